@@ -1,0 +1,49 @@
+// Package fault marks the errors that are the user's to mend, and carries the next step with an error.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// An Error is a message for the user with a next step.
+type Error struct {
+	Err  error
+	Hint string
+	// Refusal is true when the input is at fault (exit 2), and false when mutbox or the engine is (exit 3).
+	Refusal bool
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Refuse reports bad usage, bad config or a project that cannot be tested.
+func Refuse(format string, args ...any) *Error {
+	return &Error{Err: fmt.Errorf(format, args...), Refusal: true}
+}
+
+// Fail reports a failure of mutbox or of the engine.
+func Fail(format string, args ...any) *Error {
+	return &Error{Err: fmt.Errorf(format, args...)}
+}
+
+// WithHint adds the next step.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// IsRefusal reports whether err is the user's to mend.
+func IsRefusal(err error) bool {
+	found, ok := errors.AsType[*Error](err)
+	return ok && found.Refusal
+}
+
+// HintOf returns the next step that err carries, or "".
+func HintOf(err error) string {
+	if found, ok := errors.AsType[*Error](err); ok {
+		return found.Hint
+	}
+	return ""
+}
