@@ -1,0 +1,65 @@
+// Package config turns flags, MUTBOX_ variables and the project's
+// configuration file into one validated Config.
+package config
+
+import (
+	"log/slog"
+	"time"
+
+	"mutbox/images"
+)
+
+// Config is everything a command needs to know, validated.
+type Config struct {
+	// Root is the project's folder: absolute, with symlinks resolved.
+	Root string
+	// Paths are slash paths relative to Root that exist and lie inside it.
+	Paths         []string
+	Mutate        []string
+	Ignore        []string
+	Extensions    []string // each with its leading dot
+	Files         []string
+	Mutants       []string
+	Operators     []string
+	SkipOperators []string
+	NoPragmas     bool
+
+	Python     string
+	TestsDirs  []string
+	PytestArgs []string
+	Command    []string
+
+	Isolate           bool
+	VerifySurvivors   bool
+	FlakyRuns         int
+	FlakyRunsGiven    bool
+	TimeoutMultiplier float64
+	Timeout           time.Duration // 0 = derived from the baseline
+	BaselineTimeout   time.Duration
+	MaxTime           time.Duration // 0 = none
+
+	Sandbox   string // auto, docker or process
+	Env       string // auto or host
+	Image     string
+	Untrusted bool
+	Workers   int // 0 = auto
+	Memory    int64
+	Disk      int64
+	Pids      int
+	Network   string
+	Runtime   string
+	Mounts    []images.Mount
+	PassEnv   []string // NAME=VALUE
+
+	NoCache  bool
+	Reports  []Output
+	LogLevel slog.Level
+	// Notices tell the user what was ignored or assumed while loading.
+	Notices []string
+}
+
+// Output is one report to write.
+type Output struct {
+	Format string
+	Path   string // absolute, or "-" for standard output
+}
