@@ -1,0 +1,139 @@
+// Package reports holds the results of a run, and turns them into terminal text, JSON and HTML.
+// The structs are the JSON: mutation-testing-report-schema 2, with our additions under "mutbox" keys.
+package reports
+
+// A Status is a mutant's verdict, spelled as in the schema.
+type Status string
+
+// The statuses of the schema.
+const (
+	Killed       Status = "Killed"
+	Timeout      Status = "Timeout"
+	Survived     Status = "Survived"
+	NoCoverage   Status = "NoCoverage"
+	CompileError Status = "CompileError"
+	Ignored      Status = "Ignored"
+	RuntimeError Status = "RuntimeError"
+	Pending      Status = "Pending"
+)
+
+// Detected reports whether the tests noticed the mutant.
+func (s Status) Detected() bool { return s == Killed || s == Timeout }
+
+// Undetected reports whether the mutant counts against the score.
+func (s Status) Undetected() bool { return s == Survived || s == NoCoverage }
+
+// MaxCoveredBy is how many test ids Mutant.CoveredBy lists; Details.CoveringTests has the full count.
+const MaxCoveredBy = 25
+
+// A Report is the whole result of a run. Its maps are keyed by slash paths relative to the project.
+type Report struct {
+	SchemaVersion string               `json:"schemaVersion"`
+	Thresholds    Thresholds           `json:"thresholds"`
+	Mutbox        *Run                 `json:"mutbox,omitempty"` // nil in another tool's report
+	TestFiles     map[string]*TestFile `json:"testFiles,omitempty"`
+	Files         map[string]*File     `json:"files,omitzero"`
+}
+
+// Thresholds are the scores from which a result is shown as good (High) or fair (Low).
+type Thresholds struct {
+	High int `json:"high"`
+	Low  int `json:"low"`
+}
+
+// A File is a source file, with its own line ends, and its mutants.
+type File struct {
+	Language string   `json:"language"`
+	Source   string   `json:"source"`
+	Mutants  []Mutant `json:"mutants,omitzero"`
+}
+
+// A TestFile lists the tests that one file defines.
+type TestFile struct {
+	Tests []Test `json:"tests"`
+}
+
+// A Test has an ID, by which mutants refer to it, and the name that its runner gives it.
+type Test struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// A Position counts lines and UTF-16 columns from 1.
+type Position struct {
+	Line   int `json:"line"`
+	Column int `json:"column"`
+}
+
+// A Location is the text that a mutant replaces. End is exclusive.
+type Location struct {
+	Start Position `json:"start"`
+	End   Position `json:"end"`
+}
+
+// A Mutant is one change and its verdict.
+type Mutant struct {
+	ID             string   `json:"id"`
+	MutatorName    string   `json:"mutatorName"`
+	Replacement    string   `json:"replacement"`
+	Description    string   `json:"description,omitempty"`
+	Location       Location `json:"location"`
+	Status         Status   `json:"status"`
+	StatusReason   string   `json:"statusReason,omitempty"`
+	CoveredBy      []string `json:"coveredBy,omitempty"`
+	KilledBy       []string `json:"killedBy,omitempty"`
+	TestsCompleted int      `json:"testsCompleted,omitempty"`
+	Duration       float64  `json:"duration,omitempty"` // milliseconds
+	Static         bool     `json:"static,omitempty"`
+	Mutbox         *Details `json:"mutbox,omitempty"`
+}
+
+// Details says how a verdict was reached.
+type Details struct {
+	Path           string `json:"path,omitempty"` // switched, plain or isolated; empty if nothing ran
+	Verified       bool   `json:"verified"`
+	Cached         bool   `json:"cached"`
+	Check          string `json:"check,omitempty"` // group or alone
+	Function       string `json:"function,omitempty"`
+	CoveringTests  int    `json:"coveringTests,omitempty"`
+	Failure        string `json:"failure,omitempty"` // one line of the killing failure
+	Pattern        string `json:"pattern,omitempty"`
+	MutatedPattern string `json:"mutatedPattern,omitempty"`
+}
+
+// A Run holds what concerns the run as a whole.
+type Run struct {
+	Version    string             `json:"version"`
+	Score      *float64           `json:"score"` // percent; nil with nothing to count
+	Complete   bool               `json:"complete"`
+	Scope      Scope              `json:"scope"`
+	Notices    []string           `json:"notices"`
+	FlakyTests []FlakyTest        `json:"flakyTests"`
+	Setup      string             `json:"setup,omitempty"`
+	Seconds    float64            `json:"seconds"`
+	Verified   int                `json:"verified"`
+	Changed    int                `json:"changed"`
+	Phases     map[string]float64 `json:"phases,omitempty"` // seconds
+	Command    []string           `json:"command,omitempty"`
+}
+
+// A Scope is what the user narrowed the run to.
+type Scope struct {
+	Paths     []string `json:"paths,omitempty"`
+	Operators []string `json:"operators,omitempty"`
+	Mutants   []string `json:"mutants,omitempty"`
+}
+
+// A FlakyTest failed with no mutant on, so it kills nothing. If Failures equals Runs it always fails.
+type FlakyTest struct {
+	Name     string `json:"name"`
+	Failures int    `json:"failures"`
+	Runs     int    `json:"runs"`
+	Reason   string `json:"reason,omitempty"`
+}
+
+// Located is a mutant with the path of its file.
+type Located struct {
+	File string `json:"file"`
+	Mutant
+}
