@@ -1,0 +1,16 @@
+// Package images says what a container has in it: the host's toolchain on a bare skeleton, or the user's image.
+package images
+
+// A Mount shows a file or folder of the host inside a container.
+type Mount struct {
+	Source, Target string
+	Writable       bool
+}
+
+// An Environment is everything in a container but the project.
+type Environment struct {
+	// Image is the user's image. Empty means the skeleton, which has only what is mounted.
+	Image string
+	// Mounts hold the toolchain and the dependencies, read-only. They may lie inside the project.
+	Mounts []Mount
+}

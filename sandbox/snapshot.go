@@ -1,0 +1,84 @@
+package sandbox
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"mutbox/internal/fault"
+)
+
+// The most that a snapshot may hold.
+const (
+	MaxSnapshotBytes   = 4 << 30
+	MaxSnapshotEntries = 500_000
+)
+
+// A Snapshot is a read-only copy of a project, with an overlay of tools, named by its content.
+type Snapshot struct {
+	digest string
+	// archive stays open, so that another run may prune the cache at any time.
+	archive *os.File
+	size    int64
+	project usage
+	tools   usage
+	// leftOut names what was asked for but could not be stored, with the reason.
+	leftOut []string
+}
+
+// TakeSnapshot stores files, which are slash paths below root: regular files, symlinks (never followed) and folders.
+// extra maps more paths in the project to the host files that go there. tools are kept apart from the project.
+func TakeSnapshot(root string, files []string, extra map[string]string, tools map[string][]byte) (*Snapshot, error) {
+	if len(files) > MaxSnapshotEntries {
+		return nil, tooManyEntries(files)
+	}
+	dir, err := os.OpenRoot(root)
+	if err != nil {
+		return nil, fault.Refuse("the project cannot be read: %w", err)
+	}
+	defer dir.Close()
+
+	project, overlay := entrySet{}, entrySet{}
+	leftOut, err := project.addProject(dir, files)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(project.addHostFiles(extra), overlay.addContents(tools)); err != nil {
+		return nil, err
+	}
+	s := &Snapshot{project: project.usage(), tools: overlay.usage(), leftOut: leftOut}
+	if s.project.entries > MaxSnapshotEntries {
+		return nil, tooManyEntries(slices.Collect(maps.Keys(project)))
+	}
+	if s.project.bytes > MaxSnapshotBytes {
+		return nil, fault.Refuse("the project takes %s, past the limit of %s for a snapshot; %s",
+			bytesize(s.project.bytes), bytesize(MaxSnapshotBytes), s.project.largest).WithHint("%s", s.project.hint)
+	}
+	s.archive, s.digest, s.size, err = storeArchive(func(w io.Writer) error { return writeArchive(w, project, overlay) })
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Digest is the SHA-256, in hex, of the names, modes and contents. Times and owners play no part.
+func (s *Snapshot) Digest() string { return s.digest }
+
+// Close releases the snapshot. No box can start from it afterwards.
+func (s *Snapshot) Close() error { return s.archive.Close() }
+
+// open returns a tar with entries under project/ and tools/, parents first. Many readers may be open at once.
+func (s *Snapshot) open() (io.ReadCloser, int64, error) {
+	return io.NopCloser(io.NewSectionReader(s.archive, 0, s.size)), s.size, nil
+}
+
+// checkFits refuses a snapshot that would leave no room to write in a copy of that size.
+func (s *Snapshot) checkFits(disk int64) error {
+	if s.project.bytes < disk {
+		return nil
+	}
+	return fault.Refuse("the project takes %s, which does not fit --disk %s; %s", bytesize(s.project.bytes), bytesize(disk), s.project.largest).
+		WithHint("raise --disk, or %s", s.project.hint)
+}

@@ -1,0 +1,129 @@
+package sandbox
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mutbox/internal/fault"
+)
+
+// The cache keeps the snapshots that were used last, within these bounds.
+const (
+	maxCachedSnapshots     = 8
+	maxCachedSnapshotBytes = 1 << 30
+	maxCachedSnapshotAge   = 7 * 24 * time.Hour
+	// abandonedAfter is the age at which a half-written archive is taken to have lost its writer.
+	abandonedAfter = time.Hour
+)
+
+// storeArchive returns an open file with what write writes. An equal one in the user's cache folder is reused.
+func storeArchive(write func(io.Writer) error) (archive *os.File, digest string, size int64, err error) {
+	if digest, err = digestOf(write); err != nil {
+		return nil, "", 0, err
+	}
+	dir, cacheErr := snapshotCacheDir()
+	if cacheErr == nil {
+		if archive = openCached(dir, digest); archive == nil {
+			archive, digest, cacheErr = writeCached(dir, write)
+		}
+		pruneSnapshots(dir, digest, time.Now())
+	}
+	if cacheErr != nil {
+		// A user with no home folder, or a full one, only loses the reuse.
+		if archive, digest, err = writeTemporary("", write); err != nil {
+			return nil, "", 0, fault.Fail("the snapshot cannot be stored: %w", err).WithHint("free some space, or point TMPDIR at another folder")
+		}
+		_ = os.Remove(archive.Name())
+	}
+	size, err = archive.Seek(0, io.SeekEnd)
+	return archive, digest, size, err
+}
+
+func snapshotCacheDir() (string, error) {
+	base, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(base, "mutbox", "snapshots")
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+func digestOf(write func(io.Writer) error) (string, error) {
+	hash := sha256.New()
+	err := write(hash)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// openCached returns nil if the archive is missing or damaged.
+func openCached(dir, digest string) *os.File {
+	archive, err := os.Open(filepath.Join(dir, digest+".tar"))
+	if err != nil {
+		return nil
+	}
+	found, err := digestOf(func(w io.Writer) error {
+		_, err := io.Copy(w, archive)
+		return err
+	})
+	if err != nil || found != digest {
+		_ = archive.Close()
+		return nil
+	}
+	_ = os.Chtimes(archive.Name(), time.Time{}, time.Now())
+	return archive
+}
+
+func writeCached(dir string, write func(io.Writer) error) (*os.File, string, error) {
+	archive, digest, err := writeTemporary(dir, write)
+	if err != nil {
+		return nil, "", err
+	}
+	if err := os.Rename(archive.Name(), filepath.Join(dir, digest+".tar")); err != nil {
+		return nil, "", errors.Join(err, archive.Close(), os.Remove(archive.Name()))
+	}
+	return archive, digest, nil
+}
+
+// writeTemporary takes the digest anew, since a file may have been edited after the first reading.
+func writeTemporary(dir string, write func(io.Writer) error) (*os.File, string, error) {
+	archive, err := os.CreateTemp(dir, "mutbox-*.partial")
+	if err != nil {
+		return nil, "", err
+	}
+	digest, err := digestOf(func(hash io.Writer) error { return write(io.MultiWriter(hash, archive)) })
+	if err != nil {
+		return nil, "", errors.Join(err, archive.Close(), os.Remove(archive.Name()))
+	}
+	return archive, digest, nil
+}
+
+// pruneSnapshots is best effort: what it cannot remove now, a later run will.
+func pruneSnapshots(dir, current string, now time.Time) {
+	listed, _ := os.ReadDir(dir)
+	var files []fs.FileInfo
+	for _, file := range listed {
+		if info, err := file.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	count, total := 0, int64(0)
+	for _, file := range files {
+		age := now.Sub(file.ModTime())
+		stale := age > abandonedAfter
+		if strings.HasSuffix(file.Name(), ".tar") {
+			count, total = count+1, total+file.Size()
+			stale = count > maxCachedSnapshots || total > maxCachedSnapshotBytes || age > maxCachedSnapshotAge
+		}
+		if stale && file.Name() != current+".tar" {
+			_ = os.Remove(filepath.Join(dir, file.Name()))
+		}
+	}
+}

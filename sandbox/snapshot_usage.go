@@ -1,0 +1,67 @@
+package sandbox
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/docker/go-units"
+
+	"mutbox/internal/fault"
+)
+
+// tmpfsPage is what a tmpfs rounds each file up to.
+const tmpfsPage = 4096
+
+// usage is what a set of entries takes in a tmpfs, and what to tell a user for whom that is too much.
+type usage struct {
+	bytes         int64
+	entries       int
+	largest, hint string
+}
+
+func (set entrySet) usage() usage {
+	u := usage{entries: len(set)}
+	byTop := map[string]int64{}
+	for name, e := range set {
+		size := (e.size + tmpfsPage - 1) / tmpfsPage * tmpfsPage
+		u.bytes += size
+		byTop[topOf(name)] += size
+	}
+	top := heaviest(byTop)
+	u.largest, u.hint = fmt.Sprintf("its largest part is %q, with %s", top, bytesize(byTop[top])), leaveOutHint(top)
+	return u
+}
+
+func tooManyEntries(names []string) error {
+	byTop := map[string]int64{}
+	for _, name := range names {
+		byTop[topOf(name)]++
+	}
+	top := heaviest(byTop)
+	return fault.Refuse("the project has %d files and folders, past the limit of %d for a snapshot; its largest part is %q, with %d",
+		len(names), MaxSnapshotEntries, top, byTop[top]).WithHint("%s", leaveOutHint(top))
+}
+
+// topOf returns the top-level folder of a path, with its slash, or the name of a top-level file.
+func topOf(name string) string { return strings.SplitAfterN(name, "/", 2)[0] }
+
+func heaviest(weights map[string]int64) (best string) {
+	for _, name := range slices.Sorted(maps.Keys(weights)) {
+		if best == "" || weights[name] > weights[best] {
+			best = name
+		}
+	}
+	return best
+}
+
+func leaveOutHint(top string) string {
+	if strings.HasSuffix(top, "/") {
+		top += "**"
+	}
+	// The hint gets pasted into a shell, and the name is the project's.
+	return "leave out what the tests do not need, as in --files '!" + strings.ReplaceAll(top, "'", `'\''`) + "'"
+}
+
+func bytesize(n int64) string { return units.BytesSize(float64(n)) }
