@@ -1,0 +1,106 @@
+version: "3"
+
+vars:
+  MUTBOX: "{{.ROOT_DIR}}/.tools/bin/mutbox"
+  TEST_PYTHON: "{{.ROOT_DIR}}/.tools/venv/bin/python"
+  CASES: '"{{.TEST_PYTHON}}" scripts/cases.py --mutbox "{{.MUTBOX}}" testdata/cases/python/*.txtar'
+
+run: when_changed
+
+tasks:
+  default:
+    silent: true
+    cmd: .tools/bin/task --list
+
+  build:
+    desc: Build .tools/bin/mutbox
+    cmd: go build -o "{{.MUTBOX}}" .
+
+  example:
+    desc: Mutation-test the example project; flags for mutbox go after --
+    deps: [build, venv]
+    dir: testdata/example
+    env:
+      # Containers borrow the host's Python, which only works if the host runs Linux too.
+      MUTBOX_SANDBOX: '{{if eq OS "linux"}}auto{{else}}process{{end}}'
+    cmd: '"{{.MUTBOX}}" run --python "{{.TEST_PYTHON}}" {{.CLI_ARGS}}'
+
+  test:
+    desc: Run all tests; those that need Docker use the engine that DOCKER_HOST names
+    deps: [setup]
+    cmds:
+      - '"{{.TEST_PYTHON}}" -m pytest -q -rs'
+      - go test -timeout 20m ./...
+      - task: '{{if or (env "DOCKER_HOST") (eq (env "CI") "true")}}cases{{else}}no-engine{{end}}'
+
+  cases:
+    desc: Check the known verdicts of the sample projects, in Docker
+    deps: [build, venv]
+    preconditions: &engine
+      - sh: test -n "$DOCKER_HOST"
+        msg: set DOCKER_HOST to an engine that tests may use
+    cmd: "{{.CASES}} --sandbox docker"
+
+  oracle:
+    desc: Check every verdict on the sample projects by the slow method, in both sandboxes, with 1 and 4 workers
+    deps: [build, venv]
+    preconditions: *engine
+    cmds:
+      - for:
+          matrix:
+            SANDBOX: [docker, process]
+            WORKERS: [1, 4]
+        cmd: "{{.CASES}} --oracle --sandbox {{.ITEM.SANDBOX}} --workers {{.ITEM.WORKERS}}"
+
+  lint:
+    desc: Run the linters and type checkers for Go, Python and JavaScript
+    deps: [setup, linters]
+    cmds:
+      - .tools/bin/golangci-lint run
+      - .tools/bin/ruff check
+      - .tools/bin/ruff format --check
+      - .tools/bin/mypy --python-executable "{{.TEST_PYTHON}}"
+      - npm run --silent lint
+      - npm run --silent typecheck
+
+  format:
+    desc: Format the Go and Python code
+    deps: [linters]
+    cmds:
+      - .tools/bin/golangci-lint fmt
+      - .tools/bin/ruff format
+
+  setup:
+    desc: Install what the tests need into .tools/ and node_modules/
+    deps: [venv, node-modules]
+
+  venv:
+    internal: true
+    status:
+      - cmp -s scripts/requirements-test.txt .tools/venv/requirements.txt
+    cmds:
+      - scripts/make-venv .tools/venv scripts/requirements-test.txt
+      # pytest compiles its plugins on first use, and cannot keep the result in a read-only sandbox.
+      - PYTHONDONTWRITEBYTECODE= "{{.TEST_PYTHON}}" -m pytest --help >/dev/null
+      - chmod -R a+rX .tools/venv
+
+  node-modules:
+    internal: true
+    status:
+      - "! command -v npm || cmp -s package-lock.json node_modules/.installed-lock.json"
+    cmds:
+      - npm ci --no-audit --no-fund
+      - cp package-lock.json node_modules/.installed-lock.json
+
+  linters:
+    internal: true
+    silent: true
+    cmds:
+      - scripts/install-tool golangci-lint
+      - cmp -s scripts/requirements-lint.txt .tools/lint/requirements.txt || scripts/make-venv .tools/lint scripts/requirements-lint.txt
+      - ln -sf ../lint/bin/ruff ../lint/bin/mypy .tools/bin/
+
+  no-engine:
+    internal: true
+    silent: true
+    cmd: echo "DOCKER_HOST is not set, so the tests that need Docker were skipped" >&2
