@@ -1,0 +1,111 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	"mutbox/internal/fault"
+)
+
+//go:embed internal/supervisor/*.go internal/supervisor/*/*.go internal/wire/*.go
+var supervisorSource embed.FS
+
+const supervisorModule = "module mutbox/sandbox\n\ngo 1.26.0\n"
+
+// prebuiltSupervisors is where a release puts its supervisors, by "linux/amd64" and the like, so that it needs no Go.
+var prebuiltSupervisors = map[string][]byte{}
+
+// buildingSupervisor keeps the workers of one run from all compiling. Between runs, an atomic rename is enough.
+var buildingSupervisor sync.Mutex
+
+// supervisorBinary returns the path of a static supervisor for a platform, compiling it on first use.
+func supervisorBinary(ctx context.Context, goos, goarch string) (string, error) {
+	digest, err := supervisorDigest()
+	if err != nil {
+		return "", err
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fault.Fail("no folder for the supervisor: %w", err).WithHint("set HOME or XDG_CACHE_HOME")
+	}
+	path := filepath.Join(cache, "mutbox", "supervisor", fmt.Sprintf("%s-%s-%s", digest, goos, goarch))
+	buildingSupervisor.Lock()
+	defer buildingSupervisor.Unlock()
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+		return path, nil
+	}
+	work, err := makeWorkFolder(filepath.Dir(path))
+	if err != nil {
+		return "", fault.Fail("cannot store the supervisor: %w", err).WithHint("set XDG_CACHE_HOME to a folder that you can write")
+	}
+	defer func() { _ = os.RemoveAll(work) }()
+	built := filepath.Join(work, "supervisor")
+	if binary, ok := prebuiltSupervisors[goos+"/"+goarch]; ok {
+		err = os.WriteFile(built, binary, 0o700)
+	} else {
+		err = compileSupervisor(ctx, built, goos, goarch)
+	}
+	if err != nil {
+		return "", err
+	}
+	// A container's user is not always the caller, whatever the umask says.
+	if err := os.Chmod(built, 0o755); err != nil {
+		return "", err
+	}
+	return path, os.Rename(built, path)
+}
+
+func makeWorkFolder(parent string) (string, error) {
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, "build-")
+}
+
+var supervisorDigest = sync.OnceValues(func() (string, error) {
+	hash := sha256.New()
+	err := fs.WalkDir(supervisorSource, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		content, err := supervisorSource.ReadFile(name)
+		_, _ = fmt.Fprintf(hash, "%s %d\n%s", name, len(content), content)
+		return err
+	})
+	return fmt.Sprintf("%x", hash.Sum(nil)[:12]), err
+})
+
+func compileSupervisor(ctx context.Context, output, goos, goarch string) error {
+	compiler, err := exec.LookPath("go")
+	if err != nil {
+		return fault.Fail("this build of mutbox compiles its supervisor on first use, and go is not in PATH").
+			WithHint("install Go (%s or later) and run mutbox again", runtime.Version())
+	}
+	source := filepath.Join(filepath.Dir(output), "source")
+	if err := os.CopyFS(source, supervisorSource); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(source, "go.mod"), []byte(supervisorModule), 0o600); err != nil {
+		return err
+	}
+	build := exec.CommandContext(ctx, compiler, "build", "-trimpath", "-ldflags=-s -w", "-o", output, "./internal/supervisor")
+	build.Dir = source
+	// GOFLAGS must not be empty, or the user's `go env -w` setting applies.
+	build.Env = append(build.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-buildvcs=false")
+	if log, err := build.CombinedOutput(); ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		return fault.Fail("compiling the supervisor for %s/%s: %w\n%s", goos, goarch, err, strings.TrimSpace(string(log))).
+			WithHint("check that %s works and is %s or later", compiler, runtime.Version())
+	}
+	return nil
+}
