@@ -32,7 +32,7 @@ type Report struct {
 	Thresholds    Thresholds           `json:"thresholds"`
 	Mutbox        *Run                 `json:"mutbox,omitempty"` // nil in another tool's report
 	TestFiles     map[string]*TestFile `json:"testFiles,omitempty"`
-	Files         map[string]*File     `json:"files,omitzero"`
+	Files         map[string]*File     `json:"files"`
 }
 
 // Thresholds are the scores from which a result is shown as good (High) or fair (Low).
@@ -45,7 +45,7 @@ type Thresholds struct {
 type File struct {
 	Language string   `json:"language"`
 	Source   string   `json:"source"`
-	Mutants  []Mutant `json:"mutants,omitzero"`
+	Mutants  []Mutant `json:"mutants"`
 }
 
 // A TestFile lists the tests that one file defines.
@@ -86,6 +86,8 @@ type Mutant struct {
 	Duration       float64  `json:"duration,omitempty"` // milliseconds
 	Static         bool     `json:"static,omitempty"`
 	Mutbox         *Details `json:"mutbox,omitempty"`
+	// NoReplacement is true if another tool's report leaves the replacement out; an empty one is a deletion.
+	NoReplacement bool `json:"-"`
 }
 
 // Details says how a verdict was reached.

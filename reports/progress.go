@@ -1,0 +1,186 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+)
+
+const (
+	redrawEvery = 100 * time.Millisecond
+	logEvery    = 10 * time.Second
+	// paceWindow is how far back the estimate of the time left looks.
+	paceWindow = time.Minute
+	barCells   = 20
+	eraseLine  = "\r\x1b[K"
+)
+
+// Progress shows how a run is going: a bar on a terminal, and otherwise a plain line now and then.
+// Its methods may be called from any goroutine, and Update only counts: a ticker does the drawing.
+type Progress struct {
+	out                io.Writer
+	interactive, color bool
+
+	mu     sync.Mutex
+	stage  string
+	total  int
+	counts Counts
+	pace   []paceSample
+	drawn  bool          // the bar stands on the screen
+	logged time.Time     // when the last plain line was due
+	stop   chan struct{} // nil while no ticker runs
+}
+
+type paceSample struct {
+	at   time.Time
+	done int
+}
+
+// NewProgress returns a Progress that shows nothing until Start or Stage.
+func NewProgress(w io.Writer, interactive, color bool) *Progress {
+	return &Progress{out: w, interactive: interactive, color: color, counts: Counts{}}
+}
+
+// Start counts from zero towards total verdicts, and ends the current stage.
+func (p *Progress) Start(total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.total, p.counts, p.pace, p.stage = total, Counts{}, nil, ""
+	p.startTicker()
+}
+
+// Stage names what the run is doing now.
+func (p *Progress) Stage(name string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stage = name
+	p.startTicker()
+}
+
+// Update records that a verdict changed. For a first verdict, from is Pending.
+func (p *Progress) Update(from, to Status) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if from != Pending {
+		p.counts[from]--
+	}
+	if to != Pending {
+		p.counts[to]++
+	}
+}
+
+// Line prints text, made printable, above the bar.
+func (p *Progress) Line(text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	p.write(Printable(strings.TrimSuffix(text, "\n")) + "\n")
+}
+
+// Stop takes the bar away. It may be called twice, and Line still works afterwards.
+func (p *Progress) Stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stop != nil {
+		close(p.stop)
+		p.stop = nil
+	}
+	p.erase()
+}
+
+func (p *Progress) startTicker() {
+	if p.stop != nil {
+		return
+	}
+	stop := make(chan struct{})
+	p.stop, p.logged = stop, time.Now()
+	go func() {
+		ticker := time.NewTicker(redrawEvery)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-stop:
+				return
+			case now := <-ticker.C:
+				p.tick(now)
+			}
+		}
+	}()
+}
+
+func (p *Progress) tick(now time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stop == nil {
+		return
+	}
+	p.pace = append(p.pace, paceSample{now, p.counts.total()})
+	for now.Sub(p.pace[0].at) > paceWindow {
+		p.pace = p.pace[1:]
+	}
+	switch {
+	case p.interactive:
+		p.write(eraseLine + p.barLine().render(p.color))
+		p.drawn = true
+	case now.Sub(p.logged) >= logEvery:
+		p.logged = now
+		p.write(joined(p.phrases(), dot).render(false) + "\n")
+	}
+}
+
+// phrases come with the most wanted first, as a narrow terminal drops the last.
+func (p *Progress) phrases() []span {
+	var phrases []span
+	if p.stage != "" {
+		phrases = append(phrases, span{p.stage, cyan})
+	}
+	if p.total == 0 {
+		return phrases
+	}
+	first, last := p.pace[0], p.pace[len(p.pace)-1]
+	phrases = append(phrases, span{fmt.Sprintf("%d/%d", last.done, p.total), bold})
+	if elapsed := last.at.Sub(first.at); elapsed >= time.Second && last.done > first.done && last.done < p.total {
+		left := elapsed / time.Duration(last.done-first.done) * time.Duration(p.total-last.done)
+		phrases = append(phrases, span{durationText(max(left.Round(time.Second), time.Second)) + " left", plain})
+	}
+	return append(phrases, p.counts.phrases()...)
+}
+
+// barLine never fills a row, because a line that wraps cannot be erased.
+func (p *Progress) barLine() line {
+	width := p.width()
+	l := joined(p.phrases(), dot)
+	if p.total > 0 {
+		cells := min(barCells, width/8)
+		full := min(max(cells*p.counts.total()/p.total, 0), cells)
+		l = append(line{{strings.Repeat("█", full), cyan}, {strings.Repeat("░", cells-full) + " ", dim}}, l...)
+	}
+	for len(l) > 0 && (l.width() >= width || l[len(l)-1] == dot) {
+		l = l[:len(l)-1]
+	}
+	return l
+}
+
+func (p *Progress) width() int {
+	if file, ok := p.out.(*os.File); ok {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+			return width
+		}
+	}
+	return 80
+}
+
+func (p *Progress) erase() {
+	if p.drawn {
+		p.write(eraseLine)
+		p.drawn = false
+	}
+}
+
+// write ignores errors: a run must not fail because nobody watches it.
+func (p *Progress) write(text string) { _, _ = io.WriteString(p.out, text) }

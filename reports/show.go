@@ -1,0 +1,81 @@
+package reports
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// contextLines is how many unchanged lines Show prints on each side of the diff.
+const contextLines = 3
+
+// Show prints one mutant: its diff, its verdict and how that was reached, and its tests.
+func (t Terminal) Show(r *Report, located Located) {
+	p := t.printer(r)
+	defer p.flush()
+	m, details := &located.Mutant, located.details()
+	source := p.source(located.File)
+	first, last := min(m.Location.Start.Line, len(source.lines)), min(m.Location.End.Line, len(source.lines))
+
+	p.print(heading(located.File, m), nil)
+	p.context(source, first-contextLines, first-1)
+	p.print(source.diff(m, fullDiff)...)
+	p.context(source, last+1, last+contextLines)
+	p.print(nil)
+
+	p.field("function", details.Function)
+	p.field("note", m.Description)
+	if details.Pattern != "" {
+		p.field("pattern", details.Pattern+" → "+details.MutatedPattern)
+	}
+	p.field("verdict", m.verdictText())
+	p.field("reason", m.StatusReason)
+	p.field("how", m.story()...)
+	p.field("killed by", p.testList(m.KilledBy, len(m.KilledBy))...)
+	p.field("failure", details.Failure)
+	p.field("run by", p.testList(m.CoveredBy, m.coveringTests())...)
+}
+
+func (p *printer) context(source *sourceIndex, from, to int) {
+	for n := max(from, 1); n <= to; n++ {
+		if start, _ := source.bounds(n); start == len(source.text) {
+			return
+		}
+		p.print(line{{strings.TrimRight("    "+head(source.line(n), fullDiff.contextBytes), " "), dim}})
+	}
+}
+
+func (p *printer) field(label string, values ...string) {
+	for _, value := range values {
+		for text := range strings.Lines(value) {
+			p.print(line{{fmt.Sprintf("%-11s", label), dim}, {strings.TrimRight(text, "\r\n"), plain}})
+			label = ""
+		}
+	}
+}
+
+func (p *printer) testList(ids []string, count int) []string {
+	var names []string
+	for _, id := range ids {
+		names = append(names, p.testName(id))
+	}
+	switch {
+	case count == len(ids):
+	case len(ids) == 0:
+		names = append(names, plural(count, "test"))
+	default:
+		names = append(names, fmt.Sprintf("and %d more", count-len(ids)))
+	}
+	return names
+}
+
+func (m *Mutant) verdictText() string {
+	text := statusLabels[m.Status]
+	if m.TestsCompleted > 0 {
+		text += " after " + plural(m.TestsCompleted, "test")
+	}
+	if m.Duration > 0 {
+		text += " in " + durationText(time.Duration(m.Duration*float64(time.Millisecond)))
+	}
+	return text
+}

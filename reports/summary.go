@@ -1,0 +1,142 @@
+package reports
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+const (
+	// maxLoggedMutants cuts the summary where there is no screen to fit, as in a CI log.
+	maxLoggedMutants = 100
+	// maxFlakyOnScreen keeps flaky tests from pushing the mutants off a screen.
+	maxFlakyOnScreen = 5
+	// spareRows leaves room for the line that says what was cut, and for the prompt.
+	spareRows = 4
+	// shortestPrefix is how much of an id a suggested command has at least.
+	shortestPrefix = 4
+)
+
+// Summary ends a run: as many undetected mutants as fit a screen, flaky tests, the score and the next step.
+func (t Terminal) Summary(r *Report) {
+	p := t.printer(r)
+	defer p.flush()
+	counts := r.Counts()
+	notable := notableMutants(r)
+	footer := append(p.flakyLines(), p.scoreLine(counts))
+	footer = append(footer, p.checkLines(counts)...)
+	footer = append(footer, p.nextLine(notable))
+
+	room := t.Height - spareRows - p.rows(footer)
+	shown := 0
+	for _, m := range notable {
+		entry := p.entry(m.File, &m.Mutant)
+		room -= p.rows(entry)
+		if t.Height > 0 && room < 0 && shown > 0 {
+			break
+		}
+		p.print(entry...)
+		shown++
+	}
+	if rest := counts[Survived] + counts[NoCoverage] + counts[RuntimeError] - shown; rest > 0 {
+		command := "mutbox results"
+		if counts[RuntimeError] > 0 {
+			command += " --all"
+		}
+		p.print(line{{fmt.Sprintf("… and %d more: ", rest), dim}, {command, bold}}, nil)
+	}
+	p.print(footer...)
+}
+
+// notableMutants picks those that a summary may show, the most pressing first.
+func notableMutants(r *Report) []Located {
+	byStatus := map[Status][]Located{}
+	for path, m := range r.inOrder() {
+		if len(byStatus[m.Status]) < maxLoggedMutants {
+			byStatus[m.Status] = append(byStatus[m.Status], Located{path, *m})
+		}
+	}
+	notable := append(append(byStatus[Survived], byStatus[NoCoverage]...), byStatus[RuntimeError]...)
+	return notable[:min(len(notable), maxLoggedMutants)]
+}
+
+func (p *printer) rows(lines []line) int {
+	rows := len(lines)
+	if p.Width > 0 {
+		for _, l := range lines {
+			rows += max(l.width()-1, 0) / p.Width
+		}
+	}
+	return rows
+}
+
+func (p *printer) flakyLines() []line {
+	flaky := p.report.run().FlakyTests
+	if len(flaky) == 0 {
+		return nil
+	}
+	lines := []line{{{"flaky or failing tests, which kill nothing:", yellow}}}
+	for i, test := range flaky {
+		if p.Height > 0 && i == maxFlakyOnScreen {
+			lines = append(lines, line{gap, {fmt.Sprintf("… and %d more in the report", len(flaky)-i), dim}})
+			break
+		}
+		test.Name, test.Reason = head(test.Name, maxMessageBytes), head(test.Reason, maxMessageBytes)
+		lines = append(lines, line{gap, {test.phrase(), plain}})
+	}
+	return append(lines, nil)
+}
+
+func (p *printer) scoreLine(counts Counts) line {
+	emphasis := bold
+	switch score, ok := counts.Score(); {
+	case !ok:
+	case score >= float64(p.report.Thresholds.High):
+		emphasis += ";" + green
+	case score >= float64(p.report.Thresholds.Low):
+		emphasis += ";" + yellow
+	default:
+		emphasis += ";" + red
+	}
+	phrases := counts.phrases()
+	if len(phrases) == 0 {
+		phrases = []span{{"no mutants", plain}}
+	}
+	if seconds := p.report.run().Seconds; seconds > 0 {
+		phrases = append(phrases, span{durationText(time.Duration(seconds * float64(time.Second))), plain})
+	}
+	return append(line{{counts.scoreText(), emphasis}, gap}, joined(phrases, dot)...)
+}
+
+func (p *printer) checkLines(counts Counts) []line {
+	var lines []line
+	if run := p.report.run(); run.Verified > 0 || run.Changed > 0 {
+		lines = append(lines, line{{fmt.Sprintf("%d verified · %d changed", run.Verified, run.Changed), dim}})
+	}
+	if open := counts[Pending] + counts[RuntimeError]; open > 0 {
+		lines = append(lines, line{{"incomplete: no verdict for " + plural(open, "mutant"), magenta}})
+	}
+	return lines
+}
+
+func (p *printer) nextLine(notable []Located) line {
+	var steps []span
+	if len(notable) > 0 {
+		steps = append(steps, span{"mutbox show " + p.report.uniquePrefix(notable[0].ID), plain})
+	}
+	steps = append(steps, span{"mutbox report --open", plain})
+	return append(line{{"next: ", dim}}, joined(steps, dot)...)
+}
+
+func (r *Report) uniquePrefix(id string) string {
+	length := min(shortestPrefix, len(id))
+	for _, file := range r.Files {
+		for i := range file.Mutants {
+			other := file.Mutants[i].ID
+			for length < len(id) && other != id && strings.HasPrefix(other, id[:length]) {
+				length++
+			}
+		}
+	}
+	return id[:length]
+}

@@ -1,0 +1,122 @@
+package reports
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// A Terminal prints reports for people. Width and Height are 0 when Out is not a terminal.
+type Terminal struct {
+	Out           io.Writer
+	Color         bool
+	Width, Height int
+}
+
+// maxMessageBytes cuts a name, a reason or a failure in a list; Show prints them whole.
+const maxMessageBytes = 300
+
+// Results prints the undetected mutants, or all of them, and the score.
+func (t Terminal) Results(r *Report, all bool) {
+	p := t.printer(r)
+	defer p.flush()
+	for path, m := range r.inOrder() {
+		if all || m.Status.Undetected() {
+			p.print(p.entry(path, m)...)
+		}
+	}
+	p.print(p.scoreLine(r.Counts()))
+}
+
+// List prints a line for each mutant, with no verdict.
+func (t Terminal) List(r *Report) {
+	p := t.printer(r)
+	defer p.flush()
+	for path, m := range r.inOrder() {
+		c := p.source(path).change(m)
+		l := line{
+			{fmt.Sprintf("%s:%d:%d", path, m.Location.Start.Line, m.Location.Start.Column), bold}, gap,
+			{m.MutatorName, cyan}, gap, {m.ID, dim}, gap,
+			{snippet(c.removed), red}, {" → ", dim}, {snippet(c.added), green},
+		}
+		if m.Status == Ignored {
+			l = append(l, gap, span{"ignored: " + head(m.StatusReason, maxMessageBytes), dim})
+		}
+		p.print(l)
+	}
+	counts := r.Counts()
+	total := []span{{plural(counts.total(), "mutant") + " in " + plural(len(r.Files), "file"), plain}}
+	p.print(joined(append(total, Counts{Ignored: counts[Ignored]}.phrases()...), dot))
+}
+
+// A printer holds what printing one report needs, built once and not for each mutant.
+type printer struct {
+	Terminal
+	report    *Report
+	out       *bufio.Writer
+	testNames map[string]string
+	path      string // of index
+	index     *sourceIndex
+}
+
+func (t Terminal) printer(r *Report) *printer {
+	return &printer{Terminal: t, report: r, out: bufio.NewWriter(t.Out), testNames: r.TestNames()}
+}
+
+// print ignores a failed write, as fmt.Print does: a closed pipe leaves nobody to tell.
+func (p *printer) print(lines ...line) {
+	for _, l := range lines {
+		_, _ = p.out.WriteString(l.render(p.Color) + "\n")
+	}
+}
+
+func (p *printer) flush() { _ = p.out.Flush() }
+
+func (p *printer) source(path string) *sourceIndex {
+	if p.index == nil || p.path != path {
+		p.path, p.index = path, indexSource(cmp.Or(p.report.Files[path], &File{}).Source)
+	}
+	return p.index
+}
+
+func (p *printer) testName(id string) string { return cmp.Or(p.testNames[id], id) }
+
+func heading(path string, m *Mutant) line {
+	return joined([]span{
+		{fmt.Sprintf("%s:%d", path, m.Location.Start.Line), bold},
+		{statusLabels[m.Status], statusStyles[m.Status]},
+		{m.MutatorName, cyan},
+		{m.ID, dim},
+	}, gap)
+}
+
+// entry is a mutant in a list of diffs, with the empty line that follows it.
+func (p *printer) entry(path string, m *Mutant) []line {
+	lines := append([]line{heading(path, m)}, p.source(path).diff(m, briefDiff)...)
+	for _, note := range []string{m.Description, m.StatusReason, p.testsNote(m)} {
+		if note != "" {
+			first, _, _ := strings.Cut(note, "\n")
+			lines = append(lines, line{gap, {head(strings.TrimSuffix(first, "\r"), maxMessageBytes), dim}})
+		}
+	}
+	return append(lines, nil)
+}
+
+func (p *printer) testsNote(m *Mutant) string {
+	verb, ids, count := "run by", m.CoveredBy, m.coveringTests()
+	if len(m.KilledBy) > 0 {
+		verb, ids, count = "killed by", m.KilledBy, len(m.KilledBy)
+	}
+	if len(ids) == 0 {
+		return ""
+	}
+	note := verb + " " + head(shortTestName(p.testName(ids[0])), maxMessageBytes/2)
+	if count > 1 {
+		note += fmt.Sprintf(" and %d more", count-1)
+	}
+	return note
+}
+
+func (m *Mutant) coveringTests() int { return max(len(m.CoveredBy), m.details().CoveringTests) }

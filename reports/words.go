@@ -1,0 +1,113 @@
+package reports
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// statusOrder is the order in which counts are told.
+var statusOrder = []Status{Killed, Timeout, Survived, NoCoverage, CompileError, Ignored, RuntimeError, Pending}
+
+var statusLabels = map[Status]string{
+	Killed:       "killed",
+	Timeout:      "timed out",
+	Survived:     "survived",
+	NoCoverage:   "not covered",
+	CompileError: "did not compile",
+	Ignored:      "ignored",
+	RuntimeError: "without verdict",
+	Pending:      "pending",
+}
+
+// stories say how a verdict was reached, by the facts in Details. The HTML page tells the same ones.
+var stories = map[string]string{
+	"static":   "the code runs while its module loads",
+	"switched": "switched on in a warm process, and run against the tests that may see it",
+	"plain":    "written into a copy of the project, and run against the whole suite from cold",
+	"isolated": "written into a copy in a sandbox of its own, and run against the whole suite from cold",
+	"group":    "checked in a group: the whole suite passed from cold with this and other undetected mutants written in",
+	"alone":    "checked alone, against the whole suite from cold",
+	"verified": "verified by a second run",
+	"cached":   "taken from an earlier run",
+}
+
+func (m *Mutant) story() []string {
+	d := m.details()
+	when := func(holds bool, fact string) string {
+		if holds {
+			return fact
+		}
+		return ""
+	}
+	var told []string
+	for _, fact := range []string{when(m.Static, "static"), d.Path, d.Check, when(d.Verified && d.Check == "", "verified"), when(d.Cached, "cached")} {
+		if story, ok := stories[fact]; ok {
+			told = append(told, story)
+		}
+	}
+	return told
+}
+
+// scoreText rounds down, so that only a perfect result reads 100.0%.
+func (c Counts) scoreText() string {
+	if _, ok := c.Score(); !ok {
+		return "no score"
+	}
+	detected := c[Killed] + c[Timeout]
+	tenths := 1000 * detected / (detected + c[Survived] + c[NoCoverage])
+	return fmt.Sprintf("score %d.%d%%", tenths/10, tenths%10)
+}
+
+func (c Counts) phrases() []span {
+	var phrases []span
+	for _, status := range statusOrder {
+		if c[status] > 0 {
+			phrases = append(phrases, span{fmt.Sprintf("%d %s", c[status], statusLabels[status]), statusStyles[status]})
+		}
+	}
+	return phrases
+}
+
+func (f FlakyTest) phrase() string {
+	text := fmt.Sprintf("%s  failed %d of %s", f.Name, f.Failures, plural(f.Runs, "run"))
+	if f.Failures == f.Runs {
+		text = fmt.Sprintf("%s  always fails (%s)", f.Name, plural(f.Runs, "run"))
+	}
+	if f.Reason != "" {
+		text += ": " + f.Reason
+	}
+	return text
+}
+
+// shortTestName drops the file from a pytest id, but nothing from its parameters.
+func shortTestName(name string) string {
+	file, rest, found := strings.Cut(name, "::")
+	if found && strings.Contains(file, ".") && !strings.Contains(file, "[") {
+		return rest
+	}
+	return name
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func durationText(d time.Duration) string {
+	seconds := int(d.Round(time.Second).Seconds())
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case seconds < 10:
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", d.Seconds()), ".0") + " s"
+	case seconds < 120:
+		return fmt.Sprintf("%d s", seconds)
+	case seconds < 3600:
+		return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
+	default:
+		return fmt.Sprintf("%d h %d min", seconds/3600, seconds/60%60)
+	}
+}
