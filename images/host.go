@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"mutbox/internal/fault"
 )
@@ -69,34 +68,15 @@ func Host(toolchain []string) (Environment, error) {
 		// Programs name the folder in both ways: a virtual environment by the link, its interpreter by the real path.
 		mounts = append(mounts, Mount{Source: source, Target: source}, Mount{Source: source, Target: name})
 	}
-	return Environment{Mounts: outermost(mounts)}, nil
+	return Environment{Mounts: distinct(mounts)}, nil
 }
 
-// outermost drops the mounts that another one already shows, and sorts the rest.
-func outermost(mounts []Mount) []Mount {
+// distinct sorts the mounts, and drops repeats and those that the skeleton's symlinks already lead to.
+func distinct(mounts []Mount) []Mount {
 	slices.SortStableFunc(mounts, func(a, b Mount) int { return strings.Compare(a.Target, b.Target) })
-	var kept []Mount
-	for _, mount := range mounts {
-		throughLink := slices.ContainsFunc(systemFolders, func(name string) bool { return within(mount.Target, name) && systemLink(name) != "" })
-		shown := slices.ContainsFunc(kept, func(outer Mount) bool {
-			return within(mount.Target, outer.Target) && !onAnotherDevice(mount, outer)
-		})
-		if !throughLink && !shown {
-			kept = append(kept, mount)
-		}
-	}
-	return kept
-}
-
-// onAnotherDevice reports whether a file system is mounted between outer and inner. A bind leaves those out.
-func onAnotherDevice(inner, outer Mount) bool {
-	return inner.Target != outer.Target && inner.Source == inner.Target && deviceOf(inner.Source) != deviceOf(outer.Source)
-}
-
-func deviceOf(path string) any {
-	var stat syscall.Stat_t
-	_ = syscall.Stat(path, &stat)
-	return stat.Dev
+	return slices.DeleteFunc(slices.Compact(mounts), func(mount Mount) bool {
+		return slices.ContainsFunc(systemFolders, func(name string) bool { return within(mount.Target, name) && systemLink(name) != "" })
+	})
 }
 
 // systemLink returns where a system folder points, or "" if it is no symlink.

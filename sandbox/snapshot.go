@@ -2,10 +2,12 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"mutbox/internal/fault"
 )
@@ -81,4 +83,13 @@ func (s *Snapshot) checkFits(disk int64) error {
 	}
 	return fault.Refuse("the project takes %s, which does not fit --disk %s; %s", bytesize(s.project.bytes), bytesize(disk), s.project.largest).
 		WithHint("raise --disk, or %s", s.project.hint)
+}
+
+func (s *Snapshot) noticeLeftOut(notice func(string)) {
+	const mostNamed = 5
+	if count := len(s.leftOut); count > mostNamed {
+		notice(fmt.Sprintf("left out of the snapshot: %s and %d more", strings.Join(s.leftOut[:mostNamed], ", "), count-mostNamed))
+	} else if count > 0 {
+		notice("left out of the snapshot: " + strings.Join(s.leftOut, ", "))
+	}
 }

@@ -1,0 +1,208 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/pkg/stdcopy"
+
+	"mutbox/sandbox/internal/wire"
+)
+
+const (
+	// supervisorMemory is what a container gets for the supervisor itself and a job's report.
+	supervisorMemory = 64 << 20
+	// callTimeout bounds the calls that go on after the run is cancelled.
+	callTimeout = time.Minute
+	// maxCrashBytes is how much of a dying supervisor's last words is kept.
+	maxCrashBytes = 2 << 10
+)
+
+func (r *containerRun) start(ctx context.Context) (*Box, error) {
+	id, warnings, err := r.create(ctx, r.containerConfig(), r.hostConfig())
+	if err != nil {
+		return nil, r.engine.failure("create a container", cmp.Or(ctx.Err(), err))
+	}
+	box, err := r.open(ctx, id)
+	if err == nil {
+		if err = r.unenforced(droppedLimits(warnings, box.enforced, r.cfg.Runtime == "")...); err == nil {
+			return box, nil
+		}
+		_ = box.Close()
+	}
+	return nil, errors.Join(cmp.Or(ctx.Err(), err), r.remove(id))
+}
+
+// open attaches before it starts the container, so that no output is lost.
+func (r *containerRun) open(ctx context.Context, id string) (*Box, error) {
+	docker := r.engine.docker
+	attached, err := docker.ContainerAttach(ctx, id, container.AttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
+	if err != nil {
+		return nil, r.engine.failure("attach to a container", err)
+	}
+	stream := newContainerStream(attached)
+	if err := docker.ContainerStart(ctx, id, container.StartOptions{}); err != nil {
+		stream.close()
+		return nil, r.engine.failure("start a container", err)
+	}
+	return openBox(ctx, stream, boxSetup{
+		Container: true, Root: r.cfg.Root, Tools: containerTools, Cache: containerCache, Home: containerHome, Tmp: r.layout.tmp,
+		Path: r.image.searchPath(), Limits: r.cfg.Limits, Keep: r.cfg.Keep, Snapshot: r.cfg.Snapshot,
+		Mounted: slices.Sorted(maps.Keys(r.layout.binds)),
+	}, func() error {
+		// The engine holds a removal back while output waits to be read.
+		stream.close()
+		return r.remove(id)
+	})
+}
+
+// containerConfig overrides all that an image could bring along.
+func (r *containerRun) containerConfig() *container.Config {
+	return &container.Config{
+		Image: r.image.id, Entrypoint: []string{containerSupervisor}, Cmd: []string{}, WorkingDir: "/",
+		User: r.layout.user.String(), Hostname: "localhost", StopSignal: "SIGKILL",
+		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
+		// StdinOnce closes the input when we die. The supervisor then exits, and AutoRemove does the rest.
+		OpenStdin: true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true,
+	}
+}
+
+func (r *containerRun) hostConfig() *container.HostConfig {
+	memory := r.containerMemory()
+	host := &container.HostConfig{
+		AutoRemove: true, ReadonlyRootfs: true, Init: new(false), Runtime: r.cfg.Runtime,
+		CapDrop: []string{"ALL"}, SecurityOpt: []string{"no-new-privileges"},
+		NetworkMode: container.NetworkMode(r.cfg.Network), IpcMode: container.IPCModePrivate,
+		LogConfig: container.LogConfig{Type: "none"},
+		Tmpfs:     maps.Clone(r.layout.tmpfs), Mounts: r.layout.bindMounts(),
+		Resources: container.Resources{
+			Memory: memory, MemorySwap: memory, PidsLimit: new(int64(r.cfg.Limits.Pids + wire.SupervisorThreads)),
+			Ulimits: []*container.Ulimit{{Name: "core"}},
+		},
+	}
+	if r.cfg.Network != "host" {
+		// A port in TIME_WAIT would fail the next job's test.
+		host.Sysctls = map[string]string{"net.ipv4.tcp_max_tw_buckets": "0"}
+	}
+	if r.dropsSELinuxLabel() {
+		host.SecurityOpt = append(host.SecurityOpt, "label=disable")
+	}
+	return host
+}
+
+// containerMemory adds to a job's memory all else that the kernel charges to the container: the files that jobs
+// write, the copy, the supervisor, and the content that it keeps for putting files back.
+func (r *containerRun) containerMemory() int64 {
+	snapshot := r.cfg.Snapshot
+	return r.cfg.Limits.Memory + r.cfg.Limits.Disk + 2*(snapshot.project.bytes+snapshot.tools.bytes) + supervisorMemory
+}
+
+// droppedLimits names the limits that an engine took and did not apply. Another runtime may hide the cgroup from
+// the supervisor, so what that found counts only under the default one.
+func droppedLimits(warnings []string, found Limits, seesCgroup bool) (names []string) {
+	missing := map[string]bool{"memory": seesCgroup && found.Memory == 0, "pids": seesCgroup && found.Pids == 0}
+	for _, name := range []string{"memory", "pids", "swap"} {
+		warned := func(warning string) bool { return strings.Contains(strings.ToLower(warning), name+" limit") }
+		if missing[name] || slices.ContainsFunc(warnings, warned) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// create makes a labelled container and remembers it. It outlasts ctx: the engine would finish a call that we gave
+// up, and leave a container that nobody knows.
+func (r *containerRun) create(ctx context.Context, config *container.Config, host *container.HostConfig) (id string, warnings []string, err error) {
+	if err := ctx.Err(); err != nil {
+		return "", nil, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	limited, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	config.Labels = map[string]string{runLabel: r.id, ownerLabel: ownerOf(os.Getpid())}
+	created, err := r.engine.docker.ContainerCreate(limited, config, host, nil, nil, namePrefix(r.id)+strconv.FormatInt(r.serial.Add(1), 10))
+	if err != nil {
+		return "", nil, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.removers[created.ID] = sync.OnceValue(func() error { return r.engine.removeContainer(ctx, created.ID) })
+	return created.ID, created.Warnings, nil
+}
+
+func (r *containerRun) remove(id string) error {
+	r.mu.Lock()
+	remover := r.removers[id]
+	r.mu.Unlock()
+	if remover == nil {
+		return nil
+	}
+	err := remover()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.removers, id)
+	return err
+}
+
+// removeContainer returns when the container is gone, whoever removed it.
+func (e *Engine) removeContainer(ctx context.Context, id string) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	for {
+		err := e.docker.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true})
+		if errdefs.IsNotFound(err) {
+			return nil
+		}
+		if !errdefs.IsConflict(err) {
+			return e.failure(fmt.Sprintf("remove the container %.12s", id), err)
+		}
+		// AutoRemove is at it. Waiting for the "removed" condition can miss the moment, and then never ends.
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+// A containerStream is the standard input and output of a container.
+type containerStream struct {
+	io.Writer
+	*io.PipeReader
+	attached types.HijackedResponse
+}
+
+func newContainerStream(attached types.HijackedResponse) *containerStream {
+	reader, writer := io.Pipe()
+	go func() {
+		var lastWords headBuffer
+		_, err := stdcopy.StdCopy(writer, &lastWords, attached.Reader)
+		if text := strings.TrimSpace(string(lastWords)); text != "" {
+			err = fmt.Errorf("its supervisor ended, saying %q", text)
+		}
+		writer.CloseWithError(err)
+	}()
+	return &containerStream{Writer: attached.Conn, PipeReader: reader, attached: attached}
+}
+
+func (s *containerStream) close() {
+	s.attached.Close()
+	_ = s.Close()
+}
+
+// A headBuffer keeps the start of what it is given, and takes the rest without complaint.
+type headBuffer []byte
+
+func (h *headBuffer) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), maxCrashBytes-len(*h))]...)
+	return len(p), nil
+}

@@ -1,0 +1,153 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"mutbox/internal/fault"
+)
+
+// A Sandbox starts the boxes of one run, and removes them all at its end.
+type Sandbox struct {
+	start func(context.Context) (*Box, error)
+	// removeAll ends the boxes that are left, once none is starting.
+	removeAll func() error
+	imageEnv  []string
+
+	closed     context.Context
+	markClosed context.CancelFunc
+	// starting is held for reading by each Start, so that Close misses no box.
+	starting sync.RWMutex
+}
+
+var errSandboxClosed = errors.New("the sandbox is closed")
+
+// Prepare checks cfg against the engine and makes what its boxes have in common. It starts none.
+func (e *Engine) Prepare(ctx context.Context, cfg Config) (*Sandbox, error) {
+	if cfg.Snapshot == nil || !filepath.IsAbs(cfg.Root) {
+		return nil, fault.Fail("a sandbox needs a snapshot and the project's absolute path")
+	}
+	if min(cfg.Limits.Memory, cfg.Limits.Disk, int64(cfg.Limits.Pids)) < 0 {
+		return nil, fault.Refuse("--memory, --disk and --pids cannot be negative")
+	}
+	cfg.Root, cfg.Limits, cfg.Notice = filepath.Clean(cfg.Root), cfg.Limits.withDefaults(), onceEach(cfg.Notice)
+	if err := cfg.Snapshot.checkFits(cfg.Limits.Disk); err != nil {
+		return nil, err
+	}
+	cfg.Snapshot.noticeLeftOut(cfg.Notice)
+
+	s := &Sandbox{}
+	if e.docker == nil {
+		if err := checkProcessConfig(cfg); err != nil {
+			return nil, err
+		}
+		boxes := &processBoxes{cfg: cfg}
+		s.start, s.removeAll = boxes.start, boxes.closeAll
+	} else {
+		run, err := e.prepareContainers(ctx, cfg)
+		if err != nil {
+			return nil, err
+		}
+		s.start, s.removeAll, s.imageEnv = run.start, run.removeAll, run.image.variables()
+	}
+	s.closed, s.markClosed = context.WithCancel(context.Background())
+	return s, nil
+}
+
+// ImageEnv returns the variables that the user's image sets, but for PATH and those that the supervisor owns.
+// Programs in such an image expect them, so they belong at the front of a job's Env.
+func (s *Sandbox) ImageEnv() []string { return slices.Clone(s.imageEnv) }
+
+// Start returns a new box with its own copy of the snapshot. Many may start at once.
+func (s *Sandbox) Start(ctx context.Context) (*Box, error) {
+	s.starting.RLock()
+	defer s.starting.RUnlock()
+	if s.closed.Err() != nil {
+		return nil, errSandboxClosed
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.closed, cancel)()
+	return s.start(ctx)
+}
+
+// Close removes every box of this run, busy or not. It works after the run's context is cancelled.
+func (s *Sandbox) Close() error {
+	s.markClosed()
+	s.starting.Lock()
+	defer s.starting.Unlock()
+	return s.removeAll()
+}
+
+// onceEach passes each text on once, however many boxes come upon it.
+func onceEach(notice func(string)) func(string) {
+	var said sync.Map
+	return func(text string) {
+		if _, again := said.LoadOrStore(text, true); !again && notice != nil {
+			notice(text)
+		}
+	}
+}
+
+// inParallel calls do for all items at once, and joins the errors.
+func inParallel[T any](items []T, do func(T) error) error {
+	var group sync.WaitGroup
+	errs := make([]error, len(items))
+	for i, item := range items {
+		group.Go(func() { errs[i] = do(item) })
+	}
+	group.Wait()
+	return errors.Join(errs...)
+}
+
+// checkProcessConfig refuses what plain processes cannot give, and says what they are.
+func checkProcessConfig(cfg Config) error {
+	needsDocker := func(what string) error {
+		return fault.Refuse("%s needs Docker, and this is the process sandbox", what).WithHint("start a Docker engine and pass --sandbox docker")
+	}
+	switch {
+	case cfg.Strict:
+		return needsDocker("--untrusted")
+	case cfg.Environment.Image != "":
+		return needsDocker("--image")
+	case cfg.Runtime != "":
+		return needsDocker("--runtime")
+	case cfg.Network != "" && cfg.Network != "none" && cfg.Network != "host":
+		return needsDocker("a named --network")
+	}
+	for _, mount := range cfg.Mounts {
+		if mount.Target != "" && filepath.Clean(mount.Source) != filepath.Clean(mount.Target) {
+			return needsDocker("a --mount at another path")
+		}
+	}
+	cfg.Notice("the process sandbox is no security boundary: tests and mutants run on a copy of the project, " +
+		"but with your rights, your files and your network; with Docker they would be contained")
+	return nil
+}
+
+// processBoxes are the boxes of a run with no Docker.
+type processBoxes struct {
+	cfg     Config
+	mu      sync.Mutex
+	started []*Box
+}
+
+func (p *processBoxes) start(ctx context.Context) (*Box, error) {
+	box, err := startProcess(ctx, p.cfg)
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.started = append(p.started, box)
+	return box, nil
+}
+
+func (p *processBoxes) closeAll() error {
+	started := p.started
+	p.started = nil
+	return inParallel(started, (*Box).Close)
+}
