@@ -1,0 +1,49 @@
+// Package grammar is the vocabulary that operators and languages share.
+// Operators speak of roles and tokens; a Grammar finds the first and spells the second.
+package grammar
+
+import (
+	"mutbox/mutators/internal/regex"
+	"mutbox/mutators/internal/syntax"
+)
+
+// A Grammar holds everything that differs between languages.
+type Grammar struct {
+	Extensions []string
+	// Encoding returns the IANA name of the encoding that a file declares, or "". It may be nil.
+	Encoding func(raw []byte) string
+	// Read parses a file. Its error is a predicate: "does not parse at line 3".
+	Read func(text string) (*syntax.Tree, Reader, error)
+	// Blocks are the kinds of node whose children are statements.
+	Blocks []string
+
+	Spell   map[Token]string  // absent if the language lacks the token
+	Binding map[Token]Binding // of the expression that an operator makes
+	// Instead overrides a swap whose usual result would not suit the language.
+	Instead map[Token]Token
+	// Counterparts maps a function or method to one that does the opposite, or less.
+	Counterparts map[string]string
+	Regex        regex.Dialect
+}
+
+// A Reader answers questions about the nodes of one file.
+type Reader interface {
+	// Inert reports whether n and all in it is never mutated.
+	Inert(n *syntax.Node) bool
+	// Excluded returns why the mutants of n and all in it are ignored, or "".
+	Excluded(n *syntax.Node) string
+	// Defines returns the function or class that n is, with its decorators.
+	Defines(n *syntax.Node) (Definition, bool)
+	// Sites appends the sites of n itself.
+	Sites(sites []Site, n *syntax.Node) []Site
+	// Allows reports whether the file still compiles, and its functions keep their kind, after an edit to a site of n.
+	Allows(n *syntax.Node, e Edit) bool
+}
+
+// A Definition is a named function or class.
+type Definition struct {
+	Name       string
+	IsFunction bool
+	Keyword    int // the offset at which it starts, after any decorators
+	Body       *syntax.Node
+}

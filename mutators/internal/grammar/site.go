@@ -1,0 +1,99 @@
+package grammar
+
+import (
+	"math/big"
+
+	"mutbox/mutators/internal/regex"
+	"mutbox/mutators/internal/syntax"
+)
+
+// A Role is what a piece of code is for, in words that fit every language.
+type Role uint8
+
+// The roles, each with the fields of Site that it fills besides Span and Token.
+const (
+	Binary   Role = iota // the operator; Operands, Slot
+	Prefix               // the operator; Operands, Slot
+	Compound             // the operator of `a += b`; Token is the one without Assign
+	Boolean
+	Number     // Numeral, Slot
+	String     // Literal
+	Collection // Removal leaves it empty
+	Condition  // Operands holds itself, or what it negates if Token is Not; Slot
+	Branches   // Operands holds both arms
+	LoopCondition
+	LoopItems
+	Jump
+	Arm        // Removal
+	Statement  // Removal
+	Guard      // Removal
+	Handler    // Removal
+	CaughtType // Token is AnyError for whatever that would not widen
+	Returned
+	Body // the first token of a function's code; Separator
+	Assigned
+	LambdaBody
+	Default  // Numeral or Literal, if it is one
+	Argument // Removal
+	ArgumentValue
+	Key        // a name that becomes the key of a map
+	Callee     // Name is its key in Grammar.Counterparts
+	SliceBound // Removal
+	Decorator  // Removal
+	Pattern    // Regex
+)
+
+// A Site is a piece of code that operators may change.
+type Site struct {
+	syntax.Span
+	Role  Role
+	Token Token
+	// Slot is the loosest binding that the expression may have where it stands.
+	Slot      Binding
+	Operands  []Operand
+	Removal   Edit
+	Name      string
+	Separator string // what parts a new statement from the one here
+	Numeral   *Numeral
+	Literal   *Literal
+	Regex     *Regex
+}
+
+// An Operand is an expression within a site.
+type Operand struct {
+	syntax.Span
+	Binding, Slot Binding
+}
+
+// A Numeral is the value of a number literal, and its notation.
+type Numeral struct {
+	Integer *big.Int // nil for a fraction
+	Float   float64
+	Base    int
+	// Prefix and Suffix stand around the digits: "0x", "j".
+	Prefix, Suffix string
+}
+
+// A Literal describes a string literal.
+type Literal struct {
+	Content syntax.Span // from the opening quote to the closing one
+	Empty   bool
+	// Open and Close would make a plain literal of the same type.
+	Open, Close string
+}
+
+// A Regex is a string literal that is used as a pattern.
+type Regex struct {
+	Pattern regex.Pattern
+	// Rewrite returns the literal with a change made to its value, if it can be written.
+	Rewrite func(regex.Change) (string, bool)
+}
+
+// An Edit replaces a span.
+type Edit struct {
+	syntax.Span
+	Text string
+	// Keeps is true if all the names and statements of the span are still there afterwards.
+	Keeps                   bool
+	Pattern, MutatedPattern string
+}

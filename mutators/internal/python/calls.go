@@ -1,0 +1,110 @@
+package python
+
+import (
+	"strings"
+
+	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
+)
+
+// bareDeepcopy stands for a `deepcopy` whose file has no `copy` at hand.
+const bareDeepcopy = "copy.deepcopy"
+
+var swappedBuiltins = set("min", "max", "any", "all")
+
+func (r *reader) callee(call *node) {
+	function := call.Child("function")
+	s := g.Site{Role: g.Callee, Span: function.Span, Name: lastName(function)}
+	switch {
+	case function.Is("attribute"):
+		s.Span = function.Child("attribute").Span
+		if (s.Name == "split" || s.Name == "rsplit") && !r.limitsSplits(call) {
+			return
+		}
+	case r.resolve(function) == bareDeepcopy:
+		if s.Name = "deepcopy"; r.imports["copy"] != "copy.copy" {
+			s.Name = bareDeepcopy
+		}
+	case !swappedBuiltins[function.Text]:
+		return
+	}
+	r.add(s)
+}
+
+// limitsSplits tells the calls of a string's split in which the direction matters.
+func (r *reader) limitsSplits(call *node) bool {
+	_, isModule := r.imports[call.Child("function").Child("object").Text]
+	return !isModule && argumentOf(call, 1, "maxsplit") != nil
+}
+
+// argumentOf returns the value passed at a position or by a keyword, or nil.
+func argumentOf(call *node, position int, keyword string) *node {
+	for i, argument := range call.Child("arguments").Parts() {
+		if argument.Is("keyword_argument") {
+			if argument.Child("name").Spells(keyword) {
+				return argument.Child("value")
+			}
+		} else if i == position {
+			return argument
+		}
+	}
+	return nil
+}
+
+func (r *reader) argument(n *node) {
+	call := n.Parent.Parent
+	if !call.Is("call") { // the bases of a class
+		return
+	}
+	function := call.Child("function")
+	if name, _ := r.typingName(function); name != "cast" && !restatesDefault(function, n) {
+		r.removable(g.Argument, n, r.withComma(n), "")
+	}
+	switch {
+	case n.Is("keyword_argument"):
+		r.add(siteOf(g.ArgumentValue, n.Child("value")))
+		if name := n.Child("name"); function.Spells("dict") && !r.keywords[keyword{n.Parent, name.Text + "XX"}] {
+			r.add(siteOf(g.Key, name))
+		}
+	case !isStarred(n):
+		r.add(siteOf(g.ArgumentValue, n))
+	}
+}
+
+// A keyword is a name used in one list of arguments.
+type keyword struct {
+	list *node
+	name string
+}
+
+// restatesDefault finds the None of `d.get(k, None)` and the 0 of `range(0, n)`.
+func restatesDefault(function, n *node) bool {
+	before, after := n.PreviousPart(), n.NextPart()
+	if function.Spells("range") {
+		return n.Spells("0") && before == nil && after != nil && after.NextPart() == nil
+	}
+	return n.Is("none") && lastName(function) == "get" && before != nil && before.PreviousPart() == nil && after == nil
+}
+
+// withComma returns an argument with the comma that goes with it.
+func (r *reader) withComma(n *node) syntax.Span {
+	comma, before := n.Next(), n.PreviousPart()
+	switch {
+	case comma.Is(",") && n.NextPart() != nil:
+		return between(n.Start, r.lines(comma).End)
+	case comma.Is(","):
+		return between(n.Start, comma.End)
+	case before != nil && !strings.Contains(r.text[before.End:n.Start], "\n"):
+		return between(before.End, n.End)
+	}
+	return n.Span
+}
+
+// loneGenerator handles `f(x for x in y)`, whose parentheses are the call's.
+func (r *reader) loneGenerator(n *node) {
+	if n.Is("generator_expression") {
+		inside := between(n.First().Start, n.Children[len(n.Children)-2].End)
+		r.removable(g.Argument, n.First(), inside, "")
+		r.add(g.Site{Role: g.ArgumentValue, Span: inside})
+	}
+}

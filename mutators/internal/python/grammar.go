@@ -1,0 +1,124 @@
+// Package python is the Grammar of Python.
+package python
+
+import (
+	"regexp"
+	"strings"
+
+	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/regex"
+)
+
+// Python's bindings, loosest first.
+const (
+	bare g.Binding = iota // a walrus, a yield, a tuple without parentheses
+	ternary
+	disjunction
+	conjunction
+	inversion
+	comparison
+	bitOr
+	bitXor
+	bitAnd
+	shift
+	sum
+	product
+	sign
+	power
+	awaited
+)
+
+// Grammar describes Python 3.
+var Grammar = g.Grammar{
+	Extensions: []string{".py"},
+	Encoding:   declaredEncoding,
+	Read:       read,
+	Blocks:     []string{"module", "block"},
+	Spell:      spell,
+	Binding:    bindings,
+	Instead:    map[g.Token]g.Token{g.Remainder: g.Divide},
+	Counterparts: pairs(map[string]string{
+		"rindex": "index", "deepcopy": "copy", bareDeepcopy: `__import__("copy").copy`,
+	}, "lower upper", "islower isupper", "lstrip rstrip", "find rfind", "ljust rjust", "split rsplit",
+		"partition rpartition", "startswith endswith", "removeprefix removesuffix", "min max", "any all"),
+	Regex: dialect,
+}
+
+var dialect = regex.Dialect{EndOfText: "Zz", OpenMinimum: true}
+
+var spell = map[g.Token]string{
+	g.Add: "+", g.Subtract: "-", g.Multiply: "*", g.Divide: "/", g.FloorDivide: "//", g.Remainder: "%", g.Power: "**",
+	g.BitAnd: "&", g.BitOr: "|", g.BitXor: "^", g.ShiftLeft: "<<", g.ShiftRight: ">>",
+	g.Less: "<", g.LessOrEqual: "<=", g.Greater: ">", g.GreaterOrEqual: ">=", g.Equal: "==", g.NotEqual: "!=",
+	g.Identical: "is", g.NotIdentical: "is not", g.In: "in", g.NotIn: "not in",
+	g.And: "and", g.Or: "or", g.Not: "not", g.Complement: "~", g.Plus: "+", g.Minus: "-", g.Assign: "=",
+	g.True: "True", g.False: "False", g.Null: "None", g.Something: `"mutbox"`, g.NoItems: "[]",
+	g.Break: "break", g.Continue: "continue", g.Return: "return",
+	g.AnyError: "Exception", g.AnyThrowable: "BaseException",
+}
+
+var bindings = map[g.Token]g.Binding{
+	g.Or: disjunction, g.And: conjunction, g.Not: inversion,
+	g.BitOr: bitOr, g.BitXor: bitXor, g.BitAnd: bitAnd, g.ShiftLeft: shift, g.ShiftRight: shift,
+	g.Add: sum, g.Subtract: sum, g.Multiply: product, g.Divide: product, g.FloorDivide: product, g.Remainder: product,
+	g.Plus: sign, g.Minus: sign, g.Complement: sign, g.Power: power,
+}
+
+var (
+	prefixTokens   = tokens(g.Not, g.Complement, g.Plus, g.Minus)
+	constantTokens = tokens(g.True, g.False, g.Null, g.NoItems, g.Break, g.Continue)
+	binaryTokens   = tokens(g.Add, g.Subtract, g.Multiply, g.Divide, g.FloorDivide, g.Remainder, g.Power,
+		g.BitAnd, g.BitOr, g.BitXor, g.ShiftLeft, g.ShiftRight, g.And, g.Or,
+		g.Less, g.LessOrEqual, g.Greater, g.GreaterOrEqual, g.Equal, g.NotEqual, g.Identical, g.NotIdentical, g.In, g.NotIn)
+)
+
+func tokens(list ...g.Token) map[string]g.Token {
+	bySpelling := map[string]g.Token{}
+	for _, token := range list {
+		bySpelling[spell[token]] = token
+	}
+	return bySpelling
+}
+
+func pairs(table map[string]string, twoWay ...string) map[string]string {
+	for _, pair := range twoWay {
+		a, b, _ := strings.Cut(pair, " ")
+		table[a], table[b] = b, a
+	}
+	return table
+}
+
+// codingLine is the rule of PEP 263: a comment in the first line, or in the second if the first holds no code.
+var codingLine = regexp.MustCompile(`^(?:[ \t\f]*(?:#.*)?\r?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)`)
+
+// codecs turn Python's names for encodings into IANA's. The first that matches counts.
+var codecs = []struct {
+	python *regexp.Regexp
+	iana   string
+}{
+	{regexp.MustCompile(`^(utf-?8(-.*)?|u8|utf)$`), ""},
+	{regexp.MustCompile(`^(?:iso-)?latin-?(\d+)(-.*)?$`), "latin$1"},
+	{regexp.MustCompile(`^iso-?8859-?(\d+)(-.*)?$`), "iso-8859-$1"},
+	{regexp.MustCompile(`^(?:cp|windows)-?(125\d|874)$`), "windows-$1"},
+	{regexp.MustCompile(`^(shift-?jis|s-?jis|cp932)$`), "shift_jis"},
+	{regexp.MustCompile(`^(gb2312|cp936)$`), "gbk"},
+	{regexp.MustCompile(`^euc-?(jp|kr)$`), "euc-$1"},
+	{regexp.MustCompile(`^cp949$`), "euc-kr"},
+	{regexp.MustCompile(`^cp950$`), "big5"},
+	{regexp.MustCompile(`^mac-?roman$`), "macintosh"},
+	{regexp.MustCompile(`^ascii$`), "us-ascii"},
+}
+
+func declaredEncoding(raw []byte) string {
+	match := codingLine.FindSubmatch(raw)
+	if match == nil {
+		return ""
+	}
+	name := strings.ReplaceAll(strings.ToLower(string(match[1])), "_", "-")
+	for _, codec := range codecs {
+		if codec.python.MatchString(name) {
+			return codec.python.ReplaceAllString(name, codec.iana)
+		}
+	}
+	return name
+}

@@ -1,0 +1,155 @@
+package python
+
+import (
+	"strings"
+
+	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
+)
+
+func (r *reader) statement(n *node) {
+	if n.Kind != "expression_statement" || unwrap(n.First()).Is("call", "await", "assignment", "augmented_assignment") {
+		r.removable(g.Statement, n, n.Span, "pass")
+	}
+}
+
+// assigned leaves out `a, b = None`, which can only fail.
+func (r *reader) assigned(n *node) {
+	if !n.Is("assignment") && !n.Parent.Child("left").Is("pattern_list", "tuple_pattern", "list_pattern") {
+		r.add(siteOf(g.Assigned, n))
+	}
+}
+
+// loopItems leaves out `async for`, for which no literal will do.
+func (r *reader) loopItems(n *node) {
+	if !n.Parent.Children[0].Is("async") {
+		r.add(siteOf(g.LoopItems, n))
+	}
+}
+
+// lines returns n with the blanks up to its next sibling, so that its removal leaves no empty line.
+func (r *reader) lines(n *node) syntax.Span {
+	if next := n.Next(); next != nil && strings.TrimSpace(r.text[n.End:next.Start]) == "" {
+		return between(n.Start, next.Start)
+	}
+	return n.Span
+}
+
+// indentOf returns the blanks before n, and whether it starts its line.
+func (r *reader) indentOf(n *node) (string, bool) {
+	before := strings.TrimRight(r.text[:n.Start], " \t\f")
+	if strings.HasSuffix(before, "\n") && !strings.HasSuffix(strings.TrimRight(before, "\r\n"), `\`) {
+		return r.text[len(before):n.Start], true
+	}
+	return "", false
+}
+
+func codeOf(block *node) syntax.Span { return between(block.First().Start, block.End) }
+
+func (r *reader) arm(n *node) {
+	if n.PreviousPart() != nil || n.NextPart() != nil {
+		r.removable(g.Arm, n, r.lines(n), "")
+	}
+}
+
+func (r *reader) decorator(n *node) {
+	if name, ok := r.typingName(n.First()); !ok || name == "runtime_checkable" {
+		r.removable(g.Decorator, n, r.lines(n), "")
+	}
+}
+
+func (r *reader) handler(n *node) {
+	body := n.Children[len(n.Children)-1]
+	last := !n.Next().Is("except_clause")
+	switch {
+	case last && codeOf(body).In(r.text) == "raise": // as good as gone already
+	case last && !n.Previous().Is("except_clause"): // a try needs one
+		r.removable(g.Handler, n, codeOf(body), "raise")
+	default:
+		r.removable(g.Handler, n, r.lines(n), "")
+	}
+}
+
+// outsideException holds the types that `except Exception` would not widen.
+var outsideException = set("Exception", "KeyboardInterrupt", "SystemExit", "GeneratorExit", "CancelledError")
+
+func (r *reader) caughtType(n *node) {
+	if n.Is("as_pattern") {
+		n = n.First()
+	}
+	types := []*node{unwrap(n)}
+	if types[0].Is("tuple") {
+		types = types[0].Parts()
+	}
+	s := g.Site{Role: g.CaughtType, Span: n.Span}
+	for _, caught := range types {
+		if lastName(caught) == spell[g.AnyThrowable] {
+			return
+		}
+		if outsideException[lastName(caught)] {
+			s.Token = g.AnyError
+		}
+	}
+	r.add(s)
+}
+
+func (r *reader) consequence(block *node) {
+	next := block.NextPart()
+	if block.Parent.Is("elif_clause") {
+		next = block.Parent.NextPart()
+	}
+	first := block.First()
+	if next == nil && block.Parent.Is("if_statement") && first.Is("return_statement", "raise_statement") {
+		r.removable(g.Guard, block.Parent, block.Parent.Span, "pass")
+	}
+	if !next.Is("else_clause") {
+		return
+	}
+	other := next.Child("body")
+	indent, ownLine := r.indentOf(first)
+	otherIndent, otherOwnLine := r.indentOf(other.First())
+	if indent == otherIndent && ownLine == otherOwnLine && !declaresNames(block) && !declaresNames(other) {
+		arms := []g.Operand{{Span: codeOf(block)}, {Span: codeOf(other)}}
+		r.add(g.Site{Role: g.Branches, Span: between(arms[0].Start, arms[1].End), Operands: arms})
+	}
+}
+
+// declaresNames finds `global` and `nonlocal`, which must not move below a use of their name.
+func declaresNames(block *node) (found bool) {
+	if strings.Contains(block.Text, "global") || strings.Contains(block.Text, "nonlocal") {
+		block.Walk(func(n *node) { found = found || n.Is("global_statement", "nonlocal_statement") })
+	}
+	return found
+}
+
+func (r *reader) body(block *node) {
+	first := firstCode(block)
+	if first == nil || first.Spells("return", "return None") || (first.Spells("pass", "...") && first.NextPart() == nil) {
+		return
+	}
+	s := g.Site{Role: g.Body, Separator: "; "}
+	if indent, ownLine := r.indentOf(first); ownLine {
+		s.Separator = "\n" + indent
+		if strings.HasSuffix(r.text[:first.Start], "\r"+s.Separator) {
+			s.Separator = "\r" + s.Separator
+		}
+	}
+	for len(first.Children) > 0 && !first.Is("string") {
+		first = first.Children[0]
+	}
+	s.Span = first.Span
+	r.add(s)
+}
+
+// firstCode returns the first statement after any docstring, or nil.
+func firstCode(block *node) *node {
+	first := block.First()
+	if isDocstring(first) {
+		return first.NextPart()
+	}
+	return first
+}
+
+func isDocstring(n *node) bool {
+	return n.Is("expression_statement") && len(n.Children) == 1 && unwrap(n.First()).Is("string", "concatenated_string")
+}

@@ -1,0 +1,175 @@
+package syntax
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unsafe"
+
+	sitter "github.com/tree-sitter/go-tree-sitter"
+)
+
+const (
+	// MaxDepth is the deepest tree that is read.
+	MaxDepth = 1000
+	// MaxParseTime is the backstop for text on which tree-sitter is not linear.
+	MaxParseTime = 10 * time.Second
+
+	// Recovery from errors is slow, and only serves to find the line of the first.
+	maxRecoverySteps = 2000
+	// The binding copies each chunk to C and keeps it until the parse ends.
+	chunkSize = 4096
+)
+
+// ErrTooDeep reports text nested past a limit.
+var ErrTooDeep = errors.New("is nested too deeply")
+
+// A Language is a tree-sitter grammar with its names at hand.
+type Language struct {
+	grammar *sitter.Language
+	kinds   []kind
+	fields  []string
+}
+
+type kind struct {
+	name         string
+	named, extra bool
+}
+
+// NewLanguage wraps a grammar. Extras are the kinds that may stand anywhere, such as comments.
+func NewLanguage(grammar unsafe.Pointer, extras ...string) *Language {
+	l := &Language{grammar: sitter.NewLanguage(grammar), fields: []string{""}}
+	for id := uint16(0); uint32(id) < l.grammar.NodeKindCount(); id++ {
+		k := kind{name: l.grammar.NodeKindForId(id), named: l.grammar.NodeKindIsNamed(id)}
+		for _, extra := range extras {
+			k.extra = k.extra || k.name == extra
+		}
+		l.kinds = append(l.kinds, k)
+	}
+	for id := uint16(1); uint32(id) <= l.grammar.FieldCount(); id++ {
+		l.fields = append(l.fields, l.grammar.FieldNameForId(id))
+	}
+	return l
+}
+
+// A Tree is a parsed file.
+type Tree struct {
+	Text     string
+	Root     *Node
+	Comments []Span  // all extras, in order
+	Faults   []*Node // what the parser skipped or had to make up
+}
+
+// ErrorAt reports bad syntax at an offset of text.
+func ErrorAt(text string, offset int) error {
+	return fmt.Errorf("does not parse at line %d", 1+strings.Count(text[:min(offset, len(text))], "\n"))
+}
+
+// Parse reads text. It is safe from many goroutines.
+func (l *Language) Parse(text string) (*Tree, error) {
+	parser := sitter.NewParser()
+	defer parser.Close()
+	if err := parser.SetLanguage(l.grammar); err != nil {
+		return nil, fmt.Errorf("has no parser: %w", err)
+	}
+	watch := &watchdog{deadline: time.Now().Add(MaxParseTime)}
+	parsed := parser.ParseWithOptions(func(offset int, _ sitter.Point) []byte {
+		return []byte(text[min(offset, len(text)):min(offset+chunkSize, len(text))])
+	}, nil, &sitter.ParseOptions{ProgressCallback: watch.giveUp})
+	if parsed == nil {
+		if watch.recoverySteps > 0 {
+			return nil, ErrorAt(text, watch.firstError)
+		}
+		return nil, fmt.Errorf("takes over %s to parse", MaxParseTime)
+	}
+	defer parsed.Close()
+
+	cursor := parsed.Walk()
+	defer cursor.Close()
+	c := copier{Language: l, tree: &Tree{Text: text}, cursor: cursor, faulty: parsed.RootNode().HasError()}
+	root, _, err := c.copy(0)
+	if err != nil {
+		return nil, err
+	}
+	c.tree.Root = root
+	if c.faulty && len(c.tree.Faults) == 0 { // a hidden token is missing
+		return nil, ErrorAt(text, c.lastFaulty)
+	}
+	return c.tree, nil
+}
+
+type watchdog struct {
+	deadline                  time.Time
+	recoverySteps, firstError int
+}
+
+func (w *watchdog) giveUp(state sitter.ParseState) bool {
+	if state.HasError {
+		if w.recoverySteps == 0 {
+			w.firstError = int(state.CurrentByteOffset)
+		}
+		w.recoverySteps++
+	}
+	return w.recoverySteps > maxRecoverySteps || time.Now().After(w.deadline)
+}
+
+type copier struct {
+	*Language
+	tree       *Tree
+	cursor     *sitter.TreeCursor
+	faulty     bool
+	lastFaulty int
+}
+
+// copy returns the node under the cursor, or nil for an extra, and where tree-sitter says that it ends.
+func (c *copier) copy(depth int) (*Node, int, error) {
+	if depth > MaxDepth {
+		return nil, 0, fmt.Errorf("%w (over %d levels)", ErrTooDeep, MaxDepth)
+	}
+	raw := c.cursor.Node()
+	span := Span{int(raw.StartByte()), int(raw.EndByte())}
+	k := kind{name: "ERROR", named: true}
+	if id := int(raw.KindId()); id < len(c.kinds) {
+		k = c.kinds[id]
+	}
+	if k.extra {
+		c.tree.Comments = append(c.tree.Comments, span)
+		return nil, span.End, nil
+	}
+	n := &Node{Span: span, Kind: k.name, Named: k.named, Field: c.fields[c.cursor.FieldId()]}
+	if c.faulty && raw.HasError() {
+		c.lastFaulty = span.Start
+		if raw.IsError() || raw.IsMissing() {
+			c.tree.Faults = append(c.tree.Faults, n)
+		}
+	}
+	if c.cursor.GotoFirstChild() {
+		if err := c.copyChildren(n, depth+1); err != nil {
+			return nil, 0, err
+		}
+		c.cursor.GotoParent()
+	}
+	n.Text = n.In(c.tree.Text)
+	return n, span.End, nil
+}
+
+// copyChildren also ends n at its last code, since tree-sitter lets a block take in the comments after it.
+func (c *copier) copyChildren(n *Node, depth int) error {
+	reached := n.Start
+	for more := true; more; more = c.cursor.GotoNextSibling() {
+		child, end, err := c.copy(depth)
+		if err != nil {
+			return err
+		}
+		reached = end
+		if child != nil {
+			child.Parent, child.index = n, len(n.Children)
+			n.Children = append(n.Children, child)
+		}
+	}
+	if len(n.Children) > 0 && strings.TrimSpace(c.tree.Text[min(reached, n.End):n.End]) == "" {
+		n.End = n.Children[len(n.Children)-1].End
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package mutators
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mutbox/mutators/internal/pragma"
+	"mutbox/mutators/internal/regex"
+	"mutbox/mutators/internal/syntax"
+)
+
+// Limits on one file.
+const (
+	// MaxFileSize is the most bytes of text that Mutate reads.
+	MaxFileSize = 2 << 20
+	// MaxDepth is the deepest syntax tree that Mutate reads.
+	MaxDepth = syntax.MaxDepth
+	// MaxMutantText is the most bytes that the mutants of all operators may replace and write in one file.
+	MaxMutantText = 128 << 20
+	// MaxPatternSize is the most bytes in a pattern that the regex operators read.
+	MaxPatternSize = regex.MaxSize
+)
+
+// ErrGenerated is the error for a file whose first comments say that a program wrote it.
+var ErrGenerated = errors.New("is generated")
+
+// A Mutant replaces one span of a Source's Text.
+type Mutant struct {
+	ID, Operator string
+	Start, End   int // byte offsets
+	Replacement  string
+	// Function is the qualified name of the innermost named function whose body holds the mutant, or "".
+	Function string
+	// Ignored is the reason, if a pragma or a default rule skips it.
+	Ignored string
+	// Pattern and MutatedPattern are set by the regex operators, with the call's flags written in.
+	Pattern, MutatedPattern string
+}
+
+// Options choose the mutants. The zero value gives the defaults.
+type Options struct {
+	Operators Selection
+	NoPragmas bool
+}
+
+// Mutate returns the mutants of a file, sorted by position. It is safe from many goroutines.
+// An error means that the file is to be skipped; it reads on from the path: "does not parse at line 3".
+func Mutate(s *Source, o Options) ([]Mutant, error) {
+	if len(s.Text) > MaxFileSize {
+		return nil, fmt.Errorf("is too large (over %d MiB)", MaxFileSize>>20)
+	}
+	if at := bareReturn.FindStringIndex(s.Text); at != nil {
+		return nil, fmt.Errorf("has a carriage return without a line feed in line %d", s.line(at[0]))
+	}
+	language := grammars[s.Language]
+	tree, reader, err := language.Read(s.Text)
+	if err != nil {
+		return nil, err
+	}
+	if isGenerated(tree) {
+		return nil, ErrGenerated
+	}
+	w := walker{writer: writer{language, s.Text}, reader: reader}
+	w.visit(tree.Root, &place{})
+	if w.written > MaxMutantText {
+		return nil, fmt.Errorf("has too much to mutate (over %d MiB of changes)", MaxMutantText>>20)
+	}
+	var pragmas pragma.Rules
+	if !o.NoPragmas {
+		if pragmas, err = pragma.Read(pragma.File{Tree: tree, Outline: w.outline, Line: s.line, Operators: operatorsCalled}); err != nil {
+			return nil, err
+		}
+	}
+
+	// Every operator has made its proposals, so that spans and IDs do not depend on which are on.
+	var mutants []Mutant
+	ids := newNamer(s, tree.Comments)
+	for _, equals := range groupByResult(s.Text, w.proposals) {
+		first := equals[0]
+		m := Mutant{
+			ID: ids.next(first), Start: first.Start, End: first.End, Replacement: first.Text,
+			Function: first.place.function, Pattern: first.Pattern, MutatedPattern: first.MutatedPattern,
+		}
+		for _, p := range equals {
+			if !o.Operators.has(p.operator) {
+				continue
+			}
+			reason := cmp.Or(pragmas.Reason(p.operator.Name, s.line(p.anchor)), p.place.excluded)
+			if m.Operator == "" || (m.Ignored != "" && reason == "") {
+				m.Operator, m.Ignored = p.operator.Name, reason
+			}
+		}
+		if m.Operator != "" {
+			mutants = append(mutants, m)
+		}
+	}
+	slices.SortStableFunc(mutants, func(a, b Mutant) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	return mutants, nil
+}
+
+var (
+	bareReturn      = regexp.MustCompile(`\r[^\n]`)
+	generatedNotice = regexp.MustCompile(`(?i)@generated\b|generated\b.*\bdo not (edit|modify)|` +
+		`^\W*(this )?((file|code|module) )?((is|was) )?(auto(matically)?[- ]?)?generated (by|from|with)\b`)
+)
+
+func isGenerated(tree *syntax.Tree) bool {
+	code := tree.Root.First()
+	for _, comment := range tree.Comments {
+		if code != nil && comment.Start > code.Start {
+			break
+		}
+		if generatedNotice.MatchString(strings.TrimSpace(comment.In(tree.Text))) {
+			return true
+		}
+	}
+	return false
+}
+
+// Witness looks, for a limited time, for a text in which only one of a regex mutant's two patterns finds a match.
+func Witness(lang Language, pattern, mutated string) (text string, originalMatches, ok bool) {
+	language, known := grammars[lang]
+	if !known {
+		return "", false, false
+	}
+	return regex.Witness(language.Regex, pattern, mutated)
+}

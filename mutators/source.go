@@ -1,0 +1,130 @@
+// Package mutators turns source text into mutants. It reads no files and runs no code.
+package mutators
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sort"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/ianaindex"
+
+	"mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/python"
+)
+
+// A Language is named as the report schema spells it.
+type Language string
+
+// Python is the language of .py files.
+const Python Language = "python"
+
+var grammars = map[Language]*grammar.Grammar{Python: &python.Grammar}
+
+// LanguageOf tells a file's language by its extension, in any letter case.
+func LanguageOf(path string) (Language, bool) {
+	extension := strings.ToLower(filepath.Ext(path))
+	for language, g := range grammars {
+		if slices.Contains(g.Extensions, extension) {
+			return language, true
+		}
+	}
+	return "", false
+}
+
+const byteOrderMark = "\uFEFF"
+
+// A Source is a decoded file. Make one with Decode.
+type Source struct {
+	Path     string
+	Language Language
+	Text     string // UTF-8, with no byte order mark and with the file's own line ends
+
+	encoding   encoding.Encoding // nil for UTF-8
+	marked     bool
+	lineStarts []int
+}
+
+// Decode reads a file's bytes as its language would. Its errors do not repeat the path.
+func Decode(path string, raw []byte) (*Source, error) {
+	language, ok := LanguageOf(path)
+	if !ok {
+		return nil, errors.New("is in no language that mutbox knows")
+	}
+	s := &Source{Path: path, Language: language, lineStarts: []int{0}}
+	raw, s.marked = bytes.CutPrefix(raw, []byte(byteOrderMark))
+	if declared := grammars[language].Encoding; declared != nil {
+		var err error
+		if raw, err = s.transcode(raw, declared(raw)); err != nil {
+			return nil, err
+		}
+	}
+	if !utf8.Valid(raw) {
+		return nil, errors.New("is not valid UTF-8, and declares no other encoding")
+	}
+	s.Text = string(raw)
+	for i, b := range raw {
+		if b == '\n' {
+			s.lineStarts = append(s.lineStarts, i+1)
+		}
+	}
+	return s, nil
+}
+
+func (s *Source) transcode(raw []byte, name string) ([]byte, error) {
+	if name == "" {
+		return raw, nil
+	}
+	if s.marked {
+		return nil, fmt.Errorf("starts with a UTF-8 byte order mark, but declares the encoding %q", name)
+	}
+	s.encoding, _ = ianaindex.IANA.Encoding(name) // nil covers both the unknown and the unsupported
+	if s.encoding == nil {
+		return nil, fmt.Errorf("declares the encoding %q, which mutbox cannot read", name)
+	}
+	// Decoders replace bad bytes in silence; only the way back shows that nothing was lost.
+	if text, err := s.encoding.NewDecoder().Bytes(raw); err == nil {
+		if back, err := s.encoding.NewEncoder().Bytes(text); err == nil && bytes.Equal(back, raw) {
+			return text, nil
+		}
+	}
+	return nil, fmt.Errorf("is not valid in the encoding that it declares, %q", name)
+}
+
+// Apply returns the file's bytes, in its own encoding, with mutants that do not overlap.
+func (s *Source) Apply(ms ...Mutant) []byte {
+	ms = slices.SortedFunc(slices.Values(ms), func(a, b Mutant) int { return cmp.Compare(a.Start, b.Start) })
+	out := make([]byte, 0, len(s.Text)+len(byteOrderMark))
+	if s.marked {
+		out = append(out, byteOrderMark...)
+	}
+	done := 0
+	for _, m := range ms {
+		out = append(append(out, s.Text[done:m.Start]...), m.Replacement...)
+		done = m.End
+	}
+	out = append(out, s.Text[done:]...)
+	if s.encoding != nil {
+		// Replacements hold only ASCII and the file's own text, which Decode saw this encoder take.
+		out, _ = encoding.ReplaceUnsupported(s.encoding.NewEncoder()).Bytes(out)
+	}
+	return out
+}
+
+// Position returns the line and the UTF-16 column of an offset in Text, both from 1.
+func (s *Source) Position(offset int) (line, column int) {
+	line, column = s.line(offset), 1
+	for _, r := range s.Text[s.lineStarts[line-1]:offset] {
+		column += utf16.RuneLen(r)
+	}
+	return line, column
+}
+
+func (s *Source) line(offset int) int { return sort.SearchInts(s.lineStarts, offset+1) }

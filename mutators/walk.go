@@ -1,0 +1,136 @@
+package mutators
+
+import (
+	"slices"
+
+	"mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/pragma"
+	"mutbox/mutators/internal/syntax"
+)
+
+// A place is what a node takes over from those around it.
+type place struct {
+	scope     string // qualified name of the innermost function or class
+	function  string
+	body      *syntax.Node // of the function named by scope
+	statement syntax.Span
+	excluded  string
+}
+
+// A proposal is one operator's edit.
+type proposal struct {
+	grammar.Edit
+	operator *Operator
+	rank     int // of the operator
+	anchor   int // the offset whose line decides on pragmas
+	place    *place
+}
+
+// A walker visits a tree once, and gathers all proposals and what pragmas need to know.
+type walker struct {
+	writer
+	reader    grammar.Reader
+	sites     []grammar.Site // reused from node to node
+	proposals []*proposal
+	written   int
+	outline   pragma.Outline
+}
+
+// ranksByRole spares each site a look at every operator.
+var ranksByRole = func() map[grammar.Role][]int {
+	ranks := map[grammar.Role][]int{}
+	for rank, o := range operators {
+		for role := range o.rules {
+			ranks[role] = append(ranks[role], rank)
+		}
+	}
+	return ranks
+}()
+
+func (w *walker) visit(n *syntax.Node, outer *place) {
+	if w.written > MaxMutantText {
+		return
+	}
+	here := w.enter(n, outer)
+	if w.reader.Inert(n) {
+		return
+	}
+	w.sites = w.reader.Sites(w.sites[:0], n)
+	for i := range w.sites {
+		w.propose(n, &w.sites[i], here)
+	}
+	for _, child := range n.Children {
+		if child.Named {
+			w.visit(child, here)
+		}
+	}
+}
+
+func (w *walker) enter(n *syntax.Node, outer *place) *place {
+	here := *outer
+	if n == here.body {
+		here.function = here.scope
+	}
+	if n.Parent != nil && n.Is(w.Blocks...) {
+		w.outline.Blocks = append(w.outline.Blocks, n)
+	}
+	if n.Parent.Is(w.Blocks...) {
+		here.statement = n.Span
+		w.outline.Statements = append(w.outline.Statements, n)
+	}
+	if d, ok := w.reader.Defines(n); ok {
+		if here.scope != "" {
+			here.scope += "."
+		}
+		here.scope += d.Name
+		if d.IsFunction {
+			here.body = d.Body
+		}
+		w.outline.Definitions = append(w.outline.Definitions, pragma.Definition{Span: n.Span, Keyword: d.Keyword})
+	}
+	if here.excluded == "" {
+		here.excluded = w.reader.Excluded(n)
+	}
+	if here == *outer {
+		return outer
+	}
+	return new(here)
+}
+
+func (w *walker) propose(n *syntax.Node, s *grammar.Site, here *place) {
+	for _, rank := range ranksByRole[s.Role] {
+		o := &operators[rank]
+		for _, e := range o.rules[s.Role](w.writer, s) {
+			w.written += e.End - e.Start + len(e.Text)
+			if e.Text == e.In(w.text) || !w.reader.Allows(n, e) {
+				continue
+			}
+			// `if(x):` must not become `ifTrue:`.
+			if e.Text != "" {
+				e.Text = gap(w.text[:e.Start], e.Text) + e.Text + gap(e.Text, w.text[e.End:])
+			}
+			w.proposals = append(w.proposals, &proposal{Edit: e, operator: o, rank: rank, anchor: s.Start, place: here})
+		}
+	}
+}
+
+// groupByResult gathers the proposals that leave the same text, each group in the order of the operators.
+func groupByResult(text string, proposals []*proposal) [][]*proposal {
+	results := newFingerprinter(text)
+	index := make(map[uint64]int, len(proposals))
+	groups := make([][]*proposal, 0, len(proposals))
+	for _, p := range proposals {
+		key := results.after(p.Edit)
+		i, seen := index[key]
+		if !seen {
+			i = len(groups)
+			index[key] = i
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], p)
+	}
+	for _, group := range groups {
+		slices.SortStableFunc(group, func(a, b *proposal) int { return a.rank - b.rank })
+	}
+	return groups
+}
