@@ -1,0 +1,161 @@
+package sandbox
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/docker/docker/api/types/system"
+
+	"mutbox/images"
+	"mutbox/internal/testkit"
+)
+
+// only is a locator that knows nothing of this machine.
+func only(env map[string]string, sockets ...string) locator {
+	return locator{getenv: func(name string) string { return env[name] }, sockets: sockets}
+}
+
+// deadSocket returns the path of a socket on which nobody listens. It is short enough for every platform.
+func deadSocket(t *testing.T) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "sock")
+	noFault(t, err)
+	t.Cleanup(func() { noFault(t, os.RemoveAll(dir)) })
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: dir + "/s"})
+	noFault(t, err)
+	listener.SetUnlinkOnClose(false)
+	noFault(t, listener.Close())
+	return dir + "/s"
+}
+
+func dockerConfigDir(t *testing.T, config string, hosts map[string]string) string {
+	t.Helper()
+	dir, files := t.TempDir(), map[string]string{"config.json": config}
+	for name, host := range hosts {
+		files[fmt.Sprintf("contexts/meta/%x/meta.json", sha256.Sum256([]byte(name)))] = fmt.Sprintf(`{"Endpoints":{"docker":{"Host":%q}}}`, host)
+	}
+	plantFiles(t, dir, files)
+	return dir
+}
+
+func TestEngineIsFoundInTheDockerCommandsOrder(t *testing.T) {
+	config := dockerConfigDir(t, "\uFEFF{\"currentContext\": \"current\"}\r\n", map[string]string{"current": "unix:///current", "named": "unix:///named"})
+	socket := deadSocket(t)
+	for want, env := range map[string]map[string]string{
+		"unix:///variable": {"DOCKER_CONFIG": config, "DOCKER_CONTEXT": "named", "DOCKER_HOST": "unix:///variable"},
+		"unix:///named":    {"DOCKER_CONFIG": config, "DOCKER_CONTEXT": "named"},
+		"unix:///current":  {"DOCKER_CONFIG": config},
+		"unix://" + socket: {"DOCKER_CONFIG": config, "DOCKER_CONTEXT": "default"},
+	} {
+		found, err := only(env, socket+".missing", socket).find()
+		if err != nil || found.host != want {
+			t.Errorf("with %v: got %v, %v; want %s", env, found, err, want)
+		}
+	}
+}
+
+func TestAutoIsProcessOnlyWhereThereIsNoTraceOfAnEngine(t *testing.T) {
+	socket := deadSocket(t)
+	nothing := only(map[string]string{"DOCKER_CONFIG": dockerConfigDir(t, "", nil)}, socket+".missing")
+	engine, err := connect(t.Context(), "auto", nothing)
+	if err != nil || engine.Info().Kind != "process" || engine.Info().CPUs < 1 || engine.Info().Memory < 1 {
+		t.Fatalf("got %+v, %v", engine, err)
+	}
+	_, err = connect(t.Context(), "docker", nothing)
+	wantWords(t, err, false, "no Docker engine was found", "--sandbox process")
+
+	for _, where := range []locator{
+		only(nil, socket),
+		only(map[string]string{"DOCKER_HOST": "unix://" + socket + ".missing"}),
+		only(map[string]string{"DOCKER_CONFIG": dockerConfigDir(t, `{"currentContext":"c"}`, map[string]string{"c": "unix://" + socket})}),
+	} {
+		_, err := connect(t.Context(), "auto", where)
+		wantWords(t, err, false, socket, "does not answer", "docker group", "rootless Docker", "--sandbox process")
+	}
+}
+
+func TestEngineThatDeniesPermission(t *testing.T) {
+	if os.Getuid() == 0 {
+		t.Skip("root may open every socket")
+	}
+	socket := deadSocket(t)
+	noFault(t, os.Chmod(socket, 0))
+	_, err := connect(t.Context(), "auto", only(nil, socket))
+	wantWords(t, err, false, "denies permission", "docker group", "rootless Docker", "--sandbox process")
+}
+
+func TestUnusableEngineSettingsAreRefused(t *testing.T) {
+	for word, env := range map[string]map[string]string{
+		"over ssh":            {"DOCKER_HOST": "ssh://ann@engine.invalid"},
+		"no engine's address": {"DOCKER_HOST": "engine"},
+		`context "lost"`:      {"DOCKER_CONFIG": t.TempDir(), "DOCKER_CONTEXT": "lost"},
+		"config.json":         {"DOCKER_CONFIG": dockerConfigDir(t, "{", nil)},
+	} {
+		_, err := connect(t.Context(), "auto", only(env))
+		wantWords(t, err, true, word)
+	}
+	_, err := connect(t.Context(), "vm", only(nil))
+	wantWords(t, err, true, `"vm"`, "auto, docker or process")
+}
+
+func TestAutoReachesTheEngineOfAContext(t *testing.T) {
+	config := dockerConfigDir(t, `{"currentContext":"c"}`, map[string]string{"c": testkit.Docker(t)})
+	engine, err := connect(t.Context(), "auto", only(map[string]string{"DOCKER_CONFIG": config}))
+	noFault(t, err)
+	defer engine.Close()
+	if info := engine.Info(); info.Kind != "docker" || info.Version == "" || info.CPUs < 1 || info.Memory < 1 {
+		t.Errorf("got %+v", info)
+	}
+}
+
+func TestWhichLimitsAreNotEnforced(t *testing.T) {
+	for _, c := range []struct {
+		got  []string
+		want string
+	}{
+		{unenforcedLimits(system.Info{MemoryLimit: true, SwapLimit: true, PidsLimit: true}), ""},
+		{unenforcedLimits(system.Info{MemoryLimit: true, PidsLimit: true}), "swap"},
+		{unenforcedLimits(system.Info{MemoryLimit: true, SwapLimit: true, PidsLimit: true, CgroupDriver: "none"}), "memory pids swap"},
+		{droppedLimits([]string{"IPv4 forwarding is disabled."}, Limits{Memory: 1, Pids: 1}, true), ""},
+		{droppedLimits([]string{"Your kernel does not support PIDs limit capabilities"}, Limits{}, false), "pids"},
+		{droppedLimits(nil, Limits{Pids: 1}, true), "memory"},
+	} {
+		if got := strings.Join(c.got, " "); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestProcessSandboxSaysWhatItIsAndRefusesWhatNeedsDocker(t *testing.T) {
+	cfg, notices := projectAt(t, t.TempDir(), map[string]string{"a": "content"})
+	for flag, change := range map[string]func(*Config){
+		"--untrusted": func(c *Config) { c.Strict = true },
+		"--image":     func(c *Config) { c.Environment.Image = "python" },
+		"--runtime":   func(c *Config) { c.Runtime = "runsc" },
+		"--network":   func(c *Config) { c.Network = "db" },
+		"--mount":     func(c *Config) { c.Mounts = []images.Mount{{Source: "/a", Target: "/b"}} },
+	} {
+		changed := cfg
+		change(&changed)
+		_, err := processEngine().Prepare(t.Context(), changed)
+		wantWords(t, err, true, flag, "needs Docker")
+	}
+	sandbox, err := processEngine().Prepare(t.Context(), cfg)
+	noFault(t, err)
+	box, err := sandbox.Start(t.Context())
+	noFault(t, err)
+	wantShell(t, box, "cat a", "content")
+	noFault(t, sandbox.Close())
+	if _, err := os.Stat(filepath.Dir(box.Paths().Root)); err == nil {
+		t.Error("the private copy is still there")
+	}
+	if !slices.ContainsFunc(*notices, func(text string) bool { return strings.Contains(text, "no security boundary") }) {
+		t.Errorf("the notices are %q", *notices)
+	}
+}
