@@ -1,0 +1,144 @@
+package main
+
+import (
+	"syscall"
+	"time"
+
+	"mutbox/sandbox/internal/supervisor/kernel"
+	"mutbox/sandbox/internal/wire"
+)
+
+const (
+	// maxPollGap caps what one poll adds to the wall clock. If the supervisor was held up for longer, so was the job.
+	maxPollGap = 500 * time.Millisecond
+	// maxStretch is how many times its wall budget a job may take by waiting for a CPU.
+	maxStretch = 20
+)
+
+// A reading is what a job has spent so far.
+type reading struct{ cpu, wall, queued time.Duration }
+
+func (now reading) exceeds(start reading, budget wire.Budget) wire.Ending {
+	wall := now.wall - start.wall
+	switch {
+	case budget.CPU > 0 && now.cpu-start.cpu > budget.CPU:
+		return wire.OutOfCPU
+	case budget.Wall > 0 && max(wall-(now.queued-start.queued), wall/maxStretch) > budget.Wall:
+		return wire.OutOfTime
+	}
+	return ""
+}
+
+// A meter measures one job against its budgets and limits.
+type meter struct {
+	s      *supervisor
+	budget wire.Budget
+	// base has the server's processes, whose own time is not the job's.
+	base            map[int]bool
+	cpuBefore       time.Duration
+	started, polled time.Time
+	spent           reading
+	waits           map[int]time.Duration
+	step            step
+	stepStart       reading
+	diskFilled      bool
+}
+
+func (s *supervisor) newMeter(budget wire.Budget) *meter {
+	now := time.Now()
+	m := &meter{s: s, budget: budget, started: now, polled: now, cpuBefore: reapedCPU()}
+	if s.server != nil {
+		m.base = s.server.base
+		m.cpuBefore += m.cpuOf(s.server.listing)
+	}
+	return m
+}
+
+func reapedCPU() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage) // it fails only for a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func (m *meter) cpuOf(processes []kernel.Process) (total time.Duration) {
+	for _, p := range processes {
+		if total += p.ReapedCPU; !m.base[p.PID] {
+			total += p.CPU
+		}
+	}
+	return total
+}
+
+// countCPU never goes back, since a process that is reaped during a listing is missed once.
+func (m *meter) countCPU(processes []kernel.Process) {
+	m.spent.cpu = max(m.spent.cpu, reapedCPU()+m.cpuOf(processes)-m.cpuBefore)
+}
+
+// countWall takes the thread that waited longest for a CPU as the one that held the job up.
+func (m *meter) countWall(processes []kernel.Process) {
+	waits := make(map[int]time.Duration, len(m.waits))
+	for _, p := range processes {
+		if !m.base[p.PID] {
+			kernel.Queued(p, waits)
+		}
+	}
+	var longest time.Duration
+	for thread, wait := range waits {
+		longest = max(longest, wait-m.waits[thread])
+	}
+	now := time.Now()
+	m.spent.wall += min(now.Sub(m.polled), maxPollGap)
+	m.spent.queued += longest
+	m.polled, m.waits = now, waits
+}
+
+// poll returns why the job must end, or "".
+func (m *meter) poll() wire.Ending {
+	processes := m.s.table.List()
+	m.countCPU(processes)
+	m.countWall(processes)
+	m.diskFilled = m.diskFilled || m.s.diskIsFull()
+	// A new budget restarts the clocks too: the job writes its fields one by one, and may be stopped between them.
+	if current, _ := m.s.shared.header(); current != m.step {
+		m.step, m.stepStart = current, m.spent
+	}
+	limits := m.s.setup.Limits
+	switch {
+	case limits.Memory > 0 && overMemory(processes, limits.Memory):
+		return wire.OutOfMemory
+	case limits.Pids > 0 && m.s.cgroup.Pids == 0 && countThreads(processes) > limits.Pids:
+		return wire.OutOfProcesses
+	}
+	if ending := m.spent.exceeds(reading{}, m.budget); ending != "" {
+		return ending
+	}
+	return m.spent.exceeds(m.stepStart, m.step.budget)
+}
+
+// finish records the job's cost and report. left is what remains after its sweep.
+func (m *meter) finish(o *outcome, left []kernel.Process) {
+	m.countCPU(left)
+	o.CPU, o.Wall, o.report, o.diskFilled = m.spent.cpu, time.Since(m.started), m.s.shared.report(), m.diskFilled
+}
+
+// overMemory counts the server too, as a cold job would have to load the same things.
+func overMemory(processes []kernel.Process, limit int64) bool {
+	var resident, own int64
+	for _, p := range processes {
+		resident += p.Resident
+	}
+	if resident <= limit {
+		return false
+	}
+	for _, p := range processes {
+		own += kernel.OwnMemory(p)
+	}
+	return own > limit
+}
+
+func countThreads(processes []kernel.Process) (threads int) {
+	for _, p := range processes {
+		threads += p.Threads
+	}
+	return threads
+}

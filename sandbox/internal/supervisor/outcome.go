@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+
+	"mutbox/sandbox/internal/supervisor/kernel"
+	"mutbox/sandbox/internal/wire"
+)
+
+// fullDiskBytes is the free space under which a disk counts as full. Some writers give up before the last page.
+const fullDiskBytes = 64 << 10
+
+// An outcome is a result on its way to the host.
+type outcome struct {
+	wire.Result
+	output, report []byte
+	diskFilled     bool
+}
+
+// settle records how a job ended: for the supervisor's reason if there is one, or else by its wait status.
+func (o *outcome) settle(stop wire.Ending, status syscall.WaitStatus, output *capture) {
+	switch {
+	case stop != "":
+		o.Ending, o.ExitCode = stop, int(syscall.SIGKILL)
+	case output.flooded():
+		o.Ending, o.ExitCode = wire.TooMuchOutput, int(syscall.SIGKILL)
+	case status.Signaled():
+		o.Ending, o.ExitCode = wire.Signalled, int(status.Signal())
+	default:
+		o.Ending, o.ExitCode = wire.Exited, status.ExitStatus()
+	}
+	o.output = output.take()
+}
+
+func (o *outcome) failed() bool { return o.Ending != wire.Exited || o.ExitCode != 0 }
+
+func (o *outcome) diedOf(signal syscall.Signal) bool {
+	return o.Ending == wire.Signalled && o.ExitCode == int(signal)
+}
+
+func (o *outcome) explain(format string, args ...any) {
+	if len(o.output) > 0 && o.output[len(o.output)-1] != '\n' {
+		o.output = append(o.output, '\n')
+	}
+	o.output = fmt.Appendf(o.output, "mutbox: %.1000s\n", fmt.Sprintf(format, args...))
+}
+
+func (o *outcome) frames() []wire.Frame {
+	var frames []wire.Frame
+	if len(o.output) > 0 {
+		frames = append(frames, wire.Frame{Kind: wire.KindOutput, Body: o.output})
+	}
+	if len(o.report) > 0 {
+		frames = append(frames, wire.Frame{Kind: wire.KindReport, Body: o.report})
+	}
+	return append(frames, wire.Encode(wire.KindResult, o.Result))
+}
+
+// blameLimits names the limit behind a job's end. It fails if the machine was at fault, which must give no verdict.
+func (s *supervisor) blameLimits(o *outcome) error {
+	before := s.events
+	s.events = s.cgroup.Events()
+	oomKilled, pidsFull := s.events.OOMKills > before.OOMKills, s.events.PidsFull > before.PidsFull
+	s.spoiled = s.spoiled || oomKilled || pidsFull
+	o.diskFilled = o.diskFilled || s.diskIsFull()
+
+	var limit wire.Ending
+	switch {
+	case oomKilled && s.events.MemoryFull > before.MemoryFull:
+		limit = wire.OutOfMemory
+	case o.Ending == wire.OutOfMemory:
+	case oomKilled, !s.setup.Container && o.diedOf(syscall.SIGKILL) && s.machineKilled():
+		return errors.New("the machine ran out of memory")
+	case !o.failed():
+	case o.diskFilled && !s.setup.Container:
+		return fmt.Errorf("the disk that holds %s is full", s.setup.Folder)
+	case pidsFull:
+		limit = wire.OutOfProcesses
+	case o.diskFilled, o.diedOf(syscall.SIGXFSZ):
+		limit = wire.OutOfDisk
+	}
+	if limit != "" && o.Ending == wire.ServerFailed {
+		o.explain("the server was %s", limit)
+	} else if limit != "" {
+		o.Ending = limit
+	}
+	return nil
+}
+
+func (s *supervisor) machineKilled() bool {
+	before := s.machineOOMKills
+	s.machineOOMKills = kernel.MachineOOMKills()
+	return s.machineOOMKills > before
+}
+
+func (s *supervisor) diskIsFull() bool {
+	for _, folder := range s.disks {
+		var disk syscall.Statfs_t
+		if syscall.Statfs(folder, &disk) != nil {
+			continue
+		}
+		// A file system with no limit gives a total of 0.
+		if disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < fullDiskBytes || disk.Files > 0 && disk.Ffree == 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"encoding/binary"
+	"io"
+	"os"
+	"time"
+
+	"mutbox/sandbox/internal/supervisor/kernel"
+	"mutbox/sandbox/internal/wire"
+)
+
+const (
+	sharedFileSize = wire.MaxReport
+	reportOffset   = 64
+	// maxStepMicroseconds keeps a budget from overflowing a Duration.
+	maxStepMicroseconds = 1 << 50
+)
+
+// A sharedFile is descriptor 4 of every program. It is read, never mapped, so a job that shrinks it harms only itself.
+type sharedFile struct{ *os.File }
+
+// A step is the part of a job that is running, by the job's own word.
+type step struct {
+	number uint64
+	budget wire.Budget
+}
+
+func newSharedFile(fallbackFolder string) (sharedFile, error) {
+	file, err := kernel.MemoryFile(fallbackFolder)
+	return sharedFile{file}, err
+}
+
+func (f sharedFile) clear() error {
+	if _, err := f.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	return kernel.Zero(f.File, sharedFileSize)
+}
+
+func (f sharedFile) header() (current step, reportLength uint64) {
+	var header [32]byte
+	_, _ = f.ReadAt(header[:], 0) // what is missing reads as 0
+	field := func(i int) uint64 { return binary.LittleEndian.Uint64(header[8*i:]) }
+	budget := func(i int) time.Duration { return time.Duration(min(field(i), maxStepMicroseconds)) * time.Microsecond }
+	return step{field(0), wire.Budget{CPU: budget(1), Wall: budget(2)}}, field(3)
+}
+
+// report is empty if its length is a lie.
+func (f sharedFile) report() []byte {
+	_, length := f.header()
+	if length > sharedFileSize-reportOffset {
+		return nil
+	}
+	report := make([]byte, length)
+	n, _ := f.ReadAt(report, reportOffset)
+	return report[:n]
+}

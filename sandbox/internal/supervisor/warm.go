@@ -1,0 +1,100 @@
+package main
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"mutbox/sandbox/internal/supervisor/kernel"
+)
+
+// statusWait is how long a server may take to notice that its child was killed. After that it is replaced.
+const statusWait = 2 * time.Second
+
+// runWarm hands a request to the server, which it starts if need be.
+func (s *supervisor) runWarm(j job) (*outcome, error) {
+	if s.server == nil {
+		if failure, err := s.startServer(j); failure != nil || err != nil {
+			return failure, err
+		}
+	}
+	if err := s.lay(j); err != nil {
+		return nil, err
+	}
+	w, m := s.server, s.newMeter(j.Budget)
+	// A server that does not read must not block the supervisor. Its silence is dealt with below.
+	go func() { _, _ = w.socket.Write(append(bytes.TrimSuffix(j.Request, []byte("\n")), '\n')) }()
+
+	e, err := s.await(m, &w.output, w.lines)
+	if err != nil {
+		return nil, err
+	}
+	// The id is only checked, never signalled: the job is whatever is not of the base.
+	pid, ok := field(e.line, "pid ")
+	if ok && pid > 1 && !w.base[pid] {
+		if e, err = s.await(m, &w.output, w.lines); err != nil {
+			return nil, err
+		}
+	} else if e.stop == "" || len(s.table.List()) <= len(w.base) {
+		return s.serverFailed(m, e, "before it started the job"), nil
+	}
+	status, ok := field(e.line, "status ")
+	var left []kernel.Process
+	if e.stop != "" {
+		s.sweep(w.base)
+		ok = w.awaitStatus()
+		left = s.sweep(w.base)
+	} else if left = s.table.List(); !ok || !isFinal(syscall.WaitStatus(status)) || isAlive(left, pid) {
+		return s.serverFailed(m, e, "during the job"), nil
+	} else if slices.ContainsFunc(left, func(p kernel.Process) bool { return !w.base[p.PID] }) {
+		left = s.sweep(w.base)
+	}
+	o := &outcome{}
+	m.finish(o, left)
+	w.pipe.drain()
+	o.settle(e.stop, syscall.WaitStatus(status), &w.output)
+	if w.listing = left; !ok || !w.baseLives() {
+		s.stopServer()
+	}
+	return o, nil
+}
+
+func field(line, prefix string) (int, bool) {
+	text, found := strings.CutPrefix(line, prefix)
+	n, err := strconv.ParseUint(text, 10, 31)
+	return int(n), found && err == nil
+}
+
+func isFinal(status syscall.WaitStatus) bool { return status.Exited() || status.Signaled() }
+
+func isAlive(processes []kernel.Process, pid int) bool {
+	return slices.ContainsFunc(processes, func(p kernel.Process) bool { return p.PID == pid && !p.Dead })
+}
+
+// awaitStatus reports whether the server has seen the end of a job that was killed.
+func (w *server) awaitStatus() bool {
+	timeout := time.After(statusWait)
+	for {
+		select {
+		case line := <-w.lines:
+			if !strings.HasPrefix(line, "pid ") {
+				return strings.HasPrefix(line, "status ")
+			}
+		case <-timeout:
+			return false
+		}
+	}
+}
+
+// baseLives is false once a job has ended one of the server's processes, which later jobs would miss.
+func (w *server) baseLives() bool {
+	for pid := range w.base {
+		if !isAlive(w.listing, pid) {
+			return false
+		}
+	}
+	return true
+}
