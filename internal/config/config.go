@@ -13,6 +13,8 @@ import (
 type Config struct {
 	// Root is the project's folder: absolute, with symlinks resolved.
 	Root string
+	// Dir is the folder that paths typed by the user start from: Root or one inside it.
+	Dir string
 	// Paths are slash paths relative to Root that exist and lie inside it.
 	Paths         []string
 	Mutate        []string

@@ -1,0 +1,107 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mutbox/images"
+	"mutbox/internal/fault"
+)
+
+// absolute reads name as a shell in the folder base would.
+func absolute(base, name string) string {
+	if rest, found := strings.CutPrefix(name, "~/"); found {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(base, name)
+}
+
+// inside returns path relative to root, if that is where it lies. It follows no symlink.
+func inside(root, path string) (relative string, ok bool) {
+	relative, err := filepath.Rel(root, path)
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}
+
+// resolve follows the symlinks in as much of an absolute path as exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// touches reports whether the way to path leads through root, whose owner could then redirect it.
+func touches(root, path string) bool {
+	if _, ok := inside(root, resolve(path)); ok {
+		return true
+	}
+	parent := filepath.Dir(path)
+	return parent != path && touches(root, parent)
+}
+
+// Cause drops the operation and the path from a file error, for messages that name the file themselves.
+func Cause(err error) error {
+	if found, ok := errors.AsType[*fs.PathError](err); ok {
+		return found.Err
+	}
+	return err
+}
+
+func (l *loader) projectPath(name string) (string, error) {
+	path := absolute(l.base, name)
+	relative, ok := inside(l.config.Root, resolve(path))
+	if !ok {
+		return "", fault.Refuse("%s is outside the project, %s", name, l.config.Root).WithHint("name another project with -C DIR")
+	}
+	if _, err := os.Stat(path); err != nil {
+		refusal := fault.Refuse("%s: %w", name, Cause(err))
+		if strings.ContainsAny(name, "*?[{") {
+			return "", refusal.WithHint("a glob goes after --mutate")
+		}
+		return "", refusal.WithHint("paths start from %s", l.base)
+	}
+	return relative, nil
+}
+
+// interpreter leaves a bare name to be looked up, and keeps symlinks: a virtual environment's python is one.
+func (l *loader) interpreter(name string) (string, error) {
+	path := absolute(l.base, name)
+	if _, err := os.Lstat(filepath.Join(path, "pyvenv.cfg")); err == nil || strings.Contains(name, "/") {
+		return path, nil
+	}
+	return name, nil
+}
+
+func (l *loader) mount(text string) (images.Mount, error) {
+	parts := strings.Split(text, ":")
+	var mount images.Mount
+	if mode := parts[len(parts)-1]; len(parts) > 1 && (mode == "rw" || mode == "ro") {
+		mount.Writable, parts = mode == "rw", parts[:len(parts)-1]
+	}
+	if len(parts) > 2 || parts[0] == "" {
+		return mount, fault.Refuse("%q is not SRC[:DST][:rw]", text)
+	}
+	mount.Source = absolute(l.base, parts[0])
+	mount.Target = mount.Source
+	if len(parts) == 2 {
+		mount.Target = filepath.Clean(parts[1])
+	}
+	if !filepath.IsAbs(mount.Target) || mount.Target == "/" {
+		return mount, fault.Refuse("%q needs a target that is an absolute path below /", text)
+	}
+	if _, err := os.Stat(mount.Source); err != nil {
+		return mount, fault.Refuse("%s: %w", parts[0], Cause(err))
+	}
+	return mount, nil
+}

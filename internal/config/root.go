@@ -1,0 +1,58 @@
+package config
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"mutbox/internal/fault"
+)
+
+// projectMarks are the names that stand in a project's top folder.
+var projectMarks = []string{
+	"mutbox.toml", ".git", ".venv", "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "manage.py",
+	"Pipfile", "package.json", "go.mod", "Cargo.toml", "Gemfile",
+}
+
+// findRoot returns the folder that relative paths start from, and the project's folder.
+// With -C both are that folder; otherwise the project is the nearest one around cwd.
+func findRoot(cwd, flag string) (start, root string, err error) {
+	start, err = filepath.EvalSymlinks(absolute(resolve(cwd), flag))
+	if err != nil {
+		return "", "", fault.Refuse("-C: %s: %w", flag, Cause(err))
+	}
+	if info, err := os.Stat(start); err != nil || !info.IsDir() {
+		return "", "", fault.Refuse("-C: %s is not a folder", flag)
+	}
+	if flag != "" || holdsTests(start) {
+		return start, start, nil
+	}
+	for folder := start; !isShared(folder); folder = filepath.Dir(folder) {
+		if holds(folder, projectMarks...) || holds(folder, ".mutbox/report.json.zst") {
+			return start, folder, nil
+		}
+	}
+	return start, start, nil
+}
+
+func holds(folder string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(folder, name))
+		return err == nil
+	})
+}
+
+// holdsTests tells a project without any mark from a package that keeps its tests inside.
+func holdsTests(folder string) bool {
+	return holds(folder, "tests", "test") && !holds(folder, "__init__.py") && !slices.Contains([]string{"src", "lib", "tests", "test"}, filepath.Base(folder))
+}
+
+// isShared reports whether folder holds many things: a stray mark there must not turn it all into one project.
+func isShared(folder string) bool {
+	if home, err := os.UserHomeDir(); err == nil && resolve(home) == folder {
+		return true
+	}
+	info, err := os.Stat(folder)
+	return err != nil || info.Mode()&fs.ModeSticky != 0 || filepath.Dir(folder) == folder
+}

@@ -1,0 +1,148 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mutbox/internal/fault"
+	"mutbox/reports"
+)
+
+// modestWorkers is what any project may ask for, so that one file serves small machines too.
+const modestWorkers = 4
+
+// A Guard says which values of a key the project's own file cannot set by itself.
+type Guard struct {
+	// When describes those values, for the manual.
+	When string
+	// does completes the sentence "the key ...".
+	does    string
+	matches func(l *loader, value string) bool
+	// absolute guards hold even with --trust-config.
+	absolute bool
+}
+
+var (
+	processNever = &Guard{
+		When: "`process` is refused even then", does: "turns the sandbox off", absolute: true,
+		matches: func(_ *loader, value string) bool { return value == "process" },
+	}
+	anyNetwork = &Guard{
+		When: "anything but `none`", does: "opens the sandbox",
+		matches: func(_ *loader, value string) bool { return value != "none" },
+	}
+	manyWorkers = &Guard{
+		When: fmt.Sprintf("above both %d and the number of CPUs", modestWorkers), does: "asks for more workers than there are CPUs",
+		matches: func(_ *loader, value string) bool {
+			workers, _ := parseWorkers(value)
+			return workers > max(modestWorkers, runtime.NumCPU())
+		},
+	}
+	outsideInterpreter = &Guard{
+		When: "a path outside the project", does: "reaches outside the project",
+		matches: func(l *loader, value string) bool {
+			_, ok := inside(l.config.Root, absolute(l.base, value))
+			return !ok
+		},
+	}
+	strayOutput = &Guard{
+		When: "a file outside the project, in `.git`, or not named like a report", does: "writes outside the project or over its files",
+		matches: isStray,
+	}
+	strayReport = &Guard{
+		When: strayOutput.When, does: strayOutput.does,
+		matches: func(l *loader, value string) bool {
+			_, file, named := strings.Cut(value, "=")
+			return named && isStray(l, file)
+		},
+	}
+)
+
+func always(does string) *Guard {
+	return &Guard{When: "any value", does: does, matches: func(*loader, string) bool { return true }}
+}
+
+// above guards a limit. A value that does not parse is left to its setter's refusal.
+func above[T cmp.Ordered](limit string, parse func(string) (T, error)) *Guard {
+	return &Guard{When: "above " + limit, does: "raises a limit above " + limit, matches: func(_ *loader, value string) bool {
+		asked, err := parse(value)
+		allowed, _ := parse(limit)
+		return err == nil && asked > allowed
+	}}
+}
+
+func isStray(l *loader, file string) bool {
+	if file == Stdout {
+		return false
+	}
+	relative, ok := inside(l.config.Root, resolve(absolute(l.base, file)))
+	relative = strings.ToLower(relative)
+	extension := strings.TrimPrefix(path.Ext(strings.TrimSuffix(relative, ".zst")), ".")
+	return !ok || slices.Contains(strings.Split(relative, "/"), ".git") || !slices.Contains(reports.Formats(), extension)
+}
+
+// checkTrust refuses a value that the project's own file may not set.
+func (l *loader) checkTrust(option Option, value string) error {
+	guard := option.Guard
+	if guard == nil || !l.file.ofProject || !guard.matches(l, value) {
+		return nil
+	}
+	if guard.absolute {
+		return fault.Refuse("%s, which a project's own file can never do", guard.does).
+			WithHint("remove the key; to run without a sandbox, pass --%s %s yourself", option.Name, value)
+	}
+	if l.trusted {
+		return nil
+	}
+	return fault.Refuse("%s, which the project's own file may do only if you trust it", guard.does).
+		WithHint("read %s, then pass --trust-config; or override the key with --%s", l.file.name, option.Name)
+}
+
+// checkSandbox settles the options that constrain each other, for a command that starts a sandbox.
+func (l *loader) checkSandbox() error {
+	c := l.config
+	if c.Untrusted {
+		switch {
+		case c.Sandbox == "process":
+			return fault.Refuse("--untrusted needs Docker, and the process sandbox is no security boundary").WithHint("pass --sandbox docker")
+		case c.Env == "host":
+			return fault.Refuse("--untrusted never uses the host environment").WithHint("drop --env host, and pass --image REF")
+		case c.Image == "":
+			return fault.Refuse("--untrusted never uses the host environment, so it needs an image").
+				WithHint("pass --image REF, an image that holds the project's toolchain and dependencies")
+		}
+	}
+	if c.Image != "" {
+		if err := l.checkImage(); err != nil {
+			return err
+		}
+	}
+	if c.Sandbox == "process" && (len(c.Mounts) > 0 || c.Runtime != "") {
+		l.notice("--mount and --runtime have no effect with --sandbox process")
+	}
+	return nil
+}
+
+// checkImage lets the stronger source win where an image contradicts another option.
+func (l *loader) checkImage() error {
+	c := l.config
+	for _, rival := range []struct{ name, value, excluded string }{{"sandbox", c.Sandbox, "process"}, {"env", c.Env, "host"}} {
+		if rival.value != rival.excluded {
+			continue
+		}
+		switch cmp.Compare(l.sources[rival.name], l.sources["image"]) {
+		case 0:
+			return fault.Refuse("--image and --%s %s exclude each other", rival.name, rival.value).WithHint("keep one of them")
+		case 1:
+			l.notice("the image %s is not used with --%s %s", c.Image, rival.name, rival.value)
+			c.Image = ""
+			return nil
+		}
+	}
+	c.Sandbox, c.Env = "docker", "auto"
+	return nil
+}
