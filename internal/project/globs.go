@@ -1,0 +1,102 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"mutbox/internal/fault"
+)
+
+// A glob matches a path or any folder above it. Without a slash it matches at any depth.
+type glob struct {
+	pattern string
+	negated bool
+}
+
+// globs are read in order, and the last one that matches decides.
+type globs []glob
+
+func parseGlobs(flag string, patterns []string) (globs, error) {
+	var parsed globs
+	for _, given := range patterns {
+		pattern, negated := strings.CutPrefix(given, "!")
+		if pattern == "" || !doublestar.ValidatePattern(pattern) {
+			return nil, fault.Refuse("%s %q is not a valid glob", flag, given).
+				WithHint("write it like 'src/**/*.py', and close every [ and {")
+		}
+		anchored := strings.Contains(strings.TrimSuffix(pattern, "/"), "/")
+		pattern = path.Clean(pattern)
+		switch {
+		case path.IsAbs(pattern) || !isInside(pattern):
+			return nil, fault.Refuse("%s %q is not relative to the project", flag, given).
+				WithHint("write globs from the project's folder, like 'src/**'")
+		case pattern == ".":
+			pattern = "**"
+		case !anchored:
+			pattern = "**/" + pattern
+		}
+		parsed = append(parsed, glob{pattern, negated})
+	}
+	return parsed, nil
+}
+
+func (g glob) matches(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if doublestar.MatchUnvalidated(g.pattern, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// base is the part of the glob that is spelled out.
+func (g glob) base() string {
+	if !strings.ContainsAny(g.pattern, `*?[{\`) {
+		return g.pattern
+	}
+	base, _ := doublestar.SplitPattern(g.pattern)
+	return base
+}
+
+func (gs globs) hasPositive() bool {
+	return slices.ContainsFunc(gs, func(g glob) bool { return !g.negated })
+}
+
+// decide returns the verdict of the last glob that matches, or fallback.
+func (gs globs) decide(name string, fallback bool) bool {
+	for _, g := range slices.Backward(gs) {
+		if g.matches(name) {
+			return !g.negated
+		}
+	}
+	return fallback
+}
+
+// selects reports whether name is chosen. A list that opens with an exclusion starts from everything.
+func (gs globs) selects(name string) bool {
+	return gs.decide(name, len(gs) == 0 || gs[0].negated)
+}
+
+// spells reports whether a glob names this path, or one below it, outright.
+func (gs globs) spells(name string) bool {
+	return slices.ContainsFunc(gs, func(g glob) bool {
+		return !g.negated && (within(g.base(), name) || g.pattern == "**/"+path.Base(name))
+	})
+}
+
+// within reports whether the slash path name is dir or lies below it.
+func within(name, dir string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+}
+
+func withinAny(name string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(name, dir) })
+}
+
+// isInside reports whether a clean path stays in the project.
+func isInside(name string) bool {
+	return !path.IsAbs(name) && !within(name, "..")
+}

@@ -1,0 +1,238 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"mutbox/mutators"
+)
+
+// A Package is the project's own folder, or one below it with a manifest. Its paths are relative to the project.
+type Package struct {
+	Dir string
+	// Name is the name under which it is installed, or "".
+	Name string
+	// Roots are the folders from which its code is imported.
+	Roots []string
+
+	// modules are globs for the code that the manifest declares.
+	modules []string
+	// testPaths are globs for where the test runner looks.
+	testPaths []string
+}
+
+// A layout is the guess at one language's production code.
+type layout struct {
+	*rules
+	testsDirs []string
+	// files are all of the language, and code those of them that are production code.
+	files, code []string
+	packages    []Package
+	// children lists the names of each folder's files, in lower case.
+	children map[string][]string
+	// declared are the folders that a manifest calls code, whatever their names suggest.
+	declared    map[string]bool
+	packageDirs map[string]bool
+	// verdicts remembers isOtherDir, which every file of a folder asks.
+	verdicts map[string]bool
+}
+
+func newLayout(tree *Tree, r *rules, testsDirs []string) *layout {
+	l := &layout{
+		rules: r, children: map[string][]string{}, verdicts: map[string]bool{},
+		declared: map[string]bool{}, packageDirs: map[string]bool{},
+	}
+	for _, dir := range testsDirs {
+		l.testsDirs = append(l.testsDirs, path.Clean(dir))
+	}
+	dirs := []string{"."}
+	for _, name := range tree.sources {
+		dir, base := path.Dir(name), strings.ToLower(path.Base(name))
+		l.children[dir] = append(l.children[dir], base)
+		if language, _ := mutators.LanguageOf(name); language == r.language {
+			l.files = append(l.files, name)
+		}
+		if r.manifests.match(base) {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.SortFunc(dirs[1:], strings.Compare)
+	for _, dir := range slices.Compact(dirs) {
+		if dir == "." || !l.packageDirs[dir] && !l.isModule(dir) && !l.isOtherBelow(dir, ".") {
+			l.addPackage(r.declare(tree, dir))
+		}
+	}
+	l.guess()
+	return l
+}
+
+func (l *layout) addPackage(p Package) {
+	if p.Name != "" {
+		l.declared[path.Join(p.Dir, moduleName(p.Name))] = true
+	}
+	for _, module := range p.modules {
+		// A manifest may well ship its tests and examples, so only a doubtful name is cleared.
+		if base := path.Base(module); !l.topFolders.match(base) && !l.likelyTestFolders.match(base) {
+			l.declared[module] = true
+		}
+	}
+	l.packageDirs[p.Dir] = true
+	l.packages = append(l.packages, p)
+}
+
+func moduleName(name string) string {
+	return strings.NewReplacer("-", "_", ".", "_").Replace(strings.ToLower(name))
+}
+
+func (l *layout) guess() {
+	owned := map[string][]string{}
+	for _, name := range l.files {
+		if !l.isOther(name, ".") {
+			dir := path.Dir(name)
+			for !l.packageDirs[dir] {
+				dir = path.Dir(dir)
+			}
+			owned[dir] = append(owned[dir], name)
+		}
+	}
+	for i := range l.packages {
+		p := &l.packages[i]
+		code := l.withoutTestPaths(p, l.narrow(p, owned[p.Dir]))
+		p.Roots = l.rootsOf(p, code)
+		l.code = append(l.code, code...)
+	}
+	slices.Sort(l.code)
+}
+
+// narrow takes the first of these that finds code: what the manifest declares, the source folder, all but tools, all.
+func (l *layout) narrow(p *Package, files []string) []string {
+	declared := filter(files, func(name string) bool {
+		return slices.ContainsFunc(p.modules, func(module string) bool { return glob{pattern: module}.matches(name) })
+	})
+	if len(declared) > 0 {
+		return declared
+	}
+	top := func(name string) string {
+		first, _, _ := strings.Cut(strings.TrimPrefix(name, p.Dir+"/"), "/")
+		return path.Join(p.Dir, first)
+	}
+	roots := p.Roots
+	if len(roots) == 0 {
+		roots = []string{path.Join(p.Dir, l.sourceFolder)}
+	}
+	if !slices.Contains(roots, p.Dir) && slices.ContainsFunc(files, func(name string) bool { return withinAny(name, roots) }) {
+		return filter(files, func(name string) bool {
+			return withinAny(name, roots) || len(p.Roots) == 0 && l.isModule(top(name))
+		})
+	}
+	code := filter(files, func(name string) bool {
+		return !l.toolFolders.match(path.Base(top(name))) || l.isModule(top(name))
+	})
+	if len(code) > 0 {
+		return code
+	}
+	return files
+}
+
+// withoutTestPaths drops the folders in which the runner looks for tests, unless they hold the code itself.
+func (l *layout) withoutTestPaths(p *Package, code []string) []string {
+	var testDirs []string
+	for dir := range l.children {
+		if slices.ContainsFunc(p.testPaths, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, dir) }) {
+			testDirs = append(testDirs, dir)
+		}
+	}
+	testDirs = filter(testDirs, func(dir string) bool { return !l.holdsCode(p, dir) })
+	if rest := filter(code, func(name string) bool { return !withinAny(name, testDirs) }); len(rest) > 0 {
+		return rest
+	}
+	return code
+}
+
+// holdsCode knows a test path with code in it by its name, by having no test file (doctests),
+// by a tests folder of its own, or by a test that lies beside its module.
+func (l *layout) holdsCode(p *Package, dir string) bool {
+	if dir == p.Dir || l.declared[dir] || slices.Contains(p.Roots, dir) || path.Base(path.Dir(dir)) == l.sourceFolder {
+		return true
+	}
+	hasTests := false
+	for _, name := range l.files {
+		base := strings.ToLower(path.Base(name))
+		if !within(name, dir) || !l.testFiles.match(base) {
+			continue
+		}
+		hasTests = true
+		subject := strings.NewReplacer("test_", "", "_test", "").Replace(base)
+		if l.isOtherBelow(path.Dir(name), dir) || subject != base && slices.Contains(l.children[path.Dir(name)], subject) {
+			return true
+		}
+	}
+	return !hasTests
+}
+
+// rootsOf returns the folders from which this code is imported.
+func (l *layout) rootsOf(p *Package, code []string) []string {
+	candidates := slices.Clone(p.Roots)
+	if source := path.Join(p.Dir, l.sourceFolder); !l.isModule(source) {
+		candidates = append(candidates, source)
+	}
+	slices.SortStableFunc(candidates, func(a, b string) int { return len(b) - len(a) })
+	candidates = append(candidates, p.Dir)
+	var roots []string
+	for _, name := range code {
+		root := candidates[slices.IndexFunc(candidates, func(dir string) bool { return within(name, dir) })]
+		if !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+func (l *layout) isModule(dir string) bool { return slices.Contains(l.children[dir], l.moduleMarker) }
+
+func (l *layout) isTestFile(name string) bool {
+	return l.testFiles.match(strings.ToLower(path.Base(name)))
+}
+
+// isOther reports whether the part of a file's path below base shows that it is no production code.
+func (l *layout) isOther(name, base string) bool {
+	dir, file := path.Dir(name), strings.ToLower(path.Base(name))
+	return l.testFiles.match(file) || l.otherFiles.match(file) ||
+		l.looseFiles.match(file) && (l.packageDirs[dir] || !l.isModule(dir)) ||
+		l.isOtherBelow(dir, base)
+}
+
+func (l *layout) isOtherBelow(dir, base string) bool {
+	for ; dir != base && dir != "."; dir = path.Dir(dir) {
+		other, known := l.verdicts[dir]
+		if !known {
+			other = l.isOtherDir(dir)
+			l.verdicts[dir] = other
+		}
+		if other {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *layout) isOtherDir(dir string) bool {
+	name, atTop := strings.ToLower(path.Base(dir)), l.packageDirs[path.Dir(dir)]
+	switch {
+	case slices.Contains(l.testsDirs, dir), l.testFolders.match(name), l.otherFolders.match(name),
+		l.isOtherFolder != nil && l.isOtherFolder(name, l.children[dir]):
+		return true
+	case l.declared[dir]:
+		return false
+	case l.likelyTestFolders.match(name):
+		return atTop || slices.ContainsFunc(l.children[dir], l.testFiles.match)
+	}
+	return atTop && l.topFolders.match(name)
+}
+
+func filter(list []string, keep func(string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(name string) bool { return !keep(name) })
+}

@@ -1,0 +1,179 @@
+package project
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/mutators"
+	"mutbox/reports"
+)
+
+// MaxSourceSize bounds a source file that is read at all; mutators has its own, lower limit.
+const MaxSourceSize = 16 << 20
+
+// A Target is a file with at least one mutant.
+type Target struct {
+	Source  *mutators.Source
+	Mutants []mutators.Mutant
+}
+
+// Mutants makes the mutants in scope, sorted by file. The notices are returned with a refusal too, as they may explain it.
+func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Target, notices []string, err error) {
+	operators, err := mutators.Select(cfg.Operators, cfg.SkipOperators)
+	if err != nil {
+		return nil, nil, err
+	}
+	files, notices, err := t.inScope(cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	options := mutators.Options{Operators: operators, NoPragmas: cfg.NoPragmas}
+	targets = make([]Target, len(files))
+	skipped := make([]error, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range files {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				targets[i], skipped[i] = t.mutate(name, options)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, nil, err
+	}
+	for i, reason := range skipped {
+		if reason != nil {
+			notices = append(notices, fmt.Sprintf("%s is skipped: %s", files[i], strings.TrimPrefix(cause(reason).Error(), files[i]+": ")))
+		}
+	}
+	notices = capNotices(notices)
+	separateIDs(targets)
+	if err := keepNamed(targets, cfg.Mutants); err != nil {
+		return nil, notices, err
+	}
+	targets = slices.DeleteFunc(targets, func(target Target) bool { return len(target.Mutants) == 0 })
+	if len(targets) == 0 {
+		return nil, notices, t.nothingToMutate(cfg, len(files))
+	}
+	return targets, notices, nil
+}
+
+func (t *Tree) mutate(name string, options mutators.Options) (Target, error) {
+	if !utf8.ValidString(name) {
+		return Target{}, errors.New("its name is not UTF-8, so no report could hold it")
+	}
+	raw, err := readFile(t.Root, name, MaxSourceSize)
+	if err != nil {
+		return Target{}, err
+	}
+	source, err := mutators.Decode(name, raw)
+	if err != nil {
+		return Target{}, err
+	}
+	mutants, err := mutators.Mutate(source, options)
+	if err != nil {
+		return Target{}, err
+	}
+	return Target{source, mutants}, nil
+}
+
+func (t *Tree) nothingToMutate(cfg *config.Config, files int) error {
+	switch {
+	case files > 0:
+		return fault.Refuse("nothing to mutate: no file in scope gives a mutant").
+			WithHint("mend any file that was skipped, or widen the paths or --operators")
+	case len(cfg.Paths)+len(cfg.Mutate)+len(cfg.Ignore)+len(cfg.Extensions)+len(cfg.Files) > 0:
+		return fault.Refuse("nothing to mutate: no source file is in scope").
+			WithHint("check the paths, --mutate, --ignore, --extensions and --files; globs start at the project's folder")
+	}
+	return fault.Refuse("nothing to mutate: found no production code in %s", t.Root).
+		WithHint("run mutbox in the project's folder, or name the code, as in `mutbox run lib/`")
+}
+
+// separateIDs hashes again an ID that is taken: short hashes do collide among 100,000 mutants.
+func separateIDs(targets []Target) {
+	taken := map[string]bool{}
+	for _, target := range targets {
+		for i := range target.Mutants {
+			id := &target.Mutants[i].ID
+			for taken[*id] {
+				sum := sha256.Sum256([]byte(*id + target.Source.Path))
+				*id = hex.EncodeToString(sum[:])[:len(*id)]
+			}
+			taken[*id] = true
+		}
+	}
+}
+
+// keepNamed applies --mutant, where a unique prefix stands for an ID.
+func keepNamed(targets []Target, prefixes []string) error {
+	if len(prefixes) == 0 {
+		return nil
+	}
+	var ids []string
+	for _, target := range targets {
+		for _, mutant := range target.Mutants {
+			ids = append(ids, mutant.ID)
+		}
+	}
+	slices.Sort(ids)
+	wanted := map[string]bool{}
+	for _, given := range prefixes {
+		prefix := strings.ToLower(given)
+		at, _ := slices.BinarySearch(ids, prefix)
+		fits := func(i int) bool { return i < len(ids) && strings.HasPrefix(ids[i], prefix) }
+		if !fits(at) {
+			return fault.Refuse("no mutant in scope has the ID %q", given).
+				WithHint("`mutbox list` shows the IDs; one changes when its own code does")
+		}
+		if fits(at + 1) {
+			return fault.Refuse("the ID %q fits several mutants, such as %s and %s", given, ids[at], ids[at+1]).
+				WithHint("give more of it")
+		}
+		wanted[ids[at]] = true
+	}
+	for i := range targets {
+		targets[i].Mutants = slices.DeleteFunc(targets[i].Mutants, func(m mutators.Mutant) bool { return !wanted[m.ID] })
+	}
+	return nil
+}
+
+// Outline returns a report in which every mutant is Pending or Ignored, in the order of Target.Mutants.
+func Outline(targets []Target) *reports.Report {
+	report := reports.New()
+	for _, target := range targets {
+		source := target.Source
+		position := func(offset int) reports.Position {
+			line, column := source.Position(offset)
+			return reports.Position{Line: line, Column: column}
+		}
+		file := &reports.File{Language: string(source.Language), Source: source.Text, Mutants: make([]reports.Mutant, len(target.Mutants))}
+		for i, m := range target.Mutants {
+			status := reports.Pending
+			if m.Ignored != "" {
+				status = reports.Ignored
+			}
+			file.Mutants[i] = reports.Mutant{
+				ID: m.ID, MutatorName: m.Operator, Replacement: m.Replacement,
+				Location: reports.Location{Start: position(m.Start), End: position(m.End)},
+				Status:   status, StatusReason: m.Ignored,
+				Mutbox: &reports.Details{Function: m.Function, Pattern: m.Pattern, MutatedPattern: m.MutatedPattern},
+			}
+		}
+		report.Files[source.Path] = file
+	}
+	return report
+}

@@ -1,0 +1,81 @@
+// Package project finds what a project holds: the files of its snapshot, its production code and their mutants.
+// It only reads files, and trusts none of them.
+package project
+
+import (
+	"fmt"
+	"slices"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/mutators"
+)
+
+// A Tree is a scanned project. Its paths are sorted, slash-separated and relative to Root.
+type Tree struct {
+	Root string
+	// Files are what the snapshot holds: regular files, symlinks and empty folders.
+	Files []string
+	// Code is the production code, whatever the scope flags say.
+	Code []string
+	// Environments are the virtual and conda environments that were left out.
+	Environments []string
+	// Packages describes each installable part of the project, by language.
+	Packages map[mutators.Language][]Package
+	Notices  []string
+
+	// sources are the regular files that git does not ignore.
+	sources []string
+	ignored map[string]bool
+	layouts map[mutators.Language]*layout
+}
+
+// Scan walks the project. It follows no symlink and runs no program.
+func Scan(cfg *config.Config) (*Tree, error) {
+	files, err := parseGlobs("--files", cfg.Files)
+	if err != nil {
+		return nil, err
+	}
+	tree := &Tree{
+		Root:     cfg.Root,
+		Packages: map[mutators.Language][]Package{},
+		ignored:  map[string]bool{},
+		layouts:  map[mutators.Language]*layout{},
+	}
+	if err := walk(tree, files); err != nil {
+		return nil, err
+	}
+	if len(tree.Files) == 0 && len(files) > 0 {
+		return nil, fault.Refuse("--files matches nothing in %s", cfg.Root).
+			WithHint("write globs from the project's folder, like 'src/**'")
+	}
+	for _, rules := range languages {
+		found := newLayout(tree, rules, cfg.TestsDirs)
+		tree.layouts[rules.language] = found
+		tree.Code = append(tree.Code, found.code...)
+		tree.Packages[rules.language] = found.packages
+	}
+	slices.Sort(tree.Code)
+	tree.Notices = capNotices(tree.Notices)
+	return tree, nil
+}
+
+// Has reports whether the snapshot holds this file.
+func (t *Tree) Has(name string) bool {
+	_, found := slices.BinarySearch(t.Files, name)
+	return found
+}
+
+func (t *Tree) notice(format string, args ...any) {
+	t.Notices = append(t.Notices, fmt.Sprintf(format, args...))
+}
+
+// MaxNotices bounds the notices of one step; the rest are counted.
+const MaxNotices = 100
+
+func capNotices(notices []string) []string {
+	if len(notices) <= MaxNotices {
+		return notices
+	}
+	return append(notices[:MaxNotices], fmt.Sprintf("and %d more files are left out or skipped", len(notices)-MaxNotices))
+}

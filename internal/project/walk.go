@@ -1,0 +1,223 @@
+package project
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"golang.org/x/sys/unix"
+
+	"mutbox/internal/fault"
+)
+
+const (
+	// MaxFiles bounds the entries of a snapshot.
+	MaxFiles = 500_000
+	// MaxDepth bounds how deeply folders nest.
+	MaxDepth = 100
+	// MaxIgnoreRules bounds the .gitignore patterns that apply to one folder.
+	MaxIgnoreRules = 10_000
+	// MaxIgnoredFiles and MaxIgnoredFolderSize bound a git-ignored folder that comes along.
+	MaxIgnoredFiles      = 5_000
+	MaxIgnoredFolderSize = 50 << 20
+	// MaxIgnoredLooseSize bounds the git-ignored files of a folder that is not ignored itself.
+	// It is higher because built extensions lie there.
+	MaxIgnoredLooseSize = 256 << 20
+)
+
+// neverCopied stay out whatever --files says: history can hold credentials, and .mutbox changes with each run.
+var neverCopied = []string{".git", ".hg", ".svn", ".jj", ".bzr", ".mutbox"}
+
+// cacheFolders hold caches or dependencies, which come from the environment.
+var cacheFolders = []string{
+	"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".pytype", ".pyre", ".cache",
+	".ipynb_checkpoints", ".tox", ".nox", ".eggs", ".direnv", ".pixi", "__pypackages__", "node_modules",
+}
+
+type walker struct {
+	tree  *Tree
+	files globs
+}
+
+func walk(tree *Tree, files globs) error {
+	w := walker{tree, files}
+	rules, err := w.ignoreRules(nil, ".git/info/exclude", ".")
+	if err != nil {
+		return err
+	}
+	if err := w.folder(".", rules, false); err != nil {
+		return err
+	}
+	slices.Sort(tree.Files)
+	slices.Sort(tree.sources)
+	return nil
+}
+
+func (w walker) hostPath(name string) string { return filepath.Join(w.tree.Root, name) }
+
+func (w walker) folder(dir string, rules []gitignore.Pattern, ignored bool) error {
+	if strings.Count(dir, "/") >= MaxDepth {
+		return fault.Refuse("%s nests more than %d folders deep", dir, MaxDepth).
+			WithHint("leave it out with --files '!FOLDER'")
+	}
+	entries, err := os.ReadDir(w.hostPath(dir))
+	switch {
+	case err != nil && dir == ".":
+		return fault.Refuse("the project cannot be read: %w", err)
+	case err != nil:
+		w.tree.notice("%s is left out of the snapshot: %v", dir, cause(err))
+		return nil
+	}
+	if !ignored {
+		if rules, err = w.ignoreRules(rules, path.Join(dir, ".gitignore"), dir); err != nil {
+			return err
+		}
+	}
+	matcher := gitignore.NewMatcher(rules)
+	before := len(w.tree.Files)
+	var loose []string
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		isIgnored := ignored || matcher.Match(strings.Split(name, "/"), entry.IsDir())
+		switch {
+		case slices.Contains(neverCopied, entry.Name()):
+		case entry.IsDir():
+			if w.enters(name, isIgnored && !ignored) {
+				err = w.folder(name, rules, isIgnored)
+			}
+		case !w.files.selects(name) || !w.canCopy(name, entry):
+		case isIgnored && !ignored && !w.files.spells(name):
+			loose = append(loose, name)
+		default:
+			w.add(name, entry.Type().IsRegular(), isIgnored)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	w.addLoose(dir, loose)
+	if len(w.tree.Files) == before && dir != "." && w.files.selects(dir) {
+		w.tree.Files = append(w.tree.Files, dir)
+	}
+	if len(w.tree.Files) > MaxFiles {
+		return fault.Refuse("the project holds more than %d files", MaxFiles).
+			WithHint("leave folders out with --files '!FOLDER', or name the project with -C")
+	}
+	return nil
+}
+
+func (w walker) add(name string, regular, ignored bool) {
+	w.tree.Files = append(w.tree.Files, name)
+	if ignored {
+		w.tree.ignored[name] = true
+	} else if regular {
+		w.tree.sources = append(w.tree.sources, name)
+	}
+}
+
+// addLoose adds the git-ignored files of one folder, as a rule like data/* leaves them.
+func (w walker) addLoose(dir string, names []string) {
+	var size int64
+	for _, name := range names {
+		if info, err := os.Lstat(w.hostPath(name)); err == nil {
+			size += info.Size()
+		}
+	}
+	if (len(names) > MaxIgnoredFiles || size > MaxIgnoredLooseSize) && !w.files.spells(dir) {
+		w.tree.notice("the git-ignored files in %s/ are large, so they are left out of the snapshot; if the tests need one, add --files '**' --files './%s'", dir, names[0])
+		return
+	}
+	for _, name := range names {
+		w.add(name, false, true)
+	}
+}
+
+// enters decides on a folder. topIgnored is true for the outermost git-ignored folder.
+func (w walker) enters(dir string, topIgnored bool) bool {
+	switch host := w.hostPath(dir); {
+	case w.files.spells(dir):
+		return true
+	case isEnvironment(host):
+		w.tree.Environments = append(w.tree.Environments, dir)
+		return false
+	case isCache(host), w.isRootEnvironmentPart(dir), !w.files.decide(dir, true):
+		return false
+	case topIgnored && isLarge(host):
+		w.tree.notice("%s/ is git-ignored and large, so it is left out of the snapshot; if the tests need it, add --files '**' --files '%s/**'", dir, dir)
+		return false
+	}
+	return true
+}
+
+// isRootEnvironmentPart finds the dependencies of a project in which `python -m venv .` was run.
+func (w walker) isRootEnvironmentPart(dir string) bool {
+	matched, _ := path.Match("lib/python3*", dir)
+	return matched && isEnvironment(w.tree.Root)
+}
+
+func (w walker) canCopy(name string, entry fs.DirEntry) bool {
+	host := w.hostPath(name)
+	switch {
+	case entry.Type().IsRegular():
+		if err := unix.Access(host, unix.R_OK); err != nil {
+			w.tree.notice("%s is left out of the snapshot: %v", name, err)
+			return false
+		}
+	case entry.Type() == fs.ModeSymlink:
+		target, err := filepath.EvalSymlinks(host)
+		if err == nil && isEnvironment(target) && target != w.tree.Root {
+			w.tree.Environments = append(w.tree.Environments, name)
+		} else if err == nil && !within(target, w.tree.Root) {
+			w.tree.notice("%s links out of the project, and its target is not copied; if the tests need it, add it with --mount", name)
+		}
+	default:
+		w.tree.notice("%s is a socket, FIFO or device, so it is left out of the snapshot", name)
+		return false
+	}
+	return true
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
+func isEnvironment(dir string) bool {
+	return exists(filepath.Join(dir, "pyvenv.cfg")) || exists(filepath.Join(dir, "conda-meta"))
+}
+
+func isCache(dir string) bool {
+	return slices.Contains(cacheFolders, filepath.Base(dir)) || exists(filepath.Join(dir, "CACHEDIR.TAG"))
+}
+
+// isLarge measures what would be copied of an ignored folder, and stops at the limit.
+func isLarge(dir string) (large bool) {
+	var count, size int64
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() && (isCache(name) || isEnvironment(name)) {
+			return fs.SkipDir
+		}
+		if info, err := entry.Info(); err == nil && !entry.IsDir() {
+			size += info.Size()
+		}
+		count++
+		if large = count > MaxIgnoredFiles || size > MaxIgnoredFolderSize; large {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return large
+}
+
+// cause drops the host path from an error, since notices name the file themselves.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

@@ -1,0 +1,185 @@
+package project
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// plant makes a project of these names, each with a line of code, and of files with their own content.
+func plant(t *testing.T, names string, contents map[string]string) *config.Config {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	write := func(name, content string) {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
+		must(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o600))
+	}
+	for name := range strings.FieldsSeq(names) {
+		write(name, "x = 1\n")
+	}
+	for name, content := range contents {
+		write(name, content)
+	}
+	return &config.Config{Root: root}
+}
+
+func scan(t *testing.T, cfg *config.Config) *Tree {
+	t.Helper()
+	tree, err := Scan(cfg)
+	must(t, err)
+	return tree
+}
+
+func wantNames(t *testing.T, got []string, want string) {
+	t.Helper()
+	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(strings.FieldsSeq(want))) {
+		t.Errorf("got %v, want [%s]", got, want)
+	}
+}
+
+func wantNotices(t *testing.T, got []string, want ...string) {
+	t.Helper()
+	if !slices.EqualFunc(got, want, strings.Contains) {
+		t.Errorf("got notices %q, want %q", got, want)
+	}
+}
+
+func wantRefusal(t *testing.T, err error, words string) {
+	t.Helper()
+	if !fault.IsRefusal(err) || !strings.Contains(err.Error(), words) || fault.HintOf(err) == "" {
+		t.Errorf("got %v, want a refusal with a hint that says %q", err, words)
+	}
+}
+
+func TestSnapshotLeavesOutCachesAndEnvironments(t *testing.T) {
+	cfg := plant(t, `a.py data/x.txt .env venv/__init__.py .git/config sub/.git .mutbox/journal __pycache__/a.pyc .tox/py/x.py
+		web/node_modules/x/y.py snake/pyvenv.cfg snake/lib/x.py envs/c/conda-meta/history target/CACHEDIR.TAG`, nil)
+	must(t, os.Mkdir(filepath.Join(cfg.Root, "empty"), 0o700))
+	tree := scan(t, cfg)
+	wantNames(t, tree.Files, "a.py data/x.txt .env venv/__init__.py empty envs sub web")
+	wantNames(t, tree.Environments, "snake envs/c")
+	wantNotices(t, tree.Notices)
+}
+
+func TestEnvironmentInTheProjectsOwnFolder(t *testing.T) {
+	wantNames(t, scan(t, plant(t, "a.py pyvenv.cfg lib/python3.12/site-packages/b.py lib/own.py", nil)).Files, "a.py pyvenv.cfg lib/own.py")
+}
+
+func TestSymlinksAreKeptButNotFollowed(t *testing.T) {
+	cfg, outside := plant(t, "a.py", nil), plant(t, "secret.py", map[string]string{"rules": "a.py", "p.toml": "[project]\nname='secret'"})
+	for name, target := range map[string]string{
+		"loop": ".", "b.py": "a.py", "out": outside.Root,
+		".gitignore": outside.Root + "/rules", "pyproject.toml": outside.Root + "/p.toml",
+	} {
+		must(t, os.Symlink(target, filepath.Join(cfg.Root, name)))
+	}
+	tree := scan(t, cfg)
+	wantNames(t, tree.Files, "a.py b.py loop out .gitignore pyproject.toml")
+	wantNames(t, tree.Code, "a.py")
+	wantNotices(t, tree.Notices, ".gitignore links out", "out links out", "pyproject.toml links out", "pyproject.toml is not used")
+	if name := tree.Packages["python"][0].Name; name != "" {
+		t.Errorf("read the name %q through a link", name)
+	}
+}
+
+func TestFIFOsAreLeftOutUnopened(t *testing.T) {
+	cfg := plant(t, "a.py", nil)
+	for _, name := range []string{".gitignore", "b.py", "pyproject.toml"} {
+		must(t, syscall.Mkfifo(filepath.Join(cfg.Root, name), 0o600))
+	}
+	tree := scan(t, cfg)
+	wantNames(t, tree.Files, "a.py")
+	wantNotices(t, tree.Notices, ".gitignore is a socket, FIFO", "b.py is a socket, FIFO", "pyproject.toml is a socket, FIFO")
+	if _, err := ReadText(cfg.Root, "b.py"); err == nil {
+		t.Error("read a FIFO")
+	}
+}
+
+func TestIgnoredFilesComeAlongButAreNoCode(t *testing.T) {
+	const files = "a.py gen.py p/gen.py p/keep.py p/q/b.py"
+	for rules, code := range map[string]string{
+		"":                               files,
+		"\ufeffgen.py\r\n\r\n# a.py\r\n": "a.py p/keep.py p/q/b.py",
+		"/gen.py":                        "a.py p/gen.py p/keep.py p/q/b.py",
+		"p/\n!p/keep.py":                 "a.py gen.py",
+		"p/*\n!p/keep.py":                "a.py gen.py p/keep.py",
+		"p/**\n!p/keep.py":               "a.py gen.py p/keep.py",
+		"*\n!*/\n!b.py":                  "p/q/b.py",
+		"gen.py\n!/p/":                   "a.py p/keep.py p/q/b.py",
+	} {
+		t.Run(rules, func(t *testing.T) {
+			tree := scan(t, plant(t, files, map[string]string{".gitignore": rules}))
+			wantNames(t, tree.Files, files+" .gitignore")
+			wantNames(t, tree.Code, code)
+		})
+	}
+	nested := plant(t, files+" z/keep.py", map[string]string{".gitignore": "gen.py", "p/.gitignore": "!gen.py\nkeep.py\n/q", ".git/info/exclude": "a.py"})
+	wantNames(t, scan(t, nested).Code, "p/gen.py z/keep.py")
+}
+
+func TestLargeIgnoredDataStaysOutUnlessNamed(t *testing.T) {
+	for rule, notice := range map[string]string{"data/": "data/ is git-ignored and large", "data/*": "git-ignored files in data/ are large"} {
+		cfg := plant(t, "a.py data/big.bin tracked/big.bin", map[string]string{".gitignore": rule})
+		wantNotices(t, scan(t, cfg).Notices)
+		for _, name := range []string{"data/big.bin", "tracked/big.bin"} {
+			must(t, os.Truncate(filepath.Join(cfg.Root, name), MaxIgnoredLooseSize+1))
+		}
+		tree := scan(t, cfg)
+		wantNotices(t, tree.Notices, notice)
+		if tree.Has("data/big.bin") || !tree.Has("tracked/big.bin") {
+			t.Errorf("with %s, the snapshot holds %v", rule, tree.Files)
+		}
+		cfg.Files = []string{"**", "data/**"}
+		wantNames(t, scan(t, cfg).Files, "a.py .gitignore data/big.bin tracked/big.bin")
+	}
+}
+
+func TestFilesGlobs(t *testing.T) {
+	cfg := plant(t, "a.py p/b.py p/b.log data/x data/y node_modules/m.js .git/config", nil)
+	for globs, want := range map[string]string{
+		"!data":              "a.py p/b.py p/b.log",
+		"p/** ./a.py":        "a.py p/b.py p/b.log",
+		"*.py":               "a.py p/b.py",
+		"** !*.log !data/":   "a.py p/b.py",
+		"!data data/y":       "a.py p/b.py p/b.log data/y",
+		"node_modules/** p/": "p/b.py p/b.log node_modules/m.js",
+		"a.py .git/**":       "a.py",
+	} {
+		cfg.Files = strings.Fields(globs)
+		t.Run(globs, func(t *testing.T) { wantNames(t, scan(t, cfg).Files, want) })
+	}
+	for glob, words := range map[string]string{"[": "not a valid glob", "!": "not a valid glob", "../x": "not relative", "/x": "not relative", "nope": "matches nothing"} {
+		cfg.Files = []string{glob}
+		_, err := Scan(cfg)
+		wantRefusal(t, err, words)
+	}
+}
+
+func TestWalkLimits(t *testing.T) {
+	scan(t, plant(t, strings.Repeat("d/", MaxDepth)+"a.py", nil))
+	_, err := Scan(plant(t, strings.Repeat("d/", MaxDepth+1)+"a.py", nil))
+	wantRefusal(t, err, "folders deep")
+	_, err = Scan(plant(t, "a.py", map[string]string{".gitignore": strings.Repeat("x\n", MaxIgnoreRules+1)}))
+	wantRefusal(t, err, "ignore patterns")
+
+	cfg := plant(t, "a.py", nil)
+	for i := range MaxNotices + 7 {
+		must(t, syscall.Mkfifo(filepath.Join(cfg.Root, fmt.Sprint(i)), 0o600))
+	}
+	wantNotices(t, scan(t, cfg).Notices[MaxNotices:], "and 7 more")
+}

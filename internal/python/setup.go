@@ -1,0 +1,125 @@
+// Package python finds the interpreter that runs a project's tests, and what a sandbox needs to run it.
+// It only reads files: the interpreter may be the project's own program, and so must not run on the host.
+package python
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/project"
+)
+
+// oldestMinor makes Python 3.10 the oldest that the shim runs on.
+const oldestMinor = 10
+
+// A Setup says how to run the project's Python in a sandbox.
+type Setup struct {
+	// Interpreter is the program as jobs run it: absolute, or a name in the image's PATH.
+	Interpreter string
+	// Origin says how it was found, such as ".venv" or "poetry".
+	Origin string
+	// Version is like "3.12", or "" in an image.
+	Version string
+	// Toolchain lists the host's folders and files to mount, each at its own path.
+	Toolchain []string
+	// BinDirs go before the rest of PATH.
+	BinDirs []string
+	// Env holds the NAME=VALUE pairs that the interpreter needs to find its packages under another HOME.
+	Env []string
+	// ImportRoots, relative to the project, go before installed packages so that imports reach the copy.
+	ImportRoots []string
+	// Extra maps a path in the project to the built file of a plain install that belongs there.
+	Extra map[string]string
+	// HasBytecode is true if pytest and the standard library are compiled already.
+	HasBytecode bool
+	Notices     []string
+}
+
+type detector struct {
+	cfg   *config.Config
+	tree  *project.Tree
+	home  string
+	setup *Setup
+}
+
+// Detect finds the project's Python.
+func Detect(cfg *config.Config, tree *project.Tree) (*Setup, error) {
+	setup := &Setup{Extra: map[string]string{}}
+	home, _ := os.UserHomeDir()
+	d := &detector{cfg: cfg, tree: tree, home: home, setup: setup}
+	for _, p := range tree.Packages["python"] {
+		for _, root := range p.Roots {
+			d.addImportRoot(root)
+		}
+	}
+	if len(setup.ImportRoots) == 0 {
+		d.addImportRoot(".")
+	}
+	if cfg.Image != "" {
+		setup.Interpreter, setup.Origin = cmp.Or(cfg.Python, "python3"), "image"
+		if versionRequest.MatchString(cfg.Python) {
+			setup.Interpreter = "python" + versionOf(cfg.Python)
+		}
+		return setup, nil
+	}
+	found, err := d.find()
+	if err != nil {
+		return nil, err
+	}
+	if !isSupported(found.base.version) {
+		return nil, fault.Refuse("%s (from %s) is Python %s, and mutbox needs 3.%d or newer", found.program, found.origin, found.base.version, oldestMinor).
+			WithHint("name a newer one with --python")
+	}
+	setup.Interpreter, setup.Origin, setup.Version = found.program, found.origin, found.base.version
+	setup.BinDirs = []string{filepath.Dir(found.program)}
+	d.mountInterpreter(found)
+	sites := d.sites(found)
+	for _, s := range sites {
+		d.followEditables(s)
+		d.addBuiltFiles(s)
+	}
+	setup.HasBytecode = hasBytecode(found.base, sites)
+	setup.Toolchain = outermost(setup.Toolchain)
+	return setup, nil
+}
+
+func isSupported(version string) bool {
+	var major, minor int
+	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
+	return err == nil && (major > 3 || major == 3 && minor >= oldestMinor)
+}
+
+func hasBytecode(base *installation, sites []site) bool {
+	compiled := func(dir string) bool { return len(matching(filepath.Join(dir, "__pycache__"), "*.pyc")) > 0 }
+	first := slices.IndexFunc(sites, func(s site) bool { return isDir(filepath.Join(s.dir, "_pytest")) })
+	return first >= 0 && compiled(filepath.Join(sites[first].dir, "_pytest")) &&
+		len(matching(filepath.Join(base.library, "__pycache__"), "argparse.*.pyc")) > 0
+}
+
+func (d *detector) notice(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if len(d.setup.Notices) < project.MaxNotices && !slices.Contains(d.setup.Notices, text) {
+		d.setup.Notices = append(d.setup.Notices, text)
+	}
+}
+
+func (d *detector) addImportRoot(root string) {
+	// PYTHONPATH has no way to quote its separator.
+	if root = path.Clean(root); !strings.Contains(root, ":") && !slices.Contains(d.setup.ImportRoots, root) {
+		d.setup.ImportRoots = append(d.setup.ImportRoots, root)
+	}
+}
+
+func (d *detector) inProject(name string) bool { return within(name, d.tree.Root) }
+
+// holdsHome reports whether dir is the user's home folder or one above it.
+func (d *detector) holdsHome(dir string) bool {
+	return dir == "/" || within(d.home, dir) || within(resolve(d.home), dir)
+}
