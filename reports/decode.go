@@ -26,7 +26,7 @@ func (d *decoder) report() (*Report, error) {
 	err := d.object(func(key string) error {
 		switch key {
 		case "schemaVersion":
-			return d.Decode(&r.SchemaVersion)
+			return d.Decode((*textOrNumber)(&r.SchemaVersion))
 		case "thresholds":
 			return d.Decode(&r.Thresholds)
 		case "mutbox":
@@ -99,7 +99,19 @@ func (d *decoder) file() (*File, error) {
 // wireMutant tells a missing replacement from an empty one.
 type wireMutant struct {
 	*Mutant
-	Replacement *string `json:"replacement,omitempty"`
+	ID          textOrNumber `json:"id"`
+	Replacement *string      `json:"replacement,omitempty"`
+}
+
+// textOrNumber takes the numbers that Stryker.NET and Infection have written where the schema wants a string.
+type textOrNumber string
+
+func (t *textOrNumber) UnmarshalJSON(data []byte) error {
+	if data[0] >= '0' && data[0] <= '9' {
+		*t = textOrNumber(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(t))
 }
 
 func (d *decoder) mutant() (Mutant, error) {
@@ -108,6 +120,7 @@ func (d *decoder) mutant() (Mutant, error) {
 	if err := d.Decode(&wire); err != nil {
 		return m, err
 	}
+	m.ID = string(wire.ID)
 	if m.NoReplacement = wire.Replacement == nil; !m.NoReplacement {
 		m.Replacement = *wire.Replacement
 	}

@@ -74,7 +74,7 @@ func writeJSON(w io.Writer, r *Report) error {
 		out.text(`,"mutants":[`)
 		for j := range file.Mutants {
 			if m := &file.Mutants[j]; m.NoReplacement {
-				out.field(separator(j), wireMutant{Mutant: m})
+				out.field(separator(j), wireMutant{Mutant: m, ID: textOrNumber(m.ID)})
 			} else {
 				out.field(separator(j), m)
 			}

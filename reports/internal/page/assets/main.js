@@ -1,0 +1,99 @@
+import { detailPane } from "./detail.js";
+import { byId, element } from "./dom.js";
+import { mountFilters } from "./filters.js";
+import { listView } from "./list.js";
+import { files, isUndetected, mutants } from "./model.js";
+import { folderView, operatorView } from "./overview.js";
+import { runView } from "./run.js";
+import { sourceView } from "./source.js";
+import { address, followAddress, go, placeOf, state } from "./state.js";
+import { drawRows, revealRow } from "./virtual.js";
+
+const otherViews = new Map([["operators", operatorView], ["mutants", listView], ["run", runView]]);
+const updateFilters = mountFilters();
+let lastScene = "";
+
+function render() {
+  const { place, selected } = state;
+  const file = files.get(place.path);
+  const other = otherViews.get(place.view);
+  const { content, selectedRow } = other?.() ?? (file ? sourceView(file) : folderView());
+  const tab = other ? place.view : "files";
+  for (const anchor of byId("tabs").querySelectorAll("a")) {
+    const name = anchor.dataset.view;
+    anchor.ariaCurrent = name === tab ? "page" : null;
+    anchor.href = address({ view: name === "files" ? "" : name, path: "", mutant: "" });
+  }
+  updateFilters();
+
+  const detail = byId("detail");
+  detail.hidden = !place.mutant;
+  detail.replaceChildren(selected ? detailPane(selected) : element("p", "empty", `This report has no single mutant with the id ${place.mutant}.`));
+  detail.scrollTop = 0;
+
+  const view = byId("view");
+  const scene = other ? [tab, place.search, place.status, place.operator].join() : place.path;
+  const scrollTop = scene === lastScene ? view.scrollTop : 0;
+  lastScene = scene;
+  view.className = !other && file ? "source" : "";
+  view.replaceChildren(...content);
+  view.scrollTop = scrollTop;
+  if (selectedRow !== undefined) revealRow(selectedRow);
+  drawRows();
+  view.querySelector(".site.selected")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+/**
+ * Selects the next or previous of the candidates, going round at the ends. With none selected it starts at the open path.
+ * @param {import("./model.js").Mutant[]} candidates
+ * @param {1 | -1} direction
+ */
+function step(candidates, direction) {
+  const { path } = state.place;
+  const here = state.selected?.order ?? mutants.findIndex(({ file }) => `${file.path}/`.startsWith(`${path}/`)) - 0.5;
+  const target = direction > 0
+    ? candidates.find(({ order }) => order > here) ?? candidates.at(0)
+    : candidates.findLast(({ order }) => order < here) ?? candidates.at(-1);
+  if (target) go(placeOf(target));
+}
+
+function switchTheme() {
+  const root = document.documentElement;
+  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = dark ? "light" : "dark";
+}
+
+const nextSurvivor = () => step(state.shown.filter(isUndetected), 1);
+const previousSurvivor = () => step(state.shown.filter(isUndetected), -1);
+
+/** @type {Record<string, () => unknown>} */
+const keyActions = {
+  n: nextSurvivor,
+  p: previousSurvivor,
+  j: () => step(state.shown, 1),
+  k: () => step(state.shown, -1),
+  t: switchTheme,
+  "/": () => byId("search").focus(),
+  "?": () => byId("keys").togglePopover(),
+  Escape: () => (byId("keys").matches(":popover-open") ? byId("keys").hidePopover() : go({ mutant: "" })),
+};
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement) {
+    if (event.key === "Escape" || event.key === "Enter") event.target.blur();
+    return;
+  }
+  const action = keyActions[event.key] ?? keyActions[event.key.toLowerCase()];
+  if (!action) return;
+  event.preventDefault();
+  action();
+});
+byId("next").onclick = nextSurvivor;
+byId("previous").onclick = previousSurvivor;
+byId("theme").onclick = switchTheme;
+byId("view").addEventListener("scroll", drawRows, { passive: true });
+addEventListener("resize", drawRows);
+addEventListener("arrive", render);
+addEventListener("hashchange", followAddress);
+followAddress();

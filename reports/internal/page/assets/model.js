@@ -1,0 +1,120 @@
+import { byId } from "./dom.js";
+
+/**
+ * @typedef {import("mutation-testing-report-schema").MutationTestResult} Schema
+ * @typedef {{path?: string, verified?: boolean, cached?: boolean, check?: string, function?: string,
+ *   coveringTests?: number, failure?: string, pattern?: string, mutatedPattern?: string}} Details
+ * @typedef {{name: string, failures: number, runs: number, reason?: string}} FlakyTest
+ * @typedef {{version?: string, notices?: string[], flakyTests?: FlakyTest[], setup?: string, seconds?: number,
+ *   verified?: number, changed?: number, phases?: Record<string, number>, command?: string[],
+ *   scope?: Record<string, string[]>}} Run
+ * @typedef {{path: string, language: string, source: string, lineStarts: number[], mutants: Mutant[]}} SourceFile
+ * @typedef {import("mutation-testing-report-schema").MutantResult & {mutbox?: Details, file: SourceFile,
+ *   order: number, line: number, lastLine: number, start: number, end: number}} Mutant
+ * @typedef {Record<string, number>} Counts
+ */
+
+/** @type {Schema & {mutbox?: Run}} */
+const report = JSON.parse(byId("report").textContent);
+
+/** @type {{statuses: Record<string, string>, stories: Record<string, string>}} */
+export const words = JSON.parse(byId("words").textContent);
+export const statuses = ["Killed", "Timeout", "Survived", "NoCoverage", "CompileError", "Ignored", "RuntimeError", "Pending"];
+export const run = report.mutbox ?? {};
+export const thresholds = report.thresholds;
+export const testNames = new Map(
+  Object.values(report.testFiles ?? {}).flatMap((file) => file.tests.map((test) => [test.id, test.name])),
+);
+export const files = new Map(
+  Object.keys(report.files).sort(inTreeOrder).map((path) => [path, indexFile(path, report.files[path])]),
+);
+export const mutants = [...files.values()].flatMap((file) => file.mutants);
+mutants.forEach((mutant, order) => (mutant.order = order));
+
+/**
+ * @param {string} a
+ * @param {string} b
+ */
+function inTreeOrder(a, b) {
+  return a.replaceAll("/", "\0") < b.replaceAll("/", "\0") ? -1 : 1;
+}
+
+/**
+ * Gives each mutant its offsets, and lines counted from 0. Positions outside the text move to the nearest inside.
+ * @param {string} path
+ * @param {Schema["files"][string]} entry
+ * @returns {SourceFile}
+ */
+function indexFile(path, { language, source, mutants: results }) {
+  const lineStarts = [0];
+  for (let at = source.indexOf("\n"); at >= 0; at = source.indexOf("\n", at + 1)) lineStarts.push(at + 1);
+  /** @type {SourceFile} */
+  const file = { path, language, source, lineStarts, mutants: [] };
+  /** @param {{line: number, column: number}} position */
+  const locate = ({ line, column }) => {
+    if (line > lineStarts.length) return [lineStarts.length - 1, source.length];
+    const index = Math.max(line, 1) - 1;
+    return [index, Math.min(lineStarts[index] + Math.max(column, 1) - 1, lineEnd(file, index))];
+  };
+  file.mutants = results.map((result) => {
+    const [line, start] = locate(result.location.start);
+    const [lastLine, end] = locate(result.location.end);
+    return Object.assign(result, { file, order: 0, line, lastLine: Math.max(line, lastLine), start, end: Math.max(start, end) });
+  });
+  file.mutants.sort((a, b) => a.start - b.start);
+  return file;
+}
+
+/**
+ * The offset at which a line ends, before its LF or CRLF.
+ * @param {SourceFile} file
+ * @param {number} line
+ */
+export function lineEnd({ source, lineStarts }, line) {
+  const end = line + 1 < lineStarts.length ? lineStarts[line + 1] - 1 : source.length;
+  return source[end - 1] === "\r" ? end - 1 : end;
+}
+
+/** @param {Mutant} mutant */
+export function isUndetected({ status }) {
+  return status === "Survived" || status === "NoCoverage";
+}
+
+/**
+ * The start of the code that a mutant replaces.
+ * @param {Mutant} mutant
+ * @param {number} limit
+ */
+export function originalCode({ file, start, end }, limit) {
+  return file.source.slice(start, Math.min(end, start + limit));
+}
+
+/**
+ * @param {Mutant[]} group
+ * @returns {Counts}
+ */
+export function tally(group) {
+  const counts = Object.fromEntries(statuses.map((status) => [status, 0]));
+  for (const { status } of group) counts[status]++;
+  return counts;
+}
+
+/**
+ * The score in percent, rounded down to a tenth as in the terminal, or null with nothing to count.
+ * @param {Counts} counts
+ */
+export function scoreOf({ Killed, Timeout, Survived, NoCoverage }) {
+  const counted = Killed + Timeout + Survived + NoCoverage;
+  return counted ? Math.floor((1000 * (Killed + Timeout)) / counted) / 10 : null;
+}
+
+/**
+ * Finds a mutant by its id or a unique start of it. Other tools repeat ids across files, so path goes first.
+ * @param {string} id
+ * @param {string} path
+ */
+export function findMutant(id, path) {
+  const matches = mutants.filter((mutant) => mutant.id.startsWith(id));
+  const exact = matches.filter((mutant) => mutant.id === id);
+  return exact.find((mutant) => mutant.file.path === path) ?? exact[0] ?? (matches.length === 1 ? matches[0] : undefined);
+}

@@ -1,0 +1,131 @@
+import { duration, element, plural } from "./dom.js";
+import { mutants, run, scoreOf, tally, words } from "./model.js";
+import { state } from "./state.js";
+import { virtualList } from "./virtual.js";
+import { breadcrumbs, gradeOf, link, nothingMatches, scoreLabel, statusBar } from "./widgets.js";
+
+/**
+ * @typedef {import("./model.js").Mutant} Mutant
+ * @typedef {import("./widgets.js").View} View
+ * @typedef {{name: string, kind: string, target: Partial<import("./state.js").Place>, counts: import("./model.js").Counts,
+ *   children: Map<string, Group>, depth: number}} Group
+ */
+
+const countedColumns = ["Killed", "Timeout", "Survived", "NoCoverage"];
+const maxFolderDepth = 40;
+
+/** @returns {View} */
+export function folderView() {
+  const { path } = state.place;
+  const prefix = path && `${path}/`;
+  const inside = state.matching.filter((mutant) => mutant.file.path.startsWith(prefix));
+  const root = newGroup("", "folder", {});
+  for (const [file, group] of Map.groupBy(inside, (mutant) => mutant.file.path)) {
+    const counts = tally(group);
+    const names = file.slice(prefix.length).split("/");
+    names.push(names.splice(Math.min(names.length - 1, maxFolderDepth)).join("/"));
+    let parent = root;
+    names.forEach((name, depth) => {
+      const kind = depth === names.length - 1 ? "file" : "folder";
+      const target = { path: prefix + names.slice(0, depth + 1).join("/") };
+      const child = parent.children.get(name) ?? newGroup(name, kind, target);
+      parent.children.set(name, child);
+      for (const status in counts) child.counts[status] += counts[status];
+      parent = child;
+    });
+  }
+  return { content: [element("div", "sheet", path && breadcrumbs(path), hero(inside), scoreTable("File", flatten(root, 0)))] };
+}
+
+/** @returns {View} */
+export function operatorView() {
+  const root = newGroup("", "", {});
+  const byOperator = Map.groupBy(state.matching, (mutant) => mutant.mutatorName);
+  for (const name of [...byOperator.keys()].sort()) {
+    const counts = tally(byOperator.get(name) ?? []);
+    root.children.set(name, { ...newGroup(name, "operator", { view: "mutants", operator: name }), counts });
+  }
+  return { content: [element("div", "sheet", hero(state.matching), scoreTable("Operator", flatten(root, 0)))] };
+}
+
+/**
+ * @param {string} name
+ * @param {string} kind
+ * @param {Group["target"]} target
+ * @returns {Group}
+ */
+function newGroup(name, kind, target) {
+  return { name, kind, target, counts: tally([]), children: new Map(), depth: 0 };
+}
+
+/**
+ * Lists a tree's rows in the chosen order. A folder that holds only a folder shares its row.
+ * @param {Group} parent
+ * @param {number} depth
+ * @returns {Group[]}
+ */
+function flatten(parent, depth) {
+  const { sort, status } = state.place;
+  /** @param {Group} group */
+  const rank = ({ counts }) => {
+    if (sort === "score") return scoreOf(counts) ?? Number.MAX_VALUE;
+    return countedColumns.includes(sort) ? -counts[sort] : 0;
+  };
+  return [...parent.children.values()]
+    .filter(({ counts }) => !status || status.split(",").some((picked) => counts[picked] > 0))
+    .sort((a, b) => rank(a) - rank(b))
+    .flatMap((group) => {
+      while (group.children.size === 1) {
+        const [only] = group.children.values();
+        if (only.kind !== "folder") break;
+        group = { ...only, name: `${group.name}/${only.name}` };
+      }
+      return [{ ...group, depth }, ...flatten(group, depth + 1)];
+    });
+}
+
+/**
+ * @param {string} title
+ * @param {Group[]} groups
+ */
+function scoreTable(title, groups) {
+  if (groups.length === 0) return nothingMatches();
+  /** @type {(sort: string, label: string) => HTMLElement} */
+  const column = (sort, label) => link(state.place.sort === sort ? "sorted" : "", { sort }, label);
+  const head = element("div", "score-row head", column("", title), column("score", "Score"), element("span", ""),
+    ...countedColumns.map((status) => column(status, words.statuses[status])));
+  const rows = virtualList("", groups.length, 38, (index) => {
+    const { name, kind, target, counts, depth } = groups[index];
+    const label = element("span", `name ${kind}`, name);
+    label.style.paddingLeft = `${depth * 18}px`;
+    return link("score-row", target, label, scoreLabel(counts), statusBar(counts),
+      ...countedColumns.map((status) => element("span", counts[status] ? `count ${status}` : "count zero", counts[status])));
+  });
+  return element("div", "card table", head, rows);
+}
+
+/** @param {Mutant[]} group */
+function hero(group) {
+  const counts = tally(group);
+  const score = scoreOf(counts);
+  const ring = element("div", `ring ${gradeOf(score)}`, scoreLabel(counts));
+  ring.style.setProperty("--filled", `${score ?? 0}%`);
+
+  const missed = counts.Survived + counts.NoCoverage;
+  const counted = missed + counts.Killed + counts.Timeout;
+  let headline = `The tests miss ${missed.toLocaleString("en")} of ${plural(counted, "mutant")}`;
+  if (missed === 0) headline = counted ? `The tests detect all ${plural(counted, "mutant")}` : "No score: there is nothing to count";
+  const fileCount = new Set(group.map((mutant) => mutant.file)).size;
+  const filtered = state.matching.length < mutants.length && "filtered";
+  const subline = [filtered, plural(fileCount, "file"), run.seconds && duration(run.seconds), run.setup].filter(Boolean).join(" · ");
+
+  /** @type {[number, string][]} */
+  const warnings = [
+    [counts.Pending + counts.RuntimeError, `incomplete: no verdict for ${plural(counts.Pending + counts.RuntimeError, "mutant")}`],
+    [run.notices?.length ?? 0, plural(run.notices?.length ?? 0, "notice")],
+    [run.flakyTests?.length ?? 0, plural(run.flakyTests?.length ?? 0, "flaky or failing test")],
+  ];
+  const alerts = warnings.filter(([count]) => count > 0).map(([, text]) => link("alert", { view: "run" }, text));
+  return element("div", "card hero", ring, element("div", "summary",
+    element("h1", "", headline), element("p", "muted", subline), statusBar(counts), alerts.length > 0 && element("div", "alerts", ...alerts)));
+}

@@ -1,0 +1,109 @@
+import { element, printable } from "./dom.js";
+import { scoreOf, statuses, thresholds, words } from "./model.js";
+import { address } from "./state.js";
+
+/**
+ * @typedef {import("./model.js").Counts} Counts
+ * @typedef {import("./model.js").Mutant} Mutant
+ * @typedef {{content: HTMLElement[], selectedRow?: number}} View
+ */
+
+/**
+ * @param {string} className
+ * @param {Partial<import("./state.js").Place>} change
+ * @param {...import("./dom.js").Child} children
+ */
+export function link(className, change, ...children) {
+  const anchor = element("a", className, ...children);
+  anchor.href = address(change);
+  return anchor;
+}
+
+/** @param {string} status */
+export function badge(status) {
+  return element("span", `badge ${status}`, words.statuses[status]);
+}
+
+/** @param {number | null} score */
+export function gradeOf(score) {
+  if (score === null) return "unscored";
+  if (score >= thresholds.high) return "good";
+  return score >= thresholds.low ? "fair" : "poor";
+}
+
+/** @param {Counts} counts */
+export function scoreLabel(counts) {
+  const score = scoreOf(counts);
+  return element("span", `score ${gradeOf(score)}`, score === null ? "–" : `${score.toFixed(1)}%`);
+}
+
+/** @param {Counts} counts */
+export function statusBar(counts) {
+  const parts = statuses.filter((status) => counts[status] > 0).map((status) => {
+    const part = element("i", status);
+    part.style.flexGrow = String(counts[status]);
+    part.title = `${counts[status]} ${words.statuses[status]}`;
+    return part;
+  });
+  return element("span", "bar", ...parts);
+}
+
+/** @param {string} path */
+export function breadcrumbs(path) {
+  const trail = element("div", "crumbs", link("", { path: "", mutant: "" }, "All files"));
+  let end = -1;
+  for (const name of path.split("/")) {
+    end += name.length + 1;
+    if (name) trail.append(element("span", "", "/"), link("", { path: path.slice(0, end), mutant: "" }, name));
+  }
+  return trail;
+}
+
+/**
+ * @param {HTMLElement} target
+ * @param {Mutant} mutant
+ */
+export function withTooltip(target, mutant) {
+  target.title = printable(`${words.statuses[mutant.status]}: ${mutant.mutatorName} → ${snippet(mutant.replacement)}`);
+  return target;
+}
+
+/** @param {string | undefined} code */
+export function snippet(code) {
+  if (code === undefined) return "(not given)";
+  return code.slice(0, 200).replace(/\s+/g, " ").trim() || "(nothing)";
+}
+
+/**
+ * A list of terms and values that leaves out the empty ones.
+ * @param {[string, import("./dom.js").Child][]} entries
+ */
+export function facts(entries) {
+  const list = element("dl", "facts");
+  for (const [term, value] of entries) if (value) list.append(element("dt", "", term), element("dd", "", value));
+  return list;
+}
+
+/**
+ * @param {string} className
+ * @param {string[]} items
+ */
+export function bullets(className, items) {
+  const limit = 1000;
+  const list = element("ul", className, ...items.slice(0, limit).map((item) => element("li", "", item)));
+  if (items.length > limit) list.append(element("li", "muted", `and ${items.length - limit} more in the JSON report`));
+  return list;
+}
+
+/**
+ * @param {string} title
+ * @param {...import("./dom.js").Child} children
+ */
+export function section(title, ...children) {
+  return element("section", "", element("h3", "", title), ...children);
+}
+
+export function nothingMatches() {
+  const reset = link("", { path: "", mutant: "", status: "", operator: "", search: "" }, "Show everything");
+  return element("p", "empty", "No mutants here. ", reset);
+}
