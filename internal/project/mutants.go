@@ -19,9 +19,6 @@ import (
 	"mutbox/reports"
 )
 
-// MaxSourceSize bounds a source file that is read at all; mutators has its own, lower limit.
-const MaxSourceSize = 16 << 20
-
 // A Target is a file with at least one mutant.
 type Target struct {
 	Source  *mutators.Source
@@ -56,7 +53,7 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 	}
 	for i, reason := range skipped {
 		if reason != nil {
-			notices = append(notices, fmt.Sprintf("%s is skipped: %s", files[i], strings.TrimPrefix(cause(reason).Error(), files[i]+": ")))
+			notices = append(notices, fmt.Sprintf("%s is skipped: it %v", files[i], reason))
 		}
 	}
 	notices = capNotices(notices)
@@ -73,11 +70,11 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 
 func (t *Tree) mutate(name string, options mutators.Options) (Target, error) {
 	if !utf8.ValidString(name) {
-		return Target{}, errors.New("its name is not UTF-8, so no report could hold it")
+		return Target{}, errors.New("has a name that is not UTF-8")
 	}
-	raw, err := readFile(t.Root, name, MaxSourceSize)
+	raw, err := readFile(t.Root, name, mutators.MaxFileSize)
 	if err != nil {
-		return Target{}, err
+		return Target{}, fmt.Errorf("cannot be read (%w)", cause(err))
 	}
 	source, err := mutators.Decode(name, raw)
 	if err != nil {

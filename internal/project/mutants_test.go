@@ -17,18 +17,18 @@ import (
 
 func TestBadFilesAreSkippedWithANotice(t *testing.T) {
 	cfg := plant(t, "good.py huge.py", map[string]string{"broken.py": "def f(:\n", "empty.py": ""})
-	must(t, os.Truncate(filepath.Join(cfg.Root, "huge.py"), MaxSourceSize+1))
+	must(t, os.Truncate(filepath.Join(cfg.Root, "huge.py"), mutators.MaxFileSize+1))
 	targets, notices, err := scan(t, cfg).Mutants(t.Context(), cfg)
 	must(t, err)
 	if len(targets) != 1 || targets[0].Source.Path != "good.py" {
 		t.Errorf("got %v", targets)
 	}
-	wantNotices(t, notices, "broken.py is skipped: ", "huge.py is skipped: larger than 16MiB")
+	wantNotices(t, notices, "broken.py is skipped: it does not parse", "huge.py is skipped: it cannot be read (larger than 2MiB)")
 
 	cfg.Paths = []string{"broken.py"}
 	_, notices, err = scan(t, cfg).Mutants(t.Context(), cfg)
 	wantRefusal(t, err, "nothing to mutate")
-	wantNotices(t, notices, "broken.py is skipped: ")
+	wantNotices(t, notices, "broken.py is skipped: it does not parse")
 }
 
 func TestProjectWithoutCodeIsRefused(t *testing.T) {
