@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/shlex"
+	"pgregory.net/rapid"
+
+	"mutbox/internal/fault"
+	"mutbox/reports"
+)
+
+func TestArgumentsAreSortedByRole(t *testing.T) {
+	for typed, want := range map[string][3]string{
+		"run -- x":                                {"", "", "x"},
+		"run x":                                   {"", "x", ""},
+		"run a --parallel 4 b -- c --help -- d":   {"--workers=4", "a b", "c --help -- d"},
+		"-C run run help":                         {"--C=run", "help", ""},
+		"run -o - -mx --mutate=y=z -m=w":          {"--output=- --mutate=x --mutate=y=z --mutate=w", "", ""},
+		"run --pytest-args --help --isolate true": {"--pytest-args=--help --isolate=true", "true", ""},
+	} {
+		line, err := splitArguments(strings.Fields(typed))
+		got := [3]string{strings.Join(line.flags, " "), strings.Join(line.arguments, " "), strings.Join(line.trailing, " ")}
+		if err != nil || line.help || got != want {
+			t.Errorf("%s: got %q, %v; want %q", typed, got, err, want)
+		}
+	}
+}
+
+func TestFlagsMeanTheSameWhereverTheyStand(t *testing.T) {
+	flags := [][]string{{"--workers", "2"}, {"--isolate"}, {"-o", "-"}, {"--pytest-args", "-x"}, {"--memory=1g"}}
+	rapid.Check(t, func(t *rapid.T) {
+		parts := [][]string{{"run"}, {"a"}, {"b"}}
+		for _, flag := range flags {
+			parts = slices.Insert(parts, rapid.IntRange(0, len(parts)).Draw(t, "place"), flag)
+		}
+		line, err := splitArguments(slices.Concat(parts...))
+		slices.Sort(line.flags)
+		want := []string{"--isolate=true", "--memory=1g", "--output=-", "--pytest-args=-x", "--workers=2"}
+		if err != nil || !reflect.DeepEqual(line.flags, want) || !reflect.DeepEqual(line.arguments, []string{"a", "b"}) {
+			t.Fatalf("got %+v, %v", line, err)
+		}
+	})
+}
+
+func TestAnyArgumentsAreUnderstoodOrRefused(t *testing.T) {
+	word := rapid.OneOf(rapid.SampledFrom([]string{"run", "show", "help", "--", "-", "", "-C", "--json", "--all", "-="}), rapid.StringMatching(`-{0,3}[a-zé=]{0,5}`))
+	rapid.Check(t, func(t *rapid.T) {
+		if _, err := splitArguments(rapid.SliceOfN(word, 0, 5).Draw(t, "args")); err != nil && !fault.IsRefusal(err) {
+			t.Fatalf("%v is no refusal", err)
+		}
+	})
+}
+
+func TestEveryExampleIsAValidCommandLine(t *testing.T) {
+	for _, c := range commands() {
+		if len(c.Examples) == 0 {
+			t.Errorf("%s has no example", c.Name)
+		}
+		for _, example := range c.Examples {
+			typed, _, _ := strings.Cut(example.Line[strings.Index(example.Line, "mutbox "):], " | ")
+			words, _ := shlex.Split(strings.TrimSuffix(typed, ")"))
+			if line, err := splitArguments(words[1:]); err != nil || line.command.Name != c.Name {
+				t.Errorf("%s: %v", example.Line, err)
+			}
+		}
+	}
+}
+
+func TestTheFirstSignalCancelsAndTheSecondExits(t *testing.T) {
+	signals, exits := make(chan os.Signal), make(chan int)
+	ctx := watch(signals, func(code int) { exits <- code })
+	signals <- syscall.SIGTERM
+	<-ctx.Done()
+	select {
+	case code := <-exits:
+		t.Fatalf("exit %d after one signal", code)
+	case signals <- syscall.SIGINT:
+	}
+	if code := <-exits; code != 130 {
+		t.Errorf("exit %d, want 130", code)
+	}
+}
+
+func TestOnlyAMissingVerdictFailsARun(t *testing.T) {
+	for status, fails := range map[reports.Status]bool{
+		reports.Survived: false, reports.NoCoverage: false, reports.Ignored: false, reports.CompileError: false,
+		reports.RuntimeError: true, reports.Pending: true,
+	} {
+		report := reports.New()
+		report.Files["a.py"] = &reports.File{Mutants: []reports.Mutant{{Status: reports.Killed}, {Status: status}}}
+		if err := incomplete(report); (err != nil) != fails || fault.IsRefusal(err) {
+			t.Errorf("%s: got %v", status, err)
+		}
+	}
+}

@@ -1,0 +1,165 @@
+// Package cli is mutbox's command line: a file for each command, and messages.go for how messages look.
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+)
+
+const (
+	exitRefused = 2
+	exitFailed  = 3
+)
+
+// A command is one verb of the command line, with its help.
+type command struct {
+	Name, Arguments, Summary, About string
+	Examples                        []example
+
+	groups []config.Group
+	// own are the flags that only shape this command; they have no variable and no key.
+	own []config.Option
+	// least and most bound the positional arguments; most is negative for any number.
+	least, most int
+	// takesCommand is true if a command line may follow "--".
+	takesCommand bool
+	// complete offers positional arguments to the shell. Without it the shell offers files.
+	complete func(*call) []string
+	run      func(context.Context, *call) error
+}
+
+type example struct{ Line, Does string }
+
+func commands() []*command {
+	return []*command{
+		runCommand(), listCommand(), resultsCommand(), showCommand(), verifyCommand(), execCommand(), applyCommand(),
+		reportCommand(), operatorsCommand(), doctorCommand(), completionCommand(),
+	}
+}
+
+func (c *command) options() []config.Option {
+	options := slices.Clone(c.own)
+	for _, option := range config.Options {
+		if option.From(config.FromFlag) && slices.Contains(c.groups, option.Group) {
+			options = append(options, option)
+		}
+	}
+	return options
+}
+
+// A call is one use of a command.
+type call struct {
+	*messages
+	version string
+	command *command
+	flags   map[string][]string
+	// arguments are the positional ones; trailing is what follows "--".
+	arguments, trailing []string
+	stdout              *bufio.Writer
+}
+
+// An exitStatus ends mutbox with this code and no message.
+type exitStatus int
+
+func (exitStatus) Error() string { return "non-zero exit status" }
+
+// Main runs the command line and returns the exit code.
+func Main(ctx context.Context, version string, args []string) int {
+	c := &call{messages: newMessages(), version: versionOr(version), flags: map[string][]string{}, stdout: bufio.NewWriter(os.Stdout)}
+	err := c.dispatch(ctx, args)
+	if unwritten := c.stdout.Flush(); err == nil && unwritten != nil {
+		err = fault.Fail("standard output: %w", unwritten)
+	}
+	if err == nil {
+		return 0
+	}
+	if stop, ok := errors.AsType[interrupt](context.Cause(ctx)); ok {
+		c.reportError(fault.Fail("%w", stop).WithHint("%s", c.resumeHint()))
+		return stop.exitCode()
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	c.reportError(err)
+	if fault.IsRefusal(err) {
+		return exitRefused
+	}
+	return exitFailed
+}
+
+func (c *call) resumeHint() string {
+	if c.command == nil || c.command.Name != "run" {
+		return ""
+	}
+	return "run it again to resume; --no-cache starts afresh"
+}
+
+func (c *call) dispatch(ctx context.Context, args []string) error {
+	if len(args) > 0 && args[0] == completeRequest {
+		return c.complete(args[1:])
+	}
+	line, err := splitArguments(args)
+	switch {
+	case err != nil:
+		return err
+	case line.version:
+		_, err := c.stdout.WriteString("mutbox " + c.version + "\n")
+		return err
+	case line.help || line.command == nil:
+		printHelp(c.stdout, line.command)
+		return nil
+	}
+	c.command, c.arguments, c.trailing = line.command, line.arguments, line.trailing
+	app := &urfave.App{
+		Name: "mutbox", HideHelp: true, HideVersion: true,
+		Writer: c.stdout, ErrWriter: os.Stderr,
+		// Without a handler, an error with an ExitCode method would exit before the containers are removed.
+		ExitErrHandler: func(*urfave.Context, error) {},
+		Commands: []*urfave.Command{{
+			Name: c.command.Name, HideHelp: true, Flags: c.parserFlags(),
+			OnUsageError: func(_ *urfave.Context, err error, _ bool) error { return fault.Refuse("%w", err) },
+			Action:       func(parsed *urfave.Context) error { return c.command.run(parsed.Context, c) },
+		}},
+	}
+	return app.RunContext(ctx, append([]string{app.Name, c.command.Name}, line.flags...))
+}
+
+// load reads the configuration, and says what was assumed or ignored on the way.
+func (c *call) load(input config.Input) (*config.Config, error) {
+	cfg, err := c.loadQuietly(input)
+	if err != nil {
+		return nil, err
+	}
+	c.level = cfg.LogLevel
+	c.notices(cfg.Notices)
+	return cfg, nil
+}
+
+func (c *call) loadQuietly(input config.Input) (_ *config.Config, err error) {
+	if input.Cwd, err = os.Getwd(); err != nil {
+		return nil, fault.Refuse("the current folder cannot be read: %w", err)
+	}
+	if input.Groups == nil {
+		input.Groups = c.command.groups
+	}
+	input.Flags, input.LookupEnv = c.flags, os.LookupEnv
+	return config.Load(input)
+}
+
+func versionOr(stamped string) string {
+	if info, ok := debug.ReadBuildInfo(); ok && stamped == "" && info.Main.Version != "(devel)" {
+		stamped = info.Main.Version
+	}
+	return cmp.Or(strings.TrimPrefix(stamped, "v"), "dev")
+}

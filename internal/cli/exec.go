@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/job"
+)
+
+func execCommand() *command {
+	return &command{
+		Name: "exec", Arguments: "ID -- COMMAND", Summary: "run a command in the sandbox with one mutant on",
+		About: "Runs a command in the sandbox, on a copy of the project that has this mutant, and exits with\n" +
+			"the command's status. Input and output pass through as they are.",
+		Examples: []example{
+			{"mutbox exec 3fa9 -- python -m pytest tests/test_price.py", "see whether a new test kills it"},
+			{"mutbox exec 3fa9 -- python -c 'import shop; print(shop.total([]))'", "try the mutated code"},
+		},
+		groups: sandboxGroups(),
+		least:  1, most: 1, takesCommand: true, complete: lastIDs,
+		run: execute,
+	}
+}
+
+func execute(ctx context.Context, c *call) error {
+	if len(c.trailing) == 0 {
+		return fault.Refuse("exec needs a command after --").WithHint("usage: %s", c.command.Usage())
+	}
+	id, err := config.ParseID(c.arguments[0])
+	if err != nil {
+		return err
+	}
+	cfg, err := c.load(config.Input{StartsSandbox: true})
+	if err != nil {
+		return err
+	}
+	return c.withUI(func(ui job.UI) error {
+		status, err := job.Exec(ctx, cfg, ui, id, c.trailing, os.Stdin, os.Stdout, os.Stderr)
+		if err == nil && status != 0 {
+			return exitStatus(status)
+		}
+		return err
+	})
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+
+	"mutbox/internal/config"
+	"mutbox/internal/project"
+)
+
+var jsonFlag = ownFlag("json", "", "print a JSON array")
+
+func listCommand() *command {
+	return &command{
+		Name: "list", Arguments: "[PATH...]", Summary: "list the mutants without running anything",
+		About: "Lists the mutants that mutbox run would test. It starts no sandbox and runs none of the\nproject's code.",
+		Examples: []example{
+			{"mutbox list src/shop", "the mutants in one folder"},
+			{"mutbox list --operators 'regex_*' --json", "the regex mutants, for a script"},
+		},
+		groups: []config.Group{config.Where, config.Trust, config.Scope, config.Snapshot, config.Logging},
+		own:    []config.Option{jsonFlag},
+		most:   -1,
+		run:    list,
+	}
+}
+
+func list(ctx context.Context, c *call) error {
+	// As the preview of a run, it refuses every setting that the run would.
+	cfg, err := c.load(config.Input{Paths: c.arguments, Groups: runCommand().groups})
+	if err != nil {
+		return err
+	}
+	tree, err := abandonable(ctx, func() (*project.Tree, error) { return project.Scan(cfg) })
+	if err != nil {
+		return err
+	}
+	c.notices(tree.Notices)
+	targets, notices, err := tree.Mutants(ctx, cfg)
+	c.notices(notices)
+	if err != nil {
+		return err
+	}
+	outline := project.Outline(targets)
+	if c.isOn(jsonFlag) {
+		return printJSON(c.stdout, outline.All())
+	}
+	c.terminal().List(outline)
+	return nil
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+
+	"mutbox/internal/fault"
+	"mutbox/internal/job"
+	"mutbox/reports"
+)
+
+// Select Graphic Rendition codes.
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "1;31"
+	green  = "32"
+	yellow = "33"
+)
+
+// messages prints everything that goes to standard error.
+type messages struct {
+	color bool
+	level slog.Level
+	// progress is set while a job runs, so that messages appear above its bar.
+	progress *reports.Progress
+	said     sync.Map
+}
+
+func newMessages() *messages { return &messages{color: hasColor(os.Stderr)} }
+
+func isInteractive(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func hasColor(file *os.File) bool { return isInteractive(file) && os.Getenv("NO_COLOR") == "" }
+
+func paint(color bool, code, text string) string {
+	if !color {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+// terminalOf describes file, which out writes to.
+func terminalOf(file *os.File, out io.Writer) reports.Terminal {
+	terminal := reports.Terminal{Out: out, Color: hasColor(file)}
+	if width, height, err := term.GetSize(int(file.Fd())); err == nil {
+		terminal.Width, terminal.Height = width, height
+	}
+	return terminal
+}
+
+func (c *call) terminal() reports.Terminal { return terminalOf(os.Stdout, c.stdout) }
+
+// indented makes text printable, and indents its later lines so that none passes for a message of ours.
+func indented(text string) string {
+	return strings.ReplaceAll(reports.Printable(strings.TrimRight(text, "\r\n")), "\n", "\n    ")
+}
+
+func (m *messages) print(label, code, text string) {
+	if m.progress != nil {
+		m.progress.Line("mutbox: " + label + " " + indented(text))
+		return
+	}
+	fmt.Fprintln(os.Stderr, "mutbox:", paint(m.color, code, label), indented(text))
+}
+
+func (m *messages) reportError(err error) {
+	m.print("error:", red, err.Error())
+	if hint := fault.HintOf(err); hint != "" {
+		m.print("hint:", bold, hint)
+	}
+}
+
+// notice says a thing once, however many workers come across it.
+func (m *messages) notice(text string) {
+	if _, said := m.said.LoadOrStore(text, true); !said && m.level <= slog.LevelWarn {
+		m.print("notice:", yellow, text)
+	}
+}
+
+func (m *messages) notices(texts []string) {
+	for _, text := range texts {
+		m.notice(text)
+	}
+}
+
+// done tells of a file that was written or changed.
+func (m *messages) done(format string, args ...any) {
+	if m.level <= slog.LevelInfo {
+		fmt.Fprintln(os.Stderr, "mutbox:", indented(fmt.Sprintf(format, args...)))
+	}
+}
+
+// Write takes one record from the logger.
+func (m *messages) Write(record []byte) (int, error) {
+	m.print("log:", faint, string(record))
+	return len(record), nil
+}
+
+// withUI runs work with a progress display, and takes that away afterwards.
+func (c *call) withUI(work func(job.UI) error) error {
+	progress := reports.NewProgress(io.Discard, false, false)
+	if c.level <= slog.LevelInfo {
+		progress = reports.NewProgress(os.Stderr, isInteractive(os.Stderr), c.color)
+		c.progress = progress
+	}
+	defer func() {
+		progress.Stop()
+		c.progress = nil
+	}()
+	log := slog.New(slog.NewTextHandler(c.messages, &slog.HandlerOptions{Level: c.level}))
+	return work(job.UI{Progress: progress, Notice: c.notice, Log: log, Version: c.version})
+}
+
+// printJSON prints an array with one item to a line, so that a long one is never held twice.
+func printJSON[T any](w io.Writer, items []T) error {
+	separator := "\n"
+	fmt.Fprint(w, "[")
+	for _, item := range items {
+		encoded, err := json.Marshal(item)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "%s%s", separator, reports.InertJSON(encoded))
+		separator = ",\n"
+	}
+	if len(items) > 0 {
+		fmt.Fprintln(w)
+	}
+	_, err := fmt.Fprintln(w, "]")
+	return err
+}

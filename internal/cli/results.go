@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"mutbox/internal/config"
+	"mutbox/internal/store"
+	"mutbox/reports"
+)
+
+var allFlag = ownFlag("all", "", "every mutant, whatever its verdict")
+
+func resultsCommand() *command {
+	return &command{
+		Name: "results", Summary: "list the last run's undetected mutants",
+		About: "Lists the mutants of the last run that survived or that no test reaches.",
+		Examples: []example{
+			{"mutbox results", "what the tests miss"},
+			{"mutbox results --all --json", "every verdict, for a script"},
+		},
+		groups: []config.Group{config.Where},
+		own:    []config.Option{allFlag, jsonFlag},
+		run:    results,
+	}
+}
+
+func results(ctx context.Context, c *call) error {
+	cfg, err := c.load(config.Input{})
+	if err != nil {
+		return err
+	}
+	report, err := lastReport(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	if report.Mutbox != nil && !report.Mutbox.Complete {
+		c.notice("the last run is incomplete: some mutants have no verdict")
+	}
+	if !c.isOn(jsonFlag) {
+		c.terminal().Results(report, c.isOn(allFlag))
+		return nil
+	}
+	mutants := report.All()
+	if !c.isOn(allFlag) {
+		mutants = slices.DeleteFunc(mutants, func(m reports.Located) bool { return !m.Status.Undetected() })
+	}
+	return printJSON(c.stdout, mutants)
+}
+
+func lastReport(ctx context.Context, cfg *config.Config) (*reports.Report, error) {
+	return abandonable(ctx, func() (*reports.Report, error) { return store.LastReport(cfg.Root) })
+}
+
+// lastVerdict finds in the last run the mutant that the first argument names.
+func (c *call) lastVerdict(ctx context.Context, cfg *config.Config) (*reports.Report, reports.Located, error) {
+	id, err := config.ParseID(c.arguments[0])
+	if err != nil {
+		return nil, reports.Located{}, err
+	}
+	report, err := lastReport(ctx, cfg)
+	if err != nil {
+		return nil, reports.Located{}, err
+	}
+	mutant, err := report.Find(id)
+	return report, mutant, err
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/job"
+	"mutbox/reports"
+)
+
+// sandboxGroups are the options of every command that runs the project's code.
+func sandboxGroups(more ...config.Group) []config.Group {
+	return append(more, config.Where, config.Trust, config.Snapshot, config.Tests, config.Sandbox, config.Logging)
+}
+
+func runCommand() *command {
+	return &command{
+		Name: "run", Arguments: "[PATH...] [-- TEST COMMAND]", Summary: "test the tests, and show the mutants that they miss",
+		About: "Runs the tests on every mutant in a sandbox, prints the undetected ones as diffs, and keeps\n" +
+			"the report in .mutbox/. With no command it finds the interpreter and pytest itself. With one,\n" +
+			"any non-zero exit is a kill. An interrupted run resumes where it stopped.",
+		Examples: []example{
+			{"mutbox run", "the whole project"},
+			{"mutbox run src/shop/price.py --operators boundary,equality", "one file, two operators"},
+			{"mutbox run -- python -m unittest", "another test command"},
+			{"mutbox run --sandbox process", "without Docker, for code that you trust"},
+			{"mutbox run --report json -o - | jq .mutbox.score", "the report on standard output"},
+		},
+		groups: sandboxGroups(config.Scope, config.Verdicts, config.Run, config.Reporting),
+		most:   -1, takesCommand: true,
+		run: func(ctx context.Context, c *call) error {
+			cfg, err := c.load(config.Input{Paths: c.arguments, Command: c.trailing, StartsSandbox: true})
+			if err != nil {
+				return err
+			}
+			return c.judge(cfg, reports.Terminal.Summary, func(ui job.UI) (*reports.Report, error) { return job.Run(ctx, cfg, ui) })
+		},
+	}
+}
+
+// judge runs a job that gives verdicts. It prints and writes what there is even if the job stops early.
+func (c *call) judge(cfg *config.Config, show func(reports.Terminal, *reports.Report), work func(job.UI) (*reports.Report, error)) error {
+	var report *reports.Report
+	stopped := c.withUI(func(ui job.UI) (err error) {
+		report, err = work(ui)
+		return err
+	})
+	if report == nil {
+		return stopped
+	}
+	unwritten := c.writeReports(cfg, report, cfg.Reports)
+	terminal := c.terminal()
+	if cfg.ReportsToStdout() {
+		terminal = terminalOf(os.Stderr, os.Stderr)
+	}
+	show(terminal, report)
+	return cmp.Or(stopped, unwritten, incomplete(report))
+}
+
+func incomplete(report *reports.Report) error {
+	counts := report.Counts()
+	switch failed, pending := counts[reports.RuntimeError], counts[reports.Pending]; {
+	case failed > 0:
+		return fault.Fail("the results are incomplete: no verdict for %d of the mutants", failed+pending).
+			WithHint("mutbox results --all lists them, and mutbox show ID says what went wrong")
+	case pending > 0:
+		return fault.Fail("the results are incomplete: %d of the mutants did not run", pending).WithHint("run it again to resume")
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+
+	"mutbox/internal/config"
+	"mutbox/internal/job"
+	"mutbox/reports"
+)
+
+func verifyCommand() *command {
+	return &command{
+		Name: "verify", Arguments: "[ID...] [-- TEST COMMAND]", Summary: "judge mutants again, each in a container of its own",
+		About: "Gives these mutants, or the last run's survivors, the whole suite from cold, each in a\n" +
+			"container of its own. That shares no shortcut with a normal run.",
+		Examples: []example{
+			{"mutbox verify", "the last run's survivors"},
+			{"mutbox verify 3fa9 07be", "two mutants"},
+		},
+		groups: sandboxGroups(config.Run, config.Reporting),
+		most:   -1, takesCommand: true, complete: lastIDs,
+		run: verify,
+	}
+}
+
+func verify(ctx context.Context, c *call) error {
+	var ids []string
+	for _, argument := range c.arguments {
+		id, err := config.ParseID(argument)
+		if err != nil {
+			return err
+		}
+		ids = append(ids, id)
+	}
+	cfg, err := c.load(config.Input{Command: c.trailing, StartsSandbox: true})
+	if err != nil {
+		return err
+	}
+	return c.judge(cfg, reports.Terminal.Summary, func(ui job.UI) (*reports.Report, error) { return job.Verify(ctx, cfg, ui, ids) })
+}
