@@ -1,0 +1,152 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { newPage } from "./browser.js";
+
+const url = (sample, hash = "") => `file://${process.env.SAMPLES}/${sample}.html${hash}`;
+const texts = async (page, selector) => (await page.locator(selector).allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
+const selectedId = (page) => page.locator(".permalink").innerText();
+
+function pageTest(name, sample, hash, body, options) {
+  test(name, async (t) => {
+    const page = await newPage(t, options);
+    await page.goto(url(sample, hash));
+    await body(page);
+    assert.deepEqual(page.problems, []);
+  });
+}
+
+// Follows a link, and waits until the page has drawn its target.
+async function follow(page, selector) {
+  const old = await page.locator("#view > *").first().elementHandle();
+  await page.click(selector);
+  await old.waitForElementState("hidden");
+}
+
+pageTest("scores by folder, file and operator", "shop", "", async (page) => {
+  assert.deepEqual(await texts(page, ".ring, h1"), ["50.0%", "The tests miss 3 of 6 mutants"]);
+  assert.deepEqual(await texts(page, "a.score-row"),
+    ["src/shop 60.0% 2 1 1 1", "cart.py 100.0% 1 0 0 0", "price.py 50.0% 1 1 1 1", "tool.go 0.0% 0 0 1 0"]);
+  await follow(page, ".head >> text=Score");
+  assert.deepEqual(await texts(page, ".name"), ["tool.go", "src/shop", "price.py", "cart.py"]);
+  await follow(page, "text=src/shop");
+  assert.deepEqual(await texts(page, ".ring, .name"), ["60.0%", "price.py", "cart.py"]);
+  await follow(page, "#tabs >> text=Operators");
+  assert.ok((await texts(page, "a.score-row")).includes("number 100.0% 1 1 0 0"));
+  await follow(page, "a.score-row >> text=number");
+  assert.deepEqual(await texts(page, ".mutant-row code"), ["5000 → 5001", "499 → 500"]);
+});
+
+pageTest("mutants stand in highlighted source, and tell their story", "shop", "#path=src/shop/price.py", async (page) => {
+  assert.deepEqual(await texts(page, ".site"), ["5000", ">=", "499", "format("]);
+  assert.deepEqual(await texts(page, ".comment"), ["# Small orders pay for the parcel."]);
+  await follow(page, ".site.Survived");
+  assert.deepEqual(await texts(page, ".line.removed, .line.added"), ["8 if total >= FREE_SHIPPING:", "+ if total > FREE_SHIPPING:"]);
+  assert.deepEqual(await texts(page, ".diff mark"), [">=", ">"]);
+  assert.match((await texts(page, ".story")).join(), /warm process.*Checked in a group/i);
+  assert.deepEqual(await texts(page, ".tests li"), ["tests/test_price.py::test_free_shipping", "tests/test_price.py::test_small_order", "and 1 more"]);
+  await follow(page, ".dot.Killed");
+  assert.match((await texts(page, "#detail")).join(), /Killed by \S+test_small_order Failure assert 500 == 499/i);
+  await page.goBack();
+  await page.waitForSelector(".permalink >> text=3fa9c1d2");
+});
+
+pageTest("keys walk the survivors, and the address follows", "shop", "", async (page) => {
+  const seen = [];
+  for (const key of "nnnnppkj") {
+    await page.keyboard.press(key);
+    seen.push(await selectedId(page));
+  }
+  assert.deepEqual(seen, ["3fa9c1d2", "c3000001", "f6000001", "3fa9c1d2", "f6000001", "c3000001", "3fa9d777", "c3000001"]);
+  await page.reload();
+  assert.equal(await selectedId(page), "c3000001");
+  await page.keyboard.press("Escape");
+  assert.equal(await page.isVisible("#detail"), false);
+});
+
+pageTest("a link needs only the start of an id", "shop", "#mutant=e5", async (page) => {
+  assert.deepEqual(await page.locator(".diff code").allTextContents(), ["return len(items) + 0", "return len(items) - 0"]);
+  await page.goto(url("shop", "#mutant=3fa9"));
+  await page.waitForSelector("text=no single mutant with the id 3fa9");
+});
+
+pageTest("filters and search", "shop", "#view=mutants", async (page) => {
+  await page.click(".chip.Survived");
+  await page.click(".chip.Ignored");
+  assert.deepEqual(await texts(page, ".mutant-row code"), ["+ → -", ">= → >", "true → false"]);
+  await page.selectOption("select", "boolean");
+  assert.deepEqual(await texts(page, ".mutant-row code"), ["true → false"]);
+  await page.click(".clear");
+  await page.keyboard.press("/");
+  await page.keyboard.type("Small_order number");
+  assert.deepEqual(await texts(page, ".mutant-row code"), ["499 → 500"]);
+  await page.keyboard.type("zz");
+  assert.match(await page.innerText("#view"), /No mutants here/);
+});
+
+pageTest("notices and flaky tests", "shop", "", async (page) => {
+  assert.deepEqual(await texts(page, ".alert"), ["1 notice", "2 flaky or failing tests"]);
+  await follow(page, ".alert");
+  assert.deepEqual(await texts(page, ".notices li"),
+    ["src/old.py does not parse", "test_clock failed 1 of 3 runs", "test_mail always fails (3 runs): no network"]);
+});
+
+pageTest("the theme follows the system, then the key", "shop", "", async (page) => {
+  const brightness = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
+  assert.ok((await brightness()) < 50);
+  await page.keyboard.press("t");
+  assert.ok((await brightness()) > 200);
+}, { colorScheme: "dark" });
+
+pageTest("another tool's report", "foreign", "#mutant=1", async (page) => {
+  assert.deepEqual(await texts(page, ".diff > div"), ["return hour >= 22;", "the report does not give the replacement"]);
+});
+
+pageTest("an empty report", "empty", "", async (page) => {
+  await page.keyboard.press("n");
+  assert.deepEqual(await texts(page, "h1"), ["No score: there is nothing to count"]);
+});
+
+pageTest("hostile text stays text", "hostile", "", async (page) => {
+  const expectText = async () => {
+    const text = await page.innerText("#panes");
+    assert.ok(text.includes("<img src=x onerror=document.title='taken'>\\x1b[2J"), text);
+    assert.doesNotMatch(text, /[\u202e\u2066\u009b]/);
+    assert.equal(await page.locator("img, #panes script").count(), 0);
+    assert.equal(await page.title(), "Mutation report");
+  };
+  await expectText();
+  await page.keyboard.press("n");
+  await expectText();
+  assert.equal(await page.innerText(".command"), "mutbox show ID");
+  for (const tab of ["Operators", "Mutants", "Run"]) {
+    await follow(page, `#tabs >> text=${tab}`);
+    await expectText();
+  }
+});
+
+for (const bypassCSP of [false, true]) {
+  test(`an added script ${bypassCSP ? "runs without" : "is stopped by"} the policy`, async (t) => {
+    const page = await newPage(t, { bypassCSP });
+    await page.goto(url("empty"));
+    await page.addScriptTag({ content: "document.title = 'ran'" }).catch(() => {});
+    assert.equal((await page.title()) === "ran", bypassCSP);
+  });
+}
+
+pageTest("50,000 mutants make only a screenful of elements", "large", "", async (page) => {
+  const expectFewElements = async () => assert.ok((await page.locator("#view *").count()) < 2500);
+  assert.deepEqual(await texts(page, "h1"), ["The tests miss 12,500 of 50,000 mutants"]);
+  await expectFewElements();
+  await follow(page, "#tabs >> text=Mutants");
+  await page.locator("#view").evaluate((view) => (view.scrollTop = view.scrollHeight));
+  await page.waitForSelector("text=pkg34/file699.py:25");
+  await expectFewElements();
+  for (const id of ["0000270f", "00003a97"]) { // the last of the long file, and of the long line
+    await page.goto(url("large", `#mutant=${id}`));
+    await page.waitForSelector(`.permalink >> text=${id}`);
+    const box = await page.locator(".site.selected").boundingBox();
+    const view = await page.locator("#view").boundingBox();
+    assert.ok(box.y > view.y && box.y < view.y + view.height && box.x > 0 && box.x < view.width, JSON.stringify(box));
+    await expectFewElements();
+  }
+});
