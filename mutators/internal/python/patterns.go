@@ -83,7 +83,7 @@ func (l patternLiteral) rewrite(c regex.Change) (string, bool) {
 	for i, p := range l.pieces {
 		value, content := l.values[i], p.content.In(l.text)
 		local := regex.Change{Start: max(c.Start, 0), End: min(c.End, len(value)), Text: pending}
-		if local.Start <= local.End {
+		if local.Start < local.End || (c.Start == c.End && local.Start == local.End) {
 			spelled := regex.Change{Start: l.offsets[i][local.Start], End: l.offsets[i][local.End], Text: pending}
 			if !strings.Contains(p.prefix, "r") {
 				spelled.Text = strings.ReplaceAll(pending, `\`, `\\`)

@@ -71,6 +71,13 @@ func (r *reader) regroup(n *node) {
 		if isAndOrXor(n) && !isAndOrXor(n.Parent) {
 			r.regroupBitwise(n)
 		}
+	case "await":
+		if raised := n.First(); raised.Is("binary_operator") { // `await a ** b` awaits only `a`
+			base, operator, exponent := raised.Children[0], raised.Children[1], raised.Children[2]
+			raised.Kind, n.Kind = n.Kind, raised.Kind
+			raised.Adopt(r.text, n.Children[0], base)
+			n.Adopt(r.text, raised, operator, exponent)
+		}
 	case "conditional_expression":
 		first, last := n.Children[0], n.Children[len(n.Children)-1]
 		if first.Is("named_expression") { // `x := a if b else c` assigns the whole ternary

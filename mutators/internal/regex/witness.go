@@ -64,7 +64,7 @@ func (p pair) tell(text string) (firstMatches, differ bool) {
 
 // candidates returns texts modelled on the patterns, shortest first and the same on every call.
 func candidates(roots ...*node) []string {
-	s := sampler{random: rand.New(rand.NewPCG(1, 1))} //nolint:gosec // the seed is fixed on purpose
+	s := sampler{random: rand.New(rand.NewPCG(1, 1))}
 	var all []string
 	for range witnessSamples {
 		for _, root := range roots {
