@@ -87,6 +87,35 @@ func (gs globs) spells(name string) bool {
 	})
 }
 
+// MaxDeclaredGlobs bounds the globs taken from one list in a manifest. Plain paths are not counted.
+const MaxDeclaredGlobs = 200
+
+// A pathSet holds the paths and globs that a manifest lists.
+type pathSet struct {
+	paths    map[string]bool
+	patterns []string
+}
+
+func newPathSet(list []string) pathSet {
+	set := pathSet{paths: map[string]bool{}}
+	for _, name := range list {
+		set.paths[name] = true
+		if strings.ContainsAny(name, "*?[") && len(set.patterns) < MaxDeclaredGlobs {
+			set.patterns = append(set.patterns, name)
+		}
+	}
+	return set
+}
+
+func (s pathSet) has(name string) bool {
+	return s.paths[name] || slices.ContainsFunc(s.patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
+}
+
+// holds reports whether the set has this path or a folder above it.
+func (s pathSet) holds(name string) bool {
+	return name != "." && (s.has(name) || s.holds(path.Dir(name)))
+}
+
 // within reports whether the slash path name is dir or lies below it.
 func within(name, dir string) bool {
 	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"mutbox/mutators"
 )
 
@@ -109,10 +107,7 @@ func (l *layout) guess() {
 
 // narrow takes the first of these that finds code: what the manifest declares, the source folder, all but tools, all.
 func (l *layout) narrow(p *Package, files []string) []string {
-	declared := filter(files, func(name string) bool {
-		return slices.ContainsFunc(p.modules, func(module string) bool { return glob{pattern: module}.matches(name) })
-	})
-	if len(declared) > 0 {
+	if declared := filter(files, newPathSet(p.modules).holds); len(declared) > 0 {
 		return declared
 	}
 	top := func(name string) string {
@@ -139,14 +134,15 @@ func (l *layout) narrow(p *Package, files []string) []string {
 
 // withoutTestPaths drops the folders in which the runner looks for tests, unless they hold the code itself.
 func (l *layout) withoutTestPaths(p *Package, code []string) []string {
-	var testDirs []string
-	for dir := range l.children {
-		if slices.ContainsFunc(p.testPaths, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, dir) }) {
-			testDirs = append(testDirs, dir)
+	testPaths, testDirs := newPathSet(p.testPaths), newPathSet(nil)
+	seen := map[string]bool{".": true}
+	for _, name := range code {
+		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir] = true
+			testDirs.paths[dir] = testPaths.has(dir) && !l.holdsCode(p, dir)
 		}
 	}
-	testDirs = filter(testDirs, func(dir string) bool { return !l.holdsCode(p, dir) })
-	if rest := filter(code, func(name string) bool { return !withinAny(name, testDirs) }); len(rest) > 0 {
+	if rest := filter(code, func(name string) bool { return !testDirs.holds(name) }); len(rest) > 0 {
 		return rest
 	}
 	return code
@@ -159,9 +155,13 @@ func (l *layout) holdsCode(p *Package, dir string) bool {
 		return true
 	}
 	hasTests := false
-	for _, name := range l.files {
+	first, _ := slices.BinarySearch(l.files, dir+"/")
+	for _, name := range l.files[first:] {
+		if !within(name, dir) {
+			break
+		}
 		base := strings.ToLower(path.Base(name))
-		if !within(name, dir) || !l.testFiles.match(base) {
+		if !l.testFiles.match(base) {
 			continue
 		}
 		hasTests = true

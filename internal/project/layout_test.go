@@ -49,6 +49,7 @@ func TestProductionCode(t *testing.T) {
 		},
 		"stale or odd declarations": {code: "a/x.py", roots: ".", contents: pyproject("[tool]\npoetry = 1\nsetuptools = {packages = ['gone', 2], package-dir = {'' = '../..'}}")},
 		"testpaths":                 {code: "a/x.py", others: "checks/helper.py checks/test_a.py", roots: ".", contents: pyproject(testpaths + "['checks']")},
+		"testpaths as a glob":       {code: "a/x.py", others: "qa1/deep/helper.py qa1/deep/test_a.py", roots: ".", contents: pyproject(testpaths + "['qa*']")},
 		"testpaths in pytest.ini": {
 			code: "a/x.py", others: "qa/helper.py qa/test_a.py", roots: ".",
 			contents: map[string]string{"pytest.ini": "[pytest]\ntestpaths =\n  docs\n  qa\n"},

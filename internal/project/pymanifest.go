@@ -163,11 +163,12 @@ func (p *Package) declareFolders(tool settings) {
 }
 
 // inFolder joins paths or globs to dir, and drops those that are malformed or leave the project.
+// Python's globs have no braces, and nested ones take exponential time.
 func inFolder(dir string, lists ...[]string) []string {
 	var joined []string
 	for _, list := range lists {
 		for _, name := range list {
-			if full := path.Join(dir, name); !path.IsAbs(name) && isInside(full) && doublestar.ValidatePattern(full) {
+			if full := path.Join(dir, name); !path.IsAbs(name) && isInside(full) && !strings.Contains(name, "{") && doublestar.ValidatePattern(full) {
 				joined = append(joined, full)
 			}
 		}

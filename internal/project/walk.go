@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"github.com/kballard/go-shellquote"
 	"golang.org/x/sys/unix"
 
 	"mutbox/internal/fault"
@@ -129,7 +130,7 @@ func (w walker) addLoose(dir string, names []string) {
 		}
 	}
 	if (len(names) > MaxIgnoredFiles || size > MaxIgnoredLooseSize) && !w.files.spells(dir) {
-		w.tree.notice("the git-ignored files in %s/ are large, so they are left out of the snapshot; if the tests need one, add --files '**' --files './%s'", dir, names[0])
+		w.tree.notice("the git-ignored files in %s/ are large, so they are left out of the snapshot; if the tests need one, add --files '**' --files %s", dir, shellquote.Join("./"+names[0]))
 		return
 	}
 	for _, name := range names {
@@ -148,7 +149,7 @@ func (w walker) enters(dir string, topIgnored bool) bool {
 	case isCache(host), w.isRootEnvironmentPart(dir), !w.files.decide(dir, true):
 		return false
 	case topIgnored && isLarge(host):
-		w.tree.notice("%s/ is git-ignored and large, so it is left out of the snapshot; if the tests need it, add --files '**' --files '%s/**'", dir, dir)
+		w.tree.notice("%s/ is git-ignored and large, so it is left out of the snapshot; if the tests need it, add --files '**' --files %s", dir, shellquote.Join("./"+dir))
 		return false
 	}
 	return true

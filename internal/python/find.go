@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"mutbox/internal/fault"
 )
 
@@ -169,7 +171,7 @@ func (d *detector) otherEnvironments() []string {
 		}
 	}
 	if len(found) > 1 {
-		d.notice("the project has several environments, so none of them is used; choose one, as in --python %s", filepath.Base(found[0]))
+		d.notice("the project has several environments, so none of them is used; choose one, as in --python %s", shellquote.Join(filepath.Base(found[0])))
 		return nil
 	}
 	return found

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"mutbox/images"
 )
 
@@ -103,7 +105,7 @@ func (d *detector) followEditables(s site) {
 		case s.trusted && !d.inProject(e.path) && !d.holdsHome(target) && !within(d.tree.Root, target) && isMountable(e.path):
 			d.mount(target, e.path)
 		case d.cfg.Sandbox != "process":
-			d.notice("%s is installed editable from outside the project, and is not mounted; if the tests need it, add --mount %s", e.path, e.path)
+			d.notice("%s is installed editable from outside the project, and is not mounted; if the tests need it, add --mount %s", e.path, shellquote.Join(e.path))
 		}
 	}
 }

@@ -164,7 +164,11 @@ func TestOutsideEditableNeedsTheUsersWord(t *testing.T) {
 	h.want(setup.Toolchain, usual)
 	h.wantNotices(setup, "--mount @/home/notes")
 
-	h.cfg.Mounts = []images.Mount{{Source: h.at("@/home/notes")}}
+	h.write("@/home/a;b c/x", "")
+	h.write("@/shop/.venv/lib/python3.12/site-packages/b.pth", "@/home/a;b c\n")
+	h.wantNotices(h.detect(), "--mount @/home/notes", "--mount '@/home/a;b c'")
+
+	h.cfg.Mounts = []images.Mount{{Source: h.at("@/home/notes")}, {Source: h.at("@/home/a;b c")}}
 	h.wantNotices(h.detect())
 }
 
