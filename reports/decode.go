@@ -34,6 +34,9 @@ func (d *decoder) report() (*Report, error) {
 		case "files":
 			hasFiles = true
 			return d.object(func(path string) (err error) {
+				if len(path) > MaxPathBytes {
+					return fault.Refuse("a path has over %d bytes", MaxPathBytes)
+				}
 				r.Files[path], err = d.file()
 				return err
 			})

@@ -22,6 +22,8 @@ const (
 	MaxValueBytes = 32 << 20
 	// MaxEntries bounds the mutants, tests and files together.
 	MaxEntries = 2_000_000
+	// MaxPathBytes bounds a file's name, which is printed again for each of its mutants.
+	MaxPathBytes = 4096
 	// maxWindowBytes is the largest zstd window that the zstd command itself accepts unasked.
 	maxWindowBytes = 128 << 20
 )

@@ -87,6 +87,7 @@ func TestReadRefusesMalformedReports(t *testing.T) {
 		{with("80", "101"), "between 0 and 100"},
 		{with(`"a":`, `"b":null,"a":`), `"b": expected an object`},
 		{with(`"files"`, `"testFiles":{"t":null},"files"`), `"t": expected an object`},
+		{with(`"a":`, `"`+strings.Repeat("a", MaxPathBytes+1)+`":`), "a path has over 4096 bytes"},
 		{with(`"source":"abc",`, ""), `no "source"`},
 		{with(smallMutant, "null"), "no id"},
 		{with("Killed", "Eaten"), `unknown status "Eaten"`},

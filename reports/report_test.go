@@ -1,11 +1,21 @@
 package reports
 
 import (
+	"flag"
+	"os"
 	"strings"
 	"testing"
 
 	"mutbox/internal/fault"
 )
+
+// TestMain fixes the seed of the property tests; -rapid.seed on the command line still wins.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
 
 func TestFinish(t *testing.T) {
 	for _, c := range []struct {

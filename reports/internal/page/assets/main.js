@@ -37,7 +37,7 @@ function render() {
   lastScene = scene;
   view.className = !other && file ? "source" : "";
   view.replaceChildren(...content);
-  view.scrollTop = scrollTop;
+  view.scrollTo(0, scrollTop);
   if (selectedRow !== undefined) revealRow(selectedRow);
   drawRows();
   view.querySelector(".site.selected")?.scrollIntoView({ block: "nearest", inline: "nearest" });

@@ -71,7 +71,8 @@ export function withTooltip(target, mutant) {
 /** @param {string | undefined} code */
 export function snippet(code) {
   if (code === undefined) return "(not given)";
-  return code.slice(0, 200).replace(/\s+/g, " ").trim() || "(nothing)";
+  const squeezed = code.slice(0, 200).replace(/\s+/g, " ").trim() || "(nothing)";
+  return squeezed.length > 40 ? `${squeezed.slice(0, 39)}…` : squeezed;
 }
 
 /**
