@@ -85,7 +85,11 @@ func Main(ctx context.Context, version string, args []string) int {
 		return 0
 	}
 	if stop, ok := errors.AsType[interrupt](context.Cause(ctx)); ok {
-		c.reportError(fault.Fail("%w", stop).WithHint("%s", c.resumeHint()))
+		stopped := fault.Fail("%w", stop)
+		if c.command != nil && c.command.Name == "run" {
+			stopped.Hint = resumeHint
+		}
+		c.reportError(stopped)
 		return stop.exitCode()
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -96,13 +100,6 @@ func Main(ctx context.Context, version string, args []string) int {
 		return exitRefused
 	}
 	return exitFailed
-}
-
-func (c *call) resumeHint() string {
-	if c.command == nil || c.command.Name != "run" {
-		return ""
-	}
-	return "run it again to resume; --no-cache starts afresh"
 }
 
 func (c *call) dispatch(ctx context.Context, args []string) error {

@@ -59,13 +59,16 @@ func (c *command) Sections() []helpSection {
 
 func describe(option config.Option) helpFlag {
 	spellings, help := []string{config.Dashed(option.Name)}, option.Help
-	var remarks []string
+	var others, remarks []string
 	for _, alias := range option.Aliases {
 		if len(alias) == 1 {
 			spellings = slices.Insert(spellings, 0, config.Dashed(alias))
 		} else {
-			remarks = append(remarks, "also "+config.Dashed(alias))
+			others = append(others, config.Dashed(alias))
 		}
+	}
+	if len(others) > 0 {
+		remarks = append(remarks, "also "+strings.Join(others, ", "))
 	}
 	if option.Default != "" {
 		remarks = append(remarks, "default "+option.Default)

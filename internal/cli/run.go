@@ -11,6 +11,8 @@ import (
 	"mutbox/reports"
 )
 
+const resumeHint = "the next run resumes, unless it has --no-cache"
+
 // sandboxGroups are the options of every command that runs the project's code.
 func sandboxGroups(more ...config.Group) []config.Group {
 	return append(more, config.Where, config.Trust, config.Snapshot, config.Tests, config.Sandbox, config.Logging)
@@ -67,7 +69,7 @@ func incomplete(report *reports.Report) error {
 		return fault.Fail("the results are incomplete: no verdict for %d of the mutants", failed+pending).
 			WithHint("mutbox results --all lists them, and mutbox show ID says what went wrong")
 	case pending > 0:
-		return fault.Fail("the results are incomplete: %d of the mutants did not run", pending).WithHint("run it again to resume")
+		return fault.Fail("the results are incomplete: %d of the mutants did not run", pending).WithHint(resumeHint)
 	}
 	return nil
 }

@@ -21,8 +21,12 @@ import (
 	"mutbox/internal/fault"
 )
 
-// MaxFileSize is the most that a configuration file may hold.
-const MaxFileSize = 256 << 10
+// Limits on a configuration file.
+const (
+	MaxFileSize = 1 << 20
+	// MaxFileEntries bounds the signs = and [, which begin keys and tables: parsing is quadratic in those.
+	MaxFileEntries = 10_000
+)
 
 const (
 	ownFile   = "mutbox.toml"
@@ -117,7 +121,7 @@ func readText(open func() (*os.File, error)) ([]byte, error) {
 		return nil, Cause(err)
 	}
 	if len(raw) > MaxFileSize {
-		return nil, fmt.Errorf("larger than the limit of %d KiB", MaxFileSize>>10)
+		return nil, fmt.Errorf("larger than the limit of %d MiB", MaxFileSize>>20)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	return text, err
@@ -132,6 +136,9 @@ func readTable(name string, open func() (*os.File, error)) (map[string]any, erro
 	shared := filepath.Base(name) == pyproject
 	if shared && !bytes.Contains(text, []byte("mutbox")) {
 		return nil, nil
+	}
+	if bytes.Count(text, []byte("="))+bytes.Count(text, []byte("[")) > MaxFileEntries {
+		return nil, fault.Refuse("%s: more keys and tables than the limit of %d", name, MaxFileEntries)
 	}
 	document := map[string]any{}
 	if err := toml.Unmarshal(text, &document); err != nil {

@@ -39,7 +39,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		"paths = '..'":                     "outside the project",
 		"tool.mutbox = 1":                  "not a table",
 		"\nworkers = = 1":                  "mutbox.toml:2:",
-		"a = " + strings.Repeat("[", 1e5):  "not valid TOML",
+		"a = " + strings.Repeat("[", 1e5):  "more keys and tables than the limit",
 		strings.Repeat("#", MaxFileSize+1): "larger than the limit",
 	} {
 		s.write("project/mutbox.toml", text)

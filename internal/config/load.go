@@ -10,8 +10,11 @@ import (
 	"mutbox/internal/fault"
 )
 
-// maxValueLength is the most that one value may hold.
-const maxValueLength = 4096
+// Limits on one option.
+const (
+	maxValueLength = 4096
+	maxItems       = 10_000
+)
 
 // Input is what the user typed, and where.
 type Input struct {
@@ -159,6 +162,9 @@ func (l *loader) apply(option Option, found setting) error {
 	items, err := found.items(option.Kind)
 	if err != nil {
 		return err
+	}
+	if len(items) > maxItems {
+		return fault.Refuse("more items than the limit of %d", maxItems)
 	}
 	for _, item := range items {
 		if item, err = checkItem(option, item); err != nil {

@@ -159,7 +159,7 @@ func TestBadValuesAreRefusedByName(t *testing.T) {
 		"sandbox": {"none"}, "env": {"build"}, "log-level": {"loud"}, "isolate": {"maybe"},
 		"image": {"a b", "--privileged"}, "network": {"container:other"}, "runtime": {"../sh"},
 		"mount": {"absent", "src:relative", "src:/", "src:/a:/b", ":/a"}, "pass-env": {"1A", "=x", "A=b,c/d", "MUTBOX_MUTANT=1"},
-		"mutate": {"[a", "{a", "/etc/*", "../*"}, "files": {"!"}, "extensions": {"txt"}, "mutant": {"xyz"}, "operators": {"nothing"},
+		"mutate": {"[a", "{a", "/etc/*", "../*", strings.Repeat("{*,*}", 11), strings.Repeat("a,", maxItems+1)}, "files": {"!"}, "extensions": {"txt"}, "mutant": {"xyz"}, "operators": {"nothing"},
 		"paths": {"..", "/", "out", "absent"}, "tests-dir": {"..", "out"}, "pytest-args": {`-k "a`}, "python": {"a\x00b", strings.Repeat("a", maxValueLength+1)},
 		"report": {"pdf", "json=", "json=src"}, "output": {"new/"},
 	}) {

@@ -15,7 +15,11 @@ import (
 	"mutbox/mutators"
 )
 
-const maxDuration = 365 * 24 * time.Hour
+const (
+	maxDuration = 365 * 24 * time.Hour
+	// maxGlobChoices bounds the work of one match, which tries every combination of a glob's braces.
+	maxGlobChoices = 1024
+)
 
 var (
 	parseMemory = size(minMemory, maxMemory)
@@ -131,10 +135,22 @@ func parseGlob(text string) (string, error) {
 	if strings.HasPrefix(pattern, "/") || slices.Contains(strings.Split(pattern, "/"), "..") {
 		return "", fault.Refuse("%q reaches outside the project", text).WithHint("write globs relative to the project's folder, such as src/**/*.py")
 	}
+	if globChoices(pattern) > maxGlobChoices {
+		return "", fault.Refuse("the braces of %.80q have more combinations than the limit of %d", text, maxGlobChoices)
+	}
 	if excludes {
 		return "!" + pattern, nil
 	}
 	return pattern, nil
+}
+
+// globChoices is an upper bound: it counts nested braces as if they stood side by side.
+func globChoices(pattern string) float64 {
+	choices := 1.0
+	for _, group := range strings.Split(pattern, "{")[1:] {
+		choices *= float64(strings.Count(group, ",") + 1)
+	}
+	return choices
 }
 
 func parseExtension(text string) (string, error) {
