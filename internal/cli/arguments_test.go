@@ -63,9 +63,10 @@ func TestEveryExampleIsAValidCommandLine(t *testing.T) {
 			t.Errorf("%s has no example", c.Name)
 		}
 		for _, example := range c.Examples {
-			typed, _, _ := strings.Cut(example.Line[strings.Index(example.Line, "mutbox "):], " | ")
+			_, typed, _ := strings.Cut(example.Line, "mutbox ")
+			typed, _, _ = strings.Cut(typed, " | ")
 			words, _ := shlex.Split(strings.TrimSuffix(typed, ")"))
-			if line, err := splitArguments(words[1:]); err != nil || line.command.Name != c.Name {
+			if line, err := splitArguments(words); err != nil || line.command.Name != c.Name {
 				t.Errorf("%s: %v", example.Line, err)
 			}
 		}
