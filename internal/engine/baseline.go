@@ -1,0 +1,201 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"mutbox/internal/fault"
+	"mutbox/internal/runner"
+)
+
+const (
+	// countingRuns is how often the suite runs again after a failure, to tell flaky tests from failing ones.
+	countingRuns = 3
+	// settlingRuns bounds the runs in which setting tests aside may make further ones fail.
+	settlingRuns = 8
+	// A command that names no tests and takes under quickCommand gets a third baseline.
+	quickCommand = 5 * time.Second
+)
+
+// baseline runs the unmutated suite until it knows which tests to trust, how long they take and what they reach.
+func (r *run) baseline(ctx context.Context) error {
+	r.budgets = r.baselineBudgets()
+	if !r.Isolate {
+		r.modes = r.Runner.Modes()
+	}
+	var first, traced runner.Outcome
+	steps := []task{func(ctx context.Context, w *worker) (err error) {
+		first, err = w.try(ctx, plainBaseline)
+		return err
+	}}
+	if len(r.modes) > 0 {
+		steps = append(steps, func(ctx context.Context, w *worker) (err error) {
+			traced, err = w.try(ctx, tracedBaseline)
+			return err
+		})
+	}
+	if err := r.pool.together(ctx, steps...); err != nil {
+		return err
+	}
+
+	w := r.pool.workers[0]
+	r.suite = newSuite(first.Tests)
+	r.suite.countPasses(first.Results)
+	r.suite.countPasses(traced.Results)
+	settle := w.settleTests
+	if len(first.Tests) == 0 && first.Runner == "" && !first.LoadFailed && len(r.Runner.Modes()) == 0 {
+		settle = w.settleCommand
+	}
+	reference, err := settle(ctx, first)
+	if err != nil {
+		return err
+	}
+	derived := r.deriveBudgets(slower(first, reference))
+	if len(r.modes) > 0 {
+		if err := w.learnCoverage(ctx, traced, derived); err != nil {
+			return err
+		}
+	}
+	if r.coverage == nil && !r.Rechecking {
+		if err := w.proveFilesLoad(ctx); err != nil {
+			return err
+		}
+	}
+	r.budgets = derived
+	return r.announce(reference)
+}
+
+var (
+	plainBaseline  = runner.Trial{Mode: runner.Plain, KeepGoing: true, Describe: true, Tracebacks: true}
+	tracedBaseline = runner.Trial{Mode: runner.Fresh, KeepGoing: true, Describe: true, Trace: true}
+)
+
+// slower gives the reference run the time of the first if that is longer: a new box is as cold as the first was.
+func slower(first, reference runner.Outcome) runner.Outcome {
+	reference.CPU, reference.Wall = max(first.CPU, reference.CPU), max(first.Wall, reference.Wall)
+	return reference
+}
+
+func (r *run) refuse(outcome runner.Outcome) error {
+	return &BaselineError{r.Runner.Diagnose(outcome), outcome.Output}
+}
+
+// settleTests sets aside the tests that fail with no mutant, and returns a run that passes without them.
+func (w *worker) settleTests(ctx context.Context, first runner.Outcome) (runner.Outcome, error) {
+	failures := tally{}
+	outcome := first
+	for round := 0; outcome.Kind != runner.Passed || round > 0 && round <= countingRuns; round++ {
+		blameless := outcome.Kind != runner.Passed && outcome.Test == ""
+		if blameless || outcome.LoadFailed || outcome.Kind == runner.TimedOut || round > countingRuns+settlingRuns {
+			return outcome, w.refuse(outcome)
+		}
+		failures.add(outcome)
+		if failing := failures.failing(); 2*len(failing) > len(w.suite.tests) {
+			return outcome, &BaselineError{w.mostFail(failures), first.Output}
+		}
+		// A test that ends the process hides all that come after it, so it cannot stay in to be counted.
+		leaving := failures.failing()
+		if round < countingRuns {
+			leaving = nil
+			if !outcome.Finished {
+				leaving = []string{outcome.Test}
+			}
+		}
+		for _, id := range leaving {
+			if err := w.distrust(failures[id]); err != nil {
+				return outcome, err
+			}
+		}
+		var err error
+		if outcome, err = w.try(ctx, plainBaseline); err != nil {
+			return outcome, err
+		}
+	}
+	if len(outcome.Tests) == 0 {
+		return outcome, w.refuse(outcome)
+	}
+	for _, result := range outcome.Results {
+		if index, known := w.suite.index[result.Test]; known {
+			w.suite.status[index], w.suite.cost[index] = result.Status, result.Time.Wall
+		}
+	}
+	return outcome, nil
+}
+
+// settleCommand finds out whether a command that names no tests passes always, sometimes or never.
+func (w *worker) settleCommand(ctx context.Context, first runner.Outcome) (runner.Outcome, error) {
+	if !first.Finished || first.Kind == runner.Unviable {
+		return first, w.refuse(first)
+	}
+	runs := 1 + min(w.FlakyRuns, 1)
+	if first.Wall < quickCommand {
+		runs = 1 + min(w.FlakyRuns, 2)
+	}
+	count := Aside{Name: commandName}
+	reference, outcome := first, first
+	for {
+		count.Runs++
+		if outcome.Kind == runner.Passed {
+			reference = outcome
+		} else {
+			count.Failures, count.Message = count.Failures+1, outcome.Message
+		}
+		if count.Runs >= runs {
+			break
+		}
+		var err error
+		if outcome, err = w.try(ctx, plainBaseline); err != nil {
+			return outcome, err
+		}
+	}
+	switch count.Failures {
+	case 0:
+		return reference, nil
+	case count.Runs:
+		return first, w.refuse(first)
+	}
+	return reference, w.distrust(count)
+}
+
+// commandName stands for the tests of a command that does not name them.
+const commandName = "the test command"
+
+// proveFilesLoad breaks every file in scope at once. Tests that pass even so could catch no mutant.
+func (w *worker) proveFilesLoad(ctx context.Context) error {
+	files := map[string][]byte{}
+	for _, m := range w.Mutants {
+		files[m.Source.Path] = []byte(")]} no language reads this {[(\n")
+	}
+	outcome, err := w.try(ctx, runner.Trial{Mode: runner.Plain, Files: files, Tracebacks: true})
+	if err != nil || outcome.Kind != runner.Passed {
+		return err
+	}
+	refusal := fault.Refuse("the tests never load the files to mutate: they pass even when those are broken, %s among them", w.Mutants[0].Source.Path).
+		WithHint("check that the command runs tests, and that they load this project and not another copy; the output is in .mutbox/%s", runner.BaselineLog)
+	return &BaselineError{refusal, outcome.Output}
+}
+
+// A tally counts, for each test, its runs and failures with no mutant.
+type tally map[string]Aside
+
+func (t tally) add(outcome runner.Outcome) {
+	results := outcome.Results
+	if !outcome.Finished && outcome.Test != "" {
+		results = append(slices.Clip(results), runner.Result{Test: outcome.Test, Status: runner.TestFailed, Message: outcome.Reason})
+	}
+	for _, result := range results {
+		count := t[result.Test]
+		count.Test, count.Runs = result.Test, count.Runs+1
+		if result.Status == runner.TestFailed {
+			count.Failures, count.Message = count.Failures+1, result.Message
+		}
+		t[result.Test] = count
+	}
+}
+
+// failing returns the tests that have failed at least once.
+func (t tally) failing() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t)), func(id string) bool { return t[id].Failures == 0 })
+}

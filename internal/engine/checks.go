@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"mutbox/internal/runner"
+	"mutbox/mutators"
+	"mutbox/reports"
+	"mutbox/sandbox"
+)
+
+// planChecks queues a second look at the undetected mutants that are owed one, and reports whether there were any.
+func (r *run) planChecks() bool {
+	var grouped []*runner.Mutant
+	queued := false
+	for _, m := range r.Mutants {
+		verdict, _ := r.ledger.get(m)
+		switch {
+		case !verdict.Undetected() || verdict.Path == pathIsolated:
+			continue
+		case r.VerifySurvivors:
+			r.pushAlone(m, true)
+		case verdict.Path != pathSwitched || verdict.Check != "":
+			continue
+		case r.coverage == nil || r.coverage.code.Site(m).Exposed:
+			r.pushAlone(m, false)
+		case verdict.Whole:
+			continue
+		default:
+			grouped = append(grouped, m)
+		}
+		queued = true
+	}
+	for _, group := range packGroups(grouped, r.uncovered) {
+		r.pushGroup(group)
+	}
+	return queued
+}
+
+func (r *run) uncovered(m *runner.Mutant) bool {
+	verdict, _ := r.ledger.get(m)
+	return verdict.Status == reports.NoCoverage
+}
+
+func (r *run) pushAlone(m *runner.Mutant, isolate bool) {
+	r.pool.push(runner.Plain, func(ctx context.Context, w *worker) error { return w.survive(w.judgePlain(ctx, m, isolate), m) })
+}
+
+func (r *run) pushGroup(group []*runner.Mutant) {
+	if len(group) == 1 {
+		r.pushAlone(group[0], false)
+		return
+	}
+	r.pool.push(runner.Plain, func(ctx context.Context, w *worker) error { return w.checkGroup(ctx, group) })
+}
+
+// checkGroup lays many undetected mutants over one copy, and runs the suite once from cold. A group that changes
+// anything is halved.
+func (w *worker) checkGroup(ctx context.Context, group []*runner.Mutant) error {
+	bySource := map[*mutators.Source][]mutators.Mutant{}
+	for _, m := range group {
+		bySource[m.Source] = append(bySource[m.Source], m.Mutant)
+	}
+	trial := runner.Trial{Mode: runner.Plain, Files: map[string][]byte{}}
+	for source, mutants := range bySource {
+		trial.Files[source.Path] = source.Apply(mutants...)
+	}
+	outcome, err := w.try(ctx, trial)
+	if _, fatal := errors.AsType[*startError](err); fatal || err != nil && !errors.Is(err, sandbox.ErrLost) {
+		return err
+	}
+	if err != nil || outcome.Kind != runner.Passed || !w.suite.asInBaseline(outcome.Results) {
+		w.pushGroup(group[:len(group)/2])
+		w.pushGroup(group[len(group)/2:])
+		return nil
+	}
+	for _, m := range group {
+		verdict, _ := w.ledger.get(m)
+		verdict.Check = checkGroup
+		if err := w.record(m, verdict); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// packGroups deals mutants, given in the order of their files, into few groups. One mutant can mask another, so a group
+// has one per function. Code that never runs masks nothing: there it may have one per line.
+func packGroups(mutants []*runner.Mutant, uncovered func(*runner.Mutant) bool) [][]*runner.Mutant {
+	var groups [][]*runner.Mutant
+	// ends holds, for each group, the line up to which the current file is taken.
+	var ends []int
+	var source *mutators.Source
+	// seats says, for each function, which groups hold a mutant of it, and whether that one needs the function to itself.
+	seats := map[string]map[int]bool{}
+	for _, m := range mutants {
+		if m.Source != source {
+			source = m.Source
+			clear(ends)
+			clear(seats)
+		}
+		if seats[m.Function] == nil {
+			seats[m.Function] = map[int]bool{}
+		}
+		exclusive := !uncovered(m) && m.Function != ""
+		at := 0
+		for ; at < len(groups); at++ {
+			taken, occupied := seats[m.Function][at]
+			if ends[at] < m.FirstLine && (!occupied || !exclusive && !taken) {
+				break
+			}
+		}
+		if at == len(groups) {
+			groups, ends = append(groups, nil), append(ends, 0)
+		}
+		groups[at], ends[at] = append(groups[at], m), m.LastLine
+		seats[m.Function][at] = exclusive
+	}
+	return groups
+}

@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"mutbox/internal/runner"
+)
+
+// coverage says which tests may see which code. It does not change once the baseline is done.
+type coverage struct {
+	suite  *suite
+	code   runner.Map
+	traces []runner.Trace
+	// points holds every point that a test ran, in order, and reachedBy those tests.
+	points    []runner.Point
+	reachedBy map[runner.Point][]int
+	// load holds the points that ran before the first test, and shared those whose result outlives a test.
+	load, shared []runner.Point
+	// blind tests may reach anything.
+	blind []int
+	// lastDependent is the last test that needs the ones before it, or -1.
+	lastDependent int
+}
+
+func newCoverage(s *suite, code runner.Map, load []runner.Point, traces map[string]runner.Trace, blind []int) *coverage {
+	c := &coverage{
+		suite: s, code: code, load: load, blind: blind, lastDependent: -1,
+		traces: make([]runner.Trace, len(s.tests)), reachedBy: map[runner.Point][]int{},
+	}
+	for index, test := range s.tests {
+		c.traces[index] = traces[test.ID]
+		for _, point := range allPoints(c.traces[index]) {
+			c.reachedBy[point] = append(c.reachedBy[point], index)
+		}
+	}
+	c.points = slices.Sorted(maps.Keys(c.reachedBy))
+	return c
+}
+
+func allPoints(trace runner.Trace) []runner.Point {
+	all := slices.Concat(trace.Points, trace.Teardown)
+	slices.Sort(all)
+	return all
+}
+
+// compare takes the run of the suite in another order. A point that one test ran in the suite's order and not in the
+// other was run for whichever test came first, so its result is shared.
+func (c *coverage) compare(other runner.Outcome) {
+	shared := map[runner.Point]bool{}
+	outcomes := make(map[string]runner.Status, len(other.Results))
+	for _, result := range other.Results {
+		outcomes[result.Test] = result.Status
+	}
+	for index, test := range c.suite.tests {
+		if c.suite.isAside(test.ID) || slices.Contains(c.blind, index) {
+			continue
+		}
+		if outcomes[test.ID] != c.suite.status[index] {
+			c.lastDependent = index
+		}
+		there := allPoints(other.Traces[test.ID])
+		for _, point := range allPoints(c.traces[index]) {
+			if _, found := slices.BinarySearch(there, point); !found {
+				shared[point] = true
+			}
+		}
+	}
+	c.shared = slices.Sorted(maps.Keys(shared))
+}
+
+// A reach is what coverage says of one mutant.
+type reach struct {
+	runner.Site
+	// tests run it, in the suite's order. Some may be set aside.
+	tests []int
+	// atLoad says that it runs before any test, and shared that tests which do not run it may still see its result.
+	atLoad, shared bool
+}
+
+func (c *coverage) reach(m *runner.Mutant) reach {
+	site := c.code.Site(m)
+	tests := c.testsOf(site.Runs)
+	return reach{
+		Site: site, tests: tests, atLoad: len(within(c.load, site.Runs)) > 0,
+		shared: len(within(c.shared, site.Runs)) > 0 || len(tests) > 0 && tests[0] < c.lastDependent,
+	}
+}
+
+// testsOf returns the tests that run any point of the spans, in order. The caller must not change the list.
+func (c *coverage) testsOf(spans ...runner.Span) []int {
+	lists := [][]int{c.blind}
+	for _, span := range spans {
+		for _, point := range within(c.points, span) {
+			lists = append(lists, c.reachedBy[point])
+		}
+	}
+	if len(lists) == 2 && len(c.blind) == 0 {
+		return lists[1]
+	}
+	runs := make([]bool, len(c.traces))
+	for _, list := range lists {
+		for _, test := range list {
+			runs[test] = true
+		}
+	}
+	var tests []int
+	for test, does := range runs {
+		if does {
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
+func within(sorted []runner.Point, span runner.Span) []runner.Point {
+	first, _ := slices.BinarySearch(sorted, span.First)
+	end, _ := slices.BinarySearch(sorted, span.Last+1)
+	return sorted[first:max(first, end)]
+}
+
+// behavesAsInSuite reports whether a test, run apart from the suite, did nothing that the suite had done for it.
+func (c *coverage) behavesAsInSuite(test int, apart runner.Trace) bool {
+	inSuite := c.traces[test]
+	return slices.Equal(apart.Points, inSuite.Points) &&
+		!slices.ContainsFunc(apart.State, func(state string) bool { return !slices.Contains(inSuite.State, state) })
+}

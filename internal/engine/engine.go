@@ -1,0 +1,114 @@
+// Package engine reaches a verdict on each mutant: baseline, plan, batches, verification. It names no language.
+package engine
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"mutbox/internal/runner"
+	"mutbox/sandbox"
+)
+
+// A Box is a running sandbox.
+type Box interface {
+	Run(context.Context, sandbox.Job) (sandbox.Result, error)
+	Paths() sandbox.Paths
+	Close() error
+}
+
+// Options describe one run over one runner's mutants.
+type Options struct {
+	Runner  runner.Runner
+	Start   func(context.Context) (Box, error)
+	Workers int
+	Mutants []*runner.Mutant
+	// Earlier holds the records of a run that was cut short, oldest first.
+	Earlier []Record
+
+	Isolate, VerifySurvivors bool
+	// Rechecking says that the mutants were picked from an earlier run, so the tests need not reach any of them.
+	Rechecking bool
+	// External says that tests share state outside the sandbox, which nothing puts back.
+	External bool
+	// FlakyRuns is how often a kill is repeated. The plain path repeats none until it meets a flake, unless RepeatPlain.
+	FlakyRuns         int
+	RepeatPlain       bool
+	TimeoutMultiplier float64
+	// Timeout, unless zero, replaces the budgets that are derived from the baseline.
+	Timeout, BaselineTimeout time.Duration
+
+	Observer Observer
+	Log      *slog.Logger
+}
+
+// An Observer hears of a run as it goes, from any goroutine.
+type Observer interface {
+	Notice(text string)
+	// Stage names the part of the run that begins.
+	Stage(name string)
+	// Ready says that the baseline is done.
+	Ready(Baseline)
+	// Record takes a verdict, which replaces any earlier one, or a test that is set aside. An error ends the run.
+	Record(Record) error
+}
+
+// A Baseline sums up the unmutated suite.
+type Baseline struct {
+	Runner  string
+	Tests   []runner.Test
+	Passing int
+	Wall    time.Duration
+}
+
+// A BaselineError is a refusal that comes with the tests' output.
+type BaselineError struct {
+	error
+	Output []byte
+}
+
+func (e *BaselineError) Unwrap() error { return e.error }
+
+// run is the state of one call of Run.
+type run struct {
+	Options
+	pool    *pool
+	suite   *suite
+	budgets *runner.Budgets
+	// modes are the switched modes that serve this suite. coverage is nil if there are none.
+	modes    []runner.Mode
+	coverage *coverage
+	killers  killers
+	ledger   *ledger
+}
+
+// Run judges the mutants, and hands each verdict to the observer. After an error, those handed over still hold.
+func Run(ctx context.Context, options Options) error {
+	r := &run{Options: options}
+	r.ledger = newLedger(options.Mutants, options.Observer)
+	r.pool = newPool(r)
+	defer r.pool.close()
+
+	r.Observer.Stage("baseline")
+	if err := r.baseline(ctx); err != nil {
+		return err
+	}
+	if err := r.resume(); err != nil {
+		return err
+	}
+	r.Observer.Stage("mutants")
+	if err := r.plan(); err != nil {
+		return err
+	}
+	if err := r.pool.drain(ctx); err != nil {
+		return err
+	}
+	r.Observer.Stage("verification")
+	// A check can expose a flaky test, whose kills then turn into more mutants to check.
+	for r.planChecks() {
+		if err := r.pool.drain(ctx); err != nil {
+			return err
+		}
+	}
+	return r.settle()
+}

@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"sync"
+
+	"mutbox/internal/runner"
+	"mutbox/reports"
+)
+
+// The paths to a verdict, and the ways in which one is checked, as reports name them.
+const (
+	pathSwitched = "switched"
+	pathPlain    = "plain"
+	pathIsolated = "isolated"
+	checkGroup   = "group"
+	checkAlone   = "alone"
+)
+
+// A Record is a line of the journal: a mutant's verdict, or a test that is set aside.
+type Record struct {
+	Mutant  string  `json:"mutant,omitempty"`
+	Verdict Verdict `json:"verdict,omitzero"`
+	Aside   *Aside  `json:"aside,omitempty"`
+}
+
+// A Verdict says what became of a mutant, and how that is known.
+type Verdict struct {
+	Status reports.Status `json:"status"`
+	Reason string         `json:"reason,omitempty"`
+	Path   string         `json:"path,omitempty"`
+	// Killer is the ID of the test that failed, and Failure what it said.
+	Killer  string `json:"killer,omitempty"`
+	Failure string `json:"failure,omitempty"`
+	// Repeated says that the kill was repeated, or that its test had passed too often to need it.
+	Repeated bool `json:"repeated,omitempty"`
+	// Whole says that the whole suite ran from a fresh load, which leaves nothing for a group to find.
+	Whole bool `json:"whole,omitempty"`
+	// Check says how a second path checked the verdict, and Changed that it overturned the first.
+	Check   string `json:"check,omitempty"`
+	Changed bool   `json:"changed,omitempty"`
+
+	AtLoad       bool     `json:"atLoad,omitempty"`
+	CoveredBy    []string `json:"coveredBy,omitempty"`
+	Covering     int      `json:"covering,omitempty"`
+	TestsRun     int      `json:"testsRun,omitempty"`
+	Milliseconds float64  `json:"ms,omitempty"`
+}
+
+// Detected reports whether the tests caught the mutant.
+func (v Verdict) Detected() bool { return v.Status == reports.Killed || v.Status == reports.Timeout }
+
+// Undetected reports whether the tests let the mutant through.
+func (v Verdict) Undetected() bool {
+	return v.Status == reports.Survived || v.Status == reports.NoCoverage
+}
+
+// A ledger holds the standing verdicts, and passes each change on.
+type ledger struct {
+	mutants  []*runner.Mutant
+	observer Observer
+
+	mu       sync.Mutex
+	verdicts map[*runner.Mutant]Verdict
+}
+
+func newLedger(mutants []*runner.Mutant, observer Observer) *ledger {
+	return &ledger{mutants: mutants, observer: observer, verdicts: make(map[*runner.Mutant]Verdict, len(mutants))}
+}
+
+func (l *ledger) get(m *runner.Mutant) (Verdict, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	verdict, ok := l.verdicts[m]
+	return verdict, ok && verdict.Status != reports.Pending
+}
+
+// set records a verdict unless stale, which is asked under the lock so that no withdrawal can slip in between.
+func (l *ledger) set(m *runner.Mutant, verdict Verdict, stale func() bool) (bool, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if stale != nil && stale() {
+		return false, nil
+	}
+	l.verdicts[m] = verdict
+	return true, l.observer.Record(Record{Mutant: m.ID, Verdict: verdict})
+}
+
+// withdraw makes the matching verdicts pending again, and returns their mutants.
+func (l *ledger) withdraw(matches func(Verdict) bool) ([]*runner.Mutant, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var withdrawn []*runner.Mutant
+	for _, m := range l.mutants {
+		if verdict, ok := l.verdicts[m]; ok && verdict.Detected() && matches(verdict) {
+			l.verdicts[m] = Verdict{Status: reports.Pending}
+			if err := l.observer.Record(Record{Mutant: m.ID, Verdict: l.verdicts[m]}); err != nil {
+				return nil, err
+			}
+			withdrawn = append(withdrawn, m)
+		}
+	}
+	return withdrawn, nil
+}
+
+// resume takes over the verdicts of a run that was cut short, but for kills by tests that are no longer trusted.
+func (r *run) resume() error {
+	byID := make(map[string]*runner.Mutant, len(r.Mutants))
+	for _, m := range r.Mutants {
+		byID[m.ID] = m
+	}
+	for _, record := range r.Earlier {
+		if record.Aside != nil {
+			r.suite.setAside(*record.Aside)
+		} else if m := byID[record.Mutant]; m != nil {
+			r.ledger.verdicts[m] = record.Verdict
+		}
+	}
+	for m, verdict := range r.ledger.verdicts {
+		if verdict.Status == reports.RuntimeError {
+			delete(r.ledger.verdicts, m)
+		}
+	}
+	_, err := r.ledger.withdraw(r.untrusted)
+	return err
+}

@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"mutbox/internal/runner"
+	"mutbox/reports"
+)
+
+const (
+	// A flaky command is repeated until chance alone would fail it that often less than falseKillRate of the time.
+	falseKillRate = 0.001
+	maxRepeats    = 20
+)
+
+// judgePlain lays the mutant over its file and runs the whole suite from cold. This also verifies any verdict that
+// the mutant has already.
+func (w *worker) judgePlain(ctx context.Context, m *runner.Mutant, isolate bool) error {
+	w.isolating = isolate
+	defer func() { w.isolating = false }()
+	path := pathPlain
+	if isolate {
+		path = pathIsolated
+	}
+	trial := runner.Trial{Mode: runner.Plain, Files: map[string][]byte{m.Source.Path: m.Source.Apply(m.Mutant)}}
+	started := time.Now()
+	earlier, verifying := w.ledger.get(m)
+	// The switched path hands over only what it doubts.
+	careful := w.RepeatPlain || w.coverage != nil || verifying
+
+	verdict, err := w.plainVerdict(ctx, trial, careful)
+	if err != nil {
+		return err
+	}
+	verdict.Path, verdict.Milliseconds = path, millisecondsSince(started)
+	if verifying && verdict.Status != reports.RuntimeError {
+		verdict.Check, verdict.Changed = checkAlone, verdict.Undetected() != earlier.Undetected()
+		if !verdict.Changed && !isolate {
+			verdict.Path = earlier.Path
+		}
+	}
+	return w.record(m, verdict)
+}
+
+func (w *worker) plainVerdict(ctx context.Context, trial runner.Trial, careful bool) (Verdict, error) {
+	for {
+		skipped := len(w.suite.skipped())
+		outcome, err := w.try(ctx, trial)
+		verdict := verdictOf(outcome, "", time.Now())
+		if err != nil || !verdict.Detected() || !careful && !w.suite.flakeSeen() {
+			return verdict, err
+		}
+		verdict.Repeated = true
+		stands, err := w.confirmPlain(ctx, trial, outcome)
+		switch {
+		case err != nil || stands:
+			return verdict, err
+		case len(w.suite.skipped()) == skipped:
+			// No test is to blame, and the suite can pass with this mutant.
+			return Verdict{Status: reports.Survived, Reason: "a failure did not repeat"}, nil
+		}
+	}
+}
+
+// confirmPlain reports whether a failure of the whole suite comes back.
+func (w *worker) confirmPlain(ctx context.Context, trial runner.Trial, failure runner.Outcome) (bool, error) {
+	culprit, known := w.suite.index[failure.Test]
+	if !known {
+		return w.confirmCommand(ctx, trial, failure)
+	}
+	setting, err := w.setting(ctx, runner.Plain, culprit)
+	if err != nil || w.suite.isAside(failure.Test) {
+		return false, err
+	}
+	if setting == nil {
+		return false, w.distrust(Aside{Test: failure.Test, Failures: retries, Message: failure.Message})
+	}
+	repeats := w.repeats(culprit, failure)
+	alone := trial
+	alone.Tests = w.suite.pick(setting)
+	if failed, err := w.repeat(ctx, alone, failure.Test, repeats); err != nil || failed == repeats {
+		return true, err
+	}
+	// The mutant may do its harm in one test and fail another.
+	if failed, err := w.repeat(ctx, trial, failure.Test, repeats); err != nil || failed == repeats {
+		if err == nil {
+			_, err = w.control(ctx, runner.Trial{Mode: runner.Plain}, retries)
+		}
+		return !w.suite.isAside(failure.Test), err
+	}
+	_, err = w.investigate(ctx, runner.Plain, culprit, setting, true)
+	return false, err
+}
+
+// confirmCommand repeats a failure that names no test.
+func (w *worker) confirmCommand(ctx context.Context, trial runner.Trial, failure runner.Outcome) (bool, error) {
+	repeats := w.FlakyRuns
+	if rate := w.suite.commandFailureRate(); rate > 0 && repeats > 0 && failure.Kind != runner.TimedOut {
+		repeats = max(repeats, min(maxRepeats, int(math.Log(falseKillRate)/math.Log(rate))))
+	}
+	failed, err := w.repeat(ctx, trial, "", repeats)
+	if err != nil || failed == repeats {
+		return true, err
+	}
+	if len(w.suite.tests) > 0 || w.suite.commandFailureRate() > 0 {
+		return false, nil
+	}
+	return false, w.distrust(Aside{Failures: failed + 1, Runs: failed + 2, Message: failure.Message})
+}

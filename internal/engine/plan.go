@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"mutbox/internal/runner"
+	"mutbox/reports"
+	"mutbox/sandbox"
+)
+
+// batchSizes say how many neighbours one worker takes at once. They share killers, which it then checks only once.
+var batchSizes = map[runner.Mode]int{runner.Warm: 16, runner.Fresh: 4, runner.Plain: 1}
+
+// plan queues every mutant that has no verdict for the fastest mode that can serve it.
+func (r *run) plan() error {
+	return r.queue(slices.DeleteFunc(slices.Clone(r.Mutants), func(m *runner.Mutant) bool {
+		_, judged := r.ledger.get(m)
+		return judged
+	}))
+}
+
+func (r *run) queue(mutants []*runner.Mutant) error {
+	var batches [runner.Plain + 1][]*runner.Mutant
+	for _, m := range mutants {
+		mode := runner.Plain
+		if r.coverage != nil {
+			reach := r.coverage.reach(m)
+			if !reach.atLoad && !reach.Exposed && !reach.Unswitchable && len(r.suite.trusted(reach.tests)) == 0 {
+				if err := r.record(m, Verdict{Status: reports.NoCoverage, Path: pathSwitched}); err != nil {
+					return err
+				}
+				continue
+			}
+			mode = r.fastestMode(reach)
+		}
+		batch := batches[mode]
+		if len(batch) > 0 && (len(batch) == batchSizes[mode] || batch[0].Source != m.Source || batch[0].Function != m.Function) {
+			r.push(mode, batch...)
+			batch = nil
+		}
+		batches[mode] = append(batch, m)
+	}
+	for mode, batch := range batches {
+		if len(batch) > 0 {
+			r.push(runner.Mode(mode), batch...)
+		}
+	}
+	return nil
+}
+
+func (r *run) fastestMode(reach reach) runner.Mode {
+	switch {
+	case reach.Unswitchable:
+		return runner.Plain
+	case reach.atLoad:
+		return r.modeAfter(runner.Warm)
+	}
+	return r.modes[0]
+}
+
+// modeAfter returns the next slower mode that serves this suite.
+func (r *run) modeAfter(mode runner.Mode) runner.Mode {
+	for _, slower := range r.modes {
+		if slower > mode {
+			return slower
+		}
+	}
+	return runner.Plain
+}
+
+func (r *run) push(mode runner.Mode, batch ...*runner.Mutant) {
+	r.pool.push(mode, func(ctx context.Context, w *worker) error {
+		for _, m := range batch {
+			var err error
+			if mode == runner.Plain {
+				err = w.judgePlain(ctx, m, w.Isolate)
+			} else {
+				err = w.judgeSwitched(ctx, m, mode)
+			}
+			if err = w.survive(err, m); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// survive lets the run go on past a mutant under which one box after another is lost.
+func (r *run) survive(err error, m *runner.Mutant) error {
+	if _, fatal := errors.AsType[*startError](err); fatal || !errors.Is(err, sandbox.ErrLost) {
+		return err
+	}
+	return r.record(m, Verdict{Status: reports.RuntimeError, Reason: err.Error()})
+}
+
+// record enters a verdict with what coverage adds to it. A kill by a test that has just lost its trust is queued again.
+func (r *run) record(m *runner.Mutant, verdict Verdict) error {
+	verdict = r.withCoverage(m, verdict)
+	recorded, err := r.ledger.set(m, verdict, func() bool { return verdict.Detected() && r.untrusted(verdict) })
+	if err != nil || recorded {
+		return err
+	}
+	return r.queue([]*runner.Mutant{m})
+}
+
+func (r *run) withCoverage(m *runner.Mutant, verdict Verdict) Verdict {
+	if r.coverage == nil {
+		return verdict
+	}
+	reach := r.coverage.reach(m)
+	trusted := r.suite.trusted(reach.tests)
+	verdict.AtLoad, verdict.Covering, verdict.CoveredBy = reach.atLoad, len(trusted), nil
+	for _, test := range trusted[:min(len(trusted), reports.MaxCoveredBy)] {
+		verdict.CoveredBy = append(verdict.CoveredBy, r.suite.tests[test].ID)
+	}
+	if !verdict.Undetected() {
+		return verdict
+	}
+	verdict.Status, verdict.Reason = reports.Survived, ""
+	if len(trusted) == 0 && !reach.atLoad {
+		verdict.Status = reports.NoCoverage
+		if len(reach.tests) > 0 {
+			verdict.Reason = "only flaky or failing tests reach it, such as " + r.suite.tests[reach.tests[0]].Name
+		}
+	}
+	return verdict
+}
+
+// settle words the undetected mutants anew, as the tests that ran them may have been set aside since.
+func (r *run) settle() error {
+	for _, m := range r.Mutants {
+		if verdict, _ := r.ledger.get(m); verdict.Undetected() {
+			if now := r.withCoverage(m, verdict); now.Covering != verdict.Covering || now.Reason != verdict.Reason {
+				if err := r.record(m, now); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"mutbox/internal/runner"
+)
+
+// A task may push further tasks.
+type task func(context.Context, *worker) error
+
+// A pool has a queue for each mode, because a box that changes its mode loses its warm process.
+type pool struct {
+	workers []*worker
+
+	mu      sync.Mutex
+	changed *sync.Cond
+	queues  [runner.Plain + 1][]task
+	busy    int
+}
+
+func newPool(r *run) *pool {
+	p := &pool{}
+	p.changed = sync.NewCond(&p.mu)
+	for number := range max(r.Workers, 1) {
+		p.workers = append(p.workers, newWorker(r, number))
+	}
+	return p
+}
+
+func (p *pool) push(mode runner.Mode, t task) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.queues[mode] = append(p.queues[mode], t)
+	p.changed.Signal()
+}
+
+// drain runs tasks until none is left or one fails.
+func (p *pool) drain(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, w := range p.workers {
+		group.Go(func() error {
+			for t := p.take(ctx, w); t != nil; t = p.take(ctx, w) {
+				err := t(ctx, w)
+				p.finish(err != nil)
+				if err != nil {
+					return err
+				}
+			}
+			return context.Cause(ctx)
+		})
+	}
+	return group.Wait()
+}
+
+// take returns nil once no task is queued and none is running that could queue one.
+func (p *pool) take(ctx context.Context, w *worker) task {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for ctx.Err() == nil {
+		for _, mode := range []runner.Mode{w.mode, runner.Warm, runner.Fresh, runner.Plain} {
+			if queue := p.queues[mode]; len(queue) > 0 {
+				t := queue[0]
+				queue[0], p.queues[mode] = nil, queue[1:]
+				p.busy++
+				return t
+			}
+		}
+		if p.busy == 0 {
+			break
+		}
+		p.changed.Wait()
+	}
+	return nil
+}
+
+func (p *pool) finish(failed bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.busy--
+	if failed {
+		clear(p.queues[:])
+	}
+	if p.busy == 0 {
+		p.changed.Broadcast()
+	}
+}
+
+// together runs each step on a worker of its own, as far as there are workers.
+func (p *pool) together(ctx context.Context, steps ...task) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for number, w := range p.workers {
+		group.Go(func() error {
+			for at := number; at < len(steps); at += len(p.workers) {
+				if err := steps[at](ctx, w); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (p *pool) close() {
+	var closing sync.WaitGroup
+	for _, w := range p.workers {
+		closing.Go(w.dropBox)
+	}
+	closing.Wait()
+}

@@ -1,0 +1,178 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"mutbox/internal/runner"
+)
+
+// trustedPasses is how often a test must pass before its kills need no repeat. A test that fails one time in twenty
+// gets that far less than once in two thousand tries.
+const trustedPasses = 150
+
+// An Aside is a test that kills nothing, because it fails with no mutant. Without a Test it is the whole command.
+type Aside struct {
+	Test     string `json:"test"`
+	Name     string `json:"name"`
+	Failures int    `json:"failures"`
+	Runs     int    `json:"runs"`
+	Message  string `json:"message,omitempty"`
+}
+
+// A suite is the tests in their own order, with how far each is trusted. Tests are known by their index.
+type suite struct {
+	tests []runner.Test
+	index map[string]int
+	// status and cost are from the plain baseline.
+	status []runner.Status
+	cost   []time.Duration
+
+	mu     sync.RWMutex
+	passes []int
+	// shaky tests are steady with no mutant, but have failed once with one and then passed.
+	shaky map[int]bool
+	aside map[int]Aside
+	skip  []string
+	// command is set once a command that names no tests has failed by chance.
+	command *Aside
+}
+
+func newSuite(tests []runner.Test) *suite {
+	s := &suite{
+		tests: tests, index: make(map[string]int, len(tests)), shaky: map[int]bool{}, aside: map[int]Aside{},
+		status: make([]runner.Status, len(tests)), cost: make([]time.Duration, len(tests)), passes: make([]int, len(tests)),
+	}
+	for index, test := range tests {
+		s.index[test.ID] = index
+	}
+	return s
+}
+
+// pick returns the tests at these indices. It is never nil, which would mean the whole suite.
+func (s *suite) pick(indices []int) []runner.Test {
+	tests := make([]runner.Test, len(indices))
+	for i, index := range indices {
+		tests[i] = s.tests[index]
+	}
+	return tests
+}
+
+func (s *suite) countPasses(results []runner.Result) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, result := range results {
+		if index, known := s.index[result.Test]; known && result.Status != runner.TestFailed {
+			s.passes[index]++
+		}
+	}
+}
+
+func (s *suite) passed(test int) int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.passes[test]
+}
+
+// proven reports whether a test's kills stand without a repeat.
+func (s *suite) proven(test int) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.passes[test] >= trustedPasses && !s.shaky[test]
+}
+
+// markShaky reports whether the test was not shaky before.
+func (s *suite) markShaky(test int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first := !s.shaky[test]
+	s.shaky[test] = true
+	return first
+}
+
+// setAside reports whether the test was trusted until now.
+func (s *suite) setAside(aside Aside) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	index, known := s.index[aside.Test]
+	if !known {
+		first := s.command == nil
+		s.command = &aside
+		return first
+	}
+	if _, already := s.aside[index]; already {
+		return false
+	}
+	s.aside[index] = aside
+	s.skip = append(slices.Clip(s.skip), aside.Test)
+	return true
+}
+
+func (s *suite) isAside(id string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	index, known := s.index[id]
+	_, aside := s.aside[index]
+	return known && aside
+}
+
+// skipped returns the IDs of the tests that are set aside. The list only grows.
+func (s *suite) skipped() []string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.skip
+}
+
+// trusted returns the given tests but for those set aside, in a new slice.
+func (s *suite) trusted(tests []int) []int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { _, aside := s.aside[test]; return aside })
+}
+
+// upTo returns the trusted tests from the start of the suite to this one.
+func (s *suite) upTo(last int) []int {
+	all := make([]int, last+1)
+	for test := range all {
+		all[test] = test
+	}
+	return s.trusted(all)
+}
+
+// flakeSeen reports whether any test has both failed and passed with no mutant.
+func (s *suite) flakeSeen() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, aside := range s.aside {
+		if aside.Failures < aside.Runs {
+			return true
+		}
+	}
+	return s.command != nil
+}
+
+// commandFailureRate estimates how often a command that names no tests fails by chance.
+func (s *suite) commandFailureRate() float64 {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.command == nil {
+		return 0
+	}
+	return float64(s.command.Failures+1) / float64(s.command.Runs+2)
+}
+
+// asInBaseline reports whether a run of the whole suite had the baseline's tests and outcomes.
+func (s *suite) asInBaseline(results []runner.Result) bool {
+	same := 0
+	for _, result := range results {
+		index, known := s.index[result.Test]
+		if !s.isAside(result.Test) {
+			if !known || result.Status != s.status[index] {
+				return false
+			}
+			same++
+		}
+	}
+	return same == len(s.tests)-len(s.skipped())
+}

@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"mutbox/internal/runner"
+	"mutbox/reports"
+)
+
+// freshGuesses is how many likely tests run before a mutant at load costs the whole suite.
+const freshGuesses = 40
+
+// judgeSwitched runs the tests that may see a mutant, likeliest killer first.
+func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runner.Mode) error {
+	started := time.Now()
+	reach := w.coverage.reach(m)
+	verdict := Verdict{Status: reports.Survived, Path: pathSwitched}
+	for stages := w.stages(m, reach, mode); len(stages) > 0; {
+		tests := stages[0]
+		stages = stages[1:]
+		outcome, err := w.try(ctx, w.switchedTrial(m, mode, tests))
+		if err != nil {
+			return err
+		}
+		verdict.TestsRun += len(outcome.Results)
+		if outcome.Kind == runner.Passed {
+			verdict.Whole = tests == nil && mode == runner.Fresh
+			continue
+		}
+		ruling, err := w.confirm(ctx, m, mode, tests, outcome)
+		if err != nil {
+			return err
+		}
+		switch ruling {
+		case upheld:
+			kill := verdictOf(outcome, pathSwitched, started)
+			kill.Repeated, kill.TestsRun = true, verdict.TestsRun+1
+			return w.record(m, kill)
+		case onlyOutOfOrder:
+			stages = [][]int{nil}
+			continue
+		case testDistrusted:
+			return w.queue([]*runner.Mutant{m})
+		case needsSlowerMode:
+			w.push(w.modeAfter(mode), m)
+		case doubtful:
+			w.push(runner.Plain, m)
+		}
+		return nil
+	}
+	verdict.Milliseconds = millisecondsSince(started)
+	return w.record(m, verdict)
+}
+
+func (w *worker) switchedTrial(m *runner.Mutant, mode runner.Mode, tests []int) runner.Trial {
+	trial := runner.Trial{Mode: mode, Mutant: m}
+	if tests != nil {
+		trial.Tests = w.suite.pick(tests)
+	}
+	return trial
+}
+
+// stages lists the runs that a mutant must pass to survive. A nil stage is the whole suite in its own order.
+func (w *worker) stages(m *runner.Mutant, reach reach, mode runner.Mode) [][]int {
+	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
+	var stages [][]int
+	if mode == runner.Fresh {
+		if guesses := w.guesses(m, reach, covering); len(guesses) > 0 && (reach.atLoad || len(guesses) < len(covering)) {
+			stages = append(stages, guesses)
+		}
+	}
+	if len(covering) > 0 && !reach.atLoad {
+		stages = append(stages, covering)
+	}
+	if reach.atLoad || reach.shared {
+		stages = append(stages, nil)
+	}
+	return stages
+}
+
+// guesses returns the likeliest killers that share one file, as each further file must be loaded too.
+func (w *worker) guesses(m *runner.Mutant, reach reach, covering []int) []int {
+	likely := covering
+	if len(likely) == 0 {
+		likely = w.likeliestFirst(m, w.suite.trusted(w.coverage.testsOf(reach.Users...)))
+	}
+	if len(likely) == 0 {
+		likely = w.suite.trusted(w.killers.near(m))
+	}
+	if len(likely) == 0 {
+		return nil
+	}
+	file := w.suite.tests[likely[0]].File
+	var guesses []int
+	for _, test := range likely {
+		if w.suite.tests[test].File == file && len(guesses) < freshGuesses && !slices.Contains(guesses, test) {
+			guesses = append(guesses, test)
+		}
+	}
+	return guesses
+}
+
+var statuses = map[runner.Kind]reports.Status{
+	runner.Passed: reports.Survived, runner.Failed: reports.Killed, runner.TimedOut: reports.Timeout,
+	runner.Unviable: reports.CompileError, runner.Inconclusive: reports.RuntimeError,
+}
+
+func verdictOf(outcome runner.Outcome, path string, started time.Time) Verdict {
+	return Verdict{
+		Status: statuses[outcome.Kind], Reason: outcome.Reason, Path: path, Killer: outcome.Test, Failure: outcome.Message,
+		TestsRun: len(outcome.Results), Milliseconds: millisecondsSince(started),
+	}
+}
+
+func millisecondsSince(started time.Time) float64 {
+	return float64(time.Since(started).Microseconds()) / 1000
+}

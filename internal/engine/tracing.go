@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"mutbox/internal/runner"
+)
+
+// tracedRuns is how often the traced baseline may run in order to tell a flake from a test that the switch breaks.
+const tracedRuns = 4
+
+// learnCoverage checks that the suite passes with the switch in place, and learns what each test reaches.
+// If it does not pass, the run goes on by the plain path.
+func (w *worker) learnCoverage(ctx context.Context, traced runner.Outcome, budgets *runner.Budgets) error {
+	traces := map[string]runner.Trace{}
+	failures := tally{}
+	// The first run had the tests that are now set aside, which may have filled a memo for the others.
+	for runs, current := 1, len(w.suite.skipped()) == 0; ; runs, current = runs+1, true {
+		maps.Copy(traces, traced.Traces)
+		failures.add(traced)
+		if err := w.distrustFlakes(failures); err != nil {
+			return err
+		}
+		if current && traced.Kind == runner.Passed || runs == tracedRuns || traced.Kind == runner.Inconclusive {
+			break
+		}
+		var err error
+		if traced, err = w.try(ctx, tracedBaseline); err != nil {
+			return err
+		}
+	}
+	blind, usable, err := w.blindTests(ctx, traced, failures)
+	if err != nil {
+		return err
+	}
+	if !usable {
+		w.modes = nil
+		why := cmp.Or(traced.Message, traced.Reason, "they give other outcomes")
+		if traced.Test != "" {
+			why = w.nameOf(traced.Test) + ": " + why
+		}
+		w.Observer.Notice("the tests pass plainly but not with the switch in place (" + why + "), so every mutant takes the slower plain path")
+		return nil
+	}
+	if err := traced.Map.Refusal(); err != nil {
+		return err
+	}
+	w.coverage = newCoverage(w.suite, traced.Map, traced.Load, traces, blind)
+	return w.compareOrders(ctx, budgets)
+}
+
+// distrustFlakes sets aside the tests that have both failed and passed.
+func (w *worker) distrustFlakes(failures tally) error {
+	for _, id := range failures.failing() {
+		if count := failures[id]; count.Failures < count.Runs {
+			if err := w.distrust(count); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// blindTests returns the tests that fail only while they are traced, so that what they reach is unknown.
+func (w *worker) blindTests(ctx context.Context, traced runner.Outcome, failures tally) (blind []int, usable bool, err error) {
+	if traced.Map == nil {
+		return nil, false, nil
+	}
+	if traced.Kind == runner.Passed && w.suite.asInBaseline(traced.Results) {
+		return nil, true, nil
+	}
+	untraced, err := w.try(ctx, runner.Trial{Mode: runner.Fresh})
+	if err != nil || untraced.Kind != runner.Passed || !w.suite.asInBaseline(untraced.Results) {
+		return nil, false, err
+	}
+	for _, result := range traced.Results {
+		if index, known := w.suite.index[result.Test]; known && (failures[result.Test].Failures > 0 || result.Status != w.suite.status[index]) {
+			blind = append(blind, index)
+		}
+	}
+	return w.suite.trusted(blind), true, nil
+}
+
+// compareOrders runs the suite backwards. Code that other tests reach that way holds shared state, and a test that
+// fails that way depends on the ones before it.
+func (w *worker) compareOrders(ctx context.Context, budgets *runner.Budgets) error {
+	failures := tally{}
+	for runs := 1; ; runs++ {
+		order := w.suite.upTo(len(w.suite.tests) - 1)
+		slices.Reverse(order)
+		trial := runner.Trial{Mode: w.modes[0], Tests: w.suite.pick(order), KeepGoing: true, Trace: true, Budgets: budgets}
+		backwards, err := w.try(ctx, trial)
+		if err != nil {
+			return err
+		}
+		if backwards.Kind != runner.Passed && runs == 1 && len(w.modes) > 1 {
+			fit, err := w.modeFits(ctx, budgets)
+			if err != nil {
+				return err
+			}
+			if !fit {
+				runs--
+				continue
+			}
+		}
+		failures.add(backwards)
+		if err := w.distrustFlakes(failures); err != nil {
+			return err
+		}
+		if backwards.Kind == runner.Passed || runs > 1 {
+			w.coverage.compare(backwards)
+			return nil
+		}
+	}
+}
+
+// modeFits checks that the suite, in its own order, passes in the fastest mode. If not, that mode is given up.
+func (w *worker) modeFits(ctx context.Context, budgets *runner.Budgets) (bool, error) {
+	failures := tally{}
+	var outcome runner.Outcome
+	for range tracedRuns {
+		var err error
+		if outcome, err = w.try(ctx, runner.Trial{Mode: w.modes[0], KeepGoing: true, Budgets: budgets}); err != nil {
+			return false, err
+		}
+		failures.add(outcome)
+		if err := w.distrustFlakes(failures); err != nil || outcome.Kind == runner.Passed {
+			return true, err
+		}
+		if outcome.Kind == runner.Inconclusive {
+			break
+		}
+	}
+	w.modes = w.modes[1:]
+	w.Observer.Notice("the tests cannot share one loaded process (" + cmp.Or(outcome.Message, outcome.Reason) + "), so each mutant loads the project anew")
+	return false, nil
+}

@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"mutbox/internal/runner"
+	"mutbox/sandbox"
+)
+
+// attempts is how often a trial is tried when its box is lost under it.
+const attempts = 3
+
+// A worker owns one box at a time.
+type worker struct {
+	*run
+	number  int
+	box     Box
+	spoiled bool
+	// mode is that of the last trial.
+	mode runner.Mode
+	// isolating gives each trial a box of its own.
+	isolating bool
+	// settings and controls remember what passed here with no mutant. A warm process can differ from its twin in
+	// another box, so each worker keeps its own.
+	settings map[modeAndTest][]int
+	controls map[controlKey]bool
+}
+
+func newWorker(r *run, number int) *worker {
+	return &worker{run: r, number: number, settings: map[modeAndTest][]int{}, controls: map[controlKey]bool{}}
+}
+
+func (w *worker) Worker() int { return w.number }
+
+func (w *worker) Paths() sandbox.Paths { return w.box.Paths() }
+
+func (w *worker) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
+	result, err := w.box.Run(ctx, job)
+	w.spoiled = w.spoiled || result.Spoiled
+	return result, err
+}
+
+// try runs a trial. A lost box is replaced and the trial repeated, so that it costs no verdict and invents none.
+func (w *worker) try(ctx context.Context, trial runner.Trial) (runner.Outcome, error) {
+	if trial.Budgets == nil {
+		trial.Budgets = w.budgets
+	}
+	if trial.Tests == nil && trial.Skip == nil && w.suite != nil {
+		trial.Skip = w.suite.skipped()
+	}
+	trial.Tidy = w.External
+	w.mode = trial.Mode
+	for attempt := 1; ; attempt++ {
+		started := time.Now()
+		outcome, err := w.tryOnce(ctx, trial)
+		if err == nil {
+			w.note(ctx, trial, outcome, time.Since(started))
+			return outcome, nil
+		}
+		w.dropBox()
+		if ctx.Err() != nil {
+			return outcome, context.Cause(ctx)
+		}
+		if !errors.Is(err, sandbox.ErrLost) || attempt == attempts {
+			return outcome, err
+		}
+		w.Log.Debug("replacing a lost sandbox", "worker", w.number, "cause", err)
+	}
+}
+
+func (w *worker) tryOnce(ctx context.Context, trial runner.Trial) (runner.Outcome, error) {
+	if w.spoiled || w.isolating {
+		w.dropBox()
+	}
+	if w.box == nil {
+		box, err := w.Start(ctx)
+		if err != nil {
+			return runner.Outcome{}, &startError{err}
+		}
+		w.box = box
+	}
+	return w.Runner.Run(ctx, w, trial)
+}
+
+// A startError ends the run: if no box starts, no other mutant would fare better.
+type startError struct{ error }
+
+func (e *startError) Unwrap() error { return e.error }
+
+func (w *worker) note(ctx context.Context, trial runner.Trial, outcome runner.Outcome, took time.Duration) {
+	if w.suite != nil {
+		w.suite.countPasses(outcome.Results)
+	}
+	if w.External && outcome.Kind != runner.Passed {
+		// The trial may have left a database in a state in which nothing passes.
+		clear(w.settings)
+		clear(w.controls)
+	}
+	if w.Log.Enabled(ctx, levelTrace) {
+		mutant := fmt.Sprint(len(trial.Files), " files")
+		if trial.Mutant != nil {
+			mutant = trial.Mutant.ID
+		}
+		w.Log.Log(ctx, levelTrace, "trial", "worker", w.number, "mode", trial.Mode, "mutant", mutant, "tests", len(trial.Tests),
+			"ran", len(outcome.Results), "kind", outcome.Kind, "test", outcome.Test, "reason", outcome.Reason, "took", took)
+	}
+}
+
+const levelTrace = slog.LevelDebug
+
+func (w *worker) dropBox() {
+	if w.box != nil {
+		if err := w.box.Close(); err != nil {
+			w.Log.Debug("closing a sandbox", "worker", w.number, "cause", err)
+		}
+	}
+	w.box, w.spoiled = nil, false
+}

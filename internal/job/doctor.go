@@ -1,0 +1,113 @@
+package job
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/docker/go-units"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/project"
+	"mutbox/internal/runner"
+	"mutbox/internal/stack"
+	"mutbox/sandbox"
+)
+
+const probeTime = time.Minute
+
+// A Finding is one thing that Doctor looked at.
+type Finding struct {
+	Subject, Detail, Hint string
+	OK                    bool
+}
+
+func problem(subject string, err error) Finding {
+	return Finding{Subject: subject, Detail: err.Error(), Hint: fault.HintOf(err)}
+}
+
+// Doctor says what a run would find, and goes on past a problem as far as it can.
+func Doctor(ctx context.Context, cfg *config.Config) []Finding {
+	j := newJob(cfg, UI{Notice: func(string) {}, Log: slog.New(slog.DiscardHandler)})
+	defer j.close()
+	findings := []Finding{j.examineCode(ctx)}
+	findings = append(findings, j.examineEngine(ctx)...)
+	if j.tree != nil {
+		stacks, err := stack.Detect(cfg, j.tree, j.targets)
+		if err != nil {
+			findings = append(findings, problem("toolchain", err))
+		}
+		for _, found := range stacks {
+			findings = append(findings, Finding{Subject: found.Name, Detail: found.Toolchain + ", " + found.Probe[0], OK: true})
+			if j.engine != nil {
+				findings = append(findings, j.examineTests(ctx, found))
+			}
+		}
+	}
+	for _, notice := range j.notices[len(cfg.Notices):] {
+		findings = append(findings, Finding{Subject: "notice", Detail: notice, OK: true})
+	}
+	return findings
+}
+
+func (j *job) examineCode(ctx context.Context) Finding {
+	var err error
+	if j.tree, err = project.Scan(j.cfg); err != nil {
+		return problem("project", err)
+	}
+	var notices []string
+	j.targets, notices, err = j.tree.Mutants(ctx, j.cfg)
+	j.notice(slices.Concat(j.tree.Notices, notices)...)
+	if err != nil {
+		return problem("project", err)
+	}
+	mutants := 0
+	for _, target := range j.targets {
+		mutants += len(target.Mutants)
+	}
+	return Finding{Subject: "project", Detail: fmt.Sprintf("%s: %s in %s", j.cfg.Root, plural(mutants, "mutant"), plural(len(j.targets), "file")), OK: true}
+}
+
+func (j *job) examineEngine(ctx context.Context) []Finding {
+	var err error
+	if j.engine, err = sandbox.Connect(ctx, j.cfg.Sandbox); err != nil {
+		return []Finding{problem("sandbox", err)}
+	}
+	info := j.engine.Info()
+	if info.Kind == "process" {
+		return []Finding{{Subject: "sandbox", Detail: "plain processes, " + plural(j.workers(), "worker"), Hint: "install Docker to contain the tests", OK: true}}
+	}
+	detail := fmt.Sprintf("docker %s, %s, %s: %s", info.Version, plural(info.CPUs, "CPU"), units.BytesSize(float64(info.Memory)), plural(j.workers(), "worker"))
+	limits := Finding{Subject: "limits", Detail: "memory, swap, processes, disk, time and output are enforced", OK: true}
+	if len(info.Unenforced) > 0 {
+		limits = Finding{
+			Subject: "limits", Detail: "the engine cannot enforce these: " + strings.Join(info.Unenforced, ", "),
+			Hint: "it needs the memory and pids cgroup controllers; rootless Docker has them only with cgroup v2 and systemd",
+		}
+	}
+	return []Finding{{Subject: "sandbox", Detail: detail, OK: true}, limits}
+}
+
+// examineTests starts the test runner in a real sandbox.
+func (j *job) examineTests(ctx context.Context, found *stack.Stack) Finding {
+	if err := j.addSuite(ctx, found); err != nil {
+		return problem("tests", err)
+	}
+	s := j.suites[len(j.suites)-1]
+	box, err := s.sandbox.Start(ctx)
+	if err != nil {
+		return problem("tests", err)
+	}
+	result, err := box.Run(ctx, sandbox.Job{Program: s.runner.Program(soloBox{box}, s.Probe), Budget: sandbox.Budget{Wall: probeTime}, KeepOutput: true})
+	if err != nil {
+		return problem("tests", err)
+	}
+	if outcome := runner.ByEnding(result); outcome.Kind != runner.Passed {
+		return problem("tests", s.runner.Diagnose(outcome))
+	}
+	return Finding{Subject: "tests", Detail: runner.LastLine(result.Output) + " starts in the sandbox", OK: true}
+}

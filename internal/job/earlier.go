@@ -1,0 +1,45 @@
+package job
+
+import (
+	"context"
+	"slices"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/project"
+	"mutbox/mutators"
+	"mutbox/reports"
+)
+
+// openOn opens a job on some mutants of the last run, whatever scope that run had.
+func openOn(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report, picked []reports.Located) (*job, error) {
+	narrowed := *cfg
+	narrowed.Paths, narrowed.Mutate, narrowed.Ignore, narrowed.Mutants = nil, nil, nil, nil
+	narrowed.Operators, narrowed.SkipOperators, narrowed.NoPragmas = []string{"all"}, nil, true
+	ids := map[string]bool{}
+	for _, mutant := range picked {
+		ids[mutant.ID] = true
+		if !slices.Contains(narrowed.Paths, mutant.File) {
+			narrowed.Paths = append(narrowed.Paths, mutant.File)
+		}
+	}
+	j := newJob(&narrowed, ui)
+	j.keep = func(target project.Target) (project.Target, error) {
+		if file := last.Files[target.Source.Path]; file != nil && file.Source != target.Source.Text {
+			return target, fault.Refuse("%s has changed since the last run", target.Source.Path).WithHint("run mutbox again")
+		}
+		target.Mutants = slices.DeleteFunc(target.Mutants, func(m mutators.Mutant) bool { return !ids[m.ID] })
+		return target, nil
+	}
+	return j, j.open(ctx)
+}
+
+// sameCommand has the job run the command that the last run ran, unless it has its own. The report may have come with
+// a stranger's project, so this is no more trusted than its tests.
+func sameCommand(cfg *config.Config, last *reports.Report) *config.Config {
+	same := *cfg
+	if len(same.Command) == 0 && last.Mutbox != nil {
+		same.Command = last.Mutbox.Command
+	}
+	return &same
+}

@@ -1,0 +1,130 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/runner"
+	"mutbox/internal/store"
+	"mutbox/reports"
+	"mutbox/sandbox"
+)
+
+// Shells give these statuses to a command that is missing, and to one that a signal ends.
+const (
+	statusNotFound = 127
+	statusSignal   = 128
+)
+
+// explainTime bounds the run that fetches a failure's output.
+const explainTime = time.Minute
+
+// soloBox is a box with no other workers beside it.
+type soloBox struct{ *sandbox.Box }
+
+func (soloBox) Worker() int { return 0 }
+
+// withMutant calls work with a box, the runner of the job's one mutant, and that mutant's file.
+func (j *job) withMutant(ctx context.Context, id string, work func(runner.Box, runner.Runner, string, map[string][]byte) error) error {
+	for _, s := range j.suites {
+		for _, target := range s.Targets {
+			if len(target.Mutants) == 0 {
+				continue
+			}
+			box, err := s.sandbox.Start(ctx)
+			if err != nil {
+				return err
+			}
+			mutant := target.Mutants[0]
+			return work(soloBox{box}, s.runner, mutant.ID, map[string][]byte{target.Source.Path: target.Source.Apply(mutant)})
+		}
+	}
+	return fault.Refuse("the project has no mutant %s", id).WithHint("mutbox list shows the mutants")
+}
+
+// Exec runs a command in the sandbox with a mutant laid over its file, and returns the command's status.
+func Exec(ctx context.Context, cfg *config.Config, ui UI, id string, command []string, stdin io.Reader, stdout, stderr io.Writer) (status int, err error) {
+	j, err := openOnOne(ctx, cfg, ui, id)
+	defer j.close()
+	if err != nil {
+		return 0, err
+	}
+	err = j.withMutant(ctx, id, func(box runner.Box, tests runner.Runner, id string, files map[string][]byte) error {
+		program := tests.Program(box, command)
+		program.Env = append(program.Env, "MUTBOX_MUTANT="+id)
+		result, err := box.Run(ctx, sandbox.Job{
+			Program: program, Files: files, Budget: sandbox.Budget{Wall: cfg.Timeout}, Stdin: stdin, Stdout: stdout, Stderr: stderr,
+		})
+		if err != nil {
+			return err
+		}
+		status = result.ExitCode
+		switch result.Ending {
+		case sandbox.Exited:
+		case sandbox.Signalled:
+			status += statusSignal
+		case sandbox.NotStarted:
+			status = statusNotFound
+			ui.Notice(runner.ByEnding(result).Reason + ": " + runner.LastLine(result.Output))
+		default:
+			status = statusSignal + 9
+			ui.Notice(runner.ByEnding(result).Reason)
+		}
+		return nil
+	})
+	return status, err
+}
+
+// openOnOne looks for a mutant in the last run, and then among those that the project has now.
+func openOnOne(ctx context.Context, cfg *config.Config, ui UI, id string) (*job, error) {
+	if last, err := store.LastReport(cfg.Root); err == nil && !cfg.Untrusted {
+		if mutant, err := last.Find(id); err == nil {
+			return openOn(ctx, cfg, ui, reports.New(), []reports.Located{mutant})
+		}
+	}
+	narrowed := *cfg
+	narrowed.Mutants, narrowed.Operators, narrowed.SkipOperators = []string{id}, []string{"all"}, nil
+	j := newJob(&narrowed, ui)
+	return j, j.open(ctx)
+}
+
+// Explain runs the tests up to the one that killed a mutant, and returns what they print. A run keeps no such output,
+// as formatting it would take longer than the tests.
+func Explain(ctx context.Context, cfg *config.Config, ui UI, id string) (output string, err error) {
+	last, err := store.LastReport(cfg.Root)
+	if err != nil {
+		return "", err
+	}
+	mutant, err := last.Find(id)
+	if err != nil {
+		return "", err
+	}
+	j, err := openOn(ctx, sameCommand(cfg, last), ui, last, []reports.Located{mutant})
+	defer j.close()
+	if err != nil {
+		return "", err
+	}
+	err = j.withMutant(ctx, id, func(box runner.Box, tests runner.Runner, _ string, files map[string][]byte) error {
+		budgets := &runner.Budgets{Whole: sandbox.Budget{Wall: cmp.Or(cfg.Timeout, explainTime)}}
+		trial := runner.Trial{Mode: runner.Plain, Files: files, Tracebacks: true, Budgets: budgets}
+		for _, killer := range mutant.KilledBy {
+			trial.Tests = append(trial.Tests, runner.Test{ID: killer})
+		}
+		outcome, err := tests.Run(ctx, box, trial)
+		if err == nil && outcome.Kind == runner.Passed && trial.Tests != nil {
+			// The test fails only after others.
+			trial.Tests = nil
+			outcome, err = tests.Run(ctx, box, trial)
+		}
+		output = string(outcome.Output)
+		if !outcome.Finished {
+			output += "\n" + outcome.Reason + "\n"
+		}
+		return err
+	})
+	return output, err
+}

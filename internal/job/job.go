@@ -1,0 +1,130 @@
+// Package job carries a command along the way of the data: scope, mutants, snapshot, engine, journal, report.
+package job
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/project"
+	"mutbox/internal/stack"
+	"mutbox/reports"
+	"mutbox/sandbox"
+)
+
+// A UI is how a job talks to the user.
+type UI struct {
+	Progress *reports.Progress
+	Notice   func(string)
+	Log      *slog.Logger
+	Version  string
+}
+
+// A job is a project that is ready to have its code run.
+type job struct {
+	cfg     *config.Config
+	ui      UI
+	started time.Time
+	tree    *project.Tree
+	targets []project.Target
+	engine  *sandbox.Engine
+	suites  []*suite
+	// keep, if set, narrows each target.
+	keep func(project.Target) (project.Target, error)
+
+	mu      sync.Mutex
+	notices []string
+	phases  map[string]float64
+	phase   string
+	phaseAt time.Time
+}
+
+func newJob(cfg *config.Config, ui UI) *job {
+	now := time.Now()
+	return &job{cfg: cfg, ui: ui, started: now, notices: slices.Clone(cfg.Notices), phases: map[string]float64{}, phase: "scope", phaseAt: now}
+}
+
+// open finds the mutants, and gives each stack its snapshot and sandbox. The job must be closed whatever it returns.
+func (j *job) open(ctx context.Context) (err error) {
+	if j.tree, err = project.Scan(j.cfg); err != nil {
+		return err
+	}
+	j.notice(j.tree.Notices...)
+	var notices []string
+	j.targets, notices, err = j.tree.Mutants(ctx, j.cfg)
+	j.notice(notices...)
+	if err != nil {
+		return err
+	}
+	for i := 0; j.keep != nil && i < len(j.targets); i++ {
+		if j.targets[i], err = j.keep(j.targets[i]); err != nil {
+			return err
+		}
+	}
+	j.enter("snapshot")
+	if j.engine, err = sandbox.Connect(ctx, j.cfg.Sandbox); err != nil {
+		return err
+	}
+	stacks, err := stack.Detect(j.cfg, j.tree, j.targets)
+	if err != nil {
+		return err
+	}
+	for _, found := range stacks {
+		if err := j.addSuite(ctx, found); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) close() {
+	for _, s := range j.suites {
+		if err := s.close(); err != nil {
+			j.notice("a sandbox could not be removed: " + err.Error())
+		}
+	}
+	j.suites = nil
+	if j.engine != nil {
+		j.engine.Close()
+		j.engine = nil
+	}
+}
+
+// notice says each text once, and keeps it for the report.
+func (j *job) notice(texts ...string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, text := range texts {
+		if !slices.Contains(j.notices, text) {
+			j.notices = append(j.notices, text)
+			j.ui.Notice(text)
+		}
+	}
+}
+
+// enter books the time since the last call, and begins the named phase.
+func (j *job) enter(phase string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	took := time.Since(j.phaseAt)
+	j.phases[j.phase] += took.Round(time.Millisecond).Seconds()
+	j.ui.Log.Debug("phase ended", "phase", j.phase, "took", took.Round(time.Millisecond))
+	j.phase, j.phaseAt = phase, time.Now()
+}
+
+var errOutOfTime = errors.New("--max-time is up")
+
+// withMaxTime ends ctx when the run's time is up.
+func (j *job) withMaxTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	if j.cfg.MaxTime == 0 {
+		return context.WithCancel(ctx)
+	}
+	cause := fault.Fail("%w after %v, so the results are incomplete", errOutOfTime, j.cfg.MaxTime).
+		WithHint("the next run resumes, unless it has --no-cache")
+	return context.WithDeadlineCause(ctx, j.started.Add(j.cfg.MaxTime), cause)
+}

@@ -1,0 +1,133 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"mutbox/images"
+	"mutbox/internal/config"
+	"mutbox/internal/engine"
+	"mutbox/internal/project"
+	"mutbox/internal/runner"
+	"mutbox/internal/store"
+	"mutbox/reports"
+)
+
+// An entry is a line of the journal.
+type entry struct {
+	Stack string `json:"stack"`
+	engine.Record
+}
+
+// Run judges the mutants in scope, and saves the report. A run that is cut short returns what it has with the error.
+func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error) {
+	j := newJob(cfg, ui)
+	ctx, cancel := j.withMaxTime(ctx)
+	defer cancel()
+	defer j.close()
+	if err := j.open(ctx); err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	folder, err := lockStore(cfg)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = folder.Close() }()
+	journal, earlier, damage, err := store.OpenJournal[entry](folder, j.resumeKey(), !cfg.NoCache && !cfg.Untrusted)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = journal.Close() }()
+	if damage != "" {
+		j.notice(damage)
+	}
+
+	results := newResults(j, project.Outline(j.targets), journal.Append)
+	results.resume(earlier)
+	stopped := j.judge(ctx, folder, results, earlier, false)
+	if _, refused := errors.AsType[*engine.BaselineError](stopped); refused || !results.begun && ctx.Err() == nil {
+		return nil, stopped
+	}
+	j.close()
+	report := results.finish()
+	if err := folder.SaveReport(report); err != nil || stopped != nil || !report.Mutbox.Complete {
+		return report, cmp.Or(stopped, err)
+	}
+	return report, journal.Finish()
+}
+
+func lockStore(cfg *config.Config) (*store.Store, error) {
+	folder, err := store.Open(cfg.Root)
+	if err != nil {
+		return nil, err
+	}
+	if err := folder.Lock(); err != nil {
+		return nil, errors.Join(err, folder.Close())
+	}
+	return folder, nil
+}
+
+// judge runs the engine on each stack in turn.
+func (j *job) judge(ctx context.Context, folder *store.Store, results *results, earlier []entry, rechecking bool) error {
+	cfg := j.cfg
+	if hasNetwork(cfg) {
+		j.notice("the tests have a network: mutants can damage whatever they reach")
+	}
+	for _, s := range j.suites {
+		mutants := s.mutants()
+		if len(mutants) == 0 {
+			results.begun = true
+			continue
+		}
+		var records []engine.Record
+		for _, e := range earlier {
+			if e.Stack == s.Name {
+				records = append(records, e.Record)
+			}
+		}
+		err := engine.Run(ctx, engine.Options{
+			Runner: s.runner, Start: s.start, Workers: j.workers(), Mutants: mutants, Earlier: records,
+			Isolate: cfg.Isolate, VerifySurvivors: cfg.VerifySurvivors, Rechecking: rechecking,
+			External:  hasNetwork(cfg) || slices.ContainsFunc(cfg.Mounts, func(m images.Mount) bool { return m.Writable }),
+			FlakyRuns: cfg.FlakyRuns, RepeatPlain: cfg.FlakyRunsGiven, TimeoutMultiplier: cfg.TimeoutMultiplier,
+			Timeout: cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
+			Observer: results.observe(s, mutants), Log: j.ui.Log,
+		})
+		if refusal, ok := errors.AsType[*engine.BaselineError](err); ok {
+			err = errors.Join(err, folder.WriteFile(runner.BaselineLog, []byte(reports.Printable(string(refusal.Output)))))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resumeKey is equal for two runs only if the verdicts of one hold for the other.
+func (j *job) resumeKey() string {
+	settings := *j.cfg
+	// These change how a run goes, not what it finds.
+	settings.Dir, settings.Workers, settings.MaxTime, settings.LogLevel = "", 0, 0, 0
+	settings.Reports, settings.Notices, settings.NoCache = nil, nil, false
+	hash := sha256.New()
+	_, _ = fmt.Fprintf(hash, "%s %s %#v", j.ui.Version, j.engine.Info().Kind, settings)
+	for _, s := range j.suites {
+		_, _ = fmt.Fprintln(hash, s.snapshot.Digest(), s.Probe, s.Mounts)
+		// Installing or removing a dependency touches the folder that holds it.
+		for _, mount := range s.Mounts {
+			installed, _ := filepath.Glob(filepath.Join(mount, "lib", "*", "*-packages"))
+			for _, folder := range append(installed, mount) {
+				if info, err := os.Stat(folder); err == nil {
+					_, _ = fmt.Fprintln(hash, info.ModTime().UnixNano())
+				}
+			}
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}

@@ -1,0 +1,125 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/docker/go-units"
+
+	"mutbox/images"
+	"mutbox/internal/config"
+	"mutbox/internal/engine"
+	"mutbox/internal/runner"
+	"mutbox/internal/stack"
+	"mutbox/sandbox"
+)
+
+// A suite is a stack with the sandbox that it runs in.
+type suite struct {
+	*stack.Stack
+	snapshot *sandbox.Snapshot
+	sandbox  *sandbox.Sandbox
+	runner   runner.Runner
+}
+
+func (j *job) addSuite(ctx context.Context, found *stack.Stack) (err error) {
+	j.notice(found.Notices...)
+	cfg, s := j.cfg, &suite{Stack: found}
+	j.suites = append(j.suites, s)
+	environment := images.Environment{Image: cfg.Image}
+	if cfg.Image == "" {
+		if environment, err = images.Host(found.Mounts); err != nil {
+			return err
+		}
+	}
+	if s.snapshot, err = sandbox.TakeSnapshot(cfg.Root, j.snapshotFiles(), found.Extra, found.Overlay); err != nil {
+		return err
+	}
+	s.sandbox, err = j.engine.Prepare(ctx, sandbox.Config{
+		Root: cfg.Root, Snapshot: s.snapshot, Environment: environment, Mounts: cfg.Mounts,
+		Limits:  sandbox.Limits{Memory: cfg.Memory, Disk: cfg.Disk, Pids: cfg.Pids},
+		Network: cfg.Network, Runtime: cfg.Runtime, Strict: cfg.Untrusted, Keep: found.Keep,
+		Notice: func(text string) { j.notice(text) },
+	})
+	if err != nil {
+		return err
+	}
+	s.runner = found.Runner(slices.Concat(s.sandbox.ImageEnv(), cfg.PassEnv))
+	return nil
+}
+
+// snapshotFiles leaves out this run's own outputs: a partial report must not keep the next run from resuming.
+func (j *job) snapshotFiles() []string {
+	return slices.DeleteFunc(slices.Clone(j.tree.Files), func(name string) bool {
+		return slices.ContainsFunc(j.cfg.Reports, func(output config.Output) bool { return output.Path == filepath.Join(j.cfg.Root, name) })
+	})
+}
+
+func (s *suite) close() (err error) {
+	if s.sandbox != nil {
+		err = s.sandbox.Close()
+	}
+	if s.snapshot != nil {
+		err = errors.Join(err, s.snapshot.Close())
+	}
+	return err
+}
+
+func (s *suite) start(ctx context.Context) (engine.Box, error) { return s.sandbox.Start(ctx) }
+
+// mutants returns those that are to be judged.
+func (s *suite) mutants() []*runner.Mutant {
+	var all []*runner.Mutant
+	for _, target := range s.Targets {
+		for _, mutant := range target.Mutants {
+			if mutant.Ignored == "" {
+				first, _ := target.Source.Position(mutant.Start)
+				last, _ := target.Source.Position(max(mutant.Start, mutant.End-1))
+				all = append(all, &runner.Mutant{Mutant: mutant, Source: target.Source, FirstLine: first, LastLine: last})
+			}
+		}
+	}
+	return all
+}
+
+func hasNetwork(cfg *config.Config) bool { return cfg.Network != "" && cfg.Network != "none" }
+
+// workers defaults to one for each of the engine's CPUs, as far as its memory goes.
+func (j *job) workers() int {
+	if j.cfg.Workers > 0 {
+		return j.cfg.Workers
+	}
+	if hasNetwork(j.cfg) {
+		return 1
+	}
+	info := j.engine.Info()
+	if info.Memory == 0 {
+		return max(1, info.CPUs)
+	}
+	return max(1, min(info.CPUs, int(info.Memory/j.cfg.Memory)))
+}
+
+// describe says in one line what runs the tests, and where.
+func (j *job) describe(toolchain string) string {
+	network := "no network"
+	if hasNetwork(j.cfg) {
+		network = "network " + j.cfg.Network
+	}
+	memory := units.CustomSize("%.4g %s", float64(j.cfg.Memory), 1024, []string{"B", "KiB", "MiB", "GiB", "TiB"})
+	where := fmt.Sprintf("docker, %s, %s, %s", cmp.Or(j.cfg.Image, "host toolchain"), network, memory)
+	if j.engine.Info().Kind == "process" {
+		where = "plain processes, " + memory
+	}
+	return fmt.Sprintf("%s · %s · %s", toolchain, where, plural(j.workers(), "worker"))
+}
+
+func plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}

@@ -1,0 +1,39 @@
+package runner
+
+import (
+	"fmt"
+	"syscall"
+
+	"mutbox/sandbox"
+)
+
+// ByEnding is the outcome that a job's end alone gives. A runner refines it with what the framework said.
+func ByEnding(result sandbox.Result) Outcome {
+	outcome := Outcome{Kind: Failed, CPU: result.CPU, Wall: result.Wall, Output: result.Output}
+	switch result.Ending {
+	case sandbox.Exited:
+		outcome.Reason = fmt.Sprintf("the test command exited with status %d", result.ExitCode)
+		if result.ExitCode == 0 {
+			outcome.Kind, outcome.Reason = Passed, ""
+		}
+	case sandbox.Signalled:
+		outcome.Reason = fmt.Sprintf("the test process died of signal %d (%v)", result.ExitCode, syscall.Signal(result.ExitCode))
+	case sandbox.OutOfCPU:
+		outcome.Kind, outcome.Reason = TimedOut, "it ran past its CPU budget"
+	case sandbox.OutOfTime:
+		outcome.Kind, outcome.Reason = TimedOut, "it ran past its wall-time budget"
+	case sandbox.OutOfMemory:
+		outcome.Reason = "the tests reached the memory limit"
+	case sandbox.OutOfProcesses:
+		outcome.Reason = "the tests reached the process limit"
+	case sandbox.OutOfDisk:
+		outcome.Reason = "the tests reached the disk limit"
+	case sandbox.TooMuchOutput:
+		outcome.Reason = "the tests reached the output limit"
+	case sandbox.NotStarted:
+		outcome.Kind, outcome.Reason = Inconclusive, "the test command could not be started"
+	default:
+		outcome.Kind, outcome.Reason = Inconclusive, "the warm test process ended"
+	}
+	return outcome
+}

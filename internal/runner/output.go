@@ -1,0 +1,43 @@
+package runner
+
+import (
+	"strings"
+
+	"mutbox/internal/fault"
+)
+
+// BaselineLog is the file in .mutbox/ that holds the output of a baseline that failed.
+const BaselineLog = "baseline.log"
+
+const maxLine = 300
+
+// LastLine returns the last line of output that says something.
+func LastLine(output []byte) string {
+	text := strings.TrimSpace(string(output))
+	line := strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
+	return strings.ToValidUTF8(line[:min(len(line), maxLine)], "")
+}
+
+// FailsUnmutated is the refusal for a baseline about which a runner knows nothing more.
+func FailsUnmutated(baseline Outcome) error {
+	switch {
+	case baseline.Kind == Inconclusive:
+		return fault.Refuse("%s: %s", baseline.Reason, LastLine(baseline.Output)).
+			WithHint("mutbox doctor shows what the sandbox has; --mount adds a folder and --image gives another environment")
+	case baseline.Kind == TimedOut:
+		return fault.Refuse("the tests do not finish in time before any mutation").
+			WithHint("raise --baseline-timeout; their output is in .mutbox/%s", BaselineLog)
+	case strings.HasSuffix(baseline.Reason, " limit"):
+		return fault.Refuse("%s before any mutation", baseline.Reason).
+			WithHint("--memory, --pids and --disk raise the limits; the output is in .mutbox/%s", BaselineLog)
+	}
+	detail := baseline.Message
+	if detail == "" {
+		detail = LastLine(baseline.Output)
+	}
+	if detail == "" {
+		detail = baseline.Reason
+	}
+	return fault.Refuse("the test command fails before any mutation: %s", detail).
+		WithHint("its output is in .mutbox/%s", BaselineLog)
+}

@@ -1,0 +1,89 @@
+package pytest
+
+import (
+	"slices"
+	"sort"
+
+	"mutbox/internal/fault"
+	"mutbox/internal/runner"
+	"mutbox/mutators"
+	"mutbox/pyshim"
+)
+
+// A codeMap places mutants among the lines that the shim traces.
+type codeMap struct {
+	runner         *Runner
+	survey         *pyshim.Survey
+	index          map[*mutators.Source]int
+	unhooked, read map[int]bool
+	switchLost     bool
+}
+
+func newCodeMap(r *Runner, report *pyshim.Report) *codeMap {
+	code := &codeMap{
+		runner: r, survey: report.Survey, index: map[*mutators.Source]int{},
+		unhooked: report.Unhooked, read: report.Read, switchLost: report.SwitchLost,
+	}
+	for index, file := range r.Files {
+		code.index[file.Source] = index
+	}
+	for _, outline := range code.survey.Files {
+		slices.SortFunc(outline.Statements, func(a, b [2]int) int { return a[0] - b[0] })
+		slices.SortFunc(outline.Functions, func(a, b pyshim.Function) int { return a.First - b.First })
+		sort.Slice(outline.Definitions, func(a, b int) bool { return outline.Definitions[a].First < outline.Definitions[b].First })
+	}
+	return code
+}
+
+// lastStartingBy returns the index of the last of n items whose first line is at most line, or -1.
+func lastStartingBy(line, n int, first func(int) int) int {
+	return sort.Search(n, func(i int) bool { return first(i) > line }) - 1
+}
+
+func (c *codeMap) Site(mutant *runner.Mutant) runner.Site {
+	file := c.index[mutant.Source]
+	outline := c.survey.Files[file]
+	first, last := mutant.FirstLine, mutant.LastLine
+	at := lastStartingBy(first, len(outline.Statements), func(i int) int { return outline.Statements[i][0] })
+	for ; at >= 0 && outline.Statements[at][1] >= mutant.FirstLine; at-- {
+		first, last = min(first, outline.Statements[at][0]), max(last, outline.Statements[at][1])
+	}
+	site := runner.Site{Runs: span(file, first, last), Unswitchable: c.unhooked[file], Exposed: c.switchLost || c.read[file]}
+
+	at = lastStartingBy(mutant.FirstLine, len(outline.Definitions), func(i int) int { return outline.Definitions[i].First })
+	if at >= 0 && outline.Definitions[at].Last >= mutant.FirstLine {
+		for _, user := range outline.Definitions[at].Users {
+			site.Users = append(site.Users, span(user[0], user[1], user[2]))
+		}
+	}
+	return site
+}
+
+func span(file, first, last int) runner.Span {
+	return runner.Span{First: runner.Point(pyshim.HitAt(file, first)), Last: runner.Point(pyshim.HitAt(file, last))}
+}
+
+// functionAround returns the outermost function whose body holds the mutant, or nil.
+func (c *codeMap) functionAround(mutant *runner.Mutant) *pyshim.Function {
+	functions := c.survey.Files[c.index[mutant.Source]].Functions
+	at := lastStartingBy(mutant.FirstLine, len(functions), func(i int) int { return functions[i].Body })
+	if at < 0 || functions[at].Last < mutant.LastLine {
+		return nil
+	}
+	return &functions[at]
+}
+
+// Refusal looks for a module that the tests took from elsewhere. A file that only shares its name with one is no sign
+// of that, unless it lies on the import path or the tests load nothing of ours.
+func (c *codeMap) Refusal() error {
+	for _, copied := range c.survey.Copies {
+		if copied.File < 0 || copied.File >= len(c.runner.Files) {
+			continue
+		}
+		if len(c.survey.Files) == 0 || slices.Contains(c.runner.ImportRoots, copied.Folder) {
+			return fault.Refuse("the tests load another copy of %s, from %s", c.runner.Files[copied.File].Source.Path, copied.Path).
+				WithHint("no mutant could be caught: remove that copy or what puts it first on sys.path, or install the project with pip install -e")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+package pytest
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"mutbox/internal/fault"
+	"mutbox/internal/runner"
+	"mutbox/pyshim"
+	"mutbox/sandbox"
+)
+
+// pytest's exit status when it collects nothing.
+const noTestsCollected = 5
+
+func (r *Runner) outcome(trial runner.Trial, result sandbox.Result) runner.Outcome {
+	outcome := runner.ByEnding(result)
+	report, err := pyshim.Parse(result.Report)
+	if err != nil {
+		// On the plain path the exit status still decides.
+		if trial.Mode != runner.Plain {
+			outcome.Kind, outcome.Reason = runner.Inconclusive, err.Error()
+		}
+		return outcome
+	}
+	outcome.Finished, outcome.Test = report.Done, report.Running
+	outcome.Results = results(report)
+	outcome.LoadFailed = slices.ContainsFunc(report.Failures, func(note pyshim.Note) bool { return note.Test == "" })
+	r.describe(&outcome, report)
+
+	ended := result.Ending == sandbox.Exited || result.Ending == sandbox.Signalled
+	switch {
+	case result.Ending == sandbox.ServerFailed:
+	case report.Unswitchable != "":
+		outcome.Kind, outcome.Reason = runner.Inconclusive, report.Unswitchable
+	case trial.Mode == runner.Plain && outcome.Kind == runner.Passed:
+	case len(report.Failures) > 0 && (ended || !trial.KeepGoing):
+		first := report.Failures[0]
+		outcome.Message = first.Message
+		if report.Done || !trial.KeepGoing {
+			outcome.Test = first.Test
+		}
+		if ended {
+			outcome.Kind, outcome.Reason = runner.Failed, "a test failed"
+			if first.Test == "" {
+				outcome.Reason = "the tests failed to load"
+			}
+		}
+	case trial.Mode != runner.Plain && ended && !report.Done:
+		// A pass is an explicit message, never a missing failure.
+		outcome.Kind, outcome.Reason = runner.Inconclusive, "the test process ended without a word"
+	case report.Status == noTestsCollected && trial.Tests != nil:
+		outcome.Kind, outcome.Reason = runner.Passed, ""
+	}
+	return outcome
+}
+
+func results(report *pyshim.Report) []runner.Result {
+	messages := map[string]string{}
+	for _, note := range slices.Backward(slices.Concat(report.Failures, report.Skips)) {
+		messages[note.Test] = note.Message
+	}
+	all := make([]runner.Result, len(report.Results))
+	for i, result := range report.Results {
+		all[i] = runner.Result{
+			Test: result.Test, Status: runner.Status(result.Outcome), Message: messages[result.Test],
+			Time:  sandbox.Budget{CPU: result.CPU, Wall: result.Wall},
+			Setup: sandbox.Budget{CPU: result.SetupCPU, Wall: result.SetupWall},
+		}
+	}
+	return all
+}
+
+// describe copies what Trial.Describe and Trial.Trace asked for.
+func (r *Runner) describe(outcome *runner.Outcome, report *pyshim.Report) {
+	outcome.Runner = report.Runner
+	for _, test := range report.Tests {
+		outcome.Tests = append(outcome.Tests, runner.Test(test))
+	}
+	for _, skip := range report.Skips {
+		if skip.Test == "" {
+			outcome.Skips = append(outcome.Skips, skip.Message)
+		}
+	}
+	outcome.Load = points(report.Load)
+	if len(report.Traces) > 0 {
+		outcome.Traces = make(map[string]runner.Trace, len(report.Traces))
+	}
+	for _, trace := range report.Traces {
+		outcome.Traces[trace.Test] = runner.Trace{Points: points(trace.Lines), Teardown: points(trace.Teardown), State: trace.State}
+	}
+	if report.Survey != nil {
+		code := newCodeMap(r, report)
+		r.surveyed.Store(code)
+		outcome.Map = code
+	}
+}
+
+func points(hits []pyshim.Hit) []runner.Point {
+	all := make([]runner.Point, len(hits))
+	for i, hit := range hits {
+		all[i] = runner.Point(hit)
+	}
+	slices.Sort(all)
+	return all
+}
+
+// Diagnose names the usual reasons for which pytest does not get to its tests.
+func (r *Runner) Diagnose(baseline runner.Outcome) error {
+	switch {
+	case bytes.Contains(baseline.Output, []byte("No module named pytest")):
+		return fault.Refuse("pytest is not installed for %s", r.Argv[0]).
+			WithHint("install it there, choose another interpreter with --python, or give your own command, as in: mutbox run -- python -m unittest")
+	case bytes.Contains(baseline.Output, []byte("has no attribute 'PytestPluginManager'")):
+		return fault.Refuse("pytest is older than version 7").WithHint("upgrade it")
+	case baseline.LoadFailed:
+		hint := "mend it, or leave the file out with --pytest-args"
+		if strings.Contains(baseline.Message, "ImportError") || strings.Contains(baseline.Message, "ModuleNotFoundError") {
+			hint = "install the project's test dependencies for " + r.Argv[0] + ", or choose another interpreter with --python"
+		}
+		return fault.Refuse("pytest cannot collect the tests: %s", baseline.Message).
+			WithHint("%s; the output is in .mutbox/%s", hint, runner.BaselineLog)
+	case baseline.Finished && len(baseline.Tests) == 0 && baseline.Runner != "":
+		return fault.Refuse("pytest found no tests").
+			WithHint("name their folder with --tests-dir, or give your own command, as in: mutbox run -- python -m unittest")
+	}
+	return runner.FailsUnmutated(baseline)
+}

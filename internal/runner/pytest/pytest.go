@@ -1,0 +1,133 @@
+// Package pytest runs pytest suites through the shim.
+package pytest
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"mutbox/internal/runner"
+	"mutbox/pyshim"
+	"mutbox/sandbox"
+)
+
+// A Runner runs one project's suite.
+type Runner struct {
+	// Argv starts pytest, as in "python -m pytest", and Args are the user's arguments to it.
+	Argv, Args []string
+	// Env gives the variables of the project's interpreter.
+	Env func(runner.Box) runner.Env
+	// Files are those of the overlay, in its order. ImportRoots are the folders from which they are imported.
+	Files       []pyshim.File
+	ImportRoots []string
+
+	surveyed atomic.Pointer[codeMap]
+}
+
+var roles = map[runner.Mode]pyshim.Role{runner.Warm: pyshim.Warm, runner.Fresh: pyshim.Fresh, runner.Plain: pyshim.Plain}
+
+// Modes has both switched modes.
+func (r *Runner) Modes() []runner.Mode { return []runner.Mode{runner.Warm, runner.Fresh} }
+
+// Program gives argv the interpreter's environment, without the shim.
+func (r *Runner) Program(box runner.Box, argv []string) sandbox.Program {
+	return sandbox.Program{Argv: argv, Env: r.Env(box)}
+}
+
+// Run hands the trial to a warm server, or starts pytest from cold.
+func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
+	request, err := json.Marshal(r.request(trial))
+	if err != nil {
+		return runner.Outcome{}, err
+	}
+	job := sandbox.Job{
+		Program: r.pytest(box, trial), Files: trial.Files, Budget: trial.Budgets.Whole, Startup: trial.Budgets.Whole,
+		KeepOutput: trial.Describe || trial.Tracebacks,
+	}
+	if trial.Mode == runner.Plain {
+		job.Input = request
+	} else {
+		job.Request = request
+	}
+	result, err := box.Run(ctx, job)
+	if err != nil {
+		return runner.Outcome{}, err
+	}
+	return r.outcome(trial, result), nil
+}
+
+func (r *Runner) pytest(box runner.Box, trial runner.Trial) sandbox.Program {
+	var preload []string
+	if code := r.surveyed.Load(); code != nil && !trial.Describe {
+		preload = code.survey.Stdlib
+	}
+	paths := box.Paths()
+	launch := roles[trial.Mode].Launch(paths.Root, paths.Tools, paths.Cache, preload)
+	env := r.Env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...)
+	return sandbox.Program{Argv: slices.Concat(r.Argv, launch.Args, r.Args), Env: append(env, launch.Env...)}
+}
+
+func (r *Runner) request(trial runner.Trial) pyshim.Request {
+	budgets := trial.Budgets
+	request := pyshim.Request{
+		Skip: trial.Skip, KeepGoing: trial.KeepGoing, Tidy: trial.Tidy, Tracebacks: trial.Tracebacks,
+		Describe: trial.Describe, Trace: trial.Trace,
+		LoadBudget: microseconds(budgets.Load), SetupBudget: microseconds(budgets.Setup), TestBudget: microseconds(budgets.Test),
+		SlowTests: map[string]pyshim.Budget{},
+	}
+	if trial.Mutant != nil {
+		request.Mutant = trial.Mutant.ID
+		if code := r.surveyed.Load(); code != nil {
+			request.Function = code.functionAround(trial.Mutant)
+		}
+	}
+	if trial.Tests == nil {
+		for id, budget := range budgets.Slow {
+			request.SlowTests[id] = microseconds(budget)
+		}
+		return request
+	}
+	request.Tests = make([]string, len(trial.Tests))
+	for i, test := range trial.Tests {
+		request.Tests[i] = test.ID
+		if budget, slow := budgets.Slow[test.ID]; slow {
+			request.SlowTests[test.ID] = microseconds(budget)
+		}
+	}
+	if trial.Mode == runner.Fresh {
+		request.Files, request.Names = filesAndNames(trial.Tests)
+	}
+	return request
+}
+
+// filesAndNames lists what pytest must collect in order to find the tests.
+func filesAndNames(tests []runner.Test) (files, names []string) {
+	fileSet, nameSet := map[string]bool{}, map[string]bool{}
+	for _, test := range tests {
+		fileSet[test.File] = true
+		for _, name := range strings.Split(test.Function, "::")[1:] {
+			nameSet[name] = true
+		}
+	}
+	return slices.Collect(maps.Keys(fileSet)), slices.Collect(maps.Keys(nameSet))
+}
+
+func microseconds(budget sandbox.Budget) pyshim.Budget {
+	return pyshim.Budget{budget.CPU.Microseconds(), budget.Wall.Microseconds()}
+}
+
+// Recognise splits a command that is plainly pytest into what starts it and its arguments.
+func Recognise(command []string) (argv, args []string, ok bool) {
+	name := path.Base(command[0])
+	switch {
+	case name == "pytest" || name == "py.test":
+		return command[:1], command[1:], true
+	case strings.HasPrefix(name, "python") && len(command) >= 3 && command[1] == "-m" && command[2] == "pytest":
+		return command[:3], command[3:], true
+	}
+	return nil, nil, false
+}

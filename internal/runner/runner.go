@@ -1,0 +1,168 @@
+// Package runner is what the engine knows of a test framework: it hands over trials, and gets outcomes back.
+package runner
+
+import (
+	"context"
+	"time"
+
+	"mutbox/mutators"
+	"mutbox/sandbox"
+)
+
+// A Runner chooses tests and reads their results. It is called from several goroutines, each with its own box.
+type Runner interface {
+	// Modes lists the switched modes that it has, fastest first. Every runner also has Plain.
+	Modes() []Mode
+	// Run returns an error only for a fault of the box.
+	Run(ctx context.Context, box Box, trial Trial) (Outcome, error)
+	// Diagnose words the refusal for a baseline that cannot be used.
+	Diagnose(baseline Outcome) error
+	// Program gives a command the environment that the tests have.
+	Program(box Box, argv []string) sandbox.Program
+}
+
+// A Box is a sandbox that runs one job at a time.
+type Box interface {
+	Run(context.Context, sandbox.Job) (sandbox.Result, error)
+	Paths() sandbox.Paths
+	// Worker is the number by which tests can pick a database or a port.
+	Worker() int
+}
+
+// A Mode is a way to put a mutant in force. Each serves more mutants than the one before it, and is slower.
+type Mode int
+
+// The modes.
+const (
+	// Warm switches the mutant on in a process that has loaded the project.
+	Warm Mode = iota
+	// Fresh switches it on before the project loads.
+	Fresh
+	// Plain lays it over the file, and starts from cold.
+	Plain
+)
+
+// A Mutant is one with its place in the run.
+type Mutant struct {
+	mutators.Mutant
+	Source              *mutators.Source
+	FirstLine, LastLine int
+}
+
+// A Test has an ID that is the same in every process. The cases of a parametrised test share a Function.
+type Test struct{ ID, Name, File, Function string }
+
+// A Trial is one run of tests.
+type Trial struct {
+	Mode Mode
+	// Mutant is switched on, in Warm and Fresh. Files are laid over the copy, in Plain.
+	Mutant *Mutant
+	Files  map[string][]byte
+	// Tests run in this order. Nil is the whole suite, as the framework orders it, but for the IDs in Skip.
+	Tests []Test
+	Skip  []string
+	// KeepGoing goes on after a failure. Tidy stops, but lets the tests clean up.
+	KeepGoing, Tidy bool
+	// Describe asks for the list of tests and their times, Trace for what each runs, and Tracebacks for their output.
+	Describe, Trace, Tracebacks bool
+	Budgets                     *Budgets
+}
+
+// Budgets say how long each part of a trial may take.
+type Budgets struct {
+	// Whole is for the trial, and Load for all that comes before or after its tests.
+	Whole, Load sandbox.Budget
+	// Test is for any test that is not in Slow. Setup comes on top while fixtures are set up or torn down.
+	Test, Setup sandbox.Budget
+	Slow        map[string]sandbox.Budget
+}
+
+// A Status is how one test ended.
+type Status string
+
+// The statuses.
+const (
+	TestPassed  Status = "passed"
+	TestFailed  Status = "failed"
+	TestSkipped Status = "skipped"
+)
+
+// A Result is one run of one test. Its times answer Trial.Describe, and include those of its set-up.
+type Result struct {
+	Test        string
+	Status      Status
+	Message     string
+	Time, Setup sandbox.Budget
+}
+
+// A Point is a place in the code that a runner can see run, such as a line.
+type Point int64
+
+// A Span is the points from First to Last.
+type Span struct{ First, Last Point }
+
+// A Trace is what one test did.
+type Trace struct {
+	// Teardown stands apart from Points, as it depends on which test comes next.
+	Points, Teardown []Point
+	// State names what the test left changed for later ones.
+	State []string
+}
+
+// A Map tells where mutants lie among the points.
+type Map interface {
+	Site(*Mutant) Site
+	// Refusal is non-nil if the tests load another copy of the code.
+	Refusal() error
+}
+
+// A Site is what tracing can tell about a mutant.
+type Site struct {
+	// Runs holds a point that runs whenever the mutant does.
+	Runs Span
+	// Users is code whose tests are the likeliest to notice a mutant that runs at load, best first.
+	Users []Span
+	// Unswitchable mutants take the plain path. Exposed ones take it if the switched path does not detect them,
+	// because the tests may see the file where they do not see the switch.
+	Unswitchable, Exposed bool
+}
+
+// A Kind is how a trial ended.
+type Kind int
+
+// The kinds.
+const (
+	// Inconclusive is for a switched trial that needs a slower mode, or a command that could not start.
+	Inconclusive Kind = iota
+	Passed
+	// Failed includes a process that died, or reached a limit other than time.
+	Failed
+	TimedOut
+	// Unviable is for a failed build.
+	Unviable
+)
+
+// An Outcome is what came of a trial.
+type Outcome struct {
+	Kind Kind
+	// Test is the first that failed or the one that was running, if any. Reason says what happened, and Message
+	// what the test said.
+	Test, Reason, Message string
+	// Finished says that the framework got through its tests, whether or not they passed.
+	Finished bool
+	Results  []Result
+	// LoadFailed says that something outside the tests failed, such as an import.
+	LoadFailed bool
+	CPU, Wall  time.Duration
+	Output     []byte
+
+	// These answer Trial.Describe. Tests is empty if the runner cannot name them. Skips are those of whole files.
+	Runner string
+	Tests  []Test
+	Skips  []string
+
+	// These answer Trial.Trace. Load is what ran before the first test, and Map comes with Trial.Describe.
+	Load   []Point
+	Traces map[string]Trace
+	Map    Map
+}

@@ -1,0 +1,186 @@
+package pyshim
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Hit is a line that ran: the file's index above lineBits, and the line in them.
+type Hit int64
+
+const lineBits = 24
+
+// Hits that are no lines. mutbox_shim/tracing.py writes them.
+const (
+	runPastTheHook     = 0
+	readAsText         = 1<<lineBits - 1
+	switchLost     Hit = -1
+)
+
+// HitAt returns the hit of a line.
+func HitAt(file, line int) Hit { return Hit(file)<<lineBits | Hit(line) }
+
+// A Report is what one test process said.
+type Report struct {
+	// Runner and Tests answer Request.Describe.
+	Runner string
+	Tests  []Test
+	// Results are of the tests that ended, and Running is the one that did not.
+	Results []Result
+	Running string
+	// Failures and Skips have no test if they belong to collection or a hook.
+	Failures, Skips []Note
+	// Done says that pytest reached its end, with Status.
+	Done   bool
+	Status int
+	// Unswitchable is the reason why this process could not serve.
+	Unswitchable string
+
+	// The rest answers Request.Trace. Load is what ran before the first test.
+	Load   []Hit
+	Traces []Trace
+	Survey *Survey
+	// Unhooked files ran without the import hook, and tests read the text of the Read ones.
+	Unhooked, Read map[int]bool
+	// SwitchLost says that code may have run where the shim could not follow it.
+	SwitchLost bool
+}
+
+// A Test has an ID that is the same in every process, and its Function is its name without parameters.
+type Test struct{ ID, Name, File, Function string }
+
+// A Result is passed, failed, skipped or xfailed. The times, which answer Request.Describe, include the set-up's.
+type Result struct {
+	Test, Outcome                  string
+	CPU, Wall, SetupCPU, SetupWall time.Duration
+}
+
+// A Note is a one-line message about a test.
+type Note struct{ Test, Message string }
+
+// A Trace is what a test ran, and the globals that it left changed.
+type Trace struct {
+	Test            string
+	Lines, Teardown []Hit
+	State           []string
+}
+
+// A Survey describes the loaded code.
+type Survey struct {
+	Files map[int]Outline
+	// Stdlib lists the standard modules that the suite imports.
+	Stdlib []string
+	// Copies are modules from elsewhere with the name that an unloaded file has when Folder is on the import path.
+	Copies []struct {
+		File         int
+		Folder, Path string
+	}
+}
+
+// An Outline holds a file's lines by their part in it.
+type Outline struct {
+	// Statements lists the first and last line of each statement, or header of a block, that takes several.
+	Statements [][2]int
+	Functions  []Function
+	// Definitions run at import. Users are the file, first line and last line of the code that depends on them.
+	Definitions []struct {
+		First, Last int
+		Users       [][3]int
+	}
+}
+
+// Parse reads a report, which the project's code could have written to.
+func Parse(data []byte) (*Report, error) {
+	report := &Report{}
+	for line := range bytes.Lines(data) {
+		kind, payload, _ := bytes.Cut(bytes.TrimSuffix(line, []byte("\n")), []byte(" "))
+		if err := report.add(string(kind), payload); err != nil {
+			return nil, fmt.Errorf("the tests' report has a bad %.20q line: %w", kind, err)
+		}
+	}
+	return report, nil
+}
+
+func (r *Report) add(kind string, payload []byte) (err error) {
+	switch kind {
+	case "start":
+		r.Running = string(payload)
+	case "end":
+		r.Running = ""
+		err = r.addResult(strings.Fields(string(payload)))
+	case "done":
+		r.Done = true
+		r.Status, err = strconv.Atoi(string(payload))
+	case "fail":
+		err = appendJSON(&r.Failures, payload)
+	case "skip":
+		err = appendJSON(&r.Skips, payload)
+	case "test":
+		err = appendJSON(&r.Tests, payload)
+	case "runner":
+		err = json.Unmarshal(payload, &r.Runner)
+	case "unswitchable":
+		err = json.Unmarshal(payload, &r.Unswitchable)
+	case "survey":
+		err = json.Unmarshal(payload, &r.Survey)
+	case "load":
+		err = json.Unmarshal(payload, &r.Load)
+		r.Load = r.sift(r.Load)
+	case "trace":
+		var trace Trace
+		err = json.Unmarshal(payload, &trace)
+		trace.Lines, trace.Teardown = r.sift(trace.Lines), r.sift(trace.Teardown)
+		r.Traces = append(r.Traces, trace)
+	default:
+		err = strconv.ErrSyntax
+	}
+	return err
+}
+
+func appendJSON[T any](list *[]T, payload []byte) error {
+	var item T
+	err := json.Unmarshal(payload, &item)
+	*list = append(*list, item)
+	return err
+}
+
+func (r *Report) addResult(fields []string) error {
+	var times [4]time.Duration
+	if len(fields) != 2 && len(fields) != 2+len(times) {
+		return strconv.ErrSyntax
+	}
+	for i, field := range fields[2:] {
+		microseconds, err := strconv.ParseUint(field, 10, 40)
+		if err != nil {
+			return err
+		}
+		times[i] = time.Duration(microseconds) * time.Microsecond
+	}
+	r.Results = append(r.Results, Result{fields[0], fields[1], times[0], times[1], times[2], times[3]})
+	return nil
+}
+
+// sift moves the hits that are no lines into the report.
+func (r *Report) sift(hits []Hit) []Hit {
+	if r.Read == nil {
+		r.Read, r.Unhooked = map[int]bool{}, map[int]bool{}
+	}
+	lines := hits[:0]
+	for _, hit := range hits {
+		switch file, line := int(hit>>lineBits), hit&readAsText; {
+		case hit == switchLost:
+			r.SwitchLost = true
+		case line == runPastTheHook:
+			r.Unhooked[file] = true
+		case line == readAsText:
+			r.Read[file] = true
+		default:
+			lines = append(lines, hit)
+		}
+	}
+	return lines
+}

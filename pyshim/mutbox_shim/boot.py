@@ -1,0 +1,35 @@
+"""What a process does at start-up, by its environment."""
+
+from __future__ import annotations
+
+import os
+
+from mutbox_shim.catalog import Catalog
+from mutbox_shim.loader import Loader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mutbox_shim.server import Server
+
+server: Server | None = None
+
+
+def start() -> None:
+    global server  # noqa: PLW0603 - the pytest plugin picks it up from here
+    root = os.environ.get("MUTBOX_ROOT")
+    if root is None:
+        return
+    tools = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+    loader = Loader(Catalog(root, tools))
+    loader.install()
+    role = os.environ.pop("MUTBOX_SERVE", None)
+    if role:
+        from mutbox_shim.server import Server
+
+        server = Server(loader, fresh=role == "fresh")
+    elif mutant := os.environ.get("MUTBOX_MUTANT"):
+        loader.mutant = loader.catalog.mutant(mutant)
+    elif trace := os.environ.get("MUTBOX_TRACE"):
+        from mutbox_shim.tracing import Tracer
+
+        Tracer(loader, trace, in_child=True).start()

@@ -1,0 +1,55 @@
+"""Gives each test the lines that ran for it, those of the wide fixtures that it uses included."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from mutbox_shim.server import Server
+from mutbox_shim.state import StateWatch
+from mutbox_shim.survey import survey
+
+
+class Coverage:
+    def __init__(self, server: Server, config: pytest.Config) -> None:
+        assert server.tracer
+        self._server, self._tracer = server, server.tracer
+        self._lines: set[int] = set()
+        self._by_fixture: dict[object, set[int]] = {}
+        self._reported: set[str] = set()
+        self._watch = server.watch or StateWatch(server.loader.catalog.root)
+        self._watch.start()
+        server.channel.event("load", list(self._tracer.take()))
+        config.pluginmanager.register(self)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, None]:
+        if fixturedef.scope == "function":
+            yield
+            return
+        self._lines |= self._tracer.take()
+        yield
+        self._by_fixture[fixturedef] = self._tracer.take()
+        self._lines |= self._by_fixture[fixturedef]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+        self._lines |= self._tracer.take()
+        for fixture in getattr(getattr(item, "_request", None), "_fixture_defs", {}).values():
+            self._lines |= self._by_fixture.get(fixture, set())
+
+    def report(self, test: str) -> None:
+        """Teardown stands apart, as the last test of a scope also runs that of its fixtures."""
+        lines, self._lines = self._lines, set()
+        teardown = self._tracer.take() - lines
+        if test not in self._reported:
+            self._reported.add(test)
+            trace = {"test": test, "lines": list(lines), "teardown": list(teardown), "state": self._watch.changes()}
+            self._server.channel.event("trace", trace)
+
+    def finish(self) -> None:
+        self._tracer.stop_auditing()
+        if self._server.request.describe:
+            self._server.channel.event("survey", survey(self._server.loader))

@@ -1,0 +1,43 @@
+"""What the host asks of one test process. pyshim/request.go writes it."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+NO_BUDGET = (0, 0)
+
+
+class Function(TypedDict):
+    """The outermost function around a mutant: its first line, that of its body, its last, and the classes around it."""
+
+    first: int
+    body: int
+    last: int
+    classes: list[str]
+
+
+@dataclass
+class Request:
+    mutant: str = ""
+    function: Function | None = None
+    # The tests to run, in this order; None is the whole suite as pytest orders it.
+    tests: list[str] | None = None
+    skip: list[str] = field(default_factory=list)
+    # When given, only these files, and in them these names, are collected.
+    files: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    keep_going: bool = False
+    tidy: bool = False
+    tracebacks: bool = False
+    describe: bool = False
+    trace: bool = False
+    load_budget: tuple[int, int] = NO_BUDGET
+    setup_budget: tuple[int, int] = NO_BUDGET
+    test_budget: tuple[int, int] = NO_BUDGET
+    slow_tests: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    @staticmethod
+    def parse(line: bytes) -> Request:
+        return Request(**json.loads(line))

@@ -1,0 +1,146 @@
+"""The warm parent: it forks a fresh child for each request, and runs no test itself."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import os
+import random
+import stat
+import sys
+import threading
+import warnings
+
+from mutbox_shim.channel import Channel
+from mutbox_shim.loader import Loader
+from mutbox_shim.request import Request
+from mutbox_shim.state import StateWatch
+from mutbox_shim.tracing import Tracer
+from mutbox_shim.trampoline import Trampoline, UnswitchableError
+
+SOCKET = 3
+
+
+class Server:
+    """A fresh server forks before any of the project is loaded; a warm one, after collection."""
+
+    def __init__(self, loader: Loader, *, fresh: bool) -> None:
+        self.loader, self.fresh = loader, fresh
+        self.channel = Channel()
+        self.request = Request()
+        self.tracer: Tracer | None = None
+        self.watch: StateWatch | None = None
+        self._forked = False
+        self._preload = os.environ.pop("MUTBOX_PRELOAD", "").split()
+        self._trace_file = os.environ.pop("MUTBOX_TRACE_FILE")
+        self._seeds = SeedWatch()
+        os.set_inheritable(SOCKET, False)
+        if fresh:
+            loader.before_load = self.serve
+
+    def serve(self) -> None:
+        """Returns in each child, with its request in force. The parent never returns."""
+        if self._forked:
+            return
+        self._forked, self.loader.before_load = True, None
+        random_state = self._seeds.stop()
+        _import_quietly(self._preload)
+        threads = threading.active_count()
+        trampoline = None
+        if not self.fresh:
+            trampoline = Trampoline(self.loader)
+            self.watch = StateWatch(self.loader.catalog.root)
+        line = _fork_per_request()
+
+        self.channel.claim()
+        self.request = Request.parse(line)
+        self.channel.step(self.request.load_budget)
+        if random_state:
+            random.setstate(random_state)
+        try:
+            if threads > 1:
+                raise UnswitchableError("a thread starts before the tests do, and would not survive a fork")
+            self._switch(trampoline)
+        except UnswitchableError as reason:
+            self.channel.event("unswitchable", str(reason))
+            self.channel.leave(0)
+
+    def _switch(self, trampoline: Trampoline | None) -> None:
+        if self.request.mutant:
+            os.environ["MUTBOX_MUTANT"] = self.request.mutant
+            self.loader.mutant = self.loader.catalog.mutant(self.request.mutant)
+            if trampoline:
+                trampoline.redirect(self.loader.mutant, self.request.function)
+        elif self.request.trace:
+            os.environ["MUTBOX_TRACE"] = self._trace_file
+            self.tracer = Tracer(self.loader, self._trace_file, in_child=False)
+            self.tracer.start()
+
+
+class SeedWatch:
+    """Python reseeds `random` in a forked child, which would undo a seed that the project set at import."""
+
+    def __init__(self) -> None:
+        self._seed, self._seeded = random.seed, False
+        random.seed = self._record
+
+    def _record(self, a: object = None, version: int = 2) -> None:
+        self._seeded = a is not None
+        self._seed(a, version)  # type: ignore[arg-type]
+
+    def stop(self) -> tuple[object, ...] | None:
+        if random.seed == self._record:
+            random.seed = self._seed
+        return random.getstate() if self._seeded else None
+
+
+def _import_quietly(modules: list[str]) -> None:
+    """Loads once what each child would load for itself."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for name in modules:
+            with contextlib.suppress(Exception):
+                importlib.import_module(name)
+
+
+def _fork_per_request() -> bytes:
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
+    files = _open_files()
+    requests = open(SOCKET, "rb")  # noqa: SIM115 - each child closes it
+    gc.collect()
+    # The collector would write to every page that a child shares with its parent.
+    gc.freeze()
+    os.write(SOCKET, b"ready\n")
+    while line := requests.readline():
+        child = os.fork()
+        if child == 0:
+            requests.close()
+            os.setsid()
+            return line
+        os.write(SOCKET, b"pid %d\n" % child)
+        status = os.waitpid(child, 0)[1]
+        _rewind(files)
+        os.write(SOCKET, b"status %d\n" % status)
+    os._exit(0)
+
+
+def _open_files() -> list[tuple[int, int, int | None]]:
+    """Each open file's descriptor, its offset, and its size if it has no name by which to put it back."""
+    files = []
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        with contextlib.suppress(OSError):
+            status = os.fstat(descriptor)
+            if stat.S_ISREG(status.st_mode):
+                size = None if status.st_nlink else status.st_size
+                files.append((descriptor, os.lseek(descriptor, 0, os.SEEK_CUR), size))
+    return files
+
+
+def _rewind(files: list[tuple[int, int, int | None]]) -> None:
+    """Children share these offsets with the parent, and so with each other."""
+    for descriptor, offset, size in files:
+        os.lseek(descriptor, offset, os.SEEK_SET)
+        if size is not None and os.fstat(descriptor).st_size > size:
+            os.ftruncate(descriptor, size)

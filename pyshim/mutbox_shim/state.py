@@ -1,0 +1,125 @@
+"""Which of the project's globals a test leaves changed.
+
+A test that sets up shared state when it runs alone, but finds it in place in the suite, can fail alone
+for a mutant that the whole suite lets through. Its lines are the same both ways, so coverage cannot tell.
+"""
+
+from __future__ import annotations
+
+import gc
+import sys
+from collections import deque
+from functools import lru_cache
+from operator import is_
+from types import CellType, FunctionType, ModuleType, SimpleNamespace
+from typing import Any
+
+# Bounds the cost for each test.
+MAX_REFERENCES = 100_000
+MAX_DEPTH = 6
+MEMO = type(lru_cache(len))
+CONTAINERS = (dict, list, set, deque)
+
+
+class StateWatch:
+    def __init__(self, root: str) -> None:
+        self._labels: list[str] = []
+        self._holders: list[Any] = []
+        self._seen: set[int] = set()
+        self._room = MAX_REFERENCES
+        modules = {name: module for name, module in list(sys.modules.items()) if _is_within(module, root)}
+        self._modules = frozenset(modules)
+        for name in sorted(modules):
+            self._visit(name, vars(modules[name]), 0)
+        self._contents: list[Any] = []
+        self._references: list[object] = []
+
+    def start(self) -> None:
+        """Holding the references keeps objects alive, so only a traced child does it."""
+        self._contents = [_contents(holder) for holder in self._holders]
+        self._references = gc.get_referents(*self._holders)
+
+    def changes(self) -> list[str]:
+        """What has changed since the last call."""
+        now = gc.get_referents(*self._holders)
+        if _same(now, self._references):
+            return []
+        self._references = now
+        changed = []
+        for index, holder in enumerate(self._holders):
+            before, after = self._contents[index], _contents(holder)
+            if not _same(before[0], after[0]):
+                self._contents[index] = after
+                changed += [f"{self._labels[index]}{key}" for key in _changed_keys(before[1], after[1])]
+        return changed
+
+    def _visit(self, label: str, thing: object, depth: int) -> None:
+        if depth > MAX_DEPTH or id(thing) in self._seen or self._room <= 0:
+            return
+        kind = type(thing)
+        if kind is FunctionType or issubclass(kind, type):
+            if _module_name(thing) not in self._modules:
+                return
+        elif not (
+            issubclass(kind, (*CONTAINERS, tuple))
+            or kind in (MEMO, CellType, SimpleNamespace)
+            or _module_name(kind) in self._modules
+        ):
+            return
+        self._seen.add(id(thing))
+        children = _children(thing)
+        self._room -= len(children)
+        if not issubclass(kind, (type, tuple, FunctionType)):
+            self._labels.append(label)
+            self._holders.append(thing)
+        for key, child in children:
+            self._visit(label + key, child, depth + 1)
+
+
+def _is_within(module: object, root: str) -> bool:
+    file = vars(module).get("__file__") if type(module) is ModuleType else None
+    return isinstance(file, str) and file.startswith(root + "/") and "/site-packages/" not in file
+
+
+def _module_name(thing: object) -> object:
+    """Asks no metaclass, since that would run the project's code."""
+    if isinstance(thing, FunctionType):
+        return thing.__globals__.get("__name__")
+    name = type.__dict__["__module__"].__get__(thing)
+    return name if isinstance(name, str) else None
+
+
+def _children(thing: Any) -> list[tuple[str, object]]:
+    kind = type(thing)
+    if kind is FunctionType:
+        held = [*(thing.__closure__ or ()), *(thing.__defaults__ or ())]
+        return [(f"({index})", item) for index, item in enumerate(held)]
+    if issubclass(kind, type):
+        return [("", gc.get_referents(type.__dict__["__dict__"].__get__(thing))[0])]
+    if issubclass(kind, dict):
+        items = enumerate(list(dict.items(thing)))
+        return [(f".{key}" if type(key) is str else f"[{at}]", value) for at, (key, value) in items if _is_state(key)]
+    return [(f"[{index}]", item) for index, item in enumerate(gc.get_referents(thing)) if item is not kind]
+
+
+def _is_state(key: object) -> bool:
+    """Python keeps its own caches under dunder names."""
+    return not (type(key) is str and key.startswith("__") and key.endswith("__"))
+
+
+def _contents(holder: Any) -> tuple[list[object], dict[Any, object] | None]:
+    keyed = None
+    if issubclass(type(holder), dict):
+        keyed = {key if type(key) is str else id(key): value for key, value in list(dict.items(holder))}
+    return gc.get_referents(holder), keyed
+
+
+def _same(one: list[object], other: list[object]) -> bool:
+    return len(one) == len(other) and all(map(is_, one, other))
+
+
+def _changed_keys(before: dict[Any, object] | None, after: dict[Any, object] | None) -> set[str]:
+    if before is None or after is None:
+        return {""}
+    keys = (key for key in before.keys() | after.keys() if before.get(key, before) is not after.get(key, before))
+    return {f".{key}" if type(key) is str else "" for key in keys if _is_state(key)}

@@ -1,0 +1,138 @@
+"""What the host needs to know about the code that a traced baseline loaded."""
+
+from __future__ import annotations
+
+import ast
+import sys
+import sysconfig
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from mutbox_shim.catalog import Catalog
+from mutbox_shim.loader import Loader, walk
+
+MAX_USERS = 20
+BLOCKS = ("body", "handlers", "orelse", "finalbody")
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+# Importing these does something.
+NEVER_PRELOADED = frozenset({"__main__", "antigravity", "this", "readline", "rlcompleter", "sitecustomize"})
+
+Span = tuple[int, int, int]
+
+
+def survey(loader: Loader) -> dict[str, object]:
+    users = _users_by_name(loader)
+    return {
+        "files": {file: _Outline(loader.catalog, file, users).as_json() for file in loader.loaded},
+        "stdlib": _loaded_stdlib(),
+        "copies": list(_other_copies(loader)),
+    }
+
+
+class _Outline:
+    def __init__(self, catalog: Catalog, file: int, users: dict[str, list[Span]]) -> None:
+        self._file, self._users = file, users
+        self._statements: list[tuple[int, int]] = []
+        self._functions: list[dict[str, object]] = []
+        self._definitions: list[dict[str, object]] = []
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            module = ast.parse(catalog.source(file))
+        self._visit(module.body, [])
+
+    def as_json(self) -> dict[str, object]:
+        return {"statements": self._statements, "functions": self._functions, "definitions": self._definitions}
+
+    def _visit(self, block: list[Any], classes: list[str] | None) -> None:
+        """classes is None inside a function."""
+        for node in block:
+            first, last = _first_line(node), node.end_lineno
+            inner = [child for name in BLOCKS for child in getattr(node, name, ())]
+            for case in getattr(node, "cases", ()):
+                self._statement(case.pattern.lineno, (case.guard or case.pattern).end_lineno)
+                inner += case.body
+            header_end = last
+            if inner:
+                header_end = node.subject.end_lineno if isinstance(node, ast.Match) else _first_line(inner[0]) - 1
+                # Code may share its line with the end of a header.
+                if not isinstance(node, ast.Match):
+                    header_end = max(header_end, _header_end(node))
+            self._statement(first, header_end)
+            if classes is not None:
+                self._definition(node, first, header_end)
+            if isinstance(node, FUNCTIONS):
+                if classes is not None:
+                    body = _first_line(node.body[0])
+                    self._functions.append({"first": first, "body": body, "last": last, "classes": classes})
+                self._visit(inner, None)
+            elif isinstance(node, ast.ClassDef) and classes is not None:
+                self._visit(inner, [*classes, node.name])
+            else:
+                self._visit(inner, classes)
+
+    def _statement(self, first: int, last: int) -> None:
+        """Not every line of a long statement is traced, so all of them count when one does."""
+        if last > first:
+            self._statements.append((first, last))
+
+    def _definition(self, node: Any, first: int, last: int) -> None:
+        """Code that runs at import is most likely noticed by the tests of the code that uses it."""
+        users: list[Span] = []
+        if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+            users = [(self._file, first, node.end_lineno or last)]
+        elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                users += self._users.get(getattr(target, "id", None) or getattr(target, "attr", ""), [])
+        if users:
+            self._definitions.append({"first": first, "last": max(first, last), "users": users[:MAX_USERS]})
+
+
+def _first_line(node: Any) -> int:
+    return int(min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))]))
+
+
+def _header_end(node: ast.AST) -> int:
+    parts = [value for name, value in ast.iter_fields(node) if name not in BLOCKS]
+    return max((getattr(part, "end_lineno", 0) or 0 for part in parts), default=0)
+
+
+def _users_by_name(loader: Loader) -> dict[str, list[Span]]:
+    users: dict[str, list[Span]] = {}
+    for file, modules in loader.loaded.items():
+        for code in list(walk(modules[0]))[1:]:
+            if code.co_names and "__qualname__" not in code.co_names[:3]:
+                last = max(line or 0 for _, _, line in code.co_lines())
+                for name in code.co_names:
+                    users.setdefault(name, []).append((file, code.co_firstlineno, last))
+    return users
+
+
+def _module_files() -> Iterator[tuple[str, str]]:
+    for name, module in list(sys.modules.items()):
+        if type(module) is type(sys) and isinstance(file := vars(module).get("__file__"), str):
+            yield name, file
+
+
+def _is_stdlib(name: str, file: str) -> bool:
+    in_library = file.startswith(sysconfig.get_path("stdlib")) and "-packages/" not in file
+    return in_library and name.partition(".")[0] in sys.stdlib_module_names
+
+
+def _loaded_stdlib() -> list[str]:
+    return [name for name, file in _module_files() if name not in NEVER_PRELOADED and _is_stdlib(name, file)]
+
+
+def _other_copies(loader: Loader) -> Iterator[dict[str, object]]:
+    """Modules that are named like a file in scope that was never loaded, and come from elsewhere."""
+    catalog = loader.catalog
+    unloaded: dict[str, list[tuple[int, str]]] = {}
+    for index, name in enumerate(catalog.names):
+        if index not in loader.loaded:
+            parts = name.removesuffix(".py").removesuffix("/__init__").split("/")
+            for depth in range(len(parts)):
+                unloaded.setdefault(".".join(parts[depth:]), []).append((index, "/".join(parts[:depth]) or "."))
+    for name, file in _module_files():
+        if file.endswith(".py") and catalog.index_of(file) is None and not _is_stdlib(name, file):
+            for index, folder in unloaded.get(name, ()):
+                yield {"file": index, "folder": folder, "path": file}

@@ -1,0 +1,92 @@
+"""The pytest plugin of the switched path. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from mutbox_shim import boot
+from mutbox_shim.coverage import Coverage
+from mutbox_shim.recorder import Recorder
+from mutbox_shim.server import Server
+
+
+class Switched:
+    def __init__(self, server: Server, recorder: Recorder) -> None:
+        self._server, self._recorder = server, recorder
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, None]:
+        if self._server.fresh:
+            self._server.serve()  # unless a conftest has imported the project, and so forked, already
+            if self._server.request.files:
+                session.config.pluginmanager.register(Narrowing(self._server))
+        yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        if session.testsfailed:
+            return None  # pytest reports the collection errors
+        by_id = {self._recorder.ids.get(item): item for item in session.items}
+        self._server.serve()
+        request, channel = self._server.request, self._server.channel
+        self._recorder.choose(session)
+        items = session.items if request.tests is None else [by_id[test] for test in request.tests if test in by_id]
+        coverage = Coverage(self._server, session.config) if self._server.tracer else None
+        for index, item in enumerate(items):
+            self._run(item, items[index + 1] if index + 1 < len(items) else None, coverage)
+            if session.shouldfail or session.shouldstop:
+                raise session.Failed(session.shouldfail or session.shouldstop)
+        if coverage:
+            channel.step(request.load_budget)
+            coverage.finish()
+        # Only the whole suite stands for a cold run, with all that happens at its end.
+        if request.tests is not None and not request.tidy:
+            status = int(bool(session.testsfailed))
+            channel.line(f"done {status}")
+            channel.leave(status)
+        return True
+
+    def _run(self, item: pytest.Item, following: Any, coverage: Coverage | None) -> None:
+        repeated = following is item
+        doctest = getattr(item, "dtest", None) if repeated else None
+        names = dict(doctest.globs) if doctest else None
+        self._recorder.begin(item)
+        # Naming the parent makes pytest tear the test down although it comes again.
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent if repeated else following)
+        if coverage:
+            coverage.report(self._recorder.ids[item])
+        self._recorder.end()
+        if doctest:
+            doctest.globs = names  # a doctest empties them as it ends
+
+
+class Narrowing:
+    """Collects only what a few tests need, which is most of the cost of a fresh import."""
+
+    def __init__(self, server: Server) -> None:
+        files = [Path(os.path.normpath(Path(server.loader.catalog.root, file))) for file in server.request.files]
+        self._paths = {*files, *(folder for file in files for folder in file.parents)}
+        self._names = set(server.request.names)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        return None if collection_path in self._paths or collection_path.name == "__init__.py" else True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, name: str, obj: object) -> list[pytest.Item] | None:
+        return [] if name not in self._names and (inspect.isfunction(obj) or inspect.isclass(obj)) else None
+
+
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    server = boot.server
+    if server is None:
+        raise pytest.UsageError("the interpreter did not load sitecustomize from PYTHONPATH")
+    recorder = Recorder(server.channel, lambda: server.request)
+    pluginmanager.register(recorder)
+    pluginmanager.register(Switched(server, recorder))

@@ -1,0 +1,131 @@
+"""Which lines in scope run, in this process, its threads and its children."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from mutbox_shim import exposure
+from mutbox_shim.loader import Loader, walk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType, FrameType
+    from typing import Any
+
+# A hit is one number: the file's index above these bits, and the line in them. pyshim/events.go reads them.
+LINE_BITS = 24
+# Three hits are no lines, but ways in which the tests would miss the switch.
+RUN_PAST_THE_HOOK = 0
+READ_AS_TEXT = (1 << LINE_BITS) - 1
+SWITCH_LOST = -1
+
+MONITORING_TOOL = 4
+
+
+class Tracer:
+    """The test process keeps its hits in memory. Its children append theirs to a file at once, as they may die."""
+
+    def __init__(self, loader: Loader, path: str, *, in_child: bool) -> None:
+        self._loader, self._path, self._in_child = loader, path, in_child
+        self._hits: set[int] = set()
+        self._bases: dict[str, int] = {}
+        self._monitoring: Any = getattr(sys, "monitoring", None)
+        self._open, self._write, self._close = os.open, os.write, os.close
+        self._pread, self._fstat = os.pread, os.fstat
+        self._read_up_to = 0
+        self._active = True
+        if not in_child:
+            self._children = os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o600)
+
+    def start(self) -> None:
+        if self._monitoring:
+            self._monitoring.use_tool_id(MONITORING_TOOL, "mutbox")
+            self._monitoring.register_callback(MONITORING_TOOL, self._monitoring.events.LINE, self._on_line)
+        else:
+            self._set_trace()
+        for file, modules in self._loader.loaded.items():
+            for module in modules:
+                self._follow(module, file)
+        sys.addaudithook(self._audit)
+        os.register_at_fork(after_in_child=self._become_child)
+
+    def take(self) -> set[int]:
+        """The hits since the last call."""
+        hits, self._hits = self._hits, set()
+        if self._fstat(self._children).st_size > self._read_up_to:
+            size = self._fstat(self._children).st_size - self._read_up_to
+            written = self._pread(self._children, size, self._read_up_to).rpartition(b"\n")[0]
+            self._read_up_to += len(written)
+            hits.update(map(int, written.split()))
+        if self._monitoring:
+            if hits:
+                self._monitoring.restart_events()
+        elif sys.gettrace() != self._on_call:
+            hits.add(SWITCH_LOST)  # a test put its own tracer in our place, so lines went unseen
+            self._set_trace()
+        return hits
+
+    def stop_auditing(self) -> None:
+        self._active = False
+
+    def _set_trace(self) -> None:
+        import threading
+
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+
+    def _become_child(self) -> None:
+        self._in_child = True
+
+    def _hit(self, hit: int) -> None:
+        if hit in self._hits:
+            return
+        self._hits.add(hit)
+        if self._in_child:
+            try:
+                file = self._open(self._path, os.O_WRONLY | os.O_APPEND)
+            except OSError:
+                return
+            self._write(file, b"%d\n" % hit)
+            self._close(file)
+
+    def _follow(self, module: CodeType, file: int) -> None:
+        self._bases[module.co_filename] = file << LINE_BITS
+        if self._monitoring:
+            for code in walk(module):
+                self._monitoring.set_local_events(MONITORING_TOOL, code, self._monitoring.events.LINE)
+
+    def _on_line(self, code: CodeType, line: int) -> object:
+        if line:
+            self._hit(self._bases[code.co_filename] + line)
+        return self._monitoring.DISABLE
+
+    def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
+        return self._on_event if frame.f_code.co_filename in self._bases else None
+
+    def _on_event(self, frame: FrameType, event: str, _argument: object) -> Any:
+        if event == "line" and frame.f_lineno:
+            self._hit(self._bases[frame.f_code.co_filename] + frame.f_lineno)
+        return self._on_event
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in AUDITED or not self._active:
+            return
+        catalog = self._loader.catalog
+        if event == "exec":
+            file = catalog.index_of(getattr(arguments[0], "co_filename", ""))
+            if file is not None:
+                if not any(arguments[0] is module for module in self._loader.loaded.get(file, ())):
+                    self._hit(file << LINE_BITS | RUN_PAST_THE_HOOK)
+                self._follow(arguments[0], file)
+        elif event == "open":
+            if isinstance(arguments[0], (str, bytes, os.PathLike)):
+                file = catalog.index_of(os.fsdecode(arguments[0]))
+                if file is not None and exposure.reads_as_text(sys._getframe(1)):
+                    self._hit(file << LINE_BITS | READ_AS_TEXT)
+        elif exposure.loses_switch(event, arguments, catalog):
+            self._hit(SWITCH_LOST)
+
+
+AUDITED = frozenset({"exec", "open", *exposure.SPAWNS})

@@ -1,0 +1,83 @@
+// Package pyshim holds the Python package that switches mutants and reports on pytest's tests, and speaks its protocol.
+package pyshim
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"mutbox/mutators"
+)
+
+//go:embed sitecustomize.py mutbox_shim/*.py
+var sources embed.FS
+
+// Folders of the overlay. Only the switched path has switchDir on its import path.
+const (
+	packageDir = "python"
+	switchDir  = "switch"
+)
+
+// shardDigits of an ID name the file that lists the mutant, so that a process reads only a small part of a long list.
+const shardDigits = 2
+
+// A File is a source file in scope with the mutants that can be switched on in it.
+type File struct {
+	Source  *mutators.Source
+	Mutants []mutators.Mutant
+}
+
+// Overlay returns the shim and its list of mutants, by path. The shim knows each file by its index in files.
+func Overlay(files []File) (map[string][]byte, error) {
+	overlay := map[string][]byte{"files": {}}
+	err := fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		folder := packageDir
+		if name == "sitecustomize.py" {
+			folder = switchDir
+		}
+		overlay[path.Join(folder, name)], err = sources.ReadFile(name)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reading the embedded shim: %w", err)
+	}
+	for index, file := range files {
+		overlay["files"] = append(append(overlay["files"], file.Source.Path...), 0)
+		original := file.Source.Apply()
+		for _, mutant := range file.Mutants {
+			shard := "mutants/" + mutant.ID[:shardDigits]
+			if overlay[shard] == nil {
+				overlay[shard] = []byte{'\n'}
+			}
+			start, end, replacement := byteEdit(file.Source, original, mutant)
+			overlay[shard] = fmt.Appendf(overlay[shard], "%s\t%d\t%d\t%d\t%x\n", mutant.ID, index, start, end, replacement)
+		}
+	}
+	return overlay, nil
+}
+
+// byteEdit gives a mutant in the file's own encoding, so that the shim needs no codec.
+func byteEdit(source *mutators.Source, original []byte, mutant mutators.Mutant) (start, end int, replacement []byte) {
+	mark := len(original) - len(source.Text)
+	if mark == 0 && isASCII(mutant.Replacement) || bytes.HasPrefix(original, []byte("\ufeff")) {
+		return mark + mutant.Start, mark + mutant.End, []byte(mutant.Replacement)
+	}
+	mutated := source.Apply(mutant)
+	for start < min(len(original), len(mutated)) && original[start] == mutated[start] {
+		start++
+	}
+	end, mutatedEnd := len(original), len(mutated)
+	for min(end, mutatedEnd) > start && original[end-1] == mutated[mutatedEnd-1] {
+		end, mutatedEnd = end-1, mutatedEnd-1
+	}
+	return start, end, mutated[start:mutatedEnd]
+}
+
+func isASCII(text string) bool {
+	return bytes.IndexFunc([]byte(text), func(r rune) bool { return r > 0x7f }) < 0
+}

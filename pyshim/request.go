@@ -1,0 +1,31 @@
+package pyshim
+
+// A Budget is CPU time and wall time in microseconds. Zero is no limit.
+type Budget [2]int64
+
+// A Request is what one test process is asked to do. mutbox_shim/request.py reads and explains it.
+type Request struct {
+	Mutant      string            `json:"mutant,omitempty"`
+	Function    *Function         `json:"function,omitempty"`
+	Tests       []string          `json:"tests,omitzero"`
+	Skip        []string          `json:"skip,omitempty"`
+	Files       []string          `json:"files,omitempty"`
+	Names       []string          `json:"names,omitempty"`
+	KeepGoing   bool              `json:"keep_going,omitempty"`
+	Tidy        bool              `json:"tidy,omitempty"`
+	Tracebacks  bool              `json:"tracebacks,omitempty"`
+	Describe    bool              `json:"describe,omitempty"`
+	Trace       bool              `json:"trace,omitempty"`
+	LoadBudget  Budget            `json:"load_budget"`
+	SetupBudget Budget            `json:"setup_budget"`
+	TestBudget  Budget            `json:"test_budget"`
+	SlowTests   map[string]Budget `json:"slow_tests,omitempty"`
+}
+
+// A Function is one that no other function encloses, by its first line, that of its body and its last.
+type Function struct {
+	First   int      `json:"first"`
+	Body    int      `json:"body"`
+	Last    int      `json:"last"`
+	Classes []string `json:"classes"`
+}
