@@ -18,6 +18,7 @@ class Coverage:
         self._server, self._tracer = server, server.tracer
         self._lines: set[int] = set()
         self._by_fixture: dict[object, set[int]] = {}
+        self._state: set[str] = set()
         self._reported: set[str] = set()
         self._watch = server.watch or StateWatch(server.loader.catalog.root)
         self._watch.start()
@@ -30,9 +31,20 @@ class Coverage:
             yield
             return
         self._lines |= self._tracer.take()
+        self._note_state()
         yield
         self._by_fixture[fixturedef] = self._tracer.take()
         self._lines |= self._by_fixture[fixturedef]
+        # What a wide fixture changes is the same for each of its tests, whichever comes first or last.
+        self._watch.changes()
+        fixturedef.addfinalizer(self._note_state)
+
+    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        if self._by_fixture.pop(fixturedef, None) is not None:
+            self._watch.changes()
+
+    def _note_state(self) -> None:
+        self._state.update(self._watch.changes())
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
@@ -42,11 +54,12 @@ class Coverage:
 
     def report(self, test: str) -> None:
         """Teardown stands apart, as the last test of a scope also runs that of its fixtures."""
-        lines, self._lines = self._lines, set()
+        self._note_state()
+        lines, state, self._lines, self._state = self._lines, self._state, set(), set()
         teardown = self._tracer.take() - lines
         if test not in self._reported:
             self._reported.add(test)
-            trace = {"test": test, "lines": list(lines), "teardown": list(teardown), "state": self._watch.changes()}
+            trace = {"test": test, "lines": list(lines), "teardown": list(teardown), "state": list(state)}
             self._server.channel.event("trace", trace)
 
     def finish(self) -> None:
