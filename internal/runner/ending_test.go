@@ -1,0 +1,32 @@
+package runner
+
+import (
+	"strings"
+	"testing"
+
+	"mutbox/sandbox"
+)
+
+func TestOnlyTheTestsOwnEndIsAVerdict(t *testing.T) {
+	for _, c := range []struct {
+		result sandbox.Result
+		kind   Kind
+		reason string
+	}{
+		{sandbox.Result{Ending: sandbox.Exited}, Passed, ""},
+		{sandbox.Result{Ending: sandbox.Exited, ExitCode: 3}, Failed, "status 3"},
+		{sandbox.Result{Ending: sandbox.Signalled, ExitCode: 11}, Failed, "signal 11"},
+		{sandbox.Result{Ending: sandbox.OutOfCPU}, TimedOut, "CPU"},
+		{sandbox.Result{Ending: sandbox.OutOfTime}, TimedOut, "wall-time"},
+		{sandbox.Result{Ending: sandbox.OutOfMemory}, Failed, "memory limit"},
+		{sandbox.Result{Ending: sandbox.OutOfProcesses}, Failed, "process limit"},
+		{sandbox.Result{Ending: sandbox.OutOfDisk}, Failed, "disk limit"},
+		{sandbox.Result{Ending: sandbox.TooMuchOutput}, Failed, "output limit"},
+		{sandbox.Result{Ending: sandbox.NotStarted}, Inconclusive, "could not be started"},
+		{sandbox.Result{Ending: sandbox.ServerFailed}, Inconclusive, "warm"},
+	} {
+		if got := ByEnding(c.result); got.Kind != c.kind || !strings.Contains(got.Reason, c.reason) {
+			t.Errorf("%s: got kind %d for %q, want %d for %q", c.result.Ending, got.Kind, got.Reason, c.kind, c.reason)
+		}
+	}
+}
