@@ -40,7 +40,7 @@ var sharedInHome = []string{".cache", ".cargo", ".conda", ".config", ".gem", ".g
 // The project has a say in that list, so a folder that holds more than a toolchain is refused.
 func Host(toolchain []string) (Environment, error) {
 	homes := homeFolders()
-	var mounts []Mount
+	var mounts, links []Mount
 	for _, name := range slices.Concat(systemFolders, systemSettings) {
 		source, err := filepath.EvalSymlinks(name)
 		if err == nil && systemLink(name) == "" {
@@ -62,13 +62,19 @@ func Host(toolchain []string) (Environment, error) {
 					WithHint("choose an interpreter in a folder of its own with --python, or use --image; --mount shares a folder on purpose")
 			}
 		}
-		if info, err := os.Stat(source); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+		info, err := os.Stat(source)
+		if err != nil || !info.IsDir() && !info.Mode().IsRegular() {
 			return Environment{}, fault.Refuse("the toolchain folder %q is neither a folder nor a regular file", name)
 		}
 		// Programs name the folder in both ways: a virtual environment by the link, its interpreter by the real path.
-		mounts = append(mounts, Mount{Source: source, Target: source}, Mount{Source: source, Target: name})
+		mounts = append(mounts, Mount{Source: source, Target: source})
+		if alias := (Mount{Source: source, Target: name}); info.IsDir() || name == source {
+			mounts = append(mounts, alias)
+		} else {
+			links = append(links, alias)
+		}
 	}
-	return Environment{Mounts: distinct(mounts)}, nil
+	return Environment{Mounts: distinct(mounts), Links: distinct(links)}, nil
 }
 
 // distinct sorts the mounts, and drops repeats and those that the skeleton's symlinks already lead to.

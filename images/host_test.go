@@ -52,6 +52,21 @@ func TestHostMountsAToolchainReadOnlyUnderBothItsNames(t *testing.T) {
 	}
 }
 
+func TestHostKeepsALinkToAProgramALink(t *testing.T) {
+	home := standInHome(t, ".local/bin", "python/bin")
+	program, link := home+"/python/bin/python3.12", home+"/.local/bin/python3.12"
+	must(t, os.WriteFile(program, nil, 0o700))
+	must(t, os.Symlink(program, link))
+	env, err := Host([]string{link, home + "/python", program})
+	must(t, err)
+	if want := []Mount{{Source: program, Target: link}}; !slices.Equal(env.Links, want) {
+		t.Errorf("links %v, want %v", env.Links, want)
+	}
+	if slices.ContainsFunc(env.Mounts, func(m Mount) bool { return m.Target == link }) {
+		t.Errorf("the link is mounted: %v", env.Mounts)
+	}
+}
+
 func TestHostRefusesWhatIsMoreThanAToolchain(t *testing.T) {
 	home := standInHome(t, ".ssh/keys", ".cargo", ".local/share", "project")
 	must(t, os.Symlink(home, home+"/project/.venv"))

@@ -13,4 +13,6 @@ type Environment struct {
 	Image string
 	// Mounts hold the toolchain and the dependencies, read-only. They may lie inside the project.
 	Mounts []Mount
+	// Links are symlinks, each at its Target, to files among the mounts. A program finds its library by following them.
+	Links []Mount
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -19,6 +20,8 @@ type Layer struct {
 	ProgramPath string
 	UID, GID    int
 	Home        string
+	// Links maps the paths of symlinks to where they point.
+	Links map[string]string
 }
 
 // Skeleton returns a tar of the whole root file system for the host environment.
@@ -35,7 +38,7 @@ func (l Layer) Skeleton() ([]byte, error) {
 	a.file("/etc/nsswitch.conf", 0o644, []byte("hosts: files dns\n"))
 	for _, name := range systemFolders {
 		if link := systemLink(name); link != "" {
-			a.add(tar.Header{Typeflag: tar.TypeSymlink, Name: name, Mode: 0o777, Linkname: link}, nil)
+			a.link(name, link)
 		}
 	}
 	return a.finishWith(l)
@@ -89,7 +92,14 @@ func (a *archive) file(name string, mode int64, content []byte) {
 	a.add(tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: mode}, content)
 }
 
+func (a *archive) link(name, target string) {
+	a.add(tar.Header{Typeflag: tar.TypeSymlink, Name: name, Mode: 0o777, Linkname: target}, nil)
+}
+
 func (a *archive) finishWith(l Layer) ([]byte, error) {
+	for _, name := range slices.Sorted(maps.Keys(l.Links)) {
+		a.link(name, l.Links[name])
+	}
 	a.folder(path.Dir(l.ProgramPath), 0o755)
 	a.file(l.ProgramPath, 0o755, l.Program)
 	err := errors.Join(a.err, a.writer.Close())

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -87,6 +88,9 @@ func (r *containerRun) derivedImage(ctx context.Context, ref string) (boxImage, 
 	if err != nil {
 		return boxImage{}, r.engine.failure("look at the image "+ref, err)
 	}
+	if base.Config != nil && slices.ContainsFunc(slices.Collect(maps.Keys(base.Config.Volumes)), needsVarTmp) {
+		delete(r.layout.links, containerVarTmp)
+	}
 	layer, err := r.layer(ctx, base.Architecture)
 	if err != nil {
 		return boxImage{}, err
@@ -116,7 +120,7 @@ func (r *containerRun) derive(ctx context.Context, base string, layer images.Lay
 	if err != nil {
 		return err
 	}
-	if err := docker.CopyToContainer(ctx, id, "/", bytes.NewReader(archive), container.CopyToContainerOptions{}); err != nil {
+	if err := docker.CopyToContainer(ctx, id, "/", bytes.NewReader(archive), container.CopyToContainerOptions{AllowOverwriteDirWithFile: true}); err != nil {
 		return err
 	}
 	_, err = docker.ContainerCommit(ctx, id, container.CommitOptions{
@@ -153,7 +157,7 @@ func (r *containerRun) layer(ctx context.Context, architecture string) (images.L
 	program, err := os.ReadFile(binary)
 	return images.Layer{
 		Program: program, ProgramPath: containerSupervisor,
-		UID: r.layout.user.uid, GID: r.layout.user.gid, Home: containerHome,
+		UID: r.layout.user.uid, GID: r.layout.user.gid, Home: containerHome, Links: r.layout.links,
 	}, err
 }
 

@@ -37,6 +37,7 @@ func shellImage(t *testing.T, engine *Engine, changes ...string) string {
 	}
 	noFault(t, writer.WriteHeader(&tar.Header{Name: "root/", Typeflag: tar.TypeDir, Mode: 0o700}))
 	noFault(t, writer.WriteHeader(&tar.Header{Name: "data/", Typeflag: tar.TypeDir, Mode: 0o777}))
+	noFault(t, writer.WriteHeader(&tar.Header{Name: "var/tmp/", Typeflag: tar.TypeDir, Mode: 0o1777}))
 	noFault(t, writer.Close())
 
 	ref := "mutbox-test:" + rand.Text()
@@ -76,6 +77,7 @@ func TestUsersImageRunsConfinedWhateverItAsksFor(t *testing.T) {
 
 	wantShell(t, box, `read line </root/app/a; echo "$line $PATH" >cache/x; read line <cache/x; echo "$line"`, "content /opt/bin")
 	wantShell(t, box, `test ! -e cache/x && read line </etc/passwd && echo "${line%%:*}"`, "mutbox")
+	wantShell(t, box, "echo written >/var/tmp/x && read line </var/tmp/x && echo $line", "written")
 	wantShellFailure(t, box, "echo >/data/x", "Read-only file system")
 	if got := sandbox.ImageEnv(); !slices.Equal(got, []string{"FLAVOUR=plain"}) {
 		t.Errorf("the image's variables are %q", got)

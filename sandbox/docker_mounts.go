@@ -19,12 +19,13 @@ import (
 
 // Our own places in a container.
 const (
-	containerBase  = "/.mutbox"
-	containerTools = containerBase + "/tools"
-	containerCache = containerBase + "/cache"
-	containerHome  = containerBase + "/home"
-	containerTmp   = "/tmp"
-	containerShm   = "/dev/shm"
+	containerBase   = "/.mutbox"
+	containerTools  = containerBase + "/tools"
+	containerCache  = containerBase + "/cache"
+	containerHome   = containerBase + "/home"
+	containerTmp    = "/tmp"
+	containerShm    = "/dev/shm"
+	containerVarTmp = "/var/tmp"
 )
 
 const (
@@ -69,6 +70,8 @@ type layout struct {
 	// tmpfs maps each path to its mount options.
 	tmpfs map[string]string
 	binds map[string]images.Mount
+	// links are the symlinks that the image gets, by path.
+	links map[string]string
 }
 
 func planLayout(cfg Config, user containerUser) (*layout, error) {
@@ -98,6 +101,9 @@ func planLayout(cfg Config, user containerUser) (*layout, error) {
 			return nil, err
 		}
 	}
+	if err := l.addLinks(cfg.Environment.Links); err != nil {
+		return nil, err
+	}
 	// The engine would make the folders on the way to a nested mount, and they would be root's.
 	for target := range l.binds {
 		if outer := l.enclosing(target); isBelow(target, l.root) && l.tmpfs[outer] != "" {
@@ -107,6 +113,31 @@ func planLayout(cfg Config, user containerUser) (*layout, error) {
 		}
 	}
 	return l, nil
+}
+
+func (l *layout) addLinks(links []images.Mount) error {
+	l.links = map[string]string{}
+	for _, link := range links {
+		if _, bound := l.binds[link.Target]; bound {
+			continue
+		}
+		// A mount above the link would hide it, so there the file itself has to do.
+		if l.enclosing(link.Target) == "/" && !isReserved(link.Target) {
+			l.links[link.Target] = link.Source
+		} else if err := l.addBind(link); err != nil {
+			return err
+		}
+	}
+	// As a link, /var/tmp shares the size limit of /tmp and is put back with it.
+	if !slices.ContainsFunc(slices.AppendSeq(l.targets(), maps.Keys(l.links)), needsVarTmp) {
+		l.links[containerVarTmp] = l.tmp
+	}
+	return nil
+}
+
+// needsVarTmp reports whether /var/tmp must stay a folder for something to stand at target.
+func needsVarTmp(target string) bool {
+	return isBelow(path.Join("/", target)+"/", containerVarTmp)
 }
 
 func isReserved(target string) bool {

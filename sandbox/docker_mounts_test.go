@@ -53,6 +53,22 @@ func TestToolchainNeedsToBeReadableButItsParentsDoNot(t *testing.T) {
 	wantWords(t, err, true, toolchain+"/bin", "cannot be read by the sandbox's user", "chmod")
 }
 
+func TestVarTmpIsWritableAndPutBack(t *testing.T) {
+	box := containerBox(t, smallProject(t))
+	for range 2 {
+		wantShell(t, box, "test ! -e /var/tmp/x && echo written >/var/tmp/x && cat /var/tmp/x", "written")
+	}
+}
+
+func TestLinkToAProgramStaysALinkWhereNoMountHidesIt(t *testing.T) {
+	toolchain := t.TempDir()
+	plantFiles(t, toolchain, map[string]string{"bin/python3.12": "interpreter"})
+	program := toolchain + "/bin/python3.12"
+	cfg, _ := projectAt(t, t.TempDir(), nil, toolchain)
+	cfg.Environment.Links = []images.Mount{{Source: program, Target: "/home/ann/.local/bin/python3.12"}, {Source: program, Target: "/tmp/bin/python"}}
+	wantShell(t, containerBox(t, cfg), "readlink /home/ann/.local/bin/python3.12; cat /home/ann/.local/bin/python3.12 /tmp/bin/python", program+"\ninterpreterinterpreter")
+}
+
 func TestOwnersRightsCountOnlyWhereIDsAreNotRemapped(t *testing.T) {
 	private := t.TempDir()
 	noFault(t, os.Chmod(private, 0o700))
