@@ -29,6 +29,8 @@ type Setup struct {
 	Version string
 	// Toolchain lists the host's folders and files to mount, each at its own path.
 	Toolchain []string
+	// InProject is true if some of the toolchain lies in the project's folder.
+	InProject bool
 	// BinDirs go before the rest of PATH.
 	BinDirs []string
 	// Env holds the NAME=VALUE pairs that the interpreter needs to find its packages under another HOME.
@@ -87,6 +89,7 @@ func Detect(cfg *config.Config, tree *project.Tree) (*Setup, error) {
 	}
 	setup.HasBytecode = hasBytecode(found.base, sites)
 	setup.Toolchain = outermost(setup.Toolchain)
+	setup.InProject = slices.ContainsFunc(setup.Toolchain, d.inProject)
 	return setup, nil
 }
 

@@ -30,7 +30,7 @@ func detectPython(cfg *config.Config, tree *project.Tree, targets []project.Targ
 	}
 	if !isPytest {
 		stack.Runner = func(passed []string) runner.Runner {
-			return &command.Runner{Argv: cfg.Command, Env: pythonEnv(setup, passed)}
+			return &command.Runner{Argv: cfg.Command, Env: pythonEnv(cfg.Root, setup, passed)}
 		}
 		return stack, nil
 	}
@@ -45,14 +45,14 @@ func detectPython(cfg *config.Config, tree *project.Tree, targets []project.Targ
 	stack.Probe = slices.Concat(argv, []string{"--version"})
 	stack.Runner = func(passed []string) runner.Runner {
 		return &pytest.Runner{
-			Argv: argv, Args: slices.Concat(cfg.PytestArgs, args), Env: pythonEnv(setup, passed),
+			Argv: argv, Args: slices.Concat(cfg.PytestArgs, args), Env: pythonEnv(cfg.Root, setup, passed),
 			Files: files, ImportRoots: setup.ImportRoots,
 		}
 	}
 	return stack, nil
 }
 
-func pythonEnv(setup *python.Setup, passed []string) func(runner.Box) runner.Env {
+func pythonEnv(root string, setup *python.Setup, passed []string) func(runner.Box) runner.Env {
 	return func(box runner.Box) runner.Env {
 		paths := box.Paths()
 		env := runner.NewEnv(box, slices.Concat(setup.Env, passed)).
@@ -60,8 +60,10 @@ func pythonEnv(setup *python.Setup, passed []string) func(runner.Box) runner.Env
 			Prepend("PYTHONPATH", paths.Root, setup.ImportRoots...).
 			// Sets iterate alike in every process, so that two runs agree.
 			WithDefault("PYTHONHASHSEED", "0")
-		if !setup.HasBytecode {
-			// Read-only dependencies would be compiled anew at every start.
+		// A copy that stands elsewhere leaves the project's own folder open to writes.
+		exposesProject := setup.InProject && paths.Root != root
+		if !setup.HasBytecode || exposesProject {
+			// Read-only dependencies would be compiled anew at every start, and the project's own must not change.
 			env = env.WithDefault("PYTHONPYCACHEPREFIX", path.Join(paths.Cache, "bytecode"))
 		}
 		return env
