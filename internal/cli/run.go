@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"log/slog"
 	"os"
 
 	"mutbox/internal/config"
@@ -57,6 +59,10 @@ func (c *call) judge(cfg *config.Config, show func(reports.Terminal, *reports.Re
 	terminal := c.terminal()
 	if cfg.ReportsToStdout() {
 		terminal = terminalOf(os.Stderr, os.Stderr)
+	}
+	if c.level <= slog.LevelInfo {
+		// This sets the results apart from the progress lines.
+		fmt.Fprintln(os.Stderr)
 	}
 	show(terminal, report)
 	return cmp.Or(stopped, unwritten, incomplete(report))

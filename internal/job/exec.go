@@ -54,6 +54,8 @@ func Exec(ctx context.Context, cfg *config.Config, ui UI, id string, command []s
 		return 0, err
 	}
 	err = j.withMutant(ctx, id, func(box runner.Box, tests runner.Runner, id string, files map[string][]byte) error {
+		// From here on the terminal is the command's.
+		ui.Progress.Stop()
 		program := tests.Program(box, command)
 		program.Env = append(program.Env, "MUTBOX_MUTANT="+id)
 		result, err := box.Run(ctx, sandbox.Job{

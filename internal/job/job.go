@@ -51,6 +51,7 @@ func newJob(cfg *config.Config, ui UI) *job {
 
 // open finds the mutants, and gives each stack its snapshot and sandbox. The job must be closed whatever it returns.
 func (j *job) open(ctx context.Context) (err error) {
+	j.ui.Progress.Stage("finding mutants")
 	if j.tree, err = project.Scan(j.cfg); err != nil {
 		return err
 	}
@@ -67,6 +68,7 @@ func (j *job) open(ctx context.Context) (err error) {
 		}
 	}
 	j.enter("snapshot")
+	j.ui.Progress.Stage("preparing the sandbox")
 	if j.engine, err = sandbox.Connect(ctx, j.cfg.Sandbox); err != nil {
 		return err
 	}
