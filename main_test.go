@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -22,6 +23,7 @@ func TestMain(m *testing.M) {
 			fmt.Fprintln(file, os.Getpid())
 			file.Close()
 		}
+		dropPrivileges()
 		main()
 	}})
 }
@@ -50,6 +52,7 @@ func TestScripts(t *testing.T) {
 			python, _ := testkit.FindPython()
 			env.Setenv("DOCKER_HOST", engine)
 			env.Setenv("PYTHON", python)
+			env.Setenv("UID", strconv.Itoa(os.Getuid()))
 			env.Setenv("BROWSER", "false")
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("XDG_CACHE_HOME", cache)

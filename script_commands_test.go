@@ -18,7 +18,6 @@ import (
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
-	"github.com/docker/docker/client"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"mutbox/internal/config"
@@ -33,6 +32,9 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"pick":          positive(2, pick),
 	"stage-run":     positive(0, stageRun),
 	"remember":      positive(0, remember),
+	"venv":          positive(1, venv),
+	"import-image":  positive(2, importImage),
+	"unprivileged":  positive(0, unprivileged),
 	"unchanged":     unchanged,
 	"no-containers": noContainers,
 }
@@ -182,10 +184,7 @@ func unchanged(ts *testscript.TestScript, negated bool, _ []string) {
 // noContainers looks only at this script's runs: other scripts share the engine.
 func noContainers(ts *testscript.TestScript, negated bool, _ []string) {
 	const ownerLabel = "mutbox.owner"
-	engine, err := client.NewClientWithOpts(client.WithHost(ts.Getenv("DOCKER_HOST")), client.WithAPIVersionNegotiation())
-	ts.Check(err)
-	defer engine.Close()
-	listed, err := engine.ContainerList(context.Background(), container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", ownerLabel))})
+	listed, err := engineOf(ts).ContainerList(context.Background(), container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", ownerLabel))})
 	ts.Check(err)
 	pids := strings.Fields(ts.ReadFile(ts.Getenv(pidsVariable)))
 	var left []string
