@@ -136,6 +136,7 @@ func (s *supervisor) serve() error {
 
 // run runs one job and cleans up after it.
 func (s *supervisor) run(j job) (*outcome, error) {
+	s.reap()
 	if s.server != nil && (!j.Warm || !s.server.canServe(j.Program)) {
 		s.stopServer()
 		s.putBack()

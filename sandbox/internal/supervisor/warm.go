@@ -44,12 +44,15 @@ func (s *supervisor) runWarm(j job) (*outcome, error) {
 	status, ok := field(e.line, "status ")
 	var left []kernel.Process
 	if e.stop != "" {
+		jobSeen := w.hasOthers(s.table.List())
 		s.sweep(w.base)
-		ok = w.awaitStatus()
+		if ok = w.awaitStatus(); !ok && !jobSeen {
+			return s.serverFailed(m, e, "with no job running"), nil
+		}
 		left = s.sweep(w.base)
 	} else if left = s.table.List(); !ok || !isFinal(syscall.WaitStatus(status)) || isAlive(left, pid) {
 		return s.serverFailed(m, e, "during the job"), nil
-	} else if slices.ContainsFunc(left, func(p kernel.Process) bool { return !w.base[p.PID] }) {
+	} else if w.hasOthers(left) {
 		left = s.sweep(w.base)
 	}
 	o := &outcome{}
@@ -72,6 +75,11 @@ func isFinal(status syscall.WaitStatus) bool { return status.Exited() || status.
 
 func isAlive(processes []kernel.Process, pid int) bool {
 	return slices.ContainsFunc(processes, func(p kernel.Process) bool { return p.PID == pid && !p.Dead })
+}
+
+// hasOthers reports whether any of the processes is not the server's own.
+func (w *server) hasOthers(processes []kernel.Process) bool {
+	return slices.ContainsFunc(processes, func(p kernel.Process) bool { return !w.base[p.PID] })
 }
 
 // awaitStatus reports whether the server has seen the end of a job that was killed.
