@@ -19,16 +19,21 @@ const (
 	runPastTheHook     = 0
 	readAsText         = 1<<lineBits - 1
 	switchLost     Hit = -1
+	defaultsRead       = 1 << (lineBits - 1)
 )
 
 // HitAt returns the hit of a line.
 func HitAt(file, line int) Hit { return Hit(file)<<lineBits | Hit(line) }
 
+// DefaultsHit returns the hit that stands for a look at the defaults of the function that starts at a line.
+func DefaultsHit(file, line int) Hit { return HitAt(file, line) | defaultsRead }
+
 // A Report is what one test process said.
 type Report struct {
-	// Runner and Tests answer Request.Describe.
-	Runner string
-	Tests  []Test
+	// These answer Request.Describe. Deselected functions have many cases, none of which runs.
+	Runner     string
+	Tests      []Test
+	Deselected []string
 	// Results are of the tests that ended, and Running is the one that did not.
 	Results []Result
 	Running string
@@ -37,6 +42,8 @@ type Report struct {
 	// Done says that pytest reached its end, with Status.
 	Done   bool
 	Status int
+	// Repeated answers Request.Repeats: the test failed each time. Controlled adds that it passed without the mutant.
+	Repeated, Controlled bool
 	// Unswitchable is the reason why this process could not serve.
 	Unswitchable string
 
@@ -121,6 +128,11 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 		err = appendJSON(&r.Skips, payload)
 	case "test":
 		err = appendJSON(&r.Tests, payload)
+	case "deselected":
+		err = appendJSON(&r.Deselected, payload)
+	case "repeated":
+		r.Repeated = true
+		err = json.Unmarshal(payload, &r.Controlled)
 	case "runner":
 		err = json.Unmarshal(payload, &r.Runner)
 	case "unswitchable":

@@ -27,11 +27,19 @@ type Launch struct {
 	Env        []string
 }
 
-// Launch takes the folders of the project, the overlay and a scratch space, and the standard modules that a server
-// should load once for all its children.
-func (r Role) Launch(root, overlay, scratch string, preload []string) Launch {
+// Shortcuts are what a baseline has shown about a suite, so that later processes can start sooner.
+type Shortcuts struct {
+	// Preload lists the standard modules that a server should load once for all its children.
+	Preload []string
+	// Deselected lists the test functions that need not be collected.
+	Deselected []string
+}
+
+// Launch takes the folders of the project, the overlay and a scratch space.
+func (r Role) Launch(root, overlay, scratch string, shortcuts Shortcuts) Launch {
+	deselected := "MUTBOX_DESELECTED=" + strings.Join(shortcuts.Deselected, "\n")
 	if r == Plain {
-		return Launch{Args: []string{"-p", "mutbox_shim.plain"}, ImportPath: []string{path.Join(overlay, packageDir)}}
+		return Launch{Args: []string{"-p", "mutbox_shim.plain"}, ImportPath: []string{path.Join(overlay, packageDir)}, Env: []string{deselected}}
 	}
 	return Launch{
 		Args:       []string{"-p", "mutbox_shim.switched"},
@@ -40,7 +48,8 @@ func (r Role) Launch(root, overlay, scratch string, preload []string) Launch {
 			"MUTBOX_ROOT=" + root,
 			"MUTBOX_SERVE=" + string(r),
 			"MUTBOX_TRACE_FILE=" + path.Join(scratch, "trace"),
-			"MUTBOX_PRELOAD=" + strings.Join(preload, " "),
+			"MUTBOX_PRELOAD=" + strings.Join(shortcuts.Preload, " "),
+			deselected,
 		},
 	}
 }

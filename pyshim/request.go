@@ -7,6 +7,8 @@ type Budget [2]int64
 type Request struct {
 	Mutant      string            `json:"mutant,omitempty"`
 	Function    *Function         `json:"function,omitempty"`
+	InDefaults  bool              `json:"in_defaults,omitempty"`
+	Repeats     int               `json:"repeats,omitempty"`
 	Tests       []string          `json:"tests,omitzero"`
 	Skip        []string          `json:"skip,omitempty"`
 	Files       []string          `json:"files,omitempty"`
@@ -22,9 +24,10 @@ type Request struct {
 	SlowTests   map[string]Budget `json:"slow_tests,omitempty"`
 }
 
-// A Function is one that no other function encloses, by its first line, that of its body and its last.
+// A Function is one that no other function encloses, by its first line, that of its def, that of its body and its last.
 type Function struct {
 	First   int      `json:"first"`
+	Header  int      `json:"header"`
 	Body    int      `json:"body"`
 	Last    int      `json:"last"`
 	Classes []string `json:"classes"`

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"time"
 
 	"mutbox/internal/runner"
 )
@@ -33,31 +34,67 @@ func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode
 	switch {
 	case err != nil || w.suite.isAside(failure.Test):
 		return testDistrusted, err
-	case setting == nil:
+	case setting.tests == nil:
 		return needsSlowerMode, nil
 	}
 
 	// Only a failure in the test's own setting has a control to stand against.
-	inSetting := tests != nil && slices.Equal(tests[:slices.Index(tests, culprit)+1], setting)
-	repeats := w.repeats(culprit, failure)
-	if !inSetting {
-		repeats = max(repeats, 1)
+	trial := w.switchedTrial(m, mode, setting.tests)
+	owed, err := w.repeatsOwed(ctx, setting, failure)
+	inSetting := tests != nil && slices.Equal(tests[:slices.Index(tests, culprit)+1], setting.tests)
+	if err == nil && !inSetting {
+		var again runner.Outcome
+		if again, err = w.try(ctx, trial); err == nil && again.Test == failure.Test && again.Kind != runner.Inconclusive {
+			inSetting, failure, owed = true, again, max(owed-1, 0)
+		}
 	}
-	failed, err := w.repeat(ctx, w.switchedTrial(m, mode, setting), failure.Test, repeats)
-	if err != nil || failed == repeats {
+	stands := false
+	if err == nil && inSetting {
+		stands, err = w.failsAgain(ctx, trial, setting, failure, owed)
+	}
+	switch {
+	case err != nil || w.suite.isAside(failure.Test):
+		return testDistrusted, err
+	case stands:
 		w.killers.learn(m, culprit)
-		return upheld, err
+		return upheld, nil
 	}
 
-	unrepeatable := inSetting || failed > 0
-	flaky, err := w.investigate(ctx, mode, culprit, setting, unrepeatable)
+	flaky, err := w.investigate(ctx, setting, inSetting)
 	switch {
 	case err != nil || flaky:
 		return testDistrusted, err
-	case unrepeatable || tests == nil:
+	case inSetting || tests == nil:
 		return doubtful, nil
 	}
 	return onlyOutOfOrder, nil
+}
+
+// failsAgain reports whether a failure in the test's own setting comes back as often as is owed.
+func (w *worker) failsAgain(ctx context.Context, trial runner.Trial, setting *setting, failure runner.Outcome, owed int) (bool, error) {
+	if failure.Controlled {
+		return true, nil
+	}
+	// Two warm processes can differ, if loading the project leaves anything to chance.
+	if trial.Mode == runner.Warm && !w.passedHere[setting.test()] {
+		control, err := w.control(ctx, w.switchedTrial(nil, trial.Mode, setting.tests), 1)
+		if err != nil || control.Kind != runner.Passed {
+			return false, err
+		}
+	}
+	// Repeats in one process share whatever chance decided as it loaded, so a test's first kill gets a process more.
+	if failure.Repeated && setting.repeatable && !w.suite.flakeSeen() {
+		owed = min(owed, 1)
+		if setting.hasKilled.Load() {
+			owed = 0
+		}
+	}
+	trial.Repeats = 0
+	failed, err := w.repeat(ctx, trial, failure.Test, owed)
+	if failed == owed {
+		setting.hasKilled.Store(true)
+	}
+	return failed == owed, err
 }
 
 // confirmLoadFailure judges a failure that belongs to no test of the baseline: an import, a hook, or a test that the
@@ -82,15 +119,21 @@ func (w *worker) confirmLoadFailure(ctx context.Context, m *runner.Mutant, mode 
 	return upheld, nil
 }
 
-// repeats returns how often a kill by this test must be repeated. A timeout is dear, and is repeated once at most.
-func (w *worker) repeats(test int, failure runner.Outcome) int {
-	switch {
-	case w.suite.proven(test):
-		return 0
-	case failure.Kind == runner.TimedOut:
-		return min(w.FlakyRuns, 1)
+// repeatsOwed returns how often a kill must be repeated. A timeout is dear: it is repeated once at most, and not at all
+// if the test can earn its trust in less time.
+func (w *worker) repeatsOwed(ctx context.Context, setting *setting, failure runner.Outcome) (int, error) {
+	test, owed := setting.test(), w.FlakyRuns
+	var err error
+	if failure.Kind == runner.TimedOut {
+		owed = min(owed, 1)
+		if owed > 0 && setting.repeatable && time.Duration(trustedPasses-w.suite.passed(test))*w.suite.cost[test] < failure.Wall {
+			err = w.vet(ctx, setting, trustedPasses, failure.Wall)
+		}
 	}
-	return w.FlakyRuns
+	if w.suite.proven(test) {
+		owed = 0
+	}
+	return owed, err
 }
 
 // repeat runs a trial until it does not fail, and returns how often it failed. A test, if given, must be the one to fail.

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"mutbox/internal/runner"
@@ -14,6 +15,8 @@ const (
 	killerPasses = 12
 	// vettingTime bounds what is spent on those passes, for a slow test.
 	vettingTime = time.Second
+	// repeatsInOneProcess spreads a test's passes over some processes.
+	repeatsInOneProcess = 25
 	// retries is how often a control that fails in the suite's own order is tried, in order to see it flake.
 	retries = 6
 )
@@ -40,23 +43,67 @@ func (w *worker) loads(ctx context.Context, key controlKey, trial runner.Trial) 
 	return w.controls[key], err
 }
 
-// setting returns the shortest run of tests, ending in this one, in which it passes with no mutant and behaves as it
-// does in the suite: alone, after those of its file, or after all. It is nil if there is none in this mode.
-func (w *worker) setting(ctx context.Context, mode runner.Mode, test int) ([]int, error) {
+// A setting is the shortest run of tests in which the last one passes with no mutant, and behaves as it does in the
+// suite: alone, after those of its file, or after all. It has no tests if there is none in its mode.
+type setting struct {
+	mode  runner.Mode
+	tests []int
+	// repeatable says that the test passes again and again in one process.
+	repeatable bool
+	hasKilled  atomic.Bool
+}
+
+func (s *setting) test() int { return s.tests[len(s.tests)-1] }
+
+func (w *worker) setting(ctx context.Context, mode runner.Mode, test int) (*setting, error) {
 	key := modeAndTest{mode, test}
-	setting, known := w.settings[key]
-	if known && len(w.suite.trusted(setting)) == len(setting) {
-		return setting, nil
+	if stored, known := w.settings.Load(key); known {
+		if found := stored.(*setting); len(w.suite.trusted(found.tests)) == len(found.tests) {
+			return found, nil
+		}
 	}
-	setting, err := w.findSetting(ctx, mode, test)
-	if err == nil && setting != nil {
-		err = w.vet(ctx, mode, setting, killerPasses, vettingTime)
+	found, err := w.settingAlone(ctx, mode, test)
+	if err == nil && found.tests == nil {
+		found.tests, err = w.findSetting(ctx, mode, test)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil && found.tests != nil {
+		err = w.vet(ctx, found, killerPasses, vettingTime)
 	}
-	w.settings[key] = setting
-	return setting, nil
+	if err == nil {
+		w.settings.Store(key, found)
+	}
+	return found, err
+}
+
+// settingAlone settles the usual case with one process: a test that needs no other, and bears being repeated.
+func (w *worker) settingAlone(ctx context.Context, mode runner.Mode, test int) (*setting, error) {
+	found := &setting{mode: mode}
+	if mode == runner.Plain {
+		return found, nil
+	}
+	times := max(2, w.affordable(test, killerPasses, vettingTime))
+	trial := w.switchedTrial(nil, mode, slices.Repeat([]int{test}, times))
+	trial.Trace = true
+	outcome, err := w.try(ctx, trial)
+	id := w.suite.tests[test].ID
+	if outcome.Kind == runner.Passed && len(outcome.Results) == times && w.coverage.behavesAsInSuite(test, outcome.Traces[id]) {
+		found.tests, found.repeatable = []int{test}, true
+	}
+	if err == nil && outcome.Test == id && len(outcome.Results) == 0 {
+		// If it now passes alone, this failure has shown it to be flaky.
+		failures := tally{}
+		failures.add(outcome)
+		if outcome, err = w.try(ctx, w.switchedTrial(nil, mode, []int{test})); err == nil {
+			failures.add(outcome)
+			err = w.distrustFlakes(failures)
+		}
+	}
+	return found, err
+}
+
+// affordable returns how many more runs of a test towards these passes fit well into the limit.
+func (w *worker) affordable(test, passes int, limit time.Duration) int {
+	return min(passes-w.suite.passed(test), int(limit/2/max(w.suite.cost[test], time.Microsecond)))
 }
 
 func (w *worker) findSetting(ctx context.Context, mode runner.Mode, test int) ([]int, error) {
@@ -106,24 +153,23 @@ func (w *worker) control(ctx context.Context, trial runner.Trial, tries int) (ou
 }
 
 // vet runs a setting with no mutant until its last test has passed often enough, and sets aside a test that fails.
-func (w *worker) vet(ctx context.Context, mode runner.Mode, setting []int, passes int, limit time.Duration) error {
-	test := setting[len(setting)-1]
-	// Running a test again in the same process is far cheaper, but not every test bears it.
-	inOneProcess := len(setting) == 1 && mode != runner.Plain
+func (w *worker) vet(ctx context.Context, s *setting, passes int, limit time.Duration) error {
+	test := s.test()
 	for started := time.Now(); w.suite.passed(test) < passes && time.Since(started) < limit; {
-		before, tests := w.suite.passed(test), setting
-		if inOneProcess {
-			affordable := int(limit / 2 / max(w.suite.cost[test], time.Microsecond))
-			tests = slices.Repeat(setting, max(1, min(passes-before, killerPasses, affordable)))
+		before, tests := w.suite.passed(test), s.tests
+		if s.repeatable {
+			tests = slices.Repeat(tests, max(1, min(repeatsInOneProcess, w.affordable(test, passes, limit))))
 		}
-		outcome, err := w.try(ctx, w.switchedTrial(nil, mode, tests))
+		outcome, err := w.try(ctx, w.switchedTrial(nil, s.mode, tests))
 		_, named := w.suite.index[outcome.Test]
 		switch {
 		case err != nil:
 			return err
 		case outcome.Kind == runner.Passed && w.suite.passed(test) > before:
-		case inOneProcess && len(outcome.Results) > 0:
-			inOneProcess = false
+		case len(tests) > len(s.tests) && len(outcome.Results) > 0:
+			// It may only be the repeats that it does not bear. Separate processes will tell.
+			apart := &setting{mode: s.mode, tests: s.tests}
+			return w.vet(ctx, apart, max(passes, w.suite.passed(test)+trustedPasses), investigationTime)
 		case named:
 			return w.distrust(Aside{Test: outcome.Test, Failures: 1, Runs: 1, Message: outcome.Message})
 		default:

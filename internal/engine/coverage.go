@@ -80,11 +80,15 @@ type reach struct {
 
 func (c *coverage) reach(m *runner.Mutant) reach {
 	site := c.code.Site(m)
-	tests := c.testsOf(site.Runs)
+	tests := c.testsOf(slices.Concat(site.Runs, site.Defined)...)
 	return reach{
-		Site: site, tests: tests, atLoad: len(within(c.load, site.Runs)) > 0,
-		shared: len(within(c.shared, site.Runs)) > 0 || len(tests) > 0 && tests[0] < c.lastDependent,
+		Site: site, tests: tests, atLoad: anyWithin(c.load, site.Runs),
+		shared: anyWithin(c.shared, site.Runs) || anyWithin(c.shared, site.Defined) || len(tests) > 0 && tests[0] < c.lastDependent,
 	}
+}
+
+func anyWithin(sorted []runner.Point, spans []runner.Span) bool {
+	return slices.ContainsFunc(spans, func(span runner.Span) bool { return len(within(sorted, span)) > 0 })
 }
 
 // testsOf returns the tests that run any point of the spans, in order. The caller must not change the list.

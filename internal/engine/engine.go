@@ -4,6 +4,7 @@ package engine
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"mutbox/internal/runner"
@@ -79,6 +80,8 @@ type run struct {
 	modes    []runner.Mode
 	coverage *coverage
 	killers  killers
+	// settings maps a modeAndTest to its *setting.
+	settings sync.Map
 	ledger   *ledger
 }
 

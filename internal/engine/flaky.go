@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"time"
-
-	"mutbox/internal/runner"
 )
 
 const (
@@ -58,14 +56,15 @@ func (r *run) untrusted(kill Verdict) bool {
 // investigate finds out whether a test whose failure did not come back is flaky. A mutant too can make a test fail by
 // chance, so a test that then passes steadily with no mutant keeps its other kills. One that is too slow to show that
 // is set aside if the very same run both failed and passed.
-func (w *worker) investigate(ctx context.Context, mode runner.Mode, test int, setting []int, unrepeatable bool) (flaky bool, err error) {
+func (w *worker) investigate(ctx context.Context, setting *setting, unrepeatable bool) (flaky bool, err error) {
+	test := setting.test()
 	id := w.suite.tests[test].ID
 	passes := trustedPasses
 	first := unrepeatable && w.suite.markShaky(test)
 	if first {
 		passes += w.suite.passed(test)
 	}
-	if err := w.vet(ctx, mode, setting, passes, investigationTime); err != nil || w.suite.isAside(id) {
+	if err := w.vet(ctx, setting, passes, investigationTime); err != nil || w.suite.isAside(id) {
 		return true, err
 	}
 	if first && w.suite.passed(test) < passes {

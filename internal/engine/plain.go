@@ -74,12 +74,15 @@ func (w *worker) confirmPlain(ctx context.Context, trial runner.Trial, failure r
 	if err != nil || w.suite.isAside(failure.Test) {
 		return false, err
 	}
-	if setting == nil {
+	if setting.tests == nil {
 		return false, w.distrust(Aside{Test: failure.Test, Failures: retries, Message: failure.Message})
 	}
-	repeats := w.repeats(culprit, failure)
+	repeats, err := w.repeatsOwed(ctx, setting, failure)
+	if err != nil {
+		return false, err
+	}
 	alone := trial
-	alone.Tests = w.suite.pick(setting)
+	alone.Tests = w.suite.pick(setting.tests)
 	if failed, err := w.repeat(ctx, alone, failure.Test, repeats); err != nil || failed == repeats {
 		return true, err
 	}
@@ -90,7 +93,7 @@ func (w *worker) confirmPlain(ctx context.Context, trial runner.Trial, failure r
 		}
 		return !w.suite.isAside(failure.Test), err
 	}
-	_, err = w.investigate(ctx, runner.Plain, culprit, setting, true)
+	_, err = w.investigate(ctx, setting, true)
 	return false, err
 }
 

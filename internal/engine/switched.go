@@ -24,7 +24,7 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 		if err != nil {
 			return err
 		}
-		verdict.TestsRun += len(outcome.Results)
+		verdict.TestsRun += passedBefore(outcome)
 		if outcome.Kind == runner.Passed {
 			verdict.Whole = tests == nil && mode == runner.Fresh
 			continue
@@ -58,6 +58,9 @@ func (w *worker) switchedTrial(m *runner.Mutant, mode runner.Mode, tests []int) 
 	trial := runner.Trial{Mode: mode, Mutant: m}
 	if tests != nil {
 		trial.Tests = w.suite.pick(tests)
+	}
+	if m != nil && len(tests) > 0 && !w.External && (!w.suite.proven(tests[0]) || mode == runner.Warm && !w.passedHere[tests[0]]) {
+		trial.Repeats = w.FlakyRuns
 	}
 	return trial
 }
@@ -100,6 +103,14 @@ func (w *worker) guesses(m *runner.Mutant, reach reach, covering []int) []int {
 		}
 	}
 	return guesses
+}
+
+// passedBefore counts the tests that ran before the one that failed, if any did.
+func passedBefore(outcome runner.Outcome) int {
+	if at := slices.IndexFunc(outcome.Results, func(result runner.Result) bool { return result.Test == outcome.Test }); at >= 0 {
+		return at
+	}
+	return len(outcome.Results)
 }
 
 var statuses = map[runner.Kind]reports.Status{

@@ -24,14 +24,14 @@ type worker struct {
 	mode runner.Mode
 	// isolating gives each trial a box of its own.
 	isolating bool
-	// settings and controls remember what passed here with no mutant. A warm process can differ from its twin in
-	// another box, so each worker keeps its own.
-	settings map[modeAndTest][]int
-	controls map[controlKey]bool
+	// server is the number of the box's warm process, and passedHere has the tests that have passed in it.
+	server     int
+	passedHere map[int]bool
+	controls   map[controlKey]bool
 }
 
 func newWorker(r *run, number int) *worker {
-	return &worker{run: r, number: number, settings: map[modeAndTest][]int{}, controls: map[controlKey]bool{}}
+	return &worker{run: r, number: number, passedHere: map[int]bool{}, controls: map[controlKey]bool{}}
 }
 
 func (w *worker) Worker() int { return w.number }
@@ -41,6 +41,10 @@ func (w *worker) Paths() sandbox.Paths { return w.box.Paths() }
 func (w *worker) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
 	result, err := w.box.Run(ctx, job)
 	w.spoiled = w.spoiled || result.Spoiled
+	if result.Server != w.server {
+		w.server = result.Server
+		clear(w.passedHere)
+	}
 	return result, err
 }
 
@@ -94,10 +98,16 @@ func (e *startError) Unwrap() error { return e.error }
 func (w *worker) note(ctx context.Context, trial runner.Trial, outcome runner.Outcome, took time.Duration) {
 	if w.suite != nil {
 		w.suite.countPasses(outcome.Results)
+		for _, result := range outcome.Results {
+			if index, known := w.suite.index[result.Test]; known && result.Status != runner.TestFailed {
+				w.passedHere[index] = true
+			}
+		}
 	}
 	if w.External && outcome.Kind != runner.Passed {
 		// The trial may have left a database in a state in which nothing passes.
-		clear(w.settings)
+		w.settings.Clear()
+		clear(w.passedHere)
 		clear(w.controls)
 	}
 	if w.Log.Enabled(ctx, levelTrace) {
@@ -118,5 +128,5 @@ func (w *worker) dropBox() {
 			w.Log.Debug("closing a sandbox", "worker", w.number, "cause", err)
 		}
 	}
-	w.box, w.spoiled = nil, false
+	w.box, w.spoiled, w.server = nil, false, 0
 }

@@ -61,6 +61,8 @@ type Trial struct {
 	// Tests run in this order. Nil is the whole suite, as the framework orders it, but for the IDs in Skip.
 	Tests []Test
 	Skip  []string
+	// Repeats offers to run the first test that often again in the same process, should it fail.
+	Repeats int
 	// KeepGoing goes on after a failure. Tidy stops, but lets the tests clean up.
 	KeepGoing, Tidy bool
 	// Describe asks for the list of tests and their times, Trace for what each runs, and Tracebacks for their output.
@@ -118,8 +120,9 @@ type Map interface {
 
 // A Site is what tracing can tell about a mutant.
 type Site struct {
-	// Runs holds a point that runs whenever the mutant does.
-	Runs Span
+	// Runs holds a point that runs whenever the mutant does. Defined is code that must run before that, and that a
+	// warm process can put right afterwards.
+	Runs, Defined []Span
 	// Users is code whose tests are the likeliest to notice a mutant that runs at load, best first.
 	Users []Span
 	// Unswitchable mutants take the plain path. Exposed ones take it if the switched path does not detect them,
@@ -151,6 +154,9 @@ type Outcome struct {
 	// Finished says that the framework got through its tests, whether or not they passed.
 	Finished bool
 	Results  []Result
+	// Repeated answers Trial.Repeats: the test failed each time. Controlled adds that it passed in between, with the
+	// mutant off.
+	Repeated, Controlled bool
 	// LoadFailed says that something outside the tests failed, such as an import.
 	LoadFailed bool
 	CPU, Wall  time.Duration

@@ -9,7 +9,7 @@ SHARD_DIGITS = 2
 
 class Mutant:
     def __init__(self, file: int, original: bytes, start: int, end: int, replacement: bytes) -> None:
-        self.file = file
+        self.file, self.original = file, original
         self.source = original[:start] + replacement + original[end:]
         self.added_lines = replacement.count(b"\n") - original.count(b"\n", start, end)
 

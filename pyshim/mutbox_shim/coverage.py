@@ -54,7 +54,8 @@ class Coverage:
 
     def report(self, test: str) -> None:
         """Teardown stands apart, as the last test of a scope also runs that of its fixtures."""
-        self._note_state()
+        if test not in self._reported:
+            self._note_state()
         lines, state, self._lines, self._state = self._lines, self._state, set(), set()
         teardown = self._tracer.take() - lines
         if test not in self._reported:

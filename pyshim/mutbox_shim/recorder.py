@@ -7,6 +7,7 @@ import hashlib
 import os
 import platform
 import resource
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Generator
@@ -19,6 +20,8 @@ from mutbox_shim.request import Request
 
 MAX_MESSAGE = 300
 RANDOM_ORDER_SEED = 1
+# A function with this many cases, all of them deselected, is not worth collecting again.
+MANY_CASES = 100
 
 
 class Recorder:
@@ -31,6 +34,10 @@ class Recorder:
         self._test, self._outcome = "", ""
         self._started = (0.0, 0.0)
         self._setup = (0.0, 0.0)
+        # While this is set, a failure does not end the process.
+        self.lingering = False
+        self._deselected: Counter[str] = Counter()
+        self._never_selected = set(os.environ.pop("MUTBOX_DESELECTED", "").splitlines())
         self._clock, self._usage = time.clock_gettime, resource.getrusage
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -77,6 +84,14 @@ class Recorder:
         key = f"{function}#{self._cases[function]}".encode(errors="replace")
         self.ids[item] = hashlib.blake2b(key, digest_size=6).hexdigest()
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[pytest.Item] | None:
+        return [] if self._never_selected and f"{collector.nodeid}::{name}" in self._never_selected else None
+
+    def pytest_deselected(self, items: list[pytest.Item]) -> None:
+        if self._request().describe:
+            self._deselected.update(map(function_of, items))
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self._fail("", f"{report.nodeid}: {_last_line(report)}")
@@ -94,12 +109,16 @@ class Recorder:
 
     def _describe(self, session: pytest.Session) -> None:
         self._channel.event("runner", f"python {'.'.join(platform.python_version_tuple()[:2])}, pytest")
+        for function, cases in self._deselected.items():
+            if MANY_CASES <= cases == self._cases[function]:
+                self._channel.event("deselected", function)
         folder = session.config.invocation_params.dir
         for item in session.items:
             if item not in self.ids:
                 self.pytest_itemcollected(item)
             file = os.path.relpath(item.path, folder)
-            self._channel.event("test", {"id": self.ids[item], "name": item.nodeid, "file": file, "function": function_of(item)})
+            test = {"id": self.ids[item], "name": item.nodeid, "file": file, "function": function_of(item)}
+            self._channel.event("test", test)
 
     def begin(self, item: pytest.Item) -> None:
         if item not in self.ids:
@@ -107,7 +126,7 @@ class Recorder:
         self._spare_traceback(item)
         self._test, self._outcome = self.ids[item], "passed"
         self._channel.line(f"start {self._test}")
-        self._step(fixtures=True)
+        self.step(fixtures=True)
         if self._request().describe:
             self._started = self._setup = self._now()
 
@@ -121,26 +140,39 @@ class Recorder:
             if request.describe and self._outcome == "skipped":
                 self._channel.event("skip", {"test": self._test, "message": _skip_reason(report)})
         if report.when == "setup":
-            self._step(fixtures=False)
+            self.step(fixtures=False)
             if request.describe:
                 self._setup = self._now()
         elif report.when == "call":
-            self._step(fixtures=True)
+            self.step(fixtures=True)
 
-    def _step(self, *, fixtures: bool) -> None:
+    def raised(self, error: BaseException) -> None:
+        """Stands in for the report on a phase that ended in an exception."""
+        unittest = sys.modules.get("unittest")
+        if isinstance(error, pytest.xfail.Exception):
+            self._outcome = "xfailed"
+        elif isinstance(error, pytest.skip.Exception) or (unittest and isinstance(error, unittest.SkipTest)):
+            self._outcome = "skipped"
+        else:
+            self._outcome = "failed"
+            self._fail(self._test, _brief(error))
+
+    def step(self, *, fixtures: bool) -> None:
         """Alone, a test pays for the wide fixtures that another one set up or tore down in the baseline."""
         request = self._request()
         cpu, wall = request.slow_tests.get(self._test, request.test_budget)
         extra_cpu, extra_wall = request.setup_budget if fixtures else (0, 0)
         self._channel.step((cpu + extra_cpu, wall + extra_wall))
 
-    def end(self) -> None:
+    def end(self) -> str:
+        """Returns the test's outcome."""
         times = ""
         if self._request().describe:
             spent = [at[clock] - self._started[clock] for at in (self._now(), self._setup) for clock in (0, 1)]
             times = "".join(f" {seconds * 1e6:.0f}" for seconds in spent)
         self._channel.line(f"end {self._test} {self._outcome}{times}")
         self._test = ""
+        return self._outcome
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
@@ -154,7 +186,7 @@ class Recorder:
     def _fail(self, test: str, message: str) -> None:
         request = self._request()
         self._channel.event("fail", {"test": test, "message": message[:MAX_MESSAGE]})
-        if request.keep_going:
+        if request.keep_going or self.lingering:
             return
         if not (request.tidy or request.tracebacks):
             self._channel.leave(1)

@@ -10,9 +10,10 @@ NO_BUDGET = (0, 0)
 
 
 class Function(TypedDict):
-    """The outermost function around a mutant: its first line, that of its body, its last, and the classes around it."""
+    """The outermost function around a mutant, by its lines, and the classes around it."""
 
     first: int
+    header: int
     body: int
     last: int
     classes: list[str]
@@ -22,12 +23,16 @@ class Function(TypedDict):
 class Request:
     mutant: str = ""
     function: Function | None = None
+    # The mutant is in the function's default values, not in its body.
+    in_defaults: bool = False
     # The tests to run, in this order; None is the whole suite as pytest orders it.
     tests: list[str] | None = None
     skip: list[str] = field(default_factory=list)
     # When given, only these files, and in them these names, are collected.
     files: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
+    # If the first test fails, it runs once without the mutant, where that can be done, and this often with it.
+    repeats: int = 0
     keep_going: bool = False
     tidy: bool = False
     tracebacks: bool = False

@@ -11,6 +11,7 @@ import stat
 import sys
 import threading
 import warnings
+from collections.abc import Iterator
 
 from mutbox_shim.channel import Channel
 from mutbox_shim.loader import Loader
@@ -31,6 +32,7 @@ class Server:
         self.request = Request()
         self.tracer: Tracer | None = None
         self.watch: StateWatch | None = None
+        self._trampoline: Trampoline | None = None
         self._forked = False
         self._preload = os.environ.pop("MUTBOX_PRELOAD", "").split()
         self._trace_file = os.environ.pop("MUTBOX_TRACE_FILE")
@@ -47,9 +49,8 @@ class Server:
         random_state = self._seeds.stop()
         _import_quietly(self._preload)
         threads = threading.active_count()
-        trampoline = None
         if not self.fresh:
-            trampoline = Trampoline(self.loader)
+            self._trampoline = Trampoline(self.loader)
             self.watch = StateWatch(self.loader.catalog.root)
         line = _fork_per_request()
 
@@ -61,21 +62,34 @@ class Server:
         try:
             if threads > 1:
                 raise UnswitchableError("a thread starts before the tests do, and would not survive a fork")
-            self._switch(trampoline)
+            self._switch()
         except UnswitchableError as reason:
             self.channel.event("unswitchable", str(reason))
             self.channel.leave(0)
 
-    def _switch(self, trampoline: Trampoline | None) -> None:
+    def _switch(self) -> None:
         if self.request.mutant:
             os.environ["MUTBOX_MUTANT"] = self.request.mutant
             self.loader.mutant = self.loader.catalog.mutant(self.request.mutant)
-            if trampoline:
-                trampoline.redirect(self.loader.mutant, self.request.function)
+            if self._trampoline:
+                self._trampoline.redirect(self.loader.mutant, self.request)
         elif self.request.trace:
             os.environ["MUTBOX_TRACE"] = self._trace_file
             self.tracer = Tracer(self.loader, self._trace_file, in_child=False)
             self.tracer.start()
+
+    @contextlib.contextmanager
+    def switched_off(self) -> Iterator[bool]:
+        """Yields whether the mutant is off. One that came in with its module stays."""
+        mutant = self.loader.mutant
+        if not (mutant and self._trampoline and self._trampoline.swaps):
+            yield False
+            return
+        self.loader.mutant, os.environ["MUTBOX_MUTANT"] = None, ""
+        self._trampoline.toggle()
+        yield True
+        self.loader.mutant, os.environ["MUTBOX_MUTANT"] = mutant, self.request.mutant
+        self._trampoline.toggle()
 
 
 class SeedWatch:

@@ -64,7 +64,8 @@ class _Outline:
             if isinstance(node, FUNCTIONS):
                 if classes is not None:
                     body = _first_line(node.body[0])
-                    self._functions.append({"first": first, "body": body, "last": last, "classes": classes})
+                    lines = {"first": first, "header": node.lineno, "body": body, "last": last}
+                    self._functions.append({**lines, "classes": classes})
                 self._visit(inner, None)
             elif isinstance(node, ast.ClassDef) and classes is not None:
                 self._visit(inner, [*classes, node.name])

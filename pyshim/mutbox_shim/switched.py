@@ -11,7 +11,8 @@ from typing import Any
 import pytest
 
 from mutbox_shim import boot
-from mutbox_shim.coverage import Coverage
+from mutbox_shim.direct import Direct
+from mutbox_shim.loop import Loop
 from mutbox_shim.recorder import Recorder
 from mutbox_shim.server import Server
 
@@ -33,37 +34,17 @@ class Switched:
         if session.testsfailed:
             return None  # pytest reports the collection errors
         by_id = {self._recorder.ids.get(item): item for item in session.items}
-        self._server.serve()
-        request, channel = self._server.request, self._server.channel
-        self._recorder.choose(session)
-        items = session.items if request.tests is None else [by_id[test] for test in request.tests if test in by_id]
-        coverage = Coverage(self._server, session.config) if self._server.tracer else None
-        for index, item in enumerate(items):
-            self._run(item, items[index + 1] if index + 1 < len(items) else None, coverage)
-            if session.shouldfail or session.shouldstop:
-                raise session.Failed(session.shouldfail or session.shouldstop)
-        if coverage:
-            channel.step(request.load_budget)
-            coverage.finish()
-        # Only the whole suite stands for a cold run, with all that happens at its end.
-        if request.tests is not None and not request.tidy:
-            status = int(bool(session.testsfailed))
-            channel.line(f"done {status}")
-            channel.leave(status)
+        direct = Direct(session, self._recorder)
+        with direct.in_force():
+            if not self._server.fresh:
+                for item in session.items:
+                    direct.serves(item)
+            self._server.serve()
+            wanted = self._server.request.tests
+            self._recorder.choose(session)
+            items = session.items if wanted is None else [by_id[test] for test in wanted if test in by_id]
+            Loop(self._server, self._recorder, direct, session).run(items)
         return True
-
-    def _run(self, item: pytest.Item, following: Any, coverage: Coverage | None) -> None:
-        repeated = following is item
-        doctest = getattr(item, "dtest", None) if repeated else None
-        names = dict(doctest.globs) if doctest else None
-        self._recorder.begin(item)
-        # Naming the parent makes pytest tear the test down although it comes again.
-        item.config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent if repeated else following)
-        if coverage:
-            coverage.report(self._recorder.ids[item])
-        self._recorder.end()
-        if doctest:
-            doctest.globs = names  # a doctest empties them as it ends
 
 
 class Narrowing:

@@ -19,6 +19,8 @@ LINE_BITS = 24
 RUN_PAST_THE_HOOK = 0
 READ_AS_TEXT = (1 << LINE_BITS) - 1
 SWITCH_LOST = -1
+# With this bit, a hit says that the defaults of the function that starts at the line were looked at.
+DEFAULTS_READ = 1 << (LINE_BITS - 1)
 
 MONITORING_TOOL = 4
 
@@ -113,7 +115,12 @@ class Tracer:
         if event not in AUDITED or not self._active:
             return
         catalog = self._loader.catalog
-        if event == "exec":
+        if event in ("object.__getattr__", "object.__setattr__"):
+            if arguments[1] in ("__defaults__", "__kwdefaults__") and type(arguments[0]) is type(walk):
+                code = arguments[0].__code__
+                if code.co_filename in self._bases:
+                    self._hit(self._bases[code.co_filename] | DEFAULTS_READ | code.co_firstlineno)
+        elif event == "exec":
             file = catalog.index_of(getattr(arguments[0], "co_filename", ""))
             if file is not None:
                 if not any(arguments[0] is module for module in self._loader.loaded.get(file, ())):
@@ -128,4 +135,4 @@ class Tracer:
             self._hit(SWITCH_LOST)
 
 
-AUDITED = frozenset({"exec", "open", *exposure.SPAWNS})
+AUDITED = frozenset({"exec", "open", "object.__getattr__", "object.__setattr__", *exposure.SPAWNS})

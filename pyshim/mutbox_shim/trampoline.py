@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import __future__
 
+import ast
 import gc
 import inspect
 import warnings
@@ -12,10 +13,11 @@ from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, Gen
 
 from mutbox_shim.catalog import Mutant
 from mutbox_shim.loader import Loader, walk
-from mutbox_shim.request import Function
+from mutbox_shim.request import Request
 
 KIND_FLAGS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 FUTURE_FLAGS = __future__.annotations.compiler_flag
+INERT = (ast.Constant, ast.Tuple, ast.List, ast.Dict, ast.UnaryOp, ast.unaryop, ast.Name, ast.Attribute, ast.Load)
 SUSPENDED_CODE = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
 
 
@@ -32,6 +34,8 @@ class Trampoline:
         self._functions: dict[int, list[FunctionType]] = {}
         # Lines of code that is live in a form that cannot be redirected: a suspended frame, or an altered copy.
         self._pinned: dict[int, set[int]] = {}
+        # Each live function that is redirected, with an attribute and the value that it does not have now.
+        self.swaps: list[tuple[FunctionType, str, object]] = []
         known = set()
         for file, modules in loader.loaded.items():
             for module in modules:
@@ -53,7 +57,8 @@ class Trampoline:
         if file is not None:
             self._pinned.setdefault(file, set()).add(code.co_firstlineno)
 
-    def redirect(self, mutant: Mutant, function: Function | None) -> None:
+    def redirect(self, mutant: Mutant, request: Request) -> None:
+        function = request.function
         if mutant.file not in self._loader.loaded:
             return  # the import hook applies it
         if function is None or mutant.file in self._loader.transformed:
@@ -64,13 +69,23 @@ class Trampoline:
         originals = self._starting_at.get((mutant.file, first))
         if not originals:
             raise UnswitchableError("its function was not compiled")
-        lines = decode_source(mutant.source).split("\n", last + mutant.added_lines)
-        text = _in_context(lines[first - 1 : last + mutant.added_lines], first, function["classes"])
-        body_indent = _indent(lines[function["body"] - 1])
+        lines = _lines(mutant.source, last + mutant.added_lines)
+        text = _in_context(lines[first - 1 :], first, function["classes"])
         for original in originals:
+            if request.in_defaults:
+                before = _in_context(_lines(mutant.original, last)[first - 1 :], first, function["classes"])
+                for live in self._functions.get(id(original), ()):
+                    self.swaps.append((live, *_changed_default(live, before, text)))
+                continue
             # A function's cells cannot change, and the mutant may have dropped the only super().
-            keeper = f"\n{body_indent}if 0: __class__" if "__class__" in original.co_freevars else ""
-            self._replace(original, _compile(text + keeper, original))
+            keeper = f"\n{_indent(lines[function['body'] - 1])}if 0: __class__"
+            self._replace(original, _compile(text + keeper if "__class__" in original.co_freevars else text, original))
+        self.toggle()
+
+    def toggle(self) -> None:
+        for index, (live, attribute, value) in enumerate(self.swaps):
+            self.swaps[index] = live, attribute, getattr(live, attribute)
+            setattr(live, attribute, value)
 
     def _replace(self, original: CodeType, mutated: CodeType) -> None:
         old, new = list(walk(original)), list(walk(mutated))
@@ -82,7 +97,7 @@ class Trampoline:
             for live in self._functions.get(id(before), ()):
                 if _shape(before) != _shape(after):
                     raise UnswitchableError("it changes a closure's variables or a function's kind")
-                live.__code__ = after
+                self.swaps.append((live, "__code__", after))
 
 
 def _shape(code: CodeType) -> tuple[object, ...]:
@@ -99,6 +114,36 @@ def _outermost_functions(code: CodeType) -> list[CodeType]:
             elif nested.co_name.isidentifier() and nested.co_name != "__annotate__":
                 found.append(nested)
     return found
+
+
+def _lines(source: bytes, count: int) -> list[str]:
+    return decode_source(source).split("\n", count)[:count]
+
+
+def _changed_default(live: FunctionType, before: str, after: str) -> tuple[str, object]:
+    """The attribute that holds the mutated default, and its new value. Neither value may take any code to work out."""
+    for (key, old), (_, new) in zip(_defaults(before), _defaults(after), strict=True):
+        if ast.dump(old) == ast.dump(new):
+            continue
+        if not all(isinstance(node, INERT) for node in (*ast.walk(old), *ast.walk(new))):
+            break
+        try:
+            value = eval(compile(ast.Expression(new), "<default>", "eval"), {"__builtins__": {}})
+        except Exception:
+            break
+        if isinstance(key, str):
+            return "__kwdefaults__", {**(live.__kwdefaults__ or {}), key: value}
+        values = live.__defaults__ or ()
+        return "__defaults__", (*values[:key], value, *values[key + 1 :])
+    raise UnswitchableError("its default value is no literal")
+
+
+def _defaults(text: str) -> list[tuple[int | str, ast.expr]]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        arguments = next(node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.arguments))
+    named = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+    return [*enumerate(arguments.defaults), *((name.arg, value) for name, value in named if value)]
 
 
 def _indent(line: str) -> str:

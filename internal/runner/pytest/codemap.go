@@ -1,6 +1,7 @@
 package pytest
 
 import (
+	"regexp"
 	"slices"
 	"sort"
 
@@ -10,6 +11,9 @@ import (
 	"mutbox/pyshim"
 )
 
+// maxDeselected keeps the list short enough for a variable.
+const maxDeselected = 200
+
 // A codeMap places mutants among the lines that the shim traces.
 type codeMap struct {
 	runner         *Runner
@@ -17,12 +21,14 @@ type codeMap struct {
 	index          map[*mutators.Source]int
 	unhooked, read map[int]bool
 	switchLost     bool
+	shortcuts      pyshim.Shortcuts
 }
 
 func newCodeMap(r *Runner, report *pyshim.Report) *codeMap {
 	code := &codeMap{
 		runner: r, survey: report.Survey, index: map[*mutators.Source]int{},
 		unhooked: report.Unhooked, read: report.Read, switchLost: report.SwitchLost,
+		shortcuts: pyshim.Shortcuts{Preload: report.Survey.Stdlib, Deselected: report.Deselected[:min(len(report.Deselected), maxDeselected)]},
 	}
 	for index, file := range r.Files {
 		code.index[file.Source] = index
@@ -48,7 +54,13 @@ func (c *codeMap) Site(mutant *runner.Mutant) runner.Site {
 	for ; at >= 0 && outline.Statements[at][1] >= mutant.FirstLine; at-- {
 		first, last = min(first, outline.Statements[at][0]), max(last, outline.Statements[at][1])
 	}
-	site := runner.Site{Runs: span(file, first, last), Unswitchable: c.unhooked[file], Exposed: c.switchLost || c.read[file]}
+	site := runner.Site{Runs: []runner.Span{span(file, first, last)}, Unswitchable: c.unhooked[file], Exposed: c.switchLost || c.read[file]}
+	if function, inDefaults := c.functionAround(mutant); inDefaults {
+		// A default value matters only to a call, or to code that looks at it.
+		looked := runner.Point(pyshim.DefaultsHit(file, function.First))
+		site.Defined = site.Runs
+		site.Runs = []runner.Span{span(file, function.Body, function.Last), {First: looked, Last: looked}}
+	}
 
 	at = lastStartingBy(mutant.FirstLine, len(outline.Definitions), func(i int) int { return outline.Definitions[i].First })
 	if at >= 0 && outline.Definitions[at].Last >= mutant.FirstLine {
@@ -63,15 +75,25 @@ func span(file, first, last int) runner.Span {
 	return runner.Span{First: runner.Point(pyshim.HitAt(file, first)), Last: runner.Point(pyshim.HitAt(file, last))}
 }
 
-// functionAround returns the outermost function whose body holds the mutant, or nil.
-func (c *codeMap) functionAround(mutant *runner.Mutant) *pyshim.Function {
+// functionAround returns the outermost function whose body or default values hold the mutant, or nil.
+func (c *codeMap) functionAround(mutant *runner.Mutant) (function *pyshim.Function, inDefaults bool) {
 	functions := c.survey.Files[c.index[mutant.Source]].Functions
-	at := lastStartingBy(mutant.FirstLine, len(functions), func(i int) int { return functions[i].Body })
+	at := lastStartingBy(mutant.FirstLine, len(functions), func(i int) int { return functions[i].Header })
 	if at < 0 || functions[at].Last < mutant.LastLine {
-		return nil
+		return nil, false
 	}
-	return &functions[at]
+	function = &functions[at]
+	switch {
+	case mutant.FirstLine >= function.Body:
+		return function, false
+	case mutant.LastLine < function.Body && literal.MatchString(mutant.Source.Text[mutant.Start:mutant.End]):
+		return function, true
+	}
+	return nil, false
 }
+
+// literal matches text that calls nothing.
+var literal = regexp.MustCompile(`^[^(]*$`)
 
 // Refusal looks for a module that the tests took from elsewhere. A file that only shares its name with one is no sign
 // of that, unless it lies on the import path or the tests load nothing of ours.

@@ -25,6 +25,7 @@ func (r *Runner) outcome(trial runner.Trial, result sandbox.Result) runner.Outco
 		return outcome
 	}
 	outcome.Finished, outcome.Test = report.Done, report.Running
+	outcome.Repeated, outcome.Controlled = report.Repeated, report.Controlled
 	outcome.Results = results(report)
 	outcome.LoadFailed = slices.ContainsFunc(report.Failures, func(note pyshim.Note) bool { return note.Test == "" })
 	r.describe(&outcome, report)

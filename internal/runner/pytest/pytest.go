@@ -61,12 +61,12 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 }
 
 func (r *Runner) pytest(box runner.Box, trial runner.Trial) sandbox.Program {
-	var preload []string
+	var shortcuts pyshim.Shortcuts
 	if code := r.surveyed.Load(); code != nil && !trial.Describe {
-		preload = code.survey.Stdlib
+		shortcuts = code.shortcuts
 	}
 	paths := box.Paths()
-	launch := roles[trial.Mode].Launch(paths.Root, paths.Tools, paths.Cache, preload)
+	launch := roles[trial.Mode].Launch(paths.Root, paths.Tools, paths.Cache, shortcuts)
 	env := r.Env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...)
 	return sandbox.Program{Argv: slices.Concat(r.Argv, launch.Args, r.Args), Env: append(env, launch.Env...)}
 }
@@ -74,7 +74,7 @@ func (r *Runner) pytest(box runner.Box, trial runner.Trial) sandbox.Program {
 func (r *Runner) request(trial runner.Trial) pyshim.Request {
 	budgets := trial.Budgets
 	request := pyshim.Request{
-		Skip: trial.Skip, KeepGoing: trial.KeepGoing, Tidy: trial.Tidy, Tracebacks: trial.Tracebacks,
+		Skip: trial.Skip, Repeats: trial.Repeats, KeepGoing: trial.KeepGoing, Tidy: trial.Tidy, Tracebacks: trial.Tracebacks,
 		Describe: trial.Describe, Trace: trial.Trace,
 		LoadBudget: microseconds(budgets.Load), SetupBudget: microseconds(budgets.Setup), TestBudget: microseconds(budgets.Test),
 		SlowTests: map[string]pyshim.Budget{},
@@ -82,7 +82,7 @@ func (r *Runner) request(trial runner.Trial) pyshim.Request {
 	if trial.Mutant != nil {
 		request.Mutant = trial.Mutant.ID
 		if code := r.surveyed.Load(); code != nil {
-			request.Function = code.functionAround(trial.Mutant)
+			request.Function, request.InDefaults = code.functionAround(trial.Mutant)
 		}
 	}
 	if trial.Tests == nil {
