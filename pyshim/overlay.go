@@ -64,7 +64,7 @@ func Overlay(files []File) (map[string][]byte, error) {
 // byteEdit gives a mutant in the file's own encoding, so that the shim needs no codec.
 func byteEdit(source *mutators.Source, original []byte, mutant mutators.Mutant) (start, end int, replacement []byte) {
 	mark := len(original) - len(source.Text)
-	if mark == 0 && isASCII(mutant.Replacement) || bytes.HasPrefix(original, []byte("\ufeff")) {
+	if string(original) == source.Text && isASCII(mutant.Replacement) || bytes.HasPrefix(original, []byte("\ufeff")) {
 		return mark + mutant.Start, mark + mutant.End, []byte(mutant.Replacement)
 	}
 	mutated := source.Apply(mutant)

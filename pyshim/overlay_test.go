@@ -77,9 +77,6 @@ func TestByteEditGivesTheMutantInAnyEncoding(t *testing.T) {
 		"GB 18030": {"gb18030", "a中ÿ", simplifiedchinese.GB18030},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if c.coding == "gb18030" {
-				t.Skip("known fault: byteEdit takes a file that is as long as its text for UTF-8")
-			}
 			random := rand.New(rand.NewPCG(1, 2))
 			header := ""
 			if c.coding != "" {

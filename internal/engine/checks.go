@@ -86,35 +86,37 @@ func (w *worker) checkGroup(ctx context.Context, group []*runner.Mutant) error {
 }
 
 // packGroups deals mutants, given in the order of their files, into few groups. One mutant can mask another, so a group
-// has one per function. Code that never runs masks nothing: there it may have one per line.
+// has one per function. Code that never runs masks nothing: there they need only not overlap.
 func packGroups(mutants []*runner.Mutant, uncovered func(*runner.Mutant) bool) [][]*runner.Mutant {
 	var groups [][]*runner.Mutant
-	// ends holds, for each group, the line up to which the current file is taken.
-	var ends []int
+	// last holds, for each group, its last mutant in the current file.
+	var last []*runner.Mutant
 	var source *mutators.Source
 	// seats says, for each function, which groups hold a mutant of it, and whether that one needs the function to itself.
 	seats := map[string]map[int]bool{}
 	for _, m := range mutants {
 		if m.Source != source {
 			source = m.Source
-			clear(ends)
+			clear(last)
 			clear(seats)
 		}
 		if seats[m.Function] == nil {
 			seats[m.Function] = map[int]bool{}
 		}
-		exclusive := !uncovered(m) && m.Function != ""
+		runs := !uncovered(m)
+		exclusive := runs && m.Function != ""
 		at := 0
 		for ; at < len(groups); at++ {
 			taken, occupied := seats[m.Function][at]
-			if ends[at] < m.FirstLine && (!occupied || !exclusive && !taken) {
+			free := last[at] == nil || last[at].LastLine < m.FirstLine || last[at].End < m.Start && !runs && uncovered(last[at])
+			if free && (!occupied || !exclusive && !taken) {
 				break
 			}
 		}
 		if at == len(groups) {
-			groups, ends = append(groups, nil), append(ends, 0)
+			groups, last = append(groups, nil), append(last, nil)
 		}
-		groups[at], ends[at] = append(groups[at], m), m.LastLine
+		groups[at], last[at] = append(groups[at], m), m
 		seats[m.Function][at] = exclusive
 	}
 	return groups

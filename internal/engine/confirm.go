@@ -56,7 +56,9 @@ func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode
 	case err != nil || w.suite.isAside(failure.Test):
 		return testDistrusted, err
 	case stands:
-		w.killers.learn(m, culprit)
+		if len(setting.tests) == 1 {
+			w.killers.learn(m, culprit)
+		}
 		return upheld, nil
 	}
 

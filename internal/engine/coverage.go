@@ -123,9 +123,19 @@ func within(sorted []runner.Point, span runner.Span) []runner.Point {
 	return sorted[first:max(first, end)]
 }
 
-// behavesAsInSuite reports whether a test, run apart from the suite, did nothing that the suite had done for it.
+// behavesAsInSuite reports whether a test, run apart from the suite, differs only in work that the suite has done
+// before it with the same code, such as filling a memo. A mutant there does the same harm either way.
 func (c *coverage) behavesAsInSuite(test int, apart runner.Trace) bool {
-	inSuite := c.traces[test]
-	return slices.Equal(apart.Points, inSuite.Points) &&
-		!slices.ContainsFunc(apart.State, func(state string) bool { return !slices.Contains(inSuite.State, state) })
+	inSuite, catchesUp := c.traces[test], false
+	for _, point := range apart.Points {
+		if _, same := slices.BinarySearch(inSuite.Points, point); same {
+			continue
+		}
+		_, atLoad := slices.BinarySearch(c.load, point)
+		if others := c.reachedBy[point]; !atLoad && (len(others) == 0 || others[0] > test) {
+			return false
+		}
+		catchesUp = true
+	}
+	return catchesUp || !slices.ContainsFunc(apart.State, func(state string) bool { return !slices.Contains(inSuite.State, state) })
 }

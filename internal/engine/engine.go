@@ -79,6 +79,7 @@ type run struct {
 	// modes are the switched modes that serve this suite. coverage is nil if there are none.
 	modes    []runner.Mode
 	coverage *coverage
+	ranking  *ranking
 	killers  killers
 	// settings maps a modeAndTest to its *setting.
 	settings sync.Map

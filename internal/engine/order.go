@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -52,28 +51,17 @@ func (k *killers) near(m *runner.Mutant) []int {
 	return tests
 }
 
-// likeliestFirst orders trusted tests, given in the suite's order: those that killed a neighbour, then one case of
-// each test function, then the rest. Slow tests come after quick ones.
+// likeliestFirst orders trusted tests, given in the suite's order: those that killed a neighbour, those whose names
+// speak of the mutant, then the rest by their rank.
 func (r *run) likeliestFirst(m *runner.Mutant, tests []int) []int {
-	var front, firsts, rest []int
+	var front []int
 	for _, killer := range r.killers.near(m) {
 		if _, covers := slices.BinarySearch(tests, killer); covers && !slices.Contains(front, killer) {
 			front = append(front, killer)
 		}
 	}
-	previous := ""
-	for _, test := range tests {
-		function := r.suite.tests[test].Function
-		switch {
-		case slices.Contains(front, test):
-		case function != previous:
-			firsts = append(firsts, test)
-		default:
-			rest = append(rest, test)
-		}
-		previous = function
-	}
-	others := append(firsts, rest...)
-	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(r.suite.cost[a]/quickTest, r.suite.cost[b]/quickTest) })
-	return append(front, others...)
+	rest := slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return slices.Contains(front, test) })
+	slices.SortFunc(rest, func(a, b int) int { return r.ranking.rank[a] - r.ranking.rank[b] })
+	named := r.ranking.namedLike(m, rest)
+	return slices.Concat(front, named, slices.DeleteFunc(rest, func(test int) bool { return slices.Contains(named, test) }))
 }

@@ -49,6 +49,7 @@ func (w *worker) learnCoverage(ctx context.Context, traced runner.Outcome, budge
 		return err
 	}
 	w.coverage = newCoverage(w.suite, traced.Map, traced.Load, traces, blind)
+	w.ranking = newRanking(w.coverage)
 	return w.compareOrders(ctx, budgets)
 }
 

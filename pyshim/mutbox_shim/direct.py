@@ -84,13 +84,13 @@ class Direct:
         item.funcargs.update(parameters)
         marks = len(item.own_markers)
         with self._as_in_pytest():
-            ordinary = True
+            ordinary, streams = True, (sys.stdout, sys.stderr)
             try:
                 setup(item=item)
                 self._recorder.step(fixtures=False)
                 call(item=item)
                 # pytest cannot go on once a test has closed what it captures with.
-                ordinary = not (sys.stdout.closed or sys.stderr.closed)
+                ordinary = not any(stream.closed for stream in streams)
             except BaseException as error:
                 ordinary = self._judge(item, error)
             self._recorder.step(fixtures=True)
