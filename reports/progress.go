@@ -76,10 +76,15 @@ func (p *Progress) Update(from, to Status) {
 
 // Line prints text, made printable, above the bar.
 func (p *Progress) Line(text string) {
+	_, _ = fmt.Fprintln(p, Printable(strings.TrimSuffix(text, "\n")))
+}
+
+// Write prints whole lines above the bar as they are, colours included. The caller makes them printable.
+func (p *Progress) Write(lines []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.erase()
-	p.write(Printable(strings.TrimSuffix(text, "\n")) + "\n")
+	return p.out.Write(lines)
 }
 
 // Stop takes the bar away. It may be called twice, and Line still works afterwards.

@@ -66,11 +66,11 @@ func indented(text string) string {
 }
 
 func (m *messages) print(label, code, text string) {
+	var out io.Writer = os.Stderr
 	if m.progress != nil {
-		m.progress.Line("mutbox: " + label + " " + indented(text))
-		return
+		out = m.progress
 	}
-	fmt.Fprintln(os.Stderr, "mutbox:", paint(m.color, code, label), indented(text))
+	fmt.Fprintln(out, "mutbox:", paint(m.color, code, label), indented(text))
 }
 
 func (m *messages) reportError(err error) {
