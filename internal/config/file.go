@@ -134,7 +134,7 @@ func readTable(name string, open func() (*os.File, error)) (map[string]any, erro
 		return nil, fault.Refuse("%s: %w", name, err).WithHint("mend it, or name another file with -c FILE")
 	}
 	shared := filepath.Base(name) == pyproject
-	if shared && !bytes.Contains(text, []byte("mutbox")) {
+	if shared && !bytes.Contains(bytes.ToLower(text), []byte("mutbox")) {
 		return nil, nil
 	}
 	if bytes.Count(text, []byte("="))+bytes.Count(text, []byte("[")) > MaxFileEntries {
@@ -142,17 +142,15 @@ func readTable(name string, open func() (*os.File, error)) (map[string]any, erro
 	}
 	document := map[string]any{}
 	if err := toml.Unmarshal(text, &document); err != nil {
-		if positioned, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, column := positioned.Position()
-			name = fmt.Sprintf("%s:%d:%d", name, line, column)
-		}
-		return nil, fault.Refuse("%s: not valid TOML: %s", name, strings.TrimPrefix(err.Error(), "toml: "))
+		return nil, syntaxError(name, text, err)
 	}
 	tools, _ := document["tool"].(map[string]any)
 	table, isTable := tools["mutbox"].(map[string]any)
 	switch {
 	case tools["mutbox"] != nil && !isTable:
 		return nil, fault.Refuse("%s: tool.mutbox is not a table", name)
+	case shared && !isTable:
+		return nil, checkHeadings(name, document)
 	case shared || isTable && len(document) == 1:
 		return table, nil
 	}

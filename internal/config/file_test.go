@@ -37,6 +37,13 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		"timeout = 2020-01-01":             "takes text",
 		"[sandbox]\nmemory = '1g'":         "takes text",
 		"paths = '..'":                     "outside the project",
+		"workers =\u00a01":                 "mutbox.toml:1:10: not valid TOML: unexpected character U+00A0",
+		"\nignore = “a”":                   "unexpected character U+201C '“'",
+		"ignore = a":                       "in straight quotes",
+		`paths = "src\m.py"`:               "if it has a backslash",
+		"workers = 1\rpids = 20\r":         "LF or CRLF",
+		"ignore = 'caf\xe9'":               "save the file as UTF-8",
+		"workers =":                        "key = value",
 		"tool.mutbox = 1":                  "not a table",
 		"\nworkers = = 1":                  "mutbox.toml:2:",
 		"a = " + strings.Repeat("[", 1e5):  "more keys and tables than the limit",
@@ -73,6 +80,16 @@ func TestAPyprojectWithoutOurTableSetsNothing(t *testing.T) {
 		s.equal(s.load(nil).Workers, 0)
 		s.refuses(flags{"config": {pyproject}}, "has no [tool.mutbox] table")
 	}
+}
+
+func TestAMistypedHeadingIsRefused(t *testing.T) {
+	s := newSite(t)
+	for _, heading := range []string{"[mutbox]", "[tools.mutbox]", "[tool.Mutbox]", "[Tool.MUTBOX]"} {
+		s.write("project/pyproject.toml", "[tool.ruff]\n"+heading+"\nworkers = 3")
+		s.refuses(nil, "unknown table "+heading+"\ndid you mean [tool.mutbox]?")
+	}
+	s.write("project/pyproject.toml", "[dependency-groups]\nmutbox = ['mutbox']\n[tool.uv.sources]\nmutbox = {path = '..'}")
+	s.equal(s.load(nil).Workers, 0)
 }
 
 func TestAnyValueOfAnyKeyIsRefusedOrLeavesTheSandboxShut(t *testing.T) {
