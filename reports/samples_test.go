@@ -52,7 +52,7 @@ func shopReport() *Report {
 	m.CoveredBy, m.KilledBy = []string{"1"}, []string{"1"}
 	m.Mutbox = &Details{Path: "plain", Function: "shipping", Failure: "assert 500 == 499"}
 	price.mutate("b2000001", "number", "5000", "5001", Timeout).Static = true
-	price.mutate("c3000001", "call", "format(\n        total / 100, \".2f\"\n    )", "None", NoCoverage)
+	price.mutate("c3000001", "call", "format(\n        total / 100, \".2f\"\n    )", "None", NoCoverage).Mutbox = &Details{Path: "switched"}
 	cart := &File{Language: "python", Source: "def add(items, item):\r\n    items.append(item)\r\n    return len(items) + 0\r\n"}
 	cart.mutate("d4000001", "statement", "items.append(item)", "pass", Killed)
 	cart.mutate("e5000001", "arithmetic", "+", "-", Ignored).StatusReason = "pragma"

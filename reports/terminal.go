@@ -110,6 +110,9 @@ func (p *printer) testsNote(m *Mutant) string {
 		verb, ids, count = "killed by", m.KilledBy, len(m.KilledBy)
 	}
 	if len(ids) == 0 {
+		if m.Static && m.Status == Survived {
+			return stories["static"]
+		}
 		return ""
 	}
 	note := verb + " " + head(shortTestName(p.testName(ids[0])), maxMessageBytes/2)

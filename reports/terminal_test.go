@@ -112,6 +112,17 @@ run by     tests/test_price.py::test_free_shipping
 	}
 }
 
+func TestAMutantWithNoTestsSaysWhy(t *testing.T) {
+	r := shopReport()
+	if out := printed(Terminal{}, func(t Terminal) { t.Show(r, r.All()[5]) }); !strings.Contains(out, "how        coverage, measured") {
+		t.Errorf("an uncovered mutant is said to have run:\n%s", out)
+	}
+	r.Files["tool.go"].Mutants[0].Static = true
+	if out := printed(Terminal{}, func(t Terminal) { t.Results(r, false) }); !strings.Contains(out, "\n  the code runs while its module loads\n") {
+		t.Errorf("no word on the import-time survivor:\n%s", out)
+	}
+}
+
 func TestLongCodeIsCut(t *testing.T) {
 	body := strings.Repeat("call()\n", 49) + "call()"
 	file := &File{Source: strings.Repeat("é", 9000) + body + strings.Repeat("é", 9000)}

@@ -22,14 +22,15 @@ var statusLabels = map[Status]string{
 
 // stories say how a verdict was reached, by the facts in Details. The HTML page tells the same ones.
 var stories = map[string]string{
-	"static":   "the code runs while its module loads",
-	"switched": "switched on in a warm process, and run against the tests that may see it",
-	"plain":    "written into a copy of the project, and run against the whole suite from cold",
-	"isolated": "written into a copy in a sandbox of its own, and run against the whole suite from cold",
-	"group":    "checked in a group: the whole suite passed from cold with this and other undetected mutants written in",
-	"alone":    "checked alone, against the whole suite from cold",
-	"verified": "verified by a second run",
-	"cached":   "taken from an earlier run",
+	"static":    "the code runs while its module loads",
+	"switched":  "switched on in a warm process, and run against the tests that may see it",
+	"unreached": "coverage, measured with no mutant, shows no trusted test that reaches it",
+	"plain":     "written into a copy of the project, and run against the whole suite from cold",
+	"isolated":  "written into a copy in a sandbox of its own, and run against the whole suite from cold",
+	"group":     "checked in a group: the whole suite passed from cold with this and other undetected mutants written in",
+	"alone":     "checked alone, against the whole suite from cold",
+	"verified":  "verified by a second run",
+	"cached":    "taken from an earlier run",
 }
 
 func (m *Mutant) story() []string {
@@ -40,8 +41,12 @@ func (m *Mutant) story() []string {
 		}
 		return ""
 	}
+	path := d.Path
+	if path == "switched" && m.Status == NoCoverage {
+		path = "unreached"
+	}
 	var told []string
-	for _, fact := range []string{when(m.Static, "static"), d.Path, d.Check, when(d.Verified && d.Check == "", "verified"), when(d.Cached, "cached")} {
+	for _, fact := range []string{when(m.Static, "static"), path, d.Check, when(d.Verified && d.Check == "", "verified"), when(d.Cached, "cached")} {
 		if story, ok := stories[fact]; ok {
 			told = append(told, story)
 		}

@@ -50,6 +50,14 @@ pageTest("mutants stand in highlighted source, and tell their story", "shop", "#
   await page.waitForSelector(".permalink >> text=3fa9c1d2");
 });
 
+pageTest("an uncovered mutant is not said to have run, and a long operator name stays whole", "shop", "#mutant=c3000001", async (page) => {
+  assert.match(await page.innerText(".story"), /coverage, measured/i);
+  const heading = page.locator("#detail h2");
+  const { height } = await heading.boundingBox();
+  await heading.evaluate((node) => node.replaceChildren("regex_character_class"));
+  assert.equal((await heading.boundingBox()).height, height);
+});
+
 pageTest("keys walk the survivors, and the address follows", "shop", "", async (page) => {
   const seen = [];
   for (const key of "nnnnppkj") {

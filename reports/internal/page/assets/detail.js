@@ -39,7 +39,8 @@ export function detailPane(mutant) {
   const killers = mutant.killedBy ?? [];
 
   return element("div", "",
-    element("div", "detail-head", badge(mutant.status), element("h2", "", mutant.mutatorName), permalink, close),
+    element("div", "detail-head", badge(mutant.status), permalink, close),
+    element("h2", "", mutant.mutatorName),
     element("p", "place", link("", { ...placeOf(mutant), view: "" }, `${mutant.file.path}:${mutant.line + 1}`),
       rank > 0 && element("span", "muted", rank, " of ", undetected.length, " undetected")),
     diffBlock(mutant),
@@ -66,8 +67,9 @@ function shellWord(id) {
 }
 
 /** @param {Mutant} mutant */
-function storyOf({ mutbox = {}, static: atLoad }) {
-  const { path, check, verified, cached } = mutbox;
+function storyOf({ mutbox = {}, static: atLoad, status }) {
+  const { check, verified, cached } = mutbox;
+  const path = mutbox.path === "switched" && status === "NoCoverage" ? "unreached" : mutbox.path;
   const told = new Map(Object.entries(words.stories));
   return [atLoad && "static", path, check, verified && !check && "verified", cached && "cached"].flatMap((fact) => told.get(fact || "") ?? []);
 }
