@@ -15,7 +15,7 @@ server: Server | None = None
 
 
 def start() -> None:
-    global server  # noqa: PLW0603 - the pytest plugin picks it up from here
+    global server  # the pytest plugin picks it up from here
     root = os.environ.get("MUTBOX_ROOT")
     if root is None:
         return

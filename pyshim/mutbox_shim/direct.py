@@ -35,13 +35,13 @@ class Direct:
         plugins = session.config.pluginmanager
         self._capture: Any = plugins.get_plugin("capturemanager")
         self._logging: Any = plugins.get_plugin("logging-plugin")
-        self._usable = self._capture and self._logging and self._logging.log_level is None
-        self._usable = self._usable and plugins.has_plugin("warnings") and not self._logging._log_cli_enabled()
+        self._usable = all(map(plugins.get_plugin, ("capturemanager", "logging-plugin", "warnings")))
+        self._usable = self._usable and self._logging.log_level is None and not self._logging._log_cli_enabled()
         self._replaced = [plugins.get_plugin(name) for name in REPLACED_PLUGINS]
         self._plans: dict[pytest.Item, tuple[list[Any], dict[str, object]] | None] = {}
         self._phases = functools.cache(self._phase_hooks)
         # No conftest is loaded from here on.
-        session.gethookproxy = functools.cache(session.gethookproxy)  # type: ignore[method-assign]
+        session.gethookproxy = functools.cache(session.gethookproxy)  # type: ignore[assignment]
 
     @contextlib.contextmanager
     def in_force(self) -> Iterator[None]:
@@ -86,32 +86,41 @@ class Direct:
         with self._as_in_pytest():
             ordinary, streams = True, (sys.stdout, sys.stderr)
             try:
-                setup(item=item)
+                self._run_phase(setup, item=item)
                 self._recorder.step(fixtures=False)
-                call(item=item)
-                # pytest cannot go on once a test has closed what it captures with.
-                ordinary = not any(stream.closed for stream in streams)
+                self._run_phase(call, item=item)
             except BaseException as error:
                 ordinary = self._judge(item, error)
             self._recorder.step(fixtures=True)
             try:
-                teardown(item=item, nextitem=following)
+                self._run_phase(teardown, item=item, nextitem=following)
             except BaseException as error:
                 ordinary = ordinary and self._judge(item, error)
         item._request, item.funcargs = False, None
+        # pytest cannot go on once a test has closed what it captures with.
+        ordinary = ordinary and not any(stream.closed for stream in streams)
         return ordinary and (len(item.own_markers) == marks or _needs_no_report(item))
+
+    def _run_phase(self, hook: Any, **arguments: object) -> None:
+        """pytest gives each phase its streams anew, and its log handlers, which fail on a bad format."""
+        for handler in (self._logging.caplog_handler, self._logging.report_handler):
+            if handler not in logging.root.handlers:
+                logging.root.addHandler(handler)
+        stdout, stderr = sys.stdout, sys.stderr
+        try:
+            hook(**arguments)
+        finally:
+            if sys.stdout is not stdout or sys.stderr is not stderr:
+                self._capture.suspend_global_capture(in_=False)
+                self._capture.resume_global_capture()
 
     @contextlib.contextmanager
     def _as_in_pytest(self) -> Iterator[None]:
-        """pytest's log handlers fail a test whose message cannot be formatted."""
-        root, handlers = logging.root, (self._logging.caplog_handler, self._logging.report_handler)
         self._capture.resume_global_capture()
-        for handler in handlers:
-            root.addHandler(handler)
         with warnings.catch_warnings(record=True):
             yield
-        for handler in handlers:
-            root.removeHandler(handler)
+        for handler in (self._logging.caplog_handler, self._logging.report_handler):
+            logging.root.removeHandler(handler)
             if handler.records:
                 handler.reset()
 

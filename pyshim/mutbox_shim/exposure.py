@@ -64,9 +64,12 @@ def _isolates(words: list[str]) -> bool:
     for index, word in enumerate(words):
         name = word.rpartition("/")[2]
         letters = "IES" if "python" in name else "iu" if name == "env" else ""
-        for option in words[index + 1 :] if letters else ():
+        options = iter(words[index + 1 :] if letters else ())
+        for option in options:
             if not option.startswith("-") or option in ("-c", "-m"):
                 break
-            if not option.startswith(("--", "-W", "-X")) and any(letter in option for letter in letters):
+            if option in ("-W", "-X"):
+                next(options, None)  # its value
+            elif not option.startswith(("--", "-W", "-X")) and any(letter in option for letter in letters):
                 return True
     return any(word.startswith("PYTHONPATH=") for word in words)

@@ -149,13 +149,13 @@ class Recorder:
     def raised(self, error: BaseException) -> None:
         """Stands in for the report on a phase that ended in an exception."""
         unittest = sys.modules.get("unittest")
-        if isinstance(error, pytest.xfail.Exception):
-            self._outcome = "xfailed"
-        elif isinstance(error, pytest.skip.Exception) or (unittest and isinstance(error, unittest.SkipTest)):
-            self._outcome = "skipped"
-        else:
+        xfailed = isinstance(error, pytest.xfail.Exception)
+        skipped = isinstance(error, pytest.skip.Exception) or (unittest and isinstance(error, unittest.SkipTest))
+        if not (xfailed or skipped):
             self._outcome = "failed"
             self._fail(self._test, _brief(error))
+        elif self._outcome == "passed":
+            self._outcome = "xfailed" if xfailed else "skipped"
 
     def step(self, *, fixtures: bool) -> None:
         """Alone, a test pays for the wide fixtures that another one set up or tore down in the baseline."""

@@ -54,10 +54,10 @@ class _Outline:
                 inner += case.body
             header_end = last
             if inner:
-                header_end = node.subject.end_lineno if isinstance(node, ast.Match) else _first_line(inner[0]) - 1
                 # Code may share its line with the end of a header.
+                header_end = _header_end(node)
                 if not isinstance(node, ast.Match):
-                    header_end = max(header_end, _header_end(node))
+                    header_end = max(header_end, _first_line(inner[0]) - 1)
             self._statement(first, header_end)
             if classes is not None:
                 self._definition(node, first, header_end)
@@ -84,7 +84,7 @@ class _Outline:
             users = [(self._file, first, node.end_lineno or last)]
         elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-                users += self._users.get(getattr(target, "id", None) or getattr(target, "attr", ""), [])
+                users += self._users.get(str(getattr(target, "id", getattr(target, "attr", ""))), [])
         if users:
             self._definitions.append({"first": first, "last": max(first, last), "users": users[:MAX_USERS]})
 

@@ -1,7 +1,6 @@
 """Redirects a live function to its mutant by replacing its code object, so that no frame is added."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast
@@ -36,7 +35,7 @@ class Trampoline:
         self._pinned: dict[int, set[int]] = {}
         # Each live function that is redirected, with an attribute and the value that it does not have now.
         self.swaps: list[tuple[FunctionType, str, object]] = []
-        known = set()
+        known: set[int] = set()
         for file, modules in loader.loaded.items():
             for module in modules:
                 known.update(map(id, walk(module)))
