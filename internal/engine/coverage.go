@@ -126,16 +126,28 @@ func within(sorted []runner.Point, span runner.Span) []runner.Point {
 // behavesAsInSuite reports whether a test, run apart from the suite, differs only in work that the suite has done
 // before it with the same code, such as filling a memo. A mutant there does the same harm either way.
 func (c *coverage) behavesAsInSuite(test int, apart runner.Trace) bool {
-	inSuite, catchesUp := c.traces[test], false
+	inSuite := c.traces[test]
+	// forerunners did that work in the suite. What they left changed, the test may change too.
+	forerunners, catchesUpOnLoad := map[int]bool{test: true}, false
 	for _, point := range apart.Points {
 		if _, same := slices.BinarySearch(inSuite.Points, point); same {
 			continue
 		}
 		_, atLoad := slices.BinarySearch(c.load, point)
-		if others := c.reachedBy[point]; !atLoad && (len(others) == 0 || others[0] > test) {
+		others := c.reachedBy[point]
+		if !atLoad && (len(others) == 0 || others[0] > test) {
 			return false
 		}
-		catchesUp = true
+		catchesUpOnLoad = catchesUpOnLoad || atLoad
+		for _, other := range others {
+			if other < test {
+				forerunners[other] = true
+			}
+		}
 	}
-	return catchesUp || !slices.ContainsFunc(apart.State, func(state string) bool { return !slices.Contains(inSuite.State, state) })
+	unexplained := slices.Clone(apart.State)
+	for other := range forerunners {
+		unexplained = slices.DeleteFunc(unexplained, func(state string) bool { return slices.Contains(c.traces[other].State, state) })
+	}
+	return catchesUpOnLoad || len(unexplained) == 0
 }

@@ -37,7 +37,8 @@ func (w *worker) learnCoverage(ctx context.Context, traced runner.Outcome, budge
 		return err
 	}
 	if !usable {
-		w.modes = nil
+		// The test that failed may only be very flaky.
+		w.modes, w.RepeatPlain = nil, w.RepeatPlain || traced.Test != ""
 		why := cmp.Or(traced.Message, traced.Reason, "they give other outcomes")
 		if traced.Test != "" {
 			why = w.nameOf(traced.Test) + ": " + why
@@ -73,7 +74,7 @@ func (w *worker) blindTests(ctx context.Context, traced runner.Outcome, failures
 	if traced.Kind == runner.Passed && w.suite.asInBaseline(traced.Results) {
 		return nil, true, nil
 	}
-	untraced, err := w.try(ctx, runner.Trial{Mode: runner.Fresh})
+	untraced, err := w.control(ctx, runner.Trial{Mode: runner.Fresh}, retries)
 	if err != nil || untraced.Kind != runner.Passed || !w.suite.asInBaseline(untraced.Results) {
 		return nil, false, err
 	}
