@@ -88,6 +88,10 @@ func (w *worker) confirmPlain(ctx context.Context, trial runner.Trial, failure r
 	}
 	// The mutant may do its harm in one test and fail another.
 	if failed, err := w.repeat(ctx, trial, failure.Test, repeats); err != nil || failed == repeats {
+		// Or the test is flaky: it has both failed and passed with this mutant.
+		if err == nil {
+			err = w.vet(ctx, setting, trustedPasses, vettingTime)
+		}
 		if err == nil {
 			_, err = w.control(ctx, runner.Trial{Mode: runner.Plain}, retries)
 		}
