@@ -32,9 +32,9 @@ SELF_CONTAINED = frozenset({"_pytest.python", "_pytest.fixtures", "_pytest.monke
 class Direct:
     def __init__(self, session: pytest.Session, recorder: Recorder) -> None:
         self._config, self._recorder = session.config, recorder
-        plugins = session.config.pluginmanager
-        self._capture: Any = plugins.get_plugin("capturemanager")
-        self._logging: Any = plugins.get_plugin("logging-plugin")
+        plugins: Any = session.config.pluginmanager
+        self._capture = plugins.get_plugin("capturemanager")
+        self._logging = plugins.get_plugin("logging-plugin")
         self._usable = all(map(plugins.get_plugin, ("capturemanager", "logging-plugin", "warnings")))
         self._usable = self._usable and self._logging.log_level is None and not self._logging._log_cli_enabled()
         self._replaced = [plugins.get_plugin(name) for name in REPLACED_PLUGINS]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import sys
 import sysconfig
 import warnings
@@ -115,8 +116,13 @@ def _module_files() -> Iterator[tuple[str, str]]:
             yield name, file
 
 
+@functools.cache
+def _stdlib_folder() -> str:
+    return sysconfig.get_path("stdlib")
+
+
 def _is_stdlib(name: str, file: str) -> bool:
-    in_library = file.startswith(sysconfig.get_path("stdlib")) and "-packages/" not in file
+    in_library = file.startswith(_stdlib_folder()) and "-packages/" not in file
     return in_library and name.partition(".")[0] in sys.stdlib_module_names
 
 
