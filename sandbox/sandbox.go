@@ -38,6 +38,8 @@ func (e *Engine) Prepare(ctx context.Context, cfg Config) (*Sandbox, error) {
 		return nil, err
 	}
 	cfg.Snapshot.noticeLeftOut(cfg.Notice)
+	cfg.Snapshot.noticeDamage(cfg.Notice)
+	discardDamagedSupervisors(cfg.Notice)
 
 	s := &Sandbox{}
 	if e.docker == nil {

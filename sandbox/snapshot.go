@@ -28,6 +28,8 @@ type Snapshot struct {
 	tools   usage
 	// leftOut names what was asked for but could not be stored, with the reason.
 	leftOut []string
+	// remade says that the cache held a damaged copy.
+	remade bool
 }
 
 // TakeSnapshot stores files, which are slash paths below root: regular files, symlinks (never followed) and folders.
@@ -58,8 +60,7 @@ func TakeSnapshot(root string, files []string, extra map[string]string, tools ma
 		return nil, fault.Refuse("the project takes %s, past the limit of %s for a snapshot; %s",
 			bytesize(s.project.bytes), bytesize(MaxSnapshotBytes), s.project.largest).WithHint("%s", s.project.hint)
 	}
-	s.archive, s.digest, s.size, err = storeArchive(func(w io.Writer) error { return writeArchive(w, project, overlay) })
-	if err != nil {
+	if err := s.store(func(w io.Writer) error { return writeArchive(w, project, overlay) }); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -91,5 +92,11 @@ func (s *Snapshot) noticeLeftOut(notice func(string)) {
 		notice(fmt.Sprintf("left out of the snapshot: %s and %d more", strings.Join(s.leftOut[:mostNamed], ", "), count-mostNamed))
 	} else if count > 0 {
 		notice("left out of the snapshot: " + strings.Join(s.leftOut, ", "))
+	}
+}
+
+func (s *Snapshot) noticeDamage(notice func(string)) {
+	if s.remade {
+		notice("the cached snapshot was damaged, so it is made again")
 	}
 }

@@ -24,27 +24,27 @@ const (
 	abandonedAfter = time.Hour
 )
 
-// storeArchive returns an open file with what write writes. An equal one in the user's cache folder is reused.
-func storeArchive(write func(io.Writer) error) (archive *os.File, digest string, size int64, err error) {
-	if digest, err = digestOf(write); err != nil {
-		return nil, "", 0, err
+// store gives the snapshot an open file with what write writes. An equal one in the user's cache folder is reused.
+func (s *Snapshot) store(write func(io.Writer) error) (err error) {
+	if s.digest, err = digestOf(write); err != nil {
+		return err
 	}
 	dir, cacheErr := snapshotCacheDir()
 	if cacheErr == nil {
-		if archive = openCached(dir, digest); archive == nil {
-			archive, digest, cacheErr = writeCached(dir, write)
+		if s.archive, s.remade = openCached(dir, s.digest); s.archive == nil {
+			s.archive, s.digest, cacheErr = writeCached(dir, write)
 		}
-		pruneSnapshots(dir, digest, time.Now())
+		pruneSnapshots(dir, s.digest, time.Now())
 	}
 	if cacheErr != nil {
 		// A user with no home folder, or a full one, only loses the reuse.
-		if archive, digest, err = writeTemporary("", write); err != nil {
-			return nil, "", 0, fault.Fail("the snapshot cannot be stored: %w", err).WithHint("free some space, or point TMPDIR at another folder")
+		if s.archive, s.digest, err = writeTemporary("", write); err != nil {
+			return fault.Fail("the snapshot cannot be stored: %w", err).WithHint("free some space, or point TMPDIR at another folder")
 		}
-		_ = os.Remove(archive.Name())
+		_ = os.Remove(s.archive.Name())
 	}
-	size, err = archive.Seek(0, io.SeekEnd)
-	return archive, digest, size, err
+	s.size, err = s.archive.Seek(0, io.SeekEnd)
+	return err
 }
 
 func snapshotCacheDir() (string, error) {
@@ -63,10 +63,10 @@ func digestOf(write func(io.Writer) error) (string, error) {
 }
 
 // openCached returns nil if the archive is missing or damaged.
-func openCached(dir, digest string) *os.File {
+func openCached(dir, digest string) (archive *os.File, damaged bool) {
 	archive, err := os.Open(filepath.Join(dir, digest+".tar"))
 	if err != nil {
-		return nil
+		return nil, false
 	}
 	found, err := digestOf(func(w io.Writer) error {
 		_, err := io.Copy(w, archive)
@@ -74,10 +74,10 @@ func openCached(dir, digest string) *os.File {
 	})
 	if err != nil || found != digest {
 		_ = archive.Close()
-		return nil
+		return nil, true
 	}
 	_ = os.Chtimes(archive.Name(), time.Time{}, time.Now())
-	return archive
+	return archive, false
 }
 
 func writeCached(dir string, write func(io.Writer) error) (*os.File, string, error) {

@@ -33,17 +33,17 @@ func supervisorBinary(ctx context.Context, goos, goarch string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	cache, err := os.UserCacheDir()
+	dir, err := supervisorCacheDir()
 	if err != nil {
-		return "", fault.Fail("no folder for the supervisor: %w", err).WithHint("set HOME or XDG_CACHE_HOME")
+		return "", err
 	}
-	path := filepath.Join(cache, "mutbox", "supervisor", fmt.Sprintf("%s-%s-%s", digest, goos, goarch))
+	prefix := fmt.Sprintf("%s-%s-%s-", digest, goos, goarch)
 	buildingSupervisor.Lock()
 	defer buildingSupervisor.Unlock()
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		return path, nil
+	if cached := cachedSupervisors(dir, prefix); len(cached) > 0 {
+		return cached[0], nil
 	}
-	work, err := makeWorkFolder(filepath.Dir(path))
+	work, err := makeWorkFolder(dir)
 	if err != nil {
 		return "", fault.Fail("cannot store the supervisor: %w", err).WithHint("set XDG_CACHE_HOME to a folder that you can write")
 	}
@@ -61,6 +61,11 @@ func supervisorBinary(ctx context.Context, goos, goarch string) (string, error) 
 	if err := os.Chmod(built, 0o755); err != nil {
 		return "", err
 	}
+	checksum, err := checksumOf(built)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, prefix+checksum)
 	return path, os.Rename(built, path)
 }
 
