@@ -133,8 +133,11 @@ func (r *containerRun) create(ctx context.Context, config *container.Config, hos
 	limited, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	config.Labels = map[string]string{runLabel: r.id, ownerLabel: ownerOf(os.Getpid())}
-	created, err := r.engine.docker.ContainerCreate(limited, config, host, nil, nil, namePrefix(r.id)+strconv.FormatInt(r.serial.Add(1), 10))
+	name := namePrefix(r.id) + strconv.FormatInt(r.serial.Add(1), 10)
+	created, err := r.engine.docker.ContainerCreate(limited, config, host, nil, nil, name)
 	if err != nil {
+		// Only the answer may have been lost. What cannot be removed now, the next run sweeps.
+		_ = r.engine.removeContainer(limited, name)
 		return "", nil, err
 	}
 	r.mu.Lock()
