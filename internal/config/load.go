@@ -28,6 +28,8 @@ type Input struct {
 	StartsSandbox bool
 	Cwd           string
 	LookupEnv     func(name string) (string, bool)
+	// Environ, as NAME=VALUE, is searched for mistyped names.
+	Environ []string
 }
 
 // A setting is an option's values as one source gave them.
@@ -81,6 +83,7 @@ func Load(input Input) (*Config, error) {
 	if err := l.addArguments(); err != nil {
 		return nil, err
 	}
+	l.noticeUnknownVariables()
 	l.config.FlakyRunsGiven = l.sources["flaky-runs"] != FromDefault
 	if err := l.placeReports(); err != nil {
 		return nil, err

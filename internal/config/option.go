@@ -85,7 +85,7 @@ func (o Option) Variables() []string {
 	}
 	var variables []string
 	for _, name := range o.longNames() {
-		variables = append(variables, "MUTBOX_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_")))
+		variables = append(variables, variableOf(name))
 	}
 	return variables
 }

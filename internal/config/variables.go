@@ -1,0 +1,41 @@
+package config
+
+import (
+	"slices"
+	"strings"
+)
+
+const variablePrefix = "MUTBOX_"
+
+// sandboxVariables are those that mutbox gives to tests, which may run mutbox in turn.
+var sandboxVariables = []string{
+	"MUTBOX_MUTANT", "MUTBOX_WORKER",
+	"MUTBOX_DESELECTED", "MUTBOX_PRELOAD", "MUTBOX_ROOT", "MUTBOX_SERVE", "MUTBOX_TRACE", "MUTBOX_TRACE_FILE",
+}
+
+func variableOf(name string) string {
+	return variablePrefix + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+}
+
+// noticeUnknownVariables does not refuse, as it would a flag: the environment may also serve another version of mutbox.
+func (l *loader) noticeUnknownVariables() {
+	known := slices.Clone(sandboxVariables)
+	var names []string
+	for _, option := range Options {
+		if option.From(FromVariable) {
+			known, names = append(known, option.Variables()...), append(names, option.longNames()...)
+		}
+	}
+	for _, variable := range slices.Sorted(slices.Values(l.Environ)) {
+		name, value, _ := strings.Cut(variable, "=")
+		word, ours := strings.CutPrefix(strings.ToUpper(name), variablePrefix)
+		if !ours || value == "" || slices.Contains(known, name) || slices.Contains(l.config.PassEnv, variable) {
+			continue
+		}
+		if nearest := Nearest(word, names); nearest != "" {
+			l.notice("the variable %s is unknown, and ignored; did you mean %s?", name, variableOf(nearest))
+		} else {
+			l.notice("the variable %s is unknown, and ignored", name)
+		}
+	}
+}
