@@ -13,6 +13,7 @@ import (
 	"github.com/google/shlex"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/job"
 )
 
 // openBrowser follows the convention of $BROWSER: a list of commands to try, in which %s is the address.
@@ -34,7 +35,7 @@ func openBrowser(ctx context.Context, page string) error {
 		// A text browser needs the terminal, so wait; an interrupt leaves the browser open.
 		process := exec.Command(words[0], words[1:]...)
 		process.Stdin, process.Stdout, process.Stderr = os.Stdin, os.Stdout, os.Stderr
-		if _, err := abandonable(ctx, func() (any, error) { return nil, process.Run() }); err == nil || ctx.Err() != nil {
+		if _, err := job.Abandonable(ctx, func() (any, error) { return nil, process.Run() }); err == nil || ctx.Err() != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/job"
 )
 
 const (
@@ -87,7 +88,7 @@ func Main(ctx context.Context, version string, args []string) int {
 	if stop, ok := errors.AsType[interrupt](context.Cause(ctx)); ok {
 		stopped := fault.Fail("%w", stop)
 		if c.command != nil && c.command.Name == "run" {
-			stopped.Hint = resumeHint
+			stopped.Hint = job.ResumeHint
 		}
 		c.reportError(stopped)
 		return stop.exitCode()
@@ -150,7 +151,7 @@ func (c *call) loadQuietly(input config.Input) (_ *config.Config, err error) {
 	if input.Groups == nil {
 		input.Groups = c.command.groups
 	}
-	input.Flags, input.LookupEnv = c.flags, os.LookupEnv
+	input.Flags, input.LookupEnv, input.Environ = c.flags, os.LookupEnv, os.Environ()
 	return config.Load(input)
 }
 

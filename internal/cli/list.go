@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"mutbox/internal/config"
+	"mutbox/internal/job"
 	"mutbox/internal/project"
 )
 
@@ -30,7 +31,7 @@ func list(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	tree, err := abandonable(ctx, func() (*project.Tree, error) { return project.Scan(cfg) })
+	tree, err := job.Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(cfg) })
 	if err != nil {
 		return err
 	}

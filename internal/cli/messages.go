@@ -118,7 +118,16 @@ func (c *call) withUI(work func(job.UI) error) error {
 		c.progress = nil
 	}()
 	log := slog.New(slog.NewTextHandler(c.messages, &slog.HandlerOptions{Level: c.level}))
-	return work(job.UI{Progress: progress, Notice: c.notice, Log: log, Version: c.version})
+	return work(job.UI{Progress: progress, Notice: c.notice, Log: log, Version: c.version, Redirected: redirectedStreams()})
+}
+
+func redirectedStreams() (files []os.FileInfo) {
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if info, err := stream.Stat(); err == nil && info.Mode().IsRegular() {
+			files = append(files, info)
+		}
+	}
+	return files
 }
 
 // printJSON prints an array with one item to a line, so that a long one is never held twice.

@@ -9,6 +9,7 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/job"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
@@ -61,7 +62,7 @@ func (c *call) chosenReport(ctx context.Context, cfg *config.Config) (*reports.R
 	if name == "" {
 		return lastReport(ctx, cfg)
 	}
-	report, err := abandonable(ctx, func() (*reports.Report, error) {
+	report, err := job.Abandonable(ctx, func() (*reports.Report, error) {
 		if name == "-" {
 			return reports.Read(os.Stdin)
 		}

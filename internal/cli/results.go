@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mutbox/internal/config"
+	"mutbox/internal/job"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
@@ -49,7 +50,7 @@ func results(ctx context.Context, c *call) error {
 }
 
 func lastReport(ctx context.Context, cfg *config.Config) (*reports.Report, error) {
-	return abandonable(ctx, func() (*reports.Report, error) { return store.LastReport(cfg.Root) })
+	return job.Abandonable(ctx, func() (*reports.Report, error) { return store.LastReport(cfg.Root) })
 }
 
 // lastVerdict finds in the last run the mutant that the first argument names.

@@ -13,8 +13,6 @@ import (
 	"mutbox/reports"
 )
 
-const resumeHint = "the next run resumes, unless it has --no-cache"
-
 // sandboxGroups are the options of every command that runs the project's code.
 func sandboxGroups(more ...config.Group) []config.Group {
 	return append(more, config.Where, config.Trust, config.Snapshot, config.Tests, config.Sandbox, config.Logging)
@@ -49,6 +47,8 @@ func runCommand() *command {
 func (c *call) judge(cfg *config.Config, show func(reports.Terminal, *reports.Report), work func(job.UI) (*reports.Report, error)) error {
 	var report *reports.Report
 	stopped := c.withUI(func(ui job.UI) (err error) {
+		// A run is worth more than its progress lines.
+		defer outlivePipes()()
 		report, err = work(ui)
 		return err
 	})
@@ -56,6 +56,9 @@ func (c *call) judge(cfg *config.Config, show func(reports.Terminal, *reports.Re
 		return stopped
 	}
 	unwritten := c.writeReports(cfg, report, cfg.Reports)
+	if stopped != nil && unwritten != nil {
+		c.notice(unwritten.Error())
+	}
 	terminal := c.terminal()
 	if cfg.ReportsToStdout() {
 		terminal = terminalOf(os.Stderr, os.Stderr)
@@ -75,7 +78,7 @@ func incomplete(report *reports.Report) error {
 		return fault.Fail("the results are incomplete: no verdict for %d of the mutants", failed+pending).
 			WithHint("mutbox results --all lists them, and mutbox show ID says what went wrong")
 	case pending > 0:
-		return fault.Fail("the results are incomplete: %d of the mutants did not run", pending).WithHint(resumeHint)
+		return fault.Fail("the results are incomplete: %d of the mutants did not run", pending).WithHint(job.ResumeHint)
 	}
 	return nil
 }

@@ -34,26 +34,18 @@ func WatchSignals(exit func(code int)) context.Context {
 func watch(signals <-chan os.Signal, exit func(code int)) context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
-		cancel(interrupt((<-signals).(syscall.Signal)))
+		first := (<-signals).(syscall.Signal)
+		// Ctrl-C also ends the tee in `mutbox run 2>&1 | tee log`.
+		outlivePipes()
+		cancel(interrupt(first))
 		exit(interrupt((<-signals).(syscall.Signal)).exitCode())
 	}()
 	return ctx
 }
 
-// abandonable waits for work that has nothing to clean up and may block, such as reading a pipe.
-func abandonable[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	var result T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = work()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		var none T
-		return none, context.Cause(ctx)
-	}
+// outlivePipes makes a write to a standard stream that nobody reads an error, where it would end the process.
+func outlivePipes() (undo func()) {
+	broken := make(chan os.Signal, 1)
+	signal.Notify(broken, syscall.SIGPIPE)
+	return func() { signal.Stop(broken) }
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -23,6 +24,8 @@ type UI struct {
 	Notice   func(string)
 	Log      *slog.Logger
 	Version  string
+	// Redirected are the files that mutbox's own output goes to.
+	Redirected []os.FileInfo
 }
 
 // A job is a project that is ready to have its code run.
@@ -52,7 +55,7 @@ func newJob(cfg *config.Config, ui UI) *job {
 // open finds the mutants, and gives each stack its snapshot and sandbox. The job must be closed whatever it returns.
 func (j *job) open(ctx context.Context) (err error) {
 	j.ui.Progress.Stage("finding mutants")
-	if j.tree, err = project.Scan(j.cfg); err != nil {
+	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(j.cfg) }); err != nil {
 		return err
 	}
 	j.notice(j.tree.Notices...)
@@ -127,6 +130,6 @@ func (j *job) withMaxTime(ctx context.Context) (context.Context, context.CancelF
 		return context.WithCancel(ctx)
 	}
 	cause := fault.Fail("%w after %v, so the results are incomplete", errOutOfTime, j.cfg.MaxTime).
-		WithHint("the next run resumes, unless it has --no-cache")
+		WithHint(ResumeHint)
 	return context.WithDeadlineCause(ctx, j.started.Add(j.cfg.MaxTime), cause)
 }

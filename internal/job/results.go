@@ -96,6 +96,7 @@ func (r *results) finish() *reports.Report {
 	run.Seconds = time.Since(j.started).Round(time.Millisecond).Seconds()
 	run.FlakyTests = slices.SortedFunc(maps.Values(r.asides), func(a, b reports.FlakyTest) int { return cmp.Compare(a.Name, b.Name) })
 	names := r.report.TestNames()
+	isUnlisted := func(test string) bool { return names[test] == "" }
 	for id, mutant := range r.mutants {
 		if mutant.Mutbox != nil && mutant.Mutbox.Verified {
 			run.Verified++
@@ -103,8 +104,9 @@ func (r *results) finish() *reports.Report {
 		if r.changed[id] {
 			run.Changed++
 		}
-		// A mutant can add a test, which the baseline then does not list.
-		mutant.KilledBy = slices.DeleteFunc(mutant.KilledBy, func(test string) bool { return names[test] == "" })
+		// A mutant can add a test, which the baseline then does not list. A resumed run may stop before it lists any.
+		mutant.KilledBy = slices.DeleteFunc(mutant.KilledBy, isUnlisted)
+		mutant.CoveredBy = slices.DeleteFunc(slices.Clone(mutant.CoveredBy), isUnlisted)
 	}
 	r.report.Finish()
 	return r.report

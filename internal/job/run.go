@@ -13,11 +13,15 @@ import (
 	"mutbox/images"
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
+	"mutbox/internal/fault"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
+
+// ResumeHint is the next step after a run that was cut short.
+const ResumeHint = "the next run resumes, unless it has --no-cache"
 
 // An entry is a line of the journal.
 type entry struct {
@@ -39,13 +43,13 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 		return nil, err
 	}
 	defer func() { _ = folder.Close() }()
-	journal, earlier, damage, err := store.OpenJournal[entry](folder, j.resumeKey(), !cfg.NoCache && !cfg.Untrusted)
+	journal, earlier, unused, err := store.OpenJournal[entry](folder, j.resumeKey(), !cfg.NoCache && !cfg.Untrusted)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = journal.Close() }()
-	if damage != "" {
-		j.notice(damage)
+	if unused != "" {
+		j.notice(unused)
 	}
 
 	results := newResults(j, project.Outline(j.targets), journal.Append)
@@ -56,10 +60,31 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 	}
 	j.close()
 	report := results.finish()
-	if err := folder.SaveReport(report); err != nil || stopped != nil || !report.Mutbox.Complete {
-		return report, cmp.Or(stopped, err)
+	if err := j.save(folder, report, resumable(stopped)); err != nil || !report.Mutbox.Complete {
+		return report, err
 	}
 	return report, journal.Finish()
+}
+
+// save returns the error that stopped the job, if one did, and then tells of its own in a notice.
+func (j *job) save(folder *store.Store, report *reports.Report, stopped error) error {
+	err := folder.SaveReport(report)
+	if stopped != nil && err != nil {
+		j.notice(err.Error())
+	}
+	return cmp.Or(stopped, err)
+}
+
+// resumable adds to a failure's hint that the verdicts so far are kept.
+func resumable(stopped error) error {
+	hint := fault.HintOf(stopped)
+	if stopped == nil || fault.IsRefusal(stopped) || hint == ResumeHint {
+		return stopped
+	}
+	if hint != "" {
+		hint += "; "
+	}
+	return fault.Fail("%w", stopped).WithHint("%s", hint+ResumeHint)
 }
 
 func lockStore(cfg *config.Config) (*store.Store, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -36,7 +37,10 @@ func (j *job) addSuite(ctx context.Context, found *stack.Stack) (err error) {
 			return err
 		}
 	}
-	if s.snapshot, err = sandbox.TakeSnapshot(cfg.Root, j.snapshotFiles(), found.Extra, found.Overlay); err != nil {
+	s.snapshot, err = Abandonable(ctx, func() (*sandbox.Snapshot, error) {
+		return sandbox.TakeSnapshot(cfg.Root, j.snapshotFiles(), found.Extra, found.Overlay)
+	})
+	if err != nil {
 		return err
 	}
 	s.sandbox, err = j.engine.Prepare(ctx, sandbox.Config{
@@ -52,10 +56,16 @@ func (j *job) addSuite(ctx context.Context, found *stack.Stack) (err error) {
 	return nil
 }
 
-// snapshotFiles leaves out this run's own outputs: a partial report must not keep the next run from resuming.
+// snapshotFiles leaves out this run's own outputs: a log or a partial report must not keep the next run from resuming.
 func (j *job) snapshotFiles() []string {
 	return slices.DeleteFunc(slices.Clone(j.tree.Files), func(name string) bool {
-		return slices.ContainsFunc(j.cfg.Reports, func(output config.Output) bool { return output.Path == filepath.Join(j.cfg.Root, name) })
+		path := filepath.Join(j.cfg.Root, name)
+		isThisFile := func(stream os.FileInfo) bool {
+			info, err := os.Lstat(path)
+			return err == nil && os.SameFile(info, stream)
+		}
+		return slices.ContainsFunc(j.cfg.Reports, func(output config.Output) bool { return output.Path == path }) ||
+			slices.ContainsFunc(j.ui.Redirected, isThisFile)
 	})
 }
 

@@ -51,7 +51,7 @@ func Verify(ctx context.Context, cfg *config.Config, ui UI, ids []string) (*repo
 		return nil, stopped
 	}
 	overrule(last, results.finish())
-	return last, cmp.Or(stopped, folder.SaveReport(last))
+	return last, j.save(folder, last, stopped)
 }
 
 func pick(last *reports.Report, ids []string) ([]reports.Located, error) {

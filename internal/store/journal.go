@@ -38,7 +38,7 @@ type Journal[T any] struct {
 }
 
 // OpenJournal opens the journal of a locked store. With resume, it returns the records that an unfinished run
-// with the same key left. Otherwise it starts afresh.
+// with the same key left. Otherwise it starts afresh. The notice says why any earlier records are not used.
 func OpenJournal[T any](s *Store, key string, resume bool) (j *Journal[T], earlier []T, notice string, err error) {
 	header := fmt.Appendf(nil, "mutbox journal %d %x", journalVersion, sha256.Sum256([]byte(key)))
 	var kept journalContent[T]
@@ -75,6 +75,12 @@ func readEarlier[T any](s *Store, header []byte) (content journalContent[T], not
 		return content, fmt.Sprintf("%s/%s is larger than %d GiB, so this run starts afresh", Folder, journalFile, MaxJournalSize>>30)
 	}
 	content = readJournal[T](file, header)
+	if content.foreign && len(content.records) > 0 {
+		return journalContent[T]{}, "the unfinished run is not resumed: the project's files, its dependencies or the settings have changed since"
+	}
+	if content.foreign {
+		return journalContent[T]{}, ""
+	}
 	if content.damagedLine > 0 {
 		notice = fmt.Sprintf("%s/%s is torn or damaged at line %d, so the verdicts from there on are reached again", Folder, journalFile, content.damagedLine)
 	}
@@ -86,6 +92,8 @@ type journalContent[T any] struct {
 	// size is the length of the part to keep, and 0 if there is nothing to resume.
 	size        int64
 	damagedLine int
+	// foreign says that the header is another run's, whose records do not hold for this one.
+	foreign bool
 }
 
 // readJournal keeps what precedes the first bad line. Nothing after it is kept:
@@ -100,9 +108,11 @@ func readJournal[T any](r io.Reader, header []byte) (content journalContent[T]) 
 		payload, sound := unframe(line)
 		switch {
 		case !sound:
-		case number == 1 && !bytes.Equal(payload, header), string(payload) == finishMark:
+		case string(payload) == finishMark:
 			return journalContent[T]{}
-		case number > 1:
+		case number == 1:
+			content.foreign = !bytes.Equal(payload, header)
+		default:
 			var record T
 			if sound = json.Unmarshal(payload, &record) == nil; sound {
 				content.records = append(content.records, record)

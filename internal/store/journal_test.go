@@ -34,9 +34,13 @@ func TestJournalResumesOnlyAnUnfinishedRunWithItsKey(t *testing.T) {
 	expect("one")
 	expect("one", "line\nbreak", finishMark)
 	expect("one", "line\nbreak", finishMark, "line\nbreak", finishMark)
-	expect("two")
+	if got, notice := reopen(t, s, "two"); len(got) > 0 || !strings.Contains(notice, "not resumed") {
+		t.Errorf("another key got %q with notice %q", got, notice)
+	}
+	// That run reached no verdict, so none is lost.
+	expect("three")
 
-	journal, earlier, _, err := OpenJournal[string](s, "two", false)
+	journal, earlier, _, err := OpenJournal[string](s, "three", false)
 	must(t, err)
 	if len(earlier) > 0 {
 		t.Errorf("resumed %q unasked", earlier)
@@ -44,7 +48,11 @@ func TestJournalResumesOnlyAnUnfinishedRunWithItsKey(t *testing.T) {
 	must(t, journal.Append("done"))
 	must(t, journal.Finish())
 	must(t, journal.Close())
-	expect("two")
+	finished := []byte(content(t, s.path(journalFile)))
+	for _, key := range []string{"three", "four"} {
+		must(t, s.WriteFile(journalFile, finished))
+		expect(key)
+	}
 }
 
 func TestJournalKeepsWhatPrecedesDamageAndGoesOn(t *testing.T) {
@@ -139,10 +147,14 @@ func TestAnyDamageLeavesExactlyTheLinesBeforeIt(t *testing.T) {
 func FuzzReadJournal(f *testing.F) {
 	header := []byte("header")
 	whole := slices.Concat(frame(header), frame([]byte(`{"a":1}`)), frame([]byte(`null`)))
-	f.Add(whole)
-	f.Add(whole[:len(whole)-2])
-	f.Add(slices.Concat(whole, frame([]byte(finishMark))))
-	f.Fuzz(func(t *testing.T, data []byte) {
+	f.Add(whole, "")
+	f.Add(whole[:len(whole)-2], "{}")
+	f.Add(whole, "{}\n"+finishMark)
+	f.Fuzz(func(t *testing.T, data []byte, payloads string) {
+		// The fuzzer cannot guess a checksum, so it is given sound lines to fill.
+		for payload := range strings.Lines(payloads) {
+			data = slices.Concat(data, frame([]byte(strings.TrimSuffix(payload, "\n"))))
+		}
 		first := readJournal[map[string]int](bytes.NewReader(data), header)
 		kept := data[:first.size]
 		again := readJournal[map[string]int](bytes.NewReader(kept), header)

@@ -121,7 +121,7 @@ func writeFailure(path string, err error) error {
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS), errors.Is(err, syscall.ENOTDIR):
 		return fault.Refuse("%s cannot be written: %w", path, err).WithHint("make its folder writable, or work in a copy")
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		return fault.Fail("%s cannot be written: %w", path, err).WithHint("free some disk space and run again")
+		return fault.Fail("%s cannot be written: %w", path, err).WithHint("free some disk space")
 	}
 	return fault.Fail("%s cannot be written: %w", path, err)
 }
