@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/pragma"
 	"mutbox/mutators/internal/regex"
 	"mutbox/mutators/internal/syntax"
@@ -45,6 +46,8 @@ type Mutant struct {
 type Options struct {
 	Operators Selection
 	NoPragmas bool
+	// Notice, if set, hears of each part of the file that an operator has to pass over.
+	Notice func(line int, text string)
 }
 
 // Mutate returns the mutants of a file, sorted by position. It is safe from many goroutines.
@@ -76,6 +79,8 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 		}
 	}
 
+	o.noticeUnreadPatterns(s, w.unreadPatterns)
+
 	// Every operator has made its proposals, so that spans and IDs do not depend on which are on.
 	var mutants []Mutant
 	ids := newNamer(s, tree.Comments)
@@ -100,6 +105,17 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 	}
 	slices.SortStableFunc(mutants, func(a, b Mutant) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	return mutants, nil
+}
+
+func (o Options) noticeUnreadPatterns(s *Source, offsets []int) {
+	isOn := func(rank int) bool { return o.Operators.has(&operators[rank]) }
+	if o.Notice == nil || !slices.ContainsFunc(ranksByRole[grammar.Pattern], isOn) {
+		return
+	}
+	for _, offset := range offsets {
+		o.Notice(s.line(offset), fmt.Sprintf("the regex operators skip this pattern: it has over %d bytes or %d levels of groups, or is not understood",
+			MaxPatternSize, regex.MaxDepth))
+	}
 }
 
 var (

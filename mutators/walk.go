@@ -34,6 +34,8 @@ type walker struct {
 	proposals []*proposal
 	written   int
 	outline   pragma.Outline
+	// unreadPatterns are the offsets of the patterns that get no proposals.
+	unreadPatterns []int
 }
 
 // ranksByRole spares each site a look at every operator.
@@ -98,6 +100,10 @@ func (w *walker) enter(n *syntax.Node, outer *place) *place {
 }
 
 func (w *walker) propose(n *syntax.Node, s *grammar.Site, here *place) {
+	if s.Role == grammar.Pattern && s.Regex == nil {
+		w.unreadPatterns = append(w.unreadPatterns, s.Start)
+		return
+	}
 	for _, rank := range ranksByRole[s.Role] {
 		o := &operators[rank]
 		for _, e := range o.rules[s.Role](w.writer, s) {

@@ -46,6 +46,10 @@ func read(r io.Reader, most limits) (*Report, error) {
 	if err == nil {
 		return report, nil
 	}
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return nil, fault.Refuse("the report is packed with a zstd window of over %d MiB", maxWindowBytes>>20).
+			WithHint("unpack it first, with zstd -d --long=31")
+	}
 	if fault.IsRefusal(err) {
 		return nil, fault.Refuse("the report is too large: %w", err).WithHint("make it over fewer files")
 	}

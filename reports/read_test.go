@@ -145,6 +145,14 @@ func TestReadStopsEarlyInAZstdBomb(t *testing.T) {
 	}
 }
 
+func TestReadRefusesAHugeZstdWindow(t *testing.T) {
+	const noFlags, windowOf256MiB, emptyLastBlock = "\x00", "\x90", "\x01\x00\x00"
+	_, err := Read(strings.NewReader(string(zstdMagic) + noFlags + windowOf256MiB + emptyLastBlock))
+	if !fault.IsRefusal(err) || !strings.Contains(err.Error(), "window of over 128 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }

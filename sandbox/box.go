@@ -78,7 +78,8 @@ func (b *Box) Run(ctx context.Context, job Job) (Result, error) {
 	}
 	request := wire.Encode(wire.KindJob, job.message())
 	if len(request.Body) > wire.MaxJob {
-		return Result{}, fault.Fail("a job with its files takes %d MiB, and the limit is %d", len(request.Body)>>20, wire.MaxJob>>20)
+		return Result{}, fault.Fail("a job with its files takes %d MiB, and the limit is %d", len(request.Body)>>20, wire.MaxJob>>20).
+			WithHint("mutate fewer files in one run")
 	}
 	b.running.Lock()
 	defer b.running.Unlock()

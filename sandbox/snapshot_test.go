@@ -169,12 +169,12 @@ func TestSnapshotIsReusedUnlessDamaged(t *testing.T) {
 		return s, info
 	}
 	_, first := take()
-	if _, second := take(); !os.SameFile(first, second) {
+	if s, second := take(); !os.SameFile(first, second) || s.remade {
 		t.Error("an unchanged snapshot was written again")
 	}
 	noFault(t, os.Truncate(filepath.Join(cache, first.Name()), 515))
-	if s, _ := take(); storedEntries(t, s)["project/a"] != "content" {
-		t.Error("a damaged snapshot was used")
+	if s, _ := take(); storedEntries(t, s)["project/a"] != "content" || !s.remade {
+		t.Error("a damaged snapshot was used, or replaced in silence")
 	}
 }
 

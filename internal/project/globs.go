@@ -100,12 +100,14 @@ func newPathSet(list []string) pathSet {
 	set := pathSet{paths: map[string]bool{}}
 	for _, name := range list {
 		set.paths[name] = true
-		if strings.ContainsAny(name, "*?[") && len(set.patterns) < MaxDeclaredGlobs {
+		if isGlob(name) && len(set.patterns) < MaxDeclaredGlobs {
 			set.patterns = append(set.patterns, name)
 		}
 	}
 	return set
 }
+
+func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 func (s pathSet) has(name string) bool {
 	return s.paths[name] || slices.ContainsFunc(s.patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })

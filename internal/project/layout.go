@@ -60,7 +60,11 @@ func newLayout(tree *Tree, r *rules, testsDirs []string) *layout {
 	slices.SortFunc(dirs[1:], strings.Compare)
 	for _, dir := range slices.Compact(dirs) {
 		if dir == "." || !l.packageDirs[dir] && !l.isModule(dir) && !l.isOtherBelow(dir, ".") {
-			l.addPackage(r.declare(tree, dir))
+			declared := r.declare(tree, dir)
+			if max(len(filter(declared.modules, isGlob)), len(filter(declared.testPaths, isGlob))) > MaxDeclaredGlobs {
+				tree.notice("a manifest in %s/ lists over %d globs, and the rest are not used to find the code", dir, MaxDeclaredGlobs)
+			}
+			l.addPackage(declared)
 		}
 	}
 	l.guess()

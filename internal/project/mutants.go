@@ -35,15 +35,19 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 	if err != nil {
 		return nil, nil, err
 	}
-	options := mutators.Options{Operators: operators, NoPragmas: cfg.NoPragmas}
 	targets = make([]Target, len(files))
-	skipped := make([]error, len(files))
+	said := make([][]string, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range files {
 		group.Go(func() error {
-			if ctx.Err() == nil {
-				targets[i], skipped[i] = t.mutate(name, options)
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			notice := func(line int, text string) { said[i] = append(said[i], fmt.Sprintf("%s:%d: %s", name, line, text)) }
+			var skipped error
+			if targets[i], skipped = t.mutate(name, mutators.Options{Operators: operators, NoPragmas: cfg.NoPragmas, Notice: notice}); skipped != nil {
+				said[i] = []string{fmt.Sprintf("%s is skipped: it %v", name, skipped)}
 			}
 			return ctx.Err()
 		})
@@ -51,12 +55,7 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 	if err := group.Wait(); err != nil {
 		return nil, nil, err
 	}
-	for i, reason := range skipped {
-		if reason != nil {
-			notices = append(notices, fmt.Sprintf("%s is skipped: it %v", files[i], reason))
-		}
-	}
-	notices = capNotices(notices)
+	notices = capNotices(append(notices, slices.Concat(said...)...))
 	separateIDs(targets)
 	if err := keepNamed(targets, cfg.Mutants); err != nil {
 		return nil, notices, err

@@ -1,8 +1,11 @@
 package python
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"net/url"
 	"os"
 	"path"
@@ -35,11 +38,14 @@ func (d *detector) hasModule(p project.Package, name string) bool {
 }
 
 func (d *detector) addRecorded(s site, p project.Package, info string) {
-	record, _ := project.ReadText(s.dir, path.Join(info, "RECORD"))
+	record, unread := project.ReadText(s.dir, path.Join(info, "RECORD"))
+	if errors.Is(unread, fs.ErrNotExist) {
+		return
+	}
 	reader := csv.NewReader(strings.NewReader(record))
 	reader.FieldsPerRecord = -1
 	rows, err := reader.ReadAll()
-	if err != nil {
+	if err = cmp.Or(unread, err); err != nil {
 		d.notice("%s/RECORD cannot be read, so the project's built files are not copied: %v", info, err)
 		return
 	}

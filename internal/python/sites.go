@@ -90,7 +90,11 @@ func editablesIn(dir string) []editable {
 
 // followEditables turns editable installs into import roots if they lie in the project, and into mounts if not.
 func (d *detector) followEditables(s site) {
-	for _, e := range editablesIn(s.dir) {
+	editables := editablesIn(s.dir)
+	if len(editables) == maxEditables {
+		d.notice("only the first %d editable paths in %s are followed", maxEditables, s.dir)
+	}
+	for _, e := range editables {
 		target := resolve(e.path)
 		root := target
 		if e.isModule {

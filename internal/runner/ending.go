@@ -7,6 +7,8 @@ import (
 	"mutbox/sandbox"
 )
 
+const outputLimitReason = "the tests reached the output limit"
+
 // ByEnding is the outcome that a job's end alone gives. A runner refines it with what the framework said.
 func ByEnding(result sandbox.Result) Outcome {
 	outcome := Outcome{Kind: Failed, CPU: result.CPU, Wall: result.Wall, Output: result.Output}
@@ -29,7 +31,7 @@ func ByEnding(result sandbox.Result) Outcome {
 	case sandbox.OutOfDisk:
 		outcome.Reason = "the tests reached the disk limit"
 	case sandbox.TooMuchOutput:
-		outcome.Reason = "the tests reached the output limit"
+		outcome.Reason = outputLimitReason
 	case sandbox.NotStarted:
 		outcome.Kind, outcome.Reason = Inconclusive, "the test command could not be started"
 	default:

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"mutbox/internal/fault"
 	"mutbox/sandbox"
 )
 
@@ -27,6 +28,14 @@ func TestOnlyTheTestsOwnEndIsAVerdict(t *testing.T) {
 	} {
 		if got := ByEnding(c.result); got.Kind != c.kind || !strings.Contains(got.Reason, c.reason) {
 			t.Errorf("%s: got kind %d for %q, want %d for %q", c.result.Ending, got.Kind, got.Reason, c.kind, c.reason)
+		}
+	}
+}
+
+func TestABaselineAtALimitIsRefusedWithAStepThatHelps(t *testing.T) {
+	for ending, hint := range map[sandbox.Ending]string{sandbox.TooMuchOutput: "print less", sandbox.OutOfDisk: "--disk"} {
+		if err := FailsUnmutated(ByEnding(sandbox.Result{Ending: ending})); !fault.IsRefusal(err) || !strings.Contains(fault.HintOf(err), hint) {
+			t.Errorf("%s: got %v (%s)", ending, err, fault.HintOf(err))
 		}
 	}
 }

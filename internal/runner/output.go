@@ -27,6 +27,9 @@ func FailsUnmutated(baseline Outcome) error {
 	case baseline.Kind == TimedOut:
 		return fault.Refuse("the tests do not finish in time before any mutation").
 			WithHint("raise --baseline-timeout; their output is in .mutbox/%s", BaselineLog)
+	case baseline.Reason == outputLimitReason:
+		return fault.Refuse("%s before any mutation", baseline.Reason).
+			WithHint("make them print less; the start and end of their output are in .mutbox/%s", BaselineLog)
 	case strings.HasSuffix(baseline.Reason, " limit"):
 		return fault.Refuse("%s before any mutation", baseline.Reason).
 			WithHint("--memory, --pids and --disk raise the limits; the output is in .mutbox/%s", BaselineLog)

@@ -38,6 +38,8 @@ class Channel:
             return
         data = text.encode() + b"\n"
         start = REPORT_AT + self._length
+        if start + len(data) > len(self._memory):
+            raise OverflowError(f"the tests' report to mutbox passes the limit of {len(self._memory) >> 20} MiB")
         self._memory[start : start + len(data)] = data
         self._length += len(data)
         LENGTH.pack_into(self._memory, LENGTH_AT, self._length)

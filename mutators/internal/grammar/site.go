@@ -40,7 +40,7 @@ const (
 	Callee     // Name is its key in Grammar.Counterparts
 	SliceBound // Removal
 	Decorator  // Removal
-	Pattern    // Regex
+	Pattern    // Regex, which is nil if the pattern cannot be read
 )
 
 // A Site is a piece of code that operators may change.

@@ -11,8 +11,8 @@ import (
 const (
 	// MaxSize is the most bytes in a pattern that is read.
 	MaxSize = 4096
-	// maxDepth is the deepest nesting of groups that is read.
-	maxDepth  = 100
+	// MaxDepth is the deepest nesting of groups that is read.
+	MaxDepth  = 100
 	unbounded = -1
 )
 
@@ -257,7 +257,7 @@ func (p *parser) group(n *node) {
 	p.flags += set
 	p.behind = p.behind || strings.HasPrefix(n.opener, "?<")
 	p.depth++
-	p.require(p.depth <= maxDepth)
+	p.require(p.depth <= MaxDepth)
 	n.children = p.branches()
 	p.depth--
 	p.flags, p.behind = n.flags, n.behind

@@ -43,7 +43,7 @@ func TestPatternsMeanWhatTheyDoInPython(t *testing.T) {
 }
 
 func TestMalformedAndOversizedPatternsAreNotRead(t *testing.T) {
-	deep := strings.Repeat("(", maxDepth+1) + strings.Repeat(")", maxDepth+1)
+	deep := strings.Repeat("(", MaxDepth+1) + strings.Repeat(")", MaxDepth+1)
 	for _, pattern := range []string{
 		"(", ")", "[a", "[z-a]", "*", "a**", "^*", "a{3,2}", `\`, `\q`, `\1`, "(?P=a)", "(?(2)a)", "(?#", deep, strings.Repeat("a", MaxSize+1),
 	} {

@@ -68,12 +68,16 @@ func ErrorAt(text string, offset int) error {
 
 // Parse reads text. It is safe from many goroutines.
 func (l *Language) Parse(text string) (*Tree, error) {
+	return l.parseUntil(text, time.Now().Add(MaxParseTime))
+}
+
+func (l *Language) parseUntil(text string, deadline time.Time) (*Tree, error) {
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if err := parser.SetLanguage(l.grammar); err != nil {
 		return nil, fmt.Errorf("has no parser: %w", err)
 	}
-	watch := &watchdog{deadline: time.Now().Add(MaxParseTime)}
+	watch := &watchdog{deadline: deadline}
 	parsed := parser.ParseWithOptions(func(offset int, _ sitter.Point) []byte {
 		return []byte(text[min(offset, len(text)):min(offset+chunkSize, len(text))])
 	}, nil, &sitter.ParseOptions{ProgressCallback: watch.giveUp})

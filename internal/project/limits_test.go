@@ -1,0 +1,40 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"mutbox/mutators"
+)
+
+func TestOneFileTooManyIsRefused(t *testing.T) {
+	root := plant(t, "a.py", nil).Root
+	must(t, walk(&Tree{Root: root, Files: make([]string, MaxFiles-1)}, nil))
+	wantRefusal(t, walk(&Tree{Root: root, Files: make([]string, MaxFiles)}, nil), "more than 500000 files")
+}
+
+func TestManifestLimitsGetANotice(t *testing.T) {
+	globs := strings.Repeat("'t*',", MaxDeclaredGlobs+1)
+	cfg := plant(t, "a.py", map[string]string{"pyproject.toml": "[tool.pytest.ini_options]\ntestpaths = [" + globs + "]"})
+	wantNotices(t, scan(t, cfg).Notices, "lists over 200 globs")
+	must(t, os.Truncate(filepath.Join(cfg.Root, "pyproject.toml"), MaxSettingsSize+1))
+	wantNotices(t, scan(t, cfg).Notices, "pyproject.toml is not used to find the code: larger than 16MiB")
+}
+
+func TestAPatternPastALimitGetsANotice(t *testing.T) {
+	source := "import re\nFLAG = True\n"
+	for _, pattern := range []string{strings.Repeat("a", mutators.MaxPatternSize+1), strings.Repeat("(", 101) + strings.Repeat(")", 101), "a+"} {
+		source += "re.compile('" + pattern + "')\n"
+	}
+	cfg := plant(t, "", map[string]string{"a.py": source})
+	_, notices, err := scan(t, cfg).Mutants(t.Context(), cfg)
+	must(t, err)
+	wantNotices(t, notices, "a.py:3: the regex operators skip this pattern", "a.py:4: the regex operators skip this pattern")
+
+	cfg.Operators = []string{"boolean"}
+	_, notices, err = scan(t, cfg).Mutants(t.Context(), cfg)
+	must(t, err)
+	wantNotices(t, notices)
+}
