@@ -101,7 +101,14 @@ func (r *containerRun) planMounts(context.Context) (err error) {
 	if r.dropsSELinuxLabel() {
 		r.cfg.Notice("SELinux labels are off for the containers, which could not read the mounted folders otherwise")
 	}
-	return r.layout.checkReadable(slices.Concat(r.cfg.Environment.Mounts, r.cfg.Mounts))
+	if err := r.layout.checkReadable(slices.Concat(r.cfg.Environment.Mounts, r.cfg.Mounts)); err != nil {
+		return err
+	}
+	covered, err := r.layout.coverSpecialFiles(r.cfg.Mounts)
+	for _, name := range covered {
+		r.cfg.Notice(fmt.Sprintf("%q is a socket, FIFO or device, so the tests cannot reach it; --mount shares it on purpose", name))
+	}
+	return err
 }
 
 // dropsSELinuxLabel is the lesser evil: the other way to share a folder relabels the user's own files.

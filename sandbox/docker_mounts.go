@@ -72,6 +72,8 @@ type layout struct {
 	binds map[string]images.Mount
 	// links are the symlinks that the image gets, by path.
 	links map[string]string
+	// covered maps each special file that is hidden to its name on the host.
+	covered map[string]string
 }
 
 func planLayout(cfg Config, user containerUser) (*layout, error) {
@@ -93,7 +95,7 @@ func planLayout(cfg Config, user containerUser) (*layout, error) {
 	// Outer mounts come first. For one target, the user's comes last and wins.
 	mounts := slices.Concat(cfg.Environment.Mounts, cfg.Mounts)
 	for i, m := range mounts {
-		mounts[i].Target = path.Clean(cmp.Or(m.Target, m.Source))
+		mounts[i].Target = targetOf(m)
 	}
 	slices.SortStableFunc(mounts, func(a, b images.Mount) int { return strings.Compare(a.Target, b.Target) })
 	for _, m := range mounts {
@@ -114,6 +116,8 @@ func planLayout(cfg Config, user containerUser) (*layout, error) {
 	}
 	return l, nil
 }
+
+func targetOf(m images.Mount) string { return path.Clean(cmp.Or(m.Target, m.Source)) }
 
 func (l *layout) addLinks(links []images.Mount) error {
 	l.links = map[string]string{}
@@ -142,7 +146,7 @@ func needsVarTmp(target string) bool {
 
 func isReserved(target string) bool {
 	return target == "/" || target == "/etc" || target == "/dev" || target == containerShm ||
-		slices.ContainsFunc([]string{containerBase, "/proc", "/sys"}, func(dir string) bool { return target == dir || isBelow(target, dir) })
+		slices.ContainsFunc([]string{containerBase, "/proc", "/sys"}, func(dir string) bool { return isAtOrBelow(target, dir) })
 }
 
 func isBelow(name, dir string) bool { return strings.HasPrefix(name, dir+"/") }
@@ -235,7 +239,7 @@ func (l *layout) checkReadable(mounts []images.Mount) error {
 		if info, err := os.Stat(m.Source); err == nil && m.Writable && !l.user.may(info, 0o2) {
 			return fault.Refuse("%q cannot be written by the sandbox's user (%s)", m.Source, l.user).WithHint("give that user access with chown or chmod, or drop :rw")
 		}
-		if err := l.checkWayTo(path.Clean(cmp.Or(m.Target, m.Source))); err != nil {
+		if err := l.checkWayTo(targetOf(m)); err != nil {
 			return err
 		}
 	}
@@ -275,5 +279,5 @@ func (l *layout) bindMounts() (mounts []mount.Mount) {
 			BindOptions: &mount.BindOptions{NonRecursive: true},
 		})
 	}
-	return mounts
+	return append(mounts, l.coverMounts()...)
 }

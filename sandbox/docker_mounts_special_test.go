@@ -1,0 +1,47 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"mutbox/images"
+)
+
+func TestSpecialFileInTheToolchainIsCoveredUnlessShared(t *testing.T) {
+	toolchain := t.TempDir()
+	plantFiles(t, toolchain, map[string]string{"run/plain": "content", "lib/plain": ""})
+	for _, name := range []string{"one", "run/two", "lib/three"} {
+		noFault(t, syscall.Mkfifo(toolchain+"/"+name, 0o600))
+	}
+	list := "cd " + toolchain + "; for f in one run/two lib/three; do test -p $f && printf '%s ' $f; done; cat run/plain"
+	cfg, notices := projectAt(t, t.TempDir(), nil, toolchain)
+	closed := preparedSandbox(t, cfg)
+	if said := strings.Join(*notices, "\n"); strings.Count(said, "is a socket, FIFO or device") != 3 {
+		t.Errorf("the notices are %q", said)
+	}
+
+	cfg.Mounts = []images.Mount{{Source: toolchain + "/run"}}
+	wantShell(t, containerBox(t, cfg), list, "run/two content")
+
+	// One that goes away during the run must not keep the next container from starting.
+	noFault(t, os.Remove(toolchain+"/one"))
+	box, err := closed.Start(t.Context())
+	noFault(t, err)
+	wantShell(t, box, list, "content")
+}
+
+func TestToolchainWithTooManySpecialFilesIsRefused(t *testing.T) {
+	toolchain := t.TempDir()
+	l := &layout{root: "/app", binds: map[string]images.Mount{"/app/.venv": {Source: toolchain}}}
+	for i := range maxSpecialFiles {
+		noFault(t, syscall.Mkfifo(fmt.Sprint(toolchain, "/", i), 0o600))
+	}
+	_, err := l.coverSpecialFiles(nil)
+	noFault(t, err)
+	noFault(t, syscall.Mkfifo(toolchain+"/more", 0o600))
+	_, err = l.coverSpecialFiles(nil)
+	wantWords(t, err, true, "more than 64 sockets", "--image")
+}
