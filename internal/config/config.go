@@ -30,6 +30,8 @@ type Config struct {
 	TestsDirs  []string
 	PytestArgs []string
 	Command    []string
+	// ProjectChosePython is true if Python comes from the project's own file, which the user has not trusted.
+	ProjectChosePython bool
 
 	Isolate           bool
 	VerifySurvivors   bool

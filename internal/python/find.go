@@ -41,7 +41,11 @@ func (d *detector) sources() []source {
 
 func (d *detector) find() (*interpreter, error) {
 	if d.cfg.Python != "" {
-		return d.requested(d.cfg.Python)
+		found, err := d.requested(d.cfg.Python)
+		if err == nil && (d.cfg.ProjectChosePython || !filepath.IsAbs(d.cfg.Python) && d.projectPointsTo(found)) {
+			found.projectChose = true
+		}
+		return found, err
 	}
 	for _, s := range d.sources() {
 		for _, name := range s.propose() {
@@ -68,6 +72,20 @@ func (d *detector) find() (*interpreter, error) {
 	}
 	return nil, fault.Refuse("found no Python for this project").
 		WithHint("make a .venv with pytest in it, or name an interpreter with --python")
+}
+
+// projectPointsTo reports whether a file of the project proposes this interpreter. A version or a name leaves that
+// much of the choice to the project.
+func (d *detector) projectPointsTo(found *interpreter) bool {
+	// A source that is not used has nothing to tell the user.
+	quiet := *d
+	quiet.setup = &Setup{}
+	return slices.ContainsFunc(quiet.sources(), func(s source) bool {
+		return s.byProject && slices.ContainsFunc(s.propose(), func(name string) bool {
+			proposed, err := inspect(name)
+			return err == nil && proposed.venv == found.venv && proposed.base.program == found.base.program
+		})
+	})
 }
 
 func (d *detector) accept(name, origin string) (*interpreter, error) {

@@ -101,14 +101,18 @@ func (d *detector) followEditables(s site) {
 			root = filepath.Dir(target)
 		}
 		switch {
-		case target == "" || withinAny(target, d.setup.Toolchain) || withinAny(target, systemFolders) || d.isMounted(target):
+		case target == "" || withinAny(target, d.setup.Toolchain) || d.inSystem(target) || d.isMounted(target):
 		case d.inProject(root):
 			relative, _ := filepath.Rel(d.tree.Root, root)
 			d.addImportRoot(relative)
 		case d.isOtherCheckout(root):
 		case s.trusted && !d.inProject(e.path) && !d.holdsHome(target) && !within(d.tree.Root, target) && isMountable(e.path):
 			d.mount(target, e.path)
-		case d.cfg.Sandbox != "process":
+		case d.cfg.Sandbox == "process":
+		case d.holdsHome(target) || !isMountable(e.path):
+			// The project may have written this line, so the user is not invited to share the folder.
+			d.notice("%s is installed editable from outside the project, and is not mounted, since it may hold credentials", e.path)
+		default:
 			d.notice("%s is installed editable from outside the project, and is not mounted; if the tests need it, add --mount %s", e.path, shellquote.Join(e.path))
 		}
 	}

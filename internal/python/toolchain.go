@@ -25,9 +25,14 @@ var (
 	pythonFolderName = regexp.MustCompile(`(?i)^\d+\.\d+|(python|pypy|py)[-_@]?\d|^python$`)
 )
 
+// inSystem is false for a project in /usr/src, since its copy hides what the system's mount has there.
+func (d *detector) inSystem(name string) bool {
+	return withinAny(name, systemFolders) && !d.inProject(name)
+}
+
 func (d *detector) mount(names ...string) {
 	for _, name := range names {
-		if !withinAny(name, systemFolders) && !withinAny(name, kernelFolders) {
+		if !d.inSystem(name) && !withinAny(name, kernelFolders) {
 			d.setup.Toolchain = append(d.setup.Toolchain, name)
 		}
 	}

@@ -179,7 +179,40 @@ func TestUsersEditableBringsNoHomeAndFollowsNoLinkOfTheProject(t *testing.T) {
 	h.env("VIRTUAL_ENV", "@/e")
 	setup := h.detect()
 	h.want(setup.Toolchain, "@/e "+managed)
-	h.wantNotices(setup, "--mount @/home", "--mount @", "--mount @/shop/plugins")
+	h.wantNotices(setup, "may hold credentials", "may hold credentials", "--mount @/shop/plugins")
+}
+
+func TestVersionOrNameLeavesTheChoiceToTheProject(t *testing.T) {
+	const conda = "@/home/miniforge3/envs/work"
+	h := newHost(t)
+	h.condaEnv(conda)
+	h.write(conda+"/lib/python3.11/site-packages/a.pth", "@/home/notes\n")
+	h.write("@/shop/environment.yml", "name: work\n")
+	h.cfg.Python = "3.11"
+	h.want(h.detect().Toolchain, conda)
+	h.cfg.Python = h.at(conda)
+	h.want(h.detect().Toolchain, conda+" @/home/notes")
+
+	h.must(syscall.Unlink(h.at("@/shop/environment.yml")))
+	h.env("PATH", conda+"/bin")
+	h.cfg.Python = "python3.11"
+	h.want(h.detect().Toolchain, conda+" @/home/notes")
+	h.cfg.ProjectChosePython = true
+	h.want(h.detect().Toolchain, conda)
+}
+
+func TestProjectInASystemFolderKeepsItsEnvironment(t *testing.T) {
+	h := newHost(t)
+	usualFolders := systemFolders
+	t.Cleanup(func() { systemFolders = usualFolders })
+	systemFolders = []string{h.dir}
+	h.write("@/shop/plugins/extra.py", "")
+	h.write(h.venv("@/shop/.venv", managed)+"/a.pth", "@/shop/plugins\n")
+	setup := h.detect()
+	h.want(setup.Toolchain, "@/shop/.venv")
+	if !slices.Contains(setup.ImportRoots, "plugins") {
+		t.Errorf("the import roots are %q", setup.ImportRoots)
+	}
 }
 
 func TestPlainInstallLendsItsBuiltFiles(t *testing.T) {
