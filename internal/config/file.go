@@ -54,6 +54,9 @@ func (l *loader) readFile(given string) error {
 		if holds(l.config.Root, ownFile) {
 			l.notice("%s belongs to the project, so --untrusted ignores it", ownFile)
 		}
+		if table, _ := readTable(pyproject, l.openInProject(pyproject)); table != nil {
+			l.notice("[tool.mutbox] in %s belongs to the project, so --untrusted ignores it", pyproject)
+		}
 		return nil
 	case given != "":
 		return l.readGiven(given, path, true)
