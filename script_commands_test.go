@@ -35,6 +35,8 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"venv":          positive(1, venv),
 	"import-image":  positive(2, importImage),
 	"unprivileged":  positive(0, unprivileged),
+	"bait":          positive(2, bait),
+	"reached":       reached,
 	"unchanged":     unchanged,
 	"no-containers": noContainers,
 }
