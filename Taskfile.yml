@@ -52,6 +52,17 @@ tasks:
             WORKERS: [1, 4]
         cmd: "{{.CASES}} --oracle --sandbox {{.ITEM.SANDBOX}} --workers {{.ITEM.WORKERS}}"
 
+  fuzz:
+    desc: Fuzz each parser for FUZZTIME (10s); more flags for go test go after --
+    vars:
+      TARGETS:
+        sh: git grep --untracked -oE '^func Fuzz[A-Za-z]+' -- '*_test.go' | sed 's/:func /:/'
+    cmds:
+      - for: {var: TARGETS}
+        cmd: >-
+          go test "./{{dir .ITEM}}" -run '^$' -fuzz '^{{splitList ":" .ITEM | last}}$'
+          -fuzztime {{.FUZZTIME | default "10s"}} -fuzzminimizetime 1s {{.CLI_ARGS}}
+
   lint:
     desc: Run the linters and type checkers for Go, Python and JavaScript
     deps: [setup, linters]

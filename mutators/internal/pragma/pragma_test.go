@@ -50,8 +50,15 @@ func FuzzParse(f *testing.F) {
 		f.Add(comment)
 	}
 	f.Fuzz(func(t *testing.T, comment string) {
-		if d, ok := parse(comment); ok && (d.action == 0 || d.reason == "" || (d.action >= disable) != (len(d.operators) > 0)) {
+		d, ok := parse(comment)
+		if ok && (d.action == 0 || d.reason == "" || (d.action >= disable) != (len(d.operators) > 0)) {
 			t.Errorf("%q gives %+v", comment, d)
+		}
+		if indented, _ := parse(" " + comment); indented.action != d.action {
+			t.Errorf("%q gives %+v, and %+v after a space", comment, d, indented)
+		}
+		if after, ok := parse(comment + " # pragma: no mutate"); !ok || after.reason != pragmaReason {
+			t.Errorf("%q hides the pragma after it: %+v", comment, after)
 		}
 	})
 }
