@@ -32,7 +32,7 @@ type Options struct {
 	Rechecking bool
 	// External says that tests share state outside the sandbox, which nothing puts back.
 	External bool
-	// FlakyRuns is how often a kill is repeated. The plain path repeats none until it meets a flake, unless RepeatPlain.
+	// FlakyRuns is how often a kill is repeated. A plain one that names no test is not until a flake is met, unless RepeatPlain.
 	FlakyRuns         int
 	RepeatPlain       bool
 	TimeoutMultiplier float64

@@ -105,9 +105,7 @@ func TestFlakyTestChangesNoVerdictAndIsNamed(t *testing.T) {
 		t.Run(fmt.Sprint(rate), func(t *testing.T) {
 			forEachSeed(t, func(t *testing.T, s *simulation, _ int) {
 				s.addTest(s.random, modelTest{flakeRate: rate})
-				options := s.options(1)
-				options.RepeatPlain = s.modes == nil
-				if aside := expectTruth(t, s, options); len(aside) < len(s.flaked) {
+				if aside := expectTruth(t, s, s.options(1)); len(aside) < len(s.flaked) {
 					t.Errorf("failed by chance: %v; set aside: %v", s.flaked, aside)
 				}
 			})
@@ -122,9 +120,7 @@ func TestKillsOfAFlakyTestAreJudgedAgain(t *testing.T) {
 		for _, line := range s.tests[flaky].reaches {
 			s.mutants[line].harms = append(s.mutants[line].harms, flaky)
 		}
-		options := s.options(workers)
-		options.RepeatPlain = s.modes == nil
-		expectTruth(t, s, options)
+		expectTruth(t, s, s.options(workers))
 	})
 }
 

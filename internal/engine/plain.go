@@ -45,11 +45,13 @@ func (w *worker) judgePlain(ctx context.Context, m *runner.Mutant, isolate bool)
 }
 
 func (w *worker) plainVerdict(ctx context.Context, trial runner.Trial, careful bool) (Verdict, error) {
-	for {
+	for round := 0; ; round++ {
 		skipped := len(w.suite.skipped())
 		outcome, err := w.try(ctx, trial)
 		verdict := verdictOf(outcome, "", time.Now())
-		if err != nil || !verdict.Detected() || !careful && !w.suite.flakeSeen() {
+		// A test that has a name is cheap to repeat alone, and one baseline misses most flakes.
+		_, named := w.suite.index[outcome.Test]
+		if err != nil || !verdict.Detected() || !careful && !w.suite.flakeSeen() && (!named || w.FlakyRuns == 0) {
 			return verdict, err
 		}
 		verdict.Repeated = true
@@ -57,9 +59,13 @@ func (w *worker) plainVerdict(ctx context.Context, trial runner.Trial, careful b
 		switch {
 		case err != nil || stands:
 			return verdict, err
-		case len(w.suite.skipped()) == skipped:
-			// No test is to blame, and the suite can pass with this mutant.
+		case len(w.suite.skipped()) > skipped:
+			round = -1
+		case !named:
 			return Verdict{Status: reports.Survived, Reason: "a failure did not repeat"}, nil
+		case round == retries:
+			// That failure did not repeat either, but only a run that passes makes a survivor.
+			return verdict, nil
 		}
 	}
 }
