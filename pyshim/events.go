@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -55,6 +56,13 @@ type Report struct {
 	Unhooked, Read map[int]bool
 	// SwitchLost says that code may have run where the shim could not follow it.
 	SwitchLost bool
+	// exposures gives, for each such hit, the tests that had it.
+	exposures map[Hit][]string
+}
+
+// ExposedTo returns the tests that may see a file where they do not see the switch. "" stands for the load.
+func (r *Report) ExposedTo(file int) []string {
+	return slices.Concat(r.exposures[switchLost], r.exposures[HitAt(file, readAsText)])
 }
 
 // A Test has an ID that is the same in every process, and its Function is its name without parameters.
@@ -69,11 +77,11 @@ type Result struct {
 // A Note is a one-line message about a test.
 type Note struct{ Test, Message string }
 
-// A Trace is what a test ran, and the globals that it left changed.
+// A Trace is what a test ran, the globals that it left changed, and all shared state that it wrote.
 type Trace struct {
 	Test            string
 	Lines, Teardown []Hit
-	State           []string
+	State, Written  []string
 }
 
 // A Survey describes the loaded code.
@@ -141,11 +149,11 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 		err = json.Unmarshal(payload, &r.Survey)
 	case "load":
 		err = json.Unmarshal(payload, &r.Load)
-		r.Load = r.sift(r.Load)
+		r.Load = r.sift("", r.Load)
 	case "trace":
 		var trace Trace
 		err = json.Unmarshal(payload, &trace)
-		trace.Lines, trace.Teardown = r.sift(trace.Lines), r.sift(trace.Teardown)
+		trace.Lines, trace.Teardown = r.sift(trace.Test, trace.Lines), r.sift(trace.Test, trace.Teardown)
 		r.Traces = append(r.Traces, trace)
 	default:
 		err = strconv.ErrSyntax
@@ -177,19 +185,19 @@ func (r *Report) addResult(fields []string) error {
 }
 
 // sift moves the hits that are no lines into the report.
-func (r *Report) sift(hits []Hit) []Hit {
+func (r *Report) sift(test string, hits []Hit) []Hit {
 	if r.Read == nil {
-		r.Read, r.Unhooked = map[int]bool{}, map[int]bool{}
+		r.Read, r.Unhooked, r.exposures = map[int]bool{}, map[int]bool{}, map[Hit][]string{}
 	}
 	lines := hits[:0]
 	for _, hit := range hits {
 		switch file, line := int(hit>>lineBits), hit&readAsText; {
 		case hit == switchLost:
-			r.SwitchLost = true
+			r.SwitchLost, r.exposures[hit] = true, append(r.exposures[hit], test)
 		case line == runPastTheHook:
 			r.Unhooked[file] = true
 		case line == readAsText:
-			r.Read[file] = true
+			r.Read[file], r.exposures[hit] = true, append(r.exposures[hit], test)
 		default:
 			lines = append(lines, hit)
 		}

@@ -27,6 +27,7 @@ func TestParseReadsARunThatWasCutShort(t *testing.T) {
 		Results:  []Result{{Test: "a", Outcome: "failed", CPU: µs, Wall: 2 * µs, SetupCPU: 3 * µs, SetupWall: 4 * µs}},
 		Failures: []Note{{Test: "a", Message: "assert é"}}, Running: "b",
 		Load: []Hit{HitAt(1, 7)}, Unhooked: map[int]bool{2: true}, Read: map[int]bool{3: true}, SwitchLost: true,
+		exposures: map[Hit][]string{HitAt(3, readAsText): {""}, switchLost: {""}},
 	}
 	if !reflect.DeepEqual(report, want) {
 		t.Errorf("got %+v, want %+v", report, want)

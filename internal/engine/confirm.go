@@ -27,6 +27,9 @@ func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode
 		return needsSlowerMode, nil
 	}
 	culprit, known := w.suite.index[failure.Test]
+	if site := w.coverage.code.Site(m); site.Exposed && !known || slices.Contains(site.ExposedTo, failure.Test) || slices.Contains(site.ExposedTo, "") {
+		return doubtful, nil
+	}
 	if !known {
 		return w.confirmLoadFailure(ctx, m, mode, tests)
 	}
@@ -56,6 +59,11 @@ func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode
 	case err != nil || w.suite.isAside(failure.Test):
 		return testDistrusted, err
 	case stands:
+		if tests != nil {
+			if outlasts, err := w.outlastsOverwriters(ctx, m, setting); err != nil || !outlasts {
+				return onlyOutOfOrder, err
+			}
+		}
 		if len(setting.tests) == 1 {
 			w.killers.learn(m, culprit)
 		}

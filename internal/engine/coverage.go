@@ -21,6 +21,7 @@ type coverage struct {
 	blind []int
 	// lastDependent is the last test that needs the ones before it, or -1.
 	lastDependent int
+	writers       writers
 }
 
 func newCoverage(s *suite, code runner.Map, load []runner.Point, traces map[string]runner.Trace, blind []int) *coverage {
@@ -34,7 +35,7 @@ func newCoverage(s *suite, code runner.Map, load []runner.Point, traces map[stri
 			c.reachedBy[point] = append(c.reachedBy[point], index)
 		}
 	}
-	c.points = slices.Sorted(maps.Keys(c.reachedBy))
+	c.points, c.writers = slices.Sorted(maps.Keys(c.reachedBy)), newWriters(c.traces)
 	return c
 }
 
@@ -83,7 +84,8 @@ func (c *coverage) reach(m *runner.Mutant) reach {
 	tests := c.testsOf(slices.Concat(site.Runs, site.Defined)...)
 	return reach{
 		Site: site, tests: tests, atLoad: anyWithin(c.load, site.Runs),
-		shared: anyWithin(c.shared, site.Runs) || anyWithin(c.shared, site.Defined) || len(tests) > 0 && tests[0] < c.lastDependent,
+		shared: anyWithin(c.shared, site.Runs) || anyWithin(c.shared, site.Defined) || len(tests) > 0 && tests[0] < c.lastDependent ||
+			c.writers.passOn(m, tests),
 	}
 }
 

@@ -109,6 +109,8 @@ type Trace struct {
 	Points, Teardown []Point
 	// State names what the test left changed for later ones.
 	State []string
+	// Written, which answers Trial.Describe, names all shared state that it wrote. A label ends in the name that code uses.
+	Written []string
 }
 
 // A Map tells where mutants lie among the points.
@@ -128,6 +130,8 @@ type Site struct {
 	// Unswitchable mutants take the plain path. Exposed ones take it if the switched path does not detect them,
 	// because the tests may see the file where they do not see the switch.
 	Unswitchable, Exposed bool
+	// ExposedTo has the IDs of the tests that do so, and "" if the load does. They may fail only because the two differ.
+	ExposedTo []string
 }
 
 // A Kind is how a trial ended.

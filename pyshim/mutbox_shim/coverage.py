@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Generator
 from typing import Any
 
@@ -10,6 +11,7 @@ import pytest
 from mutbox_shim.server import Server
 from mutbox_shim.state import StateWatch
 from mutbox_shim.survey import survey
+from mutbox_shim.writes import Writes
 
 
 class Coverage:
@@ -22,6 +24,7 @@ class Coverage:
         self._reported: set[str] = set()
         self._watch = server.watch or StateWatch(server.loader.catalog.root)
         self._watch.start()
+        self._writes = Writes(server.loader, self._watch) if server.request.describe else None
         server.channel.event("load", list(self._tracer.take()))
         config.pluginmanager.register(self)
 
@@ -32,23 +35,34 @@ class Coverage:
             return
         self._lines |= self._tracer.take()
         self._note_state()
-        yield
+        outcome = yield
         self._by_fixture[fixturedef] = self._tracer.take()
         self._lines |= self._by_fixture[fixturedef]
         # What a wide fixture changes is the same for each of its tests, whichever comes first or last.
-        self._watch.changes()
+        self._changes()
         fixturedef.addfinalizer(self._note_state)
+        if self._writes and not outcome.excinfo:
+            self._writes.follow(fixturedef, fixturedef.argname, outcome.get_result())
+            fixturedef.addfinalizer(functools.partial(self._writes.forget, fixturedef))
 
     def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
         if self._by_fixture.pop(fixturedef, None) is not None:
-            self._watch.changes()
+            self._changes()
+
+    def _changes(self) -> list[str]:
+        changes = self._watch.changes()
+        if self._writes:
+            self._writes.labels.update(changes)
+        return changes
 
     def _note_state(self) -> None:
-        self._state.update(self._watch.changes())
+        self._state.update(self._changes())
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
         self._lines |= self._tracer.take()
+        if self._writes:
+            self._writes.before_teardown()
         for fixture in getattr(getattr(item, "_request", None), "_fixture_defs", {}).values():
             self._lines |= self._by_fixture.get(fixture, set())
 
@@ -61,6 +75,8 @@ class Coverage:
         if test not in self._reported:
             self._reported.add(test)
             trace = {"test": test, "lines": list(lines), "teardown": list(teardown), "state": list(state)}
+            if self._writes:
+                trace["written"] = self._writes.take(lines | teardown)
             self._server.channel.event("trace", trace)
 
     def finish(self) -> None:

@@ -20,6 +20,8 @@ BYSTANDERS = frozenset(
     {"importlib", "_frozen_importlib", "_frozen_importlib_external", "mutbox_shim", "_pytest", "hypothesis"}
     | {"traceback", "warnings", "_py_warnings", "doctest", "logging", "asyncio", "tracemalloc", "pdb", "bdb"}
 )
+# A module's loader reads for whoever asks it to.
+LOADER_READS = frozenset({"get_data", "get_source"})
 STACK_READERS = frozenset({"getframeinfo", "getouterframes", "getinnerframes"})
 
 
@@ -30,10 +32,11 @@ def reads_as_text(frame: FrameType | None) -> bool:
         package = module.partition(".")[0]
         if module.startswith("importlib.resources"):
             return True
-        if package in BYSTANDERS or frame.f_code.co_name in STACK_READERS:
-            return False
-        if package not in COURIERS:
-            return True
+        if not ("importlib" in package and frame.f_code.co_name in LOADER_READS):
+            if package in BYSTANDERS or frame.f_code.co_name in STACK_READERS:
+                return False
+            if package not in COURIERS:
+                return True
         frame = frame.f_back
     return False
 
@@ -44,12 +47,29 @@ def loses_switch(event: str, arguments: tuple[Any, ...], catalog: Catalog) -> bo
     command = arguments[command_at]
     parts = command if isinstance(command, (list, tuple)) else [command]
     words = " ".join(os.fsdecode(part) for part in parts if isinstance(part, (str, bytes, os.PathLike))).split()
+    folder = arguments[2] if event == "subprocess.Popen" else None
+    if any(_is_script(os.path.join(os.fsdecode(folder or ""), word), catalog.root) for word in words):
+        return True
     if not any(_may_run_project(word, catalog.root) for word in words):
         return False
     given = None if environment_at is None else arguments[environment_at]
     environment = {os.fsdecode(k): os.fsdecode(v) for k, v in (os.environ if given is None else given).items()}
     kept = "MUTBOX_TRACE" in environment and "MUTBOX_ROOT" in environment
     return not kept or f"{catalog.tools}/switch" not in environment.get("PYTHONPATH", "") or _isolates(words)
+
+
+def _is_script(path: str, root: str) -> bool:
+    """A shell script or a makefile gives its programs what environment it likes, where no hook can see it."""
+    if path.endswith((".sh", ".bash")) or os.path.basename(path) == "make":
+        return True
+    try:
+        if not (os.path.isfile(path) and os.path.abspath(path).startswith(root + "/")) or path.endswith(".py"):
+            return False
+        with open(path, "rb") as file:
+            first_line = file.readline(200)
+    except OSError:
+        return False
+    return first_line.startswith(b"#!") and b"python" not in first_line
 
 
 def _may_run_project(word: str, root: str) -> bool:

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from mutbox_shim.channel import Channel
 from mutbox_shim.loader import Loader
 from mutbox_shim.request import Request
+from mutbox_shim.sharing import connections, shared_by_forks
 from mutbox_shim.state import StateWatch
 from mutbox_shim.tracing import Tracer
 from mutbox_shim.trampoline import Trampoline, UnswitchableError
@@ -37,6 +38,7 @@ class Server:
         self._preload = os.environ.pop("MUTBOX_PRELOAD", "").split()
         self._trace_file = os.environ.pop("MUTBOX_TRACE_FILE")
         self._seeds = SeedWatch()
+        self._connections = connections()
         os.set_inheritable(SOCKET, False)
         if fresh:
             loader.before_load = self.serve
@@ -49,6 +51,7 @@ class Server:
         random_state = self._seeds.stop()
         _import_quietly(self._preload)
         threads = threading.active_count()
+        shared = None if self.fresh else shared_by_forks(self._connections)
         if not self.fresh:
             self._trampoline = Trampoline(self.loader)
             self.watch = StateWatch(self.loader.catalog.root)
@@ -62,6 +65,8 @@ class Server:
         try:
             if threads > 1:
                 raise UnswitchableError("a thread starts before the tests do, and would not survive a fork")
+            if shared:
+                raise UnswitchableError(shared)
             self._switch()
         except UnswitchableError as reason:
             self.channel.event("unswitchable", str(reason))

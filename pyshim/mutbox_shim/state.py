@@ -6,12 +6,13 @@ for a mutant that the whole suite lets through. Its lines are the same both ways
 
 from __future__ import annotations
 
+import copy
 import gc
 import sys
 from collections import deque
 from functools import lru_cache
 from operator import is_
-from types import CellType, FunctionType, ModuleType, SimpleNamespace
+from types import CellType, FunctionType, GetSetDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
 # Bounds the cost for each test.
@@ -34,10 +35,24 @@ class StateWatch:
         self._contents: list[Any] = []
         self._references: list[object] = []
 
+    def of(self, label: str, thing: object) -> StateWatch:
+        """A running watch on one more value, such as a fixture's."""
+        other = copy.copy(self)
+        other._labels, other._holders, other._seen, other._room = [], [], set(), MAX_REFERENCES
+        other._visit(label, thing, 0)
+        other.start()
+        return other
+
     def start(self) -> None:
         """Holding the references keeps objects alive, so only a traced child does it."""
         self._contents = [_contents(holder) for holder in self._holders]
         self._references = gc.get_referents(*self._holders)
+
+    def peek(self) -> list[str]:
+        """What changes() would say now."""
+        other = copy.copy(self)
+        other._contents = self._contents[:]
+        return other.changes()
 
     def changes(self) -> list[str]:
         """What has changed since the last call."""
@@ -99,7 +114,18 @@ def _children(thing: Any) -> list[tuple[str, object]]:
     if issubclass(kind, dict):
         items = enumerate(list(dict.items(thing)))
         return [(f".{key}" if type(key) is str else f"[{at}]", value) for at, (key, value) in items if _is_state(key)]
-    return [(f"[{index}]", item) for index, item in enumerate(gc.get_referents(thing)) if item is not kind]
+    attributes = _attributes(thing)
+    held = [(f"[{index}]", item) for index, item in enumerate(gc.get_referents(thing)) if item is not kind]
+    return held if attributes is None else [("", attributes), *held]
+
+
+def _attributes(thing: object) -> object:
+    """An instance's dictionary, unless the project's code would have to run to give it."""
+    for kind in type.__dict__["__mro__"].__get__(type(thing)):
+        descriptor = type.__dict__["__dict__"].__get__(kind).get("__dict__")
+        if descriptor is not None:
+            return descriptor.__get__(thing) if type(descriptor) is GetSetDescriptorType else None
+    return None
 
 
 def _is_state(key: object) -> bool:

@@ -37,6 +37,7 @@ class Tracer:
         self._pread, self._fstat = os.pread, os.fstat
         self._read_up_to = 0
         self._active = True
+        self._opened: set[str] = set()
         if not in_child:
             self._children = os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o600)
 
@@ -50,6 +51,7 @@ class Tracer:
             for module in modules:
                 self._follow(module, file)
         sys.addaudithook(self._audit)
+        self._audit_spawning()
         os.register_at_fork(after_in_child=self._become_child)
 
     def take(self) -> set[int]:
@@ -60,6 +62,9 @@ class Tracer:
             written = self._pread(self._children, size, self._read_up_to).rpartition(b"\n")[0]
             self._read_up_to += len(written)
             hits.update(map(int, written.split()))
+        # The next reader must open the file again, to be seen.
+        while self._opened and "linecache" in sys.modules:
+            sys.modules["linecache"].cache.pop(self._opened.pop(), None)
         if self._monitoring:
             if hits:
                 self._monitoring.restart_events()
@@ -70,6 +75,19 @@ class Tracer:
 
     def stop_auditing(self) -> None:
         self._active = False
+
+    def _audit_spawning(self) -> None:
+        """multiprocessing starts its interpreters with no audit event."""
+        import _posixsubprocess
+
+        fork_exec: Any = _posixsubprocess.fork_exec
+
+        def audited(*arguments: Any) -> Any:
+            if sys._getframe(1).f_globals.get("__name__") == "multiprocessing.util":
+                self._audit("os.system", arguments)
+            return fork_exec(*arguments)
+
+        _posixsubprocess.fork_exec = audited  # type: ignore[assignment]
 
     def _set_trace(self) -> None:
         import threading
@@ -128,9 +146,12 @@ class Tracer:
                 self._follow(arguments[0], file)
         elif event == "open":
             if isinstance(arguments[0], (str, bytes, os.PathLike)):
-                file = catalog.index_of(os.fsdecode(arguments[0]))
-                if file is not None and exposure.reads_as_text(sys._getframe(1)):
-                    self._hit(file << LINE_BITS | READ_AS_TEXT)
+                path = os.fsdecode(arguments[0])
+                file = catalog.index_of(path)
+                if file is not None:
+                    self._opened.add(path)
+                    if exposure.reads_as_text(sys._getframe(1)):
+                        self._hit(file << LINE_BITS | READ_AS_TEXT)
         elif exposure.loses_switch(event, arguments, catalog):
             self._hit(SWITCH_LOST)
 

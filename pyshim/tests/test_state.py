@@ -41,7 +41,7 @@ LIBRARY = """
         ("SEEN.append(1)", "lib.SEEN"),
         ("TABLE['inner']['key'] = 1", "lib.TABLE.inner.key"),
         ("Config.level = 1", "lib.Config.level"),
-        ("config.name = 'second'", "lib.config"),
+        ("config.name = 'second'", "lib.config.name"),
         ("memo(1)", "lib.memo"),
         ("remember(1)", "lib.remember"),
         ("bump()", "lib.bump"),

@@ -21,13 +21,14 @@ type codeMap struct {
 	index          map[*mutators.Source]int
 	unhooked, read map[int]bool
 	switchLost     bool
+	exposedTo      func(file int) []string
 	shortcuts      pyshim.Shortcuts
 }
 
 func newCodeMap(r *Runner, report *pyshim.Report) *codeMap {
 	code := &codeMap{
 		runner: r, survey: report.Survey, index: map[*mutators.Source]int{},
-		unhooked: report.Unhooked, read: report.Read, switchLost: report.SwitchLost,
+		unhooked: report.Unhooked, read: report.Read, switchLost: report.SwitchLost, exposedTo: report.ExposedTo,
 		shortcuts: pyshim.Shortcuts{Preload: report.Survey.Stdlib, Deselected: report.Deselected[:min(len(report.Deselected), maxDeselected)]},
 	}
 	for index, file := range r.Files {
@@ -55,6 +56,7 @@ func (c *codeMap) Site(mutant *runner.Mutant) runner.Site {
 		first, last = min(first, outline.Statements[at][0]), max(last, outline.Statements[at][1])
 	}
 	site := runner.Site{Runs: []runner.Span{span(file, first, last)}, Unswitchable: c.unhooked[file], Exposed: c.switchLost || c.read[file]}
+	site.ExposedTo = c.exposedTo(file)
 	if function, inDefaults := c.functionAround(mutant); inDefaults {
 		// A default value matters only to a call, or to code that looks at it.
 		looked := runner.Point(pyshim.DefaultsHit(file, function.First))

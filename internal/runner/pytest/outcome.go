@@ -2,6 +2,7 @@ package pytest
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -89,7 +90,7 @@ func (r *Runner) describe(outcome *runner.Outcome, report *pyshim.Report) {
 		outcome.Traces = make(map[string]runner.Trace, len(report.Traces))
 	}
 	for _, trace := range report.Traces {
-		outcome.Traces[trace.Test] = runner.Trace{Points: points(trace.Lines), Teardown: points(trace.Teardown), State: trace.State}
+		outcome.Traces[trace.Test] = runner.Trace{Points: points(trace.Lines), Teardown: points(trace.Teardown), State: trace.State, Written: trace.Written}
 	}
 	if report.Survey != nil {
 		code := newCodeMap(r, report)
@@ -107,14 +108,21 @@ func points(hits []pyshim.Hit) []runner.Point {
 	return all
 }
 
+// usageError matches the line in which pytest says why it refuses its arguments or its configuration.
+var usageError = regexp.MustCompile(`(?m)^ERROR: (?:usage: .*\n(?:\s.*\n)*.*?: error: )?(.{1,300})`)
+
 // Diagnose names the usual reasons for which pytest does not get to its tests.
 func (r *Runner) Diagnose(baseline runner.Outcome) error {
+	usage := usageError.FindSubmatch(baseline.Output)
 	switch {
 	case bytes.Contains(baseline.Output, []byte("No module named pytest")):
 		return fault.Refuse("pytest is not installed for %s", r.Argv[0]).
 			WithHint("install it there, choose another interpreter with --python, or give your own command, as in: mutbox run -- python -m unittest")
 	case bytes.Contains(baseline.Output, []byte("has no attribute 'PytestPluginManager'")):
 		return fault.Refuse("pytest is older than version 7").WithHint("upgrade it")
+	case usage != nil && len(baseline.Results) == 0 && baseline.Kind == runner.Failed && !bytes.Contains(baseline.Output, []byte("ERROR collecting")):
+		return fault.Refuse("pytest refuses to start: %s", usage[1]).
+			WithHint("check --pytest-args and the project's pytest settings; the output is in .mutbox/%s", runner.BaselineLog)
 	case baseline.LoadFailed:
 		hint := "mend it, or leave the file out with --pytest-args"
 		if strings.Contains(baseline.Message, "ImportError") || strings.Contains(baseline.Message, "ModuleNotFoundError") {

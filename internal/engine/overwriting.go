@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"mutbox/internal/runner"
+)
+
+const (
+	// maxOverwriters is how many of the latest earlier writers a kill must outlast.
+	maxOverwriters = 12
+	// nameReach is the distance in bytes within which a name counts as one that the mutant's code uses.
+	nameReach = 300
+)
+
+var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
+
+// writers says which tests write which shared state, by its full label and by the last name in that.
+type writers struct{ byLabel, byName map[string][]int }
+
+func newWriters(traces []runner.Trace) writers {
+	found := writers{map[string][]int{}, map[string][]int{}}
+	for test, trace := range traces {
+		for _, label := range trace.Written {
+			found.byLabel[label] = append(found.byLabel[label], test)
+			if names := identifier.FindAllString(label, -1); len(names) > 0 {
+				last := names[len(names)-1]
+				found.byName[last] = append(found.byName[last], test)
+			}
+		}
+	}
+	return found
+}
+
+// near returns the writers of each piece of state that is named near the mutant.
+func (w writers) near(m *runner.Mutant) (lists [][]int) {
+	if text := m.Source.Text; len(w.byName) > 0 {
+		for _, name := range identifier.FindAllString(text[max(0, m.Start-nameReach):min(len(text), m.End+nameReach)], -1) {
+			if tests := w.byName[name]; len(tests) > 0 {
+				lists = append(lists, tests)
+			}
+		}
+	}
+	return lists
+}
+
+// passOn reports whether any of these tests, given in order, may leave the mutant's result in shared state.
+func (w writers) passOn(m *runner.Mutant, tests []int) bool {
+	return slices.ContainsFunc(w.near(m), func(writers []int) bool {
+		return slices.ContainsFunc(writers, func(test int) bool { _, found := slices.BinarySearch(tests, test); return found })
+	})
+}
+
+// overwriters returns the tests before this one that write state which it writes too, or which is named near the mutant.
+func (c *coverage) overwriters(m *runner.Mutant, test int) []int {
+	var tests []int
+	add := func(writers []int) {
+		end, _ := slices.BinarySearch(writers, test)
+		tests = append(tests, writers[max(0, end-maxOverwriters):end]...)
+	}
+	for _, label := range c.traces[test].Written {
+		add(c.writers.byLabel[label])
+	}
+	for _, writers := range c.writers.near(m) {
+		add(writers)
+	}
+	slices.Sort(tests)
+	tests = c.suite.trusted(slices.Compact(tests))
+	return tests[max(0, len(tests)-maxOverwriters):]
+}
+
+// outlastsOverwriters reports whether a test that fails in its setting also fails after the tests that write its state.
+// In the suite they may replace a mutated value, or do the work that the mutant leaves out.
+func (w *worker) outlastsOverwriters(ctx context.Context, m *runner.Mutant, s *setting) (bool, error) {
+	tests := slices.Concat(w.coverage.overwriters(m, s.test()), s.tests)
+	slices.Sort(tests)
+	if tests = slices.Compact(tests); len(tests) == len(s.tests) {
+		return true, nil
+	}
+	outcome, err := w.try(ctx, runner.Trial{Mode: s.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
+	id := w.suite.tests[s.test()].ID
+	failed := func(result runner.Result) bool { return result.Test == id && result.Status == runner.TestFailed }
+	return outcome.Kind != runner.Inconclusive && outcome.Test == id || slices.ContainsFunc(outcome.Results, failed), err
+}
