@@ -16,6 +16,7 @@ type Sandbox struct {
 	// removeAll ends the boxes that are left, once none is starting.
 	removeAll func() error
 	imageEnv  []string
+	imageID   string
 
 	closed     context.Context
 	markClosed context.CancelFunc
@@ -54,6 +55,9 @@ func (e *Engine) Prepare(ctx context.Context, cfg Config) (*Sandbox, error) {
 			return nil, err
 		}
 		s.start, s.removeAll, s.imageEnv = run.start, run.removeAll, run.image.variables()
+		if cfg.Environment.Image != "" {
+			s.imageID = run.image.id
+		}
 	}
 	s.closed, s.markClosed = context.WithCancel(context.Background())
 	return s, nil
@@ -62,6 +66,9 @@ func (e *Engine) Prepare(ctx context.Context, cfg Config) (*Sandbox, error) {
 // ImageEnv returns the variables that the user's image sets, but for PATH and those that the supervisor owns.
 // Programs in such an image expect them, so they belong at the front of a job's Env.
 func (s *Sandbox) ImageEnv() []string { return slices.Clone(s.imageEnv) }
+
+// ImageID changes when the name of the user's image comes to mean another one. Without such an image it is empty.
+func (s *Sandbox) ImageID() string { return s.imageID }
 
 // Start returns a new box with its own copy of the snapshot. Many may start at once.
 func (s *Sandbox) Start(ctx context.Context) (*Box, error) {

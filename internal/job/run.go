@@ -140,10 +140,12 @@ func (j *job) resumeKey() string {
 	// These change how a run goes, not what it finds.
 	settings.Dir, settings.Workers, settings.MaxTime, settings.LogLevel = "", 0, 0, 0
 	settings.Reports, settings.Notices, settings.NoCache = nil, nil, false
+	// An image counts by its ID, as it may be built again under its name.
+	settings.Image = ""
 	hash := sha256.New()
 	_, _ = fmt.Fprintf(hash, "%s %s %#v", j.ui.Version, j.engine.Info().Kind, settings)
 	for _, s := range j.suites {
-		_, _ = fmt.Fprintln(hash, s.snapshot.Digest(), s.Probe, s.Mounts)
+		_, _ = fmt.Fprintln(hash, s.snapshot.Digest(), s.sandbox.ImageID(), s.Probe, s.Mounts)
 		// Installing or removing a dependency touches the folder that holds it.
 		for _, mount := range s.Mounts {
 			installed, _ := filepath.Glob(filepath.Join(mount, "lib", "*", "*-packages"))
