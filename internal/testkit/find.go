@@ -19,6 +19,7 @@ import (
 const (
 	pythonVariable   = "TESTKIT_PYTHON"
 	chromiumVariable = "TESTKIT_CHROMIUM"
+	postgresVariable = "TESTKIT_POSTGRES"
 )
 
 const pingTimeout = 30 * time.Second
@@ -30,6 +31,8 @@ var (
 	FindPython312   = sync.OnceValues(findPython312)
 	FindChromium    = sync.OnceValues(findChromium)
 	FindNodeModules = sync.OnceValues(findNodeModules)
+	FindDjango      = sync.OnceValues(findDjango)
+	FindPostgres    = sync.OnceValues(findPostgres)
 )
 
 // Root returns the top folder of the checkout, wherever the test has moved to since it started.
@@ -77,6 +80,27 @@ func findPython312() (string, error) {
 		return "", fmt.Errorf("%s is older than 3.12: install Python 3.12, remove .tools/venv and run scripts/task setup", python)
 	}
 	return python, nil
+}
+
+func findDjango() (string, error) {
+	python, err := FindPython()
+	if err != nil {
+		return "", err
+	}
+	if err := exec.Command(python, "-c", "import django, psycopg, pytest_django").Run(); err != nil {
+		return "", fmt.Errorf("no Django, psycopg or pytest-django in %s (%w): run scripts/task setup", python, err)
+	}
+	return python, nil
+}
+
+// findPostgres returns the folder of the server's programs, which Debian keeps off PATH.
+func findPostgres() (string, error) {
+	pattern := filepath.Join(cmp.Or(os.Getenv(postgresVariable), "/usr/lib/postgresql/*/bin"), "initdb")
+	found, _ := filepath.Glob(pattern)
+	if len(found) == 0 {
+		return "", fmt.Errorf("no %s: install Postgres, or set %s to the folder of its programs", pattern, postgresVariable)
+	}
+	return filepath.Dir(found[len(found)-1]), nil
 }
 
 func findChromium() (string, error) {

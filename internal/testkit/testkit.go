@@ -1,4 +1,4 @@
-// Package testkit gives tests the real tools that they need: a Docker engine, Python, a browser and npm packages.
+// Package testkit gives tests the real tools that they need: a Docker engine, Python, Postgres, a browser and npm packages.
 //
 // A test whose tool is missing skips and says why. With CI=true it fails, so that CI cannot pass by skipping.
 package testkit
@@ -17,6 +17,9 @@ func Python(t testing.TB) string { t.Helper(); return need(t, FindPython) }
 
 // Python312 is Python for tests that need version 3.12 or later.
 func Python312(t testing.TB) string { t.Helper(); return need(t, FindPython312) }
+
+// Django is Python for tests that need Django, its pytest plugin and a Postgres driver.
+func Django(t testing.TB) string { t.Helper(); return need(t, FindDjango) }
 
 // Chromium returns the path of a Chromium or Chrome browser.
 func Chromium(t testing.TB) string { t.Helper(); return need(t, FindChromium) }

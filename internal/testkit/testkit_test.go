@@ -54,6 +54,7 @@ func TestProbesNameWhatIsMissing(t *testing.T) {
 		{"DOCKER_HOST", "unix://" + absent, findDocker, absent},
 		{pythonVariable, absent, findPython, absent},
 		{chromiumVariable, absent, findChromium, absent},
+		{postgresVariable, absent, findPostgres, absent},
 		{"PATH", absent, findNodeModules, "no node on PATH"},
 	} {
 		t.Run(c.variable, func(t *testing.T) {
