@@ -89,6 +89,8 @@ type Survey struct {
 	Files map[int]Outline
 	// Stdlib lists the standard modules that the suite imports.
 	Stdlib []string
+	// Patterns are the regular expressions that it compiles, in the shim's own form.
+	Patterns string
 	// Copies are modules from elsewhere with the name that an unloaded file has when Folder is on the import path.
 	Copies []struct {
 		File         int

@@ -31,6 +31,8 @@ type Launch struct {
 type Shortcuts struct {
 	// Preload lists the standard modules that a server should load once for all its children.
 	Preload []string
+	// Patterns are the regular expressions that it should compile, as the survey gave them.
+	Patterns string
 	// Deselected lists the test functions that need not be collected.
 	Deselected []string
 }
@@ -49,6 +51,7 @@ func (r Role) Launch(root, overlay, scratch string, shortcuts Shortcuts) Launch 
 			"MUTBOX_SERVE=" + string(r),
 			"MUTBOX_TRACE_FILE=" + path.Join(scratch, "trace"),
 			"MUTBOX_PRELOAD=" + strings.Join(shortcuts.Preload, " "),
+			"MUTBOX_PATTERNS=" + shortcuts.Patterns,
 			deselected,
 		},
 	}

@@ -31,4 +31,6 @@ type Function struct {
 	Body    int      `json:"body"`
 	Last    int      `json:"last"`
 	Classes []string `json:"classes"`
+	// Inline says that the body starts on the header's last line.
+	Inline bool `json:"inline"`
 }

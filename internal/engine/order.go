@@ -8,8 +8,12 @@ import (
 	"mutbox/mutators"
 )
 
-// rememberedKillers is how many of a neighbourhood's latest killers are tried first.
-const rememberedKillers = 8
+const (
+	// rememberedKillers is how many of a neighbourhood's latest killers are tried first.
+	rememberedKillers = 8
+	// survivorStreak is how many mutants at load must survive in a row for the next to be expected to.
+	survivorStreak = 4
+)
 
 // A neighbourhood is a line, a function, or with neither a file.
 type neighbourhood struct {
@@ -26,6 +30,8 @@ func neighbourhoods(m *runner.Mutant) []neighbourhood {
 type killers struct {
 	mu     sync.Mutex
 	latest map[neighbourhood][]int
+	// missed counts, for each file, the mutants at load, in a row, that survived.
+	missed map[*mutators.Source]int
 }
 
 func (k *killers) learn(m *runner.Mutant, test int) {
@@ -38,6 +44,25 @@ func (k *killers) learn(m *runner.Mutant, test int) {
 		others := slices.DeleteFunc(slices.Clone(k.latest[place]), func(other int) bool { return other == test })
 		k.latest[place] = append([]int{test}, others[:min(len(others), rememberedKillers-1)]...)
 	}
+}
+
+// noteAtLoad takes whether a mutant at load survived.
+func (k *killers) noteAtLoad(m *runner.Mutant, survived bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.missed == nil {
+		k.missed = map[*mutators.Source]int{}
+	}
+	if k.missed[m.Source]++; !survived {
+		k.missed[m.Source] = 0
+	}
+}
+
+// worthGuessing is false amid survivors, which need the whole suite anyway.
+func (k *killers) worthGuessing(m *runner.Mutant) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.missed[m.Source] < survivorStreak
 }
 
 // near returns the tests that killed the mutant's neighbours, nearest first.

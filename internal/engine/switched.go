@@ -37,6 +37,9 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 		case upheld:
 			kill := verdictOf(outcome, pathSwitched, started)
 			kill.Repeated, kill.TestsRun = true, verdict.TestsRun+1
+			if reach.atLoad {
+				w.killers.noteAtLoad(m, false)
+			}
 			return w.record(m, kill)
 		case onlyOutOfOrder:
 			stages = [][]int{nil}
@@ -49,6 +52,9 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 			w.push(runner.Plain, m)
 		}
 		return nil
+	}
+	if reach.atLoad {
+		w.killers.noteAtLoad(m, true)
 	}
 	verdict.Milliseconds = millisecondsSince(started)
 	return w.record(m, verdict)
@@ -69,7 +75,7 @@ func (w *worker) switchedTrial(m *runner.Mutant, mode runner.Mode, tests []int) 
 func (w *worker) stages(m *runner.Mutant, reach reach, mode runner.Mode) [][]int {
 	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
 	var stages [][]int
-	if mode == runner.Fresh {
+	if mode == runner.Fresh && (!reach.atLoad || w.killers.worthGuessing(m)) {
 		if guesses := w.guesses(m, reach, covering); len(guesses) > 0 && (reach.atLoad || len(guesses) < len(covering)) {
 			stages = append(stages, guesses)
 		}

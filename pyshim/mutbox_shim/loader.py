@@ -20,6 +20,8 @@ class Loader:
         # Files that another import hook compiles in its own way, so that a function of theirs cannot be compiled alone.
         self.transformed: set[int] = set()
         self.before_load: Callable[[], object] | None = None
+        # A quicker way from a module's own code to the mutant's, which may decline.
+        self.graft: Callable[[CodeType], CodeType | None] | None = None
 
     def install(self) -> None:
         """Hooks the loader, not the finder: runpy and spec_from_file_location pass through it too."""
@@ -31,9 +33,11 @@ class Loader:
                 return plain_get_code(importer, fullname)
             if self.before_load:
                 self.before_load()
-            code: CodeType | None
+            code: CodeType | None = None
             if self.mutant and self.mutant.file == file:
-                code = importer.source_to_code(self.mutant.source, importer.path)
+                if self.graft and type(importer) is SourceFileLoader and (code := plain_get_code(importer, fullname)):
+                    code = self.graft(code)
+                code = code or importer.source_to_code(self.mutant.source, importer.path)
             else:
                 code = plain_get_code(importer, fullname)
             if code is not None:

@@ -17,6 +17,7 @@ class Function(TypedDict):
     body: int
     last: int
     classes: list[str]
+    inline: bool
 
 
 @dataclass

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import importlib
 import os
 import random
 import stat
 import sys
 import threading
-import warnings
 from collections.abc import Iterator
 
 from mutbox_shim.channel import Channel
+from mutbox_shim.functions import UnswitchableError, graft
 from mutbox_shim.loader import Loader
+from mutbox_shim.preload import Preload
 from mutbox_shim.request import Request
 from mutbox_shim.sharing import connections, shared_by_forks
 from mutbox_shim.state import StateWatch
 from mutbox_shim.tracing import Tracer
-from mutbox_shim.trampoline import Trampoline, UnswitchableError
+from mutbox_shim.trampoline import Trampoline
 
 SOCKET = 3
 
@@ -35,7 +35,7 @@ class Server:
         self.watch: StateWatch | None = None
         self._trampoline: Trampoline | None = None
         self._forked = False
-        self._preload = os.environ.pop("MUTBOX_PRELOAD", "").split()
+        self._preload = Preload()
         self._trace_file = os.environ.pop("MUTBOX_TRACE_FILE")
         self._seeds = SeedWatch()
         self._connections = connections()
@@ -49,7 +49,7 @@ class Server:
             return
         self._forked, self.loader.before_load = True, None
         random_state = self._seeds.stop()
-        _import_quietly(self._preload)
+        self._preload.load()
         threads = threading.active_count()
         shared = None if self.fresh else shared_by_forks(self._connections)
         if not self.fresh:
@@ -75,9 +75,12 @@ class Server:
     def _switch(self) -> None:
         if self.request.mutant:
             os.environ["MUTBOX_MUTANT"] = self.request.mutant
-            self.loader.mutant = self.loader.catalog.mutant(self.request.mutant)
+            mutant = self.loader.mutant = self.loader.catalog.mutant(self.request.mutant)
+            function = self.request.function
             if self._trampoline:
-                self._trampoline.redirect(self.loader.mutant, self.request)
+                self._trampoline.redirect(mutant, self.request)
+            if function and not self.request.in_defaults:
+                self.loader.graft = lambda module: graft(module, mutant, function)
         elif self.request.trace:
             os.environ["MUTBOX_TRACE"] = self._trace_file
             self.tracer = Tracer(self.loader, self._trace_file, in_child=False)
@@ -112,15 +115,6 @@ class SeedWatch:
         if random.seed == self._record:
             random.seed = self._seed
         return random.getstate() if self._seeded else None
-
-
-def _import_quietly(modules: list[str]) -> None:
-    """Loads once what each child would load for itself."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        for name in modules:
-            with contextlib.suppress(Exception):
-                importlib.import_module(name)
 
 
 def _fork_per_request() -> bytes:

@@ -8,10 +8,12 @@ import sys
 import sysconfig
 import warnings
 from collections.abc import Iterator
+from importlib.util import decode_source
 from typing import Any
 
 from mutbox_shim.catalog import Catalog
 from mutbox_shim.loader import Loader, walk
+from mutbox_shim.preload import compiled_patterns
 
 MAX_USERS = 20
 BLOCKS = ("body", "handlers", "orelse", "finalbody")
@@ -27,6 +29,7 @@ def survey(loader: Loader) -> dict[str, object]:
     return {
         "files": {file: _Outline(loader.catalog, file, users).as_json() for file in loader.loaded},
         "stdlib": _loaded_stdlib(),
+        "patterns": compiled_patterns(),
         "copies": list(_other_copies(loader)),
     }
 
@@ -37,9 +40,11 @@ class _Outline:
         self._statements: list[tuple[int, int]] = []
         self._functions: list[dict[str, object]] = []
         self._definitions: list[dict[str, object]] = []
+        source = catalog.source(file)
+        self._lines = decode_source(source).split("\n")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            module = ast.parse(catalog.source(file))
+            module = ast.parse(source)
         self._visit(module.body, [])
 
     def as_json(self) -> dict[str, object]:
@@ -66,7 +71,9 @@ class _Outline:
                 if classes is not None:
                     body = _first_line(node.body[0])
                     lines = {"first": first, "header": node.lineno, "body": body, "last": last}
-                    self._functions.append({**lines, "classes": classes})
+                    start = node.body[0]
+                    inline = bool(self._lines[start.lineno - 1].encode()[: start.col_offset].strip())
+                    self._functions.append({**lines, "classes": classes, "inline": inline})
                 self._visit(inner, None)
             elif isinstance(node, ast.ClassDef) and classes is not None:
                 self._visit(inner, [*classes, node.name])

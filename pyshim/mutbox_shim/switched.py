@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
-import os
 from collections.abc import Generator
-from pathlib import Path
 from typing import Any
 
 import pytest
 
 from mutbox_shim import boot
+from mutbox_shim.collection import Narrowing, skip_plugins_without_fixtures
 from mutbox_shim.direct import Direct
 from mutbox_shim.loop import Loop
 from mutbox_shim.recorder import Recorder
@@ -47,27 +45,12 @@ class Switched:
         return True
 
 
-class Narrowing:
-    """Collects only what a few tests need, which is most of the cost of a fresh import."""
-
-    def __init__(self, server: Server) -> None:
-        files = [Path(os.path.normpath(Path(server.loader.catalog.root, file))) for file in server.request.files]
-        self._paths = {*files, *(folder for file in files for folder in file.parents)}
-        self._names = set(server.request.names)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        return None if collection_path in self._paths or collection_path.name == "__init__.py" else True
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, name: str, obj: object) -> list[pytest.Item] | None:
-        return [] if name not in self._names and (inspect.isfunction(obj) or inspect.isclass(obj)) else None
-
-
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     server = boot.server
     if server is None:
         raise pytest.UsageError("the interpreter did not load sitecustomize from PYTHONPATH")
+    if server.fresh:
+        skip_plugins_without_fixtures()
     recorder = Recorder(server.channel, lambda: server.request)
     pluginmanager.register(recorder)
     pluginmanager.register(Switched(server, recorder))

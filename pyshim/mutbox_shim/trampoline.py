@@ -1,27 +1,21 @@
 """Redirects a live function to its mutant by replacing its code object, so that no frame is added."""
 
 from __future__ import annotations
-import __future__
 
 import ast
 import gc
 import inspect
 import warnings
-from importlib.util import decode_source
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 
 from mutbox_shim.catalog import Mutant
+from mutbox_shim.functions import UnswitchableError, compile_mutant, function_text, outermost_functions
 from mutbox_shim.loader import Loader, walk
 from mutbox_shim.request import Request
 
 KIND_FLAGS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-FUTURE_FLAGS = __future__.annotations.compiler_flag
 INERT = (ast.Constant, ast.Tuple, ast.List, ast.Dict, ast.UnaryOp, ast.unaryop, ast.Name, ast.Attribute, ast.Load)
 SUSPENDED_CODE = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
-
-
-class UnswitchableError(Exception):
-    """The mutant needs a slower path."""
 
 
 class Trampoline:
@@ -39,7 +33,7 @@ class Trampoline:
         for file, modules in loader.loaded.items():
             for module in modules:
                 known.update(map(id, walk(module)))
-                for code in _outermost_functions(module):
+                for code in outermost_functions(module):
                     self._starting_at.setdefault((file, code.co_firstlineno), []).append(code)
         for thing in gc.get_objects():
             kind = type(thing)
@@ -68,17 +62,14 @@ class Trampoline:
         originals = self._starting_at.get((mutant.file, first))
         if not originals:
             raise UnswitchableError("its function was not compiled")
-        lines = _lines(mutant.source, last + mutant.added_lines)
-        text = _in_context(lines[first - 1 :], first, function["classes"])
         for original in originals:
             if request.in_defaults:
-                before = _in_context(_lines(mutant.original, last)[first - 1 :], first, function["classes"])
+                before = function_text(mutant.original, function)
+                after = function_text(mutant.source, function, mutant.added_lines)
                 for live in self._functions.get(id(original), ()):
-                    self.swaps.append((live, *_changed_default(live, before, text)))
-                continue
-            # A function's cells cannot change, and the mutant may have dropped the only super().
-            keeper = f"\n{_indent(lines[function['body'] - 1])}if 0: __class__"
-            self._replace(original, _compile(text + keeper if "__class__" in original.co_freevars else text, original))
+                    self.swaps.append((live, *_changed_default(live, before, after)))
+            else:
+                self._replace(original, compile_mutant(mutant, function, original))
         self.toggle()
 
     def toggle(self) -> None:
@@ -101,22 +92,6 @@ class Trampoline:
 
 def _shape(code: CodeType) -> tuple[object, ...]:
     return code.co_name, code.co_freevars, code.co_flags & KIND_FLAGS
-
-
-def _outermost_functions(code: CodeType) -> list[CodeType]:
-    """Looks through class bodies and type parameters, and leaves out lambdas and comprehensions."""
-    found = []
-    for nested in code.co_consts:
-        if isinstance(nested, CodeType):
-            if not nested.co_flags & inspect.CO_NEWLOCALS or nested.co_name.startswith("<generic"):
-                found += _outermost_functions(nested)
-            elif nested.co_name.isidentifier() and nested.co_name != "__annotate__":
-                found.append(nested)
-    return found
-
-
-def _lines(source: bytes, count: int) -> list[str]:
-    return decode_source(source).split("\n", count)[:count]
 
 
 def _changed_default(live: FunctionType, before: str, after: str) -> tuple[str, object]:
@@ -143,31 +118,3 @@ def _defaults(text: str) -> list[tuple[int | str, ast.expr]]:
         arguments = next(node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.arguments))
     named = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
     return [*enumerate(arguments.defaults), *((name.arg, value) for name, value in named if value)]
-
-
-def _indent(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
-
-
-def _in_context(lines: list[str], first: int, classes: list[str]) -> str:
-    """The function on its own lines and inside its classes, for private names, super() and __qualname__."""
-    indent = _indent(lines[0])
-    headers = [f"{indent[:depth]}class {name}:" for depth, name in enumerate(classes)]
-    if indent and not headers:
-        headers = ["if 1:"]
-    return "\n" * (first - 1 - len(headers)) + "\n".join(headers + lines)
-
-
-def _compile(text: str, original: CodeType) -> CodeType:
-    # Whether a SyntaxWarning fails the suite depends on the filters in force at import.
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        try:
-            flags = original.co_flags & FUTURE_FLAGS
-            module = compile(text, original.co_filename, "exec", flags, dont_inherit=True)
-        except SyntaxError as error:
-            raise UnswitchableError(f"it does not compile alone: {error.msg}") from error
-    for code in _outermost_functions(module):
-        if code.co_name == original.co_name:
-            return code
-    raise UnswitchableError("its function has another name")

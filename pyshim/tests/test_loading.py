@@ -58,9 +58,16 @@ def test_survey_outlines_functions_statements_and_users(hooked):
     """)
     project.load()
     outline = survey(project.loader)["files"][0]
-    assert outline["functions"] == [{"first": 5, "header": 6, "body": 9, "last": 11, "classes": ["Box"]}]
+    function = {"first": 5, "header": 6, "body": 9, "last": 11, "classes": ["Box"], "inline": False}
+    assert outline["functions"] == [function]
     assert outline["statements"] == [(1, 3), (5, 8)]
     assert outline["definitions"][0] == {"first": 1, "last": 3, "users": [(0, 5, 11)]}
+
+
+def test_survey_marks_a_body_that_shares_a_line_with_its_header(hooked):
+    project = hooked("def a(é=1): return 2\ndef b(\n  c=3): return 4\ndef d():\n  return 5")
+    project.load()
+    assert [function["inline"] for function in survey(project.loader)["files"][0]["functions"]] == [True, True, False]
 
 
 def test_survey_names_other_copies_and_standard_modules(hooked, monkeypatch):

@@ -4,9 +4,10 @@ from importlib.machinery import SourceFileLoader
 
 import pytest
 
+from mutbox_shim.functions import UnswitchableError
 from mutbox_shim.request import Request
 from mutbox_shim.survey import survey
-from mutbox_shim.trampoline import Trampoline, UnswitchableError
+from mutbox_shim.trampoline import Trampoline
 
 LIBRARY = """
     import functools

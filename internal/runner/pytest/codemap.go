@@ -29,7 +29,10 @@ func newCodeMap(r *Runner, report *pyshim.Report) *codeMap {
 	code := &codeMap{
 		runner: r, survey: report.Survey, index: map[*mutators.Source]int{},
 		unhooked: report.Unhooked, read: report.Read, switchLost: report.SwitchLost, exposedTo: report.ExposedTo,
-		shortcuts: pyshim.Shortcuts{Preload: report.Survey.Stdlib, Deselected: report.Deselected[:min(len(report.Deselected), maxDeselected)]},
+		shortcuts: pyshim.Shortcuts{
+			Preload: report.Survey.Stdlib, Patterns: report.Survey.Patterns,
+			Deselected: report.Deselected[:min(len(report.Deselected), maxDeselected)],
+		},
 	}
 	for index, file := range r.Files {
 		code.index[file.Source] = index
@@ -86,7 +89,7 @@ func (c *codeMap) functionAround(mutant *runner.Mutant) (function *pyshim.Functi
 	}
 	function = &functions[at]
 	switch {
-	case mutant.FirstLine >= function.Body:
+	case mutant.FirstLine > function.Body || mutant.FirstLine == function.Body && !function.Inline:
 		return function, false
 	case mutant.LastLine < function.Body && literal.MatchString(mutant.Source.Text[mutant.Start:mutant.End]):
 		return function, true
