@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// The runs of a round.
+const (
+	inDocker  = "mutbox"
+	inProcess = "process"
+	oneWorker = "one-worker"
+	mutmut    = "mutmut"
+	irradiate = "irradiate"
+	// testsAlone is a plain run of the suite, and testsPaired two of them side by side.
+	testsAlone  = "alone"
+	testsPaired = "paired"
+)
+
+var peers = []string{mutmut, irradiate}
+
+// A comparison holds one project's samples by their run.
+type comparison struct {
+	name    string
+	samples map[string]samples
+}
+
+func (b *bench) compareAll(ctx context.Context) error {
+	var all []comparison
+	for _, p := range projects {
+		if !listed(b.projects, p.name) {
+			continue
+		}
+		c, result := b.checkout(p), comparison{p.name, map[string]samples{}}
+		if err := errors.Join(c.install(ctx, b.python, true), b.warmUp(ctx, c)); err != nil {
+			return err
+		}
+		for round, started := 0, time.Now(); round == 0 || round < b.runs && time.Since(started) < b.projectTime; round++ {
+			if err := b.round(ctx, c, result); err != nil {
+				return err
+			}
+		}
+		all = append(all, result)
+	}
+	if len(all) == 0 {
+		return fmt.Errorf("-projects names none that is known: %s", b.projects)
+	}
+	printComparisons(os.Stdout, all)
+	if b.chart == "" {
+		return nil
+	}
+	return writeChart(b.chart, all)
+}
+
+// warmUp has mutbox compile its supervisor, which a release embeds.
+func (b *bench) warmUp(ctx context.Context, c checkout) error {
+	if err := c.reset(ctx); err != nil {
+		return err
+	}
+	_, err := b.measure(ctx, c, "doctor", 0, b.mutbox, "doctor", "--sandbox", "docker")
+	return err
+}
+
+// round runs each tool once, in turn.
+func (b *bench) round(ctx context.Context, c checkout, result comparison) error {
+	peerLimit := func() time.Duration {
+		return max(b.peerTime, time.Duration(result.samples[inDocker].median(wall)*float64(time.Second)))
+	}
+	for _, step := range []struct {
+		name string
+		run  func() (sample, error)
+	}{
+		{inDocker, func() (sample, error) { return b.runMutbox(ctx, c, inDocker, "docker", b.workers) }},
+		{mutmut, func() (sample, error) { return b.runMutmut(ctx, c, peerLimit()) }},
+		{irradiate, func() (sample, error) { return b.runIrradiate(ctx, c, peerLimit()) }},
+		{inProcess, func() (sample, error) { return b.runMutbox(ctx, c, inProcess, "process", b.workers) }},
+		{oneWorker, func() (sample, error) { return b.runMutbox(ctx, c, oneWorker, "docker", 1) }},
+		{testsAlone, func() (sample, error) { return b.runTests(ctx, c, 1) }},
+		{testsPaired, func() (sample, error) { return b.runTests(ctx, c, 2) }},
+	} {
+		if (step.name == oneWorker || step.name == testsPaired) && !listed(b.oneWorker, c.name) {
+			continue
+		}
+		s, err := step.run()
+		if err != nil {
+			return fmt.Errorf("%s, %s: %w", c.name, step.name, err)
+		}
+		result.samples[step.name] = append(result.samples[step.name], s)
+		s.detected = nil
+		log.Printf("%s, %s: %+v", c.name, step.name, s)
+	}
+	return nil
+}
+
+// runTests times plain runs of the suite side by side, after one that leaves its bytecode.
+func (b *bench) runTests(ctx context.Context, c checkout, together int) (s sample, err error) {
+	run := func() error {
+		took, err := b.measure(ctx, c, "pytest", 0, c.program("python"), "-m", "pytest", "-q", "-p", "no:cacheprovider")
+		if err == nil && took.Failed {
+			err = errors.New("the tests fail; see " + b.logPath(c, "pytest"))
+		}
+		return err
+	}
+	if err := errors.Join(c.reset(ctx), run()); err != nil {
+		return s, err
+	}
+	var group errgroup.Group
+	started := time.Now()
+	for range together {
+		group.Go(run)
+	}
+	err = group.Wait()
+	s.Wall = time.Since(started).Seconds()
+	return s, err
+}

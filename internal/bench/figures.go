@@ -1,0 +1,89 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// samples are the runs of one tool on one project.
+type samples []sample
+
+// A figure reads one number off a sample.
+type figure func(sample) float64
+
+func wall(s sample) float64   { return s.Wall }
+func tested(s sample) float64 { return float64(s.Tested) }
+
+// perMutant and perFunctionMutant are wall times in milliseconds.
+func perMutant(s sample) float64         { return 1000 * s.Wall / float64(s.Tested) }
+func perFunctionMutant(s sample) float64 { return 1000 * s.InFunctionsWall / float64(s.InFunctions) }
+
+func (all samples) sorted(of figure) []float64 {
+	values := make([]float64, len(all))
+	for i, s := range all {
+		values[i] = of(s)
+	}
+	slices.Sort(values)
+	return values
+}
+
+func (all samples) median(of figure) float64 {
+	values := all.sorted(of)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+// spread gives the median, and the least and the most if there are several.
+func (all samples) spread(of figure) string {
+	values := all.sorted(of)
+	if len(values) == 1 {
+		return fmt.Sprintf("%.1f", values[0])
+	}
+	return fmt.Sprintf("%.1f (%.1f–%.1f)", all.median(of), values[0], values[len(values)-1])
+}
+
+// judgedAny reports whether every run gave verdicts.
+func (all samples) judgedAny() bool {
+	return !slices.ContainsFunc(all, func(s sample) bool { return s.Tested == 0 })
+}
+
+func (all samples) stopped() bool {
+	return slices.ContainsFunc(all, func(s sample) bool { return s.Stopped })
+}
+
+// lead returns how many times mutbox's figure goes into that of the faster peer, or NaN if no peer has one.
+// A peer that was stopped with no verdicts still has a wall time.
+func (c comparison) lead(of figure, needsVerdicts bool) float64 {
+	best := math.Inf(1)
+	for _, peer := range peers {
+		if runs := c.samples[peer]; runs.judgedAny() || !needsVerdicts && runs.stopped() {
+			best = min(best, runs.median(of))
+		}
+	}
+	if math.IsInf(best, 1) {
+		return math.NaN()
+	}
+	return best / c.samples[inDocker].median(of)
+}
+
+// disagreements counts the mutants that mutbox's runs, in any sandbox, do not all detect or all miss.
+func (c comparison) disagreements() (count int) {
+	runs := slices.Concat(c.samples[inDocker], c.samples[inProcess], c.samples[oneWorker])
+	for id, detected := range runs[0].detected {
+		if slices.ContainsFunc(runs, func(s sample) bool { return s.detected[id] != detected }) {
+			count++
+		}
+	}
+	return count
+}
+
+// geometricMean leaves out NaN.
+func geometricMean(values []float64) float64 {
+	var logs, count float64
+	for _, value := range values {
+		if !math.IsNaN(value) {
+			logs, count = logs+math.Log(value), count+1
+		}
+	}
+	return math.Exp(logs / count)
+}

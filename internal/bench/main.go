@@ -1,0 +1,74 @@
+// Command bench measures mutbox beside other mutation testers, and prints the tables of docs/performance.md.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A bench holds the settings of one benchmark.
+type bench struct {
+	dir, mutbox, python, chart string
+	parts, projects, oneWorker string
+	runs, workers, scale       int
+	projectTime, peerTime      time.Duration
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.dir, "dir", "", "the folder for projects, environments and logs")
+	flag.StringVar(&b.mutbox, "mutbox", "", "the program to measure")
+	flag.StringVar(&b.python, "python", "python3", "the interpreter from which environments are made")
+	flag.StringVar(&b.chart, "chart", "", "write the chart to this SVG file")
+	flag.StringVar(&b.parts, "parts", "projects,list,scale", "what to measure")
+	flag.StringVar(&b.projects, "projects", "markupsafe,itsdangerous,toolz,marshmallow,click", "the projects to mutate")
+	flag.StringVar(&b.oneWorker, "one-worker", "markupsafe,itsdangerous", "the projects that also run with one worker")
+	flag.IntVar(&b.runs, "runs", 3, "the rounds for each project")
+	flag.IntVar(&b.workers, "workers", 2, "the workers of each tool")
+	flag.IntVar(&b.scale, "scale", 100_000, "the mutants of the larger generated project")
+	flag.DurationVar(&b.projectTime, "project-time", time.Hour, "begin no further round on a project after this long")
+	flag.DurationVar(&b.peerTime, "peer-time", time.Hour, "stop a peer after this long, though never before mutbox's own time")
+	flag.Parse()
+	log.SetFlags(log.Ltime)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := b.run(ctx)
+	stop()
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (b *bench) run(ctx context.Context) (err error) {
+	if b.dir == "" || b.mutbox == "" || b.runs < 1 {
+		return fmt.Errorf("-dir, -mutbox and at least one run are needed")
+	}
+	for _, path := range []*string{&b.dir, &b.mutbox} {
+		if *path, err = filepath.Abs(*path); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(filepath.Join(b.dir, "logs"), 0o755); err != nil {
+		return err
+	}
+	parts := map[string]func(context.Context) error{"projects": b.compareAll, "list": b.listDjango, "scale": b.scaleUp}
+	for name := range strings.SplitSeq(b.parts, ",") {
+		if parts[name] == nil {
+			return fmt.Errorf("-parts has %q, and knows only projects, list and scale", name)
+		}
+		if err := parts[name](ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func listed(list, name string) bool { return slices.Contains(strings.Split(list, ","), name) }

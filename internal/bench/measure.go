@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/prometheus/procfs"
+)
+
+const (
+	writesBytecode = "PYTHONDONTWRITEBYTECODE="
+	samplingGap    = 100 * time.Millisecond
+	// stopGrace lets a tool that is stopped save its results.
+	stopGrace = 10 * time.Second
+)
+
+// A cost is what one command took, in seconds and MB. Containers are no children of the command, so CPU time and
+// memory are read off the whole machine, for every tool alike.
+type cost struct {
+	Wall, CPU, Memory float64
+	// OwnMemory is the peak of its largest process.
+	OwnMemory float64
+	// Stopped says that its time ran out, and Failed that it exited with an error before that.
+	Stopped, Failed bool
+}
+
+// measure runs a command in the project, with its output in the named log. A limit of zero is none.
+func (b *bench) measure(ctx context.Context, c checkout, logName string, limit time.Duration, argv ...string) (cost, error) {
+	output, err := os.Create(b.logPath(c, logName))
+	if err != nil {
+		return cost{}, err
+	}
+	defer func() { _ = output.Close() }()
+	limited := ctx
+	if limit > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
+	command := exec.CommandContext(limited, argv[0], argv[1:]...)
+	command.Dir, command.Stdout, command.Stderr = c.root, output, output
+	command.Env = append(os.Environ(), writesBytecode, "VIRTUAL_ENV="+c.venv, "PATH="+c.program("")+":"+os.Getenv("PATH"), "XDG_CACHE_HOME="+b.cacheHome())
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGINT) }
+	command.WaitDelay = stopGrace
+
+	before, err := readMachine()
+	if err != nil {
+		return cost{}, err
+	}
+	started := time.Now()
+	if err := command.Start(); err != nil {
+		return cost{}, err
+	}
+	ended := make(chan error)
+	go func() { ended <- command.Wait() }()
+	var took cost
+	for running := true; running; {
+		select {
+		case exit := <-ended:
+			took.Wall, took.Stopped = time.Since(started).Seconds(), limited.Err() != nil
+			took.Failed, running = exit != nil && !took.Stopped, false
+		case <-time.After(samplingGap):
+		}
+		now, readErr := readMachine()
+		took.CPU, took.Memory, err = now.CPU-before.CPU, max(took.Memory, now.Memory-before.Memory), errors.Join(err, readErr)
+	}
+	// A stray worker would slow the next tool down.
+	_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
+	took.OwnMemory = megabytes(uint64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
+	return took, errors.Join(err, ctx.Err())
+}
+
+func (b *bench) logPath(c checkout, name string) string {
+	return filepath.Join(b.dir, "logs", c.name+"-"+name+".log")
+}
+
+func (b *bench) cacheHome() string { return filepath.Join(b.dir, "cache") }
+
+// readMachine returns the CPU time that the machine has spent, and the memory that is no cached file.
+func readMachine() (cost, error) {
+	proc, err := procfs.NewDefaultFS()
+	if err != nil {
+		return cost{}, err
+	}
+	stat, statErr := proc.Stat()
+	memory, memoryErr := proc.Meminfo()
+	if err := errors.Join(statErr, memoryErr); err != nil {
+		return cost{}, err
+	}
+	cpu := stat.CPUTotal
+	return cost{CPU: cpu.User + cpu.Nice + cpu.System + cpu.IRQ + cpu.SoftIRQ, Memory: megabytes(*memory.AnonPages + *memory.Shmem)}, nil
+}
+
+func megabytes(kibibytes uint64) float64 { return float64(kibibytes) * 1024 / 1e6 }

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"mutbox/reports"
+)
+
+// A sample is one run of one tool on one project.
+type sample struct {
+	cost
+	// Tested counts the mutants that ran tests.
+	Tested int
+	// InFunctions counts those of them that did not run at import, and InFunctionsWall is their share of the wall time.
+	InFunctions     int
+	InFunctionsWall float64
+	// Start is the time before mutbox's first mutant, and Mutants that from its first to its last.
+	Start, Mutants float64
+	// detected is mutbox's verdict on each mutant.
+	detected map[string]bool
+}
+
+// count enters a mutant that ran tests, and kept one of the workers busy for this long.
+func (s *sample) count(seconds float64, workers int, atImport bool) {
+	s.Tested++
+	if !atImport {
+		s.InFunctions++
+		s.InFunctionsWall += seconds / float64(workers)
+	}
+}
+
+func (b *bench) runMutbox(ctx context.Context, c checkout, label, sandbox string, workers int) (s sample, err error) {
+	if err := errors.Join(c.reset(ctx), os.RemoveAll(filepath.Join(b.cacheHome(), "mutbox", "snapshots"))); err != nil {
+		return s, err
+	}
+	s.cost, err = b.measure(ctx, c, label, 0, b.mutbox, "run", "--sandbox", sandbox, "--workers", strconv.Itoa(workers))
+	if err != nil {
+		return s, err
+	}
+	if s.Failed {
+		return s, errors.New("mutbox failed; see " + b.logPath(c, label))
+	}
+	// The report stays beside the log, for the oracle.
+	kept := strings.TrimSuffix(b.logPath(c, label), ".log") + ".json.zst"
+	if err := os.Rename(filepath.Join(c.root, ".mutbox", "report.json.zst"), kept); err != nil {
+		return s, err
+	}
+	report, err := readReport(kept)
+	if err == nil {
+		s.readMutbox(report)
+	}
+	return s, err
+}
+
+// readMutbox shares the whole stage out among the mutants, so that work which none of them lists is counted too.
+func (s *sample) readMutbox(report *reports.Report) {
+	phases := report.Mutbox.Phases
+	s.Start, s.Mutants = phases["scope"]+phases["snapshot"]+phases["baseline"], phases["mutants"]
+	s.detected = map[string]bool{}
+	var all float64
+	for _, m := range report.All() {
+		if ranTests(m.Status) {
+			all += m.Duration
+			s.count(m.Duration, 1, m.Static)
+		}
+		s.detected[m.ID] = m.Status.Detected()
+	}
+	s.InFunctionsWall *= s.Mutants / all
+}
+
+func ranTests(status reports.Status) bool { return status.Detected() || status == reports.Survived }
+
+func readReport(path string) (*reports.Report, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return reports.Read(file)
+}
+
+// mutmutRanNone has mutmut's codes for a mutant with no tests, and for one that was interrupted or skipped.
+var mutmutRanNone = []int{5, 33, 2, -2, 34}
+
+func (b *bench) runMutmut(ctx context.Context, c checkout, limit time.Duration) (s sample, err error) {
+	if err := c.reset(ctx); err != nil {
+		return s, err
+	}
+	config := filepath.Join(c.root, "setup.cfg")
+	own, err := os.ReadFile(config)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return s, err
+	}
+	if err := os.WriteFile(config, append(own, "\n[mutmut]\n"+strings.Join(c.mutmut, "\n")+"\n"...), 0o600); err != nil {
+		return s, err
+	}
+	if s.cost, err = b.measure(ctx, c, "mutmut", limit, c.program("mutmut"), "run", "--max-children", strconv.Itoa(b.workers)); err != nil {
+		return s, err
+	}
+	return s, s.readMutmut(os.DirFS(c.root), b.workers)
+}
+
+func (s *sample) readMutmut(project fs.FS, workers int) error {
+	return doublestar.GlobWalk(project, "mutants/**/*.py.meta", func(path string, _ fs.DirEntry) error {
+		var results struct {
+			Codes   map[string]*int    `json:"exit_code_by_key"`
+			Seconds map[string]float64 `json:"durations_by_key"`
+		}
+		text, err := fs.ReadFile(project, path)
+		if err == nil {
+			err = json.Unmarshal(text, &results)
+		}
+		for name, code := range results.Codes {
+			if code != nil && !slices.Contains(mutmutRanNone, *code) {
+				s.count(results.Seconds[name], workers, false)
+			}
+		}
+		if s.Stopped {
+			return nil // it may have been writing the file
+		}
+		return err
+	})
+}
+
+func (b *bench) runIrradiate(ctx context.Context, c checkout, limit time.Duration) (s sample, err error) {
+	if err := c.reset(ctx); err != nil {
+		return s, err
+	}
+	output := filepath.Join(c.root, "irradiate.json")
+	// Its source patches start from cold, and would count against it.
+	argv := []string{
+		c.program("irradiate"), "run", "--no-source-patch", "--workers", strconv.Itoa(b.workers),
+		"--python", c.program("python"), "--report", "json", "-o", output,
+	}
+	if s.cost, err = b.measure(ctx, c, "irradiate", limit, append(argv, c.irradiate...)...); err != nil {
+		return s, err
+	}
+	report, err := readReport(output)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, nil
+	} else if err != nil {
+		return s, err
+	}
+	for _, m := range report.All() {
+		if ranTests(m.Status) {
+			s.count(m.Duration/1000, b.workers, false)
+		}
+	}
+	return s, nil
+}
