@@ -63,6 +63,12 @@ tasks:
           go test "./{{dir .ITEM}}" -run '^$' -fuzz '^{{splitList ":" .ITEM | last}}$'
           -fuzztime {{.FUZZTIME | default "10s"}} -fuzzminimizetime 1s {{.CLI_ARGS}}
 
+  bench:
+    desc: Measure mutbox beside mutmut and irradiate, on an idle Linux machine; flags go after --
+    deps: [build, venv]
+    preconditions: *engine
+    cmd: go run ./internal/bench -dir .tools/bench -mutbox "{{.MUTBOX}}" -python "{{.TEST_PYTHON}}" -chart docs/performance.svg {{.CLI_ARGS}}
+
   lint:
     desc: Run the linters and type checkers for Go, Python and JavaScript
     deps: [setup, linters]

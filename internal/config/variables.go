@@ -10,7 +10,7 @@ const variablePrefix = "MUTBOX_"
 // sandboxVariables are those that mutbox gives to tests, which may run mutbox in turn.
 var sandboxVariables = []string{
 	"MUTBOX_MUTANT", "MUTBOX_WORKER",
-	"MUTBOX_DESELECTED", "MUTBOX_PRELOAD", "MUTBOX_ROOT", "MUTBOX_SERVE", "MUTBOX_TRACE", "MUTBOX_TRACE_FILE",
+	"MUTBOX_DESELECTED", "MUTBOX_PATTERNS", "MUTBOX_PRELOAD", "MUTBOX_ROOT", "MUTBOX_SERVE", "MUTBOX_TRACE", "MUTBOX_TRACE_FILE",
 }
 
 func variableOf(name string) string {
