@@ -17,8 +17,8 @@ import (
 
 var (
 	chanceRuns = flag.Int("chance-runs", 0, "judge the flaky suite this often with real chance, in place of once with a fixed pattern")
-	firstSeed  = flag.Int("first-seed", 1, "the first of the generated projects")
-	seedCount  = flag.Int("seeds", 2, "how many projects to generate")
+	firstSeed  = flag.Int("first-seed", 7, "the first of the generated projects")
+	seedCount  = flag.Int("seeds", 3, "how many projects to generate")
 )
 
 func TestFlakyTestsDetectNothing(t *testing.T) {

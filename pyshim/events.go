@@ -77,11 +77,12 @@ type Result struct {
 // A Note is a one-line message about a test.
 type Note struct{ Test, Message string }
 
-// A Trace is what a test ran, the globals that it left changed, and all shared state that it wrote.
+// A Trace is what a test ran, the globals that it left changed, all shared state that it wrote, and the
+// attributes and keys that it assigned anywhere.
 type Trace struct {
-	Test            string
-	Lines, Teardown []Hit
-	State, Written  []string
+	Test                     string
+	Lines, Teardown          []Hit
+	State, Written, Assigned []string
 }
 
 // A Survey describes the loaded code.

@@ -17,28 +17,40 @@ const (
 
 var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 
-// writers says which tests write which shared state, by its full label and by the last name in that.
-type writers struct{ byLabel, byName map[string][]int }
+// writers gives the tests that write shared state, in order, by the last name in its label.
+type writers map[string][]int
 
 func newWriters(traces []runner.Trace) writers {
-	found := writers{map[string][]int{}, map[string][]int{}}
-	for test, trace := range traces {
+	found := writers{}
+	for _, trace := range traces {
 		for _, label := range trace.Written {
-			found.byLabel[label] = append(found.byLabel[label], test)
-			if names := identifier.FindAllString(label, -1); len(names) > 0 {
-				last := names[len(names)-1]
-				found.byName[last] = append(found.byName[last], test)
+			found[lastName(label)] = nil
+		}
+	}
+	// Where one test changes what a name holds, another that assigns to that name may be writing the same state.
+	for test, trace := range traces {
+		for _, label := range slices.Concat(trace.Written, trace.Assigned) {
+			name := lastName(label)
+			if tests, shared := found[name]; shared && (len(tests) == 0 || tests[len(tests)-1] != test) {
+				found[name] = append(tests, test)
 			}
 		}
 	}
 	return found
 }
 
+func lastName(label string) string {
+	if names := identifier.FindAllString(label, -1); len(names) > 0 {
+		return names[len(names)-1]
+	}
+	return label
+}
+
 // near returns the writers of each piece of state that is named near the mutant.
 func (w writers) near(m *runner.Mutant) (lists [][]int) {
-	if text := m.Source.Text; len(w.byName) > 0 {
+	if text := m.Source.Text; len(w) > 0 {
 		for _, name := range identifier.FindAllString(text[max(0, m.Start-nameReach):min(len(text), m.End+nameReach)], -1) {
-			if tests := w.byName[name]; len(tests) > 0 {
+			if tests := w[name]; len(tests) > 0 {
 				lists = append(lists, tests)
 			}
 		}
@@ -61,7 +73,7 @@ func (c *coverage) overwriters(m *runner.Mutant, test int) []int {
 		tests = append(tests, writers[max(0, end-maxOverwriters):end]...)
 	}
 	for _, label := range c.traces[test].Written {
-		add(c.writers.byLabel[label])
+		add(c.writers[lastName(label)])
 	}
 	for _, writers := range c.writers.near(m) {
 		add(writers)

@@ -111,6 +111,8 @@ type Trace struct {
 	State []string
 	// Written, which answers Trial.Describe, names all shared state that it wrote. A label ends in the name that code uses.
 	Written []string
+	// Assigned has the names that it gave a value in any object, which may be the value that they had.
+	Assigned []string
 }
 
 // A Map tells where mutants lie among the points.

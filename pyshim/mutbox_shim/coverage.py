@@ -61,9 +61,11 @@ class Coverage:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
         self._lines |= self._tracer.take()
+        fixtures = getattr(getattr(item, "_request", None), "_fixture_defs", {}).values()
         if self._writes:
-            self._writes.before_teardown()
-        for fixture in getattr(getattr(item, "_request", None), "_fixture_defs", {}).values():
+            own = (fixture.func for fixture in fixtures if getattr(fixture, "scope", None) == "function")
+            self._writes.before_teardown([getattr(item, "obj", None), *own])
+        for fixture in fixtures:
             self._lines |= self._by_fixture.get(fixture, set())
 
     def report(self, test: str) -> None:
@@ -76,7 +78,7 @@ class Coverage:
             self._reported.add(test)
             trace = {"test": test, "lines": list(lines), "teardown": list(teardown), "state": list(state)}
             if self._writes:
-                trace["written"] = self._writes.take(lines | teardown)
+                trace.update(self._writes.take(lines | teardown))
             self._server.channel.event("trace", trace)
 
     def finish(self) -> None:

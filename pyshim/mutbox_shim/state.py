@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import copy
 import gc
+import itertools
+import random
 import sys
 from collections import deque
 from functools import lru_cache
 from operator import is_
-from types import CellType, FunctionType, GetSetDescriptorType, ModuleType, SimpleNamespace
+from types import CellType, FunctionType, GeneratorType, GetSetDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
 # Bounds the cost for each test.
@@ -20,12 +22,15 @@ MAX_REFERENCES = 100_000
 MAX_DEPTH = 6
 MEMO = type(lru_cache(len))
 CONTAINERS = (dict, list, set, deque)
+# These move on without a change in what they refer to.
+STREAMS = (GeneratorType, itertools.count, random.Random)
 
 
 class StateWatch:
     def __init__(self, root: str) -> None:
         self._labels: list[str] = []
         self._holders: list[Any] = []
+        self._streams: dict[str, Any] = {}
         self._seen: set[int] = set()
         self._room = MAX_REFERENCES
         modules = {name: module for name, module in list(sys.modules.items()) if _is_within(module, root)}
@@ -34,11 +39,13 @@ class StateWatch:
             self._visit(name, vars(modules[name]), 0)
         self._contents: list[Any] = []
         self._references: list[object] = []
+        self._positions: dict[str, object] = {}
 
     def of(self, label: str, thing: object) -> StateWatch:
         """A running watch on one more value, such as a fixture's."""
         other = copy.copy(self)
-        other._labels, other._holders, other._seen, other._room = [], [], set(), MAX_REFERENCES
+        other._labels, other._holders, other._streams, other._seen, other._room = [], [], {}, set(), MAX_REFERENCES
+        other._positions = {}
         other._visit(label, thing, 0)
         other.start()
         return other
@@ -47,6 +54,7 @@ class StateWatch:
         """Holding the references keeps objects alive, so only a traced child does it."""
         self._contents = [_contents(holder) for holder in self._holders]
         self._references = gc.get_referents(*self._holders)
+        self._moved()
 
     def peek(self) -> list[str]:
         """What changes() would say now."""
@@ -56,11 +64,10 @@ class StateWatch:
 
     def changes(self) -> list[str]:
         """What has changed since the last call."""
-        now = gc.get_referents(*self._holders)
+        changed, now = self._moved(), gc.get_referents(*self._holders)
         if _same(now, self._references):
-            return []
+            return changed
         self._references = now
-        changed = []
         for index, holder in enumerate(self._holders):
             before, after = self._contents[index], _contents(holder)
             if not _same(before[0], after[0]):
@@ -68,10 +75,17 @@ class StateWatch:
                 changed += [f"{self._labels[index]}{key}" for key in _changed_keys(before[1], after[1])]
         return changed
 
+    def _moved(self) -> list[str]:
+        before, self._positions = self._positions, {label: _position(thing) for label, thing in self._streams.items()}
+        return [label for label, position in before.items() if position != self._positions[label]]
+
     def _visit(self, label: str, thing: object, depth: int) -> None:
         if depth > MAX_DEPTH or id(thing) in self._seen or self._room <= 0:
             return
         kind = type(thing)
+        if any(kind is stream for stream in STREAMS):
+            self._streams[label] = thing
+            return
         if kind is FunctionType or issubclass(kind, type):
             if _module_name(thing) not in self._modules:
                 return
@@ -131,6 +145,15 @@ def _attributes(thing: object) -> object:
 def _is_state(key: object) -> bool:
     """Python keeps its own caches under dunder names."""
     return not (type(key) is str and key.startswith("__") and key.endswith("__"))
+
+
+def _position(stream: Any) -> object:
+    if type(stream) is random.Random:
+        return stream.getstate()
+    if type(stream) is itertools.count:
+        return repr(stream)
+    frame = stream.gi_frame
+    return frame and (frame.f_lasti, [item if type(item) is int else id(item) for item in frame.f_locals.values()])
 
 
 def _contents(holder: Any) -> tuple[list[object], dict[Any, object] | None]:

@@ -87,7 +87,7 @@ class Tracer:
                 self._audit("os.system", arguments)
             return fork_exec(*arguments)
 
-        _posixsubprocess.fork_exec = audited  # type: ignore[assignment]
+        _posixsubprocess.fork_exec = audited
 
     def _set_trace(self) -> None:
         import threading

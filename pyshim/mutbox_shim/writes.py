@@ -6,21 +6,27 @@ With a mutant the old value may be another, so that such a write undoes the muta
 from __future__ import annotations
 
 import dis
-from collections.abc import Iterator
+import functools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from types import CodeType, FunctionType, MethodType
 
 from mutbox_shim.loader import Loader, walk
 from mutbox_shim.state import StateWatch
 from mutbox_shim.tracing import LINE_BITS
 
-STORE_GLOBAL = dis.opmap["STORE_GLOBAL"]
+STORE_GLOBAL, STORE_ATTR, STORE_SUBSCR = (dis.opmap[name] for name in ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR"))
 
 
 class Writes:
     def __init__(self, loader: Loader, watch: StateWatch) -> None:
         self._loader, self._watch = loader, watch
         self._fixtures: dict[object, StateWatch] = {}
-        self._stores: dict[int, list[str]] = {}
+        # What each line in scope assigns, by its hit.
+        self._globals: dict[int, list[str]] = defaultdict(list)
+        self._attributes: dict[int, list[str]] = defaultdict(list)
         self._scanned: set[int] = set()
+        self._assigned: set[str] = set()
         self.labels: set[str] = set()
 
     def follow(self, fixture: object, name: str, value: object) -> None:
@@ -30,28 +36,53 @@ class Writes:
         if watch := self._fixtures.pop(fixture, None):
             self.labels.update(watch.changes())
 
-    def before_teardown(self) -> None:
+    def before_teardown(self, functions: Iterable[object]) -> None:
+        """Takes the test's function and those of its fixtures, whose lines are not traced."""
         self.labels.update(self._watch.peek())
         self._note_fixtures()
+        for function in functions:
+            if isinstance(function, (FunctionType, MethodType)) and hasattr(function, "__code__"):
+                self._assigned.update(_assigned_by(function.__code__))
 
-    def take(self, hits: set[int]) -> list[str]:
-        """The labels since the last call, with the globals that these lines assign."""
+    def take(self, hits: set[int]) -> dict[str, list[str]]:
+        """What was written since the last call, and the names that were assigned in objects which may not be shared."""
         self._note_fixtures()
         for file in self._loader.loaded.keys() - self._scanned:
-            self._scanned.add(file)
-            for line, name in self._global_stores(file):
-                self._stores.setdefault(file << LINE_BITS | line, []).append(f"{file}:{name}")
-        labels, self.labels = self.labels, set()
-        return list(labels.union(*(self._stores[hit] for hit in hits & self._stores.keys())))
+            self._scan(file)
+        written = self.labels.union(*(self._globals[hit] for hit in hits & self._globals.keys()))
+        assigned = self._assigned.union(*(self._attributes[hit] for hit in hits & self._attributes.keys()))
+        self.labels, self._assigned = set(), set()
+        return {"written": list(written), "assigned": list(assigned)}
 
     def _note_fixtures(self) -> None:
         for watch in self._fixtures.values():
             self.labels.update(watch.changes())
 
-    def _global_stores(self, file: int) -> Iterator[tuple[int, str]]:
+    def _scan(self, file: int) -> None:
+        self._scanned.add(file)
         for code in list(walk(self._loader.loaded[file][0]))[1:]:
-            if STORE_GLOBAL in code.co_code[::2]:
-                lines = {at: line for start, end, line in code.co_lines() for at in range(start, end, 2)}
-                for step in dis.get_instructions(code):
-                    if step.opcode == STORE_GLOBAL and (line := lines.get(step.offset)):
-                        yield line, step.argval
+            for opcode, line, name in _stores(code):
+                if opcode == STORE_GLOBAL:
+                    self._globals[file << LINE_BITS | line].append(f"{file}:{name}")
+                elif code.co_name != "__init__":
+                    self._attributes[file << LINE_BITS | line].append(name)
+
+
+def _stores(code: CodeType) -> Iterator[tuple[int, int, str]]:
+    """The opcode, line and name of each assignment to a global or an attribute."""
+    opcodes = code.co_code[::2]
+    if STORE_GLOBAL in opcodes or STORE_ATTR in opcodes:
+        lines = {at: line for start, end, line in code.co_lines() for at in range(start, end, 2)}
+        for step in dis.get_instructions(code):
+            if step.opcode in (STORE_GLOBAL, STORE_ATTR) and (line := lines.get(step.offset)):
+                yield step.opcode, line, step.argval
+
+
+@functools.cache
+def _assigned_by(function: CodeType) -> set[str]:
+    names: set[str] = set()
+    for code in walk(function):
+        names.update(name for _, _, name in _stores(code))
+        if STORE_SUBSCR in code.co_code[::2] or "setattr" in code.co_names:
+            names.update(text for text in code.co_consts if isinstance(text, str) and text.isidentifier())
+    return names

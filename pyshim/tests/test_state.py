@@ -5,7 +5,7 @@ import pytest
 from mutbox_shim.state import StateWatch
 
 LIBRARY = """
-    import functools
+    import functools, itertools, random
 
     FLAG, SEEN, TABLE = False, [], {"inner": {}}
 
@@ -30,6 +30,8 @@ LIBRARY = """
         return bump
 
     bump = counter()
+    ids, dice, squares = itertools.count(), random.Random(1), (n * n for n in range(9))
+    next(squares)
 """
 
 
@@ -45,6 +47,9 @@ LIBRARY = """
         ("memo(1)", "lib.memo"),
         ("remember(1)", "lib.remember"),
         ("bump()", "lib.bump"),
+        ("next(ids)", "lib.ids"),
+        ("dice.random()", "lib.dice"),
+        ("next(squares)", "lib.squares"),
         ("SEEN.append(1); SEEN.pop()", None),
         ("__warningregistry__ = {}", None),
     ],

@@ -90,7 +90,9 @@ func (r *Runner) describe(outcome *runner.Outcome, report *pyshim.Report) {
 		outcome.Traces = make(map[string]runner.Trace, len(report.Traces))
 	}
 	for _, trace := range report.Traces {
-		outcome.Traces[trace.Test] = runner.Trace{Points: points(trace.Lines), Teardown: points(trace.Teardown), State: trace.State, Written: trace.Written}
+		outcome.Traces[trace.Test] = runner.Trace{
+			Points: points(trace.Lines), Teardown: points(trace.Teardown), State: trace.State, Written: trace.Written, Assigned: trace.Assigned,
+		}
 	}
 	if report.Survey != nil {
 		code := newCodeMap(r, report)
