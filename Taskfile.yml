@@ -45,12 +45,7 @@ tasks:
     desc: Check every verdict on the sample projects by the slow method, in both sandboxes, with 1 and 4 workers
     deps: [build, venv]
     preconditions: *engine
-    cmds:
-      - for:
-          matrix:
-            SANDBOX: [docker, process]
-            WORKERS: [1, 4]
-        cmd: "{{.CASES}} --oracle --sandbox {{.ITEM.SANDBOX}} --workers {{.ITEM.WORKERS}}"
+    cmd: "{{.CASES}} --oracle --sandbox docker --sandbox process --workers 1 --workers 4"
 
   fuzz:
     desc: Fuzz each parser for FUZZTIME (10s); more flags for go test go after --
