@@ -98,7 +98,7 @@ func (b *bench) round(ctx context.Context, c checkout, result comparison) error 
 	return nil
 }
 
-// runTests times plain runs of the suite side by side, after one that leaves its bytecode.
+// runTests times plain runs of the suite side by side. Start is the time of the run before, which had no bytecode.
 func (b *bench) runTests(ctx context.Context, c checkout, together int) (s sample, err error) {
 	run := func() error {
 		took, err := b.measure(ctx, c, "pytest", 0, c.program("python"), "-m", "pytest", "-q", "-p", "no:cacheprovider")
@@ -107,11 +107,15 @@ func (b *bench) runTests(ctx context.Context, c checkout, together int) (s sampl
 		}
 		return err
 	}
-	if err := errors.Join(c.reset(ctx), run()); err != nil {
+	if err := c.reset(ctx); err != nil {
 		return s, err
 	}
-	var group errgroup.Group
 	started := time.Now()
+	if err := run(); err != nil {
+		return s, err
+	}
+	s.Start, started = time.Since(started).Seconds(), time.Now()
+	var group errgroup.Group
 	for range together {
 		group.Go(run)
 	}

@@ -13,6 +13,7 @@ type samples []sample
 type figure func(sample) float64
 
 func wall(s sample) float64   { return s.Wall }
+func start(s sample) float64  { return s.Start }
 func tested(s sample) float64 { return float64(s.Tested) }
 
 // perMutant and perFunctionMutant are wall times in milliseconds.

@@ -67,7 +67,7 @@ func printLeads(out io.Writer, all []comparison) {
 }
 
 func printOwnCosts(out io.Writer, all []comparison) {
-	t := newTable(out, "Project", "Docker, s", "Process sandbox, s", "Verdicts that differ", "Before the first mutant, s", "Plain test run, s",
+	t := newTable(out, "Project", "Docker, s", "Process sandbox, s", "Verdicts that differ", "Before the first mutant, s", "First plain test run, s",
 		"Gain of a second worker", "Gain of two plain runs")
 	for _, c := range all {
 		docker, plain, gains := c.samples[inDocker], c.samples[testsAlone].median(wall), []string{"", ""}
@@ -77,6 +77,6 @@ func printOwnCosts(out io.Writer, all []comparison) {
 			gains[1] = fmt.Sprintf("%.2f×", 2*plain/c.samples[testsPaired].median(wall))
 		}
 		t.row(c.name, docker.spread(wall), c.samples[inProcess].spread(wall), fmt.Sprint(c.disagreements()),
-			docker.spread(func(s sample) float64 { return s.Start }), fmt.Sprintf("%.2f", plain), gains[0], gains[1])
+			docker.spread(start), c.samples[testsAlone].spread(start), gains[0], gains[1])
 	}
 }

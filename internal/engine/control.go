@@ -66,6 +66,9 @@ func (w *worker) setting(ctx context.Context, mode runner.Mode, test int) (*sett
 	if err == nil && found.tests == nil {
 		found.tests, err = w.findSetting(ctx, mode, test)
 	}
+	if err == nil && len(found.tests) > 1 && mode != runner.Plain {
+		err = w.repeatLast(ctx, found)
+	}
 	if err == nil && found.tests != nil {
 		err = w.vet(ctx, found, killerPasses, vettingTime)
 	}
@@ -99,6 +102,17 @@ func (w *worker) settingAlone(ctx context.Context, mode runner.Mode, test int) (
 		}
 	}
 	return found, err
+}
+
+// repeatLast earns a test its first passes after one run of the tests that it needs. If it does not bear that, the
+// passes are missing, and vet runs them all for each.
+func (w *worker) repeatLast(ctx context.Context, s *setting) error {
+	times := w.affordable(s.test(), killerPasses, vettingTime)
+	if times < 2 {
+		return nil
+	}
+	_, err := w.try(ctx, w.switchedTrial(nil, s.mode, slices.Concat(s.tests, slices.Repeat([]int{s.test()}, times-1))))
+	return err
 }
 
 // affordable returns how many more runs of a test towards these passes fit well into the limit.

@@ -21,7 +21,7 @@ import (
 )
 
 // ResumeHint is the next step after a run that was cut short.
-const ResumeHint = "the next run resumes, unless it has --no-cache"
+const ResumeHint = "the next run resumes, unless it has --no-cache or --untrusted"
 
 // An entry is a line of the journal.
 type entry struct {
