@@ -30,30 +30,43 @@ func (r *run) deriveBudgets(baseline runner.Outcome) *runner.Budgets {
 	if r.Timeout > 0 {
 		return &runner.Budgets{Whole: sandbox.Budget{Wall: r.Timeout}}
 	}
-	scale := func(took time.Duration) time.Duration {
-		return time.Duration(r.TimeoutMultiplier * float64(max(took, 0)))
-	}
-	allow := func(took sandbox.Budget) sandbox.Budget {
-		return sandbox.Budget{CPU: cpuFloor + scale(took.CPU), Wall: wallFloor + scale(took.Wall)}
-	}
 	whole := sandbox.Budget{CPU: baseline.CPU, Wall: baseline.Wall}
 	budgets := &runner.Budgets{
-		Whole: allow(whole), Test: allow(sandbox.Budget{CPU: quickTest, Wall: quickTest}), Slow: map[string]sandbox.Budget{},
+		Whole: r.allow(whole), Test: r.allow(sandbox.Budget{CPU: quickTest, Wall: quickTest}), Slow: map[string]sandbox.Budget{},
 	}
 	load := whole
 	for _, result := range baseline.Results {
 		load.CPU, load.Wall = load.CPU-result.Time.CPU, load.Wall-result.Time.Wall
 		if max(result.Time.CPU, result.Time.Wall) > quickTest {
-			budgets.Slow[result.Test] = allow(result.Time)
+			budgets.Slow[result.Test] = r.allow(result.Time)
 		}
 	}
-	budgets.Load = allow(load)
+	budgets.Load = r.allow(load)
 	bySetup := slices.SortedFunc(slices.Values(baseline.Results), func(a, b runner.Result) int {
 		return cmp.Compare(b.Setup.Wall, a.Setup.Wall)
 	})
 	for _, result := range bySetup[:min(wideFixtures, len(bySetup))] {
-		budgets.Setup.CPU += scale(result.Setup.CPU)
-		budgets.Setup.Wall += scale(result.Setup.Wall)
+		budgets.Setup.CPU += r.scale(result.Setup.CPU)
+		budgets.Setup.Wall += r.scale(result.Setup.Wall)
 	}
 	return budgets
+}
+
+func (r *run) scale(took time.Duration) time.Duration {
+	return time.Duration(r.TimeoutMultiplier * float64(max(took, 0)))
+}
+
+func (r *run) allow(took sandbox.Budget) sandbox.Budget {
+	return sandbox.Budget{CPU: cpuFloor + r.scale(took.CPU), Wall: wallFloor + r.scale(took.Wall)}
+}
+
+// budgetsHere returns the budgets for a switched trial in this worker's box. The baseline had to fill the box's caches,
+// so a whole run that came later is a closer bound on the time that loading takes.
+func (w *worker) budgetsHere() *runner.Budgets {
+	if w.loadHere == 0 || w.loadHere >= w.budgets.Load.CPU {
+		return w.budgets
+	}
+	closer := *w.budgets
+	closer.Load.CPU = w.loadHere
+	return &closer
 }

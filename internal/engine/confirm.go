@@ -31,7 +31,7 @@ func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode
 		return doubtful, nil
 	}
 	if !known {
-		return w.confirmLoadFailure(ctx, m, mode, tests)
+		return w.confirmLoadFailure(ctx, m, mode, tests, failure)
 	}
 	setting, err := w.setting(ctx, mode, culprit)
 	switch {
@@ -109,7 +109,7 @@ func (w *worker) failsAgain(ctx context.Context, trial runner.Trial, setting *se
 
 // confirmLoadFailure judges a failure that belongs to no test of the baseline: an import, a hook, or a test that the
 // mutant has added.
-func (w *worker) confirmLoadFailure(ctx context.Context, m *runner.Mutant, mode runner.Mode, tests []int) (ruling, error) {
+func (w *worker) confirmLoadFailure(ctx context.Context, m *runner.Mutant, mode runner.Mode, tests []int, failure runner.Outcome) (ruling, error) {
 	key := controlKey{mode: mode}
 	if tests != nil {
 		if slices.ContainsFunc(tests, func(test int) bool { return w.suite.tests[test].File != w.suite.tests[tests[0]].File }) {
@@ -121,10 +121,16 @@ func (w *worker) confirmLoadFailure(ctx context.Context, m *runner.Mutant, mode 
 	if err != nil || !loads {
 		return needsSlowerMode, err
 	}
+	repeats := 0
 	if w.suite.flakeSeen() {
-		if failed, err := w.repeat(ctx, w.switchedTrial(m, mode, tests), "", w.FlakyRuns); err != nil || failed < w.FlakyRuns {
-			return doubtful, err
-		}
+		repeats = w.FlakyRuns
+	}
+	// An earlier mutant may have emptied the caches on which the closer budget counts.
+	if failure.Kind == runner.TimedOut && w.budgetsHere() != w.budgets {
+		repeats = max(repeats, 1)
+	}
+	if failed, err := w.repeat(ctx, w.switchedTrial(m, mode, tests), "", repeats); err != nil || failed < repeats {
+		return doubtful, err
 	}
 	return upheld, nil
 }

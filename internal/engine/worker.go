@@ -28,6 +28,8 @@ type worker struct {
 	server     int
 	passedHere map[int]bool
 	controls   map[controlKey]bool
+	// loadHere is the CPU budget that the last whole run in this box would give, or zero.
+	loadHere time.Duration
 }
 
 func newWorker(r *run, number int) *worker {
@@ -50,9 +52,6 @@ func (w *worker) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, erro
 
 // try runs a trial. A lost box is replaced and the trial repeated, so that it costs no verdict and invents none.
 func (w *worker) try(ctx context.Context, trial runner.Trial) (runner.Outcome, error) {
-	if trial.Budgets == nil {
-		trial.Budgets = w.budgets
-	}
 	if trial.Tests == nil && trial.Skip == nil && w.suite != nil {
 		trial.Skip = w.suite.skipped()
 	}
@@ -87,6 +86,11 @@ func (w *worker) tryOnce(ctx context.Context, trial runner.Trial) (runner.Outcom
 		}
 		w.box = box
 	}
+	if trial.Budgets == nil {
+		if trial.Budgets = w.budgets; trial.Mode == runner.Fresh {
+			trial.Budgets = w.budgetsHere()
+		}
+	}
 	return w.Runner.Run(ctx, w, trial)
 }
 
@@ -103,6 +107,9 @@ func (w *worker) note(ctx context.Context, trial runner.Trial, outcome runner.Ou
 				w.passedHere[index] = true
 			}
 		}
+	}
+	if trial.Mode == runner.Fresh && trial.Tests == nil && outcome.Kind == runner.Passed && w.suite != nil && w.suite.asInBaseline(outcome.Results) {
+		w.loadHere = w.allow(sandbox.Budget{CPU: outcome.CPU}).CPU
 	}
 	if w.External && outcome.Kind != runner.Passed {
 		// The trial may have left a database in a state in which nothing passes.
@@ -128,5 +135,5 @@ func (w *worker) dropBox() {
 			w.Log.Debug("closing a sandbox", "worker", w.number, "cause", err)
 		}
 	}
-	w.box, w.spoiled, w.server = nil, false, 0
+	w.box, w.spoiled, w.server, w.loadHere = nil, false, 0, 0
 }
