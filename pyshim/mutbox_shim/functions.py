@@ -4,11 +4,14 @@ from __future__ import annotations
 import __future__
 
 import inspect
+import marshal
 import warnings
 from importlib.util import decode_source
 from types import CodeType
+from typing import Any
 
 from mutbox_shim.catalog import Mutant
+from mutbox_shim.loader import walk
 from mutbox_shim.request import Function
 
 FUTURE_FLAGS = __future__.annotations.compiler_flag
@@ -57,8 +60,26 @@ def compile_mutant(mutant: Mutant, function: Function, original: CodeType) -> Co
             raise UnswitchableError(f"it does not compile alone: {error.msg}") from error
     for code in outermost_functions(module):
         if code.co_name == original.co_name:
-            return code
+            constants = (each for nested in walk(original) for each in nested.co_consts)
+            return _with_constants(code, {_key(each): each for each in constants if not isinstance(each, CodeType)})
     raise UnswitchableError("its function has another name")
+
+
+def _with_constants(code: CodeType, known: dict[object, object]) -> CodeType:
+    """Equal constants of one file are one object, which `is` can tell."""
+    constants = (
+        _with_constants(each, known) if isinstance(each, CodeType) else known.get(_key(each), each)
+        for each in code.co_consts
+    )
+    return code.replace(co_consts=tuple(constants))
+
+
+def _key(constant: Any) -> object:
+    """Tells 1 from 1.0 and True. Later formats also record how an object is shared."""
+    try:
+        return marshal.dumps(constant, 2)
+    except ValueError:
+        return id(constant)  # a slice, from Python 3.14 on
 
 
 def graft(module: CodeType, mutant: Mutant, function: Function) -> CodeType | None:

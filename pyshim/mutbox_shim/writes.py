@@ -43,6 +43,7 @@ class Writes:
         for function in functions:
             if isinstance(function, (FunctionType, MethodType)) and hasattr(function, "__code__"):
                 self._assigned.update(_assigned_by(function.__code__))
+                self.labels.update(_assigned_through_globals(function.__code__))
 
     def take(self, hits: set[int]) -> dict[str, list[str]]:
         """What was written since the last call, and the names that were assigned in objects which may not be shared."""
@@ -85,4 +86,23 @@ def _assigned_by(function: CodeType) -> set[str]:
         names.update(name for _, _, name in _stores(code))
         if STORE_SUBSCR in code.co_code[::2] or "setattr" in code.co_names:
             names.update(text for text in code.co_consts if isinstance(text, str) and text.isidentifier())
+    return names
+
+
+@functools.cache
+def _assigned_through_globals(function: CodeType) -> set[str]:
+    """The last names in `shop.LIMIT = 3` and `shop.RATES["eu"] = 3`, which are shared though no test changes them."""
+    names: set[str] = set()
+    for code in walk(function):
+        if {STORE_ATTR, STORE_SUBSCR}.isdisjoint(code.co_code[::2]):
+            continue
+        shared, key = False, None
+        for step in dis.get_instructions(code):
+            if shared and step.opcode == STORE_ATTR:
+                names.add(step.argval)
+            elif key and step.opcode == STORE_SUBSCR:
+                names.add(key)
+            if step.opname != "EXTENDED_ARG":
+                key = step.argval if shared and step.opname == "LOAD_CONST" and type(step.argval) is str else None
+                shared = step.opname == "LOAD_GLOBAL" or (shared and step.opname == "LOAD_ATTR")
     return names
