@@ -1,3 +1,5 @@
+//go:build linux
+
 package main
 
 import (
@@ -55,6 +57,13 @@ func TestOnlyMutantsThatRanTestsAreCounted(t *testing.T) {
 	var ours sample
 	if ours.readMutbox(report); ours.Tested != 2 || ours.InFunctions != 1 || ours.InFunctionsWall != 2 || ours.Start != 2 {
 		t.Errorf("mutbox: %+v", ours)
+	}
+}
+
+func TestASampleIsScaledButForItsStart(t *testing.T) {
+	s := timed(10, 100)
+	if s.estimateWhole([]byte("  Sampled 250 of 1000 mutants (25.0%)")); s.Wall != 25 || s.Tested != 400 || perFunctionMutant(s) != 50 {
+		t.Errorf("got %+v", s)
 	}
 }
 

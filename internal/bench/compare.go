@@ -1,3 +1,5 @@
+//go:build linux
+
 package main
 
 import (
@@ -88,7 +90,7 @@ func (b *bench) round(ctx context.Context, c checkout, result comparison) error 
 			continue
 		}
 		s, err := step.run()
-		if err != nil {
+		if err = errors.Join(err, endStrays()); err != nil {
 			return fmt.Errorf("%s, %s: %w", c.name, step.name, err)
 		}
 		result.samples[step.name] = append(result.samples[step.name], s)

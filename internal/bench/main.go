@@ -1,8 +1,11 @@
+//go:build linux
+
 // Command bench measures mutbox beside other mutation testers, and prints the tables of docs/performance.md.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -16,10 +19,10 @@ import (
 
 // A bench holds the settings of one benchmark.
 type bench struct {
-	dir, mutbox, python, chart string
-	parts, projects, oneWorker string
-	runs, workers, scale       int
-	projectTime, peerTime      time.Duration
+	dir, mutbox, python, chart   string
+	parts, projects, oneWorker   string
+	runs, workers, scale, sample int
+	projectTime, peerTime        time.Duration
 }
 
 func main() {
@@ -34,6 +37,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 3, "the rounds for each project")
 	flag.IntVar(&b.workers, "workers", 2, "the workers of each tool")
 	flag.IntVar(&b.scale, "scale", 100_000, "the mutants of the larger generated project")
+	flag.IntVar(&b.sample, "irradiate-sample", 0, "have irradiate run at most this many mutants, and estimate the rest")
 	flag.DurationVar(&b.projectTime, "project-time", time.Hour, "begin no further round on a project after this long")
 	flag.DurationVar(&b.peerTime, "peer-time", time.Hour, "stop a peer after this long, though never before mutbox's own time")
 	flag.Parse()
@@ -49,14 +53,14 @@ func main() {
 
 func (b *bench) run(ctx context.Context) (err error) {
 	if b.dir == "" || b.mutbox == "" || b.runs < 1 {
-		return fmt.Errorf("-dir, -mutbox and at least one run are needed")
+		return errors.New("-dir, -mutbox and at least one run are needed")
 	}
 	for _, path := range []*string{&b.dir, &b.mutbox} {
 		if *path, err = filepath.Abs(*path); err != nil {
 			return err
 		}
 	}
-	if err := os.MkdirAll(filepath.Join(b.dir, "logs"), 0o755); err != nil {
+	if err := errors.Join(adoptStrays(), os.MkdirAll(filepath.Join(b.dir, "logs"), 0o755)); err != nil {
 		return err
 	}
 	parts := map[string]func(context.Context) error{"projects": b.compareAll, "list": b.listDjango, "scale": b.scaleUp}

@@ -1,3 +1,5 @@
+//go:build linux
+
 package main
 
 import (
@@ -70,8 +72,6 @@ func (b *bench) measure(ctx context.Context, c checkout, logName string, limit t
 		now, readErr := readMachine()
 		took.CPU, took.Memory, err = now.CPU-before.CPU, max(took.Memory, now.Memory-before.Memory), errors.Join(err, readErr)
 	}
-	// A stray worker would slow the next tool down.
-	_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
 	took.OwnMemory = megabytes(uint64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
 	return took, errors.Join(err, ctx.Err())
 }

@@ -1,3 +1,5 @@
+//go:build linux
+
 package main
 
 import (
@@ -50,8 +52,12 @@ func printRuns(out io.Writer, all []comparison) {
 			if runs.judgedAny() {
 				each = []string{whole(runs.median(tested)), runs.spread(perMutant), runs.spread(perFunctionMutant)}
 			}
+			cpu := whole(runs.median(func(s sample) float64 { return s.CPU }))
+			if share := runs[0].Share; share > 0 {
+				took, cpu = fmt.Sprintf("%s, estimated from %.0f%%", took, 100*share), cpu+" for the sample"
+			}
 			t.row(c.name, tool, fmt.Sprint(len(runs)), took, each[0], each[1], each[2],
-				whole(runs.median(func(s sample) float64 { return s.CPU })), whole(runs.median(func(s sample) float64 { return s.Memory })))
+				cpu, whole(runs.median(func(s sample) float64 { return s.Memory })))
 		}
 	}
 }

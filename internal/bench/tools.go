@@ -1,12 +1,16 @@
+//go:build linux
+
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +31,8 @@ type sample struct {
 	InFunctionsWall float64
 	// Start is the time before mutbox's first mutant, and Mutants that from its first to its last.
 	Start, Mutants float64
+	// Share, unless zero, is the part of its mutants from which the wall time and the counts are estimated.
+	Share float64
 	// detected is mutbox's verdict on each mutant.
 	detected map[string]bool
 }
@@ -143,6 +149,9 @@ func (b *bench) runIrradiate(ctx context.Context, c checkout, limit time.Duratio
 		c.program("irradiate"), "run", "--no-source-patch", "--workers", strconv.Itoa(b.workers),
 		"--python", c.program("python"), "--report", "json", "-o", output,
 	}
+	if b.sample > 0 {
+		argv = append(argv, "--sample", strconv.Itoa(b.sample))
+	}
 	if s.cost, err = b.measure(ctx, c, "irradiate", limit, append(argv, c.irradiate...)...); err != nil {
 		return s, err
 	}
@@ -157,5 +166,24 @@ func (b *bench) runIrradiate(ctx context.Context, c checkout, limit time.Duratio
 			s.count(m.Duration/1000, b.workers, false)
 		}
 	}
-	return s, nil
+	printed, err := os.ReadFile(b.logPath(c, "irradiate"))
+	s.estimateWhole(printed)
+	return s, err
+}
+
+var sampledLine = regexp.MustCompile(`Sampled (\d+) of (\d+) mutants`)
+
+// estimateWhole adds only the time that irradiate reports for mutants, which favours it.
+func (s *sample) estimateWhole(printed []byte) {
+	match := sampledLine.FindSubmatch(printed)
+	if match == nil || bytes.Equal(match[1], match[2]) {
+		return
+	}
+	part, _ := strconv.ParseFloat(string(match[1]), 64)
+	all, _ := strconv.ParseFloat(string(match[2]), 64)
+	s.Share = part / all
+	s.Wall += s.InFunctionsWall * (1/s.Share - 1)
+	s.InFunctionsWall /= s.Share
+	s.Tested = int(float64(s.Tested) / s.Share)
+	s.InFunctions = s.Tested
 }
