@@ -45,7 +45,9 @@ tasks:
     desc: Check every verdict on the sample projects by the slow method, in both sandboxes, with 1 and 4 workers
     deps: [build, venv]
     preconditions: *engine
-    cmd: "{{.CASES}} --oracle --sandbox docker --sandbox process --workers 1 --workers 4"
+    cmds:
+      - "{{.CASES}} --oracle --sandbox docker --sandbox process --workers 1 --workers 4"
+      - go test . -count 1 -timeout 1h -run TestFlakyTests -chance-runs 20
 
   fuzz:
     desc: Fuzz each parser for FUZZTIME (10s); more flags for go test go after --

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"crypto/rand"
 	"flag"
 	"fmt"
@@ -63,13 +64,34 @@ func TestFlakyTestsDetectNothing(t *testing.T) {
 	}
 }
 
+func TestLoadChangesNoVerdict(t *testing.T) {
+	s := newSample(t, "load", t.TempDir())
+	first, _ := s.judge("--operators=number,condition")
+	if counts := first.Counts(); counts[reports.Timeout] == 0 || counts[reports.Survived] == 0 {
+		t.Errorf("got %v, want both timeouts and survivors", counts)
+	}
+	for _, loops := range []int{2, 0} {
+		busy, stop := context.WithCancel(t.Context())
+		for range loops {
+			go func() {
+				for busy.Err() == nil {
+					continue
+				}
+			}()
+		}
+		report, _ := s.judge("--operators=number,condition")
+		stop()
+		s.detectsTheSame(report, first)
+	}
+}
+
 func TestSwitchedPathAgreesWithPlain(t *testing.T) {
 	t.Parallel()
 	cache := t.TempDir()
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := newSample(t, "", cache)
-			s.exec(s.python, filepath.Join(testkit.Root(), "testdata", "verdicts", "write_project.py"), strconv.Itoa(seed), ".")
+			s.exec(s.python, filepath.Join(testkit.Root(), "scripts", "write_project.py"), strconv.Itoa(seed), ".")
 			const operators = "--operators=number,arithmetic,statement_removal,condition"
 			switched, _ := s.judge(operators)
 			// Behind a shell, pytest is any command: no part of the shim is loaded.

@@ -92,6 +92,8 @@ type Survey struct {
 	Stdlib []string
 	// Patterns are the regular expressions that it compiles, in the shim's own form.
 	Patterns string
+	// Writers are the files of the suite that may set something as they are imported.
+	Writers []string
 	// Copies are modules from elsewhere with the name that an unloaded file has when Folder is on the import path.
 	Copies []struct {
 		File         int

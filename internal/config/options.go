@@ -93,7 +93,7 @@ var Options = []Option{
 		Help: "a test may take this many times its usual time",
 		set:  put(func(c *Config) *float64 { return &c.TimeoutMultiplier }, plain(parseMultiplier))},
 	{Name: "timeout", Group: Tests, Value: "TIME", Guard: above(defaultBaselineTimeout, parseDuration),
-		Help: "a fixed time for each mutant, in place of the multiplier",
+		Help: "a fixed time for each run of tests, in place of the multiplier",
 		set:  put(func(c *Config) *time.Duration { return &c.Timeout }, plain(parseDuration))},
 	{Name: "baseline-timeout", Group: Tests, Value: "TIME", Default: defaultBaselineTimeout,
 		Help: "the time that the tests may take with no mutant", Guard: above(defaultBaselineTimeout, parseDuration),

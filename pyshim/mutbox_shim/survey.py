@@ -12,6 +12,7 @@ from importlib.util import decode_source
 from typing import Any
 
 from mutbox_shim.catalog import Catalog
+from mutbox_shim.imports import writing_files
 from mutbox_shim.loader import Loader, walk
 from mutbox_shim.preload import compiled_patterns
 
@@ -30,6 +31,7 @@ def survey(loader: Loader) -> dict[str, object]:
         "files": {file: _Outline(loader.catalog, file, users).as_json() for file in loader.loaded},
         "stdlib": _loaded_stdlib(),
         "patterns": compiled_patterns(),
+        "writers": writing_files(loader.catalog, (file for _, file in _module_files())),
         "copies": list(_other_copies(loader)),
     }
 

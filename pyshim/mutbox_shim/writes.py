@@ -16,6 +16,8 @@ from mutbox_shim.state import StateWatch
 from mutbox_shim.tracing import LINE_BITS
 
 STORE_GLOBAL, STORE_ATTR, STORE_SUBSCR = (dis.opmap[name] for name in ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR"))
+# These can leave a container as it is with no mutant, and put it right with one.
+CHANGING_METHODS = frozenset({"update", "setdefault", "add", "discard", "clear", "pop", "sort"})
 
 
 class Writes:
@@ -91,18 +93,20 @@ def _assigned_by(function: CodeType) -> set[str]:
 
 @functools.cache
 def _assigned_through_globals(function: CodeType) -> set[str]:
-    """The last names in `shop.LIMIT = 3` and `shop.RATES["eu"] = 3`, which are shared though no test changes them."""
+    """LIMIT in `shop.LIMIT = 3`, eu in `RATES["eu"] = 3` and RATES in `RATES.update(eu=3)`, whatever their values."""
     names: set[str] = set()
     for code in walk(function):
-        if {STORE_ATTR, STORE_SUBSCR}.isdisjoint(code.co_code[::2]):
+        if {STORE_ATTR, STORE_SUBSCR}.isdisjoint(code.co_code[::2]) and CHANGING_METHODS.isdisjoint(code.co_names):
             continue
-        shared, key = False, None
+        shared, key = "", None
         for step in dis.get_instructions(code):
             if shared and step.opcode == STORE_ATTR:
                 names.add(step.argval)
             elif key and step.opcode == STORE_SUBSCR:
                 names.add(key)
+            elif shared and step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in CHANGING_METHODS:
+                names.add(shared)
             if step.opname != "EXTENDED_ARG":
                 key = step.argval if shared and step.opname == "LOAD_CONST" and type(step.argval) is str else None
-                shared = step.opname == "LOAD_GLOBAL" or (shared and step.opname == "LOAD_ATTR")
+                shared = step.argval if step.opname == "LOAD_GLOBAL" or (shared and step.opname == "LOAD_ATTR") else ""
     return names

@@ -100,6 +100,9 @@ func (r *Runner) request(trial runner.Trial) pyshim.Request {
 	}
 	if trial.Mode == runner.Fresh {
 		request.Files, request.Names = filesAndNames(trial.Tests)
+		if code := r.surveyed.Load(); code != nil && len(request.Files) > 0 {
+			request.Files = append(request.Files, code.survey.Writers...)
+		}
 	}
 	return request
 }

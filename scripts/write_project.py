@@ -4,6 +4,8 @@ Checks are of any strength, and take their values from a run in the suite's orde
 the ones before them, some pass either way, and a value often shows only in a test that did not compute it.
 """
 
+# ruff: noqa: E501 - each part of a program stands on one line
+
 from __future__ import annotations
 
 import random
@@ -28,7 +30,10 @@ PARTS = {
         "def work@@(x):\n    return x ~ #\n\nLIMIT@@ = work@@(#)\n\ndef over@@(x):\n    return work@@(x) ~ LIMIT@@",
         ["LIMIT@@", "work@@(#)", "over@@(#)"],
     ),
-    "default": ("def step@@(x, by=#, *, seen=[]):\n    seen.append(x)\n    return len(seen) ~ by", ["step@@(#)", "step@@(#, #)"]),
+    "default": (
+        "def step@@(x, by=#, *, seen=[]):\n    seen.append(x)\n    return len(seen) ~ by",
+        ["step@@(#)", "step@@(#, #)"],
+    ),
     "decorator": (
         "def plus@@(n):\n    def decorate(f):\n        return lambda x: f(x) ~ n\n    return decorate\n\n"
         "@plus@@(#)\ndef wrapped@@(x):\n    return x ~ #",
