@@ -96,6 +96,9 @@ func readReport(path string) (*reports.Report, error) {
 	return reports.Read(file)
 }
 
+// mutmutConfig ends a runaway as soon as mutbox does: after a second and ten times the baseline. Its default is 15 s.
+var mutmutConfig = []string{"[mutmut]", "timeout_multiplier=10", "timeout_constant=0.1"}
+
 // mutmutRanNone has mutmut's codes for a mutant with no tests, and for one that was interrupted or skipped.
 var mutmutRanNone = []int{5, 33, 2, -2, 34}
 
@@ -108,7 +111,7 @@ func (b *bench) runMutmut(ctx context.Context, c checkout, limit time.Duration) 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return s, err
 	}
-	if err := os.WriteFile(config, append(own, "\n[mutmut]\n"+strings.Join(c.mutmut, "\n")+"\n"...), 0o600); err != nil {
+	if err := os.WriteFile(config, append(own, "\n"+strings.Join(slices.Concat(mutmutConfig, c.mutmut), "\n")+"\n"...), 0o600); err != nil {
 		return s, err
 	}
 	if s.cost, err = b.measure(ctx, c, "mutmut", limit, c.program("mutmut"), "run", "--max-children", strconv.Itoa(b.workers)); err != nil {
@@ -139,6 +142,9 @@ func (s *sample) readMutmut(project fs.FS, workers int) error {
 	})
 }
 
+// irradiateTimeout is the least that irradiate waits, in seconds, whatever its flags. It reports no time for a timeout.
+const irradiateTimeout = 10
+
 func (b *bench) runIrradiate(ctx context.Context, c checkout, limit time.Duration) (s sample, err error) {
 	if err := c.reset(ctx); err != nil {
 		return s, err
@@ -162,7 +168,9 @@ func (b *bench) runIrradiate(ctx context.Context, c checkout, limit time.Duratio
 		return s, err
 	}
 	for _, m := range report.All() {
-		if ranTests(m.Status) {
+		if m.Status == reports.Timeout {
+			s.count(irradiateTimeout, b.workers, false)
+		} else if ranTests(m.Status) {
 			s.count(m.Duration/1000, b.workers, false)
 		}
 	}
