@@ -69,7 +69,7 @@ func TestASampleIsScaledButForItsStart(t *testing.T) {
 
 func TestTablesAndChartSayWhereAPeerDoesNotRun(t *testing.T) {
 	docker, process := timed(10, 100), timed(9, 100)
-	docker.detected, process.detected = map[string]bool{"a": true, "b": true}, map[string]bool{"a": true}
+	docker.Detected, process.Detected = map[string]bool{"a": true, "b": true}, map[string]bool{"a": true}
 	all := []comparison{{"shop", map[string]samples{
 		inDocker: {docker}, inProcess: {process}, mutmut: {timed(1, 0)}, irradiate: {timed(40, 100)}, testsAlone: {timed(1, 0)},
 	}}}

@@ -4,8 +4,10 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"time"
@@ -36,19 +38,19 @@ type comparison struct {
 func (b *bench) compareAll(ctx context.Context) error {
 	var all []comparison
 	for _, p := range projects {
-		if !listed(b.projects, p.name) {
-			continue
-		}
 		c, result := b.checkout(p), comparison{p.name, map[string]samples{}}
-		if err := errors.Join(c.install(ctx, b.python, true), b.warmUp(ctx, c)); err != nil {
+		var err error
+		if listed(b.projects, p.name) {
+			err = b.compare(ctx, c, result)
+		} else if b.earlier {
+			err = b.readEarlier(c, result)
+		}
+		if err != nil {
 			return err
 		}
-		for round, started := 0, time.Now(); round == 0 || round < b.runs && time.Since(started) < b.projectTime; round++ {
-			if err := b.round(ctx, c, result); err != nil {
-				return err
-			}
+		if len(result.samples) > 0 {
+			all = append(all, result)
 		}
-		all = append(all, result)
 	}
 	if len(all) == 0 {
 		return fmt.Errorf("-projects names none that is known: %s", b.projects)
@@ -58,6 +60,28 @@ func (b *bench) compareAll(ctx context.Context) error {
 		return nil
 	}
 	return writeChart(b.chart, all)
+}
+
+// compare stores its samples too, so that a long benchmark can be run one project at a time.
+func (b *bench) compare(ctx context.Context, c checkout, result comparison) error {
+	if err := errors.Join(c.install(ctx, b.python, true), b.warmUp(ctx, c)); err != nil {
+		return err
+	}
+	for round, started := 0, time.Now(); round == 0 || round < b.runs && time.Since(started) < b.projectTime; round++ {
+		if err := b.round(ctx, c, result); err != nil {
+			return err
+		}
+	}
+	stored, err := json.Marshal(result.samples)
+	return errors.Join(err, os.WriteFile(b.logPath(c, "samples"), stored, 0o600))
+}
+
+func (b *bench) readEarlier(c checkout, result comparison) error {
+	stored, err := os.ReadFile(b.logPath(c, "samples"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return errors.Join(err, json.Unmarshal(stored, &result.samples))
 }
 
 // warmUp has mutbox compile its supervisor, which a release embeds.
@@ -94,7 +118,7 @@ func (b *bench) round(ctx context.Context, c checkout, result comparison) error 
 			return fmt.Errorf("%s, %s: %w", c.name, step.name, err)
 		}
 		result.samples[step.name] = append(result.samples[step.name], s)
-		s.detected = nil
+		s.Detected = nil
 		log.Printf("%s, %s: %+v", c.name, step.name, s)
 	}
 	return nil

@@ -72,8 +72,8 @@ func (c comparison) lead(of figure, needsVerdicts bool) float64 {
 // disagreements counts the mutants that mutbox's runs, in any sandbox, do not all detect or all miss.
 func (c comparison) disagreements() (count int) {
 	runs := slices.Concat(c.samples[inDocker], c.samples[inProcess], c.samples[oneWorker])
-	for id, detected := range runs[0].detected {
-		if slices.ContainsFunc(runs, func(s sample) bool { return s.detected[id] != detected }) {
+	for id, detected := range runs[0].Detected {
+		if slices.ContainsFunc(runs, func(s sample) bool { return s.Detected[id] != detected }) {
 			count++
 		}
 	}

@@ -33,8 +33,8 @@ type sample struct {
 	Start, Mutants float64
 	// Share, unless zero, is the part of its mutants from which the wall time and the counts are estimated.
 	Share float64
-	// detected is mutbox's verdict on each mutant.
-	detected map[string]bool
+	// Detected is mutbox's verdict on each mutant.
+	Detected map[string]bool
 }
 
 // count enters a mutant that ran tests, and kept one of the workers busy for this long.
@@ -73,14 +73,14 @@ func (b *bench) runMutbox(ctx context.Context, c checkout, label, sandbox string
 func (s *sample) readMutbox(report *reports.Report) {
 	phases := report.Mutbox.Phases
 	s.Start, s.Mutants = phases["scope"]+phases["snapshot"]+phases["baseline"], phases["mutants"]
-	s.detected = map[string]bool{}
+	s.Detected = map[string]bool{}
 	var all float64
 	for _, m := range report.All() {
 		if ranTests(m.Status) {
 			all += m.Duration
 			s.count(m.Duration, 1, m.Static)
 		}
-		s.detected[m.ID] = m.Status.Detected()
+		s.Detected[m.ID] = m.Status.Detected()
 	}
 	s.InFunctionsWall *= s.Mutants / all
 }
