@@ -92,11 +92,9 @@ func (r *faultRig) command(flags ...string) *faultRun {
 		"run", "--operators", "boolean", "--workers", "1", "--timeout", "10m", "--python", testkit.Python(r.T),
 		"--mount", r.gates, "--pass-env", "GATES=" + r.gates, "--pass-env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
 	}, flags...)...)
-	goCache, err := exec.CommandContext(r.Context(), "go", "env", "GOCACHE").Output()
-	r.check(err)
 	run.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(r.cache, "home"), "XDG_CACHE_HOME=" + r.cache,
-		"GOCACHE=" + strings.TrimSpace(string(goCache)), "DOCKER_HOST=" + r.host,
+		"GOCACHE=" + goCache(r.T), "DOCKER_HOST=" + r.host,
 	}
 	run.Dir, run.Stdout, run.Stderr, run.SysProcAttr = r.project, &run.output, &run.output, &syscall.SysProcAttr{Setpgid: true}
 	return run

@@ -28,12 +28,19 @@ func TestMain(m *testing.M) {
 	}})
 }
 
-// TestScripts runs testdata/script; the README there says how to write one.
-func TestScripts(t *testing.T) {
-	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
+// goCache lets a mutbox with another home folder compile its supervisor from this user's build cache.
+func goCache(t *testing.T) string {
+	t.Helper()
+	folder, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
+	return strings.TrimSpace(string(folder))
+}
+
+// TestScripts runs testdata/script; the README there says how to write one.
+func TestScripts(t *testing.T) {
+	buildCache := goCache(t)
 	// One cache for all scripts, so that the supervisor is compiled once.
 	cache := t.TempDir()
 	testscript.Run(t, testscript.Params{
@@ -54,7 +61,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PYTHON", python)
 			env.Setenv("UID", strconv.Itoa(os.Getuid()))
 			env.Setenv("BROWSER", "false")
-			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
+			env.Setenv("GOCACHE", buildCache)
 			env.Setenv("XDG_CACHE_HOME", cache)
 			env.Setenv(pidsVariable, filepath.Join(env.WorkDir, ".tmp", "pids"))
 			before, err := fingerprint(env.WorkDir)

@@ -30,10 +30,8 @@ func newSample(t *testing.T, name, cache string) *sample {
 	if name != "" {
 		s.check(os.CopyFS(s.folder, os.DirFS(filepath.Join("testdata", "verdicts", name))))
 	}
-	goCache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
-	s.check(err)
 	s.env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + work, "XDG_CACHE_HOME=" + cache, "GOCACHE=" + strings.TrimSpace(string(goCache)),
+		"PATH=" + os.Getenv("PATH"), "HOME=" + work, "XDG_CACHE_HOME=" + cache, "GOCACHE=" + goCache(t),
 		"DOCKER_HOST=" + testkit.Docker(t), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
 	}
 	return s
