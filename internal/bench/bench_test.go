@@ -24,6 +24,7 @@ func TestTheLeadIsOverTheFasterPeerThatGaveVerdicts(t *testing.T) {
 		each, whole       float64
 	}{
 		"both run":        {samples{timed(40, 50)}, samples{timed(60, 100)}, 6, 4},
+		"stopped early":   {samples{timed(40, 50)}, samples{{cost: cost{Wall: 5, Stopped: true}}}, 8, 4},
 		"one fails":       {samples{timed(40, 50)}, samples{timed(1, 0)}, 8, 4},
 		"one was stopped": {samples{timed(40, 50)}, samples{stopped}, 8, 1.5},
 	} {
@@ -45,6 +46,10 @@ func TestOnlyMutantsThatRanTestsAreCounted(t *testing.T) {
 	err := theirs.readMutmut(fstest.MapFS{"mutants/src/a.py.meta": {Data: []byte(results)}}, 2)
 	if err != nil || theirs.Tested != 2 || theirs.InFunctionsWall != 2 {
 		t.Errorf("mutmut: %+v, %v", theirs, err)
+	}
+	untimed := sample{InFunctions: 30}
+	if untimed.timeByRate([]byte("30/30\n7.50 mutations/second\n")); untimed.InFunctionsWall != 4 {
+		t.Errorf("mutmut's fork server: %+v", untimed)
 	}
 
 	report := reports.New()

@@ -110,7 +110,7 @@ func (b *bench) round(ctx context.Context, c checkout, result comparison) error 
 		{testsAlone, func() (sample, error) { return b.runTests(ctx, c, 1) }},
 		{testsPaired, func() (sample, error) { return b.runTests(ctx, c, 2) }},
 	} {
-		if (step.name == oneWorker || step.name == testsPaired) && !listed(b.oneWorker, c.name) {
+		if (step.name == oneWorker || step.name == testsPaired) && !listed(b.oneWorker, c.name) || step.name == inProcess && !listed(b.inProcess, c.name) {
 			continue
 		}
 		s, err := step.run()

@@ -55,11 +55,11 @@ func (all samples) stopped() bool {
 }
 
 // lead returns how many times mutbox's figure goes into that of the faster peer, or NaN if no peer has one.
-// A peer that was stopped with no verdicts still has a wall time.
+// A peer that was stopped with no verdicts has still lost, if that was after mutbox's own time.
 func (c comparison) lead(of figure, needsVerdicts bool) float64 {
 	best := math.Inf(1)
 	for _, peer := range peers {
-		if runs := c.samples[peer]; runs.judgedAny() || !needsVerdicts && runs.stopped() {
+		if runs := c.samples[peer]; runs.judgedAny() || !needsVerdicts && runs.stopped() && runs.median(of) >= c.samples[inDocker].median(of) {
 			best = min(best, runs.median(of))
 		}
 	}

@@ -20,7 +20,8 @@ import (
 // A bench holds the settings of one benchmark.
 type bench struct {
 	dir, mutbox, python, chart   string
-	parts, projects, oneWorker   string
+	parts, projects              string
+	oneWorker, inProcess         string
 	runs, workers, scale, sample int
 	earlier                      bool
 	projectTime, peerTime        time.Duration
@@ -35,6 +36,7 @@ func main() {
 	flag.StringVar(&b.parts, "parts", "projects,list,scale", "what to measure")
 	flag.StringVar(&b.projects, "projects", "markupsafe,itsdangerous,toolz,marshmallow,click", "the projects to mutate")
 	flag.StringVar(&b.oneWorker, "one-worker", "markupsafe,itsdangerous", "the projects that also run with one worker")
+	flag.StringVar(&b.inProcess, "process", "markupsafe,itsdangerous,click", "the projects that also run in the process sandbox")
 	flag.BoolVar(&b.earlier, "earlier", false, "also show the other projects, as they were last measured")
 	flag.IntVar(&b.runs, "runs", 3, "the rounds for each project")
 	flag.IntVar(&b.workers, "workers", 2, "the workers of each tool")

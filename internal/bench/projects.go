@@ -33,7 +33,7 @@ var (
 				// These tests see the names that mutmut adds to a module.
 				"pytest_add_cli_args=-k not test_curried_operator and not test_curried_namespace",
 			},
-			irradiate: []string{"toolz", "--tests-dir", "toolz", "--ignore", "*/tests/*"},
+			irradiate: []string{"toolz", "--tests-dir", "toolz/tests", "--ignore", "*/tests/*"},
 		},
 		{
 			name: "marshmallow", version: "4.4.0", needs: []string{"simplejson", "tzdata"},

@@ -82,7 +82,11 @@ func printOwnCosts(out io.Writer, all []comparison) {
 			gains[0] = fmt.Sprintf("%.2f×", alone.median(stage)/docker.median(stage))
 			gains[1] = fmt.Sprintf("%.2f×", 2*plain/c.samples[testsPaired].median(wall))
 		}
-		t.row(c.name, docker.spread(wall), c.samples[inProcess].spread(wall), fmt.Sprint(c.disagreements()),
+		process, differing := "", ""
+		if runs := c.samples[inProcess]; runs != nil {
+			process, differing = runs.spread(wall), fmt.Sprint(c.disagreements())
+		}
+		t.row(c.name, docker.spread(wall), process, differing,
 			docker.spread(start), c.samples[testsAlone].spread(start), gains[0], gains[1])
 	}
 }

@@ -117,7 +117,20 @@ func (b *bench) runMutmut(ctx context.Context, c checkout, limit time.Duration) 
 	if s.cost, err = b.measure(ctx, c, "mutmut", limit, c.program("mutmut"), "run", "--max-children", strconv.Itoa(b.workers)); err != nil {
 		return s, err
 	}
-	return s, s.readMutmut(os.DirFS(c.root), b.workers)
+	printed, err := os.ReadFile(b.logPath(c, "mutmut"))
+	err = errors.Join(err, s.readMutmut(os.DirFS(c.root), b.workers))
+	s.timeByRate(printed)
+	return s, err
+}
+
+var rateLine = regexp.MustCompile(`([\d.]+) mutations/second`)
+
+// timeByRate serves mutmut's fork server, which gives no time for each mutant.
+func (s *sample) timeByRate(printed []byte) {
+	if match := rateLine.FindSubmatch(printed); match != nil && s.InFunctionsWall == 0 {
+		rate, _ := strconv.ParseFloat(string(match[1]), 64)
+		s.InFunctionsWall = float64(s.InFunctions) / rate
+	}
 }
 
 func (s *sample) readMutmut(project fs.FS, workers int) error {
