@@ -43,10 +43,19 @@ func each(editors ...editor) editor {
 	}
 }
 
+// spell returns how a token is written at a site, if it can stand there.
+func (w writer) spell(s *g.Site, token g.Token) (string, bool) {
+	text, overridden := s.Spell[token]
+	if !overridden {
+		text = w.Spell[token]
+	}
+	return text, text != ""
+}
+
 // put writes a token in place of whatever else is there.
 func put(token g.Token) editor {
 	return func(w writer, s *g.Site) []g.Edit {
-		if text, ok := w.Spell[token]; ok && s.Token != token {
+		if text, ok := w.spell(s, token); ok && s.Token != token {
 			return replace(s.Span, text)
 		}
 		return nil
@@ -66,7 +75,7 @@ func (table swaps) target(w writer, from g.Token) g.Token {
 func (table swaps) token(w writer, s *g.Site) []g.Edit { return put(table.target(w, s.Token))(w, s) }
 
 func (table swaps) compound(w writer, s *g.Site) []g.Edit {
-	if text, ok := w.Spell[table.target(w, s.Token)]; ok {
+	if text, ok := w.spell(s, table.target(w, s.Token)); ok {
 		return replace(s.Span, text+w.Spell[g.Assign])
 	}
 	return nil
@@ -75,7 +84,7 @@ func (table swaps) compound(w writer, s *g.Site) []g.Edit {
 // binary swaps an operator, and adds parentheses only if the operands would otherwise group anew.
 func (table swaps) binary(w writer, s *g.Site) []g.Edit {
 	to := table.target(w, s.Token)
-	text, ok := w.Spell[to]
+	text, ok := w.spell(s, to)
 	if !ok {
 		return nil
 	}
@@ -113,7 +122,11 @@ func exchange(w writer, s *g.Site) []g.Edit {
 }
 
 func returnFirst(w writer, s *g.Site) []g.Edit {
-	return rearrange(s.Span, w.Spell[g.Return]+s.Separator+s.In(w.text))
+	text, ok := w.spell(s, g.Return)
+	if !ok {
+		return nil
+	}
+	return rearrange(s.Span, text+s.Separator+s.In(w.text))
 }
 
 func toggleNull(w writer, s *g.Site) []g.Edit {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,9 +61,21 @@ func checkFixture(t *testing.T, path string, o Options) (*Source, []Mutant) {
 	return s, mutants
 }
 
+// unsupported lists the operators that a language has no construct for, each at the start of a line with the reason.
+func unsupported(language Language) (names []string) {
+	for line := range strings.Lines(string(must(os.ReadFile(filepath.Join("testdata", string(language), "unsupported.txt"))))) {
+		name, _, _ := strings.Cut(line, ":")
+		names = append(names, name)
+	}
+	return names
+}
+
 func TestEveryOperatorHasItsFixture(t *testing.T) {
 	for language := range grammars {
 		for _, o := range Operators() {
+			if slices.Contains(unsupported(language), o.Name) {
+				continue
+			}
 			t.Run(string(language)+"/"+o.Name, func(t *testing.T) {
 				s, mutants := checkFixture(t, filepath.Join("testdata", string(language), "operators", o.Name+".txtar"), only(o.Name))
 				if len(mutants) == 0 || !strings.Contains(s.Text, "left alone") {
@@ -81,7 +94,7 @@ func TestEveryOperatorHasItsFixture(t *testing.T) {
 
 func TestRulesForAllOperators(t *testing.T) {
 	for _, path := range must(filepath.Glob("testdata/*/rules/*.txtar")) {
-		t.Run(filepath.Base(path), func(t *testing.T) { checkFixture(t, path, Options{}) })
+		t.Run(strings.TrimPrefix(path, "testdata/"), func(t *testing.T) { checkFixture(t, path, Options{}) })
 	}
 }
 

@@ -23,10 +23,19 @@ import (
 // A Language is named as the report schema spells it.
 type Language string
 
-// Python is the language of .py files.
-const Python Language = "python"
+// The languages.
+const (
+	Python     Language = "python"
+	JavaScript Language = "javascript"
+	TypeScript Language = "typescript"
+	Go         Language = "go"
+	Ruby       Language = "ruby"
+	Rust       Language = "rust"
+)
 
-var grammars = map[Language]*grammar.Grammar{Python: &python.Grammar}
+var grammars = map[Language]*grammar.Grammar{
+	Python: &python.Grammar,
+}
 
 // LanguageOf tells a file's language by its extension, in any letter case.
 func LanguageOf(path string) (Language, bool) {

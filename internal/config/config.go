@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mutbox/images"
+	"mutbox/mutators"
 )
 
 // Config is everything a command needs to know, validated.
@@ -15,11 +16,14 @@ type Config struct {
 	Root string
 	// Dir is the folder that paths typed by the user start from: Root or one inside it.
 	Dir string
+	// Cwd is the package that is mutated and tested, as a slash path below Root, or "" for all of the project.
+	Cwd string
 	// Paths are slash paths relative to Root that exist and lie inside it.
 	Paths         []string
 	Mutate        []string
 	Ignore        []string
 	Extensions    []string // each with its leading dot
+	Languages     []mutators.Language
 	Files         []string
 	Mutants       []string
 	Operators     []string
@@ -30,6 +34,7 @@ type Config struct {
 	TestsDirs  []string
 	PytestArgs []string
 	Command    []string
+	Build      string // a shell command
 	// ProjectChosePython is true if Python comes from the project's own file, which the user has not trusted.
 	ProjectChosePython bool
 

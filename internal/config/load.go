@@ -60,6 +60,9 @@ func Load(input Input) (*Config, error) {
 	if l.start, l.config.Root, err = findRoot(l.Cwd, l.early("C").last()); err != nil {
 		return nil, err
 	}
+	if l.early("C").last() == "" {
+		l.config.Root, l.config.Cwd = findWorkspace(l.config.Root)
+	}
 	if l.start != l.config.Root && l.uses(Scope) {
 		l.notice("the project is %s, above the current folder; -C . takes the current folder instead", l.config.Root)
 	}

@@ -74,6 +74,17 @@ func (l *loader) projectPath(name string) (string, error) {
 	return relative, nil
 }
 
+func (l *loader) packageFolder(name string) (string, error) {
+	relative, err := l.projectPath(name)
+	if err != nil || relative == "." {
+		return "", err
+	}
+	if info, err := os.Stat(filepath.Join(l.config.Root, relative)); err != nil || !info.IsDir() {
+		return "", fault.Refuse("%s is not a folder", name)
+	}
+	return relative, nil
+}
+
 // interpreter leaves a bare name to be looked up, and keeps symlinks: a virtual environment's python is one.
 func (l *loader) interpreter(name string) (string, error) {
 	path := absolute(l.base, name)

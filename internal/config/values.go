@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -159,6 +160,16 @@ func parseExtension(text string) (string, error) {
 		return "", fault.Refuse("%q is not the extension of a language that mutbox mutates", text)
 	}
 	return extension, nil
+}
+
+var (
+	languageNames      = []string{"python", "javascript", "typescript", "go", "ruby", "rust"}
+	languageShortNames = map[string]string{"py": "python", "js": "javascript", "ts": "typescript", "golang": "go", "rb": "ruby", "rs": "rust"}
+)
+
+func parseLanguage(text string) (mutators.Language, error) {
+	name, err := parseChoice(cmp.Or(languageShortNames[strings.ToLower(text)], text), languageNames)
+	return mutators.Language(name), err
 }
 
 func parseOperator(text string) (string, error) {

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"mutbox/internal/config"
 	"mutbox/mutators"
 )
 
@@ -19,7 +20,8 @@ func (n names) match(name string) bool {
 
 // rules hold all that tells one language's production code from the rest.
 type rules struct {
-	language mutators.Language
+	// language names the toolchain, which also runs the files of its dialect.
+	language, dialect mutators.Language
 	// manifests mark the folder of a package, which declare then describes.
 	manifests names
 	declare   func(t *Tree, dir string) Package
@@ -39,36 +41,12 @@ type rules struct {
 	toolFolders names
 	// isOtherFolder knows a folder by its files.
 	isOtherFolder func(name string, files []string) bool
+	// needsManifest says that files outside any package are no code, unless the project has nothing else.
+	needsManifest bool
+	// built drops the files that this platform's build leaves out. Those are not mutated even if they are named.
+	built func(t *Tree, cfg *config.Config, files []string) []string
 }
 
-var languages = []*rules{{
-	language:          "python",
-	manifests:         names{"pyproject.toml", "setup.cfg", "setup.py"},
-	declare:           declarePython,
-	sourceFolder:      "src",
-	moduleMarker:      "__init__.py",
-	testFiles:         names{"test_*.py", "*_test.py", "*_tests.py", "tests.py", "conftest.py"},
-	testFolders:       names{"tests", "_tests", "__tests__", "unittests", "unit_tests", "integration_tests", "functional_tests", "testdata"},
-	likelyTestFolders: names{"test", "testing", "testsuite", "test_*", "tests_*", "*_tests", "e2e"},
-	otherFiles:        names{".*", "*.pyi", "*_pb2.py", "*_pb2_grpc.py", "_version.py"},
-	otherFolders: names{
-		".*", "examples", "benchmarks", "site-packages", "*.egg", "generated", "_generated",
-		"vendor", "_vendor", "vendored", "_vendored", "third_party", "thirdparty", "third-party",
-	},
-	looseFiles: names{
-		"setup.py", "noxfile.py", "toxfile.py", "manage.py", "fabfile.py", "dodo.py", "pavement.py", "versioneer.py",
-		"ez_setup.py", "hatch_build.py", "pdm_build.py", "runtests.py", "run_tests.py", "test.py",
-	},
-	topFolders: names{
-		"doc", "docs", "docs_src", "documentation", "example", "sample", "samples", "demo", "demos",
-		"bench", "benches", "benchmark", "asv_bench", "build", "_build", "dist", "htmlcov", "mutants", "migrations",
-	},
-	toolFolders:   names{"scripts", "tools", "bin", "ci", "notebooks"},
-	isOtherFolder: isPythonMigrations,
-}}
-
-// isPythonMigrations finds Alembic's and Django's migrations, but not a library that implements them.
-func isPythonMigrations(name string, files []string) bool {
-	return slices.Contains(files, "script.py.mako") ||
-		name == "migrations" && slices.ContainsFunc(files, names{"[0-9]*", "env.py"}.match)
+var languages = []*rules{
+	&pythonRules,
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mutbox/internal/config"
 	"mutbox/mutators"
 )
 
@@ -28,7 +29,9 @@ type layout struct {
 	testsDirs []string
 	// files are all of the language, and code those of them that are production code.
 	files, code []string
-	packages    []Package
+	// stray is what would be code if a manifest stood above it.
+	stray    []string
+	packages []Package
 	// children lists the names of each folder's files, in lower case.
 	children map[string][]string
 	// declared are the folders that a manifest calls code, whatever their names suggest.
@@ -38,24 +41,30 @@ type layout struct {
 	verdicts map[string]bool
 }
 
-func newLayout(tree *Tree, r *rules, testsDirs []string) *layout {
+func newLayout(tree *Tree, r *rules, cfg *config.Config) *layout {
 	l := &layout{
 		rules: r, children: map[string][]string{}, verdicts: map[string]bool{},
 		declared: map[string]bool{}, packageDirs: map[string]bool{},
 	}
-	for _, dir := range testsDirs {
+	for _, dir := range cfg.TestsDirs {
 		l.testsDirs = append(l.testsDirs, path.Clean(dir))
 	}
 	dirs := []string{"."}
 	for _, name := range tree.sources {
 		dir, base := path.Dir(name), strings.ToLower(path.Base(name))
 		l.children[dir] = append(l.children[dir], base)
-		if language, _ := mutators.LanguageOf(name); language == r.language {
+		if language, known := mutators.LanguageOf(name); known && (language == r.language || language == r.dialect) {
 			l.files = append(l.files, name)
 		}
 		if r.manifests.match(base) {
 			dirs = append(dirs, dir)
 		}
+	}
+	if len(l.files) == 0 && r.needsManifest {
+		return l
+	}
+	if r.built != nil {
+		l.files = r.built(tree, cfg, l.files)
 	}
 	slices.SortFunc(dirs[1:], strings.Compare)
 	for _, dir := range slices.Compact(dirs) {
@@ -104,7 +113,11 @@ func (l *layout) guess() {
 		p := &l.packages[i]
 		code := l.withoutTestPaths(p, l.narrow(p, owned[p.Dir]))
 		p.Roots = l.rootsOf(p, code)
-		l.code = append(l.code, code...)
+		if l.needsManifest && !slices.ContainsFunc(l.children[p.Dir], l.manifests.match) {
+			l.stray = code
+		} else {
+			l.code = append(l.code, code...)
+		}
 	}
 	slices.Sort(l.code)
 }

@@ -91,9 +91,9 @@ func (t *Tree) nothingToMutate(cfg *config.Config, files int) error {
 	case files > 0:
 		return fault.Refuse("nothing to mutate: no file in scope gives a mutant").
 			WithHint("mend any file that was skipped, or widen the paths or --operators")
-	case len(cfg.Paths)+len(cfg.Mutate)+len(cfg.Ignore)+len(cfg.Extensions)+len(cfg.Files) > 0:
+	case len(cfg.Paths)+len(cfg.Mutate)+len(cfg.Ignore)+len(cfg.Extensions)+len(cfg.Files)+len(cfg.Languages)+len(cfg.Cwd) > 0:
 		return fault.Refuse("nothing to mutate: no source file is in scope").
-			WithHint("check the paths, --mutate, --ignore, --extensions and --files; globs start at the project's folder")
+			WithHint("check the paths, --mutate, --ignore, --extensions, --lang, --cwd and --files; globs start at the project's folder")
 	}
 	return fault.Refuse("nothing to mutate: found no production code in %s", t.Root).
 		WithHint("run mutbox in the project's folder, or name the code, as in `mutbox run lib/`")

@@ -23,7 +23,9 @@ func (t *Tree) inScope(cfg *config.Config) (files, notices []string, err error) 
 		files = append(files, l.choose(cfg.Paths, mutate)...)
 	}
 	files = filter(files, func(name string) bool {
-		return mutate.selects(name) && !ignore.decide(name, false) &&
+		language, _ := mutators.LanguageOf(name)
+		return mutate.selects(name) && !ignore.decide(name, false) && (cfg.Cwd == "" || within(name, cfg.Cwd)) &&
+			(len(cfg.Languages) == 0 || slices.Contains(cfg.Languages, language)) &&
 			(len(cfg.Extensions) == 0 || slices.Contains(cfg.Extensions, path.Ext(name)))
 	})
 	slices.Sort(files)
@@ -89,5 +91,5 @@ func (t *Tree) whyNot(given string) string {
 	case !slices.ContainsFunc(known, func(name string) bool { return !t.ignored[name] }):
 		return "it is git-ignored"
 	}
-	return "it holds only tests, symlinks, or files that --mutate, --ignore or --extensions rule out"
+	return "it holds only tests, symlinks, or files that --mutate, --ignore, --extensions, --lang or --cwd rule out"
 }

@@ -50,10 +50,16 @@ func Scan(cfg *config.Config) (*Tree, error) {
 			WithHint("write globs from the project's folder, like 'src/**'")
 	}
 	for _, rules := range languages {
-		found := newLayout(tree, rules, cfg.TestsDirs)
+		found := newLayout(tree, rules, cfg)
 		tree.layouts[rules.language] = found
 		tree.Code = append(tree.Code, found.code...)
 		tree.Packages[rules.language] = found.packages
+	}
+	if len(tree.Code) == 0 {
+		for _, found := range tree.layouts {
+			found.code = found.stray
+			tree.Code = append(tree.Code, found.stray...)
+		}
 	}
 	slices.Sort(tree.Code)
 	tree.Notices = capNotices(tree.Notices)

@@ -12,9 +12,11 @@ type Role uint8
 
 // The roles, each with the fields of Site that it fills besides Span and Token.
 const (
-	Binary   Role = iota // the operator; Operands, Slot
-	Prefix               // the operator; Operands, Slot
-	Compound             // the operator of `a += b`; Token is the one without Assign
+	Binary        Role = iota // the operator; Operands, Slot
+	Prefix                    // the operator; Operands, Slot
+	Compound                  // the operator of `a += b`; Token is the one without Assign
+	Step                      // `++` or `--`
+	OptionalChain             // Removal leaves a plain access
 	Boolean
 	Number     // Numeral, Slot
 	String     // Literal
@@ -49,7 +51,9 @@ type Site struct {
 	Role  Role
 	Token Token
 	// Slot is the loosest binding that the expression may have where it stands.
-	Slot      Binding
+	Slot Binding
+	// Spell overrides the grammar's spellings here: Null may be the zero value of a type. "" rules a token out.
+	Spell     map[Token]string
 	Operands  []Operand
 	Removal   Edit
 	Name      string

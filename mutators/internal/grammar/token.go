@@ -30,6 +30,9 @@ const (
 	NotIn
 	And
 	Or
+	Coalesce // the left operand, unless that is null
+	Increment
+	Decrement
 	Not
 	Complement
 	Plus
