@@ -60,6 +60,9 @@ type Config struct {
 	Mounts    []images.Mount
 	PassEnv   []string // NAME=VALUE
 
+	Rounds Rounds
+	Stream Stream
+
 	NoCache  bool
 	Reports  []Output
 	LogLevel slog.Level

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,6 +91,9 @@ func Load(input Input) (*Config, error) {
 	l.config.FlakyRunsGiven = l.sources["flaky-runs"] != FromDefault
 	l.config.ProjectChosePython = l.sources["python"] == FromFile && l.file.ofProject && !l.trusted
 	if err := l.placeReports(); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(l.settleRounds(), l.settleStream()); err != nil {
 		return nil, err
 	}
 	if l.StartsSandbox {

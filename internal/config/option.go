@@ -44,8 +44,10 @@ const (
 	Tests     Group = "Tests"
 	Verdicts  Group = "Verdicts"
 	Run       Group = "The run"
+	Soaking   Group = "Rounds"
 	Sandbox   Group = "Sandbox"
 	Reporting Group = "Reports"
+	Streaming Group = "Results as they arrive"
 	Logging   Group = "Logging"
 )
 

@@ -24,6 +24,8 @@ const (
 	maxWorkers           = 1024
 	maxFlakyRuns         = 1000
 	maxMultiplier        = 10_000
+	maxRounds            = 1_000_000_000
+	maxMutations         = 1000
 )
 
 var (
@@ -41,7 +43,7 @@ var Options = []Option{
 	{Name: "config", Aliases: []string{"c"}, Group: Trust, Value: "FILE", Not: noKey,
 		Help: "read FILE in place of mutbox.toml or pyproject.toml"},
 	{Name: "trust-config", Group: Trust, Kind: Switch, Not: noKey,
-		Help: "let the project's file open the sandbox and raise limits"},
+		Help: "let the project's file open the sandbox, raise limits and name a tool"},
 	{Name: "untrusted", Group: Trust, Kind: Switch, Not: noKey,
 		Help: "ignore the project's file; require Docker, every limit and --image"},
 
@@ -94,7 +96,7 @@ var Options = []Option{
 		set:  add(func(c *Config) *[]string { return &c.Command }, verbatim)},
 	{Name: "build", Group: Tests, Value: "COMMAND",
 		Help: "a shell command to run before the tests; a mutant that fails it is a CompileError",
-		set:  put(func(c *Config) *string { return &c.Build }, verbatim)},
+		set:  put(func(c *Config) *string { return &c.Build }, plain(parseShellCommand))},
 	{Name: "flaky-runs", Group: Tests, Value: "N", Default: "2",
 		Help: "how often a kill is repeated to expose a flaky test",
 		set:  put(func(c *Config) *int { return &c.FlakyRuns }, plain(count(0, maxFlakyRuns)))},
@@ -124,6 +126,22 @@ var Options = []Option{
 	{Name: "max-time", Group: Run, Value: "TIME",
 		Help: "stop after this long; the rest stays Pending",
 		set:  put(func(c *Config) *time.Duration { return &c.MaxTime }, plain(parseDuration))},
+
+	{Name: "rounds", Group: Soaking, Value: "N", Default: "10",
+		Help: "how many rounds to run",
+		set:  put(func(c *Config) *int { return &c.Rounds.Count }, plain(count(1, maxRounds)))},
+	{Name: "forever", Group: Soaking, Kind: Switch,
+		Help: "run rounds until Ctrl-C or --max-time",
+		set:  put(func(c *Config) *bool { return &c.Rounds.Forever }, plain(ParseSwitch))},
+	{Name: "mutations", Group: Soaking, Value: "N",
+		Help: "give each round N mutants",
+		set:  put(func(c *Config) *int { return &c.Rounds.Least }, plain(count(1, maxMutations)))},
+	{Name: "mru", Aliases: []string{"mutations-random-upto"}, Group: Soaking, Value: "N", Default: "5",
+		Help: "give each round from 1 to N mutants",
+		set:  put(func(c *Config) *int { return &c.Rounds.Most }, plain(count(1, maxMutations)))},
+	{Name: "seed", Group: Soaking, Value: "N",
+		Help: "draw the same rounds as an earlier run that had this seed",
+		set:  put(func(c *Config) *int { return &c.Rounds.Seed }, plain(count(0, maxSeed)))},
 
 	{Name: "sandbox", Group: Sandbox, Value: "KIND", Default: "auto", Choices: []string{"auto", "docker", "process"},
 		Help: "auto, docker, or process, which is no security boundary", Guard: processNever,
@@ -162,6 +180,16 @@ var Options = []Option{
 	{Name: "output", Aliases: []string{"o"}, Group: Reporting, Value: "FILE", Guard: strayOutput,
 		Help: "where the one report goes; - is standard output",
 		set:  (*loader).setOutput},
+
+	{Name: "jsonl", Group: Streaming, Kind: Switch,
+		Help: "print each result as a line of JSON; the summary goes to standard error",
+		set:  put(func(c *Config) *bool { return &c.Stream.JSONL }, plain(ParseSwitch))},
+	{Name: "tool", Group: Streaming, Value: "COMMAND", Guard: always("runs a command outside the sandbox"),
+		Help: "a shell command to run for each result, with its JSON on standard input; echo prints it",
+		set:  put(func(c *Config) *string { return &c.Stream.Tool }, plain(parseShellCommand))},
+	{Name: "tool-timeout", Group: Streaming, Value: "TIME", Default: "1m", Guard: above(defaultBaselineTimeout, parseDuration),
+		Help: "the time that the tool may take for one result",
+		set:  put(func(c *Config) *time.Duration { return &c.Stream.ToolTimeout }, plain(parseDuration))},
 
 	{Name: "log-level", Group: Logging, Value: "LEVEL", Default: "info", Choices: []string{"debug", "info", "warn", "error"},
 		Help: "debug adds timings; warn drops progress; error drops notices too",

@@ -21,7 +21,10 @@ func (c *Config) DefaultOutput(format string) Output {
 	return Output{Format: format, Path: filepath.Join(c.Root, ".mutbox", "report."+format)}
 }
 
-// ReportsToStdout reports whether a report takes standard output, which then must hold nothing else.
+// StdoutIsTaken reports whether a report or the lines of JSON have standard output, which then must hold nothing else.
+func (c *Config) StdoutIsTaken() bool { return c.Stream.JSONL || c.ReportsToStdout() }
+
+// ReportsToStdout reports whether a report goes to standard output.
 func (c *Config) ReportsToStdout() bool {
 	return slices.ContainsFunc(c.Reports, func(o Output) bool { return o.Path == Stdout })
 }

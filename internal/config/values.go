@@ -185,6 +185,13 @@ func ParseID(text string) (string, error) {
 	return strings.ToLower(text), nil
 }
 
+func parseShellCommand(text string) (string, error) {
+	if strings.TrimSpace(text) == "" {
+		return "", fault.Refuse("the command is empty")
+	}
+	return text, nil
+}
+
 func parseImage(text string) (string, error) {
 	if _, err := reference.ParseAnyReference(text); err != nil {
 		return "", fault.Refuse("%q is not the name of an image", text).WithHint("an image's name looks like python:3.12 or example.com/team/app:tag")

@@ -31,6 +31,8 @@ type Verdict struct {
 	// Killer is the ID of the test that failed, and Failure what it said.
 	Killer  string `json:"killer,omitempty"`
 	Failure string `json:"failure,omitempty"`
+	// ExitCode is that of the run that gave the verdict.
+	ExitCode int `json:"exit,omitempty"`
 	// Repeated says that the kill was repeated, or that its test had passed too often to need it.
 	Repeated bool `json:"repeated,omitempty"`
 	// Whole says that the whole suite ran from a fresh load, which leaves nothing for a group to find.

@@ -127,7 +127,7 @@ var statuses = map[runner.Kind]reports.Status{
 func verdictOf(outcome runner.Outcome, path string, started time.Time) Verdict {
 	return Verdict{
 		Status: statuses[outcome.Kind], Reason: outcome.Reason, Path: path, Killer: outcome.Test, Failure: outcome.Message,
-		TestsRun: len(outcome.Results), Milliseconds: millisecondsSince(started),
+		ExitCode: outcome.ExitCode, TestsRun: len(outcome.Results), Milliseconds: millisecondsSince(started),
 	}
 }
 

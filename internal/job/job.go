@@ -26,6 +26,8 @@ type UI struct {
 	Version  string
 	// Redirected are the files that mutbox's own output goes to.
 	Redirected []os.FileInfo
+	// Result, if set, hears of each verdict of a run as it arrives. An error ends the run.
+	Result func(reports.Result) error
 }
 
 // A job is a project that is ready to have its code run.

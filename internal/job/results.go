@@ -20,6 +20,7 @@ type results struct {
 	job    *job
 	report *reports.Report
 	append func(entry) error
+	stream *stream
 	// begun says that a baseline has passed, so that there is something to report.
 	begun bool
 
@@ -120,7 +121,7 @@ type observer struct {
 }
 
 func (r *results) observe(s *suite, mutants []*runner.Mutant) engine.Observer {
-	return &observer{r, s, mutants}
+	return r.stream.follow(s, &observer{r, s, mutants})
 }
 
 func (o *observer) Notice(text string) { o.job.notice(text) }

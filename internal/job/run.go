@@ -54,11 +54,13 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 
 	results := newResults(j, project.Outline(j.targets), journal.Append)
 	results.resume(earlier)
+	results.stream = newStream(results, earlier)
 	stopped := j.judge(ctx, folder, results, earlier, false)
 	if _, refused := errors.AsType[*engine.BaselineError](stopped); refused || !results.begun && ctx.Err() == nil {
 		return nil, stopped
 	}
 	j.close()
+	stopped = cmp.Or(stopped, results.stream.finish())
 	report := results.finish()
 	if err := j.save(folder, report, resumable(stopped)); err != nil || !report.Mutbox.Complete {
 		return report, err
@@ -100,9 +102,8 @@ func lockStore(cfg *config.Config) (*store.Store, error) {
 
 // judge runs the engine on each stack in turn.
 func (j *job) judge(ctx context.Context, folder *store.Store, results *results, earlier []entry, rechecking bool) error {
-	cfg := j.cfg
-	if hasNetwork(cfg) {
-		j.notice("the tests have a network: mutants can damage whatever they reach")
+	if hasNetwork(j.cfg) {
+		j.notice(networkNotice)
 	}
 	for _, s := range j.suites {
 		mutants := s.mutants()
@@ -116,23 +117,36 @@ func (j *job) judge(ctx context.Context, folder *store.Store, results *results, 
 				records = append(records, e.Record)
 			}
 		}
-		err := engine.Run(ctx, engine.Options{
-			Runner: s.runner, Start: s.start, Workers: j.workers(), Mutants: mutants, Earlier: records,
-			Isolate: cfg.Isolate, VerifySurvivors: cfg.VerifySurvivors, Rechecking: rechecking,
-			External:  hasNetwork(cfg) || slices.ContainsFunc(cfg.Mounts, func(m images.Mount) bool { return m.Writable }),
-			FlakyRuns: cfg.FlakyRuns, RepeatPlain: cfg.FlakyRunsGiven, TimeoutMultiplier: cfg.TimeoutMultiplier,
-			Timeout: cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
-			Observer: results.observe(s, mutants), Log: j.ui.Log,
-		})
-		if refusal, ok := errors.AsType[*engine.BaselineError](err); ok {
-			err = errors.Join(err, folder.WriteFile(runner.BaselineLog, []byte(reports.Printable(string(refusal.Output)))))
-		}
-		if err != nil {
-			return err
+		options := j.engineOptions(s, mutants, results.observe(s, mutants))
+		options.Earlier, options.Rechecking = records, rechecking
+		if err := engine.Run(ctx, options); err != nil {
+			return logBaseline(folder, err)
 		}
 	}
 	return nil
 }
+
+func (j *job) engineOptions(s *suite, mutants []*runner.Mutant, observer engine.Observer) engine.Options {
+	cfg := j.cfg
+	return engine.Options{
+		Runner: s.runner, Start: s.start, Workers: j.workers(), Mutants: mutants,
+		Isolate: cfg.Isolate, VerifySurvivors: cfg.VerifySurvivors,
+		External:  hasNetwork(cfg) || slices.ContainsFunc(cfg.Mounts, func(m images.Mount) bool { return m.Writable }),
+		FlakyRuns: cfg.FlakyRuns, RepeatPlain: cfg.FlakyRunsGiven, TimeoutMultiplier: cfg.TimeoutMultiplier,
+		Timeout: cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
+		Observer: observer, Log: j.ui.Log,
+	}
+}
+
+// logBaseline keeps the tests' output if err is a refusal that has it.
+func logBaseline(folder *store.Store, err error) error {
+	if refusal, ok := errors.AsType[*engine.BaselineError](err); ok {
+		return errors.Join(err, folder.WriteFile(runner.BaselineLog, []byte(reports.Printable(string(refusal.Output)))))
+	}
+	return err
+}
+
+const networkNotice = "the tests have a network: mutants can damage whatever they reach"
 
 // resumeKey is equal for two runs only if the verdicts of one hold for the other.
 func (j *job) resumeKey() string {
@@ -140,6 +154,7 @@ func (j *job) resumeKey() string {
 	// These change how a run goes, not what it finds.
 	settings.Dir, settings.Workers, settings.MaxTime, settings.LogLevel = "", 0, 0, 0
 	settings.Reports, settings.Notices, settings.NoCache = nil, nil, false
+	settings.Stream, settings.Rounds = config.Stream{}, config.Rounds{}
 	// An image counts by its ID, as it may be built again under its name.
 	settings.Image = ""
 	hash := sha256.New()

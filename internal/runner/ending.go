@@ -11,9 +11,10 @@ const outputLimitReason = "the tests reached the output limit"
 
 // ByEnding is the outcome that a job's end alone gives. A runner refines it with what the framework said.
 func ByEnding(result sandbox.Result) Outcome {
-	outcome := Outcome{Kind: Failed, CPU: result.CPU, Wall: result.Wall, Output: result.Output}
+	outcome := Outcome{Kind: Failed, ExitCode: -1, CPU: result.CPU, Wall: result.Wall, Output: result.Output}
 	switch result.Ending {
 	case sandbox.Exited:
+		outcome.ExitCode = result.ExitCode
 		outcome.Reason = fmt.Sprintf("the test command exited with status %d", result.ExitCode)
 		if result.ExitCode == 0 {
 			outcome.Kind, outcome.Reason = Passed, ""

@@ -32,6 +32,14 @@ func TestOnlyTheTestsOwnEndIsAVerdict(t *testing.T) {
 	}
 }
 
+func TestOnlyAnExitHasAnExitCode(t *testing.T) {
+	for ending, want := range map[sandbox.Ending]int{sandbox.Exited: 9, sandbox.Signalled: -1, sandbox.OutOfTime: -1} {
+		if got := ByEnding(sandbox.Result{Ending: ending, ExitCode: 9}).ExitCode; got != want {
+			t.Errorf("%s: got %d, want %d", ending, got, want)
+		}
+	}
+}
+
 func TestABaselineAtALimitIsRefusedWithAStepThatHelps(t *testing.T) {
 	for ending, hint := range map[sandbox.Ending]string{sandbox.TooMuchOutput: "print less", sandbox.OutOfDisk: "--disk"} {
 		if err := FailsUnmutated(ByEnding(sandbox.Result{Ending: ending})); !fault.IsRefusal(err) || !strings.Contains(fault.HintOf(err), hint) {

@@ -157,6 +157,8 @@ type Outcome struct {
 	// Test is the first that failed or the one that was running, if any. Reason says what happened, and Message
 	// what the test said.
 	Test, Reason, Message string
+	// ExitCode is the test command's status, or -1 if it did not exit by itself.
+	ExitCode int
 	// Finished says that the framework got through its tests, whether or not they passed.
 	Finished bool
 	Results  []Result
