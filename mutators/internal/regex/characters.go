@@ -75,6 +75,10 @@ func (p *parser) class(n *node) {
 
 func (p *parser) member() *node {
 	n := &node{start: p.at, flags: p.flags}
+	if p.ownMember != nil && p.ownMember(p, n) {
+		n.end = p.at
+		return n
+	}
 	if p.eat(`\`) {
 		p.escape(n, true)
 	} else {

@@ -20,6 +20,8 @@ const (
 type Dialect struct {
 	EndOfText   string // the letters that, after a backslash, match only at the very end
 	OpenMinimum bool   // {,3} is a quantifier, and not text
+	// ownAtom and ownMember, if set, get the first look at an item and at a member of a class. They report whether they read it.
+	ownAtom, ownMember func(*parser, *node) bool
 }
 
 type kind uint8
@@ -51,6 +53,8 @@ type node struct {
 	min, max int
 	mode     string // "?" for a lazy repetition, "+" for a possessive one
 	behind   bool   // within a lookbehind, whose width must stay fixed
+	// translation, if set, is how regexp2 spells this leaf.
+	translation string
 }
 
 func (n *node) walk(visit func(*node)) {
@@ -214,6 +218,7 @@ func (p *parser) atom() *node {
 	switch {
 	case p.quantifier(&node{}): // with nothing to repeat
 		p.failed = true
+	case p.ownAtom != nil && p.ownAtom(p, n):
 	case p.sees("("):
 		p.group(n)
 	case p.eat("["):

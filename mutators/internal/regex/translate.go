@@ -62,6 +62,8 @@ func translateAll(nodes []*node, each func(*node) string, separator string) stri
 
 func translateLeaf(n *node) string {
 	switch {
+	case n.translation != "":
+		return n.translation
 	case n.kind == dot:
 		return "."
 	case n.kind == class && n.negated:

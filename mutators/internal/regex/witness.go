@@ -94,7 +94,7 @@ func (s *sampler) pick(chars string) rune { return rune(chars[s.random.IntN(len(
 
 func (s *sampler) spent() bool { return len(s.out) >= maxWitnessSize || s.steps > 10*maxWitnessSize }
 
-var shorthandSamples = map[rune]string{'d': "09", 'D': "a -", 's': " \t", 'S': "a0-", 'w': "aA0_", 'W': " -!"}
+var shorthandSamples = map[rune]string{'d': "09", 'D': "a -", 's': " \t", 'S': "a0-", 'w': "aA0_", 'W': " -!", 'h': "0aF", 'H': "z -"}
 
 func (s *sampler) write(n *node) {
 	if s.steps++; s.spent() {
