@@ -107,7 +107,7 @@ func negate(w writer, s *g.Site) []g.Edit {
 	if s.Token == g.Not {
 		return dropNegation(w, s)
 	}
-	not := w.Spell[g.Not]
+	not := cmp.Or(s.Spell[g.Not], w.Spell[g.Not])
 	if endsInWord(not) {
 		not += " "
 	}

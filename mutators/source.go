@@ -18,6 +18,7 @@ import (
 
 	"mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/python"
+	"mutbox/mutators/internal/ruby"
 )
 
 // A Language is named as the report schema spells it.
@@ -35,6 +36,7 @@ const (
 
 var grammars = map[Language]*grammar.Grammar{
 	Python: &python.Grammar,
+	Ruby:   &ruby.Grammar,
 }
 
 // LanguageOf tells a file's language by its extension, in any letter case.

@@ -49,4 +49,5 @@ type rules struct {
 
 var languages = []*rules{
 	&pythonRules,
+	&rubyRules,
 }

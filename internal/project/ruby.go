@@ -1,0 +1,95 @@
+package project
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var rubyRules = rules{
+	language:      "ruby",
+	manifests:     names{"gemfile", "gems.rb", "*.gemspec", "rakefile", ".rspec"},
+	declare:       declareRuby,
+	needsManifest: true,
+	sourceFolder:  "lib",
+	testFiles:     names{"*_spec.rb", "*_test.rb", "test_*.rb", "spec_helper.rb", "rails_helper.rb"},
+	testFolders:   names{"testdata"},
+	// Below lib/, these may well be code: rack/test, minitest/spec.
+	likelyTestFolders: names{"spec", "specs", "test", "tests", "features"},
+	otherFiles:        names{".*", "version.rb", "gems.rb", "rakefile.rb", "extconf.rb", "*_pb.rb"},
+	otherFolders:      names{".*", "vendor", "third_party", "generated"},
+	topFolders: names{
+		"db", "config", "bin", "exe", "tasks", "rakelib", "script", "gemfiles", "sorbet", "doc", "docs", "example", "examples",
+		"sample", "samples", "bench", "benchmark", "benchmarks", "coverage", "pkg", "tmp",
+	},
+	toolFolders:   names{"scripts", "tools", "ci"},
+	isOtherFolder: isRakeTasks,
+}
+
+// isRakeTasks finds lib/tasks, but not a library's own classes of that name.
+func isRakeTasks(name string, files []string) bool {
+	return name == "tasks" && slices.ContainsFunc(files, names{"*.rake"}.match)
+}
+
+// A gemspec is a program, which must not run here; these find what it states in literals.
+var (
+	gemName         = regexp.MustCompile(`(?m)^[ \t]*\w+\.name\s*=\s*["']([\w.-]+)["']`)
+	gemRequirePaths = regexp.MustCompile(`(?m)^[ \t]*\w+\.require_paths?\s*=\s*(?:%w[\[({]([^\])}]*)|\[([^\]]*)|(["'].*))`)
+	quotedPath      = regexp.MustCompile(`["']([\w./-]+)["']`)
+)
+
+// maxRequirePaths bounds the folders that a package's gemspecs add, since each file is compared with all.
+const maxRequirePaths = 100
+
+func declareRuby(t *Tree, dir string) Package {
+	p := Package{Dir: dir, Roots: []string{path.Join(dir, "app"), path.Join(dir, "lib")}}
+	for _, name := range gemspecsIn(t, dir) {
+		text, err := ReadText(t.Root, name)
+		if err != nil {
+			t.notice("%s is not used to find the code: %v", name, cause(err))
+			continue
+		}
+		if match := gemName.FindStringSubmatch(text); match != nil && p.Name == "" {
+			p.Name = match[1]
+		}
+		for _, folder := range requirePaths(text) {
+			if root := path.Join(dir, folder); filepath.IsLocal(folder) && !slices.Contains(p.Roots, root) {
+				if len(p.Roots) == maxRequirePaths {
+					t.notice("%s lists too many require paths, and the rest are not used to find the code", name)
+					break
+				}
+				p.Roots = append(p.Roots, root)
+			}
+		}
+	}
+	return p
+}
+
+func gemspecsIn(t *Tree, dir string) (found []string) {
+	prefix := strings.TrimPrefix(dir+"/", "./")
+	first, _ := slices.BinarySearch(t.sources, prefix)
+	for _, name := range t.sources[first:] {
+		rest, inside := strings.CutPrefix(name, prefix)
+		if !inside {
+			break
+		}
+		if strings.HasSuffix(rest, ".gemspec") && !strings.Contains(rest, "/") {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+func requirePaths(gemspec string) []string {
+	match := gemRequirePaths.FindStringSubmatch(gemspec)
+	if match == nil {
+		return nil
+	}
+	folders := strings.Fields(match[1])
+	for _, quoted := range quotedPath.FindAllStringSubmatch(match[2]+match[3], -1) {
+		folders = append(folders, quoted[1])
+	}
+	return folders
+}

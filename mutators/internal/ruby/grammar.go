@@ -1,0 +1,132 @@
+// Package ruby is the Grammar of Ruby.
+package ruby
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/regex"
+)
+
+// Ruby's bindings, loosest first.
+const (
+	bare g.Binding = iota // modifiers, `and`, `or`, `not`, assignments, calls without parentheses
+	ternary
+	interval
+	disjunction
+	conjunction
+	equality
+	comparison
+	bitOr
+	bitAnd
+	shift
+	sum
+	product
+	negation
+	power
+	inversion
+)
+
+// Grammar describes Ruby 2.7 and later.
+var Grammar = g.Grammar{
+	Extensions: []string{".rb"},
+	Encoding:   declaredEncoding,
+	Read:       read,
+	Blocks:     []string{"program", statements, "body_statement", "block_body", "then", "do"},
+	Spell:      spell,
+	Binding:    bindings,
+	Counterparts: pairs(map[string]string{"gsub": "sub", "gsub!": "sub!", "filter": "reject", "none?": "any?"},
+		"downcase upcase", "downcase! upcase!", "lstrip rstrip", "lstrip! rstrip!", "index rindex", "ljust rjust",
+		"start_with? end_with?", "delete_prefix delete_suffix", "min max", "min_by max_by", "any? all?", "first last",
+		"select reject", "select! reject!", "take drop", "take_while drop_while", "floor ceil", "even? odd?", "positive? negative?"),
+	Regex: regex.Ruby,
+}
+
+var spell = map[g.Token]string{
+	g.Add: "+", g.Subtract: "-", g.Multiply: "*", g.Divide: "/", g.Remainder: "%", g.Power: "**",
+	g.BitAnd: "&", g.BitOr: "|", g.BitXor: "^", g.ShiftLeft: "<<", g.ShiftRight: ">>",
+	g.Less: "<", g.LessOrEqual: "<=", g.Greater: ">", g.GreaterOrEqual: ">=", g.Equal: "==", g.NotEqual: "!=",
+	g.And: "&&", g.Or: "||", g.Not: "!", g.Complement: "~", g.Plus: "+", g.Minus: "-", g.Assign: "=",
+	g.True: "true", g.False: "false", g.Null: "nil", g.Something: `"mutbox"`, g.NoItems: "[]",
+	g.Break: "break", g.Continue: "next", g.Return: "return",
+	g.AnyError: "StandardError", g.AnyThrowable: "Exception",
+}
+
+// padded is spell with a blank after each token, for where the next character would join it.
+var padded = func() map[g.Token]string {
+	table := map[g.Token]string{}
+	for token, text := range spell {
+		table[token] = text + " "
+	}
+	return table
+}()
+
+var bindings = map[g.Token]g.Binding{
+	g.Or: disjunction, g.And: conjunction, g.Equal: equality, g.NotEqual: equality,
+	g.Less: comparison, g.LessOrEqual: comparison, g.Greater: comparison, g.GreaterOrEqual: comparison,
+	g.BitOr: bitOr, g.BitXor: bitOr, g.BitAnd: bitAnd, g.ShiftLeft: shift, g.ShiftRight: shift,
+	g.Add: sum, g.Subtract: sum, g.Multiply: product, g.Divide: product, g.Remainder: product,
+	g.Minus: negation, g.Power: power, g.Not: inversion, g.Complement: inversion, g.Plus: inversion,
+}
+
+var (
+	prefixTokens   = tokens(g.Not, g.Complement, g.Plus, g.Minus)
+	constantTokens = tokens(g.True, g.False, g.Null, g.NoItems, g.Break, g.Continue)
+	binaryTokens   = tokens(g.Add, g.Subtract, g.Multiply, g.Divide, g.Remainder, g.Power,
+		g.BitAnd, g.BitOr, g.BitXor, g.ShiftLeft, g.ShiftRight, g.And, g.Or,
+		g.Less, g.LessOrEqual, g.Greater, g.GreaterOrEqual, g.Equal, g.NotEqual)
+)
+
+func tokens(list ...g.Token) map[string]g.Token {
+	bySpelling := map[string]g.Token{}
+	for _, token := range list {
+		bySpelling[spell[token]] = token
+	}
+	return bySpelling
+}
+
+func pairs(table map[string]string, twoWay ...string) map[string]string {
+	for _, pair := range twoWay {
+		a, b, _ := strings.Cut(pair, " ")
+		table[a], table[b] = b, a
+	}
+	return table
+}
+
+// codingLine is a comment in the first line, or in the second after a shebang.
+var codingLine = regexp.MustCompile(`^(?:#!.*\n)?[ \t]*#.*?(?i:coding)[ \t]*[:=][ \t]*([-\w]+)`)
+
+// codecs turn Ruby's names for encodings into IANA's. The first that matches counts.
+var codecs = []struct {
+	ruby *regexp.Regexp
+	iana string
+}{
+	{regexp.MustCompile(`^(utf-8(-.*)?|utf8-mac|cp65001|(us-)?ascii)$`), ""},
+	{regexp.MustCompile(`^iso-?8859-(\d+)$`), "iso-8859-$1"},
+	{regexp.MustCompile(`^cp(125\d|874)$`), "windows-$1"},
+	{regexp.MustCompile(`^(sjis|cp932|windows-31j)$`), "shift_jis"},
+	{regexp.MustCompile(`^(gb2312|cp936)$`), "gbk"},
+	{regexp.MustCompile(`^euc(jp|kr)$`), "euc-$1"},
+}
+
+func declaredEncoding(raw []byte) string {
+	match := codingLine.FindSubmatch(raw)
+	if match == nil {
+		return ""
+	}
+	name := strings.ToLower(string(match[1]))
+	if name == "binary" || name == "ascii-8bit" {
+		if utf8.Valid(raw) {
+			return ""
+		}
+		return "iso-8859-1" // it has a character for every byte
+	}
+	for _, codec := range codecs {
+		if codec.ruby.MatchString(name) {
+			return codec.ruby.ReplaceAllString(name, codec.iana)
+		}
+	}
+	return name
+}

@@ -1,0 +1,62 @@
+package ruby
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/regex"
+)
+
+var interpolationStart = regexp.MustCompile(`#[{$@]`)
+
+func (r *reader) pattern(n *node) {
+	if slices.ContainsFunc(n.Children, func(part *node) bool { return part.Is("interpolation") }) {
+		return
+	}
+	opener, closer := n.Children[0].Text, n.Children[len(n.Children)-1].Text
+	content := contentOf(n).In(r.text)
+	var use regex.Use
+	for _, flag := range "imx" {
+		use.Flags += textIf(strings.ContainsRune(closer[1:], flag), string(flag))
+	}
+	// After a method's name, `/ ` and `/=` divide.
+	mayDivide := opener == "/" && startsBareList(n)
+	rewrite := func(c regex.Change) (string, bool) {
+		changed := c.Apply(content)
+		return opener + changed + closer, fits(changed, opener[len(opener)-1], closer[0]) &&
+			len(interpolationStart.FindAllString(changed, -1)) <= len(interpolationStart.FindAllString(content, -1)) &&
+			(!mayDivide || strings.IndexAny(changed, " \t\r\n=") != 0)
+	}
+	site := g.Site{Role: g.Pattern, Span: n.Span}
+	if pattern, ok := regex.Parse(regex.Ruby, content, use); ok {
+		site.Regex = &g.Regex{Pattern: pattern, Rewrite: rewrite}
+	}
+	r.add(site)
+}
+
+func startsBareList(n *node) bool {
+	for n.Parent != nil && n.Previous() == nil {
+		if n = n.Parent; n.Is("argument_list") {
+			return true
+		}
+	}
+	return false
+}
+
+// fits reports whether a literal with these delimiters would end right after content.
+func fits(content string, opener, closer byte) bool {
+	depth := 0
+	for i := 0; i < len(content) && depth >= 0; i++ {
+		switch content[i] {
+		case '\\':
+			i++
+		case closer:
+			depth--
+		case opener:
+			depth++
+		}
+	}
+	return depth == 0
+}
