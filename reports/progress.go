@@ -46,7 +46,7 @@ func NewProgress(w io.Writer, interactive, color bool) *Progress {
 	return &Progress{out: w, interactive: interactive, color: color, counts: Counts{}}
 }
 
-// Start counts from zero towards total verdicts, and ends the current stage.
+// Start counts from zero towards total verdicts, or with no end if that is 0, and ends the current stage.
 func (p *Progress) Start(total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -80,11 +80,21 @@ func (p *Progress) Line(text string) {
 }
 
 // Write prints whole lines above the bar as they are, colours included. The caller makes them printable.
-func (p *Progress) Write(lines []byte) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.erase()
-	return p.out.Write(lines)
+func (p *Progress) Write(lines []byte) (int, error) { return p.Above(p.out).Write(lines) }
+
+// Above wraps another stream that goes to the bar's terminal.
+func (p *Progress) Above(out io.Writer) io.Writer { return aboveBar{p, out} }
+
+type aboveBar struct {
+	progress *Progress
+	out      io.Writer
+}
+
+func (a aboveBar) Write(lines []byte) (int, error) {
+	a.progress.mu.Lock()
+	defer a.progress.mu.Unlock()
+	a.progress.erase()
+	return a.out.Write(lines)
 }
 
 // Stop takes the bar away. It may be called twice, and Line still works afterwards.
@@ -145,7 +155,7 @@ func (p *Progress) phrases() []span {
 		phrases = append(phrases, span{p.stage, cyan})
 	}
 	if p.total == 0 {
-		return phrases
+		return append(phrases, p.counts.phrases()...)
 	}
 	first, last := p.pace[0], p.pace[len(p.pace)-1]
 	phrases = append(phrases, span{fmt.Sprintf("%d/%d", last.done, p.total), bold})

@@ -35,12 +35,7 @@ func (t Terminal) List(r *Report) {
 	p := t.printer(r)
 	defer p.flush()
 	for path, m := range r.inOrder() {
-		c := p.source(path).change(m)
-		l := line{
-			{fmt.Sprintf("%s:%d:%d", path, m.Location.Start.Line, m.Location.Start.Column), bold}, gap,
-			{m.MutatorName, cyan}, gap, {m.ID, dim}, gap,
-			{snippet(c.removed), red}, {" → ", dim}, {snippet(c.added), green},
-		}
+		l := listLine(path, m, p.source(path).change(m).removed)
 		if m.Status == Ignored {
 			l = append(l, gap, span{"ignored: " + head(m.StatusReason, maxMessageBytes), dim})
 		}
@@ -49,6 +44,14 @@ func (t Terminal) List(r *Report) {
 	counts := r.Counts()
 	total := []span{{plural(counts.total(), "mutant") + " in " + plural(len(r.Files), "file"), plain}}
 	p.print(joined(append(total, Counts{Ignored: counts[Ignored]}.phrases()...), dot))
+}
+
+func listLine(path string, m *Mutant, original string) line {
+	return line{
+		{fmt.Sprintf("%s:%d:%d", path, m.Location.Start.Line, m.Location.Start.Column), bold}, gap,
+		{m.MutatorName, cyan}, gap, {m.ID, dim}, gap,
+		{snippet(original), red}, {" → ", dim}, {snippet(m.Replacement), green},
+	}
 }
 
 // A printer holds what printing one report needs, built once and not for each mutant.

@@ -45,7 +45,7 @@ type example struct{ Line, Does string }
 func commands() []*command {
 	return []*command{
 		runCommand(), listCommand(), resultsCommand(), showCommand(), verifyCommand(), execCommand(), applyCommand(),
-		reportCommand(), operatorsCommand(), doctorCommand(), completionCommand(),
+		reportCommand(), roundsCommand(), operatorsCommand(), doctorCommand(), completionCommand(),
 	}
 }
 
@@ -90,7 +90,9 @@ func Main(ctx context.Context, version string, args []string) int {
 		if c.command != nil && c.command.Name == "run" {
 			stopped.Hint = job.ResumeHint
 		}
-		c.reportError(stopped)
+		if !errors.Is(err, errEndedAsAsked) {
+			c.reportError(stopped)
+		}
 		return stop.exitCode()
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {

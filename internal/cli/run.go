@@ -22,33 +22,38 @@ func runCommand() *command {
 	return &command{
 		Name: "run", Arguments: "[PATH...] [-- TEST COMMAND]", Summary: "test the tests, and show the mutants that they miss",
 		About: "Runs the tests on every mutant in a sandbox, prints the undetected ones as diffs, and keeps\n" +
-			"the report in .mutbox/. With no command it finds the interpreter and pytest itself. With one,\n" +
-			"any non-zero exit is a kill. An interrupted run resumes where it stopped.",
+			"the report in .mutbox/. It mutates Python, JavaScript, TypeScript, Go, Ruby and Rust. With no\n" +
+			"command it finds each toolchain and its test runner itself. With one, any non-zero exit but a\n" +
+			"failed build is a kill. An interrupted run resumes where it stopped.",
 		Examples: []example{
 			{"mutbox run", "the whole project"},
 			{"mutbox run src/shop/price.py --operators boundary,equality", "one file, two operators"},
 			{"mutbox run -- python -m unittest", "another test command"},
+			{"mutbox run --lang ts --cwd packages/web", "one language, in one package of a repository"},
+			{"mutbox run --build 'make all' -- make check", "a build step, whose failure is no kill"},
 			{"mutbox run --sandbox process", "without Docker, for code that you trust"},
 			{"mutbox run --report json -o - | jq .mutbox.score", "the report on standard output"},
+			{"mutbox run --jsonl > results.jsonl", "each result as it arrives"},
 		},
-		groups: sandboxGroups(config.Scope, config.Verdicts, config.Run, config.Reporting),
+		groups: sandboxGroups(config.Scope, config.Verdicts, config.Run, config.Reporting, config.Streaming),
 		most:   -1, takesCommand: true,
 		run: func(ctx context.Context, c *call) error {
 			cfg, err := c.load(config.Input{Paths: c.arguments, Command: c.trailing, StartsSandbox: true})
 			if err != nil {
 				return err
 			}
-			return c.judge(cfg, reports.Terminal.Summary, func(ui job.UI) (*reports.Report, error) { return job.Run(ctx, cfg, ui) })
+			return c.judge(ctx, cfg, reports.Terminal.Summary, func(ui job.UI) (*reports.Report, error) { return job.Run(ctx, cfg, ui) })
 		},
 	}
 }
 
 // judge runs a job that gives verdicts. It prints and writes what there is even if the job stops early.
-func (c *call) judge(cfg *config.Config, show func(reports.Terminal, *reports.Report), work func(job.UI) (*reports.Report, error)) error {
+func (c *call) judge(ctx context.Context, cfg *config.Config, show func(reports.Terminal, *reports.Report), work func(job.UI) (*reports.Report, error)) error {
 	var report *reports.Report
-	stopped := c.withUI(func(ui job.UI) (err error) {
-		// A run is worth more than its progress lines.
-		defer outlivePipes()()
+	stopped := c.withStream(ctx, cfg, func(ui job.UI, s *stream) (err error) {
+		if s.wanted() {
+			ui.Result = func(result reports.Result) error { return s.send(result) }
+		}
 		report, err = work(ui)
 		return err
 	})
@@ -59,15 +64,11 @@ func (c *call) judge(cfg *config.Config, show func(reports.Terminal, *reports.Re
 	if stopped != nil && unwritten != nil {
 		c.notice(unwritten.Error())
 	}
-	terminal := c.terminal()
-	if cfg.ReportsToStdout() {
-		terminal = terminalOf(os.Stderr, os.Stderr)
-	}
 	if c.level <= slog.LevelInfo {
 		// This sets the results apart from the progress lines.
 		fmt.Fprintln(os.Stderr)
 	}
-	show(terminal, report)
+	show(c.summaryTerminal(cfg), report)
 	return cmp.Or(stopped, unwritten, incomplete(report))
 }
 

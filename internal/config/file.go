@@ -163,6 +163,9 @@ func readTable(name string, open func() (*os.File, error)) (map[string]any, erro
 func (f *file) fill(name string, ofProject bool, table map[string]any) error {
 	*f = file{name: name, ofProject: ofProject, settings: map[string]setting{}}
 	for _, key := range slices.Sorted(maps.Keys(table)) {
+		if _, isTable := table[key].(map[string]any); isTable && (key == "mutbox" || key == "tool") {
+			return fault.Refuse("%s: unknown key %q", name, key).WithHint("write the keys at the top of the file, under no heading")
+		}
 		option, err := optionOfKey(key)
 		if err != nil {
 			return within(name, err)
@@ -203,9 +206,6 @@ func optionOfKey(key string) (Option, error) {
 		}
 	}
 	refusal := fault.Refuse("unknown key %.80q", key)
-	if key == "mutbox" || key == "tool" {
-		return Option{}, refusal.WithHint("write the keys at the top of the file, under no heading")
-	}
 	if nearest := Nearest(key, keys); nearest != "" {
 		return Option{}, refusal.WithHint("did you mean %s?", nearest)
 	}

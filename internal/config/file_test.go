@@ -44,6 +44,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		"workers = 1\rpids = 20\r":         "LF or CRLF",
 		"ignore = 'caf\xe9'":               "save the file as UTF-8",
 		"workers =":                        "key = value",
+		"[tool.other]":                     "under no heading",
 		"tool.mutbox = 1":                  "not a table",
 		"\nworkers = = 1":                  "mutbox.toml:2:",
 		"a = " + strings.Repeat("[", 1e5):  "more keys and tables than the limit",

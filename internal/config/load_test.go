@@ -12,6 +12,7 @@ import (
 
 	"mutbox/images"
 	"mutbox/internal/fault"
+	"mutbox/mutators"
 )
 
 type flags = map[string][]string
@@ -82,6 +83,7 @@ func TestDefaults(t *testing.T) {
 	s.equal(s.load(nil), &Config{
 		Root: s.root, Dir: s.root, FlakyRuns: 2, TimeoutMultiplier: 10, BaselineTimeout: 30 * time.Minute,
 		Sandbox: "auto", Env: "auto", Memory: 2 << 30, Disk: 1 << 30, Pids: 512, Network: "none",
+		Rounds: Rounds{Count: 10, Least: 1, Most: 5}, Stream: Stream{ToolTimeout: time.Minute},
 	})
 }
 
@@ -97,6 +99,8 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		"sandbox": "Docker", "env": "auto", "image": "python:3.12", "memory": "4GiB", "disk": "100m", "pids": "64",
 		"network": "host", "mount": "src:/data:rw,/usr", "pass-env": "TOKEN,A=b=c", "runtime": "runsc",
 		"report": "json", "output": "out.json", "log-level": "debug",
+		"lang": "TS,golang", "cwd": "src/", "build": "make a, b", "jsonl": "true", "tool": `tee -a "a, b"`, "tool-timeout": "5",
+		"rounds": "3", "forever": "false", "mru": "4", "seed": "0",
 	}
 	want := &Config{
 		Root: s.root, Dir: s.root, Paths: []string{"src", "src/a.py"}, Mutate: []string{"src/*.{py,pyi}", "b.py"}, Ignore: []string{"**/old"},
@@ -109,6 +113,9 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		Mounts:  []images.Mount{{Source: s.root + "/src", Target: "/data", Writable: true}, {Source: "/usr", Target: "/usr"}},
 		PassEnv: []string{"TOKEN=a,b", "A=b=c"}, Runtime: "runsc",
 		Reports: []Output{{"json", s.root + "/out.json"}}, LogLevel: slog.LevelDebug,
+		Languages: []mutators.Language{mutators.TypeScript, mutators.Go}, Cwd: "src", Build: "make a, b",
+		Stream: Stream{JSONL: true, Tool: `tee -a "a, b"`, ToolTimeout: 5 * time.Second},
+		Rounds: Rounds{Count: 3, Least: 1, Most: 4, SeedGiven: true},
 	}
 	for _, source := range []Source{FromFile, FromVariable, FromFlag} {
 		given, keys := flags{"trust-config": {"true"}}, ""
@@ -116,7 +123,8 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		for _, option := range Options {
 			sample, ok := samples[option.Name]
 			switch {
-			case option.set == nil:
+			// --mutations excludes --mru, and has a test of its own.
+			case option.set == nil || option.Name == "mutations":
 			case !ok:
 				t.Fatalf("no sample for %s", option.Name)
 			case source == FromFile || !option.From(source):

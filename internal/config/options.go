@@ -124,7 +124,7 @@ var Options = []Option{
 		Help: "mutants tested at once; auto fits the engine's CPUs and memory",
 		set:  put(func(c *Config) *int { return &c.Workers }, plain(parseWorkers))},
 	{Name: "max-time", Group: Run, Value: "TIME",
-		Help: "stop after this long; the rest stays Pending",
+		Help: "stop after this long; the rest of a run stays Pending",
 		set:  put(func(c *Config) *time.Duration { return &c.MaxTime }, plain(parseDuration))},
 
 	{Name: "rounds", Group: Soaking, Value: "N", Default: "10",

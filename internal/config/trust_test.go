@@ -12,7 +12,7 @@ func TestGuardedKeysNeedTrust(t *testing.T) {
 	for _, keys := range []string{
 		`network = "host"`, `mount = ["src"]`, `pass-env = "A=b"`, `runtime = "runsc"`, `image = "a"`,
 		`memory = "2049m"`, `disk = "2g"`, `pids = 513`, `workers = 1024`,
-		`timeout = "31m"`, `baseline-timeout = 1801`, `timeout-multiplier = 101`,
+		`timeout = "31m"`, `baseline-timeout = 1801`, `timeout-multiplier = 101`, `tool = "cat"`, `tool-timeout = "31m"`,
 		`python = "/usr/bin/python3"`, `python = "../venv/bin/python"`, `python = "~/bin/python"`,
 		`report = "json=../a.json"`, `report = "json, html=out/a.html"`, `report = "json=src/a.py"`, `report = "json=.GIT/a.json"`,
 		"output = '/elsewhere/a.json'\nreport = 'json'",

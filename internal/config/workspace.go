@@ -16,7 +16,7 @@ var workspaces = []struct {
 }{
 	{"package.json", "pnpm-workspace.yaml", regexp.MustCompile(`packages`)},
 	{"package.json", "package.json", regexp.MustCompile(`"workspaces"\s*:`)},
-	{"Cargo.toml", "Cargo.toml", regexp.MustCompile(`(?m)^\W*\[workspace[].]`)},
+	{"Cargo.toml", "Cargo.toml", regexp.MustCompile(`(?m)^[\s\x{feff}]*\[workspace[].]`)},
 	{"go.mod", "go.work", regexp.MustCompile(`use`)},
 }
 

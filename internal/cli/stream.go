@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/job"
+	"mutbox/internal/tool"
+	"mutbox/reports"
+)
+
+const (
+	// toolGrace is the time that a tool has for its queue after a signal or --max-time.
+	toolGrace = 5 * time.Second
+	// maxUndelivered keeps an endless run with a broken tool from filling the disk.
+	maxUndelivered = 64 << 20
+)
+
+// A stream takes each result to standard output and to the tool, as far as those are asked for.
+type stream struct {
+	stdout io.Writer
+	jsonl  bool
+	tool   *tool.Tool
+}
+
+// withStream is withUI for a job that has results. It returns once the tool has had them all.
+func (c *call) withStream(ctx context.Context, cfg *config.Config, work func(job.UI, *stream) error) error {
+	// A run is worth more than its progress lines.
+	defer outlivePipes()()
+	return c.withUI(func(ui job.UI) error {
+		s := &stream{stdout: aboveBar(ui, os.Stdout), jsonl: cfg.Stream.JSONL}
+		if cfg.Stream.Tool == "" {
+			return work(ui, s)
+		}
+		options := tool.Options{
+			Command: cfg.Stream.Tool, Dir: cfg.Dir, Root: cfg.Root, Timeout: cfg.Stream.ToolTimeout, Grace: toolGrace,
+			Stdout: s.stdout, Stderr: aboveBar(ui, os.Stderr), Notice: c.notice,
+		}
+		if cfg.StdoutIsTaken() {
+			options.Stdout = options.Stderr
+		}
+		if cfg.Rounds.Forever {
+			options.MaxKept = maxUndelivered
+		}
+		if cfg.MaxTime > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, cfg.MaxTime)
+			defer cancel()
+		}
+		s.tool = tool.Start(ctx, options)
+		stopped := work(ui, s)
+		ui.Progress.Stage("waiting for the tool")
+		unkept := s.tool.Close()
+		if stopped != nil && unkept != nil && !errors.Is(stopped, unkept) {
+			c.notice(unkept.Error())
+		}
+		return cmp.Or(stopped, unkept)
+	})
+}
+
+// aboveBar leaves a pipe alone, since a reader that falls behind must not hold up the notices.
+func aboveBar(ui job.UI, file *os.File) io.Writer {
+	if isInteractive(file) {
+		return ui.Progress.Above(file)
+	}
+	return file
+}
+
+func (s *stream) wanted() bool { return s.jsonl || s.tool != nil }
+
+func (s *stream) send(record any) error {
+	if !s.wanted() {
+		return nil
+	}
+	encoded, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	line := append(reports.InertJSON(encoded), '\n')
+	if s.jsonl {
+		err = s.print(line)
+	}
+	if s.tool != nil {
+		err = cmp.Or(err, s.tool.Send(line))
+	}
+	return err
+}
+
+func (s *stream) print(lines []byte) error {
+	if _, err := s.stdout.Write(lines); err != nil {
+		return fault.Fail("standard output: %w", config.Cause(err))
+	}
+	return nil
+}
+
+// summaryTerminal is standard output, unless that is a program's to read.
+func (c *call) summaryTerminal(cfg *config.Config) reports.Terminal {
+	if cfg.StdoutIsTaken() {
+		return terminalOf(os.Stderr, os.Stderr)
+	}
+	return c.terminal()
+}

@@ -1,0 +1,58 @@
+package job
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"testing"
+
+	"mutbox/internal/config"
+	"mutbox/internal/engine"
+	"mutbox/internal/project"
+	"mutbox/internal/stack"
+	"mutbox/reports"
+)
+
+func TestAMutantIsToldOnceForEachStatus(t *testing.T) {
+	target := sampleTarget(t, "a.py")
+	target.Mutants = target.Mutants[:4]
+	target.Mutants[3].Ignored = "pragma"
+	numbers := map[string]int{}
+	for number, m := range target.Mutants {
+		numbers[m.ID] = number
+	}
+	var told []string
+	j := newJob(&config.Config{}, UI{Progress: reports.NewProgress(io.Discard, false, false), Result: func(r reports.Result) error {
+		told = append(told, fmt.Sprintf("%d %s>%s exit %d resumed %t", numbers[r.ID], r.Replaces, r.Status, r.ProbeExitCode, r.Resumed))
+		return nil
+	}})
+	j.targets = []project.Target{target}
+	record := func(number int, verdict engine.Verdict) engine.Record {
+		return engine.Record{Mutant: target.Mutants[number].ID, Verdict: verdict}
+	}
+	earlier := []entry{{Record: record(2, engine.Verdict{Status: reports.Killed, ExitCode: 4})}}
+	r := newResults(j, project.Outline(j.targets), func(entry) error { return nil })
+	r.enter(earlier[0])
+	r.stream = newStream(r, earlier)
+	observer := r.observe(&suite{Stack: &stack.Stack{}}, nil)
+	for _, next := range []engine.Record{
+		record(0, engine.Verdict{Status: reports.Survived}),
+		record(0, engine.Verdict{Status: reports.Survived, Check: "group"}),
+		record(0, engine.Verdict{Status: reports.Killed, ExitCode: 3}),
+		{Aside: &engine.Aside{Test: "flaky"}},
+		record(0, engine.Verdict{Status: reports.Pending}),
+		record(0, engine.Verdict{Status: reports.Timeout}),
+	} {
+		if err := observer.Record(next); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := []string{
+		"0 >Survived exit 0 resumed false", "0 Survived>Killed exit 3 resumed false",
+		"0 Killed>Pending exit -1 resumed false", "0 Pending>Timeout exit -1 resumed false",
+		"2 >Killed exit 4 resumed true", "3 >Ignored exit -1 resumed false",
+	}
+	if err := r.stream.finish(); err != nil || !slices.Equal(told, want) {
+		t.Errorf("got %q, %v", told, err)
+	}
+}
