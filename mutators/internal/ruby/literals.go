@@ -50,6 +50,24 @@ func (r *reader) number(n *node) {
 	}
 }
 
+var (
+	tightRemainder = regexp.MustCompile(`[\w.@$]*\w%\(`)
+	beforeValue    = regexp.MustCompile(`^(and|or|not|if|elsif|unless|while|until|case|when|in|then|else|do|return|next|break)%`)
+)
+
+// maskRemainders turns `a%(b)`, in which tree-sitter would see a string, into `a*(b)`. Both operators group alike.
+func maskRemainders(text string) string {
+	if !strings.Contains(text, "%(") {
+		return text
+	}
+	return tightRemainder.ReplaceAllStringFunc(text, func(match string) string {
+		if beforeValue.MatchString(match) {
+			return match
+		}
+		return strings.Replace(match, "%", "*", 1)
+	})
+}
+
 func literalOf(n *node) *g.Literal {
 	pieces := []*node{n}
 	if n.Is("chained_string") {

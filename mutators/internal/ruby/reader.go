@@ -28,7 +28,7 @@ type reader struct {
 }
 
 func read(text string) (*syntax.Tree, g.Reader, error) {
-	masked, err := maskFalseOpeners(text)
+	masked, err := maskFalseOpeners(maskRemainders(text))
 	if err != nil {
 		return nil, nil, err
 	}
