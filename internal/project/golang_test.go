@@ -1,0 +1,114 @@
+package project
+
+import (
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"mutbox/internal/config"
+)
+
+// plantGo makes a project whose Go files are empty packages, and hides the user's own build tags.
+func plantGo(t *testing.T, names string, contents map[string]string) *config.Config {
+	t.Helper()
+	t.Setenv("GOFLAGS", "")
+	t.Setenv("GOENV", "off")
+	all := map[string]string{}
+	for name := range strings.FieldsSeq(names) {
+		all[name] = contents[name] + "package a\n"
+	}
+	for name, content := range contents {
+		if filepath.Ext(name) != ".go" {
+			all[name] = content
+		}
+	}
+	return plant(t, "", all)
+}
+
+func TestGoProductionCode(t *testing.T) {
+	cases := map[string]struct {
+		code, others, packages, notice string
+		contents                       map[string]string
+	}{
+		"module": {
+			code: "a.go cmd/a/main.go internal/b/b.go src/c.go pkg/build/d.go", packages: ".",
+			others: `go.mod a_test.go a_windows_test.go _draft.go .hidden.go SHOUT.GO api.pb.go vendor/x/x_windows.go b/testdata/x.go
+				_old/x.go b/.cache2/x.go examples/x.go internal/testutil/x.go test/x.go tools/x.go`,
+		},
+		"nested modules": {
+			code: "a.go api/b.go", packages: ". api",
+			others: "go.mod api/go.mod api/docs/x.go testdata/m/go.mod testdata/m/x.go vendor/m/go.mod _old/go.mod _old/x.go",
+		},
+		"a file outside any module": {code: "server/a.go", others: "server/go.mod snippets/x.go", packages: ". server"},
+		"no module at all":          {code: "a.go", packages: "."},
+		"workspace": {
+			code: "a/a.go b/c/c.go", others: "a/go.mod b/c/go.mod old/go.mod old/x.go", packages: ". a b/c old",
+			contents: map[string]string{"go.work": "go 1.22\r\nuse ./a/ // first\r\nuse (\r\n\t\"./b/c\"\r\n\t../away\r\n)\r\n"},
+			notice:   "go.work does not use are not mutated: old/x.go",
+		},
+		"workspace with a root module": {code: "a.go", others: "go.mod", packages: ".", contents: map[string]string{"go.work": "use .\n"}},
+		"broken workspace": {
+			code: "a/a.go", others: "a/go.mod", packages: ". a", contents: map[string]string{"go.work": "use (\n"}, notice: "go.work is not used",
+		},
+		"other builds": {
+			code: "a_linux.go unix.go cgo.go odd.go", others: "go.mod a_windows.go b_wasm.go gen.go pure.go trace.go", packages: ".",
+			contents: map[string]string{
+				"unix.go": "//go:build unix && go1.18\n\n", "cgo.go": "//go:build cgo\n\n", "odd.go": "//go:build &&\n\n",
+				"gen.go": "\ufeff//go:build ignore\r\n\r\n", "pure.go": "//go:build !cgo\n\n", "trace.go": "// +build trace\n\n",
+			},
+			notice: "not mutated: a_windows.go, b_wasm.go, gen.go and 2 more",
+		},
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			tree := scan(t, plantGo(t, c.code+" "+c.others, c.contents))
+			wantNames(t, tree.Code, c.code)
+			var dirs []string
+			for _, p := range tree.Packages["go"] {
+				dirs = append(dirs, p.Dir)
+			}
+			wantNames(t, dirs, c.packages)
+			if c.notice == "" {
+				wantNotices(t, tree.Notices)
+			} else {
+				wantNotices(t, tree.Notices, c.notice)
+			}
+		})
+	}
+}
+
+func TestGoBuildFollowsTheOptions(t *testing.T) {
+	cfg := plantGo(t, "m/go.mod m/on.go m/off.go m/a_linux.go m/a_darwin.go", map[string]string{
+		"m/on.go": "//go:build trace\n\n", "m/off.go": "//go:build !trace\n\n", "go.work": "go 1.22\n",
+	})
+	cfg.Sandbox, cfg.PassEnv, cfg.Paths = "process", []string{"GOFLAGS=-tags=trace", "GOWORK=off"}, []string{"m", "m/off.go"}
+	files, _, err := scan(t, cfg).inScope(cfg)
+	must(t, err)
+	wantNames(t, files, "m/on.go m/a_"+runtime.GOOS+".go")
+}
+
+func TestGoTags(t *testing.T) {
+	saved := filepath.Join(plant(t, "", map[string]string{"env": "GOPROXY=off\r\nGOFLAGS=-mod=mod -tags=saved\r\n"}).Root, "env")
+	for _, c := range []struct {
+		command, passed   []string
+		environment, want string
+	}{
+		{want: "saved"},
+		{environment: "-v --tags=a,b", want: "a b"},
+		{environment: "-v"},
+		{environment: "'-tags=a b'", want: "a b"},
+		{environment: "-tags=a", passed: []string{"GOFLAGS=-tags=b"}, want: "b"},
+		{environment: "-tags=a", command: []string{"go", "test", "-tags=x", "-tags", "b c", "./..."}, want: "b c"},
+		{environment: "-tags=a", command: []string{"go", "test", "-tags="}},
+		{environment: "-tags=a", command: []string{"go", "test", "-args", "-tags=b"}, want: "a"},
+		{environment: "-tags=a", command: []string{"go", "test", "-tags"}, want: "a"},
+		{command: []string{"sh", "-c", "cd a && go test -tags 'b,c'; true"}, want: "b c"},
+	} {
+		t.Setenv("GOENV", saved)
+		t.Setenv("GOFLAGS", c.environment)
+		if got := strings.Join(GoTags(&config.Config{Command: c.command, PassEnv: c.passed}), " "); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}

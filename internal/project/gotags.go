@@ -1,0 +1,80 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"mutbox/internal/config"
+)
+
+// GoTags returns the user's build tags: those of a -tags in the test command, or else those in GOFLAGS,
+// which comes from --pass-env, the environment or the file that `go env -w` writes.
+func GoTags(cfg *config.Config) []string {
+	if tags, given := tagsIn(cfg.Command); given {
+		return tags
+	}
+	flags, passed := passedVariable(cfg, "GOFLAGS")
+	if !passed {
+		flags = os.Getenv("GOFLAGS")
+	}
+	if flags == "" {
+		flags = savedGoFlags()
+	}
+	words, _ := shellquote.Split(flags) // the go command reports a bad quote itself
+	tags, _ := tagsIn(words)
+	return tags
+}
+
+// tagsIn reads the last -tags, as the go command does. It looks into the script of `sh -c` too.
+func tagsIn(words []string) (tags []string, given bool) {
+	for i, word := range words {
+		name, value, joined := strings.Cut(word, "=")
+		hasNext := i+1 < len(words)
+		switch {
+		case name == "-args" || name == "--args": // the rest is for the test binary
+			return tags, given
+		case (name == "-tags" || name == "--tags") && (joined || hasNext):
+			if !joined {
+				value = words[i+1]
+			}
+			tags, given = strings.Fields(strings.ReplaceAll(value, ",", " ")), true
+		case word == "-c" && hasNext:
+			script, _ := shellquote.Split(strings.ReplaceAll(words[i+1], ";", " "))
+			if inner, ok := tagsIn(script); ok {
+				tags, given = inner, true
+			}
+		}
+	}
+	return tags, given
+}
+
+func passedVariable(cfg *config.Config, name string) (string, bool) {
+	for _, variable := range slices.Backward(cfg.PassEnv) {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// savedGoFlags reads the user's own file, which may well be a symlink.
+func savedGoFlags() (flags string) {
+	name := os.Getenv("GOENV")
+	if dir, err := os.UserConfigDir(); name == "" && err == nil {
+		name = filepath.Join(dir, "go", "env")
+	}
+	if name == "off" {
+		return ""
+	}
+	text, _ := os.ReadFile(name) // without it, go has no saved flags either
+	for line := range strings.Lines(string(text)) {
+		if value, ok := strings.CutPrefix(strings.TrimSpace(line), "GOFLAGS="); ok {
+			flags = value
+		}
+	}
+	return flags
+}
