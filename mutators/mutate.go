@@ -59,7 +59,7 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 	if at := bareReturn.FindStringIndex(s.Text); at != nil {
 		return nil, fmt.Errorf("has a carriage return without a line feed in line %d", s.line(at[0]))
 	}
-	language := grammars[s.Language]
+	language := s.grammar()
 	tree, reader, err := language.Read(s.Text)
 	if err != nil {
 		return nil, err

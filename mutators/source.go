@@ -16,7 +16,9 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
 
+	"mutbox/mutators/internal/golang"
 	"mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/javascript"
 	"mutbox/mutators/internal/python"
 	"mutbox/mutators/internal/ruby"
 )
@@ -35,8 +37,11 @@ const (
 )
 
 var grammars = map[Language]*grammar.Grammar{
-	Python: &python.Grammar,
-	Ruby:   &ruby.Grammar,
+	Python:     &python.Grammar,
+	JavaScript: &javascript.JavaScript,
+	TypeScript: &javascript.TypeScript,
+	Go:         &golang.Grammar,
+	Ruby:       &ruby.Grammar,
 }
 
 // LanguageOf tells a file's language by its extension, in any letter case.
@@ -61,6 +66,11 @@ type Source struct {
 	encoding   encoding.Encoding // nil for UTF-8
 	marked     bool
 	lineStarts []int
+}
+
+func (s *Source) grammar() *grammar.Grammar {
+	g := grammars[s.Language]
+	return cmp.Or(g.Variants[strings.ToLower(filepath.Ext(s.Path))], g)
 }
 
 // Decode reads a file's bytes as its language would. Its errors do not repeat the path.

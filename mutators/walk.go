@@ -111,6 +111,9 @@ func (w *walker) propose(n *syntax.Node, s *grammar.Site, here *place) {
 			if e.Text == e.In(w.text) || !w.reader.Allows(n, e) {
 				continue
 			}
+			if mender, ok := w.reader.(grammar.Mender); ok {
+				e = mender.Mend(n, e)
+			}
 			// `if(x):` must not become `ifTrue:`.
 			if e.Text != "" {
 				e.Text = gap(w.text[:e.Start], e.Text) + e.Text + gap(e.Text, w.text[e.End:])

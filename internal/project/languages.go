@@ -35,8 +35,8 @@ type rules struct {
 	likelyTestFolders names
 	// otherFiles and otherFolders are never code; looseFiles are none outside a module.
 	otherFiles, otherFolders, looseFiles names
-	// topFolders are no code when they stand beside the manifest.
-	topFolders names
+	// topFiles and topFolders are no code when they stand beside the manifest.
+	topFiles, topFolders names
 	// toolFolders beside the manifest are code only if they are modules, or all there is.
 	toolFolders names
 	// isOtherFolder knows a folder by its files.
@@ -49,5 +49,7 @@ type rules struct {
 
 var languages = []*rules{
 	&pythonRules,
+	&javascriptRules,
+	&goRules,
 	&rubyRules,
 }

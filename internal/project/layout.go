@@ -21,6 +21,8 @@ type Package struct {
 	modules []string
 	// testPaths are globs for where the test runner looks.
 	testPaths []string
+	// otherDirs are the folders that the manifest shows to be no code, such as what its build writes.
+	otherDirs []string
 }
 
 // A layout is the guess at one language's production code.
@@ -89,6 +91,9 @@ func (l *layout) addPackage(p Package) {
 		if base := path.Base(module); !l.topFolders.match(base) && !l.likelyTestFolders.match(base) {
 			l.declared[module] = true
 		}
+	}
+	for _, dir := range p.otherDirs {
+		l.verdicts[dir] = true
 	}
 	l.packageDirs[p.Dir] = true
 	l.packages = append(l.packages, p)
@@ -217,7 +222,7 @@ func (l *layout) isTestFile(name string) bool {
 // isOther reports whether the part of a file's path below base shows that it is no production code.
 func (l *layout) isOther(name, base string) bool {
 	dir, file := path.Dir(name), strings.ToLower(path.Base(name))
-	return l.testFiles.match(file) || l.otherFiles.match(file) ||
+	return l.testFiles.match(file) || l.otherFiles.match(file) || l.packageDirs[dir] && l.topFiles.match(file) ||
 		l.looseFiles.match(file) && (l.packageDirs[dir] || !l.isModule(dir)) ||
 		l.isOtherBelow(dir, base)
 }

@@ -10,6 +10,8 @@ import (
 // A Grammar holds everything that differs between languages.
 type Grammar struct {
 	Extensions []string
+	// Variants take the place of this grammar for some of its extensions.
+	Variants map[string]*Grammar
 	// Encoding returns the IANA name of the encoding that a file declares, or "". It may be nil.
 	Encoding func(raw []byte) string
 	// Read parses a file. Its error is a predicate: "does not parse at line 3".
@@ -38,6 +40,12 @@ type Reader interface {
 	Sites(sites []Site, n *syntax.Node) []Site
 	// Allows reports whether the file still compiles, and its functions keep their kind, after an edit to a site of n.
 	Allows(n *syntax.Node, e Edit) bool
+}
+
+// A Mender is a Reader of a language in which an edit can run into the code around it.
+type Mender interface {
+	// Mend returns an edit to a site of n with whatever keeps it apart, such as a semicolon.
+	Mend(n *syntax.Node, e Edit) Edit
 }
 
 // A Definition is a named function or class.

@@ -143,6 +143,9 @@ func (r *reading) skip(span syntax.Span) {
 func (r *reading) blockOf(comment syntax.Span) syntax.Span {
 	indent := r.before(comment.Start)
 	if strings.TrimSpace(indent) != "" {
+		if block := r.openedBefore(comment); block != nil {
+			return syntax.Span{Start: block.Parent.Start, End: block.End}
+		}
 		if block := firstAfter(r.Blocks, comment); block != nil && block.Parent.Start < comment.Start {
 			return syntax.Span{Start: block.Parent.Start, End: block.End}
 		}
@@ -150,6 +153,15 @@ func (r *reading) blockOf(comment syntax.Span) syntax.Span {
 		return syntax.Span{Start: comment.Start, End: next.Parent.End}
 	}
 	return comment
+}
+
+// openedBefore returns the block whose opening brace stands right before a comment, or nil.
+func (r *reading) openedBefore(comment syntax.Span) *syntax.Node {
+	brace := len(strings.TrimRight(r.Text[:comment.Start], " \t")) - 1
+	if block := firstAfter(r.Blocks, syntax.Span{Start: brace}); block != nil && block.Start == brace && r.Text[brace] == '{' {
+		return block
+	}
+	return nil
 }
 
 // before returns the text between the start of a line and an offset in it.

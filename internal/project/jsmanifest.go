@@ -1,0 +1,151 @@
+package project
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/jsonc"
+	"go.yaml.in/yaml/v3"
+
+	"mutbox/mutators"
+)
+
+// declareJavaScript reads where the package in dir keeps its sources, and where its build puts their translation.
+func declareJavaScript(t *Tree, dir string) Package {
+	manifest, source := t.scriptSettings(path.Join(dir, "package.json")), path.Join(dir, "src")
+	p := Package{Dir: dir, Name: manifest.text("name"), Roots: []string{dir}, otherDirs: t.compilerOutputs(dir)}
+	workspaces := slices.Concat(manifest.words("workspaces"), manifest.words("workspaces", "packages"),
+		t.scriptSettings(path.Join(dir, "pnpm-workspace.yaml")).words("packages"))
+	for _, tool := range scriptTools {
+		// The root of a workspace needs no code of its own, so its tools do not become that.
+		if len(workspaces) > 0 && !slices.ContainsFunc(workspaces, func(glob string) bool { return within(path.Clean(glob), tool) }) {
+			p.otherDirs = append(p.otherDirs, path.Join(dir, tool))
+		}
+	}
+	sources := t.scriptStems(source)
+	if len(sources) == 0 {
+		return p
+	}
+	p.modules = []string{source}
+	entries := slices.Concat([]string{"index.js"}, leaves(manifest["main"]), leaves(manifest["module"]), leaves(manifest["bin"]), leaves(manifest["exports"]))
+	targets := buildTargets(manifest)
+	for _, name := range usualOutputs {
+		if folder := path.Join(dir, name); targets[name] || mirrors(t.scriptStems(folder), sources) {
+			p.otherDirs = append(p.otherDirs, folder)
+		} else {
+			entries = append(entries, name)
+		}
+	}
+	for _, entry := range entries {
+		// An entry point with a namesake in src is built from it.
+		if top, _, _ := strings.Cut(path.Clean(entry), "/"); top != "." && !isGlob(top) && !targets[top] && !sources[withoutExtension(top)] {
+			p.modules = append(p.modules, inFolder(dir, []string{top})...)
+		}
+	}
+	return p
+}
+
+// usualOutputs are the folders that hold sources in one package and built files in the next.
+var usualOutputs = []string{"lib", "es", "esm", "cjs", "umd"}
+
+var outputFlag = regexp.MustCompile(`(?:^|\s)(?:-d|-o|--out-?(?:[dD]ir|[fF]ile)|--dir|--file)[ =]+["']?(?:\./)?([\w.-]+)`)
+
+// buildTargets returns the files and folders beside the manifest that its scripts write to.
+func buildTargets(manifest settings) map[string]bool {
+	targets := map[string]bool{}
+	for _, match := range outputFlag.FindAllStringSubmatch(strings.Join(leaves(manifest["scripts"]), "\n"), -1) {
+		targets[match[1]] = true
+	}
+	return targets
+}
+
+// mirrors reports whether at least half of a folder's scripts have a namesake among the sources.
+func mirrors(stems, sources map[string]bool) bool {
+	shared := 0
+	for stem := range stems {
+		if _, below, _ := strings.Cut(stem, "/"); sources[stem] || sources[below] { // lib/esm/a.js comes from src/a.ts
+			shared++
+		}
+	}
+	return shared > 0 && 2*shared >= len(stems)
+}
+
+// scriptStems returns the scripts below dir, by their path from there, less any extensions.
+func (t *Tree) scriptStems(dir string) map[string]bool {
+	stems := map[string]bool{}
+	for _, name := range t.sourcesFrom(dir + "/") {
+		if language, _ := mutators.LanguageOf(name); language == mutators.JavaScript || language == mutators.TypeScript {
+			stems[strings.TrimSuffix(withoutExtension(name[len(dir)+1:]), ".d")] = true
+		}
+	}
+	return stems
+}
+
+// sourcesFrom returns the files whose path starts with prefix.
+func (t *Tree) sourcesFrom(prefix string) []string {
+	first, _ := slices.BinarySearch(t.sources, prefix)
+	last := first
+	for last < len(t.sources) && strings.HasPrefix(t.sources[last], prefix) {
+		last++
+	}
+	return t.sources[first:last]
+}
+
+// compilerOutputs returns the outDir of each tsconfig in dir, unless it holds TypeScript sources too.
+func (t *Tree) compilerOutputs(dir string) (outputs []string) {
+	for _, name := range t.sourcesFrom(path.Join(dir, "tsconfig")) {
+		if path.Ext(name) != ".json" || path.Dir(name) != dir {
+			continue
+		}
+		given := strings.Replace(t.scriptSettings(name).text("compilerOptions", "outDir"), "${configDir}", ".", 1)
+		for _, output := range inFolder(dir, []string{given}) {
+			if !within(dir, output) && !slices.ContainsFunc(t.sourcesFrom(output+"/"), isTypeScriptSource) {
+				outputs = append(outputs, output)
+			}
+		}
+	}
+	return outputs
+}
+
+func isTypeScriptSource(name string) bool {
+	language, _ := mutators.LanguageOf(name)
+	return language == mutators.TypeScript && path.Ext(withoutExtension(name)) != ".d"
+}
+
+// scriptSettings reads a YAML file, or a JSON file that may have comments. It returns nil for one that is missing or broken.
+func (t *Tree) scriptSettings(name string) settings {
+	if !t.Has(name) {
+		return nil
+	}
+	var parsed map[string]any
+	text, err := ReadText(t.Root, name)
+	if err == nil && path.Ext(name) == ".yaml" {
+		err = yaml.Unmarshal([]byte(text), &parsed)
+	} else if err == nil {
+		err = json.Unmarshal(jsonc.ToJSON([]byte(text)), &parsed)
+	}
+	if err != nil {
+		t.notice("%s is not used to find the code: %v", name, cause(err))
+		return nil
+	}
+	return parsed
+}
+
+// leaves returns the strings in a JSON value, at any depth.
+func leaves(value any) (found []string) {
+	switch value := value.(type) {
+	case string:
+		return []string{value}
+	case map[string]any:
+		return leaves(slices.Collect(maps.Values(value)))
+	case []any:
+		for _, item := range value {
+			found = append(found, leaves(item)...)
+		}
+	}
+	return found
+}

@@ -1,0 +1,203 @@
+package javascript
+
+import (
+	"slices"
+	"strings"
+
+	sitterjavascript "github.com/tree-sitter/tree-sitter-javascript/bindings/go"
+	sittertypescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
+
+	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
+)
+
+type node = syntax.Node
+
+var (
+	extras     = []string{"comment", "html_comment", "hash_bang_line"}
+	javascript = syntax.NewLanguage(sitterjavascript.Language(), extras...)
+	typescript = syntax.NewLanguage(sittertypescript.LanguageTypescript(), extras...)
+	tsx        = syntax.NewLanguage(sittertypescript.LanguageTSX(), extras...)
+)
+
+// A reader holds what is known of one file as a whole.
+type reader struct {
+	text string
+	// types is nil in JavaScript, where no compiler refuses a mutant.
+	types *types
+	// loggers are the names that hold a logger; debuggers those that are one, as the debug package makes them.
+	loggers, debuggers map[string]bool
+	modules            map[string]string // local name to the module that it comes from
+	misread            map[*node]bool    // the nodes that are not what the parser takes them for
+	sites              []g.Site
+}
+
+func readJavaScript(text string) (*syntax.Tree, g.Reader, error) {
+	tree, err := parse(javascript, text)
+	if err != nil && strings.Contains(text, "@flow") { // TypeScript's parser knows most of Flow's annotations
+		tree, err = parse(tsx, text)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return tree, newReader(tree, nil), nil
+}
+
+func readTypeScript(language *syntax.Language) func(string) (*syntax.Tree, g.Reader, error) {
+	return func(text string) (*syntax.Tree, g.Reader, error) {
+		tree, err := parse(language, text)
+		if err != nil {
+			return nil, nil, err
+		}
+		return tree, newReader(tree, learnTypes(tree.Root)), nil
+	}
+}
+
+func parse(language *syntax.Language, text string) (*syntax.Tree, error) {
+	tree, err := language.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	for _, fault := range tree.Faults {
+		if !isHarmless(fault) {
+			return nil, syntax.ErrorAt(text, fault.Start)
+		}
+	}
+	regroupAll(text, tree.Root)
+	return tree, nil
+}
+
+// isHarmless finds what the grammar lacks in code that is never mutated: `<in out T>`, `export type *`.
+func isHarmless(fault *node) bool {
+	return fault.Kind == "ERROR" && !strings.ContainsAny(fault.Text, "(){}[]<>;=\n") &&
+		(fault.Within("type_parameters", "interface_declaration", "type_alias_declaration") != nil ||
+			fault.Parent.Is("export_statement") && fault.Spells("type"))
+}
+
+func newReader(tree *syntax.Tree, known *types) *reader {
+	r := &reader{
+		text: tree.Text, types: known,
+		loggers: map[string]bool{}, debuggers: map[string]bool{}, modules: map[string]string{}, misread: map[*node]bool{},
+	}
+	tree.Root.Walk(r.learnLoggers)
+	tree.Root.Walk(r.learnMisreadings)
+	return r
+}
+
+// Sites implements grammar.Reader.
+func (r *reader) Sites(sites []g.Site, n *node) []g.Site {
+	r.sites = sites
+	if find, ok := byKind[n.Kind]; ok {
+		find(r, n)
+	}
+	if n.Parent != nil {
+		if find, ok := byPlace[place{n.Parent.Kind, n.Field}]; ok {
+			find(r, n)
+		}
+	}
+	if r.types != nil {
+		return slices.DeleteFunc(r.sites, func(s g.Site) bool { return r.types.refuses(s, n) })
+	}
+	return r.sites
+}
+
+// A place is a field of a kind of node.
+type place struct{ parent, field string }
+
+// byKind finds the sites that a node is wherever it stands.
+var byKind = map[string]func(*reader, *node){
+	"binary_expression":               (*reader).binary,
+	"unary_expression":                (*reader).prefix,
+	"update_expression":               (*reader).step,
+	"augmented_assignment_expression": (*reader).compound,
+	"ternary_expression":              (*reader).ternary,
+	"true":                            as(g.Boolean),
+	"false":                           as(g.Boolean),
+	"number":                          (*reader).number,
+	"string":                          (*reader).stringLiteral,
+	"template_string":                 (*reader).stringLiteral,
+	"regex":                           (*reader).regexLiteral,
+	"array":                           emptied("[]"),
+	"object":                          emptied("{}"),
+	"member_expression":               (*reader).optionalChain,
+	"subscript_expression":            (*reader).optionalChain,
+	"call_expression":                 (*reader).call,
+	"if_statement":                    (*reader).ifStatement,
+	"do_statement":                    (*reader).doWhile,
+	"break_statement":                 (*reader).jump,
+	"continue_statement":              (*reader).jump,
+	"expression_statement":            (*reader).statement,
+	"throw_statement":                 (*reader).statement,
+	"statement_block":                 (*reader).body,
+	"switch_case":                     (*reader).arm,
+	"switch_default":                  (*reader).arm,
+	"catch_clause":                    (*reader).handler,
+	"decorator":                       (*reader).decorator,
+}
+
+// byPlace finds the sites that a node is because of where it stands.
+var byPlace = map[place]func(*reader, *node){
+	{"while_statement", "condition"}:       (*reader).loopCondition,
+	{"for_statement", "condition"}:         (*reader).loopCondition,
+	{"for_in_statement", "right"}:          (*reader).loopItems,
+	{"return_statement", ""}:               value(g.Returned),
+	{"arrow_function", "body"}:             value(g.LambdaBody),
+	{"variable_declarator", "value"}:       (*reader).assigned,
+	{"assignment_expression", "right"}:     (*reader).assigned,
+	{"field_definition", "value"}:          (*reader).assigned,
+	{"public_field_definition", "value"}:   (*reader).assigned,
+	{"assignment_pattern", "right"}:        (*reader).defaultValue,
+	{"object_assignment_pattern", "right"}: (*reader).defaultValue,
+	{"required_parameter", "value"}:        (*reader).defaultValue,
+	{"arguments", ""}:                      (*reader).argument,
+}
+
+func (r *reader) add(s g.Site) { r.sites = append(r.sites, s) }
+
+func as(role g.Role) func(*reader, *node) {
+	return func(r *reader, n *node) { r.add(siteOf(role, n)) }
+}
+
+func siteOf(role g.Role, n *node) g.Site {
+	s := g.Site{Role: role, Span: n.Span}
+	if inner := unwrap(n); len(inner.Text) <= len("undefined") { // hashing a long text at every level would not be linear
+		s.Token = constantTokens[inner.Text]
+	}
+	return s
+}
+
+func (r *reader) removable(role g.Role, n *node, span syntax.Span, text string) {
+	r.add(g.Site{Role: role, Span: n.Span, Removal: g.Edit{Span: span, Text: text}})
+}
+
+// unwrap takes off what does nothing at run time: parentheses and TypeScript's `!`.
+func unwrap(n *node) *node {
+	for n.Is("parenthesized_expression", "non_null_expression") {
+		n = n.First()
+	}
+	return n
+}
+
+func lastChild(n *node) *node { return n.Children[len(n.Children)-1] }
+
+// token returns the first child of a kind, or nil.
+func token(n *node, kinds ...string) *node {
+	if n != nil {
+		for _, child := range n.Children {
+			if child.Is(kinds...) {
+				return child
+			}
+		}
+	}
+	return nil
+}
+
+func between(start, end int) syntax.Span { return syntax.Span{Start: start, End: end} }
+
+func set(words ...string) map[string]bool {
+	members := map[string]bool{}
+	for _, word := range words {
+		members[word] = true
+	}
+	return members
+}
