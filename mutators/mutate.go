@@ -46,6 +46,7 @@ type Mutant struct {
 type Options struct {
 	Operators Selection
 	NoPragmas bool
+	Build     Build
 	// Notice, if set, hears of each part of the file that an operator has to pass over.
 	Notice func(line int, text string)
 }
@@ -60,7 +61,7 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 		return nil, fmt.Errorf("has a carriage return without a line feed in line %d", s.line(at[0]))
 	}
 	language := s.grammar()
-	tree, reader, err := language.Read(s.Text)
+	tree, reader, err := language.ReadIn(s.Text, o.Build)
 	if err != nil {
 		return nil, err
 	}

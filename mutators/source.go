@@ -21,6 +21,7 @@ import (
 	"mutbox/mutators/internal/javascript"
 	"mutbox/mutators/internal/python"
 	"mutbox/mutators/internal/ruby"
+	"mutbox/mutators/internal/rust"
 )
 
 // A Language is named as the report schema spells it.
@@ -42,6 +43,7 @@ var grammars = map[Language]*grammar.Grammar{
 	TypeScript: &javascript.TypeScript,
 	Go:         &golang.Grammar,
 	Ruby:       &ruby.Grammar,
+	Rust:       &rust.Grammar,
 }
 
 // LanguageOf tells a file's language by its extension, in any letter case.

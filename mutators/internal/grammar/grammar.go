@@ -16,6 +16,8 @@ type Grammar struct {
 	Encoding func(raw []byte) string
 	// Read parses a file. Its error is a predicate: "does not parse at line 3".
 	Read func(text string) (*syntax.Tree, Reader, error)
+	// ReadFor, if set, is Read for a language that leaves code out of some builds.
+	ReadFor func(text string, build Build) (*syntax.Tree, Reader, error)
 	// Blocks are the kinds of node whose children are statements.
 	Blocks []string
 

@@ -1,0 +1,95 @@
+// Package rust is the Grammar of Rust.
+package rust
+
+import (
+	"strings"
+
+	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/regex"
+)
+
+// Rust's bindings, loosest first.
+const (
+	bare g.Binding = iota // an assignment, a range, a closure, a jump
+	disjunction
+	conjunction
+	comparison
+	bitOr
+	bitXor
+	bitAnd
+	shift
+	sum
+	product
+	cast
+	sign
+)
+
+// Grammar describes Rust.
+var Grammar = g.Grammar{
+	Extensions:   []string{".rs"},
+	Read:         read,
+	ReadFor:      readFor,
+	Blocks:       []string{"source_file", "block", "declaration_list", "match_block"},
+	Spell:        spell,
+	Binding:      bindings,
+	Counterparts: counterparts,
+	Regex:        regex.Rust,
+}
+
+var counterparts = pairs(
+	"to_lowercase to_uppercase", "to_ascii_lowercase to_ascii_uppercase", "make_ascii_lowercase make_ascii_uppercase",
+	"is_lowercase is_uppercase", "is_ascii_lowercase is_ascii_uppercase",
+	"trim_start trim_end", "trim_start_matches trim_end_matches", "starts_with ends_with", "strip_prefix strip_suffix",
+	"find rfind", "split_once rsplit_once", "splitn rsplitn",
+	"min max", "min_by max_by", "min_by_key max_by_key", "any all", "take_while skip_while",
+	"first last", "first_mut last_mut", "split_first split_last", "push_front push_back", "pop_front pop_back",
+	"is_some is_none", "is_ok is_err", "floor ceil",
+	"checked_add checked_sub", "saturating_add saturating_sub", "wrapping_add wrapping_sub",
+	"leading_zeros trailing_zeros", "rotate_left rotate_right", "to_le_bytes to_be_bytes", "from_le_bytes from_be_bytes")
+
+// Null has no spelling of its own: a site gives the zero value of its type.
+var spell = map[g.Token]string{
+	g.Add: "+", g.Subtract: "-", g.Multiply: "*", g.Divide: "/", g.Remainder: "%",
+	g.BitAnd: "&", g.BitOr: "|", g.BitXor: "^", g.ShiftLeft: "<<", g.ShiftRight: ">>",
+	g.Less: "<", g.LessOrEqual: "<=", g.Greater: ">", g.GreaterOrEqual: ">=", g.Equal: "==", g.NotEqual: "!=",
+	g.And: "&&", g.Or: "||", g.Not: "!", g.Minus: "-", g.Assign: "=",
+	g.True: "true", g.False: "false", g.Break: "break", g.Continue: "continue",
+}
+
+var bindings = map[g.Token]g.Binding{
+	g.Or: disjunction, g.And: conjunction,
+	g.Less: comparison, g.LessOrEqual: comparison, g.Greater: comparison, g.GreaterOrEqual: comparison,
+	g.Equal: comparison, g.NotEqual: comparison,
+	g.BitOr: bitOr, g.BitXor: bitXor, g.BitAnd: bitAnd, g.ShiftLeft: shift, g.ShiftRight: shift,
+	g.Add: sum, g.Subtract: sum, g.Multiply: product, g.Divide: product, g.Remainder: product,
+	g.Not: sign, g.Minus: sign,
+}
+
+var binaryTokens = func() map[string]g.Token {
+	bySpelling := map[string]g.Token{}
+	for token, binding := range bindings {
+		if binding < sign {
+			bySpelling[spell[token]] = token
+		}
+	}
+	return bySpelling
+}()
+
+var constantTokens = map[string]g.Token{"true": g.True, "false": g.False}
+
+func pairs(twoWay ...string) map[string]string {
+	table := map[string]string{}
+	for _, pair := range twoWay {
+		a, b, _ := strings.Cut(pair, " ")
+		table[a], table[b] = b, a
+	}
+	return table
+}
+
+func set(names ...string) map[string]bool {
+	members := map[string]bool{}
+	for _, name := range names {
+		members[name] = true
+	}
+	return members
+}

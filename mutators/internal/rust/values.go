@@ -1,0 +1,101 @@
+package rust
+
+import g "mutbox/mutators/internal/grammar"
+
+// zeroed adds a site at which null is spelled as zero, if there is one and n is something else.
+func (r *reader) zeroed(role g.Role, n *node, zero string) {
+	if zero != "" && !isZero(n) && !r.diverges(n) && !r.givesType(n) {
+		r.add(g.Site{Role: role, Span: n.Span, Spell: map[g.Token]string{g.Null: zero}})
+	}
+}
+
+// givesType reports whether n hands on a variable whose type would be unknown without it.
+func (r *reader) givesType(n *node) bool {
+	if n.Is("call_expression") {
+		n = n.Child("arguments")
+	}
+	if !n.Is("arguments", "tuple_expression", "reference_expression") {
+		return r.localOf(n).takesTypeFromUse()
+	}
+	for _, part := range n.Children {
+		if part.Is("identifier", "tuple_expression", "reference_expression") && r.givesType(part) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) returned(n, t *node) {
+	role := g.Returned
+	if functionOf(n).Is("closure_expression") {
+		role = g.LambdaBody
+	}
+	r.zeroed(role, n, r.zeroOf(t))
+}
+
+func (r *reader) assigned(n *node) {
+	switch t := r.expectedType(n); {
+	case t != nil:
+		r.zeroed(g.Assigned, n, r.zeroOf(t))
+	case n.Field == "right" && calledName(n) == "Some" && !n.Parent.Parent.Is("arguments") && !r.needsFilling(n.Parent.Child("left")):
+		r.zeroed(g.Assigned, n, "None")
+	}
+}
+
+// closureBody knows a predicate by its operator. Other closures show their type only if they declare it.
+func (r *reader) closureBody(n *node) {
+	if n.Is("binary_expression") && bindingOf(n) <= comparison {
+		r.zeroed(g.LambdaBody, n, "false")
+	}
+}
+
+func (r *reader) argument(n *node) {
+	switch t := r.expectedType(n); {
+	case !n.Parent.Parent.Is("call_expression") || isAttribute(n):
+	case t != nil:
+		r.zeroed(g.ArgumentValue, n, r.zeroOf(t))
+	case calledName(n) == "Some":
+		r.zeroed(g.ArgumentValue, n, "None")
+	}
+}
+
+func (r *reader) body(block *node) {
+	first := block.First()
+	for first.Is("inner_attribute_item") {
+		first = first.NextPart()
+	}
+	statement := "return;"
+	if t := block.Parent.Child("return_type"); t != nil {
+		zero := r.zeroOf(t)
+		if zero == "" {
+			return
+		}
+		statement = "return " + zero + ";"
+	}
+	if first == nil || isZero(first) || first.Spells(statement) {
+		return
+	}
+	for len(first.Children) > 0 && !isString(first) {
+		first = first.Children[0]
+	}
+	r.add(g.Site{Role: g.Body, Span: first.Span, Separator: " ", Spell: map[g.Token]string{g.Return: statement}})
+}
+
+func (r *reader) callee(call *node) {
+	function := call.Child("function")
+	if function.Is("generic_function") {
+		function = function.Child("function")
+	}
+	name, argument := lastName(function), call.Child("arguments").First()
+	other := counterparts[name]
+	_, isOwn := r.functions[name]
+	_, hasOwnOther := r.functions[other]
+	switch {
+	case other == "", isOwn && !hasOwnOther:
+	case function.Is("identifier") && !hasOwnOther && !r.imported[other]:
+	case name == "find" && !isString(argument) && !argument.Is("char_literal"): // an iterator may not run backwards
+	case name == "last" && function.Child("value").Is("call_expression"): // an iterator has no `first`
+	default:
+		r.add(g.Site{Role: g.Callee, Span: between(function.End-len(name), function.End), Name: name})
+	}
+}

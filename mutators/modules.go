@@ -1,0 +1,18 @@
+package mutators
+
+import (
+	"mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/rust"
+)
+
+// A Build is the platform and the features for which a file is compiled. Code that it leaves out is not mutated.
+type Build = grammar.Build
+
+// A RustModule is a `mod x;`: the files that it may stand for, and whether it is built.
+type RustModule = rust.Module
+
+// RustModules returns the modules that a Rust file declares, and false if its own `#![cfg]` leaves it out of the build.
+// A file that owns its folder, as a crate's root or a mod.rs does, has its modules beside it.
+func RustModules(s *Source, ownsFolder bool, build Build) (modules []RustModule, built bool, err error) {
+	return rust.Modules(s.Path, s.Text, ownsFolder, build)
+}
