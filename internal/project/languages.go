@@ -52,4 +52,5 @@ var languages = []*rules{
 	&javascriptRules,
 	&goRules,
 	&rubyRules,
+	&rustRules,
 }

@@ -19,6 +19,8 @@ type Package struct {
 
 	// modules are globs for the code that the manifest declares.
 	modules []string
+	// complete says that the package has no code but modules, even if that leaves none.
+	complete bool
 	// testPaths are globs for where the test runner looks.
 	testPaths []string
 	// otherDirs are the folders that the manifest shows to be no code, such as what its build writes.
@@ -129,7 +131,7 @@ func (l *layout) guess() {
 
 // narrow takes the first of these that finds code: what the manifest declares, the source folder, all but tools, all.
 func (l *layout) narrow(p *Package, files []string) []string {
-	if declared := filter(files, newPathSet(p.modules).holds); len(declared) > 0 {
+	if declared := filter(files, newPathSet(p.modules).holds); len(declared) > 0 || p.complete {
 		return declared
 	}
 	top := func(name string) string {

@@ -79,6 +79,7 @@ func (t *Tree) mutate(name string, options mutators.Options) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
+	options.Build = t.buildOf(name)
 	mutants, err := mutators.Mutate(source, options)
 	if err != nil {
 		return Target{}, err

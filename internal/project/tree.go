@@ -28,6 +28,9 @@ type Tree struct {
 	sources []string
 	ignored map[string]bool
 	layouts map[mutators.Language]*layout
+	// crates and build say how each Rust file is compiled.
+	crates crates
+	build  mutators.Build
 }
 
 // Scan walks the project. It follows no symlink and runs no program.

@@ -1,0 +1,151 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mutbox/mutators"
+)
+
+var rustRules = rules{
+	language:      mutators.Rust,
+	manifests:     names{"cargo.toml"},
+	declare:       declareRust,
+	sourceFolder:  "src",
+	testFiles:     names{"tests.rs"},
+	testFolders:   names{"tests"},
+	otherFiles:    names{".*"},
+	otherFolders:  names{".*"},
+	topFolders:    cargoFolders,
+	isOtherFolder: isCargoOutput,
+	needsManifest: true,
+	built:         builtRust,
+}
+
+// cargoFolders are no code beside a manifest. Below src/ they are ordinary modules.
+var cargoFolders = names{"tests", "benches", "examples", "fuzz", "target", "vendor", "xtask"}
+
+// isCargoOutput knows a vendored crate, and a target folder of any name.
+func isCargoOutput(_ string, files []string) bool {
+	return slices.Contains(files, ".cargo-checksum.json") || slices.Contains(files, ".rustc_info.json")
+}
+
+// A crate is a folder with a Cargo.toml, which may also or only describe a workspace.
+type crate struct {
+	dir      string
+	manifest settings
+	// workspace is the nearest crate with a [workspace] table, which may be this one, or nil.
+	workspace *crate
+	excluded  bool
+	features  map[string]bool
+}
+
+// crates holds a project's crates by folder.
+type crates map[string]*crate
+
+func (t *Tree) findCrates(cwd string) (crates, []*crate) {
+	var dirs []string
+	for _, name := range t.sources {
+		if path.Base(name) == "Cargo.toml" {
+			dirs = append(dirs, path.Dir(name))
+		}
+	}
+	slices.SortStableFunc(dirs, func(a, b string) int { return folderDepth(a) - folderDepth(b) })
+	all, inOrder := crates{}, []*crate(nil)
+	for _, dir := range dirs {
+		outer := all.holding(dir)
+		if outer != nil && cargoFolders.match(outer.topFolder(dir)) || t.Has(path.Join(dir, ".cargo-checksum.json")) {
+			continue
+		}
+		c := &crate{dir: dir, manifest: t.settings(dir, "Cargo.toml"), features: map[string]bool{}}
+		if outer != nil {
+			c.workspace = outer.workspace
+			// --cwd asks for a crate whatever the workspace above it says.
+			c.excluded = outer.excluded || c.workspace.excludes(dir) && (cwd == "" || !within(dir, cwd) || within(c.workspace.dir, cwd))
+		}
+		if c.manifest.at("workspace") != nil {
+			c.workspace = c
+		}
+		all[dir], inOrder = c, append(inOrder, c)
+	}
+	return all, inOrder
+}
+
+func folderDepth(dir string) int {
+	if dir == "." {
+		return 0
+	}
+	return 1 + strings.Count(dir, "/")
+}
+
+// holding returns the nearest crate above a file or folder, or nil.
+func (all crates) holding(name string) *crate {
+	for name != "." {
+		if name = path.Dir(name); all[name] != nil {
+			return all[name]
+		}
+	}
+	return nil
+}
+
+func (c *crate) topFolder(name string) string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(name, c.dir+"/"), "/")
+	return first
+}
+
+// excludes follows Cargo: `exclude` takes no globs, and a member that is spelled out overrides it.
+func (c *crate) excludes(dir string) bool {
+	lists := func(key string) bool {
+		return slices.ContainsFunc(c.manifest.words("workspace", key), func(entry string) bool { return within(dir, path.Join(c.dir, entry)) })
+	}
+	return c != nil && lists("exclude") && !slices.ContainsFunc(c.manifest.words("workspace", "members"), func(member string) bool {
+		return path.Join(c.dir, member) != c.dir && within(dir, path.Join(c.dir, member))
+	})
+}
+
+// targets returns the library and the programs that the manifest spells out.
+func (c *crate) targets() (targets []settings) {
+	programs, _ := c.manifest.at("bin").([]any)
+	for _, target := range append([]any{c.manifest.at("lib")}, programs...) {
+		if table, ok := target.(map[string]any); ok {
+			targets = append(targets, table)
+		}
+	}
+	return targets
+}
+
+// declareRust takes src/, and the folder of each target that lies elsewhere, less the build script.
+func declareRust(t *Tree, dir string) Package {
+	c := t.crates[dir]
+	if c == nil {
+		return Package{Dir: dir}
+	}
+	p := Package{Dir: dir, Name: c.manifest.text("package", "name"), complete: true}
+	if c.excluded || c.manifest.at("workspace") != nil && c.manifest.at("package") == nil {
+		return p
+	}
+	folders := []string{path.Join(dir, "src")}
+	for _, target := range c.targets() {
+		if file := target.text("path"); file != "" && within(path.Join(dir, file), dir) {
+			folders = append(folders, path.Dir(path.Join(dir, file)))
+		}
+	}
+	script := path.Join(dir, "build.rs")
+	if file := c.manifest.text("package", "build"); file != "" {
+		script = path.Join(dir, file)
+	}
+	slices.Sort(folders)
+	for _, folder := range slices.Compact(folders) {
+		first, _ := slices.BinarySearch(t.Files, strings.TrimPrefix(folder+"/", "./"))
+		for _, name := range t.Files[first:] {
+			if !within(name, folder) {
+				break
+			}
+			if name != script && !isGlob(name) {
+				p.modules = append(p.modules, name)
+			}
+		}
+	}
+	return p
+}

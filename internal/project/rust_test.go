@@ -1,0 +1,144 @@
+package project
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"mutbox/mutators"
+)
+
+const cargoPackage = "[package]\nname = 'shop'\n"
+
+func TestRustProductionCode(t *testing.T) {
+	type files = map[string]string
+	cases := map[string]struct {
+		code, others, cwd, command, notice string
+		contents                           files
+	}{
+		"one crate": {
+			code: "src/lib.rs src/bin/cli.rs src/build.rs src/target/arm.rs src/examples/a.rs",
+			others: `build.rs build/probe.rs tests/a.rs benches/a.rs examples/a.rs fuzz/Cargo.toml fuzz/src/a.rs target/debug/out.rs
+				src/tests.rs src/cart/tests/a.rs third/dep/Cargo.toml third/dep/.cargo-checksum.json third/dep/src/lib.rs`,
+			contents: files{"Cargo.toml": cargoPackage},
+		},
+		"targets elsewhere": {
+			code: "lib.rs build.rs cart/a.rs", others: "generate.rs tests/a.rs",
+			contents: files{"Cargo.toml": cargoPackage + "build = 'generate.rs'\n[lib]\npath = 'lib.rs'\n[[bin]]\npath = '../out.rs'"},
+		},
+		"workspace": {
+			code:     "crates/a/Cargo.toml crates/a/src/lib.rs old/kept/Cargo.toml old/kept/src/lib.rs",
+			others:   "scripts/x.rs crates/a/tests/t.rs crates/a/build.rs old/b/Cargo.toml old/b/src/lib.rs xtask/Cargo.toml xtask/src/main.rs",
+			contents: files{"Cargo.toml": "[workspace]\nmembers = ['crates/*', 'old/kept']\nexclude = ['old']"},
+		},
+		"excluded, but asked for": {
+			code: "old/Cargo.toml old/src/lib.rs", cwd: "old", contents: files{"Cargo.toml": "[workspace]\nexclude = ['old']"},
+		},
+		"no manifest":     {code: "a.rs"},
+		"broken manifest": {code: "src/lib.rs", others: "build.rs", notice: "Cargo.toml is not used", contents: files{"Cargo.toml": "[package"}},
+		"modules of other platforms": {
+			code: "src/lib.rs src/unix.rs src/both.rs src/by_macro.rs", others: "src/win.rs src/win/a.rs src/win/b/mod.rs src/gated.rs src/gated/a.rs",
+			notice: "do not build are not mutated: src/gated.rs, src/gated/a.rs, src/win.rs and 2 more",
+			contents: files{
+				"Cargo.toml": cargoPackage, "src/win.rs": "mod a; mod b;", "src/gated.rs": "#![cfg(windows)]\nmod a;",
+				"src/lib.rs": "#[cfg(unix)] mod unix; #[cfg(windows)] pub mod win; mod gated; #[cfg(windows)] mod both; #[cfg(unix)] mod both; m! { mod by_macro; }",
+			},
+		},
+		"paths, inline modules and cfg_if": {
+			code: "src/lib.rs src/os/u.rs src/c.rs", others: "src/os/w.rs src/os/beside.rs src/sys.rs src/outer/a.rs src/b.rs", notice: "and 2 more",
+			contents: files{"Cargo.toml": cargoPackage, "src/os/w.rs": "mod beside;", "src/lib.rs": `
+				#[cfg_attr(windows, path = "os/w.rs")] #[cfg_attr(unix, path = "os/u.rs")] mod sys;
+				#[cfg(windows)] mod outer { mod a; }
+				cfg_if! { if #[cfg(windows)] { mod b; } else { mod c; } }`},
+		},
+		"test modules get no notice": {
+			code: "src/lib.rs", others: "src/test_util.rs", contents: files{"Cargo.toml": cargoPackage, "src/lib.rs": "#[cfg(test)] mod test_util;"},
+		},
+		"skipped module": {
+			code: "src/lib.rs", others: "src/a.rs", notice: "#[mutants::skip] covers are not mutated: src/a.rs",
+			contents: files{"Cargo.toml": cargoPackage, "src/lib.rs": "#[mutants::skip] mod a;"},
+		},
+		"a module that names itself": {code: "src/lib.rs", contents: files{"Cargo.toml": cargoPackage, "src/lib.rs": `#[path = "lib.rs"] mod again;`}},
+		"required features": {
+			code: "src/lib.rs src/bin/b.rs", others: "src/bin/a.rs", command: "cargo test -F b", notice: "src/bin/a.rs",
+			contents: files{"Cargo.toml": cargoPackage + `
+				[features]
+				a = []
+				b = []
+				[[bin]]
+				name = 'a'
+				required-features = ['a']
+				[[bin]]
+				name = 'b'
+				required-features = ['b']`},
+		},
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			planted := files{}
+			for file := range strings.FieldsSeq(c.code + " " + c.others) {
+				if planted[file] = ""; strings.HasSuffix(file, "Cargo.toml") {
+					planted[file] = cargoPackage
+				}
+			}
+			for file, text := range c.contents {
+				planted[file] = text
+			}
+			cfg := plant(t, "", planted)
+			cfg.Cwd, cfg.Command = c.cwd, strings.Fields(c.command)
+			tree := scan(t, cfg)
+			wantNames(t, tree.Code, strings.Join(filter(strings.Fields(c.code), func(file string) bool { return strings.HasSuffix(file, ".rs") }), " "))
+			wantNotices(t, tree.Notices, slices.DeleteFunc([]string{c.notice}, func(notice string) bool { return notice == "" })...)
+		})
+	}
+}
+
+func TestCargoFeatures(t *testing.T) {
+	cfg := plant(t, "src/lib.rs core/src/lib.rs", map[string]string{
+		"Cargo.toml": cargoPackage + `[features]
+			default = ['std']
+			std = ['alloc', 'core?/std']
+			alloc = ['std-free']
+			std-free = []
+			fast = ['dep:core', 'core/simd']
+			json = ['serde/derive']
+			[dependencies]
+			serde = {version = '1', optional = true}
+			core = {workspace = true, optional = true, features = ['own']}
+			[workspace.dependencies]
+			core = {path = 'core', default-features = false, features = ['shared']}`,
+		"core/Cargo.toml": "[package]\nname = 'core'\n[features]\ndefault = []\nstd = []\nsimd = []\nown = []\nshared = []",
+	})
+	const usual = "default std alloc std-free"
+	for _, c := range []struct{ command, shop, core string }{
+		{"", usual, "default"},
+		{"cargo|test|--|--all-features", usual, "default"},
+		{"cargo|test|--no-default-features", "", ""},
+		{"cargo|test|--no-default-features|--features|alloc json", "alloc std-free json serde", ""},
+		{"cargo|test|--features=shop/fast,unknown", usual + " fast", "default std simd own shared"},
+		{"sh|-c|cargo fmt -- --check && cargo test -Fjson", usual + " json serde", "default"},
+		{"cargo|test|--all-features", usual + " fast json serde", "default std simd own shared"},
+	} {
+		t.Run(c.command, func(t *testing.T) {
+			cfg.Command = strings.Split(c.command, "|")
+			tree := scan(t, cfg)
+			wantNames(t, tree.buildOf("src/lib.rs").Features, c.shop)
+			wantNames(t, tree.buildOf("core/src/lib.rs").Features, c.core)
+		})
+	}
+}
+
+func TestRustMutantsFollowTheCommand(t *testing.T) {
+	cfg := plant(t, "", map[string]string{
+		"Cargo.toml": cargoPackage + "[features]\nfast = []",
+		"src/lib.rs": `#[cfg(feature = "fast")] fn fast() { a < b; } #[cfg(debug_assertions)] fn checked() { a < b; }`,
+	})
+	for command, want := range map[string]string{"cargo test": "checked", "cargo test --release --features fast": "fast"} {
+		cfg.Command = strings.Fields(command)
+		targets, _, err := scan(t, cfg).Mutants(t.Context(), cfg)
+		must(t, err)
+		if !slices.EqualFunc(targets[0].Mutants, []string{want}, func(m mutators.Mutant, name string) bool { return m.Function == name }) {
+			t.Errorf("%s: got %+v", command, targets[0].Mutants)
+		}
+	}
+}
