@@ -1,6 +1,7 @@
 // Reads mutants as JSON lines, and prints those that are malformed or that join or split statements.
 // Its argument is the folder of the typescript package.
 const { readFileSync } = require("node:fs");
+const process = require("node:process");
 const vm = require("node:vm");
 
 /** @type {typeof import("typescript")} */

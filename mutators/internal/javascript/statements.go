@@ -64,7 +64,9 @@ func (r *reader) ifStatement(n *node) {
 }
 
 // canMove finds the statements that end by themselves, and that no `else` can join.
-func canMove(n *node) bool { return n.Is("statement_block") || lastChild(n).Is(";") }
+func canMove(n *node) bool {
+	return n.Is("statement_block", "empty_statement") || lastChild(n).Is(";")
+}
 
 func (r *reader) loopCondition(n *node) {
 	switch {
