@@ -22,8 +22,9 @@ type boxSetup struct {
 	Container                           bool
 	Root, Tools, Cache, Home, Tmp, Path string
 	// Limits are those of one job.
-	Limits Limits
-	Keep   []string
+	Limits     Limits
+	Keep       []string
+	ExactTimes bool
 	// Mounted lists the mounts inside Root that are never watched, scanned or put back. A tmpfs that holds a part of
 	// the copy is not one of them.
 	Mounted []string
@@ -49,7 +50,7 @@ type Box struct {
 func openBox(ctx context.Context, stream io.ReadWriter, setup boxSetup, destroy func() error) (*Box, error) {
 	b := &Box{
 		conn:    wire.NewConn(stream, stream),
-		paths:   Paths{Root: setup.Root, Tools: setup.Tools, Cache: setup.Cache, Path: setup.Path},
+		paths:   Paths{Root: setup.Root, Tools: setup.Tools, Cache: setup.Cache, Home: setup.Home, Path: setup.Path},
 		destroy: sync.OnceValue(destroy),
 	}
 	ready, err := converse(ctx, b, func() (wire.Ready, error) { return b.setUp(setup) })
@@ -93,12 +94,16 @@ func (b *Box) Run(ctx context.Context, job Job) (Result, error) {
 }
 
 func (j Job) check() error {
-	switch {
-	case len(j.Program.Argv) == 0:
-		return errors.New("a job has no command")
-	case j.Program.Dir != "" && !filepath.IsLocal(j.Program.Dir):
-		return fmt.Errorf("a job's folder %q is outside the project", j.Program.Dir)
-	case bytes.ContainsRune(bytes.TrimSuffix(j.Request, []byte("\n")), '\n'):
+	for _, program := range []*Program{&j.Program, j.Prepare, j.Build} {
+		switch {
+		case program == nil:
+		case len(program.Argv) == 0:
+			return errors.New("a job has no command")
+		case program.Dir != "" && !filepath.IsLocal(program.Dir):
+			return fmt.Errorf("a job's folder %q is outside the project", program.Dir)
+		}
+	}
+	if bytes.ContainsRune(bytes.TrimSuffix(j.Request, []byte("\n")), '\n') {
 		return errors.New("a job's request is more than one line")
 	}
 	for path := range j.Files {
@@ -161,7 +166,7 @@ func (b *Box) setUp(s boxSetup) (wire.Ready, error) {
 	err = b.conn.Send(wire.Encode(wire.KindSetup, wire.Setup{
 		Container: s.Container, Root: s.Root, Tools: s.Tools, Cache: s.Cache, Home: s.Home, Tmp: s.Tmp, Path: s.Path,
 		Limits: wire.Limits{Memory: s.Limits.Memory, Disk: s.Limits.Disk, Pids: s.Limits.Pids},
-		Keep:   s.Keep, Mounted: s.Mounted, Links: s.Links, Folder: s.Folder,
+		Keep:   s.Keep, Mounted: s.Mounted, Links: s.Links, Folder: s.Folder, ExactTimes: s.ExactTimes,
 	}))
 	if errors.Is(err, wire.ErrTooLarge) {
 		return wire.Ready{}, err
@@ -194,6 +199,9 @@ func (b *Box) exchange(request wire.Frame, job Job) (Result, error) {
 	}
 	input := &stdinFeed{conn: b.conn, from: job.Stdin}
 	defer input.stop()
+	if job.Combined != nil {
+		job.Stdout = job.Combined
+	}
 	var output, report []byte
 	for {
 		frame, err := b.receive()
@@ -230,6 +238,7 @@ func decodeResult(frame wire.Frame, output, report []byte) (Result, error) {
 	return Result{
 		Ending: Ending(r.Ending), ExitCode: r.ExitCode, Output: output, Report: report,
 		CPU: r.CPU, Wall: r.Wall, Server: r.Server, Spoiled: r.Spoiled,
+		Preparing: r.Preparing, Building: r.Building, Built: Budget(r.Built),
 	}, nil
 }
 

@@ -44,6 +44,9 @@ type Config struct {
 	Strict bool
 	// Keep names folders that are not put back between jobs, such as "__pycache__".
 	Keep []string
+	// ExactTimes gives laid and restored files the present time, not the next whole second. It is for build tools that
+	// compare nanoseconds, and would build a file from the future again and again.
+	ExactTimes bool
 	// Notice hears of everything that is weaker than was asked for. It may be nil.
 	Notice func(string)
 }

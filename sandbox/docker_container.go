@@ -60,7 +60,7 @@ func (r *containerRun) open(ctx context.Context, id string) (*Box, error) {
 	}
 	return openBox(ctx, stream, boxSetup{
 		Container: true, Root: r.cfg.Root, Tools: containerTools, Cache: containerCache, Home: containerHome, Tmp: r.layout.tmp,
-		Path: r.image.searchPath(), Limits: r.cfg.Limits, Keep: r.cfg.Keep, Snapshot: r.cfg.Snapshot,
+		Path: r.image.searchPath(), Limits: r.cfg.Limits, Keep: r.cfg.Keep, ExactTimes: r.cfg.ExactTimes, Snapshot: r.cfg.Snapshot,
 		Mounted: slices.Sorted(maps.Keys(r.layout.binds)),
 	}, func() error {
 		// The engine holds a removal back while output waits to be read.

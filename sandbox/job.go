@@ -17,6 +17,8 @@ type Paths struct {
 	Root, Tools string
 	// Cache survives between jobs.
 	Cache string
+	// Home is HOME, which is put back too.
+	Home string
 	// Path is the environment's own PATH.
 	Path string
 }
@@ -50,17 +52,22 @@ type Budget struct {
 // are the base of its jobs. It stays for as long as jobs name an equal Program.
 type Job struct {
 	Program Program
+	// Prepare runs once in each box, before any file is laid. What it writes stays, and is put back to from then on.
+	// Build runs before a cold Program, with the files laid. If either fails, the job ends there.
+	Prepare, Build *Program
 	// Request, unless nil, makes Program a warm server and is the one line handed to it.
 	Request []byte
 	// Files are laid over the copy for this job only. Their paths are relative to the root, with slashes.
 	Files map[string][]byte
-	// Budget is for the job, and Startup for starting its warm server.
-	Budget, Startup Budget
+	// Budget is for the job, Startup for starting its warm server, and BuildBudget for each of Prepare and Build.
+	Budget, Startup, BuildBudget Budget
 	// Input is what the standard input of a cold job holds.
 	Input []byte
 	// Stdin, Stdout and Stderr stream to and from a cold job. Streamed output has no limit and is not in the Result.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Combined, in place of the two, streams both in their order.
+	Combined io.Writer
 	// KeepOutput asks for the output even of a job that exits with 0, or of a warm job.
 	KeepOutput bool
 }
@@ -100,15 +107,25 @@ type Result struct {
 	Server int
 	// Spoiled says that the box must be replaced. This result still holds.
 	Spoiled bool
+	// Preparing and Building say that the job ended in that step. Built is what the two took; CPU and Wall leave it out.
+	Preparing, Building bool
+	Built               Budget
+}
+
+func (p *Program) message() *wire.Program {
+	if p == nil {
+		return nil
+	}
+	return &wire.Program{Argv: toBytes(p.Argv), Env: toBytes(p.Env), Dir: []byte(p.Dir)}
 }
 
 func (j Job) message() wire.Job {
 	message := wire.Job{
-		Program: wire.Program{Argv: toBytes(j.Program.Argv), Env: toBytes(j.Program.Env), Dir: []byte(j.Program.Dir)},
-		Warm:    j.Request != nil, Request: j.Request, Input: j.Input,
-		Budget: wire.Budget(j.Budget), Startup: wire.Budget(j.Startup),
+		Program: *j.Program.message(), Prepare: j.Prepare.message(), Build: j.Build.message(),
+		Warm: j.Request != nil, Request: j.Request, Input: j.Input,
+		Budget: wire.Budget(j.Budget), Startup: wire.Budget(j.Startup), BuildBudget: wire.Budget(j.BuildBudget),
 		StreamStdin: j.Stdin != nil, StreamStdout: j.Stdout != nil, StreamStderr: j.Stderr != nil,
-		KeepOutput: j.KeepOutput,
+		StreamBoth: j.Combined != nil, KeepOutput: j.KeepOutput,
 	}
 	for path, content := range j.Files {
 		message.Files = append(message.Files, wire.File{Path: []byte(path), Content: content})

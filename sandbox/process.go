@@ -58,7 +58,7 @@ func processSetup(cfg Config, folder string) boxSetup {
 		Home:   filepath.Join(folder, "home"),
 		Tmp:    filepath.Join(folder, "tmp"),
 		Path:   os.Getenv("PATH"),
-		Limits: cfg.Limits, Keep: cfg.Keep, Snapshot: cfg.Snapshot,
+		Limits: cfg.Limits, Keep: cfg.Keep, ExactTimes: cfg.ExactTimes, Snapshot: cfg.Snapshot,
 		Links: map[string]string{},
 	}
 	for _, mount := range slices.Concat(cfg.Environment.Mounts, cfg.Mounts) {

@@ -9,7 +9,7 @@ import (
 
 // runCold runs a program from its start.
 func (s *supervisor) runCold(j job) (*outcome, error) {
-	if err := s.lay(j); err != nil {
+	if err := s.shared.clear(); err != nil {
 		return nil, err
 	}
 	output := &capture{}
@@ -41,7 +41,7 @@ func (s *supervisor) runCold(j job) (*outcome, error) {
 	return o, nil
 }
 
-// openOutputs gives both streams one pipe, which keeps their order, unless one of them goes to the host.
+// openOutputs gives both streams one pipe, which keeps their order, unless one of them goes to the host by itself.
 func (s *supervisor) openOutputs(j job, output *capture) (stdout, stderr *pipe, err error) {
 	open := func(streamed bool, kind wire.Kind) (*pipe, error) {
 		if !streamed {
@@ -51,7 +51,7 @@ func (s *supervisor) openOutputs(j job, output *capture) (stdout, stderr *pipe, 
 			_ = s.host.conn.Send(wire.Frame{Kind: kind, Body: chunk}) // the listener notices a host that has gone
 		})
 	}
-	if stdout, err = open(j.StreamStdout, wire.KindStdout); err != nil || !j.StreamStdout && !j.StreamStderr {
+	if stdout, err = open(j.StreamStdout || j.StreamBoth, wire.KindStdout); err != nil || j.StreamBoth || !j.StreamStdout && !j.StreamStderr {
 		return stdout, stdout, err
 	}
 	stderr, err = open(j.StreamStderr, wire.KindStderr)

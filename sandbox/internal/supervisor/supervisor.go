@@ -35,8 +35,8 @@ type supervisor struct {
 	child  *child
 	server *server
 	// servers counts the servers started so far.
-	servers int
-	spoiled bool
+	servers           int
+	spoiled, prepared bool
 }
 
 func (s *supervisor) setUp() error {
@@ -97,7 +97,7 @@ func (s *supervisor) makeCopy() error {
 	s.tree, err = files.Open(files.Config{
 		Copies:  map[string]string{"project": s.setup.Root, "tools": s.setup.Tools},
 		Scratch: scratch, Foreign: append([]string{s.setup.Cache}, s.setup.Mounted...),
-		Keep: s.setup.Keep, Links: s.setup.Links, Store: store,
+		Keep: s.setup.Keep, Links: s.setup.Links, ExactTimes: s.setup.ExactTimes, Store: store,
 	}, snapshot)
 	_, drainErr := io.Copy(io.Discard, snapshot)
 	return cmp.Or(err, drainErr)
@@ -137,18 +137,14 @@ func (s *supervisor) serve() error {
 // run runs one job and cleans up after it.
 func (s *supervisor) run(j job) (*outcome, error) {
 	s.reap()
-	if s.server != nil && (!j.Warm || !s.server.canServe(j.Program)) {
+	if s.server != nil && (!j.Warm || j.Prepare != nil && !s.prepared || !s.server.canServe(j.Program)) {
 		s.stopServer()
 		s.putBack()
 	}
 	if s.spoiled {
 		return nil, errors.New("an earlier job left it unfit for use")
 	}
-	run := s.runCold
-	if j.Warm {
-		run = s.runWarm
-	}
-	o, err := run(j)
+	o, err := s.runSteps(j)
 	if err == nil {
 		err = s.blameLimits(o)
 	}
@@ -163,7 +159,7 @@ func (s *supervisor) run(j job) (*outcome, error) {
 	// What is still full now, such as the cache, would fail every later job.
 	s.spoiled = s.spoiled || o.diskFilled && s.diskIsFull()
 	o.Server, o.Spoiled = s.servers, s.spoiled
-	if wanted := j.KeepOutput || o.Ending == wire.ServerFailed || o.Ending == wire.NotStarted || !j.Warm && o.failed(); !wanted {
+	if wanted := j.KeepOutput || o.Ending == wire.ServerFailed || o.Ending == wire.NotStarted || (!j.Warm || o.Preparing) && o.failed(); !wanted {
 		o.output = nil
 	}
 	return o, nil

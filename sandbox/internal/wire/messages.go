@@ -17,6 +17,7 @@ type Setup struct {
 	Root, Tools, Cache, Home, Tmp, Path string
 	Limits                              Limits
 	Keep, Mounted                       []string
+	ExactTimes                          bool
 	// Links are symlinks to add to the copy, from their path to their target.
 	Links map[string]string
 	// Folder holds everything outside a container, and is removed when the supervisor exits.
@@ -44,12 +45,15 @@ type File struct{ Path, Content []byte }
 // A Job is a cold run of Program or, if Warm, a Request to it.
 type Job struct {
 	Program                                 Program
+	Prepare, Build                          *Program
 	Warm                                    bool
 	Request, Input                          []byte
 	Files                                   []File
-	Budget, Startup                         Budget
+	Budget, Startup, BuildBudget            Budget
 	StreamStdin, StreamStdout, StreamStderr bool
-	KeepOutput                              bool
+	// StreamBoth sends stderr with stdout, in their order.
+	StreamBoth bool
+	KeepOutput bool
 }
 
 // An Ending says how a job ended.
@@ -85,4 +89,7 @@ type Result struct {
 	CPU, Wall time.Duration
 	Server    int
 	Spoiled   bool
+	// Preparing and Building say that it ended before its Program, and Built is the time of those two steps.
+	Preparing, Building bool
+	Built               Budget
 }

@@ -50,6 +50,12 @@ func (t *Tree) SetBase(held []Held) error {
 	return nil
 }
 
+// Adopt takes the folders as they are now for the model, for good. There must be no base.
+func (t *Tree) Adopt() error {
+	defer func() { t.base = nil }()
+	return t.SetBase(nil)
+}
+
 // DropBase goes back to the snapshot. The next PutBack undoes the server's changes.
 func (t *Tree) DropBase() error {
 	if t.base == nil {

@@ -73,6 +73,9 @@ func (t *Tree) repairFile(name string, want *node, found fs.FileInfo) error {
 
 // laterSecond picks an mtime past the file's last one and past any build so far. Build tools compare whole seconds.
 func (t *Tree) laterSecond(name string, file *node, found fs.FileInfo) time.Time {
+	if t.config.ExactTimes {
+		return time.Now()
+	}
 	last := max(time.Now().Unix(), t.seconds[name], file.modified.Unix())
 	if found != nil && time.Until(found.ModTime()) < maxClockLead {
 		last = max(last, found.ModTime().Unix())

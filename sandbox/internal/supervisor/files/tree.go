@@ -28,6 +28,8 @@ type Config struct {
 	Foreign []string
 	// Keep names the folders inside Copies that are left as they are.
 	Keep []string
+	// ExactTimes says that build tools compare nanoseconds.
+	ExactTimes bool
 	// Links are symlinks to add to Copies, from their path to their target.
 	Links map[string]string
 	// Store is an empty file that jobs cannot reach, for the content of the model.
