@@ -16,7 +16,7 @@ var systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"
 // systemSettings are the parts of /etc that programs need and that hold no credentials.
 var systemSettings = []string{
 	"/etc/alternatives", "/etc/ld.so.cache", "/etc/services", "/etc/protocols", "/etc/mime.types",
-	"/etc/ssl/certs", "/etc/localtime", "/etc/os-release",
+	"/etc/ssl/certs", "/etc/localtime", "/etc/os-release", "/etc/fonts",
 	// Where Fedora and Arch keep the files that /etc/ssl/certs links to.
 	"/etc/pki/ca-trust/extracted", "/etc/ca-certificates/extracted",
 }

@@ -15,7 +15,7 @@ const (
 	countingRuns = 3
 	// settlingRuns bounds the runs in which setting tests aside may make further ones fail.
 	settlingRuns = 8
-	// A command that names no tests and takes under quickCommand gets a third baseline.
+	// A suite that only runs from cold and takes under quickCommand gets a third baseline.
 	quickCommand = 5 * time.Second
 )
 
@@ -47,6 +47,8 @@ func (r *run) baseline(ctx context.Context) error {
 	settle := w.settleTests
 	if len(first.Tests) == 0 && first.Runner == "" && !first.LoadFailed && len(r.Runner.Modes()) == 0 {
 		settle = w.settleCommand
+	} else if len(r.Runner.Modes()) == 0 {
+		settle = w.settleColdTests
 	}
 	reference, err := settle(ctx, first)
 	if err != nil {
@@ -75,6 +77,7 @@ var (
 // slower gives the reference run the time of the first if that is longer: a new box is as cold as the first was.
 func slower(first, reference runner.Outcome) runner.Outcome {
 	reference.CPU, reference.Wall = max(first.CPU, reference.CPU), max(first.Wall, reference.Wall)
+	reference.Built = first.Built
 	return reference
 }
 
@@ -124,15 +127,31 @@ func (w *worker) settleTests(ctx context.Context, first runner.Outcome) (runner.
 	return outcome, nil
 }
 
+// coldBaselines is how often the suite runs if no other mode will run it with no mutant.
+func (w *worker) coldBaselines(first runner.Outcome) int {
+	if first.Wall < quickCommand {
+		return 1 + min(w.FlakyRuns, 2)
+	}
+	return 1 + min(w.FlakyRuns, 1)
+}
+
+// settleColdTests gives a flaky test some chances to fail first.
+func (w *worker) settleColdTests(ctx context.Context, first runner.Outcome) (outcome runner.Outcome, err error) {
+	outcome = first
+	for runs := 1; outcome.Kind == runner.Passed && len(outcome.Tests) > 0 && runs < w.coldBaselines(first); runs++ {
+		if outcome, err = w.try(ctx, plainBaseline); err != nil {
+			return outcome, err
+		}
+	}
+	return w.settleTests(ctx, outcome)
+}
+
 // settleCommand finds out whether a command that names no tests passes always, sometimes or never.
 func (w *worker) settleCommand(ctx context.Context, first runner.Outcome) (runner.Outcome, error) {
 	if !first.Finished || first.Kind == runner.Unviable {
 		return first, w.refuse(first)
 	}
-	runs := 1 + min(w.FlakyRuns, 1)
-	if first.Wall < quickCommand {
-		runs = 1 + min(w.FlakyRuns, 2)
-	}
+	runs := w.coldBaselines(first)
 	count := Aside{Name: commandName}
 	reference, outcome := first, first
 	for {
@@ -173,7 +192,7 @@ func (w *worker) proveFilesLoad(ctx context.Context) error {
 		return err
 	}
 	refusal := fault.Refuse("the tests never load the files to mutate: they pass even when those are broken, %s among them", w.Mutants[0].Source.Path).
-		WithHint("check that the command runs tests, and that they load this project and not another copy; the output is in .mutbox/%s", runner.BaselineLog)
+		WithHint("check that the command runs tests, and that they load this project and not another copy; --build names a step that must come first, and --lang narrows the files; the output is in .mutbox/%s", runner.BaselineLog)
 	return &BaselineError{refusal, outcome.Output}
 }
 

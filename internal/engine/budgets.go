@@ -18,21 +18,26 @@ const (
 	// wideFixtures is how many of the slowest set-ups one test may have to pay for when it runs alone.
 	wideFixtures = 3
 
+	// buildFloor is generous, since the baseline's build may have had nothing to do.
+	buildFloor = time.Minute
+
 	defaultBaselineTimeout = 30 * time.Minute
 )
 
 func (r *run) baselineBudgets() *runner.Budgets {
-	return &runner.Budgets{Whole: sandbox.Budget{Wall: cmp.Or(r.BaselineTimeout, defaultBaselineTimeout)}}
+	limit := sandbox.Budget{Wall: cmp.Or(r.BaselineTimeout, defaultBaselineTimeout)}
+	return &runner.Budgets{Whole: limit, Build: limit}
 }
 
 // deriveBudgets takes the time that each part may take from the time that it took in a cold baseline.
 func (r *run) deriveBudgets(baseline runner.Outcome) *runner.Budgets {
+	build := sandbox.Budget{CPU: buildFloor + r.scale(baseline.Built.CPU), Wall: buildFloor + r.scale(baseline.Built.Wall)}
 	if r.Timeout > 0 {
-		return &runner.Budgets{Whole: sandbox.Budget{Wall: r.Timeout}}
+		return &runner.Budgets{Whole: sandbox.Budget{Wall: r.Timeout}, Build: build}
 	}
 	whole := sandbox.Budget{CPU: baseline.CPU, Wall: baseline.Wall}
 	budgets := &runner.Budgets{
-		Whole: r.allow(whole), Test: r.allow(sandbox.Budget{CPU: quickTest, Wall: quickTest}), Slow: map[string]sandbox.Budget{},
+		Build: build, Whole: r.allow(whole), Test: r.allow(sandbox.Budget{CPU: quickTest, Wall: quickTest}), Slow: map[string]sandbox.Budget{},
 	}
 	load := whole
 	for _, result := range baseline.Results {

@@ -49,9 +49,9 @@ func (w *worker) plainVerdict(ctx context.Context, trial runner.Trial, careful b
 		skipped := len(w.suite.skipped())
 		outcome, err := w.try(ctx, trial)
 		verdict := verdictOf(outcome, "", time.Now())
-		// A test that has a name is cheap to repeat alone, and one baseline misses most flakes.
+		// A runner that can switch can also repeat a test alone, which is cheap, and baselines miss most flakes.
 		_, named := w.suite.index[outcome.Test]
-		if err != nil || !verdict.Detected() || !careful && !w.suite.flakeSeen() && (!named || w.FlakyRuns == 0) {
+		if err != nil || !verdict.Detected() || !careful && !w.suite.flakeSeen() && (!named || w.FlakyRuns == 0 || len(w.Runner.Modes()) == 0) {
 			return verdict, err
 		}
 		verdict.Repeated = true

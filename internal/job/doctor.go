@@ -37,7 +37,8 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 	findings := []Finding{j.examineCode(ctx)}
 	findings = append(findings, j.examineEngine(ctx)...)
 	if j.tree != nil {
-		stacks, err := stack.Detect(cfg, j.tree, j.targets)
+		stacks, notices, err := stack.Detect(ctx, cfg, j.tree, j.targets)
+		j.notice(notices...)
 		if err != nil {
 			findings = append(findings, problem("toolchain", err))
 		}

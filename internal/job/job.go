@@ -77,11 +77,14 @@ func (j *job) open(ctx context.Context) (err error) {
 	if j.engine, err = sandbox.Connect(ctx, j.cfg.Sandbox); err != nil {
 		return err
 	}
-	stacks, err := stack.Detect(j.cfg, j.tree, j.targets)
+	stacks, notices, err := stack.Detect(ctx, j.cfg, j.tree, j.targets)
+	j.notice(notices...)
 	if err != nil {
 		return err
 	}
+	j.targets = nil
 	for _, found := range stacks {
+		j.targets = append(j.targets, found.Targets...)
 		if err := j.addSuite(ctx, found); err != nil {
 			return err
 		}

@@ -38,7 +38,7 @@ func (j *job) addSuite(ctx context.Context, found *stack.Stack) (err error) {
 		}
 	}
 	s.snapshot, err = Abandonable(ctx, func() (*sandbox.Snapshot, error) {
-		return sandbox.TakeSnapshot(cfg.Root, j.snapshotFiles(), found.Extra, found.Overlay)
+		return sandbox.TakeSnapshot(cfg.Root, append(j.snapshotFiles(), found.Files...), found.Extra, found.Overlay)
 	})
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func (j *job) addSuite(ctx context.Context, found *stack.Stack) (err error) {
 	s.sandbox, err = j.engine.Prepare(ctx, sandbox.Config{
 		Root: cfg.Root, Snapshot: s.snapshot, Environment: environment, Mounts: cfg.Mounts,
 		Limits:  sandbox.Limits{Memory: cfg.Memory, Disk: cfg.Disk, Pids: cfg.Pids},
-		Network: cfg.Network, Runtime: cfg.Runtime, Strict: cfg.Untrusted, Keep: found.Keep,
+		Network: cfg.Network, Runtime: cfg.Runtime, Strict: cfg.Untrusted, Keep: found.Keep, ExactTimes: found.ExactTimes,
 		Notice: func(text string) { j.notice(text) },
 	})
 	if err != nil {

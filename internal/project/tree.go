@@ -20,6 +20,8 @@ type Tree struct {
 	Code []string
 	// Environments are the virtual and conda environments that were left out.
 	Environments []string
+	// Dependencies are the folders of installed packages and gems that were left out.
+	Dependencies []string
 	// Packages describes each installable part of the project, by language.
 	Packages map[mutators.Language][]Package
 	Notices  []string
@@ -73,6 +75,20 @@ func Scan(cfg *config.Config) (*Tree, error) {
 func (t *Tree) Has(name string) bool {
 	_, found := slices.BinarySearch(t.Files, name)
 	return found
+}
+
+// InOrder returns the snapshot's files by the first of the globs that matches each.
+func (t *Tree) InOrder(patterns []string) (ordered []string) {
+	all, _ := parseGlobs("--files", patterns) // Scan has checked them
+	placed := map[string]bool{}
+	for _, g := range all {
+		for _, name := range t.Files {
+			if !g.negated && !placed[name] && g.matches(name) {
+				ordered, placed[name] = append(ordered, name), true
+			}
+		}
+	}
+	return ordered
 }
 
 func (t *Tree) notice(format string, args ...any) {

@@ -146,6 +146,9 @@ func (w walker) enters(dir string, topIgnored bool) bool {
 	case isEnvironment(host):
 		w.tree.Environments = append(w.tree.Environments, dir)
 		return false
+	case path.Base(dir) == "node_modules", strings.HasSuffix("/"+dir, "/vendor/bundle"):
+		w.tree.Dependencies = append(w.tree.Dependencies, dir)
+		return false
 	case isCache(host), w.isRootEnvironmentPart(dir), !w.files.decide(dir, true):
 		return false
 	case topIgnored && isLarge(host):

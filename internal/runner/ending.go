@@ -7,11 +7,17 @@ import (
 	"mutbox/sandbox"
 )
 
-const outputLimitReason = "the tests reached the output limit"
+const (
+	outputLimitReason = "the tests reached the output limit"
+	buildFailedReason = "the build failed"
+)
 
 // ByEnding is the outcome that a job's end alone gives. A runner refines it with what the framework said.
 func ByEnding(result sandbox.Result) Outcome {
-	outcome := Outcome{Kind: Failed, ExitCode: -1, CPU: result.CPU, Wall: result.Wall, Output: result.Output}
+	if result.Preparing || result.Building {
+		return byBuild(result)
+	}
+	outcome := Outcome{Kind: Failed, Built: result.Built, ExitCode: -1, CPU: result.CPU, Wall: result.Wall, Output: result.Output}
 	switch result.Ending {
 	case sandbox.Exited:
 		outcome.ExitCode = result.ExitCode
@@ -37,6 +43,24 @@ func ByEnding(result sandbox.Result) Outcome {
 		outcome.Kind, outcome.Reason = Inconclusive, "the test command could not be started"
 	default:
 		outcome.Kind, outcome.Reason = Inconclusive, "the warm test process ended"
+	}
+	return outcome
+}
+
+// byBuild blames the mutant only for a build that had it, and had the room to finish.
+func byBuild(result sandbox.Result) Outcome {
+	outcome := Outcome{Kind: Unviable, Reason: buildFailedReason, Message: Gist(result.Output), Output: result.Output, Built: result.Built, ExitCode: -1}
+	switch result.Ending {
+	case sandbox.Exited, sandbox.Signalled:
+	case sandbox.OutOfCPU, sandbox.OutOfTime, sandbox.TooMuchOutput:
+		outcome.Reason = fmt.Sprintf("the build was stopped: %s", result.Ending)
+	case sandbox.NotStarted:
+		outcome.Kind, outcome.Reason = Inconclusive, "the build could not be started"
+	default:
+		outcome.Kind, outcome.Reason = Inconclusive, fmt.Sprintf("the build was %s; --memory, --pids and --disk raise the limits", result.Ending)
+	}
+	if result.Preparing {
+		outcome.Kind = Inconclusive
 	}
 	return outcome
 }

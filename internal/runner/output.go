@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"regexp"
 	"strings"
 
 	"mutbox/internal/fault"
@@ -14,13 +15,33 @@ const maxLine = 300
 // LastLine returns the last line of output that says something.
 func LastLine(output []byte) string {
 	text := strings.TrimSpace(string(output))
-	line := strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
-	return strings.ToValidUTF8(line[:min(len(line), maxLine)], "")
+	return FirstLine(text[strings.LastIndexByte(text, '\n')+1:])
+}
+
+var (
+	colour    = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+	errorLine = regexp.MustCompile(`(?m)^.*(\berror(\[\w+\]| TS\d+)?: |Error( \[\w+\])?: |\(\w*Error\)$|\.go:\d+:\d+: |^panic: ).*`)
+)
+
+// FirstLine returns the start of a message, without colours.
+func FirstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(colour.ReplaceAllString(text, "")), "\n")
+	return strings.ToValidUTF8(strings.TrimSpace(line[:min(len(line), maxLine)]), "")
+}
+
+// Gist returns the first line of output that names an error, or else the last: a stack trace or a summary ends most.
+func Gist(output []byte) string {
+	if line := errorLine.Find(colour.ReplaceAll(output, nil)); line != nil {
+		return FirstLine(string(line))
+	}
+	return LastLine(output)
 }
 
 // FailsUnmutated is the refusal for a baseline about which a runner knows nothing more.
 func FailsUnmutated(baseline Outcome) error {
 	switch {
+	case baseline.Reason == buildFailedReason || baseline.Kind == Unviable:
+		return fault.Refuse("%s before any mutation: %s", baseline.Reason, baseline.Message).WithHint("its output is in .mutbox/%s", BaselineLog)
 	case baseline.Kind == Inconclusive:
 		return fault.Refuse("%s: %s", baseline.Reason, LastLine(baseline.Output)).
 			WithHint("mutbox doctor shows what the sandbox has; --mount adds a folder and --image gives another environment")

@@ -74,6 +74,8 @@ type Trial struct {
 type Budgets struct {
 	// Whole is for the trial, and Load for all that comes before or after its tests.
 	Whole, Load sandbox.Budget
+	// Build is for a build before the trial, which Whole leaves out.
+	Build sandbox.Budget
 	// Test is for any test that is not in Slow. Setup comes on top while fixtures are set up or torn down.
 	Test, Setup sandbox.Budget
 	Slow        map[string]sandbox.Budget
@@ -169,6 +171,8 @@ type Outcome struct {
 	LoadFailed bool
 	CPU, Wall  time.Duration
 	Output     []byte
+	// Built is the time of the build before the trial.
+	Built sandbox.Budget
 
 	// These answer Trial.Describe. Tests is empty if the runner cannot name them. Skips are those of whole files.
 	Runner string

@@ -2,6 +2,8 @@ package stack
 
 import (
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,23 +16,27 @@ import (
 	"mutbox/pyshim"
 )
 
-func detectPython(cfg *config.Config, tree *project.Tree, targets []project.Target) (*Stack, error) {
-	setup, err := python.Detect(cfg, tree)
+func detectPython(d *detector, _ string, targets []project.Target) (*Stack, error) {
+	cfg := d.cfg
+	if len(cfg.Command)+len(cfg.TestsDirs)+len(cfg.PytestArgs) == 0 && len(targets) < d.targets && !d.mentionsPythonTests() {
+		return nil, noTests("no file is named like a test")
+	}
+	setup, err := python.Detect(cfg, d.tree)
 	if err != nil {
 		return nil, err
 	}
 	stack := &Stack{
-		Name: "python", Toolchain: strings.TrimSpace("python " + setup.Version), Targets: targets,
+		Toolchain: strings.TrimSpace("python " + setup.Version), env: pythonEnv(cfg.Root, setup),
 		Mounts: setup.Toolchain, Extra: setup.Extra, Keep: []string{"__pycache__"}, Notices: setup.Notices,
 		Probe: []string{setup.Interpreter, "--version"},
 	}
-	argv, args, isPytest := []string{setup.Interpreter, "-m", "pytest"}, cfg.TestsDirs, true
+	argv, args, isPytest := []string{setup.Interpreter, "-m", "pytest"}, fromCwd(cfg, cfg.TestsDirs), true
 	if len(cfg.Command) > 0 {
 		argv, args, isPytest = pytest.Recognise(cfg.Command)
 	}
 	if !isPytest {
 		stack.Runner = func(passed []string) runner.Runner {
-			return &command.Runner{Argv: cfg.Command, Env: pythonEnv(cfg.Root, setup, passed)}
+			return &command.Runner{Test: command.Plain(cfg.Command), Build: d.build(nil), Dir: cfg.Cwd, Env: stack.environment(passed)}
 		}
 		return stack, nil
 	}
@@ -45,18 +51,36 @@ func detectPython(cfg *config.Config, tree *project.Tree, targets []project.Targ
 	stack.Probe = slices.Concat(argv, []string{"--version"})
 	stack.Runner = func(passed []string) runner.Runner {
 		return &pytest.Runner{
-			Argv: argv, Args: slices.Concat(cfg.PytestArgs, args), Env: pythonEnv(cfg.Root, setup, passed),
+			Argv: argv, Args: slices.Concat(cfg.PytestArgs, args), Env: stack.environment(passed), Build: d.build(nil), Dir: cfg.Cwd,
 			Files: files, ImportRoots: setup.ImportRoots,
 		}
 	}
 	return stack, nil
 }
 
-func pythonEnv(root string, setup *python.Setup, passed []string) func(runner.Box) runner.Env {
-	return func(box runner.Box) runner.Env {
+var pythonTestFile = regexp.MustCompile(`(?i)(^|/)[^/]*test[^/]*\.py$|(^|/)pytest\.ini$`)
+
+// mentionsPythonTests tells a Python package from the stray scripts of a project in another language.
+func (d *detector) mentionsPythonTests() bool {
+	return slices.ContainsFunc(d.tree.Files, pythonTestFile.MatchString) || strings.Contains(d.text(".", "pyproject.toml"), "pytest")
+}
+
+func fromCwd(cfg *config.Config, names []string) (relative []string) {
+	for _, name := range names {
+		name, _ = filepath.Rel(path.Join(".", cfg.Cwd), name) // both are relative to the root
+		relative = append(relative, name)
+	}
+	return relative
+}
+
+func pythonEnv(root string, setup *python.Setup) func(runner.Box, runner.Env) runner.Env {
+	return func(box runner.Box, env runner.Env) runner.Env {
 		paths := box.Paths()
-		env := runner.NewEnv(box, slices.Concat(setup.Env, passed)).
-			Prepend("PATH", paths.Root, setup.BinDirs...).
+		for _, variable := range setup.Env {
+			name, value, _ := strings.Cut(variable, "=")
+			env = env.WithDefault(name, value)
+		}
+		env = env.Prepend("PATH", paths.Root, setup.BinDirs...).
 			Prepend("PYTHONPATH", paths.Root, setup.ImportRoots...).
 			// Sets iterate alike in every process, so that two runs agree.
 			WithDefault("PYTHONHASHSEED", "0")

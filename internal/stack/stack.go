@@ -2,35 +2,215 @@
 package stack
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
 	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/npm"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
+	"mutbox/internal/toolchain"
+	"mutbox/mutators"
 )
 
 // A Stack is one test suite with the mutants that it answers for.
 type Stack struct {
-	// Name is the language, and Toolchain says in a few words what will run it.
+	// Name is the language with any folder, and Toolchain says in a few words what will run it.
 	Name, Toolchain string
 	Targets         []project.Target
 	// Mounts are the host's folders that the toolchain and the dependencies lie in.
 	Mounts []string
-	// Extra maps paths in the project to host files that belong there, and Overlay holds the runner's own files.
+	// Files are more paths of the project for the snapshot. Extra maps paths in the project to host files that belong
+	// there, and Overlay holds the runner's own files.
+	Files   []string
 	Extra   map[string]string
 	Overlay map[string][]byte
 	// Keep names the cache folders that are not put back between mutants.
-	Keep    []string
-	Notices []string
+	Keep []string
+	// ExactTimes is for a build tool that compares nanoseconds.
+	ExactTimes bool
+	Notices    []string
 	// Runner takes the variables that the image sets and the user passes in.
 	Runner func(passed []string) runner.Runner
 	// Probe is a quick command that succeeds if the tests can start, and prints the runner's version.
 	Probe []string
+
+	// env adds the toolchain's variables.
+	env func(runner.Box, runner.Env) runner.Env
+	// neighbours are the other stacks that the same command may start.
+	neighbours []*Stack
 }
 
-// Detect returns the stacks that test these targets.
-func Detect(cfg *config.Config, tree *project.Tree, targets []project.Target) ([]*Stack, error) {
-	python, err := detectPython(cfg, tree, targets)
-	if err != nil {
-		return nil, err
+// A kind is what one toolchain can test.
+type kind struct {
+	language mutators.Language
+	// programs matches the commands that start nothing but its tests.
+	programs *regexp.Regexp
+	// suiteOf returns the folder whose suite tests a file.
+	suiteOf func(d *detector, file string) (string, error)
+	// detect returns a noTests error if the folder has no suite.
+	detect func(d *detector, dir string, targets []project.Target) (*Stack, error)
+}
+
+var kinds = []kind{
+	{mutators.Python, regexp.MustCompile(`^(python[\d.]*|pytest|py\.test)$`), func(*detector, string) (string, error) { return ".", nil }, detectPython},
+	{mutators.JavaScript, regexp.MustCompile(`^(node|npm|npx|pnpm|yarn|jest|vitest|mocha|jasmine|karma)$`), nodeSuiteOf, detectNode},
+	{mutators.Go, regexp.MustCompile(`^go$`), goSuiteOf, detectGo},
+	{mutators.Ruby, regexp.MustCompile(`^(ruby|bundle|rspec|rails)$`), rubySuiteOf, detectRuby},
+	{mutators.Rust, regexp.MustCompile(`^cargo$`), rustSuiteOf, detectRust},
+}
+
+type detector struct {
+	// The context lives no longer than one call of Detect.
+	ctx      context.Context
+	cfg      *config.Config
+	tree     *project.Tree
+	packages *npm.Project
+	// targets counts the files of all languages.
+	targets int
+}
+
+// noTests says why some code has no suite.
+type noTests string
+
+func (n noTests) Error() string { return string(n) }
+
+// Detect returns the stacks that test these targets. Code with no suite is left out, with a notice, if other code has one.
+func Detect(ctx context.Context, cfg *config.Config, tree *project.Tree, targets []project.Target) (stacks []*Stack, notices []string, err error) {
+	d := &detector{ctx, cfg, tree, npm.NewProject(tree), len(targets)}
+	var untested []string
+	for _, k := range kinds {
+		suites, err := d.suites(k, targets)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, dir := range slices.Sorted(maps.Keys(suites)) {
+			found, err := d.detect(k, dir, suites[dir], targets)
+			if why, ok := err.(noTests); ok { //nolint:errorlint // it is never wrapped
+				untested = append(untested, fmt.Sprintf("%s and the %s code beside it: %s", suites[dir][0].Source.Path, k.language, why))
+				continue
+			} else if err != nil {
+				return nil, nil, err
+			}
+			found.Name, found.Targets = strings.TrimSuffix(string(k.language)+" in "+dir, " in ."), suites[dir]
+			stacks = append(stacks, found)
+		}
 	}
-	return []*Stack{python}, nil
+	if len(stacks) == 0 && len(untested) > 0 {
+		return nil, nil, fault.Refuse("found no tests for %s", untested[0]).WithHint("give the test command after --")
+	}
+	for _, why := range untested {
+		notices = append(notices, "not mutated, for want of tests, are "+why)
+	}
+	if len(cfg.Command) > 0 {
+		shareToolchains(stacks)
+	}
+	return stacks, notices, nil
+}
+
+func (k kind) runs(target project.Target) bool {
+	language := target.Source.Language
+	return language == k.language || language == mutators.TypeScript && k.language == mutators.JavaScript
+}
+
+// suites groups a kind's targets by the folder that their tests start in.
+func (d *detector) suites(k kind, targets []project.Target) (map[string][]project.Target, error) {
+	suites := map[string][]project.Target{}
+	for _, target := range targets {
+		if !k.runs(target) {
+			continue
+		}
+		dir := cmp.Or(d.cfg.Cwd, ".")
+		if len(d.cfg.Command) == 0 {
+			var err error
+			if dir, err = k.suiteOf(d, target.Source.Path); err != nil {
+				return nil, err
+			}
+		}
+		suites[dir] = append(suites[dir], target)
+	}
+	return suites, nil
+}
+
+func (d *detector) detect(k kind, dir string, own, all []project.Target) (*Stack, error) {
+	if len(d.cfg.Command) > 0 {
+		program := path.Base(d.cfg.Command[0])
+		for _, other := range kinds {
+			if other.language != k.language && other.programs.MatchString(program) && slices.ContainsFunc(all, other.runs) {
+				return nil, noTests("the test command is for " + string(other.language) + ", and --lang would choose otherwise")
+			}
+		}
+	}
+	return k.detect(d, dir, own)
+}
+
+// shareToolchains serves a command such as make test, which may start the tests of every language.
+func shareToolchains(stacks []*Stack) {
+	var mounts, files []string
+	for _, s := range stacks {
+		mounts, files = append(mounts, s.Mounts...), append(files, s.Files...)
+	}
+	for i, s := range stacks {
+		s.Mounts, s.Files, s.neighbours = mounts, files, slices.Concat(stacks[:i], stacks[i+1:])
+	}
+}
+
+func newStack(t *toolchain.Toolchain, probe ...string) *Stack {
+	return &Stack{Toolchain: t.Name, Mounts: t.Mounts, Files: t.Files, Notices: t.Notices, Probe: probe, env: t.Env}
+}
+
+// environment returns the variables of the stack's programs.
+func (s *Stack) environment(passed []string) func(runner.Box) runner.Env {
+	return func(box runner.Box) runner.Env {
+		env := runner.NewEnv(box, passed)
+		for _, other := range s.neighbours {
+			env = other.env(box, env)
+		}
+		return s.env(box, env)
+	}
+}
+
+// build returns the user's build step, or else the stack's own.
+func (d *detector) build(usual []string) []string {
+	if d.cfg.Build == "" {
+		return usual
+	}
+	return []string{"sh", "-c", d.cfg.Build}
+}
+
+// nearest returns the innermost folder from dir upwards that holds one of the files, or "".
+func (d *detector) nearest(dir string, names ...string) string {
+	for ; ; dir = path.Dir(dir) {
+		if slices.ContainsFunc(names, func(name string) bool { return d.tree.Has(path.Join(dir, name)) }) {
+			return dir
+		}
+		if dir == "." {
+			return ""
+		}
+	}
+}
+
+// narrowed returns --cwd if that lies in a suite's folder, and otherwise the folder.
+func (d *detector) narrowed(dir string) string {
+	if d.cfg.Cwd != "" && within(d.cfg.Cwd, cmp.Or(dir, ".")) {
+		return d.cfg.Cwd
+	}
+	return cmp.Or(dir, ".")
+}
+
+func within(name, dir string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+}
+
+// text returns a file of the project, or "".
+func (d *detector) text(dir, name string) string {
+	text, _ := project.ReadText(d.tree.Root, path.Join(dir, name)) // its own tools will say what is wrong with it
+	return text
 }

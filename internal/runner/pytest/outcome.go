@@ -17,6 +17,9 @@ const noTestsCollected = 5
 
 func (r *Runner) outcome(trial runner.Trial, result sandbox.Result) runner.Outcome {
 	outcome := runner.ByEnding(result)
+	if result.Building {
+		return outcome
+	}
 	report, err := pyshim.Parse(result.Report)
 	if err != nil {
 		// On the plain path the exit status still decides.

@@ -19,6 +19,10 @@ import (
 type Runner struct {
 	// Argv starts pytest, as in "python -m pytest", and Args are the user's arguments to it.
 	Argv, Args []string
+	// Build, if any, makes something of the sources that no switch can reach.
+	Build []string
+	// Dir is the folder that pytest starts in.
+	Dir string
 	// Env gives the variables of the project's interpreter.
 	Env func(runner.Box) runner.Env
 	// Files are those of the overlay, in its order. ImportRoots are the folders from which they are imported.
@@ -30,12 +34,17 @@ type Runner struct {
 
 var roles = map[runner.Mode]pyshim.Role{runner.Warm: pyshim.Warm, runner.Fresh: pyshim.Fresh, runner.Plain: pyshim.Plain}
 
-// Modes has both switched modes.
-func (r *Runner) Modes() []runner.Mode { return []runner.Mode{runner.Warm, runner.Fresh} }
+// Modes has both switched modes, unless there is a build.
+func (r *Runner) Modes() []runner.Mode {
+	if r.Build != nil {
+		return nil
+	}
+	return []runner.Mode{runner.Warm, runner.Fresh}
+}
 
 // Program gives argv the interpreter's environment, without the shim.
 func (r *Runner) Program(box runner.Box, argv []string) sandbox.Program {
-	return sandbox.Program{Argv: argv, Env: r.Env(box)}
+	return sandbox.Program{Argv: argv, Env: r.Env(box), Dir: r.Dir}
 }
 
 // Run hands the trial to a warm server, or starts pytest from cold.
@@ -47,6 +56,9 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 	job := sandbox.Job{
 		Program: r.pytest(box, trial), Files: trial.Files, Budget: trial.Budgets.Whole, Startup: trial.Budgets.Whole,
 		KeepOutput: trial.Describe || trial.Tracebacks,
+	}
+	if r.Build != nil {
+		job.Build, job.BuildBudget = new(r.Program(box, r.Build)), trial.Budgets.Build
 	}
 	if trial.Mode == runner.Plain {
 		job.Input = request
@@ -68,7 +80,7 @@ func (r *Runner) pytest(box runner.Box, trial runner.Trial) sandbox.Program {
 	paths := box.Paths()
 	launch := roles[trial.Mode].Launch(paths.Root, paths.Tools, paths.Cache, shortcuts)
 	env := r.Env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...)
-	return sandbox.Program{Argv: slices.Concat(r.Argv, launch.Args, r.Args), Env: append(env, launch.Env...)}
+	return sandbox.Program{Argv: slices.Concat(r.Argv, launch.Args, r.Args), Env: append(env, launch.Env...), Dir: r.Dir}
 }
 
 func (r *Runner) request(trial runner.Trial) pyshim.Request {

@@ -1,0 +1,120 @@
+// Package cargo runs cargo test, and reads what it prints.
+package cargo
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/sandbox"
+)
+
+// Uninstalled matches what cargo says of a crate that it has not fetched.
+var Uninstalled = regexp.MustCompile(`.*(no matching package named|failed to download|in the offline mode|failed to load source for dependency|failed to select a version).*`)
+
+// A Command holds the arguments of cargo test, and those after "--" for the test programs.
+type Command struct{ Args, TestArgs []string }
+
+// Recognise takes apart a command that is plainly cargo test.
+func Recognise(argv []string) (c Command, ok bool) {
+	if len(argv) < 2 || path.Base(argv[0]) != "cargo" || argv[1] != "test" && argv[1] != "t" {
+		return c, false
+	}
+	c.Args = argv[2:]
+	if at := slices.Index(c.Args, "--"); at >= 0 {
+		c.Args, c.TestArgs = c.Args[:at], c.Args[at:]
+	}
+	// A quiet run names no tests.
+	c.Args = slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return arg == "-q" || arg == "--quiet" || arg == "--no-fail-fast" })
+	return c, true
+}
+
+// Build compiles all but the examples in doc comments, which count as tests.
+func (c Command) Build() []string {
+	args := slices.Clone(c.Args)
+	if at := slices.Index(args, "--doc"); at >= 0 {
+		args[at] = "--lib"
+	}
+	return append([]string{"cargo", "test", "--no-run"}, args...)
+}
+
+// Test starts cargo test, which stops after the first test program that fails. name is the toolchain's.
+func (c Command) Test(name string) func(runner.Box, command.Wish) command.Launch {
+	return func(_ runner.Box, wish command.Wish) command.Launch {
+		argv := []string{"cargo", "test"}
+		if !wish.Stop {
+			argv = append(argv, "--no-fail-fast")
+		}
+		reader := &reader{name: name + ", cargo test", failures: map[string]int{}, explaining: -1}
+		lines := &command.Lines{Each: reader.add}
+		return command.Launch{Argv: slices.Concat(argv, c.Args, c.TestArgs), Output: lines, Read: func(sandbox.Result) command.Account {
+			lines.Flush()
+			reader.endProgram()
+			reader.account.Output = reader.log.Bytes()
+			return reader.account
+		}}
+	}
+}
+
+type reader struct {
+	name    string
+	account command.Account
+	log     command.Log
+	// program is the source of the test program that runs, and open says that it has not summed up.
+	program string
+	open    bool
+	// failures has the program's failed results by name, and explaining the one whose output is being printed.
+	failures   map[string]int
+	explaining int
+}
+
+var (
+	programLine = regexp.MustCompile(`^\s+(?:Running (?:unittests )?(\S+) \(.*?([^/]+?)(?:-[0-9a-f]+)?\)|Doc-tests (\S+))$`)
+	startLine   = regexp.MustCompile(`^running \d+ tests?$`)
+	// A mutant can move the line of an example.
+	resultLine  = regexp.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. (ok|FAILED|ignored)(?:, (.*))?$`)
+	failureLine = regexp.MustCompile(`^---- (.+?)(?: \(line \d+\))? stdout ----$`)
+	statuses    = map[string]runner.Status{"ok": runner.TestPassed, "FAILED": runner.TestFailed, "ignored": runner.TestSkipped}
+)
+
+func (r *reader) add(raw []byte) {
+	r.log.Add(raw)
+	line := strings.TrimRight(string(raw), "\r\n")
+	if match := programLine.FindStringSubmatch(line); match != nil {
+		r.endProgram()
+		r.program = path.Join(match[2]+match[3], cmp.Or(match[1], "doc"))
+	} else if match := resultLine.FindStringSubmatch(line); match != nil && r.open {
+		r.account.Add(r.program, match[1], statuses[match[2]], match[3])
+		r.failures[match[1]] = len(r.account.Results)
+	} else if match := failureLine.FindStringSubmatch(line); match != nil {
+		r.explaining = r.failures[match[1]] - 1
+	} else {
+		r.addOther(line)
+	}
+}
+
+func (r *reader) addOther(line string) {
+	switch {
+	case startLine.MatchString(line):
+		r.account.Runner, r.open = r.name, true
+	case strings.HasPrefix(line, "test result: "):
+		r.open, r.explaining = false, -1
+	case r.explaining >= 0 && line != "" && !strings.Contains(line, " panicked at "):
+		r.account.Results[r.explaining].Message, r.explaining = runner.FirstLine(line), -1
+	case strings.HasPrefix(line, "error: could not compile") && r.program == "":
+		r.account.Rejection = runner.Gist(r.log.Bytes())
+	}
+}
+
+// endProgram notices one that died, as of a stack overflow.
+func (r *reader) endProgram() {
+	if r.open {
+		r.account.Fault = cmp.Or(r.account.Fault, "the tests of "+r.program+" ended early")
+	}
+	r.open = false
+	clear(r.failures)
+}

@@ -1,0 +1,158 @@
+// Package node runs the test steps of a package's scripts, with a reporter for each framework that it knows.
+package node
+
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mutbox/internal/npm"
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/sandbox"
+)
+
+//go:embed reporters
+var embedded embed.FS
+
+// Overlay returns the reporters.
+func Overlay() (map[string][]byte, error) {
+	files := map[string][]byte{}
+	err := fs.WalkDir(embedded, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[name], err = embedded.ReadFile(name)
+		}
+		return err
+	})
+	return files, err
+}
+
+// Uninstalled matches what Node.js, bundlers and the shell say of a missing package. A relative path is no package.
+var Uninstalled = regexp.MustCompile(`.*(Cannot find (module|package) ['"][^./]|Failed to resolve import "[^./]|: (command )?not found).*`)
+
+// typeError matches a rejection by TypeScript, which ts-jest and ts-node give in the middle of a run.
+var typeError = regexp.MustCompile(`.*error(\x1b\[\d+m)* ?(\x1b\[\d+m)* ?TS\d+.*`)
+
+// Test starts the steps in turn. They name their tests only if all are known, since another's failure could be missed.
+func Test(steps []npm.Step) func(runner.Box, command.Wish) command.Launch {
+	allKnown := !slices.ContainsFunc(steps, func(step npm.Step) bool { return frameworkOf(step) == nil })
+	return func(box runner.Box, wish command.Wish) command.Launch {
+		reporting := slices.Clone(steps)
+		if allKnown {
+			for i, step := range steps {
+				reporting[i] = frameworkOf(step).report(step, start{box.Paths(), wish})
+			}
+		}
+		return command.Launch{Argv: npm.Shell(reporting, allKnown && !wish.Stop), Env: command.ReporterEnv(box, wish), Read: read}
+	}
+}
+
+func read(result sandbox.Result) command.Account {
+	account := command.ReadEvents(result.Report)
+	testFailed := slices.ContainsFunc(account.Results, func(result runner.Result) bool { return result.Status == runner.TestFailed })
+	if !testFailed && (account.Fault != "" || len(account.Results) == 0) {
+		account.Rejection = typeError.FindString(account.Fault + "\n" + string(result.Output))
+	}
+	return account
+}
+
+// A start is what a framework's arguments depend on.
+type start struct {
+	sandbox.Paths
+	command.Wish
+}
+
+func (s start) reporter(name string) string { return path.Join(s.Tools, "reporters", name) }
+
+// A framework is a test runner whose reporter can be replaced.
+type framework struct {
+	// switches and values are the user's options that ours replace, without and with a value.
+	switches, values []string
+	args             func(step npm.Step, s start) []string
+	// first says that options must come before the files.
+	first bool
+	// rewrite, if set, takes the place of args.
+	rewrite func(npm.Step, start) npm.Step
+}
+
+var frameworks = map[string]*framework{
+	"mocha": {
+		switches: []string{"--bail", "-b", "--watch", "-w"}, values: []string{"--reporter", "-R", "--reporter-option", "--reporter-options", "-O"},
+		args: func(_ npm.Step, s start) []string { return []string{"--reporter", s.reporter("mocha.cjs")} }, first: true,
+	},
+	"jasmine": {
+		switches: []string{"--fail-fast"}, values: []string{"--reporter", "--seed"},
+		args: func(_ npm.Step, s start) []string {
+			return []string{"--reporter=" + s.reporter("jasmine.cjs"), "--seed=1"}
+		}, first: true,
+	},
+	"jest": {
+		switches: []string{"--coverage", "--collectCoverage", "--watch", "--watchAll", "--bail", "-b", "--runInBand", "-i"},
+		values:   []string{"--maxWorkers", "-w", "--reporters", "--cacheDirectory"},
+		args: func(_ npm.Step, s start) []string {
+			args := []string{"--runInBand", "--coverage=false", "--watchman=false", "--cacheDirectory=" + path.Join(s.Cache, "jest")}
+			if s.Verbose {
+				args = append(args, "--reporters=default")
+			}
+			return append(args, "--reporters="+s.reporter("jest.cjs"))
+		},
+	},
+	"vitest": {
+		switches: []string{"--coverage", "--coverage.enabled", "--watch", "-w", "--run", "--ui", "--no-file-parallelism"}, values: []string{"--reporter", "--bail"},
+		args: func(step npm.Step, s start) []string {
+			args := []string{"--run", "--coverage.enabled=false", "--reporter=" + s.reporter("vitest.mjs")}
+			if s.Verbose {
+				args = append(args, "--reporter=default")
+			}
+			// The rest is unknown to the oldest versions.
+			if step.Major("vitest") >= 2 {
+				if args = append(args, "--no-file-parallelism"); s.Stop {
+					args = append(args, "--bail=1")
+				}
+			}
+			return args
+		},
+	},
+	"karma": {switches: []string{"--no-single-run", "--auto-watch"}, values: []string{"--browsers", "--reporters"}, rewrite: withOurKarmaConfig},
+	"node": {
+		switches: []string{"--experimental-test-coverage", "--watch"},
+		values: []string{
+			"--test-reporter", "--test-reporter-destination", "--test-coverage-lines", "--test-coverage-branches", "--test-coverage-functions",
+		},
+		args: func(_ npm.Step, s start) []string { return []string{"--test-reporter=" + s.reporter("nodetest.mjs")} }, first: true,
+	},
+}
+
+// nameOf returns the name of a step's framework, or "".
+func nameOf(step npm.Step) string {
+	if len(step.Words) == 0 {
+		return ""
+	}
+	switch name := strings.TrimSuffix(strings.TrimPrefix(path.Base(step.Words[0].Value), "_"), ".js"); name {
+	case "node", "tsx":
+		if step.Has("--test") {
+			return "node"
+		}
+		return ""
+	default:
+		return name
+	}
+}
+
+func frameworkOf(step npm.Step) *framework { return frameworks[nameOf(step)] }
+
+func (f *framework) report(step npm.Step, s start) npm.Step {
+	step = step.Without(f.switches, f.values)
+	if f.rewrite != nil {
+		return f.rewrite(step, s)
+	}
+	at := len(step.Words)
+	if f.first {
+		at = 1
+	}
+	step.Words = slices.Concat(step.Words[:at], npm.Quoted(f.args(step, s)...), step.Words[at:])
+	return step
+}

@@ -1,0 +1,22 @@
+"use strict";
+
+const { begin, emit } = require("./channel.cjs");
+
+/** @typedef {{type: string, file?: string, fullTitle(): string}} Runnable */
+
+/** @param {Runnable} test */
+const about = (test) => ({ file: test.file, name: test.fullTitle() });
+
+module.exports = class MochaReporter {
+  /** @param {import("node:events").EventEmitter} runner */
+  constructor(runner) {
+    begin("mocha");
+    runner.on("test", (test) => emit("start", about(test)));
+    runner.on("pass", (test) => emit("passed", about(test)));
+    runner.on("pending", (test) => emit("skipped", about(test)));
+    runner.on("fail", (test, error) => {
+      console.error(`failed: ${test.fullTitle()}\n${error?.stack ?? error}\n`);
+      emit(test.type === "test" ? "failed" : "fault", { ...about(test), message: error?.message ?? error });
+    });
+  }
+};

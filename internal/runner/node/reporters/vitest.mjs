@@ -1,0 +1,51 @@
+import channel from "./channel.cjs";
+
+/** @typedef {{message?: string}} Failure */
+/** @typedef {{type?: string, name: string, filepath?: string, tasks?: Task[], result?: {state: string, errors?: Failure[]}}} Task */
+
+/**
+ * @param {Task} task
+ * @param {string | undefined} file
+ * @param {string[]} titles
+ */
+function report(task, file, titles) {
+  const { state, errors = [] } = task.result ?? {};
+  if (!task.tasks) {
+    const status = state === "pass" ? "passed" : state === "fail" ? "failed" : "skipped";
+    channel.emit(status, { file, name: titles.join(" > "), message: status === "failed" ? errors[0]?.message : "" });
+    return;
+  }
+  for (const inner of task.tasks) report(inner, file, [...titles, inner.name]);
+  if (errors.length > 0) channel.emit("fault", { file, message: errors[0].message });
+}
+
+export default class VitestReporter {
+  #reported = false;
+
+  onInit() {
+    channel.begin("vitest");
+  }
+
+  /**
+   * Vitest 3 calls both this and onFinished.
+   * @param {{task: Task}[]} modules
+   * @param {Failure[]} unhandled
+   */
+  onTestRunEnd(modules, unhandled) {
+    this.onFinished(
+      modules.map((module) => module.task),
+      unhandled,
+    );
+  }
+
+  /**
+   * @param {Task[]} files
+   * @param {Failure[]} unhandled
+   */
+  onFinished(files = [], unhandled = []) {
+    if (this.#reported) return;
+    this.#reported = true;
+    for (const file of files) report(file, file.filepath, []);
+    for (const error of unhandled) channel.emit("fault", { message: error.message });
+  }
+}

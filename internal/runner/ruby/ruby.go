@@ -1,0 +1,37 @@
+// Package ruby reports on RSpec and Minitest, under whatever command starts them.
+package ruby
+
+import (
+	_ "embed"
+	"path"
+	"regexp"
+	"strings"
+
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/sandbox"
+)
+
+//go:embed reporter.rb
+var reporter []byte
+
+// Overlay holds the reporter.
+var Overlay = map[string][]byte{"ruby/mutbox_reporter.rb": reporter}
+
+// Uninstalled matches what Bundler, RubyGems and the shell say of a missing gem.
+var Uninstalled = regexp.MustCompile(`.*(Could not find .* in (locally installed gems|any of the|the gems|rubygems)|` +
+	`Gem::MissingSpec|cannot load such file|(rspec|rake|bundle): (command )?not found).*`)
+
+// Test starts a command with the reporter in every Ruby process. Another framework leaves it a plain command.
+func Test(argv []string, env func(runner.Box) runner.Env) func(runner.Box, command.Wish) command.Launch {
+	return func(box runner.Box, wish command.Wish) command.Launch {
+		paths, usual := box.Paths(), env(box)
+		// RUBYOPT cannot quote a path.
+		library := usual.Prepend("RUBYLIB", paths.Root, path.Join(paths.Tools, "ruby")).Get("RUBYLIB")
+		options := strings.TrimSpace("-rmutbox_reporter " + usual.Get("RUBYOPT"))
+		return command.Launch{
+			Argv: argv, Env: append(command.ReporterEnv(box, wish), "RUBYLIB="+library, "RUBYOPT="+options),
+			Read: func(result sandbox.Result) command.Account { return command.ReadEvents(result.Report) },
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package stack
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"mutbox/internal/fault"
+	"mutbox/internal/npm"
+	"mutbox/internal/project"
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/internal/runner/node"
+	"mutbox/internal/toolchain"
+)
+
+// around returns the packages from dir upwards.
+func (d *detector) around(dir string) (packages []*npm.Package, err error) {
+	for ; ; dir = path.Dir(dir) {
+		p, err := d.packages.Package(dir)
+		if err != nil {
+			return nil, err
+		}
+		if p != nil {
+			packages = append(packages, p)
+		}
+		if dir == "." {
+			return packages, nil
+		}
+	}
+}
+
+// workspaceOf returns the top and the members of the workspace that the first of these packages belongs to, if any.
+func workspaceOf(packages []*npm.Package) (top *npm.Package, members []*npm.Package, err error) {
+	for _, top := range packages {
+		members, err := top.Members()
+		if err != nil || len(members) > 0 && (top == packages[0] || slices.Contains(members, packages[0])) {
+			return top, members, err
+		}
+	}
+	return nil, nil, nil
+}
+
+// nodeSuiteOf takes a whole workspace for one suite, since one member's tests may catch another's mutants.
+func nodeSuiteOf(d *detector, file string) (string, error) {
+	packages, err := d.around(path.Dir(file))
+	if err != nil || len(packages) == 0 {
+		return ".", err
+	}
+	top, members, err := workspaceOf(packages)
+	if err != nil {
+		return "", err
+	}
+	if top != nil && within(top.Dir, cmp.Or(d.cfg.Cwd, ".")) && (top.HasTests() || slices.ContainsFunc(members, (*npm.Package).HasTests)) {
+		return top.Dir, nil
+	}
+	if at := slices.IndexFunc(packages, (*npm.Package).HasTests); at >= 0 {
+		return packages[at].Dir, nil
+	}
+	return packages[0].Dir, nil
+}
+
+var importsNodeTest = regexp.MustCompile(`["']node:test["']`)
+
+func (d *detector) nodePlan(p *npm.Package) (*npm.Plan, error) {
+	var given []string
+	if len(d.cfg.Command) > 0 {
+		given = d.cfg.Command
+	}
+	plan, err := p.Plan(given)
+	if err != nil || len(plan.Tests) > 0 {
+		return plan, err
+	}
+	if given == nil && slices.ContainsFunc(d.tree.Files, func(name string) bool {
+		return within(name, p.Dir) && strings.Contains(name, "test") && strings.HasSuffix(name, "js") && importsNodeTest.MatchString(d.text(".", name))
+	}) {
+		return p.Plan([]string{"node", "--test"})
+	}
+	if given == nil && len(d.cfg.Files) > 0 {
+		return p.Plan([]string{"karma"})
+	}
+	if len(plan.Build)+len(plan.Checks) > 0 {
+		return nil, noTests(fmt.Sprintf("the test command runs only %q and the like", slices.Concat(plan.Build, plan.Checks)[0]))
+	}
+	return nil, noTests(path.Join(p.Dir, "package.json") + " names no test script")
+}
+
+// siblingBuilds returns the builds of the members that others import in built form, unless the tests build them anyway.
+func siblingBuilds(packages []*npm.Package, plan *npm.Plan) (steps []npm.Step, dirs []string, err error) {
+	top, members, err := workspaceOf(packages)
+	if err != nil || top == nil || slices.ContainsFunc(plan.Build, func(step npm.Step) bool { return step.Package == top }) {
+		return nil, nil, err
+	}
+	needed := top.Needs()
+	for _, member := range members {
+		needed = append(needed, member.Needs()...)
+	}
+	for _, member := range members {
+		name, _ := member.Name.(string)
+		if !slices.Contains(needed, name) || !member.LoadsBuilt() || slices.ContainsFunc(plan.Build, func(step npm.Step) bool { return step.Package == member }) {
+			continue
+		}
+		build, err := member.BuildPlan()
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(build) > 0 {
+			steps, dirs = append(steps, build...), append(dirs, member.Dir)
+		}
+	}
+	return steps, dirs, nil
+}
+
+func (d *detector) installCommand(dir string) string {
+	switch {
+	case d.nearest(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml") != "":
+		return "pnpm install"
+	case d.nearest(dir, "yarn.lock") != "":
+		return "yarn install"
+	}
+	return "npm install"
+}
+
+func detectNode(d *detector, dir string, _ []project.Target) (*Stack, error) {
+	packages, err := d.around(dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(packages) == 0 || packages[0].Dir != dir {
+		packages = slices.Insert(packages, 0, d.packages.Bare(dir))
+	}
+	plan, err := d.nodePlan(packages[0])
+	if err != nil {
+		return nil, err
+	}
+	if d.nearest(dir, ".pnp.cjs") != "" && len(d.cfg.Command) == 0 {
+		return nil, fault.Refuse("the project uses Yarn's Plug'n'Play, whose packages the sandbox cannot reach").
+			WithHint("install them with YARN_NODE_LINKER=node-modules, or use --image with the test command after --")
+	}
+	found, err := toolchain.Node(d.ctx, d.cfg, d.tree, dir)
+	if err != nil {
+		return nil, err
+	}
+	overlay, err := node.Overlay()
+	if err == nil && slices.ContainsFunc(plan.Tests, node.UsesBrowser) {
+		scripts := slices.DeleteFunc(d.tree.InOrder(d.cfg.Files), func(name string) bool { return path.Ext(name) != ".js" })
+		for i, name := range scripts {
+			scripts[i] = path.Join(strings.Repeat("../", len(strings.Split(path.Join("top", dir), "/"))-1), name)
+		}
+		overlay[node.BrowserFiles], err = json.Marshal(scripts)
+		err = cmp.Or(err, found.AddBrowser(d.cfg))
+	}
+	if err != nil {
+		return nil, err
+	}
+	stack := newStack(found, "node", "--version")
+	stack.Overlay = overlay
+	for _, check := range plan.Checks {
+		stack.Notices = append(stack.Notices, fmt.Sprintf("the test script's %.80q is left out, since it is no test", check))
+	}
+	if d.cfg.Build != "" {
+		plan.Build = append([]npm.Step{{Package: packages[0], Code: d.cfg.Build}}, plan.Build...)
+	} else if steps, dirs, err := siblingBuilds(packages, plan); err != nil {
+		return nil, err
+	} else if len(steps) > 0 {
+		plan.Build = append(steps, plan.Build...)
+		stack.Notices = append(stack.Notices, shellquote.Join(dirs...)+": imported in built form, so the build script runs for each mutant; --build names another step")
+	}
+	install := d.installCommand(dir)
+	if slices.ContainsFunc(plan.Tests, node.UsesBrowser) && packages[0].KarmaConfig() == "" && !packages[0].HasTests() {
+		install = "npm install karma karma-jasmine"
+	}
+	stack.Runner = func(passed []string) runner.Runner {
+		return &command.Runner{
+			Env: stack.environment(passed), Build: npm.Shell(plan.Build, false), Test: node.Test(plan.Tests),
+			Uninstalled: node.Uninstalled, Install: install,
+		}
+	}
+	return stack, nil
+}

@@ -1,0 +1,105 @@
+package stack
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"mutbox/internal/project"
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/internal/runner/ruby"
+	"mutbox/internal/toolchain"
+	"mutbox/mutators"
+)
+
+func rubySuiteOf(d *detector, file string) (string, error) {
+	dir := "."
+	for _, p := range d.tree.Packages[mutators.Ruby] {
+		if within(file, p.Dir) && within(p.Dir, dir) && len(d.below(p.Dir, "spec"))+len(d.below(p.Dir, "test")) > 0 {
+			dir = p.Dir
+		}
+	}
+	return dir, nil
+}
+
+// below returns the files in a folder of dir, as the tree has them.
+func (d *detector) below(dir, folder string) []string {
+	folder = path.Join(dir, folder)
+	first, _ := slices.BinarySearch(d.tree.Files, folder+"/")
+	end, _ := slices.BinarySearch(d.tree.Files, folder+"0")
+	return d.tree.Files[first:end]
+}
+
+var rubyTestFile = regexp.MustCompile(`(_spec|_test|/test_[^/]*)\.rb$`)
+
+// rubyTests returns the test files in a folder of dir, relative to dir.
+func (d *detector) rubyTests(dir, folder string) (names []string) {
+	for _, name := range d.below(dir, folder) {
+		if rubyTestFile.MatchString(name) {
+			names = append(names, "./"+strings.TrimPrefix(name, dir+"/"))
+		}
+	}
+	return names
+}
+
+// rubyCommands returns what tests the code in dir.
+func (d *detector) rubyCommands(dir string) (commands [][]string) {
+	specs, tests := d.rubyTests(dir, "spec"), d.rubyTests(dir, "test")
+	if len(specs) > 0 {
+		first := d.text(dir, "spec/spec_helper.rb") + d.text(dir, specs[0])
+		if d.tree.Has(path.Join(dir, ".rspec")) || !strings.Contains(first, "minitest") {
+			commands = append(commands, []string{"rspec"})
+		} else {
+			tests = append(tests, specs...)
+		}
+	}
+	switch {
+	case len(tests) == 0:
+	case d.tree.Has(path.Join(dir, "bin/rails")) && d.tree.Has(path.Join(dir, "config/application.rb")):
+		commands = append(commands, []string{"ruby", "bin/rails", "test"})
+	case defaultTestTask.MatchString(d.text(dir, "Rakefile")):
+		commands = append(commands, []string{"rake", "test"})
+	default:
+		commands = append(commands, slices.Concat([]string{"ruby", "-Ilib", "-Itest", "-Ispec", "-e", "require ARGV.shift until ARGV.empty?"}, tests))
+	}
+	// Without a lock file, nothing was installed through Bundler.
+	if d.nearest(dir, "Gemfile.lock", "gems.locked") != "" {
+		for i, argv := range commands {
+			commands[i] = append([]string{"bundle", "exec"}, argv...)
+		}
+	}
+	return commands
+}
+
+var defaultTestTask = regexp.MustCompile(`TestTask\.(new|create)(\s*(do\b|\{|\n)|[( ]\s*[:"']test\b)`)
+
+func detectRuby(d *detector, dir string, _ []project.Target) (*Stack, error) {
+	argv := d.cfg.Command
+	if len(argv) == 0 {
+		switch commands := d.rubyCommands(dir); len(commands) {
+		case 0:
+			return nil, noTests("neither spec/ nor test/ holds a test file")
+		case 1:
+			argv = commands[0]
+		default:
+			argv = []string{"sh", "-c", shellquote.Join(commands[0]...) + "; status=$?; " + shellquote.Join(commands[1]...) + " && exit $status"}
+		}
+	}
+	found, err := toolchain.Ruby(d.ctx, d.cfg, d.tree, dir)
+	if err != nil {
+		return nil, err
+	}
+	stack := newStack(found, "ruby", "--version")
+	stack.Overlay = ruby.Overlay
+	stack.Runner = func(passed []string) runner.Runner {
+		env := stack.environment(passed)
+		return &command.Runner{
+			Env: env, Dir: dir, Build: d.build(nil), Test: ruby.Test(argv, env), Uninstalled: ruby.Uninstalled, Install: "bundle install",
+		}
+	}
+	return stack, nil
+}

@@ -1,0 +1,70 @@
+package stack
+
+import (
+	"path"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"mutbox/internal/project"
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/cargo"
+	"mutbox/internal/runner/command"
+	"mutbox/internal/toolchain"
+)
+
+type cargoWorkspace struct{ Exclude []string }
+
+// cargoWorkspace returns the workspace whose top is dir, or nil.
+func (d *detector) cargoWorkspace(dir string) *cargoWorkspace {
+	var manifest struct{ Workspace *cargoWorkspace }
+	_ = toml.Unmarshal([]byte(d.text(dir, "Cargo.toml")), &manifest) // cargo will say what is wrong
+	return manifest.Workspace
+}
+
+func rustSuiteOf(d *detector, file string) (string, error) {
+	crate := d.nearest(path.Dir(file), "Cargo.toml")
+	for top := crate; top != "" && d.cfg.Cwd == ""; top = path.Dir(top) {
+		if workspace := d.cargoWorkspace(top); workspace != nil {
+			if !slices.ContainsFunc(workspace.Exclude, func(excluded string) bool { return within(crate, path.Join(top, excluded)) }) {
+				return top, nil
+			}
+			break
+		}
+		if top == "." {
+			break
+		}
+	}
+	return d.narrowed(crate), nil
+}
+
+func detectRust(d *detector, dir string, _ []project.Target) (*Stack, error) {
+	call, known := cargo.Recognise(d.cfg.Command)
+	if !known && d.cargoWorkspace(dir) != nil {
+		call.Args = []string{"--workspace"}
+	}
+	inCrate := d.nearest(dir, "Cargo.toml") != ""
+	if len(d.cfg.Command) == 0 && !inCrate {
+		return nil, noTests("it has no Cargo.toml")
+	}
+	found, err := toolchain.Rust(d.ctx, d.cfg, dir)
+	if err != nil {
+		return nil, err
+	}
+	stack := newStack(found, "cargo", "--version")
+	stack.ExactTimes = true
+	stack.Runner = func(passed []string) runner.Runner {
+		plain := &command.Runner{
+			Env: stack.environment(passed), Dir: dir, Test: call.Test(found.Name), Uninstalled: cargo.Uninstalled, Install: "cargo fetch",
+		}
+		if inCrate {
+			plain.Prepare = call.Build()
+		}
+		plain.Build = d.build(plain.Prepare)
+		if len(d.cfg.Command) > 0 && !known {
+			plain.Test = command.Plain(d.cfg.Command)
+		}
+		return plain
+	}
+	return stack, nil
+}

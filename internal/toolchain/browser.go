@@ -1,0 +1,41 @@
+package toolchain
+
+import (
+	"os"
+	"path/filepath"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/runner"
+)
+
+// AddBrowser adds Chromium or Chrome, as CHROME_BIN. An image has its own.
+func (t *Toolchain) AddBrowser(cfg *config.Config) error {
+	if cfg.Image != "" {
+		return nil
+	}
+	browser := findBrowser(cfg)
+	if browser == "" {
+		return fault.Refuse("the tests run in a browser, and neither Chromium nor Chrome is on PATH").
+			WithHint("install one, or name it with CHROME_BIN; one from a snap cannot run in a container")
+	}
+	t.mount(filepath.Dir(browser))
+	usual := t.Env
+	t.Env = func(box runner.Box, env runner.Env) runner.Env { return usual(box, env).WithDefault("CHROME_BIN", browser) }
+	return nil
+}
+
+func findBrowser(cfg *config.Config) string {
+	// The distributions' own commands are scripts that read settings from /etc.
+	candidates := []string{os.Getenv("CHROME_BIN"), "/usr/lib/chromium/chromium", "/usr/lib64/chromium-browser/chromium-browser"}
+	for _, name := range []string{"google-chrome", "chromium", "chromium-browser"} {
+		candidates = append(candidates, lookUp(cfg, name))
+	}
+	candidates = append(candidates, "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
+	for _, name := range candidates {
+		if resolved, err := filepath.EvalSymlinks(name); err == nil && filepath.IsAbs(name) && filepath.Base(resolved) != "snap" {
+			return resolved
+		}
+	}
+	return ""
+}

@@ -1,0 +1,133 @@
+package toolchain
+
+import (
+	"context"
+	"go/parser"
+	"go/token"
+	"go/version"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/project"
+	"mutbox/internal/runner"
+)
+
+// StandardCache is the variable that names the compiled standard library, from which a box starts its own cache.
+const StandardCache = "MUTBOX_GO_STD"
+
+// goSettings are passed on, as they choose what is built.
+var goSettings = []string{"GOFLAGS", "CGO_ENABLED", "GOEXPERIMENT", "GOAMD64", "GOARM64"}
+
+// Go finds the toolchain for the module or workspace in dir.
+func Go(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string) (*Toolchain, error) {
+	offline := []string{"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local"}
+	t := &Toolchain{Name: "go"}
+	var bins []string
+	if cfg.Image == "" {
+		program := lookUp(cfg, "go")
+		if program == "" {
+			return nil, missing("go", "Go")
+		}
+		found, err := ask(ctx, cfg, offline, append([]string{program, "env", "GOROOT", "GOMODCACHE", "GOVERSION"}, goSettings...)...)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) != 3+len(goSettings) {
+			return nil, fault.Refuse("%s env does not answer as Go does", program)
+		}
+		root, modules, release := found[0], found[1], found[2]
+		module, _ := modfile.ParseLax("go.mod", []byte(setting(cfg, dir, "go.mod")), nil) // go itself will say what is wrong
+		if module != nil && module.Go != nil && version.Compare("go"+module.Go.Version, release) > 0 {
+			if root, release = fetchedGo(modules, "go"+module.Go.Version); root == "" {
+				return nil, fault.Refuse("go.mod needs Go %s, and %s is %s", module.Go.Version, program, found[2]).
+					WithHint("run go version in the project once, which fetches it")
+			}
+		}
+		t.Name, bins = "go "+strings.TrimPrefix(release, "go"), []string{filepath.Join(root, "bin")}
+		t.mountInstallation(filepath.Join(root, "bin", "go"))
+		t.mount(root)
+		if module == nil || len(module.Require) > 0 || setting(cfg, dir, "go.work") != "" {
+			t.mount(modules)
+		}
+		offline = append(offline, "GOMODCACHE="+modules, "GOROOT="+root)
+		for i, name := range goSettings {
+			offline = append(offline, name+"="+found[3+i])
+		}
+		if cache := compileStandard(ctx, cfg, tree, root, release, offline); cache != "" {
+			t.mount(cache)
+			offline = append(offline, StandardCache+"="+cache)
+		}
+	}
+	usual := defaults(bins, offline...)
+	t.Env = func(box runner.Box, env runner.Env) runner.Env {
+		env = usual(box, env)
+		// In HOME, what a mutant adds to the cache goes with it.
+		return env.With("GOCACHE", path.Join(box.Paths().Home, "go-build")).With("GOFLAGS", strings.TrimSpace(env.Get("GOFLAGS")+" -buildvcs=false"))
+	}
+	return t, nil
+}
+
+// fetchedGo returns the oldest toolchain in the module cache that is new enough.
+func fetchedGo(modules, least string) (root, release string) {
+	entries, _ := os.ReadDir(filepath.Join(modules, "golang.org"))
+	for _, entry := range entries {
+		name, ok := strings.CutPrefix(entry.Name(), "toolchain@v0.0.1-")
+		name, fits := strings.CutSuffix(name, "."+runtime.GOOS+"-"+runtime.GOARCH)
+		if ok && fits && version.Compare(name, least) >= 0 && (root == "" || version.Compare(name, release) < 0) {
+			root, release = filepath.Join(modules, "golang.org", entry.Name()), name
+		}
+	}
+	return root, release
+}
+
+// compileStandard keeps a build cache of the standard packages that the project imports, which would otherwise take
+// each box half a minute. No code of a project gets into it, and no box can write to it. It returns "" if that fails.
+func compileStandard(ctx context.Context, cfg *config.Config, tree *project.Tree, root, release string, env []string) string {
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	cache := filepath.Join(folder, "mutbox", "go", strings.Fields(release)[0])
+	argv := []string{filepath.Join(root, "bin", "go"), "list", "-e", "-export", "-f={{/* nothing */}}"}
+	for _, flag := range []string{"-race", "-trimpath"} {
+		if slices.Contains(cfg.Command, flag) {
+			argv = append(argv, flag)
+		}
+	}
+	env = append(slices.Clone(env), "GOCACHE="+cache, "GO111MODULE=off", "GOWORK=off")
+	if _, err := ask(ctx, cfg, env, append(argv, standardImports(tree, root)...)...); err != nil {
+		return ""
+	}
+	return cache
+}
+
+func standardImports(tree *project.Tree, root string) []string {
+	imported := map[string]bool{"testing": true, "testing/internal/testdeps": true}
+	for _, name := range tree.Files {
+		if path.Ext(name) != ".go" {
+			continue
+		}
+		text, _ := project.ReadText(tree.Root, name)
+		file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
+		if err != nil {
+			continue
+		}
+		for _, spec := range file.Imports {
+			pkg, _ := strconv.Unquote(spec.Path.Value)
+			if !imported[pkg] && filepath.IsLocal(pkg) && !strings.Contains(pkg, ".") && !within(pkg, "cmd") && exists(filepath.Join(root, "src", pkg)) {
+				imported[pkg] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(imported))
+}

@@ -1,0 +1,148 @@
+package toolchain
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/project"
+	"mutbox/internal/runner"
+)
+
+// MaxPackageMounts bounds the mounts of one container. A node_modules that would pass it is mounted whole.
+const MaxPackageMounts = 2000
+
+// Node finds Node.js and the installed packages for the package in dir.
+func Node(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string) (*Toolchain, error) {
+	t := &Toolchain{Name: "node"}
+	pairs := []string{"NO_UPDATE_NOTIFIER=1", "npm_config_update_notifier=false", "npm_config_offline=true", "COREPACK_ENABLE_NETWORK=0"}
+	bins := []string{"node_modules/.bin"}
+	for above := filepath.Dir(cfg.Root); ; above = filepath.Dir(above) {
+		// Node.js looks in these too, and an image has no better place for its packages.
+		bins = append(bins, filepath.Join(above, "node_modules", ".bin"))
+		if info, err := os.Lstat(filepath.Join(above, "node_modules")); err == nil && info.IsDir() {
+			t.mount(filepath.Join(above, "node_modules"))
+		}
+		if above == "/" {
+			break
+		}
+	}
+	if cfg.Image == "" {
+		node, err := t.findNode(ctx, cfg, dir)
+		if err != nil {
+			return nil, err
+		}
+		bins = slices.Concat(bins, []string{filepath.Dir(node)}, t.mountManagers(cfg))
+		for _, installed := range tree.Dependencies {
+			if path.Base(installed) == "node_modules" {
+				t.addPackages(cfg.Root, installed)
+			}
+		}
+		if corepack := folderOf("COREPACK_HOME", ".cache/node/corepack"); exists(corepack) {
+			t.mount(corepack)
+			pairs = append(pairs, "COREPACK_HOME="+corepack)
+		}
+	}
+	usual := defaults(bins, pairs...)
+	t.Env = func(box runner.Box, env runner.Env) runner.Env {
+		return usual(box, env).WithDefault("NODE_COMPILE_CACHE", path.Join(box.Paths().Cache, "node"))
+	}
+	return t, nil
+}
+
+func (t *Toolchain) findNode(ctx context.Context, cfg *config.Config, dir string) (string, error) {
+	program := pinnedNode(setting(cfg, dir, ".nvmrc", ".node-version"))
+	if program == "" {
+		if program = lookUp(cfg, "node"); program == "" {
+			return "", missing("node", "JavaScript or TypeScript")
+		}
+	}
+	// What PATH has may be a version manager's shim.
+	said, err := ask(ctx, cfg, []string{"NODE_OPTIONS="}, program, "-p", "process.execPath")
+	if err != nil {
+		return "", err
+	}
+	release, err := ask(ctx, cfg, []string{"NODE_OPTIONS="}, said[0], "--version")
+	if err != nil || !semver.IsValid(release[0]) {
+		return "", fault.Refuse("%s does not answer as Node.js does", program)
+	}
+	t.Name += " " + strings.TrimPrefix(release[0], "v")
+	t.mountInstallation(said[0])
+	return said[0], nil
+}
+
+// pinnedNode returns the newest of nvm's versions that fits a request such as 20 or v20.11, or "".
+func pinnedNode(request string) string {
+	versions := filepath.Join(folderOf("NVM_DIR", ".nvm"), "versions", "node")
+	entries, _ := os.ReadDir(versions)
+	newest := ""
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name+".", "v"+strings.TrimPrefix(request, "v")+".") && semver.Compare(name, newest) > 0 {
+			newest = name
+		}
+	}
+	if newest == "" {
+		return ""
+	}
+	return filepath.Join(versions, newest, "bin", "node")
+}
+
+// mountManagers adds the package managers that scripts may call, and returns their folders.
+func (t *Toolchain) mountManagers(cfg *config.Config) (bins []string) {
+	for _, name := range []string{"pnpm", "yarn"} {
+		program := lookUp(cfg, name)
+		resolved, err := filepath.EvalSymlinks(program)
+		if program == "" || err != nil {
+			continue
+		}
+		if packages, rest, ok := strings.Cut(resolved, "/node_modules/"); ok {
+			own, _, _ := strings.Cut(rest, "/")
+			t.mount(filepath.Join(packages, "node_modules", own))
+		}
+		t.mount(program)
+		bins = append(bins, filepath.Dir(program))
+	}
+	return bins
+}
+
+// toolCaches are what tools have written into node_modules. Each box starts without them.
+var toolCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".temp"}
+
+// addPackages makes a node_modules part of the copy, with each package mounted in it. So what a tool writes there is
+// put back, and a workspace's links lead to the copy's packages.
+func (t *Toolchain) addPackages(root, dir string) {
+	mounts, files := packagesIn(root, dir)
+	if len(t.Mounts)+len(mounts) > MaxPackageMounts {
+		t.Notices = append(t.Notices, dir+" has too many packages to mount one by one, so tools cannot write into it")
+		mounts, files = []string{filepath.Join(root, dir)}, nil
+	}
+	t.Mounts, t.Files = append(t.Mounts, mounts...), append(t.Files, files...)
+}
+
+func packagesIn(root, dir string) (mounts, files []string) {
+	entries, _ := os.ReadDir(filepath.Join(root, dir)) // what cannot be read is missed by the tests, who say so
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		switch {
+		case slices.Contains(toolCaches, entry.Name()):
+		case !entry.IsDir():
+			files = append(files, name)
+		case entry.Name() == ".bin" || strings.HasPrefix(entry.Name(), "@"):
+			innerMounts, innerFiles := packagesIn(root, name)
+			if len(innerFiles) == 0 {
+				innerMounts = []string{filepath.Join(root, name)}
+			}
+			mounts, files = append(mounts, innerMounts...), append(files, innerFiles...)
+		default:
+			mounts = append(mounts, filepath.Join(root, name))
+		}
+	}
+	return mounts, files
+}

@@ -1,0 +1,63 @@
+package toolchain
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/project"
+)
+
+const rubyQuestion = "puts RUBY_VERSION, RbConfig.ruby, Gem.dir, Gem.path"
+
+var rubyVersion = regexp.MustCompile(`^(?:ruby-)?(\d+(?:\.\d+)*)$`)
+
+// Ruby finds the interpreter and the gems for the project in dir.
+func Ruby(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string) (*Toolchain, error) {
+	// Each worker is a process already.
+	pairs := []string{"PARALLEL_WORKERS=1", "DISABLE_SPRING=1", "DISABLE_BOOTSNAP=1"}
+	t := &Toolchain{Name: "ruby", Env: defaults(nil, pairs...)}
+	if cfg.Image != "" {
+		return t, nil
+	}
+	program := lookUp(cfg, "ruby")
+	if program == "" {
+		return nil, missing("ruby", "Ruby")
+	}
+	// With these, Ruby would load files of the project's choosing.
+	env := []string{"RUBYOPT=", "RUBYLIB=", "RUBYGEMS_GEMDEPS="}
+	if match := rubyVersion.FindStringSubmatch(setting(cfg, dir, ".ruby-version")); match != nil {
+		env = append(env, "RBENV_VERSION="+match[1], "ASDF_RUBY_VERSION="+match[1], "MISE_RUBY_VERSION="+match[1])
+	}
+	said, err := ask(ctx, cfg, env, program, "-e", rubyQuestion)
+	if err != nil {
+		return nil, err
+	}
+	if len(said) < 4 {
+		return nil, fault.Refuse("%s does not answer as Ruby does", program)
+	}
+	interpreter, gemHome, gemPath := said[1], said[2], said[3:]
+	t.Name += " " + said[0]
+	t.mountInstallation(interpreter)
+	t.mount(gemPath...)
+	var bins []string
+	for _, gems := range gemPath {
+		bins = append(bins, filepath.Join(gems, "bin"))
+	}
+	for _, installed := range tree.Dependencies {
+		if filepath.Base(installed) == "bundle" {
+			t.Mounts = append(t.Mounts, filepath.Join(cfg.Root, installed))
+		}
+	}
+	pairs = append(pairs, "GEM_HOME="+gemHome, "GEM_PATH="+strings.Join(gemPath, ":"))
+	if bundle := os.Getenv("BUNDLE_PATH"); bundle != "" {
+		t.mount(bundle)
+		pairs = append(pairs, "BUNDLE_PATH="+bundle)
+	}
+	t.Env = defaults(append(bins, filepath.Dir(interpreter)), pairs...)
+	return t, nil
+}

@@ -1,0 +1,102 @@
+package toolchain
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/runner"
+)
+
+// secretSetting matches what may be a credential in Cargo's config.
+var secretSetting = regexp.MustCompile(`(?i)token|password|secret|://[^/\s]*@|\benv\s*[].=]`)
+
+// Rust finds the toolchain for the crate or workspace in dir.
+func Rust(ctx context.Context, cfg *config.Config, dir string) (*Toolchain, error) {
+	t := &Toolchain{Name: "rust"}
+	// No test reads debug information, and the linker spends most of its time on it.
+	pairs := []string{"CARGO_NET_OFFLINE=true", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", "CARGO_BUILD_JOBS=4", "CARGO_TERM_COLOR=never"}
+	var bins []string
+	if cfg.Image == "" {
+		cargo, err := findCargo(cfg, dir)
+		if err != nil {
+			return nil, err
+		}
+		said, err := ask(ctx, cfg, nil, cargo, "--version")
+		if err != nil {
+			return nil, err
+		}
+		if words := strings.Fields(said[0]); len(words) > 1 {
+			t.Name += " " + words[1]
+		}
+		cargoHome := folderOf("CARGO_HOME", ".cargo")
+		t.mountInstallation(cargo)
+		t.mount(filepath.Join(cargoHome, "registry"), filepath.Join(cargoHome, "git"))
+		t.mountCargoConfig(cargoHome)
+		bins = []string{filepath.Dir(cargo)}
+		if exists(filepath.Join(cargoHome, "registry")) || exists(filepath.Join(cargoHome, "git")) {
+			pairs = append(pairs, "CARGO_HOME="+cargoHome)
+		}
+	}
+	usual := defaults(bins, pairs...)
+	t.Env = func(box runner.Box, env runner.Env) runner.Env {
+		return usual(box, env).With("CARGO_TARGET_DIR", path.Join(box.Paths().Cache, "target"))
+	}
+	return t, nil
+}
+
+// mountCargoConfig shows the user's config, which may name a mirror that the registry's folders are called after.
+func (t *Toolchain) mountCargoConfig(cargoHome string) {
+	for _, name := range []string{"config.toml", "config"} {
+		name = filepath.Join(cargoHome, name)
+		if text, err := os.ReadFile(name); err == nil && secretSetting.Match(text) {
+			t.Notices = append(t.Notices, name+" may hold credentials, so the sandbox does not get it; --mount adds it")
+		} else {
+			t.mount(name)
+		}
+	}
+}
+
+// findCargo chooses as rustup would, but never installs a toolchain or takes one from the project.
+func findCargo(cfg *config.Config, dir string) (string, error) {
+	cargo := lookUp(cfg, "cargo")
+	if cargo == "" {
+		return "", missing("cargo", "Rust")
+	}
+	rustupHome := folderOf("RUSTUP_HOME", ".rustup")
+	proxy, _ := os.Stat(cargo)
+	if rustup, err := os.Stat(filepath.Join(filepath.Dir(cargo), "rustup")); err != nil || !os.SameFile(proxy, rustup) {
+		return filepath.EvalSymlinks(cargo)
+	}
+	var settings struct {
+		Default   string `toml:"default_toolchain"`
+		Overrides map[string]string
+	}
+	text, _ := os.ReadFile(filepath.Join(rustupHome, "settings.toml"))
+	_ = toml.Unmarshal(text, &settings) // without them no toolchain is chosen, which is said below
+	channel := cmp.Or(os.Getenv("RUSTUP_TOOLCHAIN"), settings.Overrides[filepath.Join(cfg.Root, dir)], pinnedChannel(cfg, dir), settings.Default)
+	installed, _ := os.ReadDir(filepath.Join(rustupHome, "toolchains"))
+	hostSuffix := regexp.MustCompile(`^` + regexp.QuoteMeta(channel) + `(-[a-z].*)?$`)
+	if at := slices.IndexFunc(installed, func(entry os.DirEntry) bool { return hostSuffix.MatchString(entry.Name()) }); at >= 0 {
+		return filepath.EvalSymlinks(filepath.Join(rustupHome, "toolchains", installed[at].Name(), "bin", "cargo"))
+	}
+	return "", fault.Refuse("the Rust toolchain %.80q is not installed", channel).WithHint("add it with rustup toolchain install")
+}
+
+func pinnedChannel(cfg *config.Config, dir string) string {
+	text := setting(cfg, dir, "rust-toolchain", "rust-toolchain.toml")
+	var file struct{ Toolchain struct{ Channel string } }
+	if toml.Unmarshal([]byte(text), &file) != nil {
+		return text
+	}
+	return file.Toolchain.Channel
+}

@@ -1,0 +1,148 @@
+// Package toolchain finds the host's Go, Node.js, Ruby and Rust, and what a sandbox needs in order to run them.
+//
+// It runs only the user's own programs, and never in the project's folder, whose files could steer them.
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/project"
+	"mutbox/internal/runner"
+)
+
+// A Toolchain says how to run one language's programs in a sandbox.
+type Toolchain struct {
+	// Name is the language's runtime, with its version if that is known.
+	Name string
+	// Mounts are the host's folders and files, each shown at its own path. Files are more paths for the snapshot.
+	Mounts, Files []string
+	// Env adds its variables.
+	Env     func(runner.Box, runner.Env) runner.Env
+	Notices []string
+}
+
+var (
+	// systemFolders are in every host environment already.
+	systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib64"}
+	// packageStores spread one program over many folders, and hold nothing but packages.
+	packageStores = []string{"/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew"}
+)
+
+func within(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// mount adds those of the paths that exist.
+func (t *Toolchain) mount(names ...string) {
+	for _, name := range names {
+		inSystem := slices.ContainsFunc(systemFolders, func(dir string) bool { return within(name, dir) })
+		if filepath.IsAbs(name) && !inSystem && exists(name) && !slices.Contains(t.Mounts, name) {
+			t.Mounts = append(t.Mounts, name)
+		}
+	}
+}
+
+// mountInstallation adds a program with the libraries beside it.
+func (t *Toolchain) mountInstallation(program string) {
+	bin := filepath.Dir(program)
+	prefix := filepath.Dir(bin)
+	for _, store := range packageStores {
+		if within(program, store) {
+			t.mount(store)
+			return
+		}
+	}
+	if filepath.Base(bin) != "bin" || prefix == home() || prefix == filepath.Join(home(), ".local") {
+		t.mount(program)
+		return
+	}
+	t.mount(bin, filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64"), filepath.Join(prefix, "libexec"))
+}
+
+func home() string {
+	folder, _ := os.UserHomeDir() // without one, nothing is found in it
+	return folder
+}
+
+// folderOf returns the folder that a variable names, or its usual place in the home folder.
+func folderOf(variable, usual string) string {
+	if named := os.Getenv(variable); filepath.IsAbs(named) {
+		return filepath.Clean(named)
+	}
+	return filepath.Join(home(), usual)
+}
+
+// outsidePath is PATH without the project's own folders.
+func outsidePath(cfg *config.Config) []string {
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		resolved, err := filepath.EvalSymlinks(dir)
+		return err != nil || !filepath.IsAbs(dir) || within(resolved, cfg.Root) || within(filepath.Clean(dir), cfg.Root)
+	})
+}
+
+// lookUp returns a program of the user's, or "".
+func lookUp(cfg *config.Config, name string) string {
+	for _, dir := range outsidePath(cfg) {
+		found, err := exec.LookPath(filepath.Join(dir, name))
+		if resolved, _ := filepath.EvalSymlinks(found); err == nil && !within(resolved, cfg.Root) {
+			return found
+		}
+	}
+	return ""
+}
+
+func missing(program, language string) error {
+	return fault.Refuse("the project has %s code, and %s is not on PATH", language, program).
+		WithHint("install it, name an image that has it with --image, or leave the language out with --lang")
+}
+
+// ask runs a program of the user's, and returns the lines that it prints.
+func ask(ctx context.Context, cfg *config.Config, env []string, argv ...string) ([]string, error) {
+	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	command.Dir = "/"
+	command.Env = slices.Concat(os.Environ(), []string{"PWD=/", "PATH=" + strings.Join(outsidePath(cfg), ":")}, env)
+	output, err := command.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		err = errors.New(runner.Gist(exit.Stderr))
+	}
+	if err != nil {
+		return nil, fault.Refuse("%s does not run: %w", argv[0], err)
+	}
+	return strings.Split(strings.TrimSuffix(string(output), "\n"), "\n"), nil
+}
+
+// setting returns the trimmed text of the first of these files in a folder of the project, or in one above it.
+func setting(cfg *config.Config, dir string, names ...string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		for _, name := range names {
+			if text, err := project.ReadText(cfg.Root, filepath.Join(dir, name)); err == nil {
+				return strings.TrimSpace(text)
+			}
+		}
+		if dir == "." {
+			return ""
+		}
+	}
+}
+
+// defaults returns an Env that puts folders first in PATH, and sets the NAME=VALUE pairs that the user has not.
+func defaults(bins []string, pairs ...string) func(runner.Box, runner.Env) runner.Env {
+	return func(box runner.Box, env runner.Env) runner.Env {
+		for _, pair := range pairs {
+			name, value, _ := strings.Cut(pair, "=")
+			env = env.WithDefault(name, value)
+		}
+		return env.Prepend("PATH", box.Paths().Root, bins...)
+	}
+}
