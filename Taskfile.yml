@@ -3,7 +3,7 @@ version: "3"
 vars:
   MUTBOX: "{{.ROOT_DIR}}/.tools/bin/mutbox"
   TEST_PYTHON: "{{.ROOT_DIR}}/.tools/venv/bin/python"
-  CASES: '"{{.TEST_PYTHON}}" scripts/cases.py --mutbox "{{.MUTBOX}}" testdata/cases/python/*.txtar'
+  CASES: '"{{.TEST_PYTHON}}" scripts/cases.py --mutbox "{{.MUTBOX}}"'
 
 run: when_changed
 
@@ -39,14 +39,16 @@ tasks:
     preconditions: &engine
       - sh: test -n "$DOCKER_HOST"
         msg: set DOCKER_HOST to an engine that tests may use
-    cmd: "{{.CASES}} --sandbox docker"
+    cmds:
+      - "{{.CASES}} --sandbox docker testdata/cases/python/*.txtar"
+      - "{{.CASES}} --sandbox docker --expected-only testdata/cases/{go,javascript,ruby,rust}/*.txtar"
 
   oracle:
     desc: Check every verdict on the sample projects by the slow method, in both sandboxes, with 1 and 4 workers
     deps: [build, venv]
     preconditions: *engine
     cmds:
-      - "{{.CASES}} --oracle --sandbox docker --sandbox process --workers 1 --workers 4"
+      - "{{.CASES}} --oracle --sandbox docker --sandbox process --workers 1 --workers 4 testdata/cases/*/*.txtar"
       - go test . -count 1 -timeout 1h -run TestFlakyTests -chance-runs 20
 
   fuzz:
@@ -61,13 +63,13 @@ tasks:
           -fuzztime {{.FUZZTIME | default "10s"}} -fuzzminimizetime 1s {{.CLI_ARGS}}
 
   bench:
-    desc: Measure mutbox beside mutmut and irradiate, on an idle Linux machine; flags go after --
+    desc: Measure mutbox beside other mutation testers, on an idle Linux machine; flags go after --
     deps: [build, venv]
     preconditions: *engine
     cmd: go run ./internal/bench -dir .tools/bench -mutbox "{{.MUTBOX}}" -python "{{.TEST_PYTHON}}" -chart docs/performance.svg {{.CLI_ARGS}}
 
   lint:
-    desc: Run the linters and type checkers for Go, Python and JavaScript
+    desc: Run the linters and type checkers for Go, Python, JavaScript and Ruby
     deps: [setup, linters]
     cmds:
       - .tools/bin/golangci-lint run
@@ -76,6 +78,7 @@ tasks:
       - .tools/bin/mypy --python-executable "{{.TEST_PYTHON}}"
       - npm run --silent lint
       - npm run --silent typecheck
+      - rubocop internal
 
   format:
     desc: Format the Go and Python code

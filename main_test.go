@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -63,6 +64,10 @@ func TestScripts(t *testing.T) {
 			env.Setenv("BROWSER", "false")
 			env.Setenv("GOCACHE", buildCache)
 			env.Setenv("XDG_CACHE_HOME", cache)
+			home, _ := os.UserHomeDir()
+			env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
+			tested, _ := exec.LookPath("mutbox")
+			env.Setenv("TESTED_FOLDER", filepath.Dir(tested))
 			env.Setenv(pidsVariable, filepath.Join(env.WorkDir, ".tmp", "pids"))
 			before, err := fingerprint(env.WorkDir)
 			env.Values[fingerprintKey{}] = &before

@@ -28,7 +28,7 @@ func TestTheLeadIsOverTheFasterPeerThatGaveVerdicts(t *testing.T) {
 		"one fails":       {samples{timed(40, 50)}, samples{timed(1, 0)}, 8, 4},
 		"one was stopped": {samples{timed(40, 50)}, samples{stopped}, 8, 1.5},
 	} {
-		c := comparison{samples: map[string]samples{
+		c := comparison{peers: pythonPeers, samples: map[string]samples{
 			inDocker: {timed(30, 100), timed(10, 100), timed(9, 100)}, mutmut: test.mutmut, irradiate: test.irradiate,
 		}}
 		if each, whole := c.lead(perMutant, true), c.lead(wall, false); each != test.each || whole != test.whole {
@@ -75,7 +75,7 @@ func TestASampleIsScaledButForItsStart(t *testing.T) {
 func TestTablesAndChartSayWhereAPeerDoesNotRun(t *testing.T) {
 	docker, process := timed(10, 100), timed(9, 100)
 	docker.Detected, process.Detected = map[string]bool{"a": true, "b": true}, map[string]bool{"a": true}
-	all := []comparison{{"shop", map[string]samples{
+	all := []comparison{{"shop", pythonPeers, map[string]samples{
 		inDocker: {docker}, inProcess: {process}, mutmut: {timed(1, 0)}, irradiate: {timed(40, 100)}, testsAlone: {timed(1, 0)},
 	}}}
 	var printed strings.Builder

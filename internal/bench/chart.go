@@ -25,7 +25,7 @@ type bar struct {
 
 // writeChart draws the wall time for each mutant that ran tests, on one linear scale.
 func writeChart(path string, all []comparison) error {
-	tools, slowest := append([]string{inDocker}, peers...), 0.0
+	tools, slowest := append([]string{inDocker}, pythonPeers...), 0.0
 	for _, c := range all {
 		for _, tool := range tools {
 			if runs := c.samples[tool]; runs.judgedAny() {

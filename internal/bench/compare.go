@@ -27,18 +27,19 @@ const (
 	testsPaired = "paired"
 )
 
-var peers = []string{mutmut, irradiate}
+var pythonPeers = []string{mutmut, irradiate}
 
 // A comparison holds one project's samples by their run.
 type comparison struct {
 	name    string
+	peers   []string
 	samples map[string]samples
 }
 
 func (b *bench) compareAll(ctx context.Context) error {
 	var all []comparison
 	for _, p := range projects {
-		c, result := b.checkout(p), comparison{p.name, map[string]samples{}}
+		c, result := b.checkout(p), comparison{p.name, pythonPeers, map[string]samples{}}
 		var err error
 		if listed(b.projects, p.name) {
 			err = b.compare(ctx, c, result)

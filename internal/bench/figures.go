@@ -58,7 +58,7 @@ func (all samples) stopped() bool {
 // A peer that was stopped with no verdicts has still lost, if that was after mutbox's own time.
 func (c comparison) lead(of figure, needsVerdicts bool) float64 {
 	best := math.Inf(1)
-	for _, peer := range peers {
+	for _, peer := range c.peers {
 		if runs := c.samples[peer]; runs.judgedAny() || !needsVerdicts && runs.stopped() && runs.median(of) >= c.samples[inDocker].median(of) {
 			best = min(best, runs.median(of))
 		}

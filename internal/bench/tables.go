@@ -40,7 +40,7 @@ func printComparisons(out io.Writer, all []comparison) {
 func printRuns(out io.Writer, all []comparison) {
 	t := newTable(out, "Project", "Tool", "Runs", "Wall, s", "Mutants that ran tests", "Wall for each, ms", "In functions, ms", "CPU, s", "Memory, MB")
 	for _, c := range all {
-		for _, tool := range append([]string{inDocker}, peers...) {
+		for _, tool := range append([]string{inDocker}, c.peers...) {
 			runs := c.samples[tool]
 			took, each := runs.spread(wall), []string{"none", "", ""}
 			if runs.stopped() {
@@ -88,5 +88,22 @@ func printOwnCosts(out io.Writer, all []comparison) {
 		}
 		t.row(c.name, docker.spread(wall), process, differing,
 			docker.spread(start), c.samples[testsAlone].spread(start), gains[0], gains[1])
+	}
+}
+
+func printContest(out io.Writer, all []comparison) {
+	t := newTable(out, "Project", "Tool", "Runs", "Wall, s", "Mutants that ran tests", "Wall for each, ms", "CPU, s", "Memory, MB", "mutbox's lead")
+	var leads []float64
+	for i, c := range all {
+		leads = append(leads, c.lead(perMutant, true))
+		for at, tool := range []string{inDocker, c.peers[0]} {
+			runs := c.samples[tool]
+			t.row(c.name, tool, fmt.Sprint(len(runs)), runs.spread(wall), whole(runs.median(tested)), runs.spread(perMutant),
+				whole(runs.median(func(s sample) float64 { return s.CPU })), whole(runs.median(func(s sample) float64 { return s.Memory })),
+				[]string{times(leads[i]), ""}[at])
+		}
+	}
+	if len(all) > 1 {
+		t.row("geometric mean", "", "", "", "", "", "", "", times(geometricMean(leads)))
 	}
 }

@@ -16,6 +16,8 @@ type Plan struct {
 	// Checks are left out: a linter or a coverage floor would reject mutants that no test notices.
 	Checks []Step
 
+	// all has Build and Tests in their own order.
+	all  []Step
 	seen int
 	err  error
 }
@@ -55,8 +57,20 @@ func (p *Package) Plan(command []string) (*Plan, error) {
 // BuildPlan returns the steps of its build script.
 func (p *Package) BuildPlan() ([]Step, error) {
 	plan := &Plan{}
-	plan.addScript(Step{Package: p}, "build", nil)
-	return append(plan.Build, plan.Tests...), plan.err
+	for _, name := range []string{"build", "compile", "prepare"} {
+		if p.Script(name) != "" && (name != "prepare" || strings.Contains(p.Script(name), "tsc")) {
+			plan.addScript(Step{Package: p}, name, nil)
+			break
+		}
+	}
+	return plan.all, plan.err
+}
+
+var compilesOnLoad = regexp.MustCompile(`jest|vitest|ts-node|ts-mocha|^tsx$|^tsm$|^tsimp$|^jiti$|^tap$|register|karma-|^esno$|^bun`)
+
+// RunsTypeScript reports whether any of its tools lets tests load TypeScript without a build.
+func (p *Package) RunsTypeScript() bool {
+	return slices.ContainsFunc(p.Needs(), compilesOnLoad.MatchString) || strings.Contains(p.Script("test"), ".ts") || strings.Contains(p.Script("test"), "-types")
 }
 
 // HasTests reports whether the package itself says how it is tested.
@@ -128,9 +142,9 @@ func (plan *Plan) add(step Step) {
 		for len(plan.Tests) > 0 && isPreparation(plan.Tests[0]) {
 			plan.Build, plan.Tests = append(plan.Build, plan.Tests[0]), plan.Tests[1:]
 		}
-		plan.Build = append(plan.Build, step)
+		plan.Build, plan.all = append(plan.Build, step), append(plan.all, step)
 	default:
-		plan.Tests = append(plan.Tests, step)
+		plan.Tests, plan.all = append(plan.Tests, step), append(plan.all, step)
 	}
 }
 

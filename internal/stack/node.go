@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"mutbox/internal/fault"
 	"mutbox/internal/npm"
 	"mutbox/internal/project"
@@ -18,6 +16,7 @@ import (
 	"mutbox/internal/runner/command"
 	"mutbox/internal/runner/node"
 	"mutbox/internal/toolchain"
+	"mutbox/mutators"
 )
 
 // around returns the packages from dir upwards.
@@ -91,30 +90,48 @@ func (d *detector) nodePlan(p *npm.Package) (*npm.Plan, error) {
 	return nil, noTests(path.Join(p.Dir, "package.json") + " names no test script")
 }
 
-// siblingBuilds returns the builds of the members that others import in built form, unless the tests build them anyway.
-func siblingBuilds(packages []*npm.Package, plan *npm.Plan) (steps []npm.Step, dirs []string, err error) {
+// loadedBuilt returns the packages that the tests load in built form and do not build: the members of a workspace that
+// others import, or a package in TypeScript whose tests cannot read that.
+func loadedBuilt(packages []*npm.Package, plan *npm.Plan, targets []project.Target) ([]*npm.Package, error) {
 	top, members, err := workspaceOf(packages)
-	if err != nil || top == nil || slices.ContainsFunc(plan.Build, func(step npm.Step) bool { return step.Package == top }) {
-		return nil, nil, err
+	builds := func(p *npm.Package) bool {
+		return slices.ContainsFunc(plan.Build, func(step npm.Step) bool { return step.Package == p })
+	}
+	if top == nil {
+		isScript := func(target project.Target) bool { return target.Source.Language != mutators.TypeScript }
+		if builds(packages[0]) || packages[0].RunsTypeScript() || slices.ContainsFunc(targets, isScript) {
+			return nil, err
+		}
+		return packages[:1], err
 	}
 	needed := top.Needs()
 	for _, member := range members {
 		needed = append(needed, member.Needs()...)
 	}
-	for _, member := range members {
+	return slices.DeleteFunc(slices.Clone(members), func(member *npm.Package) bool {
 		name, _ := member.Name.(string)
-		if !slices.Contains(needed, name) || !member.LoadsBuilt() || slices.ContainsFunc(plan.Build, func(step npm.Step) bool { return step.Package == member }) {
-			continue
-		}
-		build, err := member.BuildPlan()
+		return builds(top) || builds(member) || !slices.Contains(needed, name) || !member.LoadsBuilt()
+	}), err
+}
+
+// addBuilds puts first what must be built before the tests can see a mutant.
+func (d *detector) addBuilds(plan *npm.Plan, packages []*npm.Package, targets []project.Target) (notices []string, err error) {
+	if d.cfg.Build != "" {
+		plan.Build = slices.Insert(plan.Build, 0, npm.Step{Package: packages[0], Code: d.cfg.Build})
+		return nil, nil
+	}
+	built, err := loadedBuilt(packages, plan, targets)
+	for _, p := range slices.Backward(built) {
+		steps, err := p.BuildPlan()
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		if len(build) > 0 {
-			steps, dirs = append(steps, build...), append(dirs, member.Dir)
+		if plan.Build = append(steps, plan.Build...); len(steps) > 0 {
+			notices = append(notices, fmt.Sprintf("the tests load what %s builds, so each mutant is built with %.80q; --build names another step",
+				path.Join(p.Dir, "package.json"), steps[len(steps)-1]))
 		}
 	}
-	return steps, dirs, nil
+	return notices, err
 }
 
 func (d *detector) installCommand(dir string) string {
@@ -127,7 +144,7 @@ func (d *detector) installCommand(dir string) string {
 	return "npm install"
 }
 
-func detectNode(d *detector, dir string, _ []project.Target) (*Stack, error) {
+func detectNode(d *detector, dir string, targets []project.Target) (*Stack, error) {
 	packages, err := d.around(dir)
 	if err != nil {
 		return nil, err
@@ -164,14 +181,11 @@ func detectNode(d *detector, dir string, _ []project.Target) (*Stack, error) {
 	for _, check := range plan.Checks {
 		stack.Notices = append(stack.Notices, fmt.Sprintf("the test script's %.80q is left out, since it is no test", check))
 	}
-	if d.cfg.Build != "" {
-		plan.Build = append([]npm.Step{{Package: packages[0], Code: d.cfg.Build}}, plan.Build...)
-	} else if steps, dirs, err := siblingBuilds(packages, plan); err != nil {
+	notices, err := d.addBuilds(plan, packages, targets)
+	if err != nil {
 		return nil, err
-	} else if len(steps) > 0 {
-		plan.Build = append(steps, plan.Build...)
-		stack.Notices = append(stack.Notices, shellquote.Join(dirs...)+": imported in built form, so the build script runs for each mutant; --build names another step")
 	}
+	stack.Notices = append(stack.Notices, notices...)
 	install := d.installCommand(dir)
 	if slices.ContainsFunc(plan.Tests, node.UsesBrowser) && packages[0].KarmaConfig() == "" && !packages[0].HasTests() {
 		install = "npm install karma karma-jasmine"

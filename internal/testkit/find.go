@@ -116,6 +116,10 @@ func findChromium() (string, error) {
 	return "", fmt.Errorf("no browser at %s: install Chromium, or set %s", names[0], chromiumVariable)
 }
 
+func onPath(program string) func() (string, error) {
+	return func() (string, error) { return exec.LookPath(program) }
+}
+
 func findNodeModules() (string, error) {
 	if _, err := exec.LookPath("node"); err != nil {
 		return "", errors.New("no node on PATH: install Node.js and run scripts/task setup")

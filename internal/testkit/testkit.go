@@ -33,9 +33,11 @@ var conditions = map[string]func() (string, error){
 	"python312": FindPython312,
 	"chromium":  FindChromium,
 	"node":      FindNodeModules,
+	"ruby":      onPath("rspec"),
+	"cargo":     onPath("cargo"),
 }
 
-// Condition answers the testscript conditions [docker], [python], [python312], [chromium] and [node].
+// Condition answers the testscript conditions [docker], [python], [python312], [chromium], [node], [ruby] and [cargo].
 // In CI a missing tool is an error, which fails the script.
 func Condition(name string) (bool, error) {
 	find, known := conditions[name]

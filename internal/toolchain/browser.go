@@ -21,7 +21,9 @@ func (t *Toolchain) AddBrowser(cfg *config.Config) error {
 	}
 	t.mount(filepath.Dir(browser))
 	usual := t.Env
-	t.Env = func(box runner.Box, env runner.Env) runner.Env { return usual(box, env).WithDefault("CHROME_BIN", browser) }
+	t.Env = func(box runner.Box, env runner.Env) runner.Env {
+		return usual(box, env).WithDefault("CHROME_BIN", browser)
+	}
 	return nil
 }
 

@@ -1,0 +1,112 @@
+package npm
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"mutbox/internal/config"
+	"mutbox/internal/project"
+)
+
+func load(t *testing.T, files map[string]string) *Package {
+	t.Helper()
+	root := t.TempDir()
+	for name, text := range files {
+		name = filepath.Join(root, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	tree, err := project.Scan(&config.Config{Root: root})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := NewProject(tree).Package(".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func scripts(pairs ...string) string {
+	table := map[string]string{}
+	for i := 0; i < len(pairs); i += 2 {
+		table[pairs[i]] = pairs[i+1]
+	}
+	text, _ := json.Marshal(map[string]any{"scripts": table})
+	return string(text)
+}
+
+func describe(plan *Plan) string {
+	var parts []string
+	for _, steps := range [][]Step{plan.Build, plan.Tests, plan.Checks} {
+		var texts []string
+		for _, step := range steps {
+			texts = append(texts, strings.TrimPrefix(strings.Join(append(step.Variables, step.Dir+":"+step.String()), " "), ".:"))
+		}
+		parts = append(parts, strings.Join(texts, ", "))
+	}
+	return strings.Join(parts, " | ")
+}
+
+func TestAScriptIsSortedIntoBuildTestsAndChecks(t *testing.T) {
+	for want, manifest := range map[string]string{
+		" | mocha 'test/*.js' | ":                   scripts("test", "mocha 'test/*.js'"),
+		"rimraf dist, tsc | node --test | eslint .": scripts("pretest", "rimraf dist && tsc", "test", "node --test", "posttest", "eslint ."),
+		" | mocha spec -x | node check.js":          scripts("test", "npm run lint && nyc -r text npm run unit -- -x", "lint", "node check.js", "unit", "mocha spec"),
+		" | A=1 B=2 .:jest | c8 report":             scripts("test", "A=1 cross-env B=2 yarn unit && c8 report", "unit", "npx jest"),
+		"node make.js | ava | xo":                   scripts("test", "run-s build check unit", "build", "node make.js", "check", "xo", "unit", "ava"),
+		" | nyc --require esm mocha | ":             scripts("test", "nyc --require esm mocha"),
+		" | cd test && mocha | ":                    scripts("test", "cd test && mocha"),
+		" | tape test.js | tap-spec | ":             scripts("test", "tape test.js | tap-spec"),
+		" | vitest | ":                              "\ufeff{\r\n\"scripts\": {\"test\": \"echo no test specified\"}, \"devDependencies\": {\"vitest\": \"3\"}}",
+		" |  | ":                                    `{"name": 1, "dependencies": [], "scripts": {"test": null}}`,
+	} {
+		plan, err := load(t, map[string]string{"package.json": manifest}).Plan(nil)
+		if err != nil || describe(plan) != want {
+			t.Errorf("%s\ngives %q, %v\n want %q", manifest, describe(plan), err, want)
+		}
+	}
+}
+
+func TestAWorkspaceRunsEachMemberAfterThoseThatItNeeds(t *testing.T) {
+	for _, top := range []string{"", "pnpm -r test", "npm test --workspaces --if-present", "yarn workspaces run test", "turbo run test"} {
+		plan, err := load(t, map[string]string{
+			"package.json":        scripts("test", top),
+			"pnpm-workspace.yaml": "packages: [p/*, '!p/old']",
+			"p/app/package.json":  `{"scripts": {"test": "jest"}, "dependencies": {"lib": "*"}}`,
+			"p/lib/package.json":  `{"name": "lib", "scripts": {"test": "mocha"}}`,
+			"p/old/package.json":  scripts("test", "ava"),
+			"p/docs/package.json": `{}`,
+		}).Plan(nil)
+		if err != nil || describe(plan) != " | p/lib:mocha, p/app:jest | " {
+			t.Errorf("%q gives %q, %v", top, describe(plan), err)
+		}
+	}
+}
+
+func TestScriptsThatCallEachOtherAreRefused(t *testing.T) {
+	if _, err := load(t, map[string]string{"package.json": scripts("test", "npm test && npm test")}).Plan(nil); err == nil {
+		t.Error("no error")
+	}
+}
+
+func TestTheShellTakesNamesAsText(t *testing.T) {
+	const name = `a b'$(echo c)`
+	p := load(t, map[string]string{"package.json": fmt.Sprintf(`{"name": %q, "scripts": {"test": "false && printenv npm_package_name"}}`, name)})
+	plan, _ := p.Plan(nil)
+	for keepGoing, want := range map[bool]string{false: "", true: name + "\n"} {
+		argv := Shell(plan.Tests, keepGoing)
+		if output, err := exec.Command(argv[0], argv[1:]...).Output(); err == nil || string(output) != want {
+			t.Errorf("keepGoing %v: %q, %v", keepGoing, output, err)
+		}
+	}
+}

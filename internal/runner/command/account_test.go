@@ -1,0 +1,50 @@
+package command
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"mutbox/internal/runner"
+)
+
+func TestOnlyFailuresThatDoNotCountAreForgiven(t *testing.T) {
+	const (
+		good, bad   = `{"event":"passed","name":"good"}`, `{"event":"failed","name":"good"}`
+		aside, load = `{"event":"failed","name":"aside"}`, `{"event":"fault","message":"no hook"}`
+	)
+	known := []runner.Test{{ID: "::good"}, {ID: "::aside"}}
+	for name, test := range map[string]struct {
+		events []string
+		kind   runner.Kind
+		killer string
+	}{
+		"only the one set aside": {[]string{aside, "noise", good}, runner.Passed, ""},
+		"another too":            {[]string{aside, bad}, runner.Failed, "::good"},
+		"a hook too":             {[]string{aside, good, load}, runner.Failed, ""},
+		"a test never ran":       {[]string{aside}, runner.Failed, ""},
+		"nothing explains it":    {[]string{good}, runner.Failed, ""},
+		"a second of its name":   {[]string{aside, good, aside}, runner.Failed, "::aside (2)"},
+	} {
+		account, outcome := ReadEvents([]byte(strings.Join(test.events, "\n"))), runner.Outcome{Kind: runner.Failed, Finished: true}
+		if account.Refine(&outcome, counted(runner.Trial{Skip: []string{"::aside"}}), known); outcome.Kind != test.kind || outcome.Test != test.killer {
+			t.Errorf("%s: %+v", name, outcome)
+		}
+	}
+}
+
+func TestLinesAreTheSameHoweverTheyArrive(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		chunks := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("ab\n")))).Draw(t, "chunks")
+		var got []string
+		lines := Lines{Each: func(line []byte) { got = append(got, string(line)) }}
+		for _, chunk := range chunks {
+			_, _ = lines.Write([]byte(chunk))
+		}
+		if lines.Flush(); !slices.Equal(got, slices.Collect(strings.Lines(strings.Join(chunks, "")))) {
+			t.Fatalf("got %q", got)
+		}
+	})
+}

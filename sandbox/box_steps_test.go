@@ -1,0 +1,58 @@
+package sandbox
+
+import (
+	"strings"
+	"testing"
+)
+
+func shell(script string) *Program { return &Program{Argv: []string{"sh", "-c", script}} }
+
+func TestWhatIsPreparedStaysAndWhatIsBuiltDoesNot(t *testing.T) {
+	inBothRigs(t, func(t *testing.T, r rig) {
+		job := shellJob(`cat $HOME/cache built; echo spoilt >> $HOME/cache`)
+		job.Prepare, job.Build = shell(`cat a.txt >> $HOME/cache`), shell(`cat a.txt >> built`)
+		job.Files = map[string][]byte{"a.txt": []byte(" mutant")}
+		for range 2 {
+			r.prints(job, "a.txt mutant")
+		}
+	})
+}
+
+func TestAJobEndsAtTheStepThatFails(t *testing.T) {
+	inBothRigs(t, func(t *testing.T, r rig) {
+		job := shellJob("echo tested")
+		job.Prepare, job.Build = shell("echo unprepared; exit 3"), shell("echo unbuilt; exit 4")
+		if got := r.ends(job, Exited); !got.Preparing || got.Building || got.ExitCode != 3 || string(got.Output) != "unprepared\n" {
+			t.Errorf("after a failed preparation: %+v", got)
+		}
+		job.Prepare = shell("true")
+		if got := r.ends(job, Exited); got.Preparing || !got.Building || got.ExitCode != 4 || string(got.Output) != "unbuilt\n" {
+			t.Errorf("after a failed build: %+v", got)
+		}
+	})
+}
+
+func TestCombinedStreamsKeepTheirOrder(t *testing.T) {
+	var combined strings.Builder
+	job := shellJob("for n in 1 2 3; do echo $n; echo $n >&2; done")
+	job.Combined = &combined
+	processRig(t, Limits{}).ends(job, Exited)
+	if combined.String() != "1\n1\n2\n2\n3\n3\n" {
+		t.Errorf("got %q", &combined)
+	}
+}
+
+func TestExactTimesAreNeitherStaleNorAhead(t *testing.T) {
+	cfg, python := rigConfig(t, Limits{})
+	cfg.ExactTimes = true
+	r := startProcessRig(t, cfg, python)
+	job := r.cold(`import time
+stamp = "` + r.Paths().Cache + `/stamp"
+before = os.stat(stamp).st_mtime_ns if os.path.exists(stamp) else 0
+print(before < os.stat("a.txt").st_mtime_ns <= time.time_ns())
+open(stamp, "w").close()`)
+	for _, files := range []map[string][]byte{{"a.txt": []byte("one")}, {"a.txt": []byte("two")}, nil} {
+		job.Files = files
+		r.prints(job, "True")
+	}
+}
