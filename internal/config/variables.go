@@ -11,6 +11,7 @@ const variablePrefix = "MUTBOX_"
 var sandboxVariables = []string{
 	"MUTBOX_MUTANT", "MUTBOX_WORKER",
 	"MUTBOX_DESELECTED", "MUTBOX_PATTERNS", "MUTBOX_PRELOAD", "MUTBOX_ROOT", "MUTBOX_SERVE", "MUTBOX_TRACE", "MUTBOX_TRACE_FILE",
+	"MUTBOX_GO_STD", "MUTBOX_KARMA_CONFIG", "MUTBOX_SHELL", "MUTBOX_STOP",
 }
 
 func variableOf(name string) string {

@@ -119,7 +119,7 @@ func Shell(steps []Step, keepGoing bool) []string {
 	if len(steps) == 0 {
 		return nil
 	}
-	script := "top=$PWD; status=0\n"
+	script := "export MUTBOX_SHELL=$$; top=$PWD; status=0\n"
 	for _, step := range steps {
 		onFailure := "exit"
 		if keepGoing {

@@ -2,12 +2,13 @@
 // The report that the supervisor reads however the tests end: lines in a shared file, after a header with their length.
 
 // Tests replace these in their modules.
-const { readSync, writeSync } = require("node:fs");
+const { fstatSync, openSync, readSync, writeSync } = require("node:fs");
 const { relative, resolve } = require("node:path");
 const { stringify } = JSON;
 const exit = process.exit.bind(process);
 
 const DESCRIPTOR = 4;
+const FILE_SIZE = 256 << 20;
 const LENGTH_AT = 24;
 const REPORT_AT = 64;
 const MAX_TEXT = 1000;
@@ -16,15 +17,31 @@ const root = process.env.MUTBOX_ROOT ?? "";
 const stops = Boolean(process.env.MUTBOX_STOP);
 const started = process.cwd();
 
+/** A runner that starts itself anew, as mocha may, loses the descriptor. The shell that started it still has it. */
+function findFile() {
+  for (const open of [() => DESCRIPTOR, () => openSync(`/proc/${process.env.MUTBOX_SHELL}/fd/${DESCRIPTOR}`, "r+")]) {
+    try {
+      const descriptor = open();
+      if (fstatSync(descriptor).size === FILE_SIZE) return descriptor;
+    } catch {
+      // Without the file, the exit status alone tells.
+    }
+  }
+  return undefined;
+}
+
+const shared = findFile();
+
 /** @param {object} event */
 function append(event) {
+  if (shared === undefined) return;
   const line = Buffer.from(stringify(event) + "\n");
   const length = Buffer.alloc(8);
-  readSync(DESCRIPTOR, length, 0, 8, LENGTH_AT);
+  readSync(shared, length, 0, 8, LENGTH_AT);
   const before = Number(length.readBigUInt64LE());
-  writeSync(DESCRIPTOR, line, 0, line.length, REPORT_AT + before);
+  writeSync(shared, line, 0, line.length, REPORT_AT + before);
   length.writeBigUInt64LE(BigInt(before + line.length));
-  writeSync(DESCRIPTOR, length, 0, 8, LENGTH_AT);
+  writeSync(shared, length, 0, 8, LENGTH_AT);
 }
 
 /**
