@@ -1,6 +1,10 @@
 package npm
 
 import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,7 +12,7 @@ import (
 	"mutbox/internal/project"
 )
 
-var errEndless = fault.Refuse("the scripts in package.json call each other more than %d times", maxSteps).WithHint("give the test command after --")
+var errEndless = fault.Refuse("the scripts in package.json are too long, or call each other more than %d times", maxSteps).WithHint("give the test command after --")
 
 func (p *Project) text(name string) string {
 	text, _ := project.ReadText(p.tree.Root, name) // a missing file says nothing
@@ -19,14 +23,34 @@ var (
 	everyMember = []string{"-r", "--recursive", "-ws", "--workspaces", "workspaces"}
 	// idleOptions change nothing that a test could see.
 	idleOptions = []string{"run", "run-script", "-s", "--silent", "--if-present", "--stream", "--parallel", "--serial", "-p"}
+	// sequencers run some scripts of one package, and taskRunners those of every member.
+	sequencers, taskRunners = []string{"run-s", "run-p", "npm-run-all"}, []string{"turbo", "lerna"}
 )
+
+func callsScripts(program string) bool {
+	return slices.Contains(slices.Concat(managers, sequencers, taskRunners), program)
+}
+
+// matching returns the scripts that a pattern such as test:* names, in the order of package.json.
+func (p *Package) matching(pattern string) []string {
+	matcher, err := regexp.Compile("^" + strings.NewReplacer(`\*\*`, ".*", `\*`, "[^:]*").Replace(regexp.QuoteMeta(pattern)) + "$")
+	if err != nil || !strings.Contains(pattern, "*") || len(p.Scripts) > maxSteps {
+		return []string{pattern}
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Scripts)), func(name string) bool { return !matcher.MatchString(name) })
+	text := p.project.text(path.Join(p.Dir, "package.json"))
+	slices.SortStableFunc(names, func(a, b string) int {
+		return cmp.Compare(strings.Index(text, `"`+a+`":`), strings.Index(text, `"`+b+`":`))
+	})
+	return names
+}
 
 // follow adds the scripts that a step calls, and reports whether it is such a call. Doing without the package manager
 // saves its start for each mutant, and its wish for a network.
 func (plan *Plan) follow(step Step) bool {
 	program := step.program()
-	inTurn, isTasks := slices.Contains([]string{"run-s", "run-p", "npm-run-all"}, program), program == "turbo" || program == "lerna"
-	if !inTurn && !isTasks && !slices.Contains(managers, program) {
+	inTurn, isTasks := slices.Contains(sequencers, program), slices.Contains(taskRunners, program)
+	if !callsScripts(program) || len(step.Words) == 0 {
 		return false
 	}
 	words, args := step.Words[1:], []Word(nil)
@@ -35,13 +59,21 @@ func (plan *Plan) follow(step Step) bool {
 	}
 	var names []string
 	recursive := isTasks
-	for _, word := range words {
+	for i, word := range words {
+		if (program == "yarn" || program == "pnpm") && len(names) == 1 && !recursive && !slices.Contains(everyMember, word.Value) {
+			// These hand the script all that follows its name.
+			args = slices.Concat(words[i:], args)
+			break
+		}
 		switch {
 		case slices.Contains(everyMember, word.Value):
 			recursive = true
 		case word.Value == "t" && program == "npm":
 			names = append(names, "test")
-		case !slices.Contains(idleOptions, word.Value):
+		case slices.Contains(idleOptions, word.Value):
+		case inTurn:
+			names = append(names, step.matching(word.Value)...)
+		default:
 			names = append(names, word.Value)
 		}
 	}
@@ -60,7 +92,7 @@ func (plan *Plan) follow(step Step) bool {
 	for _, name := range names {
 		for _, p := range packages {
 			if name != "test" || p.hasTestScript() {
-				plan.addScript(Step{Package: p, Variables: step.Variables}, name, args)
+				plan.addScript(Step{Package: p, Variables: step.Variables, role: step.role}, name, args)
 			}
 		}
 	}

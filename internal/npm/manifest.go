@@ -23,6 +23,7 @@ type Package struct {
 	Name, Version                 any
 	Scripts                       map[string]any
 	Dependencies, DevDependencies any
+	PeerDependencies              any
 	Main, Module, Exports         any
 	Workspaces, Nyc               any
 
@@ -72,7 +73,7 @@ func (p *Package) Script(name string) string {
 // Needs returns the names of its dependencies, those for development included.
 func (p *Package) Needs() []string {
 	var names []string
-	for _, field := range []any{p.Dependencies, p.DevDependencies} {
+	for _, field := range []any{p.Dependencies, p.DevDependencies, p.PeerDependencies} {
 		table, _ := field.(map[string]any)
 		names = slices.AppendSeq(names, maps.Keys(table))
 	}
@@ -110,8 +111,8 @@ func texts(value any) (all []string) {
 	return all
 }
 
-// maxMemberGlobs bounds the work of matching.
-const maxMemberGlobs = 200
+// These bound the work of matching, which multiplies with each {a,b}.
+const maxMemberGlobs, maxAlternatives = 200, 4
 
 func (p *Package) memberGlobs() []string {
 	globs := texts(p.Workspaces)
@@ -122,6 +123,7 @@ func (p *Package) memberGlobs() []string {
 	if text, err := project.ReadText(p.project.tree.Root, path.Join(p.Dir, "pnpm-workspace.yaml")); err == nil && yaml.Unmarshal([]byte(text), &pnpm) == nil {
 		globs = append(globs, pnpm.Packages...)
 	}
+	globs = slices.DeleteFunc(globs, func(glob string) bool { return strings.Count(glob, "{") > maxAlternatives })
 	return globs[:min(len(globs), maxMemberGlobs)]
 }
 
@@ -183,10 +185,12 @@ func inBuildOrder(members []*Package) (ordered []*Package) {
 // LoadsBuilt reports whether those who import it get files that are not its sources.
 func (p *Package) LoadsBuilt() bool {
 	entries := slices.DeleteFunc(texts([]any{p.Main, p.Module, p.Exports}), func(entry string) bool {
-		return !slices.Contains([]string{".js", ".mjs", ".cjs"}, path.Ext(entry))
+		return !slices.Contains([]string{".js", ".mjs", ".cjs", ""}, path.Ext(entry))
 	})
 	return slices.ContainsFunc(entries, func(entry string) bool {
-		_, isSource := slices.BinarySearch(p.project.tree.Code, path.Join(p.Dir, entry))
-		return !isSource
+		return !slices.ContainsFunc([]string{"", ".js", "/index.js"}, func(rest string) bool {
+			_, isSource := slices.BinarySearch(p.project.tree.Code, path.Join(p.Dir, entry+rest))
+			return isSource
+		})
 	})
 }

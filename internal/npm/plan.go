@@ -7,8 +7,17 @@ import (
 	"strings"
 )
 
-// maxSteps bounds scripts that call each other without end.
-const maxSteps = 2000
+// maxSteps bounds scripts that call each other without end. A long script counts as one step for each bytesPerStep.
+const maxSteps, bytesPerStep = 2000, 100
+
+// A role is what a step is for.
+type role int
+
+const (
+	tests role = iota
+	builds
+	checks
+)
 
 // A Plan is a test command, sorted by what its steps are for.
 type Plan struct {
@@ -28,11 +37,12 @@ var (
 		"stylelint", "markdownlint", "remark", "tsd", "attw", "publint", "knip", "codecov", "coveralls", "size-limit", "dtslint",
 	}
 	builders    = []string{"tsc", "tsgo", "vue-tsc", "babel", "swc", "esbuild", "tsup", "tsdown", "rollup", "webpack", "unbuild", "microbundle", "flow"}
-	checkScript = regexp.MustCompile(`(^|:)(lint|eslint|format|fmt|prettier|style)(:|$)`)
-	buildScript = regexp.MustCompile(`(^|:)(pre|post)?(build|compile|bundle)(:|$)`)
+	checkScript = regexp.MustCompile(`(^|:)(format|fmt|prettier|style)(:|$)|(^|[:_-])(pre|post|es)?lint([:_-]|$)`)
+	buildScript = regexp.MustCompile(`(^|:)(pre|post)?(build|compile|bundle)([:_-]|$)`)
 	managers    = []string{"npm", "pnpm", "yarn"}
 	// frameworks are tried, in this order, for a package that has one installed and no test script.
 	frameworks = []string{"vitest", "jest", "mocha", "jasmine"}
+	runners    = slices.Concat(frameworks, []string{"_mocha", "karma", "ava", "tap", "tape", "uvu"})
 )
 
 // Plan returns what a command does in this package. With no command it is the test script, or else that of each member.
@@ -44,6 +54,14 @@ func (p *Package) Plan(command []string) (*Plan, error) {
 		return nil, err
 	case command != nil:
 		plan.add(Step{Package: p, Words: Quoted(command...)})
+	case p.hasTestScript():
+		plan.addTests(p)
+	case slices.ContainsFunc(members, (*Package).hasTestScript):
+		for _, member := range members {
+			if member.hasTestScript() {
+				plan.addTests(member)
+			}
+		}
 	case p.HasTests():
 		plan.addTests(p)
 	default:
@@ -59,7 +77,7 @@ func (p *Package) BuildPlan() ([]Step, error) {
 	plan := &Plan{}
 	for _, name := range []string{"build", "compile", "prepare"} {
 		if p.Script(name) != "" && (name != "prepare" || strings.Contains(p.Script(name), "tsc")) {
-			plan.addScript(Step{Package: p}, name, nil)
+			plan.addScript(Step{Package: p, role: builds}, name, nil)
 			break
 		}
 	}
@@ -118,7 +136,12 @@ func (plan *Plan) addScript(caller Step, name string, args []Word) {
 		if script == name {
 			text = strings.TrimSpace(text + " " + Step{Words: args}.String())
 		}
-		for _, step := range parse(Step{Package: caller.Package, Script: script, Variables: caller.Variables}, text) {
+		if plan.seen += len(text) / bytesPerStep; plan.seen > maxSteps {
+			plan.err = errEndless
+			return
+		}
+		in := Step{Package: caller.Package, Script: script, Variables: caller.Variables, role: max(caller.role, roleOfScript(script))}
+		for _, step := range parse(in, text) {
 			plan.add(step)
 		}
 	}
@@ -130,72 +153,64 @@ func (plan *Plan) add(step Step) {
 		return
 	}
 	step = unwrap(step)
-	switch program := step.program(); {
-	case slices.Contains(checkers, program), checkScript.MatchString(step.Script), isCoverageReport(step):
+	if plan.follow(step) {
+		return
+	}
+	switch roleOf(step) {
+	case checks:
 		plan.Checks = append(plan.Checks, step)
-	case plan.follow(step):
-	case slices.Contains(builders, program), buildScript.MatchString(step.Script), program == "vite" && step.Has("build"):
+	case builds:
 		// What comes before a build, such as a clean-up, belongs to it.
-		isPreparation := func(earlier Step) bool {
-			return slices.Contains([]string{"rm", "rimraf", "del", "mkdir", "cp"}, earlier.program())
-		}
-		for len(plan.Tests) > 0 && isPreparation(plan.Tests[0]) {
+		for len(plan.Tests) > 0 && slices.Contains([]string{"rm", "rimraf", "del", "mkdir", "cp"}, plan.Tests[0].program()) {
 			plan.Build, plan.Tests = append(plan.Build, plan.Tests[0]), plan.Tests[1:]
 		}
 		plan.Build, plan.all = append(plan.Build, step), append(plan.all, step)
-	default:
+	case tests:
 		plan.Tests, plan.all = append(plan.Tests, step), append(plan.all, step)
 	}
+}
+
+func roleOfScript(name string) role {
+	switch {
+	case checkScript.MatchString(name):
+		return checks
+	case buildScript.MatchString(name), strings.HasPrefix(name, "pretest"):
+		return builds
+	}
+	return tests
+}
+
+// background matches shell code that leaves a process for the tests, which a build cannot.
+var background = regexp.MustCompile(`[^&>]&(\s|$)`)
+
+// roleOf trusts the program before the script's name: test:format may well be the tests of a formatter.
+func roleOf(step Step) role {
+	switch program := step.program(); {
+	case slices.Contains(runners, program), step.Has("--test"):
+		return tests
+	case slices.Contains(checkers, program), isCoverageReport(step), step.role == checks:
+		return checks
+	case slices.Contains(builders, program), program == "vite" && step.Has("build"):
+		return builds
+	case callsScripts(program) && !slices.ContainsFunc(step.Words, func(word Word) bool { return strings.HasPrefix(word.Value, "test") }):
+		// A call that cannot be followed, such as pnpm --filter core build.
+		for _, word := range step.Words {
+			step.role = max(step.role, roleOfScript(word.Value))
+		}
+	case background.MatchString(step.Code):
+		return tests
+	}
+	return step.role
+}
+
+// Emits reports whether a step of the build plainly writes what the tests load, unlike a check of types or a clean-up.
+func (s Step) Emits() bool {
+	program := s.program()
+	isBuild := slices.Contains(builders, program) || program == "vite" || callsScripts(program) || buildScript.MatchString(s.Script)
+	return isBuild && !s.Has("--noEmit") && program != "flow"
 }
 
 func isCoverageReport(step Step) bool {
 	return slices.Contains([]string{"nyc", "c8", "istanbul"}, step.program()) && len(step.Words) > 1 &&
 		slices.Contains([]string{"report", "check-coverage"}, step.Words[1].Value)
-}
-
-var (
-	assignment = regexp.MustCompile(`^\w+=`)
-	wrapped    = slices.Concat(frameworks, managers, []string{"_mocha", "karma", "node", "ava", "tape", "uvu", "tsx"})
-)
-
-// unwrap drops what only starts another program, or measures its coverage.
-func unwrap(step Step) Step {
-	for len(step.Words) > 1 {
-		rest, second := step.Words[1:], step.Words[1].Value
-		switch program := step.program(); {
-		case program == "cross-env" || program == "env" && !strings.HasPrefix(second, "-"):
-			for step.Variables = slices.Clone(step.Variables); len(rest) > 1 && assignment.MatchString(rest[0].Text); rest = rest[1:] {
-				step.Variables = append(step.Variables, rest[0].Text)
-			}
-		case program == "npx" && !strings.HasPrefix(second, "-"):
-		case program == "pnpm" && second == "exec" && len(rest) > 1:
-			rest = rest[1:]
-		case program == "c8" || program == "nyc" && !loadsForTests(step):
-			at := slices.IndexFunc(rest, func(word Word) bool { return slices.Contains(wrapped, path.Base(word.Value)) })
-			if at < 0 {
-				return step
-			}
-			rest = rest[at:]
-		default:
-			return step
-		}
-		step.Words = rest
-	}
-	return step
-}
-
-// loadsForTests reports whether nyc is asked to load a module that the tests may need, such as a compiler.
-func loadsForTests(step Step) bool {
-	settings, _ := step.Nyc.(map[string]any)
-	for _, word := range step.Words[1:] {
-		if slices.Contains(wrapped, path.Base(word.Value)) {
-			break
-		}
-		if word.Value == "-i" || strings.HasPrefix(word.Value, "--require") {
-			return true
-		}
-	}
-	return settings["require"] != nil || slices.ContainsFunc([]string{".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml"}, func(name string) bool {
-		return strings.Contains(step.project.text(path.Join(step.Dir, name)), "require")
-	})
 }

@@ -59,16 +59,25 @@ func describe(plan *Plan) string {
 
 func TestAScriptIsSortedIntoBuildTestsAndChecks(t *testing.T) {
 	for want, manifest := range map[string]string{
-		" | mocha 'test/*.js' | ":                   scripts("test", "mocha 'test/*.js'"),
-		"rimraf dist, tsc | node --test | eslint .": scripts("pretest", "rimraf dist && tsc", "test", "node --test", "posttest", "eslint ."),
-		" | mocha spec -x | node check.js":          scripts("test", "npm run lint && nyc -r text npm run unit -- -x", "lint", "node check.js", "unit", "mocha spec"),
-		" | A=1 B=2 .:jest | c8 report":             scripts("test", "A=1 cross-env B=2 yarn unit && c8 report", "unit", "npx jest"),
-		"node make.js | ava | xo":                   scripts("test", "run-s build check unit", "build", "node make.js", "check", "xo", "unit", "ava"),
-		" | nyc --require esm mocha | ":             scripts("test", "nyc --require esm mocha"),
-		" | cd test && mocha | ":                    scripts("test", "cd test && mocha"),
-		" | tape test.js | tap-spec | ":             scripts("test", "tape test.js | tap-spec"),
-		" | vitest | ":                              "\ufeff{\r\n\"scripts\": {\"test\": \"echo no test specified\"}, \"devDependencies\": {\"vitest\": \"3\"}}",
-		" |  | ":                                    `{"name": 1, "dependencies": [], "scripts": {"test": null}}`,
+		" | mocha 'test/*.js' | ":                     scripts("test", "mocha 'test/*.js'"),
+		"rimraf dist, tsc | node --test | eslint .":   scripts("pretest", "rimraf dist && tsc", "test", "node --test", "posttest", "eslint ."),
+		" | mocha spec -x | node check.js":            scripts("test", "npm run lint && nyc -r text npm run unit -- -x", "lint", "node check.js", "unit", "mocha spec"),
+		" | A=1 B=2 .:jest | c8 report":               scripts("test", "A=1 cross-env B=2 yarn unit && c8 report", "unit", "npx jest"),
+		"node make.js | ava | xo":                     scripts("test", "run-s build check unit", "build", "node make.js", "check", "xo", "unit", "ava"),
+		" | nyc --require esm mocha | ":               scripts("test", "nyc --require esm mocha"),
+		" | cd test && mocha | ":                      scripts("test", "cd test && mocha"),
+		" | tape test.js | tap-spec | ":               scripts("test", "tape test.js | tap-spec"),
+		" | tape t.js | tap-spec | standard | snazzy": scripts("test", "standard | snazzy && tape t.js | tap-spec"),
+		"tsc | cd test && mocha | xo":                 scripts("test", "xo && tsc >/dev/null 2>&1 && cd test && mocha"),
+		"tsc | jest -x | eslint .":                    scripts("test", "yarn eslint . && npx --no-install tsc && yarn unit -x", "unit", "yarn run jest"),
+		"node gen.js, tsc | mocha | ":                 scripts("pretest", "node gen.js && tsc", "test", "mocha"),
+		"node gen.js | ava | ":                        scripts("test", "npm run build && ava", "build", "npm run gen", "gen", "node gen.js"),
+		" | node serve.js &, mocha | ":                scripts("pretest", "node serve.js &", "test", "mocha"),
+		"pnpm --filter core build | jest | ":          scripts("test", "pnpm --filter core build && jest"),
+		" | mocha format, jest build | xo":            `{"scripts": {"test": "run-s test:*", "test:format": "mocha format", "test:x": "xo", "test:build": "jest build"}}`,
+		` | A="b c" .:jest | `:                        scripts("test", `cross-env "A=b c" jest`),
+		" | vitest | ":                                "\ufeff{\r\n\"scripts\": {\"test\": \"echo no test specified\"}, \"devDependencies\": {\"vitest\": \"3\"}}",
+		" |  | ":                                      `{"name": 1, "dependencies": [], "scripts": {"test": null}}`,
 	} {
 		plan, err := load(t, map[string]string{"package.json": manifest}).Plan(nil)
 		if err != nil || describe(plan) != want {
@@ -80,7 +89,7 @@ func TestAScriptIsSortedIntoBuildTestsAndChecks(t *testing.T) {
 func TestAWorkspaceRunsEachMemberAfterThoseThatItNeeds(t *testing.T) {
 	for _, top := range []string{"", "pnpm -r test", "npm test --workspaces --if-present", "yarn workspaces run test", "turbo run test"} {
 		plan, err := load(t, map[string]string{
-			"package.json":        scripts("test", top),
+			"package.json":        fmt.Sprintf(`{"scripts": {"test": %q}, "devDependencies": {"jest": "*"}}`, top),
 			"pnpm-workspace.yaml": "packages: [p/*, '!p/old']",
 			"p/app/package.json":  `{"scripts": {"test": "jest"}, "dependencies": {"lib": "*"}}`,
 			"p/lib/package.json":  `{"name": "lib", "scripts": {"test": "mocha"}}`,
@@ -94,8 +103,10 @@ func TestAWorkspaceRunsEachMemberAfterThoseThatItNeeds(t *testing.T) {
 }
 
 func TestScriptsThatCallEachOtherAreRefused(t *testing.T) {
-	if _, err := load(t, map[string]string{"package.json": scripts("test", "npm test && npm test")}).Plan(nil); err == nil {
-		t.Error("no error")
+	for _, script := range []string{"npm test && npm test", strings.Repeat("(", 1<<20)} {
+		if _, err := load(t, map[string]string{"package.json": scripts("test", script)}).Plan(nil); err == nil {
+			t.Errorf("no error for %.30q", script)
+		}
 	}
 }
 

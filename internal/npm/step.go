@@ -31,17 +31,22 @@ type Step struct {
 	// Words is empty for shell code that is more than a command, which is in Code.
 	Words []Word
 	Code  string
+
+	// head is the program that starts a pipeline or a redirected command in Code.
+	head string
+	// role is what the script, or one that calls it, is for.
+	role role
 }
 
 // shellWords change the state of the shell, so that a later command depends on them.
 var shellWords = []string{"cd", "export", "set", "unset", "source", ".", "pushd", "umask", "ulimit", "exit"}
 
-// parse splits a script at each &&. Anything more is one step.
+// parse splits a script at each &&, as far as no part can change the shell for the next. The rest is one step.
 func parse(in Step, text string) []Step {
 	whole := in
 	whole.Code = text
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(text), "")
-	if err != nil || len(file.Stmts) != 1 {
+	if err != nil || len(file.Stmts) != 1 || strings.Contains(text, "<<") {
 		return []Step{whole}
 	}
 	source := func(node syntax.Node) string { return text[node.Pos().Offset():node.End().Offset()] }
@@ -49,16 +54,23 @@ func parse(in Step, text string) []Step {
 	for stack := slices.Clone(file.Stmts); len(stack) > 0; {
 		statement := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		plain := !statement.Negated && !statement.Background && len(statement.Redirs) == 0
-		if both, ok := statement.Cmd.(*syntax.BinaryCmd); ok && plain && both.Op == syntax.AndStmt {
+		if both, ok := statement.Cmd.(*syntax.BinaryCmd); ok && both.Op == syntax.AndStmt && !statement.Background {
 			stack = append(stack, both.Y, both.X)
 			continue
 		}
-		call, ok := statement.Cmd.(*syntax.CallExpr)
-		if !ok || !plain || len(call.Args) == 0 || slices.Contains(shellWords, call.Args[0].Lit()) {
-			return []Step{whole}
+		call := firstCall(statement)
+		if call == nil {
+			if len(steps) > 0 {
+				whole.Code = text[statement.Pos().Offset():]
+			}
+			return append(steps, whole)
 		}
 		step := in
+		if call != statement.Cmd || slices.ContainsFunc(statement.Redirs, keepsData) {
+			step.Code, step.head = source(statement), call.Args[0].Lit()
+			steps = append(steps, step)
+			continue
+		}
 		step.Variables = slices.Clone(in.Variables)
 		for _, assignment := range call.Assigns {
 			step.Variables = append(step.Variables, source(assignment))
@@ -75,6 +87,29 @@ func parse(in Step, text string) []Step {
 	return steps
 }
 
+// firstCall returns a simple command, or the first of a pipeline. It is nil for all that a later command may depend on.
+func firstCall(statement *syntax.Stmt) *syntax.CallExpr {
+	if statement.Negated || statement.Background {
+		return nil
+	}
+	switch command := statement.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		if command.Op == syntax.Pipe {
+			return firstCall(command.X)
+		}
+	case *syntax.CallExpr:
+		if len(command.Args) > 0 && !slices.Contains(shellWords, command.Args[0].Lit()) {
+			return command
+		}
+	}
+	return nil
+}
+
+// keepsData is false for a redirection that only hides or merges output.
+func keepsData(redirect *syntax.Redirect) bool {
+	return redirect.Op != syntax.DplOut && redirect.Word.Lit() != "/dev/null"
+}
+
 // String returns the command as it was written.
 func (s Step) String() string {
 	words := []string{s.Code}
@@ -87,7 +122,7 @@ func (s Step) String() string {
 // program is the name of what it starts, or "".
 func (s Step) program() string {
 	if len(s.Words) == 0 {
-		return ""
+		return s.head[strings.LastIndexByte(s.head, '/')+1:]
 	}
 	return path.Base(s.Words[0].Value)
 }

@@ -95,11 +95,19 @@ func (d *detector) nodePlan(p *npm.Package) (*npm.Plan, error) {
 func loadedBuilt(packages []*npm.Package, plan *npm.Plan, targets []project.Target) ([]*npm.Package, error) {
 	top, members, err := workspaceOf(packages)
 	builds := func(p *npm.Package) bool {
-		return slices.ContainsFunc(plan.Build, func(step npm.Step) bool { return step.Package == p })
+		return slices.ContainsFunc(plan.Build, func(step npm.Step) bool { return step.Package == p && step.Emits() })
+	}
+	// needsBuild is true for a package in TypeScript whose own tests cannot read that.
+	needsBuild := func(p *npm.Package) bool {
+		has := func(language mutators.Language) bool {
+			return slices.ContainsFunc(targets, func(target project.Target) bool {
+				return within(target.Source.Path, p.Dir) && target.Source.Language == language
+			})
+		}
+		return !p.RunsTypeScript() && has(mutators.TypeScript) && !has(mutators.JavaScript)
 	}
 	if top == nil {
-		isScript := func(target project.Target) bool { return target.Source.Language != mutators.TypeScript }
-		if builds(packages[0]) || packages[0].RunsTypeScript() || slices.ContainsFunc(targets, isScript) {
+		if builds(packages[0]) || !needsBuild(packages[0]) {
 			return nil, err
 		}
 		return packages[:1], err
@@ -110,7 +118,8 @@ func loadedBuilt(packages []*npm.Package, plan *npm.Plan, targets []project.Targ
 	}
 	return slices.DeleteFunc(slices.Clone(members), func(member *npm.Package) bool {
 		name, _ := member.Name.(string)
-		return builds(top) || builds(member) || !slices.Contains(needed, name) || !member.LoadsBuilt()
+		isLoaded := slices.Contains(needed, name) && member.LoadsBuilt() || needsBuild(member) && !top.RunsTypeScript()
+		return builds(top) || builds(member) || !isLoaded
 	}), err
 }
 

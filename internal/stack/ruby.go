@@ -34,12 +34,14 @@ func (d *detector) below(dir, folder string) []string {
 	return d.tree.Files[first:end]
 }
 
-var rubyTestFile = regexp.MustCompile(`(_spec|_test|/test_[^/]*)\.rb$`)
+var rubyTestFile = regexp.MustCompile(`(_spec|_test|/(test|spec|tc)_[^/]*)\.rb$`)
+
+var rubyTestSupport = regexp.MustCompile(`/(test|spec)_helper\.rb$|/(fixtures|dummy)/`)
 
 // rubyTests returns the test files in a folder of dir, relative to dir.
 func (d *detector) rubyTests(dir, folder string) (names []string) {
 	for _, name := range d.below(dir, folder) {
-		if rubyTestFile.MatchString(name) {
+		if rubyTestFile.MatchString(name) && !rubyTestSupport.MatchString(strings.TrimPrefix(name, dir+"/")) {
 			names = append(names, "./"+strings.TrimPrefix(name, dir+"/"))
 		}
 	}
