@@ -64,9 +64,9 @@ type reader struct {
 	name    string
 	account command.Account
 	log     command.Log
-	// program is the source of the test program that runs, and open says that it has not summed up.
-	program string
-	open    bool
+	// program is the source of the test program that runs. open says that it has not summed up, and failed that a test has.
+	program      string
+	open, failed bool
 	// failures has the program's failed results by name, and explaining the one whose output is being printed.
 	failures   map[string]int
 	explaining int
@@ -89,7 +89,7 @@ func (r *reader) add(raw []byte) {
 		r.program = path.Join(match[2]+match[3], cmp.Or(match[1], "doc"))
 	} else if match := resultLine.FindStringSubmatch(line); match != nil && r.open {
 		r.account.Add(r.program, match[1], statuses[match[2]], match[3])
-		r.failures[match[1]] = len(r.account.Results)
+		r.failures[match[1]], r.failed = len(r.account.Results), r.failed || match[2] == "FAILED"
 	} else if match := failureLine.FindStringSubmatch(line); match != nil {
 		r.explaining = r.failures[match[1]] - 1
 	} else {
@@ -105,6 +105,9 @@ func (r *reader) addOther(line string) {
 		r.open, r.explaining = false, -1
 	case r.explaining >= 0 && line != "" && !strings.Contains(line, " panicked at "):
 		r.account.Results[r.explaining].Message, r.explaining = runner.FirstLine(line), -1
+	case strings.HasPrefix(line, "error: test failed") && !r.failed:
+		// A program with a harness of its own, or one that fails as it exits.
+		r.account.Fault = cmp.Or(r.account.Fault, "the tests of "+r.program+" failed")
 	case strings.HasPrefix(line, "error: could not compile") && r.program == "":
 		r.account.Rejection = runner.Gist(r.log.Bytes())
 	}
@@ -115,6 +118,6 @@ func (r *reader) endProgram() {
 	if r.open {
 		r.account.Fault = cmp.Or(r.account.Fault, "the tests of "+r.program+" ended early")
 	}
-	r.open = false
+	r.open, r.failed = false, false
 	clear(r.failures)
 }

@@ -52,9 +52,14 @@ func Test(steps []npm.Step) func(runner.Box, command.Wish) command.Launch {
 
 func read(result sandbox.Result) command.Account {
 	account := command.ReadEvents(result.Report)
-	testFailed := slices.ContainsFunc(account.Results, func(result runner.Result) bool { return result.Status == runner.TestFailed })
-	if !testFailed && (account.Fault != "" || len(account.Results) == 0) {
-		account.Rejection = typeError.FindString(account.Fault + "\n" + string(result.Output))
+	// Another test may have failed with no mutant too, so a fault counts whatever the results.
+	account.Rejection = typeError.FindString(account.Fault)
+	failedToLoad := func(result runner.Result) bool {
+		return result.Status == runner.TestFailed &&
+			(strings.HasSuffix(result.Test, "::the file") || strings.Contains(result.Message, "Unable to compile TypeScript"))
+	}
+	if account.Rejection == "" && (len(account.Results) == 0 || account.Fault != "" || slices.ContainsFunc(account.Results, failedToLoad)) {
+		account.Rejection = string(typeError.Find(result.Output))
 	}
 	return account
 }
@@ -126,6 +131,8 @@ var frameworks = map[string]*framework{
 	},
 }
 
+var jestScript = regexp.MustCompile(`node_modules/(\.bin|jest/bin)/jest(\.js)?$`)
+
 // nameOf returns the name of a step's framework, or "".
 func nameOf(step npm.Step) string {
 	if len(step.Words) == 0 {
@@ -135,6 +142,10 @@ func nameOf(step npm.Step) string {
 	case "node", "tsx":
 		if step.Has("--test") {
 			return "node"
+		}
+		// Jest's manual has this for ES modules.
+		if slices.ContainsFunc(step.Words, func(word npm.Word) bool { return jestScript.MatchString(word.Value) }) {
+			return "jest"
 		}
 		return ""
 	default:

@@ -15,6 +15,9 @@ module MutboxReporter
       @root = ENV.delete('MUTBOX_ROOT') or return
       @stop = ENV.delete('MUTBOX_STOP')
       @file = IO.for_fd(DESCRIPTOR, 'r+b', autoclose: false)
+      # The number may have gone to a file of the project's since.
+      return unless @file.stat.file? && @file.stat.nlink.zero?
+
       @lock = Mutex.new
       @owner = Process.pid
       emit('runner', name: "ruby #{RUBY_VERSION}, #{framework}")

@@ -26,6 +26,8 @@ const BROWSER_FLAGS = [
 ];
 // The supervisor's budgets end a run, since Karma's would count the time of a busy machine.
 const NEVER = 2 ** 30;
+// Read before the project's config, which may point it at a browser that the sandbox does not have.
+const BROWSER = process.env.CHROME_BIN;
 
 /**
  * @this {any}
@@ -34,7 +36,7 @@ const NEVER = 2 ** 30;
 function Launcher(baseBrowserDecorator) {
   baseBrowserDecorator(this);
   this.name = "Chromium";
-  this._getCommand = () => process.env.CHROME_BIN ?? "chromium";
+  this._getCommand = () => BROWSER ?? process.env.CHROME_BIN ?? "chromium";
   this._getOptions = (/** @type {string} */ url) => [`--user-data-dir=${this.tempDir}`, ...BROWSER_FLAGS, url];
 }
 Launcher.$inject = ["baseBrowserDecorator"];

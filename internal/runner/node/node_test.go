@@ -1,0 +1,31 @@
+package node
+
+import (
+	"strings"
+	"testing"
+
+	"mutbox/internal/npm"
+	"mutbox/sandbox"
+)
+
+func TestATypeErrorIsToldFromAFailedTest(t *testing.T) {
+	const rejection, failure = "a.ts(1,2): error TS2322: no", `{"event":"failed","name":"quotes the compiler"}` + "\n"
+	for report, rejected := range map[string]bool{
+		"":      true,
+		failure: false,
+		failure + `{"event":"fault","message":"` + rejection + `"}`: true,
+		`{"event":"failed","name":"the file"}`:                      true,
+	} {
+		if account := read(sandbox.Result{Report: []byte(report), Output: []byte(rejection)}); (account.Rejection != "") != rejected {
+			t.Errorf("%s gives %q", report, account.Rejection)
+		}
+	}
+}
+
+func TestJestIsKnownUnderNode(t *testing.T) {
+	for line, want := range map[string]string{"node --experimental-vm-modules node_modules/jest/bin/jest.js": "jest", "node test/jest.js": ""} {
+		if got := nameOf(npm.Step{Words: npm.Quoted(strings.Fields(line)...)}); got != want {
+			t.Errorf("%s is %q", line, got)
+		}
+	}
+}
