@@ -105,6 +105,12 @@ func (t *Toolchain) mountManagers(cfg *config.Config) (bins []string) {
 		if packages, rest, ok := strings.Cut(resolved, "/node_modules/"); ok {
 			own, _, _ := strings.Cut(rest, "/")
 			t.mount(filepath.Join(packages, "node_modules", own))
+		} else {
+			t.mountInstallation(resolved)
+		}
+		// Where a link cannot be made it becomes a copy, which would not find its library.
+		if own := filepath.Join(filepath.Dir(resolved), name); exists(own) {
+			program = own
 		}
 		t.mount(program)
 		bins = append(bins, filepath.Dir(program))
@@ -132,8 +138,9 @@ func packagesIn(root, dir string) (mounts, files []string) {
 		name := path.Join(dir, entry.Name())
 		switch {
 		case slices.Contains(toolCaches, entry.Name()):
-		case !entry.IsDir():
+		case entry.Type().IsRegular() || entry.Type() == os.ModeSymlink:
 			files = append(files, name)
+		case !entry.IsDir():
 		case entry.Name() == ".bin" || strings.HasPrefix(entry.Name(), "@"):
 			innerMounts, innerFiles := packagesIn(root, name)
 			if len(innerFiles) == 0 {

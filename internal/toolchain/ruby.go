@@ -16,6 +16,13 @@ const rubyQuestion = "puts RUBY_VERSION, RbConfig.ruby, Gem.dir, Gem.path"
 
 var rubyVersion = regexp.MustCompile(`^(?:ruby-)?(\d+(?:\.\d+)*)$`)
 
+// mountGems adds the parts of a gem folder. The folder itself may be ~/.gem, which holds credentials.
+func (t *Toolchain) mountGems(folder string) {
+	for _, part := range []string{"bin", "bundler", "extensions", "gems", "specifications"} {
+		t.mount(filepath.Join(folder, part))
+	}
+}
+
 // Ruby finds the interpreter and the gems for the project in dir.
 func Ruby(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string) (*Toolchain, error) {
 	// Each worker is a process already.
@@ -43,9 +50,9 @@ func Ruby(ctx context.Context, cfg *config.Config, tree *project.Tree, dir strin
 	interpreter, gemHome, gemPath := said[1], said[2], said[3:]
 	t.Name += " " + said[0]
 	t.mountInstallation(interpreter)
-	t.mount(gemPath...)
 	var bins []string
 	for _, gems := range gemPath {
+		t.mountGems(gems)
 		bins = append(bins, filepath.Join(gems, "bin"))
 	}
 	for _, installed := range tree.Dependencies {

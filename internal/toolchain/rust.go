@@ -14,6 +14,7 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/project"
 	"mutbox/internal/runner"
 )
 
@@ -66,6 +67,8 @@ func (t *Toolchain) mountCargoConfig(cargoHome string) {
 	}
 }
 
+var hostSuffix = regexp.MustCompile(`^(-[a-z].*)?$`)
+
 // findCargo chooses as rustup would, but never installs a toolchain or takes one from the project.
 func findCargo(cfg *config.Config, dir string) (string, error) {
 	cargo := lookUp(cfg, "cargo")
@@ -83,17 +86,33 @@ func findCargo(cfg *config.Config, dir string) (string, error) {
 	}
 	text, _ := os.ReadFile(filepath.Join(rustupHome, "settings.toml"))
 	_ = toml.Unmarshal(text, &settings) // without them no toolchain is chosen, which is said below
-	channel := cmp.Or(os.Getenv("RUSTUP_TOOLCHAIN"), settings.Overrides[filepath.Join(cfg.Root, dir)], pinnedChannel(cfg, dir), settings.Default)
+	channel := cmp.Or(os.Getenv("RUSTUP_TOOLCHAIN"), pinnedChannel(cfg, dir, settings.Overrides), settings.Default)
 	installed, _ := os.ReadDir(filepath.Join(rustupHome, "toolchains"))
-	hostSuffix := regexp.MustCompile(`^` + regexp.QuoteMeta(channel) + `(-[a-z].*)?$`)
-	if at := slices.IndexFunc(installed, func(entry os.DirEntry) bool { return hostSuffix.MatchString(entry.Name()) }); at >= 0 {
+	isChannel := func(entry os.DirEntry) bool {
+		rest, ok := strings.CutPrefix(entry.Name(), channel)
+		return ok && hostSuffix.MatchString(rest)
+	}
+	if at := slices.IndexFunc(installed, isChannel); at >= 0 {
 		return filepath.EvalSymlinks(filepath.Join(rustupHome, "toolchains", installed[at].Name(), "bin", "cargo"))
 	}
 	return "", fault.Refuse("the Rust toolchain %.80q is not installed", channel).WithHint("add it with rustup toolchain install")
 }
 
-func pinnedChannel(cfg *config.Config, dir string) string {
-	text := setting(cfg, dir, "rust-toolchain", "rust-toolchain.toml")
+// pinnedChannel returns the nearest of rustup's overrides and the project's toolchain files.
+func pinnedChannel(cfg *config.Config, dir string, overrides map[string]string) string {
+	for folder := filepath.Join(cfg.Root, dir); ; folder = filepath.Dir(folder) {
+		if overrides[folder] != "" || folder == "/" {
+			return overrides[folder]
+		}
+		for _, name := range []string{"rust-toolchain", "rust-toolchain.toml"} {
+			if text, err := project.ReadText(folder, name); err == nil {
+				return channelIn(strings.TrimSpace(text))
+			}
+		}
+	}
+}
+
+func channelIn(text string) string {
 	var file struct{ Toolchain struct{ Channel string } }
 	if toml.Unmarshal([]byte(text), &file) != nil {
 		return text

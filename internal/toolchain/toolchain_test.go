@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"mutbox/internal/config"
 )
 
 // plant makes files, and symlinks from "name -> target".
@@ -45,6 +47,48 @@ func TestNvmrcChoosesTheNewestVersionThatFits(t *testing.T) {
 	for request, want := range map[string]string{"20": "v20.11.1", "v20.9": "v20.9.0", "2": "v2.1.0", "18": "", "../..": "", "": ""} {
 		if got := strings.TrimSuffix(strings.TrimPrefix(pinnedNode(request), root+"/versions/node/"), "/bin/node"); got != want {
 			t.Errorf("%q gives %q, want %q", request, got, want)
+		}
+	}
+}
+
+func TestYarnComesWithItsLibrary(t *testing.T) {
+	root, _ := filepath.EvalSymlinks(plant(t, "links/yarn -> ../yarn/bin/yarn", "yarn/bin/yarn", "yarn/lib/cli.js"))
+	if err := os.Chmod(root+"/yarn/bin/yarn", 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", root+"/links")
+	var found Toolchain
+	bins := found.mountManagers(&config.Config{Root: root + "/project"})
+	if !slices.Equal(bins, []string{root + "/yarn/bin"}) || !slices.Contains(found.Mounts, root+"/yarn/lib") {
+		t.Errorf("PATH gets %q, mounts %q", bins, found.Mounts)
+	}
+}
+
+func TestGemCredentialsStayOut(t *testing.T) {
+	root := plant(t, "credentials", "gems/a/a.rb")
+	var found Toolchain
+	if found.mountGems(root); !slices.Equal(found.Mounts, []string{root + "/gems"}) {
+		t.Errorf("mounts %q", found.Mounts)
+	}
+}
+
+func TestTheNearestChoiceOfARustToolchainHolds(t *testing.T) {
+	root := plant(t, "bin/rustup", "bin/cargo -> rustup", "toolchains/beta-x86/bin/cargo", "toolchains/1.80-x86/bin/cargo", "top/project/rust-toolchain")
+	root, _ = filepath.EvalSymlinks(root)
+	t.Setenv("PATH", root+"/bin")
+	t.Setenv("RUSTUP_HOME", root)
+	t.Setenv("RUSTUP_TOOLCHAIN", "")
+	pin := root + "/top/project/rust-toolchain"
+	if os.Chmod(root+"/bin/rustup", 0o755) != nil || os.WriteFile(root+"/settings.toml", []byte("[overrides]\n'"+root+"/top' = 'beta'"), 0o644) != nil {
+		t.Fatal("cannot set up")
+	}
+	for text, want := range map[string]string{"": "beta-x86", "1.80\n": "1.80-x86", "1.8": "", "\xff": "", "../bin": ""} {
+		if _ = os.Remove(pin); text != "" && os.WriteFile(pin, []byte(text), 0o644) != nil {
+			t.Fatal("cannot write", pin)
+		}
+		cargo, _ := findCargo(&config.Config{Root: root + "/top/project"}, ".")
+		if got := strings.TrimSuffix(strings.TrimPrefix(cargo, root+"/toolchains/"), "/bin/cargo"); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
 		}
 	}
 }
