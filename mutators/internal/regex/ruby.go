@@ -86,16 +86,19 @@ func rubyMember(p *parser, n *node) bool {
 func rubyEscape(p *parser, n *node) bool {
 	if match := p.take(rubyCodePoint); match != nil {
 		n.char = p.codePoint(match[1]+match[2], 16)
-	} else if match := p.take(rubyProperty); match != nil {
+		return true
+	}
+	switch match := p.take(rubyProperty); {
+	case match != nil:
 		n.char, n.translation = 'a', match[0] // regexp2 knows Unicode's own names
 		if set, ok := rubySets[strings.ToLower(match[2])]; ok && match[1] == "p" {
 			n.char, n.translation = set.example, set.members
 		}
-	} else if p.eat(`\h`) {
+	case p.eat(`\h`):
 		n.kind, n.char, n.translation = shorthand, 'h', hexDigits
-	} else if p.eat(`\e`) {
+	case p.eat(`\e`):
 		n.char = '\x1b'
-	} else {
+	default:
 		return false
 	}
 	return true
