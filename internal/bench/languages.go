@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -20,6 +21,8 @@ type contest struct {
 	projects []project
 	// install is a shell command that puts the peer in $TOOLS, and fetch one that puts $NAME $VERSION in $PROJECT.
 	install, fetch string
+	// warm, if any, fills the caches that a user of the peer would have.
+	warm []string
 	// run returns the peer's command, and count reads how many of its mutants ran tests.
 	run   func(b *bench, c checkout) []string
 	count func(c checkout) (int, error)
@@ -36,6 +39,40 @@ var rust = contest{
 		var counts struct{ Missed, Caught, Timeout int }
 		err := readJSON(filepath.Join(c.root, "mutants.out", "outcomes.json"), &counts)
 		return counts.Missed + counts.Caught + counts.Timeout, err
+	},
+}
+
+var golang = contest{
+	peer: "gremlins",
+	projects: []project{
+		{name: "go-humanize", version: "v1.0.1", needs: []string{"OWNER=github.com/dustin"}},
+		{name: "levenshtein", version: "v1.2.2", needs: []string{"OWNER=github.com/agnivade"}},
+		{name: "shlex", version: "v0.0.0-20191202100458-e7afc7fbc510", needs: []string{"OWNER=github.com/google"}},
+	},
+	install: `GOBIN="$TOOLS/bin" go install github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0`,
+	fetch: `go mod download "$OWNER/$NAME@$VERSION" && cp -r "$(go env GOMODCACHE)/$OWNER/$NAME@$VERSION" "$PROJECT" && ` +
+		`chmod -R u+w "$PROJECT" && cd "$PROJECT" && go mod download`,
+	warm: []string{"go", "test", "-cover", "./..."},
+	run: func(b *bench, _ checkout) []string {
+		// Its time limits come from one run of the tests, so that must not be a cached one.
+		return []string{
+			"env", "GOFLAGS=-count=1", filepath.Join(b.tools("gremlins"), "bin", "gremlins"), "unleash",
+			"--workers", strconv.Itoa(b.workers), "--output", "gremlins.json",
+		}
+	},
+	count: func(c checkout) (tested int, err error) {
+		var results struct {
+			Files []struct{ Mutations []struct{ Status string } }
+		}
+		err = readJSON(filepath.Join(c.root, "gremlins.json"), &results)
+		for _, file := range results.Files {
+			for _, mutation := range file.Mutations {
+				if slices.Contains([]string{"KILLED", "LIVED", "TIMED OUT"}, mutation.Status) {
+					tested++
+				}
+			}
+		}
+		return tested, err
 	},
 }
 
@@ -84,7 +121,9 @@ func (b *bench) hold(k contest) func(context.Context) error {
 			}
 			all = append(all, result)
 		}
-		printContest(os.Stdout, all)
+		if printContest(os.Stdout, all); all[0].samples[inDocker][0].Switched > 0 {
+			printSwitched(os.Stdout, all)
+		}
 		return nil
 	}
 }
@@ -93,6 +132,11 @@ func (k contest) round(ctx context.Context, b *bench, c checkout, result compari
 	ours, err := b.runMutbox(ctx, c, inDocker, "docker", b.workers)
 	if err := errors.Join(err, c.reset(ctx)); err != nil {
 		return err
+	}
+	if k.warm != nil {
+		if _, err := b.measure(ctx, c, "warm", 0, k.warm...); err != nil {
+			return err
+		}
 	}
 	var theirs sample
 	// Survivors make some peers exit with an error, so only their results tell whether they ran.

@@ -107,3 +107,16 @@ func printContest(out io.Writer, all []comparison) {
 		t.row("geometric mean", "", "", "", "", "", "", "", times(geometricMean(leads)))
 	}
 }
+
+// printSwitched sets the switched mutants' share of the mutant stage against the peer's whole run.
+func printSwitched(out io.Writer, all []comparison) {
+	t := newTable(out, "Project", "Switched, of the viable mutants", "Wall for each, ms", "mutbox's lead")
+	var leads []float64
+	each := func(s sample) float64 { return 1000 * s.SwitchedWall / float64(s.SwitchedTested) }
+	for i, c := range all {
+		runs := c.samples[inDocker]
+		leads = append(leads, c.samples[c.peers[0]].median(perMutant)/runs.median(each))
+		t.row(c.name, fmt.Sprintf("%.1f%%", 100*float64(runs[0].Switched)/float64(runs[0].Viable)), runs.spread(each), times(leads[i]))
+	}
+	t.row("geometric mean", "", "", times(geometricMean(leads)))
+}

@@ -31,6 +31,10 @@ type sample struct {
 	InFunctionsWall float64
 	// Start is the time before mutbox's first mutant, and Mutants that from its first to its last.
 	Start, Mutants float64
+	// Switched counts the viable mutants that took the switched path, of Viable. SwitchedTested of them ran tests, and
+	// SwitchedWall is their share of the mutant stage.
+	Switched, Viable, SwitchedTested int
+	SwitchedWall                     float64
 	// Share, unless zero, is the part of its mutants from which the wall time and the counts are estimated.
 	Share float64
 	// Detected is mutbox's verdict on each mutant.
@@ -80,9 +84,19 @@ func (s *sample) readMutbox(report *reports.Report) {
 			all += m.Duration
 			s.count(m.Duration, 1, m.Static)
 		}
+		switched := m.Mutbox != nil && m.Mutbox.Path == "switched"
+		if ranTests(m.Status) || m.Status == reports.NoCoverage {
+			if s.Viable++; switched {
+				s.Switched++
+			}
+		}
+		if ranTests(m.Status) && switched {
+			s.SwitchedTested, s.SwitchedWall = s.SwitchedTested+1, s.SwitchedWall+m.Duration
+		}
 		s.Detected[m.ID] = m.Status.Detected()
 	}
 	s.InFunctionsWall *= s.Mutants / all
+	s.SwitchedWall *= s.Mutants / all
 }
 
 func ranTests(status reports.Status) bool { return status.Detected() || status == reports.Survived }

@@ -37,7 +37,7 @@ func (r *run) deriveBudgets(baseline runner.Outcome) *runner.Budgets {
 	}
 	whole := sandbox.Budget{CPU: baseline.CPU, Wall: baseline.Wall}
 	budgets := &runner.Budgets{
-		Build: build, Whole: r.allow(whole), Test: r.allow(sandbox.Budget{CPU: quickTest, Wall: quickTest}), Slow: map[string]sandbox.Budget{},
+		Allow: r.allow, Build: build, Whole: r.allow(whole), Test: r.allow(sandbox.Budget{CPU: quickTest, Wall: quickTest}), Slow: map[string]sandbox.Budget{},
 	}
 	load := whole
 	for _, result := range baseline.Results {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"mutbox/internal/runner"
@@ -76,6 +77,9 @@ func (w *worker) confirmPlain(ctx context.Context, trial runner.Trial, failure r
 	if !known {
 		return w.confirmCommand(ctx, trial, failure)
 	}
+	if steady, err := w.provesSteady(ctx, culprit, failure); err != nil || steady {
+		return steady, err
+	}
 	setting, err := w.setting(ctx, runner.Plain, culprit)
 	if err != nil || w.suite.isAside(failure.Test) {
 		return false, err
@@ -105,6 +109,24 @@ func (w *worker) confirmPlain(ctx context.Context, trial runner.Trial, failure r
 	}
 	_, err = w.investigate(ctx, setting, true)
 	return false, err
+}
+
+// provesSteady lets a test earn its trust on the switched path, if that takes less than repeating its kill from cold.
+func (w *worker) provesSteady(ctx context.Context, test int, failure runner.Outcome) (bool, error) {
+	// Where there is a warm process, changing modes would start it again each time.
+	if w.coverage == nil || w.isolating || w.External || slices.Contains(w.Runner.Modes(), runner.Warm) {
+		return false, nil
+	}
+	if !w.suite.proven(test) {
+		setting, err := w.setting(ctx, w.modes[0], test)
+		if err == nil && setting.repeatable {
+			err = w.vet(ctx, setting, trustedPasses, time.Duration(w.FlakyRuns)*(failure.Wall+failure.Built.Wall))
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return w.suite.proven(test) && !w.suite.isAside(failure.Test), nil
 }
 
 // confirmCommand repeats a failure that names no test.

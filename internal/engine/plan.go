@@ -119,7 +119,7 @@ func (r *run) withCoverage(m *runner.Mutant, verdict Verdict) Verdict {
 		return verdict
 	}
 	verdict.Status, verdict.Reason = reports.Survived, ""
-	if len(trusted) == 0 && !reach.atLoad {
+	if len(trusted) == 0 && !reach.atLoad && !reach.Untraced {
 		verdict.Status = reports.NoCoverage
 		if len(reach.tests) > 0 {
 			verdict.Reason = "only flaky or failing tests reach it, such as " + r.suite.tests[reach.tests[0]].Name

@@ -26,7 +26,7 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 		}
 		verdict.TestsRun += passedBefore(outcome)
 		if outcome.Kind == runner.Passed {
-			verdict.Whole = tests == nil && mode == runner.Fresh
+			verdict.Whole = tests == nil && mode == runner.Fresh && !reach.Unproven
 			continue
 		}
 		ruling, err := w.confirm(ctx, m, mode, tests, outcome)

@@ -79,6 +79,8 @@ type Budgets struct {
 	// Test is for any test that is not in Slow. Setup comes on top while fixtures are set up or torn down.
 	Test, Setup sandbox.Budget
 	Slow        map[string]sandbox.Budget
+	// Allow, unless nil, gives the budget for a part that the runner has timed itself.
+	Allow func(usual sandbox.Budget) sandbox.Budget
 }
 
 // A Status is how one test ended.
@@ -134,6 +136,9 @@ type Site struct {
 	// Unswitchable mutants take the plain path. Exposed ones take it if the switched path does not detect them,
 	// because the tests may see the file where they do not see the switch.
 	Unswitchable, Exposed bool
+	// Unproven says that a whole switched run may miss it too, so that a group must check it. Untraced says that nothing
+	// shows where it runs.
+	Unproven, Untraced bool
 	// ExposedTo has the IDs of the tests that do so, and "" if the load does. They may fail only because the two differ.
 	ExposedTo []string
 }

@@ -1,12 +1,15 @@
 package stack
 
 import (
+	"go/version"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 	"golang.org/x/mod/modfile"
 
+	"mutbox/internal/goswitch"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
@@ -34,7 +37,7 @@ func goSuiteOf(d *detector, file string) (string, error) {
 	return d.narrowed(module), nil
 }
 
-func detectGo(d *detector, dir string, _ []project.Target) (*Stack, error) {
+func detectGo(d *detector, dir string, targets []project.Target) (*Stack, error) {
 	call, known := gotest.Recognise(d.cfg.Command)
 	if !known {
 		call = gotest.Command{}
@@ -67,8 +70,53 @@ func detectGo(d *detector, dir string, _ []project.Target) (*Stack, error) {
 		plain.Prepare = []string{"sh", "-c", seed + shellquote.Join(plain.Build...)}
 		if len(d.cfg.Command) > 0 && !known {
 			plain.Test = command.Plain(d.cfg.Command)
+			return plain
 		}
-		return plain
+		if d.cfg.Build != "" || !call.CanSwitch() {
+			return plain
+		}
+		return d.switchedGo(plain, call, targets)
 	}
 	return stack, nil
+}
+
+func (d *detector) switchedGo(plain *command.Runner, call gotest.Command, targets []project.Target) *gotest.Runner {
+	r := &gotest.Runner{Runner: plain, Call: call, Switches: goswitch.NewProgram(), Extra: map[string][]byte{}}
+	modules := map[string]string{}
+	for _, target := range targets {
+		dir := d.nearest(path.Dir(target.Source.Path), "go.mod")
+		if _, seen := modules[dir]; !seen {
+			modules[dir] = d.addGoSwitch(r, dir)
+		}
+		if modules[dir] != "" {
+			r.Switches.Add(target.Source, target.Mutants, modules[dir]+"/"+goswitch.Folder)
+		}
+	}
+	for _, name := range d.tree.Files {
+		if path.Ext(name) == ".go" && !strings.Contains("/"+name, "/vendor/") {
+			r.Switches.AddState(name, d.text(".", name))
+		}
+	}
+	return r
+}
+
+// addGoSwitch gives a module the switch's package, and returns the module's path or "".
+func (d *detector) addGoSwitch(r *gotest.Runner, dir string) string {
+	file, err := modfile.ParseLax("go.mod", []byte(d.text(dir, "go.mod")), nil)
+	if err != nil || file.Module == nil {
+		return ""
+	}
+	// -e lists every error. The switch needs generics, which change nothing for older code.
+	flags := "-gcflags=" + file.Module.Mod.Path + "/...=-e"
+	if file.Go == nil || version.Compare("go"+file.Go.Version, "go1.18") < 0 {
+		flags += " -lang=go1.18"
+	}
+	for _, own := range r.Call.BuildFlags {
+		if more, isGiven := strings.CutPrefix(own, "-gcflags="); isGiven {
+			flags += " " + strings.TrimPrefix(more, "all=")
+		}
+	}
+	r.BuildFlags = append(r.BuildFlags, flags)
+	r.Extra[path.Join(dir, goswitch.Folder, "switch.go")] = goswitch.Runtime
+	return file.Module.Mod.Path
 }

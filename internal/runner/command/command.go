@@ -24,8 +24,29 @@ type Runner struct {
 	Uninstalled *regexp.Regexp
 	Install     string
 
-	// baseline has the tests of the first run that named any.
-	baseline atomic.Pointer[[]runner.Test]
+	known atomic.Pointer[Known]
+}
+
+// Known has the tests of the first run that named any, and the place of each by its ID.
+type Known struct {
+	Tests []runner.Test
+	Place map[string]int
+}
+
+// Known is empty until the baseline has run.
+func (r *Runner) Known() Known {
+	if known := r.known.Load(); known != nil {
+		return *known
+	}
+	return Known{}
+}
+
+func (r *Runner) learn(tests []runner.Test) {
+	known := &Known{tests, make(map[string]int, len(tests))}
+	for place, test := range tests {
+		known.Place[test.ID] = place
+	}
+	r.known.CompareAndSwap(nil, known)
 }
 
 // A Wish is what a trial would like of the framework. One that cannot do so costs only time.
@@ -67,10 +88,7 @@ func (r *Runner) Step(box runner.Box, argv []string) *sandbox.Program {
 
 // Run runs the whole command. Of a trial that chooses or skips tests, only their outcomes count.
 func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
-	wish := Wish{Verbose: trial.Describe || trial.Tracebacks}
-	if known := r.baseline.Load(); known != nil {
-		wish.Known = *known
-	}
+	wish := Wish{Verbose: trial.Describe || trial.Tracebacks, Known: r.Known().Tests}
 	counts := counted(trial)
 	for _, test := range wish.Known {
 		if !counts(test.ID) {
@@ -105,7 +123,7 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 	if trial.Describe {
 		outcome.Runner, outcome.Tests = account.Runner, account.Tests
 		if len(account.Tests) > 0 {
-			r.baseline.CompareAndSwap(nil, &account.Tests)
+			r.learn(account.Tests)
 		}
 	}
 	return outcome, nil

@@ -1,0 +1,95 @@
+package goswitch
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"slices"
+
+	"mutbox/internal/runner"
+)
+
+// AddState reads a file of the suite, tests included, for the variables of packages that its functions may change.
+func (p *Program) AddState(name, text string) {
+	set := token.NewFileSet()
+	file, err := parser.ParseFile(set, name, text, 0)
+	if err != nil {
+		return
+	}
+	for _, declaration := range file.Decls {
+		switch d := declaration.(type) {
+		case *ast.GenDecl:
+			for _, spec := range d.Specs {
+				if values, ok := spec.(*ast.ValueSpec); ok && d.Tok == token.VAR {
+					for _, variable := range values.Names {
+						p.variables[variable.Name] = true
+					}
+				}
+			}
+		case *ast.FuncDecl:
+			if d.Recv == nil && d.Body != nil {
+				p.changedByName[d.Name.Name] = append(p.changedByName[d.Name.Name], changed(d)...)
+			}
+		}
+	}
+}
+
+// Written returns the variables that a test may change, itself or in the functions that start at these points.
+func (p *Program) Written(test string, points []runner.Point) []string {
+	names := slices.Clone(p.changedByName[test])
+	for _, point := range points {
+		names = append(names, p.changedAt[int(point)]...)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !p.variables[name] })
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// changingMethods are those by which the standard library's shared values change.
+var changingMethods = []string{"Do", "Store", "LoadOrStore", "Swap", "CompareAndSwap", "Add", "Delete", "Set", "Reset", "Lock"}
+
+// changed returns the names from outside a function that it assigns to, or may change in another way. One that the
+// package's initialisation changes is no test's doing.
+func changed(function *ast.FuncDecl) (names []string) {
+	if function.Name.Name == "init" {
+		return nil
+	}
+	add := func(target ast.Expr) {
+		ast.Inspect(target, func(node ast.Node) bool {
+			if index, ok := node.(*ast.IndexExpr); ok {
+				ast.Inspect(index.X, func(inner ast.Node) bool { names = appendOuter(names, inner, function); return true })
+				return false
+			}
+			names = appendOuter(names, node, function)
+			return true
+		})
+	}
+	ast.Inspect(function.Body, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			for _, target := range node.Lhs {
+				add(target)
+			}
+		case *ast.IncDecStmt:
+			add(node.X)
+		case *ast.UnaryExpr:
+			if _, isNew := node.X.(*ast.CompositeLit); node.Op == token.AND && !isNew {
+				add(node.X)
+			}
+		case *ast.CallExpr:
+			if method, ok := node.Fun.(*ast.SelectorExpr); ok && slices.Contains(changingMethods, method.Sel.Name) {
+				add(method.X)
+			}
+		}
+		return true
+	})
+	return names
+}
+
+func appendOuter(names []string, node ast.Node, function *ast.FuncDecl) []string {
+	name, ok := node.(*ast.Ident)
+	if !ok || name.Obj != nil && function.Pos() <= name.Obj.Pos() && name.Obj.Pos() < function.End() { //nolint:staticcheck // only locals need resolving
+		return names
+	}
+	return append(names, name.Name)
+}

@@ -1,0 +1,118 @@
+package gotest
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"mutbox/internal/goswitch"
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/sandbox"
+)
+
+// maxBuilds bounds the rounds in which the compiler rejects mutants. It sees a package only once those below it compile.
+const maxBuilds = 30
+
+// tool runs a go command as a build, and hands on each line that it prints.
+func (s *session) tool(argv []string, files map[string][]byte, each func([]byte)) (runner.Outcome, error) {
+	var log command.Log
+	lines := &command.Lines{Each: func(line []byte) { log.Add(line); each(line) }}
+	budget := s.trial.Budgets.Build
+	result, err := s.box.Run(s.ctx, sandbox.Job{
+		Prepare: s.Step(s.box, s.Prepare), BuildBudget: budget, Program: s.Program(s.box, argv), Files: files, Budget: budget, Combined: lines,
+	})
+	lines.Flush()
+	log.Add(result.Output)
+	outcome := runner.ByEnding(result)
+	outcome.Output = log.Bytes()
+	return outcome, err
+}
+
+// list finds the packages that have tests. Those that share a name are built apart, as go names a binary after it.
+func (s *session) list() (runner.Outcome, error) {
+	const format = "-f={{if or .TestGoFiles .XTestGoFiles}}tested {{.ImportPath}} {{.Dir}}{{end}}"
+	s.packages = nil
+	named := map[string]int{}
+	return s.tool(slices.Concat([]string{"go", "list", format}, s.Call.BuildFlags, s.Call.Packages), nil, func(line []byte) {
+		if fields := strings.SplitN(string(bytes.TrimSuffix(line, []byte("\n"))), " ", 3); len(fields) == 3 && fields[0] == "tested" {
+			name := binaryName(fields[1])
+			if dir, err := filepath.Rel(s.box.Paths().Root, fields[2]); err == nil && filepath.IsLocal(dir) {
+				s.packages = append(s.packages, &testProgram{importPath: fields[1], dir: dir, binary: fmt.Sprintf("tests/%d/%s.test", named[name], name)})
+				named[name]++
+			}
+		}
+	})
+}
+
+var majorVersion = regexp.MustCompile(`/v([2-9]|[1-9]\d+)$`)
+
+func binaryName(importPath string) string {
+	return path.Base(majorVersion.ReplaceAllString(importPath, ""))
+}
+
+func (s *session) buildScript() []string {
+	batches := map[string][]string{}
+	for _, p := range s.packages {
+		batches[path.Dir(p.binary)] = append(batches[path.Dir(p.binary)], p.importPath)
+	}
+	script := "status=0\n"
+	for _, folder := range slices.Sorted(maps.Keys(batches)) {
+		argv := []string{"go", "test", "-c", compilers, "-vet=off", "-ldflags=-s -w", "-o", path.Join(s.box.Paths().Cache, folder) + "/"}
+		script += shellquote.Join(slices.Concat(argv, s.Call.BuildFlags, s.BuildFlags, batches[folder])...) + " || status=1\n"
+	}
+	return []string{"sh", "-c", script + "exit $status"}
+}
+
+func (s *session) build(files map[string][]byte) (runner.Outcome, error) {
+	return s.tool(s.buildScript(), files, func([]byte) {})
+}
+
+func (s *session) render(mapped bool) (map[string][]byte, map[string]*goswitch.Rendering) {
+	files, renderings := maps.Clone(s.Extra), map[string]*goswitch.Rendering{}
+	for name, file := range s.Switches.Files {
+		renderings[name] = file.Render(mapped)
+		files[name] = renderings[name].Bytes()
+	}
+	return files, renderings
+}
+
+var compilerError = regexp.MustCompile(`^(\S.*?\.go):(\d+):\d+: `)
+
+// firstBuild takes out the mutants that the compiler rejects. The plain path will say why.
+func (s *session) firstBuild() (outcome runner.Outcome, err error) {
+	for range maxBuilds {
+		s.files, _ = s.render(true)
+		if outcome, err = s.build(s.files); err != nil || outcome.Kind == runner.Passed {
+			return outcome, err
+		}
+		files, renderings := s.render(false)
+		rejected := false
+		_, err = s.tool(s.buildScript(), files, func(line []byte) {
+			if match := compilerError.FindSubmatch(line); match != nil {
+				name := string(match[1])
+				if relative, inside := strings.CutPrefix(name, s.box.Paths().Root+"/"); inside {
+					name = relative
+				} else {
+					name = path.Join(s.Dir, name)
+				}
+				if number, _ := strconv.Atoi(string(match[2])); renderings[name] != nil {
+					renderings[name].Reject(number)
+					rejected = true
+				}
+			}
+		})
+		if err != nil || !rejected {
+			break
+		}
+	}
+	return outcome, err
+}

@@ -1,0 +1,152 @@
+package gotest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mutbox/internal/goswitch"
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/sandbox"
+)
+
+// A session is one trial on the switched path.
+type session struct {
+	*Runner
+	ctx    context.Context
+	box    runner.Box
+	trial  runner.Trial
+	mutant int
+}
+
+// runAll joins the outcomes of the processes, up to the first that fails unless the trial goes on.
+func (s *session) runAll(starts []start) (runner.Outcome, error) {
+	all := runner.Outcome{Kind: runner.Passed, Finished: true, Traces: map[string]runner.Trace{}}
+	for _, next := range starts {
+		outcome, err := s.run(next)
+		if err != nil {
+			return outcome, err
+		}
+		for _, result := range outcome.Results {
+			if s.trial.Trace {
+				all.Traces[result.Test] = runner.Trace{Points: outcome.Load}
+			}
+		}
+		outcome.Results, outcome.Traces, outcome.Load = append(all.Results, outcome.Results...), all.Traces, nil
+		outcome.CPU, outcome.Wall = outcome.CPU+all.CPU, outcome.Wall+all.Wall
+		if all.Kind == runner.Passed {
+			all = outcome
+		} else {
+			all.Results, all.CPU, all.Wall = outcome.Results, outcome.CPU, outcome.Wall
+		}
+		if all.Kind != runner.Passed && !s.trial.KeepGoing {
+			break
+		}
+	}
+	return all, nil
+}
+
+// run starts one program. The outcome's Load has all points that ran in it.
+func (s *session) run(st start) (runner.Outcome, error) {
+	reader := newReader("")
+	job := s.job(st)
+	lines := &command.Lines{Each: func(line []byte) { reader.addFramed(st.program.importPath, line) }}
+	job.Combined = lines
+	result, err := s.box.Run(s.ctx, job)
+	if err == nil && result.Ending == sandbox.NotStarted {
+		var built runner.Outcome
+		if built, err = s.build(s.files); err != nil || built.Kind != runner.Passed {
+			return unswitchable(built), err
+		}
+		result, err = s.box.Run(s.ctx, job)
+	}
+	if err != nil {
+		return runner.Outcome{}, err
+	}
+	lines.Flush()
+	outcome := runner.ByEnding(result)
+	if outcome.Finished = result.Ending == sandbox.Exited; outcome.Finished && outcome.Kind != runner.Passed {
+		reader.addEvent(event{Action: "fail", Package: st.program.importPath})
+	}
+	account := reader.finish()
+	// One that runs again is the same test.
+	for i, test := range account.Tests {
+		account.Results[i].Test = test.Function
+	}
+	account.Running, _, _ = strings.Cut(account.Running, " (")
+	account.Refine(&outcome, func(string) bool { return true }, nil)
+	outcome.Tests = account.Tests
+	if bytes.Contains(account.Output, []byte("\n"+goswitch.Misfit+"\n")) {
+		outcome.Kind, outcome.Reason = runner.Inconclusive, goswitch.Misfit
+	}
+	for point, hit := range result.Report[:min(len(result.Report), s.Switches.Points)] {
+		if hit != 0 {
+			outcome.Load = append(outcome.Load, runner.Point(point))
+		}
+	}
+	return outcome, nil
+}
+
+func unswitchable(build runner.Outcome) runner.Outcome {
+	return runner.Outcome{Kind: runner.Inconclusive, Reason: build.Reason, Message: cmp.Or(build.Message, runner.Gist(build.Output)), Output: build.Output}
+}
+
+func (s *session) job(st start) sandbox.Job {
+	// Without -test.timeout, the runtime sees a deadlock at once.
+	argv := []string{path.Join(s.box.Paths().Cache, st.program.binary), "-test.paniconexit0", "-test.v=test2json", "-test.count=" + strconv.Itoa(st.times)}
+	for _, flag := range s.Call.TestFlags {
+		argv = append(argv, "-test."+flag[1:])
+	}
+	if !s.trial.KeepGoing {
+		argv = append(argv, "-test.failfast")
+	}
+	if st.tests != nil {
+		names := make([]string, len(st.tests))
+		for i, test := range st.tests {
+			names[i] = regexp.QuoteMeta(test.Name)
+		}
+		argv = append(argv, "-test.run=^("+strings.Join(names, "|")+")$")
+	}
+	env := s.Env(s.box).With("PWD", path.Join(s.box.Paths().Root, st.program.dir))
+	if s.mutant != 0 {
+		env = env.With("MUTBOX_MUTANT", strconv.Itoa(s.mutant))
+	}
+	if s.trial.Trace {
+		env = env.With("MUTBOX_TRACE", strconv.Itoa(s.Switches.Points))
+	}
+	return sandbox.Job{Program: sandbox.Program{Argv: argv, Env: env, Dir: st.program.dir}, Budget: s.budget(st)}
+}
+
+func (s *session) budget(st start) sandbox.Budget {
+	allow, p := s.trial.Budgets.Allow, st.program
+	if allow == nil {
+		return s.trial.Budgets.Whole
+	}
+	usual := p.whole
+	if st.tests != nil && !p.together {
+		usual = p.load
+		for _, test := range st.tests {
+			alone, timed := p.alone[test.ID]
+			if !timed {
+				alone = p.whole
+			}
+			usual.CPU, usual.Wall = usual.CPU+max(alone.CPU-p.load.CPU, 0), usual.Wall+max(alone.Wall-p.load.Wall, 0)
+		}
+	}
+	times := time.Duration(st.times)
+	return allow(sandbox.Budget{CPU: usual.CPU * times, Wall: usual.Wall * times})
+}
+
+// CanSwitch reports whether the command's flags leave the choice of tests to mutbox.
+func (c Command) CanSwitch() bool {
+	return !slices.ContainsFunc(c.TestFlags, func(flag string) bool {
+		return strings.HasPrefix(flag, "-cpu") || strings.HasPrefix(flag, "-run") && strings.Contains(flag, "/")
+	})
+}

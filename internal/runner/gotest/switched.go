@@ -1,0 +1,134 @@
+package gotest
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"mutbox/internal/goswitch"
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/sandbox"
+)
+
+// A Runner has the switched path too: test programs that hold all mutants, and start anew for each.
+type Runner struct {
+	*command.Runner
+	Call     Command
+	Switches *goswitch.Program
+	// Extra has the files that the build needs beside the instrumented ones, and BuildFlags its own flags.
+	Extra      map[string][]byte
+	BuildFlags []string
+
+	// The traced baseline sets these, before any other switched trial.
+	packages []*testProgram
+	files    map[string][]byte
+}
+
+// A testProgram is the test binary of one package.
+type testProgram struct {
+	importPath, dir, binary string
+	// load is what it takes with no test, whole with all, and alone with each by itself.
+	load, whole sandbox.Budget
+	alone       map[string]sandbox.Budget
+	// together says that it starts too slowly to give each test a process.
+	together bool
+}
+
+// Modes has the one in which a mutant is on from the start.
+func (r *Runner) Modes() []runner.Mode { return []runner.Mode{runner.Fresh} }
+
+// Run builds the programs in a box that lacks them.
+func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
+	if trial.Mode == runner.Plain {
+		return r.Runner.Run(ctx, box, trial)
+	}
+	s := &session{Runner: r, ctx: ctx, box: box, trial: trial}
+	if trial.Describe {
+		return s.survey()
+	}
+	if trial.Mutant != nil {
+		if s.mutant = r.Switches.Switch(trial.Mutant.ID).Number; s.mutant == 0 {
+			return runner.Outcome{Kind: runner.Inconclusive, Reason: goswitch.Misfit}, nil
+		}
+	}
+	return s.runAll(r.starts(trial))
+}
+
+// A start is one process: some tests of a package, or with none all of them.
+type start struct {
+	program *testProgram
+	tests   []runner.Test
+	// times is how often each runs.
+	times int
+}
+
+// starts cuts a trial into processes. A program runs its tests in their own order, so another order needs several.
+func (r *Runner) starts(trial runner.Trial) (all []start) {
+	known := r.Known()
+	if trial.Tests == nil && len(trial.Skip) == 0 {
+		for _, program := range r.packages {
+			all = append(all, start{program: program, times: 1})
+		}
+		return all
+	}
+	tests := trial.Tests
+	if tests == nil {
+		tests = slices.DeleteFunc(slices.Clone(known.Tests), func(test runner.Test) bool { return slices.Contains(trial.Skip, test.ID) })
+	}
+	inOrder := func(a, b runner.Test) int { return cmp.Compare(known.Place[a.ID], known.Place[b.ID]) }
+	// A test at the end that comes again is a control.
+	repeats := 0
+	for ; len(tests) > 1 && tests[len(tests)-1].ID == tests[len(tests)-2].ID; repeats++ {
+		tests = tests[:len(tests)-1]
+	}
+	switch {
+	case len(tests) == 1:
+		return r.byPackage(tests, 1+repeats)
+	case slices.IsSortedFunc(tests, inOrder):
+		all = r.byPackage(tests, 1)
+	case trial.Trace:
+		return r.apart(tests)
+	default:
+		// Most mutants die at the first test, and a survivor should not cost a process for each.
+		for _, size := range []int{1, likelyKillers, len(tests)} {
+			part := tests[:min(size, len(tests))]
+			all, tests = append(all, r.byPackage(part, 1)...), tests[len(part):]
+		}
+	}
+	if repeats > 0 {
+		all = append(all, r.byPackage(trial.Tests[len(trial.Tests)-1:], repeats)...)
+	}
+	return all
+}
+
+const likelyKillers = 4
+
+func (r *Runner) byPackage(tests []runner.Test, times int) (all []start) {
+	for _, test := range tests {
+		at := slices.IndexFunc(all, func(s start) bool { return s.program.importPath == test.File })
+		if at < 0 {
+			program := slices.IndexFunc(r.packages, func(p *testProgram) bool { return p.importPath == test.File })
+			if program < 0 {
+				continue
+			}
+			at, all = len(all), append(all, start{program: r.packages[program], times: times})
+		}
+		all[at].tests = append(all[at].tests, test)
+	}
+	return all
+}
+
+// apart gives each test a process of its own, where that is affordable.
+func (r *Runner) apart(tests []runner.Test) (all []start) {
+	for _, s := range r.byPackage(tests, 1) {
+		if s.program.together {
+			all = append(all, s)
+			continue
+		}
+		for _, test := range s.tests {
+			all = append(all, start{s.program, []runner.Test{test}, 1})
+		}
+	}
+	return all
+}
