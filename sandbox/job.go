@@ -57,6 +57,9 @@ type Job struct {
 	Prepare, Build *Program
 	// Request, unless nil, makes Program a warm server and is the one line handed to it.
 	Request []byte
+	// InPlace is for a server that cannot fork. It does the job itself, under the job's budgets, and writes only
+	// "status W\n", or "last W\n" if it wants no more. Whatever stops the job ends the server.
+	InPlace bool
 	// Files are laid over the copy for this job only. Their paths are relative to the root, with slashes.
 	Files map[string][]byte
 	// Budget is for the job, Startup for starting its warm server, and BuildBudget for each of Prepare and Build.
@@ -122,7 +125,7 @@ func (p *Program) message() *wire.Program {
 func (j Job) message() wire.Job {
 	message := wire.Job{
 		Program: *j.Program.message(), Prepare: j.Prepare.message(), Build: j.Build.message(),
-		Warm: j.Request != nil, Request: j.Request, Input: j.Input,
+		Warm: j.Request != nil, InPlace: j.InPlace, Request: j.Request, Input: j.Input,
 		Budget: wire.Budget(j.Budget), Startup: wire.Budget(j.Startup), BuildBudget: wire.Budget(j.BuildBudget),
 		StreamStdin: j.Stdin != nil, StreamStdout: j.Stdout != nil, StreamStderr: j.Stderr != nil,
 		StreamBoth: j.Combined != nil, KeepOutput: j.KeepOutput,

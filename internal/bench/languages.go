@@ -10,8 +10,6 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"time"
 )
 
@@ -26,54 +24,6 @@ type contest struct {
 	// run returns the peer's command, and count reads how many of its mutants ran tests.
 	run   func(b *bench, c checkout) []string
 	count func(c checkout) (int, error)
-}
-
-var rust = contest{
-	peer: "cargo-mutants", projects: []project{{name: "heck", version: "0.5.0"}},
-	install: `cargo install --locked cargo-mutants@27.1.0 --root "$TOOLS"`,
-	fetch:   `cargo init --name fetcher && cargo add "$NAME@=$VERSION" && cargo vendor && mv "vendor/$NAME" "$PROJECT" && rm -r Cargo.* src`,
-	run: func(b *bench, _ checkout) []string {
-		return []string{filepath.Join(b.tools("cargo-mutants"), "bin", "cargo-mutants"), "mutants", "--jobs", strconv.Itoa(b.workers)}
-	},
-	count: func(c checkout) (int, error) {
-		var counts struct{ Missed, Caught, Timeout int }
-		err := readJSON(filepath.Join(c.root, "mutants.out", "outcomes.json"), &counts)
-		return counts.Missed + counts.Caught + counts.Timeout, err
-	},
-}
-
-var golang = contest{
-	peer: "gremlins",
-	projects: []project{
-		{name: "go-humanize", version: "v1.0.1", needs: []string{"OWNER=github.com/dustin"}},
-		{name: "levenshtein", version: "v1.2.2", needs: []string{"OWNER=github.com/agnivade"}},
-		{name: "shlex", version: "v0.0.0-20191202100458-e7afc7fbc510", needs: []string{"OWNER=github.com/google"}},
-	},
-	install: `GOBIN="$TOOLS/bin" go install github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0`,
-	fetch: `go mod download "$OWNER/$NAME@$VERSION" && cp -r "$(go env GOMODCACHE)/$OWNER/$NAME@$VERSION" "$PROJECT" && ` +
-		`chmod -R u+w "$PROJECT" && cd "$PROJECT" && go mod download`,
-	warm: []string{"go", "test", "-cover", "./..."},
-	run: func(b *bench, _ checkout) []string {
-		// Its time limits come from one run of the tests, so that must not be a cached one.
-		return []string{
-			"env", "GOFLAGS=-count=1", filepath.Join(b.tools("gremlins"), "bin", "gremlins"), "unleash",
-			"--workers", strconv.Itoa(b.workers), "--output", "gremlins.json",
-		}
-	},
-	count: func(c checkout) (tested int, err error) {
-		var results struct {
-			Files []struct{ Mutations []struct{ Status string } }
-		}
-		err = readJSON(filepath.Join(c.root, "gremlins.json"), &results)
-		for _, file := range results.Files {
-			for _, mutation := range file.Mutations {
-				if slices.Contains([]string{"KILLED", "LIVED", "TIMED OUT"}, mutation.Status) {
-					tested++
-				}
-			}
-		}
-		return tested, err
-	},
 }
 
 func (b *bench) tools(peer string) string { return filepath.Join(b.dir, peer) }

@@ -34,7 +34,7 @@ func main() {
 	flag.StringVar(&b.mutbox, "mutbox", "", "the program to measure")
 	flag.StringVar(&b.python, "python", "python3", "the interpreter from which environments are made")
 	flag.StringVar(&b.chart, "chart", "", "write the chart to this SVG file")
-	flag.StringVar(&b.parts, "parts", "projects,list,scale,go,rust", "what to measure")
+	flag.StringVar(&b.parts, "parts", "projects,list,scale,go,node,rust", "what to measure")
 	flag.StringVar(&b.projects, "projects", "markupsafe,itsdangerous,toolz,marshmallow,click", "the projects to mutate")
 	flag.StringVar(&b.oneWorker, "one-worker", "markupsafe,itsdangerous", "the projects that also run with one worker")
 	flag.StringVar(&b.inProcess, "process", "markupsafe,itsdangerous,click", "the projects that also run in the process sandbox")
@@ -68,7 +68,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	if err := errors.Join(adoptStrays(), os.MkdirAll(filepath.Join(b.dir, "logs"), 0o755)); err != nil {
 		return err
 	}
-	parts := map[string]func(context.Context) error{"projects": b.compareAll, "list": b.listDjango, "scale": b.scaleUp, "go": b.hold(golang), "rust": b.hold(rust)}
+	parts := map[string]func(context.Context) error{"projects": b.compareAll, "list": b.listDjango, "scale": b.scaleUp, "go": b.hold(golang), "node": b.hold(node), "rust": b.hold(rust)}
 	for name := range strings.SplitSeq(b.parts, ",") {
 		if parts[name] == nil {
 			return fmt.Errorf("-parts has %q, and knows only %q", name, slices.Sorted(maps.Keys(parts)))

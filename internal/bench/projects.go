@@ -17,6 +17,8 @@ type project struct {
 	needs         []string
 	// mutmut holds the lines of its section in setup.cfg, and irradiate its arguments.
 	mutmut, irradiate []string
+	// In another language, needs has variables for the contest's fetch, and peer the arguments of its tool.
+	peer []string
 }
 
 var (

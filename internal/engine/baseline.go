@@ -187,7 +187,7 @@ func (w *worker) proveFilesLoad(ctx context.Context) error {
 	for _, m := range w.Mutants {
 		files[m.Source.Path] = []byte(")]} no language reads this {[(\n")
 	}
-	outcome, err := w.try(ctx, runner.Trial{Mode: runner.Plain, Files: files, Tracebacks: true})
+	outcome, err := w.try(ctx, runner.Trial{Mode: runner.Plain, Files: files, Tracebacks: true, Unchecked: true})
 	if err != nil || outcome.Kind != runner.Passed {
 		return err
 	}

@@ -55,7 +55,9 @@ func (w *worker) try(ctx context.Context, trial runner.Trial) (runner.Outcome, e
 	if trial.Tests == nil && trial.Skip == nil && w.suite != nil {
 		trial.Skip = w.suite.skipped()
 	}
-	trial.Tidy = w.External
+	if trial.Tidy = w.External; w.suite != nil {
+		trial.Aside = w.suite.skipped()
+	}
 	w.mode = trial.Mode
 	for attempt := 1; ; attempt++ {
 		started := time.Now()

@@ -24,7 +24,7 @@ type Package struct {
 	Scripts                       map[string]any
 	Dependencies, DevDependencies any
 	PeerDependencies              any
-	Main, Module, Exports         any
+	Type, Main, Module, Exports   any
 	Workspaces, Nyc               any
 
 	project *Project

@@ -61,10 +61,14 @@ type Trial struct {
 	// Tests run in this order. Nil is the whole suite, as the framework orders it, but for the IDs in Skip.
 	Tests []Test
 	Skip  []string
+	// Aside has the IDs of all tests that kill nothing, for a runner that cannot help running them.
+	Aside []string
 	// Repeats offers to run the first test that often again in the same process, should it fail.
 	Repeats int
 	// KeepGoing goes on after a failure. Tidy stops, but lets the tests clean up.
 	KeepGoing, Tidy bool
+	// Unchecked leaves out a build that only checks the files, so that the tests themselves meet them.
+	Unchecked bool
 	// Describe asks for the list of tests and their times, Trace for what each runs, and Tracebacks for their output.
 	Describe, Trace, Tracebacks bool
 	Budgets                     *Budgets

@@ -66,7 +66,7 @@ func detectGo(d *detector, dir string, targets []project.Target) (*Stack, error)
 		if inModule {
 			plain.Build = call.Build()
 		}
-		plain.Build = d.build(plain.Build)
+		plain.Build, plain.BuildOnlyChecks = d.build(plain.Build), d.cfg.Build == ""
 		plain.Prepare = []string{"sh", "-c", seed + shellquote.Join(plain.Build...)}
 		if len(d.cfg.Command) > 0 && !known {
 			plain.Test = command.Plain(d.cfg.Command)

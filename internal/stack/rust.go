@@ -60,7 +60,7 @@ func detectRust(d *detector, dir string, _ []project.Target) (*Stack, error) {
 		if inCrate {
 			plain.Prepare = call.Build()
 		}
-		plain.Build = d.build(plain.Prepare)
+		plain.Build, plain.BuildOnlyChecks = d.build(plain.Prepare), d.cfg.Build == ""
 		if len(d.cfg.Command) > 0 && !known {
 			plain.Test = command.Plain(d.cfg.Command)
 		}

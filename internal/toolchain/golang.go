@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
 	"go/parser"
 	"go/token"
@@ -46,17 +47,19 @@ func Go(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string)
 			return nil, fault.Refuse("%s env does not answer as Go does", program)
 		}
 		root, modules, release := found[0], found[1], found[2]
-		module, _ := modfile.ParseLax("go.mod", []byte(setting(cfg, dir, "go.mod")), nil) // go itself will say what is wrong
+		// The two have the same go line, and go itself will say what is wrong with either.
+		workspace := setting(cfg, dir, "go.work")
+		module, _ := modfile.ParseLax("go.mod", []byte(cmp.Or(workspace, setting(cfg, dir, "go.mod"))), nil)
 		if module != nil && module.Go != nil && version.Compare("go"+module.Go.Version, release) > 0 {
 			if root, release = fetchedGo(modules, "go"+module.Go.Version); root == "" {
-				return nil, fault.Refuse("go.mod needs Go %s, and %s is %s", module.Go.Version, program, found[2]).
+				return nil, fault.Refuse("the project needs Go %s, and %s is %s", module.Go.Version, program, found[2]).
 					WithHint("run go version in the project once, which fetches it")
 			}
 		}
 		t.Name, bins = "go "+strings.TrimPrefix(release, "go"), []string{filepath.Join(root, "bin")}
 		t.mountInstallation(filepath.Join(root, "bin", "go"))
 		t.mount(root)
-		if module == nil || len(module.Require) > 0 || setting(cfg, dir, "go.work") != "" {
+		if module == nil || len(module.Require) > 0 || workspace != "" {
 			t.mount(modules)
 		}
 		offline = append(offline, "GOMODCACHE="+modules, "GOROOT="+root)

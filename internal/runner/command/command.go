@@ -19,7 +19,9 @@ type Runner struct {
 	Dir string
 	// Prepare warms each box's caches, and Build comes before each run. Either may be nil.
 	Prepare, Build []string
-	Test           func(runner.Box, Wish) Launch
+	// BuildOnlyChecks says that the tests would build for themselves.
+	BuildOnlyChecks bool
+	Test            func(runner.Box, Wish) Launch
 	// Uninstalled matches the line of output that shows a missing dependency, and Install is the command that mends it.
 	Uninstalled *regexp.Regexp
 	Install     string
@@ -101,6 +103,9 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 		Prepare: r.Step(box, r.Prepare), Build: r.Step(box, r.Build), BuildBudget: trial.Budgets.Build,
 		Program: r.Program(box, launch.Argv), Files: trial.Files, Budget: trial.Budgets.Whole,
 		Combined: launch.Output, KeepOutput: wish.Verbose,
+	}
+	if trial.Unchecked && r.BuildOnlyChecks {
+		job.Build = nil
 	}
 	job.Program.Env = append(job.Program.Env, launch.Env...)
 	result, err := box.Run(ctx, job)

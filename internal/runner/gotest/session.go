@@ -26,33 +26,6 @@ type session struct {
 	mutant int
 }
 
-// runAll joins the outcomes of the processes, up to the first that fails unless the trial goes on.
-func (s *session) runAll(starts []start) (runner.Outcome, error) {
-	all := runner.Outcome{Kind: runner.Passed, Finished: true, Traces: map[string]runner.Trace{}}
-	for _, next := range starts {
-		outcome, err := s.run(next)
-		if err != nil {
-			return outcome, err
-		}
-		for _, result := range outcome.Results {
-			if s.trial.Trace {
-				all.Traces[result.Test] = runner.Trace{Points: outcome.Load}
-			}
-		}
-		outcome.Results, outcome.Traces, outcome.Load = append(all.Results, outcome.Results...), all.Traces, nil
-		outcome.CPU, outcome.Wall = outcome.CPU+all.CPU, outcome.Wall+all.Wall
-		if all.Kind == runner.Passed {
-			all = outcome
-		} else {
-			all.Results, all.CPU, all.Wall = outcome.Results, outcome.CPU, outcome.Wall
-		}
-		if all.Kind != runner.Passed && !s.trial.KeepGoing {
-			break
-		}
-	}
-	return all, nil
-}
-
 // run starts one program. The outcome's Load has all points that ran in it.
 func (s *session) run(st start) (runner.Outcome, error) {
 	reader := newReader("")
@@ -89,6 +62,12 @@ func (s *session) run(st start) (runner.Outcome, error) {
 	for point, hit := range result.Report[:min(len(result.Report), s.Switches.Points)] {
 		if hit != 0 {
 			outcome.Load = append(outcome.Load, runner.Point(point))
+		}
+	}
+	if s.trial.Trace {
+		outcome.Traces = map[string]runner.Trace{}
+		for _, test := range outcome.Results {
+			outcome.Traces[test.Test] = runner.Trace{Points: outcome.Load}
 		}
 	}
 	return outcome, nil

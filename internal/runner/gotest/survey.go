@@ -6,6 +6,7 @@ import (
 
 	"mutbox/internal/goswitch"
 	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
 	"mutbox/sandbox"
 )
 
@@ -24,9 +25,10 @@ func (s *session) survey() (all runner.Outcome, err error) {
 		}
 	}
 	starts := s.starts(s.trial)
-	if all, err = s.runAll(starts); err != nil {
+	if all, err = command.RunAll(s.trial, starts, s.run); err != nil {
 		return all, err
 	}
+	all.Load = nil
 	for _, st := range starts {
 		if err := s.surveyPackage(st, &all); err != nil {
 			return all, err

@@ -1,7 +1,6 @@
 package gotest
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -52,7 +51,7 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 			return runner.Outcome{Kind: runner.Inconclusive, Reason: goswitch.Misfit}, nil
 		}
 	}
-	return s.runAll(r.starts(trial))
+	return command.RunAll(trial, r.starts(trial), s.run)
 }
 
 // A start is one process: some tests of a package, or with none all of them.
@@ -63,46 +62,22 @@ type start struct {
 	times int
 }
 
-// starts cuts a trial into processes. A program runs its tests in their own order, so another order needs several.
+// starts cuts a trial into processes. A test that runs alone shows as much of its dependence as one that runs first.
 func (r *Runner) starts(trial runner.Trial) (all []start) {
-	known := r.Known()
-	if trial.Tests == nil && len(trial.Skip) == 0 {
-		for _, program := range r.packages {
-			all = append(all, start{program: program, times: 1})
+	for _, batch := range r.Known().Batches(trial) {
+		switch {
+		case batch.Tests == nil:
+			for _, program := range r.packages {
+				all = append(all, start{program: program, times: 1})
+			}
+		case batch.Backwards:
+			all = append(all, r.apart(batch.Tests)...)
+		default:
+			all = append(all, r.byPackage(batch.Tests, batch.Times)...)
 		}
-		return all
-	}
-	tests := trial.Tests
-	if tests == nil {
-		tests = slices.DeleteFunc(slices.Clone(known.Tests), func(test runner.Test) bool { return slices.Contains(trial.Skip, test.ID) })
-	}
-	inOrder := func(a, b runner.Test) int { return cmp.Compare(known.Place[a.ID], known.Place[b.ID]) }
-	// A test at the end that comes again is a control.
-	repeats := 0
-	for ; len(tests) > 1 && tests[len(tests)-1].ID == tests[len(tests)-2].ID; repeats++ {
-		tests = tests[:len(tests)-1]
-	}
-	switch {
-	case len(tests) == 1:
-		return r.byPackage(tests, 1+repeats)
-	case slices.IsSortedFunc(tests, inOrder):
-		all = r.byPackage(tests, 1)
-	case trial.Trace:
-		return r.apart(tests)
-	default:
-		// Most mutants die at the first test, and a survivor should not cost a process for each.
-		for _, size := range []int{1, likelyKillers, len(tests)} {
-			part := tests[:min(size, len(tests))]
-			all, tests = append(all, r.byPackage(part, 1)...), tests[len(part):]
-		}
-	}
-	if repeats > 0 {
-		all = append(all, r.byPackage(trial.Tests[len(trial.Tests)-1:], repeats)...)
 	}
 	return all
 }
-
-const likelyKillers = 4
 
 func (r *Runner) byPackage(tests []runner.Test, times int) (all []start) {
 	for _, test := range tests {

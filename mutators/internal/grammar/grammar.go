@@ -20,6 +20,8 @@ type Grammar struct {
 	ReadFor func(text string, build Build) (*syntax.Tree, Reader, error)
 	// Blocks are the kinds of node whose children are statements.
 	Blocks []string
+	// RunsInPlace, if set, knows the statements that do nothing until they are reached, and that another may precede.
+	RunsInPlace func(*syntax.Node) bool
 
 	Spell   map[Token]string  // absent if the language lacks the token
 	Binding map[Token]Binding // of the expression that an operator makes

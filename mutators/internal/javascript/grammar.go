@@ -34,6 +34,7 @@ var JavaScript = g.Grammar{
 	Extensions:   []string{".js", ".jsx", ".mjs", ".cjs"},
 	Read:         readJavaScript,
 	Blocks:       blocks,
+	RunsInPlace:  runsInPlace,
 	Spell:        spell,
 	Binding:      bindings,
 	Counterparts: withPairs(counterparts, "find findLast", "findIndex findLastIndex"),

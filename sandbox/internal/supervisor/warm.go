@@ -25,12 +25,19 @@ func (s *supervisor) runWarm(j job) (*outcome, error) {
 		return nil, err
 	}
 	w, m := s.server, s.newMeter(j.Budget)
+	if j.InPlace {
+		m.base = nil
+		m.cpuBefore = reapedCPU() + m.cpuOf(w.listing)
+	}
 	// A server that does not read must not block the supervisor. Its silence is dealt with below.
 	go func() { _, _ = w.socket.Write(append(bytes.TrimSuffix(j.Request, []byte("\n")), '\n')) }()
 
 	e, err := s.await(m, &w.output, w.lines)
 	if err != nil {
 		return nil, err
+	}
+	if j.InPlace {
+		return s.endInPlace(m, e), nil
 	}
 	// The id is only checked, never signalled: the job is whatever is not of the base.
 	pid, ok := field(e.line, "pid ")
@@ -63,6 +70,28 @@ func (s *supervisor) runWarm(j job) (*outcome, error) {
 		s.stopServer()
 	}
 	return o, nil
+}
+
+// endInPlace ends a job that the server did itself.
+func (s *supervisor) endInPlace(m *meter, e event) *outcome {
+	w := s.server
+	status, goesOn := field(e.line, "status ")
+	if last, retires := field(e.line, "last "); retires {
+		status = last
+	} else if !goesOn && e.stop == "" {
+		return s.serverFailed(m, e, "during the job")
+	}
+	if w.listing = s.table.List(); w.hasOthers(w.listing) {
+		w.listing = s.sweep(w.base)
+	}
+	o := &outcome{}
+	m.finish(o, w.listing)
+	w.pipe.drain()
+	o.settle(e.stop, syscall.WaitStatus(status), &w.output)
+	if !goesOn || !w.baseLives() {
+		s.stopServer()
+	}
+	return o
 }
 
 func field(line, prefix string) (int, bool) {

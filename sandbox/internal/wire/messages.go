@@ -46,7 +46,7 @@ type File struct{ Path, Content []byte }
 type Job struct {
 	Program                                 Program
 	Prepare, Build                          *Program
-	Warm                                    bool
+	Warm, InPlace                           bool
 	Request, Input                          []byte
 	Files                                   []File
 	Budget, Startup, BuildBudget            Budget

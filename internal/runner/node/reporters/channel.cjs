@@ -50,7 +50,7 @@ function append(event) {
  */
 function emit(event, { file, name, message }) {
   const text = String(message ?? "").slice(0, MAX_TEXT);
-  append({ event, file: relative(root, resolve(started, file ?? ".")), name, message: text });
+  append({ event, file: fromRoot(file), name, message: text });
   if (stops && event === "failed") exit(1);
 }
 
@@ -59,4 +59,18 @@ function begin(name) {
   emit("runner", { name: `node ${process.versions.node}, ${name}` });
 }
 
-module.exports = { append, begin, emit };
+/** @param {string | undefined} file */
+function fromRoot(file) {
+  return relative(root, resolve(started, file ?? "."));
+}
+
+let steps = 0n;
+
+/** @param {[number, number]} budget the CPU and wall time that the supervisor allows from now on, in microseconds */
+function step([cpu, wall]) {
+  if (shared === undefined) return;
+  const header = new BigUint64Array([++steps, BigInt(cpu), BigInt(wall)]);
+  writeSync(shared, header, 0, header.byteLength, 0);
+}
+
+module.exports = { append, begin, emit, fromRoot, root, step };

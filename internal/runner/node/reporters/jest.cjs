@@ -1,6 +1,7 @@
 "use strict";
 
 const { begin, emit } = require("./channel.cjs");
+const { enter } = require("./tracing.cjs");
 
 /** @typedef {{fullName: string, status: string, failureMessages: string[]}} Case */
 /** @typedef {{testResults: Case[], testExecError?: {message?: string}, failureMessage?: string}} FileResult */
@@ -18,12 +19,18 @@ module.exports = class JestReporter {
     begin("jest");
   }
 
+  /** @param {{path: string}} file */
+  onTestStart(file) {
+    enter({ file: file.path });
+  }
+
   /**
    * A case's own event would come sooner, but also for an attempt that jest.retryTimes makes up for.
    * @param {{path: string}} file
    * @param {FileResult} result
    */
   onTestResult(file, result) {
+    enter({});
     if (result.testExecError) emit("fault", { file: file.path, message: result.testExecError.message || result.failureMessage });
     for (const test of result.testResults) report(file.path, test);
   }

@@ -1,17 +1,23 @@
 "use strict";
 
 const { begin, emit } = require("./channel.cjs");
+const { enter } = require("./tracing.cjs");
 
-/** @typedef {{type: string, file?: string, fullTitle(): string}} Runnable */
+/** @typedef {{type: string, title: string, file?: string, mutboxName?: string, fullTitle(): string}} Runnable */
 
 /** @param {Runnable} test */
-const about = (test) => ({ file: test.file, name: test.fullTitle() });
+const about = (test) => ({ file: test.file, name: test.mutboxName ?? test.fullTitle() });
 
 module.exports = class MochaReporter {
   /** @param {import("node:events").EventEmitter} runner */
   constructor(runner) {
     begin("mocha");
-    runner.on("test", (test) => emit("start", about(test)));
+    runner.on("test", (test) => {
+      emit("start", about(test));
+      enter(about(test));
+    });
+    // What these do is for many tests.
+    runner.on("hook", (hook) => /^"(before|after) all"/.test(hook.title) && enter({}));
     runner.on("pass", (test) => emit("passed", about(test)));
     runner.on("pending", (test) => emit("skipped", about(test)));
     runner.on("fail", (test, error) => {

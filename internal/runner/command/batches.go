@@ -1,0 +1,77 @@
+package command
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"mutbox/internal/runner"
+)
+
+// likelyKillers is how many tests run between the likeliest one and the rest.
+const likelyKillers = 4
+
+// A Batch is some tests that run once in the framework's own order, or with none the whole suite.
+type Batch struct {
+	Tests []runner.Test
+	// Times is how often. Backwards says that the trial wants the opposite order, to see what depends on it.
+	Times     int
+	Backwards bool
+}
+
+// Batches cuts a trial for a framework that cannot be told an order.
+func (k Known) Batches(trial runner.Trial) (all []Batch) {
+	tests := trial.Tests
+	if tests == nil {
+		if len(trial.Skip) > 0 {
+			counts := counted(trial)
+			tests = slices.DeleteFunc(slices.Clone(k.Tests), func(test runner.Test) bool { return !counts(test.ID) })
+		}
+		return []Batch{{Tests: tests, Times: 1}}
+	}
+	repeats := 0
+	for ; len(tests) > 1 && tests[len(tests)-1].ID == tests[len(tests)-2].ID; repeats++ {
+		tests = tests[:len(tests)-1]
+	}
+	switch {
+	case len(tests) == 1:
+		return []Batch{{Tests: tests, Times: 1 + repeats}}
+	case slices.IsSortedFunc(tests, func(a, b runner.Test) int { return cmp.Compare(k.Place[a.ID], k.Place[b.ID]) }):
+		all = []Batch{{Tests: tests, Times: 1}}
+	case trial.Trace:
+		all = []Batch{{Tests: tests, Times: 1, Backwards: true}}
+	default:
+		// Most mutants die at the first test, and a survivor should not cost a start for each.
+		for _, size := range []int{1, likelyKillers, len(tests)} {
+			if size = min(size, len(tests)); size > 0 {
+				all, tests = append(all, Batch{Tests: tests[:size], Times: 1}), tests[size:]
+			}
+		}
+	}
+	if repeats > 0 {
+		all = append(all, Batch{Tests: trial.Tests[len(trial.Tests)-1:], Times: repeats})
+	}
+	return all
+}
+
+// RunAll joins the outcomes of a trial's parts, up to the first that fails unless the trial goes on.
+func RunAll[Part any](trial runner.Trial, parts []Part, run func(Part) (runner.Outcome, error)) (runner.Outcome, error) {
+	all := runner.Outcome{Kind: runner.Passed, Finished: true}
+	sum := runner.Outcome{Traces: map[string]runner.Trace{}}
+	for _, part := range parts {
+		outcome, err := run(part)
+		if err != nil {
+			return outcome, err
+		}
+		maps.Copy(sum.Traces, outcome.Traces)
+		sum.Results, sum.CPU, sum.Wall = append(sum.Results, outcome.Results...), sum.CPU+outcome.CPU, sum.Wall+outcome.Wall
+		if all.Kind == runner.Passed {
+			all = outcome
+		}
+		if all.Kind != runner.Passed && !trial.KeepGoing {
+			break
+		}
+	}
+	all.Results, all.Traces, all.CPU, all.Wall = sum.Results, sum.Traces, sum.CPU, sum.Wall
+	return all, nil
+}

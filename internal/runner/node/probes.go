@@ -1,0 +1,66 @@
+package node
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+
+	"mutbox/internal/runner"
+	"mutbox/mutators"
+)
+
+// probeFormat does nothing where the tracing is not loaded, as in a child process.
+const probeFormat = `typeof process==="object"&&process.mutboxHit&&process.mutboxHit(%d);`
+
+// Probes holds the sources with a probe before each statement, for traced runs.
+type Probes struct {
+	files map[string][]byte
+	// statements has each file's spans by their start. The point of the first is first, and the file's own comes last.
+	statements map[*mutators.Source]probedFile
+}
+
+type probedFile struct {
+	first int
+	spans [][2]int
+}
+
+// NewProbes instruments the sources.
+func NewProbes(sources []*mutators.Source) *Probes {
+	p, next := &Probes{map[string][]byte{}, map[*mutators.Source]probedFile{}}, 0
+	for _, source := range sources {
+		spans := source.Statements()
+		var probes []mutators.Mutant
+		insert := func(at int, text string) {
+			probes = append(probes, mutators.Mutant{Start: at, End: at, Replacement: text})
+		}
+		for i, span := range spans {
+			insert(span[0], fmt.Sprintf(probeFormat, next+i))
+		}
+		insert(len(source.Text), fmt.Sprintf("\n;"+probeFormat+"\n", next+len(spans)))
+		text := source.Apply(probes...)
+		if source.Language == mutators.TypeScript && !strings.HasPrefix(source.Text, "#!") {
+			text = slices.Concat([]byte("// @ts-nocheck\n"), text)
+		}
+		p.files[source.Path], p.statements[source] = text, probedFile{next, spans}
+		next += len(spans) + 1
+	}
+	return p
+}
+
+// Refusal is nil: tests that load another copy reach no probe, and the plain path then says so.
+func (p *Probes) Refusal() error { return nil }
+
+// Site is the innermost statement around a mutant, or else the loading of its file.
+func (p *Probes) Site(m *runner.Mutant) runner.Site {
+	file := p.statements[m.Source]
+	at := sort.Search(len(file.spans), func(i int) bool { return file.spans[i][0] > m.Start }) - 1
+	for at >= 0 && file.spans[at][1] < m.End {
+		at--
+	}
+	if at < 0 {
+		at = len(file.spans)
+	}
+	point := runner.Point(file.first + at)
+	return runner.Site{Runs: []runner.Span{{First: point, Last: point}}, Unproven: true}
+}

@@ -1,0 +1,35 @@
+"use strict";
+// Jest gives each test file a new context, so nothing of a run is left for the next.
+
+const { existsSync } = require("node:fs");
+const { createRequire } = require("node:module");
+const { dirname, join, resolve } = require("node:path");
+
+const { root } = require("./channel.cjs");
+
+/** @param {string[]} args */
+module.exports = async (args) => {
+  process.env.NODE_ENV ??= "test";
+  const fromJest = createRequire(createRequire(resolve("package.json")).resolve("jest"));
+  const cli = dirname(fromJest.resolve("jest-cli"));
+  // It moved twice between versions 27 and 30.
+  const home = ["index.js", "run.js", "cli/index.js"].find((name) => existsSync(join(cli, name)) && require(join(cli, name)).buildArgv);
+  const argv = await require(join(cli, home ?? "index.js")).buildArgv(args);
+  const { runCLI } = fromJest("@jest/core");
+  const projects = argv.projects ?? [process.cwd()];
+  const passes = async (/** @type {object} */ more) => Boolean((await runCLI({ ...argv, ...more }, projects)).results.success);
+
+  return {
+    /** @param {import("./server.cjs").Request} request */
+    async run({ tests, stop }) {
+      if (!tests) return passes({});
+      let passed = true;
+      for (const file of new Set(tests.map(([name]) => join(root, name)))) {
+        passed = (await passes({ _: [file], runTestsByPath: true, testPathPattern: undefined, testPathPatterns: undefined })) && passed;
+        if (!passed && stop) break;
+      }
+      return passed;
+    },
+    isSpent: async () => false,
+  };
+};
