@@ -3,6 +3,7 @@ package sandbox
 import (
 	"strings"
 	"testing"
+	"time"
 )
 
 func shell(script string) *Program { return &Program{Argv: []string{"sh", "-c", script}} }
@@ -55,4 +56,21 @@ open(stamp, "w").close()`)
 		job.Files = files
 		r.prints(job, "True")
 	}
+}
+
+func TestAServerThatWorksInPlaceIsHeldToTheJobsBudget(t *testing.T) {
+	inBothRigs(t, func(t *testing.T, r rig) {
+		job := shellJob(`echo ready >&3; while read -r code <&3; do word=status; eval "$code"; echo "$word 0" >&3; done`)
+		job.InPlace, job.Startup, job.Budget.CPU = true, rigPatience, 200*time.Millisecond
+		for _, step := range []struct {
+			code   string
+			ending Ending
+			server int
+		}{{"rm a.txt", Exited, 1}, {"test -f a.txt || exit", Exited, 1}, {"while :; do :; done", OutOfCPU, 1}, {"word=last", Exited, 2}, {"exit", ServerFailed, 3}} {
+			job.Request = []byte(step.code)
+			if got := r.ends(job, step.ending); got.Server != step.server {
+				t.Errorf("%q ran in server %d", step.code, got.Server)
+			}
+		}
+	})
 }
