@@ -32,10 +32,11 @@ type Options struct {
 	Rechecking bool
 	// External says that tests share state outside the sandbox, which nothing puts back.
 	External bool
-	// FlakyRuns is how often a kill is repeated. A plain one that names no test is not until a flake is met, unless RepeatPlain.
-	FlakyRuns         int
-	RepeatPlain       bool
-	TimeoutMultiplier float64
+	// FlakyRuns is how often a kill is repeated. Unless RepeatPlain, a plain one is not until a flake is met, if it names
+	// no test or if DearRepeats says that a repeat costs the whole suite.
+	FlakyRuns                int
+	RepeatPlain, DearRepeats bool
+	TimeoutMultiplier        float64
 	// Timeout, unless zero, replaces the budgets that are derived from the baseline.
 	Timeout, BaselineTimeout time.Duration
 

@@ -78,6 +78,7 @@ func TestVerdictsAreTrue(t *testing.T) {
 		"verified":         func(o *Options) { o.VerifySurvivors = true },
 		"external state":   func(o *Options) { o.External = true },
 		"repeating plain":  func(o *Options) { o.RepeatPlain = true },
+		"dear repeats":     func(o *Options) { o.DearRepeats = true },
 		"repeating no run": func(o *Options) { o.FlakyRuns = 0 },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -111,6 +112,15 @@ func TestFlakyTestChangesNoVerdictAndIsNamed(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestDearRepeatsAreMadeWhenAskedFor(t *testing.T) {
+	forEachSeed(t, func(t *testing.T, s *simulation, _ int) {
+		s.addTest(s.random, modelTest{flakeRate: 0.3})
+		options := s.options(1)
+		options.DearRepeats, options.RepeatPlain = true, true
+		expectTruth(t, s, options)
+	})
 }
 
 func TestKillsOfAFlakyTestAreJudgedAgain(t *testing.T) {

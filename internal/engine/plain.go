@@ -50,9 +50,9 @@ func (w *worker) plainVerdict(ctx context.Context, trial runner.Trial, careful b
 		skipped := len(w.suite.skipped())
 		outcome, err := w.try(ctx, trial)
 		verdict := verdictOf(outcome, "", time.Now())
-		// A runner that can switch can also repeat a test alone, which is cheap, and baselines miss most flakes.
+		// Baselines miss most flakes, so a test that has a name is repeated where that is cheap.
 		_, named := w.suite.index[outcome.Test]
-		if err != nil || !verdict.Detected() || !careful && !w.suite.flakeSeen() && (!named || w.FlakyRuns == 0 || len(w.Runner.Modes()) == 0) {
+		if err != nil || !verdict.Detected() || !careful && !w.suite.flakeSeen() && (!named || w.FlakyRuns == 0 || w.DearRepeats) {
 			return verdict, err
 		}
 		verdict.Repeated = true

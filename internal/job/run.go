@@ -132,8 +132,9 @@ func (j *job) engineOptions(s *suite, mutants []*runner.Mutant, observer engine.
 		Runner: s.runner, Start: s.start, Workers: j.workers(), Mutants: mutants,
 		Isolate: cfg.Isolate, VerifySurvivors: cfg.VerifySurvivors,
 		External:  hasNetwork(cfg) || slices.ContainsFunc(cfg.Mounts, func(m images.Mount) bool { return m.Writable }),
-		FlakyRuns: cfg.FlakyRuns, RepeatPlain: cfg.FlakyRunsGiven, TimeoutMultiplier: cfg.TimeoutMultiplier,
-		Timeout: cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
+		FlakyRuns: cfg.FlakyRuns, RepeatPlain: cfg.FlakyRunsGiven, DearRepeats: len(s.runner.Modes()) == 0,
+		TimeoutMultiplier: cfg.TimeoutMultiplier,
+		Timeout:           cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
 		Observer: observer, Log: j.ui.Log,
 	}
 }
