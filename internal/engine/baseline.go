@@ -56,7 +56,9 @@ func (r *run) baseline(ctx context.Context) error {
 	}
 	derived := r.deriveBudgets(slower(first, reference))
 	if len(r.modes) > 0 {
-		if err := w.learnCoverage(ctx, traced, derived); err != nil {
+		// This box has what the switch needs already.
+		tracer := r.pool.workers[min(1, len(r.pool.workers)-1)]
+		if err := tracer.learnCoverage(ctx, traced, derived); err != nil {
 			return err
 		}
 	}

@@ -83,7 +83,7 @@ func (w *worker) stages(m *runner.Mutant, reach reach, mode runner.Mode) [][]int
 	if len(covering) > 0 && !reach.atLoad {
 		stages = append(stages, covering)
 	}
-	if reach.atLoad || reach.shared {
+	if reach.atLoad || reach.shared || reach.WholeIsCheap {
 		stages = append(stages, nil)
 	}
 	return stages

@@ -46,9 +46,11 @@ type Switch struct {
 type Program struct {
 	Files map[string]*File
 	// Points is how many there are.
-	Points   int
-	switches map[string]*Switch
-	numbers  int
+	Points int
+	// MayBypass says that the suite may meet the code where the switch is not: in its text, or in another program.
+	MayBypass bool
+	switches  map[string]*Switch
+	numbers   int
 	// variables has the names that packages declare. A function changes some, and is known by its name or its entry.
 	variables     map[string]bool
 	changedByName map[string][]string

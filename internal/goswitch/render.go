@@ -88,7 +88,10 @@ func (r *Rendering) cases(u *unit, before, after string) {
 	text := r.file.source.Text
 	copyAs := func(number int, body string) {
 		r.write(fmt.Sprintf("case %d: %s", number, before))
-		r.from(u.start)
+		if r.from(u.start); u.function != nil {
+			// A defer keeps the copies from being inlined into one function, which would take long to compile.
+			body = "{ if " + alias + ".Active == 0 { defer func() {}() }; " + body[len("{"):]
+		}
 		r.write(body + after)
 	}
 	r.write("switch " + alias + ".Active {\n")

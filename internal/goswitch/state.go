@@ -4,10 +4,14 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"regexp"
 	"slices"
 
 	"mutbox/internal/runner"
 )
+
+// bypass matches the means to start a program or to read Go source, and any package from elsewhere that tests programs.
+var bypass = regexp.MustCompile(`"(os/exec|go/\w+|plugin|golang\.org/x/tools/.*|.*(testscript|gexec|icmd|cmdtest))"|StartProcess|ForkExec|syscall\.Exec|\.go["\x60]|go:embed.*(\*|\.go)`)
 
 // AddState reads a file of the suite, tests included, for the variables of packages that its functions may change.
 func (p *Program) AddState(name, text string) {
@@ -16,6 +20,7 @@ func (p *Program) AddState(name, text string) {
 	if err != nil {
 		return
 	}
+	p.MayBypass = p.MayBypass || bypass.MatchString(text)
 	for _, declaration := range file.Decls {
 		switch d := declaration.(type) {
 		case *ast.GenDecl:

@@ -143,6 +143,8 @@ type Site struct {
 	// Unproven says that a whole switched run may miss it too, so that a group must check it. Untraced says that nothing
 	// shows where it runs.
 	Unproven, Untraced bool
+	// WholeIsCheap says that the whole suite costs a survivor less than its share of a group would.
+	WholeIsCheap bool
 	// ExposedTo has the IDs of the tests that do so, and "" if the load does. They may fail only because the two differ.
 	ExposedTo []string
 }

@@ -13,6 +13,9 @@ import (
 // maxStartTime bounds what a package may spend on starting again for each of its tests, beyond ten whole runs.
 const maxStartTime = 5 * time.Second
 
+// cheapSuite is well under what compiling and linking a group takes.
+const cheapSuite = 250 * time.Millisecond
+
 // survey is the traced baseline. What a test runs alone is all that it may depend on, a memo's filling included.
 func (s *session) survey() (all runner.Outcome, err error) {
 	if s.files == nil {
@@ -35,7 +38,7 @@ func (s *session) survey() (all runner.Outcome, err error) {
 		}
 	}
 	slices.Sort(all.Load)
-	all.Load, all.Map = slices.Compact(all.Load), codeMap{s.Switches}
+	all.Load, all.Map = slices.Compact(all.Load), codeMap{s.Switches, all.CPU < cheapSuite && all.Wall < 4*cheapSuite}
 	return all, nil
 }
 
@@ -103,14 +106,17 @@ func (s *session) checkCopies(st start, usual runner.Outcome, traces map[string]
 	return nil
 }
 
-type codeMap struct{ switches *goswitch.Program }
+type codeMap struct {
+	switches *goswitch.Program
+	cheap    bool
+}
 
 // Refusal is nil: a module cannot load another copy of its own packages.
 func (codeMap) Refusal() error { return nil }
 
 func (c codeMap) Site(m *runner.Mutant) runner.Site {
 	s := c.switches.Switch(m.ID)
-	site := runner.Site{Unswitchable: s.Number == 0, Unproven: true, Untraced: s.Point < 0}
+	site := runner.Site{Unswitchable: s.Number == 0, Untraced: s.Point < 0, Unproven: c.switches.MayBypass, WholeIsCheap: c.cheap && !c.switches.MayBypass}
 	if s.Point >= 0 {
 		site.Runs = []runner.Span{{First: runner.Point(s.Point), Last: runner.Point(s.Point)}}
 	}

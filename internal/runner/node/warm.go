@@ -64,12 +64,15 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 	}
 	return command.RunAll(trial, r.batches(trial), func(batch command.Batch) (runner.Outcome, error) {
 		outcome, err := r.serve(ctx, box, trial, batch, files)
-		if err != nil || trial.Mutant == nil || outcome.Kind != runner.Failed || r.isolates() {
+		if err != nil || trial.Mutant == nil || outcome.Kind != runner.Failed || r.isolates() || trial.KeepGoing {
 			return outcome, err
 		}
-		// An earlier mutant may have left something in a library. If so, a new server decides.
+		// A trial that goes on only follows up a kill. Otherwise, an earlier mutant may have left something in a
+		// library, and then a new server decides.
 		control, err := r.serve(ctx, box, trial, batch, nil)
 		if err != nil || control.Kind == runner.Passed {
+			// These passes too earn a test its trust.
+			outcome.Results = append(outcome.Results, control.Results...)
 			return outcome, err
 		}
 		if _, err := box.Run(ctx, r.job(box, trial, request{Retire: true})); err != nil {
