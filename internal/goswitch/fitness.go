@@ -82,7 +82,7 @@ func (f *File) importUses() importUses {
 	}
 	ast.Inspect(f.syntax, func(node ast.Node) bool {
 		if selector, ok := node.(*ast.SelectorExpr); ok {
-			if name, ok := selector.X.(*ast.Ident); ok && name.Obj == nil { //nolint:staticcheck // only locals need resolving
+			if name, ok := selector.X.(*ast.Ident); ok && name.Obj == nil {
 				span, seen := uses.spans[name.Name]
 				if span[1] = f.offset(name.End()); !seen {
 					span[0] = f.offset(name.Pos())

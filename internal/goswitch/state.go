@@ -93,7 +93,7 @@ func changed(function *ast.FuncDecl) (names []string) {
 
 func appendOuter(names []string, node ast.Node, function *ast.FuncDecl) []string {
 	name, ok := node.(*ast.Ident)
-	if !ok || name.Obj != nil && function.Pos() <= name.Obj.Pos() && name.Obj.Pos() < function.End() { //nolint:staticcheck // only locals need resolving
+	if !ok || name.Obj != nil && function.Pos() <= name.Obj.Pos() && name.Obj.Pos() < function.End() {
 		return names
 	}
 	return append(names, name.Name)

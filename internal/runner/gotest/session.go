@@ -119,8 +119,7 @@ func (s *session) budget(st start) sandbox.Budget {
 			usual.CPU, usual.Wall = usual.CPU+max(alone.CPU-p.load.CPU, 0), usual.Wall+max(alone.Wall-p.load.Wall, 0)
 		}
 	}
-	times := time.Duration(st.times)
-	return allow(sandbox.Budget{CPU: usual.CPU * times, Wall: usual.Wall * times})
+	return allow(sandbox.Budget{CPU: usual.CPU * time.Duration(st.times), Wall: usual.Wall * time.Duration(st.times)})
 }
 
 // CanSwitch reports whether the command's flags leave the choice of tests to mutbox.
