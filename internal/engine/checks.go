@@ -55,9 +55,8 @@ func (r *run) pushGroup(group []*runner.Mutant) {
 	r.pool.push(runner.Plain, func(ctx context.Context, w *worker) error { return w.checkGroup(ctx, group) })
 }
 
-// checkGroup lays many undetected mutants over one copy, and runs the suite once from cold. A group that changes
-// anything is halved.
-func (w *worker) checkGroup(ctx context.Context, group []*runner.Mutant) error {
+// plainTrial lays mutants that do not overlap over one copy, for the whole suite.
+func plainTrial(group ...*runner.Mutant) runner.Trial {
 	bySource := map[*mutators.Source][]mutators.Mutant{}
 	for _, m := range group {
 		bySource[m.Source] = append(bySource[m.Source], m.Mutant)
@@ -66,7 +65,12 @@ func (w *worker) checkGroup(ctx context.Context, group []*runner.Mutant) error {
 	for source, mutants := range bySource {
 		trial.Files[source.Path] = source.Apply(mutants...)
 	}
-	outcome, err := w.try(ctx, trial)
+	return trial
+}
+
+// checkGroup runs the suite once from cold with many undetected mutants. A group that changes anything is halved.
+func (w *worker) checkGroup(ctx context.Context, group []*runner.Mutant) error {
+	outcome, err := w.try(ctx, plainTrial(group...))
 	if _, fatal := errors.AsType[*startError](err); fatal || err != nil && !errors.Is(err, sandbox.ErrLost) {
 		return err
 	}

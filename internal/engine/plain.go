@@ -25,7 +25,7 @@ func (w *worker) judgePlain(ctx context.Context, m *runner.Mutant, isolate bool)
 	if isolate {
 		path = pathIsolated
 	}
-	trial := runner.Trial{Mode: runner.Plain, Files: map[string][]byte{m.Source.Path: m.Source.Apply(m.Mutant)}}
+	trial := plainTrial(m)
 	started := time.Now()
 	earlier, verifying := w.ledger.get(m)
 	// The switched path hands over only what it doubts.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"mutbox/internal/runner"
-	"mutbox/mutators"
 	"mutbox/reports"
 	"mutbox/sandbox"
 )
@@ -41,14 +40,7 @@ func (s *Soak) Judge(ctx context.Context, worker int, mutants []*runner.Mutant) 
 	if s.served[worker]++; s.served[worker]%roundsPerBox == 0 {
 		w.dropBox()
 	}
-	bySource := map[*mutators.Source][]mutators.Mutant{}
-	for _, m := range mutants {
-		bySource[m.Source] = append(bySource[m.Source], m.Mutant)
-	}
-	trial := runner.Trial{Mode: runner.Plain, Files: map[string][]byte{}}
-	for source, inFile := range bySource {
-		trial.Files[source.Path] = source.Apply(inFile...)
-	}
+	trial := plainTrial(mutants...)
 	for {
 		verdict, err := w.plainVerdict(ctx, trial, w.RepeatPlain)
 		if _, fatal := errors.AsType[*startError](err); !fatal && errors.Is(err, sandbox.ErrLost) {

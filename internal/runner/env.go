@@ -48,6 +48,15 @@ func (e Env) WithDefault(name, value string) Env {
 	return e.With(name, value)
 }
 
+// WithDefaults is WithDefault for NAME=VALUE pairs.
+func (e Env) WithDefaults(pairs []string) Env {
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		e = e.WithDefault(name, value)
+	}
+	return e
+}
+
 // Prepend puts folders at the front of a search path. Relative ones are taken from root.
 func (e Env) Prepend(name, root string, folders ...string) Env {
 	var entries []string

@@ -76,11 +76,8 @@ func fromCwd(cfg *config.Config, names []string) (relative []string) {
 func pythonEnv(root string, setup *python.Setup) func(runner.Box, runner.Env) runner.Env {
 	return func(box runner.Box, env runner.Env) runner.Env {
 		paths := box.Paths()
-		for _, variable := range setup.Env {
-			name, value, _ := strings.Cut(variable, "=")
-			env = env.WithDefault(name, value)
-		}
-		env = env.Prepend("PATH", paths.Root, setup.BinDirs...).
+		env = env.WithDefaults(setup.Env).
+			Prepend("PATH", paths.Root, setup.BinDirs...).
 			Prepend("PYTHONPATH", paths.Root, setup.ImportRoots...).
 			// Sets iterate alike in every process, so that two runs agree.
 			WithDefault("PYTHONHASHSEED", "0")

@@ -139,10 +139,6 @@ func setting(cfg *config.Config, dir string, names ...string) string {
 // defaults returns an Env that puts folders first in PATH, and sets the NAME=VALUE pairs that the user has not.
 func defaults(bins []string, pairs ...string) func(runner.Box, runner.Env) runner.Env {
 	return func(box runner.Box, env runner.Env) runner.Env {
-		for _, pair := range pairs {
-			name, value, _ := strings.Cut(pair, "=")
-			env = env.WithDefault(name, value)
-		}
-		return env.Prepend("PATH", box.Paths().Root, bins...)
+		return env.WithDefaults(pairs).Prepend("PATH", box.Paths().Root, bins...)
 	}
 }

@@ -87,22 +87,12 @@ func newReader(tree *syntax.Tree, known *types) *reader {
 // Sites implements grammar.Reader.
 func (r *reader) Sites(sites []g.Site, n *node) []g.Site {
 	r.sites = sites
-	if find, ok := byKind[n.Kind]; ok {
-		find(r, n)
-	}
-	if n.Parent != nil {
-		if find, ok := byPlace[place{n.Parent.Kind, n.Field}]; ok {
-			find(r, n)
-		}
-	}
+	g.Find(r, n, byKind, byPlace)
 	if r.types != nil {
 		return slices.DeleteFunc(r.sites, func(s g.Site) bool { return r.types.refuses(s, n) })
 	}
 	return r.sites
 }
-
-// A place is a field of a kind of node.
-type place struct{ parent, field string }
 
 // byKind finds the sites that a node is wherever it stands.
 var byKind = map[string]func(*reader, *node){
@@ -136,7 +126,7 @@ var byKind = map[string]func(*reader, *node){
 }
 
 // byPlace finds the sites that a node is because of where it stands.
-var byPlace = map[place]func(*reader, *node){
+var byPlace = map[g.Place]func(*reader, *node){
 	{"while_statement", "condition"}:       (*reader).loopCondition,
 	{"for_statement", "condition"}:         (*reader).loopCondition,
 	{"for_in_statement", "right"}:          (*reader).loopItems,

@@ -138,20 +138,12 @@ func (r *reader) Defines(n *node) (g.Definition, bool) {
 // Sites implements grammar.Reader.
 func (r *reader) Sites(sites []g.Site, n *node) []g.Site {
 	r.sites = sites
-	if find, ok := byKind[n.Kind]; ok {
-		find(r, n)
-	}
+	g.Find(r, n, byKind, byPlace)
 	if n.Parent != nil {
-		if find, ok := byPlace[place{n.Parent.Kind, n.Field}]; ok {
-			find(r, n)
-		}
 		r.statement(n)
 	}
 	return r.sites
 }
-
-// A place is a field of a kind of node.
-type place struct{ parent, field string }
 
 // byKind finds the sites that a node is wherever it stands.
 var byKind = map[string]func(*reader, *node){
@@ -186,7 +178,7 @@ var byKind = map[string]func(*reader, *node){
 }
 
 // byPlace finds the sites that a node is because of where it stands.
-var byPlace = map[place]func(*reader, *node){
+var byPlace = map[g.Place]func(*reader, *node){
 	{"if", "condition"}:              (*reader).condition,
 	{"unless", "condition"}:          (*reader).condition,
 	{"elsif", "condition"}:           (*reader).condition,

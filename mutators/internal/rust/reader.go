@@ -77,22 +77,12 @@ func isLogging(n *node) bool { return logLevels[macroName(n)] }
 // Sites implements grammar.Reader.
 func (r *reader) Sites(sites []g.Site, n *node) []g.Site {
 	r.sites = sites
-	if find, ok := byKind[n.Kind]; ok {
-		find(r, n)
-	}
-	if n.Parent != nil {
-		if find, ok := byPlace[place{n.Parent.Kind, n.Field}]; ok {
-			find(r, n)
-		}
-	}
+	g.Find(r, n, byKind, byPlace)
 	if returned := r.results[n]; returned != nil {
 		r.returned(n, returned)
 	}
 	return r.sites
 }
-
-// A place is a field of a kind of node.
-type place struct{ parent, field string }
 
 // byKind finds the sites that a node is wherever it stands.
 var byKind = map[string]func(*reader, *node){
@@ -117,7 +107,7 @@ var byKind = map[string]func(*reader, *node){
 }
 
 // byPlace finds the sites that a node is because of where it stands.
-var byPlace = map[place]func(*reader, *node){
+var byPlace = map[g.Place]func(*reader, *node){
 	{"if_expression", "condition"}:     (*reader).condition,
 	{"match_pattern", "condition"}:     (*reader).condition,
 	{"while_expression", "condition"}:  (*reader).loopCondition,
