@@ -33,10 +33,12 @@ func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode
 	if !known {
 		return w.confirmLoadFailure(ctx, m, mode, tests, failure)
 	}
-	setting, err := w.setting(ctx, mode, culprit)
+	setting, err := w.settingFor(ctx, mode, culprit, tests == nil, failure)
 	switch {
 	case err != nil || w.suite.isAside(failure.Test):
 		return testDistrusted, err
+	case setting.tests == nil && failure.InOrder && tests != nil:
+		return onlyOutOfOrder, nil
 	case setting.tests == nil:
 		return needsSlowerMode, nil
 	}
@@ -44,7 +46,7 @@ func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode
 	// Only a failure in the test's own setting has a control to stand against.
 	trial := w.switchedTrial(m, mode, setting.tests)
 	owed, err := w.repeatsOwed(ctx, setting, failure)
-	inSetting := tests != nil && slices.Equal(tests[:slices.Index(tests, culprit)+1], setting.tests)
+	inSetting := failure.InOrder || tests != nil && slices.Equal(tests[:slices.Index(tests, culprit)+1], setting.tests)
 	if err == nil && !inSetting {
 		var again runner.Outcome
 		if again, err = w.try(ctx, trial); err == nil && again.Test == failure.Test && again.Kind != runner.Inconclusive {
@@ -59,12 +61,12 @@ func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode
 	case err != nil || w.suite.isAside(failure.Test):
 		return testDistrusted, err
 	case stands:
-		if tests != nil {
+		if tests != nil && !failure.InOrder {
 			if outlasts, err := w.outlastsOverwriters(ctx, m, setting); err != nil || !outlasts {
 				return onlyOutOfOrder, err
 			}
 		}
-		if len(setting.tests) == 1 {
+		if len(setting.tests) == 1 || failure.InOrder {
 			w.killers.learn(m, culprit)
 		}
 		return upheld, nil
@@ -145,6 +147,10 @@ func (w *worker) repeatsOwed(ctx context.Context, setting *setting, failure runn
 		if owed > 0 && setting.repeatable && time.Duration(trustedPasses-w.suite.passed(test))*w.suite.cost[test] < failure.Wall {
 			err = w.vet(ctx, setting, trustedPasses, failure.Wall)
 		}
+	}
+	// Few tests kill only twice, and earning the trust costs about as much as the repeats of three kills.
+	if err == nil && owed > 0 && !failure.Repeated && setting.hasKilled.Load() {
+		err = w.earnTrust(ctx, setting)
 	}
 	if w.suite.proven(test) {
 		owed = 0

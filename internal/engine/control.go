@@ -24,6 +24,8 @@ const (
 type modeAndTest struct {
 	mode runner.Mode
 	test int
+	// inOrder is for a setting that has all tests before this one: of the suite if whole, and otherwise of its file.
+	inOrder, whole bool
 }
 
 // A controlKey names the loading of one test file, or without one a run of the whole suite.
@@ -50,17 +52,25 @@ type setting struct {
 	tests []int
 	// repeatable says that the test passes again and again in one process.
 	repeatable bool
-	hasKilled  atomic.Bool
+	// sought says that its test has been offered the chance to earn its trust by repeats.
+	hasKilled, sought atomic.Bool
 }
 
 func (s *setting) test() int { return s.tests[len(s.tests)-1] }
 
-func (w *worker) setting(ctx context.Context, mode runner.Mode, test int) (*setting, error) {
-	key := modeAndTest{mode, test}
+func (w *worker) knownSetting(key modeAndTest) *setting {
 	if stored, known := w.settings.Load(key); known {
 		if found := stored.(*setting); len(w.suite.trusted(found.tests)) == len(found.tests) {
-			return found, nil
+			return found
 		}
+	}
+	return nil
+}
+
+func (w *worker) setting(ctx context.Context, mode runner.Mode, test int) (*setting, error) {
+	key := modeAndTest{mode: mode, test: test}
+	if found := w.knownSetting(key); found != nil {
+		return found, nil
 	}
 	found, err := w.settingAlone(ctx, mode, test)
 	if err == nil && found.tests == nil {

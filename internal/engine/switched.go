@@ -29,6 +29,9 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 			verdict.Whole = tests == nil && mode == runner.Fresh && !reach.Unproven
 			continue
 		}
+		if outcome.Kind == runner.Unviable {
+			return w.record(m, verdictOf(outcome, pathSwitched, started))
+		}
 		ruling, err := w.confirm(ctx, m, mode, tests, outcome)
 		if err != nil {
 			return err
@@ -73,6 +76,9 @@ func (w *worker) switchedTrial(m *runner.Mutant, mode runner.Mode, tests []int) 
 
 // stages lists the runs that a mutant must pass to survive. A nil stage is the whole suite in its own order.
 func (w *worker) stages(m *runner.Mutant, reach reach, mode runner.Mode) [][]int {
+	if reach.WholeOnly {
+		return [][]int{nil}
+	}
 	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
 	var stages [][]int
 	if mode == runner.Fresh && (!reach.atLoad || w.killers.worthGuessing(m)) {

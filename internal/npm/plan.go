@@ -161,7 +161,7 @@ func (plan *Plan) add(step Step) {
 		plan.Checks = append(plan.Checks, step)
 	case builds:
 		// What comes before a build, such as a clean-up, belongs to it.
-		for len(plan.Tests) > 0 && slices.Contains([]string{"rm", "rimraf", "del", "mkdir", "cp"}, plan.Tests[0].program()) {
+		for len(plan.Tests) > 0 && (plan.Tests[0].CleansUp() || plan.Tests[0].program() == "cp") {
 			plan.Build, plan.Tests = append(plan.Build, plan.Tests[0]), plan.Tests[1:]
 		}
 		plan.Build, plan.all = append(plan.Build, step), append(plan.all, step)
@@ -208,6 +208,11 @@ func (s Step) Emits() bool {
 	program := s.program()
 	isBuild := slices.Contains(builders, program) || program == "vite" || callsScripts(program) || buildScript.MatchString(s.Script)
 	return isBuild && !s.Has("--noEmit") && program != "flow"
+}
+
+// CleansUp reports whether a step only makes room for a build.
+func (s Step) CleansUp() bool {
+	return slices.Contains([]string{"rm", "rimraf", "del", "mkdir"}, s.program())
 }
 
 func isCoverageReport(step Step) bool {

@@ -145,6 +145,8 @@ type Site struct {
 	Unproven, Untraced bool
 	// WholeIsCheap says that the whole suite costs a survivor less than its share of a group would.
 	WholeIsCheap bool
+	// WholeOnly says that choosing tests would save less than it costs to confirm a kill outside the suite's order.
+	WholeOnly bool
 	// ExposedTo has the IDs of the tests that do so, and "" if the load does. They may fail only because the two differ.
 	ExposedTo []string
 }
@@ -178,6 +180,9 @@ type Outcome struct {
 	// Repeated answers Trial.Repeats: the test failed each time. Controlled adds that it passed in between, with the
 	// mutant off.
 	Repeated, Controlled bool
+	// InOrder says that the test which failed ran as in the suite: after all others before it, or all of its own file
+	// where files share nothing.
+	InOrder bool
 	// LoadFailed says that something outside the tests failed, such as an import.
 	LoadFailed bool
 	CPU, Wall  time.Duration

@@ -199,7 +199,7 @@ func detectNode(d *detector, dir string, targets []project.Target) (*Stack, erro
 	if slices.ContainsFunc(plan.Tests, node.UsesBrowser) && packages[0].KarmaConfig() == "" && !packages[0].HasTests() {
 		install = "npm install karma karma-jasmine"
 	}
-	warm, notice := node.Warm(plan)
+	serving, notice := node.Warm(plan)
 	if notice != "" {
 		stack.Notices = append(stack.Notices, notice)
 	}
@@ -208,14 +208,14 @@ func detectNode(d *detector, dir string, targets []project.Target) (*Stack, erro
 			Env: stack.environment(passed), Build: npm.Shell(plan.Build, false), Test: node.Test(plan.Tests),
 			Uninstalled: node.Uninstalled, Install: install,
 		}
-		if !warm {
+		if serving == nil {
 			return plain
 		}
 		sources := make([]*mutators.Source, len(targets))
 		for i, target := range targets {
 			sources[i] = target.Source
 		}
-		return &node.Runner{Runner: plain, Tests: plan.Tests[0], Probes: node.NewProbes(sources)}
+		return &node.Runner{Runner: plain, Serving: *serving, Probes: node.NewProbes(sources)}
 	}
 	return stack, nil
 }

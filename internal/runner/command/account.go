@@ -14,7 +14,7 @@ const maxResults = 1_000_000
 // An Account is what a framework said of one run.
 type Account struct {
 	Runner string
-	// Tests and Results go together.
+	// Tests and Results go together. Repeats add results at the end.
 	Tests   []runner.Test
 	Results []runner.Result
 	// Running is the test that did not end.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"time"
 
 	"mutbox/internal/runner"
 )
@@ -15,6 +16,9 @@ const StopVariable = "MUTBOX_STOP"
 type event struct {
 	// Event is runner, start, passed, failed, skipped or fault.
 	Event, File, Name, Message string
+	Ms                         float64
+	// Again marks a repeat of a test, which has been counted under this name.
+	Again bool
 }
 
 // ReporterEnv returns what a reporter needs to know of a wish.
@@ -28,6 +32,7 @@ func ReporterEnv(box runner.Box, wish Wish) []string {
 
 // ReadEvents passes over what it cannot read: the tests could have written it, and the exit status still decides.
 func ReadEvents(report []byte) (account Account) {
+	var repeats []runner.Result
 	for line := range bytes.Lines(report) {
 		var e event
 		if json.Unmarshal(line, &e) != nil {
@@ -36,14 +41,22 @@ func ReadEvents(report []byte) (account Account) {
 		switch status := runner.Status(e.Event); status {
 		case runner.TestPassed, runner.TestFailed, runner.TestSkipped:
 			account.Running = ""
+			if e.Again {
+				repeats = append(repeats, runner.Result{Test: e.File + "::" + e.Name, Status: status, Message: runner.FirstLine(e.Message)})
+				continue
+			}
 			account.Add(e.File, e.Name, status, e.Message)
+			account.Results[len(account.Results)-1].Time.Wall = time.Duration(e.Ms * float64(time.Millisecond))
 		case "start":
-			account.Running = account.NextID(e.File, e.Name)
+			if account.Running = account.NextID(e.File, e.Name); e.Again {
+				account.Running = e.File + "::" + e.Name
+			}
 		case "runner":
 			account.Runner = cmp.Or(account.Runner, runner.FirstLine(e.Name))
 		case "fault":
 			account.Fault = cmp.Or(account.Fault, e.Message, "no message")
 		}
 	}
+	account.Results = append(account.Results, repeats...)
 	return account
 }

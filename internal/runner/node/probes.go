@@ -48,12 +48,20 @@ func NewProbes(sources []*mutators.Source) *Probes {
 	return p
 }
 
+// A codeMap adds what the traced baseline has shown.
+type codeMap struct {
+	*Probes
+	isolated, wholeIsCheap, wholeOnly bool
+	// load has the points that ran outside the test files.
+	load []runner.Point
+}
+
 // Refusal is nil: tests that load another copy reach no probe, and the plain path then says so.
-func (p *Probes) Refusal() error { return nil }
+func (codeMap) Refusal() error { return nil }
 
 // Site is the innermost statement around a mutant, or else the loading of its file.
-func (p *Probes) Site(m *runner.Mutant) runner.Site {
-	file := p.statements[m.Source]
+func (c codeMap) Site(m *runner.Mutant) runner.Site {
+	file := c.statements[m.Source]
 	at := sort.Search(len(file.spans), func(i int) bool { return file.spans[i][0] > m.Start }) - 1
 	for at >= 0 && file.spans[at][1] < m.End {
 		at--
@@ -62,5 +70,10 @@ func (p *Probes) Site(m *runner.Mutant) runner.Site {
 		at = len(file.spans)
 	}
 	point := runner.Point(file.first + at)
-	return runner.Site{Runs: []runner.Span{{First: point, Last: point}}, Unproven: true}
+	// A file that the framework itself loads, as for a global set-up, stays as it was first seen.
+	_, stays := slices.BinarySearch(c.load, runner.Point(file.first+len(file.spans)))
+	return runner.Site{
+		Runs: []runner.Span{{First: point, Last: point}}, Unswitchable: c.isolated && stays,
+		Unproven: !c.isolated && !c.wholeIsCheap, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
+	}
 }

@@ -1,57 +1,37 @@
 package node
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
+	"maps"
 	"slices"
-	"strings"
+	"time"
 
-	"mutbox/internal/npm"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
 	"mutbox/sandbox"
 )
 
-// warmVersions has the oldest and newest major version of each framework that the server knows.
-var warmVersions = map[string][2]int{"mocha": {8, 11}, "jest": {27, 30}}
-
-// Warm returns whether a plan's tests can run in a warm process, and a notice if only their version is in the way.
-func Warm(plan *npm.Plan) (fits bool, notice string) {
-	if len(plan.Build) > 0 || len(plan.Tests) != 1 {
-		return false, ""
-	}
-	step := plan.Tests[0]
-	name := nameOf(step)
-	known, hasServer := warmVersions[name]
-	// Node.js never loads an ES module twice.
-	if !hasServer || name == "mocha" && step.Type == "module" {
-		return false, ""
-	}
-	if major := step.Major(name); major < known[0] || major > known[1] {
-		return false, fmt.Sprintf("only %s %d to %d can be kept warm, so every mutant takes the slower plain path", name, known[0], known[1])
-	}
-	return true, ""
-}
+// A suite that takes less CPU time than this in a warm process is well under a start of its framework.
+const cheapUnderMocha, cheapInIsolation = 120 * time.Millisecond, 700 * time.Millisecond
 
 // A Runner also has the switched path: chosen tests, in a process that keeps the framework loaded.
 type Runner struct {
 	*command.Runner
-	Tests  npm.Step
+	Serving
 	Probes *Probes
 
-	// slowest is the longest part of the traced baseline, which comes before any other switched trial.
-	slowest sandbox.Budget
+	// The traced baseline sets these, before any other switched trial. In a deep run, mocha's libraries load anew too.
+	slowest parts
+	deep    bool
 }
 
 // Modes has the one in which the project loads anew with the mutant.
 func (r *Runner) Modes() []runner.Mode { return []runner.Mode{runner.Fresh} }
 
-// isolates reports whether the framework gives each test file a world of its own. A file then always runs whole.
-func (r *Runner) isolates() bool { return nameOf(r.Tests) == "jest" }
+// isolates reports whether the framework gives each test file a world of its own. A file then runs from its start.
+func (r *Runner) isolates() bool { return nameOf(r.Tests) != "mocha" }
 
-// Run hands each batch of a switched trial to the server.
+// Run hands each part of a switched trial to the server.
 func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
 	if trial.Mode == runner.Plain {
 		return r.Runner.Run(ctx, box, trial)
@@ -62,14 +42,14 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 	} else if trial.Trace {
 		files = r.Probes.files
 	}
-	return command.RunAll(trial, r.batches(trial), func(batch command.Batch) (runner.Outcome, error) {
-		outcome, err := r.serve(ctx, box, trial, batch, files)
+	outcome, err := command.RunAll(trial, r.requests(trial), func(asked request) (runner.Outcome, error) {
+		outcome, err := r.serve(ctx, box, trial, asked, files)
+		// A trial that goes on only follows up a kill.
 		if err != nil || trial.Mutant == nil || outcome.Kind != runner.Failed || r.isolates() || trial.KeepGoing {
 			return outcome, err
 		}
-		// A trial that goes on only follows up a kill. Otherwise, an earlier mutant may have left something in a
-		// library, and then a new server decides.
-		control, err := r.serve(ctx, box, trial, batch, nil)
+		// An earlier mutant may have left something in a module that stays, and then a new server decides.
+		control, err := r.serve(ctx, box, trial, asked, nil)
 		if err != nil || control.Kind == runner.Passed {
 			// These passes too earn a test its trust.
 			outcome.Results = append(outcome.Results, control.Results...)
@@ -78,61 +58,47 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 		if _, err := box.Run(ctx, r.job(box, trial, request{Retire: true})); err != nil {
 			return outcome, err
 		}
-		return r.serve(ctx, box, trial, batch, files)
+		return r.serve(ctx, box, trial, asked, files)
 	})
+	outcome.InOrder = r.isolates() || trial.Tests == nil
+	if err == nil && trial.Describe && outcome.Kind != runner.Inconclusive {
+		outcome.Map, err = r.survey(ctx, box, trial, outcome)
+	}
+	return outcome, err
 }
 
-func (r *Runner) batches(trial runner.Trial) (all []command.Batch) {
-	known, seen := r.Known(), map[string]bool{}
-	for _, batch := range known.Batches(trial) {
-		if r.isolates() && batch.Times == 1 {
-			if batch.Tests == nil && !trial.KeepGoing {
-				// File by file, it can stop at a failure.
-				batch.Tests = known.Tests
-			}
-			if batch.Tests != nil {
-				batch.Tests = slices.DeleteFunc(slices.Clone(batch.Tests), func(test runner.Test) bool {
-					again := seen[test.File]
-					seen[test.File] = true
-					return again
-				})
-			}
+// survey times the suite once the server is warm, to learn how best to spend a mutant's time.
+func (r *Runner) survey(ctx context.Context, box runner.Box, trial runner.Trial, traced runner.Outcome) (runner.Map, error) {
+	found := codeMap{Probes: r.Probes, isolated: r.isolates(), load: traced.Load}
+	files := map[string]bool{}
+	for _, test := range traced.Tests {
+		files[test.File] = true
+	}
+	if found.isolated && len(files) == 1 {
+		found.wholeIsCheap, found.wholeOnly = true, true
+		return found, nil
+	}
+	r.deep = false
+	trial.Trace, trial.Describe = false, false
+	asked, limit := request{Deep: !found.isolated}, cheapInIsolation
+	if asked.Deep {
+		limit = cheapUnderMocha
+	}
+	// The first run may have had to compile the files.
+	for tries := 0; tries < 2 && !found.wholeIsCheap && traced.CPU < 20*limit; tries++ {
+		whole, err := r.serve(ctx, box, trial, asked, nil)
+		if err != nil || whole.Kind != runner.Passed {
+			return found, err
 		}
-		if batch.Tests == nil || len(batch.Tests) > 0 {
-			all = append(all, slices.Repeat([]command.Batch{batch}, batch.Times)...)
-		}
+		found.wholeIsCheap = whole.CPU < limit
 	}
-	return all
+	r.deep = asked.Deep && found.wholeIsCheap
+	found.wholeOnly = r.deep
+	return found, nil
 }
 
-// A request is a line for reporters/server.cjs.
-type request struct {
-	Tests     [][2]string `json:"tests"`
-	Stop      bool        `json:"stop"`
-	Backwards bool        `json:"backwards"`
-	Step      [2]int64    `json:"step"`
-	Retire    bool        `json:"retire"`
-}
-
-func (r *Runner) job(box runner.Box, trial runner.Trial, asked request) sandbox.Job {
-	s := start{Paths: box.Paths()}
-	step := frameworkOf(r.Tests).report(r.Tests, s)
-	step.Words = slices.Concat(npm.Quoted("node", s.reporter("server.cjs"), nameOf(r.Tests)), step.Words[1:])
-	program := r.Program(box, npm.Shell([]npm.Step{step}, false))
-	program.Env = append(program.Env, command.ReporterEnv(box, command.Wish{})...)
-	line, _ := json.Marshal(asked) // it holds only text and numbers
-	return sandbox.Job{Program: program, Request: line, InPlace: true, Budget: trial.Budgets.Whole, Startup: trial.Budgets.Whole, KeepOutput: trial.Describe}
-}
-
-func (r *Runner) serve(ctx context.Context, box runner.Box, trial runner.Trial, batch command.Batch, files map[string][]byte) (runner.Outcome, error) {
-	asked := request{Stop: !trial.KeepGoing && (!r.isolates() || len(trial.Aside) == 0), Backwards: batch.Backwards}
-	for _, test := range batch.Tests {
-		asked.Tests = append(asked.Tests, [2]string{test.File, strings.TrimPrefix(test.ID, test.File+"::")})
-	}
-	if allow := trial.Budgets.Allow; allow != nil {
-		step := allow(r.slowest)
-		asked.Step = [2]int64{step.CPU.Microseconds(), step.Wall.Microseconds()}
-	}
+func (r *Runner) serve(ctx context.Context, box runner.Box, trial runner.Trial, asked request, files map[string][]byte) (runner.Outcome, error) {
+	asked.Laid = slices.Collect(maps.Keys(files))
 	job := r.job(box, trial, asked)
 	job.Files = files
 	result, err := box.Run(ctx, job)
@@ -144,63 +110,22 @@ func (r *Runner) serve(ctx context.Context, box runner.Box, trial runner.Trial, 
 	switch ended := result.Ending == sandbox.Exited || result.Ending == sandbox.Signalled || result.Ending == sandbox.ServerFailed; {
 	case ended && !traced.done:
 		return runner.Outcome{Kind: runner.Inconclusive, Reason: "the warm test process ended", Message: runner.Gist(result.Output)}, nil
-	case trial.Describe && traced.spent:
-		return runner.Outcome{Kind: runner.Inconclusive, Reason: "they leave timers or connections behind"}, nil
+	case traced.spent && (trial.Describe || asked.Deep && !r.deep):
+		return runner.Outcome{Kind: runner.Inconclusive, Reason: "they leave timers or connections behind, or require a module that loads only once"}, nil
 	case trial.Describe && len(traced.points) == 0:
 		return runner.Outcome{Kind: runner.Inconclusive, Reason: "they reach no code in their own process"}, nil
+	}
+	if failed := slices.IndexFunc(account.Results, func(r runner.Result) bool { return r.Status == runner.TestFailed }); asked.Stop && failed >= 0 {
+		// The tests after it were skipped, which earns them no trust.
+		account.Results = account.Results[:failed+1]
 	}
 	// A file that runs whole has its tests that are set aside too.
 	account.Refine(&outcome, func(id string) bool { return !slices.Contains(trial.Aside, id) }, nil)
 	if trial.Trace {
-		r.addTraces(&outcome, account.Tests, traced)
+		outcome.Load, outcome.Traces = traced.byTest(account.Tests, r.isolates())
 	}
 	if trial.Describe {
-		r.slowest, outcome.Map = traced.slowest, r.Probes
+		r.slowest, outcome.Tests = traced.slowest, account.Tests
 	}
 	return outcome, nil
-}
-
-// unwatched stands for all state that tests share. Since each may write it, a kill must outlast the tests before its own.
-const unwatched = "?"
-
-func (r *Runner) addTraces(outcome *runner.Outcome, tests []runner.Test, traced traces) {
-	outcome.Load, outcome.Traces = traced.points["::"], map[string]runner.Trace{}
-	for _, test := range tests {
-		if r.isolates() {
-			outcome.Traces[test.ID] = runner.Trace{Points: traced.points[test.File+"::"]}
-		} else {
-			outcome.Traces[test.ID] = runner.Trace{Points: traced.points[test.ID], Written: []string{unwatched}}
-		}
-	}
-}
-
-// traces is what the server adds to a reporter's events. Points are by a test's ID, which may lack the name or the file.
-type traces struct {
-	points      map[string][]runner.Point
-	slowest     sandbox.Budget
-	done, spent bool
-}
-
-func readTraces(report []byte) traces {
-	t := traces{points: map[string][]runner.Point{}}
-	for line := range bytes.Lines(report) {
-		var e struct {
-			Event, File, Name string
-			Points            []runner.Point
-			Took              sandbox.Budget
-		}
-		if json.Unmarshal(line, &e) != nil {
-			continue
-		}
-		if id := e.File + "::" + e.Name; len(e.Points) > 0 {
-			t.points[id] = append(t.points[id], e.Points...)
-		}
-		t.slowest = sandbox.Budget{CPU: max(t.slowest.CPU, e.Took.CPU), Wall: max(t.slowest.Wall, e.Took.Wall)}
-		t.done, t.spent = t.done || e.Event == "done", t.spent || e.Event == "done" && e.Name == "spent"
-	}
-	for id, points := range t.points {
-		slices.Sort(points)
-		t.points[id] = slices.Compact(points)
-	}
-	return t
 }

@@ -46,11 +46,11 @@ function append(event) {
 
 /**
  * @param {"runner" | "start" | "passed" | "failed" | "skipped" | "fault"} event
- * @param {{file?: string, name?: string, message?: unknown}} about
+ * @param {{file?: string, name?: string, message?: unknown, ms?: number | null, again?: boolean}} about
  */
-function emit(event, { file, name, message }) {
+function emit(event, { file, name, message, ms, again }) {
   const text = String(message ?? "").slice(0, MAX_TEXT);
-  append({ event, file: fromRoot(file), name, message: text });
+  append({ event, file: fromRoot(file), name, message: text, ms, again });
   if (stops && event === "failed") exit(1);
 }
 
@@ -64,13 +64,14 @@ function fromRoot(file) {
   return relative(root, resolve(started, file ?? "."));
 }
 
-let steps = 0n;
-
 /** @param {[number, number]} budget the CPU and wall time that the supervisor allows from now on, in microseconds */
 function step([cpu, wall]) {
   if (shared === undefined) return;
-  const header = new BigUint64Array([++steps, BigInt(cpu), BigInt(wall)]);
+  const header = new BigUint64Array([0n, BigInt(cpu), BigInt(wall)]);
+  // A test's own process counts on from its parent.
+  readSync(shared, header, 0, 8, 0);
+  header[0]++;
   writeSync(shared, header, 0, header.byteLength, 0);
 }
 
-module.exports = { append, begin, emit, fromRoot, root, step };
+module.exports = { append, begin, emit, fromRoot, root, shared, step };

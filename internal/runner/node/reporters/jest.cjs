@@ -3,15 +3,15 @@
 const { begin, emit } = require("./channel.cjs");
 const { enter } = require("./tracing.cjs");
 
-/** @typedef {{fullName: string, status: string, failureMessages: string[]}} Case */
+/** @typedef {{fullName: string, status: string, failureMessages: string[], duration?: number | null}} Case */
 /** @typedef {{testResults: Case[], testExecError?: {message?: string}, failureMessage?: string}} FileResult */
 
 /**
  * @param {string} file
  * @param {Case} test
  */
-function report(file, { fullName, status, failureMessages }) {
-  emit(status === "passed" || status === "failed" ? status : "skipped", { file, name: fullName, message: failureMessages[0] });
+function report(file, { fullName, status, failureMessages, duration }) {
+  emit(status === "passed" || status === "failed" ? status : "skipped", { file, name: fullName, message: failureMessages[0], ms: duration });
 }
 
 module.exports = class JestReporter {

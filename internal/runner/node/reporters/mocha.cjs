@@ -1,12 +1,12 @@
 "use strict";
 
 const { begin, emit } = require("./channel.cjs");
-const { enter } = require("./tracing.cjs");
+const { enter, isServed } = require("./tracing.cjs");
 
-/** @typedef {{type: string, title: string, file?: string, mutboxName?: string, fullTitle(): string}} Runnable */
+/** @typedef {{type: string, title: string, file?: string, duration?: number, mutboxName?: string, mutboxAgain?: boolean, fullTitle(): string}} Runnable */
 
 /** @param {Runnable} test */
-const about = (test) => ({ file: test.file, name: test.mutboxName ?? test.fullTitle() });
+const about = (test) => ({ file: test.file, name: test.mutboxName ?? test.fullTitle(), ms: test.duration, again: test.mutboxAgain });
 
 module.exports = class MochaReporter {
   /** @param {import("node:events").EventEmitter} runner */
@@ -21,7 +21,7 @@ module.exports = class MochaReporter {
     runner.on("pass", (test) => emit("passed", about(test)));
     runner.on("pending", (test) => emit("skipped", about(test)));
     runner.on("fail", (test, error) => {
-      console.error(`failed: ${test.fullTitle()}\n${error?.stack ?? error}\n`);
+      if (!isServed()) console.error(`failed: ${test.fullTitle()}\n${error?.stack ?? error}\n`);
       emit(test.type === "test" ? "failed" : "fault", { ...about(test), message: error?.message ?? error });
     });
   }

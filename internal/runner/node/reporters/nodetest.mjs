@@ -5,7 +5,7 @@ import channel from "./channel.cjs";
 /** @typedef {{message?: string, stack?: string, failureType?: string, cause?: Failure}} Failure */
 /**
  * @typedef {{name: string, nesting: number, file?: string, skip?: unknown, todo?: unknown, message?: string,
- *   details?: {type?: string, error?: Failure}}} Data
+ *   details?: {type?: string, duration_ms?: number, error?: Failure}}} Data
  */
 
 /** @param {AsyncIterable<{type: string, data: Data}>} events */
@@ -20,7 +20,8 @@ export default async function* report(events) {
 
     const error = data.details?.error;
     const cause = error?.cause ?? error;
-    const about = { file: data.file, name: titles.slice(0, data.nesting + 1).join(" > "), message: cause?.message ?? cause };
+    const name = titles.slice(0, data.nesting + 1).join(" > ");
+    const about = { file: data.file, name, message: cause?.message ?? cause, ms: data.details?.duration_ms };
     const isFile = data.file !== undefined && resolve(data.name) === data.file;
     if (error) yield `failed: ${about.name}\n${cause?.stack ?? cause}\n`;
     if (data.skip !== undefined && !error || data.todo !== undefined) channel.emit("skipped", about);

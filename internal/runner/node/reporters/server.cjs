@@ -7,14 +7,21 @@ const { append } = require("./channel.cjs");
 const tracing = require("./tracing.cjs");
 
 /**
- * Tests has the file and the name of each that is to run, or is null for all. A retiring server runs none.
- * @typedef {{tests: [string, string][] | null, stop: boolean, backwards: boolean, step: [number, number], retire: boolean}} Request
+ * @typedef {object} Request
+ * @property {[string, string][] | null} tests the file and the name of each that is to run, or null for all
+ * @property {number} again how often the last of them is to be repeated
+ * @property {boolean} stop at the first failure
+ * @property {boolean} backwards
+ * @property {boolean} deep loads the libraries anew too
+ * @property {string[] | null} laid the files that differ from the snapshot
+ * @property {import("./tracing.cjs").Steps} steps
+ * @property {boolean} retire runs nothing, and ends the server
  */
-/** @typedef {{run(request: Request): Promise<boolean>, isSpent(): Promise<boolean>}} Framework */
+/** @typedef {{run(request: Request): Promise<boolean>, isSpent?(): Promise<boolean>}} Framework */
 
 const SOCKET = 3;
-const MAX_HEAP = 600 << 20;
-const { parse } = JSON;
+const MAX_HEAP = 800 << 20;
+const { parse, stringify } = JSON;
 const exit = process.exit.bind(process);
 
 /** @returns {Request} */
@@ -31,15 +38,20 @@ function nextRequest() {
 }
 
 async function serve() {
-  const [name, ...args] = process.argv.slice(2);
+  const [name, builds, ...args] = process.argv.slice(2);
+  /** @type {(() => boolean)[]} */
+  const compilers = parse(builds).map(require("./warm-tsc.cjs"));
+  process.argv.length = 2;
   /** @type {Framework} */
   const framework = await require(`./warm-${name}.cjs`)(args);
   writeSync(SOCKET, "ready\n");
   for (;;) {
     const request = nextRequest();
-    tracing.begin(request.step);
-    const passed = request.retire || (await framework.run(request));
-    const spent = await framework.isSpent();
+    process.env[tracing.STEPS_VARIABLE] = stringify(request.steps);
+    tracing.begin(request.steps);
+    const passed = request.retire || (compilers.every((compile) => compile()) && (await framework.run(request)));
+    tracing.enter({});
+    const spent = await framework.isSpent?.();
     append({ event: "done", name: spent ? "spent" : "" });
     const retires = request.retire || spent || process.memoryUsage().heapUsed > MAX_HEAP;
     writeSync(SOCKET, `${retires ? "last" : "status"} ${passed ? 0 : 1 << 8}\n`);

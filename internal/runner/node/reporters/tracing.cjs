@@ -3,47 +3,73 @@
 
 const { append, fromRoot, step } = require("./channel.cjs");
 
-// Tests replace the clocks.
-const { cpuUsage, hrtime } = process;
-const NOTABLE_TIME = 1_000_000;
+/**
+ * The CPU and wall time, in microseconds, of one test and of any other part.
+ * @typedef {{test: [number, number], load: [number, number]}} Steps
+ */
 
-/** The CPU and the wall clock, in nanoseconds. */
-function now() {
-  const { user, system } = cpuUsage();
-  return { cpu: (user + system) * 1000, wall: Number(hrtime.bigint()) };
-}
+// Tests replace the clocks.
+const { bigint: now } = process.hrtime;
+const NOTABLE_TIME = 1_000_000;
+/** Hands the steps to a process that runs one test file. */
+const STEPS_VARIABLE = "MUTBOX_STEPS";
 
 /** @type {Set<number>} */
 const hits = new Set();
-/** @type {[number, number] | undefined} */
-let budget;
+/** @type {Steps | undefined} */
+let steps;
 /** @type {{file?: string, name?: string}} */
 let part = {};
 let since = now();
 
-/** @param {[number, number]} allowed the CPU and wall time of each part, in microseconds */
-function begin(allowed) {
+/**
+ * @param {Steps} allowed
+ * @param {string} [file] the only one that this process tests
+ */
+function begin(allowed, file) {
   // Jest gives each test file a copy of process, with the same functions.
   Object.assign(process, { mutboxHit: (/** @type {number} */ point) => hits.add(point) });
   hits.clear();
-  [budget, part, since] = [allowed, {}, now()];
-  step(budget);
+  [steps, part, since] = [allowed, { file }, now()];
+  step(steps.load);
+}
+
+/** @param {string | undefined} file */
+function beginInChild(file) {
+  begin(JSON.parse(process.env[STEPS_VARIABLE] ?? ""), file);
 }
 
 /**
- * Ends a part and begins the next: a test, a whole file, or with neither all that is outside the tests.
+ * Ends a part and begins the next: a test, the rest of a file, or with neither all that is outside the files.
  * @param {{file?: string, name?: string}} next
  */
 function enter(next) {
-  if (!budget) return;
+  if (!steps) return;
   const ended = now();
-  const took = { cpu: ended.cpu - since.cpu, wall: Math.round(ended.wall - since.wall) };
-  if (hits.size > 0 || took.wall > NOTABLE_TIME) {
+  const took = Number(ended - since);
+  if (hits.size > 0 || took > NOTABLE_TIME) {
     append({ event: "trace", file: part.file && fromRoot(part.file), name: part.name, points: [...hits], took });
   }
   hits.clear();
   [part, since] = [next, ended];
-  step(budget);
+  step(part.name === undefined ? steps.load : steps.test);
 }
 
-module.exports = { begin, enter };
+/**
+ * Compiles on the budget for loading, even amid a test: the first mutant of a server must start the compiler.
+ * @template T
+ * @param {() => T} compile
+ */
+function whileLoading(compile) {
+  if (!steps || part.name === undefined) return compile();
+  step(steps.load);
+  try {
+    return compile();
+  } finally {
+    step(steps.test);
+  }
+}
+
+const isServed = () => steps !== undefined;
+
+module.exports = { STEPS_VARIABLE, begin, beginInChild, enter, isServed, whileLoading };

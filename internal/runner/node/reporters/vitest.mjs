@@ -1,7 +1,7 @@
 import channel from "./channel.cjs";
 
 /** @typedef {{message?: string}} Failure */
-/** @typedef {{type?: string, name: string, filepath?: string, tasks?: Task[], result?: {state: string, errors?: Failure[]}}} Task */
+/** @typedef {{type?: string, name: string, filepath?: string, tasks?: Task[], result?: {state: string, duration?: number, errors?: Failure[]}}} Task */
 
 /**
  * @param {Task} task
@@ -9,10 +9,10 @@ import channel from "./channel.cjs";
  * @param {string[]} titles
  */
 function report(task, file, titles) {
-  const { state, errors = [] } = task.result ?? {};
+  const { state, duration, errors = [] } = task.result ?? {};
   if (!task.tasks) {
     const status = state === "pass" ? "passed" : state === "fail" ? "failed" : "skipped";
-    channel.emit(status, { file, name: titles.join(" > "), message: status === "failed" ? errors[0]?.message : "" });
+    channel.emit(status, { file, name: titles.join(" > "), message: status === "failed" ? errors[0]?.message : "", ms: duration });
     return;
   }
   for (const inner of task.tasks) report(inner, file, [...titles, inner.name]);
@@ -24,6 +24,10 @@ export default class VitestReporter {
 
   onInit() {
     channel.begin("vitest");
+  }
+
+  onTestRunStart() {
+    this.#reported = false;
   }
 
   /**

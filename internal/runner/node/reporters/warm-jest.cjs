@@ -6,6 +6,7 @@ const { createRequire } = require("node:module");
 const { dirname, join, resolve } = require("node:path");
 
 const { root } = require("./channel.cjs");
+const circus = require("./circus.cjs");
 
 /** @param {string[]} args */
 module.exports = async (args) => {
@@ -16,20 +17,22 @@ module.exports = async (args) => {
   const home = ["index.js", "run.js", "cli/index.js"].find((name) => existsSync(join(cli, name)) && require(join(cli, name)).buildArgv);
   const argv = await require(join(cli, home ?? "index.js")).buildArgv(args);
   const { runCLI } = fromJest("@jest/core");
+  circus.watch(createRequire(createRequire(fromJest.resolve("@jest/core")).resolve("jest-config")));
   const projects = argv.projects ?? [process.cwd()];
   const passes = async (/** @type {object} */ more) => Boolean((await runCLI({ ...argv, ...more }, projects)).results.success);
 
   return {
     /** @param {import("./server.cjs").Request} request */
-    async run({ tests, stop }) {
+    async run(request) {
+      const { tests, stop } = request;
+      circus.serve(request);
       if (!tests) return passes({});
       let passed = true;
       for (const file of new Set(tests.map(([name]) => join(root, name)))) {
         passed = (await passes({ _: [file], runTestsByPath: true, testPathPattern: undefined, testPathPatterns: undefined })) && passed;
         if (!passed && stop) break;
       }
-      return passed;
+      return passed && !circus.aRepeatFailed();
     },
-    isSpent: async () => false,
   };
 };

@@ -1,22 +1,32 @@
 "use strict";
-// Mocha and the libraries stay loaded. The project's modules are loaded anew for each run, and globals are put back.
+// Mocha stays loaded, and the libraries unless a run is deep. The project's modules are loaded anew for each run, and globals are put back.
 
-const { existsSync } = require("node:fs");
+const { existsSync, readFileSync } = require("node:fs");
 const { createRequire } = require("node:module");
-const { join, resolve, sep } = require("node:path");
+const { dirname, join, resolve } = require("node:path");
+const { pathToFileURL } = require("node:url");
 
-const { emit, fromRoot, root } = require("./channel.cjs");
-const { enter } = require("./tracing.cjs");
+const { emit, fromRoot } = require("./channel.cjs");
+const { isOwn, watch } = require("./reloading.cjs");
 
 // Tests replace timers.
 const { setImmediate: nextTurn } = require("node:timers/promises");
 
-/** @typedef {{file?: string, fullTitle(): string, mutboxName?: string}} Test */
+/** @typedef {{file?: string, parent: Suite, fullTitle(): string, clone(): Test, mutboxName?: string}} Test */
 /** @typedef {{tests: Test[], suites: Suite[], eachTest(visit: (test: Test) => void): void}} Suite */
 
 const fromProject = createRequire(resolve("package.json"));
 
-const isOwn = (/** @type {string} */ file) => file.startsWith(root + sep) && !file.includes(`${sep}node_modules${sep}`, root.length);
+/**
+ * Requiring is quicker, so mocha imports only where there may be an ES module.
+ * @param {string} file
+ */
+function needsImport(file) {
+  let folder = dirname(file);
+  while (!existsSync(join(folder, "package.json")) && folder !== dirname(folder)) folder = dirname(folder);
+  const manifest = join(folder, "package.json");
+  return /\.m[jt]s$/.test(file) || (existsSync(manifest) && /"type"\s*:\s*"module"/.test(readFileSync(manifest, "utf8")));
+}
 
 /**
  * Lets mocha's own command line read the options and find the files, and stops it there.
@@ -32,7 +42,7 @@ function configure(Mocha, args) {
       Object.assign(Mocha.prototype, { run, loadFilesAsync });
       configured(this);
     };
-    require(join(fromProject.resolve("mocha"), "../lib/cli")).main(args);
+    require(join(fromProject.resolve("mocha"), "../lib/cli/cli.js")).main(args);
   });
 }
 
@@ -70,7 +80,7 @@ function narrow(suite, wanted, backwards) {
  * @param {Suite} suite
  * @param {import("./server.cjs").Request} request
  */
-function choose(suite, { tests, backwards }) {
+function choose(suite, { tests, again, backwards }) {
   const seen = new Map();
   const id = (/** @type {Test} */ test) => `${fromRoot(test.file)}::${test.mutboxName ?? test.fullTitle()}`;
   suite.eachTest((test) => {
@@ -79,31 +89,42 @@ function choose(suite, { tests, backwards }) {
     if (count > 1) test.mutboxName = `${test.fullTitle()} (${count})`;
   });
   const wanted = tests && new Set(tests.map((test) => test.join("::")));
-  if (wanted) narrow(suite, (test) => wanted.has(id(test)), backwards);
+  if (!wanted) return;
+  narrow(suite, (test) => wanted.has(id(test)), backwards);
+  /** @type {Test[]} */
+  const repeated = [];
+  suite.eachTest((test) => again > 0 && id(test) === tests.at(-1)?.join("::") && repeated.push(test));
+  for (const test of repeated) {
+    const copies = Array.from({ length: again }, () => Object.assign(test.clone(), { mutboxName: test.mutboxName, mutboxAgain: true }));
+    test.parent.tests.splice(test.parent.tests.indexOf(test) + 1, 0, ...copies);
+  }
 }
 
 /** @param {string[]} args */
 module.exports = async (args) => {
-  const Mocha = fromProject("mocha");
+  const exported = fromProject("mocha");
+  const Mocha = exported.default ?? exported;
   const { options, files } = await configure(Mocha, args);
   const plugins = [options.globalSetup, options.globalTeardown, ...Object.values(options.rootHooks ?? {})];
   if (options.parallel || options.delay || plugins.flat().some(Boolean)) throw new Error("mocha has root hooks, global fixtures or --parallel");
   const required = [options.require ?? []].flat().map((name) => fromProject.resolve([name, `${name}.js`].some(existsSync) ? resolve(name) : name));
+  const imports = [...files, ...required.filter(isOwn)].some(needsImport);
+  const modules = watch();
+  let wasDeep = false;
 
-  function load() {
-    for (const [file, loaded] of Object.entries(require.cache)) {
-      if (isOwn(file)) delete require.cache[file];
-      else if (loaded) loaded.children = loaded.children.filter((child) => !isOwn(child.filename));
-    }
-    for (const file of required.filter(isOwn)) require(file);
+  /** @param {boolean} deep */
+  async function load(deep) {
+    modules.forget((wasDeep = deep));
+    for (const file of required.filter(isOwn)) await (imports ? import(pathToFileURL(file).href) : require(file));
     const mocha = new Mocha({ ...options, bail: false });
     mocha.files = [...files];
     mocha.lazyLoadFiles(true);
+    await (imports ? mocha.loadFilesAsync() : mocha.loadFiles());
     return mocha;
   }
 
   // The libraries that the tests use set their globals only once.
-  load().loadFiles();
+  await load(false);
   const putBack = remember();
   await nextTurn();
   const resources = process.getActiveResourcesInfo().length;
@@ -113,22 +134,20 @@ module.exports = async (args) => {
     async run(request) {
       let mocha;
       try {
-        mocha = load().bail(request.stop);
-        mocha.loadFiles();
+        mocha = (await load(request.deep)).bail(request.stop);
       } catch (error) {
         emit("fault", { message: error });
         return false;
       }
       choose(mocha.suite, request);
       const failures = await new Promise((ended) => mocha.run(ended));
-      enter({});
       mocha.dispose();
       return failures === 0;
     },
     async isSpent() {
       putBack();
       await nextTurn();
-      return process.getActiveResourcesInfo().length > resources;
+      return process.getActiveResourcesInfo().length > resources || modules.isStuck(wasDeep);
     },
   };
 };

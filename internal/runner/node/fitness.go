@@ -1,0 +1,58 @@
+package node
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"mutbox/internal/npm"
+)
+
+// warmVersions has the oldest and newest major version of each package that the server knows.
+var warmVersions = map[string][2]int{"mocha": {8, 12}, "jest": {27, 30}, "vitest": {3, 4}, "typescript": {4, 6}}
+
+// A Serving is a plan whose tests can run in a warm process.
+type Serving struct {
+	// CleanUps run once, before the server. It stands in for Compilers, which are calls of tsc.
+	CleanUps, Compilers []npm.Step
+	Tests               npm.Step
+}
+
+// Warm returns nil for a plan that only the plain path serves, with a notice if only a version is in the way.
+func Warm(plan *npm.Plan) (serving *Serving, notice string) {
+	if len(plan.Tests) != 1 {
+		return nil, ""
+	}
+	serving = &Serving{Tests: plan.Tests[0]}
+	name := nameOf(serving.Tests)
+	if _, hasServer := warmVersions[name]; !hasServer && (name != "node" || path.Base(serving.Tests.Words[0].Value) != "node") {
+		return nil, ""
+	}
+	notice = unknownVersion(serving.Tests, name)
+	for _, step := range plan.Build {
+		switch {
+		case step.CleansUp() && len(serving.Compilers) == 0:
+			serving.CleanUps = append(serving.CleanUps, step)
+		case nameOf(step) == "tsc" && !step.Has("-b", "--build", "-w", "--watch") && !slices.ContainsFunc(step.Words, expands):
+			serving.Compilers = append(serving.Compilers, step)
+			notice += unknownVersion(step, "typescript")
+		default:
+			return nil, ""
+		}
+	}
+	if notice != "" {
+		return nil, notice + "so every mutant takes the slower plain path"
+	}
+	return serving, ""
+}
+
+func expands(word npm.Word) bool { return strings.ContainsAny(word.Text, "$`*") }
+
+func unknownVersion(step npm.Step, name string) string {
+	known, isPackage := warmVersions[name]
+	if major := step.Major(name); isPackage && (major < known[0] || major > known[1]) {
+		return fmt.Sprintf("only %s %d to %d can be kept warm, ", name, known[0], known[1])
+	}
+	return ""
+}

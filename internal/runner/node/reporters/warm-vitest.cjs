@@ -1,0 +1,69 @@
+"use strict";
+// Vite and its compiled modules stay. Each test file gets a new worker, as it does in a run from cold.
+
+const { mkdirSync } = require("node:fs");
+const { createRequire } = require("node:module");
+const { join, resolve } = require("node:path");
+const { pathToFileURL } = require("node:url");
+
+const { root } = require("./channel.cjs");
+
+/**
+ * Vitest keeps compiled modules in a temporary folder, which must outlive a job.
+ * @template T
+ * @param {() => Promise<T>} create
+ */
+async function withLastingFolder(create) {
+  const usual = process.env.TMPDIR;
+  mkdirSync((process.env.TMPDIR = join(process.env.MUTBOX_CACHE ?? "", "vitest")), { recursive: true });
+  const created = await create();
+  process.env.TMPDIR = usual;
+  return created;
+}
+
+/** @param {string[]} args */
+module.exports = async (args) => {
+  const { createVitest, parseCLI } = await import(pathToFileURL(createRequire(resolve("package.json")).resolve("vitest/node")).href);
+  Object.assign(process.env, { TEST: "true", VITEST: "true", NODE_ENV: process.env.NODE_ENV ?? "test" });
+  const { filter, options } = parseCLI(["vitest", ...args]);
+  const vitest = await withLastingFolder(() => createVitest("test", { ...options, watch: false }));
+  await (vitest.standalone ?? vitest.init).call(vitest);
+  for (const { config, vite } of [vitest, ...vitest.projects]) {
+    if (config.globalSetup.length > 0 || config.browser.enabled || config.typecheck.enabled || !config.isolate) {
+      throw new Error("vitest has a global set-up, a browser, type tests or no isolation");
+    }
+    config.setupFiles = [...new Set([join(__dirname, "vitest-setup.mjs"), ...config.setupFiles])];
+    // This starts the compiler's process, which would end with the job that first needed it.
+    await vite.pluginContainer.transform("", join(config.root, "mutbox.ts"));
+  }
+  /** @type {{moduleId: string}[]} */
+  const all = await vitest.getRelevantTestSpecifications(filter);
+  /** @type {string[]} */
+  let changed = [];
+
+  /** @param {typeof all} specifications */
+  async function passes(specifications) {
+    process.exitCode = undefined;
+    vitest.state.filesMap.clear();
+    await vitest.runTestSpecifications(specifications, false);
+    // Its idle workers would end with the job too.
+    await vitest.pool?.close();
+    vitest.pool = undefined;
+    return !process.exitCode;
+  }
+
+  return {
+    /** @param {import("./server.cjs").Request} request */
+    async run({ tests, stop, laid }) {
+      for (const file of [...changed, ...(changed = laid ?? [])]) vitest.invalidateFile(join(root, file));
+      for (const { config } of [vitest, ...vitest.projects]) config.bail = stop ? 1 : 0;
+      const files = new Set(tests ? tests.map(([name]) => join(root, name)) : all.map((one) => one.moduleId));
+      let passed = true;
+      for (const file of files) {
+        passed = (await passes(all.filter((one) => one.moduleId === file))) && passed;
+        if (!passed && stop) break;
+      }
+      return passed;
+    },
+  };
+};

@@ -1,0 +1,96 @@
+package node
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"mutbox/internal/npm"
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/sandbox"
+)
+
+// A request is a line for reporters/server.cjs, which says what its fields mean.
+type request struct {
+	Tests     [][2]string `json:"tests"`
+	Again     int         `json:"again"`
+	Stop      bool        `json:"stop"`
+	Backwards bool        `json:"backwards"`
+	Deep      bool        `json:"deep"`
+	Laid      []string    `json:"laid"`
+	Steps     steps       `json:"steps"`
+	Retire    bool        `json:"retire"`
+}
+
+type steps struct {
+	Test [2]int64 `json:"test"`
+	Load [2]int64 `json:"load"`
+}
+
+// requests cuts a trial into runs of the framework.
+func (r *Runner) requests(trial runner.Trial) (all []request) {
+	common := request{Stop: !trial.KeepGoing && (!r.isolates() || len(trial.Aside) == 0), Deep: r.deep}
+	if allow := trial.Budgets.Allow; allow != nil {
+		// Wall time stands for CPU time too, as it includes that of a test's children.
+		test, load := allow(sandbox.Budget{CPU: r.slowest.test, Wall: r.slowest.test}), allow(sandbox.Budget{CPU: r.slowest.load, Wall: r.slowest.load})
+		common.Steps = steps{[2]int64{test.CPU.Microseconds(), test.Wall.Microseconds()}, [2]int64{load.CPU.Microseconds(), load.Wall.Microseconds()}}
+	}
+	known := r.Known()
+	for _, batch := range known.Batches(trial) {
+		if batch.Tests == nil && r.isolates() && !trial.KeepGoing {
+			// File by file, it can stop at a failure.
+			batch.Tests = known.Tests
+		}
+		next := common
+		next.Again, next.Backwards = batch.Times-1, batch.Backwards
+		for _, test := range batch.Tests {
+			next.Tests = append(next.Tests, [2]string{test.File, strings.TrimPrefix(test.ID, test.File+"::")})
+		}
+		switch last := len(all) - 1; {
+		case last >= 0 && len(next.Tests) == 1 && next.Tests[0] == all[last].Tests[len(all[last].Tests)-1]:
+			all[last].Again = batch.Times
+		case last >= 0 && r.isolates():
+			// Each file runs once, whichever of its tests are named.
+			all[last].Tests = append(all[last].Tests, next.Tests...)
+		case batch.Tests == nil || len(batch.Tests) > 0:
+			all = append(all, next)
+		}
+	}
+	return all
+}
+
+func (r *Runner) job(box runner.Box, trial runner.Trial, asked request) sandbox.Job {
+	type compiler struct {
+		Dir  string   `json:"dir"`
+		Args []string `json:"args"`
+	}
+	compilers := make([]compiler, len(r.Compilers))
+	for i, step := range r.Compilers {
+		compilers[i] = compiler{step.Dir, []string{}}
+		for _, word := range step.Words[1:] {
+			compilers[i].Args = append(compilers[i].Args, word.Value)
+		}
+	}
+	// These hold only text and numbers.
+	builds, _ := json.Marshal(compilers)
+	line, _ := json.Marshal(asked)
+
+	s := start{Paths: box.Paths()}
+	step := frameworkOf(r.Tests).report(r.Tests, s)
+	// Jest's manual starts it through node, with a flag for ES modules.
+	flags := step.Words[:0]
+	if at := slices.IndexFunc(step.Words, func(word npm.Word) bool { return jestScript.MatchString(word.Value) }); at > 0 {
+		flags, step.Words = step.Words[1:at], step.Words[at:]
+	}
+	step.Words = slices.Concat(npm.Quoted("node"), flags, npm.Quoted(s.reporter("server.cjs"), nameOf(r.Tests), string(builds)), step.Words[1:])
+	program := r.Program(box, npm.Shell(append(slices.Clip(r.CleanUps), step), false))
+	program.Env = slices.Concat(program.Env, command.ReporterEnv(box, command.Wish{}),
+		[]string{"MUTBOX_CACHE=" + s.Cache, "MUTBOX_REPORTERS=" + path.Join(s.Tools, "reporters") + "/"})
+	startup := trial.Budgets.Whole
+	if len(compilers) > 0 {
+		startup = trial.Budgets.Build
+	}
+	return sandbox.Job{Program: program, Request: line, InPlace: true, Budget: startup, Startup: startup, KeepOutput: trial.Describe}
+}

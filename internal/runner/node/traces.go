@@ -1,0 +1,77 @@
+package node
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"mutbox/internal/runner"
+)
+
+// traces is what the server adds to a reporter's events. Points are by file::name, where either may be empty.
+type traces struct {
+	points      map[string][]runner.Point
+	slowest     parts
+	done, spent bool
+}
+
+// parts has the time of one test, and of any other part of a run.
+type parts struct{ test, load time.Duration }
+
+func readTraces(report []byte) traces {
+	t := traces{points: map[string][]runner.Point{}}
+	for line := range bytes.Lines(report) {
+		var e struct {
+			Event, File, Name string
+			Points            []runner.Point
+			Took              time.Duration
+		}
+		if json.Unmarshal(line, &e) != nil {
+			continue
+		}
+		if id := e.File + "::" + e.Name; len(e.Points) > 0 {
+			t.points[id] = append(t.points[id], e.Points...)
+		}
+		if t.slowest.load = max(t.slowest.load, e.Took); e.Name != "" {
+			t.slowest.test = max(t.slowest.test, e.Took)
+		}
+		t.done, t.spent = t.done || e.Event == "done", t.spent || e.Event == "done" && e.Name == "spent"
+	}
+	return t
+}
+
+// unwatched stands for all state that tests share. Since each may write it, a kill must outlast the tests before its own.
+const unwatched = "?"
+
+// byTest gives each test its own points, and those of its file that no test owns. The rest ran at load.
+func (t traces) byTest(tests []runner.Test, isolated bool) (load []runner.Point, all map[string]runner.Trace) {
+	owners, ofFile := map[string]bool{}, map[string][]runner.Point{}
+	for _, test := range tests {
+		owners[test.ID], ofFile[test.File] = true, nil
+	}
+	for id, points := range t.points {
+		file, _, _ := strings.Cut(id, "::")
+		if _, hasTests := ofFile[file]; !hasTests {
+			load = append(load, points...)
+		} else if !owners[id] {
+			ofFile[file] = append(ofFile[file], points...)
+		}
+	}
+	all = make(map[string]runner.Trace, len(tests))
+	for _, test := range tests {
+		// Only mocha's traces number the tests that share a name.
+		trace := runner.Trace{Points: distinct(slices.Concat(t.points[test.ID], t.points[test.Function], ofFile[test.File]))}
+		if !isolated {
+			trace.Written = []string{unwatched}
+		}
+		all[test.ID] = trace
+	}
+	return distinct(load), all
+}
+
+func distinct(points []runner.Point) []runner.Point {
+	slices.Sort(points)
+	return slices.Compact(points)
+}
