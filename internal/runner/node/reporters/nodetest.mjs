@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 
 import channel from "./channel.cjs";
+import tracing from "./tracing.cjs";
 
 /** @typedef {{message?: string, stack?: string, failureType?: string, cause?: Failure}} Failure */
 /**
@@ -29,4 +30,6 @@ export default async function* report(events) {
     else if (data.details?.type !== "suite") channel.emit(error ? "failed" : "passed", isFile ? { ...about, name: "the file" } : about);
     else if (error && error.failureType !== "subtestsFailed") channel.emit("fault", about);
   }
+  // A file that the server starts has no parent to say so.
+  if (titles.length === 0 && tracing.isServed()) channel.emit("passed", { file: process.argv[1], name: "the file" });
 }

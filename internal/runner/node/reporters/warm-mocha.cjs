@@ -18,7 +18,7 @@ const { setImmediate: nextTurn } = require("node:timers/promises");
 const fromProject = createRequire(resolve("package.json"));
 
 /**
- * Requiring is quicker, so mocha imports only where there may be an ES module.
+ * Requiring is quicker, so a file is imported only if it may be an ES module.
  * @param {string} file
  */
 function needsImport(file) {
@@ -104,22 +104,27 @@ function choose(suite, { tests, again, backwards }) {
 module.exports = async (args) => {
   const exported = fromProject("mocha");
   const Mocha = exported.default ?? exported;
-  const { options, files } = await configure(Mocha, args);
+  const { options, files: named } = await configure(Mocha, args);
+  const files = named.map((file) => resolve(file));
   const plugins = [options.globalSetup, options.globalTeardown, ...Object.values(options.rootHooks ?? {})];
   if (options.parallel || options.delay || plugins.flat().some(Boolean)) throw new Error("mocha has root hooks, global fixtures or --parallel");
   const required = [options.require ?? []].flat().map((name) => fromProject.resolve([name, `${name}.js`].some(existsSync) ? resolve(name) : name));
-  const imports = [...files, ...required.filter(isOwn)].some(needsImport);
+  const imported = new Set([...files, ...required].filter(needsImport));
+  const loadFile = (/** @type {string} */ file) => (imported.has(file) ? import(pathToFileURL(file).href) : require(file));
   const modules = watch();
   let wasDeep = false;
 
   /** @param {boolean} deep */
   async function load(deep) {
     modules.forget((wasDeep = deep));
-    for (const file of required.filter(isOwn)) await (imports ? import(pathToFileURL(file).href) : require(file));
-    const mocha = new Mocha({ ...options, bail: false });
-    mocha.files = [...files];
-    mocha.lazyLoadFiles(true);
-    await (imports ? mocha.loadFilesAsync() : mocha.loadFiles());
+    for (const file of required.filter(isOwn)) await loadFile(file);
+    const mocha = new Mocha({ ...options, bail: false }).lazyLoadFiles(true);
+    // Left to itself, mocha may require an ES module, which then cannot load again.
+    for (const file of files) {
+      mocha.suite.emit("pre-require", globalThis, file, mocha);
+      mocha.suite.emit("require", await loadFile(file), file, mocha);
+      mocha.suite.emit("post-require", globalThis, file, mocha);
+    }
     return mocha;
   }
 

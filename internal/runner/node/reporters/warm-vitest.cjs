@@ -33,8 +33,8 @@ module.exports = async (args) => {
       throw new Error("vitest has a global set-up, a browser, type tests or no isolation");
     }
     config.setupFiles = [...new Set([join(__dirname, "vitest-setup.mjs"), ...config.setupFiles])];
-    // This starts the compiler's process, which would end with the job that first needed it.
-    await vite.pluginContainer.transform("", join(config.root, "mutbox.ts"));
+    // This starts the compiler's process, which would end with the job that first needed it. A later plugin misses the file.
+    await vite.pluginContainer.transform("", join(config.root, "mutbox.ts")).catch(() => {});
   }
   /** @type {{moduleId: string}[]} */
   const all = await vitest.getRelevantTestSpecifications(filter);
