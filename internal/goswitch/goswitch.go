@@ -171,7 +171,9 @@ func (f *File) findUnits() (units []*unit) {
 			for _, spec := range d.Specs {
 				if values, ok := spec.(*ast.ValueSpec); ok && d.Tok == token.VAR && len(values.Names) == len(values.Values) {
 					for _, value := range values.Values {
-						if values.Type != nil || f.isPure(value) {
+						// The linker's -X sets only a variable that starts as a constant.
+						literal, _ := value.(*ast.BasicLit)
+						if (literal == nil || literal.Kind != token.STRING) && (values.Type != nil || f.isPure(value)) {
 							add(value, &unit{value: value, valueType: values.Type})
 						}
 					}

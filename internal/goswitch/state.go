@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"regexp"
 	"slices"
+	"strings"
 
 	"mutbox/internal/runner"
 )
@@ -32,28 +33,40 @@ func (p *Program) AddState(name, text string) {
 				}
 			}
 		case *ast.FuncDecl:
-			if d.Recv == nil && d.Body != nil {
+			if d.Body != nil {
 				p.changedByName[d.Name.Name] = append(p.changedByName[d.Name.Name], changed(d)...)
 			}
 		}
 	}
 }
 
-// Written returns the variables that a test may change, itself or in the functions that start at these points.
+// Written returns the variables that a test may change: itself, in the functions that start at these points, or in any
+// that those name.
 func (p *Program) Written(test string, points []runner.Point) []string {
 	names := slices.Clone(p.changedByName[test])
 	for _, point := range points {
 		names = append(names, p.changedAt[int(point)]...)
+	}
+	followed := map[string]bool{}
+	for i := 0; i < len(names); i++ {
+		receiver, callee, isCall := strings.Cut(names[i], callSign)
+		more, isOurs := p.changedByName[callee]
+		if isCall && isOurs && !followed[names[i]] {
+			names, followed[names[i]] = append(append(names, receiver), more...), true
+		}
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !p.variables[name] })
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
+// callSign stands between what a function is called on, if anything, and its name.
+const callSign = "→"
+
 // changingMethods are those by which the standard library's shared values change.
 var changingMethods = []string{"Do", "Store", "LoadOrStore", "Swap", "CompareAndSwap", "Add", "Delete", "Set", "Reset", "Lock"}
 
-// changed returns the names from outside a function that it assigns to, or may change in another way. One that the
+// changed returns the names from outside a function that it assigns to, or may change in another way, and its calls. One that the
 // package's initialisation changes is no test's doing.
 func changed(function *ast.FuncDecl) (names []string) {
 	if function.Name.Name == "init" {
@@ -84,6 +97,12 @@ func changed(function *ast.FuncDecl) (names []string) {
 		case *ast.CallExpr:
 			if method, ok := node.Fun.(*ast.SelectorExpr); ok && slices.Contains(changingMethods, method.Sel.Name) {
 				add(method.X)
+			} else if ok {
+				names = append(names, strings.Join(appendOuter(nil, method.X, function), "")+callSign+method.Sel.Name)
+			} else if name, ok := node.Fun.(*ast.Ident); ok && slices.Contains([]string{"delete", "clear", "copy"}, name.Name) && len(node.Args) > 0 {
+				add(node.Args[0])
+			} else if ok {
+				names = append(names, callSign+name.Name)
 			}
 		}
 		return true

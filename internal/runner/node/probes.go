@@ -11,7 +11,7 @@ import (
 )
 
 // probeFormat does nothing where the tracing is not loaded, as in a child process.
-const probeFormat = `typeof process==="object"&&process.mutboxHit&&process.mutboxHit(%d);`
+const probeFormat = `globalThis.process&&globalThis.process.mutboxHit&&globalThis.process.mutboxHit(%d);`
 
 // Probes holds the sources with a probe before each statement, for traced runs.
 type Probes struct {
@@ -74,6 +74,6 @@ func (c codeMap) Site(m *runner.Mutant) runner.Site {
 	_, stays := slices.BinarySearch(c.load, runner.Point(file.first+len(file.spans)))
 	return runner.Site{
 		Runs: []runner.Span{{First: point, Last: point}}, Unswitchable: c.isolated && stays,
-		Unproven: !c.isolated && !c.wholeIsCheap, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
+		Unproven: !c.isolated, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
 	}
 }

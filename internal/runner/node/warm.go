@@ -112,6 +112,9 @@ func (r *Runner) serve(ctx context.Context, box runner.Box, trial runner.Trial, 
 		return runner.Outcome{Kind: runner.Inconclusive, Reason: "the warm test process ended", Message: runner.Gist(result.Output)}, nil
 	case traced.spent && (trial.Describe || asked.Deep && !r.deep):
 		return runner.Outcome{Kind: runner.Inconclusive, Reason: "they leave timers or connections behind, or require a module that loads only once"}, nil
+	case traced.spent && trial.Mutant != nil && outcome.Kind == runner.Passed:
+		// Only a run from cold shows whether that keeps the command from ending.
+		return runner.Outcome{Kind: runner.Inconclusive, Reason: "it leaves a timer or a connection behind"}, nil
 	case trial.Describe && len(traced.points) == 0:
 		return runner.Outcome{Kind: runner.Inconclusive, Reason: "they reach no code in their own process"}, nil
 	}

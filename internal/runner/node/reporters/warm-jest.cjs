@@ -1,5 +1,5 @@
 "use strict";
-// Jest gives each test file a new context, so nothing of a run is left for the next.
+// Jest gives each test file a new context, so only the process and Node's own modules need to be put back.
 
 const { existsSync } = require("node:fs");
 const { createRequire } = require("node:module");
@@ -7,6 +7,7 @@ const { dirname, join, resolve } = require("node:path");
 
 const { root } = require("./channel.cjs");
 const circus = require("./circus.cjs");
+const { remember, watchHandles } = require("./leftovers.cjs");
 
 /** @param {string[]} args */
 module.exports = async (args) => {
@@ -20,8 +21,12 @@ module.exports = async (args) => {
   circus.watch(createRequire(createRequire(fromJest.resolve("@jest/core")).resolve("jest-config")));
   const projects = argv.projects ?? [process.cwd()];
   const passes = async (/** @type {object} */ more) => Boolean((await runCLI({ ...argv, ...more }, projects)).results.success);
+  // Opening these is no test's doing.
+  void [process.stdout, process.stderr];
+  const [putBack, hasMoreHandles] = [remember(false), await watchHandles()];
 
   return {
+    isSpent: async () => !putBack() || (await hasMoreHandles()),
     /** @param {import("./server.cjs").Request} request */
     async run(request) {
       const { tests, stop } = request;

@@ -7,10 +7,8 @@ const { dirname, join, resolve } = require("node:path");
 const { pathToFileURL } = require("node:url");
 
 const { emit, fromRoot } = require("./channel.cjs");
+const { remember, watchHandles } = require("./leftovers.cjs");
 const { isOwn, watch } = require("./reloading.cjs");
-
-// Tests replace timers.
-const { setImmediate: nextTurn } = require("node:timers/promises");
 
 /** @typedef {{file?: string, parent: Suite, fullTitle(): string, clone(): Test, mutboxName?: string}} Test */
 /** @typedef {{tests: Test[], suites: Suite[], eachTest(visit: (test: Test) => void): void}} Suite */
@@ -44,24 +42,6 @@ function configure(Mocha, args) {
     };
     require(join(fromProject.resolve("mocha"), "../lib/cli/cli.js")).main(args);
   });
-}
-
-/** Returns a function that puts back what tests usually change in the process. */
-function remember() {
-  const folder = process.cwd();
-  const objects = [globalThis, process.env, Object.prototype, Array.prototype, String.prototype, Function.prototype, Math, Date, JSON, console];
-  const before = objects.map((object) => Object.getOwnPropertyDescriptors(object));
-  return () => {
-    objects.forEach((object, i) => {
-      const was = /** @type {Record<PropertyKey, PropertyDescriptor>} */ (before[i]);
-      for (const key of Object.keys(object)) if (!Object.hasOwn(was, key)) Reflect.deleteProperty(object, key);
-      for (const [key, descriptor] of Object.entries(was)) {
-        if ("value" in descriptor && !Object.is(Reflect.get(object, key), descriptor.value)) Reflect.set(object, key, descriptor.value);
-      }
-    });
-    process.chdir(folder);
-    process.exitCode = undefined;
-  };
 }
 
 /**
@@ -128,15 +108,16 @@ module.exports = async (args) => {
     return mocha;
   }
 
-  // The libraries that the tests use set their globals only once.
+  const toBare = remember(true);
+  // Unless they load anew, the libraries that the tests use set their globals only once.
   await load(false);
-  const putBack = remember();
-  await nextTurn();
-  const resources = process.getActiveResourcesInfo().length;
+  const toLoaded = remember(true);
+  const hasMoreHandles = await watchHandles();
 
   return {
     /** @param {import("./server.cjs").Request} request */
     async run(request) {
+      if (request.deep !== wasDeep) (request.deep ? toBare : toLoaded)();
       let mocha;
       try {
         mocha = (await load(request.deep)).bail(request.stop);
@@ -150,9 +131,7 @@ module.exports = async (args) => {
       return failures === 0;
     },
     async isSpent() {
-      putBack();
-      await nextTurn();
-      return process.getActiveResourcesInfo().length > resources || modules.isStuck(wasDeep);
+      return !(wasDeep ? toBare : toLoaded)() || (await hasMoreHandles()) || modules.isStuck(wasDeep);
     },
   };
 };
