@@ -23,6 +23,9 @@ const (
 	defaultsRead       = 1 << (lineBits - 1)
 )
 
+// Unseen stands among the calls for code that may have run unrecorded, or whose text was read.
+const Unseen = "?"
+
 // HitAt returns the hit of a line.
 func HitAt(file, line int) Hit { return Hit(file)<<lineBits | Hit(line) }
 
@@ -47,6 +50,8 @@ type Report struct {
 	Repeated, Controlled bool
 	// Unswitchable is the reason why this process could not serve.
 	Unswitchable string
+	// Calls names the outermost functions that ran, if that was asked for with RecordCalls. It may hold Unseen.
+	Calls []string
 
 	// The rest answers Request.Trace. Load is what ran before the first test.
 	Load   []Hit
@@ -129,6 +134,8 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 	switch kind {
 	case "start":
 		r.Running = string(payload)
+	case "calls":
+		r.Calls = append(r.Calls, strings.Split(string(payload), " ")...)
 	case "end":
 		r.Running = ""
 		err = r.addResult(strings.Fields(string(payload)))

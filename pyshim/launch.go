@@ -18,6 +18,9 @@ const (
 	Plain Role = "plain"
 )
 
+// RecordCalls is the variable that has a server's children report the functions that run with a mutant on.
+const RecordCalls = "MUTBOX_CALLS=1"
+
 // A Launch says what pytest needs in order to load the shim.
 type Launch struct {
 	// Args go before pytest's own.

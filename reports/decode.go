@@ -12,6 +12,9 @@ import (
 
 var schemaVersion = regexp.MustCompile(`^[12](\.(0|[1-9]\d*)){0,2}$`)
 
+// statusName lets in a status that a later schema or another tool adds.
+var statusName = regexp.MustCompile(`^\w[\w -]{0,39}$`)
+
 // A decoder takes the report an entry at a time, so that it never holds the text and stops at the first fault.
 type decoder struct {
 	*json.Decoder
@@ -131,8 +134,8 @@ func (d *decoder) mutant() (Mutant, error) {
 	switch {
 	case m.ID == "":
 		return m, errors.New("a mutant has no id")
-	case statusLabels[m.Status] == "":
-		return m, fmt.Errorf("mutant %.40q has the unknown status %.40q", m.ID, m.Status)
+	case !statusName.MatchString(string(m.Status)):
+		return m, fmt.Errorf("mutant %.40q has the status %.40q, which is no word", m.ID, m.Status)
 	case min(start.Line, start.Column, end.Line, end.Column) < 1:
 		return m, fmt.Errorf("mutant %.40q needs a location with lines and columns from 1", m.ID)
 	case start.compare(end) > 0:

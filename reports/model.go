@@ -1,4 +1,4 @@
-// Package reports holds the results of a run, and turns them into terminal text, JSON and HTML.
+// Package reports holds the results of a run, and turns them into terminal text and every format.
 // The structs are the JSON: mutation-testing-report-schema 2, with our additions under "mutbox" keys.
 package reports
 
@@ -22,6 +22,9 @@ func (s Status) Detected() bool { return s == Killed || s == Timeout }
 
 // Undetected reports whether the mutant counts against the score.
 func (s Status) Undetected() bool { return s == Survived || s == NoCoverage }
+
+// Open reports whether the mutant has no verdict, or one that the schema does not name.
+func (s Status) Open() bool { return s == Pending || s == RuntimeError || !s.known() }
 
 // MaxCoveredBy is how many test ids Mutant.CoveredBy lists; Details.CoveringTests has the full count.
 const MaxCoveredBy = 25
@@ -117,6 +120,8 @@ type Run struct {
 	Changed    int                `json:"changed"`
 	Phases     map[string]float64 `json:"phases,omitempty"` // seconds
 	Command    []string           `json:"command,omitempty"`
+	// Folder is the project's path in its git repository, unless it is the top.
+	Folder string `json:"folder,omitempty"`
 }
 
 // A Scope is what the user narrowed the run to.
@@ -124,6 +129,15 @@ type Scope struct {
 	Paths     []string `json:"paths,omitempty"`
 	Operators []string `json:"operators,omitempty"`
 	Mutants   []string `json:"mutants,omitempty"`
+	// Filtered says that globs, languages or a folder chose among the files.
+	Filtered      bool     `json:"filtered,omitempty"`
+	SkipOperators []string `json:"skipOperators,omitempty"`
+	Functions     []string `json:"functions,omitempty"`
+	SkipLines     []string `json:"skipLines,omitempty"`
+	Diff          string   `json:"diff,omitempty"`
+	CoveredOnly   bool     `json:"coveredOnly,omitempty"`
+	Sample        *Sample  `json:"sample,omitempty"`
+	Shard         string   `json:"shard,omitempty"`
 }
 
 // A FlakyTest failed with no mutant on, so it kills nothing. If Failures equals Runs it always fails.

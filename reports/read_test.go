@@ -90,7 +90,7 @@ func TestReadRefusesMalformedReports(t *testing.T) {
 		{with(`"a":`, `"`+strings.Repeat("a", MaxPathBytes+1)+`":`), "a path has over 4096 bytes"},
 		{with(`"source":"abc",`, ""), `no "source"`},
 		{with(smallMutant, "null"), "no id"},
-		{with("Killed", "Eaten"), `unknown status "Eaten"`},
+		{with("Killed", "<b>"), `status "<b>", which is no word`},
 		{with(`"line":1`, `"line":0`), "from 1"},
 		{with(`"column":3`, `"column":1`), "ends before it starts"},
 	} {

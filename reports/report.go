@@ -31,7 +31,10 @@ func (r *Report) Finish() {
 	if score, ok := counts.Score(); ok {
 		r.Mutbox.Score = &score
 	}
-	r.Mutbox.Complete = counts[Pending]+counts[RuntimeError] == 0
+	r.Mutbox.Complete = counts.Open() == 0
+	if sample := r.Mutbox.Scope.Sample; sample != nil {
+		sample.estimate(counts)
+	}
 	r.Mutbox.Notices = orEmpty(r.Mutbox.Notices)
 	r.Mutbox.FlakyTests = orEmpty(r.Mutbox.FlakyTests)
 	for _, file := range r.Files {
@@ -66,13 +69,16 @@ func (r *Report) Counts() Counts {
 
 // Score is the percentage of detected mutants; ok is false with nothing to count.
 func (c Counts) Score() (score float64, ok bool) {
-	detected := c[Killed] + c[Timeout]
-	counted := detected + c[Survived] + c[NoCoverage]
-	if counted == 0 {
+	if c.counted() == 0 {
 		return 0, false
 	}
-	return 100 * float64(detected) / float64(counted), true
+	return 100 * float64(c[Killed]+c[Timeout]) / float64(c.counted()), true
 }
+
+func (c Counts) counted() int { return c[Killed] + c[Timeout] + c[Survived] + c[NoCoverage] }
+
+// Open is the number of mutants that make the results incomplete.
+func (c Counts) Open() int { return c.total() - c.counted() - c[CompileError] - c[Ignored] }
 
 func (c Counts) total() int {
 	total := 0
@@ -153,6 +159,17 @@ func (r *Report) TestNames() map[string]string {
 		}
 	}
 	return names
+}
+
+func (r *Report) cached() (count int) {
+	for _, file := range r.Files {
+		for i := range file.Mutants {
+			if file.Mutants[i].details().Cached {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // details returns the zero Details for another tool's mutant.

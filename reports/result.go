@@ -57,12 +57,16 @@ type Describer struct {
 // NewDescriber reads only the report's sources.
 func NewDescriber(r *Report) *Describer { return &Describer{r, map[string]*sourceIndex{}} }
 
-// Result copies the mutant, so that a later verdict does not show in it.
-func (d *Describer) Result(path string, m Mutant, exitCode int) Result {
+func (d *Describer) source(path string) *sourceIndex {
 	if d.sources[path] == nil {
 		d.sources[path] = indexSource(d.report.Files[path].Source)
 	}
-	source, details := d.sources[path], m.details()
+	return d.sources[path]
+}
+
+// Result copies the mutant, so that a later verdict does not show in it.
+func (d *Describer) Result(path string, m Mutant, exitCode int) Result {
+	source, details := d.source(path), m.details()
 	m.Mutbox = &details
 	c := source.change(&m)
 	return Result{

@@ -70,7 +70,7 @@ func (p *printer) testList(ids []string, count int) []string {
 }
 
 func (m *Mutant) verdictText() string {
-	text := statusLabels[m.Status]
+	text := m.Status.label()
 	if m.TestsCompleted > 0 {
 		text += " after " + plural(m.TestsCompleted, "test")
 	}

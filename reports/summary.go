@@ -113,7 +113,13 @@ func (p *printer) checkLines(counts Counts) []line {
 	if run := p.report.run(); run.Verified > 0 || run.Changed > 0 {
 		lines = append(lines, line{{fmt.Sprintf("%d verified · %d changed", run.Verified, run.Changed), dim}})
 	}
-	if open := counts[Pending] + counts[RuntimeError]; open > 0 {
+	if cached := p.report.cached(); cached > 0 {
+		lines = append(lines, line{{fmt.Sprintf("%d from the cache", cached), dim}})
+	}
+	if sample := p.report.run().Scope.Sample; sample != nil {
+		lines = append(lines, line{{sample.phrase(), dim}})
+	}
+	if open := counts.Open(); open > 0 {
 		lines = append(lines, line{{"incomplete: no verdict for " + plural(open, "mutant"), magenta}})
 	}
 	return lines

@@ -89,7 +89,7 @@ func (p *printer) testName(id string) string { return cmp.Or(p.testNames[id], id
 func heading(path string, m *Mutant) line {
 	return joined([]span{
 		{fmt.Sprintf("%s:%d", path, m.Location.Start.Line), bold},
-		{statusLabels[m.Status], statusStyles[m.Status]},
+		{m.Status.label(), statusStyles[m.Status]},
 		{m.MutatorName, cyan},
 		{m.ID, dim},
 	}, gap)

@@ -1,7 +1,10 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 )
@@ -18,6 +21,15 @@ var statusLabels = map[Status]string{
 	Ignored:      "ignored",
 	RuntimeError: "without verdict",
 	Pending:      "pending",
+}
+
+func (s Status) known() bool { return statusLabels[s] != "" }
+
+func (s Status) label() string { return cmp.Or(statusLabels[s], string(s)) }
+
+// statuses returns the schema's, and then any others that are counted.
+func (c Counts) statuses() []Status {
+	return slices.Concat(statusOrder, slices.DeleteFunc(slices.Sorted(maps.Keys(c)), Status.known))
 }
 
 // stories say how a verdict was reached, by the facts in Details. The HTML page tells the same ones.
@@ -59,16 +71,15 @@ func (c Counts) scoreText() string {
 	if _, ok := c.Score(); !ok {
 		return "no score"
 	}
-	detected := c[Killed] + c[Timeout]
-	tenths := 1000 * detected / (detected + c[Survived] + c[NoCoverage])
+	tenths := 1000 * (c[Killed] + c[Timeout]) / c.counted()
 	return fmt.Sprintf("score %d.%d%%", tenths/10, tenths%10)
 }
 
 func (c Counts) phrases() []span {
 	var phrases []span
-	for _, status := range statusOrder {
+	for _, status := range c.statuses() {
 		if c[status] > 0 {
-			phrases = append(phrases, span{fmt.Sprintf("%d %s", c[status], statusLabels[status]), statusStyles[status]})
+			phrases = append(phrases, span{fmt.Sprintf("%d %s", c[status], status.label()), statusStyles[status]})
 		}
 	}
 	return phrases

@@ -16,13 +16,26 @@ import (
 )
 
 type format struct {
-	name  string
-	write func(io.Writer, *Report) error
+	name, extension string
+	write           func(io.Writer, *Report) error
 }
 
 var formats = []format{
-	{"json", writeJSON},
-	{"html", writeHTML},
+	{"json", "json", writeJSON},
+	{"html", "html", writeHTML},
+	{"markdown", "md", writeMarkdown},
+	{"sarif", "sarif", writeSARIF},
+	{"junit", "xml", writeJUnit},
+}
+
+// Extension returns the usual one for a format's files, without its dot.
+func Extension(name string) string {
+	for _, f := range formats {
+		if f.name == name {
+			return f.extension
+		}
+	}
+	return ""
 }
 
 // Formats lists the names that Write takes.

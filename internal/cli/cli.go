@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	exitRefused = 2
-	exitFailed  = 3
+	exitBreached = 1
+	exitRefused  = 2
+	exitFailed   = 3
 )
 
 // A command is one verb of the command line, with its help.
@@ -45,7 +46,8 @@ type example struct{ Line, Does string }
 func commands() []*command {
 	return []*command{
 		runCommand(), listCommand(), resultsCommand(), showCommand(), verifyCommand(), execCommand(), applyCommand(),
-		reportCommand(), roundsCommand(), operatorsCommand(), doctorCommand(), completionCommand(),
+		reportCommand(), checkCommand(), proveCommand(), acceptCommand(), roundsCommand(), cacheCommand(),
+		operatorsCommand(), doctorCommand(), completionCommand(),
 	}
 }
 
@@ -143,7 +145,24 @@ func (c *call) load(input config.Input) (*config.Config, error) {
 	}
 	c.level = cfg.LogLevel
 	c.notices(cfg.Notices)
+	if cfg.Script != "" && slices.Contains(c.command.groups, config.Scope) {
+		c.notice(cfg.Script + " is not read, as " + c.command.Name + " runs none of the project's code")
+	}
 	return cfg, nil
+}
+
+// loadForSandbox also reads a configuration that is a program, if the command starts a sandbox.
+func (c *call) loadForSandbox(ctx context.Context, input config.Input) (*config.Config, error) {
+	if cfg, err := c.loadQuietly(input); err == nil && cfg.Script != "" && input.StartsSandbox {
+		c.level = cfg.LogLevel
+		if err := c.withUI(func(ui job.UI) (err error) {
+			input.Evaluated, err = job.Evaluate(ctx, cfg, ui)
+			return err
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return c.load(input)
 }
 
 func (c *call) loadQuietly(input config.Input) (_ *config.Config, err error) {

@@ -25,7 +25,7 @@ func doctorCommand() *command {
 }
 
 func doctor(ctx context.Context, c *call) error {
-	cfg, err := c.load(config.Input{StartsSandbox: true})
+	cfg, err := c.loadForSandbox(ctx, config.Input{StartsSandbox: true})
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func execute(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	cfg, err := c.load(config.Input{StartsSandbox: true})
+	cfg, err := c.loadForSandbox(ctx, config.Input{StartsSandbox: true})
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func roundsCommand() *command {
 }
 
 func rounds(ctx context.Context, c *call) error {
-	cfg, err := c.load(config.Input{Paths: c.arguments, Command: c.trailing, StartsSandbox: true})
+	cfg, err := c.loadForSandbox(ctx, config.Input{Paths: c.arguments, Command: c.trailing, StartsSandbox: true})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/gate"
 	"mutbox/internal/job"
 	"mutbox/reports"
 )
@@ -28,6 +29,7 @@ func runCommand() *command {
 		Examples: []example{
 			{"mutbox run", "the whole project"},
 			{"mutbox run src/shop/price.py --operators boundary,equality", "one file, two operators"},
+			{"mutbox run --diff origin/main --fail-on-undetected", "a pull request's check"},
 			{"mutbox run -- python -m unittest", "another test command"},
 			{"mutbox run --lang ts --cwd packages/web", "one language, in one package of a repository"},
 			{"mutbox run --build 'make all' -- make check", "a build step, whose failure is no kill"},
@@ -35,16 +37,31 @@ func runCommand() *command {
 			{"mutbox run --report json -o - | jq .mutbox.score", "the report on standard output"},
 			{"mutbox run --jsonl > results.jsonl", "each result as it arrives"},
 		},
-		groups: sandboxGroups(config.Scope, config.Verdicts, config.Run, config.Reporting, config.Streaming),
+		groups: sandboxGroups(config.Scope, config.Verdicts, config.Caching, config.Gating, config.Run, config.Reporting, config.Streaming),
 		most:   -1, takesCommand: true,
-		run: func(ctx context.Context, c *call) error {
-			cfg, err := c.load(config.Input{Paths: c.arguments, Command: c.trailing, StartsSandbox: true})
-			if err != nil {
-				return err
-			}
-			return c.judge(ctx, cfg, reports.Terminal.Summary, func(ui job.UI) (*reports.Report, error) { return job.Run(ctx, cfg, ui) })
-		},
+		run: run,
 	}
+}
+
+func run(ctx context.Context, c *call) error {
+	cfg, err := c.loadForSandbox(ctx, config.Input{Paths: c.arguments, Command: c.trailing, StartsSandbox: true})
+	if err != nil {
+		return err
+	}
+	list, err := gate.ReadList(cfg)
+	if err != nil {
+		return err
+	}
+	var report *reports.Report
+	if err := c.withCache(ctx, cfg, func() error {
+		return c.judge(ctx, cfg, reports.Terminal.Summary, func(ui job.UI) (_ *reports.Report, err error) {
+			report, err = job.Run(ctx, cfg, ui)
+			return report, err
+		})
+	}); err != nil {
+		return err
+	}
+	return c.judgeGate(cfg, list, report)
 }
 
 // judge runs a job that gives verdicts. It prints and writes what there is even if the job stops early.

@@ -32,7 +32,7 @@ func verify(ctx context.Context, c *call) error {
 		}
 		ids = append(ids, id)
 	}
-	cfg, err := c.load(config.Input{Command: c.trailing, StartsSandbox: true})
+	cfg, err := c.loadForSandbox(ctx, config.Input{Command: c.trailing, StartsSandbox: true})
 	if err != nil {
 		return err
 	}

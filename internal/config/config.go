@@ -29,12 +29,17 @@ type Config struct {
 	Operators     []string
 	SkipOperators []string
 	NoPragmas     bool
+	Choice        Choice
+	CoveredOnly   bool
 
 	Python     string
 	TestsDirs  []string
 	PytestArgs []string
 	Command    []string
 	Build      string // a shell command
+	// TypeChecker is the name of a known one, or a shell command.
+	TypeChecker string
+	NoStats     bool
 	// ProjectChosePython is true if Python comes from the project's own file, which the user has not trusted.
 	ProjectChosePython bool
 
@@ -62,12 +67,16 @@ type Config struct {
 
 	Rounds Rounds
 	Stream Stream
+	Gate   Gate
+	Cache  Cache
 
 	NoCache  bool
 	Reports  []Output
 	LogLevel slog.Level
 	// Notices tell the user what was ignored or assumed while loading.
 	Notices []string
+	// Script names another tool's configuration that is a program. Load takes what it gives as Input.Evaluated.
+	Script string
 }
 
 // Output is one report to write.

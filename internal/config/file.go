@@ -54,7 +54,7 @@ func (l *loader) readFile(given string) error {
 		if holds(l.config.Root, ownFile) {
 			l.notice("%s belongs to the project, so --untrusted ignores it", ownFile)
 		}
-		if table, _ := readTable(pyproject, l.openInProject(pyproject)); table != nil {
+		if table, _ := readTable(pyproject, l.config.openInProject(pyproject)); table != nil {
 			l.notice("[tool.mutbox] in %s belongs to the project, so --untrusted ignores it", pyproject)
 		}
 		return nil
@@ -62,7 +62,7 @@ func (l *loader) readFile(given string) error {
 		return l.readGiven(given, path, true)
 	}
 	for _, name := range []string{ownFile, pyproject} {
-		table, err := readTable(name, l.openInProject(name))
+		table, err := readTable(name, l.config.openInProject(name))
 		switch {
 		case l.file.name != "":
 			if table != nil {
@@ -76,16 +76,14 @@ func (l *loader) readFile(given string) error {
 			return err
 		}
 	}
+	if l.file.name == "" {
+		return l.readForeign()
+	}
 	return nil
 }
 
 func (l *loader) readGiven(name, path string, ofProject bool) error {
-	open := func() (*os.File, error) { return os.OpenFile(path, openFlags, 0) }
-	if ofProject {
-		relative, _ := filepath.Rel(l.config.Root, resolve(path))
-		open = l.openInProject(relative)
-	}
-	table, err := readTable(name, open)
+	table, err := readTable(name, l.config.opener(path))
 	if err != nil {
 		return err
 	}
@@ -98,10 +96,18 @@ func (l *loader) readGiven(name, path string, ofProject bool) error {
 // openFlags keep a planted FIFO from blocking the open.
 const openFlags = os.O_RDONLY | syscall.O_NONBLOCK
 
+func (c *Config) opener(path string) func() (*os.File, error) {
+	if !c.Holds(path) {
+		return func() (*os.File, error) { return os.OpenFile(path, openFlags, 0) }
+	}
+	relative, _ := filepath.Rel(c.Root, resolve(path))
+	return c.openInProject(relative)
+}
+
 // openInProject follows no symlink out of the project: a parse error could quote another file.
-func (l *loader) openInProject(name string) func() (*os.File, error) {
+func (c *Config) openInProject(name string) func() (*os.File, error) {
 	return func() (*os.File, error) {
-		root, err := os.OpenRoot(l.config.Root)
+		root, err := os.OpenRoot(c.Root)
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +116,12 @@ func (l *loader) openInProject(name string) func() (*os.File, error) {
 	}
 }
 
-func readText(open func() (*os.File, error)) ([]byte, error) {
+// ReadText reads a file that the user named, as UTF-8 without a byte order mark.
+func (c *Config) ReadText(path string, limit int) ([]byte, error) {
+	return readText(c.opener(path), limit)
+}
+
+func readText(open func() (*os.File, error), limit int) ([]byte, error) {
 	opened, err := open()
 	if err != nil {
 		return nil, Cause(err)
@@ -119,20 +130,24 @@ func readText(open func() (*os.File, error)) ([]byte, error) {
 	if info, err := opened.Stat(); err != nil || !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
-	raw, err := io.ReadAll(io.LimitReader(opened, MaxFileSize+1))
+	raw, err := io.ReadAll(io.LimitReader(opened, int64(limit)+1))
 	if err != nil {
 		return nil, Cause(err)
 	}
-	if len(raw) > MaxFileSize {
-		return nil, fmt.Errorf("larger than the limit of %d MiB", MaxFileSize>>20)
+	if len(raw) > limit {
+		return nil, fmt.Errorf("larger than the limit of %d MiB", limit>>20)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	return text, err
 }
 
+func entriesIn(text []byte) int {
+	return bytes.Count(text, []byte("=")) + bytes.Count(text, []byte("["))
+}
+
 // readTable returns mutbox's keys, or nil for a pyproject.toml without any.
 func readTable(name string, open func() (*os.File, error)) (map[string]any, error) {
-	text, err := readText(open)
+	text, err := readText(open, MaxFileSize)
 	if err != nil {
 		return nil, fault.Refuse("%s: %w", name, err).WithHint("mend it, or name another file with -c FILE")
 	}
@@ -140,7 +155,7 @@ func readTable(name string, open func() (*os.File, error)) (map[string]any, erro
 	if shared && !bytes.Contains(bytes.ToLower(text), []byte("mutbox")) {
 		return nil, nil
 	}
-	if bytes.Count(text, []byte("="))+bytes.Count(text, []byte("[")) > MaxFileEntries {
+	if entriesIn(text) > MaxFileEntries {
 		return nil, fault.Refuse("%s: more keys and tables than the limit of %d", name, MaxFileEntries)
 	}
 	document := map[string]any{}
@@ -178,13 +193,17 @@ func (f *file) fill(name string, ofProject bool, table map[string]any) error {
 		items, isArray := table[key].([]any)
 		if found.split = isArray; !isArray {
 			items = []any{table[key]}
-		} else if option.Kind != List && option.Kind != Words {
+		} else if option.Kind == Single || option.Kind == Switch {
 			return fault.Refuse("%s: takes one value, not an array", origin)
 		}
 		for _, item := range items {
 			value, ok := textOf(item)
 			if !ok {
 				return fault.Refuse("%s: takes text, a number, true or false", origin)
+			}
+			// The decimal point tells a share from a count.
+			if _, isFloat := item.(float64); isFloat && option.Name == "sample" && !strings.Contains(value, ".") {
+				value += ".0"
 			}
 			found.values = append(found.values, value)
 		}

@@ -31,6 +31,8 @@ type Input struct {
 	LookupEnv     func(name string) (string, bool)
 	// Environ, as NAME=VALUE, is searched for mistyped names.
 	Environ []string
+	// Evaluated is the JSON that Config.Script gave.
+	Evaluated []byte
 }
 
 // A setting is an option's values as one source gave them.
@@ -93,7 +95,7 @@ func Load(input Input) (*Config, error) {
 	if err := l.placeReports(); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(l.settleRounds(), l.settleStream()); err != nil {
+	if err := cmp.Or(l.settleRounds(), l.settleStream(), l.settleChoice()); err != nil {
 		return nil, err
 	}
 	if l.StartsSandbox {
@@ -218,6 +220,8 @@ func (s setting) items(kind Kind) ([]string, error) {
 			items = []string{value}
 		case List:
 			items = append(items, splitList(value)...)
+		case Repeated:
+			items = append(items, value)
 		case Words:
 			words, err := shlex.Split(value)
 			if err != nil {

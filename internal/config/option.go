@@ -19,6 +19,8 @@ const (
 	List
 	// Words repeats, and splits as a shell would.
 	Words
+	// Repeated repeats, and never splits.
+	Repeated
 )
 
 // A Source is where a value came from. A later source beats an earlier one.
@@ -43,6 +45,8 @@ const (
 	Snapshot  Group = "The sandbox's copy"
 	Tests     Group = "Tests"
 	Verdicts  Group = "Verdicts"
+	Caching   Group = "Cache"
+	Gating    Group = "Gate"
 	Run       Group = "The run"
 	Soaking   Group = "Rounds"
 	Sandbox   Group = "Sandbox"

@@ -18,7 +18,10 @@ func (o Output) Packed() bool { return strings.HasSuffix(strings.ToLower(o.Path)
 
 // DefaultOutput is where a report goes when no file is named.
 func (c *Config) DefaultOutput(format string) Output {
-	return Output{Format: format, Path: filepath.Join(c.Root, ".mutbox", "report."+format)}
+	if format == "markdown" {
+		return Output{Format: format, Path: filepath.Join(c.Root, "MUTATION_REPORT.md")}
+	}
+	return Output{Format: format, Path: filepath.Join(c.Root, ".mutbox", "report."+reports.Extension(format))}
 }
 
 // StdoutIsTaken reports whether a report or the lines of JSON have standard output, which then must hold nothing else.

@@ -49,6 +49,13 @@ var (
 			return !ok
 		},
 	}
+	outsidePath = &Guard{
+		When: "a path outside the project, or in `.git`", does: outsideInterpreter.does,
+		matches: func(l *loader, value string) bool {
+			_, ok := l.inWorkingTree(value)
+			return !ok
+		},
+	}
 	strayOutput = &Guard{
 		When: "a file outside the project, in `.git`, or not named like a report", does: "writes outside the project or over its files",
 		matches: isStray,
@@ -79,10 +86,16 @@ func isStray(l *loader, file string) bool {
 	if file == Stdout {
 		return false
 	}
-	relative, ok := inside(l.config.Root, resolve(absolute(l.base, file)))
-	relative = strings.ToLower(relative)
+	relative, ok := l.inWorkingTree(file)
 	extension := strings.TrimPrefix(path.Ext(strings.TrimSuffix(relative, ".zst")), ".")
-	return !ok || slices.Contains(strings.Split(relative, "/"), ".git") || !slices.Contains(reports.Formats(), extension)
+	return !ok || !slices.ContainsFunc(reports.Formats(), func(format string) bool { return reports.Extension(format) == extension })
+}
+
+// inWorkingTree returns a path in the project, in lower case, unless it leads out of it or into .git.
+func (l *loader) inWorkingTree(name string) (relative string, ok bool) {
+	relative, ok = inside(l.config.Root, resolve(absolute(l.base, name)))
+	relative = strings.ToLower(relative)
+	return relative, ok && !slices.Contains(strings.Split(relative, "/"), ".git")
 }
 
 // checkTrust refuses a value that the project's own file may not set.

@@ -17,7 +17,7 @@ func (r *run) planChecks() bool {
 	for _, m := range r.Mutants {
 		verdict, _ := r.ledger.get(m)
 		switch {
-		case !verdict.Undetected() || verdict.Path == pathIsolated:
+		case !verdict.Undetected() || verdict.Path == pathIsolated || r.CoveredOnly && verdict.Status == reports.NoCoverage:
 			continue
 		case r.VerifySurvivors:
 			r.pushAlone(m, true)

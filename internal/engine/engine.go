@@ -26,8 +26,14 @@ type Options struct {
 	Mutants []*runner.Mutant
 	// Earlier holds the records of a run that was cut short, oldest first.
 	Earlier []Record
+	// Functions, if set, are those whose calls Verdict.Called records. Reusable has the verdicts of other runs for which
+	// none of the called ones has changed.
+	Functions map[string]int
+	Reusable  map[string]Verdict
 
 	Isolate, VerifySurvivors bool
+	// AllTests gives each mutant the whole suite. With CoveredOnly, one that no test reaches is not checked.
+	AllTests, CoveredOnly bool
 	// Rechecking says that the mutants were picked from an earlier run, so the tests need not reach any of them.
 	Rechecking bool
 	// External says that tests share state outside the sandbox, which nothing puts back.
@@ -102,6 +108,9 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	r.Observer.Stage("mutants")
+	if err := r.reuse(); err != nil {
+		return err
+	}
 	if err := r.plan(); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math/big"
 	"sync"
 
 	"mutbox/internal/runner"
@@ -40,6 +41,11 @@ type Verdict struct {
 	// Check says how a second path checked the verdict, and Changed that it overturned the first.
 	Check   string `json:"check,omitempty"`
 	Changed bool   `json:"changed,omitempty"`
+	// Cached says that another run reached it. Called has the functions that ran for it, if they are known, and Basis
+	// then sums up what chose its tests.
+	Cached bool     `json:"cached,omitempty"`
+	Called *big.Int `json:"-"`
+	Basis  string   `json:"basis,omitempty"`
 
 	AtLoad       bool     `json:"atLoad,omitempty"`
 	CoveredBy    []string `json:"coveredBy,omitempty"`

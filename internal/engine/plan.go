@@ -15,10 +15,12 @@ var batchSizes = map[runner.Mode]int{runner.Warm: 16, runner.Fresh: 4, runner.Pl
 
 // plan queues every mutant that has no verdict for the fastest mode that can serve it.
 func (r *run) plan() error {
-	return r.queue(slices.DeleteFunc(slices.Clone(r.Mutants), func(m *runner.Mutant) bool {
-		_, judged := r.ledger.get(m)
-		return judged
-	}))
+	return r.queue(slices.DeleteFunc(slices.Clone(r.Mutants), r.isJudged))
+}
+
+func (r *run) isJudged(m *runner.Mutant) bool {
+	_, judged := r.ledger.get(m)
+	return judged
 }
 
 func (r *run) queue(mutants []*runner.Mutant) error {
@@ -27,7 +29,7 @@ func (r *run) queue(mutants []*runner.Mutant) error {
 		mode := runner.Plain
 		if r.coverage != nil {
 			reach := r.coverage.reach(m)
-			if !reach.atLoad && !reach.Exposed && !reach.Unswitchable && len(r.suite.trusted(reach.tests)) == 0 {
+			if !r.AllTests && !reach.atLoad && !reach.Exposed && !reach.Unswitchable && len(r.suite.trusted(reach.tests)) == 0 {
 				if err := r.record(m, Verdict{Status: reports.NoCoverage, Path: pathSwitched}); err != nil {
 					return err
 				}
@@ -97,7 +99,9 @@ func (r *run) survive(err error, m *runner.Mutant) error {
 
 // record enters a verdict with what coverage adds to it. A kill by a test that has just lost its trust is queued again.
 func (r *run) record(m *runner.Mutant, verdict Verdict) error {
-	verdict = r.withCoverage(m, verdict)
+	if verdict = r.withCoverage(m, verdict); verdict.Called != nil && r.coverage != nil {
+		verdict.Basis = r.basis(m, verdict)
+	}
 	recorded, err := r.ledger.set(m, verdict, func() bool { return verdict.Detected() && r.untrusted(verdict) })
 	if err != nil || recorded {
 		return err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"math/big"
 	"slices"
 	"time"
 
@@ -17,6 +18,9 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 	started := time.Now()
 	reach := w.coverage.reach(m)
 	verdict := Verdict{Status: reports.Survived, Path: pathSwitched}
+	if w.called = nil; w.Functions != nil {
+		w.called = new(big.Int)
+	}
 	for stages := w.stages(m, reach, mode); len(stages) > 0; {
 		tests := stages[0]
 		stages = stages[1:]
@@ -39,7 +43,7 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 		switch ruling {
 		case upheld:
 			kill := verdictOf(outcome, pathSwitched, started)
-			kill.Repeated, kill.TestsRun = true, verdict.TestsRun+1
+			kill.Repeated, kill.TestsRun, kill.Called = true, verdict.TestsRun+1, w.called
 			if reach.atLoad {
 				w.killers.noteAtLoad(m, false)
 			}
@@ -59,7 +63,10 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 	if reach.atLoad {
 		w.killers.noteAtLoad(m, true)
 	}
-	verdict.Milliseconds = millisecondsSince(started)
+	// With no run, it is not known what a run would call.
+	if verdict.Milliseconds = millisecondsSince(started); verdict.TestsRun > 0 {
+		verdict.Called = w.called
+	}
 	return w.record(m, verdict)
 }
 
@@ -76,7 +83,7 @@ func (w *worker) switchedTrial(m *runner.Mutant, mode runner.Mode, tests []int) 
 
 // stages lists the runs that a mutant must pass to survive. A nil stage is the whole suite in its own order.
 func (w *worker) stages(m *runner.Mutant, reach reach, mode runner.Mode) [][]int {
-	if reach.WholeOnly {
+	if reach.WholeOnly || w.AllTests {
 		return [][]int{nil}
 	}
 	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/big"
 	"time"
 
 	"mutbox/internal/runner"
@@ -30,6 +31,8 @@ type worker struct {
 	controls   map[controlKey]bool
 	// loadHere is the CPU budget that the last whole run in this box would give, or zero.
 	loadHere time.Duration
+	// called has the functions that have run with the mutant at hand, or is nil if some are unknown.
+	called *big.Int
 }
 
 func newWorker(r *run, number int) *worker {
@@ -58,11 +61,12 @@ func (w *worker) try(ctx context.Context, trial runner.Trial) (runner.Outcome, e
 	if trial.Tidy = w.External; w.suite != nil {
 		trial.Aside = w.suite.skipped()
 	}
-	w.mode = trial.Mode
+	w.mode, trial.Functions = trial.Mode, w.Functions
 	for attempt := 1; ; attempt++ {
 		started := time.Now()
 		outcome, err := w.tryOnce(ctx, trial)
 		if err == nil {
+			w.noteCalls(trial, outcome)
 			w.note(ctx, trial, outcome, time.Since(started))
 			return outcome, nil
 		}

@@ -41,6 +41,9 @@ type job struct {
 	suites  []*suite
 	// keep, if set, narrows each target.
 	keep func(project.Target) (project.Target, error)
+	// planted has contents that replace some files, and standIns the host's files that hold them.
+	planted  map[string][]byte
+	standIns map[string]string
 
 	mu      sync.Mutex
 	notices []string
@@ -61,6 +64,7 @@ func (j *job) open(ctx context.Context) (err error) {
 		return err
 	}
 	j.notice(j.tree.Notices...)
+	j.tree.Planted = j.planted
 	var notices []string
 	j.targets, notices, err = j.tree.Mutants(ctx, j.cfg)
 	j.notice(notices...)
@@ -71,6 +75,10 @@ func (j *job) open(ctx context.Context) (err error) {
 		if j.targets[i], err = j.keep(j.targets[i]); err != nil {
 			return err
 		}
+	}
+	if len(j.targets) == 0 {
+		j.notice("nothing that has changed since " + j.cfg.Choice.Diff + " gives a mutant")
+		return nil
 	}
 	j.enter("snapshot")
 	j.ui.Progress.Stage("preparing the sandbox")

@@ -8,14 +8,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"mutbox/images"
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
 	"mutbox/internal/fault"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
@@ -54,8 +51,8 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 
 	results := newResults(j, project.Outline(j.targets), journal.Append)
 	results.resume(earlier)
-	results.stream = newStream(results, earlier)
-	stopped := j.judge(ctx, folder, results, earlier, false)
+	results.stream = newStream(results)
+	stopped := j.judge(ctx, folder, results, pass{earlier: earlier, cached: UsesCache(cfg)})
 	if _, refused := errors.AsType[*engine.BaselineError](stopped); refused || !results.begun && ctx.Err() == nil {
 		return nil, stopped
 	}
@@ -100,68 +97,23 @@ func lockStore(cfg *config.Config) (*store.Store, error) {
 	return folder, nil
 }
 
-// judge runs the engine on each stack in turn.
-func (j *job) judge(ctx context.Context, folder *store.Store, results *results, earlier []entry, rechecking bool) error {
-	if hasNetwork(j.cfg) {
-		j.notice(networkNotice)
-	}
-	for _, s := range j.suites {
-		mutants := s.mutants()
-		if len(mutants) == 0 {
-			results.begun = true
-			continue
-		}
-		var records []engine.Record
-		for _, e := range earlier {
-			if e.Stack == s.Name {
-				records = append(records, e.Record)
-			}
-		}
-		options := j.engineOptions(s, mutants, results.observe(s, mutants))
-		options.Earlier, options.Rechecking = records, rechecking
-		if err := engine.Run(ctx, options); err != nil {
-			return logBaseline(folder, err)
-		}
-	}
-	return nil
+// lastingSettings leaves out those that change how a run goes, not what it finds.
+func (j *job) lastingSettings() config.Config {
+	settings := *j.cfg
+	settings.Dir, settings.Workers, settings.MaxTime, settings.LogLevel = "", 0, 0, 0
+	settings.Reports, settings.Notices, settings.NoCache = nil, nil, false
+	settings.Stream, settings.Rounds, settings.Gate, settings.Cache = config.Stream{}, config.Rounds{}, config.Gate{}, config.Cache{}
+	// An image counts by its ID, as it may be built again under its name.
+	settings.Image = ""
+	return settings
 }
-
-func (j *job) engineOptions(s *suite, mutants []*runner.Mutant, observer engine.Observer) engine.Options {
-	cfg := j.cfg
-	return engine.Options{
-		Runner: s.runner, Start: s.start, Workers: j.workers(), Mutants: mutants,
-		Isolate: cfg.Isolate, VerifySurvivors: cfg.VerifySurvivors,
-		External:  hasNetwork(cfg) || slices.ContainsFunc(cfg.Mounts, func(m images.Mount) bool { return m.Writable }),
-		FlakyRuns: cfg.FlakyRuns, RepeatPlain: cfg.FlakyRunsGiven, DearRepeats: len(s.runner.Modes()) == 0,
-		TimeoutMultiplier: cfg.TimeoutMultiplier,
-		Timeout:           cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
-		Observer: observer, Log: j.ui.Log,
-	}
-}
-
-// logBaseline keeps the tests' output if err is a refusal that has it.
-func logBaseline(folder *store.Store, err error) error {
-	if refusal, ok := errors.AsType[*engine.BaselineError](err); ok {
-		return errors.Join(err, folder.WriteFile(runner.BaselineLog, []byte(reports.Printable(string(refusal.Output)))))
-	}
-	return err
-}
-
-const networkNotice = "the tests have a network: mutants can damage whatever they reach"
 
 // resumeKey is equal for two runs only if the verdicts of one hold for the other.
 func (j *job) resumeKey() string {
-	settings := *j.cfg
-	// These change how a run goes, not what it finds.
-	settings.Dir, settings.Workers, settings.MaxTime, settings.LogLevel = "", 0, 0, 0
-	settings.Reports, settings.Notices, settings.NoCache = nil, nil, false
-	settings.Stream, settings.Rounds = config.Stream{}, config.Rounds{}
-	// An image counts by its ID, as it may be built again under its name.
-	settings.Image = ""
 	hash := sha256.New()
-	_, _ = fmt.Fprintf(hash, "%s %s %#v", j.ui.Version, j.engine.Info().Kind, settings)
+	_, _ = fmt.Fprintf(hash, "%s %s %#v", j.ui.Version, j.cfg.Sandbox, j.lastingSettings())
 	for _, s := range j.suites {
-		_, _ = fmt.Fprintln(hash, s.snapshot.Digest(), s.sandbox.ImageID(), s.Probe, s.Mounts)
+		_, _ = fmt.Fprintln(hash, j.engine.Info().Kind, s.snapshot.Digest(), s.sandbox.ImageID(), s.Probe, s.Mounts)
 		// Installing or removing a dependency touches the folder that holds it.
 		for _, mount := range s.Mounts {
 			installed, _ := filepath.Glob(filepath.Join(mount, "lib", "*", "*-packages"))

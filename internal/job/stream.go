@@ -12,8 +12,6 @@ type stream struct {
 	results   *results
 	describer *reports.Describer
 	files     map[string]string
-	// earlier has the exit codes of the verdicts that the run resumed with.
-	earlier map[string]int
 
 	// These are guarded by results.mu.
 	told      map[string]reports.Status
@@ -21,21 +19,18 @@ type stream struct {
 	failed    error
 }
 
-func newStream(r *results, earlier []entry) *stream {
+func newStream(r *results) *stream {
 	if r.job.ui.Result == nil {
 		return nil
 	}
 	s := &stream{
 		results: r, describer: reports.NewDescriber(r.report),
-		files: map[string]string{}, earlier: map[string]int{}, told: map[string]reports.Status{},
+		files: map[string]string{}, told: map[string]reports.Status{},
 	}
 	for path, file := range r.report.Files {
 		for _, mutant := range file.Mutants {
 			s.files[mutant.ID] = path
 		}
-	}
-	for _, e := range earlier {
-		s.earlier[e.Mutant] = e.Verdict.ExitCode
 	}
 	return s
 }
@@ -44,7 +39,7 @@ func newStream(r *results, earlier []entry) *stream {
 func (s *stream) tell(id string, exitCode int, resumed bool) {
 	mutant := s.results.mutants[id]
 	before, told := s.told[id]
-	if s.failed != nil || mutant == nil || mutant.Status == before || !told && mutant.Status == reports.Pending {
+	if s.failed != nil || mutant == nil || mutant.Status == before || !told && (mutant.Status == reports.Pending || s.results.isLeftOut(*mutant)) {
 		return
 	}
 	s.told[id] = mutant.Status
@@ -63,8 +58,7 @@ func (s *stream) catchUp(targets []project.Target) error {
 	s.testNames = s.results.report.TestNames()
 	for _, target := range targets {
 		for _, mutant := range target.Mutants {
-			exitCode, resumed := s.earlier[mutant.ID]
-			s.tell(mutant.ID, exitCode, resumed)
+			s.tell(mutant.ID, s.results.verdicts[mutant.ID].ExitCode, s.results.resumed[mutant.ID])
 		}
 	}
 	return s.failed

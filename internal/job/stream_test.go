@@ -33,8 +33,8 @@ func TestAMutantIsToldOnceForEachStatus(t *testing.T) {
 	earlier := []entry{{Record: record(2, engine.Verdict{Status: reports.Killed, ExitCode: 4})}}
 	r := newResults(j, project.Outline(j.targets), func(entry) error { return nil })
 	r.enter(earlier[0])
-	r.stream = newStream(r, earlier)
-	observer := r.observe(&suite{Stack: &stack.Stack{}}, nil)
+	r.stream = newStream(r)
+	observer := r.stream.follow(&suite{Stack: &stack.Stack{}}, r.observe(&suite{Stack: &stack.Stack{}}, nil))
 	for _, next := range []engine.Record{
 		record(0, engine.Verdict{Status: reports.Survived}),
 		record(0, engine.Verdict{Status: reports.Survived, Check: "group"}),

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/docker/go-units"
 
@@ -37,8 +39,11 @@ func (j *job) addSuite(ctx context.Context, found *stack.Stack) (err error) {
 			return err
 		}
 	}
+	extra := map[string]string{}
+	maps.Copy(extra, found.Extra)
+	maps.Copy(extra, j.standIns)
 	s.snapshot, err = Abandonable(ctx, func() (*sandbox.Snapshot, error) {
-		return sandbox.TakeSnapshot(cfg.Root, append(j.snapshotFiles(), found.Files...), found.Extra, found.Overlay)
+		return sandbox.TakeSnapshot(cfg.Root, append(j.snapshotFiles(), found.Files...), extra, found.Overlay)
 	})
 	if err != nil {
 		return err
@@ -56,7 +61,7 @@ func (j *job) addSuite(ctx context.Context, found *stack.Stack) (err error) {
 	return nil
 }
 
-// snapshotFiles leaves out this run's own outputs: a log or a partial report must not keep the next run from resuming.
+// snapshotFiles leaves out mutbox's own files: a log, a report or an accepted mutant must not cost the next run its verdicts.
 func (j *job) snapshotFiles() []string {
 	return slices.DeleteFunc(slices.Clone(j.tree.Files), func(name string) bool {
 		path := filepath.Join(j.cfg.Root, name)
@@ -64,7 +69,9 @@ func (j *job) snapshotFiles() []string {
 			info, err := os.Lstat(path)
 			return err == nil && os.SameFile(info, stream)
 		}
-		return slices.ContainsFunc(j.cfg.Reports, func(output config.Output) bool { return output.Path == path }) ||
+		inCache := j.cfg.Cache.Dir != j.cfg.Root && j.cfg.Cache.Dir != "" && strings.HasPrefix(path+"/", j.cfg.Cache.Dir+"/")
+		return inCache || path == j.cfg.Gate.Accepted || path == j.cfg.DefaultAccepted() || path == j.cfg.DefaultOutput("markdown").Path ||
+			slices.ContainsFunc(j.cfg.Reports, func(output config.Output) bool { return output.Path == path }) ||
 			slices.ContainsFunc(j.ui.Redirected, isThisFile)
 	})
 }

@@ -37,7 +37,7 @@ func Verify(ctx context.Context, cfg *config.Config, ui UI, ids []string) (*repo
 		return last, nil
 	}
 	isolated := sameCommand(cfg, last)
-	isolated.Isolate = true
+	isolated.Isolate, isolated.CoveredOnly = true, false
 	j, err := openOn(ctx, isolated, ui, last, picked)
 	defer j.close()
 	if err != nil {
@@ -46,7 +46,7 @@ func Verify(ctx context.Context, cfg *config.Config, ui UI, ids []string) (*repo
 	ctx, cancel := j.withMaxTime(ctx)
 	defer cancel()
 	results := newResults(j, project.Outline(j.targets), func(entry) error { return nil })
-	stopped := j.judge(ctx, folder, results, nil, true)
+	stopped := j.judge(ctx, folder, results, pass{rechecking: true})
 	if !results.begun {
 		return nil, stopped
 	}
@@ -73,16 +73,16 @@ func pick(last *reports.Report, ids []string) ([]reports.Located, error) {
 }
 
 // overrule puts the verdicts of an isolation pass in the place of the earlier ones.
-func overrule(last, pass *reports.Report) {
+func overrule(last, isolated *reports.Report) {
 	last.Finish()
 	verdicts := map[string]reports.Mutant{}
-	for _, mutant := range pass.All() {
+	for _, mutant := range isolated.All() {
 		if mutant.Status != reports.Pending && mutant.Status != reports.Ignored {
 			verdicts[mutant.ID] = mutant.Mutant
 		}
 	}
 	run := last.Mutbox
-	run.Verified, run.Changed, run.Seconds = len(verdicts), 0, pass.Mutbox.Seconds
+	run.Verified, run.Changed, run.Seconds = len(verdicts), 0, isolated.Mutbox.Seconds
 	for _, file := range last.Files {
 		for i, before := range file.Mutants {
 			now, verified := verdicts[before.ID]
@@ -105,7 +105,7 @@ func overrule(last, pass *reports.Report) {
 	}
 	// Tests may have been added since the last run, which is the usual reason to verify.
 	known := last.TestNames()
-	for name, file := range pass.TestFiles {
+	for name, file := range isolated.TestFiles {
 		if last.TestFiles == nil {
 			last.TestFiles = map[string]*reports.TestFile{}
 		}
@@ -113,12 +113,12 @@ func overrule(last, pass *reports.Report) {
 		kept.Tests = append(kept.Tests, slices.DeleteFunc(file.Tests, func(test reports.Test) bool { return known[test.ID] != "" })...)
 		last.TestFiles[name] = kept
 	}
-	for _, notice := range pass.Mutbox.Notices {
+	for _, notice := range isolated.Mutbox.Notices {
 		if !slices.Contains(run.Notices, notice) {
 			run.Notices = append(run.Notices, notice)
 		}
 	}
-	for _, test := range pass.Mutbox.FlakyTests {
+	for _, test := range isolated.Mutbox.FlakyTests {
 		if !slices.ContainsFunc(run.FlakyTests, func(other reports.FlakyTest) bool { return other.Name == test.Name }) {
 			run.FlakyTests = append(run.FlakyTests, test)
 		}

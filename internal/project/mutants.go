@@ -25,7 +25,8 @@ type Target struct {
 	Mutants []mutators.Mutant
 }
 
-// Mutants makes the mutants in scope, sorted by file. The notices are returned with a refusal too, as they may explain it.
+// Mutants makes the mutants in scope, sorted by file. Only a diff may select none.
+// The notices are returned with a refusal too, as they may explain it.
 func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Target, notices []string, err error) {
 	operators, err := mutators.Select(cfg.Operators, cfg.SkipOperators)
 	if err != nil {
@@ -34,6 +35,10 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 	files, notices, err := t.inScope(cfg)
 	if err != nil {
 		return nil, nil, err
+	}
+	chooser, err := newChooser(cfg)
+	if err != nil {
+		return nil, notices, err
 	}
 	targets = make([]Target, len(files))
 	said := make([][]string, len(files))
@@ -45,6 +50,11 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 				return err
 			}
 			notice := func(line int, text string) { said[i] = append(said[i], fmt.Sprintf("%s:%d: %s", name, line, text)) }
+			if chooser.base != nil {
+				if raw, err := t.read(name); err == nil && chooser.base.Holds(name, raw) {
+					return nil
+				}
+			}
 			var skipped error
 			if targets[i], skipped = t.mutate(name, mutators.Options{Operators: operators, NoPragmas: cfg.NoPragmas, Notice: notice}); skipped != nil {
 				said[i] = []string{fmt.Sprintf("%s is skipped: it %v", name, skipped)}
@@ -55,23 +65,36 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 	if err := group.Wait(); err != nil {
 		return nil, nil, err
 	}
-	notices = capNotices(append(notices, slices.Concat(said...)...))
 	separateIDs(targets)
+	for i := range targets {
+		said[i] = append(said[i], chooser.narrow(&targets[i])...)
+	}
+	notices = capNotices(append(notices, slices.Concat(said...)...))
 	if err := keepNamed(targets, cfg.Mutants); err != nil {
 		return nil, notices, err
 	}
+	if cfg.Choice.Samples() {
+		t.Sample = keepSample(targets, cfg.Choice)
+	}
 	targets = slices.DeleteFunc(targets, func(target Target) bool { return len(target.Mutants) == 0 })
-	if len(targets) == 0 {
+	if len(targets) == 0 && (chooser.base == nil || len(files) == 0) {
 		return nil, notices, t.nothingToMutate(cfg, len(files))
 	}
 	return targets, notices, nil
+}
+
+func (t *Tree) read(name string) ([]byte, error) {
+	if raw, planted := t.Planted[name]; planted {
+		return raw, nil
+	}
+	return readFile(t.Root, name, mutators.MaxFileSize)
 }
 
 func (t *Tree) mutate(name string, options mutators.Options) (Target, error) {
 	if !utf8.ValidString(name) {
 		return Target{}, errors.New("has a name that is not UTF-8")
 	}
-	raw, err := readFile(t.Root, name, mutators.MaxFileSize)
+	raw, err := t.read(name)
 	if err != nil {
 		return Target{}, fmt.Errorf("cannot be read (%w)", cause(err))
 	}
@@ -91,7 +114,7 @@ func (t *Tree) nothingToMutate(cfg *config.Config, files int) error {
 	switch {
 	case files > 0:
 		return fault.Refuse("nothing to mutate: no file in scope gives a mutant").
-			WithHint("mend any file that was skipped, or widen the paths or --operators")
+			WithHint("mend any file that was skipped, or widen the paths, --operators, --function or --skip-lines")
 	case len(cfg.Paths)+len(cfg.Mutate)+len(cfg.Ignore)+len(cfg.Extensions)+len(cfg.Files)+len(cfg.Languages)+len(cfg.Cwd) > 0:
 		return fault.Refuse("nothing to mutate: no source file is in scope").
 			WithHint("check the paths, --mutate, --ignore, --extensions, --lang, --cwd and --files; globs start at the project's folder")
@@ -142,9 +165,7 @@ func keepNamed(targets []Target, prefixes []string) error {
 		}
 		wanted[ids[at]] = true
 	}
-	for i := range targets {
-		targets[i].Mutants = slices.DeleteFunc(targets[i].Mutants, func(m mutators.Mutant) bool { return !wanted[m.ID] })
-	}
+	keep(targets, wanted)
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/mutators"
+	"mutbox/reports"
 )
 
 // A Tree is a scanned project. Its paths are sorted, slash-separated and relative to Root.
@@ -25,6 +26,10 @@ type Tree struct {
 	// Packages describes each installable part of the project, by language.
 	Packages map[mutators.Language][]Package
 	Notices  []string
+	// Planted has contents that stand in for those of some files.
+	Planted map[string][]byte
+	// Sample describes the one that Mutants drew, if any.
+	Sample *reports.Sample
 
 	// sources are the regular files that git does not ignore.
 	sources []string

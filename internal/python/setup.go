@@ -29,6 +29,8 @@ type Setup struct {
 	Version string
 	// Toolchain lists the host's folders and files to mount, each at its own path.
 	Toolchain []string
+	// Watched adds to those what a verdict depends on in the system's folders.
+	Watched []string
 	// InProject is true if some of the toolchain lies in the project's folder.
 	InProject bool
 	// BinDirs go before the rest of PATH.
@@ -89,6 +91,13 @@ func Detect(cfg *config.Config, tree *project.Tree) (*Setup, error) {
 	}
 	setup.HasBytecode = hasBytecode(found.base, sites)
 	setup.Toolchain = outermost(setup.Toolchain)
+	watched := append(slices.Clone(setup.Toolchain), resolve(found.program), found.base.library)
+	for _, s := range sites {
+		watched = append(watched, s.dir)
+	}
+	// The order of the paths would differ from one machine to the next.
+	setup.Watched = outermost(watched)
+	slices.SortStableFunc(setup.Watched, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
 	setup.InProject = slices.ContainsFunc(setup.Toolchain, d.inProject)
 	return setup, nil
 }

@@ -3,6 +3,7 @@ package runner
 
 import (
 	"context"
+	"math/big"
 	"time"
 
 	"mutbox/mutators"
@@ -72,6 +73,8 @@ type Trial struct {
 	// Describe asks for the list of tests and their times, Trace for what each runs, and Tracebacks for their output.
 	Describe, Trace, Tracebacks bool
 	Budgets                     *Budgets
+	// Functions asks which of them run with the mutant on. Each name has its bit in Outcome.Called.
+	Functions map[string]int
 }
 
 // Budgets say how long each part of a trial may take.
@@ -189,6 +192,8 @@ type Outcome struct {
 	Output     []byte
 	// Built is the time of the build before the trial.
 	Built sandbox.Budget
+	// Called is nil unless every call was seen.
+	Called *big.Int
 
 	// These answer Trial.Describe. Tests is empty if the runner cannot name them. Skips are those of whole files.
 	Runner string

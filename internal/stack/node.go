@@ -2,6 +2,7 @@ package stack
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"path"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/npm"
 	"mutbox/internal/project"
@@ -218,4 +220,16 @@ func detectNode(d *detector, dir string, targets []project.Target) (*Stack, erro
 		return &node.Runner{Runner: plain, Serving: *serving, Probes: node.NewProbes(sources)}
 	}
 	return stack, nil
+}
+
+// BareNode returns Node.js with the project's packages, and no tests.
+func BareNode(ctx context.Context, cfg *config.Config, tree *project.Tree) (*Stack, error) {
+	found, err := toolchain.Node(ctx, cfg, tree, ".")
+	if err != nil {
+		return nil, err
+	}
+	stack := newStack(found)
+	stack.Runner = func(passed []string) runner.Runner { return &command.Runner{Env: stack.environment(passed)} }
+	stack.Overlay, err = node.Overlay()
+	return stack, err
 }

@@ -27,7 +27,7 @@ func detectPython(d *detector, _ string, targets []project.Target) (*Stack, erro
 	}
 	stack := &Stack{
 		Toolchain: strings.TrimSpace("python " + setup.Version), env: pythonEnv(cfg.Root, setup),
-		Mounts: setup.Toolchain, Extra: setup.Extra, Keep: []string{"__pycache__"}, Notices: setup.Notices,
+		Mounts: setup.Toolchain, Watched: setup.Watched, Extra: setup.Extra, Keep: []string{"__pycache__"}, Notices: setup.Notices,
 		Probe: []string{setup.Interpreter, "--version"},
 	}
 	argv, args, isPytest := []string{setup.Interpreter, "-m", "pytest"}, fromCwd(cfg, cfg.TestsDirs), true
@@ -48,7 +48,7 @@ func detectPython(d *detector, _ string, targets []project.Target) (*Stack, erro
 	if stack.Overlay, err = pyshim.Overlay(files); err != nil {
 		return nil, err
 	}
-	stack.Probe = slices.Concat(argv, []string{"--version"})
+	stack.Probe, stack.RecordsCalls = slices.Concat(argv, []string{"--version"}), cfg.Build == ""
 	stack.Runner = func(passed []string) runner.Runner {
 		return &pytest.Runner{
 			Argv: argv, Args: slices.Concat(cfg.PytestArgs, args), Env: stack.environment(passed), Build: d.build(nil), Dir: cfg.Cwd,

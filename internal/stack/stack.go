@@ -27,6 +27,12 @@ type Stack struct {
 	Targets         []project.Target
 	// Mounts are the host's folders that the toolchain and the dependencies lie in.
 	Mounts []string
+	// Watched are the host's paths and Settings the variables that a verdict depends on.
+	Watched, Settings []string
+	// Dir is the folder that the tests start in.
+	Dir string
+	// RecordsCalls says that the runner can answer Trial.Functions.
+	RecordsCalls bool
 	// Files are more paths of the project for the snapshot. Extra maps paths in the project to host files that belong
 	// there, and Overlay holds the runner's own files.
 	Files   []string
@@ -100,6 +106,7 @@ func Detect(ctx context.Context, cfg *config.Config, tree *project.Tree, targets
 				return nil, nil, err
 			}
 			found.Name, found.Targets = strings.TrimSuffix(string(k.language)+" in "+dir, " in ."), suites[dir]
+			found.Dir = d.narrowed(dir)
 			stacks = append(stacks, found)
 		}
 	}
@@ -153,17 +160,17 @@ func (d *detector) detect(k kind, dir string, own, all []project.Target) (*Stack
 
 // shareToolchains serves a command such as make test, which may start the tests of every language.
 func shareToolchains(stacks []*Stack) {
-	var mounts, files []string
+	var mounts, files, watched []string
 	for _, s := range stacks {
-		mounts, files = append(mounts, s.Mounts...), append(files, s.Files...)
+		mounts, files, watched = append(mounts, s.Mounts...), append(files, s.Files...), append(watched, s.Watched...)
 	}
 	for i, s := range stacks {
-		s.Mounts, s.Files, s.neighbours = mounts, files, slices.Concat(stacks[:i], stacks[i+1:])
+		s.Mounts, s.Files, s.Watched, s.neighbours = mounts, files, watched, slices.Concat(stacks[:i], stacks[i+1:])
 	}
 }
 
 func newStack(t *toolchain.Toolchain, probe ...string) *Stack {
-	return &Stack{Toolchain: t.Name, Mounts: t.Mounts, Files: t.Files, Notices: t.Notices, Probe: probe, env: t.Env}
+	return &Stack{Toolchain: t.Name, Mounts: t.Mounts, Watched: t.Watched, Settings: t.Settings, Files: t.Files, Notices: t.Notices, Probe: probe, env: t.Env}
 }
 
 // environment returns the variables of the stack's programs.

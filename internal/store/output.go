@@ -42,6 +42,17 @@ func WriteOutput(root, path string, write func(io.Writer) error) error {
 	return writeFailure(path, writeAtomically(project, name, write))
 }
 
+// MakeFolder makes a folder that the user asked for, by the rules of WriteOutput. It ignores itself in git.
+func MakeFolder(root, path string) error {
+	if entries, _ := os.ReadDir(path); len(entries) > 0 {
+		return nil
+	}
+	return WriteOutput(root, filepath.Join(path, ".gitignore"), func(w io.Writer) error {
+		_, err := io.WriteString(w, "*\n")
+		return err
+	})
+}
+
 // nameInProject finds where path first enters the project, which it may do through a symlink of the user's.
 func nameInProject(root, path string) (string, bool) {
 	root, err := filepath.EvalSymlinks(root)

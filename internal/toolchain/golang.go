@@ -60,14 +60,15 @@ func Go(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string)
 		t.mountInstallation(filepath.Join(root, "bin", "go"))
 		t.mount(root)
 		if module == nil || len(module.Require) > 0 || workspace != "" {
-			t.mount(modules)
+			t.mountLocked(modules)
 		}
 		offline = append(offline, "GOMODCACHE="+modules, "GOROOT="+root)
 		for i, name := range goSettings {
-			offline = append(offline, name+"="+found[3+i])
+			t.Settings = append(t.Settings, name+"="+found[3+i])
 		}
+		offline = append(offline, t.Settings...)
 		if cache := compileStandard(ctx, cfg, tree, root, release, offline); cache != "" {
-			t.mount(cache)
+			t.mountLocked(cache)
 			offline = append(offline, StandardCache+"="+cache)
 		}
 	}

@@ -129,7 +129,7 @@ func (t *Toolchain) addPackages(root, dir string) {
 		t.Notices = append(t.Notices, dir+" has too many packages to mount one by one, so tools cannot write into it")
 		mounts, files = []string{filepath.Join(root, dir)}, nil
 	}
-	t.Mounts, t.Files = append(t.Mounts, mounts...), append(t.Files, files...)
+	t.Mounts, t.Watched, t.Files = append(t.Mounts, mounts...), append(t.Watched, mounts...), append(t.Files, files...)
 }
 
 func packagesIn(root, dir string) (mounts, files []string) {

@@ -57,7 +57,7 @@ func Ruby(ctx context.Context, cfg *config.Config, tree *project.Tree, dir strin
 	}
 	for _, installed := range tree.Dependencies {
 		if filepath.Base(installed) == "bundle" {
-			t.Mounts = append(t.Mounts, filepath.Join(cfg.Root, installed))
+			t.Mounts, t.Watched = append(t.Mounts, filepath.Join(cfg.Root, installed)), append(t.Watched, filepath.Join(cfg.Root, installed))
 		}
 	}
 	pairs = append(pairs, "GEM_HOME="+gemHome, "GEM_PATH="+strings.Join(gemPath, ":"))

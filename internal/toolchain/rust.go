@@ -41,7 +41,10 @@ func Rust(ctx context.Context, cfg *config.Config, dir string) (*Toolchain, erro
 		}
 		cargoHome := folderOf("CARGO_HOME", ".cargo")
 		t.mountInstallation(cargo)
-		t.mount(filepath.Join(cargoHome, "registry"), filepath.Join(cargoHome, "git"))
+		t.mountLocked(filepath.Join(cargoHome, "registry"), filepath.Join(cargoHome, "git"))
+		if setting(cfg, dir, "Cargo.lock") == "" {
+			t.Watched = append(t.Watched, filepath.Join(cargoHome, "registry", "index"), filepath.Join(cargoHome, "git", "db"))
+		}
 		t.mountCargoConfig(cargoHome)
 		bins = []string{filepath.Dir(cargo)}
 		if exists(filepath.Join(cargoHome, "registry")) || exists(filepath.Join(cargoHome, "git")) {

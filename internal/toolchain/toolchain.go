@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,8 @@ type Toolchain struct {
 	Name string
 	// Mounts are the host's folders and files, each shown at its own path. Files are more paths for the snapshot.
 	Mounts, Files []string
+	// Watched are the paths and Settings the variables that a verdict depends on. A lock file vouches for the other mounts.
+	Watched, Settings []string
 	// Env adds its variables.
 	Env     func(runner.Box, runner.Env) runner.Env
 	Notices []string
@@ -45,6 +48,19 @@ func exists(name string) bool {
 
 // mount adds those of the paths that exist.
 func (t *Toolchain) mount(names ...string) {
+	t.mountLocked(names...)
+	for _, name := range names {
+		// Such a folder holds far more than the toolchain, and the system's record of its packages stands for it.
+		if filepath.IsAbs(name) && !sharedSystemFolder.MatchString(name) && !slices.Contains(t.Watched, name) {
+			t.Watched = append(t.Watched, name)
+		}
+	}
+}
+
+var sharedSystemFolder = regexp.MustCompile(`^(/usr|/usr/local|/opt/homebrew)?/(bin|lib|lib64|libexec)$|^/(nix|gnu)/store$`)
+
+// mountLocked is for downloads that the project pins by their checksums.
+func (t *Toolchain) mountLocked(names ...string) {
 	for _, name := range names {
 		inSystem := slices.ContainsFunc(systemFolders, func(dir string) bool { return within(name, dir) })
 		if filepath.IsAbs(name) && !inSystem && exists(name) && !slices.Contains(t.Mounts, name) {
@@ -55,6 +71,7 @@ func (t *Toolchain) mount(names ...string) {
 
 // mountInstallation adds a program with the libraries beside it.
 func (t *Toolchain) mountInstallation(program string) {
+	t.Watched = append(t.Watched, program)
 	bin := filepath.Dir(program)
 	prefix := filepath.Dir(bin)
 	for _, store := range packageStores {

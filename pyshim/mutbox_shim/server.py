@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Iterator
 
+from mutbox_shim.calls import CallLog
 from mutbox_shim.channel import Channel
 from mutbox_shim.functions import UnswitchableError, graft
 from mutbox_shim.loader import Loader
@@ -37,6 +38,7 @@ class Server:
         self._forked = False
         self._preload = Preload()
         self._trace_file = os.environ.pop("MUTBOX_TRACE_FILE")
+        self._calls = CallLog(loader.catalog.root) if os.environ.pop("MUTBOX_CALLS", None) else None
         self._seeds = SeedWatch()
         self._connections = connections()
         os.set_inheritable(SOCKET, False)
@@ -49,6 +51,8 @@ class Server:
             return
         self._forked, self.loader.before_load = True, None
         random_state = self._seeds.stop()
+        if self._calls:
+            self._calls.serve()
         self._preload.load()
         threads = threading.active_count()
         shared = None if self.fresh else shared_by_forks(self._connections)
@@ -60,6 +64,10 @@ class Server:
         self.channel.claim()
         self.request = Request.parse(line)
         self.channel.step(self.request.load_budget)
+        if self._calls and self.request.mutant:
+            self._calls.report_to(self.channel)
+        elif self._calls:
+            self._calls.stop()
         if random_state:
             random.setstate(random_state)
         try:

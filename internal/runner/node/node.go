@@ -18,6 +18,9 @@ import (
 //go:embed reporters
 var embedded embed.FS
 
+// StrykerReader is the overlay's script that prints a Stryker configuration as JSON.
+const StrykerReader = "reporters/stryker-config.mjs"
+
 // Overlay returns the reporters.
 func Overlay() (map[string][]byte, error) {
 	files := map[string][]byte{}

@@ -2,6 +2,7 @@ package pytest
 
 import (
 	"bytes"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ func (r *Runner) outcome(trial runner.Trial, result sandbox.Result) runner.Outco
 	}
 	outcome.Finished, outcome.Test = report.Done, report.Running
 	outcome.Repeated, outcome.Controlled = report.Repeated, report.Controlled
-	outcome.Results = results(report)
+	outcome.Results, outcome.Called = results(report), called(trial, report)
 	outcome.LoadFailed = slices.ContainsFunc(report.Failures, func(note pyshim.Note) bool { return note.Test == "" })
 	r.describe(&outcome, report)
 
@@ -59,6 +60,19 @@ func (r *Runner) outcome(trial runner.Trial, result sandbox.Result) runner.Outco
 		outcome.Kind, outcome.Reason = runner.Passed, ""
 	}
 	return outcome
+}
+
+func called(trial runner.Trial, report *pyshim.Report) *big.Int {
+	if len(report.Calls) == 0 || slices.Contains(report.Calls, pyshim.Unseen) {
+		return nil
+	}
+	set := new(big.Int)
+	for _, name := range report.Calls {
+		if bit, known := trial.Functions[name]; known {
+			set.SetBit(set, bit, 1)
+		}
+	}
+	return set
 }
 
 func results(report *pyshim.Report) []runner.Result {

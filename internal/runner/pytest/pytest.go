@@ -79,6 +79,9 @@ func (r *Runner) pytest(box runner.Box, trial runner.Trial) sandbox.Program {
 	}
 	paths := box.Paths()
 	launch := roles[trial.Mode].Launch(paths.Root, paths.Tools, paths.Cache, shortcuts)
+	if trial.Functions != nil && trial.Mode != runner.Plain {
+		launch.Env = append(launch.Env, pyshim.RecordCalls)
+	}
 	env := r.Env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...)
 	return sandbox.Program{Argv: slices.Concat(r.Argv, launch.Args, r.Args), Env: append(env, launch.Env...), Dir: r.Dir}
 }

@@ -20,6 +20,10 @@ const report = JSON.parse(byId("report").textContent);
 /** @type {{statuses: Record<string, string>, stories: Record<string, string>}} */
 export const words = JSON.parse(byId("words").textContent);
 export const statuses = ["Killed", "Timeout", "Survived", "NoCoverage", "CompileError", "Ignored", "RuntimeError", "Pending"];
+for (const mutant of Object.values(report.files).flatMap((file) => file.mutants)) {
+  // A status that the schema does not name is no verdict.
+  if (!statuses.includes(mutant.status)) Object.assign(mutant, { status: "RuntimeError", statusReason: `its status is ${mutant.status}` });
+}
 export const run = report.mutbox ?? {};
 export const thresholds = report.thresholds;
 export const testNames = new Map(

@@ -1,0 +1,37 @@
+name: mutbox
+description: Find the bugs that a change's tests would miss
+
+inputs:
+  diff:
+    description: Test only the functions changed since this ref. Check out with fetch-depth 0.
+    default: ""
+  fail-under:
+    description: Fail if the score is below this percentage.
+    default: ""
+  working-directory:
+    description: The project's folder. MUTBOX_ variables and its mutbox.toml set all else.
+    default: .
+
+outputs:
+  score:
+    description: The mutation score in percent, or nothing if no mutant counts.
+    value: ${{ steps.run.outputs.score }}
+
+runs:
+  using: composite
+  steps:
+    - name: Build mutbox
+      shell: bash
+      run: |
+        if ! command -v mutbox >/dev/null; then
+          go -C "$GITHUB_ACTION_PATH" build -trimpath -buildvcs=false -o "$RUNNER_TEMP/mutbox/mutbox" .
+          echo "$RUNNER_TEMP/mutbox" >>"$GITHUB_PATH"
+        fi
+    - name: Run mutbox
+      id: run
+      shell: bash
+      env:
+        DIFF: ${{ inputs.diff }}
+        FAIL_UNDER: ${{ inputs.fail-under }}
+        FOLDER: ${{ inputs.working-directory }}
+      run: mutbox run -C "$FOLDER" ${DIFF:+"--diff=$DIFF"} ${FAIL_UNDER:+"--fail-under=$FAIL_UNDER"}

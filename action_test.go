@@ -1,0 +1,47 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// This does with action.yml what a runner does.
+func TestTheActionGatesAChangeAndGivesTheScore(t *testing.T) {
+	t.Parallel()
+	s := newSample(t, "cached", t.TempDir())
+	var action struct {
+		Runs struct {
+			Steps []struct {
+				Run string
+				Env map[string]string
+			}
+		}
+	}
+	text, err := os.ReadFile("action.yml")
+	s.check(err)
+	s.check(yaml.Unmarshal(text, &action))
+	s.exec("sh", "-c", "git init -q -b main && git add . && git -c user.name=t -c user.email=t@example.com commit -q -m first")
+	s.exec("sed", "-i", "s/return n < 5/return n < 6/", "shop.py")
+	inputs := map[string]string{"diff": "main", "fail-under": "80", "working-directory": "."}
+	input, outputs := regexp.MustCompile(`^\$\{\{ inputs\.(.*) }}$`), filepath.Join(t.TempDir(), "outputs")
+	var said []byte
+	for _, step := range action.Runs.Steps {
+		s.check(err)
+		shell := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
+		shell.Dir, shell.Env = s.folder, append(s.env, "GITHUB_ACTIONS=true", "GITHUB_OUTPUT="+outputs, "MUTBOX_PYTHON="+s.python, "MUTBOX_OPERATORS=boundary")
+		for name, value := range step.Env {
+			shell.Env = append(shell.Env, name+"="+inputs[input.FindStringSubmatch(value)[1]])
+		}
+		said, err = shell.CombinedOutput()
+	}
+	written, _ := os.ReadFile(outputs)
+	if err == nil || string(written) != "score=0\n" || strings.Count(string(said), "::error file=shop.py") != 1 {
+		t.Errorf("the last step ended with %v and the outputs %q:\n%s", err, written, said)
+	}
+}

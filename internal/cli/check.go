@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/gate"
+	"mutbox/internal/job"
+	"mutbox/reports"
+)
+
+var formatFlag = ownFlag("format", "FORMAT", "answer in text, json or sarif")
+
+func checkCommand() *command {
+	return &command{
+		Name: "check", Summary: "judge a report by the gate's rules",
+		About: "Judges the last run, or any tool's report in the Stryker schema. It exits with 1 if a rule is\nbreached, and with 3 if the results are incomplete.",
+		Examples: []example{
+			{"mutbox check --fail-under 80", "the last run"},
+			{"mutbox check --from stryker.json --accepted accepted-mutants.json --format sarif", "another tool's new survivors"},
+		},
+		groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Logging},
+		own:    []config.Option{fromFlag, formatFlag},
+		run:    check,
+	}
+}
+
+func proveCommand() *command {
+	return &command{
+		Name: "prove", Arguments: "[-- TEST COMMAND]", Summary: "show that each of the gate's rules can fail",
+		About: "Adds an untested function to the sandbox's copy, runs the tests on its mutants, and expects\neach rule to be breached. It exits with 1 if one is not.",
+		Examples: []example{
+			{"mutbox prove", "the rules in mutbox.toml"},
+			{"mutbox prove --fail-under 80 --format json", "one rule, for a script"},
+		},
+		groups: sandboxGroups(config.Scope, config.Verdicts, config.Run, config.Gating),
+		own:    []config.Option{formatFlag}, takesCommand: true,
+		run: prove,
+	}
+}
+
+// loadRules refuses all that is wrong with the rules before any work is done.
+func (c *call) loadRules(ctx context.Context, input config.Input) (cfg *config.Config, list *gate.List, format string, err error) {
+	if format = strings.ToLower(cmp.Or(c.value(formatFlag), "text")); !slices.Contains(gate.Formats, format) {
+		return nil, nil, "", fault.Refuse("--format: %q is not text, json or sarif", format)
+	}
+	if cfg, err = c.loadForSandbox(ctx, input); err != nil {
+		return nil, nil, "", err
+	}
+	if !cfg.Gate.HasRules() {
+		return nil, nil, "", fault.Refuse("the gate has no rule").WithHint("give --fail-under N, --fail-on-undetected or --accepted FILE")
+	}
+	list, err = gate.ReadList(cfg)
+	return cfg, list, format, err
+}
+
+func check(ctx context.Context, c *call) error {
+	cfg, list, format, err := c.loadRules(ctx, config.Input{})
+	if err != nil {
+		return err
+	}
+	report, err := c.chosenReport(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	judgement, err := gate.Judge(cfg.Gate, list, report)
+	if judgement == nil || err != nil && format != "text" {
+		return err
+	}
+	answer := gate.Answer{Judgement: judgement, Report: report}
+	c.tellGitHub(answer, format != "text")
+	return cmp.Or(answer.Write(c.stdout, format), err, statusOf(answer))
+}
+
+func prove(ctx context.Context, c *call) error {
+	cfg, list, format, err := c.loadRules(ctx, config.Input{Command: c.trailing, StartsSandbox: true})
+	if err != nil {
+		return err
+	}
+	var report *reports.Report
+	if err := c.withUI(func(ui job.UI) (err error) {
+		report, err = job.Prove(ctx, cfg, ui)
+		return err
+	}); err != nil {
+		return err
+	}
+	// Like a diff, the planted code may leave nothing to count, which then breaches no rule.
+	report.Mutbox.Scope.Diff = "planted"
+	judgement, err := gate.Judge(cfg.Gate, list, report)
+	if err != nil {
+		return err
+	}
+	answer := gate.Answer{Judgement: judgement, Report: report, Proof: true}
+	return cmp.Or(answer.Write(c.stdout, format), statusOf(answer))
+}
+
+func statusOf(answer gate.Answer) error {
+	if answer.Passed() {
+		return nil
+	}
+	return exitStatus(exitBreached)
+}
+
+// judgeGate ends a complete run with the gate's answer, if there are rules.
+func (c *call) judgeGate(cfg *config.Config, list *gate.List, report *reports.Report) (err error) {
+	answer := gate.Answer{Report: report}
+	if cfg.Gate.HasRules() {
+		answer.Judgement, err = gate.Judge(cfg.Gate, list, report)
+	}
+	unwritten := answer.Write(c.summaryTerminal(cfg).Out, "text")
+	c.tellGitHub(answer, cfg.StdoutIsTaken())
+	return cmp.Or(err, unwritten, statusOf(answer))
+}

@@ -1,0 +1,57 @@
+package config
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"mutbox/internal/fault"
+)
+
+// Choice narrows the mutants within the files in scope.
+type Choice struct {
+	Diff                 string
+	DiffLines            bool
+	Functions, SkipLines []string
+	// A sample has a share or a count.
+	SampleShare             float64
+	SampleCount, SampleSeed int
+}
+
+// Samples reports whether only a sample is asked for.
+func (c Choice) Samples() bool { return c.SampleShare > 0 || c.SampleCount > 0 }
+
+func (l *loader) sample(text string) (err error) {
+	choice := &l.config.Choice
+	if strings.Contains(text, ".") {
+		choice.SampleShare, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
+	} else {
+		choice.SampleCount, err = strconv.Atoi(strings.TrimSpace(text))
+	}
+	if err != nil || !choice.Samples() || choice.SampleShare > 1 {
+		return fault.Refuse("%q is neither a fraction up to 1.0 nor a count", text).WithHint("0.1 takes a tenth of the mutants, and 100 takes a hundred")
+	}
+	return nil
+}
+
+func parseRegex(text string) (string, error) {
+	if _, err := regexp.Compile(text); err != nil {
+		return "", fault.Refuse("%w", err).WithHint("the syntax is RE2's, which has no look-around")
+	}
+	return text, nil
+}
+
+func parseNameGlob(text string) (string, error) {
+	if _, err := path.Match(text, ""); err != nil {
+		return "", fault.Refuse("%q is not a valid glob", text)
+	}
+	return strings.NewReplacer("::", ".", "#", ".").Replace(text), nil
+}
+
+func (l *loader) settleChoice() error {
+	if choice := l.config.Choice; choice.DiffLines && choice.Diff == "" && l.sources["diff-lines"] == FromFlag {
+		return fault.Refuse("--diff-lines needs --diff REF")
+	}
+	return nil
+}

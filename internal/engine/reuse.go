@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"mutbox/internal/runner"
+)
+
+// noteCalls adds to what has run with the mutant that is being judged. One trial with no record spoils the whole.
+func (w *worker) noteCalls(trial runner.Trial, outcome runner.Outcome) {
+	switch {
+	case w.called == nil || trial.Mutant == nil && len(trial.Files) == 0:
+	case outcome.Called == nil:
+		w.called = nil
+	default:
+		w.called = new(big.Int).Or(w.called, outcome.Called)
+	}
+}
+
+// basis sums up what chose the tests behind a verdict. While that and the code that ran stay, so does the verdict.
+func (r *run) basis(m *runner.Mutant, verdict Verdict) string {
+	reach := r.coverage.reach(m)
+	tests := r.suite.trusted(reach.tests)
+	switch killer, known := r.suite.index[verdict.Killer]; {
+	case known:
+		tests = append(r.coverage.overwriters(m, killer), killer)
+		if killer <= r.coverage.lastDependent {
+			tests = r.suite.upTo(killer)
+		}
+	case verdict.Detected():
+		tests = nil
+	case reach.atLoad || reach.shared || r.AllTests:
+		tests = r.suite.upTo(len(r.suite.tests) - 1)
+	}
+	hash := sha256.New()
+	_, _ = fmt.Fprintln(hash, reach.atLoad, reach.shared, reach.Exposed, reach.Unswitchable)
+	for _, test := range tests {
+		_, _ = fmt.Fprintln(hash, r.suite.tests[test].ID)
+	}
+	return fmt.Sprintf("%.12x", hash.Sum(nil))
+}
+
+// reuse takes over the verdicts whose basis stands. The net saw the whole suite, so it must look at them again.
+func (r *run) reuse() error {
+	if r.coverage == nil {
+		return nil
+	}
+	for _, m := range slices.DeleteFunc(slices.Clone(r.Mutants), r.isJudged) {
+		if verdict, offered := r.Reusable[m.ID]; offered && verdict.Basis == r.basis(m, verdict) && !r.untrusted(verdict) {
+			verdict.Check, verdict.Cached = "", true
+			if err := r.record(m, verdict); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/reports"
+)
+
+// MaxListSize bounds an accepted list.
+const MaxListSize = 64 << 20
+
+// An Entry is one accepted mutant, in Redproof's format with our ID added.
+type Entry struct {
+	FileName    string           `json:"fileName"`
+	MutatorName string           `json:"mutatorName"`
+	Replacement *string          `json:"replacement"`
+	Location    reports.Location `json:"location"`
+	Reason      string           `json:"reason,omitempty"`
+	ID          string           `json:"id,omitempty"`
+}
+
+func (e Entry) String() string {
+	return fmt.Sprintf("%.200s:%d:%d %.40s", e.FileName, e.Location.Start.Line, e.Location.Start.Column, e.MutatorName)
+}
+
+// A List is an accepted file. Its paths start from cwd, a folder in root.
+type List struct {
+	Entries         []Entry
+	name, root, cwd string
+}
+
+// NewList returns the configured list with no entries.
+func NewList(cfg *config.Config) *List {
+	name := cfg.Gate.Accepted
+	if relative, err := filepath.Rel(cfg.Dir, name); err == nil && filepath.IsLocal(relative) {
+		name = relative
+	}
+	return &List{name: name, root: cfg.Root, cwd: cfg.Cwd}
+}
+
+// ReadList reads and checks the configured list. Without one it returns nil.
+func ReadList(cfg *config.Config) (*List, error) {
+	if cfg.Gate.Accepted == "" {
+		return nil, nil
+	}
+	list := NewList(cfg)
+	text, err := cfg.ReadText(cfg.Gate.Accepted, MaxListSize)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fault.Refuse("%s: %w", list.name, err).WithHint("after a run without --accepted, mutbox accept writes it")
+	} else if err != nil {
+		return nil, fault.Refuse("%s: %w", list.name, err)
+	}
+	return list, list.parse(text)
+}
+
+func (l *List) parse(text []byte) error {
+	var items []json.RawMessage
+	if err := json.Unmarshal(text, &items); err != nil || items == nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && len(bytes.TrimSpace(text)) > 0 {
+			return fault.Refuse("%s:%d: %w", l.name, 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
+		}
+		return fault.Refuse("%s is not a JSON array", l.name).WithHint("a list with no entries is []")
+	}
+	type change struct {
+		file, replacement string
+		at                reports.Location
+	}
+	seen := map[any]int{}
+	for i, item := range items {
+		entry, err := l.parseEntry(item)
+		if err != nil {
+			return fault.Refuse("%s: entry %d (%s) %w", l.name, i+1, entry, err)
+		}
+		// Locations age, so two entries with IDs can come to share one.
+		var key any = entry.ID
+		if entry.ID == "" {
+			key = change{l.pathOf(entry), *entry.Replacement, entry.Location}
+		}
+		if first := seen[key]; first > 0 {
+			return l.repeated(i, entry, first-1)
+		}
+		seen[key], l.Entries = i+1, append(l.Entries, entry)
+	}
+	return nil
+}
+
+func (l *List) repeated(index int, entry Entry, first int) error {
+	return fault.Refuse("%s: entry %d (%s) repeats entry %d", l.name, index+1, entry, first+1).WithHint("remove one of them")
+}
+
+func (l *List) parseEntry(item []byte) (entry Entry, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(item))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&entry); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return entry, fmt.Errorf("has a JSON %s as its %s", wrong.Value, cmp.Or(wrong.Field, "whole"))
+		}
+		return entry, fmt.Errorf("has an %s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	start, end := entry.Location.Start, entry.Location.End
+	entry.ID = strings.ToLower(entry.ID)
+	switch name := l.pathOf(entry); {
+	case entry.FileName == "" || entry.MutatorName == "" || entry.Replacement == nil:
+		return entry, errors.New("needs a fileName, a mutatorName and a replacement")
+	case min(start.Line, start.Column, end.Line, end.Column) < 1 || comparePositions(start, end) > 0:
+		return entry, errors.New("needs a location with a start and then an end, with lines and columns from 1")
+	case !filepath.IsLocal(name) || strings.Contains(name, ":/"):
+		return entry, errors.New("points outside the project")
+	}
+	return entry, nil
+}
+
+func comparePositions(a, b reports.Position) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }
+
+// pathOf returns an entry's file as the project's folder sees it.
+func (l *List) pathOf(e Entry) string { return l.fromRoot(strings.ReplaceAll(e.FileName, `\`, "/")) }
+
+func (l *List) fromRoot(name string) string {
+	if !path.IsAbs(name) {
+		return path.Join(l.cwd, name)
+	}
+	relative, _ := filepath.Rel(l.root, name) // both are absolute
+	return relative
+}
+
+// Write sorts the entries, and gives each a line, which keeps merges simple.
+func (l *List) Write(w io.Writer) error {
+	slices.SortStableFunc(l.Entries, func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(a.FileName, b.FileName), comparePositions(a.Location.Start, b.Location.Start),
+			comparePositions(a.Location.End, b.Location.End), cmp.Compare(*a.Replacement, *b.Replacement))
+	})
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	separator := "\n  "
+	for _, entry := range l.Entries {
+		text.WriteString(separator)
+		if err := encoder.Encode(entry); err != nil {
+			return err
+		}
+		text.Truncate(text.Len() - 1)
+		separator = ",\n  "
+	}
+	_, err := fmt.Fprintf(w, "[%s\n]\n", reports.InertJSON(text.Bytes()))
+	return err
+}

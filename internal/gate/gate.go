@@ -1,0 +1,87 @@
+// Package gate judges a report by the rules that the user has set.
+package gate
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/reports"
+)
+
+// maxNamedEntries bounds the stale entries that one message names.
+const maxNamedEntries = 20
+
+// An Outcome says how one rule fared.
+type Outcome struct {
+	// Rule is named like its flag.
+	Rule     string `json:"rule"`
+	Breached bool   `json:"breached"`
+	Message  string `json:"message"`
+	// Mutants are those that breach it.
+	Mutants []reports.Located `json:"mutants"`
+}
+
+// A Judgement has an outcome for each rule that is set.
+type Judgement []Outcome
+
+// Judge needs the list if the rules name one. With a stale list it returns the judgement beside the refusal.
+func Judge(rules config.Gate, list *List, report *reports.Report) (judgement Judgement, err error) {
+	counts, undetected := report.Counts(), report.Undetected()
+	if open := counts.Open(); open > 0 {
+		return nil, fault.Fail("the results are incomplete, so they pass no gate: no verdict for %d of the mutants", open)
+	}
+	score, hasScore := counts.Score()
+	if !hasScore && (report.Mutbox == nil || report.Mutbox.Scope.Diff == "") {
+		return nil, fault.Refuse("the gate has no score to judge: no mutant counts towards one").WithHint("widen the scope")
+	}
+	rule := func(name string, breached bool, mutants []reports.Located, format string, args ...any) {
+		outcome := Outcome{name, breached, fmt.Sprintf(format, args...), []reports.Located{}}
+		if breached {
+			outcome.Mutants = append(outcome.Mutants, mutants...)
+		}
+		judgement = append(judgement, outcome)
+	}
+	// Rounded down, a score that is too low never reads as the limit.
+	shown := math.Floor(score*100+1e-9) / 100
+	switch least := rules.FailUnder; {
+	case least == nil:
+	case !hasScore:
+		rule("fail-under", false, nil, "the change has no mutant to count")
+	case score < *least:
+		rule("fail-under", true, undetected, "the score of %v%% is below %v%%", shown, *least)
+	default:
+		rule("fail-under", false, nil, "the score of %v%% reaches %v%%", shown, *least)
+	}
+	if rules.FailOnUndetected {
+		rule("fail-on-undetected", len(undetected) > 0, undetected, "undetected mutants: %d", len(undetected))
+	}
+	if list == nil {
+		return judgement, nil
+	}
+	m, err := list.match(report)
+	if err != nil {
+		return nil, err
+	}
+	added := m.unaccepted()
+	rule("accepted", len(added) > 0, added, "undetected mutants: %d new, %d accepted in %s", len(added), len(undetected)-len(added), list.name)
+	return judgement, m.refuseStale()
+}
+
+func (m *matching) refuseStale() error {
+	var stale []string
+	for i, entry := range m.Entries {
+		if why := m.staleness(i); why != "" {
+			stale = append(stale, fmt.Sprintf("entry %d (%s) %s", i+1, entry, why))
+		}
+	}
+	if len(stale) == 0 {
+		return nil
+	}
+	if rest := len(stale) - maxNamedEntries; rest > 0 {
+		stale = append(stale[:maxNamedEntries], fmt.Sprintf("and %d more", rest))
+	}
+	return fault.Refuse("%s is stale:\n%s", m.name, strings.Join(stale, "\n")).WithHint("mutbox accept --prune drops these entries")
+}

@@ -1,0 +1,52 @@
+package job
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"path"
+	"time"
+
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/project"
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/node"
+	"mutbox/internal/stack"
+	"mutbox/sandbox"
+)
+
+const evaluationTime = time.Minute
+
+// Evaluate runs cfg.Script in a sandbox, and returns its settings as JSON.
+func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, err error) {
+	j := newJob(cfg, ui)
+	defer j.close()
+	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(cfg) }); err != nil {
+		return nil, err
+	}
+	if j.engine, err = sandbox.Connect(ctx, cfg.Sandbox); err != nil {
+		return nil, err
+	}
+	found, err := stack.BareNode(ctx, cfg, j.tree)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.addSuite(ctx, found); err != nil {
+		return nil, err
+	}
+	box, err := j.suites[0].sandbox.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	program := j.suites[0].runner.Program(soloBox{box}, []string{"node", path.Join(box.Paths().Tools, node.StrykerReader), cfg.Script})
+	result, err := box.Run(ctx, sandbox.Job{Program: program, Budget: sandbox.Budget{Wall: evaluationTime}, KeepOutput: true})
+	if err != nil {
+		return nil, err
+	}
+	output := bytes.TrimSpace(result.Output)
+	if settings = output[bytes.LastIndexByte(output, '\n')+1:]; runner.ByEnding(result).Kind != runner.Passed || !json.Valid(settings) {
+		return nil, fault.Refuse("%s gives no settings: %s", cfg.Script, runner.Gist(output)).WithHint("mend it, or write a mutbox.toml, which may be empty")
+	}
+	return settings, nil
+}

@@ -1,0 +1,125 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"mutbox/internal/engine"
+	"mutbox/internal/runner"
+	"mutbox/internal/store"
+	"mutbox/internal/typecheck"
+	"mutbox/reports"
+)
+
+const networkNotice = "the tests have a network: mutants can damage whatever they reach"
+
+// A pass says what one judging of the mutants starts from.
+type pass struct {
+	// earlier is the journal of a run that was cut short.
+	earlier            []entry
+	cached, rechecking bool
+}
+
+// judge takes each stack in turn.
+func (j *job) judge(ctx context.Context, folder *store.Store, results *results, p pass) error {
+	if hasNetwork(j.cfg) {
+		j.notice(networkNotice)
+	}
+	results.begun = results.begun || len(j.suites) == 0
+	for _, s := range j.suites {
+		if err := j.judgeSuite(ctx, s, results, p); err != nil {
+			return logBaseline(folder, err)
+		}
+	}
+	return nil
+}
+
+func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass) (err error) {
+	mutants := s.mutants()
+	if len(mutants) == 0 {
+		results.begun = true
+		return nil
+	}
+	own := results.observe(s, mutants)
+	options := j.engineOptions(s, mutants, results.stream.follow(s, own))
+	options.Rechecking = p.rechecking
+	var known *recall
+	if p.cached {
+		j.enter("cache")
+		if known, err = j.recall(s, mutants); err != nil {
+			return err
+		}
+		options.Functions, options.Reusable = known.state.Places(), known.reusable
+		if options.Earlier, own.allCached = known.records(mutants); own.allCached {
+			own.take(options.Earlier)
+			options.Observer.Ready(known.baseline())
+			return nil
+		}
+	}
+	for _, e := range p.earlier {
+		if e.Stack == s.Name {
+			options.Earlier = append(options.Earlier, e.Record)
+		}
+	}
+	rejected, err := j.checkTypes(ctx, s, mutants, options.Earlier)
+	if err != nil {
+		return err
+	}
+	options.Earlier = append(options.Earlier, rejected...)
+	own.take(options.Earlier)
+	if err := engine.Run(ctx, options); err != nil || known == nil {
+		return err
+	}
+	if err := known.save(own.baseline, own.records()); err != nil {
+		j.notice("the verdicts are not cached: " + err.Error())
+	}
+	return nil
+}
+
+// checkTypes gives a verdict to each mutant that has none yet and that the type checker rejects.
+func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*runner.Mutant, earlier []engine.Record) (records []engine.Record, err error) {
+	checker, serves := typecheck.For(j.cfg.TypeChecker, mutants[0].Source.Language, j.tree.Code)
+	if !serves {
+		if j.cfg.TypeChecker != "" {
+			j.notice("--type-checker " + j.cfg.TypeChecker + " does not check the " + s.Name + " code")
+		}
+		return nil, nil
+	}
+	j.enter("types")
+	j.ui.Progress.Stage("checking types")
+	judged := map[string]bool{}
+	for _, record := range earlier {
+		judged[record.Mutant] = !record.Verdict.Status.Open()
+	}
+	rejections, err := checker.Check(ctx, typecheck.Options{
+		Mutants: slices.DeleteFunc(slices.Clone(mutants), func(m *runner.Mutant) bool { return judged[m.ID] }),
+		Runner:  s.runner, Start: s.start, Workers: j.workers(), Timeout: j.cfg.BaselineTimeout, Dir: s.Dir, Log: j.ui.Log,
+	})
+	for id, message := range rejections {
+		verdict := engine.Verdict{Status: reports.CompileError, Reason: "the type checker rejects it", Failure: message, ExitCode: reports.NoExitCode}
+		records = append(records, engine.Record{Mutant: id, Verdict: verdict})
+	}
+	return records, err
+}
+
+func (j *job) engineOptions(s *suite, mutants []*runner.Mutant, observer engine.Observer) engine.Options {
+	cfg := j.cfg
+	return engine.Options{
+		Runner: s.runner, Start: s.start, Workers: j.workers(), Mutants: mutants,
+		Isolate: cfg.Isolate, VerifySurvivors: cfg.VerifySurvivors, External: reachesOut(cfg),
+		AllTests: cfg.NoStats, CoveredOnly: cfg.CoveredOnly,
+		FlakyRuns: cfg.FlakyRuns, RepeatPlain: cfg.FlakyRunsGiven, DearRepeats: len(s.runner.Modes()) == 0,
+		TimeoutMultiplier: cfg.TimeoutMultiplier,
+		Timeout:           cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
+		Observer: observer, Log: j.ui.Log,
+	}
+}
+
+// logBaseline keeps the tests' output if err is a refusal that has it.
+func logBaseline(folder *store.Store, err error) error {
+	if refusal, ok := errors.AsType[*engine.BaselineError](err); ok {
+		return errors.Join(err, folder.WriteFile(runner.BaselineLog, []byte(reports.Printable(string(refusal.Output)))))
+	}
+	return err
+}

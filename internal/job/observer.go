@@ -1,0 +1,114 @@
+package job
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"mutbox/internal/engine"
+	"mutbox/internal/runner"
+	"mutbox/mutators"
+	"mutbox/reports"
+)
+
+// An observer follows the engine through one suite.
+type observer struct {
+	*results
+	suite   *suite
+	pending []*runner.Mutant
+	// allCached says that no test will run.
+	allCached bool
+	baseline  engine.Baseline
+	setAside  []engine.Record
+}
+
+func (r *results) observe(s *suite, mutants []*runner.Mutant) *observer {
+	return &observer{results: r, suite: s, pending: mutants}
+}
+
+// take enters what is known before the engine starts.
+func (o *observer) take(records []engine.Record) {
+	for _, record := range records {
+		o.note(record)
+	}
+}
+
+func (o *observer) note(record engine.Record) (before reports.Status) {
+	if record.Aside != nil {
+		o.setAside = append(o.setAside, record)
+	}
+	return o.enter(entry{o.suite.Name, record})
+}
+
+// records returns those that stand.
+func (o *observer) records() []engine.Record {
+	records := slices.Clone(o.setAside)
+	for _, m := range o.pending {
+		if verdict, judged := o.verdicts[m.ID]; judged {
+			records = append(records, engine.Record{Mutant: m.ID, Verdict: verdict})
+		}
+	}
+	return records
+}
+
+func (o *observer) Notice(text string) { o.job.notice(text) }
+
+func (o *observer) Stage(name string) {
+	o.job.enter(name)
+	if name != "mutants" {
+		o.job.ui.Progress.Stage(name)
+	}
+}
+
+func (o *observer) Ready(baseline engine.Baseline) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.begun, o.baseline = true, baseline
+	if o.report.TestFiles == nil {
+		o.report.TestFiles = map[string]*reports.TestFile{}
+	}
+	for _, test := range baseline.Tests {
+		if o.report.TestFiles[test.File] == nil {
+			o.report.TestFiles[test.File] = &reports.TestFile{}
+		}
+		file := o.report.TestFiles[test.File]
+		file.Tests = append(file.Tests, reports.Test{ID: test.ID, Name: test.Name})
+	}
+
+	setup := o.job.describe(cmp.Or(baseline.Runner, o.suite.Toolchain))
+	o.setups = append(o.setups, setup)
+	passing := "the tests pass"
+	if baseline.Passing == 1 {
+		passing = "1 test passes"
+	} else if baseline.Passing > 1 {
+		passing = fmt.Sprintf("%d tests pass", baseline.Passing)
+	}
+	files := map[*mutators.Source]bool{}
+	for _, m := range o.pending {
+		files[m.Source] = true
+	}
+	progress := o.job.ui.Progress
+	progress.Line(setup)
+	if passing += fmt.Sprintf(" in %.1f s", baseline.Wall.Seconds()); o.allCached {
+		passing = "nothing has changed"
+	}
+	progress.Line(fmt.Sprintf("%s · %s in %s", passing, plural(len(o.pending), "mutant"), plural(len(files), "file")))
+	progress.Start(len(o.pending))
+	for _, m := range o.pending {
+		if status := o.mutants[m.ID].Status; status != reports.Pending {
+			progress.Update(reports.Pending, status)
+		}
+	}
+}
+
+func (o *observer) Record(record engine.Record) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if err := o.append(entry{o.suite.Name, record}); err != nil {
+		return err
+	}
+	if before := o.note(record); before != "" {
+		o.job.ui.Progress.Update(before, record.Verdict.Status)
+	}
+	return nil
+}

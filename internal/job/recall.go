@@ -1,0 +1,116 @@
+package job
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+
+	"mutbox/images"
+	"mutbox/internal/cache"
+	"mutbox/internal/config"
+	"mutbox/internal/engine"
+	"mutbox/internal/runner"
+)
+
+// A recall is one suite's use of the cache.
+type recall struct {
+	folder cache.Folder
+	state  cache.State
+	// entry is that of this very state. reusable has verdicts of other states, for the engine to check.
+	entry    *cache.Entry
+	reusable map[string]engine.Verdict
+}
+
+// reachesOut reports whether the tests can share state with something outside the sandbox.
+func reachesOut(cfg *config.Config) bool {
+	return hasNetwork(cfg) || slices.ContainsFunc(cfg.Mounts, func(m images.Mount) bool { return m.Writable })
+}
+
+// UsesCache reports whether a run with these settings reads and writes one.
+func UsesCache(cfg *config.Config) bool {
+	return !cfg.NoCache && !reachesOut(cfg) && (!cfg.Untrusted || !cfg.Holds(cache.At(cfg).Path))
+}
+
+func (j *job) recall(s *suite, mutants []*runner.Mutant) (*recall, error) {
+	state, err := cache.Describe(j.surroundings(s), s.snapshot.EachFile, s.RecordsCalls && !j.cfg.Isolate)
+	if err != nil {
+		return nil, err
+	}
+	r := &recall{folder: cache.At(j.cfg), state: state, reusable: map[string]engine.Verdict{}}
+	entry, related, unusable := r.folder.Find(state)
+	if r.entry = entry; unusable != nil {
+		j.notice(unusable.Error())
+	}
+	for _, other := range related {
+		other.Offer(state, mutants, r.reusable)
+	}
+	return r, nil
+}
+
+// surroundings stands for all but the project's files that a verdict depends on. It names no folder of this machine.
+func (j *job) surroundings(s *suite) string {
+	settings := j.lastingSettings()
+	// These choose the mutants, and change no verdict.
+	settings.Paths, settings.Mutate, settings.Ignore, settings.Extensions, settings.Languages = nil, nil, nil, nil, nil
+	settings.Mutants, settings.Operators, settings.SkipOperators, settings.NoPragmas, settings.Choice = nil, nil, nil, false, config.Choice{}
+	// These count by their contents.
+	settings.Root, settings.Mounts, settings.Sandbox, settings.Env = "", nil, "", ""
+	program, _ := os.Executable() // without it, the version stands for it
+	paths := append([]string{program}, s.Watched...)
+	if s.sandbox.ImageID() == "" {
+		settings.Python, paths = "", append(paths, cache.SystemRecords...)
+	}
+	var targets []string
+	for _, mount := range j.cfg.Mounts {
+		paths, targets = append(paths, mount.Source), append(targets, mount.Target)
+	}
+	return fmt.Sprintf("%q %#v", slices.Concat([]string{
+		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.engine.Info().Kind, s.Name, s.Toolchain, s.sandbox.ImageID(), cache.Fingerprint(j.cfg.Root, paths),
+	}, s.Settings, targets), settings)
+}
+
+// records returns what is known of this very state, and whether that is every verdict.
+func (r *recall) records(mutants []*runner.Mutant) (records []engine.Record, all bool) {
+	for _, m := range mutants {
+		if verdict, found := r.entry.Get(m.ID); found {
+			records = append(records, engine.Record{Mutant: m.ID, Verdict: verdict})
+		}
+	}
+	all = len(records) == len(mutants)
+	for _, aside := range r.entry.Asides {
+		records = append(records, engine.Record{Aside: &aside})
+	}
+	return records, all
+}
+
+func (r *recall) baseline() engine.Baseline {
+	baseline := engine.Baseline{Runner: r.entry.Runner}
+	for _, test := range r.entry.Tests {
+		baseline.Tests = append(baseline.Tests, runner.Test{ID: test.ID, Name: test.Name, File: test.File})
+	}
+	return baseline
+}
+
+// save is for a suite that the engine has finished, so that each verdict has had its checks.
+func (r *recall) save(baseline engine.Baseline, records []engine.Record) error {
+	entry := r.entry
+	entry.Runner, entry.Tests = baseline.Runner, nil
+	for _, test := range baseline.Tests {
+		entry.Tests = append(entry.Tests, cache.Test{ID: test.ID, Name: test.Name, File: test.File})
+	}
+	for _, record := range records {
+		if record.Aside == nil {
+			entry.Put(record.Mutant, record.Verdict)
+		} else if !slices.ContainsFunc(entry.Asides, func(aside engine.Aside) bool { return aside.Test == record.Aside.Test }) {
+			entry.Asides = append(entry.Asides, *record.Aside)
+		}
+	}
+	// A test that is now set aside may have killed mutants outside this run's scope.
+	for id, stored := range entry.Verdicts {
+		if stored.Killer != "" && slices.ContainsFunc(entry.Asides, func(aside engine.Aside) bool { return aside.Test == stored.Killer }) {
+			delete(entry.Verdicts, id)
+		}
+	}
+	return r.folder.Save(r.state, entry)
+}

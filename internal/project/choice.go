@@ -1,0 +1,113 @@
+package project
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mutbox/internal/changes"
+	"mutbox/internal/config"
+	"mutbox/mutators"
+)
+
+// A chooser narrows the mutants of one file at a time.
+type chooser struct {
+	config.Choice
+	base    *changes.Base
+	skipped []*regexp.Regexp
+}
+
+func newChooser(cfg *config.Config) (c chooser, err error) {
+	c.Choice = cfg.Choice
+	for _, pattern := range c.SkipLines {
+		c.skipped = append(c.skipped, regexp.MustCompile(pattern)) // the configuration has checked it
+	}
+	if c.Diff != "" {
+		c.base, err = changes.Since(cfg.Root, c.Diff)
+	}
+	return c, err
+}
+
+// narrow drops the mutants that are out of scope.
+func (c chooser) narrow(target *Target) (notices []string) {
+	if len(target.Mutants) == 0 {
+		return nil
+	}
+	source := target.Source
+	isChanged := func(mutators.Mutant) bool { return true }
+	if c.base != nil {
+		lines, err := c.base.Changed(source)
+		if err != nil {
+			notices = append(notices, fmt.Sprintf("all of %s counts as changed: %v", source.Path, err))
+		}
+		isChanged = c.changedIn(source, lines)
+	}
+	var isSkipped []bool
+	for line := range strings.Lines(source.Text) {
+		line = strings.TrimRight(line, "\r\n")
+		isSkipped = append(isSkipped, slices.ContainsFunc(c.skipped, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line) }))
+	}
+	target.Mutants = slices.DeleteFunc(target.Mutants, func(m mutators.Mutant) bool {
+		return !isChanged(m) || !c.namesFunction(m.Function) || len(c.skipped) > 0 && isSkipped[min(lineOf(source, m.Start), len(isSkipped))-1]
+	})
+	return notices
+}
+
+func lineOf(source *mutators.Source, offset int) int {
+	line, _ := source.Position(offset)
+	return line
+}
+
+// namesFunction reports whether a glob fits any run of the parts of a qualified name, such as a class or a method.
+func (c chooser) namesFunction(qualified string) bool {
+	if len(c.Functions) == 0 || qualified == "" {
+		return len(c.Functions) == 0
+	}
+	parts := strings.Split(qualified, ".")
+	for first := range parts {
+		for end := first + 1; end <= len(parts); end++ {
+			if slices.ContainsFunc(c.Functions, func(glob string) bool {
+				fits, _ := path.Match(glob, strings.Join(parts[first:end], ".")) // the configuration has checked it
+				return fits
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// changedIn takes a mutant on a written line and, unless lines are asked for, each one in a function that has changed.
+func (c chooser) changedIn(source *mutators.Source, lines changes.Lines) func(mutators.Mutant) bool {
+	anyWithin := func(sorted []int, start, end int) bool {
+		at, _ := slices.BinarySearch(sorted, lineOf(source, start))
+		return at < len(sorted) && sorted[at] <= lineOf(source, max(start, end-1))
+	}
+	var changed []mutators.Function
+	if !c.DiffLines {
+		changed = innermost(source, slices.Concat(lines.Written, lines.CutAfter))
+	}
+	return func(m mutators.Mutant) bool {
+		return anyWithin(lines.Written, m.Start, m.End) ||
+			slices.ContainsFunc(changed, func(f mutators.Function) bool { return f.Start <= m.Start && m.End <= f.End })
+	}
+}
+
+// innermost returns the functions that hold these lines themselves, and not only through a function inside them.
+func innermost(source *mutators.Source, lines []int) []mutators.Function {
+	functions, owners := source.Functions(), map[int]int{}
+	for i, f := range functions {
+		for line, last := lineOf(source, f.Start), lineOf(source, f.End-1); line <= last; line++ {
+			owners[line] = i
+		}
+	}
+	var found []mutators.Function
+	for _, line := range lines {
+		if owner, isOwned := owners[line]; isOwned {
+			found = append(found, functions[owner])
+		}
+	}
+	return slices.Compact(found)
+}

@@ -1,0 +1,151 @@
+package typecheck
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"mutbox/internal/engine"
+	"mutbox/internal/fault"
+	"mutbox/internal/runner"
+	"mutbox/sandbox"
+)
+
+// maxOutput bounds what is kept of one run.
+const maxOutput = 64 << 20
+
+// Options describe one check. The runner gives the checker the tests' environment, in which it starts in Dir.
+type Options struct {
+	Mutants []*runner.Mutant
+	Runner  runner.Runner
+	Start   func(context.Context) (engine.Box, error)
+	Workers int
+	Timeout time.Duration
+	Dir     string
+	Log     *slog.Logger
+}
+
+// Check returns the first error of each mutant that gives a line more errors than it had.
+func (c Checker) Check(ctx context.Context, options Options) (map[string]string, error) {
+	groups, rejected := pack(options.Mutants), map[string]string{}
+	var mu sync.Mutex
+	workers, ctx := errgroup.WithContext(ctx)
+	for number := range min(options.Workers, len(groups)) {
+		workers.Go(func() error {
+			s := &session{Checker: c, Options: options, number: number, rejected: map[string]string{}}
+			err := s.begin(ctx)
+			for at := number; err == nil && at < len(groups); at += options.Workers {
+				err = s.judge(ctx, groups[at])
+			}
+			s.end()
+			mu.Lock()
+			defer mu.Unlock()
+			maps.Copy(rejected, s.rejected)
+			return err
+		})
+	}
+	return rejected, workers.Wait()
+}
+
+// A session is one worker's box, with what the checker said there of the unchanged code.
+type session struct {
+	Checker
+	Options
+	engine.Box
+	number   int
+	usual    map[place]int
+	passes   bool
+	rejected map[string]string
+}
+
+func (s *session) Worker() int { return s.number }
+
+func (s *session) end() {
+	if s.Box != nil {
+		_ = s.Close() // the sandbox removes what is left
+		s.Box = nil
+	}
+}
+
+func (s *session) begin(ctx context.Context) error {
+	complaints, outcome, err := s.run(ctx, nil)
+	if err != nil {
+		return err
+	}
+	s.usual, s.passes = map[place]int{}, outcome.Kind == runner.Passed
+	for _, c := range complaints {
+		s.usual[c.place]++
+	}
+	// mypy ends with 2 if an error stopped it early.
+	if !s.passes && (len(complaints) == 0 || !outcome.Finished || s.name == "mypy" && outcome.ExitCode > 1) {
+		return fault.Refuse("the type checker does not get through the unchanged code: %s", runner.Gist(outcome.Output)).
+			WithHint("install %.80s beside the tests' own packages, and check that it runs with no network", s.name)
+	}
+	return nil
+}
+
+type cappedBuffer struct{ bytes.Buffer }
+
+func (b *cappedBuffer) Write(p []byte) (int, error) {
+	b.Buffer.Write(p[:min(len(p), maxOutput-b.Len())])
+	return len(p), nil
+}
+
+func (s *session) run(ctx context.Context, group []suspect) (_ []complaint, outcome runner.Outcome, err error) {
+	if s.Box == nil {
+		if s.Box, err = s.Start(ctx); err != nil {
+			s.Box = nil
+			return nil, outcome, err
+		}
+	}
+	paths := s.Paths()
+	argv := []string{"sh", "-c", s.script, paths.Cache}
+	for _, name := range s.files {
+		argv = append(argv, path.Join(paths.Root, name))
+	}
+	program, output := s.Runner.Program(s, argv), &cappedBuffer{}
+	program.Dir, program.Env = s.Dir, runner.Env(program.Env).Prepend("PATH", paths.Root, path.Join(s.Dir, "node_modules/.bin"))
+	result, err := s.Run(ctx, sandbox.Job{Program: program, Files: filesOf(group), Budget: sandbox.Budget{Wall: s.Timeout}, Combined: output})
+	if result.Spoiled {
+		s.end()
+	}
+	outcome = runner.ByEnding(result)
+	outcome.Output = output.Bytes()
+	s.Log.Debug("type check", "mutants", len(group), "took", result.Wall)
+	return s.read(output.String(), paths.Root, s.Dir), outcome, err
+}
+
+func (s *session) judge(ctx context.Context, group []suspect) error {
+	complaints, outcome, err := s.run(ctx, group)
+	if err != nil || outcome.Kind == runner.Passed {
+		return err
+	}
+	counts := map[place]int{}
+	complaints = slices.DeleteFunc(complaints, func(c complaint) bool {
+		at := unmoved(group, c.place)
+		counts[at]++
+		return counts[at] <= s.usual[at]
+	})
+	for i := range complaints {
+		complaints[i].place = unmoved(group, complaints[i].place)
+	}
+	// A command of the user's may name no place. One that a limit stopped has rejected nothing.
+	if len(complaints) == 0 && s.passes && !s.known && outcome.Finished {
+		complaints = []complaint{{text: runner.Gist(outcome.Output)}}
+	}
+	guilty, doubtful := blame(group, complaints)
+	maps.Copy(s.rejected, guilty)
+	for half := range slices.Chunk(doubtful, max(1, (len(doubtful)+1)/2)) {
+		if err := s.judge(ctx, half); err != nil {
+			return err
+		}
+	}
+	return nil
+}

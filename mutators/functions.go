@@ -1,0 +1,38 @@
+package mutators
+
+import "mutbox/mutators/internal/syntax"
+
+// A Function is a named function or method. Its places are byte offsets.
+type Function struct {
+	// Name is qualified, as in Mutant.Function.
+	Name string
+	// Start comes before any decorators, and Body is where its code starts.
+	Start, Body, End int
+}
+
+// Functions returns the file's functions, outer ones first. It returns none for a file that does not parse.
+func (s *Source) Functions() (functions []Function) {
+	if len(s.Text) > MaxFileSize {
+		return nil
+	}
+	tree, reader, err := s.grammar().Read(s.Text)
+	if err != nil {
+		return nil
+	}
+	var visit func(n *syntax.Node, scope string)
+	visit = func(n *syntax.Node, scope string) {
+		if d, ok := reader.Defines(n); ok {
+			if d.IsFunction && d.Body != nil {
+				functions = append(functions, Function{scope + d.Name, n.Start, d.Body.Start, n.End})
+			}
+			scope += d.Name + "."
+		}
+		for _, child := range n.Children {
+			if child.Named {
+				visit(child, scope)
+			}
+		}
+	}
+	visit(tree.Root, "")
+	return functions
+}

@@ -1,0 +1,45 @@
+package reports
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+const (
+	// MaxAnnotations is as many of one level as GitHub keeps for a step.
+	MaxAnnotations = 10
+	// MaxStepSummary is the size past which GitHub drops a step's summary. summaryRoom leaves far more than any row takes.
+	MaxStepSummary = 1 << 20
+	summaryRoom    = 900 << 10
+)
+
+var (
+	commandData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// Annotations returns the workflow commands that mark the most pressing of these mutants, as errors or warnings.
+func Annotations(r *Report, mutants []Located, level string) string {
+	var out strings.Builder
+	describer := NewDescriber(r)
+	for _, m := range ranked(mutants)[:min(len(mutants), MaxAnnotations)] {
+		start, end := m.Location.Start, m.Location.End
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,endLine=%d", level, commandProperty.Replace(Printable(r.inRepository(m.File))), start.Line, end.Line)
+		if start.Line == end.Line {
+			fmt.Fprintf(&out, ",col=%d,endColumn=%d", start.Column, end.Column)
+		}
+		fmt.Fprintf(&out, ",title=Mutant %s::%s\n", m.Status.label(), commandData.Replace(describer.finding(m)))
+	}
+	if rest := len(mutants) - MaxAnnotations; rest > 0 {
+		fmt.Fprintf(&out, "::notice title=mutbox::GitHub shows %d annotations. The step's summary has %d more.\n", MaxAnnotations, rest)
+	}
+	return out.String()
+}
+
+// StepSummary is the Markdown report with these mutants, the most pressing first, cut to GitHub's limit.
+func StepSummary(r *Report, mutants []Located) []byte {
+	var page bytes.Buffer
+	r.markdown(&page, ranked(mutants), summaryRoom)
+	return page.Bytes()
+}

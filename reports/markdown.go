@@ -1,0 +1,84 @@
+package reports
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// writeMarkdown gives the same bytes for the same verdicts, so it holds no time, version or test name.
+func writeMarkdown(w io.Writer, r *Report) error {
+	var page bytes.Buffer
+	r.markdown(&page, r.Undetected(), 0)
+	_, err := page.WriteTo(w)
+	return err
+}
+
+// markdown lists as many of the mutants as fit the limit of bytes, if there is one.
+func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
+	counts := r.Counts()
+	fmt.Fprintf(page, "# Mutation report\n\n**%s**", counts.scoreText())
+	if _, ok := counts.Score(); ok {
+		fmt.Fprintf(page, " = (Killed + Timeout) / (Killed + Timeout + Survived + NoCoverage) = %d / %d", counts[Killed]+counts[Timeout], counts.counted())
+	}
+	if sample := r.run().Scope.Sample; sample != nil {
+		fmt.Fprintf(page, "\n\nThis is %s.", sample.phrase())
+	}
+	if open := counts.Open(); open > 0 {
+		fmt.Fprintf(page, "\n\nThe results are incomplete: no verdict for %s.", plural(open, "mutant"))
+	}
+	page.WriteString("\n\n| Status | Mutants |\n|---|--:|\n")
+	fits := func(left int, what string) bool {
+		if limit > 0 && page.Len() > limit {
+			fmt.Fprintf(page, "\nLeft out for want of room: %s.\n", plural(left, what))
+		}
+		return limit == 0 || page.Len() <= limit
+	}
+	statuses := counts.statuses()
+	for i, status := range statuses {
+		name := string(status)
+		if !status.known() {
+			name = codeSpan(name) + " (unknown)"
+		}
+		if !fits(len(statuses)-i, "row") {
+			return
+		}
+		fmt.Fprintf(page, "| %s | %d |\n", name, counts[status])
+	}
+	if len(listed) > 0 {
+		page.WriteString("\n## Undetected mutants\n\n| Place | Status | Operator | Change | ID |\n|---|---|---|---|---|\n")
+	}
+	describer := NewDescriber(r)
+	for i, m := range listed {
+		if !fits(len(listed)-i, "mutant") {
+			return
+		}
+		place := fmt.Sprintf("%s:%d:%d", m.File, m.Location.Start.Line, m.Location.Start.Column)
+		fmt.Fprintf(page, "| %s | %s | %s | %s | %s |\n", codeSpan(place), m.Status, codeSpan(m.MutatorName), codeSpan(describer.Change(m)), codeSpan(m.ID))
+	}
+	paths := r.paths()
+	if len(paths) > 0 {
+		page.WriteString("\n## Files\n\n| File | Score | Detected | Undetected |\n|---|--:|--:|--:|\n")
+	}
+	for i, path := range paths {
+		if !fits(len(paths)-i, "file") {
+			return
+		}
+		own := (&Report{Files: map[string]*File{path: r.Files[path]}}).Counts()
+		fmt.Fprintf(page, "| %s | %s | %d | %d |\n", codeSpan(path), strings.TrimPrefix(own.scoreText(), "score "), own[Killed]+own[Timeout], own[Survived]+own[NoCoverage])
+	}
+}
+
+// codeSpan keeps a project's text from being markup in a table's cell.
+func codeSpan(text string) string {
+	text = strings.NewReplacer("\n", " ", `\|`, `\ \|`, "|", `\|`).Replace(Printable(head(text, MaxPathBytes)))
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if text == "" || strings.Contains(text, "`") || strings.HasSuffix(text, `\`) {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
