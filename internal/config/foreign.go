@@ -153,15 +153,12 @@ func (f *foreign) takePaths(key string) (paths []string) {
 	return paths
 }
 
-var starsInName = regexp.MustCompile(`^(.*/)?\*([^/*]*)$`)
+var stars = regexp.MustCompile(`\*+`)
 
-// fromFnmatch rewrites a pattern whose * also matches a slash.
+// fromFnmatch rewrites a pattern whose * also matches a slash. A glob that matches a folder takes all that it holds.
 func fromFnmatch(pattern string) string {
-	pattern = strings.ReplaceAll(pattern, "**", "*")
-	if match := starsInName.FindStringSubmatch(pattern); match != nil {
-		pattern = match[1] + "*/*" + match[2]
-	}
-	return strings.ReplaceAll(strings.ReplaceAll("/"+pattern, "/*/", "/**/"), "/*/", "/**/")[1:]
+	body := strings.TrimRight(pattern, "*")
+	return stars.ReplaceAllString(body, "{*,*/**/*}") + pattern[len(body):min(len(body)+1, len(pattern))]
 }
 
 // fromPython serves mutmut 2 and 3, and irradiate, which has their keys.

@@ -84,7 +84,7 @@ func (s *session) begin(ctx context.Context) error {
 		s.usual[c.place]++
 	}
 	// mypy ends with 2 if an error stopped it early.
-	if !s.passes && (len(complaints) == 0 || !outcome.Finished || s.name == "mypy" && outcome.ExitCode > 1) {
+	if !s.passes && (len(complaints) == 0 || outcome.ExitCode < 0 || s.name == "mypy" && outcome.ExitCode > 1) {
 		return fault.Refuse("the type checker does not get through the unchanged code: %s", runner.Gist(outcome.Output)).
 			WithHint("install %.80s beside the tests' own packages, and check that it runs with no network", s.name)
 	}
@@ -137,7 +137,7 @@ func (s *session) judge(ctx context.Context, group []suspect) error {
 		complaints[i].place = unmoved(group, complaints[i].place)
 	}
 	// A command of the user's may name no place. One that a limit stopped has rejected nothing.
-	if len(complaints) == 0 && s.passes && !s.known && outcome.Finished {
+	if len(complaints) == 0 && s.passes && !s.known && outcome.ExitCode > 0 {
 		complaints = []complaint{{text: runner.Gist(outcome.Output)}}
 	}
 	guilty, doubtful := blame(group, complaints)
