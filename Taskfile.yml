@@ -68,8 +68,14 @@ tasks:
     preconditions: *engine
     cmd: go run ./internal/bench -dir .tools/bench -mutbox "{{.MUTBOX}}" -python "{{.TEST_PYTHON}}" -chart docs/performance.svg {{.CLI_ARGS}}
 
+  release:
+    desc: Make the archives and wheels for Linux and macOS in dist/; flags go after --
+    cmds:
+      - cmp -s scripts/requirements-release.txt .tools/release/requirements.txt || scripts/make-venv .tools/release scripts/requirements-release.txt
+      - .tools/release/bin/python scripts/release.py {{.CLI_ARGS}}
+
   lint:
-    desc: Run the linters and type checkers for Go, Python, JavaScript and Ruby
+    desc: Run the linters and type checkers for Go, Python, JavaScript, Ruby, shell and workflows
     deps: [setup, linters]
     cmds:
       - .tools/bin/golangci-lint run
@@ -79,6 +85,8 @@ tasks:
       - npm run --silent lint
       - npm run --silent typecheck
       - rubocop internal
+      - .tools/bin/actionlint
+      - shellcheck images/*.sh images/recipes/*.sh .ci/run $(grep -l "^#!.*bash" scripts/* 2>/dev/null)
 
   format:
     desc: Format the Go and Python code
@@ -114,6 +122,7 @@ tasks:
     silent: true
     cmds:
       - scripts/install-tool golangci-lint
+      - scripts/install-tool actionlint
       - cmp -s scripts/requirements-lint.txt .tools/lint/requirements.txt || scripts/make-venv .tools/lint scripts/requirements-lint.txt
       - ln -sf ../lint/bin/ruff ../lint/bin/mypy .tools/bin/
 

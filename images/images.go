@@ -1,4 +1,4 @@
-// Package images says what a container has in it: the host's toolchain on a bare skeleton, or the user's image.
+// Package images says what a container has in it: the host's toolchain on a bare skeleton, a recipe, or the user's image.
 package images
 
 // A Mount shows a file or folder of the host inside a container.
@@ -15,4 +15,6 @@ type Environment struct {
 	Mounts []Mount
 	// Links are symlinks, each at its Target, to files among the mounts. A program finds its library by following them.
 	Links []Mount
+	// Setup is a command that each box runs once in its copy of the project. What it writes stays.
+	Setup []string
 }

@@ -71,6 +71,7 @@ func (l Layer) withAccount(passwd []byte) []byte {
 type archive struct {
 	data   bytes.Buffer
 	writer *tar.Writer
+	owner  int
 	err    error
 }
 
@@ -79,6 +80,7 @@ func (a *archive) add(header tar.Header, content []byte) {
 		a.writer = tar.NewWriter(&a.data)
 	}
 	header.Name, header.Size, header.ModTime = strings.TrimPrefix(header.Name, "/"), int64(len(content)), time.Unix(0, 0)
+	header.Uid, header.Gid = a.owner, a.owner
 	a.err = errors.Join(a.err, a.writer.WriteHeader(&header))
 	_, err := a.writer.Write(content)
 	a.err = errors.Join(a.err, err)
@@ -102,6 +104,10 @@ func (a *archive) finishWith(l Layer) ([]byte, error) {
 	}
 	a.folder(path.Dir(l.ProgramPath), 0o755)
 	a.file(l.ProgramPath, 0o755, l.Program)
+	return a.finish()
+}
+
+func (a *archive) finish() ([]byte, error) {
 	err := errors.Join(a.err, a.writer.Close())
 	return a.data.Bytes(), err
 }

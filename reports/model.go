@@ -122,6 +122,8 @@ type Run struct {
 	Command    []string           `json:"command,omitempty"`
 	// Folder is the project's path in its git repository, unless it is the top.
 	Folder string `json:"folder,omitempty"`
+	// Sources is a shard's digest of the whole run's code, tests and mutants.
+	Sources string `json:"sources,omitempty"`
 }
 
 // A Scope is what the user narrowed the run to.

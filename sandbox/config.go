@@ -49,4 +49,6 @@ type Config struct {
 	ExactTimes bool
 	// Notice hears of everything that is weaker than was asked for. It may be nil.
 	Notice func(string)
+	// SetupFailed hears of each box in which the environment's Setup failed. It may be nil.
+	SetupFailed func(Result)
 }

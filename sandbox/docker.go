@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -39,7 +38,7 @@ type containerRun struct {
 
 func (e *Engine) prepareContainers(ctx context.Context, cfg Config) (*containerRun, error) {
 	cfg.Network = cmp.Or(cfg.Network, "none")
-	r := &containerRun{engine: e, cfg: cfg, id: strings.ToLower(rand.Text()[:10]), removers: map[string]func() error{}}
+	r := e.newRun(cfg)
 	for _, step := range []func(context.Context) error{r.checkEngine, r.checkNetwork, r.planMounts, r.findImage} {
 		if err := step(ctx); err != nil {
 			return nil, cmp.Or(ctx.Err(), err)
@@ -57,7 +56,7 @@ func (r *containerRun) checkEngine(context.Context) error {
 	e := r.engine
 	if r.cfg.Environment.Image == "" && !e.info.Local {
 		return fault.Refuse("the engine at %s does not see this machine's files, so it cannot use the host's toolchain", e.endpoint.host).
-			WithHint("pass --image with an image that has the project's dependencies, or --sandbox process for code that you trust")
+			WithHint("pass --env build, --image with an image that has the project's dependencies, or --sandbox process for code that you trust")
 	}
 	if len(r.cfg.Mounts) > 0 && !e.info.Local {
 		r.cfg.Notice("the engine is not on this machine: --mount names its paths, not ours")

@@ -72,7 +72,7 @@ func (r *containerRun) skeletonImage(ctx context.Context) (boxImage, error) {
 			return err
 		}
 		defer progress.Close()
-		return streamError(progress)
+		return followProgress(progress, io.Discard)
 	})
 }
 
@@ -123,10 +123,7 @@ func (r *containerRun) derive(ctx context.Context, base string, layer images.Lay
 	if err := docker.CopyToContainer(ctx, id, "/", bytes.NewReader(archive), container.CopyToContainerOptions{AllowOverwriteDirWithFile: true}); err != nil {
 		return err
 	}
-	_, err = docker.ContainerCommit(ctx, id, container.CommitOptions{
-		Reference: tag, Config: &container.Config{Labels: map[string]string{imageLabel: "derived", runLabel: "", ownerLabel: ""}},
-	})
-	return err
+	return r.commit(ctx, id, tag, map[string]string{imageLabel: "derived"})
 }
 
 func (r *containerRun) readPasswd(ctx context.Context, id string) ([]byte, error) {
@@ -182,10 +179,13 @@ func (r *containerRun) cachedImage(ctx context.Context, tag string, build func(t
 	return boxImage{id: found.ID, env: found.Config.Env, volumes: found.Config.Volumes}, nil
 }
 
-// streamError reads a progress stream to its end: a failure may come after HTTP 200.
-func streamError(progress io.Reader) error {
+// followProgress reads a progress stream to its end: a failure may come after HTTP 200.
+func followProgress(progress io.Reader, log io.Writer) error {
 	for decoder := json.NewDecoder(progress); ; {
-		var message struct{ ErrorDetail *struct{ Message string } }
+		var message struct {
+			ID, Status, Progress string
+			ErrorDetail          *struct{ Message string }
+		}
 		switch err := decoder.Decode(&message); {
 		case errors.Is(err, io.EOF):
 			return nil
@@ -194,5 +194,6 @@ func streamError(progress io.Reader) error {
 		case message.ErrorDetail != nil:
 			return errors.New(message.ErrorDetail.Message)
 		}
+		_, _ = fmt.Fprintln(log, message.ID, message.Status, message.Progress)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/docker/cli/cli/connhelper"
 	"github.com/docker/docker/client"
 	"github.com/docker/go-connections/tlsconfig"
 
@@ -41,6 +42,12 @@ func systemLocator() locator {
 	sockets = append(sockets, fmt.Sprintf("/run/user/%d/docker.sock", os.Getuid()))
 	if home, err := os.UserHomeDir(); err == nil {
 		sockets = append(sockets, filepath.Join(home, ".docker/run/docker.sock"), filepath.Join(home, ".docker/desktop/docker.sock"))
+	}
+	if dir := os.Getenv("XDG_RUNTIME_DIR"); dir != "" {
+		sockets = append(sockets, filepath.Join(dir, "podman/podman.sock"))
+	}
+	if os.Getuid() == 0 {
+		sockets = append(sockets, "/run/podman/podman.sock")
 	}
 	return locator{getenv: os.Getenv, sockets: sockets}
 }
@@ -147,11 +154,10 @@ func (e *endpoint) isSocket() bool { return strings.HasPrefix(e.host, "unix://")
 
 func (e *endpoint) newClient() (*client.Client, error) {
 	if strings.HasPrefix(e.host, "ssh://") {
-		return nil, fault.Refuse("%s names %s, but mutbox cannot reach an engine over ssh", e.origin, e.host).
-			WithHint("forward its socket with `ssh -NL /tmp/engine.sock:/var/run/docker.sock HOST`, then set DOCKER_HOST=unix:///tmp/engine.sock")
+		return e.overSSH()
 	}
 	if !e.isSocket() && !strings.HasPrefix(e.host, "tcp://") {
-		return nil, fault.Refuse("%s names %q, which is no engine's address", e.origin, e.host).WithHint("write unix:///PATH or tcp://HOST:PORT")
+		return nil, fault.Refuse("%s names %q, which is no engine's address", e.origin, e.host).WithHint("write unix:///PATH, tcp://HOST:PORT or ssh://USER@HOST")
 	}
 	var options []client.Opt
 	if e.tls != nil && !e.isSocket() {
@@ -166,4 +172,14 @@ func (e *endpoint) newClient() (*client.Client, error) {
 		return nil, fault.Refuse("%s names %q, which is no engine's address: %w", e.origin, e.host, err)
 	}
 	return docker, nil
+}
+
+// overSSH does as the docker command does: each connection is an ssh that runs docker system dial-stdio.
+func (e *endpoint) overSSH() (*client.Client, error) {
+	helper, err := connhelper.GetConnectionHelper(e.host)
+	if err != nil {
+		return nil, fault.Refuse("%s names %q, which is no engine's address: %w", e.origin, e.host, err)
+	}
+	return client.NewClientWithOpts(client.WithHTTPClient(&http.Client{Transport: &http.Transport{}, CheckRedirect: client.CheckRedirect}),
+		client.WithHost(helper.Host), client.WithDialContext(helper.Dialer), client.WithAPIVersionNegotiation())
 }

@@ -92,7 +92,7 @@ func TestEngineThatDeniesPermission(t *testing.T) {
 
 func TestUnusableEngineSettingsAreRefused(t *testing.T) {
 	for word, env := range map[string]map[string]string{
-		"over ssh":            {"DOCKER_HOST": "ssh://ann@engine.invalid"},
+		"ssh with a password": {"DOCKER_HOST": "ssh://ann:word@engine.invalid"},
 		"no engine's address": {"DOCKER_HOST": "engine"},
 		`context "lost"`:      {"DOCKER_CONFIG": t.TempDir(), "DOCKER_CONTEXT": "lost"},
 		"config.json":         {"DOCKER_CONFIG": dockerConfigDir(t, "{", nil)},

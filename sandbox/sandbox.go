@@ -58,6 +58,9 @@ func (e *Engine) Prepare(ctx context.Context, cfg Config) (*Sandbox, error) {
 		if cfg.Environment.Image != "" {
 			s.imageID = run.image.id
 		}
+		if cfg.Environment.Setup != nil {
+			s.start = withSetup(run.start, cfg, s.imageEnv)
+		}
 	}
 	s.closed, s.markClosed = context.WithCancel(context.Background())
 	return s, nil

@@ -21,8 +21,10 @@ var supervisorSource embed.FS
 
 const supervisorModule = "module mutbox/sandbox\n\ngo 1.26.0\n"
 
-// prebuiltSupervisors is where a release puts its supervisors, by "linux/amd64" and the like, so that it needs no Go.
-var prebuiltSupervisors = map[string][]byte{}
+// prebuilt is where scripts/build lays a release's supervisors, as linux-amd64 and the like, so that it needs no Go.
+//
+//go:embed prebuilt
+var prebuilt embed.FS
 
 // buildingSupervisor keeps the workers of one run from all compiling. Between runs, an atomic rename is enough.
 var buildingSupervisor sync.Mutex
@@ -49,7 +51,7 @@ func supervisorBinary(ctx context.Context, goos, goarch string) (string, error) 
 	}
 	defer func() { _ = os.RemoveAll(work) }()
 	built := filepath.Join(work, "supervisor")
-	if binary, ok := prebuiltSupervisors[goos+"/"+goarch]; ok {
+	if binary, missing := prebuilt.ReadFile("prebuilt/" + goos + "-" + goarch); missing == nil {
 		err = os.WriteFile(built, binary, 0o700)
 	} else {
 		err = compileSupervisor(ctx, built, goos, goarch)

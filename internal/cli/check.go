@@ -107,6 +107,12 @@ func statusOf(answer gate.Answer) error {
 
 // judgeGate ends a complete run with the gate's answer, if there are rules.
 func (c *call) judgeGate(cfg *config.Config, list *gate.List, report *reports.Report) (err error) {
+	if cfg.Choice.Shards > 0 {
+		if cfg.Gate.HasRules() {
+			c.notice("a shard judges no gate; mutbox merge does")
+		}
+		return nil
+	}
 	answer := gate.Answer{Report: report}
 	if cfg.Gate.HasRules() {
 		answer.Judgement, err = gate.Judge(cfg.Gate, list, report)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -46,8 +47,8 @@ type example struct{ Line, Does string }
 func commands() []*command {
 	return []*command{
 		runCommand(), listCommand(), resultsCommand(), showCommand(), verifyCommand(), execCommand(), applyCommand(),
-		reportCommand(), checkCommand(), proveCommand(), acceptCommand(), roundsCommand(), cacheCommand(),
-		operatorsCommand(), doctorCommand(), completionCommand(),
+		reportCommand(), checkCommand(), proveCommand(), acceptCommand(), mergeCommand(), roundsCommand(), cacheCommand(),
+		imageCommand(), operatorsCommand(), doctorCommand(), completionCommand(),
 	}
 }
 
@@ -70,6 +71,8 @@ type call struct {
 	// arguments are the positional ones; trailing is what follows "--".
 	arguments, trailing []string
 	stdout              *bufio.Writer
+	// ask puts a question to the user.
+	ask func(string) bool
 }
 
 // An exitStatus ends mutbox with this code and no message.
@@ -80,6 +83,7 @@ func (exitStatus) Error() string { return "non-zero exit status" }
 // Main runs the command line and returns the exit code.
 func Main(ctx context.Context, version string, args []string) int {
 	c := &call{messages: newMessages(), version: versionOr(version), flags: map[string][]string{}, stdout: bufio.NewWriter(os.Stdout)}
+	c.ask = func(question string) bool { return c.confirm(ctx, question) }
 	err := c.dispatch(ctx, args)
 	if unwritten := c.stdout.Flush(); err == nil && unwritten != nil {
 		err = fault.Fail("standard output: %w", unwritten)
@@ -116,7 +120,7 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 	case err != nil:
 		return err
 	case line.version:
-		_, err := c.stdout.WriteString("mutbox " + c.version + "\n")
+		_, err := c.stdout.WriteString("mutbox " + c.version + commitOfBuild() + "\n")
 		return err
 	case line.help || line.command == nil:
 		printHelp(c.stdout, line.command)
@@ -181,4 +185,18 @@ func versionOr(stamped string) string {
 		stamped = info.Main.Version
 	}
 	return cmp.Or(strings.TrimPrefix(stamped, "v"), "dev")
+}
+
+// commitOfBuild is empty for a build outside a git repository.
+func commitOfBuild() string {
+	settings := map[string]string{}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			settings[setting.Key] = setting.Value
+		}
+	}
+	if settings["vcs.revision"] == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (commit %.12s%s)", settings["vcs.revision"], map[string]string{"true": ", modified"}[settings["vcs.modified"]])
 }

@@ -118,7 +118,7 @@ func (c *call) withUI(work func(job.UI) error) error {
 		c.progress = nil
 	}()
 	log := slog.New(slog.NewTextHandler(c.messages, &slog.HandlerOptions{Level: c.level}))
-	return work(job.UI{Progress: progress, Notice: c.notice, Log: log, Version: c.version, Redirected: redirectedStreams()})
+	return work(job.UI{Progress: progress, Notice: c.notice, Confirm: c.ask, Log: log, Version: c.version, Redirected: redirectedStreams()})
 }
 
 func redirectedStreams() (files []os.FileInfo) {

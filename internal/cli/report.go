@@ -62,6 +62,10 @@ func (c *call) chosenReport(ctx context.Context, cfg *config.Config) (*reports.R
 	if name == "" {
 		return lastReport(ctx, cfg)
 	}
+	return readReport(ctx, cfg, name)
+}
+
+func readReport(ctx context.Context, cfg *config.Config, name string) (*reports.Report, error) {
 	report, err := job.Abandonable(ctx, func() (*reports.Report, error) {
 		if name == "-" {
 			return reports.Read(os.Stdin)

@@ -17,6 +17,8 @@ type Choice struct {
 	// A sample has a share or a count.
 	SampleShare             float64
 	SampleCount, SampleSeed int
+	// Shard counts from 1 to Shards, which is 0 for a whole run.
+	Shard, Shards int
 }
 
 // Samples reports whether only a sample is asked for.
@@ -31,6 +33,19 @@ func (l *loader) sample(text string) (err error) {
 	}
 	if err != nil || !choice.Samples() || choice.SampleShare > 1 {
 		return fault.Refuse("%q is neither a fraction up to 1.0 nor a count", text).WithHint("0.1 takes a tenth of the mutants, and 100 takes a hundred")
+	}
+	return nil
+}
+
+const maxShards = 10_000
+
+func (l *loader) shard(text string) error {
+	choice := &l.config.Choice
+	number, total, _ := strings.Cut(text, "/")
+	choice.Shard, _ = strconv.Atoi(strings.TrimSpace(number))
+	choice.Shards, _ = strconv.Atoi(strings.TrimSpace(total))
+	if choice.Shard < 1 || choice.Shard > choice.Shards || choice.Shards > maxShards {
+		return fault.Refuse("%q is not I/N, with I from 1 to N and N up to %d", text, maxShards).WithHint("1/4 is the first of four shards")
 	}
 	return nil
 }

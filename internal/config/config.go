@@ -53,8 +53,12 @@ type Config struct {
 	MaxTime           time.Duration // 0 = none
 
 	Sandbox   string // auto, docker or process
-	Env       string // auto or host
+	Env       string // auto, host or build
 	Image     string
+	BaseImage string
+	Install   Install
+	Yes       bool
+	CopyGit   bool
 	Untrusted bool
 	Workers   int // 0 = auto
 	Memory    int64

@@ -90,6 +90,7 @@ func TestDefaults(t *testing.T) {
 func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 	s := newSite(t)
 	s.variables["TOKEN"] = "a,b"
+	s.write("ca.pem", "PEM")
 	samples := map[string]string{
 		"paths": "src, src/a.py", "mutate": "./src/*.{py,pyi},b.py", "ignore": "**/old", "extensions": "PY", "files": "!data/**",
 		"mutant": "3FA9", "operators": "boundary,regex_*", "skip-operators": "number", "no-pragmas": "true",
@@ -101,6 +102,10 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		"report": "json", "output": "out.json", "log-level": "debug",
 		"lang": "TS,golang", "cwd": "src/", "build": "make a, b", "jsonl": "true", "tool": `tee -a "a, b"`, "tool-timeout": "5",
 		"rounds": "3", "forever": "false", "mru": "4", "seed": "0",
+		"function": "Cart::add,f*", "skip-lines": "a{1,2}", "diff": "main", "diff-lines": "true", "sample": "0.5", "sample-seed": "3", "shard": "2 / 4",
+		"covered-only": "true", "no-stats": "true", "type-checker": "mypy", "cache-dir": "kept", "cache-pre-sync": "a, b", "cache-post-sync": "c",
+		"fail-under": "80", "fail-on-undetected": "true", "accepted": "a.json", "base-image": "ruby:3", "copy-git": "true",
+		"install-env": "TOKEN", "install-file": "../ca.pem:.npmrc", "install-ca": "../ca.pem", "install-network": "host",
 	}
 	want := &Config{
 		Root: s.root, Dir: s.root, Paths: []string{"src", "src/a.py"}, Mutate: []string{"src/*.{py,pyi}", "b.py"}, Ignore: []string{"**/old"},
@@ -116,6 +121,13 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		Languages: []mutators.Language{mutators.TypeScript, mutators.Go}, Cwd: "src", Build: "make a, b",
 		Stream: Stream{JSONL: true, Tool: `tee -a "a, b"`, ToolTimeout: 5 * time.Second},
 		Rounds: Rounds{Count: 3, Least: 1, Most: 4, SeedGiven: true},
+		Choice: Choice{
+			Diff: "main", DiffLines: true, Functions: []string{"Cart.add", "f*"}, SkipLines: []string{"a{1,2}"}, SampleShare: 0.5, SampleSeed: 3, Shard: 2, Shards: 4,
+		},
+		CoveredOnly: true, NoStats: true, TypeChecker: "mypy", Cache: Cache{Dir: s.root + "/kept", PreSync: "a, b", PostSync: "c"},
+		Gate:      Gate{FailUnder: new(80.0), FailOnUndetected: true, Accepted: s.root + "/a.json"},
+		BaseImage: "ruby:3", CopyGit: true,
+		Install: Install{images.Access{Env: []string{"TOKEN=a,b"}, Files: map[string][]byte{".npmrc": []byte("PEM")}, Certificates: []byte("PEM")}, "host"},
 	}
 	for _, source := range []Source{FromFile, FromVariable, FromFlag} {
 		given, keys := flags{"trust-config": {"true"}}, ""
@@ -123,8 +135,8 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		for _, option := range Options {
 			sample, ok := samples[option.Name]
 			switch {
-			// --mutations excludes --mru, and has a test of its own.
-			case option.set == nil || option.Name == "mutations":
+			// --mutations excludes --mru and --yes has no key. Each has a test of its own.
+			case option.set == nil || option.Name == "mutations" || option.Name == "yes":
 			case !ok:
 				t.Fatalf("no sample for %s", option.Name)
 			case source == FromFile || !option.From(source):

@@ -123,16 +123,16 @@ func (l *loader) checkSandbox() error {
 		case c.Sandbox == "process":
 			return fault.Refuse("--untrusted needs Docker, and the process sandbox is no security boundary").WithHint("pass --sandbox docker")
 		case c.Env == "host":
-			return fault.Refuse("--untrusted never uses the host environment").WithHint("drop --env host, and pass --image REF")
-		case c.Image == "":
-			return fault.Refuse("--untrusted never uses the host environment, so it needs an image").
-				WithHint("pass --image REF, an image that holds the project's toolchain and dependencies")
+			return fault.Refuse("--untrusted never uses the host environment").WithHint("drop --env host, so that one is built, or pass --image REF")
 		}
 	}
 	if c.Image != "" {
 		if err := l.checkImage(); err != nil {
 			return err
 		}
+	}
+	if err := l.checkBuild(); err != nil {
+		return err
 	}
 	if c.Sandbox == "process" && (len(c.Mounts) > 0 || c.Runtime != "") {
 		l.notice("--mount and --runtime have no effect with --sandbox process")
@@ -143,7 +143,7 @@ func (l *loader) checkSandbox() error {
 // checkImage lets the stronger source win where an image contradicts another option.
 func (l *loader) checkImage() error {
 	c := l.config
-	for _, rival := range []struct{ name, value, excluded string }{{"sandbox", c.Sandbox, "process"}, {"env", c.Env, "host"}} {
+	for _, rival := range []struct{ name, value, excluded string }{{"sandbox", c.Sandbox, "process"}, {"env", c.Env, "host"}, {"env", c.Env, "build"}} {
 		if rival.value != rival.excluded {
 			continue
 		}

@@ -15,6 +15,8 @@ func TestGuardedKeysNeedTrust(t *testing.T) {
 		`timeout = "31m"`, `baseline-timeout = 1801`, `timeout-multiplier = 101`, `tool = "cat"`, `tool-timeout = "31m"`,
 		`python = "/usr/bin/python3"`, `python = "../venv/bin/python"`, `python = "~/bin/python"`,
 		`report = "json=../a.json"`, `report = "json, html=out/a.html"`, `report = "json=src/a.py"`, `report = "json=.GIT/a.json"`,
+		`cache-dir = "../cache"`, `cache-pre-sync = "cat"`, `cache-post-sync = "cat"`, `accepted = ".git/a.json"`,
+		`base-image = "a"`, `copy-git = true`, `install-env = "A=b"`, `install-file = "src/a.py:.npmrc"`, `install-ca = "src/a.py"`, `install-network = "host"`,
 		"output = '/elsewhere/a.json'\nreport = 'json'",
 	} {
 		t.Run(keys, func(t *testing.T) {

@@ -207,6 +207,10 @@ func parseDockerName(text string) (string, error) {
 }
 
 func (l *loader) passVariable(text string) error {
+	return l.addVariable(&l.config.PassEnv, text, "the tests do")
+}
+
+func (l *loader) addVariable(list *[]string, text, whoDoes string) error {
 	name, value, given := strings.Cut(text, "=")
 	switch {
 	case !variableName.MatchString(name):
@@ -216,10 +220,10 @@ func (l *loader) passVariable(text string) error {
 		return fault.Refuse("mutbox sets %s itself", name)
 	case !given:
 		if value, given = l.LookupEnv(name); !given {
-			l.notice("%s is not set, so the tests do not get it", name)
+			l.notice("%s is not set, so %s not get it", name, whoDoes)
 			return nil
 		}
 	}
-	l.config.PassEnv = append(l.config.PassEnv, name+"="+value)
+	*list = append(*list, name+"="+value)
 	return nil
 }

@@ -33,6 +33,9 @@ func Judge(rules config.Gate, list *List, report *reports.Report) (judgement Jud
 	if open := counts.Open(); open > 0 {
 		return nil, fault.Fail("the results are incomplete, so they pass no gate: no verdict for %d of the mutants", open)
 	}
+	if report.Mutbox != nil && report.Mutbox.Scope.Shard != "" {
+		return nil, fault.Refuse("this is the report of shard %s, and a shard judges no gate", report.Mutbox.Scope.Shard).WithHint("mutbox merge joins the shards, and judges it")
+	}
 	score, hasScore := counts.Score()
 	if !hasScore && (report.Mutbox == nil || report.Mutbox.Scope.Diff == "") {
 		return nil, fault.Refuse("the gate has no score to judge: no mutant counts towards one").WithHint("widen the scope")

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 	"mutbox/internal/stack"
+	"mutbox/reports"
 	"mutbox/sandbox"
 )
 
@@ -32,12 +34,13 @@ func problem(subject string, err error) Finding {
 
 // Doctor says what a run would find, and goes on past a problem as far as it can.
 func Doctor(ctx context.Context, cfg *config.Config) []Finding {
-	j := newJob(cfg, UI{Notice: func(string) {}, Log: slog.New(slog.DiscardHandler)})
+	j := newJob(cfg, UI{Progress: reports.NewProgress(io.Discard, false, false), Notice: func(string) {}, Log: slog.New(slog.DiscardHandler)})
 	defer j.close()
+	defer j.ui.Progress.Stop()
 	findings := []Finding{j.examineCode(ctx)}
 	findings = append(findings, j.examineEngine(ctx)...)
 	if j.tree != nil {
-		stacks, notices, err := stack.Detect(ctx, cfg, j.tree, j.targets)
+		stacks, notices, err := stack.Detect(ctx, j.cfg, j.tree, j.targets)
 		j.notice(notices...)
 		if err != nil {
 			findings = append(findings, problem("toolchain", err))
@@ -74,8 +77,7 @@ func (j *job) examineCode(ctx context.Context) Finding {
 }
 
 func (j *job) examineEngine(ctx context.Context) []Finding {
-	var err error
-	if j.engine, err = sandbox.Connect(ctx, j.cfg.Sandbox); err != nil {
+	if err := j.connect(ctx); err != nil {
 		return []Finding{problem("sandbox", err)}
 	}
 	info := j.engine.Info()

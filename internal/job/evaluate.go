@@ -25,10 +25,10 @@ func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, 
 	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(cfg) }); err != nil {
 		return nil, err
 	}
-	if j.engine, err = sandbox.Connect(ctx, cfg.Sandbox); err != nil {
+	if err := j.connect(ctx); err != nil {
 		return nil, err
 	}
-	found, err := stack.BareNode(ctx, cfg, j.tree)
+	found, err := stack.BareNode(ctx, j.cfg, j.tree)
 	if err != nil {
 		return nil, err
 	}

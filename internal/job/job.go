@@ -22,8 +22,10 @@ import (
 type UI struct {
 	Progress *reports.Progress
 	Notice   func(string)
-	Log      *slog.Logger
-	Version  string
+	// Confirm asks the user a question, if it is set.
+	Confirm func(string) bool
+	Log     *slog.Logger
+	Version string
 	// Redirected are the files that mutbox's own output goes to.
 	Redirected []os.FileInfo
 	// Result, if set, hears of each verdict of a run as it arrives. An error ends the run.
@@ -76,13 +78,15 @@ func (j *job) open(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if len(j.targets) == 0 {
+	if len(j.targets) == 0 && j.cfg.Choice.Shards > 0 {
+		return nil
+	} else if len(j.targets) == 0 {
 		j.notice("nothing that has changed since " + j.cfg.Choice.Diff + " gives a mutant")
 		return nil
 	}
 	j.enter("snapshot")
 	j.ui.Progress.Stage("preparing the sandbox")
-	if j.engine, err = sandbox.Connect(ctx, j.cfg.Sandbox); err != nil {
+	if err := j.connect(ctx); err != nil {
 		return err
 	}
 	stacks, notices, err := stack.Detect(ctx, j.cfg, j.tree, j.targets)

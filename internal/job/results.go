@@ -94,7 +94,10 @@ func (r *results) finish() *reports.Report {
 	j, run := r.job, r.report.Mutbox
 	j.enter("")
 	run.Version, run.Notices, run.Phases = j.ui.Version, j.notices, j.phases
-	run.Scope = j.scope()
+	run.Scope, run.Sources = j.scope(), j.tree.Sources
+	if choice := j.cfg.Choice; choice.Shards > 0 {
+		run.Scope.Shard = fmt.Sprintf("%d/%d", choice.Shard, choice.Shards)
+	}
 	if _, inside := changes.Locate(j.cfg.Root); inside != "." {
 		run.Folder = inside
 	}

@@ -65,6 +65,15 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 	return report, journal.Finish()
 }
 
+// Keep makes a report the last run's.
+func Keep(cfg *config.Config, report *reports.Report) error {
+	folder, err := lockStore(cfg)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.SaveReport(report), folder.Close())
+}
+
 // save returns the error that stopped the job, if one did, and then tells of its own in a notice.
 func (j *job) save(folder *store.Store, report *reports.Report, stopped error) error {
 	err := folder.SaveReport(report)
@@ -104,7 +113,7 @@ func (j *job) lastingSettings() config.Config {
 	settings.Reports, settings.Notices, settings.NoCache = nil, nil, false
 	settings.Stream, settings.Rounds, settings.Gate, settings.Cache = config.Stream{}, config.Rounds{}, config.Gate{}, config.Cache{}
 	// An image counts by its ID, as it may be built again under its name.
-	settings.Image = ""
+	settings.Image, settings.BaseImage, settings.Install, settings.Yes = "", "", config.Install{}, false
 	return settings
 }
 

@@ -32,7 +32,8 @@ func TestAMutantIsToldOnceForEachStatus(t *testing.T) {
 	}
 	earlier := []entry{{Record: record(2, engine.Verdict{Status: reports.Killed, ExitCode: 4})}}
 	r := newResults(j, project.Outline(j.targets), func(entry) error { return nil })
-	r.enter(earlier[0])
+	j.ui.Notice = func(string) {}
+	r.resume(earlier)
 	r.stream = newStream(r)
 	observer := r.stream.follow(&suite{Stack: &stack.Stack{}}, r.observe(&suite{Stack: &stack.Stack{}}, nil))
 	for _, next := range []engine.Record{

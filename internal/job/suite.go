@@ -1,7 +1,6 @@
 package job
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,38 +26,49 @@ type suite struct {
 	snapshot *sandbox.Snapshot
 	sandbox  *sandbox.Sandbox
 	runner   runner.Runner
+	// environment says in a few words what its containers have.
+	environment string
 }
 
 func (j *job) addSuite(ctx context.Context, found *stack.Stack) (err error) {
 	j.notice(found.Notices...)
 	cfg, s := j.cfg, &suite{Stack: found}
 	j.suites = append(j.suites, s)
-	environment := images.Environment{Image: cfg.Image}
-	if cfg.Image == "" {
-		if environment, err = images.Host(found.Mounts); err != nil {
+	files := append(j.snapshotFiles(), found.Files...)
+	if cfg.CopyGit {
+		history, err := j.tree.History()
+		if files = append(files, history...); err != nil {
 			return err
 		}
+	}
+	var environment images.Environment
+	if environment, s.environment, err = j.environment(ctx, found); err != nil {
+		return err
 	}
 	extra := map[string]string{}
 	maps.Copy(extra, found.Extra)
 	maps.Copy(extra, j.standIns)
 	s.snapshot, err = Abandonable(ctx, func() (*sandbox.Snapshot, error) {
-		return sandbox.TakeSnapshot(cfg.Root, append(j.snapshotFiles(), found.Files...), extra, found.Overlay)
+		return sandbox.TakeSnapshot(cfg.Root, files, extra, found.Overlay)
 	})
 	if err != nil {
 		return err
 	}
 	s.sandbox, err = j.engine.Prepare(ctx, sandbox.Config{
 		Root: cfg.Root, Snapshot: s.snapshot, Environment: environment, Mounts: cfg.Mounts,
-		Limits:  sandbox.Limits{Memory: cfg.Memory, Disk: cfg.Disk, Pids: cfg.Pids},
+		Limits:  j.limits(),
 		Network: cfg.Network, Runtime: cfg.Runtime, Strict: cfg.Untrusted, Keep: found.Keep, ExactTimes: found.ExactTimes,
-		Notice: func(text string) { j.notice(text) },
+		Notice: func(text string) { j.notice(text) }, SetupFailed: j.setupFailed,
 	})
 	if err != nil {
 		return err
 	}
 	s.runner = found.Runner(slices.Concat(s.sandbox.ImageEnv(), cfg.PassEnv))
 	return nil
+}
+
+func (j *job) limits() sandbox.Limits {
+	return sandbox.Limits{Memory: j.cfg.Memory, Disk: j.cfg.Disk, Pids: j.cfg.Pids}
 }
 
 // snapshotFiles leaves out mutbox's own files: a log, a report or an accepted mutant must not cost the next run its verdicts.
@@ -121,13 +131,13 @@ func (j *job) workers() int {
 }
 
 // describe says in one line what runs the tests, and where.
-func (j *job) describe(toolchain string) string {
+func (j *job) describe(s *suite, toolchain string) string {
 	network := "no network"
 	if hasNetwork(j.cfg) {
 		network = "network " + j.cfg.Network
 	}
 	memory := units.CustomSize("%.4g %s", float64(j.cfg.Memory), 1024, []string{"B", "KiB", "MiB", "GiB", "TiB"})
-	where := fmt.Sprintf("docker, %s, %s, %s", cmp.Or(j.cfg.Image, "host toolchain"), network, memory)
+	where := fmt.Sprintf("docker, %s, %s, %s", s.environment, network, memory)
 	if j.engine.Info().Kind == "process" {
 		where = "plain processes, " + memory
 	}

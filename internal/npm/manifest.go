@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +35,9 @@ type Package struct {
 
 // A Project has the packages of a tree, by their folders.
 type Project struct {
+	// Uninstalled says that the packages are in an image, so that only the manifests tell their versions.
+	Uninstalled bool
+
 	tree     *project.Tree
 	packages map[string]*Package
 }
@@ -83,6 +87,9 @@ func (p *Package) Needs() []string {
 
 // Major returns the major version of an installed dependency, or 0.
 func (p *Package) Major(name string) int {
+	if p.project.Uninstalled {
+		return p.declaredMajor(name)
+	}
 	for dir := p.Dir; ; dir = path.Dir(dir) {
 		var manifest struct{ Version string }
 		text, err := project.ReadText(p.project.tree.Root, path.Join(dir, "node_modules", name, "package.json"))
@@ -90,6 +97,26 @@ func (p *Package) Major(name string) int {
 			first, _, _ := strings.Cut(manifest.Version, ".")
 			major, _ := strconv.Atoi(first)
 			return major
+		}
+	}
+}
+
+// oneMajor matches a range that allows only one major version.
+var oneMajor = regexp.MustCompile(`^[\^~=v]*(\d+)[\w.*-]*$`)
+
+func (p *Package) declaredMajor(name string) int {
+	for dir := p.Dir; ; dir = path.Dir(dir) {
+		if around, _ := p.project.Package(dir); around != nil {
+			for _, field := range []any{around.DevDependencies, around.Dependencies} {
+				table, _ := field.(map[string]any)
+				if allowed, isNamed := table[name].(string); isNamed {
+					major, _ := strconv.Atoi(oneMajor.ReplaceAllString(allowed, "$1"))
+					return major
+				}
+			}
+		}
+		if dir == "." {
+			return 0
 		}
 	}
 }

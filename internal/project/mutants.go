@@ -25,7 +25,7 @@ type Target struct {
 	Mutants []mutators.Mutant
 }
 
-// Mutants makes the mutants in scope, sorted by file. Only a diff may select none.
+// Mutants makes the mutants in scope, sorted by file. Only a diff or a shard may select none.
 // The notices are returned with a refusal too, as they may explain it.
 func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Target, notices []string, err error) {
 	operators, err := mutators.Select(cfg.Operators, cfg.SkipOperators)
@@ -76,11 +76,16 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 	if cfg.Choice.Samples() {
 		t.Sample = keepSample(targets, cfg.Choice)
 	}
-	targets = slices.DeleteFunc(targets, func(target Target) bool { return len(target.Mutants) == 0 })
+	isEmpty := func(target Target) bool { return len(target.Mutants) == 0 }
+	targets = slices.DeleteFunc(targets, isEmpty)
 	if len(targets) == 0 && (chooser.base == nil || len(files) == 0) {
 		return nil, notices, t.nothingToMutate(cfg, len(files))
 	}
-	return targets, notices, nil
+	if cfg.Choice.Shards > 0 {
+		t.Sources = t.sourcesDigest(targets)
+		keepShard(targets, cfg.Choice)
+	}
+	return slices.DeleteFunc(targets, isEmpty), notices, nil
 }
 
 func (t *Tree) read(name string) ([]byte, error) {

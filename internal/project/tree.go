@@ -4,6 +4,7 @@ package project
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"mutbox/internal/config"
@@ -30,6 +31,8 @@ type Tree struct {
 	Planted map[string][]byte
 	// Sample describes the one that Mutants drew, if any.
 	Sample *reports.Sample
+	// Sources is equal for the shards of one run. Mutants sets it for a shard.
+	Sources string
 
 	// sources are the regular files that git does not ignore.
 	sources []string
@@ -80,6 +83,18 @@ func Scan(cfg *config.Config) (*Tree, error) {
 func (t *Tree) Has(name string) bool {
 	_, found := slices.BinarySearch(t.Files, name)
 	return found
+}
+
+// Nearest returns the innermost folder from dir upwards that holds one of the files, or "".
+func (t *Tree) Nearest(dir string, names ...string) string {
+	for ; ; dir = path.Dir(dir) {
+		if slices.ContainsFunc(names, func(name string) bool { return t.Has(path.Join(dir, name)) }) {
+			return dir
+		}
+		if dir == "." {
+			return ""
+		}
+	}
 }
 
 // InOrder returns the snapshot's files by the first of the globs that matches each.

@@ -66,9 +66,11 @@ func Detect(cfg *config.Config, tree *project.Tree) (*Setup, error) {
 	if len(setup.ImportRoots) == 0 {
 		d.addImportRoot(".")
 	}
-	if cfg.Image != "" {
+	if !cfg.Borrows() {
 		setup.Interpreter, setup.Origin = cmp.Or(cfg.Python, "python3"), "image"
-		if versionRequest.MatchString(cfg.Python) {
+		if cfg.Image == "" {
+			setup.Interpreter = "python3"
+		} else if versionRequest.MatchString(cfg.Python) {
 			setup.Interpreter = "python" + versionOf(cfg.Python)
 		}
 		return setup, nil

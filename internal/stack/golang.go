@@ -28,8 +28,8 @@ func (d *detector) workspaceModules(dir string) (modules []string) {
 }
 
 func goSuiteOf(d *detector, file string) (string, error) {
-	module := d.nearest(path.Dir(file), "go.mod")
-	if top := d.nearest(path.Dir(file), "go.work"); top != "" {
+	module := d.tree.Nearest(path.Dir(file), "go.mod")
+	if top := d.tree.Nearest(path.Dir(file), "go.work"); top != "" {
 		if slices.ContainsFunc(d.workspaceModules(top), func(used string) bool { return path.Join(top, used) == module }) && d.cfg.Cwd == "" {
 			return top, nil
 		}
@@ -48,7 +48,7 @@ func detectGo(d *detector, dir string, targets []project.Target) (*Stack, error)
 			call.Packages = []string{"./..."}
 		}
 	}
-	inModule := d.nearest(dir, "go.mod", "go.work") != ""
+	inModule := d.tree.Nearest(dir, "go.mod", "go.work") != ""
 	if len(d.cfg.Command) == 0 && !inModule {
 		return nil, noTests("it has no go.mod")
 	}
@@ -84,7 +84,7 @@ func (d *detector) switchedGo(plain *command.Runner, call gotest.Command, target
 	r := &gotest.Runner{Runner: plain, Call: call, Switches: goswitch.NewProgram(), Extra: map[string][]byte{}}
 	modules := map[string]string{}
 	for _, target := range targets {
-		dir := d.nearest(path.Dir(target.Source.Path), "go.mod")
+		dir := d.tree.Nearest(path.Dir(target.Source.Path), "go.mod")
 		if _, seen := modules[dir]; !seen {
 			modules[dir] = d.addGoSwitch(r, dir)
 		}

@@ -147,9 +147,9 @@ func (d *detector) addBuilds(plan *npm.Plan, packages []*npm.Package, targets []
 
 func (d *detector) installCommand(dir string) string {
 	switch {
-	case d.nearest(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml") != "":
+	case d.tree.Nearest(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml") != "":
 		return "pnpm install"
-	case d.nearest(dir, "yarn.lock") != "":
+	case d.tree.Nearest(dir, "yarn.lock") != "":
 		return "yarn install"
 	}
 	return "npm install"
@@ -167,9 +167,9 @@ func detectNode(d *detector, dir string, targets []project.Target) (*Stack, erro
 	if err != nil {
 		return nil, err
 	}
-	if d.nearest(dir, ".pnp.cjs") != "" && len(d.cfg.Command) == 0 {
+	if d.tree.Nearest(dir, ".pnp.cjs") != "" && len(d.cfg.Command) == 0 && d.cfg.Env != "build" {
 		return nil, fault.Refuse("the project uses Yarn's Plug'n'Play, whose packages the sandbox cannot reach").
-			WithHint("install them with YARN_NODE_LINKER=node-modules, or use --image with the test command after --")
+			WithHint("install them with YARN_NODE_LINKER=node-modules, or pass --env build")
 	}
 	found, err := toolchain.Node(d.ctx, d.cfg, d.tree, dir)
 	if err != nil {
@@ -229,6 +229,7 @@ func BareNode(ctx context.Context, cfg *config.Config, tree *project.Tree) (*Sta
 		return nil, err
 	}
 	stack := newStack(found)
+	stack.Name, stack.Language = string(mutators.JavaScript), mutators.JavaScript
 	stack.Runner = func(passed []string) runner.Runner { return &command.Runner{Env: stack.environment(passed)} }
 	stack.Overlay, err = node.Overlay()
 	return stack, err

@@ -69,7 +69,7 @@ func (d *detector) rubyCommands(dir string) (commands [][]string) {
 		commands = append(commands, slices.Concat([]string{"ruby", "-Ilib", "-Itest", "-Ispec", "-e", "require ARGV.shift until ARGV.empty?"}, tests))
 	}
 	// Without a lock file, nothing was installed through Bundler.
-	if d.nearest(dir, "Gemfile.lock", "gems.locked") != "" {
+	if d.tree.Nearest(dir, "Gemfile.lock", "gems.locked") != "" {
 		for i, argv := range commands {
 			commands[i] = append([]string{"bundle", "exec"}, argv...)
 		}

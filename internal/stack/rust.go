@@ -23,7 +23,7 @@ func (d *detector) cargoWorkspace(dir string) *cargoWorkspace {
 }
 
 func rustSuiteOf(d *detector, file string) (string, error) {
-	crate := d.nearest(path.Dir(file), "Cargo.toml")
+	crate := d.tree.Nearest(path.Dir(file), "Cargo.toml")
 	for top := crate; top != "" && d.cfg.Cwd == ""; top = path.Dir(top) {
 		if workspace := d.cargoWorkspace(top); workspace != nil {
 			if !slices.ContainsFunc(workspace.Exclude, func(excluded string) bool { return within(crate, path.Join(top, excluded)) }) {
@@ -43,7 +43,7 @@ func detectRust(d *detector, dir string, _ []project.Target) (*Stack, error) {
 	if !known && d.cargoWorkspace(dir) != nil {
 		call.Args = []string{"--workspace"}
 	}
-	inCrate := d.nearest(dir, "Cargo.toml") != ""
+	inCrate := d.tree.Nearest(dir, "Cargo.toml") != ""
 	if len(d.cfg.Command) == 0 && !inCrate {
 		return nil, noTests("it has no Cargo.toml")
 	}

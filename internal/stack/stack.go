@@ -24,7 +24,9 @@ import (
 type Stack struct {
 	// Name is the language with any folder, and Toolchain says in a few words what will run it.
 	Name, Toolchain string
-	Targets         []project.Target
+	// Language stands for TypeScript too if it is JavaScript.
+	Language mutators.Language
+	Targets  []project.Target
 	// Mounts are the host's folders that the toolchain and the dependencies lie in.
 	Mounts []string
 	// Watched are the host's paths and Settings the variables that a verdict depends on.
@@ -91,6 +93,7 @@ func (n noTests) Error() string { return string(n) }
 // Detect returns the stacks that test these targets. Code with no suite is left out, with a notice, if other code has one.
 func Detect(ctx context.Context, cfg *config.Config, tree *project.Tree, targets []project.Target) (stacks []*Stack, notices []string, err error) {
 	d := &detector{ctx, cfg, tree, npm.NewProject(tree), len(targets)}
+	d.packages.Uninstalled = !cfg.Borrows()
 	var untested []string
 	for _, k := range kinds {
 		suites, err := d.suites(k, targets)
@@ -106,7 +109,7 @@ func Detect(ctx context.Context, cfg *config.Config, tree *project.Tree, targets
 				return nil, nil, err
 			}
 			found.Name, found.Targets = strings.TrimSuffix(string(k.language)+" in "+dir, " in ."), suites[dir]
-			found.Dir = d.narrowed(dir)
+			found.Language, found.Dir = k.language, d.narrowed(dir)
 			stacks = append(stacks, found)
 		}
 	}
@@ -190,18 +193,6 @@ func (d *detector) build(usual []string) []string {
 		return usual
 	}
 	return []string{"sh", "-c", d.cfg.Build}
-}
-
-// nearest returns the innermost folder from dir upwards that holds one of the files, or "".
-func (d *detector) nearest(dir string, names ...string) string {
-	for ; ; dir = path.Dir(dir) {
-		if slices.ContainsFunc(names, func(name string) bool { return d.tree.Has(path.Join(dir, name)) }) {
-			return dir
-		}
-		if dir == "." {
-			return ""
-		}
-	}
 }
 
 // narrowed returns --cwd if that lies in a suite's folder, and otherwise the folder.

@@ -11,7 +11,7 @@ import (
 
 // AddBrowser adds Chromium or Chrome, as CHROME_BIN. An image has its own.
 func (t *Toolchain) AddBrowser(cfg *config.Config) error {
-	if cfg.Image != "" {
+	if !cfg.Borrows() {
 		return nil
 	}
 	browser := findBrowser(cfg)

@@ -34,7 +34,7 @@ func Go(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string)
 	offline := []string{"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local"}
 	t := &Toolchain{Name: "go"}
 	var bins []string
-	if cfg.Image == "" {
+	if cfg.Borrows() {
 		program := lookUp(cfg, "go")
 		if program == "" {
 			return nil, missing("go", "Go")

@@ -34,7 +34,7 @@ func Node(ctx context.Context, cfg *config.Config, tree *project.Tree, dir strin
 			break
 		}
 	}
-	if cfg.Image == "" {
+	if cfg.Borrows() {
 		node, err := t.findNode(ctx, cfg, dir)
 		if err != nil {
 			return nil, err

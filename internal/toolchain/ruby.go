@@ -28,7 +28,7 @@ func Ruby(ctx context.Context, cfg *config.Config, tree *project.Tree, dir strin
 	// Each worker is a process already.
 	pairs := []string{"PARALLEL_WORKERS=1", "DISABLE_SPRING=1", "DISABLE_BOOTSNAP=1"}
 	t := &Toolchain{Name: "ruby", Env: defaults(nil, pairs...)}
-	if cfg.Image != "" {
+	if !cfg.Borrows() {
 		return t, nil
 	}
 	program := lookUp(cfg, "ruby")

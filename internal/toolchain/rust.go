@@ -27,7 +27,7 @@ func Rust(ctx context.Context, cfg *config.Config, dir string) (*Toolchain, erro
 	// No test reads debug information, and the linker spends most of its time on it.
 	pairs := []string{"CARGO_NET_OFFLINE=true", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", "CARGO_BUILD_JOBS=4", "CARGO_TERM_COLOR=never"}
 	var bins []string
-	if cfg.Image == "" {
+	if cfg.Borrows() {
 		cargo, err := findCargo(cfg, dir)
 		if err != nil {
 			return nil, err

@@ -121,7 +121,7 @@ func lookUp(cfg *config.Config, name string) string {
 
 func missing(program, language string) error {
 	return fault.Refuse("the project has %s code, and %s is not on PATH", language, program).
-		WithHint("install it, name an image that has it with --image, or leave the language out with --lang")
+		WithHint("install it, pass --env build or --image, or leave the language out with --lang")
 }
 
 // ask runs a program of the user's, and returns the lines that it prints.

@@ -28,8 +28,8 @@ func packed(t *testing.T) (groups [][]suspect, count int) {
 
 func TestErrorsAreTracedToTheirOriginalLines(t *testing.T) {
 	groups, count := packed(t)
-	if len(slices.Concat(groups...)) != count || len(groups) > count/2 {
-		t.Fatalf("%d groups for %d mutants", len(groups), count)
+	if len(slices.Concat(groups...)) != count || len(groups[0]) != 3 {
+		t.Fatalf("%d groups for %d mutants, and %d in the first", len(groups), count, len(groups[0]))
 	}
 	for _, group := range groups {
 		before, _, _ := strings.Cut(string(filesOf(group)["a.py"]), "def c")

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"mutbox/internal/config"
+	"mutbox/internal/gate"
+	"mutbox/internal/job"
+	"mutbox/reports"
+)
+
+func mergeCommand() *command {
+	return &command{
+		Name: "merge", Arguments: "FILE...", Summary: "join the reports of shards",
+		About: "Joins the JSON reports of every shard of one run, keeps the result as the last run, and judges the gate.\n" +
+			"It refuses shards that are missing, repeated or from different sources.",
+		Examples: []example{
+			{"mutbox run --shard 1/4 --report json=shard-1.json", "on each of four machines"},
+			{"mutbox merge shard-*.json --fail-under 80 --report html", "then on one"},
+		},
+		groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Reporting, config.Logging},
+		least:  1, most: -1,
+		run: merge,
+	}
+}
+
+func merge(ctx context.Context, c *call) error {
+	cfg, err := c.load(config.Input{})
+	if err != nil {
+		return err
+	}
+	list, err := gate.ReadList(cfg)
+	if err != nil {
+		return err
+	}
+	var shards []reports.Shard
+	for _, name := range c.arguments {
+		report, err := readReport(ctx, cfg, name)
+		if err != nil {
+			return err
+		}
+		shards = append(shards, reports.Shard{Name: name, Report: report})
+	}
+	whole, err := reports.Merge(shards)
+	if err != nil {
+		return err
+	}
+	c.notices(whole.Mutbox.Notices)
+	unwritten := cmp.Or(job.Keep(cfg, whole), c.writeReports(cfg, whole, cfg.Reports))
+	c.summaryTerminal(cfg).Summary(whole)
+	if err := cmp.Or(unwritten, incomplete(whole)); err != nil {
+		return err
+	}
+	return c.judgeGate(cfg, list, whole)
+}

@@ -1,0 +1,69 @@
+package config
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mutbox/images"
+	"mutbox/internal/fault"
+)
+
+// Install is what the installation of a built environment gets, and nothing else does.
+type Install struct {
+	images.Access
+	Network string
+}
+
+// Borrows reports whether the tests run with this machine's toolchain.
+func (c *Config) Borrows() bool { return c.Image == "" && c.Env != "build" }
+
+func (l *loader) installVariable(text string) error {
+	return l.addVariable(&l.config.Install.Env, text, "the installation does")
+}
+
+func (l *loader) readOwnFile(name string) ([]byte, error) {
+	content, err := os.ReadFile(absolute(l.base, name))
+	if err != nil {
+		return nil, fault.Refuse("%s: %w", name, Cause(err))
+	}
+	return content, nil
+}
+
+func (l *loader) installFile(text string) error {
+	source, target, _ := strings.Cut(text, ":")
+	if home, _ := l.LookupEnv("HOME"); target == "" && home != "" {
+		target, _ = filepath.Rel(home, absolute(l.base, source)) // both are absolute
+	}
+	if !filepath.IsLocal(target) {
+		return fault.Refuse("%q needs a place below the installation's home folder", text).WithHint("write it like %s:.npmrc", source)
+	}
+	content, err := l.readOwnFile(source)
+	if l.config.Install.Files == nil {
+		l.config.Install.Files = map[string][]byte{}
+	}
+	l.config.Install.Files[filepath.ToSlash(target)] = content
+	return err
+}
+
+// checkBuild lets the stronger source win where a built environment contradicts another option.
+func (l *loader) checkBuild() error {
+	c := l.config
+	if c.Env == "auto" && c.Image == "" && (c.BaseImage != "" || c.Untrusted) {
+		c.Env, l.sources["env"] = "build", l.sources["base-image"]
+	}
+	if c.Env != "build" {
+		return nil
+	}
+	if c.Sandbox != "process" {
+		c.Sandbox = "docker"
+		return nil
+	}
+	if cmp.Less(l.sources["env"], l.sources["sandbox"]) {
+		l.notice("no environment is built with --sandbox process")
+		c.Env = "auto"
+		return nil
+	}
+	return fault.Refuse("a built environment needs Docker, and the sandbox is process").WithHint("pass --sandbox docker")
+}

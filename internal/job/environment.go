@@ -1,0 +1,153 @@
+package job
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"mutbox/images"
+	"mutbox/internal/config"
+	"mutbox/internal/fault"
+	"mutbox/internal/project"
+	"mutbox/internal/recipe"
+	"mutbox/internal/runner"
+	"mutbox/internal/stack"
+	"mutbox/internal/store"
+	"mutbox/sandbox"
+)
+
+// imageMark is a file that only mutbox's own image has.
+const imageMark = "/etc/mutbox-image"
+
+// accessVariables are those with which users reach their package indexes.
+var accessVariables = []string{
+	"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy",
+	"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "npm_config_registry", "GOPROXY", "GOPRIVATE",
+}
+
+// connect finds the engine, and with it settles what --env auto means.
+func (j *job) connect(ctx context.Context) (err error) {
+	if j.engine, err = sandbox.Connect(ctx, j.cfg.Sandbox); err != nil {
+		return err
+	}
+	cfg, info := *j.cfg, j.engine.Info()
+	_, notInImage := os.Stat(imageMark)
+	switch {
+	case info.Kind == "docker" && cfg.Env == "auto" && cfg.Image == "" && (!info.Local || notInImage == nil):
+		cfg.Env = "build"
+	case info.Kind == "process" && notInImage == nil:
+		j.notice("no engine's socket is mounted, so this container is itself the sandbox: " +
+			"the tests have the network and the limits that docker run gave it, and can write to the mounted project")
+		if cfg.Python == "" {
+			// A .venv in the project would lead to the host's interpreter.
+			cfg.Python = "python3"
+		}
+	}
+	j.cfg = &cfg
+	return nil
+}
+
+// environment returns what a stack's containers have in them, and builds that if need be.
+func (j *job) environment(ctx context.Context, found *stack.Stack) (_ images.Environment, name string, err error) {
+	cfg := j.cfg
+	if cfg.Image != "" {
+		return images.Environment{Image: cfg.Image}, cfg.Image, nil
+	}
+	if cfg.Borrows() {
+		host, err := images.Host(found.Mounts)
+		return host, "host toolchain", err
+	}
+	plan, err := recipe.For(cfg, j.tree, found.Language, found.Dir)
+	if err != nil {
+		return images.Environment{}, "", err
+	}
+	log := &installLog{progress: j.ui.Progress, secrets: secretsOf(cfg.Install.Env)}
+	image, err := j.engine.Environment(ctx, sandbox.Build{
+		Recipe: plan, Access: cfg.Install.Access, Owner: fmt.Sprintf("%.8x", sha256.Sum256([]byte(cfg.Root+"\n"+found.Name))),
+		Network: cfg.Install.Network, Runtime: cfg.Runtime, Limits: j.limits(), Timeout: cfg.BaselineTimeout, Strict: cfg.Untrusted,
+		Begin: func(pulls bool) (io.Writer, error) {
+			log.begun = true
+			return log, j.askToBuild(found.Name, plan, pulls)
+		},
+	})
+	if log.begun && log.finish() {
+		err = j.explainInstall(log, err)
+		j.ui.Progress.Stage("preparing the sandbox")
+	}
+	return images.Environment{Image: image, Setup: plan.Setup}, "built on " + plan.Base, err
+}
+
+func (j *job) askToBuild(name string, plan images.Recipe, pulls bool) error {
+	from := "start from the image "
+	if pulls {
+		from = "pull the image "
+	}
+	j.ui.Progress.Line(fmt.Sprintf("to build the %s environment, mutbox will %s%s and install %.600s", name, from, plan.Base, plan.Installs))
+	j.ui.Progress.Line("the packages' install scripts run in a container that has a network and the project's manifests")
+	if j.cfg.Yes || j.ui.Confirm != nil && j.ui.Confirm("Go on?") {
+		return nil
+	}
+	return fault.Refuse("the %s environment is not built, as nobody has agreed to that", name).WithHint("pass --yes, or run mutbox image build in a terminal")
+}
+
+// explainInstall keeps the log, and adds its gist to a failure.
+func (j *job) explainInstall(log *installLog, failure error) error {
+	const name = "environment.log"
+	folder, err := store.Open(j.cfg.Root)
+	if err == nil {
+		err = errors.Join(folder.WriteFile(name, log.text.Bytes()), folder.Close())
+	}
+	if err != nil {
+		j.notice("the installation's log is not kept: " + err.Error())
+	}
+	if !errors.Is(failure, sandbox.ErrInstall) {
+		return failure
+	}
+	hint := "the full log is in " + j.cfg.Root + "/" + store.Folder + "/" + name
+	unpassed := slices.DeleteFunc(slices.Clone(accessVariables), func(name string) bool {
+		return os.Getenv(name) == "" || runner.Env(j.cfg.Install.Env).Get(name) != ""
+	})
+	if len(unpassed) > 0 {
+		hint += "; if it needs your settings, add --install-env " + strings.Join(unpassed, ",")
+	}
+	return fault.Refuse("%w: %s", failure, log.cause()).WithHint("%s", hint)
+}
+
+func (j *job) setupFailed(result sandbox.Result) {
+	text := "the project could not be installed in the sandbox, so the tests get only its files: " + causeIn(result.Output)
+	if bytes.Contains(bytes.ToLower(result.Output), []byte("scm")) && !j.cfg.CopyGit {
+		text += "; its version may need --copy-git"
+	}
+	j.notice(text)
+}
+
+// BuildEnvironments builds what a run would, and returns each stack's name with its image.
+func BuildEnvironments(ctx context.Context, cfg *config.Config, ui UI) (lines []string, err error) {
+	j := newJob(cfg, ui)
+	defer j.close()
+	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(cfg) }); err != nil {
+		return nil, err
+	}
+	if j.targets, _, err = j.tree.Mutants(ctx, cfg); err != nil {
+		return nil, err
+	}
+	if err := j.connect(ctx); err != nil {
+		return nil, err
+	}
+	stacks, notices, err := stack.Detect(ctx, j.cfg, j.tree, j.targets)
+	j.notice(notices...)
+	for _, found := range stacks {
+		built, how, err := j.environment(ctx, found)
+		if err != nil {
+			return lines, err
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s, %s", found.Name, built.Image, how))
+	}
+	return lines, err
+}

@@ -1,0 +1,79 @@
+package job
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"mutbox/internal/runner"
+	"mutbox/reports"
+)
+
+const (
+	maxInstallLog, maxInstallLine = 16 << 20, 64 << 10
+	// A value shorter than this is a switch or a number, which would be found all over the log.
+	shortestSecret = 8
+)
+
+var (
+	credentials = regexp.MustCompile(`://[^/@\s]+@`)
+	// Package managers end with their own summary, which says less than the error before it.
+	telling = regexp.MustCompile(`(?im)^\s*(\w*(Error|Exception): (?:[^s]|s[^u]).*|.*\berror: .*\.[ch]\b.*|.*\.[ch]:\d+:\d+: (fatal )?error.*|npm (error|ERR!) (404|network|request|.* in sync).*|Could not (find|fetch|reach) .*)`)
+)
+
+// An installLog keeps an installation's output without the user's secrets, and shows its last line as progress.
+type installLog struct {
+	progress *reports.Progress
+	secrets  *strings.Replacer
+	begun    bool
+	text     bytes.Buffer
+	partial  []byte
+}
+
+// secretsOf puts each variable's name in the place of its value.
+func secretsOf(variables []string) *strings.Replacer {
+	var pairs []string
+	for _, variable := range variables {
+		if name, value, _ := strings.Cut(variable, "="); len(value) >= shortestSecret {
+			pairs = append(pairs, value, "$"+name)
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+func (l *installLog) Write(p []byte) (int, error) {
+	l.partial = append(l.partial, p...)
+	if end := bytes.LastIndexAny(l.partial, "\r\n") + 1; end > 0 {
+		l.add(l.partial[:end])
+		l.partial = l.partial[end:]
+	} else if len(l.partial) > maxInstallLine {
+		l.finish()
+	}
+	return len(p), nil
+}
+
+func (l *installLog) add(lines []byte) {
+	clean := reports.Printable(credentials.ReplaceAllString(l.secrets.Replace(strings.ReplaceAll(string(lines), "\r", "\n")), "://***@"))
+	if l.text.Len() > maxInstallLog {
+		l.text.Next(l.text.Len() - maxInstallLog)
+	}
+	l.text.WriteString(clean)
+	if last := runner.LastLine([]byte(clean)); last != "" {
+		l.progress.Stage(fmt.Sprintf("building the environment: %.70s", last))
+	}
+}
+
+// finish takes an unended line, and reports whether anything was written.
+func (l *installLog) finish() bool {
+	l.add(l.partial)
+	l.partial = nil
+	return l.text.Len() > 0
+}
+
+func (l *installLog) cause() string { return causeIn(l.text.Bytes()) }
+
+func causeIn(output []byte) string {
+	return cmp.Or(runner.FirstLine(string(telling.Find(output))), runner.Gist(output))
+}

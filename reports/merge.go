@@ -1,0 +1,118 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mutbox/internal/fault"
+)
+
+// A Shard is the report of one part of a run, under the name of its file.
+type Shard struct {
+	Name string
+	*Report
+}
+
+// Merge joins the shards of one run, in whatever order they come.
+func Merge(shards []Shard) (*Report, error) {
+	ordered, err := inShardOrder(shards)
+	if err != nil {
+		return nil, err
+	}
+	whole, first := New(), ordered[0].Mutbox
+	run := whole.Mutbox
+	run.Version, run.Scope, run.Setup, run.Command, run.Folder = first.Version, first.Scope, first.Setup, first.Command, first.Folder
+	run.Scope.Shard = ""
+	listed := map[Test]bool{}
+	for _, shard := range ordered {
+		run.add(shard.Mutbox)
+		for path, file := range shard.Files {
+			if whole.Files[path] == nil {
+				whole.Files[path] = &File{Language: file.Language, Source: file.Source}
+			}
+			whole.Files[path].Mutants = append(whole.Files[path].Mutants, file.Mutants...)
+		}
+		for path, file := range shard.TestFiles {
+			whole.TestFiles[path] = cmp.Or(whole.TestFiles[path], &TestFile{})
+			for _, test := range file.Tests {
+				if !listed[test] {
+					whole.TestFiles[path].Tests, listed[test] = append(whole.TestFiles[path].Tests, test), true
+				}
+			}
+		}
+	}
+	for _, file := range whole.Files {
+		slices.SortStableFunc(file.Mutants, func(a, b Mutant) int { return a.Location.Start.compare(b.Location.Start) })
+	}
+	whole.noteDoubtfulKills()
+	whole.Finish()
+	return whole, nil
+}
+
+// add takes in a shard that ran beside the others.
+func (r *Run) add(shard *Run) {
+	r.Seconds, r.Verified, r.Changed = max(r.Seconds, shard.Seconds), r.Verified+shard.Verified, r.Changed+shard.Changed
+	r.Setup = cmp.Or(r.Setup, shard.Setup)
+	for _, notice := range shard.Notices {
+		if !slices.Contains(r.Notices, notice) {
+			r.Notices = append(r.Notices, notice)
+		}
+	}
+	for _, flaky := range shard.FlakyTests {
+		if !slices.ContainsFunc(r.FlakyTests, func(known FlakyTest) bool { return known.Name == flaky.Name }) {
+			r.FlakyTests = append(r.FlakyTests, flaky)
+		}
+	}
+}
+
+// noteDoubtfulKills tells of what one run would have judged again: a test may flake in one shard and kill in another.
+func (r *Report) noteDoubtfulKills() {
+	names, kills := r.TestNames(), map[string]int{}
+	for _, m := range r.inOrder() {
+		for _, killer := range m.KilledBy {
+			kills[names[killer]]++
+		}
+	}
+	for _, flaky := range r.Mutbox.FlakyTests {
+		if count := kills[flaky.Name]; count > 0 {
+			r.Mutbox.Notices = append(r.Mutbox.Notices, fmt.Sprintf("%s failed with no mutant in one shard, and killed %s in others", flaky.Name, plural(count, "mutant")))
+		}
+	}
+}
+
+func inShardOrder(shards []Shard) ([]Shard, error) {
+	byNumber, total := map[int]Shard{}, 0
+	for _, shard := range shards {
+		var number, count int
+		if _, err := fmt.Sscanf(shard.run().Scope.Shard, "%d/%d", &number, &count); err != nil || number < 1 || number > count {
+			return nil, fault.Refuse("%s is not the report of a shard", shard.Name).WithHint("mutbox run --shard 1/2 --report json=FILE writes one")
+		}
+		first, run := shards[0], shard.Mutbox
+		switch other, repeated := byNumber[number]; {
+		case total != 0 && count != total:
+			return nil, fault.Refuse("%s is shard %s, and %s is shard %s", first.Name, first.Mutbox.Scope.Shard, shard.Name, run.Scope.Shard).WithHint("give every shard the same count")
+		case run.Sources != first.Mutbox.Sources || !slices.Equal(run.Command, first.Mutbox.Command) || run.Scope.CoveredOnly != first.Mutbox.Scope.CoveredOnly:
+			return nil, fault.Refuse("%s and %s are from different sources or settings", first.Name, shard.Name).
+				WithHint("run every shard on the same commit, with the same scope, test command and release of mutbox")
+		case repeated:
+			return nil, fault.Refuse("%s and %s are both shard %s", other.Name, shard.Name, run.Scope.Shard).WithHint("give each shard once")
+		}
+		byNumber[number], total = shard, count
+	}
+	const mostNamed = 10
+	var ordered []Shard
+	var missing []string
+	for number := 1; number <= total && len(missing) < mostNamed; number++ {
+		if shard, found := byNumber[number]; found {
+			ordered = append(ordered, shard)
+		} else {
+			missing = append(missing, fmt.Sprintf("%d/%d", number, total))
+		}
+	}
+	if len(missing) > 0 || total == 0 {
+		return nil, fault.Refuse("%d of the shards are missing: %s", total-len(byNumber), strings.Join(missing, ", ")).WithHint("give the report of every shard")
+	}
+	return ordered, nil
+}
