@@ -51,6 +51,16 @@ tasks:
       - "{{.CASES}} --oracle --sandbox docker --sandbox process --workers 1 --workers 4 testdata/cases/*/*.txtar"
       - go test . -count 1 -timeout 1h -run TestFlakyTests -chance-runs 20
 
+  shipping:
+    desc: Test built environments, other engines, the image and the packages, as root on Debian; flags for go test go after --
+    deps: [setup]
+    preconditions: *engine
+    cmds:
+      - scripts/base-image mutbox-test/python amd64 python3-venv,python3-pytest,ca-certificates
+      - scripts/base-image mutbox-test/python-arm64 arm64 python3,dash,coreutils,util-linux
+      - scripts/base-image mutbox-test/all amd64 python3-venv,python3-dev,python3-pip,gcc,libc6-dev,make,git,ca-certificates,nodejs,npm,golang-go,ruby,ruby-dev,bundler,cargo-web
+      - go test . -count 1 -parallel 1 -timeout 2h -run TestShipping -shipping {{.CLI_ARGS}}
+
   fuzz:
     desc: Fuzz each parser for FUZZTIME (10s); more flags for go test go after --
     vars:

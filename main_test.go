@@ -2,10 +2,12 @@ package main
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -40,12 +42,32 @@ func goCache(t *testing.T) string {
 }
 
 // TestScripts runs testdata/script; the README there says how to write one.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "script") }
+
+var shipping = flag.Bool("shipping", false, "run testdata/shipping, which needs root, package indexes and half an hour")
+
+// TestShipping is for scripts/task shipping, which prepares what the scripts need.
+func TestShipping(t *testing.T) {
+	if !*shipping {
+		t.Skip("scripts/task shipping runs it")
+	}
+	checkout, _ := os.Getwd()
+	// The scripts reach package indexes as this machine does.
+	variables := []string{"CHECKOUT=" + checkout, "OWN_HOME=" + os.Getenv("HOME")}
+	for _, variable := range os.Environ() {
+		if regexp.MustCompile(`(?i)^\w*(proxy|cert|_ca_|cainfo)\w*=`).MatchString(variable) {
+			variables = append(variables, variable)
+		}
+	}
+	runScripts(t, "shipping", variables...)
+}
+
+func runScripts(t *testing.T, folder string, variables ...string) {
 	buildCache := goCache(t)
 	// One cache for all scripts, so that the supervisor is compiled once.
 	cache := t.TempDir()
 	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", "script"),
+		Dir:                 filepath.Join("testdata", folder),
 		Condition:           testkit.Condition,
 		Cmds:                scriptCommands,
 		RequireExplicitExec: true,
@@ -57,6 +79,7 @@ func TestScripts(t *testing.T) {
 				// Left unset, mutbox would look for the machine's own engine.
 				engine = "unix://" + filepath.Join(env.WorkDir, "no-engine.sock")
 			}
+			env.Vars = append(env.Vars, variables...)
 			python, _ := testkit.FindPython()
 			env.Setenv("DOCKER_HOST", engine)
 			env.Setenv("PYTHON", python)

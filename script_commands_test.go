@@ -34,6 +34,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"remember":      positive(0, remember),
 	"venv":          positive(1, venv),
 	"import-image":  positive(2, importImage),
+	"pack-programs": positive(2, packPrograms),
 	"unprivileged":  positive(0, unprivileged),
 	"bait":          positive(2, bait),
 	"reached":       reached,

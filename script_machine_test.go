@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -53,6 +55,22 @@ func engineOf(ts *testscript.TestScript) *client.Client {
 	ts.Check(err)
 	ts.Defer(func() { _ = engine.Close() })
 	return engine
+}
+
+// packPrograms writes a tar with some of the host's programs in /bin, and the libraries that they need.
+func packPrograms(ts *testscript.TestScript, args []string) {
+	top := ts.MkAbs(args[0] + ".d")
+	ts.Check(os.MkdirAll(filepath.Join(top, "bin"), 0o755))
+	for _, name := range args[1:] {
+		program, err := exec.LookPath(name)
+		ts.Check(err)
+		ts.Check(ts.Exec("cp", "-L", program, filepath.Join(top, "bin")))
+		linked, _ := exec.Command("ldd", program).Output() // a script has no libraries
+		for _, library := range regexp.MustCompile(`(/\S+) \(0x`).FindAllSubmatch(linked, -1) {
+			ts.Check(ts.Exec("cp", "-L", "--parents", string(library[1]), top))
+		}
+	}
+	ts.Check(ts.Exec("tar", "-cf", args[0], "-C", top, "."))
 }
 
 func importImage(ts *testscript.TestScript, args []string) {

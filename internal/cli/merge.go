@@ -16,8 +16,8 @@ func mergeCommand() *command {
 		About: "Joins the JSON reports of every shard of one run, keeps the result as the last run, and judges the gate.\n" +
 			"It refuses shards that are missing, repeated or from different sources.",
 		Examples: []example{
-			{"mutbox run --shard 1/4 --report json=shard-1.json", "on each of four machines"},
-			{"mutbox merge shard-*.json --fail-under 80 --report html", "then on one"},
+			{"mutbox merge shard-*.json --fail-under 80", "gate a run that was split with --shard"},
+			{"mutbox merge one.json two.json --report html", "one page for both"},
 		},
 		groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Reporting, config.Logging},
 		least:  1, most: -1,

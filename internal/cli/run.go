@@ -35,6 +35,8 @@ func runCommand() *command {
 			{"mutbox run --build 'make all' -- make check", "a build step, whose failure is no kill"},
 			{"mutbox run --sandbox process", "without Docker, for code that you trust"},
 			{"mutbox run --report json -o - | jq .mutbox.score", "the report on standard output"},
+			{"mutbox run --untrusted --yes", "a stranger's project, with nothing installed"},
+			{"mutbox run --shard 1/4 --report json=shard-1.json", "one machine's part, for mutbox merge"},
 			{"mutbox run --jsonl > results.jsonl", "each result as it arrives"},
 		},
 		groups: sandboxGroups(config.Scope, config.Verdicts, config.Caching, config.Gating, config.Run, config.Reporting, config.Streaming),

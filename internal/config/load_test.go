@@ -176,7 +176,7 @@ func TestBadValuesAreRefusedByName(t *testing.T) {
 		"memory": {"512", "-1g", "0", "lots", "1e30g", "NaN", ""}, "disk": {"0", "1k"}, "pids": {"0", "-1", "1.5", "99999999999999999999"},
 		"workers": {"0", "1025", "two"}, "flaky-runs": {"-1", "1001"}, "timeout-multiplier": {"0", "NaN", "Inf", "1,5"},
 		"timeout": {"0", "-5", "NaN", "1 hour", "9999999h"}, "baseline-timeout": {"0s"}, "max-time": {"never"},
-		"sandbox": {"none"}, "env": {"build"}, "log-level": {"loud"}, "isolate": {"maybe"},
+		"sandbox": {"none"}, "env": {"cloud"}, "log-level": {"loud"}, "isolate": {"maybe"},
 		"image": {"a b", "--privileged"}, "network": {"container:other"}, "runtime": {"../sh"},
 		"mount": {"absent", "src:relative", "src:/", "src:/a:/b", ":/a"}, "pass-env": {"1A", "=x", "A=b,c/d", "MUTBOX_MUTANT=1"},
 		"mutate": {"[a", "{a", "/etc/*", "../*", strings.Repeat("{*,*}", 11), strings.Repeat("a,", maxItems+1)}, "files": {"!"}, "extensions": {"txt"}, "mutant": {"xyz"}, "operators": {"nothing"},
