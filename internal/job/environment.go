@@ -88,12 +88,12 @@ func (j *job) askToBuild(name string, plan images.Recipe, pulls bool) error {
 	if pulls {
 		from = "pull the image "
 	}
-	j.ui.Progress.Line(fmt.Sprintf("to build the %s environment, mutbox will %s%s and install %.600s", name, from, plan.Base, plan.Installs))
+	j.ui.Progress.Line(fmt.Sprintf("to build the environment for %s, mutbox will %s%s and install %.600s", name, from, plan.Base, plan.Installs))
 	j.ui.Progress.Line("the packages' install scripts run in a container that has a network and the project's manifests")
 	if j.cfg.Yes || j.ui.Confirm != nil && j.ui.Confirm("Go on?") {
 		return nil
 	}
-	return fault.Refuse("the %s environment is not built, as nobody has agreed to that", name).WithHint("pass --yes, or run mutbox image build in a terminal")
+	return fault.Refuse("the environment for %s is not built, as nobody has agreed to that", name).WithHint("pass --yes, or run mutbox image build in a terminal")
 }
 
 // explainInstall keeps the log, and adds its gist to a failure.
