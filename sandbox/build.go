@@ -164,12 +164,12 @@ func (r *containerRun) watchSize(ctx context.Context, id string, stop context.Ca
 	}
 }
 
-// commit gives the labels as changes, which Podman takes too.
+// commit gives the labels as changes, which Podman takes too. It also needs a Config, though an empty one.
 func (r *containerRun) commit(ctx context.Context, id, tag string, labels map[string]string) error {
 	changes := []string{fmt.Sprintf(`LABEL %s="" %s=""`, runLabel, ownerLabel)}
 	for name, value := range labels {
 		changes = append(changes, fmt.Sprintf("LABEL %s=%s", name, value))
 	}
-	_, err := r.engine.docker.ContainerCommit(ctx, id, container.CommitOptions{Reference: tag, Changes: changes})
+	_, err := r.engine.docker.ContainerCommit(ctx, id, container.CommitOptions{Reference: tag, Changes: changes, Config: &container.Config{}})
 	return err
 }

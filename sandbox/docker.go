@@ -94,8 +94,14 @@ func (r *containerRun) checkNetwork(ctx context.Context) error {
 func (r *containerRun) planMounts(context.Context) (err error) {
 	user := callerAsUser()
 	user.remapped = r.engine.hasSecurity("rootless") || r.engine.hasSecurity("userns")
-	if r.layout, err = planLayout(r.cfg, user); err != nil || !r.engine.info.Local {
+	if r.layout, err = planLayout(r.cfg, user); err != nil {
 		return err
+	}
+	if r.engine.isPodman {
+		r.layout.closePodmansFolders(r.cfg.Limits.Disk)
+	}
+	if !r.engine.info.Local {
+		return nil
 	}
 	if r.dropsSELinuxLabel() {
 		r.cfg.Notice("SELinux labels are off for the containers, which could not read the mounted folders otherwise")

@@ -97,6 +97,9 @@ func (r *containerRun) hostConfig() *container.HostConfig {
 		// A port in TIME_WAIT would fail the next job's test.
 		host.Sysctls = map[string]string{"net.ipv4.tcp_max_tw_buckets": "0"}
 	}
+	if r.engine.isPodman {
+		fitToPodman(host)
+	}
 	if r.dropsSELinuxLabel() {
 		host.SecurityOpt = append(host.SecurityOpt, "label=disable")
 	}

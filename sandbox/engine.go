@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/system"
 	"github.com/docker/docker/api/types/versions"
 	"github.com/docker/docker/client"
@@ -48,6 +49,7 @@ type Engine struct {
 	docker   *client.Client
 	endpoint *endpoint
 	system   system.Info
+	isPodman bool
 }
 
 // Connect returns the engine of a kind: "docker", "process" or "auto".
@@ -102,6 +104,8 @@ func (e *Engine) introduce(ctx context.Context) error {
 	if err == nil {
 		e.docker.NegotiateAPIVersionPing(ping)
 		e.system, err = e.docker.Info(limited)
+		version, _ := e.docker.ServerVersion(limited) // an engine that hides it is taken for Docker
+		e.isPodman = slices.ContainsFunc(version.Components, func(c types.ComponentVersion) bool { return strings.HasPrefix(c.Name, "Podman") })
 	}
 	switch host := e.endpoint.host; {
 	case ctx.Err() != nil:
