@@ -17,6 +17,7 @@ type Entry struct {
 	Runner    string            `json:"runner"`
 	Tests     []Test            `json:"tests"`
 	Asides    []engine.Aside    `json:"asides"`
+	Notices   []string          `json:"notices,omitempty"`
 	Functions []Function        `json:"functions"`
 	Verdicts  map[string]Stored `json:"verdicts"`
 }

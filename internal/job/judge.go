@@ -53,6 +53,7 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 		options.Functions, options.Reusable = known.state.Places(), known.reusable
 		if options.Earlier, own.allCached = known.records(mutants); own.allCached {
 			own.take(options.Earlier)
+			j.notice(known.entry.Notices...)
 			options.Observer.Ready(known.baseline())
 			return nil
 		}
@@ -71,6 +72,7 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 	if err := engine.Run(ctx, options); err != nil || known == nil {
 		return err
 	}
+	known.entry.Notices = own.notices()
 	if err := known.save(own.baseline, own.records()); err != nil {
 		j.notice("the verdicts are not cached: " + err.Error())
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"mutbox/internal/engine"
 	"mutbox/internal/runner"
@@ -20,6 +21,7 @@ type observer struct {
 	allCached bool
 	baseline  engine.Baseline
 	setAside  []engine.Record
+	said      sync.Map
 }
 
 func (r *results) observe(s *suite, mutants []*runner.Mutant) *observer {
@@ -51,7 +53,19 @@ func (o *observer) records() []engine.Record {
 	return records
 }
 
-func (o *observer) Notice(text string) { o.job.notice(text) }
+func (o *observer) Notice(text string) {
+	o.said.Store(text, true)
+	o.job.notice(text)
+}
+
+// notices returns what the engine has said, which a run from the cache must say too.
+func (o *observer) notices() (texts []string) {
+	for text := range o.said.Range {
+		texts = append(texts, fmt.Sprint(text))
+	}
+	slices.Sort(texts)
+	return texts
+}
 
 func (o *observer) Stage(name string) {
 	o.job.enter(name)
