@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +35,8 @@ func TestTheActionGatesAChangeAndGivesTheScore(t *testing.T) {
 	for _, step := range action.Runs.Steps {
 		s.check(err)
 		shell := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
-		shell.Dir, shell.Env = s.folder, append(s.env, "GITHUB_ACTIONS=true", "GITHUB_OUTPUT="+outputs, "MUTBOX_PYTHON="+s.python, "MUTBOX_OPERATORS=boundary")
+		shell.Dir = s.folder
+		shell.Env = slices.Concat(s.env, []string{"GITHUB_ACTIONS=true", "GITHUB_OUTPUT=" + outputs, "MUTBOX_PYTHON=" + s.python, "MUTBOX_OPERATORS=boundary"})
 		for name, value := range step.Env {
 			shell.Env = append(shell.Env, name+"="+inputs[input.FindStringSubmatch(value)[1]])
 		}

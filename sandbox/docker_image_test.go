@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -44,7 +45,7 @@ func shellImage(t *testing.T, engine *Engine, changes ...string) string {
 	progress, err := engine.docker.ImageImport(t.Context(), image.ImportSource{Source: &archive, SourceName: "-"}, ref,
 		image.ImportOptions{Changes: append(changes, "ENV PATH=/opt/bin")})
 	noFault(t, err)
-	noFault(t, streamError(progress))
+	noFault(t, followProgress(progress, io.Discard))
 	noFault(t, progress.Close())
 	t.Cleanup(func() { removeTestImage(t, engine, ref) })
 	return ref
@@ -97,6 +98,6 @@ func TestUsersImageRunsConfinedWhateverItAsksFor(t *testing.T) {
 }
 
 func TestFailureLateInAProgressStreamIsAnError(t *testing.T) {
-	noFault(t, streamError(strings.NewReader(`{"status":"done"}`)))
-	wantWords(t, streamError(strings.NewReader(`{"status":"working"}{"errorDetail":{"message":"no space"}}`)), false, "no space")
+	noFault(t, followProgress(strings.NewReader(`{"status":"done"}`), io.Discard))
+	wantWords(t, followProgress(strings.NewReader(`{"status":"working"}{"errorDetail":{"message":"no space"}}`), io.Discard), false, "no space")
 }

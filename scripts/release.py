@@ -77,7 +77,9 @@ def main() -> None:
             program = Path(scratch, "mutbox")
             build(platform, program)
             pack(platform, program, folder)
-    sums = [f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}\n" for path in sorted(folder.glob("mutbox-*"))]
+    sums = [
+        f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}\n" for path in sorted(folder.glob("mutbox-*"))
+    ]
     (folder / "SHA256SUMS").write_text("".join(sums))
 
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Argument: the module's or the workspace's folder.
-cd "./$1"
+cd "./$1" || exit
 [ -f vendor/modules.txt ] || go mod download
 # Each box starts its own cache from these, which nearly every test needs.
 cd /

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Arguments: the folder with the lock file, the package manager, and its npm package if it is not npm.
-cd "./$1"
+cd "./$1" || exit
 if [ -n "${3:-}" ]; then npm install --global --prefix /opt/mutbox/manager --no-audit --no-fund "$3"; fi
 export CI=true NODE_ENV=development
 case $2 in

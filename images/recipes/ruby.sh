@@ -1,6 +1,6 @@
 #!/bin/sh
 # Arguments: the Gemfile's folder, then the gems that the tests need if no lock file names them.
-cd "./$1"
+cd "./$1" || exit
 shift
 if [ -f Gemfile ] || [ -f gems.rb ]; then
   command -v bundle >/dev/null || gem install --no-document bundler

@@ -21,11 +21,12 @@ func (t *Tree) History() (names []string, err error) {
 	}
 	err = filepath.WalkDir(filepath.Join(t.Root, ".git"), func(path string, entry fs.DirEntry, err error) error {
 		name, _ := filepath.Rel(t.Root, path) // it lies there
-		if err != nil {
+		switch {
+		case err != nil:
 			return fault.Refuse("--copy-git: %w", err)
-		} else if historyPart.MatchString(name) {
+		case historyPart.MatchString(name):
 			names = append(names, name)
-		} else if entry.IsDir() {
+		case entry.IsDir():
 			return fs.SkipDir
 		}
 		return nil

@@ -21,7 +21,10 @@ func TestEachMutantIsInOneShardAndTheShardsAreEven(t *testing.T) {
 			for f, reasons := range files {
 				for i, reason := range reasons {
 					id := fmt.Sprint(f, " ", i)
-					targets[f].Mutants, homes[id] = append(targets[f].Mutants, mutators.Mutant{ID: id, Start: i / 2, Ignored: reason}), homes[id]
+					targets[f].Mutants = append(targets[f].Mutants, mutators.Mutant{ID: id, Start: i / 2, Ignored: reason})
+					if shard == 0 {
+						homes[id] = 0
+					}
 				}
 			}
 			keepShard(targets, config.Choice{Shard: shard + 1, Shards: shards})

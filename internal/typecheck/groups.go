@@ -26,7 +26,7 @@ func pack(mutants []*runner.Mutant) [][]suspect {
 	var inside, outside [][]suspect
 	var functions []mutators.Function
 	var home suspect
-	turn, free := 0, 0
+	turn := 0
 	for i, m := range mutants {
 		if i == 0 || m.Source != mutants[i-1].Source {
 			functions, home = m.Source.Functions(), suspect{}
@@ -50,7 +50,9 @@ func pack(mutants []*runner.Mutant) [][]suspect {
 		if turn++; s.first > home.last || (s.name == "") != (home.name == "") {
 			turn = 0
 		}
-		for free = turn; free < len(*groups) && clashes((*groups)[free], s); free++ {
+		free := turn
+		for free < len(*groups) && clashes((*groups)[free], s) {
+			free++
 		}
 		if free >= len(*groups) {
 			*groups, free = append(*groups, nil), len(*groups)

@@ -1,4 +1,4 @@
-"""Which functions run with a mutant on, imports included. The cache reuses a verdict only if none of them has changed."""
+"""Which functions run with a mutant on, imports included. The cache reuses a verdict only if none has changed."""
 
 from __future__ import annotations
 
