@@ -178,7 +178,8 @@ func (e *endpoint) newClient() (*client.Client, error) {
 func (e *endpoint) overSSH() (*client.Client, error) {
 	helper, err := connhelper.GetConnectionHelper(e.host)
 	if err != nil {
-		return nil, fault.Refuse("%s names %q, which is no engine's address: %w", e.origin, e.host, err)
+		// The address is left out, since its fault may be that it holds a password.
+		return nil, fault.Refuse("%s names no engine's address: %w", e.origin, err).WithHint("write ssh://USER@HOST, and log in with a key")
 	}
 	return client.NewClientWithOpts(client.WithHTTPClient(&http.Client{Transport: &http.Transport{}, CheckRedirect: client.CheckRedirect}),
 		client.WithHost(helper.Host), client.WithDialContext(helper.Dialer), client.WithAPIVersionNegotiation())

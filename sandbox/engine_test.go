@@ -92,13 +92,16 @@ func TestEngineThatDeniesPermission(t *testing.T) {
 
 func TestUnusableEngineSettingsAreRefused(t *testing.T) {
 	for word, env := range map[string]map[string]string{
-		"ssh with a password": {"DOCKER_HOST": "ssh://ann:word@engine.invalid"},
+		"log in with a key":   {"DOCKER_HOST": "ssh://ann:hunter2@engine.invalid"},
 		"no engine's address": {"DOCKER_HOST": "engine"},
 		`context "lost"`:      {"DOCKER_CONFIG": t.TempDir(), "DOCKER_CONTEXT": "lost"},
 		"config.json":         {"DOCKER_CONFIG": dockerConfigDir(t, "{", nil)},
 	} {
 		_, err := connect(t.Context(), "auto", only(env))
 		wantWords(t, err, true, word)
+		if strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("the password is shown: %v", err)
+		}
 	}
 	_, err := connect(t.Context(), "vm", only(nil))
 	wantWords(t, err, true, `"vm"`, "auto, docker or process")
