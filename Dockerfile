@@ -20,7 +20,7 @@ COPY go.mod go.sum ./
 RUN --mount=type=cache,target=/go/pkg/mod go mod download
 COPY . .
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
-    GOARCH=$TARGETARCH CC=target-gcc scripts/build /out/usr/local/bin/mutbox \
+    GOARCH=$TARGETARCH CC=/usr/local/bin/target-gcc scripts/build /out/usr/local/bin/mutbox \
     && install -D images/entrypoint.sh /out/usr/local/bin/mutbox-entrypoint \
     && install -D -m 644 /dev/null /out/etc/mutbox-image
 
