@@ -2,6 +2,8 @@ package cache
 
 import (
 	"math/big"
+	"regexp"
+	"slices"
 	"strings"
 
 	"mutbox/internal/engine"
@@ -64,6 +66,9 @@ func (e *Entry) Get(id string) (engine.Verdict, bool) {
 
 // Offer adds the verdicts for which no function that ran differs in now, a state with the same frame.
 func (e *Entry) Offer(now State, mutants []*runner.Mutant, offered map[string]engine.Verdict) {
+	if e.mayBeOverriddenIn(now) {
+		return
+	}
 	places, changed, changedNames := now.Places(), new(big.Int), map[string]bool{}
 	moved := make([]int, len(e.Functions))
 	for i, f := range e.Functions {
@@ -88,6 +93,22 @@ func (e *Entry) Offer(now State, mutants []*runner.Mutant, offered map[string]en
 		verdict.Called = called
 		offered[m.ID] = verdict
 	}
+}
+
+var lastNameOfTest = regexp.MustCompile(`::(\w+)(?:\[|$)`)
+
+// mayBeOverriddenIn reports whether a new function has a test's name. It could take the place and the ID of an inherited or imported test.
+func (e *Entry) mayBeOverriddenIn(now State) bool {
+	had, tests := State{Functions: e.Functions}.Places(), map[string]bool{}
+	for _, test := range e.Tests {
+		if name := lastNameOfTest.FindStringSubmatch(test.Name); name != nil {
+			tests[name[1]] = true
+		}
+	}
+	return slices.ContainsFunc(now.Functions, func(f Function) bool {
+		at, isOld := had[f.Name]
+		return (!isOld || e.Functions[at].Files != f.Files) && tests[f.Name[strings.LastIndex(f.Name, ".")+1:]]
+	})
 }
 
 // liesIn reports whether a function is one of these, or is nested in one.

@@ -36,12 +36,12 @@ type installed struct {
 }
 
 // Fingerprint digests the contents of folders and files, wherever they and the project in root stand. It reads them
-// again only when a name, size or time has changed.
-func Fingerprint(root string, paths []string) string {
+// again only when a name, size or time has changed. Nothing in the user's data is incidental.
+func Fingerprint(root string, programs, data []string) string {
 	var files []installed
 	signature := sha256.New()
 	_, _ = fmt.Fprintln(signature, root)
-	for _, given := range paths {
+	for i, given := range slices.Concat(programs, data) {
 		top, err := filepath.EvalSymlinks(given)
 		if err != nil {
 			continue
@@ -49,7 +49,7 @@ func Fingerprint(root string, paths []string) string {
 		// What cannot be read here cannot be read by the tests either.
 		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 			var stat unix.Stat_t
-			switch skipped := err != nil || path != top && slices.Contains(incidental, entry.Name()); {
+			switch skipped := err != nil || i < len(programs) && path != top && slices.Contains(incidental, entry.Name()); {
 			case skipped && entry != nil && entry.IsDir():
 				return fs.SkipDir
 			case skipped || !entry.Type().IsRegular() && entry.Type() != fs.ModeSymlink || unix.Lstat(path, &stat) != nil:

@@ -26,14 +26,19 @@ type State struct {
 type Function struct {
 	Name   string `json:"name"`
 	Digest string `json:"digest"`
+	// Files is a digest of where they are defined.
+	Files string `json:"files"`
 }
+
+// definitions are what a Function's two digests are made of.
+type definitions struct{ code, files []byte }
 
 // Files visits those of a snapshot.
 type Files func(func(*tar.Header, io.Reader) error) error
 
 // Describe digests the files with a text that stands for all else. byFunction is for a runner that records calls.
 func Describe(surroundings string, files Files, byFunction bool) (State, error) {
-	whole, frame, bodies := sha256.New(), sha256.New(), map[string][]byte{}
+	whole, frame, bodies := sha256.New(), sha256.New(), map[string]definitions{}
 	both := io.MultiWriter(whole, frame)
 	_, _ = fmt.Fprintln(both, surroundings)
 	err := files(func(header *tar.Header, content io.Reader) error {
@@ -50,7 +55,9 @@ func Describe(surroundings string, files Files, byFunction bool) (State, error) 
 	})
 	state := State{Whole: fmt.Sprintf("%.16x", whole.Sum(nil)), Frame: fmt.Sprintf("%.16x", frame.Sum(nil))}
 	for _, name := range slices.Sorted(maps.Keys(bodies)) {
-		state.Functions = append(state.Functions, Function{name, fmt.Sprintf("%.12x", sha256.Sum256(bodies[name]))})
+		state.Functions = append(state.Functions, Function{
+			name, fmt.Sprintf("%.12x", sha256.Sum256(bodies[name].code)), fmt.Sprintf("%.8x", sha256.Sum256(bodies[name].files)),
+		})
 	}
 	return state, err
 }
@@ -69,7 +76,7 @@ var (
 )
 
 // takeBodies moves to bodies what has no effect until it is called, and returns the rest of the file.
-func takeBodies(name string, raw []byte, bodies map[string][]byte) (rest []byte) {
+func takeBodies(name string, raw []byte, bodies map[string]definitions) (rest []byte) {
 	source, err := mutators.Decode(name, raw)
 	if err != nil {
 		return raw
@@ -94,7 +101,9 @@ func takeBodies(name string, raw []byte, bodies map[string][]byte) (rest []byte)
 			// These two can be seen without a call.
 			rest = fmt.Appendf(rest, "%s%q %v", text[done:f.Body], docstring.FindString(body), strings.Contains(body, "yield"))
 		}
-		bodies[f.Name], done = fmt.Appendf(bodies[f.Name], "%q %x", name, sha256.Sum256([]byte(header+body))), f.End
+		earlier := bodies[f.Name]
+		bodies[f.Name] = definitions{fmt.Appendf(earlier.code, "%x", sha256.Sum256([]byte(header+body))), fmt.Appendf(earlier.files, "%q", name)}
+		done = f.End
 	}
 	return append(rest, text[done:]...)
 }

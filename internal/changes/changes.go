@@ -9,24 +9,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/utils/diff"
-	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"mutbox/internal/fault"
 	"mutbox/mutators"
 )
 
-const (
-	// MaxRenames bounds the vanished files among which a new one's origin is sought.
-	MaxRenames = 1000
-	// diffTime bounds the comparison of two texts, after which more lines count as changed.
-	diffTime = 10 * time.Second
-)
+// MaxRenames bounds the vanished files among which a new one's origin is sought.
+const MaxRenames = 1000
 
 // A Base is the commit that the working tree is compared with.
 type Base struct {
@@ -79,23 +72,17 @@ func (b *Base) Holds(name string, raw []byte) bool {
 	return b.files[path.Join(b.inside, name)] == plumbing.ComputeHash(plumbing.BlobObject, raw)
 }
 
-// Lines are places in a file as it is now, from 1 and in order.
-type Lines struct {
-	// Written lines are new or changed. Below each of CutAfter, lines were taken out.
-	Written, CutAfter []int
-}
-
-// Changed compares a file with its old self, under whichever name that had. With an error, all its lines count as new.
-func (b *Base) Changed(now *mutators.Source) (Lines, error) {
+// Before returns a file's old self, under whichever name that had. It is nil for a new file, and with an error.
+func (b *Base) Before(now *mutators.Source) (*mutators.Source, error) {
 	name := path.Join(b.inside, now.Path)
 	if _, existed := b.files[name]; !existed {
-		return compare(b.origin(now), now.Text), nil
+		return b.origin(now), nil
 	}
 	before, err := b.read(name)
 	if err != nil {
-		return compare("", now.Text), fmt.Errorf("its old text cannot be read (%w), as in a partial clone", err)
+		return nil, fmt.Errorf("its old text cannot be read (%w), as in a partial clone", err)
 	}
-	return compare(before.Text, now.Text), nil
+	return before, nil
 }
 
 func (b *Base) read(name string) (*mutators.Source, error) {
@@ -115,8 +102,8 @@ func (b *Base) read(name string) (*mutators.Source, error) {
 	return mutators.Decode(name, raw)
 }
 
-// origin returns the text of the vanished file that shares the most lines with a new one, if that is at least half.
-func (b *Base) origin(now *mutators.Source) (text string) {
+// origin returns the vanished file that shares the most lines with a new one, if that is at least half.
+func (b *Base) origin(now *mutators.Source) (found *mutators.Source) {
 	if b.vanished == nil {
 		b.findVanished()
 	}
@@ -130,10 +117,10 @@ func (b *Base) origin(now *mutators.Source) (text string) {
 		larger := max(len(theirs), len(lines))
 		shared := len(slices.DeleteFunc(theirs, func(line string) bool { return !has[line] }))
 		if share := float64(shared) / float64(larger); share >= most {
-			text, most = old.Text, share
+			found, most = old, share
 		}
 	}
-	return text
+	return found
 }
 
 func (b *Base) findVanished() {
@@ -155,30 +142,4 @@ func (b *Base) findVanished() {
 // linesOf leaves out the empty lines, which any two files share.
 func linesOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
-}
-
-// compare disregards line ends, which a checkout may have changed.
-func compare(before, now string) (lines Lines) {
-	even := func(text string) string {
-		return strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n") + "\n"
-	}
-	line := 0
-	parts := diff.DoWithTimeout(even(before), even(now), diffTime)
-	for i, part := range parts {
-		count := strings.Count(part.Text, "\n")
-		switch part.Type {
-		case diffmatchpatch.DiffEqual:
-			line += count
-		case diffmatchpatch.DiffInsert:
-			for range count {
-				line++
-				lines.Written = append(lines.Written, line)
-			}
-		case diffmatchpatch.DiffDelete:
-			if i+1 == len(parts) || parts[i+1].Type != diffmatchpatch.DiffInsert {
-				lines.CutAfter = append(lines.CutAfter, line)
-			}
-		}
-	}
-	return lines
 }

@@ -60,8 +60,15 @@ func open(top string) *git.Repository {
 // branchName matches a ref that is plainly a branch, with any steps back from it.
 var branchName = regexp.MustCompile(`^(?:origin/)?([^~^@]+)`)
 
+// unreadable matches ranges, and the forms that go-git takes for the bare name before them.
+var unreadable = regexp.MustCompile(`@\{|\.\.|:`)
+
 // mergeBase returns the commit at which HEAD left ref.
 func mergeBase(repository *git.Repository, ref string) (*object.Commit, error) {
+	if unreadable.MatchString(ref) {
+		return nil, fault.Refuse("--diff takes one branch, tag or commit, and cannot read %q", ref).
+			WithHint("name only the base, as in --diff origin/main; git rev-parse gives the commit of any other form")
+	}
 	commitOf := func(name string) (*object.Commit, error) {
 		hash, err := repository.ResolveRevision(plumbing.Revision(name))
 		if err != nil {

@@ -3,7 +3,6 @@ package config
 import (
 	"encoding/json"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/jsonc"
@@ -26,9 +25,10 @@ func jsonTable(text []byte) (table map[string]any, err error) {
 }
 
 var (
-	lineRange = regexp.MustCompile(`:\d+(:\d+)?-\d+(:\d+)?$`)
-	extglob   = regexp.MustCompile(`[@+*?]\([^()]*\)`)
-	allBut    = regexp.MustCompile(`!\(([^()]*)\)`)
+	lineRange    = regexp.MustCompile(`:\d+(:\d+)?-\d+(:\d+)?$`)
+	extglob      = regexp.MustCompile(`[@+*?]\([^()]*\)`)
+	leadingSlash = regexp.MustCompile(`^(!?)/`)
+	allBut       = regexp.MustCompile(`!\(([^()]*)\)`)
 )
 
 // fromMinimatch rewrites the groups of a pattern as braces. One that says "all but" takes a second, negated pattern.
@@ -73,9 +73,7 @@ func (f *foreign) fromStryker() {
 		f.add("files", "./package.json")
 	}
 	for _, pattern := range f.take("ignorePatterns") {
-		if !strings.HasPrefix(pattern, "!") {
-			f.add("ignore", strings.TrimPrefix(pattern, "/"))
-		}
+		f.add("ignore", leadingSlash.ReplaceAllString(pattern, "$1./"))
 	}
 	for _, name := range f.take("mutator.excludedMutations") {
 		if _, err := parseOperator(name); err == nil {
@@ -94,7 +92,11 @@ func (f *foreign) fromStryker() {
 	}
 	f.copy("buildCommand", "build")
 	f.copy("thresholds.break", "fail-under")
-	if slices.Contains(f.take("checkers"), "typescript") {
-		f.ours["type-checker"] = "tsc"
+	for _, name := range f.take("checkers") {
+		if name == "typescript" {
+			f.ours["type-checker"] = "tsc"
+		} else {
+			f.theirs["checkers ("+name+")"] = nil
+		}
 	}
 }

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"errors"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -101,7 +103,9 @@ func (m *matching) wouldShow(entry Entry) bool {
 	holdsIt := func(folder string) bool {
 		return folder == "." || folder == name || strings.HasPrefix(name, folder+"/")
 	}
-	inPaths := !s.Filtered && (len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, holdsIt))
+	// The report does not say what a filter left out, but no filter would show a file that is deleted.
+	_, err := os.Lstat(filepath.Join(m.root, name))
+	inPaths := (!s.Filtered || errors.Is(err, os.ErrNotExist)) && (len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, holdsIt))
 	return !narrowsFiles(m.report) && (m.files[name] != "" || inPaths)
 }
 

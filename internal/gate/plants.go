@@ -8,7 +8,7 @@ import (
 )
 
 // PlantedFunctions is a glob for the names of what Plant adds.
-const PlantedFunctions = "mutbox*ntested"
+const PlantedFunctions = "*mutbox*ntested"
 
 //go:embed plants
 var plants embed.FS

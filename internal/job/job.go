@@ -73,6 +73,10 @@ func (j *job) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if j.cfg.Gate.HasRules() && len(j.tree.Unread) > 0 {
+		return fault.Refuse("the gate cannot judge %s, which is in scope and was skipped", j.tree.Unread[0]).
+			WithHint("mend the file, or leave it out with --ignore")
+	}
 	for i := 0; j.keep != nil && i < len(j.targets); i++ {
 		if j.targets[i], err = j.keep(j.targets[i]); err != nil {
 			return err

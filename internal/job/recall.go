@@ -61,12 +61,12 @@ func (j *job) surroundings(s *suite) string {
 	if s.sandbox.ImageID() == "" {
 		settings.Python, paths = "", append(paths, cache.SystemRecords...)
 	}
-	var targets []string
+	var sources, targets []string
 	for _, mount := range j.cfg.Mounts {
-		paths, targets = append(paths, mount.Source), append(targets, mount.Target)
+		sources, targets = append(sources, mount.Source), append(targets, mount.Target)
 	}
 	return fmt.Sprintf("%q %#v", slices.Concat([]string{
-		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.engine.Info().Kind, s.Name, s.Toolchain, s.sandbox.ImageID(), cache.Fingerprint(j.cfg.Root, paths),
+		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.engine.Info().Kind, s.Name, s.Toolchain, s.sandbox.ImageID(), cache.Fingerprint(j.cfg.Root, paths, sources),
 	}, s.Settings, targets), settings)
 }
 

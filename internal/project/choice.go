@@ -38,11 +38,11 @@ func (c chooser) narrow(target *Target) (notices []string) {
 	source := target.Source
 	isChanged := func(mutators.Mutant) bool { return true }
 	if c.base != nil {
-		lines, err := c.base.Changed(source)
+		before, err := c.base.Before(source)
 		if err != nil {
 			notices = append(notices, fmt.Sprintf("all of %s counts as changed: %v", source.Path, err))
 		}
-		isChanged = c.changedIn(source, lines)
+		isChanged = c.changedSince(before, source)
 	}
 	var isSkipped []bool
 	for line := range strings.Lines(source.Text) {
@@ -79,35 +79,16 @@ func (c chooser) namesFunction(qualified string) bool {
 	return false
 }
 
-// changedIn takes a mutant on a written line and, unless lines are asked for, each one in a function that has changed.
-func (c chooser) changedIn(source *mutators.Source, lines changes.Lines) func(mutators.Mutant) bool {
-	anyWithin := func(sorted []int, start, end int) bool {
-		at, _ := slices.BinarySearch(sorted, lineOf(source, start))
-		return at < len(sorted) && sorted[at] <= lineOf(source, max(start, end-1))
-	}
+// changedSince takes a mutant on a written line and, unless lines are asked for, each one in a function that has changed.
+func (c chooser) changedSince(before, source *mutators.Source) func(mutators.Mutant) bool {
+	written := changes.WrittenLines(before, source)
 	var changed []mutators.Function
 	if !c.DiffLines {
-		changed = innermost(source, slices.Concat(lines.Written, lines.CutAfter))
+		changed = changes.Functions(before, source)
 	}
 	return func(m mutators.Mutant) bool {
-		return anyWithin(lines.Written, m.Start, m.End) ||
+		at, _ := slices.BinarySearch(written, lineOf(source, m.Start))
+		return at < len(written) && written[at] <= lineOf(source, max(m.Start, m.End-1)) ||
 			slices.ContainsFunc(changed, func(f mutators.Function) bool { return f.Start <= m.Start && m.End <= f.End })
 	}
-}
-
-// innermost returns the functions that hold these lines themselves, and not only through a function inside them.
-func innermost(source *mutators.Source, lines []int) []mutators.Function {
-	functions, owners := source.Functions(), map[int]int{}
-	for i, f := range functions {
-		for line, last := lineOf(source, f.Start), lineOf(source, f.End-1); line <= last; line++ {
-			owners[line] = i
-		}
-	}
-	var found []mutators.Function
-	for _, line := range lines {
-		if owner, isOwned := owners[line]; isOwned {
-			found = append(found, functions[owner])
-		}
-	}
-	return slices.Compact(found)
 }

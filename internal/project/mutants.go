@@ -41,7 +41,7 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 		return nil, notices, err
 	}
 	targets = make([]Target, len(files))
-	said := make([][]string, len(files))
+	said, skipped := make([][]string, len(files)), make([]error, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range files {
@@ -55,9 +55,8 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 					return nil
 				}
 			}
-			var skipped error
-			if targets[i], skipped = t.mutate(name, mutators.Options{Operators: operators, NoPragmas: cfg.NoPragmas, Notice: notice}); skipped != nil {
-				said[i] = []string{fmt.Sprintf("%s is skipped: it %v", name, skipped)}
+			if targets[i], skipped[i] = t.mutate(name, mutators.Options{Operators: operators, NoPragmas: cfg.NoPragmas, Notice: notice}); skipped[i] != nil {
+				said[i] = []string{fmt.Sprintf("%s is skipped: it %v", name, skipped[i])}
 			}
 			return ctx.Err()
 		})
@@ -68,6 +67,9 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 	separateIDs(targets)
 	for i := range targets {
 		said[i] = append(said[i], chooser.narrow(&targets[i])...)
+		if skipped[i] != nil && !errors.Is(skipped[i], mutators.ErrGenerated) {
+			t.Unread = append(t.Unread, files[i])
+		}
 	}
 	notices = capNotices(append(notices, slices.Concat(said...)...))
 	if err := keepNamed(targets, cfg.Mutants); err != nil {

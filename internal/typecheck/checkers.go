@@ -55,7 +55,7 @@ type place struct {
 }
 
 var (
-	located = regexp.MustCompile(`(?m)^\s*(\S[^\n:(]*\.\w+)[:(](\d+)[^\n]*`)
+	located = regexp.MustCompile(`(?m)^\s*(\S[^\n:]*?\.\w+)[:(](\d+)[^\n]*`)
 	isError = regexp.MustCompile(`^(?:[:,]\d+)*\)?(?::| -) error\b`)
 	isAside = regexp.MustCompile(`(?i)^(?:[:,]\d+)*\)?(?::| -) (note|warning|info|information|hint)\b`)
 )

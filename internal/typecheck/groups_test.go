@@ -56,8 +56,10 @@ func TestEachCheckersErrorsAreRead(t *testing.T) {
 		"tsc":     "a.py(2,12): error TS2362: Bad\n  Type 'a.b:3' is wrong\n",
 	} {
 		checker, _ := For(name, mutators.Python, nil)
-		if got := checker.read(output, "/p", "app"); len(got) != 1 || got[0].place != (place{"app/a.py", 2}) {
-			t.Errorf("%s: %v", name, got)
+		for _, file := range []string{"a.py", "(auth)/my file.py"} {
+			if got := checker.read(strings.ReplaceAll(output, "a.py", file), "/p", "app"); len(got) != 1 || got[0].place != (place{"app/" + file, 2}) {
+				t.Errorf("%s: %v", name, got)
+			}
 		}
 	}
 }

@@ -60,7 +60,7 @@ class CallLog:
         # multiprocessing starts its interpreters with no audit event.
         if code.co_name == "spawnv_passfds":
             self._note(UNSEEN)
-        elif not code.co_filename.startswith(LIBRARIES) and "-packages/" not in code.co_filename:
+        elif not code.co_filename.startswith(LIBRARIES) and not self._is_installed(code.co_filename):
             self._note(getattr(code, "co_qualname", UNSEEN).partition(".<locals>")[0])
         return self._monitoring.DISABLE
 
@@ -75,4 +75,9 @@ class CallLog:
         if not isinstance(file, (str, bytes, os.PathLike)):
             return False
         name = os.fsdecode(file)
-        return name.endswith(".py") and "-packages/" not in name and os.path.realpath(name).startswith(self._root)
+        return name.endswith(".py") and not self._is_installed(name) and os.path.realpath(name).startswith(self._root)
+
+    def _is_installed(self, name: str) -> bool:
+        """The project's own folder may have any name. internal/cache/state.go digests such files whole."""
+        rest = name[len(self._root) :] if name.startswith(self._root + "/") else name
+        return "/site-packages/" in rest or "/dist-packages/" in rest

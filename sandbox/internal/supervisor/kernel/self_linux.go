@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"cmp"
+	"errors"
 	"os"
 	"runtime"
 	"syscall"
@@ -33,7 +33,11 @@ func NewSpawner() (*Spawner, error) {
 	// This must be opened first, as an undumpable process's files belong to root.
 	s.ownScore, _ = os.ReadFile("/proc/self/oom_score_adj")
 	s.oomScore, _ = os.OpenFile("/proc/self/oom_score_adj", os.O_WRONLY, 0)
-	return s, cmp.Or(prctl(prSetChildSubreaper, 1), prctl(syscall.PR_SET_DUMPABLE, 0))
+	// Older qemu-user lacks this call. A container's first process gets the orphans without it.
+	if err := prctl(prSetChildSubreaper, 1); err != nil && !errors.Is(err, syscall.EINVAL) {
+		return nil, err
+	}
+	return s, prctl(syscall.PR_SET_DUMPABLE, 0)
 }
 
 func prctl(option, value uintptr) error {
