@@ -20,21 +20,22 @@ PLATFORMS = {
     "darwin-arm64": ("aarch64-macos.12.0", "macosx_12_0_arm64"),
 }
 
-IMPORTED = re.compile(r'^//go:cgo_import_dynamic \S+ (\w+) "(/System/Library/Frameworks/(\w+)\.framework/.*)"', re.M)
+IMPORTED = re.compile(r'^//go:cgo_import_dynamic \S+ (\w+) "(.*/(\w+\.framework|libresolv)\b.*)"', re.M)
+IMPORTERS = ("src/crypto/x509/internal/macos/*.go", "src/internal/syscall/unix/net_darwin.go")
 
 
-def write_framework_stubs(folder: Path) -> None:
-    """Tells the linker what Go takes from Apple's frameworks, so that no SDK is needed."""
-    goroot = subprocess.check_output(["go", "env", "GOROOT"], cwd=ROOT, text=True).strip()
+def write_library_stubs(folder: Path) -> None:
+    """Tells the linker what Go takes from the libraries of Apple's that Zig lacks, so that no SDK is needed."""
+    goroot = Path(subprocess.check_output(["go", "env", "GOROOT"], cwd=ROOT, text=True).strip())
     symbols: dict[tuple[str, str], list[str]] = {}
-    for source in sorted(Path(goroot, "src/crypto/x509/internal/macos").glob("*.go")):
-        for symbol, path, name in IMPORTED.findall(source.read_text()):
-            symbols.setdefault((name, path), []).append(f"_{symbol}")
-    template = (ROOT / "scripts/framework.tbd").read_text()
-    for (name, path), names in symbols.items():
-        stub = folder / f"{name}.framework" / f"{name}.tbd"
-        stub.parent.mkdir(exist_ok=True)
-        stub.write_text(template.format(path=path, symbols=", ".join(names)))
+    for source in sorted(found for pattern in IMPORTERS for found in goroot.glob(pattern)):
+        for symbol, path, library in IMPORTED.findall(source.read_text()):
+            symbols.setdefault((library, path), []).append(f"_{symbol}")
+    template = (ROOT / "scripts/library.tbd").read_text()
+    for (library, path), names in symbols.items():
+        home = folder / library if library.endswith(".framework") else folder
+        home.mkdir(exist_ok=True)
+        (home / library).with_suffix(".tbd").write_text(template.format(path=path, symbols=", ".join(names)))
 
 
 def build(platform: str, program: Path) -> None:
@@ -42,8 +43,8 @@ def build(platform: str, program: Path) -> None:
     compiler = f"'{sys.executable}' -m ziglang cc -target {PLATFORMS[platform][0]}"
     env = {**os.environ, "GOOS": goos, "GOARCH": goarch, "CC": compiler}
     if goos == "darwin":
-        write_framework_stubs(program.parent)
-        env["LINK_FLAGS"] = f"-F{program.parent}"
+        write_library_stubs(program.parent)
+        env["LINK_FLAGS"] = f"-F{program.parent} -L{program.parent}"
     subprocess.run([ROOT / "scripts/build", program], env=env, check=True)
 
 
