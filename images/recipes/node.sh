@@ -20,5 +20,6 @@ find "$top" -type l -path '*/node_modules/*' | while IFS= read -r link; do
     "$top" | "$top"/*) ln -sfn "/.mutbox/cache/project${target#"$top"}" "$link" ;;
   esac
 done
-# These may hold a token.
+# These may hold a token, or the address of the user's registry.
+find "$top" \( -name package-lock.json -o -name .package-lock.json -o -name .yarn-integrity -o -name .modules.yaml \) -exec rm {} +
 find "$top" -name node_modules -prune -o \( -name .npmrc -o -name .yarnrc -o -name .yarnrc.yml \) -exec rm {} +

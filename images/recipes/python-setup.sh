@@ -3,5 +3,5 @@
 set -eu
 for folder; do
   python3 -m pip install --disable-pip-version-check --quiet --no-index --no-deps --no-build-isolation \
-    --no-warn-script-location --prefix /.mutbox/cache/own --editable "./$folder"
+    --ignore-installed --no-warn-script-location --prefix /.mutbox/cache/own --editable "./$folder"
 done

@@ -13,7 +13,7 @@ shift
 case $tool in
   uv)
     borrow uv
-    "$HOME/tools/bin/uv" export --python /opt/mutbox/venv/bin/python --frozen --all-packages --no-emit-local "$@" >"$locked"
+    "$HOME/tools/bin/uv" export --python /opt/mutbox/venv/bin/python --frozen --all-packages --no-default-groups --no-emit-local "$@" >"$locked"
     ;;
   poetry)
     borrow poetry poetry-plugin-export

@@ -32,6 +32,8 @@ type modeAndTest struct {
 type controlKey struct {
 	mode runner.Mode
 	file string
+	// asides counts the tests that were set aside, and try the runs that failed with as many.
+	asides, try int
 }
 
 // loads reports whether a trial with no mutant gets to its tests and through its hooks.

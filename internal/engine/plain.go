@@ -52,6 +52,11 @@ func (w *worker) plainVerdict(ctx context.Context, trial runner.Trial, careful b
 		verdict := verdictOf(outcome, "", time.Now())
 		// Baselines miss most flakes, so a test that has a name is repeated where that is cheap.
 		_, named := w.suite.index[outcome.Test]
+		if err == nil && verdict.Detected() && !named && skipped > 0 {
+			if runs, err := w.runsWithoutAsides(ctx); err != nil || !runs {
+				return Verdict{Status: reports.RuntimeError, Reason: "without the tests that were set aside, the suite fails with no mutant too"}, err
+			}
+		}
 		if err != nil || !verdict.Detected() || !careful && !w.suite.flakeSeen() && (!named || w.FlakyRuns == 0 || w.DearRepeats) {
 			return verdict, err
 		}
@@ -69,6 +74,15 @@ func (w *worker) plainVerdict(ctx context.Context, trial runner.Trial, careful b
 			return verdict, nil
 		}
 	}
+}
+
+// runsWithoutAsides is the control for a failure that names no test, once the command is no longer the baseline's.
+func (w *worker) runsWithoutAsides(ctx context.Context) (runs bool, err error) {
+	for try := 0; !runs && err == nil && try < retries; try++ {
+		key := controlKey{mode: runner.Plain, asides: len(w.suite.skipped()), try: try}
+		runs, err = w.loads(ctx, key, runner.Trial{Mode: runner.Plain})
+	}
+	return runs, err
 }
 
 // confirmPlain reports whether a failure of the whole suite comes back.

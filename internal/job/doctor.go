@@ -110,7 +110,7 @@ func (j *job) examineTests(ctx context.Context, found *stack.Stack) Finding {
 		return problem("tests", err)
 	}
 	if outcome := runner.ByEnding(result); outcome.Kind != runner.Passed {
-		return problem("tests", s.runner.Diagnose(outcome))
+		return problem("tests", j.hintAtEnvironment(s.runner.Diagnose(outcome)))
 	}
 	return Finding{Subject: "tests", Detail: runner.LastLine(result.Output) + " starts in the sandbox", OK: true}
 }

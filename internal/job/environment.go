@@ -119,6 +119,15 @@ func (j *job) explainInstall(log *installLog, failure error) error {
 	return fault.Refuse("%w: %s", failure, log.cause()).WithHint("%s", hint)
 }
 
+// hintAtEnvironment keeps a user from installing on the host what an image lacks. That would run a stranger's scripts.
+func (j *job) hintAtEnvironment(err error) error {
+	if missing, is := errors.AsType[runner.Uninstalled](err); is && !j.cfg.Borrows() {
+		missing.Refusal.Hint = "the containers have none of this machine's packages: declare it among the project's test dependencies, " +
+			"or name an --image that has it; the output is in .mutbox/" + runner.BaselineLog
+	}
+	return err
+}
+
 func (j *job) setupFailed(result sandbox.Result) {
 	text := "the project could not be installed in the sandbox, so the tests get only its files: " + causeIn(result.Output)
 	if bytes.Contains(bytes.ToLower(result.Output), []byte("scm")) && !j.cfg.CopyGit {

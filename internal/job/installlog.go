@@ -20,7 +20,7 @@ const (
 var (
 	credentials = regexp.MustCompile(`://[^/@\s]+@`)
 	// Package managers end with their own summary, which says less than the error before it.
-	telling = regexp.MustCompile(`(?im)^\s*(\w*(Error|Exception): (?:[^s]|s[^u]).*|.*\berror: .*\.[ch]\b.*|.*\.[ch]:\d+:\d+: (fatal )?error.*|npm (error|ERR!) (404|network|request|.* in sync).*|Could not (find|fetch|reach) .*)`)
+	telling = regexp.MustCompile(`(?im)^\s*(\w*(Error|Exception): (?:[^s]|s[^u]).*|.*\berror: .*\.[ch]\b.*|.*\.[ch]:\d+:\d+: (fatal )?error.*|npm (error|ERR!) (404|network|request|.* in sync).*|\[!\] There was an error while .*|Could not (find|fetch|reach) .*)`)
 )
 
 // An installLog keeps an installation's output without the user's secrets, and shows its last line as progress.

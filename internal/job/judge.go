@@ -29,7 +29,7 @@ func (j *job) judge(ctx context.Context, folder *store.Store, results *results, 
 	results.begun = results.begun || len(j.suites) == 0
 	for _, s := range j.suites {
 		if err := j.judgeSuite(ctx, s, results, p); err != nil {
-			return logBaseline(folder, err)
+			return j.logBaseline(folder, err)
 		}
 	}
 	return nil
@@ -119,9 +119,9 @@ func (j *job) engineOptions(s *suite, mutants []*runner.Mutant, observer engine.
 }
 
 // logBaseline keeps the tests' output if err is a refusal that has it.
-func logBaseline(folder *store.Store, err error) error {
+func (j *job) logBaseline(folder *store.Store, err error) error {
 	if refusal, ok := errors.AsType[*engine.BaselineError](err); ok {
-		return errors.Join(err, folder.WriteFile(runner.BaselineLog, []byte(reports.Printable(string(refusal.Output)))))
+		return errors.Join(j.hintAtEnvironment(err), folder.WriteFile(runner.BaselineLog, []byte(reports.Printable(string(refusal.Output)))))
 	}
 	return err
 }

@@ -88,5 +88,5 @@ func (j *job) logRefusal(err error) error {
 		return errors.Join(err, unopened)
 	}
 	defer func() { _ = folder.Close() }()
-	return logBaseline(folder, err)
+	return j.logBaseline(folder, err)
 }

@@ -84,7 +84,7 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 		return nil, notices, t.nothingToMutate(cfg, len(files))
 	}
 	if cfg.Choice.Shards > 0 {
-		t.Sources = t.sourcesDigest(targets)
+		t.Sources = t.sourcesDigest(cfg, targets)
 		keepShard(targets, cfg.Choice)
 	}
 	return slices.DeleteFunc(targets, isEmpty), notices, nil

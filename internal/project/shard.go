@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,14 +28,20 @@ func keepShard(targets []Target, choice config.Choice) {
 	keep(targets, chosen)
 }
 
-// sourcesDigest stands for the mutants and for all code and tests. Other files, such as a log, may differ between machines.
-func (t *Tree) sourcesDigest(targets []Target) string {
+// settingsFile matches the manifests and the test runners' settings.
+var settingsFile = regexp.MustCompile(`\.(toml|ini|cfg)$|(^|/)(package\.json|tsconfig\.json|jest\.config\.json|\.mocharc\.\w+|go\.mod|Gemfile|Rakefile|\.rspec)$`)
+
+// sourcesDigest stands for the mutants, the code, the tests and how they run. Other files, such as a log, may differ between machines.
+func (t *Tree) sourcesDigest(cfg *config.Config, targets []Target) string {
 	hash := sha256.New()
+	_, _ = fmt.Fprintf(hash, "%q %q %q %q %q\n", cfg.PytestArgs, cfg.TestsDirs, cfg.Build, cfg.TypeChecker, cfg.Cwd)
+	names := filter(t.sources, settingsFile.MatchString)
 	for _, rules := range languages {
-		for _, name := range t.layouts[rules.language].files {
-			raw, _ := t.read(name) // one that cannot be read gets a notice where it matters
-			_, _ = fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256([]byte(strings.ReplaceAll(string(raw), "\r\n", "\n"))))
-		}
+		names = append(names, t.layouts[rules.language].files...)
+	}
+	for _, name := range names {
+		raw, _ := t.read(name) // one that cannot be read gets a notice where it matters
+		_, _ = fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256([]byte(strings.ReplaceAll(string(raw), "\r\n", "\n"))))
 	}
 	for _, target := range targets {
 		for _, m := range target.Mutants {

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -105,6 +106,20 @@ func (m *pythonManifest) builders() []string {
 	return slices.Concat(m.Build.Requires, m.setupRequires)
 }
 
+// forTests goes by the names of the groups and extras, or else takes the first that has pytest.
+func (m *pythonManifest) forTests(groups, extras []string) []string {
+	if named := forTests(groups, extras); len(named) > 0 {
+		return named
+	}
+	isPytest := func(need any) bool { return canonical(capture(requirementName, fmt.Sprint(need))) == "pytest" }
+	for _, name := range slices.Sorted(slices.Values(slices.Concat(groups, extras))) {
+		if slices.ContainsFunc(m.Groups[name], isPytest) || slices.ContainsFunc(m.Project.Extras[name], func(need string) bool { return isPytest(need) }) {
+			return []string{name}
+		}
+	}
+	return nil
+}
+
 // dependencies returns those of the package and of its tests.
 func (m *pythonManifest) dependencies() (needs []string) {
 	seen := map[string]bool{}
@@ -136,7 +151,7 @@ func (m *pythonManifest) dependencies() (needs []string) {
 	for _, need := range m.Project.Dependencies {
 		add(need)
 	}
-	for _, name := range forTests(slices.Collect(maps.Keys(m.Groups)), slices.Collect(maps.Keys(m.Project.Extras))) {
+	for _, name := range m.forTests(slices.Collect(maps.Keys(m.Groups)), slices.Collect(maps.Keys(m.Project.Extras))) {
 		addNamed(name)
 	}
 	return needs

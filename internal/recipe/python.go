@@ -16,8 +16,10 @@ var (
 	// pythonLines are in the order of preference.
 	pythonLines = []string{"3.13", "3.12", "3.14", "3.11", "3.10"}
 	pep440      = strings.NewReplacer("===", "=", "==", "=", "~=", "^")
-	minorOnly   = regexp.MustCompile(`^(3\.\d+)`)
-	pipfilePins = regexp.MustCompile(`(?m)^python_(?:full_)?version\s*=\s*["']([\d.]+)`)
+	// With three numbers, ~= holds the second too.
+	samePatchLine = regexp.MustCompile(`~=\s*(\d+\.\d+\.)`)
+	minorOnly     = regexp.MustCompile(`^(3\.\d+)`)
+	pipfilePins   = regexp.MustCompile(`(?m)^python_(?:full_)?version\s*=\s*["']([\d.]+)`)
 
 	requirementFile = regexp.MustCompile(`(?i)^(?:requirements[-_./](\w+)|(\w+)[-_/]requirements)\.txt$`)
 	included        = regexp.MustCompile(`(?m)^\s*(?:-[rc]\s*|--(?:requirement|constraint)[ =]+|(?:\./))(\S+\.(?:txt|in|pip|whl|tar\.gz))`)
@@ -66,7 +68,7 @@ func (p *planner) pythonVersion(top *pythonManifest) string {
 		capture(minorOnly, capture(leadingVersion, p.cfg.Python)),
 		capture(minorOnly, p.pinned(".", "python", ".python-version")),
 		capture(minorOnly, capture(pipfilePins, p.text("Pipfile"))),
-		fitting(pep440.Replace(cmp.Or(top.Project.RequiresPython, poetry)), pythonLines...),
+		fitting(pep440.Replace(samePatchLine.ReplaceAllString(cmp.Or(top.Project.RequiresPython, poetry), "~$1")), pythonLines...),
 	)
 }
 
@@ -75,7 +77,7 @@ func (p *planner) pythonLock(top *pythonManifest, dirs []string) bool {
 	poetry := top.Tool.Poetry
 	options := func(tool, groupFlag, extraFlag string, groups, extras []string) {
 		p.Args = []string{tool}
-		for _, name := range forTests(groups, extras) {
+		for _, name := range top.forTests(groups, extras) {
 			if slices.Contains(groups, name) {
 				p.Args = append(p.Args, groupFlag+"="+name)
 			}

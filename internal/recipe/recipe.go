@@ -93,11 +93,18 @@ func capture(pattern *regexp.Regexp, text string) string {
 	return ""
 }
 
-// fitting returns the first of the release lines whose latest release is in a range, or else the first of all.
+var fullVersion = regexp.MustCompile(`\d+\.\d+\.\d+`)
+
+// fitting returns the first of the release lines with a release in a range, or else the first of all.
 func fitting(allowed string, lines ...string) string {
-	if constraint, err := semver.NewConstraint(allowed); err == nil {
-		for _, line := range lines {
-			if constraint.Check(semver.MustParse(line + strings.Repeat(".99", 2-strings.Count(line, ".")))) {
+	constraint, err := semver.NewConstraint(allowed)
+	if err != nil {
+		return lines[0]
+	}
+	for _, line := range lines {
+		latest := line + strings.Repeat(".99", 2-strings.Count(line, "."))
+		for _, release := range append(fullVersion.FindAllString(allowed, -1), latest) {
+			if parsed, err := semver.NewVersion(release); err == nil && strings.HasPrefix(release, line+".") && constraint.Check(parsed) {
 				return line
 			}
 		}

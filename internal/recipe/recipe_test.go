@@ -57,6 +57,12 @@ test = [{include-group = "base"}]
 base = ["d", {include-group = "test"}]
 dev = ["no"]
 `}, "python:3.12", "pip", own, "a>1 b c d editables hatchling pytest"},
+		"an extra with pytest": {py, files{"pyproject.toml": "[project]\nrequires-python = '~=3.11.0'\noptional-dependencies = {docs = ['no'], full = ['pytest>8', 'a']}"},
+			"python:3.11", "pip", own, "a pytest pytest>8"},
+		"one release": {js, files{"package.json": `{"engines": {"node": "18.19.0"}}`}, "node:18", ". unlocked", "package.json", ""},
+		"a gemspec that reads": {mutators.Ruby, files{
+			"a.gemspec": "File.read(File.expand_path('../NOTES', __FILE__))\nFile.foreach(\"#{name}.rb\")\ns.files = ['lib/b.rb']", "NOTES": "", "lib/a.rb": "", "lib/b.rb": "",
+		}, "ruby:3.3", ". rake minitest", "NOTES a.gemspec lib/a.rb", ""},
 		"setuptools": {py, files{
 			".python-version": "# ours\n3.11.4\n", "setup.cfg": "[options]\ninstall_requires =\n  a\n  b\n[options.extras_require]\ndev = c\n",
 			"setup.py": "setup(install_requires=[\n'e[x]', # it's 'no'\n], classifiers=['no'])",

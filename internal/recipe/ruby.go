@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"strings"
 
 	"mutbox/images"
 )
@@ -12,6 +13,8 @@ var (
 	rubyManifest = regexp.MustCompile(`/(Gemfile[^/]*|gems\.(rb|locked)|[^/]*\.gemspec|\.ruby-version|version\.rb|VERSION)$`)
 	gemfileRuby  = regexp.MustCompile(`(?m)^ruby[ (]+["'](?:~>\s*)?(\d+\.\d+(?:\.\d+)?)`)
 	required     = regexp.MustCompile(`(?m)^\s*require(?:_relative)?[ (]+["']([^"']+?)(?:\.rb)?["']`)
+	readsFile    = regexp.MustCompile(`\b(?:File|IO)\.(?:read|readlines|foreach|open)\b.*`)
+	quotedPath   = regexp.MustCompile(`["'](?:\.\./)?([\w./-]+)["']`)
 	specFile     = regexp.MustCompile(`/spec/.*_spec\.rb$`)
 )
 
@@ -28,6 +31,20 @@ func (p *planner) ruby(dir string) {
 	}
 	for _, name := range p.matching(rubyManifest) {
 		p.takeRuby(name, path.Dir(name))
+		if gem, isSpec := strings.CutSuffix(path.Base(name), ".gemspec"); isSpec {
+			p.takeRead(name, gem)
+		}
+	}
+}
+
+// takeRead takes the files that a gemspec reads as text. Where it computes their name, that is mostly the gem's main file.
+func (p *planner) takeRead(spec, gem string) {
+	for _, call := range readsFile.FindAllString(p.text(spec), -1) {
+		name := path.Join(path.Dir(spec), capture(quotedPath, call))
+		if !p.tree.Has(name) {
+			name = path.Join(path.Dir(spec), "lib", strings.ReplaceAll(gem, "-", "/")+".rb")
+		}
+		p.take(name)
 	}
 }
 

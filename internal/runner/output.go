@@ -65,3 +65,10 @@ func FailsUnmutated(baseline Outcome) error {
 	return fault.Refuse("the test command fails before any mutation: %s", detail).
 		WithHint("its output is in .mutbox/%s", BaselineLog)
 }
+
+// Uninstalled is the refusal of a baseline that lacks a dependency. Its hint is for the host's toolchain.
+type Uninstalled struct{ Refusal *fault.Error }
+
+func (u Uninstalled) Error() string { return u.Refusal.Error() }
+
+func (u Uninstalled) Unwrap() error { return u.Refusal }

@@ -153,8 +153,8 @@ func counted(trial runner.Trial) func(id string) bool {
 func (r *Runner) Diagnose(baseline runner.Outcome) error {
 	if r.Uninstalled != nil && baseline.Kind != runner.Passed {
 		if line := r.Uninstalled.Find(append([]byte(baseline.Message+"\n"), baseline.Output...)); line != nil {
-			return fault.Refuse("a dependency is not installed: %s", runner.FirstLine(string(line))).
-				WithHint("the sandbox has no network, so run %s first; the output is in .mutbox/%s", r.Install, runner.BaselineLog)
+			return runner.Uninstalled{Refusal: fault.Refuse("a dependency is not installed: %s", runner.FirstLine(string(line))).
+				WithHint("the sandbox has no network, so run %s first; the output is in .mutbox/%s", r.Install, runner.BaselineLog)}
 		}
 	}
 	if baseline.Finished && baseline.Runner != "" && len(baseline.Tests) == 0 && !baseline.LoadFailed {

@@ -13,15 +13,18 @@ import (
 // Uninstalled matches what go says of a module that is not in its cache.
 var Uninstalled = regexp.MustCompile(`.*(module lookup disabled by GOPROXY=off|missing go\.sum entry|updates to go\.mod needed|no required module provides).*`)
 
+// skipIfKnown drops its first argument before Go 1.20. Only the box knows which release an image has.
+const skipIfKnown = `case $(go env GOVERSION). in . | go1.1?.*) shift ;; esac; exec go test "$@"`
+
 // Test starts go test. name is the toolchain's.
 func (c Command) Test(name string) func(runner.Box, command.Wish) command.Launch {
 	return func(_ runner.Box, wish command.Wish) command.Launch {
-		argv := []string{"go", "test", compilers, "-json", "-count=1", "-vet=off"}
-		if wish.Stop {
-			argv = append(argv, "-failfast")
-		}
+		argv := []string{"go", "test"}
 		if pattern := skipPattern(wish); pattern != "" {
-			argv = append(argv, "-skip="+pattern)
+			argv = []string{"sh", "-c", skipIfKnown, "sh", "-skip=" + pattern}
+		}
+		if argv = append(argv, compilers, "-json", "-count=1", "-vet=off"); wish.Stop {
+			argv = append(argv, "-failfast")
 		}
 		reader := newReader(name + ", go test")
 		lines := &command.Lines{Each: reader.add}

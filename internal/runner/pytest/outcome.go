@@ -143,12 +143,12 @@ func (r *Runner) Diagnose(baseline runner.Outcome) error {
 		return fault.Refuse("pytest refuses to start: %s", usage[1]).
 			WithHint("check --pytest-args and the project's pytest settings; the output is in .mutbox/%s", runner.BaselineLog)
 	case baseline.LoadFailed:
-		hint := "mend it, or leave the file out with --pytest-args"
+		refusal := fault.Refuse("pytest cannot collect the tests: %s", baseline.Message)
 		if strings.Contains(baseline.Message, "ImportError") || strings.Contains(baseline.Message, "ModuleNotFoundError") {
-			hint = "install the project's test dependencies for " + r.Argv[0] + ", or choose another interpreter with --python"
+			return runner.Uninstalled{Refusal: refusal.WithHint(
+				"install the project's test dependencies for %s, or choose another interpreter with --python; the output is in .mutbox/%s", r.Argv[0], runner.BaselineLog)}
 		}
-		return fault.Refuse("pytest cannot collect the tests: %s", baseline.Message).
-			WithHint("%s; the output is in .mutbox/%s", hint, runner.BaselineLog)
+		return refusal.WithHint("mend it, or leave the file out with --pytest-args; the output is in .mutbox/%s", runner.BaselineLog)
 	case baseline.Finished && len(baseline.Tests) == 0 && baseline.Runner != "":
 		return fault.Refuse("pytest found no tests").
 			WithHint("name their folder with --tests-dir, or give your own command, as in: mutbox run -- python -m unittest")
