@@ -20,6 +20,8 @@ from typing import Any
 # Bounds the cost for each test.
 MAX_REFERENCES = 100_000
 MAX_DEPTH = 6
+# Holders are compared this many at a time, and one by one only where something has changed.
+BLOCK = 64
 MEMO = type(lru_cache(len))
 CONTAINERS = (dict, list, set, deque)
 # These move on without a change in what they refer to.
@@ -38,7 +40,7 @@ class StateWatch:
         for name in sorted(modules):
             self._visit(name, vars(modules[name]), 0)
         self._contents: list[Any] = []
-        self._references: list[object] = []
+        self._references: dict[int, list[object]] = {}
         self._positions: dict[str, object] = {}
 
     def of(self, label: str, thing: object) -> StateWatch:
@@ -53,27 +55,31 @@ class StateWatch:
     def start(self) -> None:
         """Holding the references keeps objects alive, so only a traced child does it."""
         self._contents = [_contents(holder) for holder in self._holders]
-        self._references = gc.get_referents(*self._holders)
+        self._references = {first: self._referents(first) for first in range(0, len(self._holders), BLOCK)}
         self._moved()
 
     def peek(self) -> list[str]:
         """What changes() would say now."""
         other = copy.copy(self)
-        other._contents = self._contents[:]
+        other._contents, other._references = self._contents[:], dict(self._references)
         return other.changes()
 
     def changes(self) -> list[str]:
         """What has changed since the last call."""
-        changed, now = self._moved(), gc.get_referents(*self._holders)
-        if _same(now, self._references):
-            return changed
-        self._references = now
-        for index, holder in enumerate(self._holders):
-            before, after = self._contents[index], _contents(holder)
-            if not _same(before[0], after[0]):
-                self._contents[index] = after
-                changed += [f"{self._labels[index]}{key}" for key in _changed_keys(before[1], after[1])]
+        changed = self._moved()
+        for first, references in self._references.items():
+            if _same(now := self._referents(first), references):
+                continue
+            self._references[first] = now
+            for index, holder in enumerate(self._holders[first : first + BLOCK], first):
+                before = self._contents[index]
+                if not _same(before[0], gc.get_referents(holder)):
+                    after = self._contents[index] = _contents(holder)
+                    changed += [f"{self._labels[index]}{key}" for key in _changed_keys(before[1], after[1])]
         return changed
+
+    def _referents(self, first: int) -> list[object]:
+        return gc.get_referents(*self._holders[first : first + BLOCK])
 
     def _moved(self) -> list[str]:
         before, self._positions = self._positions, {label: _position(thing) for label, thing in self._streams.items()}
