@@ -40,8 +40,17 @@ tasks:
       - sh: test -n "$DOCKER_HOST"
         msg: set DOCKER_HOST to an engine that tests may use
     cmds:
-      - "{{.CASES}} --sandbox docker testdata/cases/python/*.txtar"
-      - "{{.CASES}} --sandbox docker --expected-only testdata/cases/{go,javascript,ruby,rust}/*.txtar"
+      - task: both-kinds-of-cases
+
+  both-kinds-of-cases:
+    internal: true
+    deps:
+      - {task: some-cases, vars: {ARGS: "testdata/cases/python/*.txtar"}}
+      - {task: some-cases, vars: {ARGS: "--expected-only testdata/cases/{go,javascript,ruby,rust}/*.txtar"}}
+
+  some-cases:
+    internal: true
+    cmd: "{{.CASES}} --sandbox docker {{.ARGS}}"
 
   oracle:
     desc: Check every verdict on the sample projects by the slow method, in both sandboxes, with 1 and 4 workers
