@@ -48,6 +48,9 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 		if err != nil || trial.Mutant == nil || outcome.Kind != runner.Failed || r.isolates() || trial.KeepGoing {
 			return outcome, err
 		}
+		if outcome.LoadFailed {
+			return runner.Outcome{Kind: runner.Inconclusive, Reason: "its load may have failed on what the server's first load left"}, nil
+		}
 		// An earlier mutant may have left something in a module that stays, and then a new server decides.
 		control, err := r.serve(ctx, box, trial, asked, nil)
 		if err != nil || control.Kind == runner.Passed {
