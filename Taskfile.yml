@@ -4,6 +4,8 @@ vars:
   MUTBOX: "{{.ROOT_DIR}}/.tools/bin/mutbox"
   TEST_PYTHON: "{{.ROOT_DIR}}/.tools/venv/bin/python"
   CASES: '"{{.TEST_PYTHON}}" scripts/cases.py --mutbox "{{.MUTBOX}}"'
+  # The others would take CI past its time. The oracle task has them all.
+  QUICK_JAVASCRIPT: "{before-all,es-modules,jasmine,module-constants,no-semicolons,npm,pnpm,typescript}"
 
 run: when_changed
 
@@ -46,7 +48,7 @@ tasks:
     internal: true
     deps:
       - {task: some-cases, vars: {ARGS: "testdata/cases/python/*.txtar"}}
-      - {task: some-cases, vars: {ARGS: "--expected-only testdata/cases/{go,javascript,ruby,rust}/*.txtar"}}
+      - {task: some-cases, vars: {ARGS: "--expected-only testdata/cases/{go,ruby,rust}/*.txtar testdata/cases/javascript/{{.QUICK_JAVASCRIPT}}-*.txtar"}}
 
   some-cases:
     internal: true
@@ -59,6 +61,7 @@ tasks:
     cmds:
       - "{{.CASES}} --oracle --sandbox docker --sandbox process --workers 1 --workers 4 testdata/cases/*/*.txtar"
       - go test . -count 1 -timeout 1h -run TestFlakyTests -chance-runs 20
+      - go test . -count 1 -timeout 1h -run TestACachedRun -cache-edits 24
 
   shipping:
     desc: Test built environments, other engines, the image and the packages, as root on Debian; flags for go test go after --

@@ -12,7 +12,7 @@ import (
 	"mutbox/reports"
 )
 
-var cacheEdits = flag.Int("cache-edits", 8, "how many random edits the cache's test makes")
+var cacheEdits = flag.Int("cache-edits", 4, "how many random edits the cache's test makes")
 
 // Each edit swaps two texts in a file of testdata/verdicts/cached, and changes some verdict.
 var edits = [][3]string{
