@@ -114,6 +114,7 @@ type Run struct {
 	Scope      Scope              `json:"scope"`
 	Notices    []string           `json:"notices"`
 	FlakyTests []FlakyTest        `json:"flakyTests"`
+	Unjudged   []Unjudged         `json:"unjudged,omitempty"`
 	Setup      string             `json:"setup,omitempty"`
 	Seconds    float64            `json:"seconds"`
 	Verified   int                `json:"verified"`
@@ -140,6 +141,16 @@ type Scope struct {
 	CoveredOnly   bool     `json:"coveredOnly,omitempty"`
 	Sample        *Sample  `json:"sample,omitempty"`
 	Shard         string   `json:"shard,omitempty"`
+}
+
+// Unjudged is code in scope that has no mutants in the report, because mutbox could not read or test it.
+type Unjudged struct {
+	File string `json:"file"`
+	// FirstLine and LastLine bound one definition. Both are 0 for the whole file.
+	FirstLine int `json:"firstLine,omitempty"`
+	LastLine  int `json:"lastLine,omitempty"`
+	// Reason is a clause about the code, such as "it does not parse".
+	Reason string `json:"reason"`
 }
 
 // A FlakyTest failed with no mutant on, so it kills nothing. If Failures equals Runs it always fails.

@@ -73,8 +73,8 @@ func (j *job) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if j.cfg.Gate.HasRules() && len(j.tree.Unread) > 0 {
-		return fault.Refuse("the gate cannot judge %s, which is in scope and was skipped", j.tree.Unread[0]).
+	if j.cfg.Gate.HasRules() && len(j.tree.Unjudged) > 0 {
+		return fault.Refuse("the gate cannot judge %s, which is in scope and was skipped", j.tree.Unjudged[0].File).
 			WithHint("mend the file, or leave it out with --ignore")
 	}
 	for i := 0; j.keep != nil && i < len(j.targets); i++ {

@@ -94,7 +94,7 @@ func (r *results) finish() *reports.Report {
 	j, run := r.job, r.report.Mutbox
 	j.enter("")
 	run.Version, run.Notices, run.Phases = j.ui.Version, j.notices, j.phases
-	run.Scope, run.Sources = j.scope(), j.tree.Sources
+	run.Scope, run.Sources, run.Unjudged = j.scope(), j.tree.Sources, j.tree.Unjudged
 	if choice := j.cfg.Choice; choice.Shards > 0 {
 		run.Scope.Shard = fmt.Sprintf("%d/%d", choice.Shard, choice.Shards)
 	}

@@ -68,7 +68,7 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 	for i := range targets {
 		said[i] = append(said[i], chooser.narrow(&targets[i])...)
 		if skipped[i] != nil && !errors.Is(skipped[i], mutators.ErrGenerated) {
-			t.Unread = append(t.Unread, files[i])
+			t.Unjudged = append(t.Unjudged, reports.Unjudged{File: files[i], Reason: "it " + skipped[i].Error()})
 		}
 	}
 	notices = capNotices(append(notices, slices.Concat(said...)...))

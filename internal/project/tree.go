@@ -29,8 +29,8 @@ type Tree struct {
 	Notices  []string
 	// Planted has contents that stand in for those of some files.
 	Planted map[string][]byte
-	// Unread are the files in scope that Mutants had to skip, generated ones aside.
-	Unread []string
+	// Unjudged is the code in scope that Mutants had to skip. Generated files are not in scope.
+	Unjudged []reports.Unjudged
 	// Sample describes the one that Mutants drew, if any.
 	Sample *reports.Sample
 	// Sources is equal for the shards of one run. Mutants sets it for a shard.
