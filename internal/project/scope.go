@@ -88,7 +88,7 @@ func (t *Tree) whyNot(given string) string {
 		return "it is left out of the snapshot, or reached through a symlink"
 	case len(known) == 0:
 		return "it holds no file in a language that mutbox knows"
-	case !slices.ContainsFunc(known, func(name string) bool { return !t.ignored[name] }):
+	case !slices.ContainsFunc(known, func(name string) bool { return !t.isIgnored(name) }):
 		return "it is git-ignored"
 	}
 	return "it holds only tests, symlinks, or files that --mutate, --ignore, --extensions, --lang or --cwd rule out"

@@ -18,6 +18,8 @@ type Tree struct {
 	Root string
 	// Files are what the snapshot holds: regular files, symlinks and empty folders.
 	Files []string
+	// Ignored are those of Files that git ignores and does not track.
+	Ignored []string
 	// Code is the production code, whatever the scope flags say.
 	Code []string
 	// Environments are the virtual and conda environments that were left out.
@@ -38,7 +40,6 @@ type Tree struct {
 
 	// sources are the regular files that git does not ignore.
 	sources []string
-	ignored map[string]bool
 	layouts map[mutators.Language]*layout
 	// crates and build say how each Rust file is compiled.
 	crates crates
@@ -54,7 +55,6 @@ func Scan(cfg *config.Config) (*Tree, error) {
 	tree := &Tree{
 		Root:     cfg.Root,
 		Packages: map[mutators.Language][]Package{},
-		ignored:  map[string]bool{},
 		layouts:  map[mutators.Language]*layout{},
 	}
 	if err := walk(tree, files); err != nil {
@@ -84,6 +84,11 @@ func Scan(cfg *config.Config) (*Tree, error) {
 // Has reports whether the snapshot holds this file.
 func (t *Tree) Has(name string) bool {
 	_, found := slices.BinarySearch(t.Files, name)
+	return found
+}
+
+func (t *Tree) isIgnored(name string) bool {
+	_, found := slices.BinarySearch(t.Ignored, name)
 	return found
 }
 

@@ -55,6 +55,7 @@ func walk(tree *Tree, files globs) error {
 		return err
 	}
 	slices.Sort(tree.Files)
+	slices.Sort(tree.Ignored)
 	slices.Sort(tree.sources)
 	return nil
 }
@@ -115,7 +116,7 @@ func (w walker) folder(dir string, rules []gitignore.Pattern, ignored bool) erro
 func (w walker) add(name string, regular, ignored bool) {
 	w.tree.Files = append(w.tree.Files, name)
 	if ignored {
-		w.tree.ignored[name] = true
+		w.tree.Ignored = append(w.tree.Ignored, name)
 	} else if regular {
 		w.tree.sources = append(w.tree.sources, name)
 	}

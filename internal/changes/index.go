@@ -1,0 +1,184 @@
+package changes
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mutbox/internal/fault"
+)
+
+// Tracked returns the paths in git's index below root, relative to root and with slashes. A submodule is one path.
+// The map is nil if root lies in no repository.
+func Tracked(root string) (map[string]bool, error) {
+	top, inside := Locate(root)
+	if top == "" {
+		return nil, nil
+	}
+	entries, err := folderOf(top).index()
+	if err != nil {
+		return nil, err
+	}
+	tracked := map[string]bool{}
+	for _, entry := range entries {
+		if name, below := strings.CutPrefix(entry.name, inside+"/"); below || inside == "." {
+			tracked[name] = true
+		}
+	}
+	return tracked, nil
+}
+
+// An indexEntry is a file, a symlink or a submodule that git tracks.
+type indexEntry struct {
+	name string
+}
+
+// index reads the index file. go-git's reader refuses those that are split, sparse or without a checksum.
+func (g gitFolder) index() ([]indexEntry, error) {
+	name := filepath.Join(g.own, "index")
+	entries, link, err := readIndex(name, g.hashSize())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil // Nothing was ever added.
+	}
+	if err == nil && link != nil {
+		entries, err = g.withShared(entries, link)
+	}
+	if err != nil {
+		return nil, fault.Refuse("cannot tell which files git tracks: %s: %w", name, err).
+			WithHint("see whether git status can read it; if it is damaged, delete it and run git reset")
+	}
+	// A split index leaves out the names that the shared one has. A sparse one names the folders that are not checked out.
+	return slices.DeleteFunc(entries, func(e indexEntry) bool { return e.name == "" || strings.HasSuffix(e.name, "/") }), nil
+}
+
+var errDamagedIndex = errors.New("it is damaged, or of an unknown version")
+
+// readIndex follows gitformat-index(5). link is the extension that makes the index a split one, or nil.
+func readIndex(name string, hashSize int) (entries []indexEntry, link *cursor, err error) {
+	data, err := readRegular(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	in := &cursor{rest: data}
+	signature, version, count := string(in.take(4)), in.number(4), in.number(4)
+	if signature != "DIRC" || version < 2 || version > 4 {
+		return nil, nil, errDamagedIndex
+	}
+	const statSize, extendedFlag, longestName = 40, 0x4000, 4096
+	previous := ""
+	for ; count > 0 && !in.overrun; count-- {
+		before := len(in.rest)
+		in.take(statSize + hashSize)
+		if in.number(2)&extendedFlag != 0 {
+			in.take(2)
+		}
+		if version == 4 {
+			// A name is the one before it, with another end.
+			dropped := in.varint()
+			if dropped > len(previous) || len(previous) > longestName {
+				return nil, nil, errDamagedIndex
+			}
+			previous = previous[:len(previous)-dropped] + in.text()
+		} else {
+			previous = in.text()
+			in.take((len(in.rest) - before) & 7) // Entries are padded to eight bytes.
+		}
+		entries = append(entries, indexEntry{previous})
+	}
+	for len(in.rest) > hashSize && !in.overrun {
+		signature, content := string(in.take(4)), in.take(in.number(4))
+		if signature == "link" {
+			link = &cursor{rest: content}
+		}
+	}
+	if in.overrun || len(in.rest) != hashSize {
+		return nil, nil, errDamagedIndex
+	}
+	return entries, link, nil
+}
+
+// withShared adds to a split index the entries of the shared index that it does not delete.
+func (g gitFolder) withShared(entries []indexEntry, link *cursor) ([]indexEntry, error) {
+	hash := hex.EncodeToString(link.take(g.hashSize()))
+	if strings.Trim(hash, "0") == "" {
+		return entries, nil
+	}
+	shared, _, err := readIndex(filepath.Join(g.own, "sharedindex."+hash), g.hashSize())
+	if err != nil {
+		return nil, err
+	}
+	for i, deleted := range link.bitmap(len(shared)) {
+		if !deleted {
+			entries = append(entries, shared[i])
+		}
+	}
+	return entries, nil
+}
+
+// A cursor reads the fields of a binary file. Past the end it sets overrun, and gives empty values.
+type cursor struct {
+	rest    []byte
+	overrun bool
+}
+
+func (c *cursor) take(size int) (field []byte) {
+	if size < 0 || size > len(c.rest) {
+		c.rest, c.overrun = nil, true
+		return nil
+	}
+	field, c.rest = c.rest[:size], c.rest[size:]
+	return field
+}
+
+// number reads a big-endian number of up to four bytes.
+func (c *cursor) number(size int) (n int) {
+	for _, b := range c.take(size) {
+		n = n<<8 | int(b)
+	}
+	return n
+}
+
+// text reads a string that ends with a zero byte.
+func (c *cursor) text() string {
+	text := string(c.take(bytes.IndexByte(c.rest, 0)))
+	c.take(1)
+	return text
+}
+
+// varint reads git's own form of a number, in which each further byte adds one before the shift.
+func (c *cursor) varint() int {
+	b := c.number(1)
+	n := b & 0x7f
+	for b&0x80 != 0 && n < 1<<48 {
+		b = c.number(1)
+		n = (n+1)<<7 | b&0x7f
+	}
+	return n
+}
+
+// bitmap reads the first bits of an EWAH bitmap. Each marker word stands for a run of equal words, and counts the literal words after it.
+func (c *cursor) bitmap(size int) []bool {
+	c.take(4)
+	words := slices.Collect(slices.Chunk(c.take(8*c.number(4)), 8))
+	bits, at, literals := make([]bool, size), 0, 0
+	for _, field := range words {
+		word := binary.BigEndian.Uint64(field)
+		if literals > 0 {
+			for end := min(at+64, size); at < end; at, word = at+1, word>>1 {
+				bits[at] = word&1 != 0
+			}
+			literals--
+			continue
+		}
+		for end := min(at+64*int(uint32(word>>1)), size); at < end; at++ {
+			bits[at] = word&1 != 0
+		}
+		literals = int(word >> 33)
+	}
+	return bits
+}
