@@ -9,10 +9,10 @@ var inertKinds = set(
 	"type_annotation", "type_predicate_annotation", "asserts_annotation",
 )
 
-// Inert implements grammar.Reader: imports, directives, types and the names of properties.
+// Inert implements grammar.Reader: imports, directives, types, tests and the names of properties.
 func (r *reader) Inert(n *node) bool {
 	switch {
-	case inertKinds[n.Kind], isDirective(n), n.Field == "source":
+	case inertKinds[n.Kind], isDirective(n), n.Field == "source", r.isTestCode(n):
 		return true
 	case n.Is("string", "number") && (n.Field == "key" || n.Field == "name" || n.Field == "property"):
 		return true

@@ -80,6 +80,7 @@ func newReader(tree *syntax.Tree, known *types) *reader {
 		loggers: map[string]bool{}, debuggers: map[string]bool{}, modules: map[string]string{}, misread: map[*node]bool{},
 	}
 	tree.Root.Walk(r.learnLoggers)
+	tree.Root.Walk(r.learnTestNames)
 	tree.Root.Walk(r.learnMisreadings)
 	return r
 }

@@ -48,6 +48,9 @@ func (r *reader) lines(n *node) syntax.Span {
 }
 
 func (r *reader) ifStatement(n *node) {
+	if guardsTests(n) {
+		return
+	}
 	r.condition(n.Child("condition").First())
 	then, otherwise := n.Child("consequence"), n.Child("alternative").First()
 	switch {
