@@ -22,8 +22,8 @@ func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
 	if _, ok := counts.Score(); ok {
 		fmt.Fprintf(page, " = (Killed + Timeout) / (Killed + Timeout + Survived + NoCoverage) = %d / %d", counts[Killed]+counts[Timeout], counts.counted())
 	}
-	if sample := r.run().Scope.Sample; sample != nil {
-		fmt.Fprintf(page, "\n\nThis is %s.", sample.phrase())
+	if scope := r.run().Scope.phrases(codeSpanInText); len(scope) > 0 {
+		fmt.Fprintf(page, "\n\n**Scope:** %s.", strings.Join(scope, dot.text))
 	}
 	if open := counts.Open(); open > 0 {
 		fmt.Fprintf(page, "\n\nThe results are incomplete: no verdict for %s.", plural(open, "mutant"))
@@ -72,7 +72,12 @@ func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
 
 // codeSpan keeps a project's text from being markup in a table's cell.
 func codeSpan(text string) string {
-	text = strings.NewReplacer("\n", " ", `\|`, `\ \|`, "|", `\|`).Replace(Printable(head(text, MaxPathBytes)))
+	return strings.NewReplacer(`\|`, `\ \|`, "|", `\|`).Replace(codeSpanInText(text))
+}
+
+// codeSpanInText does the same outside a table, where a bar needs no escape.
+func codeSpanInText(text string) string {
+	text = strings.ReplaceAll(Printable(head(text, MaxPathBytes)), "\n", " ")
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"

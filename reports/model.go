@@ -141,6 +141,10 @@ type Scope struct {
 	CoveredOnly   bool     `json:"coveredOnly,omitempty"`
 	Sample        *Sample  `json:"sample,omitempty"`
 	Shard         string   `json:"shard,omitempty"`
+	// Filters are the options behind Filtered, such as "--ignore build/**".
+	Filters []string `json:"filters,omitempty"`
+	// DiffLines says that Diff took the changed lines, and not the functions that hold them.
+	DiffLines bool `json:"diffLines,omitempty"`
 }
 
 // Unjudged is code in scope that has no mutants in the report, because mutbox could not read or test it.

@@ -88,7 +88,8 @@ func hostileReport() *Report {
 	r.TestFiles[h] = &TestFile{[]Test{{"0", h}}}
 	r.Mutbox = &Run{
 		Version: h, Setup: h, Notices: []string{h}, FlakyTests: []FlakyTest{{"::error::" + h, 1, 2, h}},
-		Command: []string{h}, Scope: Scope{Paths: []string{h}}, Phases: map[string]float64{h: 1},
+		Command: []string{h}, Unjudged: []Unjudged{{File: h, Reason: h}}, Phases: map[string]float64{h: 1},
+		Scope: Scope{Paths: []string{h}, Diff: h, Filters: []string{h}},
 	}
 	r.Finish()
 	return r

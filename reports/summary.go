@@ -109,15 +109,12 @@ func (p *printer) scoreLine(counts Counts) line {
 }
 
 func (p *printer) checkLines(counts Counts) []line {
-	var lines []line
+	lines := p.scopeLines()
 	if run := p.report.run(); run.Verified > 0 || run.Changed > 0 {
 		lines = append(lines, line{{fmt.Sprintf("%d verified · %d changed", run.Verified, run.Changed), dim}})
 	}
 	if cached := p.report.cached(); cached > 0 {
 		lines = append(lines, line{{fmt.Sprintf("%d from the cache", cached), dim}})
-	}
-	if sample := p.report.run().Scope.Sample; sample != nil {
-		lines = append(lines, line{{sample.phrase(), dim}})
 	}
 	if open := counts.Open(); open > 0 {
 		lines = append(lines, line{{"incomplete: no verdict for " + plural(open, "mutant"), magenta}})

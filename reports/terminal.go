@@ -28,6 +28,7 @@ func (t Terminal) Results(r *Report, all bool) {
 		}
 	}
 	p.print(p.scoreLine(r.Counts()))
+	p.print(p.scopeLines()...)
 }
 
 // List prints a line for each mutant, with no verdict.

@@ -65,7 +65,7 @@ func Write(w io.Writer, name string, r *Report, packed bool) error {
 }
 
 func writeHTML(w io.Writer, r *Report) error {
-	words := map[string]any{"statuses": statusLabels, "stories": stories}
+	words := map[string]any{"statuses": statusLabels, "stories": stories, "scope": orEmpty(r.run().Scope.phrases(unquoted))}
 	return page.Write(w, words, func(w io.Writer) error { return writeJSON(w, r) })
 }
 

@@ -73,6 +73,9 @@ func check(ctx context.Context, c *call) error {
 	}
 	answer := gate.Answer{Judgement: judgement, Report: report}
 	c.tellGitHub(answer, format != "text")
+	if format == "text" {
+		c.terminal().Scope(report)
+	}
 	return cmp.Or(answer.Write(c.stdout, format), err, statusOf(answer))
 }
 

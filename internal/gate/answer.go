@@ -45,7 +45,11 @@ func (a Answer) line(o Outcome) string {
 func (a Answer) Write(w io.Writer, format string) error {
 	switch format {
 	case "json":
-		encoded, err := json.Marshal(map[string]any{"passed": a.Passed(), "rules": a.Judgement})
+		fields := map[string]any{"passed": a.Passed(), "rules": a.Judgement}
+		if scope := a.Report.ScopeText(); scope != "" && !a.Proof {
+			fields["scope"] = scope
+		}
+		encoded, err := json.Marshal(fields)
 		if err == nil {
 			_, err = fmt.Fprintf(w, "%s\n", reports.InertJSON(encoded))
 		}

@@ -134,5 +134,26 @@ func (j *job) scope() reports.Scope {
 		Paths: cfg.Paths, Operators: cfg.Operators, SkipOperators: cfg.SkipOperators, Mutants: cfg.Mutants,
 		Filtered:  len(cfg.Mutate)+len(cfg.Ignore)+len(cfg.Extensions)+len(cfg.Languages)+len(cfg.Files)+len(cfg.Cwd) > 0,
 		Functions: cfg.Choice.Functions, SkipLines: cfg.Choice.SkipLines, Diff: cfg.Choice.Diff, CoveredOnly: cfg.CoveredOnly, Sample: j.tree.Sample,
+		Filters: j.filters(), DiffLines: cfg.Choice.DiffLines,
 	}
+}
+
+// filters spells out the options that chose among the files.
+func (j *job) filters() (filters []string) {
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			filters = append(filters, "--"+flag+" "+value)
+		}
+	}
+	if j.cfg.Cwd != "" {
+		add("cwd", j.cfg.Cwd)
+	}
+	for _, language := range j.cfg.Languages {
+		add("lang", string(language))
+	}
+	add("mutate", j.cfg.Mutate...)
+	add("ignore", j.cfg.Ignore...)
+	add("extensions", j.cfg.Extensions...)
+	add("files", j.cfg.Files...)
+	return filters
 }
