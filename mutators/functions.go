@@ -15,13 +15,13 @@ func (s *Source) Functions() (functions []Function) {
 	if len(s.Text) > MaxFileSize {
 		return nil
 	}
-	tree, reader, err := s.grammar().Read(s.Text)
+	read, err := s.read(Build{})
 	if err != nil {
 		return nil
 	}
 	var visit func(n *syntax.Node, scope string)
 	visit = func(n *syntax.Node, scope string) {
-		if d, ok := reader.Defines(n); ok {
+		if d, ok := read.Reader.Defines(n); ok {
 			if d.IsFunction && d.Body != nil {
 				functions = append(functions, Function{scope + d.Name, n.Start, d.Body.Start, n.End})
 			}
@@ -33,6 +33,6 @@ func (s *Source) Functions() (functions []Function) {
 			}
 		}
 	}
-	visit(tree.Root, "")
+	visit(read.Tree.Root, "")
 	return functions
 }

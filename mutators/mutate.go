@@ -49,6 +49,9 @@ type Options struct {
 	Build     Build
 	// Notice, if set, hears of each part of the file that an operator has to pass over.
 	Notice func(line int, text string)
+	// Gap, if set, hears of each definition that cannot be read, and the rest of the file is mutated.
+	// Without it such a file is an error.
+	Gap func(Gap)
 }
 
 // Mutate returns the mutants of a file, sorted by position. It is safe from many goroutines.
@@ -60,19 +63,21 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 	if at := bareReturn.FindStringIndex(s.Text); at != nil {
 		return nil, fmt.Errorf("has a carriage return without a line feed in line %d", s.line(at[0]))
 	}
-	language := s.grammar()
-	tree, reader, err := language.ReadIn(s.Text, o.Build)
+	read, err := s.read(o.Build)
 	if err != nil {
 		return nil, err
 	}
+	tree := read.Tree
 	if isGenerated(tree) {
 		return nil, ErrGenerated
 	}
-	w := walker{writer: writer{language, s.Text}, reader: reader}
+	w := walker{writer: writer{s.grammar(), s.Text}, reader: read.Reader, holes: read.Holes, around: make([]*place, len(read.Holes))}
 	w.visit(tree.Root, &place{})
+	losses := w.dropUnreadable()
 	if w.written > MaxMutantText {
 		return nil, fmt.Errorf("has too much to mutate (over %d MiB of changes)", MaxMutantText>>20)
 	}
+	tree.Text = s.Text // the holes may hold pragmas
 	var pragmas pragma.Rules
 	if !o.NoPragmas {
 		if pragmas, err = pragma.Read(pragma.File{Tree: tree, Outline: w.outline, Line: s.line, Operators: operatorsCalled}); err != nil {
@@ -80,6 +85,15 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 		}
 	}
 
+	for _, loss := range losses {
+		if loss.isSkipped(s, pragmas) {
+			continue
+		}
+		if o.Gap == nil {
+			return nil, loss.cause
+		}
+		o.Gap(loss.gap(s))
+	}
 	o.noticeUnreadPatterns(s, w.unreadPatterns)
 
 	// Every operator has made its proposals, so that spans and IDs do not depend on which are on.

@@ -68,7 +68,11 @@ type Source struct {
 	encoding   encoding.Encoding // nil for UTF-8
 	marked     bool
 	lineStarts []int
+	wide       []wideEnd
 }
+
+// A wideEnd is where a character of several bytes ends, and how many more bytes than UTF-16 units the text has up to there.
+type wideEnd struct{ offset, surplus int }
 
 func (s *Source) grammar() *grammar.Grammar {
 	g := grammars[s.Language]
@@ -93,8 +97,12 @@ func Decode(path string, raw []byte) (*Source, error) {
 		return nil, errors.New("is not valid UTF-8, and declares no other encoding")
 	}
 	s.Text = string(raw)
-	for i, b := range raw {
-		if b == '\n' {
+	surplus := 0
+	for i, r := range s.Text {
+		if size := utf8.RuneLen(r); size > 1 {
+			surplus += size - utf16.RuneLen(r)
+			s.wide = append(s.wide, wideEnd{i + size, surplus})
+		} else if r == '\n' {
 			s.lineStarts = append(s.lineStarts, i+1)
 		}
 	}
@@ -143,11 +151,16 @@ func (s *Source) Apply(ms ...Mutant) []byte {
 
 // Position returns the line and the UTF-16 column of an offset in Text, both from 1.
 func (s *Source) Position(offset int) (line, column int) {
-	line, column = s.line(offset), 1
-	for _, r := range s.Text[s.lineStarts[line-1]:offset] {
-		column += utf16.RuneLen(r)
+	line = s.line(offset)
+	return line, 1 + s.unitsBefore(offset) - s.unitsBefore(s.lineStarts[line-1])
+}
+
+// unitsBefore counts UTF-16 units without reading the text, since one line can hold all the mutants of a file.
+func (s *Source) unitsBefore(offset int) int {
+	if i := sort.Search(len(s.wide), func(i int) bool { return s.wide[i].offset > offset }); i > 0 {
+		return offset - s.wide[i-1].surplus
 	}
-	return line, column
+	return offset
 }
 
 func (s *Source) line(offset int) int { return sort.SearchInts(s.lineStarts, offset+1) }

@@ -9,12 +9,12 @@ func (s *Source) Statements() (spans [][2]int) {
 	if language.RunsInPlace == nil {
 		return nil
 	}
-	tree, _, err := language.Read(s.Text)
+	read, err := s.read(Build{})
 	if err != nil {
 		return nil
 	}
-	tree.Root.Walk(func(n *syntax.Node) {
-		if language.RunsInPlace(n) {
+	read.Tree.Root.Walk(func(n *syntax.Node) {
+		if language.RunsInPlace(n) && !read.MayHaveMisled(n) {
 			spans = append(spans, [2]int{n.Start, n.End})
 		}
 	})

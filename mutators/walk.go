@@ -5,6 +5,7 @@ import (
 
 	"mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/pragma"
+	"mutbox/mutators/internal/salvage"
 	"mutbox/mutators/internal/syntax"
 )
 
@@ -12,9 +13,13 @@ import (
 type place struct {
 	scope     string // qualified name of the innermost function or class
 	function  string
+	whole     *syntax.Node // the definition of function
+	owner     *syntax.Node // the definition that has body
 	body      *syntax.Node // of the function named by scope
 	statement syntax.Span
 	excluded  string
+	// wholeExcluded is true if all of function is excluded.
+	wholeExcluded bool
 }
 
 // A proposal is one operator's edit.
@@ -36,6 +41,9 @@ type walker struct {
 	outline   pragma.Outline
 	// unreadPatterns are the offsets of the patterns that get no proposals.
 	unreadPatterns []int
+	// around has the place of each hole, or nil for one in code that is never mutated.
+	holes  []salvage.Hole
+	around []*place
 }
 
 // ranksByRole spares each site a look at every operator.
@@ -55,8 +63,10 @@ func (w *walker) visit(n *syntax.Node, outer *place) {
 	}
 	here := w.enter(n, outer)
 	if w.reader.Inert(n) {
+		w.placeHoles(n, nil)
 		return
 	}
+	w.placeHoles(n, here)
 	w.sites = w.reader.Sites(w.sites[:0], n)
 	for i := range w.sites {
 		w.propose(n, &w.sites[i], here)
@@ -71,7 +81,7 @@ func (w *walker) visit(n *syntax.Node, outer *place) {
 func (w *walker) enter(n *syntax.Node, outer *place) *place {
 	here := *outer
 	if n == here.body {
-		here.function = here.scope
+		here.function, here.whole, here.wholeExcluded = here.scope, here.owner, here.excluded != ""
 	}
 	if n.Parent != nil && n.Is(w.Blocks...) {
 		w.outline.Blocks = append(w.outline.Blocks, n)
@@ -86,7 +96,7 @@ func (w *walker) enter(n *syntax.Node, outer *place) *place {
 		}
 		here.scope += d.Name
 		if d.IsFunction {
-			here.body = d.Body
+			here.body, here.owner = d.Body, n
 		}
 		w.outline.Definitions = append(w.outline.Definitions, pragma.Definition{Span: n.Span, Keyword: d.Keyword})
 	}

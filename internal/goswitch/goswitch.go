@@ -7,10 +7,10 @@ package goswitch
 import (
 	_ "embed"
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"sort"
 
+	"mutbox/internal/gosyntax"
 	"mutbox/internal/runner"
 	"mutbox/mutators"
 )
@@ -100,7 +100,11 @@ func (p *Program) Switch(id string) Switch {
 // Add takes a file, whose module has the switch's package at the import path runtime.
 func (p *Program) Add(source *mutators.Source, mutants []mutators.Mutant, runtime string) {
 	set := token.NewFileSet()
-	syntax, err := parser.ParseFile(set, source.Path, source.Text, parser.ParseComments)
+	syntax, err := gosyntax.Parse(set, source.Path, source.Text)
+	if err != nil {
+		set = token.NewFileSet()
+		syntax, err = gosyntax.Parse(set, source.Path, source.ReadableText())
+	}
 	if err != nil {
 		return
 	}

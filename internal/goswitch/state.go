@@ -2,12 +2,12 @@ package goswitch
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"regexp"
 	"slices"
 	"strings"
 
+	"mutbox/internal/gosyntax"
 	"mutbox/internal/runner"
 )
 
@@ -17,11 +17,9 @@ var bypass = regexp.MustCompile(`"(os/exec|go/\w+|plugin|golang\.org/x/tools/.*|
 // AddState reads a file of the suite, tests included, for the variables of packages that its functions may change.
 func (p *Program) AddState(name, text string) {
 	set := token.NewFileSet()
-	file, err := parser.ParseFile(set, name, text, 0)
-	if err != nil {
-		return
-	}
-	p.MayBypass = p.MayBypass || bypass.MatchString(text)
+	file, err := gosyntax.Parse(set, name, text)
+	// What the parser could not read may do anything.
+	p.MayBypass = p.MayBypass || err != nil || bypass.MatchString(text)
 	for _, declaration := range file.Decls {
 		switch d := declaration.(type) {
 		case *ast.GenDecl:

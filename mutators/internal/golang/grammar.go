@@ -4,6 +4,7 @@ package golang
 
 import (
 	"go/token"
+	"regexp"
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
@@ -15,6 +16,9 @@ var Grammar = g.Grammar{
 	Extensions:   []string{".go"},
 	Read:         read,
 	Blocks:       []string{statements},
+	Fillers:      []string{""},
+	Comment:      "//",
+	Declaration:  regexp.MustCompile(`^(?:type|import)\b`),
 	Spell:        spellings(),
 	Binding:      bindings(),
 	Counterparts: opposites,

@@ -4,19 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/parser"
 	"go/scanner"
 	"go/token"
 	"slices"
 	"strings"
 
+	"mutbox/internal/gosyntax"
 	"mutbox/mutators/internal/syntax"
 )
 
 // statements is the kind of the node that holds the statements of a block, a case or the file.
 const statements = "statements"
-
-var errTooDeep = fmt.Errorf("%w (over %d levels)", syntax.ErrTooDeep, syntax.MaxDepth)
 
 // A file is a parsed text. The walker gets a copy of its shape, and the reader answers from the original.
 type file struct {
@@ -27,14 +25,14 @@ type file struct {
 }
 
 func parse(text string) (*file, *syntax.Tree, error) {
-	root, err := parser.ParseFile(token.NewFileSet(), "", text, parser.ParseComments)
+	root, err := gosyntax.Parse(token.NewFileSet(), "", text)
 	if faults, ok := errors.AsType[scanner.ErrorList](err); ok {
 		// The list is sorted by line, which a //line comment can change.
 		first := slices.MinFunc(faults, func(a, b *scanner.Error) int { return a.Pos.Offset - b.Pos.Offset })
 		if strings.HasPrefix(first.Msg, "exceeded max") {
-			return nil, nil, errTooDeep
+			return nil, nil, syntax.TooDeepAt(text, first.Pos.Offset)
 		}
-		return nil, nil, syntax.ErrorAt(text, first.Pos.Offset)
+		return nil, nil, syntax.UnreadableAt(text, first.Pos.Offset)
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("does not parse: %w", err)
 	}
@@ -54,7 +52,7 @@ func parse(text string) (*file, *syntax.Tree, error) {
 
 func (f *file) copy(n ast.Node, depth int) (*syntax.Node, error) {
 	if depth > syntax.MaxDepth {
-		return nil, errTooDeep
+		return nil, syntax.TooDeepAt(f.text, f.offset(n.Pos()))
 	}
 	var children []*syntax.Node
 	for _, child := range childrenOf(n) {

@@ -3,6 +3,8 @@
 package grammar
 
 import (
+	"regexp"
+
 	"mutbox/mutators/internal/regex"
 	"mutbox/mutators/internal/syntax"
 )
@@ -22,6 +24,13 @@ type Grammar struct {
 	Blocks []string
 	// RunsInPlace, if set, knows the statements that do nothing until they are reached, and that another may precede.
 	RunsInPlace func(*syntax.Node) bool
+
+	// Fillers are tried in turn in the place of code that the parser cannot read.
+	Fillers []string
+	// Comment starts a comment that runs to the end of the line.
+	Comment string
+	// Declaration, if set, matches the start of a statement that never has mutants, such as an import.
+	Declaration *regexp.Regexp
 
 	Spell   map[Token]string  // absent if the language lacks the token
 	Binding map[Token]Binding // of the expression that an operator makes

@@ -3,6 +3,7 @@ package javascript
 
 import (
 	"maps"
+	"regexp"
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
@@ -35,6 +36,9 @@ var JavaScript = g.Grammar{
 	Read:         readJavaScript,
 	Blocks:       blocks,
 	RunsInPlace:  runsInPlace,
+	Fillers:      []string{";", ""},
+	Comment:      "//",
+	Declaration:  regexp.MustCompile(`^(?:export\s+)?(?:default\s+)?(?:(?:declare|interface|(?:opaque\s+)?type)\s+[\w${*]|import\s+[\w${*"']|export\s*[{*])`),
 	Spell:        spell,
 	Binding:      bindings,
 	Counterparts: withPairs(counterparts, "find findLast", "findIndex findLastIndex"),

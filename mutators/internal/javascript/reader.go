@@ -3,6 +3,7 @@ package javascript
 import (
 	"slices"
 	"strings"
+	"unsafe"
 
 	sitterjavascript "github.com/tree-sitter/tree-sitter-javascript/bindings/go"
 	sittertypescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
@@ -15,10 +16,16 @@ type node = syntax.Node
 
 var (
 	extras     = []string{"comment", "html_comment", "hash_bang_line"}
-	javascript = syntax.NewLanguage(sitterjavascript.Language(), extras...)
-	typescript = syntax.NewLanguage(sittertypescript.LanguageTypescript(), extras...)
-	tsx        = syntax.NewLanguage(sittertypescript.LanguageTSX(), extras...)
+	javascript = dialectOf(sitterjavascript.Language(), scriptMasks, markupMasks)
+	typescript = dialectOf(sittertypescript.LanguageTypescript(), scriptMasks, typeMasks)
+	tsx        = dialectOf(sittertypescript.LanguageTSX(), scriptMasks, typeMasks, markupMasks)
 )
+
+func dialectOf(grammar unsafe.Pointer, masks ...[]syntax.Mask) syntax.Dialect {
+	return syntax.Dialect{
+		Language: syntax.NewLanguage(grammar, extras...), Masks: slices.Concat(masks...), Harmless: isHarmless, Misread: comparesWithTemplate,
+	}
+}
 
 // A reader holds what is known of one file as a whole.
 type reader struct {
@@ -43,9 +50,9 @@ func readJavaScript(text string) (*syntax.Tree, g.Reader, error) {
 	return tree, newReader(tree, nil), nil
 }
 
-func readTypeScript(language *syntax.Language) func(string) (*syntax.Tree, g.Reader, error) {
+func readTypeScript(dialect syntax.Dialect) func(string) (*syntax.Tree, g.Reader, error) {
 	return func(text string) (*syntax.Tree, g.Reader, error) {
-		tree, err := parse(language, text)
+		tree, err := parse(dialect, text)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -53,18 +60,12 @@ func readTypeScript(language *syntax.Language) func(string) (*syntax.Tree, g.Rea
 	}
 }
 
-func parse(language *syntax.Language, text string) (*syntax.Tree, error) {
-	tree, err := language.Parse(text)
-	if err != nil {
-		return nil, err
+func parse(dialect syntax.Dialect, text string) (*syntax.Tree, error) {
+	tree, err := dialect.Read(text)
+	if err == nil {
+		regroupAll(text, tree.Root)
 	}
-	for _, fault := range tree.Faults {
-		if !isHarmless(fault) {
-			return nil, syntax.ErrorAt(text, fault.Start)
-		}
-	}
-	regroupAll(text, tree.Root)
-	return tree, nil
+	return tree, err
 }
 
 // isHarmless finds what the grammar lacks in code that is never mutated: `<in out T>`, `export type *`.

@@ -30,13 +30,16 @@ const (
 
 // Grammar describes Python 3.
 var Grammar = g.Grammar{
-	Extensions: []string{".py"},
-	Encoding:   declaredEncoding,
-	Read:       read,
-	Blocks:     []string{"module", "block"},
-	Spell:      spell,
-	Binding:    bindings,
-	Instead:    map[g.Token]g.Token{g.Remainder: g.Divide},
+	Extensions:  []string{".py"},
+	Encoding:    declaredEncoding,
+	Read:        read,
+	Blocks:      []string{"module", "block"},
+	Fillers:     []string{"_"},
+	Comment:     "#",
+	Declaration: regexp.MustCompile(`^(?:(?:lazy\s+)?(?:import|from)\s|type\s+\w+\s*[=\[])`),
+	Spell:       spell,
+	Binding:     bindings,
+	Instead:     map[g.Token]g.Token{g.Remainder: g.Divide},
 	Counterparts: pairs(map[string]string{
 		"rindex": "index", "deepcopy": "copy", bareDeepcopy: `__import__("copy").copy`,
 	}, "lower upper", "islower isupper", "lstrip rstrip", "find rfind", "ljust rjust", "split rsplit",

@@ -32,15 +32,9 @@ func read(text string) (*syntax.Tree, g.Reader, error) {
 	if countIndents(text) > maxIndents {
 		return nil, nil, fmt.Errorf("%w (over %d depths of indentation)", syntax.ErrTooDeep, maxIndents)
 	}
-	tree, err := language.Parse(text)
+	tree, err := parser.Read(text)
 	if err != nil {
 		return nil, nil, err
-	}
-	for _, fault := range tree.Faults {
-		// The grammar lacks defaults for type parameters, which are never mutated anyway.
-		if fault.Within("type_parameter") == nil || !strings.Contains(fault.Text, "=") {
-			return nil, nil, syntax.ErrorAt(text, fault.Start)
-		}
 	}
 	r := &reader{text: text, imports: map[string]string{}, loggers: map[string]bool{}, shadowed: map[string]bool{}, keywords: map[keyword]bool{}}
 	var invalid *node

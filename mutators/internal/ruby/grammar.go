@@ -35,6 +35,8 @@ var Grammar = g.Grammar{
 	Encoding:   declaredEncoding,
 	Read:       read,
 	Blocks:     []string{"program", statements, "body_statement", "block_body", "then", "do"},
+	Fillers:    []string{"_", ""},
+	Comment:    "#",
 	Spell:      spell,
 	Binding:    bindings,
 	Counterparts: pairs(map[string]string{"gsub": "sub", "gsub!": "sub!", "filter": "reject", "none?": "any?"},

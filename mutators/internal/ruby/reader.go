@@ -32,12 +32,9 @@ func read(text string) (*syntax.Tree, g.Reader, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	tree, err := language.Parse(masked)
+	tree, err := parser.Read(masked)
 	if err != nil {
 		return nil, nil, err
-	}
-	if len(tree.Faults) > 0 {
-		return nil, nil, syntax.ErrorAt(text, tree.Faults[0].Start)
 	}
 	tree.Text = text
 	r := &reader{text: text}

@@ -2,6 +2,7 @@
 package rust
 
 import (
+	"regexp"
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
@@ -30,6 +31,9 @@ var Grammar = g.Grammar{
 	Read:         read,
 	ReadFor:      readFor,
 	Blocks:       []string{"source_file", "block", "declaration_list", "match_block"},
+	Fillers:      []string{"m!{}", ""},
+	Comment:      "//",
+	Declaration:  regexp.MustCompile(`^(?:#\[.*\]\s*)*(?:pub(?:\(.*?\))?\s+)?(?:use|type|struct|union|macro|macro_rules!|(?:unsafe\s+)?extern\s+(?:crate|(?:"\w+"\s*)?\{))\s`),
 	Spell:        spell,
 	Binding:      bindings,
 	Counterparts: counterparts,

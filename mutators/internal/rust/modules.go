@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/salvage"
 )
 
 // A Module is a `mod x;`, whose code is in another file.
@@ -22,10 +23,11 @@ type Module struct {
 // Modules returns the modules that a file declares, and whether its own `#![cfg]` lets it be built.
 // A file that owns its folder, as a crate's root does, has its modules beside it.
 func Modules(name, text string, ownsFolder bool, build g.Build) (modules []Module, built bool, err error) {
-	f, err := parse(text, build)
+	read, err := salvage.Read(&Grammar, text, build)
 	if err != nil {
 		return nil, false, err
 	}
+	f := read.Reader.(*reader).file
 	// An explicit path starts at base, and a module without one is in dir.
 	var search func(n *node, base, dir string, outer Module)
 	search = func(n *node, base, dir string, outer Module) {

@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -21,15 +22,9 @@ type file struct {
 }
 
 func parse(text string, build g.Build) (*file, error) {
-	tree, err := language.Parse(text)
+	tree, err := parser.Read(text)
 	if err != nil {
 		return nil, err
-	}
-	for _, fault := range tree.Faults {
-		// Macros take tokens that the grammar lacks, and those are never mutated.
-		if fault.Within("macro_definition", "token_tree") == nil {
-			return nil, syntax.ErrorAt(text, fault.Start)
-		}
 	}
 	f := &file{Tree: tree, build: build, unbuilt: map[*node]bool{}, skipped: map[*node]bool{}}
 	f.openMacros()
@@ -44,7 +39,7 @@ func parse(text string, build g.Build) (*file, error) {
 func (f *file) openMacros() {
 	disguises := f.findDisguises()
 	for tries := 0; tries < 2 && len(disguises) > 0; tries++ {
-		masked := []byte(f.Text)
+		masked := []byte(cmp.Or(f.Masked, f.Text))
 		for _, d := range disguises {
 			for _, e := range d.edits {
 				copy(masked[e.Start:e.End], e.Text+strings.Repeat(" ", e.End-e.Start))
@@ -54,7 +49,7 @@ func (f *file) openMacros() {
 		if err != nil {
 			return
 		}
-		faults := slices.DeleteFunc(tree.Faults, func(n *node) bool { return n.Within("macro_definition", "token_tree") != nil })
+		faults := slices.DeleteFunc(tree.Faults, isInMacro)
 		if len(faults) == 0 {
 			f.unmask(tree, disguises)
 			return

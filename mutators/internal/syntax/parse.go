@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -21,9 +20,6 @@ const (
 	// The binding copies each chunk to C and keeps it until the parse ends.
 	chunkSize = 4096
 )
-
-// ErrTooDeep reports text nested past a limit.
-var ErrTooDeep = errors.New("is nested too deeply")
 
 // A Language is a tree-sitter grammar with its names at hand.
 type Language struct {
@@ -56,14 +52,10 @@ func NewLanguage(grammar unsafe.Pointer, extras ...string) *Language {
 // A Tree is a parsed file.
 type Tree struct {
 	Text     string
+	Masked   string // the text that the grammar read, if it got the real one wrong
 	Root     *Node
 	Comments []Span  // all extras, in order
 	Faults   []*Node // what the parser skipped or had to make up
-}
-
-// ErrorAt reports bad syntax at an offset of text.
-func ErrorAt(text string, offset int) error {
-	return fmt.Errorf("does not parse at line %d", 1+strings.Count(text[:min(offset, len(text))], "\n"))
 }
 
 // Parse reads text. It is safe from many goroutines.
@@ -79,11 +71,11 @@ func (l *Language) parseUntil(text string, deadline time.Time) (*Tree, error) {
 	}
 	watch := &watchdog{deadline: deadline}
 	parsed := parser.ParseWithOptions(func(offset int, _ sitter.Point) []byte {
-		return []byte(text[min(offset, len(text)):min(offset+chunkSize, len(text))])
+		return chunkAt(text, offset)
 	}, nil, &sitter.ParseOptions{ProgressCallback: watch.giveUp})
 	if parsed == nil {
 		if watch.recoverySteps > 0 {
-			return nil, ErrorAt(text, watch.firstError)
+			return nil, UnreadableAt(text, watch.firstError)
 		}
 		return nil, fmt.Errorf("takes over %s to parse", MaxParseTime)
 	}
@@ -98,9 +90,13 @@ func (l *Language) parseUntil(text string, deadline time.Time) (*Tree, error) {
 	}
 	c.tree.Root = root
 	if c.faulty && len(c.tree.Faults) == 0 { // a hidden token is missing
-		return nil, ErrorAt(text, c.lastFaulty)
+		return nil, UnreadableAt(text, c.lastFaulty)
 	}
 	return c.tree, nil
+}
+
+func chunkAt(text string, offset int) []byte {
+	return []byte(text[min(offset, len(text)):min(offset+chunkSize, len(text))])
 }
 
 type watchdog struct {
@@ -128,11 +124,11 @@ type copier struct {
 
 // copy returns the node under the cursor, or nil for an extra, and where tree-sitter says that it ends.
 func (c *copier) copy(depth int) (*Node, int, error) {
-	if depth > MaxDepth {
-		return nil, 0, fmt.Errorf("%w (over %d levels)", ErrTooDeep, MaxDepth)
-	}
 	raw := c.cursor.Node()
 	span := Span{int(raw.StartByte()), int(raw.EndByte())}
+	if depth > MaxDepth {
+		return nil, 0, TooDeepAt(c.tree.Text, span.Start)
+	}
 	k := kind{name: "ERROR", named: true}
 	if id := int(raw.KindId()); id < len(c.kinds) {
 		k = c.kinds[id]

@@ -1,0 +1,5 @@
+package ruby
+
+import "mutbox/mutators/internal/syntax"
+
+var parser = syntax.Dialect{Language: language}

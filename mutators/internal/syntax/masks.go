@@ -1,0 +1,97 @@
+package syntax
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+)
+
+// A Mask rewrites a valid form that a grammar gets wrong into one that it reads, of the same length and shape.
+// It works on plain text, so it must do no harm where it matches inside a string or a comment.
+type Mask func(text []byte)
+
+// Replace returns a Mask that writes over the first group of each match, and pads with spaces.
+func Replace(pattern, with string) Mask {
+	form := regexp.MustCompile(pattern)
+	return func(text []byte) {
+		for _, match := range form.FindAllSubmatchIndex(text, -1) {
+			Blank(text[match[2]:match[3]])
+			copy(text[match[2]:match[3]], with)
+		}
+	}
+}
+
+// Blank turns all but the line ends into spaces.
+func Blank(text []byte) {
+	for i, b := range text {
+		if b != '\n' && b != '\r' {
+			text[i] = ' '
+		}
+	}
+}
+
+// A Dialect is a grammar, with what is known of its mistakes.
+type Dialect struct {
+	*Language
+	Masks []Mask
+	// Harmless, if set, knows the faults that change no mutant.
+	Harmless func(fault *Node) bool
+	// Misread, if set, knows the trees that have no fault and still need the masks.
+	Misread func(*Tree) bool
+}
+
+// Read parses text, under the masks if the grammar cannot do without them. The nodes hold the real text either way.
+func (d Dialect) Read(text string) (*Tree, error) {
+	tree, err := d.Parse(text)
+	isClean := err == nil && d.firstFault(tree) == nil
+	if isClean && (d.Misread == nil || !d.Misread(tree)) {
+		return tree, nil
+	}
+	if _, ok := errors.AsType[*Unreadable](err); err != nil && !ok {
+		return nil, err
+	}
+	plain, masked := tree, d.Masked(text)
+	if masked != text {
+		tree, err = d.Parse(masked)
+	}
+	var fault *Node
+	if err == nil {
+		if fault = d.firstFault(tree); fault == nil {
+			tree.Unmask(text)
+			return tree, nil
+		}
+	}
+	if isClean {
+		return plain, nil
+	}
+	if u, ok := errors.AsType[*Unreadable](err); ok && !u.TooDeep {
+		return nil, UnreadableAt(text, d.firstFailure(masked, 0))
+	} else if err != nil {
+		return nil, err
+	}
+	u := UnreadableAt(text, min(d.firstFailure(masked, fault.Start), max(fault.End, fault.Start)))
+	u.Tree = tree
+	return nil, u
+}
+
+// Masked returns the text under all masks.
+func (d Dialect) Masked(text string) string {
+	masked := []byte(text)
+	for _, mask := range d.Masks {
+		mask(masked)
+	}
+	return string(masked)
+}
+
+func (d Dialect) firstFault(tree *Tree) *Node {
+	if i := slices.IndexFunc(tree.Faults, func(n *Node) bool { return d.Harmless == nil || !d.Harmless(n) }); i >= 0 {
+		return tree.Faults[i]
+	}
+	return nil
+}
+
+// Unmask gives the tree of a masked text the real one.
+func (t *Tree) Unmask(text string) {
+	t.Text, t.Masked = text, t.Text
+	t.Root.Walk(func(n *Node) { n.Text = n.In(text) })
+}
