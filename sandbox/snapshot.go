@@ -33,7 +33,8 @@ type Snapshot struct {
 }
 
 // TakeSnapshot stores files, which are slash paths below root: regular files, symlinks (never followed) and folders.
-// extra maps more paths in the project to the host files that go there. tools are kept apart from the project.
+// extra maps more paths in the project to the host files that go there. tools are kept apart from the project,
+// and one that starts with #! can be executed.
 func TakeSnapshot(root string, files []string, extra map[string]string, tools map[string][]byte) (*Snapshot, error) {
 	if len(files) > MaxSnapshotEntries {
 		return nil, tooManyEntries(files)

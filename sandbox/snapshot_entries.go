@@ -146,7 +146,11 @@ func (set entrySet) addHostFiles(sources map[string]string) error {
 func (set entrySet) addContents(contents map[string][]byte) error {
 	for name, content := range contents {
 		open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
-		if err := set.add(entry{name: name, mode: 0o644, size: int64(len(content)), open: open}); err != nil {
+		file := entry{name: name, mode: 0o644, size: int64(len(content)), open: open}
+		if bytes.HasPrefix(content, []byte("#!")) {
+			file.mode = 0o755
+		}
+		if err := set.add(file); err != nil {
 			return err
 		}
 	}

@@ -128,6 +128,14 @@ func TestSnapshotRefusesPathsThatLeaveTheProjectOrCrossALink(t *testing.T) {
 	wantWords(t, err, true, "not a path inside")
 }
 
+func TestOnlyAToolWithAShebangIsExecutable(t *testing.T) {
+	tools := entrySet{}
+	noFault(t, tools.addContents(map[string][]byte{"script": []byte("#!/bin/sh\n"), "text": []byte("# not a script\n")}))
+	if script, text := tools["script"].mode, tools["text"].mode; script != 0o755 || text != 0o644 {
+		t.Errorf("the script has mode %o, and the text %o", script, text)
+	}
+}
+
 func TestSnapshotDigestFollowsContentAlone(t *testing.T) {
 	privateSnapshotCache(t)
 	base := t.TempDir()
