@@ -120,11 +120,11 @@ func TestLaidFilesLastOneJob(t *testing.T) {
 	})
 }
 
-func TestOnlyTheCacheAndKeptFoldersSurvive(t *testing.T) {
+func TestOnlyTheCacheSurvives(t *testing.T) {
 	inBothRigs(t, func(_ *testing.T, r rig) {
 		folders := fmt.Sprintf(`mkdir -p __pycache__; for d in . __pycache__ "$HOME" "$TMPDIR" '%s' '%s'; do `, r.Paths().Tools, r.Paths().Cache)
 		r.prints(shellJob(folders+`touch "$d/left"; done; rm -r pkg`), "")
-		r.prints(shellJob(folders+`test -e "$d/left"; printf $?; done; cat pkg/deep/c.txt`), "101110c.txt")
+		r.prints(shellJob(folders+`test -e "$d/left"; printf $?; done; cat pkg/deep/c.txt`), "111110c.txt")
 	})
 }
 

@@ -42,7 +42,7 @@ type Config struct {
 	Runtime string
 	// Strict turns a limit that cannot be enforced from a notice into a refusal.
 	Strict bool
-	// Keep names folders that are not put back between jobs, such as "__pycache__".
+	// Keep names the folders, such as "__pycache__", in which the bytecode of the project's Python files stays between jobs.
 	Keep []string
 	// ExactTimes gives laid and restored files the present time, not the next whole second. It is for build tools that
 	// compare nanoseconds, and would build a file from the future again and again.

@@ -23,6 +23,9 @@ type Paths struct {
 	Path string
 }
 
+// BytecodeFolder is the part of Paths.Cache for PYTHONPYCACHEPREFIX. A file that a job made takes its bytecode with it.
+const BytecodeFolder = wire.BytecodeFolder
+
 // A Program is a command to run in a box.
 type Program struct {
 	// Argv[0] is looked up in the job's PATH.

@@ -14,6 +14,7 @@ import (
 	"mutbox/internal/runner/command"
 	"mutbox/internal/runner/pytest"
 	"mutbox/pyshim"
+	"mutbox/sandbox"
 )
 
 func detectPython(d *detector, _ string, targets []project.Target) (*Stack, error) {
@@ -85,7 +86,7 @@ func pythonEnv(root string, setup *python.Setup) func(runner.Box, runner.Env) ru
 		exposesProject := setup.InProject && paths.Root != root
 		if !setup.HasBytecode || exposesProject {
 			// Read-only dependencies would be compiled anew at every start, and the project's own must not change.
-			env = env.WithDefault("PYTHONPYCACHEPREFIX", path.Join(paths.Cache, "bytecode"))
+			env = env.WithDefault("PYTHONPYCACHEPREFIX", path.Join(paths.Cache, sandbox.BytecodeFolder))
 		}
 		return env
 	}

@@ -40,7 +40,7 @@ type Stack struct {
 	Files   []string
 	Extra   map[string]string
 	Overlay map[string][]byte
-	// Keep names the cache folders that are not put back between mutants.
+	// Keep names the folders whose bytecode stays between mutants.
 	Keep []string
 	// ExactTimes is for a build tool that compares nanoseconds.
 	ExactTimes bool

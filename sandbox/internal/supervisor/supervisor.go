@@ -98,6 +98,7 @@ func (s *supervisor) makeCopy() error {
 		Copies:  map[string]string{"project": s.setup.Root, "tools": s.setup.Tools},
 		Scratch: scratch, Foreign: append([]string{s.setup.Cache}, s.setup.Mounted...),
 		Keep: s.setup.Keep, Links: s.setup.Links, ExactTimes: s.setup.ExactTimes, Store: store,
+		BytecodeMirror: path.Join(s.setup.Cache, wire.BytecodeFolder),
 	}, snapshot)
 	_, drainErr := io.Copy(io.Discard, snapshot)
 	return cmp.Or(err, drainErr)

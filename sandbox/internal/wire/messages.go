@@ -93,3 +93,6 @@ type Result struct {
 	Preparing, Building bool
 	Built               Budget
 }
+
+// BytecodeFolder is the part of the cache that is meant for PYTHONPYCACHEPREFIX.
+const BytecodeFolder = "bytecode"

@@ -120,7 +120,7 @@ func (t *Tree) capture(name string, old *node) (*node, error) {
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case old != nil && old.foreign, found.IsDir() && t.isKept(name):
+	case old != nil && old.foreign, old == nil && t.isKept(name, found):
 		return old, nil
 	case found.IsDir():
 		return t.captureFolder(name, old, found)

@@ -82,10 +82,13 @@ func (t *Tree) repair(name string, want *node) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	if want == nil && found != nil && found.IsDir() && t.isBytecodeFolder(name) {
+		want = folderNode(0o755)
+	}
 	switch {
 	case want != nil && want.foreign:
 		return err
-	case found != nil && found.IsDir() && t.isKept(name):
+	case want == nil && found != nil && t.isKept(name, found):
 		return nil
 	case found != nil && (want == nil || !sameKind(name, found, want)):
 		if err := t.remove(name, found); err != nil {
@@ -95,6 +98,7 @@ func (t *Tree) repair(name string, want *node) error {
 	}
 	switch {
 	case want == nil:
+		t.forgetBytecode(name)
 		return nil
 	case want.mode.IsDir():
 		return t.repairFolder(name, want, found)

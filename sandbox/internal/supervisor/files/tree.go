@@ -26,8 +26,10 @@ type Config struct {
 	Scratch []string
 	// Foreign paths are never watched, read or changed.
 	Foreign []string
-	// Keep names the folders inside Copies that are left as they are.
+	// Keep names the folders inside Copies in which Python's bytecode stays.
 	Keep []string
+	// BytecodeMirror is a folder that may hold that bytecode instead, below each source's whole path.
+	BytecodeMirror string
 	// ExactTimes says that build tools compare nanoseconds.
 	ExactTimes bool
 	// Links are symlinks to add to Copies, from their path to their target.
@@ -198,14 +200,6 @@ func (t *Tree) locate(name string) (area string, top *node, steps []string) {
 		}
 	}
 	return area, top, strings.Split(name[len(area)+1:], "/")
-}
-
-func (t *Tree) isKept(name string) bool {
-	if !slices.Contains(t.config.Keep, path.Base(name)) {
-		return false
-	}
-	area, _, steps := t.locate(name)
-	return len(steps) > 0 && !slices.Contains(t.config.Scratch, area)
 }
 
 func (t *Tree) distrustAll() {
