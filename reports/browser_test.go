@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,36 @@ import (
 
 	"mutbox/internal/testkit"
 )
+
+// storedReport is what the first release wrote for a run that was narrowed in five ways at once.
+func storedReport(t *testing.T) *Report {
+	t.Helper()
+	file, err := os.Open("testdata/first-release.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	r, err := Read(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// reportWithGaps has a perfect score, and code that the score leaves out.
+func reportWithGaps() *Report {
+	r := New()
+	for _, path := range []string{"src/price.py", "lib/price.py"} {
+		r.Files[path] = &File{Language: "python", Source: priceSource}
+		r.Files[path].mutate(path[:3], "boundary", ">=", ">", Killed)
+	}
+	r.Mutbox.Unjudged = []Unjudged{{File: "src/price.py", FirstLine: 13, LastLine: 16, Reason: "its syntax is unknown"}}
+	for number := range 6 {
+		r.Mutbox.Unjudged = append(r.Mutbox.Unjudged, Unjudged{File: fmt.Sprintf("lib2/old%d.py", number), Reason: "it does not parse"})
+	}
+	r.Finish()
+	return r
+}
 
 // runScript writes the sample reports into a folder and runs a node test script on them.
 func runScript(t *testing.T, script string, env ...string) {
@@ -17,6 +48,7 @@ func runScript(t *testing.T, script string, env ...string) {
 	unfinished.Files["empty.py"], unfinished.TestFiles["none.py"] = &File{}, &TestFile{}
 	samples := map[string]*Report{
 		"shop": shopReport(), "hostile": hostileReport(), "large": largeReport(), "foreign": foreignReport(t), "empty": unfinished,
+		"stored": storedReport(t), "gaps": reportWithGaps(),
 	}
 	dir := t.TempDir()
 	for name, r := range samples {

@@ -98,6 +98,32 @@ pageTest("notices and flaky tests", "shop", "", async (page) => {
     ["src/old.py does not parse", "test_clock failed 1 of 3 runs", "test_mail always fails (3 runs): no network"]);
 });
 
+pageTest("a stored run that was narrowed states its scope, and its sample is not shown as good", "stored", "", async (page) => {
+  const scope = /a sample of 4 of 11 mutants.*only shard 1\/1.*changed since main.*chosen by a glob.*that a test reaches/;
+  assert.match((await texts(page, "#scope")).join(), scope);
+  assert.match(await page.innerText("h1"), /4 mutants in a sample drawn from 11$/);
+  await follow(page, "#tabs >> text=Operators");
+  assert.ok((await texts(page, ".score.unproven")).includes("100.0%"));
+  assert.equal(await page.locator(".good").count(), 0);
+  await follow(page, "#tabs >> text=Run");
+  assert.match((await texts(page, ".facts")).join(), scope);
+});
+
+pageTest("code that was not judged stands beside each score that leaves it out", "gaps", "", async (page) => {
+  const listed = await texts(page, ".unjudged li");
+  assert.deepEqual([...listed.slice(0, 2), listed.at(-1)],
+    ["src/price.py:13-16: its syntax is unknown", "lib2/old0.py: it does not parse", "and 2 more in the Run view"]);
+  assert.deepEqual(await texts(page, ".ring.unproven, a.score-row:has(.good) .folder"), ["100.0%", "lib"]);
+  await follow(page, "text=the Run view");
+  assert.equal(await page.locator(".unjudged li").count(), 7);
+  assert.match(await page.innerText(".facts"), /incomplete: some code was not judged/);
+  await follow(page, ".unjudged a");
+  assert.deepEqual(await texts(page, ".line.unjudged .line-number, .why"), ["13", "not judged: its syntax is unknown", "14", "15", "16"]);
+  await page.goto(url("gaps", "#path=lib"));
+  await page.waitForSelector(".ring.good");
+  assert.equal(await page.locator(".unjudged").count(), 0);
+});
+
 pageTest("the theme follows the system, then the key", "shop", "", async (page) => {
   const brightness = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
   assert.ok((await brightness()) < 50);

@@ -5,12 +5,14 @@ import { listView } from "./list.js";
 import { files, isUndetected, mutants } from "./model.js";
 import { folderView, operatorView } from "./overview.js";
 import { runView } from "./run.js";
+import { scopeLine } from "./scope.js";
 import { sourceView } from "./source.js";
 import { address, followAddress, go, placeOf, state } from "./state.js";
 import { drawRows, revealRow } from "./virtual.js";
 
 const otherViews = new Map([["operators", operatorView], ["mutants", listView], ["run", runView]]);
 const updateFilters = mountFilters();
+byId("scope").append(...scopeLine());
 let lastScene = "";
 
 function render() {

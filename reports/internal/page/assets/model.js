@@ -5,9 +5,11 @@ import { byId } from "./dom.js";
  * @typedef {{path?: string, verified?: boolean, cached?: boolean, check?: string, function?: string,
  *   coveringTests?: number, failure?: string, pattern?: string, mutatedPattern?: string}} Details
  * @typedef {{name: string, failures: number, runs: number, reason?: string}} FlakyTest
+ * @typedef {{file: string, firstLine?: number, lastLine?: number, reason: string}} Unjudged
+ * @typedef {{size: number, population: number}} Sample
  * @typedef {{version?: string, notices?: string[], flakyTests?: FlakyTest[], setup?: string, seconds?: number,
  *   verified?: number, changed?: number, phases?: Record<string, number>, command?: string[],
- *   scope?: Record<string, string[]>}} Run
+ *   scope?: {sample?: Sample}, unjudged?: Unjudged[]}} Run
  * @typedef {{path: string, language: string, source: string, lineStarts: number[], mutants: Mutant[]}} SourceFile
  * @typedef {import("mutation-testing-report-schema").MutantResult & {mutbox?: Details, file: SourceFile,
  *   order: number, line: number, lastLine: number, start: number, end: number}} Mutant
@@ -17,7 +19,7 @@ import { byId } from "./dom.js";
 /** @type {Schema & {mutbox?: Run}} */
 const report = JSON.parse(byId("report").textContent);
 
-/** @type {{statuses: Record<string, string>, stories: Record<string, string>}} */
+/** @type {{statuses: Record<string, string>, stories: Record<string, string>, scope: string[]}} */
 export const words = JSON.parse(byId("words").textContent);
 export const statuses = ["Killed", "Timeout", "Survived", "NoCoverage", "CompileError", "Ignored", "RuntimeError", "Pending"];
 for (const mutant of Object.values(report.files).flatMap((file) => file.mutants)) {
@@ -25,6 +27,10 @@ for (const mutant of Object.values(report.files).flatMap((file) => file.mutants)
   if (!statuses.includes(mutant.status)) Object.assign(mutant, { status: "RuntimeError", statusReason: `its status is ${mutant.status}` });
 }
 export const run = report.mutbox ?? {};
+export const unjudged = run.unjudged ?? [];
+const drawn = run.scope?.sample;
+/** The sample that the run drew, unless it took every mutant. */
+export const sample = drawn && drawn.size < drawn.population ? drawn : undefined;
 export const thresholds = report.thresholds;
 export const testNames = new Map(
   Object.values(report.testFiles ?? {}).flatMap((file) => file.tests.map((test) => [test.id, test.name])),

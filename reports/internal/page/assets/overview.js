@@ -1,5 +1,6 @@
 import { duration, element, plural } from "./dom.js";
-import { mutants, run, scoreOf, tally, words } from "./model.js";
+import { mutants, run, sample, scoreOf, tally, words } from "./model.js";
+import { unjudgedCard, unjudgedIn } from "./scope.js";
 import { state } from "./state.js";
 import { virtualList } from "./virtual.js";
 import { breadcrumbs, gradeOf, link, nothingMatches, scoreLabel, statusBar } from "./widgets.js";
@@ -13,6 +14,7 @@ import { breadcrumbs, gradeOf, link, nothingMatches, scoreLabel, statusBar } fro
 
 const countedColumns = ["Killed", "Timeout", "Survived", "NoCoverage"];
 const maxFolderDepth = 40;
+const maxUnjudgedShown = 5;
 
 /** @returns {View} */
 export function folderView() {
@@ -34,7 +36,7 @@ export function folderView() {
       parent = child;
     });
   }
-  return { content: [element("div", "sheet", path && breadcrumbs(path), hero(inside), scoreTable("File", flatten(root, 0)))] };
+  return { content: [element("div", "sheet", path && breadcrumbs(path), ...overview(inside, path), scoreTable("File", flatten(root, 0)))] };
 }
 
 /** @returns {View} */
@@ -45,7 +47,7 @@ export function operatorView() {
     const counts = tally(byOperator.get(name) ?? []);
     root.children.set(name, { ...newGroup(name, "operator", { view: "mutants", operator: name }), counts });
   }
-  return { content: [element("div", "sheet", hero(state.matching), scoreTable("Operator", flatten(root, 0)))] };
+  return { content: [element("div", "sheet", ...overview(state.matching, ""), scoreTable("Operator", flatten(root, 0)))] };
 }
 
 /**
@@ -98,23 +100,42 @@ function scoreTable(title, groups) {
     const { name, kind, target, counts, depth } = groups[index];
     const label = element("span", `name ${kind}`, name);
     label.style.paddingLeft = `${depth * 18}px`;
-    return link("score-row", target, label, scoreLabel(counts), statusBar(counts),
+    return link("score-row", target, label, scoreLabel(counts, unjudgedIn(target.path ?? "").length > 0), statusBar(counts),
       ...countedColumns.map((status) => element("span", counts[status] ? `count ${status}` : "count zero", counts[status])));
   });
   return element("div", "card table", head, rows);
 }
 
-/** @param {Mutant[]} group */
-function hero(group) {
-  const counts = tally(group);
-  const score = scoreOf(counts);
-  const ring = element("div", `ring ${gradeOf(score)}`, scoreLabel(counts));
-  ring.style.setProperty("--filled", `${score ?? 0}%`);
+/**
+ * The cards above a table: the score of the mutants in a folder, and the code there that it leaves out.
+ * @param {Mutant[]} group
+ * @param {string} path
+ */
+function overview(group, path) {
+  const leftOut = unjudgedIn(path);
+  return [hero(group, leftOut.length > 0), unjudgedCard(leftOut, maxUnjudgedShown, link("", { view: "run" }, "the Run view"))];
+}
 
-  const missed = counts.Survived + counts.NoCoverage;
-  const counted = missed + counts.Killed + counts.Timeout;
-  let headline = `The tests miss ${missed.toLocaleString("en")} of ${plural(counted, "mutant")}`;
-  if (missed === 0) headline = counted ? `The tests detect all ${plural(counted, "mutant")}` : "No score: there is nothing to count";
+/** @param {import("./model.js").Counts} counts */
+function headline({ Killed, Timeout, Survived, NoCoverage }) {
+  const missed = Survived + NoCoverage;
+  const counted = missed + Killed + Timeout;
+  if (counted === 0) return "No score: there is nothing to count";
+  let where = words.scope.length > 0 ? " in scope" : "";
+  if (sample) where = ` in a sample drawn from ${sample.population.toLocaleString("en")}`;
+  if (missed > 0) return `The tests miss ${missed.toLocaleString("en")} of ${plural(counted, "mutant")}${where}`;
+  return `The tests detect ${counted === 1 ? "the one mutant" : `all ${plural(counted, "mutant")}`}${where}`;
+}
+
+/**
+ * @param {Mutant[]} group
+ * @param {boolean} hasUnjudged
+ */
+function hero(group, hasUnjudged) {
+  const counts = tally(group);
+  const ring = element("div", `ring ${gradeOf(counts, hasUnjudged)}`, scoreLabel(counts, hasUnjudged));
+  ring.style.setProperty("--filled", `${scoreOf(counts) ?? 0}%`);
+
   const fileCount = new Set(group.map((mutant) => mutant.file)).size;
   const filtered = state.matching.length < mutants.length && "filtered";
   const subline = [filtered, plural(fileCount, "file"), run.seconds && duration(run.seconds), run.setup].filter(Boolean).join(" · ");
@@ -127,5 +148,5 @@ function hero(group) {
   ];
   const alerts = warnings.filter(([count]) => count > 0).map(([, text]) => link("alert", { view: "run" }, text));
   return element("div", "card hero", ring, element("div", "summary",
-    element("h1", "", headline), element("p", "muted", subline), statusBar(counts), alerts.length > 0 && element("div", "alerts", ...alerts)));
+    element("h1", "", headline(counts)), element("p", "muted", subline), statusBar(counts), alerts.length > 0 && element("div", "alerts", ...alerts)));
 }

@@ -1,6 +1,7 @@
 import { duration, element, plural } from "./dom.js";
-import { mutants, run, tally } from "./model.js";
-import { bullets, facts, section } from "./widgets.js";
+import { mutants, run, tally, unjudged, words } from "./model.js";
+import { unjudgedCard } from "./scope.js";
+import { bullets, facts, maxBullets, section } from "./widgets.js";
 
 /** @returns {import("./widgets.js").View} */
 export function runView() {
@@ -10,13 +11,14 @@ export function runView() {
   });
   const counts = tally(mutants);
   const open = counts.Pending + counts.RuntimeError;
+  const gaps = [open && `no verdict for ${plural(open, "mutant")}`, unjudged.length && "some code was not judged"].filter(Boolean);
   const byPath = [...Map.groupBy(mutants, (mutant) => mutant.mutbox?.path)].filter(([path]) => path);
   const phases = Object.entries(run.phases ?? {}).sort((a, b) => b[1] - a[1]);
   const about = facts([
-    ["Result", open ? `incomplete: no verdict for ${plural(open, "mutant")}` : "complete"],
+    ["Result", gaps.length > 0 ? `incomplete: ${gaps.join(", and ")}` : "complete"],
     ["Set-up", run.setup],
     ["Command", run.command?.join(" ")],
-    ["Scope", Object.entries(run.scope ?? {}).map(([kind, names]) => `${kind}: ${names.join(", ")}`).join(" · ")],
+    ["Scope", words.scope.join("\n") || (run.version && "the whole project")],
     ["Verdicts", byPath.map(([path, group]) => `${group.length} ${path}`).join(" · ")],
     ["Verified", run.verified ? `${run.verified}, of which ${run.changed} changed` : ""],
     ["Time", run.seconds ? duration(run.seconds) : ""],
@@ -25,10 +27,12 @@ export function runView() {
   ]);
   /** @param {string[]} items */
   const listed = (items) => (items.length ? bullets("notices", items) : element("p", "muted", "None."));
-  const cards = [
-    section("This run", about),
-    section("Notices", listed(run.notices ?? [])),
-    section("Flaky or failing tests, which kill nothing", listed(flaky)),
-  ];
-  return { content: [element("div", "sheet", ...cards.map((card) => element("div", "card padded", card)))] };
+  /** @type {(title: string, body: Node) => HTMLElement} */
+  const card = (title, body) => element("div", "card padded", section(title, body));
+  const sheet = element("div", "sheet",
+    card("This run", about),
+    unjudgedCard(unjudged, maxBullets, "the JSON report"),
+    card("Notices", listed(run.notices ?? [])),
+    card("Flaky or failing tests, which kill nothing", listed(flaky)));
+  return { content: [sheet] };
 }

@@ -1,6 +1,7 @@
 import { element } from "./dom.js";
 import { highlight, tokenClasses } from "./highlight.js";
 import { isUndetected, lineEnd, tally } from "./model.js";
+import { unjudgedIn } from "./scope.js";
 import { placeOf, state } from "./state.js";
 import { virtualList } from "./virtual.js";
 import { breadcrumbs, link, scoreLabel, statusBar, withTooltip } from "./widgets.js";
@@ -32,6 +33,8 @@ export function sourceView(file) {
   const endsInNewline = file.source.endsWith("\n") && !byLine.has(file.lineStarts.length - 1);
   const lineCount = Math.max(file.lineStarts.length - Number(endsInNewline), firstAdded);
 
+  const leftOut = unjudgedIn(file.path);
+
   const rows = virtualList("code", lineCount + added.length, 22, (row) => {
     if (row >= firstAdded && row < firstAdded + added.length) {
       return element("div", "line added", gutter("+", []), diffLine(added[row - firstAdded]));
@@ -39,10 +42,14 @@ export function sourceView(file) {
     const line = row < firstAdded ? row : row - added.length;
     const here = byLine.get(line) ?? [];
     const removed = selected && line >= selected.line && line <= selected.lastLine;
-    return element("div", removed ? "line removed" : "line", gutter(String(line + 1), here), codeLine(file, kinds, line, here));
+    const drawn = element("div", removed ? "line removed" : "line", gutter(String(line + 1), here), codeLine(file, kinds, line, here));
+    const part = leftOut.find(({ firstLine = 1, lastLine = Infinity }) => firstLine <= line + 1 && line + 1 <= lastLine);
+    if (part) drawn.classList.add("unjudged");
+    if (part && (part.firstLine ?? 1) === line + 1) drawn.append(element("span", "why", `not judged: ${part.reason}`));
+    return drawn;
   });
   const counts = tally(state.matching.filter((mutant) => mutant.file === file));
-  const head = element("div", "file-head", breadcrumbs(file.path), statusBar(counts), scoreLabel(counts));
+  const head = element("div", "file-head", breadcrumbs(file.path), statusBar(counts), scoreLabel(counts, leftOut.length > 0));
   return { content: [head, rows], selectedRow: selected?.line };
 }
 

@@ -1,5 +1,5 @@
 import { element, printable } from "./dom.js";
-import { scoreOf, statuses, thresholds, words } from "./model.js";
+import { sample, scoreOf, statuses, thresholds, words } from "./model.js";
 import { address } from "./state.js";
 
 /**
@@ -7,6 +7,8 @@ import { address } from "./state.js";
  * @typedef {import("./model.js").Mutant} Mutant
  * @typedef {{content: HTMLElement[], selectedRow?: number}} View
  */
+
+export const maxBullets = 1000;
 
 /**
  * @param {string} className
@@ -24,17 +26,25 @@ export function badge(status) {
   return element("span", `badge ${status}`, words.statuses[status]);
 }
 
-/** @param {number | null} score */
-export function gradeOf(score) {
+/**
+ * A high score is not shown as good if it speaks for only some of its code: the rest could pull it down.
+ * @param {Counts} counts
+ * @param {boolean} hasUnjudged
+ */
+export function gradeOf(counts, hasUnjudged) {
+  const score = scoreOf(counts);
   if (score === null) return "unscored";
-  if (score >= thresholds.high) return "good";
+  if (score >= thresholds.high) return sample || hasUnjudged || counts.Pending + counts.RuntimeError > 0 ? "unproven" : "good";
   return score >= thresholds.low ? "fair" : "poor";
 }
 
-/** @param {Counts} counts */
-export function scoreLabel(counts) {
+/**
+ * @param {Counts} counts
+ * @param {boolean} hasUnjudged
+ */
+export function scoreLabel(counts, hasUnjudged) {
   const score = scoreOf(counts);
-  return element("span", `score ${gradeOf(score)}`, score === null ? "–" : `${score.toFixed(1)}%`);
+  return element("span", `score ${gradeOf(counts, hasUnjudged)}`, score === null ? "–" : `${score.toFixed(1)}%`);
 }
 
 /** @param {Counts} counts */
@@ -90,9 +100,8 @@ export function facts(entries) {
  * @param {string[]} items
  */
 export function bullets(className, items) {
-  const limit = 1000;
-  const list = element("ul", className, ...items.slice(0, limit).map((item) => element("li", "", item)));
-  if (items.length > limit) list.append(element("li", "muted", `and ${items.length - limit} more in the JSON report`));
+  const list = element("ul", className, ...items.slice(0, maxBullets).map((item) => element("li", "", item)));
+  if (items.length > maxBullets) list.append(element("li", "muted", `and ${items.length - maxBullets} more in the JSON report`));
   return list;
 }
 

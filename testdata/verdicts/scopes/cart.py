@@ -1,0 +1,6 @@
+def has_room(count):
+    return count < 10
+
+
+def is_empty(items):
+    return not items

@@ -1,0 +1,2 @@
+def ships_free(total):
+    return total >= 50
