@@ -13,29 +13,13 @@ import (
 	"mutbox/internal/fault"
 )
 
-// Tracked returns the paths in git's index below root, relative to root and with slashes. A submodule is one path.
-// The map is nil if root lies in no repository.
-func Tracked(root string) (map[string]bool, error) {
-	top, inside := Locate(root)
-	if top == "" {
-		return nil, nil
-	}
-	entries, err := folderOf(top).index()
-	if err != nil {
-		return nil, err
-	}
-	tracked := map[string]bool{}
-	for _, entry := range entries {
-		if name, below := strings.CutPrefix(entry.name, inside+"/"); below || inside == "." {
-			tracked[name] = true
-		}
-	}
-	return tracked, nil
-}
+// submoduleMode marks a submodule, in the index and in a tree.
+const submoduleMode = 0o160000
 
 // An indexEntry is a file, a symlink or a submodule that git tracks.
 type indexEntry struct {
 	name string
+	mode int
 }
 
 // index reads the index file. go-git's reader refuses those that are split, sparse or without a checksum.
@@ -69,11 +53,13 @@ func readIndex(name string, hashSize int) (entries []indexEntry, link *cursor, e
 	if signature != "DIRC" || version < 2 || version > 4 {
 		return nil, nil, errDamagedIndex
 	}
-	const statSize, extendedFlag, longestName = 40, 0x4000, 4096
+	const beforeMode, afterMode, extendedFlag, longestName = 24, 12, 0x4000, 4096
 	previous := ""
 	for ; count > 0 && !in.overrun; count-- {
 		before := len(in.rest)
-		in.take(statSize + hashSize)
+		in.take(beforeMode)
+		mode := in.number(4)
+		in.take(afterMode + hashSize)
 		if in.number(2)&extendedFlag != 0 {
 			in.take(2)
 		}
@@ -88,7 +74,7 @@ func readIndex(name string, hashSize int) (entries []indexEntry, link *cursor, e
 			previous = in.text()
 			in.take((len(in.rest) - before) & 7) // Entries are padded to eight bytes.
 		}
-		entries = append(entries, indexEntry{previous})
+		entries = append(entries, indexEntry{previous, mode})
 	}
 	for len(in.rest) > hashSize && !in.overrun {
 		signature, content := string(in.take(4)), in.take(in.number(4))

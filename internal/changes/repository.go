@@ -5,11 +5,9 @@ package changes
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5"
@@ -22,33 +20,6 @@ import (
 
 	"mutbox/internal/fault"
 )
-
-// Locate returns the top of the working tree around a folder, and the folder's slash path in it. Without one both are "".
-func Locate(folder string) (top, inside string) {
-	for top = folder; ; top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			inside, _ = filepath.Rel(top, folder) // one lies in the other
-			return top, filepath.ToSlash(inside)
-		}
-		if top == filepath.Dir(top) {
-			return "", ""
-		}
-	}
-}
-
-// pointedTo follows a small file that holds a path, as those of a linked working tree or a submodule do.
-func pointedTo(folder, name, prefix string) string {
-	name = filepath.Join(folder, name)
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > 4096 {
-		return ""
-	}
-	text, _ := os.ReadFile(name) // an empty path opens no repository
-	target := strings.TrimSpace(strings.TrimPrefix(string(text), prefix))
-	if filepath.IsAbs(target) {
-		return target
-	}
-	return filepath.Join(folder, target)
-}
 
 // open skips git.PlainOpen, which refuses the extensions that sparse and partial clones name.
 func open(top string) *git.Repository {

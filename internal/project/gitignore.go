@@ -1,73 +1,107 @@
 package project
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"github.com/bmatcuk/doublestar/v4"
 
 	"mutbox/internal/fault"
 )
 
-// ignoreRules adds the patterns of one file, which apply below dir.
-func (w walker) ignoreRules(rules []gitignore.Pattern, file, dir string) ([]gitignore.Pattern, error) {
-	if info, _ := os.Lstat(w.hostPath(file)); info == nil || !info.Mode().IsRegular() {
+// An ignoreRule is one line of a .gitignore file.
+type ignoreRule struct {
+	// base is the folder of that file from the top of the working tree, with a slash at its end, or "".
+	base, glob                     string
+	negated, foldersOnly, anchored bool
+}
+
+// ignoreRules are read in order, and the last one that matches decides.
+type ignoreRules []ignoreRule
+
+// ignore takes a path from the top of the working tree. It looks at the path itself, not at the folders above it.
+func (rules ignoreRules) ignore(name string, isFolder bool) bool {
+	last := path.Base(name)
+	for _, rule := range slices.Backward(rules) {
+		subject := last
+		if rule.anchored {
+			subject = strings.TrimPrefix(name, rule.base)
+		}
+		if (isFolder || !rule.foldersOnly) && doublestar.MatchUnvalidated(rule.glob, subject) {
+			return !rule.negated
+		}
+	}
+	return false
+}
+
+// withGitignore adds the patterns of the .gitignore in a folder of the working tree. Like git, it follows no symlink.
+func (w walker) withGitignore(rules ignoreRules, top, dir string) (ignoreRules, error) {
+	file := filepath.Join(top, dir, ".gitignore")
+	if info, _ := os.Lstat(file); info == nil || !info.Mode().IsRegular() {
 		return rules, nil
 	}
-	text, err := ReadText(w.tree.Root, file)
-	if err != nil {
-		w.tree.notice("%s is not read: %v", file, cause(err))
+	return w.withPatterns(rules, file, strings.TrimPrefix(dir+"/", "./"))
+}
+
+// withPatterns adds the patterns of one file, which apply below base.
+func (w walker) withPatterns(rules ignoreRules, file, base string) (ignoreRules, error) {
+	shown, _ := filepath.Rel(w.tree.Root, file) // both are absolute
+	target, err := filepath.EvalSymlinks(file)
+	if err != nil || target == os.DevNull {
 		return rules, nil
 	}
-	var domain []string
-	if dir != "." {
-		domain = strings.Split(dir, "/")
+	text, err := ReadText(filepath.Dir(target), filepath.Base(target))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		w.tree.notice("%s is not read: %v", shown, cause(err))
+	case strings.Contains(text, "\x00"):
+		w.tree.notice("%s is not read, by git either: it is in UTF-16; save it as UTF-8", shown)
+		return rules, nil
+	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
+		w.tree.notice("%s is one line to git: its lines end in a bare CR; save it with LF", shown)
 	}
 	rules = slices.Clip(rules)
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			rules = append(rules, ignoreRule(line, domain))
+		if rule, ok := parseIgnoreRule(line, base); ok {
+			rules = append(rules, rule)
 		}
 		if len(rules) > MaxIgnoreRules {
-			return nil, fault.Refuse("%s brings the ignore patterns to more than %d", file, MaxIgnoreRules).
+			return nil, fault.Refuse("%s brings the ignore patterns to more than %d", shown, MaxIgnoreRules).
 				WithHint("shorten it")
 		}
 	}
 	return rules, nil
 }
 
-// ignoreRule holds a pattern against the path itself, as git does. The library also holds it against
-// the folders above, so that "!src/" would bring back every ignored file in src.
-func ignoreRule(line string, domain []string) gitignore.Pattern {
-	trimmed := strings.TrimRight(line, " ")
-	if strings.HasSuffix(trimmed, "/**") {
-		line = trimmed + "/*" // "data/**" does not match data itself
+var (
+	// withoutEndSpaces keeps a space that has a backslash before it.
+	withoutEndSpaces = regexp.MustCompile(`^(?: *(?:\\.?|[^\\ ]))*`)
+	manyStars        = regexp.MustCompile(`\*{3,}`)
+	// toDoublestar spells out the named classes, and escapes braces, which mean nothing to git.
+	toDoublestar = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`,
+		"[:digit:]", "0-9", "[:lower:]", "a-z", "[:upper:]", "A-Z", "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9",
+		"[:xdigit:]", "0-9a-fA-F", "[:blank:]", " \t", "[:space:]", " \t-\r")
+)
+
+// parseIgnoreRule follows gitignore(5). go-git's patterns differ from it in "**", in "[!a]" and in what "!" brings back.
+func parseIgnoreRule(line, base string) (rule ignoreRule, ok bool) {
+	line = withoutEndSpaces.FindString(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+	if strings.HasPrefix(line, "#") {
+		return rule, false
 	}
-	body := strings.TrimSuffix(strings.TrimPrefix(trimmed, "!"), "/")
-	switch {
-	case !strings.Contains(body, "/"):
-		return lastNameRule{gitignore.ParsePattern(line, nil)}
-	case !strings.Contains(body, "**"):
-		return depthRule{gitignore.ParsePattern(line, domain), len(domain) + strings.Count(strings.TrimPrefix(body, "/"), "/") + 1}
+	line, rule.negated = strings.CutPrefix(line, "!")
+	line, rule.foldersOnly = strings.CutSuffix(line, "/")
+	rule.base, rule.anchored = base, strings.Contains(line, "/")
+	rule.glob = toDoublestar.Replace(manyStars.ReplaceAllString(strings.TrimPrefix(line, "/"), "**"))
+	if strings.HasSuffix(rule.glob, "/**") {
+		rule.glob += "/*" // "data/**" does not match data itself.
 	}
-	return gitignore.ParsePattern(line, domain)
-}
-
-type lastNameRule struct{ gitignore.Pattern }
-
-func (r lastNameRule) Match(names []string, isDir bool) gitignore.MatchResult {
-	return r.Pattern.Match(names[len(names)-1:], isDir)
-}
-
-type depthRule struct {
-	gitignore.Pattern
-	depth int
-}
-
-func (r depthRule) Match(names []string, isDir bool) gitignore.MatchResult {
-	if len(names) != r.depth {
-		return gitignore.NoMatch
-	}
-	return r.Pattern.Match(names, isDir)
+	return rule, rule.glob != "" && doublestar.ValidatePattern(rule.glob)
 }

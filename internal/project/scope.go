@@ -40,7 +40,8 @@ func (t *Tree) inScope(cfg *config.Config) (files, notices []string, err error) 
 			notices = append(notices, fmt.Sprintf("--mutate %q matches no file that can be mutated", cfg.Mutate[i]))
 		}
 	}
-	return files, notices, nil
+	files, left := t.withoutOtherRepositories(files, cfg, mutate)
+	return files, append(notices, left...), nil
 }
 
 func (l *layout) choose(paths []string, mutate globs) []string {

@@ -40,7 +40,9 @@ type Tree struct {
 
 	// sources are the regular files that git does not ignore.
 	sources []string
-	layouts map[mutators.Language]*layout
+	// repositories are the folders of submodules, clones and linked working trees.
+	repositories map[string]bool
+	layouts      map[mutators.Language]*layout
 	// crates and build say how each Rust file is compiled.
 	crates crates
 	build  mutators.Build
@@ -70,10 +72,14 @@ func Scan(cfg *config.Config) (*Tree, error) {
 		tree.Code = append(tree.Code, found.code...)
 		tree.Packages[rules.language] = found.packages
 	}
-	if len(tree.Code) == 0 {
+	if !slices.ContainsFunc(tree.Code, tree.isOwn) {
 		for _, found := range tree.layouts {
-			found.code = found.stray
-			tree.Code = append(tree.Code, found.stray...)
+			stray := filter(found.stray, func(name string) bool { return len(tree.Code) == 0 || tree.isOwn(name) })
+			found.code = slices.Concat(found.code, stray)
+		}
+		tree.Code = nil
+		for _, found := range tree.layouts {
+			tree.Code = append(tree.Code, found.code...)
 		}
 	}
 	slices.Sort(tree.Code)

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 	"github.com/kballard/go-shellquote"
 	"golang.org/x/sys/unix"
 
+	"mutbox/internal/changes"
 	"mutbox/internal/fault"
 )
 
@@ -47,11 +47,12 @@ type walker struct {
 
 func walk(tree *Tree, files globs) error {
 	w := walker{tree, files}
-	rules, err := w.ignoreRules(nil, ".git/info/exclude", ".")
+	tree.repositories = map[string]bool{}
+	view, err := w.viewOf(".")
 	if err != nil {
 		return err
 	}
-	if err := w.folder(".", rules, false); err != nil {
+	if err := w.folder(".", view); err != nil {
 		return err
 	}
 	slices.Sort(tree.Files)
@@ -62,7 +63,7 @@ func walk(tree *Tree, files globs) error {
 
 func (w walker) hostPath(name string) string { return filepath.Join(w.tree.Root, name) }
 
-func (w walker) folder(dir string, rules []gitignore.Pattern, ignored bool) error {
+func (w walker) folder(dir string, view gitView) error {
 	if strings.Count(dir, "/") >= MaxDepth {
 		return fault.Refuse("%s nests more than %d folders deep", dir, MaxDepth).
 			WithHint("leave it out with --files '!FOLDER'")
@@ -75,28 +76,26 @@ func (w walker) folder(dir string, rules []gitignore.Pattern, ignored bool) erro
 		w.tree.notice("%s is left out of the snapshot: %v", dir, cause(err))
 		return nil
 	}
-	if !ignored {
-		if rules, err = w.ignoreRules(rules, path.Join(dir, ".gitignore"), dir); err != nil {
+	if !view.ignored {
+		if view.rules, err = w.withGitignore(view.rules, view.Top, view.fromTop(dir)); err != nil {
 			return err
 		}
 	}
-	matcher := gitignore.NewMatcher(rules)
 	before := len(w.tree.Files)
 	var loose []string
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		isIgnored := ignored || matcher.Match(strings.Split(name, "/"), entry.IsDir())
 		switch {
-		case slices.Contains(neverCopied, entry.Name()):
+		case slices.Contains(neverCopied, entry.Name()), view.onlyTracked && !view.tracks(name):
 		case entry.IsDir():
-			if w.enters(name, isIgnored && !ignored) {
-				err = w.folder(name, rules, isIgnored)
-			}
+			err = w.subfolder(name, view)
 		case !w.files.selects(name) || !w.canCopy(name, entry):
-		case isIgnored && !ignored && !w.files.spells(name):
-			loose = append(loose, name)
+		case view.tracks(name) || !view.matches(name, false):
+			w.add(name, entry.Type().IsRegular(), false)
+		case view.ignored || w.files.spells(name):
+			w.add(name, false, true)
 		default:
-			w.add(name, entry.Type().IsRegular(), isIgnored)
+			loose = append(loose, name)
 		}
 		if err != nil {
 			return err
@@ -139,8 +138,32 @@ func (w walker) addLoose(dir string, names []string) {
 	}
 }
 
-// enters decides on a folder. topIgnored is true for the outermost git-ignored folder.
-func (w walker) enters(dir string, topIgnored bool) bool {
+// subfolder takes the view of the folder above it.
+func (w walker) subfolder(dir string, view gitView) (err error) {
+	if !w.enters(dir) {
+		return nil
+	}
+	// A folder below an ignored one was measured with that, unless it is the project's own.
+	isMeasured := view.ignored && path.Dir(dir) != "."
+	view.ignored = view.matches(dir, true)
+	// Another repository has an index and patterns of its own.
+	if w.isRepository(dir, view) && (view.tracks(dir) || !view.ignored) {
+		if w.tree.repositories[dir] = true; changes.IsTop(w.hostPath(dir)) {
+			if view, err = w.viewOf(dir); err != nil {
+				return err
+			}
+		}
+	}
+	if view.ignored && !isMeasured && !w.files.spells(dir) && isLarge(w.hostPath(dir)) {
+		w.tree.notice("%s/ is git-ignored and large, so what git does not track of it is left out of the snapshot; if the tests need it, add --files '**' --files %s", dir, shellquote.Join("./"+dir))
+		if view.onlyTracked = true; !view.tracks(dir) {
+			return nil
+		}
+	}
+	return w.folder(dir, view)
+}
+
+func (w walker) enters(dir string) bool {
 	switch host := w.hostPath(dir); {
 	case w.files.spells(dir):
 		return true
@@ -151,9 +174,6 @@ func (w walker) enters(dir string, topIgnored bool) bool {
 		w.tree.Dependencies = append(w.tree.Dependencies, dir)
 		return false
 	case isCache(host), w.isRootEnvironmentPart(dir), !w.files.decide(dir, true):
-		return false
-	case topIgnored && isLarge(host):
-		w.tree.notice("%s/ is git-ignored and large, so it is left out of the snapshot; if the tests need it, add --files '**' --files %s", dir, shellquote.Join("./"+dir))
 		return false
 	}
 	return true

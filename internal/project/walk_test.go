@@ -128,7 +128,7 @@ func TestIgnoredFilesComeAlongButAreNoCode(t *testing.T) {
 			wantNames(t, tree.Code, code)
 		})
 	}
-	nested := plant(t, files+" z/keep.py", map[string]string{".gitignore": "gen.py", "p/.gitignore": "!gen.py\nkeep.py\n/q", ".git/info/exclude": "a.py"})
+	nested := plant(t, files+" z/keep.py", map[string]string{".gitignore": "gen.py", "p/.gitignore": "!gen.py\nkeep.py\n/q", ".git/HEAD": "", ".git/info/exclude": "a.py"})
 	wantNames(t, scan(t, nested).Code, "p/gen.py z/keep.py")
 }
 
