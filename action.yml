@@ -34,4 +34,10 @@ runs:
         DIFF: ${{ inputs.diff }}
         FAIL_UNDER: ${{ inputs.fail-under }}
         FOLDER: ${{ inputs.working-directory }}
-      run: mutbox run -C "$FOLDER" ${DIFF:+"--diff=$DIFF"} ${FAIL_UNDER:+"--fail-under=$FAIL_UNDER"}
+      run: |
+        # A copy of mutbox in the workspace is neither the project's code nor its tests. This tag keeps it out of the sandbox.
+        if [[ $(cd "$GITHUB_ACTION_PATH" && pwd -P) == "$(cd "$GITHUB_WORKSPACE" && pwd -P)"/* ]]; then
+          trap 'rm -f "$GITHUB_ACTION_PATH/CACHEDIR.TAG"' EXIT
+          touch "$GITHUB_ACTION_PATH/CACHEDIR.TAG"
+        fi
+        mutbox run -C "$FOLDER" ${DIFF:+"--diff=$DIFF"} ${FAIL_UNDER:+"--fail-under=$FAIL_UNDER"}

@@ -29,6 +29,9 @@ func TestTheActionGatesAChangeAndGivesTheScore(t *testing.T) {
 	s.check(yaml.Unmarshal(text, &action))
 	s.exec("sh", "-c", "git init -q -b main && git add . && git -c user.name=t -c user.email=t@example.com commit -q -m first")
 	s.exec("sed", "-i", "s/return n < 5/return n < 6/", "shop.py")
+	// The action lies in the workspace, as a plain copy, with code and with a test that the project could not run.
+	own := filepath.Join(s.folder, "mutbox")
+	s.exec("sh", "-c", "mkdir mutbox && cp shop.py mutbox/shim.py && echo 'import missing' >mutbox/test_shim.py")
 	inputs := map[string]string{"diff": "main", "fail-under": "80", "working-directory": "."}
 	input, outputs := regexp.MustCompile(`^\$\{\{ inputs\.(.*) }}$`), filepath.Join(t.TempDir(), "outputs")
 	var said []byte
@@ -37,13 +40,17 @@ func TestTheActionGatesAChangeAndGivesTheScore(t *testing.T) {
 		shell := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 		shell.Dir = s.folder
 		shell.Env = slices.Concat(s.env, []string{"GITHUB_ACTIONS=true", "GITHUB_OUTPUT=" + outputs, "MUTBOX_PYTHON=" + s.python, "MUTBOX_OPERATORS=boundary"})
+		shell.Env = append(shell.Env, "GITHUB_WORKSPACE="+s.folder, "GITHUB_ACTION_PATH="+own)
 		for name, value := range step.Env {
 			shell.Env = append(shell.Env, name+"="+inputs[input.FindStringSubmatch(value)[1]])
 		}
 		said, err = shell.CombinedOutput()
 	}
 	written, _ := os.ReadFile(outputs)
-	if err == nil || string(written) != "score=0\n" || strings.Count(string(said), "::error file=shop.py") != 1 {
+	if err == nil || string(written) != "score=0\n" || strings.Count(string(said), "::error file=shop.py") != 1 || strings.Contains(string(said), "shim.py") {
 		t.Errorf("the last step ended with %v and the outputs %q:\n%s", err, written, said)
+	}
+	if left, _ := os.ReadDir(own); len(left) != 2 {
+		t.Errorf("the action's folder now holds %v", left)
 	}
 }
