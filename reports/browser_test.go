@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"mutbox/internal/testkit"
@@ -23,6 +24,13 @@ func storedReport(t *testing.T) *Report {
 		t.Fatal(err)
 	}
 	return r
+}
+
+func TestAStoredReportCountsNoMoreTestsThanItsSuiteHas(t *testing.T) {
+	r := storedReport(t)
+	if shown := printed(Terminal{}, func(t Terminal) { t.Show(r, r.Undetected()[0]) }); !strings.Contains(shown, "survived after 2 tests") {
+		t.Error(shown)
+	}
 }
 
 // reportWithGaps has a perfect score, and code that the score leaves out.

@@ -35,6 +35,7 @@ func (r *Report) Finish() {
 	if sample := r.Mutbox.Scope.Sample; sample != nil {
 		sample.estimate(counts)
 	}
+	r.capTestCounts()
 	r.Mutbox.Notices = orEmpty(r.Mutbox.Notices)
 	r.Mutbox.FlakyTests = orEmpty(r.Mutbox.FlakyTests)
 	for _, file := range r.Files {

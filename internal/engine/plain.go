@@ -50,6 +50,7 @@ func (w *worker) plainVerdict(ctx context.Context, trial runner.Trial, careful b
 		skipped := len(w.suite.skipped())
 		outcome, err := w.try(ctx, trial)
 		verdict := verdictOf(outcome, "", time.Now())
+		verdict.TestsRun = w.suite.countRun(outcome)
 		// Baselines miss most flakes, so a test that has a name is repeated where that is cheap.
 		_, named := w.suite.index[outcome.Test]
 		if err == nil && verdict.Detected() && !named && skipped > 0 {

@@ -69,6 +69,29 @@ func (s *suite) countPasses(results []runner.Result) {
 	}
 }
 
+// countRun counts the suite's tests that ran for a verdict, up to the one that failed. A test counts once,
+// however many stages and repeats it was in.
+func (s *suite) countRun(outcomes ...runner.Outcome) int {
+	ran := map[int]bool{}
+	note := func(id string) {
+		if index, known := s.index[id]; known {
+			ran[index] = true
+		}
+	}
+	for _, outcome := range outcomes {
+		note(outcome.Test)
+		for _, result := range outcome.Results {
+			if result.Test == outcome.Test {
+				break
+			}
+			if result.Status != runner.TestSkipped {
+				note(result.Test)
+			}
+		}
+	}
+	return len(ran)
+}
+
 func (s *suite) passed(test int) int {
 	s.mu.RLock()
 	defer s.mu.RUnlock()

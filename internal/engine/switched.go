@@ -21,6 +21,7 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 	if w.called = nil; w.Functions != nil {
 		w.called = new(big.Int)
 	}
+	var outcomes []runner.Outcome
 	for stages := w.stages(m, reach, mode); len(stages) > 0; {
 		tests := stages[0]
 		stages = stages[1:]
@@ -28,7 +29,7 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 		if err != nil {
 			return err
 		}
-		verdict.TestsRun += passedBefore(outcome)
+		outcomes = append(outcomes, outcome)
 		if outcome.Kind == runner.Passed {
 			verdict.Whole = tests == nil && mode == runner.Fresh && !reach.Unproven
 			continue
@@ -43,7 +44,7 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 		switch ruling {
 		case upheld:
 			kill := verdictOf(outcome, pathSwitched, started)
-			kill.Repeated, kill.TestsRun, kill.Called = true, verdict.TestsRun+1, w.called
+			kill.Repeated, kill.TestsRun, kill.Called = true, w.suite.countRun(outcomes...), w.called
 			if reach.atLoad {
 				w.killers.noteAtLoad(m, false)
 			}
@@ -63,8 +64,9 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 	if reach.atLoad {
 		w.killers.noteAtLoad(m, true)
 	}
+	verdict.TestsRun, verdict.Milliseconds = w.suite.countRun(outcomes...), millisecondsSince(started)
 	// With no run, it is not known what a run would call.
-	if verdict.Milliseconds = millisecondsSince(started); verdict.TestsRun > 0 {
+	if verdict.TestsRun > 0 {
 		verdict.Called = w.called
 	}
 	return w.record(m, verdict)
@@ -124,14 +126,6 @@ func (w *worker) guesses(m *runner.Mutant, reach reach, covering []int) []int {
 	return guesses
 }
 
-// passedBefore counts the tests that ran before the one that failed, if any did.
-func passedBefore(outcome runner.Outcome) int {
-	if at := slices.IndexFunc(outcome.Results, func(result runner.Result) bool { return result.Test == outcome.Test }); at >= 0 {
-		return at
-	}
-	return len(outcome.Results)
-}
-
 var statuses = map[runner.Kind]reports.Status{
 	runner.Passed: reports.Survived, runner.Failed: reports.Killed, runner.TimedOut: reports.Timeout,
 	runner.Unviable: reports.CompileError, runner.Inconclusive: reports.RuntimeError,
@@ -140,7 +134,7 @@ var statuses = map[runner.Kind]reports.Status{
 func verdictOf(outcome runner.Outcome, path string, started time.Time) Verdict {
 	return Verdict{
 		Status: statuses[outcome.Kind], Reason: outcome.Reason, Path: path, Killer: outcome.Test, Failure: outcome.Message,
-		ExitCode: outcome.ExitCode, TestsRun: len(outcome.Results), Milliseconds: millisecondsSince(started),
+		ExitCode: outcome.ExitCode, Milliseconds: millisecondsSince(started),
 	}
 }
 

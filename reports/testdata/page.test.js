@@ -109,6 +109,10 @@ pageTest("a stored run that was narrowed states its scope, and its sample is not
   assert.match((await texts(page, ".facts")).join(), scope);
 });
 
+pageTest("a stored mutant ran no more tests than the suite has", "stored", "#mutant=87cf", async (page) => {
+  assert.match((await texts(page, "#detail .facts")).join(), /Ran 2 tests/);
+});
+
 pageTest("code that was not judged stands beside each score that leaves it out", "gaps", "", async (page) => {
   const listed = await texts(page, ".unjudged li");
   assert.deepEqual([...listed.slice(0, 2), listed.at(-1)],

@@ -1,0 +1,41 @@
+package engine
+
+import (
+	"testing"
+
+	"mutbox/internal/runner"
+	"mutbox/reports"
+)
+
+func TestNoVerdictCountsATestTwice(t *testing.T) {
+	forEachSeed(t, func(t *testing.T, s *simulation, workers int) {
+		expectTruth(t, s, s.options(workers))
+		for _, record := range s.records {
+			verdict, least := record.Verdict, 0
+			if verdict.Killer != "" {
+				least = 1
+			}
+			if verdict.Status == reports.Survived && (verdict.Whole || verdict.Path == pathPlain) {
+				least = len(s.tests)
+			}
+			if verdict.TestsRun < least || max(verdict.TestsRun, verdict.Covering) > len(s.tests) {
+				t.Errorf("the suite has %d tests: %+v", len(s.tests), verdict)
+			}
+		}
+	})
+}
+
+func TestOnlyTestsThatRanUpToTheFailureAreCounted(t *testing.T) {
+	s := newSuite([]runner.Test{{ID: "first"}, {ID: "skipped"}, {ID: "killer"}, {ID: "later"}})
+	outcome := runner.Outcome{Test: "killer", Results: []runner.Result{
+		{Test: "first", Status: runner.TestPassed},
+		{Test: "first", Status: runner.TestPassed},
+		{Test: "skipped", Status: runner.TestSkipped},
+		{Test: "made by the mutant", Status: runner.TestPassed},
+		{Test: "killer", Status: runner.TestFailed},
+		{Test: "later", Status: runner.TestPassed},
+	}}
+	if count := s.countRun(outcome); count != 2 {
+		t.Errorf("%d tests, want 2", count)
+	}
+}
