@@ -15,8 +15,6 @@ import (
 type Gap struct {
 	Start, End          int // byte offsets
 	FirstLine, LastLine int
-	// Function is the qualified name of the function, or "" if the gap is not one whose header could be read.
-	Function string
 	// Scope is the qualified name of the definition that is or holds the gap, or "".
 	Scope string
 	// Reason is a clause, such as "line 3 is nested too deeply".
@@ -101,8 +99,5 @@ func (l loss) gap(s *Source) Gap {
 	if l.cause.TooDeep {
 		reason = fmt.Sprintf("line %d %v (over %d levels)", l.cause.Line, syntax.ErrTooDeep, MaxDepth)
 	}
-	return Gap{
-		Start: l.Start, End: l.End, FirstLine: s.line(l.Start), LastLine: s.line(l.End - 1),
-		Function: l.place.function, Scope: l.place.scope, Reason: reason,
-	}
+	return Gap{Start: l.Start, End: l.End, FirstLine: s.line(l.Start), LastLine: s.line(l.End - 1), Scope: l.place.scope, Reason: reason}
 }

@@ -64,7 +64,9 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 		return nil, fmt.Errorf("has a carriage return without a line feed in line %d", s.line(at[0]))
 	}
 	read, err := s.read(o.Build)
-	if err != nil {
+	if err != nil && generatedNotice.MatchString(firstComments.FindString(s.Text)) {
+		return nil, ErrGenerated
+	} else if err != nil {
 		return nil, err
 	}
 	tree := read.Tree
@@ -134,6 +136,8 @@ func (o Options) noticeUnreadPatterns(s *Source, offsets []int) {
 }
 
 var (
+	// firstComments serves a file that has no tree.
+	firstComments   = regexp.MustCompile(`^(?:\s|(?:#|//).*|/\*(?s:.*?)\*/)*`)
 	bareReturn      = regexp.MustCompile(`\r[^\n]`)
 	generatedNotice = regexp.MustCompile(`(?i)@generated\b|generated\b.*\bdo not (edit|modify)|` +
 		`^\W*(this )?((file|code|module) )?((is|was) )?(auto(matically)?[- ]?)?generated (by|from|with)\b`)

@@ -41,10 +41,14 @@ func list(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	outline := project.Outline(targets)
-	if c.isOn(jsonFlag) {
-		return printJSON(c.stdout, outline.All())
-	}
-	c.terminal().List(outline)
-	return nil
+	// The list can be long, and a pipe that nobody reads would hold it up for good.
+	_, err = job.Abandonable(ctx, func() (any, error) {
+		outline := project.Outline(targets)
+		if c.isOn(jsonFlag) {
+			return nil, printJSON(c.stdout, outline.All())
+		}
+		c.terminal().List(outline)
+		return nil, nil
+	})
+	return err
 }

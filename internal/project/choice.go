@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mutbox/internal/changes"
 	"mutbox/internal/config"
@@ -30,9 +31,9 @@ func newChooser(cfg *config.Config) (c chooser, err error) {
 	return c, err
 }
 
-// narrow drops the mutants that are out of scope.
-func (c chooser) narrow(target *Target) (notices []string) {
-	if len(target.Mutants) == 0 {
+// narrow drops the mutants and the gaps that are out of scope.
+func (c chooser) narrow(target *Target, gaps *[]mutators.Gap) (notices []string) {
+	if len(target.Mutants)+len(*gaps) == 0 {
 		return nil
 	}
 	source := target.Source
@@ -43,6 +44,10 @@ func (c chooser) narrow(target *Target) (notices []string) {
 			notices = append(notices, fmt.Sprintf("all of %s counts as changed: %v", source.Path, err))
 		}
 		isChanged = c.changedSince(before, source)
+		earlier := sync.OnceValue(func() map[string]bool { return gapTexts(before) })
+		*gaps = slices.DeleteFunc(*gaps, func(gap mutators.Gap) bool {
+			return !isChanged(mutators.Mutant{Start: gap.Start, End: gap.End}) && (c.DiffLines || earlier()[textOf(source, gap)])
+		})
 	}
 	var isSkipped []bool
 	for line := range strings.Lines(source.Text) {
@@ -51,6 +56,9 @@ func (c chooser) narrow(target *Target) (notices []string) {
 	}
 	target.Mutants = slices.DeleteFunc(target.Mutants, func(m mutators.Mutant) bool {
 		return !isChanged(m) || !c.namesFunction(m.Function) || len(c.skipped) > 0 && isSkipped[min(lineOf(source, m.Start), len(isSkipped))-1]
+	})
+	*gaps = slices.DeleteFunc(*gaps, func(gap mutators.Gap) bool {
+		return !c.mayNameGap(source, gap) || !slices.Contains(isSkipped[gap.FirstLine-1:gap.LastLine], false)
 	})
 	return notices
 }

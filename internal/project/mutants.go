@@ -27,7 +27,28 @@ type Target struct {
 
 // Mutants makes the mutants in scope, sorted by file. Only a diff or a shard may select none.
 // The notices are returned with a refusal too, as they may explain it.
-func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Target, notices []string, err error) {
+func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) ([]Target, []string, error) {
+	var (
+		targets []Target
+		notices []string
+	)
+	// One large file takes seconds, and a signal does not wait for it. The work that is left behind has its own Tree.
+	own, done := *t, make(chan error, 1)
+	go func() {
+		var err error
+		targets, notices, err = own.mutants(ctx, cfg)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		*t = own
+		return targets, notices, err
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	}
+}
+
+func (t *Tree) mutants(ctx context.Context, cfg *config.Config) (targets []Target, notices []string, err error) {
 	operators, err := mutators.Select(cfg.Operators, cfg.SkipOperators)
 	if err != nil {
 		return nil, nil, err
@@ -41,7 +62,7 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 		return nil, notices, err
 	}
 	targets = make([]Target, len(files))
-	said, skipped := make([][]string, len(files)), make([]error, len(files))
+	said, skipped, gaps := make([][]string, len(files)), make([]error, len(files)), make([][]mutators.Gap, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range files {
@@ -55,7 +76,9 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 					return nil
 				}
 			}
-			if targets[i], skipped[i] = t.mutate(name, mutators.Options{Operators: operators, NoPragmas: cfg.NoPragmas, Notice: notice}); skipped[i] != nil {
+			options := mutators.Options{Operators: operators, NoPragmas: cfg.NoPragmas, Notice: notice}
+			options.Gap = func(gap mutators.Gap) { gaps[i] = append(gaps[i], gap) }
+			if targets[i], skipped[i] = t.mutate(name, options); skipped[i] != nil {
 				said[i] = []string{fmt.Sprintf("%s is skipped: it %v", name, skipped[i])}
 			}
 			return ctx.Err()
@@ -65,11 +88,20 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 		return nil, nil, err
 	}
 	separateIDs(targets)
+	var unjudged []reports.Unjudged
 	for i := range targets {
-		said[i] = append(said[i], chooser.narrow(&targets[i])...)
+		said[i] = append(said[i], chooser.narrow(&targets[i], &gaps[i])...)
 		if skipped[i] != nil && !errors.Is(skipped[i], mutators.ErrGenerated) {
-			t.Unjudged = append(t.Unjudged, reports.Unjudged{File: files[i], Reason: "it " + skipped[i].Error()})
+			unjudged = append(unjudged, reports.Unjudged{File: files[i], Reason: "it " + skipped[i].Error()})
 		}
+		for _, gap := range gaps[i] {
+			said[i] = append(said[i], fmt.Sprintf("%s:%d-%d is skipped: %s", files[i], gap.FirstLine, gap.LastLine, gap.Reason))
+			unjudged = append(unjudged, reports.Unjudged{File: files[i], FirstLine: gap.FirstLine, LastLine: gap.LastLine, Reason: gap.Reason})
+		}
+	}
+	// Mutants that are named are the whole scope.
+	if len(cfg.Mutants) == 0 {
+		t.Unjudged = slices.Concat(t.Unjudged, unjudged)
 	}
 	notices = capNotices(append(notices, slices.Concat(said...)...))
 	if err := keepNamed(targets, cfg.Mutants); err != nil {
