@@ -22,6 +22,8 @@ type Layer struct {
 	Home        string
 	// Links maps the paths of symlinks to where they point.
 	Links map[string]string
+	// Hosts adds an /etc/hosts to the skeleton, for a box to which no engine gives one.
+	Hosts bool
 }
 
 // Skeleton returns a tar of the whole root file system for the host environment.
@@ -36,6 +38,9 @@ func (l Layer) Skeleton() ([]byte, error) {
 	a.file("/etc/group", 0o644, []byte(group))
 	// Without this, older C libraries ask DNS for localhost.
 	a.file("/etc/nsswitch.conf", 0o644, []byte("hosts: files dns\n"))
+	if l.Hosts {
+		a.file("/etc/hosts", 0o644, []byte("127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n"))
+	}
 	for _, name := range systemFolders {
 		if link := systemLink(name); link != "" {
 			a.link(name, link)

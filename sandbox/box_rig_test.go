@@ -99,6 +99,7 @@ func containerRig(t *testing.T, limits Limits) rig {
 func inBothRigs(t *testing.T, test func(*testing.T, rig)) {
 	t.Run("process", func(t *testing.T) { test(t, processRig(t, Limits{})) })
 	t.Run("container", func(t *testing.T) { test(t, containerRig(t, Limits{})) })
+	inEachConfinement(t, func(t *testing.T, way confinement) { test(t, confinedRig(t, way, nil)) })
 }
 
 func shellJob(script string) Job {

@@ -51,7 +51,7 @@ var ErrInstall = errors.New("the installation failed")
 // Environment returns the name of the image that a recipe gives, and builds it if need be.
 func (e *Engine) Environment(ctx context.Context, b Build) (string, error) {
 	if e.docker == nil {
-		return "", fault.Refuse("--env build needs Docker, and this is the process sandbox").WithHint("start a Docker engine and pass --sandbox docker")
+		return "", needsDocker("--env build")
 	}
 	tag := environmentRepository + ":" + b.Recipe.Digest()
 	base, err := e.docker.ImageInspect(ctx, b.Recipe.Base)

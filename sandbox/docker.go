@@ -109,11 +109,7 @@ func (r *containerRun) planMounts(context.Context) (err error) {
 	if err := r.layout.checkReadable(slices.Concat(r.cfg.Environment.Mounts, r.cfg.Mounts)); err != nil {
 		return err
 	}
-	covered, err := r.layout.coverSpecialFiles(r.cfg.Mounts)
-	for _, name := range covered {
-		r.cfg.Notice(fmt.Sprintf("%q is a socket, FIFO or device, so the tests cannot reach it; --mount shares it on purpose", name))
-	}
-	return err
+	return r.layout.coverAndTell(r.cfg)
 }
 
 // dropsSELinuxLabel is the lesser evil: the other way to share a folder relabels the user's own files.

@@ -58,11 +58,7 @@ func (r *containerRun) open(ctx context.Context, id string) (*Box, error) {
 		stream.close()
 		return nil, r.engine.failure("start a container", err)
 	}
-	return openBox(ctx, stream, boxSetup{
-		Container: true, Root: r.cfg.Root, Tools: containerTools, Cache: containerCache, Home: containerHome, Tmp: r.layout.tmp,
-		Path: r.image.searchPath(), Limits: r.cfg.Limits, Keep: r.cfg.Keep, ExactTimes: r.cfg.ExactTimes, Snapshot: r.cfg.Snapshot,
-		Mounted: slices.Sorted(maps.Keys(r.layout.binds)),
-	}, func() error {
+	return openBox(ctx, stream, r.layout.boxSetup(r.cfg, r.image.searchPath()), func() error {
 		// The engine holds a removal back while output waits to be read.
 		stream.close()
 		return r.remove(id)

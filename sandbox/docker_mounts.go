@@ -117,6 +117,15 @@ func planLayout(cfg Config, user containerUser) (*layout, error) {
 	return l, nil
 }
 
+// boxSetup tells a supervisor of this layout where things are.
+func (l *layout) boxSetup(cfg Config, searchPath string) boxSetup {
+	return boxSetup{
+		Container: true, Root: l.root, Tools: containerTools, Cache: containerCache, Home: containerHome, Tmp: l.tmp,
+		Path: searchPath, Limits: cfg.Limits, Keep: cfg.Keep, ExactTimes: cfg.ExactTimes, Snapshot: cfg.Snapshot,
+		Mounted: slices.Sorted(maps.Keys(l.binds)),
+	}
+}
+
 func targetOf(m images.Mount) string { return path.Clean(cmp.Or(m.Target, m.Source)) }
 
 func (l *layout) addLinks(links []images.Mount) error {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"io/fs"
 	"iter"
 	"maps"
@@ -49,6 +50,15 @@ func (l *layout) coverSpecialFiles(shared []images.Mount) ([]string, error) {
 		}
 	}
 	return slices.Compact(slices.Sorted(maps.Values(l.covered))), nil
+}
+
+// coverAndTell covers the special files, with a notice for each.
+func (l *layout) coverAndTell(cfg Config) error {
+	covered, err := l.coverSpecialFiles(cfg.Mounts)
+	for _, name := range covered {
+		cfg.Notice(fmt.Sprintf("%q is a socket, FIFO or device, so the tests cannot reach it; --mount shares it on purpose", name))
+	}
+	return err
 }
 
 func isAtOrBelow(name, dir string) bool { return name == dir || isBelow(name, dir) }

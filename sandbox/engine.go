@@ -25,15 +25,19 @@ const (
 	oldestAPI = "1.40"
 
 	engineHint = "start the engine; to be allowed in, join the docker group or use rootless Docker; " +
-		"or, for code that you trust, pass --sandbox process"
+		"or do without it: pass --sandbox builtin on Linux, or --sandbox process for code that you trust"
 )
 
 // Info describes an Engine.
 type Info struct {
-	// Kind is "docker" or "process".
-	Kind    string
-	Version string
-	CPUs    int
+	// Kind is "docker", "builtin" or "process".
+	Kind string
+	// Confinement is how the built-in sandbox works here: "namespaces" or "Landlock".
+	Confinement string
+	// SharesLoopback is true where confined boxes could take each other's ports.
+	SharesLoopback bool
+	Version        string
+	CPUs           int
 	// Memory is that of the engine's machine, in bytes.
 	Memory int64
 	// Local is true when the engine sees this machine's files and can run its programs.
@@ -45,25 +49,39 @@ type Info struct {
 // An Engine is where boxes run: a Docker engine, or this machine's own processes.
 type Engine struct {
 	info Info
-	// The rest is zero for the process sandbox.
+	// prepareLocal serves an engine without Docker, and notices has what it met before any sandbox was there to tell.
+	prepareLocal func(Config) (starter, error)
+	notices      []string
+	// The rest is zero without Docker.
 	docker   *client.Client
 	endpoint *endpoint
 	system   system.Info
 	isPodman bool
 }
 
-// Connect returns the engine of a kind: "docker", "process" or "auto".
-// Auto is Docker wherever an engine is configured or has a socket, whether or not it answers.
+// Connect returns the engine of a kind: "docker", "builtin", "process" or "auto". Auto is Docker wherever an engine is
+// configured or has a socket, whether or not it answers, and the built-in sandbox elsewhere. It is never plain processes.
 func Connect(ctx context.Context, kind string) (*Engine, error) {
 	return connect(ctx, kind, systemLocator())
 }
 
-func connect(ctx context.Context, kind string, where locator) (*Engine, error) {
-	if kind == "process" {
-		return processEngine(), nil
+// ConnectForInventory is Connect for a caller that starts no box, and so needs no confinement.
+func ConnectForInventory(ctx context.Context, kind string) (*Engine, error) {
+	if found, err := systemLocator().find(); kind == "builtin" || kind == "auto" && found == nil && err == nil {
+		kind = "process"
 	}
-	if kind != "auto" && kind != "docker" {
-		return nil, fault.Refuse("there is no sandbox %q", kind).WithHint("choose auto, docker or process")
+	return Connect(ctx, kind)
+}
+
+func connect(ctx context.Context, kind string, where locator) (*Engine, error) {
+	switch kind {
+	case "process":
+		return processEngine(), nil
+	case "builtin":
+		return builtinEngine(ctx, confinements)
+	case "auto", "docker":
+	default:
+		return nil, fault.Refuse("there is no sandbox %q", kind).WithHint("choose auto, docker, builtin or process")
 	}
 	found, err := where.find()
 	switch {
@@ -72,13 +90,13 @@ func connect(ctx context.Context, kind string, where locator) (*Engine, error) {
 	case found != nil:
 		return dockerEngine(ctx, found)
 	case kind == "auto":
-		return processEngine(), nil
+		return builtinEngine(ctx, confinements)
 	}
 	return nil, fault.Fail("no Docker engine was found: DOCKER_HOST is not set, no context is chosen and no socket exists").WithHint(engineHint)
 }
 
 func processEngine() *Engine {
-	return &Engine{info: Info{
+	return &Engine{prepareLocal: prepareProcesses, info: Info{
 		Kind: "process", CPUs: runtime.GOMAXPROCS(0), Memory: hostMemory(), Local: true,
 		Unenforced: []string{"swap", "pids", "disk"},
 	}}

@@ -60,11 +60,11 @@ func TestEngineIsFoundInTheDockerCommandsOrder(t *testing.T) {
 	}
 }
 
-func TestAutoIsProcessOnlyWhereThereIsNoTraceOfAnEngine(t *testing.T) {
+func TestAutoIsBuiltInOnlyWhereThereIsNoTraceOfAnEngine(t *testing.T) {
 	socket := deadSocket(t)
 	nothing := only(map[string]string{"DOCKER_CONFIG": dockerConfigDir(t, "", nil)}, socket+".missing")
 	engine, err := connect(t.Context(), "auto", nothing)
-	if err != nil || engine.Info().Kind != "process" || engine.Info().CPUs < 1 || engine.Info().Memory < 1 {
+	if err != nil || engine.Info().Kind != "builtin" || engine.Info().CPUs < 1 || engine.Info().Memory < 1 {
 		t.Fatalf("got %+v, %v", engine, err)
 	}
 	_, err = connect(t.Context(), "docker", nothing)
@@ -104,7 +104,7 @@ func TestUnusableEngineSettingsAreRefused(t *testing.T) {
 		}
 	}
 	_, err := connect(t.Context(), "vm", only(nil))
-	wantWords(t, err, true, `"vm"`, "auto, docker or process")
+	wantWords(t, err, true, `"vm"`, "auto, docker, builtin or process")
 }
 
 func TestAutoReachesTheEngineOfAContext(t *testing.T) {

@@ -19,6 +19,26 @@ import (
 // supervisorExitWait is how long a supervisor may take to end its jobs and remove its folder.
 const supervisorExitWait = 30 * time.Second
 
+// prepareProcesses says what plain processes are.
+func prepareProcesses(cfg Config) (starter, error) {
+	if err := checkMountsStay(cfg); err != nil {
+		return nil, err
+	}
+	cfg.Notice("the process sandbox is no security boundary: tests and mutants run on a copy of the project, " +
+		"but with your rights, your files and your network; with Docker they would be contained")
+	return func(ctx context.Context) (*Box, error) { return startProcess(ctx, cfg) }, nil
+}
+
+// checkMountsStay is for boxes that see the machine's own file system.
+func checkMountsStay(cfg Config) error {
+	for _, mount := range cfg.Mounts {
+		if mount.Target != "" && filepath.Clean(mount.Source) != filepath.Clean(mount.Target) {
+			return needsDocker("a --mount at another path")
+		}
+	}
+	return nil
+}
+
 // startProcess starts a box that is a private copy of the project on the host. It is no security boundary.
 func startProcess(ctx context.Context, cfg Config) (*Box, error) {
 	binary, err := supervisorBinary(ctx, runtime.GOOS, runtime.GOARCH)
@@ -29,12 +49,18 @@ func startProcess(ctx context.Context, cfg Config) (*Box, error) {
 	if err != nil {
 		return nil, fault.Fail("cannot make a private copy of the project: %w", err).WithHint("set TMPDIR to a folder that you can write")
 	}
-	stream, destroy, err := spawnSupervisor(binary, folder)
+	stream, destroy, err := spawnSupervisor(supervisorCommand(binary))
 	if err != nil {
 		_ = os.Remove(folder)
 		return nil, fault.Fail("cannot start the supervisor: %w", err).WithHint("remove %s, or set XDG_CACHE_HOME to a folder that allows programs", binary)
 	}
-	return openBox(ctx, stream, processSetup(cfg, folder), destroy)
+	return openBox(ctx, stream, processSetup(cfg, folder), func() error {
+		closeErr := destroy()
+		if err := os.RemoveAll(folder); err != nil {
+			return fmt.Errorf("removing the private copy: %w", err)
+		}
+		return closeErr
+	})
 }
 
 // privateFolder resolves symlinks, so that the paths given to jobs equal those that they get from the kernel.
@@ -69,11 +95,16 @@ func processSetup(cfg Config, folder string) boxSetup {
 	return setup
 }
 
-func spawnSupervisor(binary, folder string) (io.ReadWriter, func() error, error) {
-	cmd := exec.Command(binary)
-	cmd.Dir, cmd.Env = folder, []string{}
+func supervisorCommand(binary string, arguments ...string) *exec.Cmd {
+	cmd := exec.Command(binary, arguments...)
+	cmd.Dir, cmd.Env = "/", []string{}
 	// In a session of its own it is out of reach of Ctrl-C, and so lives to clean up.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return cmd
+}
+
+// spawnSupervisor returns the supervisor's streams, and a function that ends it.
+func spawnSupervisor(cmd *exec.Cmd) (io.ReadWriter, func() error, error) {
 	in, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, nil, err
@@ -89,10 +120,7 @@ func spawnSupervisor(binary, folder string) (io.ReadWriter, func() error, error)
 		closeErr := errors.Join(in.Close(), out.Close())
 		overdue := time.AfterFunc(supervisorExitWait, func() { _ = cmd.Process.Kill() })
 		defer overdue.Stop()
-		_ = cmd.Wait() // what counts is that the folder goes
-		if err := os.RemoveAll(folder); err != nil {
-			return fmt.Errorf("removing the private copy: %w", err)
-		}
+		_ = cmd.Wait() // what counts is that it has ended
 		return closeErr
 	}
 	return struct {

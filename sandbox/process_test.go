@@ -59,7 +59,7 @@ func TestASupervisorCleansUpAfterItsHost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stream, destroy, err := spawnSupervisor(binary, t.TempDir())
+	stream, destroy, err := spawnSupervisor(supervisorCommand(binary))
 	if err != nil {
 		t.Fatal(err)
 	}

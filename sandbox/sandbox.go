@@ -10,9 +10,12 @@ import (
 	"mutbox/internal/fault"
 )
 
+// A starter starts one box of a run.
+type starter func(context.Context) (*Box, error)
+
 // A Sandbox starts the boxes of one run, and removes them all at its end.
 type Sandbox struct {
-	start func(context.Context) (*Box, error)
+	start starter
 	// removeAll ends the boxes that are left, once none is starting.
 	removeAll func() error
 	imageEnv  []string
@@ -41,13 +44,20 @@ func (e *Engine) Prepare(ctx context.Context, cfg Config) (*Sandbox, error) {
 	cfg.Snapshot.noticeLeftOut(cfg.Notice)
 	cfg.Snapshot.noticeDamage(cfg.Notice)
 	discardDamagedSupervisors(cfg.Notice)
+	for _, text := range e.notices {
+		cfg.Notice(text)
+	}
 
 	s := &Sandbox{}
 	if e.docker == nil {
-		if err := checkProcessConfig(cfg); err != nil {
+		if err := checkLocalConfig(cfg); err != nil {
 			return nil, err
 		}
-		boxes := &processBoxes{cfg: cfg}
+		start, err := e.prepareLocal(cfg)
+		if err != nil {
+			return nil, err
+		}
+		boxes := &localBoxes{startOne: start}
 		s.start, s.removeAll = boxes.start, boxes.closeAll
 	} else {
 		run, err := e.prepareContainers(ctx, cfg)
@@ -115,11 +125,12 @@ func inParallel[T any](items []T, do func(T) error) error {
 	return errors.Join(errs...)
 }
 
-// checkProcessConfig refuses what plain processes cannot give, and says what they are.
-func checkProcessConfig(cfg Config) error {
-	needsDocker := func(what string) error {
-		return fault.Refuse("%s needs Docker, and this is the process sandbox", what).WithHint("start a Docker engine and pass --sandbox docker")
-	}
+func needsDocker(what string) error {
+	return fault.Refuse("%s needs Docker, and the tests would run without it", what).WithHint("start a Docker engine and pass --sandbox docker")
+}
+
+// checkLocalConfig refuses what only Docker can give.
+func checkLocalConfig(cfg Config) error {
 	switch {
 	case cfg.Strict:
 		return needsDocker("--untrusted")
@@ -130,25 +141,18 @@ func checkProcessConfig(cfg Config) error {
 	case cfg.Network != "" && cfg.Network != "none" && cfg.Network != "host":
 		return needsDocker("a named --network")
 	}
-	for _, mount := range cfg.Mounts {
-		if mount.Target != "" && filepath.Clean(mount.Source) != filepath.Clean(mount.Target) {
-			return needsDocker("a --mount at another path")
-		}
-	}
-	cfg.Notice("the process sandbox is no security boundary: tests and mutants run on a copy of the project, " +
-		"but with your rights, your files and your network; with Docker they would be contained")
 	return nil
 }
 
-// processBoxes are the boxes of a run with no Docker.
-type processBoxes struct {
-	cfg     Config
-	mu      sync.Mutex
-	started []*Box
+// localBoxes are the boxes of a run with no Docker.
+type localBoxes struct {
+	startOne starter
+	mu       sync.Mutex
+	started  []*Box
 }
 
-func (p *processBoxes) start(ctx context.Context) (*Box, error) {
-	box, err := startProcess(ctx, p.cfg)
+func (p *localBoxes) start(ctx context.Context) (*Box, error) {
+	box, err := p.startOne(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +162,7 @@ func (p *processBoxes) start(ctx context.Context) (*Box, error) {
 	return box, nil
 }
 
-func (p *processBoxes) closeAll() error {
+func (p *localBoxes) closeAll() error {
 	started := p.started
 	p.started = nil
 	return inParallel(started, (*Box).Close)

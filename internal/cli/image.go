@@ -53,7 +53,7 @@ func manageImages(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	engine, err := sandbox.Connect(ctx, cfg.Sandbox)
+	engine, err := sandbox.ConnectForInventory(ctx, cfg.Sandbox)
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ type Config struct {
 	BaselineTimeout   time.Duration
 	MaxTime           time.Duration // 0 = none
 
-	Sandbox   string // auto, docker or process
+	Sandbox   string // auto, docker, builtin or process
 	Env       string // auto, host or build
 	Image     string
 	BaseImage string

@@ -56,14 +56,14 @@ func (l *loader) checkBuild() error {
 	if c.Env != "build" {
 		return nil
 	}
-	if c.Sandbox != "process" {
+	if !withoutDocker(c.Sandbox) {
 		c.Sandbox = "docker"
 		return nil
 	}
 	if cmp.Less(l.sources["env"], l.sources["sandbox"]) {
-		l.notice("no environment is built with --sandbox process")
+		l.notice("no environment is built with --sandbox %s", c.Sandbox)
 		c.Env = "auto"
 		return nil
 	}
-	return fault.Refuse("a built environment needs Docker, and the sandbox is process").WithHint("pass --sandbox docker")
+	return fault.Refuse("a built environment needs Docker, and the sandbox is %s", c.Sandbox).WithHint("pass --sandbox docker")
 }

@@ -193,8 +193,8 @@ var Options = []Option{
 		Help: "draw the same rounds as an earlier run that had this seed",
 		set:  put(func(c *Config) *int { return &c.Rounds.Seed }, plain(count(0, maxSeed)))},
 
-	{Name: "sandbox", Group: Sandbox, Value: "KIND", Default: "auto", Choices: []string{"auto", "docker", "process"},
-		Help: "auto, docker, or process, which is no security boundary", Guard: processNever,
+	{Name: "sandbox", Group: Sandbox, Value: "KIND", Default: "auto", Choices: []string{"auto", "docker", "builtin", "process"},
+		Help: "auto, docker, builtin, or process, which confines nothing", Guard: dockerOnly,
 		set: put(func(c *Config) *string { return &c.Sandbox }, verbatim)},
 	{Name: "env", Group: Sandbox, Value: "KIND", Default: "auto", Choices: []string{"auto", "host", "build"},
 		Help: "host borrows this machine's toolchain; build installs the dependencies in an image",

@@ -27,9 +27,9 @@ type Guard struct {
 }
 
 var (
-	processNever = &Guard{
-		When: "`process` is refused even then", does: "turns the sandbox off", absolute: true,
-		matches: func(_ *loader, value string) bool { return value == "process" },
+	dockerOnly = &Guard{
+		When: "`builtin` and `process` are refused even then", does: "turns the sandbox off or down", absolute: true,
+		matches: func(_ *loader, value string) bool { return withoutDocker(value) },
 	}
 	anyNetwork = &Guard{
 		When: "anything but `none`", does: "opens the sandbox",
@@ -69,6 +69,8 @@ var (
 	}
 )
 
+func withoutDocker(sandbox string) bool { return sandbox == "builtin" || sandbox == "process" }
+
 func always(does string) *Guard {
 	return &Guard{When: "any value", does: does, matches: func(*loader, string) bool { return true }}
 }
@@ -106,7 +108,7 @@ func (l *loader) checkTrust(option Option, value string) error {
 	}
 	if guard.absolute {
 		return fault.Refuse("%s, which a project's own file can never do", guard.does).
-			WithHint("remove the key; to run without a sandbox, pass --%s %s yourself", option.Name, value)
+			WithHint("remove the key; if you want that, pass --%s %s yourself", option.Name, value)
 	}
 	if l.trusted {
 		return nil
@@ -120,8 +122,8 @@ func (l *loader) checkSandbox() error {
 	c := l.config
 	if c.Untrusted {
 		switch {
-		case c.Sandbox == "process":
-			return fault.Refuse("--untrusted needs Docker, and the process sandbox is no security boundary").WithHint("pass --sandbox docker")
+		case withoutDocker(c.Sandbox):
+			return fault.Refuse("--untrusted needs Docker, and the %s sandbox is no security boundary", c.Sandbox).WithHint("pass --sandbox docker")
 		case c.Env == "host":
 			return fault.Refuse("--untrusted never uses the host environment").WithHint("drop --env host, so that one is built, or pass --image REF")
 		}
@@ -143,7 +145,9 @@ func (l *loader) checkSandbox() error {
 // checkImage lets the stronger source win where an image contradicts another option.
 func (l *loader) checkImage() error {
 	c := l.config
-	for _, rival := range []struct{ name, value, excluded string }{{"sandbox", c.Sandbox, "process"}, {"env", c.Env, "host"}, {"env", c.Env, "build"}} {
+	for _, rival := range []struct{ name, value, excluded string }{
+		{"sandbox", c.Sandbox, "process"}, {"sandbox", c.Sandbox, "builtin"}, {"env", c.Env, "host"}, {"env", c.Env, "build"},
+	} {
 		if rival.value != rival.excluded {
 			continue
 		}

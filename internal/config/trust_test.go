@@ -60,7 +60,7 @@ func TestAnOverriddenKeyNeedsNoTrust(t *testing.T) {
 
 func TestOnlyTheUserTurnsTheSandboxOff(t *testing.T) {
 	s := newSite(t)
-	for _, value := range []string{"process", " Process"} {
+	for _, value := range []string{"process", " Process", "builtin"} {
 		s.write("project/pyproject.toml", "[tool.mutbox]\nsandbox = '"+value+"'")
 		s.refuses(flags{"trust-config": {"true"}}, "can never do")
 	}

@@ -81,8 +81,11 @@ func (j *job) examineEngine(ctx context.Context) []Finding {
 		return []Finding{problem("sandbox", err)}
 	}
 	info := j.engine.Info()
-	if info.Kind == "process" {
-		return []Finding{{Subject: "sandbox", Detail: "plain processes, " + plural(j.workers(), "worker"), Hint: "install Docker to contain the tests", OK: true}}
+	switch workers := plural(j.workers(), "worker"); info.Kind {
+	case "builtin":
+		return []Finding{{Subject: "sandbox", Detail: builtinName(info) + ", " + workers, OK: true}}
+	case "process":
+		return []Finding{{Subject: "sandbox", Detail: "plain processes, " + workers, Hint: "drop --sandbox process to confine the tests", OK: true}}
 	}
 	detail := fmt.Sprintf("docker %s, %s, %s: %s", info.Version, plural(info.CPUs, "CPU"), units.BytesSize(float64(info.Memory)), plural(j.workers(), "worker"))
 	limits := Finding{Subject: "limits", Detail: "memory, swap, processes, disk, time and output are enforced", OK: true}

@@ -31,12 +31,18 @@ var accessVariables = []string{
 	"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "npm_config_registry", "GOPROXY", "GOPRIVATE",
 }
 
-// connect finds the engine, and with it settles what --env auto means.
+// connect finds the engine, and with it settles what --sandbox auto and --env auto mean.
 func (j *job) connect(ctx context.Context) (err error) {
-	if j.engine, err = sandbox.Connect(ctx, j.cfg.Sandbox); err != nil {
+	cfg := *j.cfg
+	j.engine, err = sandbox.Connect(ctx, cfg.Sandbox)
+	if errors.Is(err, sandbox.ErrCannotConfine) && cfg.Sandbox == "auto" && j.askToRunUnconfined(err) {
+		cfg.Sandbox = "process"
+		j.engine, err = sandbox.Connect(ctx, cfg.Sandbox)
+	}
+	if err != nil {
 		return err
 	}
-	cfg, info := *j.cfg, j.engine.Info()
+	info := j.engine.Info()
 	_, notInImage := os.Stat(imageMark)
 	switch {
 	case info.Kind == "docker" && cfg.Env == "auto" && cfg.Image == "" && (!info.Local || notInImage == nil):
@@ -44,13 +50,19 @@ func (j *job) connect(ctx context.Context) (err error) {
 	case info.Kind == "process" && notInImage == nil:
 		j.notice("no engine's socket is mounted, so this container is itself the sandbox: " +
 			"the tests have the network and the limits that docker run gave it, and can write to the mounted project")
-		if cfg.Python == "" {
-			// A .venv in the project would lead to the host's interpreter.
-			cfg.Python = "python3"
-		}
+	}
+	if info.Kind != "docker" && notInImage == nil && cfg.Python == "" {
+		// A .venv in the project would lead to the host's interpreter.
+		cfg.Python = "python3"
 	}
 	j.cfg = &cfg
 	return nil
+}
+
+// askToRunUnconfined does not take --yes for an answer, which agrees only to a build.
+func (j *job) askToRunUnconfined(cause error) bool {
+	return j.ui.Confirm != nil && j.ui.Confirm("There is no Docker engine, and "+cause.Error()+
+		".\nAs plain processes, the tests have your rights, and a mutant can delete your files. Run them so?")
 }
 
 // environment returns what a stack's containers have in them, and builds that if need be.

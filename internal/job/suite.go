@@ -120,10 +120,11 @@ func (j *job) workers() int {
 	if j.cfg.Workers > 0 {
 		return j.cfg.Workers
 	}
-	if hasNetwork(j.cfg) {
+	info := j.engine.Info()
+	// Workers would meet on one port, or in one service.
+	if hasNetwork(j.cfg) || info.SharesLoopback {
 		return 1
 	}
-	info := j.engine.Info()
 	if info.Memory == 0 {
 		return max(1, info.CPUs)
 	}
@@ -138,11 +139,16 @@ func (j *job) describe(s *suite, toolchain string) string {
 	}
 	memory := units.CustomSize("%.4g %s", float64(j.cfg.Memory), 1024, []string{"B", "KiB", "MiB", "GiB", "TiB"})
 	where := fmt.Sprintf("docker, %s, %s, %s", s.environment, network, memory)
-	if j.engine.Info().Kind == "process" {
+	switch info := j.engine.Info(); info.Kind {
+	case "builtin":
+		where = fmt.Sprintf("%s, %s, %s", builtinName(info), network, memory)
+	case "process":
 		where = "plain processes, " + memory
 	}
 	return fmt.Sprintf("%s · %s · %s", toolchain, where, plural(j.workers(), "worker"))
 }
+
+func builtinName(info sandbox.Info) string { return "built-in sandbox (" + info.Confinement + ")" }
 
 func plural(count int, noun string) string {
 	if count == 1 {

@@ -1,6 +1,6 @@
 // The supervisor runs jobs for the host, under budgets, and leaves nothing of one job for the next. It is PID 1 of
-// every container, and also serves the process sandbox. It speaks package wire on its standard streams, and ends,
-// with everything that it started, when its input closes.
+// every container, and also serves the built-in and the process sandbox. It speaks package wire on its standard
+// streams, and ends, with everything that it started, when its input closes.
 //
 // It uses only the standard library, so that it compiles anywhere from the source that mutbox embeds.
 package main
@@ -24,12 +24,18 @@ func main() {
 	runtime.GOMAXPROCS(1)
 	syscall.Umask(0o022)
 	hideDescriptors()
+	conn := wire.NewConn(os.Stdin, os.Stdout)
+	if len(os.Args) > 1 {
+		if err := confineSelf(os.Args[1]); err != nil {
+			fail(conn, err)
+		}
+		return
+	}
 	// Go dies of a signal that it does not ask for. A caught signal is also back at its default in a child, which an
 	// ignored one is not.
 	signal.Notify(make(chan os.Signal, 1))
 	reserveThreads()
 
-	conn := wire.NewConn(os.Stdin, os.Stdout)
 	s := &supervisor{host: &host{conn: conn}}
 	err := s.setUp()
 	if err == nil {
@@ -37,9 +43,13 @@ func main() {
 	}
 	s.shutDown()
 	if !errors.Is(err, errHostGone) {
-		_ = conn.Send(wire.Frame{Kind: wire.KindFailure, Body: []byte(err.Error())}) // nobody is left to tell
-		os.Exit(1)
+		fail(conn, err)
 	}
+}
+
+func fail(conn *wire.Conn, err error) {
+	_ = conn.Send(wire.Frame{Kind: wire.KindFailure, Body: []byte(err.Error())}) // nobody is left to tell
+	os.Exit(1)
 }
 
 // hideDescriptors keeps from the jobs whatever the supervisor's own parent leaked.

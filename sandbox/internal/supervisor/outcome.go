@@ -71,7 +71,7 @@ func (s *supervisor) blameLimits(o *outcome) error {
 	case oomKilled && s.events.MemoryFull > before.MemoryFull:
 		limit = wire.OutOfMemory
 	case o.Ending == wire.OutOfMemory:
-	case oomKilled, !s.setup.Container && o.diedOf(syscall.SIGKILL) && s.machineKilled():
+	case oomKilled, s.cgroup.Memory == 0 && o.diedOf(syscall.SIGKILL) && s.machineKilled():
 		return errors.New("the machine ran out of memory")
 	case !o.failed():
 	case o.diskFilled && !s.setup.Container:

@@ -89,6 +89,9 @@ func (s *supervisor) makeCopy() error {
 		}
 		s.disks = append([]string{s.setup.Root, s.setup.Tools, s.setup.Cache}, scratch...)
 	}
+	if s.setup.WritableRoot {
+		scratch = append(scratch, "/")
+	}
 	store, err := newStore(s.setup.Cache)
 	if err != nil {
 		return err

@@ -22,6 +22,8 @@ type Setup struct {
 	Links map[string]string
 	// Folder holds everything outside a container, and is removed when the supervisor exits.
 	Folder string
+	// WritableRoot says that a job could open the root's own folders, which must then be put back too.
+	WritableRoot bool
 }
 
 // Ready says that the copy stands.

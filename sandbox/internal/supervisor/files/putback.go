@@ -67,7 +67,7 @@ func (t *Tree) takeDirty() map[string]place {
 			if at == nil || at.children == nil || at.mode&ownerAll != ownerAll || t.dirty[p.name] {
 				break
 			}
-			p = place{p.name + "/" + step, at.children, step}
+			p = place{path.Join(p.name, step), at.children, step}
 			at = at.children[step]
 		}
 		places[p.name] = p

@@ -199,7 +199,7 @@ func (t *Tree) locate(name string) (area string, top *node, steps []string) {
 			area, top = candidate, n
 		}
 	}
-	return area, top, strings.Split(name[len(area)+1:], "/")
+	return area, top, strings.Split(strings.TrimPrefix(name[len(area):], "/"), "/")
 }
 
 func (t *Tree) distrustAll() {
@@ -209,7 +209,7 @@ func (t *Tree) distrustAll() {
 }
 
 func isBelow(name, folder string) bool {
-	return len(name) > len(folder) && name[len(folder)] == '/' && strings.HasPrefix(name, folder)
+	return len(name) > len(folder) && (folder == "/" || name[len(folder)] == '/') && strings.HasPrefix(name, folder)
 }
 
 func stat(info fs.FileInfo) *syscall.Stat_t {

@@ -1,0 +1,6 @@
+package sandbox
+
+import "syscall"
+
+// addNamespaces is never reached: builtinEngine refuses first.
+func addNamespaces(*syscall.SysProcAttr, containerUser, bool) {}
