@@ -32,7 +32,7 @@ type Options struct {
 	Log     *slog.Logger
 }
 
-// Check returns the first error of each mutant that gives a line more errors than it had.
+// Check returns the first error of each mutant that, by itself, gives a line more errors than it had.
 func (c Checker) Check(ctx context.Context, options Options) (map[string]string, error) {
 	groups, rejected := pack(options.Mutants), map[string]string{}
 	var mu sync.Mutex
@@ -81,7 +81,9 @@ func (s *session) begin(ctx context.Context) error {
 	}
 	s.usual, s.passes = map[place]int{}, outcome.Kind == runner.Passed
 	for _, c := range complaints {
-		s.usual[c.place]++
+		if !c.isLint() {
+			s.usual[c.place]++
+		}
 	}
 	// mypy ends with 2 if an error stopped it early.
 	if !s.passes && (len(complaints) == 0 || outcome.ExitCode < 0 || s.name == "mypy" && outcome.ExitCode > 1) {
@@ -122,30 +124,46 @@ func (s *session) run(ctx context.Context, group []suspect) (_ []complaint, outc
 	return s.read(output.String(), paths.Root, s.Dir), outcome, err
 }
 
+// judge clears a group that has no new errors. It rejects a mutant only on a run that has no other.
 func (s *session) judge(ctx context.Context, group []suspect) error {
 	complaints, outcome, err := s.run(ctx, group)
 	if err != nil || outcome.Kind == runner.Passed {
 		return err
 	}
-	counts := map[place]int{}
-	complaints = slices.DeleteFunc(complaints, func(c complaint) bool {
-		at := unmoved(group, c.place)
-		counts[at]++
-		return counts[at] <= s.usual[at]
-	})
-	for i := range complaints {
-		complaints[i].place = unmoved(group, complaints[i].place)
-	}
+	errors := s.newErrors(group, complaints)
 	// A command of the user's may name no place. One that a limit stopped has rejected nothing.
-	if len(complaints) == 0 && s.passes && !s.known && outcome.ExitCode > 0 {
-		complaints = []complaint{{text: runner.Gist(outcome.Output)}}
+	if len(errors) == 0 && !slices.ContainsFunc(complaints, complaint.isLint) && s.passes && !s.known && outcome.ExitCode > 0 {
+		errors = []complaint{{text: runner.Gist(outcome.Output)}}
 	}
-	guilty, doubtful := blame(group, complaints)
-	maps.Copy(s.rejected, guilty)
-	for half := range slices.Chunk(doubtful, max(1, (len(doubtful)+1)/2)) {
-		if err := s.judge(ctx, half); err != nil {
+	if len(errors) == 0 {
+		return nil
+	}
+	if len(group) == 1 {
+		s.rejected[group[0].ID] = errors[0].text
+		return nil
+	}
+	for _, part := range split(group, errors) {
+		if err := s.judge(ctx, part); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// newErrors returns the errors beyond those that each line had, at their places in the unchanged code.
+func (s *session) newErrors(group []suspect, complaints []complaint) (errors []complaint) {
+	allowed := map[place]int{}
+	for at, count := range s.usual {
+		allowed[folded(group, at)] += count
+	}
+	for _, c := range complaints {
+		if c.isLint() {
+			continue
+		}
+		c.place = unmoved(group, c.place)
+		if allowed[c.place]--; allowed[c.place] < 0 {
+			errors = append(errors, c)
+		}
+	}
+	return errors
 }

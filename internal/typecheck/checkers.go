@@ -49,6 +49,17 @@ type complaint struct {
 	text string
 }
 
+// lints matches the errors about code that is only unused, unreachable or needless, by each checker's name for the rule.
+var lints = regexp.MustCompile(strings.Join([]string{
+	`^error TS(2695|6133|6138|6192|6196|6198|6199|6205|7027|7028|7029|7030):`,
+	`\[(unreachable|unused-ignore|redundant-cast|redundant-expr|truthy-bool|truthy-iterable)\]\s*$`,
+	`\(report(Unused(Import|Class|Function|Variable|Expression|CallResult|Except)|Unnecessary\w+|Unreachable)\)\s*$`,
+	`^error\[(unused-(type-)?ignore-comment|redundant-cast)\]`,
+}, "|"))
+
+// isLint reports whether the code is well typed in spite of the complaint. Such a mutant runs, so the tests must judge it.
+func (c complaint) isLint() bool { return lints.MatchString(c.text) }
+
 type place struct {
 	file string
 	line int

@@ -1,7 +1,6 @@
 package typecheck
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,12 +12,8 @@ import (
 type suspect struct {
 	*runner.Mutant
 	first, last int
-	// name is what other code calls that function by, and uses has the names in it. Outside a function both are empty.
-	name string
-	uses map[string]bool
+	inFunction  bool
 }
-
-var identifier = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
 
 // pack deals the mutants into groups with at most one of each function. A type that is inferred outside the functions
 // can flow into any of them, so those mutants have groups of their own.
@@ -37,17 +32,11 @@ func pack(mutants []*runner.Mutant) [][]suspect {
 		groups, s := &outside, suspect{Mutant: m, first: m.FirstLine, last: m.LastLine}
 		if len(functions) > 0 && functions[0].Body <= m.Start && m.End <= functions[0].End {
 			f := functions[0]
-			groups, s.name = &inside, f.Name[strings.LastIndex(f.Name, ".")+1:]
+			groups, s.inFunction = &inside, true
 			s.first, _ = m.Source.Position(f.Start)
 			s.last, _ = m.Source.Position(f.End - 1)
-			if s.uses = home.uses; s.first != home.first || s.uses == nil {
-				s.uses = map[string]bool{}
-				for _, word := range identifier.FindAllString(m.Source.Text[f.Body:f.End], -1) {
-					s.uses[word] = true
-				}
-			}
 		}
-		if turn++; s.first > home.last || (s.name == "") != (home.name == "") {
+		if turn++; s.first > home.last || s.inFunction != home.inFunction {
 			turn = 0
 		}
 		free := turn
@@ -89,56 +78,40 @@ func unmoved(group []suspect, at place) place {
 		if at.line <= s.FirstLine+written {
 			return place{at.file, s.FirstLine}
 		}
-		at.line += strings.Count(s.Source.Text[s.Start:s.End], "\n") - written
+		at.line += s.linesRemoved() - written
 	}
 	return at
 }
 
-// blame sorts a group by its new errors. A mutant is guilty at once only if the error is in its own code, which names no
-// other function of the group. The doubtful need a smaller group.
-func blame(group []suspect, errors []complaint) (guilty map[string]string, doubtful []suspect) {
-	if len(errors) > 0 && len(group) == 1 {
-		return map[string]string{group[0].ID: errors[0].text}, nil
-	}
-	guilty, names, accused := map[string]string{}, map[string]int{}, map[int]string{}
+// folded returns the place that unmoved gives to a line of the original, once the group is laid over it.
+func folded(group []suspect, at place) place {
 	for _, s := range group {
-		names[s.name]++
-	}
-	for _, e := range slices.Backward(errors) {
-		at := slices.IndexFunc(group, func(s suspect) bool { return s.Source.Path == e.file && s.first <= e.line && e.line <= s.last })
-		if at < 0 {
-			return nil, group
-		}
-		accused[at] = e.text
-	}
-	entangled := false
-	for at, s := range group {
-		text, isAccused := accused[at]
-		if !isAccused {
-			continue
-		}
-		leans := s.name == ""
-		for word := range s.uses {
-			leans = leans || names[word] > 1 || names[word] == 1 && word != s.name
-		}
-		if entangled = entangled || leans; !leans {
-			guilty[s.ID] = text
+		if s.Source.Path == at.file && s.FirstLine < at.line && at.line <= s.FirstLine+s.linesRemoved() {
+			return place{at.file, s.FirstLine}
 		}
 	}
-	if !entangled {
-		return guilty, nil
-	}
-	// An error may be the fault of a mutant that its code names, which has none of its own.
-	named := map[string]bool{"": true}
-	for at := range accused {
-		for word := range group[at].uses {
-			named[word] = true
+	return at
+}
+
+func (s suspect) linesRemoved() int { return strings.Count(s.Source.Text[s.Start:s.End], "\n") }
+
+// split divides a group that has new errors into the groups to check next. An error's place proves nothing, since an
+// inferred type can carry a mutant's effect into any function. So each mutant with an error in its own code is checked
+// alone, and the others together. If there is no such mutant, the group is halved.
+func split(group []suspect, errors []complaint) (parts [][]suspect) {
+	var others []suspect
+	for _, s := range group {
+		if slices.ContainsFunc(errors, func(e complaint) bool { return s.Source.Path == e.file && s.first <= e.line && e.line <= s.last }) {
+			parts = append(parts, []suspect{s})
+		} else {
+			others = append(others, s)
 		}
 	}
-	for at, s := range group {
-		if _, isAccused := accused[at]; guilty[s.ID] == "" && (isAccused || named[s.name]) {
-			doubtful = append(doubtful, s)
-		}
+	switch {
+	case len(parts) == 0:
+		return [][]suspect{group[:len(group)/2], group[len(group)/2:]}
+	case len(others) == 0:
+		return parts
 	}
-	return guilty, doubtful
+	return append(parts, others)
 }

@@ -11,8 +11,9 @@ import (
 
 const code = "LIMIT = 1 + 2\n\ndef a(n):\n    return (n +\n        1)\n\ndef b(n):\n    return a(n) + 1\n\ndef c(n):\n    return n + 1\n"
 
-func packed(t *testing.T) (groups [][]suspect, count int) {
-	source, _ := mutators.Decode("a.py", []byte(code))
+func mutantsOf(t *testing.T, text string) []*runner.Mutant {
+	t.Helper()
+	source, _ := mutators.Decode("a.py", []byte(text))
 	made, err := mutators.Mutate(source, mutators.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -23,11 +24,12 @@ func packed(t *testing.T) (groups [][]suspect, count int) {
 		last, _ := source.Position(m.End)
 		mutants = append(mutants, &runner.Mutant{Mutant: m, Source: source, FirstLine: first, LastLine: last})
 	}
-	return pack(mutants), len(mutants)
+	return mutants
 }
 
 func TestErrorsAreTracedToTheirOriginalLines(t *testing.T) {
-	groups, count := packed(t)
+	mutants := mutantsOf(t, code)
+	groups, count := pack(mutants), len(mutants)
 	if len(slices.Concat(groups...)) != count || len(groups[0]) != 3 {
 		t.Fatalf("%d groups for %d mutants, and %d in the first", len(groups), count, len(groups[0]))
 	}
@@ -36,15 +38,6 @@ func TestErrorsAreTracedToTheirOriginalLines(t *testing.T) {
 		if at := unmoved(group, place{"a.py", strings.Count(before, "\n") + 1}); at.line != 10 {
 			t.Errorf("line 10 is taken for %d after\n%s", at.line, before)
 		}
-	}
-}
-
-func TestAnErrorThatACalleeMayHaveCausedBlamesNobodyYet(t *testing.T) {
-	groups, _ := packed(t)
-	group := groups[0]
-	guilty, doubtful := blame(group, []complaint{{place{"a.py", 8}, "in b"}, {place{"a.py", 11}, "in c"}})
-	if len(guilty) != 1 || guilty[group[2].ID] != "in c" || len(doubtful) != 2 {
-		t.Errorf("guilty %v, and %d doubtful", guilty, len(doubtful))
 	}
 }
 
@@ -60,6 +53,25 @@ func TestEachCheckersErrorsAreRead(t *testing.T) {
 			if got := checker.read(strings.ReplaceAll(output, "a.py", file), "/p", "app"); len(got) != 1 || got[0].place != (place{"app/" + file, 2}) {
 				t.Errorf("%s: %v", name, got)
 			}
+		}
+	}
+}
+
+func TestEachCheckersLintsAreToldFromItsTypeErrors(t *testing.T) {
+	for line, want := range map[string]bool{
+		"a.ts(2,7): error TS6133: 'n' is declared but its value is never read.":                      true,
+		"a.ts(2,7): error TS7027: Unreachable code detected.\r":                                      true,
+		"a.ts(2,7): error TS2322: Type '\"error TS6133:\"' is not assignable to type 'number'.":      false,
+		"a.py:2: error: Statement is unreachable  [unreachable]\r":                                   true,
+		"a.py:2: error: Unused \"type: ignore\" comment  [unused-ignore]":                            true,
+		"a.py:2: error: Value of type \"Coroutine[Any, Any, int]\" must be used  [unused-coroutine]": false,
+		"  /p/a.py:2:5 - error: Variable \"n\" is not accessed (reportUnusedVariable)":               true,
+		"  /p/a.py:2:5 - error: \"n\" is not defined (reportUndefinedVariable)":                      false,
+		"a.py:2:5: error[redundant-cast] Value is already of type `int`":                             true,
+		"a.py:2:5: error[invalid-return-type] Return type does not match returned value":             false,
+	} {
+		if got := (Checker{known: true}).read(line+"\n", "/p", "."); len(got) != 1 || got[0].isLint() != want {
+			t.Errorf("%q: want one complaint with isLint %v, got %v", line, want, got)
 		}
 	}
 }
