@@ -31,7 +31,7 @@ func CheckoutOf(folder string) (*Checkout, error) {
 	}
 	for _, entry := range entries {
 		name, below := strings.CutPrefix(entry.name, c.Inside+"/")
-		if !below && c.Inside != "." {
+		if !below && c.Inside != "." || strings.HasSuffix(entry.name, "/") {
 			continue
 		}
 		if c.Tracked[name] = true; entry.mode == submoduleMode {

@@ -5,7 +5,11 @@ import (
 	"cmp"
 	"crypto/sha1"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"fmt"
+	"hash"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,12 +25,18 @@ type gitFolder struct {
 	// own holds HEAD and the index. common holds what linked working trees share, and is otherwise the same.
 	own, common string
 	config      *gitconfig.Config
+	// newHash starts the hash that names objects.
+	newHash func() hash.Hash
 }
 
 func folderOf(top string) gitFolder {
 	own := cmp.Or(pointedTo(top, ".git", "gitdir:"), filepath.Join(top, ".git"))
 	common := cmp.Or(pointedTo(own, "commondir", ""), own)
-	return gitFolder{own, common, readConfig(filepath.Join(common, "config"))}
+	g := gitFolder{own, common, readConfig(filepath.Join(common, "config")), sha1.New}
+	if g.config.Section("extensions").Option("objectformat") == "sha256" {
+		g.newHash = sha256.New
+	}
+	return g
 }
 
 func readConfig(name string) *gitconfig.Config {
@@ -68,25 +78,51 @@ func from(folder, name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
+	// A leading ".." starts from where the folder really is.
+	if real, err := filepath.EvalSymlinks(folder); err == nil {
+		folder = real
+	}
 	return filepath.Join(folder, name)
 }
 
 // hashSize is the length of an object's name, in bytes.
-func (g gitFolder) hashSize() int {
-	if g.config.Section("extensions").Option("objectformat") == "sha256" {
-		return sha256.Size
-	}
-	return sha1.Size
+func (g gitFolder) hashSize() int { return g.newHash().Size() }
+
+// blobID returns the name that a file's content has as an object.
+func (g gitFolder) blobID(content []byte) objectID {
+	sum := g.newHash()
+	_, _ = fmt.Fprintf(sum, "blob %d\x00%s", len(content), content) // A hash takes any write.
+	return objectID(hex.EncodeToString(sum.Sum(nil)))
 }
 
-// readRegular opens no FIFO or device, which a stranger's repository could hold.
+// wholeHash returns the object that a text spells out in full, or "".
+func (g gitFolder) wholeHash(text string) objectID {
+	if raw, err := hex.DecodeString(text); err != nil || len(raw) != g.hashSize() {
+		return ""
+	}
+	return objectID(strings.ToLower(text))
+}
+
+var errDamaged = errors.New("it is damaged, or of an unknown version")
+
+// openRegular opens no FIFO or device, which a stranger's repository could hold.
+func openRegular(name string) (*os.File, error) {
+	if info, err := os.Stat(name); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New("it is no regular file")
+	}
+	return os.Open(name)
+}
+
 func readRegular(name string) ([]byte, error) {
-	info, err := os.Stat(name)
+	file, err := openRegular(name)
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxGitFileSize {
-		return nil, errors.New("it is too large, or no regular file")
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || info.Size() > maxGitFileSize {
+		return nil, errors.New("it is too large")
 	}
-	return os.ReadFile(name)
+	return io.ReadAll(io.LimitReader(file, maxGitFileSize))
 }

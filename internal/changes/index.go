@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
@@ -20,6 +19,8 @@ const submoduleMode = 0o160000
 type indexEntry struct {
 	name string
 	mode int
+	// leftOut is true for a path that a sparse checkout skips. In a sparse index that may be a folder, with a slash at its end.
+	leftOut bool
 }
 
 // index reads the index file. go-git's reader refuses those that are split, sparse or without a checksum.
@@ -36,11 +37,9 @@ func (g gitFolder) index() ([]indexEntry, error) {
 		return nil, fault.Refuse("cannot tell which files git tracks: %s: %w", name, err).
 			WithHint("see whether git status can read it; if it is damaged, delete it and run git reset")
 	}
-	// A split index leaves out the names that the shared one has. A sparse one names the folders that are not checked out.
-	return slices.DeleteFunc(entries, func(e indexEntry) bool { return e.name == "" || strings.HasSuffix(e.name, "/") }), nil
+	// A split index leaves out the names that the shared one has.
+	return slices.DeleteFunc(entries, func(e indexEntry) bool { return e.name == "" }), nil
 }
-
-var errDamagedIndex = errors.New("it is damaged, or of an unknown version")
 
 // readIndex follows gitformat-index(5). link is the extension that makes the index a split one, or nil.
 func readIndex(name string, hashSize int) (entries []indexEntry, link *cursor, err error) {
@@ -51,30 +50,28 @@ func readIndex(name string, hashSize int) (entries []indexEntry, link *cursor, e
 	in := &cursor{rest: data}
 	signature, version, count := string(in.take(4)), in.number(4), in.number(4)
 	if signature != "DIRC" || version < 2 || version > 4 {
-		return nil, nil, errDamagedIndex
+		return nil, nil, errDamaged
 	}
-	const beforeMode, afterMode, extendedFlag, longestName = 24, 12, 0x4000, 4096
+	const beforeMode, afterMode, extendedFlag, skipFlag, longestName = 24, 12, 0x4000, 0x4000, 4096
 	previous := ""
 	for ; count > 0 && !in.overrun; count-- {
 		before := len(in.rest)
 		in.take(beforeMode)
 		mode := in.number(4)
 		in.take(afterMode + hashSize)
-		if in.number(2)&extendedFlag != 0 {
-			in.take(2)
-		}
+		leftOut := in.number(2)&extendedFlag != 0 && in.number(2)&skipFlag != 0
 		if version == 4 {
 			// A name is the one before it, with another end.
 			dropped := in.varint()
 			if dropped > len(previous) || len(previous) > longestName {
-				return nil, nil, errDamagedIndex
+				return nil, nil, errDamaged
 			}
 			previous = previous[:len(previous)-dropped] + in.text()
 		} else {
 			previous = in.text()
 			in.take((len(in.rest) - before) & 7) // Entries are padded to eight bytes.
 		}
-		entries = append(entries, indexEntry{previous, mode})
+		entries = append(entries, indexEntry{previous, mode, leftOut})
 	}
 	for len(in.rest) > hashSize && !in.overrun {
 		signature, content := string(in.take(4)), in.take(in.number(4))
@@ -83,7 +80,7 @@ func readIndex(name string, hashSize int) (entries []indexEntry, link *cursor, e
 		}
 	}
 	if in.overrun || len(in.rest) != hashSize {
-		return nil, nil, errDamagedIndex
+		return nil, nil, errDamaged
 	}
 	return entries, link, nil
 }
@@ -104,47 +101,6 @@ func (g gitFolder) withShared(entries []indexEntry, link *cursor) ([]indexEntry,
 		}
 	}
 	return entries, nil
-}
-
-// A cursor reads the fields of a binary file. Past the end it sets overrun, and gives empty values.
-type cursor struct {
-	rest    []byte
-	overrun bool
-}
-
-func (c *cursor) take(size int) (field []byte) {
-	if size < 0 || size > len(c.rest) {
-		c.rest, c.overrun = nil, true
-		return nil
-	}
-	field, c.rest = c.rest[:size], c.rest[size:]
-	return field
-}
-
-// number reads a big-endian number of up to four bytes.
-func (c *cursor) number(size int) (n int) {
-	for _, b := range c.take(size) {
-		n = n<<8 | int(b)
-	}
-	return n
-}
-
-// text reads a string that ends with a zero byte.
-func (c *cursor) text() string {
-	text := string(c.take(bytes.IndexByte(c.rest, 0)))
-	c.take(1)
-	return text
-}
-
-// varint reads git's own form of a number, in which each further byte adds one before the shift.
-func (c *cursor) varint() int {
-	b := c.number(1)
-	n := b & 0x7f
-	for b&0x80 != 0 && n < 1<<48 {
-		b = c.number(1)
-		n = (n+1)<<7 | b&0x7f
-	}
-	return n
 }
 
 // bitmap reads the first bits of an EWAH bitmap. Each marker word stands for a run of equal words, and counts the literal words after it.

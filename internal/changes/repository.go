@@ -1,113 +1,124 @@
-// Package changes tells which lines differ from a commit. It reads the repository itself, since git would obey a
-// stranger's .git/config.
+// Package changes tells which files git tracks, and which lines differ from a commit. It reads the repository itself,
+// since git would obey a stranger's .git/config.
 package changes
 
 import (
 	"cmp"
+	"encoding/hex"
 	"errors"
+	"fmt"
+	"path"
 	"path/filepath"
-	"regexp"
-	"slices"
-
-	"github.com/go-git/go-billy/v5/osfs"
-	"github.com/go-git/go-git/v5"
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/storage/filesystem"
-	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
-	"github.com/kballard/go-shellquote"
-
-	"mutbox/internal/fault"
+	"strconv"
+	"strings"
 )
 
-// open skips git.PlainOpen, which refuses the extensions that sparse and partial clones name.
-func open(top string) *git.Repository {
-	own := cmp.Or(pointedTo(top, ".git", "gitdir:"), filepath.Join(top, ".git"))
-	files := dotgit.NewRepositoryFilesystem(osfs.New(own), osfs.New(cmp.Or(pointedTo(own, "commondir", ""), own)))
-	return &git.Repository{Storer: filesystem.NewStorageWithOptions(files, cache.NewObjectLRUDefault(), filesystem.Options{AlternatesFS: osfs.New("/")})}
+// maxTreeEntries and maxPathLength bound a commit's files, since a few small trees can hold each other many times over.
+const maxTreeEntries, maxPathLength = 10_000_000, 4096
+
+// A repository gives the commits and files of one working tree's history.
+type repository struct {
+	refStore
+	objects  *objectStore
+	replaced map[objectID]objectID
+	// shallow has the commits at which a shallow clone ends.
+	shallow map[objectID]bool
+	commits map[objectID]*commit
 }
 
-// branchName matches a ref that is plainly a branch, with any steps back from it.
-var branchName = regexp.MustCompile(`^(?:origin/)?([^~^@]+)`)
+// A commit has what the search for a merge base needs. time is in seconds.
+type commit struct {
+	id, tree objectID
+	parents  []objectID
+	time     int64
+}
 
-// unreadable matches ranges, and the forms that go-git takes for the bare name before them.
-var unreadable = regexp.MustCompile(`@\{|\.\.|:`)
-
-// mergeBase returns the commit at which HEAD left ref.
-func mergeBase(repository *git.Repository, ref string) (*object.Commit, error) {
-	if unreadable.MatchString(ref) {
-		return nil, fault.Refuse("--diff takes one branch, tag or commit, and cannot read %q", ref).
-			WithHint("name only the base, as in --diff origin/main; git rev-parse gives the commit of any other form")
-	}
-	commitOf := func(name string) (*object.Commit, error) {
-		hash, err := repository.ResolveRevision(plumbing.Revision(name))
-		if err != nil {
-			return nil, err
-		}
-		return repository.CommitObject(*hash)
-	}
-	head, err := commitOf("HEAD")
+func openRepository(top string) (*repository, error) {
+	g := folderOf(top)
+	refs, err := g.refs()
 	if err != nil {
-		return nil, fault.Refuse("--diff cannot read the repository's HEAD: %w", err).WithHint("it needs a commit, SHA-1 objects and refs in files")
+		return nil, err
 	}
-	shallow, _ := repository.Storer.Shallow() // without the list, the history is whole
-	other, err := commitOf(ref)
-	switch {
-	case errors.Is(err, plumbing.ErrObjectNotFound) && len(shallow) > 0:
-	case err != nil:
-		_, remoteErr := commitOf("origin/" + ref)
-		return nil, fault.Refuse("--diff: the repository has no commit %q", ref).WithHint("%s", howToGet(ref, remoteErr == nil, len(shallow) > 0))
-	default:
-		if base := newestCommon(repository, head, other); base != nil {
-			return base, nil
-		}
+	r := &repository{refs, openObjects(filepath.Join(g.common, "objects"), g.hashSize()), refs.replacements(), map[objectID]bool{}, map[objectID]*commit{}}
+	ends, _ := readRegular(filepath.Join(g.common, "shallow")) // Without the list, the history is whole.
+	for _, hash := range linesOf(string(ends)) {
+		r.shallow[objectID(hash)] = true
 	}
-	if len(shallow) > 0 {
-		return nil, fault.Refuse("--diff: this clone is too shallow to show where HEAD left %s", ref).
-			WithHint("run git fetch --unshallow; on GitHub Actions, give actions/checkout fetch-depth: 0")
-	}
-	return nil, fault.Refuse("--diff: HEAD and %s have no commit in common", ref).WithHint("name the branch that this one started from")
+	return r, nil
 }
 
-func howToGet(ref string, originHasIt, shallow bool) string {
-	match := branchName.FindStringSubmatch(ref)
-	switch {
-	case originHasIt:
-		return "use --diff " + shellquote.Join("origin/"+ref)
-	case match == nil || match[1] == "HEAD":
-		return "git log shows the commits that there are"
+func (r *repository) read(id objectID) (object, error) {
+	if id == "" {
+		return object{}, errDamaged
 	}
-	fetch := []string{"git", "fetch", "origin", match[1] + ":refs/remotes/origin/" + match[1]}
-	if shallow {
-		fetch = slices.Insert(fetch, 2, "--unshallow")
-	}
-	return "run " + shellquote.Join(fetch...) + ", and use --diff " + shellquote.Join("origin/"+match[1])
+	return r.objects.read(cmp.Or(r.replaced[id], id))
 }
 
-// newestCommon walks both histories back at once. go-git's own search reads all of one, and fails in a shallow clone.
-func newestCommon(repository *git.Repository, one, other *object.Commit) *object.Commit {
-	const ofOne, ofOther, behindCommon = 1, 2, 4
-	marks := map[plumbing.Hash]int{one.Hash: ofOne}
-	marks[other.Hash] |= ofOther
-	isBehind := func(c *object.Commit) bool { return marks[c.Hash]&behindCommon != 0 }
-	isOpen := func(c *object.Commit) bool { return !isBehind(c) }
-	var common []*object.Commit
-	for queue := []*object.Commit{one, other}; slices.ContainsFunc(queue, isOpen); {
-		slices.SortStableFunc(queue, func(a, b *object.Commit) int { return b.Committer.When.Compare(a.Committer.When) })
-		next, mark := queue[0], marks[queue[0].Hash]
-		if queue = queue[1:]; mark == ofOne|ofOther {
-			common, mark = append(common, next), mark|behindCommon
+// header returns the values of one key in a commit or a tag.
+func (o object) header(key string) (values []string) {
+	headers, _, _ := strings.Cut(string(o.content), "\n\n")
+	for line := range strings.SplitSeq(headers, "\n") {
+		if value, ok := strings.CutPrefix(line, key+" "); ok {
+			values = append(values, value)
 		}
-		for _, hash := range next.ParentHashes {
-			if parent, err := repository.CommitObject(hash); err == nil && marks[hash]|mark != marks[hash] {
-				marks[hash] |= mark
-				queue = append(queue, parent)
+	}
+	return values
+}
+
+func (o object) firstHeader(key string) string { return cmp.Or(o.header(key)...) }
+
+var errNoCommit = errors.New("it is no commit")
+
+// commit follows any tags to the commit that they name.
+func (r *repository) commit(id objectID) (*commit, error) {
+	if c := r.commits[id]; c != nil {
+		return c, nil
+	}
+	const maxNestedTags = 100
+	found, err := r.read(id)
+	for tags := 0; err == nil && found.kind == "tag" && tags < maxNestedTags; tags++ {
+		id = r.wholeHash(found.firstHeader("object"))
+		found, err = r.read(id)
+	}
+	if err != nil {
+		return nil, err
+	} else if found.kind != "commit" {
+		return nil, fmt.Errorf("object %.12s: %w", id, errNoCommit)
+	}
+	c := &commit{id: id, tree: r.wholeHash(found.firstHeader("tree"))}
+	if words := strings.Fields(found.firstHeader("committer")); len(words) >= 2 {
+		c.time, _ = strconv.ParseInt(words[len(words)-2], 10, 64) // The time only orders a search.
+	}
+	if !r.shallow[id] {
+		for _, parent := range found.header("parent") {
+			c.parents = append(c.parents, r.wholeHash(parent))
+		}
+	}
+	r.commits[id] = c
+	return c, nil
+}
+
+// eachFile calls visit for each regular file of a tree and of the trees in it.
+func (r *repository) eachFile(tree objectID, visit func(name string, blob objectID)) error {
+	count := 0
+	var walk func(dir string, id objectID) error
+	walk = func(dir string, id objectID) error {
+		found, err := r.read(id)
+		for in := (&cursor{rest: found.content}); err == nil && len(in.rest) > 0; count++ {
+			mode, name, _ := strings.Cut(in.text(), " ")
+			name, id := path.Join(dir, name), objectID(hex.EncodeToString(in.take(r.hashSize())))
+			switch mode = strings.TrimLeft(mode, "0"); {
+			case in.overrun || found.kind != "tree" || len(name) <= len(dir):
+				err = errDamaged
+			case count > maxTreeEntries || len(name) > maxPathLength:
+				err = errors.New("it has too many files, or too long a path")
+			case mode == "40000":
+				err = walk(name, id)
+			case strings.HasPrefix(mode, "100"):
+				visit(name, id)
 			}
 		}
+		return err
 	}
-	if at := slices.IndexFunc(common, isOpen); at >= 0 {
-		return common[at]
-	}
-	return nil
+	return walk("", tree)
 }

@@ -20,13 +20,15 @@ type chooser struct {
 	skipped []*regexp.Regexp
 }
 
-func newChooser(cfg *config.Config) (c chooser, err error) {
+func (t *Tree) newChooser(cfg *config.Config) (c chooser, err error) {
 	c.Choice = cfg.Choice
 	for _, pattern := range c.SkipLines {
 		c.skipped = append(c.skipped, regexp.MustCompile(pattern)) // the configuration has checked it
 	}
 	if c.Diff != "" {
-		c.base, err = changes.Since(cfg.Root, c.Diff)
+		if c.base, err = changes.Since(cfg.Root, c.Diff); err == nil {
+			c.base.FollowRenames(filter(t.sources, t.isOwn), t.read)
+		}
 	}
 	return c, err
 }

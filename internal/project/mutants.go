@@ -57,7 +57,7 @@ func (t *Tree) mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 	if err != nil {
 		return nil, nil, err
 	}
-	chooser, err := newChooser(cfg)
+	chooser, err := t.newChooser(cfg)
 	if err != nil {
 		return nil, notices, err
 	}
