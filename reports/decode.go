@@ -69,6 +69,7 @@ func (d *decoder) report() (*Report, error) {
 		return nil, errors.New("thresholds must lie between 0 and 100")
 	}
 	if r.Mutbox != nil {
+		r.Mutbox.migrateUnjudged()
 		r.Finish() // a stated score is not taken on trust
 	}
 	return r, nil

@@ -62,6 +62,15 @@ func writeJUnit(w io.Writer, r *Report) error {
 			return err
 		}
 	}
+	for _, u := range r.run().Unjudged {
+		c := junitCase{
+			Name: Printable(u.Place() + " was not judged"), Class: Printable(u.File), File: Printable(r.inRepository(u.File)),
+			Line: max(u.FirstLine, 1), Time: "0.000", Error: &junitNote{Printable(u.Reason)},
+		}
+		if err := encoder.Encode(junitSuite{Name: Printable(u.Place()), Tests: 1, Errors: 1, Cases: []junitCase{c}}); err != nil {
+			return err
+		}
+	}
 	_, err := io.WriteString(w, "\n</testsuites>\n")
 	return err
 }

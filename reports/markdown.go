@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const maxUnjudgedInMarkdown = 10
+
 // writeMarkdown gives the same bytes for the same verdicts, so it holds no time, version or test name.
 func writeMarkdown(w io.Writer, r *Report) error {
 	var page bytes.Buffer
@@ -27,6 +29,18 @@ func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
 	}
 	if open := counts.Open(); open > 0 {
 		fmt.Fprintf(page, "\n\nThe results are incomplete: no verdict for %s.", plural(open, "mutant"))
+	}
+	if changed := r.run().Outdated; changed != "" {
+		fmt.Fprintf(page, "\n\nSome verdicts are from before %s changed.", codeSpanInText(changed))
+	}
+	if unjudged := r.run().Unjudged; len(unjudged) > 0 {
+		page.WriteString("\n\n**Not judged,** and so not in the score:\n")
+		for _, u := range unjudged[:min(len(unjudged), maxUnjudgedInMarkdown)] {
+			fmt.Fprintf(page, "\n- %s: %s", codeSpanInText(u.Place()), codeSpanInText(u.Reason))
+		}
+		if rest := len(unjudged) - maxUnjudgedInMarkdown; rest > 0 {
+			fmt.Fprintf(page, "\n- and %d more", rest)
+		}
 	}
 	page.WriteString("\n\n| Status | Mutants |\n|---|--:|\n")
 	fits := func(left int, what string) bool {

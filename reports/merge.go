@@ -25,28 +25,21 @@ func Merge(shards []Shard) (*Report, error) {
 	run := whole.Mutbox
 	run.Version, run.Scope, run.Setup, run.Command, run.Folder = first.Version, first.Scope, first.Setup, first.Command, first.Folder
 	run.Scope.Shard = ""
-	listed := map[Test]bool{}
+	run.Inputs = first.Inputs
 	for _, shard := range ordered {
 		run.add(shard.Mutbox)
+		whole.AddTests(shard.TestFiles)
 		for path, file := range shard.Files {
 			if whole.Files[path] == nil {
 				whole.Files[path] = &File{Language: file.Language, Source: file.Source}
 			}
 			whole.Files[path].Mutants = append(whole.Files[path].Mutants, file.Mutants...)
 		}
-		for path, file := range shard.TestFiles {
-			whole.TestFiles[path] = cmp.Or(whole.TestFiles[path], &TestFile{})
-			for _, test := range file.Tests {
-				if !listed[test] {
-					whole.TestFiles[path].Tests, listed[test] = append(whole.TestFiles[path].Tests, test), true
-				}
-			}
-		}
 	}
 	for _, file := range whole.Files {
 		slices.SortStableFunc(file.Mutants, func(a, b Mutant) int { return a.Location.Start.compare(b.Location.Start) })
 	}
-	whole.noteDoubtfulKills()
+	whole.TakeBackFlakyKills()
 	whole.Finish()
 	return whole, nil
 }
@@ -55,38 +48,14 @@ func Merge(shards []Shard) (*Report, error) {
 func (r *Run) add(shard *Run) {
 	r.Seconds, r.Verified, r.Changed = max(r.Seconds, shard.Seconds), r.Verified+shard.Verified, r.Changed+shard.Changed
 	r.Setup = cmp.Or(r.Setup, shard.Setup)
-	for _, notice := range shard.Notices {
-		if !slices.Contains(r.Notices, notice) {
-			r.Notices = append(r.Notices, notice)
-		}
-	}
-	for _, flaky := range shard.FlakyTests {
-		if !slices.ContainsFunc(r.FlakyTests, func(known FlakyTest) bool { return known.Name == flaky.Name }) {
-			r.FlakyTests = append(r.FlakyTests, flaky)
-		}
-	}
-}
-
-// noteDoubtfulKills tells of what one run would have judged again: a test may flake in one shard and kill in another.
-func (r *Report) noteDoubtfulKills() {
-	names, kills := r.TestNames(), map[string]int{}
-	for _, m := range r.inOrder() {
-		for _, killer := range m.KilledBy {
-			kills[names[killer]]++
-		}
-	}
-	for _, flaky := range r.Mutbox.FlakyTests {
-		if count := kills[flaky.Name]; count > 0 {
-			r.Mutbox.Notices = append(r.Mutbox.Notices, fmt.Sprintf("%s failed with no mutant in one shard, and killed %s in others", flaky.Name, plural(count, "mutant")))
-		}
-	}
+	r.AddFindings(shard)
 }
 
 func inShardOrder(shards []Shard) ([]Shard, error) {
 	byNumber, total := map[int]Shard{}, 0
 	for _, shard := range shards {
 		var number, count int
-		if _, err := fmt.Sscanf(shard.run().Scope.Shard, "%d/%d", &number, &count); err != nil || number < 1 || number > count {
+		if _, err := fmt.Sscanf(shard.run().Scope.Shard, "%d/%d", &number, &count); err != nil || number < 1 || number > count || shard.run().Scope.Mixed {
 			return nil, fault.Refuse("%s is not the report of a shard", shard.Name).WithHint("mutbox run --shard 1/2 --report json=FILE writes one")
 		}
 		first, run := shards[0], shard.Mutbox

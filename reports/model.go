@@ -104,6 +104,8 @@ type Details struct {
 	Failure        string `json:"failure,omitempty"` // one line of the killing failure
 	Pattern        string `json:"pattern,omitempty"`
 	MutatedPattern string `json:"mutatedPattern,omitempty"`
+	// Outdated says that the verdict is from before the code or the tests last changed.
+	Outdated bool `json:"outdated,omitempty"`
 }
 
 // A Run holds what concerns the run as a whole.
@@ -125,6 +127,10 @@ type Run struct {
 	Folder string `json:"folder,omitempty"`
 	// Sources is a shard's digest of the whole run's code, tests and mutants.
 	Sources string `json:"sources,omitempty"`
+	// Inputs are the files that the verdicts rest on.
+	Inputs *Inputs `json:"inputs,omitempty"`
+	// Outdated names a file that changed between the runs that made these results.
+	Outdated string `json:"outdated,omitempty"`
 }
 
 // A Scope is what the user narrowed the run to.
@@ -145,6 +151,10 @@ type Scope struct {
 	Filters []string `json:"filters,omitempty"`
 	// DiffLines says that Diff took the changed lines, and not the functions that hold them.
 	DiffLines bool `json:"diffLines,omitempty"`
+	// Narrowed says that this run asked for less than the project's configuration does, other than by a shard.
+	Narrowed bool `json:"narrowed,omitempty"`
+	// Mixed says that runs of different scopes made these results, so that no other field describes them.
+	Mixed bool `json:"mixed,omitempty"`
 }
 
 // Unjudged is code in scope that has no mutants in the report, because mutbox could not read or test it.

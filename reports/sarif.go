@@ -65,6 +65,10 @@ func WriteSARIF(w io.Writer, r *Report, rules []SARIFRule, findings []Finding) e
 	if rest := len(findings) - len(results); rest > 0 {
 		notifications = append(notifications, object{"message": message("Left out for want of room: " + plural(rest, "result") + ".")})
 	}
+	unjudged := r.run().Unjudged
+	for _, u := range unjudged[:min(len(unjudged), MaxSARIFResults)] {
+		notifications = append(notifications, object{"message": message(Printable("Not judged: " + u.Place() + ": " + u.Reason + "."))})
+	}
 	encoded, err := json.Marshal(object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
 		"runs": []object{{

@@ -12,6 +12,9 @@ const maxNamedInScope = 8
 // phrases words each way in which the run was narrowed. Every format that shows a score shows these beside it.
 // quote marks the text that comes from the user or the project.
 func (s Scope) phrases(quote func(string) string) (phrases []string) {
+	if s.Mixed {
+		return []string{"what several runs of different scopes have judged"}
+	}
 	say := func(holds bool, phrase string) {
 		if holds {
 			phrases = append(phrases, phrase)

@@ -109,7 +109,7 @@ func (p *printer) scoreLine(counts Counts) line {
 }
 
 func (p *printer) checkLines(counts Counts) []line {
-	lines := p.scopeLines()
+	lines := append(p.scopeLines(), p.unjudgedLines()...)
 	if run := p.report.run(); run.Verified > 0 || run.Changed > 0 {
 		lines = append(lines, line{{fmt.Sprintf("%d verified · %d changed", run.Verified, run.Changed), dim}})
 	}

@@ -48,6 +48,9 @@ func At(cfg *config.Config) Folder {
 
 func (s State) fileName() string { return s.Frame + "-" + s.Whole + ".json.zst" }
 
+// IsCommitted reports whether entries came with the project's repository.
+func (f Folder) IsCommitted() bool { return store.Committed(f.cfg.Root, f.Path, entryName.MatchString) }
+
 // list returns the entries, the last used first. A symlink that leads out of the project shows none.
 func (f Folder) list() (files []fs.FileInfo) {
 	if f.cfg.Holds(f.Path) && !f.cfg.Encloses(f.Path) {

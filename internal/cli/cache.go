@@ -73,6 +73,14 @@ func (c *call) withCache(ctx context.Context, cfg *config.Config, work func() er
 	if !job.UsesCache(cfg) {
 		return work()
 	}
+	if folder := cache.At(cfg); folder.IsCommitted() {
+		// The entries are the repository's files, so they are not trimmed or added to either.
+		cfg.Cache.Committed = true
+		name := shortPath(folder.Path)
+		cfg.Notices = append(cfg.Notices, fmt.Sprintf("the cache in %s is committed to the repository, so it is not used; `git rm -r --cached %[1]s` mends that", name))
+		c.notices(cfg.Notices)
+		return work()
+	}
 	c.sync(ctx, cfg, "--cache-pre-sync", cfg.Cache.PreSync)
 	stopped := work()
 	if _, _, err := cache.At(cfg).Trim(cache.DefaultMaxAge, cache.DefaultMaxSize, false); err != nil {

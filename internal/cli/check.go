@@ -18,7 +18,7 @@ var formatFlag = ownFlag("format", "FORMAT", "answer in text, json or sarif")
 func checkCommand() *command {
 	return &command{
 		Name: "check", Summary: "judge a report by the gate's rules",
-		About: "Judges the last run, or any tool's report in the Stryker schema. It exits with 1 if a rule is\nbreached, and with 3 if the results are incomplete.",
+		About: "Judges the last run, or any tool's report in the Stryker schema. It exits with 1 if a rule is\nbreached, with 2 if the sources have changed or some code was not judged, and with 3 if the\nresults are incomplete.",
 		Examples: []example{
 			{"mutbox check --fail-under 80", "the last run"},
 			{"mutbox check --from stryker.json --accepted accepted-mutants.json --format sarif", "another tool's new survivors"},
@@ -67,7 +67,11 @@ func check(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	judgement, err := gate.Judge(cfg.Gate, list, report)
+	evidence := gate.Evidence{Report: report, Origin: gate.Standing, Root: cfg.Root}
+	if c.value(fromFlag) != "" {
+		evidence.Origin = gate.Given
+	}
+	judgement, err := gate.Judge(cfg.Gate, list, evidence)
 	if judgement == nil || err != nil && format != "text" {
 		return err
 	}
@@ -93,7 +97,7 @@ func prove(ctx context.Context, c *call) error {
 	}
 	// Like a diff, the planted code may leave nothing to count, which then breaches no rule.
 	report.Mutbox.Scope.Diff = "planted"
-	judgement, err := gate.Judge(cfg.Gate, list, report)
+	judgement, err := gate.Judge(cfg.Gate, list, gate.Evidence{Report: report})
 	if err != nil {
 		return err
 	}
@@ -109,16 +113,16 @@ func statusOf(answer gate.Answer) error {
 }
 
 // judgeGate ends a complete run with the gate's answer, if there are rules.
-func (c *call) judgeGate(cfg *config.Config, list *gate.List, report *reports.Report) (err error) {
+func (c *call) judgeGate(cfg *config.Config, list *gate.List, evidence gate.Evidence) (err error) {
 	if cfg.Choice.Shards > 0 {
 		if cfg.Gate.HasRules() {
 			c.notice("a shard judges no gate; mutbox merge does")
 		}
 		return nil
 	}
-	answer := gate.Answer{Report: report}
+	answer := gate.Answer{Report: evidence.Report}
 	if cfg.Gate.HasRules() {
-		answer.Judgement, err = gate.Judge(cfg.Gate, list, report)
+		answer.Judgement, err = gate.Judge(cfg.Gate, list, evidence)
 	}
 	unwritten := answer.Write(c.summaryTerminal(cfg).Out, "text")
 	c.tellGitHub(answer, cfg.StdoutIsTaken())

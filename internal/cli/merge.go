@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"mutbox/internal/config"
+	"mutbox/internal/fault"
 	"mutbox/internal/gate"
 	"mutbox/internal/job"
 	"mutbox/reports"
@@ -49,8 +50,11 @@ func merge(ctx context.Context, c *call) error {
 	c.notices(whole.Mutbox.Notices)
 	unwritten := cmp.Or(job.Keep(cfg, whole), c.writeReports(cfg, whole, cfg.Reports))
 	c.summaryTerminal(cfg).Summary(whole)
-	if err := cmp.Or(unwritten, incomplete(whole)); err != nil {
-		return err
+	if unwritten != nil {
+		return unwritten
 	}
-	return c.judgeGate(cfg, list, whole)
+	if err := incomplete(whole); err != nil {
+		return fault.Fail("%w", err).WithHint("mutbox results --all lists them, and mutbox show ID says why; then run the shards again")
+	}
+	return c.judgeGate(cfg, list, gate.Evidence{Report: whole, Origin: gate.Merged, Root: cfg.Root})
 }

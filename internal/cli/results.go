@@ -38,6 +38,9 @@ func results(ctx context.Context, c *call) error {
 	if report.Mutbox != nil && !report.Mutbox.Complete {
 		c.notice("the last run is incomplete: some mutants have no verdict")
 	}
+	if report.Mutbox != nil && report.Mutbox.Outdated != "" {
+		c.notice("some verdicts are from before " + report.Mutbox.Outdated + " changed; mutbox run judges them again")
+	}
 	if !c.isOn(jsonFlag) {
 		c.terminal().Results(report, c.isOn(allFlag))
 		return nil

@@ -63,7 +63,7 @@ func run(ctx context.Context, c *call) error {
 	}); err != nil {
 		return err
 	}
-	return c.judgeGate(cfg, list, report)
+	return c.judgeGate(cfg, list, gate.Evidence{Report: report})
 }
 
 // judge runs a job that gives verdicts. It prints and writes what there is even if the job stops early.
@@ -98,7 +98,7 @@ func incomplete(report *reports.Report) error {
 		return fault.Fail("the results are incomplete: no verdict for %d of the mutants", failed+pending).
 			WithHint("mutbox results --all lists them, and mutbox show ID says what went wrong")
 	case pending > 0:
-		return fault.Fail("the results are incomplete: %d of the mutants did not run", pending).WithHint(job.ResumeHint)
+		return fault.Fail("the results are incomplete: %d of the mutants are pending", pending).WithHint(job.ResumeHint)
 	}
 	return nil
 }

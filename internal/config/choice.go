@@ -3,6 +3,7 @@ package config
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -68,5 +69,16 @@ func (l *loader) settleChoice() error {
 	if choice := l.config.Choice; choice.DiffLines && choice.Diff == "" && l.sources["diff-lines"] == FromFlag {
 		return fault.Refuse("--diff-lines needs --diff REF")
 	}
+	c := l.config
+	c.Narrowed = c.Choice.Diff != "" || c.Choice.Samples() || len(c.Mutants) > 0 || slices.ContainsFunc(narrowing, func(name string) bool {
+		return l.sources[name] == FromFlag || l.sources[name] == FromVariable
+	})
+	// Starting in a member of a workspace is the same as --cwd.
+	c.Narrowed = c.Narrowed || c.Cwd != "" && l.sources["cwd"] != FromFile
 	return nil
+}
+
+// narrowing are the options that leave out some of the project's mutants.
+var narrowing = []string{
+	"paths", "mutate", "ignore", "extensions", "lang", "files", "operators", "skip-operators", "function", "skip-lines", "covered-only",
 }

@@ -31,6 +31,8 @@ type Config struct {
 	NoPragmas     bool
 	Choice        Choice
 	CoveredOnly   bool
+	// Narrowed is true if this run's scope is not simply the one that the project's configuration gives, shards aside.
+	Narrowed bool
 
 	Python     string
 	TestsDirs  []string

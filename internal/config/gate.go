@@ -28,6 +28,8 @@ func (c *Config) DefaultAccepted() string {
 type Cache struct {
 	Dir               string // absolute, or "" for the store's
 	PreSync, PostSync string // shell commands
+	// Committed is set once the folder is found to hold entries that git tracks.
+	Committed bool
 }
 
 func parsePercent(text string) (*float64, error) {

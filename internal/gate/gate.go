@@ -28,14 +28,12 @@ type Outcome struct {
 type Judgement []Outcome
 
 // Judge needs the list if the rules name one. With a stale list it returns the judgement beside the refusal.
-func Judge(rules config.Gate, list *List, report *reports.Report) (judgement Judgement, err error) {
+func Judge(rules config.Gate, list *List, evidence Evidence) (judgement Judgement, err error) {
+	if err := evidence.refusal(); err != nil {
+		return nil, err
+	}
+	report := evidence.Report
 	counts, undetected := report.Counts(), report.Undetected()
-	if open := counts.Open(); open > 0 {
-		return nil, fault.Fail("the results are incomplete, so they pass no gate: no verdict for %d of the mutants", open)
-	}
-	if report.Mutbox != nil && report.Mutbox.Scope.Shard != "" {
-		return nil, fault.Refuse("this is the report of shard %s, and a shard judges no gate", report.Mutbox.Scope.Shard).WithHint("mutbox merge joins the shards, and judges it")
-	}
 	score, hasScore := counts.Score()
 	if !hasScore && (report.Mutbox == nil || report.Mutbox.Scope.Diff == "") {
 		return nil, fault.Refuse("the gate has no score to judge: no mutant counts towards one").WithHint("widen the scope")

@@ -38,6 +38,7 @@ type job struct {
 	ui      UI
 	started time.Time
 	tree    *project.Tree
+	inputs  *reports.Inputs
 	targets []project.Target
 	engine  *sandbox.Engine
 	suites  []*suite
@@ -67,15 +68,14 @@ func (j *job) open(ctx context.Context) (err error) {
 	}
 	j.notice(j.tree.Notices...)
 	j.tree.Planted = j.planted
+	if j.inputs, err = Abandonable(ctx, func() (*reports.Inputs, error) { return j.tree.Inputs(j.cfg.Files, j.isOwnFile), nil }); err != nil {
+		return err
+	}
 	var notices []string
 	j.targets, notices, err = j.tree.Mutants(ctx, j.cfg)
 	j.notice(notices...)
 	if err != nil {
 		return err
-	}
-	if j.cfg.Gate.HasRules() && len(j.tree.Unjudged) > 0 {
-		return fault.Refuse("the gate cannot judge %s, which is in scope and was skipped", j.tree.Unjudged[0].File).
-			WithHint("mend the file, or leave it out with --ignore")
 	}
 	for i := 0; j.keep != nil && i < len(j.targets); i++ {
 		if j.targets[i], err = j.keep(j.targets[i]); err != nil {

@@ -29,7 +29,7 @@ func reachesOut(cfg *config.Config) bool {
 
 // UsesCache reports whether a run with these settings reads and writes one.
 func UsesCache(cfg *config.Config) bool {
-	return !cfg.NoCache && !reachesOut(cfg) && (!cfg.Untrusted || !cfg.Holds(cache.At(cfg).Path))
+	return !cfg.NoCache && !cfg.Cache.Committed && !reachesOut(cfg) && (!cfg.Untrusted || !cfg.Holds(cache.At(cfg).Path))
 }
 
 func (j *job) recall(s *suite, mutants []*runner.Mutant) (*recall, error) {

@@ -94,7 +94,7 @@ func (r *results) finish() *reports.Report {
 	j, run := r.job, r.report.Mutbox
 	j.enter("")
 	run.Version, run.Notices, run.Phases = j.ui.Version, j.notices, j.phases
-	run.Scope, run.Sources, run.Unjudged = j.scope(), j.tree.Sources, j.tree.Unjudged
+	run.Scope, run.Sources, run.Unjudged, run.Inputs = j.scope(), j.tree.Sources, j.tree.Unjudged, j.inputs
 	if choice := j.cfg.Choice; choice.Shards > 0 {
 		run.Scope.Shard = fmt.Sprintf("%d/%d", choice.Shard, choice.Shards)
 	}
@@ -134,7 +134,7 @@ func (j *job) scope() reports.Scope {
 		Paths: cfg.Paths, Operators: cfg.Operators, SkipOperators: cfg.SkipOperators, Mutants: cfg.Mutants,
 		Filtered:  len(cfg.Mutate)+len(cfg.Ignore)+len(cfg.Extensions)+len(cfg.Languages)+len(cfg.Files)+len(cfg.Cwd) > 0,
 		Functions: cfg.Choice.Functions, SkipLines: cfg.Choice.SkipLines, Diff: cfg.Choice.Diff, CoveredOnly: cfg.CoveredOnly, Sample: j.tree.Sample,
-		Filters: j.filters(), DiffLines: cfg.Choice.DiffLines,
+		Filters: j.filters(), DiffLines: cfg.Choice.DiffLines, Narrowed: cfg.Narrowed,
 	}
 }
 

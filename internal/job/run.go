@@ -26,7 +26,8 @@ type entry struct {
 	engine.Record
 }
 
-// Run judges the mutants in scope, and saves the report. A run that is cut short returns what it has with the error.
+// Run judges the mutants in scope, and enters their verdicts into the standing results. It returns its own report.
+// A run that is cut short returns what it has with the error.
 func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error) {
 	j := newJob(cfg, ui)
 	ctx, cancel := j.withMaxTime(ctx)
@@ -59,19 +60,10 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 	j.close()
 	stopped = cmp.Or(stopped, results.stream.finish())
 	report := results.finish()
-	if err := j.save(folder, report, resumable(stopped)); err != nil || !report.Mutbox.Complete {
+	if err := j.save(folder, standingAfter(cfg, report), resumable(stopped)); err != nil || !report.Mutbox.Complete {
 		return report, err
 	}
 	return report, journal.Finish()
-}
-
-// Keep makes a report the last run's.
-func Keep(cfg *config.Config, report *reports.Report) error {
-	folder, err := lockStore(cfg)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.SaveReport(report), folder.Close())
 }
 
 // save returns the error that stopped the job, if one did, and then tells of its own in a notice.
@@ -110,7 +102,7 @@ func lockStore(cfg *config.Config) (*store.Store, error) {
 func (j *job) lastingSettings() config.Config {
 	settings := *j.cfg
 	settings.Dir, settings.Workers, settings.MaxTime, settings.LogLevel = "", 0, 0, 0
-	settings.Reports, settings.Notices, settings.NoCache = nil, nil, false
+	settings.Reports, settings.Notices, settings.NoCache, settings.Narrowed = nil, nil, false, false
 	settings.Stream, settings.Rounds, settings.Gate, settings.Cache = config.Stream{}, config.Rounds{}, config.Gate{}, config.Cache{}
 	// An image counts by its ID, as it may be built again under its name.
 	settings.Image, settings.BaseImage, settings.Install, settings.Yes = "", "", config.Install{}, false

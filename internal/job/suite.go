@@ -73,17 +73,19 @@ func (j *job) limits() sandbox.Limits {
 
 // snapshotFiles leaves out mutbox's own files: a log, a report or an accepted mutant must not cost the next run its verdicts.
 func (j *job) snapshotFiles() []string {
-	return slices.DeleteFunc(slices.Clone(j.tree.Files), func(name string) bool {
-		path := filepath.Join(j.cfg.Root, name)
-		isThisFile := func(stream os.FileInfo) bool {
-			info, err := os.Lstat(path)
-			return err == nil && os.SameFile(info, stream)
-		}
-		inCache := j.cfg.Cache.Dir != j.cfg.Root && j.cfg.Cache.Dir != "" && strings.HasPrefix(path+"/", j.cfg.Cache.Dir+"/")
-		return inCache || path == j.cfg.Gate.Accepted || path == j.cfg.DefaultAccepted() || path == j.cfg.DefaultOutput("markdown").Path ||
-			slices.ContainsFunc(j.cfg.Reports, func(output config.Output) bool { return output.Path == path }) ||
-			slices.ContainsFunc(j.ui.Redirected, isThisFile)
-	})
+	return slices.DeleteFunc(slices.Clone(j.tree.Files), j.isOwnFile)
+}
+
+func (j *job) isOwnFile(name string) bool {
+	path := filepath.Join(j.cfg.Root, name)
+	isThisFile := func(stream os.FileInfo) bool {
+		info, err := os.Lstat(path)
+		return err == nil && os.SameFile(info, stream)
+	}
+	inCache := j.cfg.Cache.Dir != j.cfg.Root && j.cfg.Cache.Dir != "" && strings.HasPrefix(path+"/", j.cfg.Cache.Dir+"/")
+	return inCache || path == j.cfg.Gate.Accepted || path == j.cfg.DefaultAccepted() || path == j.cfg.DefaultOutput("markdown").Path ||
+		slices.ContainsFunc(j.cfg.Reports, func(output config.Output) bool { return output.Path == path }) ||
+		slices.ContainsFunc(j.ui.Redirected, isThisFile)
 }
 
 func (s *suite) close() (err error) {

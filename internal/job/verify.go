@@ -8,6 +8,7 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/project"
+	"mutbox/internal/standing"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
@@ -83,10 +84,18 @@ func overrule(last, isolated *reports.Report) {
 	}
 	run := last.Mutbox
 	run.Verified, run.Changed, run.Seconds = len(verdicts), 0, isolated.Mutbox.Seconds
+	changed := ""
+	if run.Inputs != nil {
+		changed = run.Inputs.Changed(isolated.Mutbox.Inputs)
+		run.Inputs, run.Outdated = isolated.Mutbox.Inputs, cmp.Or(changed, run.Outdated)
+	}
 	for _, file := range last.Files {
 		for i, before := range file.Mutants {
 			now, verified := verdicts[before.ID]
 			if !verified {
+				if changed != "" {
+					standing.Outdate(&file.Mutants[i])
+				}
 				continue
 			}
 			if now.Status.Detected() != before.Status.Detected() {
@@ -104,24 +113,8 @@ func overrule(last, isolated *reports.Report) {
 		}
 	}
 	// Tests may have been added since the last run, which is the usual reason to verify.
-	known := last.TestNames()
-	for name, file := range isolated.TestFiles {
-		if last.TestFiles == nil {
-			last.TestFiles = map[string]*reports.TestFile{}
-		}
-		kept := cmp.Or(last.TestFiles[name], &reports.TestFile{})
-		kept.Tests = append(kept.Tests, slices.DeleteFunc(file.Tests, func(test reports.Test) bool { return known[test.ID] != "" })...)
-		last.TestFiles[name] = kept
-	}
-	for _, notice := range isolated.Mutbox.Notices {
-		if !slices.Contains(run.Notices, notice) {
-			run.Notices = append(run.Notices, notice)
-		}
-	}
-	for _, test := range isolated.Mutbox.FlakyTests {
-		if !slices.ContainsFunc(run.FlakyTests, func(other reports.FlakyTest) bool { return other.Name == test.Name }) {
-			run.FlakyTests = append(run.FlakyTests, test)
-		}
-	}
+	last.AddTests(isolated.TestFiles)
+	run.AddFindings(&reports.Run{Notices: isolated.Mutbox.Notices, FlakyTests: isolated.Mutbox.FlakyTests})
+	last.TakeBackFlakyKills()
 	last.Finish()
 }

@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"github.com/docker/go-units"
+
+	"mutbox/mutators"
 )
 
 // MaxSettingsSize bounds a file that is read for its settings, such as pyproject.toml or a RECORD.
@@ -20,6 +22,9 @@ func ReadText(dir, name string) (string, error) {
 	data, err := readFile(dir, name, MaxSettingsSize)
 	return strings.TrimPrefix(string(data), "\ufeff"), err
 }
+
+// ReadSource reads a source file by the same rules, byte for byte.
+func ReadSource(dir, name string) ([]byte, error) { return readFile(dir, name, mutators.MaxFileSize) }
 
 func readFile(dir, name string, limit int64) ([]byte, error) {
 	root, err := os.OpenRoot(dir)

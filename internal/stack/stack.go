@@ -18,6 +18,7 @@ import (
 	"mutbox/internal/runner"
 	"mutbox/internal/toolchain"
 	"mutbox/mutators"
+	"mutbox/reports"
 )
 
 // A Stack is one test suite with the mutants that it answers for.
@@ -90,7 +91,7 @@ type noTests string
 
 func (n noTests) Error() string { return string(n) }
 
-// Detect returns the stacks that test these targets. Code with no suite is left out, with a notice, if other code has one.
+// Detect returns the stacks that test these targets. If other code has a suite, code that has none is added to tree.Unjudged.
 func Detect(ctx context.Context, cfg *config.Config, tree *project.Tree, targets []project.Target) (stacks []*Stack, notices []string, err error) {
 	d := &detector{ctx, cfg, tree, npm.NewProject(tree), len(targets)}
 	d.packages.Uninstalled = !cfg.Borrows()
@@ -104,6 +105,7 @@ func Detect(ctx context.Context, cfg *config.Config, tree *project.Tree, targets
 			found, err := d.detect(k, dir, suites[dir], targets)
 			if why, ok := err.(noTests); ok { //nolint:errorlint // it is never wrapped
 				untested = append(untested, fmt.Sprintf("%s and the %s code beside it: %s", suites[dir][0].Source.Path, k.language, why))
+				d.recordUntested(suites[dir], why)
 				continue
 			} else if err != nil {
 				return nil, nil, err
@@ -123,6 +125,15 @@ func Detect(ctx context.Context, cfg *config.Config, tree *project.Tree, targets
 		shareToolchains(stacks)
 	}
 	return stacks, notices, nil
+}
+
+// recordUntested notes the files that would have had a mutant to judge, so that no gate passes over them.
+func (d *detector) recordUntested(targets []project.Target, why noTests) {
+	for _, target := range targets {
+		if slices.ContainsFunc(target.Mutants, func(m mutators.Mutant) bool { return m.Ignored == "" }) {
+			d.tree.Unjudged = append(d.tree.Unjudged, reports.Unjudged{File: target.Source.Path, Reason: "it has no test suite (" + string(why) + ")"})
+		}
+	}
 }
 
 func (k kind) runs(target project.Target) bool {

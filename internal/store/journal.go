@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"mutbox/internal/fault"
@@ -71,6 +72,9 @@ func readEarlier[T any](s *Store, header []byte) (content journalContent[T], not
 		return content, fmt.Sprintf("%s/%s cannot be read (%v), so this run starts afresh", Folder, journalFile, err)
 	}
 	defer file.Close()
+	if isCommitted(filepath.Dir(s.root.Name()), journalFile) {
+		return content, fmt.Sprintf("%s/%s is committed to the repository, so no run resumes from it; %s", Folder, journalFile, UntrackHint)
+	}
 	if info, _ := file.Stat(); info != nil && info.Size() > MaxJournalSize {
 		return content, fmt.Sprintf("%s/%s is larger than %d GiB, so this run starts afresh", Folder, journalFile, MaxJournalSize>>30)
 	}

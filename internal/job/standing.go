@@ -1,0 +1,54 @@
+package job
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"mutbox/internal/config"
+	"mutbox/internal/project"
+	"mutbox/internal/standing"
+	"mutbox/internal/store"
+	"mutbox/reports"
+)
+
+// Keep enters a report that no job made into the standing results.
+func Keep(cfg *config.Config, report *reports.Report) error {
+	folder, err := lockStore(cfg)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.SaveReport(standingAfter(cfg, report)), folder.Close())
+}
+
+// standingAfter returns what is to stand in .mutbox/ after a run. The store must be locked.
+func standingAfter(cfg *config.Config, run *reports.Report) *reports.Report {
+	if standing.Replaces(run) || cfg.Untrusted || store.ReportIsCommitted(cfg.Root) {
+		return run
+	}
+	last, err := store.LastReport(cfg.Root)
+	if err != nil {
+		return run
+	}
+	return standing.Update(last, run, projectNow{cfg.Root, sync.OnceValues(func() (*project.Tree, error) { return project.Scan(cfg) })})
+}
+
+// projectNow is a standing.Project. It scans only if a file has to be mutated again.
+type projectNow struct {
+	root string
+	tree func() (*project.Tree, error)
+}
+
+func (p projectNow) Exists(name string) bool {
+	_, err := os.Lstat(filepath.Join(p.root, name))
+	return err == nil
+}
+
+func (p projectNow) Outline(name string) *reports.File {
+	tree, err := p.tree()
+	if err != nil {
+		return nil
+	}
+	return tree.OutlineOf(name)
+}

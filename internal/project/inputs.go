@@ -1,0 +1,128 @@
+package project
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"mutbox/internal/config"
+	"mutbox/mutators"
+	"mutbox/reports"
+)
+
+// maxListedInputs keeps the run's record within what a report may hold. Past it, one digest stands for all the code.
+const maxListedInputs = 100_000
+
+// allCode is the name of that one digest, as a message would call it.
+const allCode = "the project's code"
+
+// prose is not counted among the data that tests read.
+var prose = names{"*.md", "*.log", ".*"}
+
+// Inputs takes the digests of the files that verdicts rest on. isOwn knows the files that mutbox itself writes.
+func (t *Tree) Inputs(globs []string, isOwn func(name string) bool) *reports.Inputs {
+	inputs := &reports.Inputs{Globs: globs, Code: map[string]string{}, Data: map[string]string{}}
+	holdsCode := t.codeFolders()
+	for _, name := range t.sources {
+		_, isSource := mutators.LanguageOf(name)
+		switch base := path.Base(name); {
+		case base == "mutbox.toml":
+		case isSource || settingsFile.MatchString(name):
+			inputs.Code[name] = t.digest(name)
+		case liesAmongCode(name, holdsCode) && !prose.match(base) && !isOwn(name):
+			inputs.Data[name] = t.digest(name)
+		}
+	}
+	if len(inputs.Code)+len(inputs.Data) > maxListedInputs {
+		var all []byte
+		for _, name := range slices.Sorted(maps.Keys(inputs.Code)) {
+			all = fmt.Appendf(all, "%q %s\n", name, inputs.Code[name])
+		}
+		inputs.Code, inputs.Data = map[string]string{allCode: shortDigest(all)}, nil
+	}
+	return inputs
+}
+
+// InputsNow takes the digests again, of the files that an earlier run looked at.
+func InputsNow(root string, earlier *reports.Inputs) (*reports.Inputs, error) {
+	tree, err := Scan(&config.Config{Root: root, Files: earlier.Globs})
+	if err != nil {
+		return nil, err
+	}
+	return tree.Inputs(earlier.Globs, func(string) bool { return false }), nil
+}
+
+// codeFolders is true for each folder with source files in or below it, but false for a package's own folder, where
+// logs and reports collect.
+func (t *Tree) codeFolders() map[string]bool {
+	holdsCode := map[string]bool{".": false}
+	for _, packages := range t.Packages {
+		for _, p := range packages {
+			holdsCode[p.Dir] = false
+		}
+	}
+	for _, name := range t.sources {
+		if _, isSource := mutators.LanguageOf(name); !isSource {
+			continue
+		}
+		for dir := path.Dir(name); ; dir = path.Dir(dir) {
+			if _, known := holdsCode[dir]; known {
+				break
+			}
+			holdsCode[dir] = true
+		}
+	}
+	return holdsCode
+}
+
+// testData are the usual names of folders that hold what tests read, and may hold no source file.
+var testData = names{"test", "tests", "spec", "testdata", "test[-_]data", "*fixtures*", "*snapshots*"}
+
+func liesAmongCode(name string, holdsCode map[string]bool) bool {
+	for dir := path.Dir(name); ; dir = path.Dir(dir) {
+		if holds, known := holdsCode[dir]; known || testData.match(path.Base(dir)) {
+			return holds || !known
+		}
+	}
+}
+
+// digest is the same whichever line ends the checkout has. A file that is too large to read counts by its size.
+func (t *Tree) digest(name string) string {
+	raw, err := readFile(t.Root, name, MaxSettingsSize)
+	if err != nil {
+		if info, err := os.Lstat(filepath.Join(t.Root, name)); err == nil {
+			raw = fmt.Append(nil, info.Size())
+		}
+	}
+	if path.Base(name) == "pyproject.toml" {
+		raw = withoutOwnTable(raw)
+	}
+	return shortDigest(bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n")))
+}
+
+// withoutOwnTable lets the user set the gate's rules after a run.
+func withoutOwnTable(raw []byte) []byte {
+	var manifest map[string]any
+	if toml.Unmarshal(bytes.TrimPrefix(raw, []byte("\ufeff")), &manifest) != nil {
+		return raw
+	}
+	if tools, ok := manifest["tool"].(map[string]any); ok {
+		if delete(tools, "mutbox"); len(tools) == 0 {
+			delete(manifest, "tool")
+		}
+	}
+	if rest, err := json.Marshal(manifest); err == nil {
+		return rest
+	}
+	return raw
+}
+
+func shortDigest(data []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(data)) }

@@ -1,0 +1,175 @@
+// Package standing keeps the results in .mutbox/ whole when a run judges only a part of the project.
+package standing
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"mutbox/reports"
+)
+
+// A Project tells what has become of a file since an earlier run.
+type Project interface {
+	// Exists reports whether the file is still there.
+	Exists(name string) bool
+	// Outline returns every mutant that any operator makes of the file as it is now, or nil.
+	Outline(name string) *reports.File
+}
+
+// Replaces reports whether a run's results take the place of the last ones whole, whatever those are.
+func Replaces(run *reports.Report) bool {
+	return !run.Mutbox.Scope.Narrowed && run.Mutbox.Scope.Shard == ""
+}
+
+// Update returns the standing results after a narrower run: its verdicts, and the last ones for the mutants that it did
+// not judge. It changes neither report.
+func Update(last, run *reports.Report, project Project) *reports.Report {
+	if last.Mutbox == nil || isOnlyAShard(last) || sameScope(last.Mutbox.Scope, run.Mutbox.Scope) {
+		return run
+	}
+	changed := changedFile(last, run)
+	whole := copyOf(run)
+	carried := 0
+	for name, old := range last.Files {
+		carried += carry(whole, name, old, project, changed != "")
+	}
+	if carried == 0 {
+		return run
+	}
+	record := whole.Mutbox
+	record.Scope, record.Sources, record.Outdated = scopeOf(last, run), "", cmp.Or(changed, last.Mutbox.Outdated)
+	whole.AddTests(last.TestFiles)
+	if changed == "" {
+		earlier := *last.Mutbox
+		earlier.Unjudged = slices.DeleteFunc(slices.Clone(earlier.Unjudged), func(u reports.Unjudged) bool {
+			return u.FirstLine == 0 && run.Files[u.File] != nil
+		})
+		record.AddFindings(&earlier)
+		whole.TakeBackFlakyKills()
+	}
+	record.Verified = 0
+	for _, mutant := range whole.All() {
+		if mutant.Mutbox != nil && mutant.Mutbox.Verified {
+			record.Verified++
+		}
+	}
+	whole.Finish()
+	return whole
+}
+
+// changedFile returns a file that differs between what two runs saw, or "".
+func changedFile(last, run *reports.Report) string {
+	if last.Mutbox.Inputs == nil || run.Mutbox.Inputs == nil {
+		// Only an earlier release leaves them out.
+		return "mutbox itself"
+	}
+	return last.Mutbox.Inputs.Changed(run.Mutbox.Inputs)
+}
+
+// Outdate marks a verdict as one from before the sources changed.
+func Outdate(mutant *reports.Mutant) {
+	details := *cmp.Or(mutant.Mutbox, &reports.Details{})
+	details.Outdated = true
+	mutant.Mutbox = &details
+}
+
+// isOnlyAShard knows a report that is on its way to merge, and is no result of its own.
+func isOnlyAShard(report *reports.Report) bool {
+	return report.Mutbox.Scope.Shard != "" && !report.Mutbox.Scope.Mixed
+}
+
+// sameScope takes two diffs for the same scope, since each is the whole of the change that the user is at work on.
+func sameScope(a, b reports.Scope) bool {
+	if a.Diff != "" && b.Diff != "" {
+		a.Diff = b.Diff
+	}
+	if a.Sample != nil && b.Sample != nil && a.Sample.Size == b.Sample.Size && a.Sample.Seed == b.Sample.Seed {
+		a.Sample = b.Sample
+	}
+	a.Narrowed = b.Narrowed
+	return reflect.DeepEqual(a, b)
+}
+
+func copyOf(run *reports.Report) *reports.Report {
+	whole, record := reports.New(), *run.Mutbox
+	whole.Mutbox, whole.Thresholds = &record, run.Thresholds
+	whole.AddTests(run.TestFiles)
+	for name, file := range run.Files {
+		whole.Files[name] = &reports.File{Language: file.Language, Source: file.Source, Mutants: slices.Clone(file.Mutants)}
+	}
+	return whole
+}
+
+// carry adds to whole the verdicts in one file of the last results that whole lacks, and counts them.
+func carry(whole *reports.Report, name string, old *reports.File, project Project, outdated bool) (count int) {
+	file, earlier := whole.Files[name], old.Mutants
+	switch {
+	case file == nil && (len(earlier) == 0 || !project.Exists(name)):
+		return 0
+	case file == nil:
+		file = &reports.File{Language: old.Language, Source: old.Source}
+		whole.Files[name] = file
+	case file.Source != old.Source:
+		earlier = relocate(earlier, project.Outline(name), file.Source)
+	}
+	at := map[string]int{}
+	for i, mutant := range file.Mutants {
+		at[mutant.ID] = i
+	}
+	for _, mutant := range earlier {
+		if outdated {
+			Outdate(&mutant)
+		}
+		switch i, known := at[mutant.ID]; {
+		case !known:
+			file.Mutants = append(file.Mutants, mutant)
+		case file.Mutants[i].Status == reports.Pending && !mutant.Status.Open() && mutant.Status != reports.Ignored:
+			// The narrower run was cut short.
+			file.Mutants[i] = mutant
+		default:
+			continue
+		}
+		count++
+	}
+	return count
+}
+
+// relocate moves mutants to their places in a file's new text. It drops those whose own code has changed.
+func relocate(mutants []reports.Mutant, now *reports.File, source string) (moved []reports.Mutant) {
+	if now == nil || now.Source != source {
+		return nil
+	}
+	current := map[string]reports.Mutant{}
+	for _, mutant := range now.Mutants {
+		current[mutant.ID] = mutant
+	}
+	for _, mutant := range mutants {
+		if same, exists := current[mutant.ID]; exists {
+			mutant.Location, mutant.Replacement = same.Location, same.Replacement
+			moved = append(moved, mutant)
+		}
+	}
+	return moved
+}
+
+// scopeOf keeps the last scope if the run stayed inside it. A shard is still named, so that nobody gates on it before the merge.
+func scopeOf(last, run *reports.Report) reports.Scope {
+	mixed := reports.Scope{Mixed: true, Shard: run.Mutbox.Scope.Shard}
+	if mixed.Shard != "" || last.Mutbox.Scope.Mixed {
+		return mixed
+	}
+	known := map[string]bool{}
+	for _, mutant := range last.All() {
+		known[mutant.ID] = true
+	}
+	if slices.ContainsFunc(run.All(), func(mutant reports.Located) bool { return !known[mutant.ID] }) {
+		return mixed
+	}
+	scope := last.Mutbox.Scope
+	if scope.Sample != nil {
+		sample := *scope.Sample // Finish writes its interval.
+		scope.Sample = &sample
+	}
+	return scope
+}

@@ -1,0 +1,41 @@
+package reports
+
+import (
+	"maps"
+	"slices"
+)
+
+// Inputs records the files that a run's verdicts rest on, so that a later command can tell whether they still hold.
+// Each map gives a short digest for each path.
+type Inputs struct {
+	// Globs are those of --files, which chose what was looked at.
+	Globs []string `json:"globs,omitempty"`
+	// Code has the sources, the tests, the manifests and the test runners' settings.
+	Code map[string]string `json:"code"`
+	// Data has the other files that lie among them.
+	Data map[string]string `json:"data,omitempty"`
+}
+
+// Edited returns the first file that both hold, with other contents, or "".
+func (then *Inputs) Edited(now *Inputs) string {
+	return firstOf(then, now, func(before, after string, _ bool) bool { return before != "" && after != "" && before != after })
+}
+
+// Changed returns the first file that was edited, deleted or added, or "".
+// A new data file does not count, since it is more likely a log or a report than something that the same tests read.
+func (then *Inputs) Changed(now *Inputs) string {
+	return firstOf(then, now, func(before, after string, isCode bool) bool { return before != after && (isCode || before != "") })
+}
+
+// firstOf returns the first path whose digests differ in a way that counts. A missing file has the digest "".
+func firstOf(then, now *Inputs, counts func(before, after string, isCode bool) bool) string {
+	for i, pair := range [][2]map[string]string{{then.Code, now.Code}, {then.Data, now.Data}} {
+		before, after := pair[0], pair[1]
+		names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+		names = slices.DeleteFunc(names, func(name string) bool { return !counts(before[name], after[name], i == 0) })
+		if len(names) > 0 {
+			return slices.Min(names)
+		}
+	}
+	return ""
+}
