@@ -48,6 +48,9 @@ func TestARunOfTheWholeProjectHasNoScopeToState(t *testing.T) {
 // A field that is added to Scope narrows the score too, so it needs words of its own.
 func TestEachFieldOfTheScopeChangesItsWording(t *testing.T) {
 	for field := range reflect.TypeFor[Scope]().Fields() {
+		if field.Name == "Narrowed" {
+			continue // It says where the other fields came from.
+		}
 		r := New()
 		r.Mutbox.Scope.Diff = "main"
 		before := r.ScopeText()

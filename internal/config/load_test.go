@@ -124,7 +124,7 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		Choice: Choice{
 			Diff: "main", DiffLines: true, Functions: []string{"Cart.add", "f*"}, SkipLines: []string{"a{1,2}"}, SampleShare: 0.5, SampleSeed: 3, Shard: 2, Shards: 4,
 		},
-		CoveredOnly: true, NoStats: true, TypeChecker: "mypy", Cache: Cache{Dir: s.root + "/kept", PreSync: "a, b", PostSync: "c"},
+		CoveredOnly: true, Narrowed: true, NoStats: true, TypeChecker: "mypy", Cache: Cache{Dir: s.root + "/kept", PreSync: "a, b", PostSync: "c"},
 		Gate:      Gate{FailUnder: new(80.0), FailOnUndetected: true, Accepted: s.root + "/a.json"},
 		BaseImage: "ruby:3", CopyGit: true,
 		Install: Install{images.Access{Env: []string{"TOKEN=a,b"}, Files: map[string][]byte{".npmrc": []byte("PEM")}, Certificates: []byte("PEM")}, "host"},
