@@ -34,6 +34,8 @@ type boxSetup struct {
 	Snapshot *Snapshot
 	// WritableRoot is for a box in namespaces, whose root only its modes keep closed.
 	WritableRoot bool
+	// Fence confines the jobs of a private copy.
+	Fence *wire.Fence
 }
 
 // A Box is one writable copy of the project with its supervisor. It runs one job at a time.
@@ -169,7 +171,7 @@ func (b *Box) setUp(s boxSetup) (wire.Ready, error) {
 		Container: s.Container, Root: s.Root, Tools: s.Tools, Cache: s.Cache, Home: s.Home, Tmp: s.Tmp, Path: s.Path,
 		Limits: wire.Limits{Memory: s.Limits.Memory, Disk: s.Limits.Disk, Pids: s.Limits.Pids},
 		Keep:   s.Keep, Mounted: s.Mounted, Links: s.Links, Folder: s.Folder, ExactTimes: s.ExactTimes,
-		WritableRoot: s.WritableRoot,
+		WritableRoot: s.WritableRoot, Fence: s.Fence,
 	}))
 	if errors.Is(err, wire.ErrTooLarge) {
 		return wire.Ready{}, err

@@ -30,6 +30,7 @@ type confinement struct {
 // confinements has the best first.
 var confinements = []confinement{
 	{name: "namespaces", try: tryRoom, prepare: prepareRooms},
+	{name: "Landlock", try: tryFence, prepare: prepareFences, sharesLoopback: true},
 }
 
 // builtinEngine takes the first way that works. Settings and versions would not tell: a security module may allow a

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -181,8 +182,8 @@ func TestAConfinedJobReachesTheMachinesListenersOnlyWithItsNetwork(t *testing.T)
 func TestAConfinedJobHasNoHoldOnTheMachine(t *testing.T) {
 	inEachConfinement(t, func(t *testing.T, way confinement) {
 		r := confinedRig(t, way, nil)
-		// Each only asks for the right: signal 0 is not sent, and the setting is not written.
-		r.prints(r.succeeding("", fmt.Sprintf("os.kill(%d, 0)", os.Getpid()), "os.open('/proc/sys/vm/swappiness', os.O_WRONLY)"), "")
+		// Both are harmless: this process ignores the signal, and the setting is not written.
+		r.prints(r.succeeding("", fmt.Sprintf("os.kill(%d, %d)", os.Getpid(), syscall.SIGWINCH), "os.open('/proc/sys/vm/swappiness', os.O_WRONLY)"), "")
 		const fileRights = 0b110
 		r.prints(r.cold(fmt.Sprintf("status = dict(line.split(':') for line in open('/proc/self/status'))\n"+
 			"print(int(status['CapPrm'], 16) & ~%d, int(status['NoNewPrivs']))", fileRights)), "0 1")

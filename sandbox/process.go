@@ -41,6 +41,11 @@ func checkMountsStay(cfg Config) error {
 
 // startProcess starts a box that is a private copy of the project on the host. It is no security boundary.
 func startProcess(ctx context.Context, cfg Config) (*Box, error) {
+	return startInFolder(ctx, func(folder string) boxSetup { return processSetup(cfg, folder) })
+}
+
+// startInFolder starts a box in a new private folder, which goes with it.
+func startInFolder(ctx context.Context, setupIn func(folder string) boxSetup) (*Box, error) {
 	binary, err := supervisorBinary(ctx, runtime.GOOS, runtime.GOARCH)
 	if err != nil {
 		return nil, err
@@ -54,7 +59,7 @@ func startProcess(ctx context.Context, cfg Config) (*Box, error) {
 		_ = os.Remove(folder)
 		return nil, fault.Fail("cannot start the supervisor: %w", err).WithHint("remove %s, or set XDG_CACHE_HOME to a folder that allows programs", binary)
 	}
-	return openBox(ctx, stream, processSetup(cfg, folder), func() error {
+	return openBox(ctx, stream, setupIn(folder), func() error {
 		closeErr := destroy()
 		if err := os.RemoveAll(folder); err != nil {
 			return fmt.Errorf("removing the private copy: %w", err)

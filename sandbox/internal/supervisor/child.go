@@ -42,7 +42,11 @@ func (s *supervisor) spawn(program wire.Program, stdin, stdout, stderr, socket *
 	}
 	// Fd makes a file blocking, as programs expect, and for a nil file gives the value that closes the slot.
 	descriptors := []uintptr{stdin.Fd(), stdout.Fd(), stderr.Fd(), socket.Fd(), s.shared.Fd()}
-	pid, err := s.spawner.Spawn(executable, argv, syscall.ProcAttr{Dir: folder, Env: env, Files: descriptors})
+	var pid int
+	var err error
+	s.asJob(func() {
+		pid, err = s.spawner.Spawn(executable, argv, syscall.ProcAttr{Dir: folder, Env: env, Files: descriptors})
+	})
 	if errors.Is(err, syscall.EAGAIN) || errors.Is(err, syscall.ENOMEM) || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
 		return fmt.Errorf("starting %s: %w", argv[0], err)
 	} else if err != nil {

@@ -24,6 +24,8 @@ type supervisor struct {
 	table   *kernel.Table
 	cgroup  *kernel.Cgroup
 	ipc     kernel.IPC
+	// asJob calls a function on the thread whose rights the jobs inherit.
+	asJob func(func())
 	// disks are the folders that a job can fill.
 	disks []string
 	// events and machineOOMKills are the counts when they were last read.
@@ -61,6 +63,9 @@ func (s *supervisor) setUp() error {
 	if err := s.makeCopy(); err != nil {
 		return fmt.Errorf("copying the project: %w", err)
 	}
+	if err := s.raiseFence(); err != nil {
+		return fmt.Errorf("confining the jobs: %w", err)
+	}
 	if s.shared, err = newSharedFile(s.setup.Cache); err != nil {
 		return err
 	}
@@ -91,6 +96,9 @@ func (s *supervisor) makeCopy() error {
 	}
 	if s.setup.WritableRoot {
 		scratch = append(scratch, "/")
+	}
+	if s.setup.Fence != nil {
+		scratch = append(scratch, s.setup.Fence.SharedMemory)
 	}
 	store, err := newStore(s.setup.Cache)
 	if err != nil {

@@ -24,6 +24,7 @@ type Setup struct {
 	Folder string
 	// WritableRoot says that a job could open the root's own folders, which must then be put back too.
 	WritableRoot bool
+	Fence        *Fence
 }
 
 // Ready says that the copy stands.

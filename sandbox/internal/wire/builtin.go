@@ -6,6 +6,8 @@ const (
 	EnterRoom = "enter-room"
 	// TryRoom builds it and exits, to show whether this machine allows that.
 	TryRoom = "try-room"
+	// TryFence does the same for a Fence.
+	TryFence = "try-fence"
 )
 
 // RoomDescriptor is the first after the standard streams.
@@ -33,4 +35,14 @@ type Place struct {
 	Target, Source string
 	Writable       bool
 	Space          Space
+}
+
+// A Fence confines the jobs of a box that sees the machine's own file system and network.
+type Fence struct {
+	// SharedMemory is the folder that stands in for /dev/shm.
+	SharedMemory string
+	// Writable are the paths that jobs may change besides the box's own, and Shared those whose sockets they may reach.
+	Writable, Shared []string
+	// OpenNetwork lets jobs reach every address.
+	OpenNetwork bool
 }
