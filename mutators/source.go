@@ -85,7 +85,7 @@ func Decode(path string, raw []byte) (*Source, error) {
 	if !ok {
 		return nil, errors.New("is in no language that mutbox knows")
 	}
-	s := &Source{Path: path, Language: language, lineStarts: []int{0}}
+	s := &Source{Path: path, Language: language}
 	raw, s.marked = bytes.CutPrefix(raw, []byte(byteOrderMark))
 	if declared := grammars[language].Encoding; declared != nil {
 		var err error
@@ -96,7 +96,12 @@ func Decode(path string, raw []byte) (*Source, error) {
 	if !utf8.Valid(raw) {
 		return nil, errors.New("is not valid UTF-8, and declares no other encoding")
 	}
-	s.Text = string(raw)
+	s.setText(string(raw))
+	return s, nil
+}
+
+func (s *Source) setText(text string) {
+	s.Text, s.lineStarts = text, []int{0}
 	surplus := 0
 	for i, r := range s.Text {
 		if size := utf8.RuneLen(r); size > 1 {
@@ -106,7 +111,6 @@ func Decode(path string, raw []byte) (*Source, error) {
 			s.lineStarts = append(s.lineStarts, i+1)
 		}
 	}
-	return s, nil
 }
 
 func (s *Source) transcode(raw []byte, name string) ([]byte, error) {

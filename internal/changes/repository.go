@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -98,24 +97,38 @@ func (r *repository) commit(id objectID) (*commit, error) {
 	return c, nil
 }
 
+// A treeEntry has its mode in octal digits.
+type treeEntry struct {
+	mode, name string
+	id         objectID
+}
+
+func (r *repository) entriesOf(tree objectID) (entries []treeEntry, err error) {
+	found, err := r.read(tree)
+	for in := (&cursor{rest: found.content}); len(in.rest) > 0; {
+		mode, name, _ := strings.Cut(in.text(), " ")
+		entries = append(entries, treeEntry{strings.TrimLeft(mode, "0"), name, objectID(hex.EncodeToString(in.take(r.hashSize())))})
+		if in.overrun || found.kind != "tree" {
+			return nil, fmt.Errorf("object %.12s: %w", tree, errDamaged)
+		}
+	}
+	return entries, err
+}
+
 // eachFile calls visit for each regular file of a tree and of the trees in it.
 func (r *repository) eachFile(tree objectID, visit func(name string, blob objectID)) error {
 	count := 0
-	var walk func(dir string, id objectID) error
-	walk = func(dir string, id objectID) error {
-		found, err := r.read(id)
-		for in := (&cursor{rest: found.content}); err == nil && len(in.rest) > 0; count++ {
-			mode, name, _ := strings.Cut(in.text(), " ")
-			name, id := path.Join(dir, name), objectID(hex.EncodeToString(in.take(r.hashSize())))
-			switch mode = strings.TrimLeft(mode, "0"); {
-			case in.overrun || found.kind != "tree" || len(name) <= len(dir):
-				err = errDamaged
-			case count > maxTreeEntries || len(name) > maxPathLength:
-				err = errors.New("it has too many files, or too long a path")
-			case mode == "40000":
-				err = walk(name, id)
-			case strings.HasPrefix(mode, "100"):
-				visit(name, id)
+	var walk func(prefix string, id objectID) error
+	walk = func(prefix string, id objectID) error {
+		entries, err := r.entriesOf(id)
+		if count += len(entries); count > maxTreeEntries || len(prefix) > maxPathLength {
+			return errors.New("a commit has too many files, or too long a path")
+		}
+		for _, entry := range entries {
+			if entry.mode == "40000" && err == nil {
+				err = walk(prefix+entry.name+"/", entry.id)
+			} else if strings.HasPrefix(entry.mode, "100") {
+				visit(prefix+entry.name, entry.id)
 			}
 		}
 		return err

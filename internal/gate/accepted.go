@@ -21,7 +21,7 @@ import (
 // MaxListSize bounds an accepted list.
 const MaxListSize = 64 << 20
 
-// An Entry is one accepted mutant, in Redproof's format with our ID added.
+// An Entry is one accepted mutant, in Redproof's format with our ID and anchor added.
 type Entry struct {
 	FileName    string           `json:"fileName"`
 	MutatorName string           `json:"mutatorName"`
@@ -29,6 +29,7 @@ type Entry struct {
 	Location    reports.Location `json:"location"`
 	Reason      string           `json:"reason,omitempty"`
 	ID          string           `json:"id,omitempty"`
+	Anchor      string           `json:"anchor,omitempty"`
 }
 
 func (e Entry) String() string {
@@ -73,18 +74,14 @@ func (l *List) parse(text []byte) error {
 		}
 		return fault.Refuse("%s is not a JSON array", l.name).WithHint("a list with no entries is []")
 	}
-	type change struct {
-		file, replacement string
-		at                reports.Location
-	}
 	seen := map[any]int{}
 	for i, item := range items {
 		entry, err := l.parseEntry(item)
 		if err != nil {
 			return fault.Refuse("%s: entry %d (%s) %w", l.name, i+1, entry, err)
 		}
-		// Locations age, so two entries with IDs can come to share one.
-		var key any = entry.ID
+		// Locations age, so two entries with IDs can come to share one. Wrapped lines can pass an ID on.
+		var key any = entry.ID + " " + entry.Anchor
 		if entry.ID == "" {
 			key = change{l.pathOf(entry), *entry.Replacement, entry.Location}
 		}
@@ -110,7 +107,7 @@ func (l *List) parseEntry(item []byte) (entry Entry, err error) {
 		return entry, fmt.Errorf("has an %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	start, end := entry.Location.Start, entry.Location.End
-	entry.ID = strings.ToLower(entry.ID)
+	entry.ID, entry.Anchor = strings.ToLower(entry.ID), strings.ToLower(entry.Anchor)
 	switch name := l.pathOf(entry); {
 	case entry.FileName == "" || entry.MutatorName == "" || entry.Replacement == nil:
 		return entry, errors.New("needs a fileName, a mutatorName and a replacement")

@@ -23,10 +23,13 @@ type matching struct {
 	// of has each entry's mutants, and accepted marks them all. Two of a tool's operators may make the same text.
 	of       [][]int
 	accepted map[int]bool
+	// anchors has those of the files that were needed so far.
+	anchors map[string]fileAnchors
 }
 
 func (l *List) match(report *reports.Report) (*matching, error) {
 	m := &matching{List: l, report: report, mutants: report.All(), files: map[string]string{}, of: make([][]int, len(l.Entries)), accepted: map[int]bool{}}
+	m.anchors = map[string]fileAnchors{}
 	for name := range report.Files {
 		m.files[m.projectPath(name)] = name
 	}
@@ -43,13 +46,17 @@ func (l *List) match(report *reports.Report) (*matching, error) {
 			byID[mutant.ID] = []int{i}
 		}
 	}
+	settled := m.takeByAnchor(byID)
 	for i, entry := range l.Entries {
-		m.take(i, byID[entry.ID])
+		if same := byID[entry.ID]; !settled[i] && same != nil {
+			settled[i] = true
+			m.take(i, same)
+		}
 	}
 	first := map[reports.Edit]int{}
 	for i, entry := range l.Entries {
 		// An ID that a partial run lacks may live on elsewhere, while new code has moved to its old place.
-		if m.of[i] != nil || entry.ID != "" && narrowsFiles(report) {
+		if settled[i] || entry.ID != "" && narrowsFiles(report) {
 			continue
 		}
 		edit, _ := describer.Edit(m.files[l.pathOf(entry)], entry.Location, *entry.Replacement)
@@ -139,7 +146,7 @@ func (m *matching) entryFor(mutant reports.Located, reason string) Entry {
 	name, _ := filepath.Rel(path.Join(".", m.cwd), m.projectPath(mutant.File)) // both are relative to the root
 	entry := Entry{FileName: name, MutatorName: mutant.MutatorName, Replacement: &mutant.Replacement, Location: mutant.Location, Reason: reason}
 	if m.report.Mutbox != nil {
-		entry.ID = mutant.ID
+		entry.ID, entry.Anchor = mutant.ID, m.anchorOf(mutant)
 	}
 	return entry
 }
@@ -174,6 +181,10 @@ func (l *List) Update(report *reports.Report, change Change) (added, dropped int
 		}
 		if len(m.of[i]) > 0 {
 			mutant := m.mutants[m.of[i][0]]
+			if listed[editOf(mutant)] {
+				dropped++ // Two branches accepted it, each with its own line breaks.
+				continue
+			}
 			if listed[editOf(mutant)] = true; change.Restate && wanted[editOf(mutant)] {
 				entry.Reason = change.Reason
 			}

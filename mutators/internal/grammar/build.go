@@ -10,6 +10,8 @@ type Build struct {
 	Features []string
 	// Release is true if debug assertions are off.
 	Release bool
+	// Any takes the code of all platforms and features at once.
+	Any bool
 }
 
 // ReadIn parses a file as a build sees it.

@@ -22,6 +22,9 @@ type Grammar struct {
 	ReadFor func(text string, build Build) (*syntax.Tree, Reader, error)
 	// Blocks are the kinds of node whose children are statements.
 	Blocks []string
+	// BracedWhenWrapped are the kinds of node whose body a formatter puts in a block when it needs several lines.
+	// BracketWords are the keywords that a formatter exchanges for braces.
+	BracedWhenWrapped, BracketWords []string
 	// RunsInPlace, if set, knows the statements that do nothing until they are reached, and that another may precede.
 	RunsInPlace func(*syntax.Node) bool
 

@@ -44,6 +44,8 @@ var Grammar = g.Grammar{
 		"start_with? end_with?", "delete_prefix delete_suffix", "min max", "min_by max_by", "any? all?", "first last",
 		"select reject", "select! reject!", "take drop", "take_while drop_while", "floor ceil", "even? odd?", "positive? negative?"),
 	Regex: regex.Ruby,
+
+	BracketWords: []string{"do", "end"},
 }
 
 var spell = map[g.Token]string{

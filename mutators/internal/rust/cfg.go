@@ -38,6 +38,9 @@ var targets = map[string]map[string]string{
 
 // evaluate gives a predicate's value in the build that is not for unit tests.
 func (f *file) evaluate(m meta) truth {
+	if f.build.Any && m.list == nil && !neverSet[m.name] {
+		return maybe
+	}
 	switch m.name {
 	case "all":
 		return f.evaluateAll(m.list)

@@ -38,6 +38,8 @@ var Grammar = g.Grammar{
 	Binding:      bindings,
 	Counterparts: counterparts,
 	Regex:        regex.Rust,
+
+	BracedWhenWrapped: []string{"closure_expression", "match_arm"},
 }
 
 var counterparts = pairs(

@@ -1,0 +1,98 @@
+package gate
+
+import (
+	"mutbox/internal/changes"
+	"mutbox/mutators"
+	"mutbox/reports"
+)
+
+// maxEarlierVersions bounds the committed versions of a file in which an entry's ID is sought.
+const maxEarlierVersions = 20
+
+// fileAnchors has the anchors of all mutants in one file, even of those that a partial run left out.
+type fileAnchors struct {
+	byChange map[change]string
+	exist    map[string]bool
+}
+
+// A change is a mutant as a report or an entry places it.
+type change struct {
+	file, replacement string
+	at                reports.Location
+}
+
+// anchorsIn parses a file of the report the first time that it is asked for. Another tool's mutants have no anchors.
+func (m *matching) anchorsIn(file string) fileAnchors {
+	found, known := m.anchors[file]
+	if known || m.report.Mutbox == nil || m.report.Files[file] == nil {
+		return found
+	}
+	found = fileAnchors{map[change]string{}, map[string]bool{}}
+	position := func(at [2]int) reports.Position { return reports.Position{Line: at[0], Column: at[1]} }
+	for _, a := range mutators.Anchors(file, m.report.Files[file].Source) {
+		found.byChange[change{file, a.Replacement, reports.Location{Start: position(a.From), End: position(a.To)}}] = a.Anchor
+		found.exist[a.Anchor] = true
+	}
+	m.anchors[file] = found
+	return found
+}
+
+func (m *matching) anchorOf(mutant reports.Located) string {
+	return m.anchorsIn(mutant.File).byChange[change{mutant.File, mutant.Replacement, mutant.Location}]
+}
+
+// entryAnchors returns each entry's anchor. If an entry has only an ID, and the report lacks that,
+// the anchor comes from the last commit in which the ID named a mutant.
+func (m *matching) entryAnchors(byID map[string][]int) []string {
+	anchors, sought := make([]string, len(m.Entries)), map[string]map[string]int{}
+	for i, entry := range m.Entries {
+		file := m.pathOf(entry)
+		if anchors[i] = entry.Anchor; entry.Anchor != "" || entry.ID == "" || byID[entry.ID] != nil || len(m.anchorsIn(file).exist) == 0 {
+			continue
+		}
+		if sought[file] == nil {
+			sought[file] = map[string]int{}
+		}
+		sought[file][entry.ID] = i
+	}
+	for file, entries := range sought {
+		versions := 0
+		for old := range changes.Versions(m.root, file) {
+			for _, a := range mutators.Anchors(file, old.Text) {
+				if i, ok := entries[a.ID]; ok {
+					anchors[i] = a.Anchor
+					delete(entries, a.ID)
+				}
+			}
+			if versions++; len(entries) == 0 || versions == maxEarlierVersions {
+				break
+			}
+		}
+	}
+	return anchors
+}
+
+// takeByAnchor settles each entry whose anchor the file still has, even if the run left that mutant out.
+// Its ID is not asked, since wrapping a line can hand an ID to a like line nearby.
+func (m *matching) takeByAnchor(byID map[string][]int) (settled []bool) {
+	anchors, listed := m.entryAnchors(byID), map[string]bool{}
+	for i, entry := range m.Entries {
+		if anchors[i] != "" {
+			listed[m.pathOf(entry)] = true
+		}
+	}
+	byAnchor := map[[2]string][]int{}
+	for i, mutant := range m.mutants {
+		if listed[mutant.File] {
+			byAnchor[[2]string{mutant.File, m.anchorOf(mutant)}] = []int{i}
+		}
+	}
+	settled = make([]bool, len(m.Entries))
+	for i, entry := range m.Entries {
+		if file := m.pathOf(entry); anchors[i] != "" && m.anchorsIn(file).exist[anchors[i]] {
+			settled[i] = true
+			m.take(i, byAnchor[[2]string{file, anchors[i]}])
+		}
+	}
+	return settled
+}
