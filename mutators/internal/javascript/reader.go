@@ -19,11 +19,13 @@ var (
 	javascript = dialectOf(sitterjavascript.Language(), scriptMasks, markupMasks)
 	typescript = dialectOf(sittertypescript.LanguageTypescript(), scriptMasks, typeMasks)
 	tsx        = dialectOf(sittertypescript.LanguageTSX(), scriptMasks, typeMasks, markupMasks)
+	flow       = dialectOf(sittertypescript.LanguageTSX(), scriptMasks, flowMasks, typeMasks, markupMasks)
 )
 
 func dialectOf(grammar unsafe.Pointer, masks ...[]syntax.Mask) syntax.Dialect {
 	return syntax.Dialect{
-		Language: syntax.NewLanguage(grammar, extras...), Masks: slices.Concat(masks...), Harmless: isHarmless, Misread: comparesWithTemplate,
+		Language: syntax.NewLanguage(grammar, extras...), Masks: slices.Concat(masks...),
+		Harmless: isHarmless, Misread: comparesWithTemplate, Needless: isNeedless,
 	}
 }
 
@@ -42,7 +44,7 @@ type reader struct {
 func readJavaScript(text string) (*syntax.Tree, g.Reader, error) {
 	tree, err := parse(javascript, text)
 	if err != nil && strings.Contains(text, "@flow") { // TypeScript's parser knows most of Flow's annotations
-		tree, err = parse(tsx, text)
+		tree, err = parse(flow, text)
 	}
 	if err != nil {
 		return nil, nil, err

@@ -51,8 +51,8 @@ func (r *reader) number(n *node) {
 }
 
 var (
-	tightRemainder = regexp.MustCompile(`[\w.@$]*\w%\(`)
-	beforeValue    = regexp.MustCompile(`^(and|or|not|if|elsif|unless|while|until|case|when|in|then|else|do|return|next|break)%`)
+	tightRemainder = regexp.MustCompile(`%[rqQwWiIsx]%\(|[\w.@$]*\w%\(`)
+	beforeValue    = regexp.MustCompile(`^(|and|or|not|if|elsif|unless|while|until|case|when|in|then|else|do|return|next|break)%`)
 )
 
 // maskRemainders turns `a%(b)`, in which tree-sitter would see a string, into `a*(b)`. Both operators group alike.

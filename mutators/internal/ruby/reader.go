@@ -38,6 +38,11 @@ func read(text string) (*syntax.Tree, g.Reader, error) {
 	}
 	tree.Text = text
 	r := &reader{text: text}
+	if tree.Masked != "" {
+		if err := r.restoreEndlessMethods(tree.Root); err != nil {
+			return nil, nil, err
+		}
+	}
 	if err := r.joinHeredocs(tree.Root); err != nil {
 		return nil, nil, err
 	}

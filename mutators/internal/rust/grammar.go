@@ -33,7 +33,7 @@ var Grammar = g.Grammar{
 	Blocks:       []string{"source_file", "block", "declaration_list", "match_block"},
 	Fillers:      []string{"m!{}", ""},
 	Comment:      "//",
-	Declaration:  regexp.MustCompile(`^(?:#\[.*\]\s*)*(?:pub(?:\(.*?\))?\s+)?(?:use|type|struct|union|macro|macro_rules!|(?:unsafe\s+)?extern\s+(?:crate|(?:"\w+"\s*)?\{))\s`),
+	Declaration:  regexp.MustCompile(`^(?:#\[.*\]\s*)*(?:pub(?:\(.*?\))?\s+)?(?:use|type|trait\s+\w+\s*=|struct|union|macro|macro_rules!|(?:unsafe\s+)?extern\s+(?:crate|(?:"\w+"\s*)?\{))\s`),
 	Spell:        spell,
 	Binding:      bindings,
 	Counterparts: counterparts,

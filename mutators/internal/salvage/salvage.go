@@ -47,22 +47,20 @@ type salvager struct {
 	*grammar.Grammar
 	original string
 	build    grammar.Build
-	tries    int // that are left
+	tries    int                // that are left
+	furthest *syntax.Unreadable // of the faults that were met
 }
 
 // Read parses a text. It fails if the code around a fault cannot be told from the rest, as when a bracket is not closed.
 func Read(language *grammar.Grammar, text string, build grammar.Build) (*File, error) {
-	s := salvager{language, text, build, min(max(maxBytes/(len(text)+1), minTries), maxTries)}
+	s := salvager{Grammar: language, original: text, build: build, tries: min(max(maxBytes/(len(text)+1), minTries), maxTries)}
 	now, err := s.parse(text)
 	if err != nil {
 		return nil, err
 	}
-	for now.fault != nil {
-		next := s.passFault(now)
-		if next == nil {
-			return nil, s.refusal(now.fault)
-		}
-		now = next
+	s.furthest = now.fault
+	if now = s.passFaults(now); now == nil {
+		return nil, s.refusal(s.furthest)
 	}
 	s.restorePragmas(&now.File)
 	return &now.File, nil
@@ -77,31 +75,51 @@ func (s *salvager) parse(text string) (*attempt, error) {
 	return &attempt{File: File{Tree: tree, Reader: reader}, text: text, fault: fault}, nil
 }
 
-// passFault blanks the smallest piece around the first fault that lets the parser get past it. It returns nil if there is none.
-func (s *salvager) passFault(now *attempt) *attempt {
-	for _, piece := range s.piecesAround(now.text, now.fault) {
+// passFaults blanks the smallest piece around the first fault that lets the parser get past it and all later ones.
+// It returns nil if there is none.
+func (s *salvager) passFaults(now *attempt) *attempt {
+	if now.fault == nil {
+		return now
+	}
+	if now.fault.Offset > s.furthest.Offset {
+		s.furthest = now.fault
+	}
+	pieces := s.piecesAround(now.text, now.fault)
+	now.fault.Tree = nil // one for each hole would fill the memory
+	for _, piece := range pieces {
 		for _, filler := range s.Fillers {
 			if s.tries--; s.tries < 0 {
 				return nil
 			}
-			text := []byte(now.text)
-			syntax.Blank(text[piece.Start:piece.End])
-			if firstLine, _, _ := strings.Cut(piece.In(now.text), "\n"); len(filler) <= len(strings.TrimSuffix(firstLine, "\r")) {
-				copy(text[piece.Start:], filler)
-			}
-			next, err := s.parse(string(text))
+			next, err := s.parse(fill(now.text, piece, filler))
 			if err != nil || next.fault != nil && !isBeyond(next.text, next.fault.Offset, piece, now.fault.Offset) {
 				continue
 			}
-			code := piece.In(s.original)
-			now.fault.Tree = nil
-			next.Holes = slices.DeleteFunc(now.Holes, func(h Hole) bool { return piece.Contains(h.Span) })
-			next.Holes = append(next.Holes, Hole{piece, now.fault, s.isDeclaration(code), strings.ContainsAny(code[len(code)-1:], ";}")})
-			slices.SortFunc(next.Holes, func(a, b Hole) int { return a.Start - b.Start })
-			return next
+			next.Holes = s.withHole(now.Holes, piece, now.fault)
+			if done := s.passFaults(next); done != nil {
+				return done
+			}
+			break // what is left of the statement may have run on into later code, so a larger piece is tried
 		}
 	}
 	return nil
+}
+
+func fill(text string, piece syntax.Span, filler string) string {
+	filled := []byte(text)
+	syntax.Blank(filled[piece.Start:piece.End])
+	if firstLine, _, _ := strings.Cut(piece.In(text), "\n"); len(filler) <= len(strings.TrimSuffix(firstLine, "\r")) {
+		copy(filled[piece.Start:], filler)
+	}
+	return string(filled)
+}
+
+func (s *salvager) withHole(holes []Hole, piece syntax.Span, cause *syntax.Unreadable) []Hole {
+	code := piece.In(s.original)
+	holes = slices.DeleteFunc(slices.Clone(holes), func(h Hole) bool { return piece.Contains(h.Span) })
+	holes = append(holes, Hole{piece, cause, s.isDeclaration(code), strings.ContainsAny(code[len(code)-1:], ";}")})
+	slices.SortFunc(holes, func(a, b Hole) int { return a.Start - b.Start })
+	return holes
 }
 
 // isBeyond reports whether a fault is a new one. If the parser fails at the first token after a piece, the blank is to blame.

@@ -4,19 +4,36 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"sync"
 )
 
 // A Mask rewrites a valid form that a grammar gets wrong into one that it reads, of the same length and shape.
 // It works on plain text, so it must do no harm where it matches inside a string or a comment.
 type Mask func(text []byte)
 
-// Replace returns a Mask that writes over the first group of each match, and pads with spaces.
+// Replace returns a Mask that writes over the groups of each match, and pads with spaces.
+// An alternative without a group leaves a look-alike alone.
 func Replace(pattern, with string) Mask {
-	form := regexp.MustCompile(pattern)
+	return eachGroup(pattern, func(group []byte) {
+		Blank(group)
+		copy(group, with)
+	})
+}
+
+// Rename returns a Mask that makes a plain name of the groups of each match, which the grammar takes for keywords.
+func Rename(pattern string) Mask {
+	return eachGroup(pattern, func(group []byte) { group[0] = '_' })
+}
+
+func eachGroup(pattern string, change func(group []byte)) Mask {
+	form := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }) // most runs need no mask
 	return func(text []byte) {
-		for _, match := range form.FindAllSubmatchIndex(text, -1) {
-			Blank(text[match[2]:match[3]])
-			copy(text[match[2]:match[3]], with)
+		for _, match := range form().FindAllSubmatchIndex(text, -1) {
+			for group := range slices.Chunk(match[2:], 2) {
+				if group[0] >= 0 {
+					change(text[group[0]:group[1]])
+				}
+			}
 		}
 	}
 }
@@ -38,6 +55,8 @@ type Dialect struct {
 	Harmless func(fault *Node) bool
 	// Misread, if set, knows the trees that have no fault and still need the masks.
 	Misread func(*Tree) bool
+	// Needless, if set, knows the tokens that a mask wrote where the real text was fine. They are put back.
+	Needless func(token *Node, original string) bool
 }
 
 // Read parses text, under the masks if the grammar cannot do without them. The nodes hold the real text either way.
@@ -50,9 +69,14 @@ func (d Dialect) Read(text string) (*Tree, error) {
 	if _, ok := errors.AsType[*Unreadable](err); err != nil && !ok {
 		return nil, err
 	}
-	plain, masked := tree, d.Masked(text)
+	plain, masked := tree, d.masked(text)
 	if masked != text {
-		tree, err = d.Parse(masked)
+		if tree, err = d.Parse(masked); err == nil && d.firstFault(tree) == nil {
+			if fewer := d.withoutNeedless(tree, text); fewer != masked {
+				masked = fewer
+				tree, err = d.Parse(masked)
+			}
+		}
 	}
 	var fault *Node
 	if err == nil {
@@ -69,18 +93,30 @@ func (d Dialect) Read(text string) (*Tree, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	u := UnreadableAt(text, min(d.firstFailure(masked, fault.Start), max(fault.End, fault.Start)))
+	u := UnreadableAt(text, min(d.firstFailure(masked, fault.Start), fault.End))
 	u.Tree = tree
 	return nil, u
 }
 
-// Masked returns the text under all masks.
-func (d Dialect) Masked(text string) string {
+func (d Dialect) masked(text string) string {
 	masked := []byte(text)
 	for _, mask := range d.Masks {
 		mask(masked)
 	}
 	return string(masked)
+}
+
+func (d Dialect) withoutNeedless(masked *Tree, text string) string {
+	if d.Needless == nil {
+		return masked.Text
+	}
+	fewer := []byte(masked.Text)
+	masked.Root.Walk(func(n *Node) {
+		if !n.Named && n.Text != n.In(text) && d.Needless(n, n.In(text)) {
+			copy(fewer[n.Start:], n.In(text))
+		}
+	})
+	return string(fewer)
 }
 
 func (d Dialect) firstFault(tree *Tree) *Node {
