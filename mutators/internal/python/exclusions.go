@@ -14,8 +14,11 @@ var (
 	nameFirst = set("collections.namedtuple", "enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag")
 )
 
-// Inert implements grammar.Reader: imports, docstrings, types and stubs.
+// Inert implements grammar.Reader: imports, docstrings, types, stubs and tests.
 func (r *reader) Inert(n *node) bool {
+	if r.tests[n] {
+		return true
+	}
 	if n.Parent.Is("argument_list") && n.PreviousPart() == nil {
 		function := n.Parent.Parent.Child("function")
 		if name, _ := r.typingName(function); typeFirst[name] || nameFirst[r.resolve(function)] {

@@ -25,6 +25,7 @@ type reader struct {
 	shadowed map[string]bool // the names of built-in types that the file binds itself
 	keywords map[keyword]bool
 	needs    map[*node][]syntax.Span
+	tests    map[*node]bool
 	sites    []g.Site
 }
 
@@ -54,7 +55,7 @@ func read(text string) (*syntax.Tree, g.Reader, error) {
 	if invalid != nil {
 		return nil, nil, syntax.ErrorAt(text, invalid.Start)
 	}
-	r.needs = findNeeds(tree.Root, yields, nonlocals)
+	r.needs, r.tests = findNeeds(tree.Root, yields, nonlocals), r.findTests(tree.Root)
 	return tree, r, nil
 }
 

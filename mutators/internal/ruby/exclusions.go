@@ -2,10 +2,10 @@ package ruby
 
 import "regexp"
 
-// Inert implements grammar.Reader: imports, Sorbet's types, and what never runs.
+// Inert implements grammar.Reader: imports, Sorbet's types, tests, and what never runs.
 func (r *reader) Inert(n *node) bool {
 	switch {
-	case n.Is("alias", "undef", "uninterpreted"):
+	case n.Is("alias", "undef", "uninterpreted"), isTestCode(n):
 		return true
 	case n.Is("unary"):
 		return n.Child("operator").Spells("defined?")

@@ -60,6 +60,9 @@ func (f *file) applyAttributes(n *node) {
 				f.apply(metaOf(attribute.First().Children), child)
 			}
 			pending = nil
+			if isUngatedTest(child) {
+				f.unbuilt[child] = true
+			}
 		}
 	}
 }
@@ -81,12 +84,26 @@ func (f *file) apply(m meta, owner *node) {
 	}
 }
 
-var testMarks = []string{"test", "bench", "rstest", "fixture", "test_case", "test_matrix", "quickcheck", "proptest", "proof"}
+var testMarks = []string{"test", "bench", "rstest", "fixture", "test_case", "test_matrix", "quickcheck", "proptest", "proof", "parameterized"}
 
 // isTest knows `test`, `tokio::test`, `wasm_bindgen_test` and their kin.
 func isTest(attribute string) bool {
 	name := attribute[strings.LastIndexByte(attribute, ':')+1:]
 	return slices.Contains(testMarks, name) || strings.HasSuffix(name, "_test")
+}
+
+// isUngatedTest finds a private module of tests that lacks its `#[cfg(test)]`, and a function that takes rstest's cases
+// from a template.
+func isUngatedTest(n *node) bool {
+	holds := func(list *node, fits func(attribute string) bool) bool {
+		return slices.ContainsFunc(list.Parts(), func(item *node) bool {
+			return item.Is("attribute_item") && fits(metaOf(item.First().Children).name)
+		})
+	}
+	if n.Is("function_item") {
+		return holds(n.Child("parameters"), func(attribute string) bool { return attribute == "case" })
+	}
+	return n.Is("mod_item") && n.Child("name").Spells("test", "tests") && !n.First().Is("visibility_modifier") && holds(n.Child("body"), isTest)
 }
 
 // withAttributes returns where n starts if the attributes before it are counted.
