@@ -16,3 +16,7 @@ type RustModule = rust.Module
 func RustModules(s *Source, ownsFolder bool, build Build) (modules []RustModule, built bool, err error) {
 	return rust.Modules(s.Path, s.Text, ownsFolder, build)
 }
+
+// RustMentions returns the names by which the macros of a Rust file may bring other files into its crate: a module's
+// name, or a folder's with a slash at its end.
+func RustMentions(s *Source, build Build) ([]string, error) { return rust.Mentions(s.Text, build) }

@@ -2,10 +2,7 @@ package project
 
 import (
 	"fmt"
-	"go/build"
-	"io"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -50,7 +47,7 @@ func builtGo(t *Tree, cfg *config.Config, files []string) []string {
 			otherModules = append(otherModules, name)
 		default:
 			// A file whose head cannot be read is kept, and gets its own notice later.
-			if matches, err := context.MatchFile(dir, base); matches || err != nil {
+			if matches, err := context.MatchFile(dir, base); err != nil || matches && (context.CgoEnabled || !importsC(t, name)) {
 				built = append(built, name)
 			} else {
 				otherBuilds = append(otherBuilds, name)
@@ -71,19 +68,6 @@ func builtGo(t *Tree, cfg *config.Config, files []string) []string {
 func isGoCandidate(name string) bool {
 	return !strings.HasSuffix(name, "_test.go") &&
 		!slices.ContainsFunc(strings.Split(name, "/"), names{".*", "_*", "vendor", "testdata"}.match)
-}
-
-func goContext(t *Tree, cfg *config.Config) *build.Context {
-	context := build.Default
-	context.GOOS, context.GOARCH, context.CgoEnabled, context.BuildTags = "linux", runtime.GOARCH, true, GoTags(cfg)
-	if cfg.Sandbox == "process" {
-		context.GOOS = runtime.GOOS
-	}
-	context.OpenFile = func(name string) (io.ReadCloser, error) {
-		text, err := ReadText(t.Root, name)
-		return io.NopCloser(strings.NewReader(text)), err
-	}
-	return &context
 }
 
 func someOf(files []string) string {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -14,6 +15,7 @@ func plantGo(t *testing.T, names string, contents map[string]string) *config.Con
 	t.Helper()
 	t.Setenv("GOFLAGS", "")
 	t.Setenv("GOENV", "off")
+	t.Setenv("CGO_ENABLED", "1")
 	all := map[string]string{}
 	for name := range strings.FieldsSeq(names) {
 		all[name] = contents[name] + "package a\n"
@@ -86,6 +88,27 @@ func TestGoBuildFollowsTheOptions(t *testing.T) {
 	files, _, err := scan(t, cfg).inScope(cfg)
 	must(t, err)
 	wantNames(t, files, "m/on.go m/a_"+runtime.GOOS+".go")
+}
+
+func TestGoBuildFollowsTheToolchain(t *testing.T) {
+	goroot := plant(t, "", map[string]string{"bin/go": "", "VERSION": "go1.99.2\ntime 2060\n"}).Root
+	must(t, os.Chmod(goroot+"/bin/go", 0o755))
+	t.Setenv("PATH", goroot+"/bin")
+	files := map[string]string{"go.mod": "go 1.22\n", "c.go": "package a\nimport \"C\"\n"}
+	for name, constraint := range map[string]string{"race": "race", "calm": "!race", "pure": "!cgo", "new": "go1.99", "next": "go1.100", "trial": "goexperiment.fast"} {
+		files[name+".go"] = "//go:build " + constraint + "\n\npackage a\n"
+	}
+	for _, c := range []struct{ command, cgo, experiment, image, want string }{
+		{want: "calm.go new.go pure.go"},
+		{command: "go test -race ./...", cgo: "1", experiment: "fast", want: "c.go new.go race.go trial.go"},
+		{image: "golang:1.98-alpine", cgo: "0", want: "calm.go pure.go"},
+	} {
+		cfg := plant(t, "", files)
+		cfg.Command, cfg.Image = strings.Fields(c.command), c.image
+		cfg.PassEnv = []string{"GOFLAGS=-v", "CC=", "CGO_ENABLED=" + c.cgo, "GOEXPERIMENT=" + c.experiment}
+		t.Setenv("GOENV", "off")
+		wantNames(t, scan(t, cfg).Code, c.want)
+	}
 }
 
 func TestGoTags(t *testing.T) {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,22 +12,23 @@ import (
 	"mutbox/internal/config"
 )
 
-// GoTags returns the user's build tags: those of a -tags in the test command, or else those in GOFLAGS,
-// which comes from --pass-env, the environment or the file that `go env -w` writes.
+// GoTags returns the user's build tags: those of a -tags in the test command, or else those in GOFLAGS.
 func GoTags(cfg *config.Config) []string {
 	if tags, given := tagsIn(cfg.Command); given {
 		return tags
 	}
-	flags, passed := passedVariable(cfg, "GOFLAGS")
-	if !passed {
-		flags = os.Getenv("GOFLAGS")
-	}
-	if flags == "" {
-		flags = savedGoFlags()
-	}
-	words, _ := shellquote.Split(flags) // the go command reports a bad quote itself
+	words, _ := shellquote.Split(goSetting(cfg, "GOFLAGS")) // the go command reports a bad quote itself
 	tags, _ := tagsIn(words)
 	return tags
+}
+
+// goSetting comes from --pass-env, the environment or the file that `go env -w` writes.
+func goSetting(cfg *config.Config, name string) string {
+	value, passed := passedVariable(cfg, name)
+	if !passed {
+		value = os.Getenv(name)
+	}
+	return cmp.Or(value, savedGoSetting(name))
 }
 
 // tagsIn reads the last -tags, as the go command does. It looks into the script of `sh -c` too.
@@ -61,8 +63,8 @@ func passedVariable(cfg *config.Config, name string) (string, bool) {
 	return "", false
 }
 
-// savedGoFlags reads the user's own file, which may well be a symlink.
-func savedGoFlags() (flags string) {
+// savedGoSetting reads the user's own file, which may well be a symlink.
+func savedGoSetting(setting string) (saved string) {
 	name := os.Getenv("GOENV")
 	if dir, err := os.UserConfigDir(); name == "" && err == nil {
 		name = filepath.Join(dir, "go", "env")
@@ -70,11 +72,11 @@ func savedGoFlags() (flags string) {
 	if name == "off" {
 		return ""
 	}
-	text, _ := os.ReadFile(name) // without it, go has no saved flags either
+	text, _ := os.ReadFile(name) // without it, go has no saved settings either
 	for line := range strings.Lines(string(text)) {
-		if value, ok := strings.CutPrefix(strings.TrimSpace(line), "GOFLAGS="); ok {
-			flags = value
+		if value, ok := strings.CutPrefix(strings.TrimSpace(line), setting+"="); ok {
+			saved = value
 		}
 	}
-	return flags
+	return saved
 }

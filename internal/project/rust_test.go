@@ -20,11 +20,32 @@ func TestRustProductionCode(t *testing.T) {
 			code: "src/lib.rs src/bin/cli.rs src/build.rs src/target/arm.rs src/examples/a.rs",
 			others: `build.rs build/probe.rs tests/a.rs benches/a.rs examples/a.rs fuzz/Cargo.toml fuzz/src/a.rs target/debug/out.rs
 				src/tests.rs src/cart/tests/a.rs third/dep/Cargo.toml third/dep/.cargo-checksum.json third/dep/src/lib.rs`,
-			contents: files{"Cargo.toml": cargoPackage},
+			contents: files{"Cargo.toml": cargoPackage, "src/lib.rs": "mod build; mod target { mod arm; } mod examples { mod a; }"},
 		},
+		"files that nothing leads to": {
+			code: "src/lib.rs src/main.rs src/a.rs src/bin/b/main.rs src/bin/b/c.rs src/for_it.rs", others: "src/old.rs src/old/a.rs src/a/lib.rs tests/it.rs",
+			notice: "no built mod leads to are not mutated: src/a/lib.rs, src/old.rs, src/old/a.rs",
+			contents: files{
+				"Cargo.toml": cargoPackage, "src/old.rs": "mod a;", "src/bin/b/main.rs": "mod c;", "tests/it.rs": `#[path = "../src/for_it.rs"] mod it;`,
+				"src/lib.rs": "mod /* new */ a;\n// mod old;\nfn old() { m!(old, \"old\"); }\n#[cfg(test)] include!(\"old.rs\");",
+			},
+		},
+		"files that macros lead to": {
+			code: "src/lib.rs src/a.rs src/a/inner.rs src/b/mod.rs src/c.rs src/beside.rs src/days/one.rs", others: "src/old.rs", notice: "src/old.rs",
+			contents: files{"Cargo.toml": cargoPackage, "src/a.rs": "mod inner;", "src/c.rs": "mod beside;", "src/lib.rs": `
+				macro_rules! own { () => { mod a; } }
+				declare!(b);
+				include!("c.rs");
+				mod days { automod::dir!("src/days"); }`},
+		},
+		"modules that the build script declares": {
+			code: "src/lib.rs src/a.rs", others: "build.rs",
+			contents: files{"Cargo.toml": cargoPackage, "build.rs": `fn main() { writeln!(out, "#[path = {file:?}] mod {name};"); }`},
+		},
+		"a root that cannot be read": {code: "src/lib.rs src/a.rs", contents: files{"Cargo.toml": cargoPackage, "src/lib.rs": "\xff"}},
 		"targets elsewhere": {
 			code: "lib.rs build.rs cart/a.rs", others: "generate.rs tests/a.rs",
-			contents: files{"Cargo.toml": cargoPackage + "build = 'generate.rs'\n[lib]\npath = 'lib.rs'\n[[bin]]\npath = '../out.rs'"},
+			contents: files{"Cargo.toml": cargoPackage + "build = 'generate.rs'\n[lib]\npath = 'lib.rs'\n[[bin]]\npath = '../out.rs'", "lib.rs": "mod build; mod cart { mod a; }"},
 		},
 		"workspace": {
 			code:     "crates/a/Cargo.toml crates/a/src/lib.rs old/kept/Cargo.toml old/kept/src/lib.rs",
@@ -125,6 +146,33 @@ func TestCargoFeatures(t *testing.T) {
 			wantNames(t, tree.buildOf("src/lib.rs").Features, c.shop)
 			wantNames(t, tree.buildOf("core/src/lib.rs").Features, c.core)
 		})
+	}
+}
+
+func TestACfgThatNothingSetsIsOff(t *testing.T) {
+	t.Setenv("CARGO_HOME", t.TempDir())
+	for _, c := range []struct {
+		file, text, command string
+		mayBeSet            bool
+	}{
+		{"build.rs", `fn main() { println!("cargo:rustc-check-cfg=cfg(has_simd)"); println!("cargo:rustc-cfg=other"); }`, "", false},
+		{"README", "", "cargo test", false},
+		{"README", "", "make test", true},
+		{"build.rs", `fn main() { println!("cargo::rustc-cfg=has_simd"); }`, "", true},
+		{"build.rs", `fn main() { println!("cargo:rustc-cfg=has_{name}"); }`, "", true},
+		{"build.rs", `mod probe; fn main() { probe::all(); }`, "", true},
+		{".cargo/config.toml", "[build]\nrustflags = ['--cfg', 'has_simd']", "", true},
+	} {
+		cfg := plant(t, "", map[string]string{
+			"Cargo.toml": cargoPackage, c.file: c.text,
+			"src/lib.rs": `#[cfg(has_simd)] fn fast() { a < b; } #[cfg(panic = "unwind")] fn usual() { a < b; }`,
+		})
+		cfg.Command = strings.Fields(c.command)
+		targets, _, err := scan(t, cfg).Mutants(t.Context(), cfg)
+		must(t, err)
+		if mutants := targets[0].Mutants; (mutants[0].Function == "fast") != c.mayBeSet || mutants[len(mutants)-1].Function != "usual" {
+			t.Errorf("with %s and %q: got %+v", c.text, c.command, mutants)
+		}
 	}
 }
 

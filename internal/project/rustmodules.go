@@ -18,6 +18,8 @@ type reach uint8
 
 const (
 	unreached reach = iota
+	// stray is for a file that is still unreached when the walk has ended.
+	stray
 	reachedUnbuilt
 	reachedSkipped
 	reachedBuilt
@@ -30,35 +32,37 @@ type moduleWalk struct {
 	reached  map[string]reach
 	// gated holds the files whose own `#![cfg]` leaves them out.
 	gated map[string]bool
+	// mentioned holds the names by which a macro may bring a file in, and opaque the crates that may bring in any.
+	mentioned map[string]bool
+	opaque    map[*crate]bool
 }
 
-// builtRust drops the files that only an unbuilt or skipped `mod` leads to. One that nothing is seen to lead to stays,
-// as a macro may declare it.
+// builtRust drops the files that nothing leads to, or only an unbuilt or skipped `mod`.
 func builtRust(t *Tree, cfg *config.Config, files []string) []string {
 	all, inOrder := t.findCrates(cfg.Cwd)
 	flags := readCargoFlags(cfg.Command)
 	resolveFeatures(all, inOrder, flags)
+	t.findCfgs(cfg, inOrder)
 	t.crates, t.build = all, mutators.Build{OS: "linux", Release: flags.release}
 	if cfg.Sandbox == "process" {
 		t.build.OS = runtime.GOOS
 	}
-	w := moduleWalk{t, map[string]bool{}, map[string]reach{}, map[string]bool{}}
+	w := moduleWalk{t, map[string]bool{}, map[string]reach{}, map[string]bool{}, map[string]bool{}, map[*crate]bool{}}
 	for _, name := range files {
 		w.isSource[name] = true
 	}
 	for _, c := range inOrder {
 		w.visitTargets(c)
 	}
+	w.visitUsualTargets(files)
 	code := filter(files, func(name string) bool {
 		c := all.holding(name)
 		return c != nil && !c.excluded && !cargoFolders.match(c.topFolder(name))
 	})
 	slices.SortStableFunc(code, func(a, b string) int { return moduleDepth(a) - moduleDepth(b) })
-	for _, name := range code {
-		if w.reached[name] == unreached {
-			w.visit(name, reachedBuilt, ownsFolder(name))
-		}
-	}
+	w.visitStrays(code)
+	w.markStrays(inOrder)
+	w.noticeLeftOut(code, stray, "no built mod leads to")
 	w.noticeLeftOut(code, reachedUnbuilt, "this platform or these features do not build")
 	w.noticeLeftOut(code, reachedSkipped, "#[mutants::skip] covers")
 	return filter(files, func(name string) bool { return w.reachOf(name) == reachedBuilt || w.reachOf(name) == unreached })
@@ -68,7 +72,7 @@ func builtRust(t *Tree, cfg *config.Config, files []string) []string {
 func (t *Tree) buildOf(name string) mutators.Build {
 	build := t.build
 	if c := t.crates.holding(name); c != nil {
-		build.Features = slices.Sorted(maps.Keys(c.features))
+		build.Features, build.Cfgs = slices.Sorted(maps.Keys(c.features)), c.cfgs
 	}
 	return build
 }
@@ -105,7 +109,7 @@ func (w moduleWalk) visitTargets(c *crate) {
 }
 
 // mayDeclare spares most files a parse.
-var mayDeclare = regexp.MustCompile(`\bmod\s+[\pL\pN_#]+\s*;|#!\s*\[\s*cfg`)
+var mayDeclare = regexp.MustCompile(`\bmod\s[^{};]*;|#!\s*\[\s*cfg`)
 
 func (w moduleWalk) visit(name string, how reach, ownsFolder bool) {
 	if !w.isSource[name] || w.reached[name] >= how {
@@ -113,12 +117,8 @@ func (w moduleWalk) visit(name string, how reach, ownsFolder bool) {
 	}
 	w.reached[name] = how
 	// A file that cannot be read gets its notice when it is mutated.
-	raw, err := readFile(w.Root, name, mutators.MaxFileSize)
-	if err != nil || !mayDeclare.Match(raw) {
-		return
-	}
-	source, err := mutators.Decode(name, raw)
-	if err != nil {
+	source, err := w.source(name)
+	if err != nil || !mayDeclare.MatchString(source.Text) {
 		return
 	}
 	modules, isBuilt, err := mutators.RustModules(source, ownsFolder, w.buildOf(name))
@@ -130,10 +130,22 @@ func (w moduleWalk) visit(name string, how reach, ownsFolder bool) {
 		} else if module.Skipped {
 			inner = min(inner, reachedSkipped)
 		}
+		// A file that a macro brings in may have its modules in another folder than we think.
+		if inner == reachedBuilt && !slices.ContainsFunc(module.Files, func(file string) bool { return w.isSource[file] }) {
+			w.mentioned[path.Base(moduleOf(module.Files[0]))] = true
+		}
 		for _, file := range module.Files {
 			w.visit(file, inner, module.Explicit || path.Base(file) == "mod.rs")
 		}
 	}
+}
+
+func (w moduleWalk) source(name string) (*mutators.Source, error) {
+	raw, err := readFile(w.Root, name, mutators.MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return mutators.Decode(name, raw)
 }
 
 func (w moduleWalk) reachOf(name string) reach {

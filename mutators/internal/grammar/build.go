@@ -8,6 +8,8 @@ type Build struct {
 	OS, Arch string
 	// Features are those that are on.
 	Features []string
+	// Cfgs are the other names that a build script or a flag may set. Nil stands for any.
+	Cfgs []string
 	// Release is true if debug assertions are off.
 	Release bool
 	// Any takes the code of all platforms and features at once.

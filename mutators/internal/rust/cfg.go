@@ -2,6 +2,7 @@ package rust
 
 import (
 	"cmp"
+	"regexp"
 	"runtime"
 	"slices"
 )
@@ -64,11 +65,13 @@ func (f *file) evaluate(m meta) truth {
 			return truthOf(value == m.value)
 		}
 	}
-	if neverSet[m.name] {
+	if neverSet[m.name] || f.build.Cfgs != nil && !slices.Contains(f.build.Cfgs, m.name) && !setByCompiler.MatchString(m.name) {
 		return no
 	}
 	return maybe
 }
+
+var setByCompiler = regexp.MustCompile(`^(target_|sanitize|(panic|proc_macro|overflow_checks|ub_checks|relocation_model|version|accessible)$)`)
 
 func (f *file) evaluateAll(list *node) truth {
 	result := yes

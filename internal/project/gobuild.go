@@ -1,0 +1,97 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"go/build"
+	"go/parser"
+	"go/token"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mutbox/internal/config"
+)
+
+// goContext describes the build in the sandbox, without running the go command.
+func goContext(t *Tree, cfg *config.Config) *build.Context {
+	context := build.Default
+	context.GOOS, context.GOARCH, context.BuildTags = "linux", runtime.GOARCH, GoTags(cfg)
+	if cfg.Sandbox == "process" {
+		context.GOOS = runtime.GOOS
+	}
+	context.CgoEnabled = hasCgo(cfg)
+	words := strings.Fields(strings.Join(cfg.Command, " ") + " " + goSetting(cfg, "GOFLAGS"))
+	for _, sanitizer := range []string{"race", "msan", "asan"} {
+		if slices.ContainsFunc(words, func(word string) bool { return word == "-"+sanitizer || word == "--"+sanitizer }) {
+			context.BuildTags = append(context.BuildTags, sanitizer)
+		}
+	}
+	for experiment := range strings.SplitSeq(goSetting(cfg, "GOEXPERIMENT"), ",") {
+		name, isOff := strings.CutPrefix(experiment, "no")
+		context.ToolTags = slices.DeleteFunc(slices.Clone(context.ToolTags), func(tag string) bool { return tag == "goexperiment."+name })
+		if !isOff && name != "" {
+			context.ToolTags = append(context.ToolTags, "goexperiment."+name)
+		}
+	}
+	context.ReleaseTags = nil
+	for minor := range goRelease(t, cfg) {
+		context.ReleaseTags = append(context.ReleaseTags, fmt.Sprint("go1.", minor+1))
+	}
+	context.OpenFile = func(name string) (io.ReadCloser, error) {
+		text, err := ReadText(t.Root, name)
+		return io.NopCloser(strings.NewReader(text)), err
+	}
+	return &context
+}
+
+// hasCgo follows the go command, which turns it off where it finds no C compiler.
+func hasCgo(cfg *config.Config) bool {
+	if enabled := goSetting(cfg, "CGO_ENABLED"); enabled != "" || !cfg.Borrows() {
+		return enabled != "0"
+	}
+	return goSetting(cfg, "CC") != "" || slices.ContainsFunc([]string{"gcc", "clang"}, func(compiler string) bool {
+		_, err := exec.LookPath(compiler)
+		return err == nil
+	})
+}
+
+func importsC(t *Tree, name string) bool {
+	text, _ := ReadText(t.Root, name) // one that cannot be read gets its notice later
+	file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
+	for _, spec := range file.Imports {
+		if spec.Path.Value == `"C"` {
+			return true
+		}
+	}
+	return false
+}
+
+var goMinor = regexp.MustCompile(`(?m)^(?:go[ \t]*|golang:)1\.(\d{1,3})`)
+
+// goRelease returns the 26 of Go 1.26 for the toolchain that will build the project. Where nothing tells, it is ours.
+func goRelease(t *Tree, cfg *config.Config) int {
+	minorIn := func(text string) (minor int) {
+		if match := goMinor.FindStringSubmatch(text); match != nil {
+			minor, _ = strconv.Atoi(match[1])
+		}
+		return minor
+	}
+	release := minorIn(filepath.Base(cfg.Image))
+	if program, err := exec.LookPath("go"); err == nil && cfg.Borrows() {
+		program, _ = filepath.EvalSymlinks(program)
+		text, _ := ReadText(filepath.Dir(filepath.Dir(program)), "VERSION")
+		release = minorIn(text)
+	}
+	release = cmp.Or(release, len(build.Default.ReleaseTags))
+	for _, name := range []string{"go.mod", "go.work"} {
+		text, _ := ReadText(t.Root, filepath.Join(cfg.Cwd, name))
+		release = max(release, minorIn(text))
+	}
+	return release
+}
