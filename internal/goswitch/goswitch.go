@@ -44,13 +44,17 @@ type Switch struct {
 
 // A Program is the instrumented files of one suite.
 type Program struct {
-	Files map[string]*File
+	// Sources names all files in scope, and Files has those that hold a switch.
+	Sources []string
+	Files   map[string]*File
 	// Points is how many there are.
 	Points int
 	// MayBypass says that the suite may meet the code where the switch is not: in its text, or in another program.
 	MayBypass bool
-	switches  map[string]*Switch
-	numbers   int
+	// Builders has the folders whose tests are seen to start the go tool on some code.
+	Builders map[string]bool
+	switches map[string]*Switch
+	numbers  int
 	// variables has the names that packages declare. A function changes some, and is known by its name or its entry.
 	variables     map[string]bool
 	changedByName map[string][]string
@@ -84,7 +88,7 @@ type unit struct {
 // NewProgram has no files yet.
 func NewProgram() *Program {
 	return &Program{
-		Files: map[string]*File{}, switches: map[string]*Switch{},
+		Files: map[string]*File{}, Builders: map[string]bool{}, switches: map[string]*Switch{},
 		variables: map[string]bool{}, changedByName: map[string][]string{}, changedAt: map[int][]string{},
 	}
 }
@@ -99,6 +103,7 @@ func (p *Program) Switch(id string) Switch {
 
 // Add takes a file, whose module has the switch's package at the import path runtime.
 func (p *Program) Add(source *mutators.Source, mutants []mutators.Mutant, runtime string) {
+	p.Sources = append(p.Sources, source.Path)
 	set := token.NewFileSet()
 	syntax, err := gosyntax.Parse(set, source.Path, source.Text)
 	if err != nil {

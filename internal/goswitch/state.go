@@ -3,6 +3,7 @@ package goswitch
 import (
 	"go/ast"
 	"go/token"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,12 +15,18 @@ import (
 // bypass matches the means to start a program or to read Go source, and any package from elsewhere that tests programs.
 var bypass = regexp.MustCompile(`"(os/exec|go/\w+|plugin|golang\.org/x/tools/.*|.*(testscript|gexec|icmd|cmdtest))"|StartProcess|ForkExec|syscall\.Exec|\.go["\x60]|go:embed.*(\*|\.go)`)
 
+// goTool matches the arguments with which a test has the go tool build something.
+var goTool = regexp.MustCompile(`"go",\s*"(build|run|install)"`)
+
 // AddState reads a file of the suite, tests included, for the variables of packages that its functions may change.
 func (p *Program) AddState(name, text string) {
 	set := token.NewFileSet()
 	file, err := gosyntax.Parse(set, name, text)
 	// What the parser could not read may do anything.
 	p.MayBypass = p.MayBypass || err != nil || bypass.MatchString(text)
+	if strings.HasSuffix(name, "_test.go") && goTool.MatchString(text) {
+		p.MayBypass, p.Builders[path.Dir(name)] = true, true
+	}
 	for _, declaration := range file.Decls {
 		switch d := declaration.(type) {
 		case *ast.GenDecl:

@@ -60,8 +60,10 @@ func detectGo(d *detector, dir string, targets []project.Target) (*Stack, error)
 	// The links are only a head start, so a cp that cannot make them is no failure.
 	seed := `mkdir -p "$GOCACHE"; [ -z "$` + toolchain.StandardCache + `" ] || cp -Rs "$` + toolchain.StandardCache + `"/?? "$GOCACHE" 2>/dev/null; `
 	stack.Runner = func(passed []string) runner.Runner {
+		inner := &gotest.InnerTests{}
+		d.eachGoFile(func(_, text string) { inner.Search(text) })
 		plain := &command.Runner{
-			Env: stack.environment(passed), Dir: dir, Test: call.Test(found.Name), Uninstalled: gotest.Uninstalled, Install: "go mod download",
+			Env: stack.environment(passed), Dir: dir, Test: call.Test(found.Name, inner), Uninstalled: gotest.Uninstalled, Install: "go mod download",
 		}
 		if inModule {
 			plain.Build = call.Build()
@@ -75,13 +77,13 @@ func detectGo(d *detector, dir string, targets []project.Target) (*Stack, error)
 		if d.cfg.Build != "" || !call.CanSwitch() {
 			return plain
 		}
-		return d.switchedGo(plain, call, targets)
+		return d.switchedGo(plain, call, inner, targets)
 	}
 	return stack, nil
 }
 
-func (d *detector) switchedGo(plain *command.Runner, call gotest.Command, targets []project.Target) *gotest.Runner {
-	r := &gotest.Runner{Runner: plain, Call: call, Switches: goswitch.NewProgram(), Extra: map[string][]byte{}}
+func (d *detector) switchedGo(plain *command.Runner, call gotest.Command, inner *gotest.InnerTests, targets []project.Target) *gotest.Runner {
+	r := &gotest.Runner{Runner: plain, Call: call, Inner: inner, Switches: goswitch.NewProgram(), Extra: map[string][]byte{}}
 	modules := map[string]string{}
 	for _, target := range targets {
 		dir := d.tree.Nearest(path.Dir(target.Source.Path), "go.mod")
@@ -92,12 +94,17 @@ func (d *detector) switchedGo(plain *command.Runner, call gotest.Command, target
 			r.Switches.Add(target.Source, target.Mutants, modules[dir]+"/"+goswitch.Folder)
 		}
 	}
+	d.eachGoFile(r.Switches.AddState)
+	return r
+}
+
+// eachGoFile visits the project's own Go files, tests included.
+func (d *detector) eachGoFile(visit func(name, text string)) {
 	for _, name := range d.tree.Files {
 		if path.Ext(name) == ".go" && !strings.Contains("/"+name, "/vendor/") {
-			r.Switches.AddState(name, d.text(".", name))
+			visit(name, d.text(".", name))
 		}
 	}
-	return r
 }
 
 // addGoSwitch gives a module the switch's package, and returns the module's path or "".

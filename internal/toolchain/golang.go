@@ -76,7 +76,9 @@ func Go(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string)
 	t.Env = func(box runner.Box, env runner.Env) runner.Env {
 		env = usual(box, env)
 		// In HOME, what a mutant adds to the cache goes with it.
-		return env.With("GOCACHE", path.Join(box.Paths().Home, "go-build")).With("GOFLAGS", strings.TrimSpace(env.Get("GOFLAGS")+" -buildvcs=false"))
+		env = env.With("GOCACHE", path.Join(box.Paths().Home, "go-build"))
+		// vet would kill mutants under any command that starts go test.
+		return env.With("GOFLAGS", strings.TrimSpace(env.Get("GOFLAGS")+" -buildvcs=false -vet=off"))
 	}
 	return t, nil
 }

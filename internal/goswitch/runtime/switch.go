@@ -4,6 +4,7 @@ package mutboxswitch
 import (
 	"os"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -15,21 +16,58 @@ const (
 	reportAt   = 64
 )
 
+// The end of the shared file holds the settings, for a child process that gets other variables.
+const (
+	settingSize = 16
+	mutantAt    = fileSize - settingSize
+	pointsAt    = mutantAt - settingSize
+)
+
+var shared = findShared()
+
 // Active is the number of the mutant that is on, or Copies, or 0.
-var Active, _ = strconv.Atoi(os.Getenv("MUTBOX_MUTANT"))
+var Active = setting("MUTBOX_MUTANT", mutantAt)
 
 // Copies runs an unchanged copy of each function, which shows the tests that notice a frame more.
 const Copies = -1
 
-var hits = share()
+var hits = share(setting("MUTBOX_TRACE", pointsAt))
 
-func share() []byte {
-	points, _ := strconv.Atoi(os.Getenv("MUTBOX_TRACE"))
+// findShared returns a descriptor of the shared file, or -1. A parent may have given its number to another file.
+func findShared() int {
+	isShared := func(file *syscall.Stat_t) bool { return file.Size == fileSize && file.Nlink == 0 }
 	var file syscall.Stat_t
-	if points == 0 || syscall.Fstat(descriptor, &file) != nil || file.Size != fileSize {
+	if syscall.Fstat(descriptor, &file) == nil && isShared(&file) {
+		return descriptor
+	}
+	parents := "/proc/" + strconv.Itoa(os.Getppid()) + "/fd/" + strconv.Itoa(descriptor)
+	if syscall.Stat(parents, &file) == nil && isShared(&file) {
+		if opened, err := syscall.Open(parents, syscall.O_RDWR|syscall.O_CLOEXEC, 0); err == nil {
+			return opened
+		}
+	}
+	return -1
+}
+
+// setting returns a variable's number and leaves it in the shared file, or without the variable takes it from there.
+func setting(variable string, offset int64) int {
+	var stored [settingSize]byte
+	text := os.Getenv(variable)
+	if text != "" {
+		copy(stored[:], text)
+		_, _ = syscall.Pwrite(shared, stored[:], offset) // without the file, children have only the variable
+	} else if _, err := syscall.Pread(shared, stored[:], offset); err == nil {
+		text = strings.TrimRight(string(stored[:]), "\x00")
+	}
+	number, _ := strconv.Atoi(text)
+	return number
+}
+
+func share(points int) []byte {
+	if points == 0 {
 		return nil
 	}
-	memory, err := syscall.Mmap(descriptor, 0, reportAt+points, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	memory, err := syscall.Mmap(shared, 0, reportAt+points, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
 	if err != nil {
 		return nil
 	}

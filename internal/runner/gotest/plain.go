@@ -17,8 +17,11 @@ var Uninstalled = regexp.MustCompile(`.*(module lookup disabled by GOPROXY=off|m
 const skipIfKnown = `case $(go env GOVERSION). in . | go1.1?.*) shift ;; esac; exec go test "$@"`
 
 // Test starts go test. name is the toolchain's.
-func (c Command) Test(name string) func(runner.Box, command.Wish) command.Launch {
+func (c Command) Test(name string, inner *InnerTests) func(runner.Box, command.Wish) command.Launch {
 	return func(_ runner.Box, wish command.Wish) command.Launch {
+		if inner.found.Load() {
+			wish.Stop, wish.Skip = false, nil
+		}
 		argv := []string{"go", "test"}
 		if pattern := skipPattern(wish); pattern != "" {
 			argv = []string{"sh", "-c", skipIfKnown, "sh", "-skip=" + pattern}
@@ -32,6 +35,7 @@ func (c Command) Test(name string) func(runner.Box, command.Wish) command.Launch
 			Argv: slices.Concat(argv, c.BuildFlags, c.TestFlags, c.Packages), Output: lines,
 			Read: func(sandbox.Result) command.Account {
 				lines.Flush()
+				inner.notice(reader)
 				return reader.finish()
 			},
 		}

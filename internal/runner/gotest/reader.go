@@ -3,6 +3,7 @@ package gotest
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +21,11 @@ type reader struct {
 	// said has the first telling line of each test that has not ended.
 	said    map[key]string
 	running []key
+	// paused has the parallel tests that wait for their turn.
+	paused map[key]bool
+	// inner counts the unfinished tests that other tests have started, as testing.RunTests does. Their results are not the suite's.
+	inner    map[key]int
+	sawInner bool
 	// speaking is the test that a program last said its output is of.
 	speaking string
 	// failed has the packages in which a test has.
@@ -32,7 +38,10 @@ var (
 )
 
 func newReader(name string) *reader {
-	return &reader{account: command.Account{Runner: name}, said: map[key]string{}, failed: map[string]bool{}}
+	return &reader{
+		account: command.Account{Runner: name},
+		said:    map[key]string{}, paused: map[key]bool{}, inner: map[key]int{}, failed: map[string]bool{},
+	}
 }
 
 // An event is a line of go test -json.
@@ -46,14 +55,11 @@ func (r *reader) add(line []byte) {
 	r.addEvent(e)
 }
 
-// frame marks the lines of a test program that are its own, and not its tests'.
-const frame = "\x16"
-
-var frameLine = regexp.MustCompile(`^\s*(?:===|---) (RUN|CONT|NAME|PASS|FAIL|SKIP):? *(\S*)`)
+var frameLine = regexp.MustCompile(`^\s*(?:===|---) (RUN|PAUSE|CONT|NAME|PASS|FAIL|SKIP):? *(\S*)`)
 
 // addFramed takes a line that a package's test program has printed.
 func (r *reader) addFramed(pkg string, line []byte) {
-	output, framed, _ := strings.Cut(string(line), frame)
+	output, framed := cutFrame(string(line))
 	r.addEvent(event{Action: "output", Package: pkg, Test: r.speaking, Output: output})
 	if match := frameLine.FindStringSubmatch(framed); match != nil {
 		r.speaking = match[2]
@@ -62,6 +68,7 @@ func (r *reader) addFramed(pkg string, line []byte) {
 }
 
 func (r *reader) addEvent(e event) {
+	e.Output = withoutMarks(e.Output)
 	r.log.Add([]byte(e.Output))
 	top, _, isSubtest := strings.Cut(e.Test, "/")
 	at := key{e.Package, top}
@@ -70,23 +77,64 @@ func (r *reader) addEvent(e event) {
 	case e.FailedBuild != "" || e.Test == "" && strings.HasSuffix(e.Output, " [build failed]\n"):
 		r.account.Rejection = runner.Gist(r.log.Bytes())
 	case e.Action == "output":
-		if (r.said[at] == "" || strings.HasPrefix(e.Output, "panic: ")) && !framing.MatchString(e.Output) {
-			r.said[at] = runner.FirstLine(e.Output)
-		}
+		r.addOutput(at, e.Output)
 	case isSubtest:
+	case e.Action == "run" && len(r.active(at.pkg)) > 0:
+		// A program starts its next test only when the last has ended or paused, so a test has started this one.
+		r.inner[at]++
+		r.sawInner = true
 	case e.Action == "run":
 		r.running = append(r.running, at)
+	case r.inner[at] > 0:
+		if ends {
+			r.inner[at]--
+		}
+	case e.Action == "pause" || e.Action == "cont":
+		r.paused[at] = e.Action == "pause"
 	case ends && top != "":
-		r.end(at, status)
+		if slices.Contains(r.running, at) {
+			r.end(at, status)
+		}
 	case status == runner.TestFailed:
-		// The binary died. That is the doing of a test only if no other ran beside it.
-		if left := slices.DeleteFunc(slices.Clone(r.running), func(k key) bool { return k.pkg != at.pkg }); len(left) == 1 {
-			r.end(left[0], status)
+		r.programFailed(at.pkg)
+	}
+}
+
+// active returns the tests of a package that have started, and have neither ended nor paused.
+func (r *reader) active(pkg string) (tests []key) {
+	for _, test := range r.running {
+		if test.pkg == pkg && !r.paused[test] {
+			tests = append(tests, test)
 		}
-		r.running = slices.DeleteFunc(r.running, func(k key) bool { return k.pkg == at.pkg })
-		if !r.failed[at.pkg] {
-			r.account.Fault = cmp.Or(r.account.Fault, r.said[at], runner.Gist(r.log.Bytes()))
+	}
+	return tests
+}
+
+// addOutput keeps the first telling line of each test. An inner test may be meant to fail, so its lines tell nothing.
+func (r *reader) addOutput(at key, output string) {
+	panics := strings.HasPrefix(output, "panic: ")
+	if framing.MatchString(output) || r.inner[at] > 0 && !panics {
+		return
+	}
+	// The program does not say that the outer test speaks again.
+	if r.sawInner && !slices.Contains(r.running, at) {
+		if active := r.active(at.pkg); len(active) == 1 {
+			at = active[0]
 		}
+	}
+	if r.said[at] == "" || panics {
+		r.said[at] = runner.FirstLine(output)
+	}
+}
+
+// programFailed blames a test for the death of its program only if no other ran beside it.
+func (r *reader) programFailed(pkg string) {
+	if left := slices.DeleteFunc(slices.Clone(r.running), func(k key) bool { return k.pkg != pkg }); len(left) == 1 {
+		r.end(left[0], runner.TestFailed)
+	}
+	r.running = slices.DeleteFunc(r.running, func(k key) bool { return k.pkg == pkg })
+	if !r.failed[pkg] {
+		r.account.Fault = cmp.Or(r.account.Fault, r.said[key{pkg: pkg}], runner.Gist(r.log.Bytes()))
 	}
 }
 
@@ -99,6 +147,10 @@ func (r *reader) end(at key, status runner.Status) {
 	r.failed[at.pkg] = r.failed[at.pkg] || status == runner.TestFailed
 	r.running = slices.DeleteFunc(r.running, func(k key) bool { return k == at })
 	delete(r.said, at)
+	delete(r.paused, at)
+	if len(r.inner) > 0 && len(r.active(at.pkg)) == 0 {
+		maps.DeleteFunc(r.inner, func(k key, _ int) bool { return k.pkg == at.pkg })
+	}
 }
 
 func (r *reader) finish() command.Account {

@@ -24,6 +24,8 @@ type session struct {
 	box    runner.Box
 	trial  runner.Trial
 	mutant int
+	// laid are files that lie over the copy while the tests run.
+	laid map[string][]byte
 }
 
 // run starts one program. The outcome's Load has all points that ran in it.
@@ -44,6 +46,7 @@ func (s *session) run(st start) (runner.Outcome, error) {
 		return runner.Outcome{}, err
 	}
 	lines.Flush()
+	s.Inner.notice(reader)
 	outcome := runner.ByEnding(result)
 	if outcome.Finished = result.Ending == sandbox.Exited; outcome.Finished && outcome.Kind != runner.Passed {
 		reader.addEvent(event{Action: "fail", Package: st.program.importPath})
@@ -83,7 +86,7 @@ func (s *session) job(st start) sandbox.Job {
 	for _, flag := range s.Call.TestFlags {
 		argv = append(argv, "-test."+flag[1:])
 	}
-	if !s.trial.KeepGoing {
+	if !s.trial.KeepGoing && !s.Inner.found.Load() {
 		argv = append(argv, "-test.failfast")
 	}
 	if st.tests != nil {
@@ -94,13 +97,12 @@ func (s *session) job(st start) sandbox.Job {
 		argv = append(argv, "-test.run=^("+strings.Join(names, "|")+")$")
 	}
 	env := s.Env(s.box).With("PWD", path.Join(s.box.Paths().Root, st.program.dir))
-	if s.mutant != 0 {
-		env = env.With("MUTBOX_MUTANT", strconv.Itoa(s.mutant))
-	}
+	points := 0
 	if s.trial.Trace {
-		env = env.With("MUTBOX_TRACE", strconv.Itoa(s.Switches.Points))
+		points = s.Switches.Points
 	}
-	return sandbox.Job{Program: sandbox.Program{Argv: argv, Env: env, Dir: st.program.dir}, Budget: s.budget(st)}
+	env = env.With("MUTBOX_MUTANT", strconv.Itoa(s.mutant)).With("MUTBOX_TRACE", strconv.Itoa(points))
+	return sandbox.Job{Program: sandbox.Program{Argv: argv, Env: env, Dir: st.program.dir}, Files: s.laid, Budget: s.budget(st)}
 }
 
 func (s *session) budget(st start) sandbox.Budget {

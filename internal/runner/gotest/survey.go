@@ -31,14 +31,21 @@ func (s *session) survey() (all runner.Outcome, err error) {
 	if all, err = command.RunAll(s.trial, starts, s.run); err != nil {
 		return all, err
 	}
+	code := codeMap{switches: s.Switches, cheap: all.CPU < cheapSuite && all.Wall < 4*cheapSuite}
 	all.Load = nil
 	for _, st := range starts {
-		if err := s.surveyPackage(st, &all); err != nil {
+		whole, err := s.surveyPackage(st, &all)
+		if err != nil {
 			return all, err
 		}
+		users, err := s.sourceUsers(st, whole)
+		if err != nil {
+			return all, err
+		}
+		code.sourceUsers = append(code.sourceUsers, users...)
 	}
 	slices.Sort(all.Load)
-	all.Load, all.Map = slices.Compact(all.Load), codeMap{s.Switches, all.CPU < cheapSuite && all.Wall < 4*cheapSuite}
+	all.Load, all.Map = slices.Compact(all.Load), code
 	return all, nil
 }
 
@@ -46,15 +53,15 @@ func cost(outcome runner.Outcome) sandbox.Budget {
 	return sandbox.Budget{CPU: outcome.CPU, Wall: outcome.Wall}
 }
 
-func (s *session) surveyPackage(st start, all *runner.Outcome) error {
+// surveyPackage adds a package's traces to all, and returns a run of its tests.
+func (s *session) surveyPackage(st start, all *runner.Outcome) (whole runner.Outcome, err error) {
 	p := st.program
 	load, err := s.run(start{p, []runner.Test{}, 1})
 	if err != nil {
-		return err
+		return whole, err
 	}
-	whole, err := s.run(st)
-	if err != nil {
-		return err
+	if whole, err = s.run(st); err != nil {
+		return whole, err
 	}
 	p.load, p.whole, p.alone = cost(load), cost(whole), map[string]sandbox.Budget{}
 	p.together = time.Duration(len(whole.Tests))*p.load.CPU > maxStartTime+10*p.whole.CPU
@@ -67,7 +74,7 @@ func (s *session) surveyPackage(st start, all *runner.Outcome) error {
 		alone := whole
 		if !p.together {
 			if alone, err = s.run(start{p, []runner.Test{test}, 1}); err != nil {
-				return err
+				return whole, err
 			}
 			p.alone[test.ID] = cost(alone)
 		}
@@ -82,7 +89,7 @@ func (s *session) surveyPackage(st start, all *runner.Outcome) error {
 			all.Load = append(all.Load, point)
 		}
 	}
-	return s.checkCopies(st, whole, all.Traces)
+	return whole, s.checkCopies(st, whole, all.Traces)
 }
 
 // checkCopies finds the functions whose tests can tell a copy from the original, as by the depth of the stack.
@@ -95,8 +102,7 @@ func (s *session) checkCopies(st start, usual runner.Outcome, traces map[string]
 	}
 	noticed := map[runner.Point]bool{}
 	for _, result := range usual.Results {
-		same := slices.ContainsFunc(copied.Results, func(other runner.Result) bool { return other.Test == result.Test && other.Status == result.Status })
-		if !same || copied.LoadFailed {
+		if endsOtherwise(result, copied) {
 			for _, point := range traces[result.Test].Points {
 				noticed[point] = true
 			}
@@ -106,9 +112,18 @@ func (s *session) checkCopies(st start, usual runner.Outcome, traces map[string]
 	return nil
 }
 
+// endsOtherwise reports whether a test's result does not come back in another run.
+func endsOtherwise(result runner.Result, run runner.Outcome) bool {
+	return run.LoadFailed || !slices.ContainsFunc(run.Results, func(other runner.Result) bool {
+		return other.Test == result.Test && other.Status == result.Status
+	})
+}
+
 type codeMap struct {
 	switches *goswitch.Program
 	cheap    bool
+	// sourceUsers are the IDs of the tests that build or read the source, where no mutant is switched on.
+	sourceUsers []string
 }
 
 // Refusal is nil: a module cannot load another copy of its own packages.
@@ -117,6 +132,9 @@ func (codeMap) Refusal() error { return nil }
 func (c codeMap) Site(m *runner.Mutant) runner.Site {
 	s := c.switches.Switch(m.ID)
 	site := runner.Site{Unswitchable: s.Number == 0, Untraced: s.Point < 0, Unproven: c.switches.MayBypass, WholeIsCheap: c.cheap && !c.switches.MayBypass}
+	if len(c.sourceUsers) > 0 {
+		site.Exposed, site.ExposedTo, site.Untraced = true, c.sourceUsers, true
+	}
 	if s.Point >= 0 {
 		site.Runs = []runner.Span{{First: runner.Point(s.Point), Last: runner.Point(s.Point)}}
 	}

@@ -15,6 +15,7 @@ type Runner struct {
 	*command.Runner
 	Call     Command
 	Switches *goswitch.Program
+	Inner    *InnerTests
 	// Extra has the files that the build needs beside the instrumented ones, and BuildFlags its own flags.
 	Extra      map[string][]byte
 	BuildFlags []string

@@ -1,0 +1,46 @@
+package gotest
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"mutbox/internal/runner"
+)
+
+// readFramed takes the output of a test program, with ^ for the mark of its own lines.
+func readFramed(output string) (*reader, []runner.Result) {
+	r := newReader("")
+	for line := range strings.Lines(strings.ReplaceAll(output, "^", frame)) {
+		r.addFramed("p", []byte(line))
+	}
+	return r, r.finish().Results
+}
+
+func TestAnInnerTestGivesNoResult(t *testing.T) {
+	for _, inner := range []string{"TestOuter", "TestOther"} {
+		r, got := readFramed("^=== RUN   TestOuter\n^=== RUN   " + inner + "\n    meant to fail\n^--- FAIL: " + inner + " (0.00s)\n" +
+			"^--- PASS: TestOuter (0.00s)\n^=== RUN   TestNext\n    wrong\n^--- FAIL: TestNext (0.00s)\n")
+		want := []runner.Result{{Test: "p::TestOuter", Status: runner.TestPassed}, {Test: "p::TestNext", Status: runner.TestFailed, Message: "wrong"}}
+		if !slices.Equal(got, want) || !r.sawInner {
+			t.Errorf("with %s inside: got %v, want %v", inner, got, want)
+		}
+	}
+}
+
+func TestParallelTestsAreNotInnerOnes(t *testing.T) {
+	r, got := readFramed("^=== RUN   TestA\n^=== PAUSE TestA\n^=== RUN   TestB\n^=== PAUSE TestB\n^=== CONT  TestA\n^=== CONT  TestB\n" +
+		"^--- FAIL: TestB (0.00s)\n^--- PASS: TestA (0.00s)\n")
+	want := []runner.Result{{Test: "p::TestB", Status: runner.TestFailed}, {Test: "p::TestA", Status: runner.TestPassed}}
+	if !slices.Equal(got, want) || r.sawInner {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestMarksStayOutOfAFailure(t *testing.T) {
+	r, got := readFramed("^=== RUN   TestA\n\x0f    a_test.go:5: got \x1b^--- PASS: TestA\x0e\n^--- FAIL: TestA (0.00s)\n")
+	want := []runner.Result{{Test: "p::TestA", Status: runner.TestFailed, Message: "a_test.go:5: got --- PASS: TestA"}}
+	if log := r.log.Bytes(); !slices.Equal(got, want) || strings.ContainsAny(string(log), "\x0e\x0f\x16\x1b") {
+		t.Errorf("got %#v and the log %q", got, log)
+	}
+}
