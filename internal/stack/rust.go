@@ -52,15 +52,16 @@ func detectRust(d *detector, dir string, _ []project.Target) (*Stack, error) {
 		return nil, err
 	}
 	stack := newStack(found, "cargo", "--version")
-	stack.ExactTimes = true
+	stack.ExactTimes, stack.Overlay = true, cargo.Overlay
 	stack.Runner = func(passed []string) runner.Runner {
 		plain := &command.Runner{
-			Env: stack.environment(passed), Dir: dir, Test: call.Test(found.Name), Uninstalled: cargo.Uninstalled, Install: "cargo fetch",
+			Env: cargo.WithoutLints(stack.environment(passed)), Dir: dir, Test: call.Test(found.Name),
+			Uninstalled: cargo.Uninstalled, Install: "cargo fetch",
 		}
 		if inCrate {
-			plain.Prepare = call.Build()
+			plain.Prepare, plain.Build = call.Prepare(), call.Build()
 		}
-		plain.Build, plain.BuildOnlyChecks = d.build(plain.Prepare), d.cfg.Build == ""
+		plain.Build, plain.BuildOnlyChecks = d.build(plain.Build), d.cfg.Build == ""
 		if len(d.cfg.Command) > 0 && !known {
 			plain.Test = command.Plain(d.cfg.Command)
 		}

@@ -42,6 +42,14 @@ func (c Command) Build() []string {
 	return append([]string{"cargo", "test", "--no-run"}, args...)
 }
 
+// linkScratch moves CARGO_TARGET_TMPDIR out of the target folder, which stays between mutants.
+const linkScratch = `mkdir -p "$CARGO_TARGET_DIR" && ln -sfn "$TMPDIR" "$CARGO_TARGET_DIR/tmp"; exec "$@"`
+
+// Prepare is a box's first build.
+func (c Command) Prepare() []string {
+	return append([]string{"sh", "-c", linkScratch, "sh"}, c.Build()...)
+}
+
 // Test starts cargo test, which stops after the first test program that fails. name is the toolchain's.
 func (c Command) Test(name string) func(runner.Box, command.Wish) command.Launch {
 	return func(_ runner.Box, wish command.Wish) command.Launch {
