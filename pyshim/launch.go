@@ -36,15 +36,22 @@ type Shortcuts struct {
 	Preload []string
 	// Patterns are the regular expressions that it should compile, as the survey gave them.
 	Patterns string
-	// Deselected lists the test functions that need not be collected.
+	// Deselected lists the test functions that a server need not collect.
 	Deselected []string
+}
+
+// sourcesVariable names the folder whose files compile even where warnings are errors.
+const sourcesVariable = "MUTBOX_SOURCES="
+
+// CommandLaunch is for any other test command. The shim then only turns off coverage floors and lints.
+func CommandLaunch(root, overlay string) Launch {
+	return Launch{ImportPath: []string{path.Join(overlay, switchDir), path.Join(overlay, packageDir)}, Env: []string{sourcesVariable + root}}
 }
 
 // Launch takes the folders of the project, the overlay and a scratch space.
 func (r Role) Launch(root, overlay, scratch string, shortcuts Shortcuts) Launch {
-	deselected := "MUTBOX_DESELECTED=" + strings.Join(shortcuts.Deselected, "\n")
 	if r == Plain {
-		return Launch{Args: []string{"-p", "mutbox_shim.plain"}, ImportPath: []string{path.Join(overlay, packageDir)}, Env: []string{deselected}}
+		return Launch{Args: []string{"-p", "mutbox_shim.plain"}, ImportPath: []string{path.Join(overlay, packageDir)}, Env: []string{sourcesVariable + root}}
 	}
 	return Launch{
 		Args:       []string{"-p", "mutbox_shim.switched"},
@@ -55,7 +62,8 @@ func (r Role) Launch(root, overlay, scratch string, shortcuts Shortcuts) Launch 
 			"MUTBOX_TRACE_FILE=" + path.Join(scratch, "trace"),
 			"MUTBOX_PRELOAD=" + strings.Join(shortcuts.Preload, " "),
 			"MUTBOX_PATTERNS=" + shortcuts.Patterns,
-			deselected,
+			"MUTBOX_DESELECTED=" + strings.Join(shortcuts.Deselected, "\n"),
+			sourcesVariable + root,
 		},
 	}
 }

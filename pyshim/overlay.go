@@ -14,7 +14,7 @@ import (
 //go:embed sitecustomize.py mutbox_shim/*.py
 var sources embed.FS
 
-// Folders of the overlay. Only the switched path has switchDir on its import path.
+// Folders of the overlay. switchDir loads the shim with the interpreter, which a plain run of pytest does without.
 const (
 	packageDir = "python"
 	switchDir  = "switch"

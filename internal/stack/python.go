@@ -37,9 +37,11 @@ func detectPython(d *detector, _ string, targets []project.Target) (*Stack, erro
 	}
 	if !isPytest {
 		stack.Runner = func(passed []string) runner.Runner {
-			return &command.Runner{Test: command.Plain(cfg.Command), Build: d.build(nil), Dir: cfg.Cwd, Env: stack.environment(passed)}
+			env := stack.environment(passed)
+			return &command.Runner{Test: pytest.OtherCommand(cfg.Command, env), Build: d.build(nil), Dir: cfg.Cwd, Env: env}
 		}
-		return stack, nil
+		stack.Overlay, err = pyshim.Overlay(nil)
+		return stack, err
 	}
 
 	files := make([]pyshim.File, len(targets))

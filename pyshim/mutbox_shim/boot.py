@@ -18,6 +18,10 @@ def start() -> None:
     global server  # the pytest plugin picks it up from here
     root = os.environ.get("MUTBOX_ROOT")
     if root is None:
+        if "MUTBOX_SOURCES" in os.environ:
+            from mutbox_shim import command
+
+            command.start()
         return
     tools = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
     loader = Loader(Catalog(root, tools))

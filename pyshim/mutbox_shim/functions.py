@@ -50,7 +50,7 @@ def compile_mutant(mutant: Mutant, function: Function, original: CodeType) -> Co
         # A function's cells cannot change, and the mutant may have dropped the only super().
         body = text.split("\n")[function["body"] - 1]
         text += f"\n{_indent(body)}if 0: __class__"
-    # Whether a SyntaxWarning fails the suite depends on the filters in force at import.
+    # A test may look at the warnings of an import, so a mutant that gives one must be imported.
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         try:

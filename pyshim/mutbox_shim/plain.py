@@ -8,6 +8,7 @@ from typing import Any
 
 import pytest
 
+from mutbox_shim import lints, only_tests
 from mutbox_shim.channel import Channel
 from mutbox_shim.recorder import Recorder
 from mutbox_shim.request import Request
@@ -37,5 +38,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     channel, request = Channel(), Request.parse(sys.stdin.buffer.read())
     channel.step(request.load_budget)
     recorder = Recorder(channel, lambda: request)
+    lints.install()
+    pluginmanager.register(only_tests)
     pluginmanager.register(recorder)
     pluginmanager.register(Plain(recorder, request))

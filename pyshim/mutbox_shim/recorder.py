@@ -42,7 +42,7 @@ class Recorder:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None, Any, None]:
-        # A coverage floor judges the suite, not the mutant.
+        # Measuring coverage costs time, and would take the place of our tracer.
         early_config.known_args_namespace.cov_source = []
         self._note_crash((yield))
 

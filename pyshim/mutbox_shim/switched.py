@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from mutbox_shim import boot
+from mutbox_shim import boot, lints, only_tests
 from mutbox_shim.collection import Narrowing, skip_plugins_without_fixtures
 from mutbox_shim.direct import Direct
 from mutbox_shim.loop import Loop
@@ -52,5 +52,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     if server.fresh:
         skip_plugins_without_fixtures()
     recorder = Recorder(server.channel, lambda: server.request)
+    lints.install()
+    pluginmanager.register(only_tests)
     pluginmanager.register(recorder)
     pluginmanager.register(Switched(server, recorder))

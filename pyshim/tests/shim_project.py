@@ -52,6 +52,7 @@ class Project:
     def environment(self, **more):
         path = f"{self.tools}/switch:{self.tools}/python"
         own = {"PYTHONPATH": path, "MUTBOX_ROOT": str(self.root), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        own["MUTBOX_SOURCES"] = str(self.root)
         return {"PATH": os.environ["PATH"], "TMPDIR": str(self.root.parent), **own, **more}
 
     @contextmanager

@@ -59,7 +59,8 @@ func (c *codeMap) Site(mutant *runner.Mutant) runner.Site {
 		first, last = min(first, outline.Statements[at][0]), max(last, outline.Statements[at][1])
 	}
 	site := runner.Site{Runs: []runner.Span{span(file, first, last)}, Unswitchable: c.unhooked[file], Exposed: c.switchLost || c.read[file]}
-	site.ExposedTo = c.exposedTo(file)
+	// A mutant can break the collection of the tests that only a plain run still collects.
+	site.ExposedTo, site.Unproven = c.exposedTo(file), len(c.shortcuts.Deselected) > 0
 	if function, inDefaults := c.functionAround(mutant); inDefaults {
 		// A default value matters only to a call, or to code that looks at it.
 		looked := runner.Point(pyshim.DefaultsHit(file, function.First))
