@@ -125,16 +125,10 @@ module MutboxReporter
     end
   end
 
-  # A coverage floor is no test.
-  module WithoutCoverage
-    def start(*) end
-  end
-
   name_of = Module.instance_method(:name)
   TracePoint.new(:class) do |opened|
     case name_of.bind(opened.self).call
     when 'RSpec::Core::Reporter' then opened.self.prepend(OnRSpec)
-    when 'SimpleCov' then opened.self.singleton_class.prepend(WithoutCoverage)
     when 'Minitest::CompositeReporter'
       ENV['SEED'] ||= '1' # so that two runs agree
       opened.self.prepend(OnMinitest)

@@ -15,8 +15,11 @@ import (
 //go:embed reporter.rb
 var reporter []byte
 
-// Overlay holds the reporter.
-var Overlay = map[string][]byte{"ruby/mutbox_reporter.rb": reporter}
+//go:embed only_tests.rb
+var onlyTests []byte
+
+// Overlay holds the files that every Ruby process loads first.
+var Overlay = map[string][]byte{"ruby/mutbox_reporter.rb": reporter, "ruby/mutbox_only_tests.rb": onlyTests}
 
 // Uninstalled matches what Bundler, RubyGems and the shell say of a missing gem.
 var Uninstalled = regexp.MustCompile(`.*(Could not find .* in (locally installed gems|any of the|the gems|rubygems)|` +
@@ -28,7 +31,7 @@ func Test(argv []string, env func(runner.Box) runner.Env) func(runner.Box, comma
 		paths, usual := box.Paths(), env(box)
 		// RUBYOPT cannot quote a path.
 		library := usual.Prepend("RUBYLIB", paths.Root, path.Join(paths.Tools, "ruby")).Get("RUBYLIB")
-		options := strings.TrimSpace("-rmutbox_reporter " + usual.Get("RUBYOPT"))
+		options := strings.TrimSpace("-rmutbox_reporter -rmutbox_only_tests " + usual.Get("RUBYOPT"))
 		return command.Launch{
 			Argv: argv, Env: append(command.ReporterEnv(box, wish), "RUBYLIB="+library, "RUBYOPT="+options),
 			Read: func(result sandbox.Result) command.Account { return command.ReadEvents(result.Report) },

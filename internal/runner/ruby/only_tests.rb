@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+# Keeps coverage floors and lints from failing a run, since they judge how a mutant is written and not what it does.
+module MutboxOnlyTests
+  # The reporter takes the variable away, so the programs that tests start stay as they are.
+  ROOT = ENV.fetch('MUTBOX_ROOT', nil)
+
+  def self.own?(path)
+    path.start_with?("#{ROOT}/") && !path.match?(%r{/gems/[^/]+-\d})
+  end
+
+  # Goes before SimpleCov.
+  module WithoutCoverage
+    def start(*) end
+  end
+
+  # Goes before SingleCov.
+  module AllCovered
+    def all_covered?(*)
+      true
+    end
+  end
+
+  # Goes before RuboCop's task, on which a test task may depend.
+  module WithoutCops
+    def run_cli(*) end
+  end
+
+  # Ruby calls this before it parses a file. A suite may raise on the parser's warnings, such as of an unused variable.
+  module QuietParser
+    def load_iseq(path)
+      return unless MutboxOnlyTests.own?(path) && !$VERBOSE.nil?
+
+      verbose = $VERBOSE
+      $VERBOSE = nil
+      TracePoint.new(:script_compiled, :raise) do |parsed|
+        $VERBOSE = verbose
+        parsed.disable
+      end.enable
+      nil
+    end
+  end
+
+  if ROOT
+    RubyVM::InstructionSequence.singleton_class.prepend(QuietParser) if defined?(RubyVM::InstructionSequence)
+    name_of = Module.instance_method(:name)
+    TracePoint.new(:class) do |opened|
+      # Where the project is one of these tools, its tests need it whole.
+      case name_of.bind(opened.self).call
+      when 'SimpleCov' then opened.self.singleton_class.prepend(WithoutCoverage) unless own?(opened.path)
+      when 'SingleCov' then opened.self.singleton_class.prepend(AllCovered) unless own?(opened.path)
+      when 'RuboCop::RakeTask' then opened.self.prepend(WithoutCops) unless own?(opened.path)
+      end
+    end.enable
+  end
+end
