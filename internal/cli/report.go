@@ -98,6 +98,9 @@ func (c *call) writeReport(cfg *config.Config, report *reports.Report, output co
 	if output.Path == config.Stdout {
 		return write(c.stdout)
 	}
+	if err := refuseOverwriting(cfg, output); err != nil {
+		return err
+	}
 	if output == cfg.DefaultOutput(output.Format) {
 		// Opening the store makes .mutbox/ ignore itself in git.
 		opened, err := store.Open(cfg.Root)

@@ -68,6 +68,9 @@ func run(ctx context.Context, c *call) error {
 
 // judge runs a job that gives verdicts. It prints and writes what there is even if the job stops early.
 func (c *call) judge(ctx context.Context, cfg *config.Config, show func(reports.Terminal, *reports.Report), work func(job.UI) (*reports.Report, error)) error {
+	if err := refuseOverwriting(cfg, cfg.Reports...); err != nil {
+		return err
+	}
 	var report *reports.Report
 	stopped := c.withStream(ctx, cfg, func(ui job.UI, s *stream) (err error) {
 		if s.wanted() {
