@@ -18,6 +18,7 @@ import (
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
+	"github.com/klauspost/compress/zstd"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"mutbox/internal/config"
@@ -31,6 +32,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"verdicts":      positive(0, verdicts),
 	"pick":          positive(2, pick),
 	"stage-run":     positive(0, stageRun),
+	"nowhere":       positive(2, nowhere),
 	"remember":      positive(0, remember),
 	"venv":          positive(1, venv),
 	"import-image":  positive(2, importImage),
@@ -131,6 +133,28 @@ func stageRun(ts *testscript.TestScript, rules []string) {
 	ts.Check(err)
 	defer opened.Close()
 	ts.Check(opened.SaveReport(report))
+}
+
+// nowhere fails if a file in one of the folders, unpacked, matches the pattern.
+func nowhere(ts *testscript.TestScript, args []string) {
+	unpacker, err := zstd.NewReader(nil)
+	ts.Check(err)
+	defer unpacker.Close()
+	for _, folder := range args[1:] {
+		ts.Check(filepath.WalkDir(ts.MkAbs(folder), func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			content, err := os.ReadFile(name)
+			if err == nil && strings.HasSuffix(name, ".zst") {
+				content, err = unpacker.DecodeAll(content, nil)
+			}
+			if found := regexp.MustCompile(args[0]).Find(content); found != nil {
+				ts.Fatalf("%s holds %q", name, found)
+			}
+			return err
+		}))
+	}
 }
 
 type fingerprintKey struct{}

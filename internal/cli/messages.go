@@ -8,11 +8,13 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/term"
 
 	"mutbox/internal/fault"
 	"mutbox/internal/job"
+	"mutbox/internal/secrets"
 	"mutbox/reports"
 )
 
@@ -32,6 +34,8 @@ type messages struct {
 	// progress is set while a job runs, so that messages appear above its bar.
 	progress *reports.Progress
 	said     sync.Map
+	// secrets is set once a job has found them. Errors and log lines may quote the tests.
+	secrets atomic.Pointer[secrets.Masker]
 }
 
 func newMessages() *messages { return &messages{color: hasColor(os.Stderr)} }
@@ -70,7 +74,7 @@ func (m *messages) print(label, code, text string) {
 	if m.progress != nil {
 		out = m.progress
 	}
-	fmt.Fprintln(out, "mutbox:", paint(m.color, code, label), indented(text))
+	fmt.Fprintln(out, "mutbox:", paint(m.color, code, label), indented(m.secrets.Load().Mask(text)))
 }
 
 func (m *messages) reportError(err error) {
@@ -118,7 +122,7 @@ func (c *call) withUI(work func(job.UI) error) error {
 		c.progress = nil
 	}()
 	log := slog.New(slog.NewTextHandler(c.messages, &slog.HandlerOptions{Level: c.level}))
-	return work(job.UI{Progress: progress, Notice: c.notice, Confirm: c.ask, Log: log, Version: c.version, Redirected: redirectedStreams()})
+	return work(job.UI{Progress: progress, Notice: c.notice, Confirm: c.ask, Log: log, Version: c.version, Redirected: redirectedStreams(), Hide: c.secrets.Store})
 }
 
 func redirectedStreams() (files []os.FileInfo) {

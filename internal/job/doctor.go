@@ -40,6 +40,7 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 	findings := []Finding{j.examineCode(ctx)}
 	findings = append(findings, j.examineEngine(ctx)...)
 	if j.tree != nil {
+		j.findSecrets()
 		stacks, notices, err := stack.Detect(ctx, j.cfg, j.tree, j.targets)
 		j.notice(notices...)
 		if err != nil {
@@ -54,6 +55,9 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 	}
 	for _, notice := range j.notices[len(cfg.Notices):] {
 		findings = append(findings, Finding{Subject: "notice", Detail: notice, OK: true})
+	}
+	for i := range findings {
+		findings[i].Detail = j.secrets.Mask(findings[i].Detail)
 	}
 	return findings
 }

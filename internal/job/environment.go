@@ -17,6 +17,7 @@ import (
 	"mutbox/internal/project"
 	"mutbox/internal/recipe"
 	"mutbox/internal/runner"
+	"mutbox/internal/secrets"
 	"mutbox/internal/stack"
 	"mutbox/internal/store"
 	"mutbox/sandbox"
@@ -79,7 +80,7 @@ func (j *job) environment(ctx context.Context, found *stack.Stack) (_ images.Env
 	if err != nil {
 		return images.Environment{}, "", err
 	}
-	log := &installLog{progress: j.ui.Progress, secrets: secretsOf(cfg.Install.Env)}
+	log := &installLog{progress: j.ui.Progress, secrets: secrets.NewMasker(secrets.InVariables(cfg.Install.Env))}
 	image, err := j.engine.Environment(ctx, sandbox.Build{
 		Recipe: plan, Access: cfg.Install.Access, Owner: fmt.Sprintf("%.8x", sha256.Sum256([]byte(cfg.Root+"\n"+found.Name))),
 		Network: cfg.Install.Network, Runtime: cfg.Runtime, Limits: j.limits(), Timeout: cfg.BaselineTimeout, Strict: cfg.Untrusted,

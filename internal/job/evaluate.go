@@ -28,6 +28,7 @@ func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, 
 	if err := j.connect(ctx); err != nil {
 		return nil, err
 	}
+	j.findSecrets()
 	found, err := stack.BareNode(ctx, j.cfg, j.tree)
 	if err != nil {
 		return nil, err

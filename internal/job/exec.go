@@ -114,7 +114,7 @@ func Explain(ctx context.Context, cfg *config.Config, ui UI, id string) (output 
 		budgets := &runner.Budgets{Whole: sandbox.Budget{Wall: cmp.Or(cfg.Timeout, explainTime)}}
 		trial := runner.Trial{Mode: runner.Plain, Files: files, Tracebacks: true, Budgets: budgets}
 		for _, killer := range mutant.KilledBy {
-			trial.Tests = append(trial.Tests, runner.Test{ID: killer})
+			trial.Tests = append(trial.Tests, runner.Test{ID: j.secrets.Unmask(killer)})
 		}
 		outcome, err := tests.Run(ctx, box, trial)
 		if err == nil && outcome.Kind == runner.Passed && trial.Tests != nil {
@@ -128,5 +128,5 @@ func Explain(ctx context.Context, cfg *config.Config, ui UI, id string) (output 
 		}
 		return err
 	})
-	return output, err
+	return j.secrets.Mask(output), err
 }

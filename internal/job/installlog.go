@@ -8,14 +8,11 @@ import (
 	"strings"
 
 	"mutbox/internal/runner"
+	"mutbox/internal/secrets"
 	"mutbox/reports"
 )
 
-const (
-	maxInstallLog, maxInstallLine = 16 << 20, 64 << 10
-	// A value shorter than this is a switch or a number, which would be found all over the log.
-	shortestSecret = 8
-)
+const maxInstallLog, maxInstallLine = 16 << 20, 64 << 10
 
 var (
 	credentials = regexp.MustCompile(`://[^/@\s]+@`)
@@ -26,21 +23,10 @@ var (
 // An installLog keeps an installation's output without the user's secrets, and shows its last line as progress.
 type installLog struct {
 	progress *reports.Progress
-	secrets  *strings.Replacer
+	secrets  *secrets.Masker
 	begun    bool
 	text     bytes.Buffer
 	partial  []byte
-}
-
-// secretsOf puts each variable's name in the place of its value.
-func secretsOf(variables []string) *strings.Replacer {
-	var pairs []string
-	for _, variable := range variables {
-		if name, value, _ := strings.Cut(variable, "="); len(value) >= shortestSecret {
-			pairs = append(pairs, value, "$"+name)
-		}
-	}
-	return strings.NewReplacer(pairs...)
 }
 
 func (l *installLog) Write(p []byte) (int, error) {
@@ -55,7 +41,7 @@ func (l *installLog) Write(p []byte) (int, error) {
 }
 
 func (l *installLog) add(lines []byte) {
-	clean := reports.Printable(credentials.ReplaceAllString(l.secrets.Replace(strings.ReplaceAll(string(lines), "\r", "\n")), "://***@"))
+	clean := reports.Printable(credentials.ReplaceAllString(l.secrets.Mask(strings.ReplaceAll(string(lines), "\r", "\n")), "://***@"))
 	if l.text.Len() > maxInstallLog {
 		l.text.Next(l.text.Len() - maxInstallLog)
 	}

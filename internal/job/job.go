@@ -13,6 +13,7 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/project"
+	"mutbox/internal/secrets"
 	"mutbox/internal/stack"
 	"mutbox/reports"
 	"mutbox/sandbox"
@@ -30,6 +31,8 @@ type UI struct {
 	Redirected []os.FileInfo
 	// Result, if set, hears of each verdict of a run as it arrives. An error ends the run.
 	Result func(reports.Result) error
+	// Hide, if set, is given what masks the project's secrets, for errors and log lines.
+	Hide func(*secrets.Masker)
 }
 
 // A job is a project that is ready to have its code run.
@@ -39,6 +42,7 @@ type job struct {
 	started time.Time
 	tree    *project.Tree
 	inputs  *reports.Inputs
+	secrets *secrets.Masker
 	targets []project.Target
 	engine  *sandbox.Engine
 	suites  []*suite
@@ -57,7 +61,10 @@ type job struct {
 
 func newJob(cfg *config.Config, ui UI) *job {
 	now := time.Now()
-	return &job{cfg: cfg, ui: ui, started: now, notices: slices.Clone(cfg.Notices), phases: map[string]float64{}, phase: "scope", phaseAt: now}
+	return &job{
+		cfg: cfg, ui: ui, started: now, secrets: secrets.NewMasker(secrets.InVariables(cfg.PassEnv)),
+		notices: slices.Clone(cfg.Notices), phases: map[string]float64{}, phase: "scope", phaseAt: now,
+	}
 }
 
 // open finds the mutants, and gives each stack its snapshot and sandbox. The job must be closed whatever it returns.
@@ -93,6 +100,9 @@ func (j *job) open(ctx context.Context) (err error) {
 	if err := j.connect(ctx); err != nil {
 		return err
 	}
+	j.findSecrets()
+	// The command may come from a report, where it is masked.
+	j.cfg.Command = j.unmasking().all(j.cfg.Command)
 	stacks, notices, err := stack.Detect(ctx, j.cfg, j.tree, j.targets)
 	j.notice(notices...)
 	if err != nil {
@@ -126,7 +136,7 @@ func (j *job) notice(texts ...string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, text := range texts {
-		if !slices.Contains(j.notices, text) {
+		if text = j.secrets.Mask(text); !slices.Contains(j.notices, text) {
 			j.notices = append(j.notices, text)
 			j.ui.Notice(text)
 		}

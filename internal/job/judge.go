@@ -69,6 +69,9 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 	}
 	options.Earlier = append(options.Earlier, rejected...)
 	own.take(options.Earlier)
+	for i, record := range options.Earlier {
+		options.Earlier[i] = j.unmasking().record(record)
+	}
 	if err := engine.Run(ctx, options); err != nil || known == nil {
 		return err
 	}
@@ -121,7 +124,7 @@ func (j *job) engineOptions(s *suite, mutants []*runner.Mutant, observer engine.
 // logBaseline keeps the tests' output if err is a refusal that has it.
 func (j *job) logBaseline(folder *store.Store, err error) error {
 	if refusal, ok := errors.AsType[*engine.BaselineError](err); ok {
-		return errors.Join(j.hintAtEnvironment(err), folder.WriteFile(runner.BaselineLog, []byte(reports.Printable(string(refusal.Output)))))
+		return errors.Join(j.hintAtEnvironment(err), folder.WriteFile(runner.BaselineLog, []byte(reports.Printable(j.secrets.Mask(string(refusal.Output))))))
 	}
 	return err
 }

@@ -31,7 +31,7 @@ func (r *results) observe(s *suite, mutants []*runner.Mutant) *observer {
 // take enters what is known before the engine starts.
 func (o *observer) take(records []engine.Record) {
 	for _, record := range records {
-		o.note(record)
+		o.note(o.job.masking().record(record))
 	}
 }
 
@@ -54,7 +54,7 @@ func (o *observer) records() []engine.Record {
 }
 
 func (o *observer) Notice(text string) {
-	o.said.Store(text, true)
+	o.said.Store(o.job.secrets.Mask(text), true)
 	o.job.notice(text)
 }
 
@@ -77,6 +77,7 @@ func (o *observer) Stage(name string) {
 func (o *observer) Ready(baseline engine.Baseline) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	baseline = o.job.masking().baseline(baseline)
 	o.begun, o.baseline = true, baseline
 	if o.report.TestFiles == nil {
 		o.report.TestFiles = map[string]*reports.TestFile{}
@@ -118,6 +119,7 @@ func (o *observer) Ready(baseline engine.Baseline) {
 func (o *observer) Record(record engine.Record) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	record = o.job.masking().record(record)
 	if err := o.append(entry{o.suite.Name, record}); err != nil {
 		return err
 	}

@@ -43,7 +43,13 @@ func (j *job) recall(s *suite, mutants []*runner.Mutant) (*recall, error) {
 		j.notice(unusable.Error())
 	}
 	for _, other := range related {
+		for i, test := range other.Tests {
+			other.Tests[i].Name = j.secrets.Unmask(test.Name)
+		}
 		other.Offer(state, mutants, r.reusable)
+	}
+	for id, verdict := range r.reusable {
+		r.reusable[id] = j.unmasking().verdict(verdict)
 	}
 	return r, nil
 }

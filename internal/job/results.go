@@ -101,7 +101,7 @@ func (r *results) finish() *reports.Report {
 	if _, inside := changes.Locate(j.cfg.Root); inside != "." {
 		run.Folder = inside
 	}
-	run.Setup, run.Command = strings.Join(r.setups, "; "), j.cfg.Command
+	run.Setup, run.Command = strings.Join(r.setups, "; "), j.masking().all(j.cfg.Command)
 	run.Seconds = time.Since(j.started).Round(time.Millisecond).Seconds()
 	run.FlakyTests = slices.SortedFunc(maps.Values(r.asides), func(a, b reports.FlakyTest) int { return cmp.Compare(a.Name, b.Name) })
 	names := r.report.TestNames()

@@ -51,6 +51,8 @@ func (j *job) soak(ctx context.Context, tell func(reports.Round) error) (*report
 	results := newResults(j, project.Outline(j.targets), func(entry) error { return nil })
 	d := newDealer(j.cfg.Rounds, results.report, func(round reports.Round) error {
 		j.ui.Progress.Update(cmp.Or(round.Replaces, reports.Pending), round.Status)
+		mask := j.masking()
+		round.StatusReason, round.KillingTest, round.Failure = mask(round.StatusReason), mask(round.KillingTest), mask(round.Failure)
 		return tell(round)
 	})
 	for _, s := range j.suites {
