@@ -30,12 +30,14 @@ func TestEveryTabOfThePageOpensAfterARunOfEachScope(t *testing.T) {
 	commit("price.py")
 	commit(".")
 
+	page("covered", "only the mutants that a test reaches", "run --covered-only")
+	s.exec("mutbox", "run", "cart.py")
+	page("mixed", "what several runs of different scopes have judged", "report")
 	page("whole", "", "run")
 	page("diff", "only the code changed since HEAD~1", "run --diff HEAD~1")
 	page("diff-lines", "only the lines changed since HEAD~1", "run --diff HEAD~1 --diff-lines")
 	page("empty-diff", "only the code changed since HEAD", "run --diff HEAD")
 	page("sample", `a sample of 2 of \d+ mutants, with seed \d+; 95% interval .*%`, "run --sample 2")
-	page("covered", "only the mutants that a test reaches", "run --covered-only")
 	page("glob", `only the files chosen by --mutate pri\*\.py`, "run --mutate pri*.py")
 	page("several", `only price\.py · only the functions that match ships_\* · only the operator boundary`,
 		"run price.py --function ships_* --operators boundary")
@@ -43,6 +45,10 @@ func TestEveryTabOfThePageOpensAfterARunOfEachScope(t *testing.T) {
 	page("first-shard", "only shard 1/2", "run --shard 1/2 --report json="+first)
 	page("second-shard", "only shard 2/2", "run --shard 2/2 --report json="+second)
 	page("merged", "", "merge "+first+" "+second)
+
+	s.check(os.WriteFile(filepath.Join(s.folder, "test_more.py"), []byte("def test_more():\n    pass\n"), 0o644))
+	s.exec("mutbox", "run", "price.py")
+	page("outdated", "", "report")
 
 	// Reading the script here tells go test's cache about it.
 	script := filepath.Join("reports", "testdata", "scopes.test.js")

@@ -48,6 +48,24 @@ func reportWithGaps() *Report {
 	return r
 }
 
+// outdatedReport has a perfect score, with one verdict from before an edit.
+func outdatedReport() *Report {
+	r := reportWithGaps()
+	r.Mutbox.Unjudged, r.Mutbox.Outdated = nil, "tests/test_price.py"
+	r.Files["src/price.py"].Mutants[0].Mutbox = &Details{Outdated: true}
+	return r
+}
+
+func TestShowSaysWhichVerdictIsOutdated(t *testing.T) {
+	r := outdatedReport()
+	for _, m := range r.All() {
+		shown, want := printed(Terminal{}, func(t Terminal) { t.Show(r, m) }), m.File == "src/price.py"
+		if strings.Contains(shown, "killed (outdated)") != want || strings.Contains(shown, stories["outdated"]) != want {
+			t.Error(shown)
+		}
+	}
+}
+
 // runScript writes the sample reports into a folder and runs a node test script on them.
 func runScript(t *testing.T, script string, env ...string) {
 	t.Helper()
@@ -56,7 +74,7 @@ func runScript(t *testing.T, script string, env ...string) {
 	unfinished.Files["empty.py"], unfinished.TestFiles["none.py"] = &File{}, &TestFile{}
 	samples := map[string]*Report{
 		"shop": shopReport(), "hostile": hostileReport(), "large": largeReport(), "foreign": foreignReport(t), "empty": unfinished,
-		"stored": storedReport(t), "gaps": reportWithGaps(),
+		"stored": storedReport(t), "gaps": reportWithGaps(), "outdated": outdatedReport(),
 	}
 	dir := t.TempDir()
 	for name, r := range samples {

@@ -80,14 +80,14 @@ func hostileReport() *Report {
 	file := &File{Language: h, Source: "x = ##y" + h}
 	m := file.mutate(h, h, "y", "[a]"+h, Survived)
 	m.Description, m.StatusReason, m.CoveredBy, m.KilledBy = h, h, []string{"0", h}, []string{"0"}
-	m.Mutbox = &Details{Path: h, Check: h, Function: h, Failure: h, Pattern: h, MutatedPattern: h}
+	m.Mutbox = &Details{Path: h, Check: h, Function: h, Failure: h, Pattern: h, MutatedPattern: h, Outdated: true}
 	file.mutate("2", "__proto__", "x", h, Ignored).StatusReason = h
 	r.Files["::warning::"+h] = file
 	r.Files["__proto__/constructor"] = &File{Language: "python", Source: h}
 	r.Files["__proto__/constructor"].mutate("3", "constructor", "img", "", NoCoverage)
 	r.TestFiles[h] = &TestFile{[]Test{{"0", h}}}
 	r.Mutbox = &Run{
-		Version: h, Setup: h, Notices: []string{h}, FlakyTests: []FlakyTest{{"::error::" + h, 1, 2, h}},
+		Version: h, Setup: h, Outdated: h, Notices: []string{h}, FlakyTests: []FlakyTest{{"::error::" + h, 1, 2, h}},
 		Command: []string{h}, Unjudged: []Unjudged{{File: h, Reason: h}}, Phases: map[string]float64{h: 1},
 		Scope: Scope{Paths: []string{h}, Diff: h, Filters: []string{h}},
 	}

@@ -77,5 +77,8 @@ func (m *Mutant) verdictText() string {
 	if m.Duration > 0 {
 		text += " in " + durationText(time.Duration(m.Duration*float64(time.Millisecond)))
 	}
+	if m.details().Outdated {
+		text += " (outdated)"
+	}
 	return text
 }

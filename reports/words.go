@@ -43,6 +43,7 @@ var stories = map[string]string{
 	"alone":     "checked alone, against the whole suite from cold",
 	"verified":  "verified by a second run",
 	"cached":    "taken from an earlier run",
+	"outdated":  "reached before the code or the tests last changed, so it may no longer hold",
 }
 
 func (m *Mutant) story() []string {
@@ -58,7 +59,9 @@ func (m *Mutant) story() []string {
 		path = "unreached"
 	}
 	var told []string
-	for _, fact := range []string{when(m.Static, "static"), path, d.Check, when(d.Verified && d.Check == "", "verified"), when(d.Cached, "cached")} {
+	for _, fact := range []string{
+		when(m.Static, "static"), path, d.Check, when(d.Verified && d.Check == "", "verified"), when(d.Cached, "cached"), when(d.Outdated, "outdated"),
+	} {
 		if story, ok := stories[fact]; ok {
 			told = append(told, story)
 		}

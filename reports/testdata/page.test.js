@@ -128,6 +128,15 @@ pageTest("code that was not judged stands beside each score that leaves it out",
   assert.equal(await page.locator(".unjudged").count(), 0);
 });
 
+pageTest("an outdated verdict is marked, and makes no score good", "outdated", "", async (page) => {
+  assert.match(await page.innerText("#outdated"), /^Outdated: 1 verdict from before tests\/test_price.py changed/);
+  assert.deepEqual(await texts(page, ".ring.unproven, a.score-row:has(.good) .folder"), ["100.0%", "lib"]);
+  await follow(page, "#tabs >> text=Mutants");
+  assert.deepEqual(await texts(page, ".mutant-row .muted"), ["boundary", "outdated · boundary"]);
+  await follow(page, ".mutant-row:has(.outdated)");
+  assert.match(await page.innerText(".story"), /before the code or the tests last changed/);
+});
+
 pageTest("the theme follows the system, then the key", "shop", "", async (page) => {
   const brightness = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
   assert.ok((await brightness()) < 50);

@@ -1,4 +1,5 @@
 // Opens every tab of each page in the folder PAGES. Beside each page, NAME.scope holds a pattern for the scope that it must state.
+// Only the page named "outdated" has such verdicts.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -20,6 +21,7 @@ for (const name of names) {
       assert.ok(await page.locator("#view").locator(selector).first().isVisible(), selector);
       assert.doesNotMatch(await page.innerText("body"), /undefined|NaN|\[object/);
       assert.equal(await page.isVisible("#scope"), pattern !== "");
+      assert.equal(await page.isVisible("#outdated"), name === "outdated");
       if (pattern) assert.match(await page.innerText("#scope"), new RegExp(`^Scope: ${pattern}$`));
     };
 

@@ -39,7 +39,7 @@ export function detailPane(mutant) {
   const killers = mutant.killedBy ?? [];
 
   return element("div", "",
-    element("div", "detail-head", badge(mutant.status), permalink, close),
+    element("div", "detail-head", badge(mutant), details.outdated && element("span", "alert", "outdated"), permalink, close),
     element("h2", "", mutant.mutatorName),
     element("p", "place", link("", { ...placeOf(mutant), view: "" }, `${mutant.file.path}:${mutant.line + 1}`),
       rank > 0 && element("span", "muted", rank, " of ", undetected.length, " undetected")),
@@ -68,10 +68,11 @@ function shellWord(id) {
 
 /** @param {Mutant} mutant */
 function storyOf({ mutbox = {}, static: atLoad, status }) {
-  const { check, verified, cached } = mutbox;
+  const { check, verified, cached, outdated } = mutbox;
   const path = mutbox.path === "switched" && status === "NoCoverage" ? "unreached" : mutbox.path;
   const told = new Map(Object.entries(words.stories));
-  return [atLoad && "static", path, check, verified && !check && "verified", cached && "cached"].flatMap((fact) => told.get(fact || "") ?? []);
+  const holding = [atLoad && "static", path, check, verified && !check && "verified", cached && "cached", outdated && "outdated"];
+  return holding.flatMap((fact) => told.get(fact || "") ?? []);
 }
 
 /** @param {Mutant} mutant */

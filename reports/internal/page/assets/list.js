@@ -11,9 +11,9 @@ export function listView() {
   const rows = virtualList("", shown.length, 38, (index) => {
     const mutant = shown[index];
     return link(mutant === selected ? "mutant-row selected" : "mutant-row", placeOf(mutant),
-      element("span", "", badge(mutant.status)),
+      element("span", "", badge(mutant)),
       element("span", "where", element("bdi", "", `${mutant.file.path}:${mutant.line + 1}`)),
-      element("span", "muted", mutant.mutatorName),
+      element("span", "muted", mutant.mutbox?.outdated && "outdated · ", mutant.mutatorName),
       element("code", "", element("del", "", snippet(originalCode(mutant, 200))), " → ", element("ins", "", snippet(mutant.replacement))));
   });
   const selectedRow = selected && shown.includes(selected) ? shown.indexOf(selected) : undefined;

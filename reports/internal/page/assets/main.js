@@ -5,7 +5,7 @@ import { listView } from "./list.js";
 import { files, isUndetected, mutants } from "./model.js";
 import { folderView, operatorView } from "./overview.js";
 import { runView } from "./run.js";
-import { scopeLine } from "./scope.js";
+import { outdatedLine, scopeLine } from "./scope.js";
 import { sourceView } from "./source.js";
 import { address, followAddress, go, placeOf, state } from "./state.js";
 import { drawRows, revealRow } from "./virtual.js";
@@ -13,6 +13,7 @@ import { drawRows, revealRow } from "./virtual.js";
 const otherViews = new Map([["operators", operatorView], ["mutants", listView], ["run", runView]]);
 const updateFilters = mountFilters();
 byId("scope").append(...scopeLine());
+byId("outdated").append(...outdatedLine());
 let lastScene = "";
 
 function render() {

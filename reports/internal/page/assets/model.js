@@ -3,13 +3,13 @@ import { byId } from "./dom.js";
 /**
  * @typedef {import("mutation-testing-report-schema").MutationTestResult} Schema
  * @typedef {{path?: string, verified?: boolean, cached?: boolean, check?: string, function?: string,
- *   coveringTests?: number, failure?: string, pattern?: string, mutatedPattern?: string}} Details
+ *   coveringTests?: number, failure?: string, pattern?: string, mutatedPattern?: string, outdated?: boolean}} Details
  * @typedef {{name: string, failures: number, runs: number, reason?: string}} FlakyTest
  * @typedef {{file: string, firstLine?: number, lastLine?: number, reason: string}} Unjudged
  * @typedef {{size: number, population: number}} Sample
  * @typedef {{version?: string, notices?: string[], flakyTests?: FlakyTest[], setup?: string, seconds?: number,
  *   verified?: number, changed?: number, phases?: Record<string, number>, command?: string[],
- *   scope?: {sample?: Sample}, unjudged?: Unjudged[]}} Run
+ *   scope?: {sample?: Sample, mixed?: boolean}, unjudged?: Unjudged[], outdated?: string}} Run
  * @typedef {{path: string, language: string, source: string, lineStarts: number[], mutants: Mutant[]}} SourceFile
  * @typedef {import("mutation-testing-report-schema").MutantResult & {mutbox?: Details, file: SourceFile,
  *   order: number, line: number, lastLine: number, start: number, end: number}} Mutant
@@ -100,12 +100,16 @@ export function originalCode({ file, start, end }, limit) {
 }
 
 /**
+ * Counts the mutants of each status, and beside them the outdated ones.
  * @param {Mutant[]} group
  * @returns {Counts}
  */
 export function tally(group) {
-  const counts = Object.fromEntries(statuses.map((status) => [status, 0]));
-  for (const { status } of group) counts[status]++;
+  const counts = Object.fromEntries([...statuses, "outdated"].map((key) => [key, 0]));
+  for (const { status, mutbox } of group) {
+    counts[status]++;
+    if (mutbox?.outdated) counts.outdated++;
+  }
   return counts;
 }
 

@@ -11,11 +11,15 @@ export function runView() {
   });
   const counts = tally(mutants);
   const open = counts.Pending + counts.RuntimeError;
-  const gaps = [open && `no verdict for ${plural(open, "mutant")}`, unjudged.length && "some code was not judged"].filter(Boolean);
+  const gaps = [
+    open && `no verdict for ${plural(open, "mutant")}`,
+    counts.outdated && plural(counts.outdated, "outdated verdict"),
+    unjudged.length && "some code was not judged",
+  ].filter(Boolean);
   const byPath = [...Map.groupBy(mutants, (mutant) => mutant.mutbox?.path)].filter(([path]) => path);
   const phases = Object.entries(run.phases ?? {}).sort((a, b) => b[1] - a[1]);
   const about = facts([
-    ["Result", gaps.length > 0 ? `incomplete: ${gaps.join(", and ")}` : "complete"],
+    ["Result", gaps.length > 0 ? `incomplete: ${gaps.join(" · ")}` : "complete"],
     ["Set-up", run.setup],
     ["Command", run.command?.join(" ")],
     ["Scope", words.scope.join("\n") || (run.version && "the whole project")],

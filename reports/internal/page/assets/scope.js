@@ -1,5 +1,5 @@
-import { element } from "./dom.js";
-import { files, unjudged, words } from "./model.js";
+import { element, plural } from "./dom.js";
+import { files, mutants, run, tally, unjudged, words } from "./model.js";
 import { link, section } from "./widgets.js";
 
 /** @typedef {import("./model.js").Unjudged} Unjudged */
@@ -7,6 +7,14 @@ import { link, section } from "./widgets.js";
 /** The line that stands above every view of a narrowed run. A run of the whole project has none. */
 export function scopeLine() {
   return words.scope.length > 0 ? [element("b", "", "Scope: "), element("span", "", words.scope.join(" · "))] : [];
+}
+
+/** The line under it, if a narrower run has left verdicts from before an edit standing. */
+export function outdatedLine() {
+  const count = tally(mutants).outdated;
+  if (count === 0) return [];
+  const text = `${plural(count, "verdict")} from before ${run.outdated || "the sources"} changed. A full run brings all up to date.`;
+  return [element("b", "", "Outdated: "), element("span", "", text)];
 }
 
 /**

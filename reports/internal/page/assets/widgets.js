@@ -1,5 +1,5 @@
 import { element, printable } from "./dom.js";
-import { sample, scoreOf, statuses, thresholds, words } from "./model.js";
+import { run, sample, scoreOf, statuses, thresholds, words } from "./model.js";
 import { address } from "./state.js";
 
 /**
@@ -21,20 +21,26 @@ export function link(className, change, ...children) {
   return anchor;
 }
 
-/** @param {string} status */
-export function badge(status) {
-  return element("span", `badge ${status}`, words.statuses[status]);
+/** @param {Mutant} mutant */
+export function badge({ status, mutbox }) {
+  const made = element("span", `badge ${status}`, words.statuses[status]);
+  if (mutbox?.outdated) {
+    made.classList.add("outdated");
+    made.title = words.stories.outdated;
+  }
+  return made;
 }
 
 /**
- * A high score is not shown as good if it speaks for only some of its code: the rest could pull it down.
+ * A high score is not shown as good if it speaks for only some of its code, or for code as it once was.
  * @param {Counts} counts
  * @param {boolean} hasUnjudged
  */
 export function gradeOf(counts, hasUnjudged) {
   const score = scoreOf(counts);
   if (score === null) return "unscored";
-  if (score >= thresholds.high) return sample || hasUnjudged || counts.Pending + counts.RuntimeError > 0 ? "unproven" : "good";
+  const hasGaps = sample || run.scope?.mixed || hasUnjudged || counts.Pending + counts.RuntimeError + counts.outdated > 0;
+  if (score >= thresholds.high) return hasGaps ? "unproven" : "good";
   return score >= thresholds.low ? "fair" : "poor";
 }
 
