@@ -25,7 +25,10 @@ tasks:
     env:
       # Containers borrow the host's Python, which only works if the host runs Linux too.
       MUTBOX_SANDBOX: '{{if eq OS "linux"}}auto{{else}}process{{end}}'
-    cmd: '"{{.MUTBOX}}" run --python "{{.TEST_PYTHON}}" {{.CLI_ARGS}}'
+    cmd: |
+      # The example is harmless, so it may run where nothing can confine it.
+      case $("{{.MUTBOX}}" doctor --python "{{.TEST_PYTHON}}" 2>&1) in *"cannot confine"*) export MUTBOX_SANDBOX=process ;; esac
+      "{{.MUTBOX}}" run --python "{{.TEST_PYTHON}}" {{.CLI_ARGS}}
 
   test:
     desc: Run all tests; those that need Docker use the engine that DOCKER_HOST names
@@ -55,11 +58,11 @@ tasks:
     cmd: "{{.CASES}} --sandbox docker {{.ARGS}}"
 
   oracle:
-    desc: Check every verdict on the sample projects by the slow method, in both sandboxes, with 1 and 4 workers
+    desc: Check every verdict on the sample projects by the slow method, in each sandbox, with 1 and 4 workers
     deps: [build, venv]
     preconditions: *engine
     cmds:
-      - "{{.CASES}} --oracle --sandbox docker --sandbox process --workers 1 --workers 4 testdata/cases/*/*.txtar"
+      - "{{.CASES}} --oracle --sandbox docker --sandbox builtin --sandbox process --workers 1 --workers 4 testdata/cases/*/*.txtar"
       - go test . -count 1 -timeout 1h -run TestFlakyTests -chance-runs 20
       - go test . -count 1 -timeout 1h -run TestACachedRun -cache-edits 24
 

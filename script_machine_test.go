@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -135,5 +136,9 @@ func dropPrivileges() {
 		if err != nil {
 			log.Fatalf("becoming an ordinary user: %v", err)
 		}
+	}
+	// Until its next exec, Linux keeps a process that has changed its user from making a user namespace.
+	if runtime.GOOS == "linux" && os.Unsetenv(groupVariable) == nil {
+		log.Fatal(syscall.Exec("/proc/self/exe", os.Args, os.Environ()))
 	}
 }

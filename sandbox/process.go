@@ -25,7 +25,7 @@ func prepareProcesses(cfg Config) (starter, error) {
 		return nil, err
 	}
 	cfg.Notice("the process sandbox is no security boundary: tests and mutants run on a copy of the project, " +
-		"but with your rights, your files and your network; with Docker they would be contained")
+		"but with your rights, your files and your network; Docker and the built-in sandbox would confine them")
 	return func(ctx context.Context) (*Box, error) { return startProcess(ctx, cfg) }, nil
 }
 

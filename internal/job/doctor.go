@@ -89,7 +89,7 @@ func (j *job) examineEngine(ctx context.Context) []Finding {
 	case "builtin":
 		return []Finding{{Subject: "sandbox", Detail: builtinName(info) + ", " + workers, OK: true}}
 	case "process":
-		return []Finding{{Subject: "sandbox", Detail: "plain processes, " + workers, Hint: "drop --sandbox process to confine the tests", OK: true}}
+		return []Finding{{Subject: "sandbox", Detail: "plain processes, " + workers, Hint: "Docker, or on Linux --sandbox builtin, would confine the tests", OK: true}}
 	}
 	detail := fmt.Sprintf("docker %s, %s, %s: %s", info.Version, plural(info.CPUs, "CPU"), units.BytesSize(float64(info.Memory)), plural(j.workers(), "worker"))
 	limits := Finding{Subject: "limits", Detail: "memory, swap, processes, disk, time and output are enforced", OK: true}

@@ -97,8 +97,14 @@ func (j *job) open(ctx context.Context) (err error) {
 	}
 	j.enter("snapshot")
 	j.ui.Progress.Stage("preparing the sandbox")
+	asked := j.cfg.Sandbox
 	if err := j.connect(ctx); err != nil {
 		return err
+	}
+	if j.cfg.Sandbox != asked {
+		// Plain processes build for this machine's system, which may include other files than Linux does.
+		j.close()
+		return j.open(ctx)
 	}
 	j.findSecrets()
 	// The command may come from a report, where it is masked.

@@ -72,7 +72,7 @@ func (j *job) surroundings(s *suite) string {
 		sources, targets = append(sources, mount.Source), append(targets, mount.Target)
 	}
 	return fmt.Sprintf("%q %#v", slices.Concat([]string{
-		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.engine.Info().Kind, s.Name, s.Toolchain, s.sandbox.ImageID(), cache.Fingerprint(j.cfg.Root, paths, sources),
+		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.engine.Info().Kind + j.engine.Info().Confinement, s.Name, s.Toolchain, s.sandbox.ImageID(), cache.Fingerprint(j.cfg.Root, paths, sources),
 	}, s.Settings, targets), settings)
 }
 

@@ -28,18 +28,23 @@ func Chromium(t testing.TB) string { t.Helper(); return need(t, FindChromium) }
 func NodeModules(t testing.TB) string { t.Helper(); return need(t, FindNodeModules) }
 
 var conditions = map[string]func() (string, error){
-	"docker":    FindDocker,
-	"python":    FindPython,
-	"python312": FindPython312,
-	"chromium":  FindChromium,
-	"node":      FindNodeModules,
-	"ruby":      onPath("rspec"),
-	"cargo":     onPath("cargo"),
+	"docker":     FindDocker,
+	"python":     FindPython,
+	"python312":  FindPython312,
+	"chromium":   FindChromium,
+	"node":       FindNodeModules,
+	"ruby":       onPath("rspec"),
+	"cargo":      onPath("cargo"),
+	"namespaces": findNamespaces,
+	"landlock":   findLandlock,
 }
 
-// Condition answers the testscript conditions [docker], [python], [python312], [chromium], [node], [ruby] and [cargo].
-// In CI a missing tool is an error, which fails the script.
+// Condition answers the testscript conditions [docker], [python], [python312], [chromium], [node], [ruby], [cargo], [namespaces]
+// and [landlock]. In CI a missing tool is an error, which fails the script. [default-engine] names no tool, and may be false.
 func Condition(name string) (bool, error) {
+	if name == "default-engine" {
+		return hasDefaultEngine(), nil
+	}
 	find, known := conditions[name]
 	if !known {
 		return false, fmt.Errorf("unknown condition %q", name)
