@@ -51,6 +51,9 @@ func (c *call) loadRules(ctx context.Context, input config.Input) (cfg *config.C
 	if cfg, err = c.loadForSandbox(ctx, input); err != nil {
 		return nil, nil, "", err
 	}
+	if err := cfg.RefuseUnreadGate(); err != nil {
+		return nil, nil, "", err
+	}
 	if !cfg.Gate.HasRules() {
 		return nil, nil, "", fault.Refuse("the gate has no rule").WithHint("give --fail-under N, --fail-on-undetected or --accepted FILE")
 	}

@@ -31,6 +31,9 @@ func merge(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
+	if err := cfg.RefuseUnreadGate(); err != nil {
+		return err
+	}
 	list, err := gate.ReadList(cfg)
 	if err != nil {
 		return err

@@ -83,6 +83,8 @@ type Config struct {
 	Notices []string
 	// Script names another tool's configuration that is a program. Load takes what it gives as Input.Evaluated.
 	Script string
+	// ScriptMayGate is true unless that program plainly sets no threshold.
+	ScriptMayGate bool
 }
 
 // Output is one report to write.

@@ -145,6 +145,17 @@ func entriesIn(text []byte) int {
 	return bytes.Count(text, []byte("=")) + bytes.Count(text, []byte("["))
 }
 
+func tomlTable(name string, text []byte) (map[string]any, error) {
+	if entriesIn(text) > MaxFileEntries {
+		return nil, fault.Refuse("%s: more keys and tables than the limit of %d", name, MaxFileEntries)
+	}
+	document := map[string]any{}
+	if err := toml.Unmarshal(text, &document); err != nil {
+		return nil, syntaxError(name, text, err)
+	}
+	return document, nil
+}
+
 // readTable returns mutbox's keys, or nil for a pyproject.toml without any.
 func readTable(name string, open func() (*os.File, error)) (map[string]any, error) {
 	text, err := readText(open, MaxFileSize)
@@ -155,12 +166,9 @@ func readTable(name string, open func() (*os.File, error)) (map[string]any, erro
 	if shared && !bytes.Contains(bytes.ToLower(text), []byte("mutbox")) {
 		return nil, nil
 	}
-	if entriesIn(text) > MaxFileEntries {
-		return nil, fault.Refuse("%s: more keys and tables than the limit of %d", name, MaxFileEntries)
-	}
-	document := map[string]any{}
-	if err := toml.Unmarshal(text, &document); err != nil {
-		return nil, syntaxError(name, text, err)
+	document, err := tomlTable(name, text)
+	if err != nil {
+		return nil, err
 	}
 	tools, _ := document["tool"].(map[string]any)
 	table, isTable := tools["mutbox"].(map[string]any)
@@ -168,7 +176,7 @@ func readTable(name string, open func() (*os.File, error)) (map[string]any, erro
 	case tools["mutbox"] != nil && !isTable:
 		return nil, fault.Refuse("%s: tool.mutbox is not a table", name)
 	case shared && !isTable:
-		return nil, checkHeadings(name, document)
+		return nil, checkHeadings(name, "mutbox", document)
 	case shared || isTable && len(document) == 1:
 		return table, nil
 	}

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"gopkg.in/ini.v1"
 
 	"mutbox/internal/fault"
@@ -21,81 +19,129 @@ type foreign struct {
 	name string
 	// theirs loses each key that is used.
 	theirs, ours map[string]any
-	root         string
+	// dir is the package in root that holds the file, or "".
+	root, dir string
+	// fault is set if a value that decides the gate cannot be understood.
+	fault error
 }
 
-// A rival is a file that may hold such a configuration. read returns nil if it does not.
+// A rival is a file that may hold such a configuration. read returns nil if it does not, and is nil for a program.
 type rival struct {
-	file, part string
-	read       func(text []byte) (map[string]any, error)
-	translate  func(*foreign)
+	dir, file, part string
+	read            func(name string, text []byte) (map[string]any, error)
+	translate       func(*foreign)
 }
 
-func rivals() []rival {
-	return append([]rival{
-		{pyproject, "[tool.irradiate] in ", toolTable("irradiate"), (*foreign).fromPython},
-		{pyproject, "[tool.mutmut] in ", toolTable("mutmut"), (*foreign).fromPython},
-		{"setup.cfg", "[mutmut] in ", mutmutSection, (*foreign).fromPython},
-		{".cargo/mutants.toml", "", tomlTable, (*foreign).fromCargo},
-	}, strykerFiles()...)
+func (r rival) path() string { return path.Join(r.dir, r.file) }
+
+// rivals puts the chosen package's Stryker file first, since Stryker is run in each package of a workspace.
+func (l *loader) rivals() (files []rival) {
+	dir := l.config.Cwd
+	if given := l.early("cwd").last(); given != "" {
+		l.base = l.start
+		dir, _ = l.packageFolder(given) // A wrong one is refused when the option is applied.
+	}
+	if dir != "" && dir != "." {
+		files = strykerFiles(dir)
+	}
+	files = slices.Concat(files, []rival{
+		{"", pyproject, "[tool.irradiate] in ", toolTable("irradiate"), (*foreign).fromPython},
+		{"", pyproject, "[tool.mutmut] in ", toolTable("mutmut"), (*foreign).fromPython},
+		{"", "setup.cfg", "[mutmut] in ", mutmutSection, (*foreign).fromPython},
+		{"", ".cargo/mutants.toml", "", tomlTable, (*foreign).fromCargo},
+	}, strykerFiles(""))
+	return slices.DeleteFunc(files, func(r rival) bool { return !holds(l.config.Root, r.path()) })
 }
 
-// readForeign takes the first of the other tools' configurations. One that cannot be read is left, with a notice.
+// readForeign takes the first of the other tools' configurations. One that cannot be read is refused,
+// since it may hold the threshold or the scope.
 func (l *loader) readForeign() error {
-	for _, r := range rivals() {
-		text, err := readText(l.config.openInProject(r.file), MaxFileSize)
-		if os.IsNotExist(err) {
+	files := l.rivals()
+	for i, r := range files {
+		found, err := l.readRival(r)
+		if err != nil {
+			return fault.Refuse("%w", err).WithHint("%s", cmp.Or(fault.HintOf(err), "mend it, or write a mutbox.toml, which may be empty"))
+		} else if !found {
 			continue
 		}
-		if r.read == nil {
-			if text, r.read = l.Evaluated, jsonTable; text == nil {
-				l.config.Script = r.file
-				return nil
+		for _, other := range files[i+1:] {
+			if other.part == "" && l.uses(Gating) {
+				l.notice("%s is not read, since %s comes first; a mutbox.toml can hold the settings of both", other.path(), r.part+r.path())
 			}
 		}
-		f := &foreign{name: r.part + r.file, ours: map[string]any{}, root: l.config.Root}
-		if err == nil {
-			f.theirs, err = r.read(text)
-		}
-		if err != nil && r.part == "" {
-			l.notice("%s is not read: %v", f.name, err)
-		}
-		if err != nil || f.theirs == nil {
-			continue
-		}
-		delete(f.theirs, "$schema")
-		delete(f.theirs, "_comment")
-		r.translate(f)
-		if ignored := slices.Sorted(maps.Keys(f.theirs)); l.uses(Scope) {
-			l.notice("there is no mutbox.toml, so %s gives the settings %s; ignored: %.500s",
-				f.name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(f.ours)), ", "), "(none)"), cmp.Or(strings.Join(ignored, ", "), "nothing"))
-		}
-		return l.file.fill(f.name, true, f.ours)
+		break
 	}
 	return nil
 }
 
-func tomlTable(text []byte) (table map[string]any, err error) {
-	if entriesIn(text) > MaxFileEntries {
-		return nil, fault.Refuse("more keys and tables than the limit of %d", MaxFileEntries)
+func (l *loader) readRival(r rival) (found bool, err error) {
+	f := &foreign{name: r.part + r.path(), ours: map[string]any{}, root: l.config.Root, dir: r.dir}
+	text, err := readText(l.config.openInProject(r.path()), MaxFileSize)
+	switch {
+	case err != nil && r.part != "":
+		// Other programs share this file, and nothing says that it has a part for this tool.
+		l.notice("%s is not read: %v", r.path(), err)
+		return false, nil
+	case err != nil:
+		return false, within(r.path(), err)
+	case r.read == nil && l.Evaluated == nil:
+		l.config.Script, l.config.ScriptMayGate = r.path(), mayGate(text)
+		return true, nil
+	case r.read == nil:
+		text, r.read = l.Evaluated, jsonTable
 	}
-	err = toml.Unmarshal(text, &table)
-	return table, err
+	if f.theirs, err = r.read(r.path(), text); err != nil || f.theirs == nil {
+		return false, err
+	}
+	delete(f.theirs, "$schema")
+	delete(f.theirs, "_comment")
+	if r.translate(f); f.fault != nil {
+		return false, within(f.name, f.fault)
+	}
+	if ignored := slices.Sorted(maps.Keys(f.theirs)); l.uses(Scope) {
+		l.notice("there is no mutbox.toml, so %s gives the settings %s; ignored: %.500s",
+			f.name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(f.ours)), ", "), "(none)"), cmp.Or(strings.Join(ignored, ", "), "nothing"))
+	}
+	return true, l.file.fill(f.name, true, f.ours)
 }
 
-func toolTable(tool string) func([]byte) (map[string]any, error) {
-	return func(text []byte) (map[string]any, error) {
-		document, err := tomlTable(text)
+// toolTable parses only a file that seems to have the tool's table, so a fault elsewhere is left to others.
+func toolTable(tool string) func(string, []byte) (map[string]any, error) {
+	mention := regexp.MustCompile(`(?i)tool\W+` + tool + `|(?m:^\s*` + tool + `\s*[.=])`)
+	return func(name string, text []byte) (map[string]any, error) {
+		if !mention.Match(text) {
+			return nil, nil
+		}
+		document, err := tomlTable(name, text)
 		tools, _ := document["tool"].(map[string]any)
-		table, _ := tools[tool].(map[string]any)
-		return table, err
+		if table, isTable := tools[tool].(map[string]any); isTable || err != nil {
+			return table, err
+		}
+		return nil, checkHeadings(name, tool, document)
 	}
 }
 
-func mutmutSection(text []byte) (map[string]any, error) {
-	file, err := ini.LoadSources(ini.LoadOptions{AllowPythonMultilineValues: true, Insensitive: true, IgnoreInlineComment: true, SkipUnrecognizableLines: true}, text)
-	if err != nil || !file.HasSection("mutmut") {
-		return nil, err
+var (
+	evenLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// mutmutLines matches the heading and the lines up to the next one.
+	mutmutLines = regexp.MustCompile(`(?im)^[ \t]*\[mutmut\].*(\n([^\[\n].*)?)*`)
+	// idleLine matches an empty line or a comment. Neither ends a value of several lines.
+	idleLine = regexp.MustCompile(`(?m)^[ \t]*([#;].*)?\n`)
+)
+
+// mutmutSection reads as Python's configparser does, to which a bare CR ends a line too.
+func mutmutSection(name string, text []byte) (map[string]any, error) {
+	section := mutmutLines.FindString(evenLineEnds.Replace(string(text)))
+	if section == "" {
+		return nil, nil
+	}
+	options := ini.LoadOptions{AllowPythonMultilineValues: true, Insensitive: true, IgnoreInlineComment: true, IgnoreContinuation: true, ReaderBufferSize: len(section) + 1}
+	// A line goes on with a value only if it is indented more than the keys are.
+	heading, body, _ := strings.Cut(idleLine.ReplaceAllString(section+"\n", ""), "\n")
+	indent := strings.TrimSuffix(body, strings.TrimLeft(body, " \t"))
+	file, err := ini.LoadSources(options, []byte(heading+strings.ReplaceAll("\n"+body, "\n"+indent, "\n")))
+	if err != nil {
+		return nil, fault.Refuse("%s: [mutmut] is not valid: %.200s", name, strings.TrimSpace(err.Error()))
 	}
 	table := map[string]any{}
 	for _, key := range file.Section("mutmut").Keys() {

@@ -39,21 +39,21 @@ func syntaxError(name string, text []byte, err error) error {
 	return fault.Refuse("%s:%d:%d: not valid TOML: %s", name, row, column, cause).WithHint("%s", hint)
 }
 
-// checkHeadings refuses a table of pyproject.toml that is meant for mutbox and would be passed over.
-func checkHeadings(name string, document map[string]any) error {
+// checkHeadings refuses a table of pyproject.toml that is meant for a tool and would be passed over.
+func checkHeadings(name, tool string, document map[string]any) error {
 	for _, outer := range slices.Sorted(maps.Keys(document)) {
 		table, isTable := document[outer].(map[string]any)
 		heading := ""
-		if isTable && strings.EqualFold(outer, "mutbox") {
+		if isTable && strings.EqualFold(outer, tool) {
 			heading = outer
 		}
 		for _, inner := range slices.Sorted(maps.Keys(table)) {
-			if strings.EqualFold(strings.TrimSuffix(outer, "s"), "tool") && strings.EqualFold(inner, "mutbox") {
+			if strings.EqualFold(strings.TrimSuffix(outer, "s"), "tool") && strings.EqualFold(inner, tool) {
 				heading = outer + "." + inner
 			}
 		}
 		if heading != "" {
-			return fault.Refuse("%s: unknown table [%s]", name, heading).WithHint("did you mean [tool.mutbox]?")
+			return fault.Refuse("%s: unknown table [%s]", name, heading).WithHint("did you mean [tool.%s]?", tool)
 		}
 	}
 	return nil
