@@ -63,7 +63,7 @@ func detectRust(d *detector, dir string, _ []project.Target) (*Stack, error) {
 		}
 		plain.Build, plain.BuildOnlyChecks = d.build(plain.Build), d.cfg.Build == ""
 		if len(d.cfg.Command) > 0 && !known {
-			plain.Test = command.Plain(d.cfg.Command)
+			plain.Test = command.Plain(cargo.WithoutFloors(d.cfg.Command))
 		}
 		return plain
 	}

@@ -38,7 +38,7 @@ PATCHES = {"coverage.results": _drop_floor, "_pytest.config": _add_plugin}
 
 
 class Patcher:
-    """Changes an installed module just after it has loaded. Where the project is that module, its tests need it whole."""
+    """Changes an installed module once it has loaded. Where the project is that module, its tests need it whole."""
 
     def find_spec(self, name: str, path: Sequence[str] | None = None, _target: object = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path) if name in PATCHES else None

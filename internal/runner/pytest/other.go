@@ -1,6 +1,9 @@
 package pytest
 
 import (
+	"regexp"
+	"strings"
+
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
 	"mutbox/pyshim"
@@ -12,6 +15,24 @@ func OtherCommand(argv []string, env func(runner.Box) runner.Env) func(runner.Bo
 		paths := box.Paths()
 		launch := pyshim.CommandLaunch(paths.Root, paths.Tools)
 		importPath := env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...).Get("PYTHONPATH")
-		return command.Launch{Argv: argv, Env: append(launch.Env, "PYTHONPATH="+importPath)}
+		return command.Launch{Argv: keepingImportPath(argv, launch.ImportPath), Env: append(launch.Env, "PYTHONPATH="+importPath)}
 	}
+}
+
+var (
+	ownImportPath = regexp.MustCompile(`(^|[\s;&(])PYTHONPATH=([^\s;])`)
+	needsNoQuotes = regexp.MustCompile(`^[\w/.:-]+$`)
+)
+
+// keepingImportPath puts folders at the front of each PYTHONPATH that a command sets, as in `env PYTHONPATH=src pytest`.
+func keepingImportPath(argv, folders []string) []string {
+	front := strings.Join(folders, ":")
+	if !needsNoQuotes.MatchString(front) {
+		return argv
+	}
+	kept := make([]string, len(argv))
+	for i, word := range argv {
+		kept[i] = ownImportPath.ReplaceAllString(word, "${1}PYTHONPATH="+front+":${2}")
+	}
+	return kept
 }
