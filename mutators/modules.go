@@ -1,6 +1,8 @@
 package mutators
 
 import (
+	"sort"
+
 	"mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/rust"
 )
@@ -20,3 +22,12 @@ func RustModules(s *Source, ownsFolder bool, build Build) (modules []RustModule,
 // RustMentions returns the names by which the macros of a Rust file may bring other files into its crate: a module's
 // name, or a folder's with a slash at its end.
 func RustMentions(s *Source, build Build) ([]string, error) { return rust.Mentions(s.Text, build) }
+
+// RustLeavesOut returns a test for whether a mutant of a Rust file lies in code that a build leaves out.
+func RustLeavesOut(s *Source, build Build) func(Mutant) bool {
+	spans := rust.Unbuilt(s.Text, build)
+	return func(m Mutant) bool {
+		at := sort.Search(len(spans), func(i int) bool { return spans[i].End >= m.End })
+		return at < len(spans) && spans[at].Start <= m.Start
+	}
+}

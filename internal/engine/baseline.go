@@ -67,6 +67,9 @@ func (r *run) baseline(ctx context.Context) error {
 			return err
 		}
 	}
+	if reference.Unbuilt != nil {
+		r.unbuilt = reference.Unbuilt()
+	}
 	r.budgets = derived
 	return r.announce(reference)
 }

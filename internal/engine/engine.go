@@ -91,6 +91,8 @@ type run struct {
 	// settings maps a modeAndTest to its *setting.
 	settings sync.Map
 	ledger   *ledger
+	// unbuilt has the IDs of the mutants whose code the build leaves out.
+	unbuilt map[string]bool
 }
 
 // Run judges the mutants, and hands each verdict to the observer. After an error, those handed over still hold.

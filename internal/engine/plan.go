@@ -26,6 +26,12 @@ func (r *run) isJudged(m *runner.Mutant) bool {
 func (r *run) queue(mutants []*runner.Mutant) error {
 	var batches [runner.Plain + 1][]*runner.Mutant
 	for _, m := range mutants {
+		if r.unbuilt[m.ID] {
+			if err := r.record(m, Verdict{Status: reports.Ignored, Reason: "the build leaves this code out"}); err != nil {
+				return err
+			}
+			continue
+		}
 		mode := runner.Plain
 		if r.coverage != nil {
 			reach := r.coverage.reach(m)

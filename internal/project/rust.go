@@ -39,8 +39,6 @@ type crate struct {
 	workspace *crate
 	excluded  bool
 	features  map[string]bool
-	// cfgs are the further names that may be set for it. Nil stands for any.
-	cfgs []string
 }
 
 // crates holds a project's crates by folder.

@@ -149,31 +149,27 @@ func TestCargoFeatures(t *testing.T) {
 	}
 }
 
-func TestACfgThatNothingSetsIsOff(t *testing.T) {
-	t.Setenv("CARGO_HOME", t.TempDir())
-	for _, c := range []struct {
-		file, text, command string
-		mayBeSet            bool
-	}{
-		{"build.rs", `fn main() { println!("cargo:rustc-check-cfg=cfg(has_simd)"); println!("cargo:rustc-cfg=other"); }`, "", false},
-		{"README", "", "cargo test", false},
-		{"README", "", "make test", true},
-		{"build.rs", `fn main() { println!("cargo::rustc-cfg=has_simd"); }`, "", true},
-		{"build.rs", `fn main() { println!("cargo:rustc-cfg=has_{name}"); }`, "", true},
-		{"build.rs", `mod probe; fn main() { probe::all(); }`, "", true},
-		{".cargo/config.toml", "[build]\nrustflags = ['--cfg', 'has_simd']", "", true},
-	} {
-		cfg := plant(t, "", map[string]string{
-			"Cargo.toml": cargoPackage, c.file: c.text,
-			"src/lib.rs": `#[cfg(has_simd)] fn fast() { a < b; } #[cfg(panic = "unwind")] fn usual() { a < b; }`,
-		})
-		cfg.Command = strings.Fields(c.command)
-		targets, _, err := scan(t, cfg).Mutants(t.Context(), cfg)
-		must(t, err)
-		if mutants := targets[0].Mutants; (mutants[0].Function == "fast") != c.mayBeSet || mutants[len(mutants)-1].Function != "usual" {
-			t.Errorf("with %s and %q: got %+v", c.text, c.command, mutants)
+func TestABuildDecidesTheOtherCfgs(t *testing.T) {
+	cfg := plant(t, "", map[string]string{
+		"Cargo.toml": cargoPackage, "src/a.rs": "fn module() { a < b; }",
+		"src/lib.rs": `#[cfg(never)] mod a; #[cfg(always)] fn on() { a < b; } #[cfg(not(always))] fn off() { a < b; }
+			#[cfg(not(sometimes))] fn either() { a < b; } #[cfg(panic = "unwind")] fn usual() { a < b; }
+			fn statement() { #[cfg(never)] run(); }`,
+	})
+	tree := scan(t, cfg)
+	targets, _, err := tree.Mutants(t.Context(), cfg)
+	must(t, err)
+	if unbuilt := tree.RustUnbuilt(cfg, nil, targets); len(unbuilt) > 0 {
+		t.Errorf("with no build, got %v", unbuilt)
+	}
+	unbuilt := tree.RustUnbuilt(cfg, map[string]map[string]bool{".": {"always": true, "sometimes": false}}, targets)
+	var functions []string
+	for _, m := range slices.Concat(targets[0].Mutants, targets[1].Mutants) {
+		if unbuilt[m.ID] {
+			functions = append(functions, m.Function)
 		}
 	}
+	wantNames(t, functions, "module off statement")
 }
 
 func TestRustMutantsFollowTheCommand(t *testing.T) {

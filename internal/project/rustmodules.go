@@ -42,7 +42,7 @@ func builtRust(t *Tree, cfg *config.Config, files []string) []string {
 	all, inOrder := t.findCrates(cfg.Cwd)
 	flags := readCargoFlags(cfg.Command)
 	resolveFeatures(all, inOrder, flags)
-	t.findCfgs(cfg, inOrder)
+	t.rustFiles = slices.Clone(files)
 	t.crates, t.build = all, mutators.Build{OS: "linux", Release: flags.release}
 	if cfg.Sandbox == "process" {
 		t.build.OS = runtime.GOOS
@@ -72,7 +72,7 @@ func builtRust(t *Tree, cfg *config.Config, files []string) []string {
 func (t *Tree) buildOf(name string) mutators.Build {
 	build := t.build
 	if c := t.crates.holding(name); c != nil {
-		build.Features, build.Cfgs = slices.Sorted(maps.Keys(c.features)), c.cfgs
+		build.Features, build.Cfgs = slices.Sorted(maps.Keys(c.features)), t.rustCfgs[c.dir]
 	}
 	return build
 }

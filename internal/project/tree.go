@@ -46,6 +46,9 @@ type Tree struct {
 	// crates and build say how each Rust file is compiled.
 	crates crates
 	build  mutators.Build
+	// rustFiles are all Rust files, built or not. rustCfgs has what a build has shown of each crate.
+	rustFiles []string
+	rustCfgs  map[string]map[string]bool
 }
 
 // Scan walks the project. It follows no symlink and runs no program.

@@ -199,6 +199,8 @@ type Outcome struct {
 	Runner string
 	Tests  []Test
 	Skips  []string
+	// Unbuilt, if set, works out the IDs of the mutants whose code the build leaves out.
+	Unbuilt func() map[string]bool
 
 	// These answer Trial.Trace. Load is what ran before the first test, and Map comes with Trial.Describe.
 	Load   []Point

@@ -38,7 +38,7 @@ func rustSuiteOf(d *detector, file string) (string, error) {
 	return d.narrowed(crate), nil
 }
 
-func detectRust(d *detector, dir string, _ []project.Target) (*Stack, error) {
+func detectRust(d *detector, dir string, targets []project.Target) (*Stack, error) {
 	call, known := cargo.Recognise(d.cfg.Command)
 	if !known && d.cargoWorkspace(dir) != nil {
 		call.Args = []string{"--workspace"}
@@ -65,7 +65,13 @@ func detectRust(d *detector, dir string, _ []project.Target) (*Stack, error) {
 		if len(d.cfg.Command) > 0 && !known {
 			plain.Test = command.Plain(cargo.WithoutFloors(d.cfg.Command))
 		}
-		return plain
+		// Under any other command, the tests may be built in a way that mutbox does not see.
+		if d.cfg.Build != "" || len(d.cfg.Command) > 0 && !known {
+			return plain
+		}
+		return &cargo.Runner{Runner: plain, Unbuilt: func(cfgs map[string]map[string]bool) map[string]bool {
+			return d.tree.RustUnbuilt(d.cfg, cfgs, targets)
+		}}
 	}
 	return stack, nil
 }

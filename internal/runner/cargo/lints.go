@@ -20,6 +20,6 @@ func WithoutLints(env func(runner.Box) runner.Env) func(runner.Box) runner.Env {
 	return func(box runner.Box) runner.Env {
 		paths, usual := box.Paths(), env(box)
 		return usual.With("MUTBOX_CRATES", paths.Root).With("MUTBOX_RUSTC_WRAPPER", usual.Get("RUSTC_WRAPPER")).
-			With("RUSTC_WRAPPER", path.Join(paths.Tools, wrapperPath))
+			With("MUTBOX_CFGS", path.Join(paths.Cache, cfgsFile)).With("RUSTC_WRAPPER", path.Join(paths.Tools, wrapperPath))
 	}
 }

@@ -8,8 +8,9 @@ type Build struct {
 	OS, Arch string
 	// Features are those that are on.
 	Features []string
-	// Cfgs are the other names that a build script or a flag may set. Nil stands for any.
-	Cfgs []string
+	// Cfgs has what build scripts and flags set, as `name` or `name="value"`: true if for every target of the crate,
+	// and false if for some. While it is nil, anything may be set.
+	Cfgs map[string]bool
 	// Release is true if debug assertions are off.
 	Release bool
 	// Any takes the code of all platforms and features at once.

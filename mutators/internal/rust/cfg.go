@@ -5,6 +5,11 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
+
+	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/salvage"
+	"mutbox/mutators/internal/syntax"
 )
 
 // A truth is the value of a predicate, ordered so that min is `all` and max is `any`.
@@ -65,8 +70,15 @@ func (f *file) evaluate(m meta) truth {
 			return truthOf(value == m.value)
 		}
 	}
-	if neverSet[m.name] || f.build.Cfgs != nil && !slices.Contains(f.build.Cfgs, m.name) && !setByCompiler.MatchString(m.name) {
+	key := m.name
+	if m.value != "" {
+		key += `="` + strings.ReplaceAll(m.value, " ", "") + `"`
+	}
+	switch always, isSet := f.build.Cfgs[key]; {
+	case neverSet[m.name], f.build.Cfgs != nil && !isSet && !setByCompiler.MatchString(m.name):
 		return no
+	case always:
+		return yes
 	}
 	return maybe
 }
@@ -79,4 +91,19 @@ func (f *file) evaluateAll(list *node) truth {
 		result = min(result, f.evaluate(m))
 	}
 	return result
+}
+
+// Unbuilt returns the parts of a file that a build leaves out, in order and with their attributes.
+func Unbuilt(text string, build g.Build) (spans []syntax.Span) {
+	read, err := salvage.Read(&Grammar, text, build)
+	if err != nil {
+		return nil
+	}
+	f := read.Reader.(*reader).file
+	f.Root.Walk(func(n *node) {
+		if f.unbuilt[n] && (len(spans) == 0 || spans[len(spans)-1].End <= n.Start) {
+			spans = append(spans, between(withAttributes(n), n.End))
+		}
+	})
+	return spans
 }

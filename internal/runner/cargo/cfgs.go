@@ -1,0 +1,63 @@
+package cargo
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/sandbox"
+)
+
+// cfgsFile is where the compiler's wrapper notes, for each of its starts, the crate's folder and its cfgs.
+const cfgsFile = "rust-cfgs"
+
+// A Runner also finds the mutants behind a cfg that only the build can decide, such as one from a build script.
+type Runner struct {
+	*command.Runner
+	// Unbuilt takes the cfgs of each crate by its folder, and returns the IDs of the mutants that they leave out.
+	Unbuilt func(cfgs map[string]map[string]bool) map[string]bool
+}
+
+// Run adds Outcome.Unbuilt to a baseline.
+func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
+	outcome, err := r.Runner.Run(ctx, box, trial)
+	if err != nil || !trial.Describe || !outcome.Finished {
+		return outcome, err
+	}
+	var noted []string
+	lines := &command.Lines{Each: func(line []byte) { noted = append(noted, strings.TrimSuffix(string(line), "\n")) }}
+	result, err := box.Run(ctx, sandbox.Job{
+		Program: r.Program(box, []string{"cat", path.Join(box.Paths().Cache, cfgsFile)}), Budget: trial.Budgets.Build, Combined: lines,
+	})
+	lines.Flush()
+	if err == nil && runner.ByEnding(result).Kind == runner.Passed {
+		cfgs := readCfgs(box.Paths().Root, noted)
+		outcome.Unbuilt = func() map[string]bool { return r.Unbuilt(cfgs) }
+	}
+	return outcome, err
+}
+
+// readCfgs marks a cfg true if every build of its crate had it, and false if only some did.
+func readCfgs(root string, lines []string) map[string]map[string]bool {
+	crates := map[string]map[string]bool{}
+	for _, line := range lines {
+		fields := strings.Split(line, "\t")
+		dir, err := filepath.Rel(root, fields[0])
+		if err != nil {
+			continue
+		}
+		before, cfgs := crates[dir], map[string]bool{}
+		for name := range before {
+			cfgs[name] = false
+		}
+		for _, name := range fields[1:] {
+			name = strings.ReplaceAll(name, " ", "")
+			cfgs[name] = before == nil || before[name]
+		}
+		crates[dir] = cfgs
+	}
+	return crates
+}
