@@ -1,6 +1,9 @@
 package mutators
 
-import "mutbox/mutators/internal/syntax"
+import (
+	"mutbox/mutators/internal/salvage"
+	"mutbox/mutators/internal/syntax"
+)
 
 // A Function is a named function or method. Its places are byte offsets.
 type Function struct {
@@ -11,7 +14,7 @@ type Function struct {
 }
 
 // Functions returns the file's functions, outer ones first. It returns none for a file that does not parse.
-func (s *Source) Functions() (functions []Function) {
+func (s *Source) Functions() []Function {
 	if len(s.Text) > MaxFileSize {
 		return nil
 	}
@@ -19,6 +22,10 @@ func (s *Source) Functions() (functions []Function) {
 	if err != nil {
 		return nil
 	}
+	return functionsIn(read)
+}
+
+func functionsIn(read *salvage.File) (functions []Function) {
 	var visit func(n *syntax.Node, scope string)
 	visit = func(n *syntax.Node, scope string) {
 		if d, ok := read.Reader.Defines(n); ok {

@@ -26,6 +26,7 @@ type reader struct {
 	keywords map[keyword]bool
 	needs    map[*node][]syntax.Span
 	tests    map[*node]bool
+	clashing map[*node]bool // the mapping patterns in which a changed key could equal another
 	sites    []g.Site
 }
 
@@ -38,6 +39,7 @@ func read(text string) (*syntax.Tree, g.Reader, error) {
 		return nil, nil, err
 	}
 	r := &reader{text: text, imports: map[string]string{}, loggers: map[string]bool{}, shadowed: map[string]bool{}, keywords: map[keyword]bool{}}
+	r.clashing = map[*node]bool{}
 	var invalid *node
 	var yields, nonlocals []*node
 	tree.Root.Walk(func(n *node) {
@@ -48,6 +50,8 @@ func read(text string) (*syntax.Tree, g.Reader, error) {
 			invalid = n
 		case n.Kind == "yield" && n.Named:
 			yields = append(yields, n)
+		case n.Kind == "dict_pattern":
+			r.clashing[n] = !hasDistinctTextKeys(n)
 		case n.Kind == "nonlocal_statement":
 			nonlocals = append(nonlocals, n.Parts()...)
 		}

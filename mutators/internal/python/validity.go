@@ -15,7 +15,7 @@ func (r *reader) Allows(n *node, e g.Edit) bool {
 			return false
 		}
 	}
-	if n.Field == "key" && n.Parent.Is("dict_pattern") && !hasDistinctTextKeys(n.Parent) {
+	if n.Field == "key" && n.Parent.Is("dict_pattern") && r.clashing[n.Parent] {
 		return false
 	}
 	return n.Within("interpolation") == nil || r.fitsInterpolation(e)

@@ -13,6 +13,8 @@ type shape struct {
 	// isOneStatement is true if no code follows a semicolon outside brackets.
 	isOneStatement bool
 	longStrings    []syntax.Span
+	// braced has what stands between each pair of braces.
+	braced []syntax.Span
 }
 
 const openers, closers = "([{", ")]}"
@@ -41,6 +43,7 @@ func (n *nesting) isBalanced() bool { return len(n.open) == 0 && !n.mismatch }
 func scan(code, comment string) shape {
 	found := shape{isOneStatement: true}
 	var brackets nesting
+	var braces []int
 	ended := false
 	for at := 0; at < len(code); {
 		rest, size := code[at:], 1
@@ -61,6 +64,11 @@ func scan(code, comment string) shape {
 			size = 2
 		case char > ' ':
 			brackets.take(char)
+			if last := len(braces) - 1; char == '}' && last >= 0 {
+				found.braced, braces = append(found.braced, syntax.Span{Start: braces[last], End: at}), braces[:last]
+			} else if char == '{' {
+				braces = append(braces, at+1)
+			}
 			found.isOneStatement = found.isOneStatement && !ended
 			ended = char == ';' && len(brackets.open) == 0
 		}

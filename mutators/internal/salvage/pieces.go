@@ -9,7 +9,7 @@ import (
 )
 
 // piecesAround returns what might be blanked to get rid of a fault, the smallest first.
-// A tree with faults is often wrong about where things end, and indentation is of no use in packed code, so both have a say.
+// A tree with faults is often wrong about where things end, and indentation is of no use in packed code, so braces have a say too.
 func (s *salvager) piecesAround(text string, fault *syntax.Unreadable) (pieces []syntax.Span) {
 	// The parser may see only at the next token that it has gone wrong.
 	before := len(strings.TrimRight(text[:fault.Offset], " \t\r\n")) - 1
@@ -18,6 +18,7 @@ func (s *salvager) piecesAround(text string, fault *syntax.Unreadable) (pieces [
 			continue
 		}
 		pieces = append(pieces, s.indentedAround(text, offset)...)
+		pieces = append(pieces, s.bracedAround(text, offset)...)
 		if fault.Tree != nil {
 			pieces = append(pieces, s.statementsAround(fault.Tree.Root, offset)...)
 		}
@@ -26,6 +27,18 @@ func (s *salvager) piecesAround(text string, fault *syntax.Unreadable) (pieces [
 	return slices.DeleteFunc(slices.Compact(pieces), func(piece syntax.Span) bool {
 		return piece.Start == piece.End || !scan(piece.In(text), s.Comment).isBalanced && !pairsUp(fault.Tree, piece)
 	})
+}
+
+// bracedAround returns what is in the braces that open and close around an offset on its line.
+func (s *salvager) bracedAround(text string, offset int) (pieces []syntax.Span) {
+	start := strings.LastIndexByte(text[:offset], '\n') + 1
+	code, _, _ := strings.Cut(text[start:], "\n")
+	for _, inner := range scan(code, s.Comment).braced {
+		if piece := (syntax.Span{Start: start + inner.Start, End: start + inner.End}); piece.Start <= offset && offset < piece.End {
+			pieces = append(pieces, piece)
+		}
+	}
+	return pieces
 }
 
 // statementsAround returns the statements that hold an offset and share their first line with other code.

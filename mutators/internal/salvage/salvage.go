@@ -14,9 +14,9 @@ import (
 
 // Each try parses the file again. They may read maxBytes in all, but number between minTries and maxTries.
 const (
-	maxBytes = 8 << 20
+	maxBytes = 24 << 20
 	minTries = 12
-	maxTries = 300
+	maxTries = 1000
 )
 
 // A File is a parsed text, in which the holes are blank.
