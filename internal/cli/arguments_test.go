@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/google/shlex"
+	"github.com/kballard/go-shellquote"
 	"pgregory.net/rapid"
 
 	"mutbox/internal/fault"
@@ -65,7 +65,7 @@ func TestEveryExampleIsAValidCommandLine(t *testing.T) {
 		for _, example := range c.Examples {
 			_, typed, _ := strings.Cut(example.Line, "mutbox ")
 			typed, _, _ = strings.Cut(typed, " | ")
-			words, _ := shlex.Split(strings.TrimSuffix(typed, ")"))
+			words, _ := shellquote.Split(strings.TrimSuffix(typed, ")"))
 			if line, err := splitArguments(words); err != nil || line.command.Name != c.Name {
 				t.Errorf("%s: %v", example.Line, err)
 			}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/shlex"
+	"github.com/kballard/go-shellquote"
 
 	"mutbox/internal/fault"
 	"mutbox/internal/job"
@@ -47,7 +47,7 @@ func browserCommand(browser, address string) []string {
 	if _, err := exec.LookPath(browser); err == nil {
 		return []string{browser, address}
 	}
-	words, err := shlex.Split(browser)
+	words, err := shellquote.Split(browser)
 	if err != nil || len(words) == 0 {
 		return nil
 	}

@@ -3,10 +3,11 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/google/shlex"
+	"github.com/kballard/go-shellquote"
 
 	"mutbox/internal/fault"
 )
@@ -209,6 +210,9 @@ func checkItem(option Option, item string) (string, error) {
 	return item, nil
 }
 
+// shellComments matches comments and carriage returns, and captures quoted text so that a replacement can keep it.
+var shellComments = regexp.MustCompile(`(?s)('[^']*'|"(?:\\.|[^"\\])*"|\\.)|(?:^|\s)#[^\n]*|\r`)
+
 func (s setting) items(kind Kind) ([]string, error) {
 	if s.split || len(s.values) == 0 {
 		return s.values, nil
@@ -223,7 +227,7 @@ func (s setting) items(kind Kind) ([]string, error) {
 		case Repeated:
 			items = append(items, value)
 		case Words:
-			words, err := shlex.Split(value)
+			words, err := shellquote.Split(shellComments.ReplaceAllString(value, "$1"))
 			if err != nil {
 				return nil, fault.Refuse("%.80q has an unclosed quote or ends in a backslash", value)
 			}

@@ -261,3 +261,16 @@ func TestNoTwoOptionsShareAName(t *testing.T) {
 		}
 	}
 }
+
+func TestWordsAreSplitAsInAShell(t *testing.T) {
+	for text, want := range map[string][]string{
+		"-x # it's quick\r\n-q\r\n": {"-x", "-q"},
+		"# nothing":                 nil,
+		`-k 'a #b' "c #d" e#f \#g`:  {"-k", "a #b", "c #d", "e#f", "#g"},
+		`-run A|(B) "\d\"" $HOME`:   {"-run", "A|(B)", `\d"`, "$HOME"},
+	} {
+		if got, err := (setting{values: []string{text}}).items(Words); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, %v; want %q", text, got, err, want)
+		}
+	}
+}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/shlex"
+	"github.com/kballard/go-shellquote"
 )
 
 // cargoFlags are what a test command says of the build.
@@ -18,7 +18,7 @@ type cargoFlags struct {
 func readCargoFlags(command []string) (flags cargoFlags) {
 	var words []string
 	for _, argument := range command {
-		if script, err := shlex.Split(argument); err == nil && strings.Contains(argument, "cargo ") { // as in `sh -c`
+		if script, err := shellquote.Split(argument); err == nil && strings.Contains(argument, "cargo ") { // as in `sh -c`
 			words = append(words, script...)
 		} else {
 			words = append(words, argument)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/semver"
+	"github.com/Masterminds/semver/v3"
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
@@ -70,7 +70,10 @@ func (t *Toolchain) findNode(ctx context.Context, cfg *config.Config, dir string
 		return "", err
 	}
 	release, err := ask(ctx, cfg, []string{"NODE_OPTIONS="}, said[0], "--version")
-	if err != nil || !semver.IsValid(release[0]) {
+	if err == nil {
+		_, err = semver.NewVersion(release[0])
+	}
+	if err != nil || !strings.HasPrefix(release[0], "v") {
 		return "", fault.Refuse("%s does not answer as Node.js does", program)
 	}
 	t.Name += " " + strings.TrimPrefix(release[0], "v")
@@ -82,16 +85,18 @@ func (t *Toolchain) findNode(ctx context.Context, cfg *config.Config, dir string
 func pinnedNode(request string) string {
 	versions := filepath.Join(folderOf("NVM_DIR", ".nvm"), "versions", "node")
 	entries, _ := os.ReadDir(versions)
-	newest := ""
+	var newest *semver.Version
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name+".", "v"+strings.TrimPrefix(request, "v")+".") && semver.Compare(name, newest) > 0 {
-			newest = name
+		version, err := semver.NewVersion(entry.Name())
+		fits := err == nil && strings.HasPrefix(entry.Name()+".", "v"+strings.TrimPrefix(request, "v")+".")
+		if fits && (newest == nil || version.GreaterThan(newest)) {
+			newest = version
 		}
 	}
-	if newest == "" {
+	if newest == nil {
 		return ""
 	}
-	return filepath.Join(versions, newest, "bin", "node")
+	return filepath.Join(versions, newest.Original(), "bin", "node")
 }
 
 // mountManagers adds the package managers that scripts may call, and returns their folders.
