@@ -12,7 +12,6 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/job"
-	"mutbox/internal/tool"
 	"mutbox/reports"
 )
 
@@ -27,7 +26,7 @@ const (
 type stream struct {
 	stdout io.Writer
 	jsonl  bool
-	tool   *tool.Tool
+	tool   *Tool
 }
 
 // withStream is withUI for a job that has results. It returns once the tool has had them all.
@@ -39,7 +38,7 @@ func (c *call) withStream(ctx context.Context, cfg *config.Config, work func(job
 		if cfg.Stream.Tool == "" {
 			return work(ui, s)
 		}
-		options := tool.Options{
+		options := Options{
 			Command: cfg.Stream.Tool, Dir: cfg.Dir, Root: cfg.Root, Timeout: cfg.Stream.ToolTimeout, Grace: toolGrace,
 			Stdout: s.stdout, Stderr: aboveBar(ui, os.Stderr), Notice: c.notice,
 		}
@@ -54,7 +53,7 @@ func (c *call) withStream(ctx context.Context, cfg *config.Config, work func(job
 			ctx, cancel = context.WithTimeout(ctx, cfg.MaxTime)
 			defer cancel()
 		}
-		s.tool = tool.Start(ctx, options)
+		s.tool = Start(ctx, options)
 		stopped := work(ui, s)
 		ui.Progress.Stage("waiting for the tool")
 		unkept := s.tool.Close()

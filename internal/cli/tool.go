@@ -1,5 +1,4 @@
-// Package tool hands results to the user's --tool command, and keeps those that it does not take.
-package tool
+package cli
 
 import (
 	"bytes"
