@@ -57,6 +57,15 @@ tasks:
     internal: true
     cmd: "{{.CASES}} --sandbox docker {{.ARGS}}"
 
+  builtin:
+    desc: Check the known verdicts of the sample projects in the built-in sandbox, in namespaces and under Landlock
+    deps: [build, setup]
+    vars:
+      CHECK: "{{.CASES}} --sandbox builtin --expected-only testdata/cases/*/*.txtar"
+    cmds:
+      - "{{.CHECK}}"
+      - '"{{.TEST_PYTHON}}" scripts/deny.py namespaces {{.CHECK}}'
+
   oracle:
     desc: Check every verdict on the sample projects by the slow method, in each sandbox, with 1 and 4 workers
     deps: [build, venv]

@@ -84,6 +84,7 @@ func runScripts(t *testing.T, folder string, variables ...string) {
 			env.Setenv("DOCKER_HOST", engine)
 			env.Setenv("PYTHON", python)
 			env.Setenv("UID", strconv.Itoa(os.Getuid()))
+			env.Setenv("SCRIPTS", filepath.Join(testkit.Root(), "scripts"))
 			env.Setenv("BROWSER", "false")
 			env.Setenv("GOCACHE", buildCache)
 			env.Setenv("XDG_CACHE_HOME", cache)
