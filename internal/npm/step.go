@@ -132,7 +132,7 @@ func (s Step) Has(values ...string) bool {
 	return slices.ContainsFunc(s.Words, func(word Word) bool { return slices.Contains(values, word.Value) })
 }
 
-// Without drops options: switches, and those that take a value.
+// Without drops options: switches, with any true or false after them, and those that take a value.
 func (s Step) Without(switches, values []string) Step {
 	var kept []Word
 	for i := 0; i < len(s.Words); i++ {
@@ -142,6 +142,8 @@ func (s Step) Without(switches, values []string) Step {
 			i++
 		case !slices.Contains(values, name) && !slices.Contains(switches, name):
 			kept = append(kept, s.Words[i])
+		case !joined && i+1 < len(s.Words) && (s.Words[i+1].Value == "true" || s.Words[i+1].Value == "false"):
+			i++
 		}
 	}
 	s.Words = kept

@@ -3,7 +3,9 @@ package node
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -75,6 +77,12 @@ type start struct {
 
 func (s start) reporter(name string) string { return path.Join(s.Tools, "reporters", name) }
 
+// moduleForVite names a reporter by a data URL. Vitest leaves those to Node.js, while Vite refuses a file outside the project.
+func (s start) moduleForVite(name string) string {
+	file := url.URL{Scheme: "file", Path: s.reporter(name)}
+	return "data:text/javascript," + url.PathEscape(fmt.Sprintf("export { default } from %q", file.String()))
+}
+
 // A framework is a test runner whose reporter can be replaced.
 type framework struct {
 	// switches and values are the user's options that ours replace, without and with a value.
@@ -98,7 +106,7 @@ var frameworks = map[string]*framework{
 		}, first: true,
 	},
 	"jest": {
-		switches: []string{"--coverage", "--collectCoverage", "--watch", "--watchAll", "--bail", "-b", "--runInBand", "-i"},
+		switches: []string{"--coverage", "--collectCoverage", "--collect-coverage", "--watch", "--watchAll", "--bail", "-b", "--runInBand", "-i"},
 		values:   []string{"--maxWorkers", "-w", "--reporters", "--cacheDirectory"},
 		args: func(_ npm.Step, s start) []string {
 			args := []string{"--runInBand", "--coverage=false", "--watchman=false", "--cacheDirectory=" + path.Join(s.Cache, "jest")}
@@ -111,7 +119,7 @@ var frameworks = map[string]*framework{
 	"vitest": {
 		switches: []string{"--coverage", "--coverage.enabled", "--watch", "-w", "--run", "--ui", "--no-file-parallelism"}, values: []string{"--reporter", "--bail"},
 		args: func(step npm.Step, s start) []string {
-			args := []string{"--run", "--coverage.enabled=false", "--reporter=" + s.reporter("vitest.mjs")}
+			args := []string{"--run", "--coverage.enabled=false", "--reporter=" + s.moduleForVite("vitest.mjs")}
 			if s.Verbose {
 				args = append(args, "--reporter=default")
 			}

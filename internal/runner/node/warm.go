@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -121,6 +122,9 @@ func (r *Runner) serve(ctx context.Context, box runner.Box, trial runner.Trial, 
 	case trial.Describe && len(traced.points) == 0:
 		return runner.Outcome{Kind: runner.Inconclusive, Reason: "they reach no code in their own process"}, nil
 	}
+	if r.isolates() && !trial.Describe {
+		inSuiteOrder(account.Results, r.Known().Place)
+	}
 	if failed := slices.IndexFunc(account.Results, func(r runner.Result) bool { return r.Status == runner.TestFailed }); asked.Stop && failed >= 0 {
 		// The tests after it were skipped, which earns them no trust.
 		account.Results = account.Results[:failed+1]
@@ -134,4 +138,16 @@ func (r *Runner) serve(ctx context.Context, box runner.Box, trial runner.Trial, 
 		r.slowest, outcome.Tests = traced.slowest, account.Tests
 	}
 	return outcome, nil
+}
+
+// inSuiteOrder makes a repeat name the same failure first, as jest runs a file's projects by how long each took last.
+// Tests that the baseline did not have come last.
+func inSuiteOrder(results []runner.Result, places map[string]int) {
+	place := func(result runner.Result) int {
+		if at, isKnown := places[result.Test]; isKnown {
+			return at
+		}
+		return len(places)
+	}
+	slices.SortStableFunc(results, func(a, b runner.Result) int { return cmp.Compare(place(a), place(b)) })
 }

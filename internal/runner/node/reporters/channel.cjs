@@ -64,6 +64,15 @@ function fromRoot(file) {
   return relative(root, resolve(started, file ?? "."));
 }
 
+/**
+ * One file may run in several projects of a framework, in any order. Only the project tells those tests apart.
+ * @param {string | undefined} project
+ * @param {string} name
+ */
+function inProject(project, name) {
+  return project ? `[${project}] ${name}` : name;
+}
+
 /** @param {[number, number]} budget the CPU and wall time that the supervisor allows from now on, in microseconds */
 function step([cpu, wall]) {
   if (shared === undefined) return;
@@ -74,4 +83,4 @@ function step([cpu, wall]) {
   writeSync(shared, header, 0, header.byteLength, 0);
 }
 
-module.exports = { append, begin, emit, fromRoot, root, shared, step };
+module.exports = { append, begin, emit, fromRoot, inProject, root, shared, step };

@@ -1,7 +1,8 @@
 "use strict";
 // Follows jest-circus from test to test, to trace each, to stop at a failure and to repeat one. Without it, files run whole.
 
-const { emit, fromRoot } = require("./channel.cjs");
+const { emit, fromRoot, inProject } = require("./channel.cjs");
+const { projectName } = require("./jest-projects.cjs");
 const { enter, whileLoading } = require("./tracing.cjs");
 
 /** @typedef {{name: string, parent?: Entry, children?: Entry[], errors: any[], mode?: string, mutboxAgain?: string}} Entry */
@@ -22,10 +23,11 @@ const testsIn = (/** @type {Entry} */ entry) => entry.children?.flatMap(testsIn)
 /**
  * @param {Entry} top
  * @param {string} file
+ * @param {string} project
  */
-function addRepeats(top, file) {
+function addRepeats(top, file, project) {
   const [wantedFile, name] = request.tests?.at(-1) ?? [];
-  const test = request.again > 0 && wantedFile === fromRoot(file) && testsIn(top).find((entry) => nameOf(entry) === name);
+  const test = request.again > 0 && wantedFile === fromRoot(file) && testsIn(top).find((entry) => inProject(project, nameOf(entry)) === name);
   if (!test || !test.parent?.children || Reflect.get(test, "concurrent")) return;
   const copies = Array.from({ length: request.again }, () => ({ ...test, errors: [], mutboxAgain: name }));
   test.parent.children.splice(test.parent.children.indexOf(test) + 1, 0, ...copies);
@@ -39,16 +41,17 @@ function dropRepeats(block) {
 
 /**
  * @param {string} file
+ * @param {string} project
  * @param {any} environment
  */
-function follow(file, environment) {
+function follow(file, project, environment) {
   let failed = false;
   return (/** @type {Event} */ { name, test, hook }, /** @type {{rootDescribeBlock: Entry}} */ state) => {
-    if (name === "run_start") addRepeats(state.rootDescribeBlock, file);
+    if (name === "run_start") addRepeats(state.rootDescribeBlock, file, project);
     else if (name === "run_finish") dropRepeats(state.rootDescribeBlock);
     else if (name === "hook_start" && hook.type.endsWith("All")) enter({ file });
     else if (name === "test_start" && failed && request.stop) test.mode = "skip";
-    else if (name === "test_start") enter({ file, name: nameOf(test) });
+    else if (name === "test_start") enter({ file, name: inProject(project, nameOf(test)) });
     else if (name === "test_done") {
       enter({ file });
       const fails = test.errors.length > 0;
@@ -66,8 +69,8 @@ function watch(fromConfig) {
   const exported = require(path);
   const runFile = exported.default ?? exported;
   /** @type {NodeJS.Module} */ (require.cache[path]).exports = (/** @type {any[]} */ ...args) => {
-    const [, , environment, runtime, file] = args;
-    const [theirs, ours] = [environment.handleTestEvent?.bind(environment), follow(file, environment)];
+    const [globalConfig, config, environment, runtime, file] = args;
+    const [theirs, ours] = [environment.handleTestEvent?.bind(environment), follow(file, projectName(globalConfig, config), environment)];
     environment.handleTestEvent = (/** @type {Event} */ event, /** @type {any} */ state) => {
       ours(event, state);
       return theirs?.(event, state);

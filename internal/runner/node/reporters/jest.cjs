@@ -1,6 +1,7 @@
 "use strict";
 
-const { begin, emit } = require("./channel.cjs");
+const { begin, emit, inProject } = require("./channel.cjs");
+const { projectName } = require("./jest-projects.cjs");
 const { enter } = require("./tracing.cjs");
 
 /** @typedef {{fullName: string, status: string, failureMessages: string[], duration?: number | null}} Case */
@@ -8,13 +9,20 @@ const { enter } = require("./tracing.cjs");
 
 /**
  * @param {string} file
+ * @param {string} project
  * @param {Case} test
  */
-function report(file, { fullName, status, failureMessages, duration }) {
-  emit(status === "passed" || status === "failed" ? status : "skipped", { file, name: fullName, message: failureMessages[0], ms: duration });
+function report(file, project, { fullName, status, failureMessages, duration }) {
+  const name = inProject(project, fullName);
+  emit(status === "passed" || status === "failed" ? status : "skipped", { file, name, message: failureMessages[0], ms: duration });
 }
 
 module.exports = class JestReporter {
+  /** @param {import("./jest-projects.cjs").GlobalConfig} globalConfig */
+  constructor(globalConfig) {
+    this.globalConfig = globalConfig;
+  }
+
   onRunStart() {
     begin("jest");
   }
@@ -26,13 +34,14 @@ module.exports = class JestReporter {
 
   /**
    * A case's own event would come sooner, but also for an attempt that jest.retryTimes makes up for.
-   * @param {{path: string}} file
+   * @param {{path: string, context: {config: import("./jest-projects.cjs").ProjectConfig}}} file
    * @param {FileResult} result
    */
   onTestResult(file, result) {
     enter({});
     if (result.testExecError) emit("fault", { file: file.path, message: result.testExecError.message || result.failureMessage });
-    for (const test of result.testResults) report(file.path, test);
+    const project = projectName(this.globalConfig, file.context.config);
+    for (const test of result.testResults) report(file.path, project, test);
   }
 
   onRunComplete() {}

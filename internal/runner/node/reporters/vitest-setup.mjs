@@ -5,16 +5,19 @@ import { createRequire } from "node:module";
 // @ts-expect-error The project's own Vitest answers to this name.
 import { afterAll, afterEach, beforeEach, expect } from "vitest";
 
+const requireOurs = createRequire(process.env.MUTBOX_REPORTERS ?? "");
+/** @type {typeof import("./channel.cjs")} */
+const { inProject } = requireOurs("./channel.cjs");
 /** @type {typeof import("./tracing.cjs")} */
-const { beginInChild, enter } = createRequire(process.env.MUTBOX_REPORTERS ?? "")("./tracing.cjs");
+const { beginInChild, enter } = requireOurs("./tracing.cjs");
 
-/** @typedef {{name: string, suite?: Task}} Task */
+/** @typedef {{name: string, suite?: Task, file?: {projectName?: string}}} Task */
 
 /** @returns {string} */
 const nameOf = (/** @type {Task} */ task) => (task.suite ? `${nameOf(task.suite)} > ${task.name}` : task.name);
 
 const file = expect.getState().testPath;
 beginInChild(file);
-beforeEach((/** @type {{task: Task}} */ { task }) => enter({ file, name: nameOf(task) }));
+beforeEach((/** @type {{task: Task}} */ { task }) => enter({ file, name: inProject(task.file?.projectName, nameOf(task)) }));
 afterEach(() => enter({ file }));
 afterAll(() => enter({ file }));

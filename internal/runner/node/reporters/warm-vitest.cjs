@@ -33,19 +33,23 @@ module.exports = async (args) => {
       throw new Error("vitest has a global set-up, a browser, type tests or no isolation");
     }
     config.setupFiles = [...new Set([join(__dirname, "vitest-setup.mjs"), ...config.setupFiles])];
+    // Vite loads only the files of the project, and of the folders on this list.
+    vite.config.server.fs.allow.push(__dirname);
     // This starts the compiler's process, which would end with the job that first needed it. A later plugin misses the file.
     await vite.pluginContainer.transform("", join(config.root, "mutbox.ts")).catch(() => {});
   }
-  /** @type {{moduleId: string}[]} */
+  /** @type {{moduleId: string, project: {name: string}}[]} */
   const all = await vitest.getRelevantTestSpecifications(filter);
+  // A file may run in several projects, and a repeat must meet the same failure first.
+  all.sort((a, b) => a.project.name.localeCompare(b.project.name));
   /** @type {string[]} */
   let changed = [];
 
-  /** @param {typeof all} specifications */
-  async function passes(specifications) {
+  /** @param {typeof all[number]} specification */
+  async function passes(specification) {
     process.exitCode = undefined;
     vitest.state.filesMap.clear();
-    await vitest.runTestSpecifications(specifications, false);
+    await vitest.runTestSpecifications([specification], false);
     // Its idle workers would end with the job too.
     await vitest.pool?.close();
     vitest.pool = undefined;
@@ -59,8 +63,8 @@ module.exports = async (args) => {
       for (const { config } of [vitest, ...vitest.projects]) config.bail = stop ? 1 : 0;
       const files = new Set(tests ? tests.map(([name]) => join(root, name)) : all.map((one) => one.moduleId));
       let passed = true;
-      for (const file of files) {
-        passed = (await passes(all.filter((one) => one.moduleId === file))) && passed;
+      for (const specification of [...files].flatMap((file) => all.filter((one) => one.moduleId === file))) {
+        passed = (await passes(specification)) && passed;
         if (!passed && stop) break;
       }
       return passed;
