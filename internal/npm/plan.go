@@ -35,6 +35,7 @@ var (
 	checkers = []string{
 		"eslint", "standard", "semistandard", "ts-standard", "xo", "jshint", "jscs", "tslint", "oxlint", "biome", "prettier", "dprint",
 		"stylelint", "markdownlint", "remark", "tsd", "attw", "publint", "knip", "codecov", "coveralls", "size-limit", "dtslint",
+		"jslint", "gts", "rome", "ts-prune",
 	}
 	builders    = []string{"tsc", "tsgo", "vue-tsc", "babel", "swc", "esbuild", "tsup", "tsdown", "rollup", "webpack", "unbuild", "microbundle", "flow"}
 	checkScript = regexp.MustCompile(`(^|:)(format|fmt|prettier|style)(:|$)|(^|[:_-])(pre|post|es)?lint([:_-]|$)`)
@@ -156,7 +157,13 @@ func (plan *Plan) add(step Step) {
 	if plan.follow(step) {
 		return
 	}
-	switch roleOf(step) {
+	role := roleOf(step)
+	if role != checks {
+		var removed []Step
+		step, removed = withoutCheckers(step)
+		plan.Checks = append(plan.Checks, removed...)
+	}
+	switch role {
 	case checks:
 		plan.Checks = append(plan.Checks, step)
 	case builds:
@@ -188,7 +195,7 @@ func roleOf(step Step) role {
 	switch program := step.program(); {
 	case slices.Contains(runners, program), step.Has("--test"):
 		return tests
-	case slices.Contains(checkers, program), isCoverageReport(step), step.role == checks:
+	case slices.Contains(checkers, program), isCoverageReport(step), isLintCommand(step), step.role == checks:
 		return checks
 	case slices.Contains(builders, program), program == "vite" && step.Has("build"):
 		return builds
@@ -218,4 +225,9 @@ func (s Step) CleansUp() bool {
 func isCoverageReport(step Step) bool {
 	return slices.Contains([]string{"nyc", "c8", "istanbul"}, step.program()) && len(step.Words) > 1 &&
 		slices.Contains([]string{"report", "check-coverage"}, step.Words[1].Value)
+}
+
+// isLintCommand is true for a toolkit's own linter, such as ng lint or vue-cli-service lint.
+func isLintCommand(step Step) bool {
+	return len(step.Words) > 1 && step.Words[1].Value == "lint" && step.program() != "node"
 }

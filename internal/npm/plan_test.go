@@ -59,25 +59,29 @@ func describe(plan *Plan) string {
 
 func TestAScriptIsSortedIntoBuildTestsAndChecks(t *testing.T) {
 	for want, manifest := range map[string]string{
-		" | mocha 'test/*.js' | ":                     scripts("test", "mocha 'test/*.js'"),
-		"rimraf dist, tsc | node --test | eslint .":   scripts("pretest", "rimraf dist && tsc", "test", "node --test", "posttest", "eslint ."),
-		" | mocha spec -x | node check.js":            scripts("test", "npm run lint && nyc -r text npm run unit -- -x", "lint", "node check.js", "unit", "mocha spec"),
-		" | A=1 B=2 .:jest | c8 report":               scripts("test", "A=1 cross-env B=2 yarn unit && c8 report", "unit", "npx jest"),
-		"node make.js | ava | xo":                     scripts("test", "run-s build check unit", "build", "node make.js", "check", "xo", "unit", "ava"),
-		" | nyc --require esm mocha | ":               scripts("test", "nyc --require esm mocha"),
-		" | cd test && mocha | ":                      scripts("test", "cd test && mocha"),
-		" | tape test.js | tap-spec | ":               scripts("test", "tape test.js | tap-spec"),
-		" | tape t.js | tap-spec | standard | snazzy": scripts("test", "standard | snazzy && tape t.js | tap-spec"),
-		"tsc | cd test && mocha | xo":                 scripts("test", "xo && tsc >/dev/null 2>&1 && cd test && mocha"),
-		"tsc | jest -x | eslint .":                    scripts("test", "yarn eslint . && npx --no-install tsc && yarn unit -x", "unit", "yarn run jest"),
-		"node gen.js, tsc | mocha | ":                 scripts("pretest", "node gen.js && tsc", "test", "mocha"),
-		"node gen.js | ava | ":                        scripts("test", "npm run build && ava", "build", "npm run gen", "gen", "node gen.js"),
-		" | node serve.js &, mocha | ":                scripts("pretest", "node serve.js &", "test", "mocha"),
-		"pnpm --filter core build | jest | ":          scripts("test", "pnpm --filter core build && jest"),
-		" | mocha format, jest build | xo":            `{"scripts": {"test": "run-s test:*", "test:format": "mocha format", "test:x": "xo", "test:build": "jest build"}}`,
-		` | A="b c" .:jest | `:                        scripts("test", `cross-env "A=b c" jest`),
-		" | vitest | ":                                "\ufeff{\r\n\"scripts\": {\"test\": \"echo no test specified\"}, \"devDependencies\": {\"vitest\": \"3\"}}",
-		" |  | ":                                      `{"name": 1, "dependencies": [], "scripts": {"test": null}}`,
+		" | mocha 'test/*.js' | ":                                        scripts("test", "mocha 'test/*.js'"),
+		"rimraf dist, tsc | node --test | eslint .":                      scripts("pretest", "rimraf dist && tsc", "test", "node --test", "posttest", "eslint ."),
+		" | mocha spec -x | node check.js":                               scripts("test", "npm run lint && nyc -r text npm run unit -- -x", "lint", "node check.js", "unit", "mocha spec"),
+		" | A=1 B=2 .:jest | c8 report":                                  scripts("test", "A=1 cross-env B=2 yarn unit && c8 report", "unit", "npx jest"),
+		"node make.js | ava | xo":                                        scripts("test", "run-s build check unit", "build", "node make.js", "check", "xo", "unit", "ava"),
+		" | nyc --require esm mocha | ":                                  scripts("test", "nyc --require esm mocha"),
+		" | ng test | ng lint":                                           scripts("test", "ng lint && ng test"),
+		" | cd test && mocha | ":                                         scripts("test", "cd test && mocha"),
+		" | cd a && true && mocha | eslint .":                            scripts("test", "cd a && npx eslint . && mocha"),
+		" | true; true 2>&1; ava | xo | snazzy, npm run lint":            scripts("test", "xo | snazzy; npm run lint 2>&1; ava"),
+		" | cd a; prettier a >b; cat a | prettier; export A=$(biome) | ": scripts("test", "cd a; prettier a >b; cat a | prettier; export A=$(biome)"),
+		" | tape test.js | tap-spec | ":                                  scripts("test", "tape test.js | tap-spec"),
+		" | tape t.js | tap-spec | standard | snazzy":                    scripts("test", "standard | snazzy && tape t.js | tap-spec"),
+		"tsc | cd test && mocha | xo":                                    scripts("test", "xo && tsc >/dev/null 2>&1 && cd test && mocha"),
+		"tsc | jest -x | eslint .":                                       scripts("test", "yarn eslint . && npx --no-install tsc && yarn unit -x", "unit", "yarn run jest"),
+		"node gen.js, tsc | mocha | ":                                    scripts("pretest", "node gen.js && tsc", "test", "mocha"),
+		"node gen.js | ava | ":                                           scripts("test", "npm run build && ava", "build", "npm run gen", "gen", "node gen.js"),
+		" | node serve.js &, mocha | ":                                   scripts("pretest", "node serve.js &", "test", "mocha"),
+		"pnpm --filter core build | jest | ":                             scripts("test", "pnpm --filter core build && jest"),
+		" | mocha format, jest build | xo":                               `{"scripts": {"test": "run-s test:*", "test:format": "mocha format", "test:x": "xo", "test:build": "jest build"}}`,
+		` | A="b c" .:jest | `:                                           scripts("test", `cross-env "A=b c" jest`),
+		" | vitest | ":                                                   "\ufeff{\r\n\"scripts\": {\"test\": \"echo no test specified\"}, \"devDependencies\": {\"vitest\": \"3\"}}",
+		" |  | ":                                                         `{"name": 1, "dependencies": [], "scripts": {"test": null}}`,
 	} {
 		plan, err := load(t, map[string]string{"package.json": manifest}).Plan(nil)
 		if err != nil || describe(plan) != want {
@@ -118,6 +122,26 @@ func TestTheShellTakesNamesAsText(t *testing.T) {
 		argv := Shell(plan.Tests, keepGoing)
 		if output, err := exec.Command(argv[0], argv[1:]...).Output(); err == nil || string(output) != want {
 			t.Errorf("keepGoing %v: %q, %v", keepGoing, output, err)
+		}
+	}
+}
+
+func TestAPreloadOutlastsTheScriptsOwnNodeOptions(t *testing.T) {
+	const preload = `--require "/a b/c'$d.cjs" `
+	for script, want := range map[string]string{
+		"printenv NODE_OPTIONS":                                           "--passed",
+		"NODE_OPTIONS=--own printenv NODE_OPTIONS":                        "--own",
+		`cross-env "NODE_OPTIONS=--a --b" printenv NODE_OPTIONS`:          "--a --b",
+		"cd . && NODE_OPTIONS='--own' printenv NODE_OPTIONS":              "--own",
+		"export NODE_OPTIONS=--own; printenv NODE_OPTIONS":                "--own",
+		"cd . && env MY_NODE_OPTIONS=--other printenv NODE_OPTIONS | cat": "--passed",
+	} {
+		plan, _ := load(t, map[string]string{"package.json": scripts("test", script)}).Plan(nil)
+		argv := Shell([]Step{plan.Tests[0].Preloading("/a b/c'$d.cjs")}, false)
+		command := exec.Command(argv[0], argv[1:]...)
+		command.Env = append(os.Environ(), "NODE_OPTIONS=--passed")
+		if output, err := command.Output(); err != nil || string(output) != preload+want+"\n" {
+			t.Errorf("%s gives %q, %v", script, output, err)
 		}
 	}
 }

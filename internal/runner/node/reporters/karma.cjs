@@ -83,6 +83,7 @@ module.exports = async (config) => {
   for (const [pattern, steps] of Object.entries(config.preprocessors ?? {})) {
     config.preprocessors[pattern] = [steps].flat().filter((step) => step !== "coverage");
   }
+  delete config.karmaTypescriptConfig?.coverageOptions?.threshold;
   config.plugins = [...config.plugins, { "launcher:Mutbox": ["type", Launcher], "reporter:mutbox": ["value", reporter] }];
   config.set({
     browsers: ["Mutbox"],
