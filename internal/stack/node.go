@@ -206,10 +206,11 @@ func detectNode(d *detector, dir string, targets []project.Target) (*Stack, erro
 		stack.Notices = append(stack.Notices, notice)
 	}
 	stack.Runner = func(passed []string) runner.Runner {
-		plain := &command.Runner{
-			Env: stack.environment(passed), Build: npm.Shell(plan.Build, false), Test: node.Test(plan.Tests),
-			Uninstalled: node.Uninstalled, Install: install,
-		}
+		env := stack.environment(passed)
+		plain := node.Cold{Runner: &command.Runner{
+			Env:   func(box runner.Box) runner.Env { return env(box).WithDefaults([]string{node.IgnoredByTSNode}) },
+			Build: npm.Shell(plan.Build, false), Test: node.Test(plan.Tests), Uninstalled: node.Uninstalled, Install: install,
+		}}
 		if serving == nil {
 			return plain
 		}
@@ -217,7 +218,7 @@ func detectNode(d *detector, dir string, targets []project.Target) (*Stack, erro
 		for i, target := range targets {
 			sources[i] = target.Source
 		}
-		return &node.Runner{Runner: plain, Serving: *serving, Probes: node.NewProbes(sources)}
+		return &node.Runner{Cold: plain, Serving: *serving, Probes: node.NewProbes(sources)}
 	}
 	return stack, nil
 }

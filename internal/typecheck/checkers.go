@@ -51,7 +51,7 @@ type complaint struct {
 
 // lints matches the errors about code that is only unused, unreachable or needless, by each checker's name for the rule.
 var lints = regexp.MustCompile(strings.Join([]string{
-	`^error TS(2695|6133|6138|6192|6196|6198|6199|6205|7027|7028|7029|7030):`,
+	`^error TS(2578|2695|6133|6138|6192|6196|6198|6199|6205|7027|7028|7029|7030):`,
 	`\[(unreachable|unused-ignore|redundant-cast|redundant-expr|truthy-bool|truthy-iterable)\]\s*$`,
 	`\(report(Unused(Import|Class|Function|Variable|Expression|CallResult|Except)|Unnecessary\w+|Unreachable)\)\s*$`,
 	`^error\[(unused-(type-)?ignore-comment|redundant-cast)\]`,

@@ -10,7 +10,7 @@ import (
 )
 
 // warmVersions has the oldest and newest major version of each package that the server knows.
-var warmVersions = map[string][2]int{"mocha": {8, 12}, "jest": {27, 30}, "vitest": {3, 4}, "typescript": {4, 6}}
+var warmVersions = map[string][2]int{"mocha": {8, 12}, "jest": {27, 30}, "vitest": {3, 5}, "typescript": {4, 7}}
 
 // A Serving is a plan whose tests can run in a warm process.
 type Serving struct {

@@ -41,14 +41,21 @@ var Uninstalled = regexp.MustCompile(`.*(Cannot find (module|package) ['"][^./]|
 // typeError matches a rejection by TypeScript, which ts-jest and ts-node give in the middle of a run.
 var typeError = regexp.MustCompile(`.*error(\x1b\[\d+m)* ?(\x1b\[\d+m)* ?TS\d+.*`)
 
+// thrownTypeError matches a test's failure that is such a rejection, and not an assertion that quotes one.
+var thrownTypeError = regexp.MustCompile(`^(\w*Error: )?[^\s:]+(:\d+:\d+ -|\(\d+,\d+\):) error TS\d+: `)
+
 // Test starts the steps in turn. They name their tests only if all are known, since another's failure could be missed.
+// Either way they lose their coverage floors.
 func Test(steps []npm.Step) func(runner.Box, command.Wish) command.Launch {
 	allKnown := !slices.ContainsFunc(steps, func(step npm.Step) bool { return frameworkOf(step) == nil })
 	return func(box runner.Box, wish command.Wish) command.Launch {
 		reporting := slices.Clone(steps)
-		if allKnown {
-			for i, step := range steps {
-				reporting[i] = frameworkOf(step).report(step, start{box.Paths(), wish})
+		s := start{box.Paths(), wish}
+		for i, step := range steps {
+			if allKnown {
+				reporting[i] = frameworkOf(step).report(step, s)
+			} else {
+				reporting[i] = step.Preloading(s.reporter("no-floors.cjs"))
 			}
 		}
 		return command.Launch{Argv: npm.Shell(reporting, allKnown && !wish.Stop), Env: command.ReporterEnv(box, wish), Read: read}
@@ -59,6 +66,12 @@ func read(result sandbox.Result) command.Account {
 	account := command.ReadEvents(result.Report)
 	// Another test may have failed with no mutant too, so a fault counts whatever the results.
 	account.Rejection = typeError.FindString(account.Fault)
+	// A test may load the file only as it runs.
+	for _, result := range account.Results {
+		if account.Rejection == "" && result.Status == runner.TestFailed && thrownTypeError.MatchString(result.Message) {
+			account.Rejection = result.Message
+		}
+	}
 	failedToLoad := func(result runner.Result) bool {
 		return result.Status == runner.TestFailed &&
 			(strings.HasSuffix(result.Test, "::the file") || strings.Contains(result.Message, "Unable to compile TypeScript"))

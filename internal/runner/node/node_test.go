@@ -13,8 +13,10 @@ func TestATypeErrorIsToldFromAFailedTest(t *testing.T) {
 	for report, rejected := range map[string]bool{
 		"":      true,
 		failure: false,
-		failure + `{"event":"fault","message":"` + rejection + `"}`: true,
-		`{"event":"failed","name":"the file"}`:                      true,
+		failure + `{"event":"fault","message":"` + rejection + `"}`:                                   true,
+		`{"event":"failed","name":"imports late","message":"Error: src/a.ts:1:2 - error TS2322: no"}`: true,
+		`{"event":"failed","name":"compares","message":"expected ` + rejection + `"}`:                 false,
+		`{"event":"failed","name":"the file"}`:                                                        true,
 	} {
 		if account := read(sandbox.Result{Report: []byte(report), Output: []byte(rejection)}); (account.Rejection != "") != rejected {
 			t.Errorf("%s gives %q", report, account.Rejection)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"sort"
-	"strings"
 
 	"mutbox/internal/runner"
 	"mutbox/mutators"
@@ -39,8 +38,8 @@ func NewProbes(sources []*mutators.Source) *Probes {
 		}
 		insert(len(source.Text), fmt.Sprintf("\n;"+probeFormat+"\n", next+len(spans)))
 		text := source.Apply(probes...)
-		if source.Language == mutators.TypeScript && !strings.HasPrefix(source.Text, "#!") {
-			text = slices.Concat([]byte("// @ts-nocheck\n"), text)
+		if source.Language == mutators.TypeScript {
+			text = unchecked(text)
 		}
 		p.files[source.Path], p.statements[source] = text, probedFile{next, spans}
 		next += len(spans) + 1
@@ -52,6 +51,8 @@ func NewProbes(sources []*mutators.Source) *Probes {
 type codeMap struct {
 	*Probes
 	isolated, wholeIsCheap, wholeOnly bool
+	// inServer says that the tests run in the process that outlives them, where an earlier run may stand in for a mutant.
+	inServer bool
 	// load has the points that ran outside the test files.
 	load []runner.Point
 }
@@ -74,6 +75,6 @@ func (c codeMap) Site(m *runner.Mutant) runner.Site {
 	_, stays := slices.BinarySearch(c.load, runner.Point(file.first+len(file.spans)))
 	return runner.Site{
 		Runs: []runner.Span{{First: point, Last: point}}, Unswitchable: c.isolated && stays,
-		Unproven: !c.isolated, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
+		Unproven: c.inServer, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
 	}
 }

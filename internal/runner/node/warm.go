@@ -17,7 +17,7 @@ const cheapUnderMocha, cheapInIsolation = 120 * time.Millisecond, 700 * time.Mil
 
 // A Runner also has the switched path: chosen tests, in a process that keeps the framework loaded.
 type Runner struct {
-	*command.Runner
+	Cold
 	Serving
 	Probes *Probes
 
@@ -35,7 +35,7 @@ func (r *Runner) isolates() bool { return nameOf(r.Tests) != "mocha" }
 // Run hands each part of a switched trial to the server.
 func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
 	if trial.Mode == runner.Plain {
-		return r.Runner.Run(ctx, box, trial)
+		return r.Cold.Run(ctx, box, trial)
 	}
 	var files map[string][]byte
 	if m := trial.Mutant; m != nil {
@@ -73,7 +73,7 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 
 // survey times the suite once the server is warm, to learn how best to spend a mutant's time.
 func (r *Runner) survey(ctx context.Context, box runner.Box, trial runner.Trial, traced runner.Outcome) (runner.Map, error) {
-	found := codeMap{Probes: r.Probes, isolated: r.isolates(), load: traced.Load}
+	found := codeMap{Probes: r.Probes, isolated: r.isolates(), inServer: !r.isolates() || nameOf(r.Tests) == "jest", load: traced.Load}
 	files := map[string]bool{}
 	for _, test := range traced.Tests {
 		files[test.File] = true
@@ -105,7 +105,7 @@ func (r *Runner) serve(ctx context.Context, box runner.Box, trial runner.Trial, 
 	asked.Laid = slices.Collect(maps.Keys(files))
 	job := r.job(box, trial, asked)
 	job.Files = files
-	result, err := box.Run(ctx, job)
+	result, err := lenientBox{box}.Run(ctx, job)
 	if err != nil {
 		return runner.Outcome{}, err
 	}

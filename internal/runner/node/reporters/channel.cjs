@@ -49,8 +49,10 @@ function append(event) {
  * @param {{file?: string, name?: string, message?: unknown, ms?: number | null, again?: boolean}} about
  */
 function emit(event, { file, name, message, ms, again }) {
-  const text = String(message ?? "").slice(0, MAX_TEXT);
-  append({ event, file: fromRoot(file), name, message: text, ms, again });
+  const text = String(message ?? "");
+  // Whether TypeScript rejects a mutant depends on all its complaints, also those that are cut off.
+  const diagnostics = text.length > MAX_TEXT ? [...new Set(text.match(/TS\d+:/g))] : undefined;
+  append({ event, file: fromRoot(file), name, message: text.slice(0, MAX_TEXT), ms, again, diagnostics });
   if (stops && event === "failed") exit(1);
 }
 

@@ -4,7 +4,10 @@ const { begin, emit, inProject } = require("./channel.cjs");
 const { projectName } = require("./jest-projects.cjs");
 const { enter } = require("./tracing.cjs");
 
-/** @typedef {{fullName: string, status: string, failureMessages: string[], duration?: number | null}} Case */
+/**
+ * @typedef {{fullName: string, status: string, failureMessages: string[], failureDetails?: {diagnosticText?: string}[],
+ *   duration?: number | null}} Case
+ */
 /** @typedef {{testResults: Case[], testExecError?: {message?: string}, failureMessage?: string}} FileResult */
 
 /**
@@ -12,9 +15,11 @@ const { enter } = require("./tracing.cjs");
  * @param {string} project
  * @param {Case} test
  */
-function report(file, project, { fullName, status, failureMessages, duration }) {
+function report(file, project, { fullName, status, failureMessages, failureDetails, duration }) {
+  // The message is the error's stack, and an error of ts-jest has none.
+  const message = failureDetails?.[0]?.diagnosticText ?? failureMessages[0];
   const name = inProject(project, fullName);
-  emit(status === "passed" || status === "failed" ? status : "skipped", { file, name, message: failureMessages[0], ms: duration });
+  emit(status === "passed" || status === "failed" ? status : "skipped", { file, name, message, ms: duration });
 }
 
 module.exports = class JestReporter {

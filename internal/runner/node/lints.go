@@ -1,0 +1,73 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mutbox/internal/runner"
+	"mutbox/internal/runner/command"
+	"mutbox/sandbox"
+)
+
+// lints are TypeScript's complaints about code whose types are right. A mutant that has only these is a real change.
+var lints = []string{
+	"6133", "6138", "6192", "6196", "6198", "6199", "6205", // noUnusedLocals and noUnusedParameters
+	"7027", "2695", // allowUnreachableCode
+	"7028", // allowUnusedLabels
+	"7029", // noFallthroughCasesInSwitch
+	"7030", // noImplicitReturns
+	"2578", // an unused @ts-expect-error
+}
+
+// IgnoredByTSNode is a variable for the tests. They may hide what ts-node says, as when it runs in a child process.
+var IgnoredByTSNode = "TS_NODE_IGNORE_DIAGNOSTICS=" + strings.Join(lints, ",")
+
+var diagnosticCode = regexp.MustCompile(`TS(\d{4,5}):`)
+
+// hasOnlyLints reports whether the compiler complained, and of nothing but lints.
+func hasOnlyLints(said []byte) bool {
+	codes := diagnosticCode.FindAllSubmatch(said, -1)
+	return len(codes) > 0 && !slices.ContainsFunc(codes, func(code [][]byte) bool { return !slices.Contains(lints, string(code[1])) })
+}
+
+var (
+	// preamble matches what must stay at the start of a file.
+	preamble = regexp.MustCompile(`^\x{feff}?(#!.*\n)?`)
+	// checkPragma would undo ours, since the last one counts.
+	checkPragma = regexp.MustCompile(`(?m)^([ \t]*///?[ \t]*)@ts-check\b`)
+)
+
+// unchecked returns a source in which TypeScript checks nothing. Its types still bind the files that import it.
+func unchecked(text []byte) []byte {
+	at := len(preamble.Find(text))
+	return slices.Concat(text[:at], []byte("// @ts-nocheck\n"), checkPragma.ReplaceAll(text[at:], []byte("$1@ts-nocheck")))
+}
+
+// A lenientBox runs a job again with its mutated files unchecked, if the compiler had only lints to say against them.
+// That serves every tool that calls TypeScript, wherever it takes its options from.
+type lenientBox struct{ runner.Box }
+
+func (b lenientBox) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
+	result, err := b.Box.Run(ctx, job)
+	if err != nil || len(job.Files) == 0 || result.Ending != sandbox.Exited || result.ExitCode == 0 ||
+		!hasOnlyLints(bytes.Join([][]byte{result.Report, result.Output}, nil)) {
+		return result, err
+	}
+	files := make(map[string][]byte, len(job.Files))
+	for name, text := range job.Files {
+		files[name] = unchecked(text)
+	}
+	job.Files = files
+	return b.Box.Run(ctx, job)
+}
+
+// A Cold runner has only the plain path.
+type Cold struct{ *command.Runner }
+
+// Run tests a mutant even if a lint of TypeScript rejects it.
+func (c Cold) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
+	return c.Runner.Run(ctx, lenientBox{box}, trial)
+}
