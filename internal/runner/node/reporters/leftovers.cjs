@@ -2,6 +2,7 @@
 // What a run of tests can leave in a process that outlives it: changed built-in objects, and open timers or connections.
 
 const { builtinModules } = require("node:module");
+const { isDeepStrictEqual } = require("node:util");
 
 // Tests replace timers.
 const { setImmediate: nextTurn } = require("node:timers/promises");
@@ -11,39 +12,125 @@ const { defineProperty, deleteProperty, getOwnPropertyDescriptor, ownKeys } = Re
 /** Modules that are internal, or that warn or act as they load. */
 const UNWATCHED = /^_|^(sys|punycode|wasi|domain|repl|trace_events|inspector|constants|module|process|console|cluster)\b/;
 
+/** Some modules lead to these, which change by themselves. */
+const UNWATCHED_OBJECTS = [process, globalThis];
+/**
+ * These warn when they are read.
+ * @type {PropertyKey[]}
+ */
+const UNREAD = ["localStorage", "fips"];
+/** This reaches http.globalAgent.options, and the prototypes of the modules' classes. */
+const DEPTH = 2;
+
+const [clearMarks, clearMeasures] = [performance.clearMarks.bind(performance), performance.clearMeasures.bind(performance)];
+
 /** @returns {object[]} */
 const nodeModules = () => builtinModules.filter((name) => !UNWATCHED.test(name) && !name.includes(":")).map((name) => require(name));
 
 /** @returns {object[]} */
 function globals() {
   // Some set others when they are first read.
-  for (const key of ownKeys(globalThis)) if (key !== "localStorage") Reflect.get(globalThis, key);
+  for (const key of ownKeys(globalThis)) if (!UNREAD.includes(key)) Reflect.get(globalThis, key);
   const classes = [Object, Array, String, Number, Function, Promise, RegExp, Date, Map, Set, Error];
   return [globalThis, Math, JSON, console, ...classes, ...classes.map((made) => made.prototype)];
 }
 
 /**
- * Returns a function that puts the process back as it is now, and reports whether it could.
+ * Reads a member that can be set, even through an accessor, as http.globalAgent is.
+ * @param {object} object
+ * @param {PropertyKey} key
+ */
+function settingOf(object, key) {
+  const member = getOwnPropertyDescriptor(object, key);
+  // The accessors of a prototype are for its instances, and those of RegExp change with each match.
+  const isSetting = member?.set && !Object.hasOwn(object, "constructor") && object !== RegExp && !UNREAD.includes(key);
+  return isSetting ? Reflect.get(object, key) : member?.value;
+}
+
+/**
+ * Returns these objects, and those that they hold down to a depth. It leaves out what holds no state, such as a method.
+ * @param {object[]} objects
+ * @param {number} depth
+ * @returns {object[]}
+ */
+function withInner(objects, depth) {
+  if (depth === 0) return objects;
+  const inner = objects.flatMap((object) => ownKeys(object).map((key) => settingOf(object, key)));
+  const holdsState = (/** @type {any} */ value) =>
+    Object(value) === value && !Object.isFrozen(value) && !ArrayBuffer.isView(value) && !UNWATCHED_OBJECTS.includes(value) &&
+    (typeof value !== "function" || Object.keys(value).length > 0 || ownKeys(value.prototype ?? {}).length > 1);
+  return [...new Set([...objects, ...withInner([...new Set(inner.filter(holdsState))], depth - 1)])];
+}
+
+/**
+ * Something that a test can change, with the value that it had.
+ * @typedef {{hasChanged(): boolean, putBack(): boolean}} Piece
+ */
+
+/**
+ * @param {object} object
+ * @param {PropertyKey} key
+ * @param {PropertyDescriptor | undefined} old
+ * @returns {Piece}
+ */
+function member(object, key, old) {
+  const value = old?.set && settingOf(object, key);
+  const hasOtherValue = () => Boolean(old?.set) && !Object.is(settingOf(object, key), value);
+  return {
+    hasChanged() {
+      const now = getOwnPropertyDescriptor(object, key);
+      return !old || !now ? old !== now : !Object.is(now.value, old.value) || now.get !== old.get || hasOtherValue();
+    },
+    putBack: () => (old ? defineProperty(object, key, old) && (!hasOtherValue() || Reflect.set(object, key, value)) : deleteProperty(object, key)),
+  };
+}
+
+/**
+ * The settings that Node.js keeps out of sight, behind a pair of functions such as dns.getServers and dns.setServers.
+ * @param {any} owner
+ * @returns {Piece[]}
+ */
+function hiddenSettings(owner) {
+  const pairs = Object.keys(owner).filter((key) => /^get(Default(?!CACertificates)|Servers$)/.test(key)).map((key) => [owner[key], owner[`s${key.slice(1)}`]]);
+  return pairs.filter(([get, set]) => get.length === 0 && set?.length === 1).map(([get, set]) => {
+    const old = get();
+    return { hasChanged: () => !isDeepStrictEqual(get(), old), putBack: () => (set(old), true) };
+  });
+}
+
+/**
+ * Notes how the process is now.
  * @param {boolean} withGlobals is for tests that have none of their own. The others' framework marks objects with symbols.
  */
 function remember(withGlobals) {
-  const [folder, write] = [process.cwd(), process.stdout.write];
+  const [folder, write, mask] = [process.cwd(), process.stdout.write, process.umask()];
   const keysOf = withGlobals ? ownKeys : Object.getOwnPropertyNames;
-  const objects = [...(withGlobals ? globals() : []), process.env, ...nodeModules()];
-  const before = objects.map((object) => ({ object, was: new Map(keysOf(object).map((key) => [key, getOwnPropertyDescriptor(object, key)])) }));
-  return () => {
-    let whole = true;
-    for (const { object, was } of before) {
-      for (const key of keysOf(object)) whole = (was.has(key) || deleteProperty(object, key)) && whole;
-      for (const [key, old] of was) {
-        const now = getOwnPropertyDescriptor(object, key);
-        if (old && (!now || !Object.is(now.value, old.value) || now.get !== old.get)) whole = defineProperty(object, key, old) && whole;
-      }
-    }
+  const modules = nodeModules();
+  const objects = [...new Set([...(withGlobals ? globals() : []), process.env, ...withInner(modules, DEPTH)])];
+  const before = objects.map((object) => ({ object, had: new Set(keysOf(object)) }));
+  const pieces = [
+    ...before.flatMap(({ object, had }) => [...had].map((key) => member(object, key, getOwnPropertyDescriptor(object, key)))),
+    ...modules.flatMap(hiddenSettings),
+  ];
+
+  /** Returns all that differs by now. */
+  function changes() {
+    const added = before.flatMap(({ object, had }) => keysOf(object).filter((key) => !had.has(key)).map((key) => member(object, key, undefined)));
+    return [...added, ...pieces.filter((piece) => piece.hasChanged())];
+  }
+
+  /** Puts the process back, and reports whether it could. */
+  function putBack() {
+    const whole = changes().filter((piece) => !piece.putBack()).length === 0;
     process.chdir(folder);
+    process.umask(mask);
+    clearMarks();
+    clearMeasures();
     [process.stdout.write, process.exitCode] = [write, undefined];
     return whole;
-  };
+  }
+
+  return { changes, putBack };
 }
 
 /** Returns a function that reports whether more keeps the process alive than now. */

@@ -23,7 +23,7 @@ module.exports = async (args) => {
   const passes = async (/** @type {object} */ more) => Boolean((await runCLI({ ...argv, ...more }, projects)).results.success);
   // Opening these is no test's doing.
   void [process.stdout, process.stderr];
-  const [putBack, hasMoreHandles] = [remember(false), await watchHandles()];
+  const [{ putBack }, hasMoreHandles] = [remember(false), await watchHandles()];
 
   return {
     isSpent: async () => !putBack() || (await hasMoreHandles()),

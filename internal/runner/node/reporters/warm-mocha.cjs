@@ -80,10 +80,27 @@ function choose(suite, { tests, again, backwards }) {
   }
 }
 
+/**
+ * Returns the changes that a load makes anew once they are undone. It halves those that the load cannot do without.
+ * @param {import("./leftovers.cjs").Piece[]} changes
+ * @param {() => Promise<unknown>} load
+ * @returns {Promise<typeof changes>}
+ */
+async function madeByEachLoad(changes, load) {
+  const loaded = remember(true);
+  const undone = changes.filter((change) => change.putBack());
+  const remade = await load().then(() => undone.filter((change) => change.hasChanged()), () => undefined);
+  loaded.putBack();
+  if (remade || undone.length < 2) return remade ?? [];
+  const half = undone.length >> 1;
+  return [...(await madeByEachLoad(undone.slice(0, half), load)), ...(await madeByEachLoad(undone.slice(half), load))];
+}
+
 /** @param {string[]} args */
 module.exports = async (args) => {
   const exported = fromProject("mocha");
   const Mocha = exported.default ?? exported;
+  const atStart = remember(true);
   const { options, files: named } = await configure(Mocha, args);
   const files = named.map((file) => resolve(file));
   const plugins = [options.globalSetup, options.globalTeardown, ...Object.values(options.rootHooks ?? {})];
@@ -108,10 +125,13 @@ module.exports = async (args) => {
     return mocha;
   }
 
-  const toBare = remember(true);
-  // Unless they load anew, the libraries that the tests use set their globals only once.
+  const configured = remember(true);
+  // Unless they load anew, the libraries that the tests use set their globals only once. So those stay, but not the project's.
   await load(false);
-  const toLoaded = remember(true);
+  const own = await madeByEachLoad(atStart.changes(), () => load(false));
+  for (const change of own) change.putBack();
+  const toLoaded = remember(true).putBack;
+  const toBare = () => [configured, ...own].filter((state) => !state.putBack()).length === 0;
   const hasMoreHandles = await watchHandles();
 
   return {

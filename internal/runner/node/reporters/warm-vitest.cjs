@@ -29,7 +29,8 @@ module.exports = async (args) => {
   const vitest = await withLastingFolder(() => createVitest("test", { ...options, watch: false }));
   await (vitest.standalone ?? vitest.init).call(vitest);
   for (const { config, vite } of [vitest, ...vitest.projects]) {
-    if (config.globalSetup.length > 0 || config.browser.enabled || config.typecheck.enabled || !config.isolate) {
+    const isolates = config.poolOptions?.[config.pool]?.isolate ?? config.isolate;
+    if (config.globalSetup.length > 0 || config.browser.enabled || config.typecheck.enabled || !isolates) {
       throw new Error("vitest has a global set-up, a browser, type tests or no isolation");
     }
     config.setupFiles = [...new Set([join(__dirname, "vitest-setup.mjs"), ...config.setupFiles])];
