@@ -75,6 +75,12 @@ tasks:
       - go test . -count 1 -timeout 1h -run TestFlakyTests -chance-runs 20
       - go test . -count 1 -timeout 1h -run TestACachedRun -cache-edits 24
 
+  newest:
+    desc: Check the sample projects on the newest Node.js, Go, pytest and npm packages; flags for cases.py go after --
+    deps: [build]
+    preconditions: *engine
+    cmd: scripts/newest --mutbox "{{.MUTBOX}}" --sandbox docker --expected-only {{.CLI_ARGS}} {{.CASE_FILES | default "testdata/cases/*/*.txtar"}}
+
   shipping:
     desc: Test built environments, other engines, the image and the packages, as root on Debian; flags for go test go after --
     deps: [setup]
