@@ -41,10 +41,10 @@ function globals() {
  * @param {PropertyKey} key
  */
 function settingOf(object, key) {
-  const member = getOwnPropertyDescriptor(object, key);
+  const descriptor = getOwnPropertyDescriptor(object, key);
   // The accessors of a prototype are for its instances, and those of RegExp change with each match.
-  const isSetting = member?.set && !Object.hasOwn(object, "constructor") && object !== RegExp && !UNREAD.includes(key);
-  return isSetting ? Reflect.get(object, key) : member?.value;
+  const isSetting = descriptor?.set && !Object.hasOwn(object, "constructor") && object !== RegExp && !UNREAD.includes(key);
+  return isSetting ? Reflect.get(object, key) : descriptor?.value;
 }
 
 /**

@@ -84,7 +84,7 @@ function choose(suite, { tests, again, backwards }) {
  * Returns the changes that a load makes anew once they are undone. It halves those that the load cannot do without.
  * @param {import("./leftovers.cjs").Piece[]} changes
  * @param {() => Promise<unknown>} load
- * @returns {Promise<typeof changes>}
+ * @returns {Promise<import("./leftovers.cjs").Piece[]>}
  */
 async function madeByEachLoad(changes, load) {
   const loaded = remember(true);
