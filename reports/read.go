@@ -5,7 +5,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"reflect"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
@@ -55,6 +58,11 @@ func read(r io.Reader, most limits) (*Report, error) {
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("it is empty or cut short")
+	}
+	// The decoder's own words name Go types, and not what is wrong with 1.0 or "1".
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.Int {
+		place := strings.TrimSuffix(err.Error(), wrong.Error())
+		err = fmt.Errorf("%s%s is a JSON %.40s, and must be a whole number in plain digits", place, wrong.Field, wrong.Value)
 	}
 	return nil, fault.Refuse("the report is not valid: %w", err).
 		WithHint("it must be JSON in the mutation-testing-report-schema, as mutbox run --report json writes")
