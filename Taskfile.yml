@@ -102,6 +102,12 @@ tasks:
           go test "./{{dir .ITEM}}" -run '^$' -fuzz '^{{splitList ":" .ITEM | last}}$'
           -fuzztime {{.FUZZTIME | default "10s"}} -fuzzminimizetime 1s {{.CLI_ARGS}}
 
+  syntax:
+    desc: Measure how much real code in each language can be read, on Debian 12
+    cmds:
+      - scripts/corpus .tools/corpus
+      - go test ./mutators -count 1 -timeout 1h -v -run TestRealCodeIsRead -corpus "{{.ROOT_DIR}}/.tools/corpus"
+
   bench:
     desc: Measure mutbox beside other mutation testers, on an idle Linux machine; flags go after --
     deps: [build, venv]

@@ -65,3 +65,14 @@ func TestPositionCountsUTF16(t *testing.T) {
 		}
 	}
 }
+
+// If a column cost a pass over its line, this would take hours.
+func TestPositionsOnALongLine(t *testing.T) {
+	const item = "'é🌶',"
+	s := source(strings.Repeat(item, MaxFileSize/len(item)))
+	for i := range MaxFileSize / len(item) {
+		if line, column := s.Position(i * len(item)); line != 1 || column != 1+6*i {
+			t.Fatalf("item %d: got %d:%d", i, line, column)
+		}
+	}
+}

@@ -82,7 +82,11 @@ func calculate(operator string, a, b constant) constant {
 
 func divides(operator string) bool { return operator == "/" || operator == "%" }
 
+// rangeOf returns nil for a type that is not known.
 func rangeOf(integerType string) (least, most constant) {
+	if integerType == "" {
+		return nil, nil
+	}
 	one, bits := big.NewInt(1), integerBits[integerType]
 	least = new(big.Int)
 	if integerType[0] == 'i' {
@@ -95,28 +99,35 @@ func rangeOf(integerType string) (least, most constant) {
 
 // integerType returns the type of an integer expression, from itself or from its place, or "".
 func (r *reader) integerType(n *node) string {
-	for {
-		parent := n.Parent
-		for _, name := range []string{r.typeOf(n), typeName(r.expectedType(n))} {
-			if integerBits[name] > 0 {
-				return name
-			}
-		}
-		isAmount := n.Field == "right" && operatorOf(parent).Is("<<", ">>", "<<=", ">>=")
-		switch {
-		case isAmount:
-			return ""
-		case isRepeatCount(n), parent.Is("index_expression") && n != parent.First():
-			return "usize"
-		case parent.Is("match_pattern") && n.Field == "":
-			return r.integerOnly(parent.Within("match_expression").Child("value"))
-		case parent.Is("compound_assignment_expr", "binary_expression") && bindingOf(parent) <= comparison:
-			return r.integerOnly(parent.Child(map[string]string{"left": "right", "right": "left"}[n.Field]))
-		case !isNegation(parent) && !parent.Is("binary_expression", "parenthesized_expression", "range_expression", "range_pattern", "or_pattern"):
-			return ""
-		}
-		n = parent
+	name, known := r.integerTypes[n]
+	if !known {
+		name = r.findIntegerType(n)
+		r.integerTypes[n] = name
 	}
+	return name
+}
+
+func (r *reader) findIntegerType(n *node) string {
+	parent := n.Parent
+	for _, name := range []string{r.typeOf(n), typeName(r.expectedType(n))} {
+		if integerBits[name] > 0 {
+			return name
+		}
+	}
+	isAmount := n.Field == "right" && operatorOf(parent).Is("<<", ">>", "<<=", ">>=")
+	switch {
+	case isAmount:
+		return ""
+	case isRepeatCount(n), parent.Is("index_expression") && n != parent.First():
+		return "usize"
+	case parent.Is("match_pattern") && n.Field == "":
+		return r.integerOnly(parent.Within("match_expression").Child("value"))
+	case parent.Is("compound_assignment_expr", "binary_expression") && bindingOf(parent) <= comparison:
+		return r.integerOnly(parent.Child(map[string]string{"left": "right", "right": "left"}[n.Field]))
+	case !isNegation(parent) && !parent.Is("binary_expression", "parenthesized_expression", "range_expression", "range_pattern", "or_pattern"):
+		return ""
+	}
+	return r.integerType(parent)
 }
 
 func (r *reader) integerOnly(n *node) string {
@@ -155,13 +166,12 @@ func (r *reader) accepts(n *node, value constant) bool {
 	if value == nil {
 		return true
 	}
-	integerType := r.integerType(n)
+	least, most := rangeOf(r.integerType(n))
 	for ; value != nil; n = n.Parent {
 		parent := n.Parent
-		if integerType != "" && !isNegation(parent) { // 128 is too large for an i8, and -128 is not
-			if least, most := rangeOf(integerType); value.Cmp(least) < 0 || value.Cmp(most) > 0 {
-				return false
-			}
+		// 128 is too large for an i8, and -128 is not.
+		if least != nil && !isNegation(parent) && (value.Cmp(least) < 0 || value.Cmp(most) > 0) {
+			return false
 		}
 		switch operator := operatorOf(parent); {
 		case parent.Is("parenthesized_expression"):
@@ -174,7 +184,7 @@ func (r *reader) accepts(n *node, value constant) bool {
 				return false
 			}
 			if operator.Is("<<", ">>") {
-				integerType = r.integerType(parent)
+				least, most = rangeOf(r.integerType(parent))
 			}
 			value = calculate(operator.Kind, r.valueOf(parent.Child("left")), value)
 		default:

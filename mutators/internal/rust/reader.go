@@ -12,6 +12,7 @@ type reader struct {
 	*file
 	names
 	types         map[*node]string
+	integerTypes  map[*node]string
 	constants     map[*node]constant
 	discriminants map[*node]discriminants
 	results       map[*node]*node // the type that an expression is returned as
@@ -28,7 +29,7 @@ func readFor(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
 	}
 	r := &reader{
 		file: f, types: map[*node]string{}, constants: map[*node]constant{}, discriminants: map[*node]discriminants{},
-		results: map[*node]*node{}, ending: map[*node]bool{},
+		results: map[*node]*node{}, ending: map[*node]bool{}, integerTypes: map[*node]string{},
 	}
 	r.learnNames()
 	r.walkBuilt(r.Root, r.learnFlow)
