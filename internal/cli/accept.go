@@ -29,7 +29,7 @@ func acceptCommand() *command {
 		},
 		groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Logging},
 		own:    []config.Option{reasonFlag, pruneFlag, fromFlag},
-		most:   -1, complete: lastIDs,
+		most:   anyNumber, complete: lastIDs,
 		run: accept,
 	}
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -15,18 +17,35 @@ import (
 	"mutbox/reports"
 )
 
+func parseAndCheck(args []string) (*commandLine, error) {
+	line, err := parse(args)
+	return line, cmp.Or(err, line.check())
+}
+
+// spelledFlags returns the line's flags as --name=value, sorted by name.
+func spelledFlags(line *commandLine) (flags []string) {
+	for _, name := range slices.Sorted(maps.Keys(line.flags)) {
+		for _, value := range line.flags[name] {
+			flags = append(flags, "--"+name+"="+value)
+		}
+	}
+	return flags
+}
+
 func TestArgumentsAreSortedByRole(t *testing.T) {
 	for typed, want := range map[string][3]string{
 		"run -- x":                                {"", "", "x"},
 		"run x":                                   {"", "x", ""},
 		"run a --parallel 4 b -- c --help -- d":   {"--workers=4", "a b", "c --help -- d"},
 		"-C run run help":                         {"--C=run", "help", ""},
-		"run -o - -mx --mutate=y=z -m=w":          {"--output=- --mutate=x --mutate=y=z --mutate=w", "", ""},
-		"run --pytest-args --help --isolate true": {"--pytest-args=--help --isolate=true", "true", ""},
+		"run -o - -mx --mutate=y=z -m=w":          {"--mutate=x --mutate=y=z --mutate=w --output=-", "", ""},
+		"run --pytest-args --help --isolate true": {"--isolate=true --pytest-args=--help", "true", ""},
+		"run --pytest-args -mslow -memory 1g -":   {"--memory=1g --pytest-args=-mslow", "-", ""},
+		"run --skip-lines=--x -ma=b --ignore=":    {"--ignore= --mutate=a=b --skip-lines=--x", "", ""},
 	} {
-		line, err := splitArguments(strings.Fields(typed))
-		got := [3]string{strings.Join(line.flags, " "), strings.Join(line.arguments, " "), strings.Join(line.trailing, " ")}
-		if err != nil || line.help || got != want {
+		line, err := parseAndCheck(strings.Fields(typed))
+		got := [3]string{strings.Join(spelledFlags(line), " "), strings.Join(line.arguments, " "), strings.Join(line.trailing, " ")}
+		if err != nil || got != want {
 			t.Errorf("%s: got %q, %v; want %q", typed, got, err, want)
 		}
 	}
@@ -39,10 +58,9 @@ func TestFlagsMeanTheSameWhereverTheyStand(t *testing.T) {
 		for _, flag := range flags {
 			parts = slices.Insert(parts, rapid.IntRange(0, len(parts)).Draw(t, "place"), flag)
 		}
-		line, err := splitArguments(slices.Concat(parts...))
-		slices.Sort(line.flags)
+		line, err := parseAndCheck(slices.Concat(parts...))
 		want := []string{"--isolate=true", "--memory=1g", "--output=-", "--pytest-args=-x", "--workers=2"}
-		if err != nil || !reflect.DeepEqual(line.flags, want) || !reflect.DeepEqual(line.arguments, []string{"a", "b"}) {
+		if err != nil || !reflect.DeepEqual(spelledFlags(line), want) || !reflect.DeepEqual(line.arguments, []string{"a", "b"}) {
 			t.Fatalf("got %+v, %v", line, err)
 		}
 	})
@@ -51,7 +69,7 @@ func TestFlagsMeanTheSameWhereverTheyStand(t *testing.T) {
 func TestAnyArgumentsAreUnderstoodOrRefused(t *testing.T) {
 	word := rapid.OneOf(rapid.SampledFrom([]string{"run", "show", "help", "--", "-", "", "-C", "--json", "--all", "-="}), rapid.StringMatching(`-{0,3}[a-zé=]{0,5}`))
 	rapid.Check(t, func(t *rapid.T) {
-		if _, err := splitArguments(rapid.SliceOfN(word, 0, 5).Draw(t, "args")); err != nil && !fault.IsRefusal(err) {
+		if _, err := parseAndCheck(rapid.SliceOfN(word, 0, 5).Draw(t, "args")); err != nil && !fault.IsRefusal(err) {
 			t.Fatalf("%v is no refusal", err)
 		}
 	})
@@ -66,7 +84,7 @@ func TestEveryExampleIsAValidCommandLine(t *testing.T) {
 			_, typed, _ := strings.Cut(example.Line, "mutbox ")
 			typed, _, _ = strings.Cut(typed, " | ")
 			words, _ := shellquote.Split(strings.TrimSuffix(typed, ")"))
-			if line, err := splitArguments(words); err != nil || line.command.Name != c.Name {
+			if line, err := parseAndCheck(words); err != nil || line.command.Name != c.Name {
 				t.Errorf("%s: %v", example.Line, err)
 			}
 		}

@@ -53,7 +53,7 @@ func trimCache(_ context.Context, c *call) error {
 	case action == "clean":
 		maxSize = -1
 	case action != "gc":
-		return fault.Refuse("%q is neither clean nor gc", action).WithHint("usage: %s", c.command.Usage())
+		return c.command.misused("%q is neither clean nor gc", action)
 	}
 	cfg, err := c.load(config.Input{})
 	if err != nil {

@@ -37,8 +37,9 @@ func proveCommand() *command {
 			{"mutbox prove", "the rules in mutbox.toml"},
 			{"mutbox prove --fail-under 80 --format json", "one rule, for a script"},
 		},
-		groups: sandboxGroups(config.Scope, config.Verdicts, config.Run, config.Gating),
-		own:    []config.Option{formatFlag}, takesCommand: true,
+		groups:   sandboxGroups(config.Scope, config.Verdicts, config.Run, config.Gating),
+		everyday: []string{"fail-under", "fail-on-undetected", "accepted", "sandbox", "image"},
+		own:      []config.Option{formatFlag}, takesCommand: true,
 		run: prove,
 	}
 }

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	urfave "github.com/urfave/cli/v2"
-
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/job"
@@ -25,52 +23,12 @@ const (
 	exitFailed   = 3
 )
 
-// A command is one verb of the command line, with its help.
-type command struct {
-	Name, Arguments, Summary, About string
-	Examples                        []example
-
-	groups []config.Group
-	// own are the flags that only shape this command; they have no variable and no key.
-	own []config.Option
-	// least and most bound the positional arguments; most is negative for any number.
-	least, most int
-	// takesCommand is true if a command line may follow "--".
-	takesCommand bool
-	// complete offers positional arguments to the shell. Without it the shell offers files.
-	complete func(*call) []string
-	run      func(context.Context, *call) error
-}
-
-type example struct{ Line, Does string }
-
-func commands() []*command {
-	return []*command{
-		runCommand(), listCommand(), resultsCommand(), showCommand(), verifyCommand(), execCommand(), applyCommand(),
-		reportCommand(), checkCommand(), proveCommand(), acceptCommand(), mergeCommand(), roundsCommand(), cacheCommand(),
-		imageCommand(), operatorsCommand(), doctorCommand(), completionCommand(),
-	}
-}
-
-func (c *command) options() []config.Option {
-	options := slices.Clone(c.own)
-	for _, option := range config.Options {
-		if option.From(config.FromFlag) && slices.Contains(c.groups, option.Group) {
-			options = append(options, option)
-		}
-	}
-	return options
-}
-
 // A call is one use of a command.
 type call struct {
 	*messages
+	*commandLine
 	version string
-	command *command
-	flags   map[string][]string
-	// arguments are the positional ones; trailing is what follows "--".
-	arguments, trailing []string
-	stdout              *bufio.Writer
+	stdout  *bufio.Writer
 	// ask puts a question to the user.
 	ask func(string) bool
 }
@@ -82,7 +40,7 @@ func (exitStatus) Error() string { return "non-zero exit status" }
 
 // Main runs the command line and returns the exit code.
 func Main(ctx context.Context, version string, args []string) int {
-	c := &call{messages: newMessages(), version: versionOr(version), flags: map[string][]string{}, stdout: bufio.NewWriter(os.Stdout)}
+	c := &call{messages: newMessages(), commandLine: &commandLine{}, version: versionOr(version), stdout: bufio.NewWriter(os.Stdout)}
 	c.ask = func(question string) bool { return c.confirm(ctx, question) }
 	err := c.dispatch(ctx, args)
 	if unwritten := c.stdout.Flush(); err == nil && unwritten != nil {
@@ -115,30 +73,30 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 	if len(args) > 0 && args[0] == completeRequest {
 		return c.complete(args[1:])
 	}
-	line, err := splitArguments(args)
+	line, err := parse(args)
+	c.commandLine = line
+	if err != nil {
+		// A mistyped flag does not keep the user from a command's help.
+		words := args[:len(args)-len(line.trailing)]
+		all := slices.Contains(words, "--help-all")
+		if line.command != nil && (all || slices.Contains(words, "--help") || slices.Contains(words, "-h")) {
+			printHelp(c.stdout, line.command, all)
+			return nil
+		}
+		return err
+	}
 	switch {
-	case err != nil:
-		return err
-	case line.version:
-		_, err := c.stdout.WriteString("mutbox " + c.version + commitOfBuild() + "\n")
-		return err
-	case line.help || line.command == nil:
-		printHelp(c.stdout, line.command)
-		return nil
+	case c.isOn(versionFlag):
+		fmt.Fprintln(c.stdout, "mutbox", c.version+commitOfBuild())
+	case c.isOn(helpFlag) || c.isOn(helpAllFlag) || len(args) == 0:
+		printHelp(c.stdout, c.command, c.isOn(helpAllFlag))
+	default:
+		if err := line.check(); err != nil {
+			return err
+		}
+		return c.command.run(ctx, c)
 	}
-	c.command, c.arguments, c.trailing = line.command, line.arguments, line.trailing
-	app := &urfave.App{
-		Name: "mutbox", HideHelp: true, HideVersion: true,
-		Writer: c.stdout, ErrWriter: os.Stderr,
-		// Without a handler, an error with an ExitCode method would exit before the containers are removed.
-		ExitErrHandler: func(*urfave.Context, error) {},
-		Commands: []*urfave.Command{{
-			Name: c.command.Name, HideHelp: true, Flags: c.parserFlags(),
-			OnUsageError: func(_ *urfave.Context, err error, _ bool) error { return fault.Refuse("%w", err) },
-			Action:       func(parsed *urfave.Context) error { return c.command.run(parsed.Context, c) },
-		}},
-	}
-	return app.RunContext(ctx, append([]string{app.Name, c.command.Name}, line.flags...))
+	return nil
 }
 
 // load reads the configuration, and says what was assumed or ignored on the way.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"embed"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"mutbox/internal/config"
-	"mutbox/internal/fault"
 	"mutbox/internal/store"
 )
 
@@ -34,7 +34,7 @@ func completionCommand() *command {
 		run: func(_ context.Context, c *call) error {
 			script, err := completionScripts.ReadFile("completion/mutbox." + c.arguments[0])
 			if err != nil {
-				return fault.Refuse("no completion for %q", c.arguments[0]).WithHint("usage: %s", c.command.Usage())
+				return c.command.misused("no completion for %q", c.arguments[0])
 			}
 			_, err = c.stdout.Write(script)
 			return err
@@ -61,47 +61,25 @@ func (c *call) complete(words []string) error {
 	return nil
 }
 
-func (c *call) candidates(before []string, partial string) (candidates []string) {
-	if slices.Contains(before, "--") {
-		return nil
-	}
-	flags, words := separateFlags(before)
-	for _, flag := range flags {
-		if flag.name == "C" && flag.hasValue {
-			c.flags["C"] = []string{flag.value}
-		}
-	}
-	if len(flags) > 0 {
-		last := flags[len(flags)-1]
-		if option, known := findOption(allOptions(), last.name); known && option.Kind != config.Switch && !last.hasValue {
-			if option.Name == "mutant" {
-				return lastIDs(c)
-			}
-			return option.Choices
-		}
-	}
-	if len(words) == 0 || words[0] == "help" {
-		for _, command := range commands() {
-			candidates = append(candidates, command.Name)
-		}
-		if strings.HasPrefix(partial, "-") {
-			return []string{"--help", "--version"}
-		}
-		return candidates
-	}
-	command, err := findCommand(words[0])
+// candidates returns what may follow the words before. Parsing may fail, since the line is not finished.
+func (c *call) candidates(before []string, partial string) []string {
+	line, err := parse(before)
+	c.commandLine = line
 	switch {
-	case err != nil:
+	case line.trailing != nil:
 		return nil
+	case line.unfinished.Name == "mutant":
+		return lastIDs(c)
+	case err != nil:
+		return line.unfinished.Choices
+	case strings.HasPrefix(partial, "-") && line.command == nil:
+		return []string{"--help", "--version"}
 	case strings.HasPrefix(partial, "-"):
-		for _, option := range command.options() {
-			for _, name := range option.Names() {
-				candidates = append(candidates, config.Dashed(name))
-			}
-		}
-		return append(candidates, "--help")
-	case command.complete != nil:
-		return command.complete(c)
+		return slices.Sorted(maps.Keys(flagsOf(line.command)))
+	case line.command == nil:
+		return namesOf(commands())
+	case line.command.complete != nil:
+		return line.command.complete(c)
 	}
 	return nil
 }

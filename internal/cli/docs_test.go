@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,18 +52,16 @@ func TestTheManualListsEveryCommand(t *testing.T) {
 		}
 		page.WriteString("```\n\n")
 		var groups []string
-		for _, section := range c.Sections() {
-			if section.Group != ownFlags {
-				anchor := strings.NewReplacer(" ", "-", "'", "").Replace(strings.ToLower(string(section.Group)))
-				groups = append(groups, fmt.Sprintf("[%s](configuration.md#%s)", section.Group, anchor))
+		for _, option := range c.options() {
+			if flag := describe(option); flag.Group == ownFlags {
+				fmt.Fprintf(&page, "- `%s`: %s\n", flag.Spelling, flag.Help)
 				continue
 			}
-			for _, flag := range section.Flags {
-				fmt.Fprintf(&page, "- `%s`: %s\n", flag.Spelling, flag.Help)
-			}
+			anchor := strings.NewReplacer(" ", "-", "'", "").Replace(strings.ToLower(string(option.Group)))
+			groups = append(groups, fmt.Sprintf("[%s](configuration.md#%s)", option.Group, anchor))
 		}
 		if len(groups) > 0 {
-			fmt.Fprintf(&page, "- Options: %s\n", strings.Join(groups, ", "))
+			fmt.Fprintf(&page, "- Options: %s\n", strings.Join(slices.Compact(groups), ", "))
 		}
 	}
 	checkGenerated(t, "commands.md", "commands", strings.ReplaceAll(page.String(), "\n\n\n", "\n\n"))

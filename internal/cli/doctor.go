@@ -19,8 +19,9 @@ func doctorCommand() *command {
 			{"mutbox doctor", "check this machine and this project"},
 			{"mutbox doctor --image python:3.12", "check another set-up"},
 		},
-		groups: sandboxGroups(config.Scope, config.Run),
-		run:    doctor,
+		groups:   sandboxGroups(config.Scope, config.Run),
+		everyday: []string{"C", "python", "sandbox", "env", "image"},
+		run:      doctor,
 	}
 }
 

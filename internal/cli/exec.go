@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"mutbox/internal/config"
-	"mutbox/internal/fault"
 	"mutbox/internal/job"
 )
 
@@ -18,15 +17,16 @@ func execCommand() *command {
 			{"mutbox exec 3fa9 -- python -m pytest tests/test_price.py", "see whether a new test kills it"},
 			{"mutbox exec 3fa9 -- python -c 'import shop; print(shop.total([]))'", "try the mutated code"},
 		},
-		groups: sandboxGroups(),
-		least:  1, most: 1, takesCommand: true, complete: lastIDs,
+		groups:   sandboxGroups(),
+		everyday: []string{"sandbox", "image", "network", "mount", "pass-env"},
+		least:    1, most: 1, takesCommand: true, complete: lastIDs,
 		run: execute,
 	}
 }
 
 func execute(ctx context.Context, c *call) error {
 	if len(c.trailing) == 0 {
-		return fault.Refuse("exec needs a command after --").WithHint("usage: %s", c.command.Usage())
+		return c.command.misused("exec needs a command after --")
 	}
 	id, err := config.ParseID(c.arguments[0])
 	if err != nil {

@@ -17,22 +17,46 @@ var helpTemplate string
 // ownFlags heads the flags that belong to one command.
 const ownFlags config.Group = "Flags"
 
+// everydayExamples is how many examples the short help has room for.
+const everydayExamples = 4
+
+var (
+	helpFlag    = config.Option{Name: "help", Aliases: []string{"h"}, Kind: config.Switch}
+	helpAllFlag = ownFlag("help-all", "", "")
+	versionFlag = ownFlag("version", "", "")
+)
+
 var firstSteps = []example{
 	{"mutbox run", "test the project in the current folder"},
 	{"mutbox show 3fa9", "look into one survivor"},
 	{"mutbox report --open", "browse the results"},
 }
 
-type helpSection struct {
-	Group config.Group
-	Flags []helpFlag
+type helpRow struct {
+	Group          config.Group
+	Spelling, Help string
 }
 
-type helpFlag struct{ Spelling, Help string }
-
-// printHelp describes one command, or mutbox itself if c is nil.
-func printHelp(w io.Writer, c *command) {
-	urfave.HelpPrinter(w, helpTemplate, map[string]any{"Command": c, "Commands": commands(), "Examples": firstSteps})
+// printHelp describes one command, or mutbox itself if c is nil. Unless all is set, the text fits on one screen.
+func printHelp(w io.Writer, c *command, all bool) {
+	if c == nil {
+		urfave.HelpPrinter(w, helpTemplate, map[string]any{"Commands": commands(), "Examples": firstSteps})
+		return
+	}
+	examples, isShort := c.Examples, c.everyday != nil && !all
+	if isShort {
+		examples = examples[:min(len(examples), everydayExamples)]
+	}
+	var rows []helpRow
+	for _, option := range c.options() {
+		if isShort && slices.Contains(c.everyday, option.Name) {
+			option.Group = ownFlags
+		}
+		if !isShort || option.Group == ownFlags {
+			rows = append(rows, describe(option))
+		}
+	}
+	urfave.HelpPrinter(w, helpTemplate, map[string]any{"Command": c, "Examples": examples, "Flags": rows, "More": len(c.options()) - len(rows)})
 }
 
 // Usage is the command's synopsis.
@@ -44,20 +68,7 @@ func (c *command) Usage() string {
 	return strings.TrimSpace(strings.Join(append(words, c.Arguments), " "))
 }
 
-// Sections sorts the command's flags under their headings.
-func (c *command) Sections() []helpSection {
-	var sections []helpSection
-	for _, option := range c.options() {
-		if len(sections) == 0 || sections[len(sections)-1].Group != option.Group {
-			sections = append(sections, helpSection{Group: option.Group})
-		}
-		section := &sections[len(sections)-1]
-		section.Flags = append(section.Flags, describe(option))
-	}
-	return sections
-}
-
-func describe(option config.Option) helpFlag {
+func describe(option config.Option) helpRow {
 	spellings, help := []string{config.Dashed(option.Name)}, option.Help
 	var others, remarks []string
 	for _, alias := range option.Aliases {
@@ -76,7 +87,7 @@ func describe(option config.Option) helpFlag {
 	if len(remarks) > 0 {
 		help += " (" + strings.Join(remarks, "; ") + ")"
 	}
-	return helpFlag{strings.TrimSpace(strings.Join(spellings, ", ") + " " + option.Value), help}
+	return helpRow{option.Group, strings.TrimSpace(strings.Join(spellings, ", ") + " " + option.Value), help}
 }
 
 // ownFlag declares a flag of one command. With no value it is a switch.

@@ -32,9 +32,10 @@ func imageCommand() *command {
 			{"mutbox image build --install-env PIP_INDEX_URL --install-ca company.pem", "from your own package index"},
 			{"mutbox image prune --max-age 7d --dry-run", "what would go"},
 		},
-		groups: sandboxGroups(config.Scope),
-		own:    []config.Option{imageAgeFlag, dryRunFlag},
-		least:  1, most: 1, complete: func(*call) []string { return imageActions },
+		groups:   sandboxGroups(config.Scope),
+		everyday: []string{"base-image", "yes", "install-env", "install-file", "install-ca", "install-network"},
+		own:      []config.Option{imageAgeFlag, dryRunFlag},
+		least:    1, most: 1, complete: func(*call) []string { return imageActions },
 		run: manageImages,
 	}
 }
@@ -43,7 +44,7 @@ func manageImages(ctx context.Context, c *call) error {
 	action := c.arguments[0]
 	switch {
 	case !slices.Contains(imageActions, action):
-		return fault.Refuse("%q is not build, list or prune", action).WithHint("usage: %s", c.command.Usage())
+		return c.command.misused("%q is not build, list or prune", action)
 	case action != "prune" && (c.value(imageAgeFlag) != "" || c.isOn(dryRunFlag)):
 		return fault.Refuse("--max-age and --dry-run are for image prune")
 	case action == "build":

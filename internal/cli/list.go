@@ -18,10 +18,11 @@ func listCommand() *command {
 			{"mutbox list src/shop", "the mutants in one folder"},
 			{"mutbox list --operators 'regex_*' --json", "the regex mutants, for a script"},
 		},
-		groups: []config.Group{config.Where, config.Trust, config.Scope, config.Snapshot, config.Logging},
-		own:    []config.Option{jsonFlag},
-		most:   -1,
-		run:    list,
+		groups:   []config.Group{config.Where, config.Trust, config.Scope, config.Snapshot, config.Logging},
+		everyday: []string{"mutate", "ignore", "lang", "operators", "skip-operators", "function", "diff"},
+		own:      []config.Option{jsonFlag},
+		most:     anyNumber,
+		run:      list,
 	}
 }
 

@@ -21,7 +21,7 @@ func mergeCommand() *command {
 			{"mutbox merge one.json two.json --report html", "one page for both"},
 		},
 		groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Reporting, config.Logging},
-		least:  1, most: -1,
+		least:  1, most: anyNumber,
 		run: merge,
 	}
 }

@@ -27,8 +27,9 @@ func roundsCommand() *command {
 			{"mutbox rounds src --rounds 50 --mutations 3 --seed 7", "the same fifty rounds each time"},
 			{"mutbox rounds --forever --tool ./notify.sh -- make test", "until Ctrl-C, with each round sent to a script"},
 		},
-		groups: sandboxGroups(config.Scope, config.Run, config.Soaking, config.Streaming),
-		most:   -1, takesCommand: true,
+		groups:   sandboxGroups(config.Scope, config.Run, config.Soaking, config.Streaming),
+		everyday: []string{"ignore", "operators", "workers", "max-time", "rounds", "forever", "mutations", "mru", "seed", "sandbox", "jsonl", "tool"},
+		most:     anyNumber, takesCommand: true,
 		run: rounds,
 	}
 }

@@ -40,7 +40,11 @@ func runCommand() *command {
 			{"mutbox run --jsonl > results.jsonl", "each result as it arrives"},
 		},
 		groups: sandboxGroups(config.Scope, config.Verdicts, config.Caching, config.Gating, config.Run, config.Reporting, config.Streaming),
-		most:   -1, takesCommand: true,
+		everyday: []string{
+			"ignore", "operators", "diff", "pytest-args", "no-cache", "fail-under", "workers",
+			"max-time", "sandbox", "image", "memory", "report", "output",
+		},
+		most: anyNumber, takesCommand: true,
 		run: run,
 	}
 }

@@ -24,9 +24,10 @@ func showCommand() *command {
 			{"mutbox show 3fa9", "a unique prefix of the ID is enough"},
 			{"mutbox show 3fa9 --traceback", "see how the killing test fails"},
 		},
-		groups: sandboxGroups(),
-		own:    []config.Option{tracebackFlag},
-		least:  1, most: 1, complete: lastIDs,
+		groups:   sandboxGroups(),
+		everyday: []string{"C", "sandbox", "image"},
+		own:      []config.Option{tracebackFlag},
+		least:    1, most: 1, complete: lastIDs,
 		run: show,
 	}
 }

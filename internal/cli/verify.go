@@ -17,8 +17,9 @@ func verifyCommand() *command {
 			{"mutbox verify", "the last run's survivors"},
 			{"mutbox verify 3fa9 07be", "two mutants"},
 		},
-		groups: sandboxGroups(config.Run, config.Reporting),
-		most:   -1, takesCommand: true, complete: lastIDs,
+		groups:   sandboxGroups(config.Run, config.Reporting),
+		everyday: []string{"pytest-args", "timeout", "workers", "sandbox", "image", "report", "output"},
+		most:     anyNumber, takesCommand: true, complete: lastIDs,
 		run: verify,
 	}
 }

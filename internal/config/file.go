@@ -236,7 +236,7 @@ func optionOfKey(key string) (Option, error) {
 	if nearest := Nearest(key, keys); nearest != "" {
 		return Option{}, refusal.WithHint("did you mean %s?", nearest)
 	}
-	return Option{}, refusal.WithHint("keys are named like the flags in mutbox run --help")
+	return Option{}, refusal.WithHint("keys are named like the flags in mutbox run --help-all")
 }
 
 func textOf(value any) (string, bool) {
