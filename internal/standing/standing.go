@@ -40,14 +40,14 @@ func Update(last, run *reports.Report, project Project) *reports.Report {
 	record := whole.Mutbox
 	record.Scope, record.Sources, record.Outdated = scopeOf(last, run), "", cmp.Or(changed, last.Mutbox.Outdated)
 	whole.AddTests(last.TestFiles)
+	earlier := reports.Run{Unjudged: slices.DeleteFunc(slices.Clone(last.Mutbox.Unjudged), func(u reports.Unjudged) bool {
+		return !project.Exists(u.File) || run.Files[u.File] != nil && (u.FirstLine == 0 || changed != "")
+	})}
 	if changed == "" {
-		earlier := *last.Mutbox
-		earlier.Unjudged = slices.DeleteFunc(slices.Clone(earlier.Unjudged), func(u reports.Unjudged) bool {
-			return u.FirstLine == 0 && run.Files[u.File] != nil
-		})
-		record.AddFindings(&earlier)
-		whole.TakeBackFlakyKills()
+		earlier.Notices, earlier.FlakyTests = last.Mutbox.Notices, last.Mutbox.FlakyTests
 	}
+	record.AddFindings(&earlier)
+	whole.TakeBackFlakyKills()
 	record.Verified = 0
 	for _, mutant := range whole.All() {
 		if mutant.Mutbox != nil && mutant.Mutbox.Verified {

@@ -103,3 +103,12 @@ func TestATestThatIsSetAsideLosesItsEarlierKills(t *testing.T) {
 		t.Errorf("the kill is %s", status)
 	}
 }
+
+func TestCodeThatWasNotJudgedStaysListedUntilARunJudgesIt(t *testing.T) {
+	last := runOf("0", named("f"), map[string]reports.Status{"a/1": reports.Killed})
+	last.Mutbox.Unjudged = []reports.Unjudged{{File: "b"}, {File: "c"}}
+	got := Update(last, runOf("1", named("g"), map[string]reports.Status{"b/1": reports.Killed}), unchangedProject{})
+	if unjudged := got.Mutbox.Unjudged; len(unjudged) != 1 || unjudged[0].File != "c" {
+		t.Errorf("not judged: %v", unjudged)
+	}
+}
