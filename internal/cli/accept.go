@@ -70,6 +70,7 @@ func accept(ctx context.Context, c *call) error {
 	return nil
 }
 
+// changeOfList works out from the command line which mutants to add to the accepted list.
 func (c *call) changeOfList(report *reports.Report) (gate.Change, error) {
 	change := gate.Change{Reason: c.value(reasonFlag), Prune: c.isOn(pruneFlag)}
 	change.Restate = change.Reason != "" && len(c.arguments) > 0

@@ -39,7 +39,7 @@ func apply(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	// The report may have come with the project, so it is trusted with neither path nor position.
+	// The report may have come with an untrusted project, so its path and position are checked before use.
 	if _, isSource := mutators.LanguageOf(mutant.File); !isSource || !fs.ValidPath(mutant.File) {
 		return fault.Refuse("%s is not a source file of the project", mutant.File).WithHint("mutbox run makes a new report")
 	}
@@ -83,7 +83,7 @@ func changedSinceRun(name string) error {
 	return fault.Refuse("%s has changed since the last run", name).WithHint("restore the file, or run mutbox run again")
 }
 
-// mutatedText is recorded with the mutant in it, or recorded itself if that cannot be told.
+// mutatedText returns the recorded text with the mutant applied, or unchanged if it cannot be decoded.
 func mutatedText(mutant reports.Located, recorded string) string {
 	source, err := mutators.Decode(mutant.File, []byte(recorded))
 	if err != nil {
@@ -92,7 +92,8 @@ func mutatedText(mutant reports.Located, recorded string) string {
 	return source.Text[:offsetOf(source, mutant.Location.Start)] + mutant.Replacement + source.Text[offsetOf(source, mutant.Location.End):]
 }
 
-// readSource reads a regular file that no symlink leads to, and that could hold the recorded text.
+// readSource reads a source file. It refuses a path through a symlink, a special file, and a file
+// too large to hold the recorded text.
 func readSource(root *os.Root, name, recorded string) (*mutators.Source, fs.FileInfo, error) {
 	for part := name; part != "."; part = path.Dir(part) {
 		if info, err := root.Lstat(part); err == nil && info.Mode()&fs.ModeSymlink != 0 {
@@ -110,7 +111,7 @@ func readSource(root *os.Root, name, recorded string) (*mutators.Source, fs.File
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, nil, fault.Refuse("%s is not a regular file", name)
 	}
-	// No encoding takes more than this for the same text.
+	// No encoding needs more than four bytes for a character.
 	if info.Size() > utf8.UTFMax*int64(len(recorded)+1) {
 		return nil, nil, changedSinceRun(name)
 	}
@@ -125,7 +126,7 @@ func readSource(root *os.Root, name, recorded string) (*mutators.Source, fs.File
 	return source, info, nil
 }
 
-// offsetOf inverts Source.Position.
+// offsetOf returns the byte offset of a line and column.
 func offsetOf(source *mutators.Source, position reports.Position) int {
 	return sort.Search(len(source.Text), func(offset int) bool {
 		for offset > 0 && !utf8.RuneStart(source.Text[offset]) {

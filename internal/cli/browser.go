@@ -16,7 +16,8 @@ import (
 	"mutbox/internal/job"
 )
 
-// openBrowser follows the convention of $BROWSER: a list of commands to try, in which %s is the address.
+// openBrowser shows a file in the first browser that starts. By convention, $BROWSER is a list of
+// commands to try, in which %s stands for the address.
 func openBrowser(ctx context.Context, page string) error {
 	address := (&url.URL{Scheme: "file", Path: page}).String()
 	browsers := filepath.SplitList(os.Getenv("BROWSER"))

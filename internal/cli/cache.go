@@ -18,7 +18,7 @@ import (
 	"mutbox/reports"
 )
 
-// syncTime bounds each of the cache's hooks.
+// syncTime is how long --cache-pre-sync and --cache-post-sync may each take.
 const syncTime = 10 * time.Minute
 
 var (
@@ -68,7 +68,7 @@ func trimCache(_ context.Context, c *call) error {
 	return err
 }
 
-// withCache runs the hooks around a run, and trims the cache before the second.
+// withCache runs --cache-pre-sync, then work, then trims the cache and runs --cache-post-sync.
 func (c *call) withCache(ctx context.Context, cfg *config.Config, work func() error) error {
 	if !job.UsesCache(cfg) {
 		return work()
@@ -92,7 +92,7 @@ func (c *call) withCache(ctx context.Context, cfg *config.Config, work func() er
 	return stopped
 }
 
-// sync only gives a notice of a failure, since no verdict depends on the cache.
+// sync runs one of the cache's hooks. A failure is only a notice, because no verdict depends on the cache.
 func (c *call) sync(ctx context.Context, cfg *config.Config, flag, script string) {
 	if script == "" {
 		return

@@ -44,7 +44,7 @@ func proveCommand() *command {
 	}
 }
 
-// loadRules refuses all that is wrong with the rules before any work is done.
+// loadRules reads the configuration, the accepted list and --format, so that a mistake is refused before any work is done.
 func (c *call) loadRules(ctx context.Context, input config.Input) (cfg *config.Config, list *gate.List, format string, err error) {
 	if format = strings.ToLower(cmp.Or(c.value(formatFlag), "text")); !slices.Contains(gate.Formats, format) {
 		return nil, nil, "", fault.Refuse("--format: %q is not text, json or sarif", format)
@@ -99,7 +99,7 @@ func prove(ctx context.Context, c *call) error {
 	}); err != nil {
 		return err
 	}
-	// Like a diff, the planted code may leave nothing to count, which then breaches no rule.
+	// The planted code may have no mutant that counts. The gate allows that for a diff, so the report is marked as one.
 	report.Mutbox.Scope.Diff = "planted"
 	judgement, err := gate.Judge(cfg.Gate, list, gate.Evidence{Report: report})
 	if err != nil {

@@ -1,4 +1,5 @@
-// Package cli is mutbox's command line: a file for each command, and messages.go for how messages look.
+// Package cli is mutbox's command line. It reads the arguments, runs the command that they name, and turns
+// its error into a message and an exit code. Each command has its own file, which also holds its help text.
 package cli
 
 import (
@@ -23,7 +24,7 @@ const (
 	exitFailed   = 3
 )
 
-// A call is one use of a command.
+// A call is one invocation of mutbox: what was typed, and where the output goes.
 type call struct {
 	*messages
 	*commandLine
@@ -69,6 +70,7 @@ func Main(ctx context.Context, version string, args []string) int {
 	return exitFailed
 }
 
+// dispatch prints completions, the version or the help, or else runs the command.
 func (c *call) dispatch(ctx context.Context, args []string) error {
 	if len(args) > 0 && args[0] == completeRequest {
 		return c.complete(args[1:])
@@ -99,7 +101,7 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 	return nil
 }
 
-// load reads the configuration, and says what was assumed or ignored on the way.
+// load reads the configuration, and prints its notices about what was assumed or ignored.
 func (c *call) load(input config.Input) (*config.Config, error) {
 	cfg, err := c.loadQuietly(input)
 	if err != nil {
@@ -113,7 +115,8 @@ func (c *call) load(input config.Input) (*config.Config, error) {
 	return cfg, nil
 }
 
-// loadForSandbox also reads a configuration that is a program, if the command starts a sandbox.
+// loadForSandbox is load for a command that may start a sandbox. If the configuration file is a script,
+// it first runs that in the sandbox.
 func (c *call) loadForSandbox(ctx context.Context, input config.Input) (*config.Config, error) {
 	if cfg, err := c.loadQuietly(input); err == nil && cfg.Script != "" && input.StartsSandbox {
 		c.level = cfg.LogLevel
@@ -127,6 +130,7 @@ func (c *call) loadForSandbox(ctx context.Context, input config.Input) (*config.
 	return c.load(input)
 }
 
+// loadQuietly reads the configuration, and prints nothing.
 func (c *call) loadQuietly(input config.Input) (_ *config.Config, err error) {
 	if input.Cwd, err = os.Getwd(); err != nil {
 		return nil, fault.Refuse("the current folder cannot be read: %w", err)
@@ -138,6 +142,7 @@ func (c *call) loadQuietly(input config.Input) (_ *config.Config, err error) {
 	return config.Load(input)
 }
 
+// versionOr returns the version that a release build stamped, or else the one that `go install` recorded.
 func versionOr(stamped string) string {
 	if info, ok := debug.ReadBuildInfo(); ok && stamped == "" && info.Main.Version != "(devel)" {
 		stamped = info.Main.Version
@@ -145,7 +150,7 @@ func versionOr(stamped string) string {
 	return cmp.Or(strings.TrimPrefix(stamped, "v"), "dev")
 }
 
-// commitOfBuild is empty for a build outside a git repository.
+// commitOfBuild returns the note on the commit that follows the version. It is empty for a build outside a git repository.
 func commitOfBuild() string {
 	settings := map[string]string{}
 	if info, ok := debug.ReadBuildInfo(); ok {

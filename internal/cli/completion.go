@@ -42,13 +42,13 @@ func completionCommand() *command {
 	}
 }
 
-// complete prints the candidates for the last of words. With none, the scripts offer files.
+// complete prints the completions of the last word. If it prints none, the shell offers files.
 func (c *call) complete(words []string) error {
 	if len(words) == 0 {
 		return nil
 	}
 	before, partial := words[:len(words)-1], words[len(words)-1]
-	// Only the last item of a list, or the value in --flag=value, is still open.
+	// In a,b or --flag=value, only the part after the last comma or equals sign is completed.
 	settled := partial[:strings.LastIndexAny(partial, ",=")+1]
 	if flag, _, joined := strings.Cut(partial, "="); joined {
 		before = append(slices.Clone(before), flag)
@@ -84,7 +84,7 @@ func (c *call) candidates(before []string, partial string) []string {
 	return nil
 }
 
-// lastIDs offers only well-formed IDs: the report may have come with the project.
+// lastIDs returns the last run's mutant IDs. It drops malformed ones, as the report may have come with an untrusted project.
 func lastIDs(c *call) (ids []string) {
 	cfg, err := c.loadQuietly(config.Input{Groups: []config.Group{config.Where}})
 	if err != nil {

@@ -27,7 +27,7 @@ func listCommand() *command {
 }
 
 func list(ctx context.Context, c *call) error {
-	// As the preview of a run, it refuses every setting that the run would.
+	// list previews a run, so it checks all the options of run and refuses what that would.
 	cfg, err := c.load(config.Input{Paths: c.arguments, Groups: runCommand().groups})
 	if err != nil {
 		return err

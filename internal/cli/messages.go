@@ -18,7 +18,7 @@ import (
 	"mutbox/reports"
 )
 
-// Select Graphic Rendition codes.
+// ANSI codes for the styles of messages.
 const (
 	bold   = "1"
 	faint  = "2"
@@ -53,7 +53,7 @@ func paint(color bool, code, text string) string {
 	return "\x1b[" + code + "m" + text + "\x1b[0m"
 }
 
-// terminalOf describes file, which out writes to.
+// terminalOf returns a Terminal that writes to out, with the size and the colour support of file.
 func terminalOf(file *os.File, out io.Writer) reports.Terminal {
 	terminal := reports.Terminal{Out: out, Color: hasColor(file)}
 	if width, height, err := term.GetSize(int(file.Fd())); err == nil {
@@ -84,7 +84,7 @@ func (m *messages) reportError(err error) {
 	}
 }
 
-// notice says a thing once, however many workers come across it.
+// notice prints each text only once, however many workers report it.
 func (m *messages) notice(text string) {
 	if _, said := m.said.LoadOrStore(text, true); !said && m.level <= slog.LevelWarn {
 		m.print("notice:", yellow, text)
@@ -97,14 +97,14 @@ func (m *messages) notices(texts []string) {
 	}
 }
 
-// done tells of a file that was written or changed.
+// done tells the user that a file was written or changed.
 func (m *messages) done(format string, args ...any) {
 	if m.level <= slog.LevelInfo {
 		fmt.Fprintln(os.Stderr, "mutbox:", indented(fmt.Sprintf(format, args...)))
 	}
 }
 
-// Write takes one record from the logger.
+// Write prints one record of the logger.
 func (m *messages) Write(record []byte) (int, error) {
 	m.print("log:", faint, string(record))
 	return len(record), nil
@@ -125,6 +125,7 @@ func (c *call) withUI(work func(job.UI) error) error {
 	return work(job.UI{Progress: progress, Notice: c.notice, Confirm: c.ask, Log: log, Version: c.version, Redirected: redirectedStreams(), Hide: c.secrets.Store})
 }
 
+// redirectedStreams returns the files to which standard output and standard error are redirected.
 func redirectedStreams() (files []os.FileInfo) {
 	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
 		if info, err := stream.Stat(); err == nil && info.Mode().IsRegular() {
@@ -134,7 +135,7 @@ func redirectedStreams() (files []os.FileInfo) {
 	return files
 }
 
-// printJSON prints an array with one item to a line, so that a long one is never held twice.
+// printJSON prints an array with one item to a line, so that a long one is never encoded whole in memory.
 func printJSON[T any](w io.Writer, items []T) error {
 	separator := "\n"
 	fmt.Fprint(w, "[")

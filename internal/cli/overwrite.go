@@ -51,7 +51,8 @@ func wouldDestroy(root string, output config.Output) bool {
 	return !reports.IsReport(file)
 }
 
-// liesIn compares folders and not their names, which a file system may take in any letter case.
+// liesIn reports whether path is inside folder. It compares the folders themselves and not their names,
+// because a file system may ignore letter case.
 func liesIn(folder, path string) bool {
 	wanted, err := os.Lstat(folder)
 	for err == nil && path != filepath.Dir(path) {

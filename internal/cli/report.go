@@ -57,6 +57,7 @@ func convert(ctx context.Context, c *call) error {
 	return openBrowser(ctx, outputs[page].Path)
 }
 
+// chosenReport returns the report that --from names, or else the last run.
 func (c *call) chosenReport(ctx context.Context, cfg *config.Config) (*reports.Report, error) {
 	name := c.value(fromFlag)
 	if name == "" {
@@ -116,7 +117,7 @@ func (c *call) writeReport(cfg *config.Config, report *reports.Report, output co
 	return nil
 }
 
-// shortPath is path as the user would type it in the current folder.
+// shortPath returns path as the user would type it in the current folder.
 func shortPath(path string) string {
 	if cwd, err := os.Getwd(); err == nil {
 		if relative, err := filepath.Rel(cwd, path); err == nil && filepath.IsLocal(relative) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"mutbox/internal/config"
 	"mutbox/internal/job"
@@ -45,11 +44,10 @@ func results(ctx context.Context, c *call) error {
 		c.terminal().Results(report, c.isOn(allFlag))
 		return nil
 	}
-	mutants := report.All()
-	if !c.isOn(allFlag) {
-		mutants = slices.DeleteFunc(mutants, func(m reports.Located) bool { return !m.Status.Undetected() })
+	if c.isOn(allFlag) {
+		return printJSON(c.stdout, report.All())
 	}
-	return printJSON(c.stdout, mutants)
+	return printJSON(c.stdout, report.Undetected())
 }
 
 func lastReport(ctx context.Context, cfg *config.Config) (*reports.Report, error) {

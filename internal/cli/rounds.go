@@ -13,7 +13,7 @@ import (
 	"mutbox/reports"
 )
 
-// errEndedAsAsked is for the signal that ends an endless run, which is no fault.
+// errEndedAsAsked says that a signal ended `rounds --forever`. That is its normal end, so no error is printed.
 var errEndedAsAsked = errors.New("ended by a signal")
 
 func roundsCommand() *command {

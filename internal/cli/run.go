@@ -60,7 +60,7 @@ func run(ctx context.Context, c *call) error {
 	}
 	var report *reports.Report
 	if err := c.withCache(ctx, cfg, func() error {
-		return c.judge(ctx, cfg, reports.Terminal.Summary, func(ui job.UI) (_ *reports.Report, err error) {
+		return c.judge(ctx, cfg, func(ui job.UI) (_ *reports.Report, err error) {
 			report, err = job.Run(ctx, cfg, ui)
 			return report, err
 		})
@@ -70,8 +70,8 @@ func run(ctx context.Context, c *call) error {
 	return c.judgeGate(cfg, list, gate.Evidence{Report: report})
 }
 
-// judge runs a job that gives verdicts. It prints and writes what there is even if the job stops early.
-func (c *call) judge(ctx context.Context, cfg *config.Config, show func(reports.Terminal, *reports.Report), work func(job.UI) (*reports.Report, error)) error {
+// judge runs a job that gives verdicts, then writes the reports and prints the summary, even if the job stopped early.
+func (c *call) judge(ctx context.Context, cfg *config.Config, work func(job.UI) (*reports.Report, error)) error {
 	if err := refuseOverwriting(cfg, cfg.Reports...); err != nil {
 		return err
 	}
@@ -94,10 +94,11 @@ func (c *call) judge(ctx context.Context, cfg *config.Config, show func(reports.
 		// This sets the results apart from the progress lines.
 		fmt.Fprintln(os.Stderr)
 	}
-	show(c.summaryTerminal(cfg), report)
+	c.summaryTerminal(cfg).Summary(report)
 	return cmp.Or(stopped, unwritten, incomplete(report))
 }
 
+// incomplete returns an error if any mutant has no verdict.
 func incomplete(report *reports.Report) error {
 	counts := report.Counts()
 	switch failed, pending := counts[reports.RuntimeError], counts[reports.Pending]; {

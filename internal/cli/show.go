@@ -53,6 +53,7 @@ func show(ctx context.Context, c *call) error {
 	return c.printTraceback(ctx, cfg, mutant)
 }
 
+// printWitness prints a text that tells an undetected regex mutant from the original, if it finds one.
 func (c *call) printWitness(report *reports.Report, mutant reports.Located) {
 	details := mutant.Mutbox
 	if details == nil || details.Pattern == "" || !mutant.Status.Undetected() {

@@ -43,7 +43,7 @@ func watch(signals <-chan os.Signal, exit func(code int)) context.Context {
 	return ctx
 }
 
-// outlivePipes makes a write to a standard stream that nobody reads an error, where it would end the process.
+// outlivePipes makes a write to a closed pipe return an error. By default it would end the process.
 func outlivePipes() (undo func()) {
 	broken := make(chan os.Signal, 1)
 	signal.Notify(broken, syscall.SIGPIPE)

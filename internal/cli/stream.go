@@ -16,29 +16,29 @@ import (
 )
 
 const (
-	// toolGrace is the time that a tool has for its queue after a signal or --max-time.
+	// toolGrace is how long a tool may work on its queue after a signal or --max-time.
 	toolGrace = 5 * time.Second
 	// maxUndelivered keeps an endless run with a broken tool from filling the disk.
 	maxUndelivered = 64 << 20
 )
 
-// A stream takes each result to standard output and to the tool, as far as those are asked for.
+// A stream sends each result to standard output (--jsonl) and to the tool (--tool), if the user asked for those.
 type stream struct {
 	stdout io.Writer
 	jsonl  bool
-	tool   *Tool
+	tool   *tool
 }
 
-// withStream is withUI for a job that has results. It returns once the tool has had them all.
+// withStream runs work with a progress display and a stream for its results. It returns once the tool has had them all.
 func (c *call) withStream(ctx context.Context, cfg *config.Config, work func(job.UI, *stream) error) error {
-	// A run is worth more than its progress lines.
+	// A closed pipe must not end the run, which may have taken hours.
 	defer outlivePipes()()
 	return c.withUI(func(ui job.UI) error {
 		s := &stream{stdout: aboveBar(ui, os.Stdout), jsonl: cfg.Stream.JSONL}
 		if cfg.Stream.Tool == "" {
 			return work(ui, s)
 		}
-		options := Options{
+		options := toolOptions{
 			Command: cfg.Stream.Tool, Dir: cfg.Dir, Root: cfg.Root, Timeout: cfg.Stream.ToolTimeout, Grace: toolGrace,
 			Stdout: s.stdout, Stderr: aboveBar(ui, os.Stderr), Notice: c.notice,
 		}
@@ -53,7 +53,7 @@ func (c *call) withStream(ctx context.Context, cfg *config.Config, work func(job
 			ctx, cancel = context.WithTimeout(ctx, cfg.MaxTime)
 			defer cancel()
 		}
-		s.tool = Start(ctx, options)
+		s.tool = startTool(ctx, options)
 		stopped := work(ui, s)
 		ui.Progress.Stage("waiting for the tool")
 		unkept := s.tool.Close()
@@ -64,7 +64,8 @@ func (c *call) withStream(ctx context.Context, cfg *config.Config, work func(job
 	})
 }
 
-// aboveBar leaves a pipe alone, since a reader that falls behind must not hold up the notices.
+// aboveBar returns a writer whose lines appear above the progress bar. A pipe is returned as it is,
+// because a slow reader would hold the bar's lock, and so hold up the notices.
 func aboveBar(ui job.UI, file *os.File) io.Writer {
 	if isInteractive(file) {
 		return ui.Progress.Above(file)
@@ -99,7 +100,7 @@ func (s *stream) print(lines []byte) error {
 	return nil
 }
 
-// summaryTerminal is standard output, unless that is a program's to read.
+// summaryTerminal returns standard output, or standard error if a report or --jsonl has taken that.
 func (c *call) summaryTerminal(cfg *config.Config) reports.Terminal {
 	if cfg.StdoutIsTaken() {
 		return terminalOf(os.Stderr, os.Stderr)

@@ -15,40 +15,41 @@ import (
 const (
 	// queueLength is how many results may wait for the tool before the run waits too.
 	queueLength = 64
-	// maxTimeouts in a row end the calls: each further one would hold the run up as long.
+	// After maxTimeouts in a row the tool is no longer called, because each call would hold up the run as long.
 	maxTimeouts = 3
-	// outputGrace is how long a call waits for output from what the tool left running.
+	// outputGrace is how long a call waits for output from processes that the tool left running.
 	outputGrace = time.Second
 )
 
-// Options describe a tool.
-type Options struct {
+// toolOptions describe the user's --tool command.
+type toolOptions struct {
 	// Command is run by sh, in Dir, once for each result.
 	Command, Dir   string
 	Timeout        time.Duration
 	Stdout, Stderr io.Writer
 	// Grace is how long the tool may go on after the context has ended.
 	Grace time.Duration
-	// Root is the project, in whose store the results that the tool does not take are kept.
+	// Root is the project's folder. Undelivered results are kept in its store.
 	Root string
-	// MaxKept, unless zero, is the number of bytes of those at which Send fails.
+	// MaxKept is the size in bytes of the undelivered results at which Send fails. Zero sets no limit.
 	MaxKept int64
 	Notice  func(string)
 }
 
-// A Tool gets one result at a time, in the order in which they were sent.
-type Tool struct {
-	Options
+// A tool runs the --tool command on one result at a time, in the order in which they were sent.
+// The results that the command does not take are kept in a file.
+type tool struct {
+	toolOptions
 	queue chan []byte
 	done  chan struct{}
-	kept  keeper
+	kept  undeliveredFile
 	// slow is set once the queue has been full.
 	slow bool
 }
 
-// Start returns a tool that must be closed.
-func Start(ctx context.Context, options Options) *Tool {
-	t := &Tool{Options: options, queue: make(chan []byte, queueLength), done: make(chan struct{})}
+// startTool starts to deliver results in the background. The caller must close the tool.
+func startTool(ctx context.Context, options toolOptions) *tool {
+	t := &tool{toolOptions: options, queue: make(chan []byte, queueLength), done: make(chan struct{})}
 	t.kept.root, t.kept.limit = options.Root, options.MaxKept
 	calls, cancel := context.WithCancel(context.Background())
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(options.Grace, cancel) })
@@ -62,8 +63,8 @@ func Start(ctx context.Context, options Options) *Tool {
 }
 
 // Send queues a line, and waits only if the queue is full. It fails once results cannot be kept.
-// It is for one goroutine at a time.
-func (t *Tool) Send(line []byte) error {
+// Only one goroutine may call it at a time.
+func (t *tool) Send(line []byte) error {
 	if len(t.queue) == queueLength && !t.slow {
 		t.slow = true
 		t.Notice("the tool is slower than the results come, so the run waits for it")
@@ -72,8 +73,8 @@ func (t *Tool) Send(line []byte) error {
 	return t.kept.failure()
 }
 
-// Close waits for the results in the queue.
-func (t *Tool) Close() error {
+// Close waits until each result in the queue is delivered or kept.
+func (t *tool) Close() error {
 	close(t.queue)
 	<-t.done
 	count, name, err := t.kept.close()
@@ -83,7 +84,7 @@ func (t *Tool) Close() error {
 	return err
 }
 
-func (t *Tool) deliver(ctx context.Context) {
+func (t *tool) deliver(ctx context.Context) {
 	timeouts, reported := 0, false
 	for line := range t.queue {
 		if ctx.Err() != nil || timeouts == maxTimeouts {
@@ -110,12 +111,12 @@ func (t *Tool) deliver(ctx context.Context) {
 
 var errTimeout = errors.New("it ran past --tool-timeout")
 
-func (t *Tool) call(ctx context.Context, line []byte) error {
+func (t *tool) call(ctx context.Context, line []byte) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, errTimeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, "/bin/sh", "-c", t.Command)
 	command.Dir, command.Stdin, command.Stdout, command.Stderr = t.Dir, bytes.NewReader(line), t.Stdout, t.Stderr
-	// In a group of its own, a whole pipeline can be ended, and Ctrl-C does not cut a result short.
+	// With its own process group, a whole pipeline can be killed, and Ctrl-C does not reach it in the middle of a result.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error {
 		if err := syscall.Kill(-command.Process.Pid, syscall.SIGKILL); !errors.Is(err, syscall.ESRCH) {

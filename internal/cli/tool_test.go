@@ -13,22 +13,22 @@ import (
 	"time"
 )
 
-type rig struct {
+type toolRig struct {
 	*testing.T
-	*Tool
+	*tool
 	notices chan string
 }
 
-func newRig(ctx context.Context, t *testing.T, options Options) *rig {
-	r := &rig{T: t, notices: make(chan string, 10)}
+func newToolRig(ctx context.Context, t *testing.T, options toolOptions) *toolRig {
+	r := &toolRig{T: t, notices: make(chan string, 10)}
 	options.Root, options.Notice = t.TempDir(), func(text string) { r.notices <- text }
 	options.Dir = options.Root
 	r.check(syscall.Mkfifo(filepath.Join(options.Dir, "gate"), 0o600))
-	r.Tool = Start(ctx, options)
+	r.tool = startTool(ctx, options)
 	return r
 }
 
-func (r *rig) check(err error) {
+func (r *toolRig) check(err error) {
 	r.Helper()
 	if err != nil {
 		r.Fatal(err)
@@ -36,7 +36,7 @@ func (r *rig) check(err error) {
 }
 
 // send returns what it sent.
-func (r *rig) send(count int) string {
+func (r *toolRig) send(count int) string {
 	var sent strings.Builder
 	for number := range count {
 		line := fmt.Sprintln(number)
@@ -48,7 +48,7 @@ func (r *rig) send(count int) string {
 	return sent.String()
 }
 
-func (r *rig) expectFile(pattern, want string) {
+func (r *toolRig) expectFile(pattern, want string) {
 	r.Helper()
 	var got []byte
 	names, _ := filepath.Glob(filepath.Join(r.Root, pattern))
@@ -62,7 +62,7 @@ func (r *rig) expectFile(pattern, want string) {
 	}
 }
 
-func (r *rig) expectNotices(words ...string) {
+func (r *toolRig) expectNotices(words ...string) {
 	r.Helper()
 	for _, want := range words {
 		if got := <-r.notices; !strings.Contains(got, want) {
@@ -74,7 +74,7 @@ func (r *rig) expectNotices(words ...string) {
 const undelivered = ".mutbox/undelivered-*.jsonl"
 
 func TestWhatAFailingToolDoesNotTakeIsKept(t *testing.T) {
-	r := newRig(t.Context(), t, Options{Command: `read n; [ $((n % 2)) = 0 ] || exit 7; echo $n >>got`, Timeout: time.Hour})
+	r := newToolRig(t.Context(), t, toolOptions{Command: `read n; [ $((n % 2)) = 0 ] || exit 7; echo $n >>got`, Timeout: time.Hour})
 	r.send(5)
 	r.check(r.Close())
 	r.expectFile("got", "0\n2\n4\n")
@@ -83,7 +83,7 @@ func TestWhatAFailingToolDoesNotTakeIsKept(t *testing.T) {
 }
 
 func TestASlowToolMakesTheSenderWaitAndGetsAllInOrder(t *testing.T) {
-	r := newRig(t.Context(), t, Options{Command: `[ -e got ] || cat gate; cat >>got`, Timeout: time.Hour})
+	r := newToolRig(t.Context(), t, toolOptions{Command: `[ -e got ] || cat gate; cat >>got`, Timeout: time.Hour})
 	var sending sync.WaitGroup
 	var sent string
 	sending.Go(func() { sent = r.send(queueLength + 10) })
@@ -96,7 +96,7 @@ func TestASlowToolMakesTheSenderWaitAndGetsAllInOrder(t *testing.T) {
 }
 
 func TestAHangingToolIsGivenUp(t *testing.T) {
-	r := newRig(t.Context(), t, Options{Command: `cat gate`, Timeout: 20 * time.Millisecond})
+	r := newToolRig(t.Context(), t, toolOptions{Command: `cat gate`, Timeout: 20 * time.Millisecond})
 	sent := r.send(20)
 	r.check(r.Close())
 	r.expectFile(undelivered, sent)
@@ -106,7 +106,7 @@ func TestAHangingToolIsGivenUp(t *testing.T) {
 func TestAnInterruptEndsTheWholePipelineAndKeepsTheQueue(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	r := newRig(ctx, t, Options{Command: `sleep 600 >gate | cat`, Timeout: time.Hour})
+	r := newToolRig(ctx, t, toolOptions{Command: `sleep 600 >gate | cat`, Timeout: time.Hour})
 	sent := r.send(3)
 	gate, err := os.Open(filepath.Join(r.Dir, "gate"))
 	r.check(err)
@@ -120,7 +120,7 @@ func TestAnInterruptEndsTheWholePipelineAndKeepsTheQueue(t *testing.T) {
 }
 
 func TestSendFailsOnceTooMuchIsKept(t *testing.T) {
-	r := newRig(t.Context(), t, Options{Command: "exit 1", Timeout: time.Hour, MaxKept: 2})
+	r := newToolRig(t.Context(), t, toolOptions{Command: "exit 1", Timeout: time.Hour, MaxKept: 2})
 	sent := ""
 	for err := error(nil); err == nil; sent += "x\n" {
 		err = r.Send([]byte("x\n"))
@@ -132,7 +132,7 @@ func TestSendFailsOnceTooMuchIsKept(t *testing.T) {
 }
 
 func TestAResultThatCannotBeKeptIsAnError(t *testing.T) {
-	r := newRig(t.Context(), t, Options{Command: "touch .mutbox; exit 1", Timeout: time.Hour})
+	r := newToolRig(t.Context(), t, toolOptions{Command: "touch .mutbox; exit 1", Timeout: time.Hour})
 	_ = r.Send([]byte("x\n"))
 	if err := r.Close(); err == nil || !strings.Contains(err.Error(), "cannot be kept") {
 		t.Errorf("got %v", err)

@@ -16,8 +16,8 @@ import (
 	"mutbox/internal/store"
 )
 
-// A keeper writes the results that the tool did not take to a new file, so that no later run overwrites them.
-type keeper struct {
+// An undeliveredFile keeps the results that the tool did not take. Its name is unique, so that no later run overwrites it.
+type undeliveredFile struct {
 	root  string
 	limit int64
 
@@ -29,48 +29,49 @@ type keeper struct {
 	err   error
 }
 
-// add returns the file's name in the project. Past the limit it still takes what was in the queue.
-func (k *keeper) add(line []byte) string {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if err := k.write(line); err != nil {
-		k.err = fault.Fail("a result that the tool did not take cannot be kept: %w", err).WithHint("mend the tool, or make room")
-		return k.name
+// add writes one result, and returns the file's path in the project.
+// It writes even past the limit, so that the results in the queue are not lost.
+func (u *undeliveredFile) add(line []byte) string {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if err := u.write(line); err != nil {
+		u.err = fault.Fail("a result that the tool did not take cannot be kept: %w", err).WithHint("mend the tool, or make room")
+		return u.name
 	}
-	k.count, k.size = k.count+1, k.size+int64(len(line))
-	if k.err == nil && k.limit > 0 && k.size >= k.limit {
-		k.err = fault.Fail("the results that the tool did not take have reached %s", units.BytesSize(float64(k.limit))).
-			WithHint("mend the tool, and give it the lines of %s", k.name)
+	u.count, u.size = u.count+1, u.size+int64(len(line))
+	if u.err == nil && u.limit > 0 && u.size >= u.limit {
+		u.err = fault.Fail("the results that the tool did not take have reached %s", units.BytesSize(float64(u.limit))).
+			WithHint("mend the tool, and give it the lines of %s", u.name)
 	}
-	return k.name
+	return u.name
 }
 
-func (k *keeper) write(line []byte) error {
-	if k.file == nil {
+func (u *undeliveredFile) write(line []byte) error {
+	if u.file == nil {
 		name := fmt.Sprintf("undelivered-%s-%s.jsonl", time.Now().Format("20060102-150405"), strings.ToLower(rand.Text()[:6]))
-		k.name = path.Join(store.Folder, name)
-		folder, err := store.Open(k.root)
+		u.name = path.Join(store.Folder, name)
+		folder, err := store.Open(u.root)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = folder.Close() }()
-		if k.file, err = folder.Create(name); err != nil {
+		if u.file, err = folder.Create(name); err != nil {
 			return err
 		}
 	}
-	_, err := k.file.Write(line)
+	_, err := u.file.Write(line)
 	return err
 }
 
-func (k *keeper) failure() error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return k.err
+func (u *undeliveredFile) failure() error {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return u.err
 }
 
-func (k *keeper) close() (count int, name string, err error) {
-	if k.file != nil {
-		err = k.file.Close()
+func (u *undeliveredFile) close() (count int, name string, err error) {
+	if u.file != nil {
+		err = u.file.Close()
 	}
-	return k.count, k.name, cmp.Or(k.err, err)
+	return u.count, u.name, cmp.Or(u.err, err)
 }

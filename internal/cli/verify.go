@@ -37,5 +37,5 @@ func verify(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.judge(ctx, cfg, reports.Terminal.Summary, func(ui job.UI) (*reports.Report, error) { return job.Verify(ctx, cfg, ui, ids) })
+	return c.judge(ctx, cfg, func(ui job.UI) (*reports.Report, error) { return job.Verify(ctx, cfg, ui, ids) })
 }
