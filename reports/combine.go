@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// AddTests lists those of another run's tests that the report lacks.
+// AddTests adds the tests of another run that the report does not have yet.
 func (r *Report) AddTests(files map[string]*TestFile) {
 	if r.TestFiles == nil {
 		r.TestFiles = map[string]*TestFile{}
@@ -22,7 +22,7 @@ func (r *Report) AddTests(files map[string]*TestFile) {
 	}
 }
 
-// AddFindings takes in what another run on the same sources found beside its verdicts.
+// AddFindings adds the notices, unjudged code and flaky tests of another run on the same sources.
 func (r *Run) AddFindings(other *Run) {
 	r.Notices, r.Unjudged = union(r.Notices, other.Notices), union(r.Unjudged, other.Unjudged)
 	for _, flaky := range other.FlakyTests {
@@ -32,8 +32,8 @@ func (r *Run) AddFindings(other *Run) {
 	}
 }
 
-// TakeBackFlakyKills serves results that several runs made: a test may be set aside in one of them and kill in another.
-// A single run would have judged those mutants again, so they are Pending.
+// TakeBackFlakyKills sets the mutants that a flaky test killed back to Pending. It is for results that several runs
+// made, where one run may have quarantined a test and another may have trusted its kills.
 func (r *Report) TakeBackFlakyKills() {
 	names, kills := r.TestNames(), map[string]int{}
 	for _, flaky := range r.Mutbox.FlakyTests {

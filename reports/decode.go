@@ -12,10 +12,10 @@ import (
 
 var schemaVersion = regexp.MustCompile(`^[12](\.(0|[1-9]\d*)){0,2}$`)
 
-// statusName lets in a status that a later schema or another tool adds.
+// statusName matches any short name, because a later schema or another tool may add statuses.
 var statusName = regexp.MustCompile(`^\w[\w -]{0,39}$`)
 
-// A decoder takes the report an entry at a time, so that it never holds the text and stops at the first fault.
+// A decoder reads a report one entry at a time, so that it never holds the whole text and stops at the first fault.
 type decoder struct {
 	*json.Decoder
 	most    limits
@@ -70,7 +70,7 @@ func (d *decoder) report() (*Report, error) {
 	}
 	if r.Mutbox != nil {
 		r.Mutbox.migrateUnjudged()
-		r.Finish() // a stated score is not taken on trust
+		r.Finish() // This computes the score again, since the stated one may be wrong.
 	}
 	return r, nil
 }
@@ -103,14 +103,14 @@ func (d *decoder) file() (*File, error) {
 	return file, d.countEntry()
 }
 
-// wireMutant tells a missing replacement from an empty one.
+// A wireMutant is the JSON form of a mutant. It can tell a missing replacement from an empty one.
 type wireMutant struct {
 	*Mutant
 	ID          textOrNumber `json:"id"`
 	Replacement *string      `json:"replacement,omitempty"`
 }
 
-// textOrNumber takes the numbers that Stryker.NET and Infection have written where the schema wants a string.
+// A textOrNumber also accepts the numbers that Stryker.NET and Infection have written where the schema wants a string.
 type textOrNumber string
 
 func (t *textOrNumber) UnmarshalJSON(data []byte) error {

@@ -21,6 +21,7 @@ func (s *sourceIndex) diff(m *Mutant, size diffSize) []line {
 	return append(lines, c.side(span{"  + ", green}, c.added, strings.Count(c.added, "\n")+1, size)...)
 }
 
+// side returns the removed or the added lines of a diff. text has count lines, and each is printed after sign.
 func (c change) side(sign span, text string, count int, size diffSize) []line {
 	var lines []line
 	for part := range strings.SplitSeq(text, "\n") {
@@ -44,7 +45,7 @@ func (c change) side(sign span, text string, count int, size diffSize) []line {
 	return lines
 }
 
-// snippet squeezes code into a few words for a list.
+// snippet shortens code to a few words on one line.
 func snippet(code string) string {
 	if code == "" {
 		return "(nothing)"

@@ -1,14 +1,14 @@
 package reports
 
-// An Edit is the least change that gives a mutant's text. Two mutants of a file have equal edits if their texts are
-// equal, whatever spans their tools chose.
+// An Edit is the smallest change that produces a mutant. Two mutants that give the same file have equal edits,
+// even if their tools chose different spans.
 type Edit struct {
 	File       string
 	Start, End int // byte offsets
 	Text       string
 }
 
-// Edit returns false if the report has no such file, or the file no such place.
+// Edit reduces a replacement to its Edit. It returns false if the report has no such file or location.
 func (d *Describer) Edit(path string, at Location, replacement string) (Edit, bool) {
 	if d.report.Files[path] == nil {
 		return Edit{}, false
@@ -18,7 +18,7 @@ func (d *Describer) Edit(path string, at Location, replacement string) (Edit, bo
 	if end < start || at.End.Line > len(source.lines) {
 		return Edit{}, false
 	}
-	// A change amid repeated text can slide. It is taken as far to the right as it goes.
+	// Amid repeated text, several positions give the same result. Move the change to the last of them.
 	for start < len(text) && (start < end || replacement != "") {
 		if start == end {
 			replacement, end = replacement+text[end:end+1], end+1

@@ -18,8 +18,8 @@ func (r *Report) Undetected() []Located {
 	return found
 }
 
-// ranked puts first what is worth a look where few fit: one mutant of each line before a second of any, and those that
-// tests run before those that none reaches.
+// ranked sorts mutants for a format that has room for only a few. The first mutant of each line comes before the
+// second of any line, and then Survived comes before NoCoverage.
 func ranked(mutants []Located) []Located {
 	type place struct {
 		file string
@@ -48,11 +48,10 @@ func (d *Describer) Change(m Located) string {
 	if m.NoReplacement {
 		return cmp.Or(snippet(m.Description), m.MutatorName)
 	}
-	c := d.source(m.File).change(&m.Mutant)
-	return snippet(c.removed) + " → " + snippet(c.added)
+	return d.source(m.File).change(&m.Mutant).summary()
 }
 
-// finding words an undetected mutant for a reviewer.
+// finding describes an undetected mutant in one sentence, for a code review.
 func (d *Describer) finding(m Located) string {
 	what := "No test fails with this change"
 	if m.Status == NoCoverage {
@@ -61,5 +60,5 @@ func (d *Describer) finding(m Located) string {
 	return Printable(fmt.Sprintf("%s: %s (%s, mutant %s)", what, d.Change(m), head(m.MutatorName, maxMessageBytes), head(m.ID, maxMessageBytes)))
 }
 
-// inRepository returns a file's path as a code host knows it.
+// inRepository returns a file's path from the top of the git repository, which is what a code host needs.
 func (r *Report) inRepository(name string) string { return path.Join(r.run().Folder, name) }

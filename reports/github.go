@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	// MaxAnnotations is as many of one level as GitHub keeps for a step.
+	// MaxAnnotations is how many annotations of one level GitHub keeps for a step.
 	MaxAnnotations = 10
-	// MaxStepSummary is the size past which GitHub drops a step's summary. summaryRoom leaves far more than any row takes.
+	// MaxStepSummary is the size past which GitHub drops a step's summary.
+	// We stop adding rows at summaryRoom, which leaves ample room for the last one.
 	MaxStepSummary = 1 << 20
 	summaryRoom    = 900 << 10
 )
@@ -19,7 +20,7 @@ var (
 	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// Annotations returns the workflow commands that mark the most pressing of these mutants, as errors or warnings.
+// Annotations returns the workflow commands that mark the highest-ranked of these mutants, as errors or warnings.
 func Annotations(r *Report, mutants []Located, level string) string {
 	var out strings.Builder
 	describer := NewDescriber(r)
@@ -37,7 +38,7 @@ func Annotations(r *Report, mutants []Located, level string) string {
 	return out.String()
 }
 
-// StepSummary is the Markdown report with these mutants, the most pressing first, cut to GitHub's limit.
+// StepSummary returns the Markdown report with these mutants in ranked order, cut to GitHub's limit.
 func StepSummary(r *Report, mutants []Located) []byte {
 	var page bytes.Buffer
 	r.markdown(&page, ranked(mutants), summaryRoom)

@@ -8,7 +8,7 @@ import (
 // Inputs records the files that a run's verdicts rest on, so that a later command can tell whether they still hold.
 // Each map gives a short digest for each path.
 type Inputs struct {
-	// Globs are those of --files, which chose what was looked at.
+	// Globs are the values of --files, which chose the files.
 	Globs []string `json:"globs,omitempty"`
 	// Code has the sources, the tests, the manifests and the test runners' settings.
 	Code map[string]string `json:"code"`
@@ -16,7 +16,7 @@ type Inputs struct {
 	Data map[string]string `json:"data,omitempty"`
 }
 
-// Edited returns the first file that both hold, with other contents, or "".
+// Edited returns the first file that is in both and has different contents, or "".
 func (then *Inputs) Edited(now *Inputs) string {
 	return firstOf(then, now, func(before, after string, _ bool) bool { return before != "" && after != "" && before != after })
 }

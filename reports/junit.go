@@ -32,7 +32,7 @@ type junitNote struct {
 	Message string `xml:"message,attr"`
 }
 
-// writeJUnit makes each file a suite and each mutant a case, which fails if no test did.
+// writeJUnit makes each file a suite and each mutant a case, which fails if the mutant is undetected.
 func writeJUnit(w io.Writer, r *Report) error {
 	if _, err := io.WriteString(w, xml.Header+"<testsuites name=\"mutbox\">\n"); err != nil {
 		return err

@@ -33,7 +33,7 @@ type span struct {
 	style style
 }
 
-// A line is one line of terminal output. All that the package prints goes through render.
+// A line is one line of terminal output. Everything that a Terminal prints goes through render, which makes it safe.
 type line []span
 
 var (
@@ -85,7 +85,7 @@ func head(s string, limit int) string {
 	return s[:limit] + "…"
 }
 
-// tail is head for the end of s.
+// tail returns at most about limit bytes from the end of s, and marks the cut.
 func tail(s string, limit int) string {
 	if len(s) <= limit {
 		return s

@@ -9,7 +9,7 @@ import (
 
 const maxUnjudgedInMarkdown = 10
 
-// writeMarkdown gives the same bytes for the same verdicts, so it holds no time, version or test name.
+// writeMarkdown leaves out times, the version and test names, so that the same verdicts give the same bytes.
 func writeMarkdown(w io.Writer, r *Report) error {
 	var page bytes.Buffer
 	r.markdown(&page, r.Undetected(), 0)
@@ -17,12 +17,12 @@ func writeMarkdown(w io.Writer, r *Report) error {
 	return err
 }
 
-// markdown lists as many of the mutants as fit the limit of bytes, if there is one.
+// markdown writes the page with the listed mutants. It stops adding rows after limit bytes, unless limit is 0.
 func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
 	counts := r.Counts()
 	fmt.Fprintf(page, "# Mutation report\n\n**%s**", counts.scoreText())
 	if _, ok := counts.Score(); ok {
-		fmt.Fprintf(page, " = (Killed + Timeout) / (Killed + Timeout + Survived + NoCoverage) = %d / %d", counts[Killed]+counts[Timeout], counts.counted())
+		fmt.Fprintf(page, " = (Killed + Timeout) / (Killed + Timeout + Survived + NoCoverage) = %d / %d", counts.detected(), counts.counted())
 	}
 	if scope := r.run().Scope.phrases(codeSpanInText); len(scope) > 0 {
 		fmt.Fprintf(page, "\n\n**Scope:** %s.", strings.Join(scope, dot.text))
@@ -80,11 +80,11 @@ func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
 			return
 		}
 		own := (&Report{Files: map[string]*File{path: r.Files[path]}}).Counts()
-		fmt.Fprintf(page, "| %s | %s | %d | %d |\n", codeSpan(path), strings.TrimPrefix(own.scoreText(), "score "), own[Killed]+own[Timeout], own[Survived]+own[NoCoverage])
+		fmt.Fprintf(page, "| %s | %s | %d | %d |\n", codeSpan(path), strings.TrimPrefix(own.scoreText(), "score "), own.detected(), own.undetected())
 	}
 }
 
-// codeSpan keeps a project's text from being markup in a table's cell.
+// codeSpan quotes a project's text as code in a table's cell, so that it cannot act as markup.
 func codeSpan(text string) string {
 	return strings.NewReplacer(`\|`, `\ \|`, "|", `\|`).Replace(codeSpanInText(text))
 }

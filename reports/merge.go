@@ -44,13 +44,14 @@ func Merge(shards []Shard) (*Report, error) {
 	return whole, nil
 }
 
-// add takes in a shard that ran beside the others.
+// add adds a shard's totals and findings. Shards run at the same time, so the run took as long as the slowest.
 func (r *Run) add(shard *Run) {
 	r.Seconds, r.Verified, r.Changed = max(r.Seconds, shard.Seconds), r.Verified+shard.Verified, r.Changed+shard.Changed
 	r.Setup = cmp.Or(r.Setup, shard.Setup)
 	r.AddFindings(shard)
 }
 
+// inShardOrder sorts the shards by number. It refuses them unless they are all the parts of one run.
 func inShardOrder(shards []Shard) ([]Shard, error) {
 	byNumber, total := map[int]Shard{}, 0
 	for _, shard := range shards {

@@ -125,9 +125,9 @@ type Run struct {
 	Command    []string           `json:"command,omitempty"`
 	// Folder is the project's path in its git repository, unless it is the top.
 	Folder string `json:"folder,omitempty"`
-	// Sources is a shard's digest of the whole run's code, tests and mutants.
+	// Sources is a digest of the whole run's code, tests and mutants. Shards can be merged only if theirs are equal.
 	Sources string `json:"sources,omitempty"`
-	// Inputs are the files that the verdicts rest on.
+	// Inputs are the files that the verdicts depend on.
 	Inputs *Inputs `json:"inputs,omitempty"`
 	// Outdated names a file that changed between the runs that made these results.
 	Outdated string `json:"outdated,omitempty"`
@@ -151,7 +151,7 @@ type Scope struct {
 	Filters []string `json:"filters,omitempty"`
 	// DiffLines says that Diff took the changed lines, and not the functions that hold them.
 	DiffLines bool `json:"diffLines,omitempty"`
-	// Narrowed says that this run asked for less than the project's configuration does, other than by a shard.
+	// Narrowed says that this run's scope is smaller than the one in the project's configuration. A shard does not count.
 	Narrowed bool `json:"narrowed,omitempty"`
 	// Mixed says that runs of different scopes made these results, so that no other field describes them.
 	Mixed bool `json:"mixed,omitempty"`

@@ -22,7 +22,7 @@ func Printable(s string) string {
 	return breakCommands(spellControls(strings.ReplaceAll(s, "\r\n", "\n")))
 }
 
-// InertJSON gives JSON of the same value that is safe to print, by escaping what Printable would.
+// InertJSON makes JSON safe to print without changing its value. It escapes the same characters as Printable.
 func InertJSON(encoded []byte) []byte {
 	if bytes.Contains(encoded, []byte("##")) {
 		encoded = inlineCommand.ReplaceAll(encoded, []byte(`${1}\u005b`))

@@ -31,7 +31,7 @@ type Progress struct {
 	total  int
 	counts Counts
 	pace   []paceSample
-	drawn  bool          // the bar stands on the screen
+	drawn  bool          // the bar is on the screen
 	logged time.Time     // when the last plain line was due
 	stop   chan struct{} // nil while no ticker runs
 }
@@ -148,7 +148,7 @@ func (p *Progress) tick(now time.Time) {
 	}
 }
 
-// phrases come with the most wanted first, as a narrow terminal drops the last.
+// phrases returns the parts of the progress line. The most useful come first, as a narrow terminal drops the last.
 func (p *Progress) phrases() []span {
 	var phrases []span
 	if p.stage != "" {
@@ -166,7 +166,7 @@ func (p *Progress) phrases() []span {
 	return append(phrases, p.counts.phrases()...)
 }
 
-// barLine never fills a row, because a line that wraps cannot be erased.
+// barLine returns the bar and its phrases. It is narrower than the terminal, because a line that wraps cannot be erased.
 func (p *Progress) barLine() line {
 	width := p.width()
 	l := joined(p.phrases(), dot)

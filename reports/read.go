@@ -27,7 +27,7 @@ const (
 	MaxEntries = 2_000_000
 	// MaxPathBytes bounds a file's name, which is printed again for each of its mutants.
 	MaxPathBytes = 4096
-	// maxWindowBytes is the largest zstd window that the zstd command itself accepts unasked.
+	// maxWindowBytes is the largest zstd window that the zstd command itself accepts by default.
 	maxWindowBytes = 128 << 20
 )
 
@@ -59,7 +59,7 @@ func read(r io.Reader, most limits) (*Report, error) {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("it is empty or cut short")
 	}
-	// The decoder's own words name Go types, and not what is wrong with 1.0 or "1".
+	// The decoder's message names Go types, and does not say what is wrong with 1.0 or "1".
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.Int {
 		place := strings.TrimSuffix(err.Error(), wrong.Error())
 		err = fmt.Errorf("%s%s is a JSON %.40s, and must be a whole number in plain digits", place, wrong.Field, wrong.Value)
@@ -69,23 +69,32 @@ func read(r io.Reader, most limits) (*Report, error) {
 }
 
 func unpackAndDecode(r io.Reader, most limits) (*Report, error) {
-	buffered := bufio.NewReader(&cappedReader{from: r, most: most})
-	r = buffered
-	if head, _ := buffered.Peek(len(zstdMagic)); bytes.Equal(head, zstdMagic) {
-		unpacker, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
-		if err != nil {
-			return nil, err
-		}
-		defer unpacker.Close()
-		r = unpacker
+	text, release, err := unpack(&cappedReader{from: r, most: most})
+	if err != nil {
+		return nil, err
 	}
-	input := &cappedReader{from: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), most: most}
+	defer release()
+	input := &cappedReader{from: text, most: most}
 	d := &decoder{Decoder: json.NewDecoder(input), most: most}
 	input.consumed = d.InputOffset
 	return d.report()
 }
 
-// A cappedReader refuses to pass the limits, where io.LimitReader would look like a report cut short.
+// unpack returns a file's text as UTF-8, whether or not it is packed with zstd or has a byte order mark.
+func unpack(file io.Reader) (text io.Reader, release func(), err error) {
+	buffered := bufio.NewReader(file)
+	text, release = buffered, func() {}
+	if magic, _ := buffered.Peek(len(zstdMagic)); bytes.Equal(magic, zstdMagic) {
+		unpacker, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
+		if err != nil {
+			return nil, nil, err
+		}
+		text, release = unpacker, unpacker.Close
+	}
+	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), release, nil
+}
+
+// A cappedReader returns a refusal at the limits. With io.LimitReader, a large report would look like one cut short.
 type cappedReader struct {
 	from     io.Reader
 	most     limits
@@ -104,7 +113,7 @@ func (c *cappedReader) Read(p []byte) (int, error) {
 			return 0, fault.Refuse("one value has over %d MiB", c.most.value>>20)
 		}
 	}
-	// Full reads, since json.Decoder scans pending white space again after each one.
+	// Fill the buffer, because json.Decoder scans pending white space again after each read.
 	p = p[:min(int64(len(p)), room+1)]
 	filled := 0
 	var err error

@@ -1,20 +1,14 @@
 package reports
 
 import (
-	"bufio"
-	"bytes"
 	"io"
 	"regexp"
-
-	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // headBytes is how much of a file is searched for the mark of a format.
 const headBytes = 16 << 10
 
-// formatMarks match the start of a report in each format but JSON, also after a formatter has been over it.
+// formatMarks match the start of a report in each format but JSON, even after a formatter has rewritten it.
 var formatMarks = regexp.MustCompile(`(?is)\A\s*(` +
 	`# Mutation report\s+\*\*` +
 	`|<!doctype html>.*<title>\s*Mutation report\s*</title>` +
@@ -30,16 +24,11 @@ func IsReport(file io.ReadSeeker) bool {
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return false
 	}
-	buffered := bufio.NewReader(file)
-	var text io.Reader = buffered
-	if magic, _ := buffered.Peek(len(zstdMagic)); bytes.Equal(magic, zstdMagic) {
-		unpacker, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
-		if err != nil {
-			return false
-		}
-		defer unpacker.Close()
-		text = unpacker
+	text, release, err := unpack(file)
+	if err != nil {
+		return false
 	}
-	head, _ := io.ReadAll(io.LimitReader(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), headBytes))
+	defer release()
+	head, _ := io.ReadAll(io.LimitReader(text, headBytes))
 	return formatMarks.Match(head)
 }

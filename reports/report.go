@@ -73,10 +73,12 @@ func (c Counts) Score() (score float64, ok bool) {
 	if c.counted() == 0 {
 		return 0, false
 	}
-	return 100 * float64(c[Killed]+c[Timeout]) / float64(c.counted()), true
+	return 100 * float64(c.detected()) / float64(c.counted()), true
 }
 
-func (c Counts) counted() int { return c[Killed] + c[Timeout] + c[Survived] + c[NoCoverage] }
+func (c Counts) detected() int   { return c[Killed] + c[Timeout] }
+func (c Counts) undetected() int { return c[Survived] + c[NoCoverage] }
+func (c Counts) counted() int    { return c.detected() + c.undetected() }
 
 // Open is the number of mutants that make the results incomplete.
 func (c Counts) Open() int { return c.total() - c.counted() - c[CompileError] - c[Ignored] }

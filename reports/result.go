@@ -1,14 +1,16 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
 
-// NoExitCode stands where no test command exited with a status that tells the verdict.
+// NoExitCode is the exit code of a result whose verdict did not come from a test command's exit status.
 const NoExitCode = -1
 
-// A Result is a mutant as --jsonl and --tool give it: the report's fields, and beside them those of muti.
+// A Result is a mutant as --jsonl and --tool give it: the report's fields, and those that
+// scripts written for the mutation tester muti expect.
 type Result struct {
 	Located
 	Operator string `json:"operator"`
@@ -27,7 +29,7 @@ type Result struct {
 	Resumed bool `json:"resumed,omitempty"`
 }
 
-// A Probe is a verdict in muti's terms.
+// A Probe is a verdict in the two fields that muti uses for it.
 type Probe struct {
 	ProbeResult   string `json:"probe_result"`
 	ProbeExitCode int    `json:"probe_exit_code"`
@@ -38,7 +40,7 @@ var probeResults = map[Status]string{
 	CompileError: "compile_error", Ignored: "ignored", RuntimeError: "error", Pending: "pending",
 }
 
-// ProbeOf gives the exit code 0 to the undetected and to no other.
+// ProbeOf converts a verdict. The exit code is 0 exactly when the mutant is undetected.
 func ProbeOf(status Status, exitCode int) Probe {
 	if status.Undetected() {
 		exitCode = 0
@@ -48,29 +50,30 @@ func ProbeOf(status Status, exitCode int) Probe {
 	return Probe{probeResults[status], exitCode}
 }
 
-// A Describer turns a report's mutants into results. It is for one goroutine at a time.
+// A Describer says what a report's mutants change. It indexes each source file on first use,
+// so only one goroutine may use it at a time.
 type Describer struct {
 	report  *Report
 	sources map[string]*sourceIndex
 }
 
-// NewDescriber reads only the report's sources.
+// NewDescriber returns a Describer that reads only the report's sources, and not its verdicts.
 func NewDescriber(r *Report) *Describer { return &Describer{r, map[string]*sourceIndex{}} }
 
 func (d *Describer) source(path string) *sourceIndex {
 	if d.sources[path] == nil {
-		d.sources[path] = indexSource(d.report.Files[path].Source)
+		d.sources[path] = indexSource(cmp.Or(d.report.Files[path], &File{}).Source)
 	}
 	return d.sources[path]
 }
 
-// Result copies the mutant, so that a later verdict does not show in it.
+// Result describes a mutant for --jsonl and --tool. It makes a copy, which a later verdict does not change.
 func (d *Describer) Result(path string, m Mutant, exitCode int) Result {
 	source, details := d.source(path), m.details()
 	m.Mutbox = &details
 	c := source.change(&m)
 	return Result{
-		Located: Located{path, m}, Operator: m.MutatorName, Summary: snippet(c.removed) + " → " + snippet(c.added),
+		Located: Located{path, m}, Operator: m.MutatorName, Summary: c.summary(),
 		Line: m.Location.Start.Line, Column: len(c.before), Original: c.removed, Mutated: c.added,
 		Diff: source.unifiedDiff(path, &m), Probe: ProbeOf(m.Status, exitCode),
 	}
@@ -103,7 +106,7 @@ func (s *sourceIndex) unifiedDiff(path string, m *Mutant) string {
 		patchName("a/"+path), patchName("b/"+path), lineRange(kept+removed), lineRange(kept+added), hunk.String())
 }
 
-// patchName quotes as git does, so that a file's name cannot pass for lines of the patch.
+// patchName quotes a name as git does, so that a file's name cannot pass for lines of the patch.
 func patchName(name string) string {
 	if !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == '"' || r == '\\' }) {
 		return name

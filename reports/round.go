@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"time"
@@ -22,7 +21,7 @@ type Round struct {
 	Mutants  []Result `json:"mutants"`
 }
 
-// A Soak sums up rounds. It has no score, as one mutant of a round can hide the rest.
+// A Soak sums up the rounds of `mutbox rounds`. It has no score, as one mutant of a round can hide the rest.
 type Soak struct {
 	Seed       int
 	Counts     Counts
@@ -32,7 +31,7 @@ type Soak struct {
 
 // Round prints a line for the round, and one for each of its mutants if the tests passed.
 func (t Terminal) Round(r Round) {
-	p := &printer{Terminal: t, out: bufio.NewWriter(t.Out)}
+	p := t.printer(&Report{})
 	defer p.flush()
 	spans := []span{{fmt.Sprint("round ", r.Round), bold}, {statusLabels[r.Status], statusStyles[r.Status]}, {plural(len(r.Mutants), "mutant"), plain}}
 	if note := cmp.Or(shortTestName(r.KillingTest), r.StatusReason); note != "" {
@@ -47,7 +46,7 @@ func (t Terminal) Round(r Round) {
 	}
 }
 
-// Soak ends a run of rounds.
+// Soak prints the summary at the end of `mutbox rounds`.
 func (t Terminal) Soak(s *Soak) {
 	p := t.printer(&Report{Mutbox: &Run{FlakyTests: s.FlakyTests}})
 	defer p.flush()

@@ -5,16 +5,16 @@ import (
 	"math"
 )
 
-// A Sample says how much of the mutants in scope a run drew.
+// A Sample says how many of the mutants in scope a run drew.
 type Sample struct {
 	Size       int `json:"size"`
 	Population int `json:"population"`
 	Seed       int `json:"seed"`
-	// Interval holds the score of them all with 95% confidence, in percent. It is nil with nothing to count.
+	// Interval is the 95% confidence interval for the score of all the mutants, in percent. It is nil with nothing to count.
 	Interval *[2]float64 `json:"interval,omitempty"`
 }
 
-// estimate gives Wilson's interval, narrowed by the share that was drawn.
+// estimate sets Interval to Wilson's score interval, with the correction for a finite population.
 func (s *Sample) estimate(counts Counts) {
 	const z = 1.959964
 	score, ok := counts.Score()

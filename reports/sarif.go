@@ -8,10 +8,10 @@ import (
 	"strings"
 )
 
-// MaxSARIFResults is as many as GitHub shows of one run.
+// MaxSARIFResults is how many results GitHub shows for one run.
 const MaxSARIFResults = 5000
 
-// A Finding is a result in SARIF: a mutant, or a text about no place.
+// A Finding is a result in SARIF: a mutant, or a message with no location.
 type Finding struct {
 	Rule, Level, Text string
 	Mutant            *Located

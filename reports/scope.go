@@ -9,7 +9,7 @@ import (
 // maxNamedInScope bounds the names that one phrase about the scope lists.
 const maxNamedInScope = 8
 
-// phrases words each way in which the run was narrowed. Every format that shows a score shows these beside it.
+// phrases describes each way in which the run was narrowed. Every format that shows a score shows these beside it.
 // quote marks the text that comes from the user or the project.
 func (s Scope) phrases(quote func(string) string) (phrases []string) {
 	if s.Mixed {
@@ -57,7 +57,7 @@ func (s Scope) phrases(quote func(string) string) (phrases []string) {
 
 func unquoted(text string) string { return text }
 
-// ScopeText says in one line what the score is a score of. It is empty for a run of the whole project.
+// ScopeText says in one line which code the score covers. It is empty for a run of the whole project.
 func (r *Report) ScopeText() string { return strings.Join(r.run().Scope.phrases(unquoted), dot.text) }
 
 // Scope prints the line about the scope alone, for a command that gives the score in its own words.

@@ -49,7 +49,7 @@ func (s *sourceIndex) line(line int) string {
 	return s.text[start:end]
 }
 
-// offset gives the nearest offset on p's line, since other tools' positions can lie outside the text.
+// offset returns the byte offset of p. Other tools' positions can lie outside the text, so it stays on p's line.
 func (s *sourceIndex) offset(p Position) int {
 	start, end := s.bounds(p.Line)
 	if start == end || p.Column <= 1 {
@@ -64,11 +64,13 @@ func (s *sourceIndex) offset(p Position) int {
 	return offset
 }
 
-// A change is a mutant with the rest of its first and last line.
+// A change is the text that a mutant removes and adds, with the rest of its first and last line.
 type change struct {
 	before, removed, added, after string
 	removedLines                  int
 }
+
+func (c change) summary() string { return snippet(c.removed) + " → " + snippet(c.added) }
 
 func (s *sourceIndex) change(m *Mutant) change {
 	first, last := m.Location.Start, m.Location.End

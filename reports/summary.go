@@ -7,17 +7,17 @@ import (
 )
 
 const (
-	// maxLoggedMutants cuts the summary where there is no screen to fit, as in a CI log.
+	// maxLoggedMutants limits the summary when there is no screen to fit, as in a CI log.
 	maxLoggedMutants = 100
 	// maxFlakyOnScreen keeps flaky tests from pushing the mutants off a screen.
 	maxFlakyOnScreen = 5
 	// spareRows leaves room for the line that says what was cut, and for the prompt.
 	spareRows = 4
-	// shortestPrefix is how much of an id a suggested command has at least.
+	// shortestPrefix is the least number of characters of an ID in a suggested command.
 	shortestPrefix = 4
 )
 
-// Summary ends a run: as many undetected mutants as fit a screen, flaky tests, the score and the next step.
+// Summary prints the end of a run: as many undetected mutants as fit a screen, flaky tests, the score and the next step.
 func (t Terminal) Summary(r *Report) {
 	p := t.printer(r)
 	defer p.flush()
@@ -38,7 +38,7 @@ func (t Terminal) Summary(r *Report) {
 		p.print(entry...)
 		shown++
 	}
-	if rest := counts[Survived] + counts[NoCoverage] + counts[RuntimeError] - shown; rest > 0 {
+	if rest := counts.undetected() + counts[RuntimeError] - shown; rest > 0 {
 		command := "mutbox results"
 		if counts[RuntimeError] > 0 {
 			command += " --all"
@@ -48,7 +48,7 @@ func (t Terminal) Summary(r *Report) {
 	p.print(footer...)
 }
 
-// notableMutants picks those that a summary may show, the most pressing first.
+// notableMutants returns the mutants that a summary may show: Survived, then NoCoverage, then RuntimeError.
 func notableMutants(r *Report) []Located {
 	byStatus := map[Status][]Located{}
 	for path, m := range r.inOrder() {
@@ -60,6 +60,7 @@ func notableMutants(r *Report) []Located {
 	return notable[:min(len(notable), maxLoggedMutants)]
 }
 
+// rows returns how many rows of the screen the lines take once they wrap.
 func (p *printer) rows(lines []line) int {
 	rows := len(lines)
 	if p.Width > 0 {

@@ -15,7 +15,7 @@ type Terminal struct {
 	Width, Height int
 }
 
-// maxMessageBytes cuts a name, a reason or a failure in a list; Show prints them whole.
+// maxMessageBytes is where a list cuts a name, a reason or a failure. Show prints them whole.
 const maxMessageBytes = 300
 
 // Results prints the undetected mutants, or all of them, and the score.
@@ -55,18 +55,16 @@ func listLine(path string, m *Mutant, original string) line {
 	}
 }
 
-// A printer holds what printing one report needs, built once and not for each mutant.
+// A printer prints one report on a terminal. It keeps the look-up tables, so that they are built only once.
 type printer struct {
 	Terminal
-	report    *Report
+	*Describer
 	out       *bufio.Writer
 	testNames map[string]string
-	path      string // of index
-	index     *sourceIndex
 }
 
 func (t Terminal) printer(r *Report) *printer {
-	return &printer{Terminal: t, report: r, out: bufio.NewWriter(t.Out), testNames: r.TestNames()}
+	return &printer{Terminal: t, Describer: NewDescriber(r), out: bufio.NewWriter(t.Out), testNames: r.TestNames()}
 }
 
 // print ignores a failed write, as fmt.Print does: a closed pipe leaves nobody to tell.
@@ -77,13 +75,6 @@ func (p *printer) print(lines ...line) {
 }
 
 func (p *printer) flush() { _ = p.out.Flush() }
-
-func (p *printer) source(path string) *sourceIndex {
-	if p.index == nil || p.path != path {
-		p.path, p.index = path, indexSource(cmp.Or(p.report.Files[path], &File{}).Source)
-	}
-	return p.index
-}
 
 func (p *printer) testName(id string) string { return cmp.Or(p.testNames[id], id) }
 
@@ -96,7 +87,7 @@ func heading(path string, m *Mutant) line {
 	}, gap)
 }
 
-// entry is a mutant in a list of diffs, with the empty line that follows it.
+// entry returns a mutant's heading, diff and notes, and the empty line that follows them.
 func (p *printer) entry(path string, m *Mutant) []line {
 	lines := append([]line{heading(path, m)}, p.source(path).diff(m, briefDiff)...)
 	for _, note := range []string{m.Description, m.StatusReason, p.testsNote(m)} {

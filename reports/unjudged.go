@@ -8,7 +8,7 @@ import (
 // maxUnjudgedOnScreen keeps the code that was not judged from pushing the mutants off a screen.
 const maxUnjudgedOnScreen = 3
 
-// Place is the file, with the lines if only a part of it was lost.
+// Place returns the file's name, with a range of lines if only that part was not judged.
 func (u Unjudged) Place() string {
 	if u.FirstLine == 0 {
 		return u.File
@@ -27,7 +27,7 @@ func (p *printer) unjudgedLines() (lines []line) {
 	return lines
 }
 
-// unjudgedNotices match the notices by which the first format of the report told of code that was not judged.
+// unjudgedNotices match the notices in which older reports name code that was not judged.
 var unjudgedNotices = []*regexp.Regexp{
 	regexp.MustCompile(`^(.+) is skipped: (it .+)`),
 	regexp.MustCompile(`^not mutated, for want of tests, are (.+) and the \w+ code beside it: (.+)`),

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// statusOrder is the order in which counts are told.
+// statusOrder is the order in which the counts are printed.
 var statusOrder = []Status{Killed, Timeout, Survived, NoCoverage, CompileError, Ignored, RuntimeError, Pending}
 
 var statusLabels = map[Status]string{
@@ -27,12 +27,12 @@ func (s Status) known() bool { return statusLabels[s] != "" }
 
 func (s Status) label() string { return cmp.Or(statusLabels[s], string(s)) }
 
-// statuses returns the schema's, and then any others that are counted.
+// statuses returns the schema's statuses, and then any unknown ones that c counts.
 func (c Counts) statuses() []Status {
 	return slices.Concat(statusOrder, slices.DeleteFunc(slices.Sorted(maps.Keys(c)), Status.known))
 }
 
-// stories say how a verdict was reached, by the facts in Details. The HTML page tells the same ones.
+// stories has a sentence for each fact in Details, to say how a verdict was reached. The HTML page uses them too.
 var stories = map[string]string{
 	"static":    "the code runs while its module loads",
 	"switched":  "switched on in a warm process, and run against the tests that may see it",
@@ -46,6 +46,7 @@ var stories = map[string]string{
 	"outdated":  "reached before the code or the tests last changed, so it may no longer hold",
 }
 
+// story returns the stories that apply to the mutant.
 func (m *Mutant) story() []string {
 	d := m.details()
 	when := func(holds bool, fact string) string {
@@ -69,12 +70,12 @@ func (m *Mutant) story() []string {
 	return told
 }
 
-// scoreText rounds down, so that only a perfect result reads 100.0%.
+// scoreText formats the score. It rounds down, so that only a perfect result reads 100.0%.
 func (c Counts) scoreText() string {
 	if _, ok := c.Score(); !ok {
 		return "no score"
 	}
-	tenths := 1000 * (c[Killed] + c[Timeout]) / c.counted()
+	tenths := 1000 * c.detected() / c.counted()
 	return fmt.Sprintf("score %d.%d%%", tenths/10, tenths%10)
 }
 
