@@ -5,7 +5,7 @@ vars:
   TEST_PYTHON: "{{.ROOT_DIR}}/.tools/venv/bin/python"
   CASES: '"{{.TEST_PYTHON}}" scripts/cases.py --mutbox "{{.MUTBOX}}"'
   # The others would take CI past its time. The oracle task has them all.
-  QUICK_JAVASCRIPT: "{before-all,es-modules,jasmine,module-constants,no-semicolons,npm,pnpm,typescript}"
+  QUICK_JAVASCRIPT: "{before-all,es-modules,floors-in,jasmine,lints-under-tsc,module-constants,no-semicolons,npm,own-global,pnpm,projects,typescript}"
 
 run: when_changed
 
@@ -51,7 +51,7 @@ tasks:
     internal: true
     deps:
       - {task: some-cases, vars: {ARGS: "testdata/cases/python/*.txtar"}}
-      - {task: some-cases, vars: {ARGS: "--expected-only testdata/cases/{go,ruby,rust}/*.txtar testdata/cases/javascript/{{.QUICK_JAVASCRIPT}}-*.txtar"}}
+      - {task: some-cases, vars: {ARGS: "--expected-only testdata/cases/{go,ruby,rust}/*.txtar testdata/cases/javascript/{{.QUICK_JAVASCRIPT}}*.txtar"}}
 
   some-cases:
     internal: true
