@@ -12,7 +12,7 @@ var parser = syntax.Dialect{Language: language, Misread: callsConnective, Masks:
 	// The grammar lacks `def f(a) = puts a`, and has `_ = puts a`. restoreEndlessMethods undoes this.
 	syntax.Replace(`\b(def[ \t]+[^\s(;]+(?:\((?:[^()]|\([^()]*\))*\)[ \t]*|[ \t]+))=\s`, "_"),
 	// Some globals are unknown as symbols, and `#$%` in a string is no global.
-	syntax.Rename("[\\s(\\[]:\\$([\\\\'\"`,;$])[\\s,)\\]]|#(\\$)%"),
+	syntax.Rename(`[\s(\[]:\$([[:punct:]])[\s,)\]]|#(\$)%`),
 	syntax.Replace(`(?:\bdef\s+|:)!(@)[\s;(,)]`, ""),
 	syntax.Replace(`->\s*\([^();]*\w\s*(;)`, ","),
 	joinLeadingConnectives,
