@@ -27,8 +27,8 @@ const flow = "javascript with Flow"
 type tally struct{ files, skipped, lines, lostLines, functions, lost int }
 
 var (
-	// notCode holds samples, of which some are broken on purpose, and built copies of the sources.
-	notCode = regexp.MustCompile(`/(testdata|fixtures)/|/package/(dist|build|bundles|lib/(module|commonjs|cjs|esm|esnext))/|\.d\.[cm]?ts$`)
+	// notCode holds samples, of which some are broken on purpose, templates, and built copies of the sources.
+	notCode = regexp.MustCompile(`/(testdata|fixtures|views/templates)/|/package/(dist|build|bundles|lib/(module|commonjs|cjs|esm|esnext))/|\.d\.[cm]?ts$`)
 	// functionLike overcounts the functions in code that could not be read.
 	functionLike = regexp.MustCompile(`(?m)\b(def|fn|func|function)\b|=>|^\s*(\w+ )*[\w$]+\(.*\{$`)
 )

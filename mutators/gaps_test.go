@@ -72,7 +72,7 @@ func TestTheLinesOfAGap(t *testing.T) {
 		{"a.js", "a = 1\nf(() => {\n  b |> c\n  d()\n})\n", "3-3"},
 		{"a.go", "package a\nvar a = 1\nfunc f() -> int {\n\treturn 1\n}\n", "3-5"},
 		// Without its second line, this item would take in the header of the next.
-		{"a.rs", "struct A\nwhere\n    B: C ?? D;\n\nimpl A {\n    fn f() -> u8 { 1 }\n}\n\nimpl B {\n    fn f() -> u8 { 1 }\n}\n", ""},
+		{"a.rs", "struct A(u8)\nwhere\n    B: C ?? D;\n\nimpl A {\n    fn f() -> u8 { 1 }\n}\n\nimpl B {\n    fn f() -> u8 { 1 }\n}\n", ""},
 		// What would have had no mutants, or only ignored ones, is no loss.
 		{"a.ts", "a = 1\ntype A = B ?? C\nimport wild card from 'a'\n", ""},
 		{"a.py", "a = 1\ndef f():  # pragma: no mutate\n    b ?? c\n", ""},

@@ -65,7 +65,7 @@ func resolveTypeParameters(file *ast.File, method *ast.FuncDecl) {
 	}
 	for n := range ast.Preorder(method) {
 		name, ok := n.(*ast.Ident)
-		if ok && parameters[name.Name] != nil && (name.Obj == nil || name.Obj == file.Scope.Lookup(name.Name)) { //nolint:staticcheck // go/types needs the whole package
+		if ok && parameters[name.Name] != nil && (name.Obj == nil || name.Obj == file.Scope.Lookup(name.Name)) {
 			name.Obj = parameters[name.Name].Obj
 		}
 	}

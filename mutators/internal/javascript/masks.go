@@ -53,7 +53,7 @@ var flowMasks = []syntax.Mask{
 	syntax.Replace(`(?m)^(?:export\s+)?(?:default\s+)?(component)\s+[A-Z]`, "function"),
 	// Components have a type of their own, and a function type needs neither parentheses nor names.
 	syntax.Replace(`(?:[:=]|\bas)\s*(component(?:<[^()]*>)?\(`+inParentheses+`\))`, "_"),
-	syntax.Replace(`[:(|]\s*(?:[A-Z]\w*|any|mixed|void|string|number|boolean)\s*(=>)`, "|"),
+	syntax.Replace(`(?:[\w?]:|\()\s*(?:[A-Z]\w*|any|mixed|void|string|number|boolean)\s*(=>)\s*[^\s{]`, "|"),
 	syntax.Replace(`\w(<>)`, ""),
 }
 
