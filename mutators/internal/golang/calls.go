@@ -73,7 +73,7 @@ func (r *reader) firstVariadic(call *ast.CallExpr) int {
 func (r *reader) withComma(call *ast.CallExpr, i int) syntax.Span {
 	span := r.span(call.Args[i])
 	if i+1 < len(call.Args) {
-		return between(span.Start, r.offset(call.Args[i+1].Pos()))
+		return syntax.Between(span.Start, r.offset(call.Args[i+1].Pos()))
 	}
 	span.End = r.offset(call.Rparen)
 	if i > 0 {

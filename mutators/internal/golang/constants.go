@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
 )
 
 // maxDigits keeps arithmetic on literals quick.
@@ -26,7 +27,7 @@ type constants struct {
 func (r *reader) literal(n *ast.BasicLit) {
 	span := r.span(n)
 	if n.Kind == token.STRING {
-		content := between(span.Start+1, span.End-1)
+		content := syntax.Between(span.Start+1, span.End-1)
 		quote := n.Value[:1]
 		r.add(g.Site{Role: g.String, Span: span, Literal: &g.Literal{Content: content, Empty: content.Start == content.End, Open: quote, Close: quote}})
 		r.pattern(n)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
 )
 
 func bindingOf(e ast.Expr) g.Binding {
@@ -116,7 +117,7 @@ func (r *reader) boolean(n *ast.Ident) {
 // collection leaves out `[...]T{a}`, whose items make its type.
 func (r *reader) collection(n *ast.CompositeLit) {
 	if array, ok := n.Type.(*ast.ArrayType); len(n.Elts) > 0 && (!ok || !is[*ast.Ellipsis](array.Len)) {
-		r.removable(g.Collection, n, between(r.offset(n.Lbrace), r.offset(n.End())), "{}")
+		r.removable(g.Collection, n, syntax.Between(r.offset(n.Lbrace), r.offset(n.End())), "{}")
 	}
 }
 
@@ -127,7 +128,7 @@ func (r *reader) sliceBounds(n *ast.SliceExpr) {
 	}
 	switch {
 	case n.Max != nil && n.High != nil:
-		r.removable(g.SliceBound, n.Max, between(r.offset(n.High.End()), r.offset(n.Max.End())), "")
+		r.removable(g.SliceBound, n.Max, syntax.Between(r.offset(n.High.End()), r.offset(n.Max.End())), "")
 	case n.High != nil && r.textOf(n.High) != "len("+r.textOf(n.X)+")":
 		r.removable(g.SliceBound, n.High, r.span(n.High), "")
 	}

@@ -88,10 +88,4 @@ func counterparts() map[string]string {
 	return table
 }
 
-func set(words string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		members[word] = true
-	}
-	return members
-}
+func set(words string) map[string]bool { return g.Set(strings.Fields(words)...) }

@@ -114,23 +114,23 @@ func (f *file) isBody(n ast.Node) bool {
 // commentAt finds the end in the text, since the parser drops a comment's carriage returns.
 func (f *file) commentAt(start int) syntax.Span {
 	if rest, ok := strings.CutPrefix(f.text[start:], "/*"); ok {
-		return between(start, start+strings.Index(rest, "*/")+len("/**/"))
+		return syntax.Between(start, start+strings.Index(rest, "*/")+len("/**/"))
 	}
 	line, _, _ := strings.Cut(f.text[start:], "\n")
-	return between(start, start+len(strings.TrimSuffix(line, "\r")))
+	return syntax.Between(start, start+len(strings.TrimSuffix(line, "\r")))
 }
 
 func (f *file) offset(p token.Pos) int { return int(p - f.root.FileStart) }
 
-func (f *file) span(n ast.Node) syntax.Span { return between(f.offset(n.Pos()), f.offset(n.End())) }
+func (f *file) span(n ast.Node) syntax.Span {
+	return syntax.Between(f.offset(n.Pos()), f.offset(n.End()))
+}
 
 func (f *file) tokenAt(p token.Pos, t token.Token) syntax.Span {
-	return between(f.offset(p), f.offset(p)+len(t.String()))
+	return syntax.Between(f.offset(p), f.offset(p)+len(t.String()))
 }
 
 func (f *file) textOf(n ast.Node) string { return f.span(n).In(f.text) }
-
-func between(start, end int) syntax.Span { return syntax.Span{Start: start, End: end} }
 
 func is[T ast.Node](n ast.Node) bool {
 	_, ok := n.(T)

@@ -53,7 +53,7 @@ func (r *reader) Defines(n *syntax.Node) (g.Definition, bool) {
 	default:
 		return d, false
 	}
-	d.Body = n.Children[len(n.Children)-1]
+	d.Body = n.LastChild()
 	return d, true
 }
 

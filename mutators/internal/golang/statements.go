@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
 )
 
 func (r *reader) statement(n ast.Stmt) {
@@ -105,7 +106,7 @@ func (r *reader) conditional(n *ast.IfStmt) {
 	r.add(condition)
 	if other, ok := n.Else.(*ast.BlockStmt); ok {
 		arms := []g.Operand{{Span: r.span(n.Body)}, {Span: r.span(other)}}
-		r.add(g.Site{Role: g.Branches, Span: between(arms[0].Start, arms[1].End), Operands: arms})
+		r.add(g.Site{Role: g.Branches, Span: syntax.Between(arms[0].Start, arms[1].End), Operands: arms})
 	}
 	// Spelled as the false condition, a removal is one mutant with it, and not its twin.
 	never := g.Edit{Span: condition.Span, Text: condition.Spell[g.False]}
@@ -177,7 +178,7 @@ func (r *reader) arms(choice ast.Node, arms []ast.Stmt) {
 		case len(statementsOf(arm)) == 0 && (emptyIsIdle || isDefault(arm)) && (i == 0 || !fallsThrough(arms[i-1])):
 			continue
 		}
-		r.removable(g.Arm, arm, between(span.Start, r.afterSemicolon(span.End)), "")
+		r.removable(g.Arm, arm, syntax.Between(span.Start, r.afterSemicolon(span.End)), "")
 	}
 }
 

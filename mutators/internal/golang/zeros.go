@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
 )
 
 // maxQuoted bounds the code that a mutant repeats in order to spell a zero value.
@@ -136,7 +137,7 @@ func (r *reader) returnedValue(role g.Role, n *ast.ReturnStmt, value ast.Expr, z
 		if strings.HasSuffix(text, "return") {
 			text += " "
 		}
-		r.add(g.Site{Role: role, Span: between(start, span.End), Spell: map[g.Token]string{g.Null: text + zero}})
+		r.add(g.Site{Role: role, Span: syntax.Between(start, span.End), Spell: map[g.Token]string{g.Null: text + zero}})
 	}
 }
 
@@ -151,7 +152,7 @@ func (r *reader) body(function ast.Node, first ast.Stmt) {
 		text += " " + zeros
 	}
 	if start := r.offset(first.Pos()); r.textOf(first) != text {
-		r.add(g.Site{Role: g.Body, Span: between(start, start), Separator: "; ", Spell: map[g.Token]string{g.Return: text}})
+		r.add(g.Site{Role: g.Body, Span: syntax.Between(start, start), Separator: "; ", Spell: map[g.Token]string{g.Return: text}})
 	}
 }
 

@@ -1,10 +1,7 @@
 package javascript
 
 import (
-	"strings"
-
 	g "mutbox/mutators/internal/grammar"
-	"mutbox/mutators/internal/syntax"
 )
 
 func (r *reader) call(n *node) {
@@ -20,12 +17,12 @@ func (r *reader) argument(n *node) {
 		r.add(r.valueSite(g.ArgumentValue, n))
 	}
 	if n.NextPart() != nil || !n.Is("undefined") {
-		r.removable(g.Argument, n, r.withComma(n), "")
+		r.removable(g.Argument, n, g.WithComma(r.text, n), "")
 	}
 	r.sliceBound(n)
 }
 
-var slicers = set("slice", "substring", "subarray")
+var slicers = g.Set("slice", "substring", "subarray")
 
 // sliceBound finds the arguments of `a.slice(start, stop)`. Only a zero can stand for a start before a stop.
 func (r *reader) sliceBound(n *node) {
@@ -35,20 +32,6 @@ func (r *reader) sliceBound(n *node) {
 	case before == nil:
 		r.removable(g.SliceBound, n, n.Span, "0")
 	case before.PreviousPart() == nil:
-		r.removable(g.SliceBound, n, r.withComma(n), "")
+		r.removable(g.SliceBound, n, g.WithComma(r.text, n), "")
 	}
-}
-
-// withComma returns an argument with the comma that goes with it.
-func (r *reader) withComma(n *node) syntax.Span {
-	comma, before := n.Next(), n.PreviousPart()
-	switch {
-	case comma.Is(",") && n.NextPart() != nil:
-		return between(n.Start, r.lines(comma).End)
-	case comma.Is(","):
-		return between(n.Start, comma.End)
-	case before != nil && !strings.Contains(r.text[before.End:n.Start], "\n"):
-		return between(before.End, n.End)
-	}
-	return n.Span
 }

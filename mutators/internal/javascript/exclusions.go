@@ -1,8 +1,12 @@
 package javascript
 
-import "regexp"
+import (
+	"regexp"
 
-var inertKinds = set(
+	g "mutbox/mutators/internal/grammar"
+)
+
+var inertKinds = g.Set(
 	"import_statement", "import_alias", "export_clause", "namespace_export", "ambient_declaration",
 	"interface_declaration", "type_alias_declaration", "function_signature", "method_signature", "abstract_method_signature",
 	"index_signature", "implements_clause", "type_arguments", "type_parameters",
@@ -75,9 +79,9 @@ func isMainGuard(statement *node) bool {
 }
 
 var (
-	levels       = set("silly", "trace", "verbose", "debug", "info", "notice", "success", "warn", "warning", "error", "fatal", "log")
-	logLibraries = set("winston", "pino", "bunyan", "log4js", "loglevel", "npmlog", "consola", "signale", "roarr", "tslog")
-	loggerMakers = set("getLogger", "createLogger", "Logger")
+	levels       = g.Set("silly", "trace", "verbose", "debug", "info", "notice", "success", "warn", "warning", "error", "fatal", "log")
+	logLibraries = g.Set("winston", "pino", "bunyan", "log4js", "loglevel", "npmlog", "consola", "signale", "roarr", "tslog")
+	loggerMakers = g.Set("getLogger", "createLogger", "Logger")
 	loggerName   = regexp.MustCompile(`((?i:(^|[_#$])log|logger)|[a-z]Log)_*$`)
 )
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
 )
 
 // noSubtraction is for joined strings, whose difference is NaN, or does not compile.
@@ -48,7 +49,7 @@ func (r *reader) compound(n *node) {
 	r.add(s)
 	if s.Token == g.And || s.Token == g.Or || s.Token == g.Coalesce { // the `=` stays, so nothing groups anew
 		operands := []g.Operand{{Binding: g.Tightest}, {Binding: g.Tightest}}
-		r.add(g.Site{Role: g.Binary, Span: between(operator.Start, operator.End-1), Token: s.Token, Operands: operands})
+		r.add(g.Site{Role: g.Binary, Span: syntax.Between(operator.Start, operator.End-1), Token: s.Token, Operands: operands})
 	}
 }
 
@@ -64,7 +65,7 @@ func (r *reader) condition(n *node) {
 func (r *reader) ternary(n *node) {
 	r.condition(n.Child("condition"))
 	arms := []g.Operand{operandOf(n.Child("consequence")), operandOf(n.Child("alternative"))}
-	r.add(g.Site{Role: g.Branches, Span: between(arms[0].Start, arms[1].End), Operands: arms})
+	r.add(g.Site{Role: g.Branches, Span: syntax.Between(arms[0].Start, arms[1].End), Operands: arms})
 }
 
 // optionalChain writes `a!.b` in TypeScript, which runs as `a.b` does and still compiles.
@@ -132,7 +133,7 @@ func literalOf(n *node) *g.Literal {
 		return nil
 	}
 	quote := n.Text[:1]
-	return &g.Literal{Content: between(n.Start+1, n.End-1), Empty: contentOf(n) == "", Open: quote, Close: quote}
+	return &g.Literal{Content: syntax.Between(n.Start+1, n.End-1), Empty: contentOf(n) == "", Open: quote, Close: quote}
 }
 
 // stringLiteral leaves alone markup, and a tagged template, whose text is in the language of its tag.

@@ -2,9 +2,7 @@
 package javascript
 
 import (
-	"maps"
 	"regexp"
-	"strings"
 
 	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/regex"
@@ -41,7 +39,7 @@ var JavaScript = g.Grammar{
 	Declaration:  regexp.MustCompile(`^(?:export\s+)?(?:default\s+)?(?:(?:declare|interface|(?:opaque\s+)?type)\s+[\w${*]|import\s+[\w${*"']|export\s*[{*])`),
 	Spell:        spell,
 	Binding:      bindings,
-	Counterparts: withPairs(counterparts, "find findLast", "findIndex findLastIndex"),
+	Counterparts: g.Pairs(counterparts, "find findLast", "findIndex findLastIndex"),
 	Regex:        regex.ECMAScript,
 }
 
@@ -58,7 +56,7 @@ var TypeScript = func() g.Grammar {
 
 var blocks = []string{"program", "statement_block", "class_body", "switch_body", "switch_case", "switch_default"}
 
-var counterparts = withPairs(map[string]string{"trim": "trimStart", "replaceAll": "replace"},
+var counterparts = g.Pairs(map[string]string{"trim": "trimStart", "replaceAll": "replace"},
 	"toLowerCase toUpperCase", "toLocaleLowerCase toLocaleUpperCase", "trimStart trimEnd", "trimLeft trimRight",
 	"padStart padEnd", "startsWith endsWith", "indexOf lastIndexOf", "some every", "min max", "floor ceil",
 	"push unshift", "pop shift", "reduce reduceRight")
@@ -84,30 +82,11 @@ var bindings = map[g.Token]g.Binding{
 }
 
 var (
-	prefixTokens   = tokens(nil, g.Not, g.Complement, g.Plus, g.Minus, g.Increment, g.Decrement)
-	constantTokens = tokens(map[string]g.Token{"undefined": g.Null, "void 0": g.Null},
+	prefixTokens   = g.BySpelling(spell, nil, g.Not, g.Complement, g.Plus, g.Minus, g.Increment, g.Decrement)
+	constantTokens = g.BySpelling(spell, map[string]g.Token{"undefined": g.Null, "void 0": g.Null},
 		g.True, g.False, g.Null, g.NoItems, g.Break, g.Continue)
-	binaryTokens = tokens(map[string]g.Token{">>>": g.ShiftRight, "instanceof": g.In},
+	binaryTokens = g.BySpelling(spell, map[string]g.Token{">>>": g.ShiftRight, "instanceof": g.In},
 		g.Add, g.Subtract, g.Multiply, g.Divide, g.Remainder, g.Power, g.BitAnd, g.BitOr, g.BitXor, g.ShiftLeft, g.ShiftRight,
 		g.Less, g.LessOrEqual, g.Greater, g.GreaterOrEqual, g.Equal, g.NotEqual, g.Identical, g.NotIdentical, g.In,
 		g.And, g.Or, g.Coalesce)
 )
-
-// tokens indexes a list by spelling, along with other spellings that count as the same.
-func tokens(others map[string]g.Token, list ...g.Token) map[string]g.Token {
-	bySpelling := map[string]g.Token{}
-	maps.Copy(bySpelling, others)
-	for _, token := range list {
-		bySpelling[spell[token]] = token
-	}
-	return bySpelling
-}
-
-func withPairs(table map[string]string, twoWay ...string) map[string]string {
-	table = maps.Clone(table)
-	for _, pair := range twoWay {
-		a, b, _ := strings.Cut(pair, " ")
-		table[a], table[b] = b, a
-	}
-	return table
-}

@@ -51,7 +51,7 @@ func (t *types) narrows(n *node) bool {
 
 var (
 	guardName     = regexp.MustCompile(`^(is|has)[A-Z]`)
-	discriminants = set("type", "kind", "status", "tag", "_tag", "ok", "success", "done")
+	discriminants = g.Set("type", "kind", "status", "tag", "_tag", "ok", "success", "done")
 )
 
 // subjectsOf returns the references whose type a single test may narrow.

@@ -2,10 +2,8 @@ package javascript
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/regex"
@@ -33,10 +31,10 @@ func (r *reader) patternString(n *node) {
 	if given := n.NextPart(); given.Is("string") {
 		flags = contentOf(given)
 	}
-	value, offsets := decode(content)
+	value, offsets := g.Unescape(content, stringEscape, unescape)
 	r.pattern(n, value, flags, func(c regex.Change) (string, bool) {
 		changed := regex.Change{Start: offsets[c.Start], End: offsets[c.End], Text: strings.ReplaceAll(c.Text, `\`, `\\`)}.Apply(content)
-		again, _ := decode(changed)
+		again, _ := g.Unescape(changed, stringEscape, unescape)
 		return quote + changed + quote, again == c.Apply(value) && (quote != "`" || !strings.Contains(changed, "${"))
 	})
 }
@@ -54,27 +52,9 @@ var (
 	controls     = map[byte]string{'b': "\b", 'f': "\f", 'n': "\n", 'r': "\r", 't': "\t", 'v': "\v", '\n': "", '\r': ""}
 )
 
-// decode returns the value of a string's content, and for each byte of that and for its end the offset in content.
-func decode(content string) (value string, offsets []int) {
-	var out strings.Builder
-	for at := 0; at < len(content); {
-		_, size := utf8.DecodeRuneInString(content[at:])
-		meaning := content[at : at+size]
-		if strings.HasPrefix(content[at:], "\r\n") {
-			meaning, size = "\n", 2
-		} else if meaning == `\` && at+1 < len(content) {
-			escape := stringEscape.FindString(content[at:])
-			meaning, size = unescape(escape[1:]), len(escape)
-		}
-		out.WriteString(meaning)
-		offsets = append(offsets, slices.Repeat([]int{at}, len(meaning))...)
-		at += size
-	}
-	return out.String(), append(offsets, len(content))
-}
-
-// unescape reads what follows a backslash.
+// unescape returns the meaning of one escape.
 func unescape(escape string) string {
+	escape = escape[1:]
 	if control, ok := controls[escape[0]]; ok {
 		return control
 	}

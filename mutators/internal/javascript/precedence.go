@@ -92,7 +92,7 @@ func regroup(text string, n *node) {
 	if !endsInOperand(head) || bindingOf(head) >= slotOf(head) || (operatorOf(n) == g.Coalesce && operatorOf(head) == g.Coalesce) {
 		return
 	}
-	operand, suffix := lastChild(head), n.Children[1:]
+	operand, suffix := head.LastChild(), n.Children[1:]
 	prefix := slices.Clone(head.Children[:len(head.Children)-1])
 	n.Kind, head.Kind = head.Kind, n.Kind
 	head.Field, operand.Field = operand.Field, head.Field
@@ -104,7 +104,7 @@ func regroup(text string, n *node) {
 func endsInOperand(n *node) bool {
 	return n.Is("binary_expression", "unary_expression", "await_expression", "type_assertion", "update_expression", "ternary_expression",
 		"assignment_expression", "augmented_assignment_expression", "arrow_function", "yield_expression") &&
-		lastChild(n).Named && !lastChild(n).Is("statement_block")
+		n.LastChild().Named && !n.LastChild().Is("statement_block")
 }
 
 // attachDecorators moves decorators into their method, where JavaScript's parser has them and TypeScript's does not.

@@ -172,8 +172,6 @@ func unwrap(n *node) *node {
 	return n
 }
 
-func lastChild(n *node) *node { return n.Children[len(n.Children)-1] }
-
 // token returns the first child of a kind, or nil.
 func token(n *node, kinds ...string) *node {
 	if n != nil {
@@ -184,14 +182,4 @@ func token(n *node, kinds ...string) *node {
 		}
 	}
 	return nil
-}
-
-func between(start, end int) syntax.Span { return syntax.Span{Start: start, End: end} }
-
-func set(words ...string) map[string]bool {
-	members := map[string]bool{}
-	for _, word := range words {
-		members[word] = true
-	}
-	return members
 }

@@ -94,7 +94,7 @@ func (t *types) isUnion(n *node) bool {
 // mayBeEmpty reports whether the type of an array or object literal outlasts the loss of its contents.
 func (t *types) mayBeEmpty(n *node) bool {
 	z := t.expected(n)
-	if z.loose || z.plain == n.Text[:1]+lastChild(n).Text {
+	if z.loose || z.plain == n.Text[:1]+n.LastChild().Text {
 		return true
 	}
 	if n.Is("object") {
@@ -105,7 +105,7 @@ func (t *types) mayBeEmpty(n *node) bool {
 		n.Parent.Is("arguments") && n.Parent.Parent.Is("call_expression") && !calleeOf(n.Parent.Parent).Spells("Promise.all")
 }
 
-var takesAnything = set("log", "debug", "info", "warn", "error", "stringify")
+var takesAnything = g.Set("log", "debug", "info", "warn", "error", "stringify")
 
 // requiredArguments counts the arguments that well-known functions and methods cannot do without.
 var requiredArguments = map[string]int{

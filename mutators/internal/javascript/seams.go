@@ -13,7 +13,7 @@ var (
 	// noExpression starts what is read as a block or a declaration where a statement may stand.
 	noExpression = regexp.MustCompile(`^(?:\{|(?:async\s+)?function\b|class\b)`)
 	// fusing are the characters that make another token when they meet.
-	fusing = set("++", "--", "//", "/*", "!=")
+	fusing = g.Set("++", "--", "//", "/*", "!=")
 )
 
 // Allows implements grammar.Reader. Mend repairs all else that an edit can break.

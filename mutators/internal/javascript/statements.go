@@ -33,16 +33,16 @@ func (r *reader) dropStatement(role g.Role, n *node) {
 	}
 	span := n.Span
 	// In code without semicolons, one that guards the next line counts as the end of this statement.
-	if end := lastChild(n); end.Is(";") && strings.Contains(r.text[end.Previous().End:end.Start], "\n") {
+	if end := n.LastChild(); end.Is(";") && strings.Contains(r.text[end.Previous().End:end.Start], "\n") {
 		span.End = end.Previous().End
 	}
 	r.removable(role, n, span, ";")
 }
 
-// lines returns n with the blanks up to its next sibling, so that its removal leaves no empty line.
+// lines is the span to remove with n. The blanks before a closing brace stay, as they indent it.
 func (r *reader) lines(n *node) syntax.Span {
-	if next := n.Next(); next != nil && !next.Is("}") && strings.TrimSpace(r.text[n.End:next.Start]) == "" {
-		return between(n.Start, next.Start)
+	if !n.Next().Is("}") {
+		return g.WithBlanks(r.text, n)
 	}
 	return n.Span
 }
@@ -62,13 +62,13 @@ func (r *reader) ifStatement(n *node) {
 			r.dropStatement(g.Guard, n)
 		}
 	case canMove(then) && canMove(otherwise):
-		r.add(g.Site{Role: g.Branches, Span: between(then.Start, otherwise.End), Operands: []g.Operand{{Span: then.Span}, {Span: otherwise.Span}}})
+		r.add(g.Site{Role: g.Branches, Span: syntax.Between(then.Start, otherwise.End), Operands: []g.Operand{{Span: then.Span}, {Span: otherwise.Span}}})
 	}
 }
 
 // canMove finds the statements that end by themselves, and that no `else` can join.
 func canMove(n *node) bool {
-	return n.Is("statement_block", "empty_statement") || lastChild(n).Is(";")
+	return n.Is("statement_block", "empty_statement") || n.LastChild().Is(";")
 }
 
 func (r *reader) loopCondition(n *node) {
@@ -151,7 +151,7 @@ func isDirective(n *node) bool { return n.Is("expression_statement") && n.First(
 // lastStatement returns the statement in which a block or an arm ends, n itself if it is neither, or nil.
 func lastStatement(n *node) *node {
 	for n.Is("statement_block", "switch_case", "switch_default", "else_clause") {
-		if n = lastChild(n); !n.Named {
+		if n = n.LastChild(); !n.Named {
 			n = n.PreviousPart()
 		}
 	}

@@ -1,12 +1,16 @@
 package javascript
 
-import "slices"
+import (
+	"slices"
+
+	g "mutbox/mutators/internal/grammar"
+)
 
 var (
 	// testFlags are the properties of import.meta that exist only while a runner collects the file's own tests.
-	testFlags   = set("vitest", "rstest")
-	testModules = set("node:test", "bun:test", "vitest", "@jest/globals", "@rstest/core", "mocha", "ava", "tape", "tap", "uvu")
-	testWords   = set("describe", "suite", "it", "test")
+	testFlags   = g.Set("vitest", "rstest")
+	testModules = g.Set("node:test", "bun:test", "vitest", "@jest/globals", "@rstest/core", "mocha", "ava", "tape", "tap", "uvu")
+	testWords   = g.Set("describe", "suite", "it", "test")
 )
 
 // isTestCode finds the tests that stand in a source file. The `else` of their guard is production code.

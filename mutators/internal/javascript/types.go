@@ -146,7 +146,7 @@ func (t *types) expected(n *node) zeroes {
 			return t.expected(parent)
 		}
 	case "as_expression", "satisfies_expression":
-		return t.zeroesOf(lastChild(parent))
+		return t.zeroesOf(parent.LastChild())
 	case "return_statement":
 		return t.resultOf(parent.Within(functionKinds...))
 	case "arrow_function":

@@ -100,7 +100,7 @@ func (t *types) zeroesOfDeclaration(declaration *node) zeroes {
 	return z
 }
 
-var takesPredicate = set("filter", "some", "every", "find", "findIndex", "findLast", "findLastIndex")
+var takesPredicate = g.Set("filter", "some", "every", "find", "findIndex", "findLast", "findLastIndex")
 
 // resultOf returns the zero values that a function may return.
 func (t *types) resultOf(function *node) zeroes {

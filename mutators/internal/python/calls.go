@@ -1,8 +1,6 @@
 package python
 
 import (
-	"strings"
-
 	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/syntax"
 )
@@ -10,7 +8,7 @@ import (
 // bareDeepcopy stands for a `deepcopy` whose file has no `copy` at hand.
 const bareDeepcopy = "copy.deepcopy"
 
-var swappedBuiltins = set("min", "max", "any", "all")
+var swappedBuiltins = g.Set("min", "max", "any", "all")
 
 func (r *reader) callee(call *node) {
 	function := call.Child("function")
@@ -58,7 +56,7 @@ func (r *reader) argument(n *node) {
 	}
 	function := call.Child("function")
 	if name, _ := r.typingName(function); name != "cast" && !restatesDefault(function, n) {
-		r.removable(g.Argument, n, r.withComma(n), "")
+		r.removable(g.Argument, n, g.WithComma(r.text, n), "")
 	}
 	switch {
 	case n.Is("keyword_argument"):
@@ -86,24 +84,10 @@ func restatesDefault(function, n *node) bool {
 	return n.Is("none") && lastName(function) == "get" && before != nil && before.PreviousPart() == nil && after == nil
 }
 
-// withComma returns an argument with the comma that goes with it.
-func (r *reader) withComma(n *node) syntax.Span {
-	comma, before := n.Next(), n.PreviousPart()
-	switch {
-	case comma.Is(",") && n.NextPart() != nil:
-		return between(n.Start, r.lines(comma).End)
-	case comma.Is(","):
-		return between(n.Start, comma.End)
-	case before != nil && !strings.Contains(r.text[before.End:n.Start], "\n"):
-		return between(before.End, n.End)
-	}
-	return n.Span
-}
-
 // loneGenerator handles `f(x for x in y)`, whose parentheses are the call's.
 func (r *reader) loneGenerator(n *node) {
 	if n.Is("generator_expression") {
-		inside := between(n.First().Start, n.Children[len(n.Children)-2].End)
+		inside := syntax.Between(n.First().Start, n.Children[len(n.Children)-2].End)
 		r.removable(g.Argument, n.First(), inside, "")
 		r.add(g.Site{Role: g.ArgumentValue, Span: inside})
 	}

@@ -4,14 +4,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	g "mutbox/mutators/internal/grammar"
 )
 
 var (
-	builtinTypes = set("list", "dict", "set", "frozenset", "tuple", "type", "int", "float", "complex", "str", "bytes", "bool", "object")
-	typeMakers   = set("TypeVar", "TypeVarTuple", "ParamSpec", "NewType", "TypeAliasType", "TypedDict")
+	builtinTypes = g.Set("list", "dict", "set", "frozenset", "tuple", "type", "int", "float", "complex", "str", "bytes", "bool", "object")
+	typeMakers   = g.Set("TypeVar", "TypeVarTuple", "ParamSpec", "NewType", "TypeAliasType", "TypedDict")
 	// The first argument of these is a type, or the name of one.
-	typeFirst = set("cast", "NamedTuple")
-	nameFirst = set("collections.namedtuple", "enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag")
+	typeFirst = g.Set("cast", "NamedTuple")
+	nameFirst = g.Set("collections.namedtuple", "enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag")
 )
 
 // Inert implements grammar.Reader: imports, docstrings, types, stubs and tests.
@@ -138,9 +140,9 @@ func (r *reader) excludedStatement(n *node) string {
 }
 
 var (
-	levels       = set("trace", "debug", "info", "success", "warn", "warning", "error", "exception", "critical", "fatal", "log")
-	logLibraries = set("logging", "loguru", "structlog", "logbook")
-	loggerMakers = set("getLogger", "get_logger", "LoggerAdapter")
+	levels       = g.Set("trace", "debug", "info", "success", "warn", "warning", "error", "exception", "critical", "fatal", "log")
+	logLibraries = g.Set("logging", "loguru", "structlog", "logbook")
+	loggerMakers = g.Set("getLogger", "get_logger", "LoggerAdapter")
 	loggerName   = regexp.MustCompile(`(?i:(^|_)log|logger|(^|_)logging)_*$`)
 )
 

@@ -40,7 +40,7 @@ var Grammar = g.Grammar{
 	Spell:       spell,
 	Binding:     bindings,
 	Instead:     map[g.Token]g.Token{g.Remainder: g.Divide},
-	Counterparts: pairs(map[string]string{
+	Counterparts: g.Pairs(map[string]string{
 		"rindex": "index", "deepcopy": "copy", bareDeepcopy: `__import__("copy").copy`,
 	}, "lower upper", "islower isupper", "lstrip rstrip", "find rfind", "ljust rjust", "split rsplit",
 		"partition rpartition", "startswith endswith", "removeprefix removesuffix", "min max", "any all"),
@@ -68,48 +68,29 @@ var bindings = map[g.Token]g.Binding{
 }
 
 var (
-	prefixTokens   = tokens(g.Not, g.Complement, g.Plus, g.Minus)
-	constantTokens = tokens(g.True, g.False, g.Null, g.NoItems, g.Break, g.Continue)
-	binaryTokens   = tokens(g.Add, g.Subtract, g.Multiply, g.Divide, g.FloorDivide, g.Remainder, g.Power,
+	prefixTokens   = g.BySpelling(spell, nil, g.Not, g.Complement, g.Plus, g.Minus)
+	constantTokens = g.BySpelling(spell, nil, g.True, g.False, g.Null, g.NoItems, g.Break, g.Continue)
+	binaryTokens   = g.BySpelling(spell, nil, g.Add, g.Subtract, g.Multiply, g.Divide, g.FloorDivide, g.Remainder, g.Power,
 		g.BitAnd, g.BitOr, g.BitXor, g.ShiftLeft, g.ShiftRight, g.And, g.Or,
 		g.Less, g.LessOrEqual, g.Greater, g.GreaterOrEqual, g.Equal, g.NotEqual, g.Identical, g.NotIdentical, g.In, g.NotIn)
 )
-
-func tokens(list ...g.Token) map[string]g.Token {
-	bySpelling := map[string]g.Token{}
-	for _, token := range list {
-		bySpelling[spell[token]] = token
-	}
-	return bySpelling
-}
-
-func pairs(table map[string]string, twoWay ...string) map[string]string {
-	for _, pair := range twoWay {
-		a, b, _ := strings.Cut(pair, " ")
-		table[a], table[b] = b, a
-	}
-	return table
-}
 
 // codingLine is the rule of PEP 263: a comment in the first line, or in the second if the first holds no code.
 var codingLine = regexp.MustCompile(`^(?:[ \t\f]*(?:#.*)?\r?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)`)
 
 // codecs turn Python's names for encodings into IANA's. The first that matches counts.
-var codecs = []struct {
-	python *regexp.Regexp
-	iana   string
-}{
-	{regexp.MustCompile(`^(utf-?8(-.*)?|u8|utf)$`), ""},
-	{regexp.MustCompile(`^(?:iso-)?latin-?(\d+)(-.*)?$`), "latin$1"},
-	{regexp.MustCompile(`^iso-?8859-?(\d+)(-.*)?$`), "iso-8859-$1"},
-	{regexp.MustCompile(`^(?:cp|windows)-?(125\d|874)$`), "windows-$1"},
-	{regexp.MustCompile(`^(shift-?jis|s-?jis|cp932)$`), "shift_jis"},
-	{regexp.MustCompile(`^(gb2312|cp936)$`), "gbk"},
-	{regexp.MustCompile(`^euc-?(jp|kr)$`), "euc-$1"},
-	{regexp.MustCompile(`^cp949$`), "euc-kr"},
-	{regexp.MustCompile(`^cp950$`), "big5"},
-	{regexp.MustCompile(`^mac-?roman$`), "macintosh"},
-	{regexp.MustCompile(`^ascii$`), "us-ascii"},
+var codecs = []g.Codec{
+	{Names: regexp.MustCompile(`^(utf-?8(-.*)?|u8|utf)$`), IANA: ""},
+	{Names: regexp.MustCompile(`^(?:iso-)?latin-?(\d+)(-.*)?$`), IANA: "latin$1"},
+	{Names: regexp.MustCompile(`^iso-?8859-?(\d+)(-.*)?$`), IANA: "iso-8859-$1"},
+	{Names: regexp.MustCompile(`^(?:cp|windows)-?(125\d|874)$`), IANA: "windows-$1"},
+	{Names: regexp.MustCompile(`^(shift-?jis|s-?jis|cp932)$`), IANA: "shift_jis"},
+	{Names: regexp.MustCompile(`^(gb2312|cp936)$`), IANA: "gbk"},
+	{Names: regexp.MustCompile(`^euc-?(jp|kr)$`), IANA: "euc-$1"},
+	{Names: regexp.MustCompile(`^cp949$`), IANA: "euc-kr"},
+	{Names: regexp.MustCompile(`^cp950$`), IANA: "big5"},
+	{Names: regexp.MustCompile(`^mac-?roman$`), IANA: "macintosh"},
+	{Names: regexp.MustCompile(`^ascii$`), IANA: "us-ascii"},
 }
 
 func declaredEncoding(raw []byte) string {
@@ -118,10 +99,5 @@ func declaredEncoding(raw []byte) string {
 		return ""
 	}
 	name := strings.ReplaceAll(strings.ToLower(string(match[1])), "_", "-")
-	for _, codec := range codecs {
-		if codec.python.MatchString(name) {
-			return codec.python.ReplaceAllString(name, codec.iana)
-		}
-	}
-	return name
+	return g.IANAName(name, codecs)
 }

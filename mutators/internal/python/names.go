@@ -2,14 +2,6 @@ package python
 
 import "strings"
 
-func set(names ...string) map[string]bool {
-	members := map[string]bool{}
-	for _, name := range names {
-		members[name] = true
-	}
-	return members
-}
-
 // learnNames notes what n says about names. Scopes are not told apart.
 func (r *reader) learnNames(n *node) {
 	switch n.Kind {

@@ -2,10 +2,8 @@ package python
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/regex"
@@ -124,25 +122,16 @@ func (p piece) decode(content string) (value string, offsets []int, ok bool) {
 	if strings.ContainsAny(p.prefix, "ft") {
 		return "", nil, false
 	}
-	var out strings.Builder
-	for at := 0; at < len(content); {
-		_, size := utf8.DecodeRuneInString(content[at:])
-		meaning := content[at : at+size]
-		if strings.HasPrefix(content[at:], "\r\n") {
-			meaning, size = "\n", 2
-		} else if meaning == `\` && !strings.Contains(p.prefix, "r") {
-			if escape := stringEscape.FindString(content[at:]); escape != "" {
-				if meaning, ok = p.unescape(escape); !ok {
-					return "", nil, false
-				}
-				size = len(escape)
-			}
-		}
-		out.WriteString(meaning)
-		offsets = append(offsets, slices.Repeat([]int{at}, len(meaning))...)
-		at += size
+	escapes, ok := stringEscape, true
+	if strings.Contains(p.prefix, "r") {
+		escapes = nil
 	}
-	return out.String(), append(offsets, len(content)), true
+	value, offsets = g.Unescape(content, escapes, func(escape string) string {
+		meaning, known := p.unescape(escape)
+		ok = ok && known
+		return meaning
+	})
+	return value, offsets, ok
 }
 
 func (p piece) unescape(escape string) (string, bool) {

@@ -79,7 +79,7 @@ func (r *reader) regroup(n *node) {
 			n.Adopt(r.text, raised, operator, exponent)
 		}
 	case "conditional_expression":
-		first, last := n.Children[0], n.Children[len(n.Children)-1]
+		first, last := n.Children[0], n.LastChild()
 		if first.Is("named_expression") { // `x := a if b else c` assigns the whole ternary
 			name, walrus, value := first.Children[0], first.Children[1], first.Children[2]
 			first.Kind, first.Field, value.Field, n.Kind = n.Kind, "value", "", first.Kind

@@ -27,14 +27,6 @@ func (r *reader) loopItems(n *node) {
 	}
 }
 
-// lines returns n with the blanks up to its next sibling, so that its removal leaves no empty line.
-func (r *reader) lines(n *node) syntax.Span {
-	if next := n.Next(); next != nil && strings.TrimSpace(r.text[n.End:next.Start]) == "" {
-		return between(n.Start, next.Start)
-	}
-	return n.Span
-}
-
 // indentOf returns the blanks before n, and whether it starts its line.
 func (r *reader) indentOf(n *node) (string, bool) {
 	before := strings.TrimRight(r.text[:n.Start], " \t\f")
@@ -44,34 +36,34 @@ func (r *reader) indentOf(n *node) (string, bool) {
 	return "", false
 }
 
-func codeOf(block *node) syntax.Span { return between(block.First().Start, block.End) }
+func codeOf(block *node) syntax.Span { return syntax.Between(block.First().Start, block.End) }
 
 func (r *reader) arm(n *node) {
 	if n.PreviousPart() != nil || n.NextPart() != nil {
-		r.removable(g.Arm, n, r.lines(n), "")
+		r.removable(g.Arm, n, g.WithBlanks(r.text, n), "")
 	}
 }
 
 func (r *reader) decorator(n *node) {
 	if name, ok := r.typingName(n.First()); !ok || name == "runtime_checkable" {
-		r.removable(g.Decorator, n, r.lines(n), "")
+		r.removable(g.Decorator, n, g.WithBlanks(r.text, n), "")
 	}
 }
 
 func (r *reader) handler(n *node) {
-	body := n.Children[len(n.Children)-1]
+	body := n.LastChild()
 	last := !n.Next().Is("except_clause")
 	switch {
 	case last && codeOf(body).In(r.text) == "raise": // as good as gone already
 	case last && !n.Previous().Is("except_clause"): // a try needs one
 		r.removable(g.Handler, n, codeOf(body), "raise")
 	default:
-		r.removable(g.Handler, n, r.lines(n), "")
+		r.removable(g.Handler, n, g.WithBlanks(r.text, n), "")
 	}
 }
 
 // outsideException holds the types that `except Exception` would not widen.
-var outsideException = set("Exception", "KeyboardInterrupt", "SystemExit", "GeneratorExit", "CancelledError")
+var outsideException = g.Set("Exception", "KeyboardInterrupt", "SystemExit", "GeneratorExit", "CancelledError")
 
 func (r *reader) caughtType(n *node) {
 	if n.Is("as_pattern") {
@@ -110,7 +102,7 @@ func (r *reader) consequence(block *node) {
 	otherIndent, otherOwnLine := r.indentOf(other.First())
 	if indent == otherIndent && ownLine == otherOwnLine && !declaresNames(block) && !declaresNames(other) {
 		arms := []g.Operand{{Span: codeOf(block)}, {Span: codeOf(other)}}
-		r.add(g.Site{Role: g.Branches, Span: between(arms[0].Start, arms[1].End), Operands: arms})
+		r.add(g.Site{Role: g.Branches, Span: syntax.Between(arms[0].Start, arms[1].End), Operands: arms})
 	}
 }
 

@@ -23,7 +23,7 @@ func piecesOf(n *node) []piece {
 		opener := s.Children[0]
 		prefix := strings.TrimRight(opener.Text, "\"'`")
 		quote := opener.Text[len(prefix):]
-		pieces[i] = piece{strings.ToLower(prefix), quote, between(opener.End, max(opener.End, s.End-len(quote)))}
+		pieces[i] = piece{strings.ToLower(prefix), quote, syntax.Between(opener.End, max(opener.End, s.End-len(quote)))}
 	}
 	return pieces
 }
@@ -35,7 +35,7 @@ func literalOf(n *node) *g.Literal {
 	pieces := piecesOf(n)
 	first, quote := pieces[0], pieces[0].quote[:1]
 	literal := &g.Literal{
-		Content: between(first.content.Start, pieces[len(pieces)-1].content.End),
+		Content: syntax.Between(first.content.Start, pieces[len(pieces)-1].content.End),
 		Empty:   true, Open: strings.Trim(first.prefix, "rfu") + quote, Close: quote,
 	}
 	for _, p := range pieces {

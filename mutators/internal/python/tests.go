@@ -3,10 +3,12 @@ package python
 import (
 	"slices"
 	"strings"
+
+	g "mutbox/mutators/internal/grammar"
 )
 
 // unittestHooks are the functions of a module that only unittest calls.
-var unittestHooks = set("setUpModule", "tearDownModule", "load_tests", "setup_module", "teardown_module")
+var unittestHooks = g.Set("setUpModule", "tearDownModule", "load_tests", "setup_module", "teardown_module")
 
 // findTests returns the definitions in a source file that are tests, and the fixtures that serve them.
 // Production code has such names too, as in test_connection, so a name alone is never enough.
@@ -102,7 +104,7 @@ func (r *reader) hasTestDecorator(definition *node) bool {
 	})
 }
 
-var testFrameworks = set("pytest", "pytest_asyncio", "unittest", "mock", "hypothesis")
+var testFrameworks = g.Set("pytest", "pytest_asyncio", "unittest", "mock", "hypothesis")
 
 func (r *reader) isFromTestFramework(n *node) bool {
 	module, _, dotted := strings.Cut(r.resolve(n), ".")

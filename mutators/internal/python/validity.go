@@ -67,7 +67,7 @@ func findNeeds(root *node, yields, nonlocals []*node) map[*node][]syntax.Span {
 		if !ok {
 			span.Start = n.Start
 		}
-		spans[key] = between(span.Start, n.End)
+		spans[key] = syntax.Between(span.Start, n.End)
 	}
 	for _, n := range yields {
 		note(n.Children[0], "yield")

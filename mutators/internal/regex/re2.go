@@ -18,12 +18,20 @@ var (
 	re2ASCIISet  = regexp.MustCompile(`^(?:\[:\^?[a-z]+:\]|\\([dDsSwW]))`)
 )
 
-func re2Atom(p *parser, n *node) bool {
-	if match := p.take(re2Flags); match != nil { // they hold to the end of the group
+// takeFlags reads a change of flags, such as (?i-s), which holds to the end of the group.
+func (p *parser) takeFlags(n *node, flags *regexp.Regexp) bool {
+	match := p.take(flags)
+	if match != nil {
 		n.kind, p.flags = branch, p.flags+match[1]
 		for _, flag := range match[2] {
 			p.flags = strings.ReplaceAll(p.flags, string(flag), "")
 		}
+	}
+	return match != nil
+}
+
+func re2Atom(p *parser, n *node) bool {
+	if p.takeFlags(n, re2Flags) {
 		return true
 	}
 	if match := p.take(re2Quoted); match != nil {

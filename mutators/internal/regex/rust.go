@@ -1,9 +1,6 @@
 package regex
 
-import (
-	"regexp"
-	"strings"
-)
+import "regexp"
 
 // Rust is the dialect of the regex crate, with the lookarounds and references of fancy-regex.
 // Nested classes, operations on classes and the one-sided word boundaries are not read.
@@ -18,11 +15,7 @@ var (
 )
 
 func rustAtom(p *parser, n *node) bool {
-	if match := p.take(rustFlags); match != nil { // they hold to the end of the group
-		n.kind, p.flags = branch, p.flags+match[1]
-		for _, flag := range match[2] {
-			p.flags = strings.ReplaceAll(p.flags, string(flag), "")
-		}
+	if p.takeFlags(n, rustFlags) {
 		return true
 	}
 	p.require(!rustWordEdge.MatchString(p.text[p.at:]))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
 )
 
 // callsPlainly reports whether n calls one of the methods on self or on Kernel.
@@ -62,7 +63,7 @@ func (r *reader) removeArgument(n *node) {
 	span, text := n.Span, ""
 	switch {
 	case after != nil && before == nil && isBareList(list) && (name.End == n.Start || unclearStart.MatchString(after.Text)):
-		span, text = between(name.End, list.End), "("+r.text[after.Start:list.End]+")"
+		span, text = syntax.Between(name.End, list.End), "("+r.text[after.Start:list.End]+")"
 		if len(r.heredocsBy(openerOf, span)) > 0 {
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
 )
 
 // A variant is another spelling of a pair of tokens. Its two operators group alike.
@@ -144,7 +145,7 @@ func (r *reader) ternaryArms(n *node) {
 
 func (r *reader) branches(first, second g.Operand) {
 	if !r.splitsHeredoc(first.Span) && !r.splitsHeredoc(second.Span) {
-		r.add(g.Site{Role: g.Branches, Span: between(first.Start, second.End), Operands: []g.Operand{first, second}})
+		r.add(g.Site{Role: g.Branches, Span: syntax.Between(first.Start, second.End), Operands: []g.Operand{first, second}})
 	}
 }
 

@@ -39,7 +39,7 @@ var Grammar = g.Grammar{
 	Comment:    "#",
 	Spell:      spell,
 	Binding:    bindings,
-	Counterparts: pairs(map[string]string{"gsub": "sub", "gsub!": "sub!", "filter": "reject", "none?": "any?"},
+	Counterparts: g.Pairs(map[string]string{"gsub": "sub", "gsub!": "sub!", "filter": "reject", "none?": "any?"},
 		"downcase upcase", "downcase! upcase!", "lstrip rstrip", "lstrip! rstrip!", "index rindex", "ljust rjust",
 		"start_with? end_with?", "delete_prefix delete_suffix", "min max", "min_by max_by", "any? all?", "first last",
 		"select reject", "select! reject!", "take drop", "take_while drop_while", "floor ceil", "even? odd?", "positive? negative?"),
@@ -76,43 +76,24 @@ var bindings = map[g.Token]g.Binding{
 }
 
 var (
-	prefixTokens   = tokens(g.Not, g.Complement, g.Plus, g.Minus)
-	constantTokens = tokens(g.True, g.False, g.Null, g.NoItems, g.Break, g.Continue)
-	binaryTokens   = tokens(g.Add, g.Subtract, g.Multiply, g.Divide, g.Remainder, g.Power,
+	prefixTokens   = g.BySpelling(spell, nil, g.Not, g.Complement, g.Plus, g.Minus)
+	constantTokens = g.BySpelling(spell, nil, g.True, g.False, g.Null, g.NoItems, g.Break, g.Continue)
+	binaryTokens   = g.BySpelling(spell, nil, g.Add, g.Subtract, g.Multiply, g.Divide, g.Remainder, g.Power,
 		g.BitAnd, g.BitOr, g.BitXor, g.ShiftLeft, g.ShiftRight, g.And, g.Or,
 		g.Less, g.LessOrEqual, g.Greater, g.GreaterOrEqual, g.Equal, g.NotEqual)
 )
-
-func tokens(list ...g.Token) map[string]g.Token {
-	bySpelling := map[string]g.Token{}
-	for _, token := range list {
-		bySpelling[spell[token]] = token
-	}
-	return bySpelling
-}
-
-func pairs(table map[string]string, twoWay ...string) map[string]string {
-	for _, pair := range twoWay {
-		a, b, _ := strings.Cut(pair, " ")
-		table[a], table[b] = b, a
-	}
-	return table
-}
 
 // codingLine is a comment in the first line, or in the second after a shebang.
 var codingLine = regexp.MustCompile(`^(?:#!.*\n)?[ \t]*#.*?(?i:coding)[ \t]*[:=][ \t]*([-\w]+)`)
 
 // codecs turn Ruby's names for encodings into IANA's. The first that matches counts.
-var codecs = []struct {
-	ruby *regexp.Regexp
-	iana string
-}{
-	{regexp.MustCompile(`^(utf-8(-.*)?|utf8-mac|cp65001|(us-)?ascii)$`), ""},
-	{regexp.MustCompile(`^iso-?8859-(\d+)$`), "iso-8859-$1"},
-	{regexp.MustCompile(`^cp(125\d|874)$`), "windows-$1"},
-	{regexp.MustCompile(`^(sjis|cp932|windows-31j)$`), "shift_jis"},
-	{regexp.MustCompile(`^(gb2312|cp936)$`), "gbk"},
-	{regexp.MustCompile(`^euc(jp|kr)$`), "euc-$1"},
+var codecs = []g.Codec{
+	{Names: regexp.MustCompile(`^(utf-8(-.*)?|utf8-mac|cp65001|(us-)?ascii)$`), IANA: ""},
+	{Names: regexp.MustCompile(`^iso-?8859-(\d+)$`), IANA: "iso-8859-$1"},
+	{Names: regexp.MustCompile(`^cp(125\d|874)$`), IANA: "windows-$1"},
+	{Names: regexp.MustCompile(`^(sjis|cp932|windows-31j)$`), IANA: "shift_jis"},
+	{Names: regexp.MustCompile(`^(gb2312|cp936)$`), IANA: "gbk"},
+	{Names: regexp.MustCompile(`^euc(jp|kr)$`), IANA: "euc-$1"},
 }
 
 func declaredEncoding(raw []byte) string {
@@ -127,10 +108,5 @@ func declaredEncoding(raw []byte) string {
 		}
 		return "iso-8859-1" // it has a character for every byte
 	}
-	for _, codec := range codecs {
-		if codec.ruby.MatchString(name) {
-			return codec.ruby.ReplaceAllString(name, codec.iana)
-		}
-	}
-	return name
+	return g.IANAName(name, codecs)
 }

@@ -84,14 +84,14 @@ func (r *reader) joinHeredocs(root *node) error {
 		case heredocBody:
 			bodies = append(bodies, n)
 		}
-		endsWithChild := len(n.Children) > 0 && n.End == n.Children[len(n.Children)-1].End
+		endsWithChild := len(n.Children) > 0 && n.End == n.LastChild().End
 		for _, child := range n.Children {
 			detach(child)
 		}
 		count := len(n.Children)
 		n.Children = slices.DeleteFunc(n.Children, func(child *node) bool { return child.Is(heredocBody) })
 		if endsWithChild && len(n.Children) > 0 {
-			n.End = n.Children[len(n.Children)-1].End
+			n.End = n.LastChild().End
 		}
 		if n.Text = n.In(r.text); len(n.Children) > 0 && len(n.Children) < count {
 			r.adopt(n, n.Children...)
@@ -132,11 +132,11 @@ func (r *reader) withBodies(span syntax.Span) (whole syntax.Span, kept string) {
 	if first < 0 {
 		return span, ""
 	}
-	gap := between(span.End, opened[first].body.Start)
+	gap := syntax.Between(span.End, opened[first].body.Start)
 	if len(r.heredocsBy(openerOf, gap))+len(r.heredocsBy(bodyOf, gap)) > 0 { // Allows refuses what is then split
 		return span, ""
 	}
-	return between(span.Start, opened[len(opened)-1].body.End), gap.In(r.text)
+	return syntax.Between(span.Start, opened[len(opened)-1].body.End), gap.In(r.text)
 }
 
 // heredocText makes a string of a body. The site starts at the opener, since only that line can hold a pragma.
@@ -148,7 +148,7 @@ func (r *reader) heredocText(opener *node) {
 	}
 	content := strings.TrimRight(r.text[start:end], "\r\n")
 	r.add(g.Site{
-		Role: g.String, Span: between(opener.Start, end),
-		Literal: &g.Literal{Content: between(start, start+len(content)), Open: r.text[opener.Start:start]},
+		Role: g.String, Span: syntax.Between(opener.Start, end),
+		Literal: &g.Literal{Content: syntax.Between(start, start+len(content)), Open: r.text[opener.Start:start]},
 	})
 }

@@ -80,7 +80,7 @@ func literalOf(n *node) *g.Literal {
 		quote = "'"
 	}
 	literal := &g.Literal{
-		Content: between(contentOf(pieces[0]).Start, contentOf(pieces[len(pieces)-1]).End), Empty: true, Open: quote, Close: quote,
+		Content: syntax.Between(contentOf(pieces[0]).Start, contentOf(pieces[len(pieces)-1]).End), Empty: true, Open: quote, Close: quote,
 	}
 	for _, piece := range pieces {
 		content := contentOf(piece)
@@ -91,7 +91,7 @@ func literalOf(n *node) *g.Literal {
 
 // contentOf returns what stands between the delimiters of a string or a pattern.
 func contentOf(n *node) syntax.Span {
-	return between(n.Children[0].End, n.Children[len(n.Children)-1].Start)
+	return syntax.Between(n.Children[0].End, n.LastChild().Start)
 }
 
 // stringLiteral leaves out `"a": b`, whose key is a symbol.

@@ -56,7 +56,7 @@ func (r *reader) restoreEndlessMethods(root *node) (err error) {
 			return
 		}
 		method := header.Root.First()
-		method.Walk(func(part *node) { part.Span = between(n.Start+part.Start, n.Start+part.End) })
+		method.Walk(func(part *node) { part.Span = syntax.Between(n.Start+part.Start, n.Start+part.End) })
 		n.Kind, body.Field = method.Kind, "body"
 		method.Children[len(method.Children)-1] = body
 		r.adopt(n, method.Children...)

@@ -15,7 +15,7 @@ func (r *reader) pattern(n *node) {
 	if slices.ContainsFunc(n.Children, func(part *node) bool { return part.Is("interpolation") }) {
 		return
 	}
-	opener, closer := n.Children[0].Text, n.Children[len(n.Children)-1].Text
+	opener, closer := n.Children[0].Text, n.LastChild().Text
 	content := contentOf(n).In(r.text)
 	var use regex.Use
 	for _, flag := range "imx" {

@@ -236,5 +236,3 @@ func unwrap(n *node) *node {
 	}
 	return n
 }
-
-func between(start, end int) syntax.Span { return syntax.Span{Start: start, End: end} }

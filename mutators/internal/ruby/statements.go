@@ -107,7 +107,7 @@ func (r *reader) jump(n *node) {
 	if values := argumentsOf(n).Parts(); len(values) == 1 {
 		r.nullable(r.siteOf(g.Returned, values[0]))
 	} else if len(values) > 1 {
-		r.nullable(g.Site{Role: g.Returned, Span: between(values[0].Start, values[len(values)-1].End)})
+		r.nullable(g.Site{Role: g.Returned, Span: syntax.Between(values[0].Start, values[len(values)-1].End)})
 	}
 }
 
@@ -122,17 +122,9 @@ func (r *reader) loopCondition(n *node) {
 	r.add(s)
 }
 
-// lines returns n with the blanks up to its next sibling, so that its removal leaves no empty line.
-func (r *reader) lines(n *node) syntax.Span {
-	if next := n.Next(); next != nil && strings.TrimSpace(r.text[n.End:next.Start]) == "" {
-		return between(n.Start, next.Start)
-	}
-	return n.Span
-}
-
 func (r *reader) arm(n *node) {
 	if n.PreviousPart().Is(n.Kind) || n.NextPart().Is(n.Kind) {
-		r.removable(g.Arm, n, r.lines(n), "")
+		r.removable(g.Arm, n, g.WithBlanks(r.text, n), "")
 	}
 }
 
@@ -141,7 +133,7 @@ func (r *reader) otherwise(n *node) {
 	switch {
 	case code == nil:
 	case n.Parent.Is("case_match"), n.Parent.Is("case") && !code.Spells("nil"):
-		r.removable(g.Arm, n, r.lines(n), "")
+		r.removable(g.Arm, n, g.WithBlanks(r.text, n), "")
 	case n.Parent.Is("if", "unless", "elsif"):
 		if first := codeOf(n.Parent.Child("consequence")); first != nil {
 			r.branches(g.Operand{Span: first.Span}, g.Operand{Span: code.Span})
@@ -158,12 +150,12 @@ func (r *reader) handler(n *node) {
 	case only && code != nil:
 		r.removable(g.Handler, n, code.Span, "raise")
 	case !only || elseAfter(n) == nil: // an else needs a rescue
-		r.removable(g.Handler, n, r.lines(n), "")
+		r.removable(g.Handler, n, g.WithBlanks(r.text, n), "")
 	}
 }
 
 func (r *reader) trailingHandler(n *node) {
-	r.removable(g.Handler, n.Child("handler"), between(n.Child("body").End, n.End), "")
+	r.removable(g.Handler, n.Child("handler"), syntax.Between(n.Child("body").End, n.End), "")
 }
 
 // outsideStandardError holds the types that `rescue StandardError` would not widen.

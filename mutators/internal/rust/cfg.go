@@ -31,7 +31,7 @@ func truthOf(holds bool) truth {
 }
 
 // neverSet holds the names that only tests, documentation and other tools set.
-var neverSet = set("false", "FALSE", "test", "doc", "doctest", "docsrs", "doc_cfg", "rustdoc", "miri", "clippy", "rustfmt",
+var neverSet = g.Set("false", "FALSE", "test", "doc", "doctest", "docsrs", "doc_cfg", "rustdoc", "miri", "clippy", "rustfmt",
 	"fuzzing", "loom", "kani", "tarpaulin", "coverage", "coverage_nightly", "bench", "windows")
 
 // targets holds the values of the `target_*` keys, by Go's name for a system or a processor.
@@ -102,7 +102,7 @@ func Unbuilt(text string, build g.Build) (spans []syntax.Span) {
 	f := read.Reader.(*reader).file
 	f.Root.Walk(func(n *node) {
 		if f.unbuilt[n] && (len(spans) == 0 || spans[len(spans)-1].End <= n.Start) {
-			spans = append(spans, between(withAttributes(n), n.End))
+			spans = append(spans, syntax.Between(withAttributes(n), n.End))
 		}
 	})
 	return spans

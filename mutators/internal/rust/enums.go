@@ -1,6 +1,10 @@
 package rust
 
-import "math/big"
+import (
+	"math/big"
+
+	"mutbox/mutators/internal/syntax"
+)
 
 // discriminants holds the variant that has each value of an enum.
 type discriminants map[string]*node
@@ -32,7 +36,7 @@ func (all discriminants) accept(variant *node, value constant) bool {
 			moved = append(moved, next)
 		}
 	}
-	run := between(variant.Start, moved[len(moved)-1].End)
+	run := syntax.Between(variant.Start, moved[len(moved)-1].End)
 	for range moved {
 		if other := all[value.String()]; other != nil && !run.Contains(other.Span) {
 			return false

@@ -1,6 +1,10 @@
 package rust
 
-import "unicode"
+import (
+	"unicode"
+
+	g "mutbox/mutators/internal/grammar"
+)
 
 func functionOf(n *node) *node {
 	return n.Within("function_item", "closure_expression", "async_block")
@@ -60,11 +64,11 @@ func (r *reader) tailOf(block *node) *node {
 	}
 }
 
-func lastChildIs(n *node, kind string) bool { return len(n.Children) > 0 && lastChild(n).Is(kind) }
+func lastChildIs(n *node, kind string) bool { return len(n.Children) > 0 && n.LastChild().Is(kind) }
 
 var (
-	divergingMacros    = set("panic", "unreachable", "todo", "unimplemented", "bail")
-	divergingFunctions = set("exit", "abort", "unreachable_unchecked", "resume_unwind", "panic_any", "handle_alloc_error")
+	divergingMacros    = g.Set("panic", "unreachable", "todo", "unimplemented", "bail")
+	divergingFunctions = g.Set("exit", "abort", "unreachable_unchecked", "resume_unwind", "panic_any", "handle_alloc_error")
 )
 
 // diverges reports whether control never comes back from n.
@@ -81,7 +85,7 @@ func (r *reader) diverges(n *node) bool {
 	return n.Is("return_expression", "break_expression", "continue_expression") || divergingMacros[macroName(n)]
 }
 
-func carriesValue(jump *node) bool { return lastChild(jump).Named && !lastChild(jump).Is("label") }
+func carriesValue(jump *node) bool { return jump.LastChild().Named && !jump.LastChild().Is("label") }
 
 // targetOf returns the loop or block that a break or continue leaves, or nil.
 func targetOf(jump *node) *node {

@@ -3,7 +3,6 @@ package rust
 
 import (
 	"regexp"
-	"strings"
 
 	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/regex"
@@ -42,7 +41,7 @@ var Grammar = g.Grammar{
 	BracedWhenWrapped: []string{"closure_expression", "match_arm"},
 }
 
-var counterparts = pairs(
+var counterparts = g.Pairs(nil,
 	"to_lowercase to_uppercase", "to_ascii_lowercase to_ascii_uppercase", "make_ascii_lowercase make_ascii_uppercase",
 	"is_lowercase is_uppercase", "is_ascii_lowercase is_ascii_uppercase",
 	"trim_start trim_end", "trim_start_matches trim_end_matches", "starts_with ends_with", "strip_prefix strip_suffix",
@@ -82,20 +81,3 @@ var binaryTokens = func() map[string]g.Token {
 }()
 
 var constantTokens = map[string]g.Token{"true": g.True, "false": g.False}
-
-func pairs(twoWay ...string) map[string]string {
-	table := map[string]string{}
-	for _, pair := range twoWay {
-		a, b, _ := strings.Cut(pair, " ")
-		table[a], table[b] = b, a
-	}
-	return table
-}
-
-func set(names ...string) map[string]bool {
-	members := map[string]bool{}
-	for _, name := range names {
-		members[name] = true
-	}
-	return members
-}

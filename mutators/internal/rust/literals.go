@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
 )
 
 var (
@@ -76,7 +77,7 @@ func (r *reader) stringLiteral(n *node) {
 		return
 	}
 	r.add(g.Site{Role: g.String, Span: n.Span, Literal: &g.Literal{
-		Content: between(n.Start+len(q.open), n.End-len(q.close)), Empty: q.content == "",
+		Content: syntax.Between(n.Start+len(q.open), n.End-len(q.close)), Empty: q.content == "",
 		Open: strings.TrimRight(q.open, `r#"`) + `"`, Close: `"`,
 	}})
 	r.pattern(n)
@@ -139,11 +140,11 @@ func (r *reader) slice(n *node) {
 	if start := n.Children[0]; start.Named && !start.Spells("0") {
 		r.removable(g.SliceBound, start, start.Span, "")
 	}
-	switch end := lastChild(n); {
+	switch end := n.LastChild(); {
 	case !end.Named:
 	case end.Previous().Is(".."):
 		r.removable(g.SliceBound, end, end.Span, "")
 	default:
-		r.removable(g.SliceBound, end, between(end.Previous().Start, end.End), "..")
+		r.removable(g.SliceBound, end, syntax.Between(end.Previous().Start, end.End), "..")
 	}
 }

@@ -67,14 +67,14 @@ func (f *file) findDisguises() (all []disguise) {
 }
 
 func (f *file) disguiseOf(tokens *node) (disguise, bool) {
-	bang, open, closer := tokens.Previous(), tokens.Children[0], lastChild(tokens)
+	bang, open, closer := tokens.Previous(), tokens.Children[0], tokens.LastChild()
 	name, first := lastName(bang.Previous()), bang.Previous()
 	for first.Previous().Is("::") {
 		if first = first.Previous(); first.Previous().Is("identifier", "crate") {
 			first = first.Previous()
 		}
 	}
-	d := disguise{Span: between(first.Start, tokens.End)}
+	d := disguise{Span: syntax.Between(first.Start, tokens.End)}
 	_, takesExpressions := formatPosition[name]
 	switch {
 	case takesExpressions && !open.Is("{"):
@@ -89,7 +89,7 @@ func (f *file) disguiseOf(tokens *node) (disguise, bool) {
 		}
 	case name == "lazy_static" || name == "thread_local":
 		d.kind = macroItems
-		d.write(between(d.Start, open.Start), "extern")
+		d.write(syntax.Between(d.Start, open.Start), "extern")
 		d.write(open.Span, "{")
 		d.write(closer.Span, "}")
 	case name == "cfg_if":
@@ -109,14 +109,14 @@ func (f *file) inlineBranches(d *disguise, tokens *node) {
 		case part.Children[0].Is("["):
 			condition = f.evaluateAll(part.First().NextPart())
 		default:
-			d.write(between(done, part.Start+1), "")
+			d.write(syntax.Between(done, part.Start+1), "")
 			if min(remains, condition) == no {
 				d.dead = append(d.dead, part.Span)
 			}
 			done, remains, condition = part.End-1, min(remains, condition.not()), yes
 		}
 	}
-	d.write(between(done, d.End), "")
+	d.write(syntax.Between(done, d.End), "")
 }
 
 // isFormatWithArguments finds the string of `format!("{}", a)`, which must keep its placeholders.

@@ -1,6 +1,10 @@
 package rust
 
-import "sort"
+import (
+	"sort"
+
+	g "mutbox/mutators/internal/grammar"
+)
 
 // names is what the file says of its own items and variables.
 type names struct {
@@ -157,7 +161,7 @@ func (l *local) isFilledLater() bool {
 }
 
 // polymorphic holds the functions that return whichever type is asked of them.
-var polymorphic = set("collect", "parse", "into", "try_into", "sum", "product", "default", "unzip", "transmute", "zeroed")
+var polymorphic = g.Set("collect", "parse", "into", "try_into", "sum", "product", "default", "unzip", "transmute", "zeroed")
 
 // takesTypeFromUse finds `let v = items.collect()`, whose type comes from where it goes.
 func (l *local) takesTypeFromUse() bool {

@@ -62,21 +62,10 @@ var stringEscape = regexp.MustCompile(`^\\(?:\r?\n\s*|[\\'"0nrt]|x[[:xdigit:]]{2
 
 // decode returns the value of a literal, and for each byte of that and for its end the offset in the content.
 func (q quoted) decode() (value string, offsets []int) {
-	var out strings.Builder
-	for at := 0; at < len(q.content); {
-		meaning, size := q.content[at:at+1], 1
-		if strings.HasPrefix(q.content[at:], "\r\n") {
-			meaning, size = "\n", 2
-		} else if meaning == `\` && !q.isRaw() {
-			if escape := stringEscape.FindString(q.content[at:]); escape != "" {
-				meaning, size = unescape(escape), len(escape)
-			}
-		}
-		out.WriteString(meaning)
-		offsets = append(offsets, slices.Repeat([]int{at}, len(meaning))...)
-		at += size
+	if q.isRaw() {
+		return g.Unescape(q.content, nil, nil)
 	}
-	return out.String(), append(offsets, len(q.content))
+	return g.Unescape(q.content, stringEscape, unescape)
 }
 
 var controls = map[byte]string{'\r': "", '\n': "", '0': "\x00", 'n': "\n", 'r': "\r", 't': "\t"}

@@ -60,7 +60,7 @@ func (r *reader) Inert(n *node) bool {
 		"extern_modifier", "foreign_mod_item", "where_clause", "trait_bounds", "bracketed_type") || n.Field == "trait"
 }
 
-var logLevels = set("trace", "debug", "info", "warn", "error", "log", "event")
+var logLevels = g.Set("trace", "debug", "info", "warn", "error", "log", "event")
 
 // Excluded implements grammar.Reader.
 func (r *reader) Excluded(n *node) string {
@@ -143,8 +143,6 @@ func wrapped(n *node) *node {
 	return n
 }
 
-func lastChild(n *node) *node { return n.Children[len(n.Children)-1] }
-
 // lastName returns the name in which a path or a chain of fields ends.
 func lastName(n *node) string {
 	switch {
@@ -169,5 +167,3 @@ func calledName(n *node) string {
 	}
 	return lastName(n.Child("function"))
 }
-
-func between(start, end int) syntax.Span { return syntax.Span{Start: start, End: end} }

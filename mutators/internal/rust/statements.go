@@ -8,7 +8,7 @@ import (
 )
 
 // Any other macro may bind a name or return.
-var effectMacros = set("print", "println", "eprint", "eprintln", "write", "writeln", "ensure")
+var effectMacros = g.Set("print", "println", "eprint", "eprintln", "write", "writeln", "ensure")
 
 func (r *reader) statement(n *node) {
 	effect := n.First()
@@ -16,7 +16,7 @@ func (r *reader) statement(n *node) {
 		effect = effect.First()
 	}
 	if r.isRemovable(effect) || effect.Is("macro_invocation") && n.First().Is("try_expression") {
-		r.removable(g.Statement, n, between(withAttributes(n), n.End), "")
+		r.removable(g.Statement, n, syntax.Between(withAttributes(n), n.End), "")
 	}
 }
 
@@ -70,12 +70,12 @@ func (r *reader) branches(n *node) {
 	switch other := alternative.First(); {
 	case other.Is("block") && !bindsNames(condition):
 		arms := []g.Operand{{Span: block.Span}, {Span: other.Span}}
-		r.add(g.Site{Role: g.Branches, Span: between(block.Start, other.End), Operands: arms})
+		r.add(g.Site{Role: g.Branches, Span: syntax.Between(block.Start, other.End), Operands: arms})
 	case alternative != nil || !n.Parent.Is("expression_statement"):
 	case condition.Is("let_condition") && lastName(condition.Child("pattern").Child("type")) == "Err":
 		r.removable(g.Handler, n, n.Span, "let _ = "+condition.Child("value").Text+";")
 	case block.First() != nil && block.First() == r.lastOf(block) && r.diverges(block) && !isJump(block.First()):
-		r.removable(g.Guard, n, between(withAttributes(n.Parent), n.Parent.End), "")
+		r.removable(g.Guard, n, syntax.Between(withAttributes(n.Parent), n.Parent.End), "")
 	}
 }
 
@@ -136,7 +136,7 @@ func (r *reader) hasOtherValue(arm *node) bool {
 // withBlanks returns n with the blanks up to its next sibling, so that its removal leaves no empty line.
 func (r *reader) withBlanks(n *node) syntax.Span {
 	if next := n.Next(); strings.TrimSpace(r.Text[n.End:next.Start]) == "" {
-		return between(n.Start, next.Start)
+		return syntax.Between(n.Start, next.Start)
 	}
 	return n.Span
 }

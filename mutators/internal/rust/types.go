@@ -3,6 +3,8 @@ package rust
 import (
 	"regexp"
 	"strings"
+
+	g "mutbox/mutators/internal/grammar"
 )
 
 // integerBits holds the width of each integer type.
@@ -11,7 +13,7 @@ var integerBits = map[string]uint{
 	"i8": 8, "i16": 16, "i32": 32, "i64": 64, "i128": 128, "isize": 64,
 }
 
-var containers = set("Vec", "VecDeque", "HashMap", "HashSet", "BTreeMap", "BTreeSet", "BinaryHeap", "LinkedList")
+var containers = g.Set("Vec", "VecDeque", "HashMap", "HashSet", "BTreeMap", "BTreeSet", "BinaryHeap", "LinkedList")
 
 // typeName returns the name of a type without its path, arguments and references; a slice or an array is "[]".
 func typeName(t *node) string {
@@ -88,7 +90,7 @@ func (r *reader) zeroTuple(t *node) string {
 		}
 		zeros = append(zeros, zero)
 	}
-	if len(zeros) == 1 && lastChild(t).Previous().Is(",") {
+	if len(zeros) == 1 && t.LastChild().Previous().Is(",") {
 		zeros[0] += ","
 	}
 	return "(" + strings.Join(zeros, ", ") + ")"
@@ -197,7 +199,7 @@ func (r *reader) typeOfBinary(n *node) string {
 func isMoment(name string) bool { return name == "Instant" || name == "SystemTime" }
 
 func lastPart(n *node) *node {
-	last := lastChild(n)
+	last := n.LastChild()
 	if last.Named {
 		return last
 	}

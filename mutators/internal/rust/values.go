@@ -1,6 +1,9 @@
 package rust
 
-import g "mutbox/mutators/internal/grammar"
+import (
+	g "mutbox/mutators/internal/grammar"
+	"mutbox/mutators/internal/syntax"
+)
 
 // zeroed adds a site at which null is spelled as zero, if there is one and n is something else.
 func (r *reader) zeroed(role g.Role, n *node, zero string) {
@@ -96,6 +99,6 @@ func (r *reader) callee(call *node) {
 	case name == "find" && !isString(argument) && !argument.Is("char_literal"): // an iterator may not run backwards
 	case name == "last" && function.Child("value").Is("call_expression"): // an iterator has no `first`
 	default:
-		r.add(g.Site{Role: g.Callee, Span: between(function.End-len(name), function.End), Name: name})
+		r.add(g.Site{Role: g.Callee, Span: syntax.Between(function.End-len(name), function.End), Name: name})
 	}
 }

@@ -6,6 +6,9 @@ import "slices"
 // A Span is a half-open range of byte offsets.
 type Span struct{ Start, End int }
 
+// Between returns the span from start up to end.
+func Between(start, end int) Span { return Span{start, end} }
+
 // Contains reports whether all of inner lies in s.
 func (s Span) Contains(inner Span) bool { return s.Start <= inner.Start && inner.End <= s.End }
 
@@ -70,6 +73,9 @@ func (n *Node) First() *Node {
 	}
 	return n.Children[0].NextPart()
 }
+
+// LastChild returns the last child, named or not. n must have one.
+func (n *Node) LastChild() *Node { return n.Children[len(n.Children)-1] }
 
 // Next returns the sibling after n, or nil.
 func (n *Node) Next() *Node { return n.sibling(1) }
