@@ -111,9 +111,9 @@ func stageRun(ts *testscript.TestScript, rules []string) {
 		LookupEnv: func(name string) (string, bool) { return ts.Getenv(name), true },
 	})
 	ts.Check(err)
-	tree, err := project.Scan(cfg)
+	tree, err := project.Scan(&cfg.Options)
 	ts.Check(err)
-	targets, _, err := tree.Mutants(context.Background(), cfg)
+	targets, _, err := tree.Mutants(context.Background(), &cfg.Options)
 	ts.Check(err)
 	report := project.Outline(targets)
 	for name, file := range report.Files {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 )
 
 // systemFolders hold the host's programs and libraries. All but the first are symlinks on most systems.
@@ -81,7 +82,7 @@ func Host(toolchain []string) (Environment, error) {
 func distinct(mounts []Mount) []Mount {
 	slices.SortStableFunc(mounts, func(a, b Mount) int { return strings.Compare(a.Target, b.Target) })
 	return slices.DeleteFunc(slices.Compact(mounts), func(mount Mount) bool {
-		return slices.ContainsFunc(systemFolders, func(name string) bool { return within(mount.Target, name) && systemLink(name) != "" })
+		return slices.ContainsFunc(systemFolders, func(name string) bool { return paths.Within(mount.Target, name) && systemLink(name) != "" })
 	})
 }
 
@@ -96,8 +97,8 @@ func systemLink(name string) string {
 
 // whyPrivate says why path must not be mounted, or returns "".
 func whyPrivate(path string, homes []string) string {
-	holds := func(inner string) bool { return within(inner, path) }
-	liesIn := func(outer string) bool { return within(path, outer) }
+	holds := func(inner string) bool { return paths.Within(inner, path) }
+	liesIn := func(outer string) bool { return paths.Within(path, outer) }
 	for _, parent := range homeParents {
 		if rest, ok := strings.CutPrefix(path, parent+"/"); ok {
 			name, _, _ := strings.Cut(rest, "/")
@@ -140,9 +141,4 @@ func homeFolders() []string {
 		}
 	}
 	return homes
-}
-
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }

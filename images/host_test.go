@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 )
 
 func must(t *testing.T, err error) {
@@ -40,7 +41,7 @@ func TestHostMountsAToolchainReadOnlyUnderBothItsNames(t *testing.T) {
 	must(t, os.Symlink("3.12.1", link))
 	env, err := Host([]string{link, actual + "/", link})
 	must(t, err)
-	inHome := slices.DeleteFunc(slices.Clone(env.Mounts), func(m Mount) bool { return !within(m.Target, home) })
+	inHome := slices.DeleteFunc(slices.Clone(env.Mounts), func(m Mount) bool { return !paths.Within(m.Target, home) })
 	if want := []Mount{{Source: actual, Target: link}, {Source: actual, Target: actual}}; !slices.Equal(inHome, want) {
 		t.Errorf("mounts %v, want %v", inHome, want)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"mutbox/internal/config"
+	"mutbox/internal/fault"
 	"mutbox/internal/store"
 )
 
@@ -91,7 +92,7 @@ func (f Folder) Find(state State) (own *Entry, related []*Entry, unusable error)
 func read(path string) (*Entry, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, config.Cause(err)
+		return nil, fault.Cause(err)
 	}
 	defer file.Close()
 	unpacker, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(64<<20))

@@ -32,12 +32,12 @@ func list(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	tree, err := job.Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(cfg) })
+	tree, err := job.Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&cfg.Options) })
 	if err != nil {
 		return err
 	}
 	c.notices(tree.Notices)
-	targets, notices, err := tree.Mutants(ctx, cfg)
+	targets, notices, err := tree.Mutants(ctx, &cfg.Options)
 	c.notices(notices)
 	if err != nil {
 		return err

@@ -73,7 +73,7 @@ func readReport(ctx context.Context, cfg *config.Config, name string) (*reports.
 		}
 		file, err := os.Open(cfg.Resolve(name))
 		if err != nil {
-			return nil, config.Cause(err)
+			return nil, fault.Cause(err)
 		}
 		defer file.Close()
 		return reports.Read(file)

@@ -95,7 +95,7 @@ func (s *stream) send(record any) error {
 
 func (s *stream) print(lines []byte) error {
 	if _, err := s.stdout.Write(lines); err != nil {
-		return fault.Fail("standard output: %w", config.Cause(err))
+		return fault.Fail("standard output: %w", fault.Cause(err))
 	}
 	return nil
 }

@@ -10,21 +10,6 @@ import (
 	"mutbox/internal/fault"
 )
 
-// Choice narrows the mutants within the files in scope.
-type Choice struct {
-	Diff                 string
-	DiffLines            bool
-	Functions, SkipLines []string
-	// A sample has a share or a count.
-	SampleShare             float64
-	SampleCount, SampleSeed int
-	// Shard counts from 1 to Shards, which is 0 for a whole run.
-	Shard, Shards int
-}
-
-// Samples reports whether only a sample is asked for.
-func (c Choice) Samples() bool { return c.SampleShare > 0 || c.SampleCount > 0 }
-
 func (l *loader) sample(text string) (err error) {
 	choice := &l.config.Choice
 	if strings.Contains(text, ".") {

@@ -6,44 +6,19 @@ import (
 	"log/slog"
 	"time"
 
-	"mutbox/images"
-	"mutbox/mutators"
+	"mutbox/internal/project"
 )
 
 // Config is everything a command needs to know, validated.
 type Config struct {
-	// Root is the project's folder: absolute, with symlinks resolved.
-	Root string
+	project.Options
 	// Dir is the folder that paths typed by the user start from: Root or one inside it.
-	Dir string
-	// Cwd is the package that is mutated and tested, as a slash path below Root, or "" for all of the project.
-	Cwd string
-	// Paths are slash paths relative to Root that exist and lie inside it.
-	Paths         []string
-	Mutate        []string
-	Ignore        []string
-	Extensions    []string // each with its leading dot
-	Languages     []mutators.Language
-	Files         []string
-	Mutants       []string
-	Operators     []string
-	SkipOperators []string
-	NoPragmas     bool
-	Choice        Choice
-	CoveredOnly   bool
+	Dir         string
+	CoveredOnly bool
 	// Narrowed is true if this run's scope is not simply the one that the project's configuration gives, shards aside.
 	Narrowed bool
 
-	Python     string
-	TestsDirs  []string
-	PytestArgs []string
-	Command    []string
-	Build      string // a shell command
-	// TypeChecker is the name of a known one, or a shell command.
-	TypeChecker string
-	NoStats     bool
-	// ProjectChosePython is true if Python comes from the project's own file, which the user has not trusted.
-	ProjectChosePython bool
+	NoStats bool
 
 	Isolate           bool
 	VerifySurvivors   bool
@@ -55,9 +30,6 @@ type Config struct {
 	MaxTime           time.Duration // 0 = none
 
 	Sandbox   string // auto, docker, builtin or process
-	Env       string // auto, host or build
-	Image     string
-	BaseImage string
 	Install   Install
 	Yes       bool
 	CopyGit   bool
@@ -68,8 +40,6 @@ type Config struct {
 	Pids      int
 	Network   string
 	Runtime   string
-	Mounts    []images.Mount
-	PassEnv   []string // NAME=VALUE
 
 	Rounds Rounds
 	Stream Stream

@@ -124,7 +124,7 @@ func (c *Config) ReadText(path string, limit int) ([]byte, error) {
 func readText(open func() (*os.File, error), limit int) ([]byte, error) {
 	opened, err := open()
 	if err != nil {
-		return nil, Cause(err)
+		return nil, fault.Cause(err)
 	}
 	defer opened.Close()
 	if info, err := opened.Stat(); err != nil || !info.Mode().IsRegular() {
@@ -132,7 +132,7 @@ func readText(open func() (*os.File, error), limit int) ([]byte, error) {
 	}
 	raw, err := io.ReadAll(io.LimitReader(opened, int64(limit)+1))
 	if err != nil {
-		return nil, Cause(err)
+		return nil, fault.Cause(err)
 	}
 	if len(raw) > limit {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", limit>>20)

@@ -16,9 +16,6 @@ type Install struct {
 	Network string
 }
 
-// Borrows reports whether the tests run with this machine's toolchain.
-func (c *Config) Borrows() bool { return c.Image == "" && c.Env != "build" }
-
 func (l *loader) installVariable(text string) error {
 	return l.addVariable(&l.config.Install.Env, text, "the installation does")
 }
@@ -26,7 +23,7 @@ func (l *loader) installVariable(text string) error {
 func (l *loader) readOwnFile(name string) ([]byte, error) {
 	content, err := os.ReadFile(absolute(l.base, name))
 	if err != nil {
-		return nil, fault.Refuse("%s: %w", name, Cause(err))
+		return nil, fault.Refuse("%s: %w", name, fault.Cause(err))
 	}
 	return content, nil
 }

@@ -91,6 +91,7 @@ func Load(input Input) (*Config, error) {
 		return nil, err
 	}
 	l.noticeUnknownVariables()
+	l.config.OnHost = l.config.Sandbox == "process"
 	l.config.FlakyRunsGiven = l.sources["flaky-runs"] != FromDefault
 	l.config.ProjectChosePython = l.sources["python"] == FromFile && l.file.ofProject && !l.trusted
 	if err := l.placeReports(); err != nil {

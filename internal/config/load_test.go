@@ -12,6 +12,7 @@ import (
 
 	"mutbox/images"
 	"mutbox/internal/fault"
+	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
@@ -81,8 +82,9 @@ func (s *site) equal(got, want any) {
 func TestDefaults(t *testing.T) {
 	s := newSite(t)
 	s.equal(s.load(nil), &Config{
-		Root: s.root, Dir: s.root, FlakyRuns: 2, TimeoutMultiplier: 10, BaselineTimeout: 30 * time.Minute,
-		Sandbox: "auto", Env: "auto", Memory: 2 << 30, Disk: 1 << 30, Pids: 512, Network: "none",
+		Options: project.Options{Root: s.root, Env: "auto"},
+		Dir:     s.root, FlakyRuns: 2, TimeoutMultiplier: 10, BaselineTimeout: 30 * time.Minute,
+		Sandbox: "auto", Memory: 2 << 30, Disk: 1 << 30, Pids: 512, Network: "none",
 		Rounds: Rounds{Count: 10, Least: 1, Most: 5}, Stream: Stream{ToolTimeout: time.Minute},
 	})
 }
@@ -108,25 +110,29 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		"install-env": "TOKEN", "install-file": "../ca.pem:.npmrc", "install-ca": "../ca.pem", "install-network": "host",
 	}
 	want := &Config{
-		Root: s.root, Dir: s.root, Paths: []string{"src", "src/a.py"}, Mutate: []string{"src/*.{py,pyi}", "b.py"}, Ignore: []string{"**/old"},
-		Extensions: []string{".py"}, Files: []string{"!data/**"}, Mutants: []string{"3fa9"},
-		Operators: []string{"boundary", "regex_*"}, SkipOperators: []string{"number"}, NoPragmas: true,
-		Python: s.root + "/.venv/bin/python", TestsDirs: []string{"src"}, PytestArgs: []string{"-k", "a, b"}, Command: []string{"python", "-m", "unittest"},
+		Options: project.Options{
+			Root: s.root, Paths: []string{"src", "src/a.py"}, Mutate: []string{"src/*.{py,pyi}", "b.py"}, Ignore: []string{"**/old"},
+			Extensions: []string{".py"}, Files: []string{"!data/**"}, Mutants: []string{"3fa9"},
+			Operators: []string{"boundary", "regex_*"}, SkipOperators: []string{"number"}, NoPragmas: true,
+			Python: s.root + "/.venv/bin/python", TestsDirs: []string{"src"}, PytestArgs: []string{"-k", "a, b"}, Command: []string{"python", "-m", "unittest"},
+			Env: "auto", Image: "python:3.12", Mounts: []images.Mount{{Source: s.root + "/src", Target: "/data", Writable: true}, {Source: "/usr", Target: "/usr"}},
+			PassEnv: []string{"TOKEN=a,b", "A=b=c"}, Languages: []mutators.Language{mutators.TypeScript, mutators.Go}, Cwd: "src", Build: "make a, b",
+			Choice: project.Choice{
+				Diff: "main", DiffLines: true, Functions: []string{"Cart.add", "f*"}, SkipLines: []string{"a{1,2}"}, SampleShare: 0.5, SampleSeed: 3, Shard: 2, Shards: 4,
+			},
+			TypeChecker: "mypy", BaseImage: "ruby:3",
+		},
+		Dir:            s.root,
 		FlakyRunsGiven: true, TimeoutMultiplier: 2.5, Timeout: 1500 * time.Millisecond, BaselineTimeout: 2 * time.Minute,
 		Isolate: true, VerifySurvivors: true, NoCache: true, Workers: 3, MaxTime: time.Hour,
-		Sandbox: "docker", Env: "auto", Image: "python:3.12", Memory: 4 << 30, Disk: 100 << 20, Pids: 64, Network: "host",
-		Mounts:  []images.Mount{{Source: s.root + "/src", Target: "/data", Writable: true}, {Source: "/usr", Target: "/usr"}},
-		PassEnv: []string{"TOKEN=a,b", "A=b=c"}, Runtime: "runsc",
+		Sandbox: "docker", Memory: 4 << 30, Disk: 100 << 20, Pids: 64, Network: "host",
+		Runtime: "runsc",
 		Reports: []Output{{"json", s.root + "/out.json"}}, LogLevel: slog.LevelDebug,
-		Languages: []mutators.Language{mutators.TypeScript, mutators.Go}, Cwd: "src", Build: "make a, b",
-		Stream: Stream{JSONL: true, Tool: `tee -a "a, b"`, ToolTimeout: 5 * time.Second},
-		Rounds: Rounds{Count: 3, Least: 1, Most: 4, SeedGiven: true},
-		Choice: Choice{
-			Diff: "main", DiffLines: true, Functions: []string{"Cart.add", "f*"}, SkipLines: []string{"a{1,2}"}, SampleShare: 0.5, SampleSeed: 3, Shard: 2, Shards: 4,
-		},
-		CoveredOnly: true, Narrowed: true, NoStats: true, TypeChecker: "mypy", Cache: Cache{Dir: s.root + "/kept", PreSync: "a, b", PostSync: "c"},
-		Gate:      Gate{FailUnder: new(80.0), FailOnUndetected: true, Accepted: s.root + "/a.json"},
-		BaseImage: "ruby:3", CopyGit: true,
+		Stream:      Stream{JSONL: true, Tool: `tee -a "a, b"`, ToolTimeout: 5 * time.Second},
+		Rounds:      Rounds{Count: 3, Least: 1, Most: 4, SeedGiven: true},
+		CoveredOnly: true, Narrowed: true, NoStats: true, Cache: Cache{Dir: s.root + "/kept", PreSync: "a, b", PostSync: "c"},
+		Gate:    Gate{FailUnder: new(80.0), FailOnUndetected: true, Accepted: s.root + "/a.json"},
+		CopyGit: true,
 		Install: Install{images.Access{Env: []string{"TOKEN=a,b"}, Files: map[string][]byte{".npmrc": []byte("PEM")}, Certificates: []byte("PEM")}, "host"},
 	}
 	for _, source := range []Source{FromFile, FromVariable, FromFlag} {

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,14 +48,6 @@ func touches(root, path string) bool {
 	return parent != path && touches(root, parent)
 }
 
-// Cause drops the operation and the path from a file error, for messages that name the file themselves.
-func Cause(err error) error {
-	if found, ok := errors.AsType[*fs.PathError](err); ok {
-		return found.Err
-	}
-	return err
-}
-
 func (l *loader) projectPath(name string) (string, error) {
 	path := absolute(l.base, name)
 	relative, ok := inside(l.config.Root, resolve(path))
@@ -65,7 +55,7 @@ func (l *loader) projectPath(name string) (string, error) {
 		return "", fault.Refuse("%s is outside the project, %s", name, l.config.Root).WithHint("name another project with -C DIR")
 	}
 	if _, err := os.Stat(path); err != nil {
-		refusal := fault.Refuse("%s: %w", name, Cause(err))
+		refusal := fault.Refuse("%s: %w", name, fault.Cause(err))
 		if strings.ContainsAny(name, "*?[{") {
 			return "", refusal.WithHint("a glob goes after --mutate")
 		}
@@ -112,7 +102,7 @@ func (l *loader) mount(text string) (images.Mount, error) {
 		return mount, fault.Refuse("%q needs a target that is an absolute path below /", text)
 	}
 	if _, err := os.Stat(mount.Source); err != nil {
-		return mount, fault.Refuse("%s: %w", parts[0], Cause(err))
+		return mount, fault.Refuse("%s: %w", parts[0], fault.Cause(err))
 	}
 	return mount, nil
 }

@@ -20,7 +20,7 @@ var projectMarks = []string{
 func findRoot(cwd, flag string) (start, root string, err error) {
 	start, err = filepath.EvalSymlinks(absolute(resolve(cwd), flag))
 	if err != nil {
-		return "", "", fault.Refuse("-C: %s: %w", flag, Cause(err))
+		return "", "", fault.Refuse("-C: %s: %w", flag, fault.Cause(err))
 	}
 	if info, err := os.Stat(start); err != nil || !info.IsDir() {
 		return "", "", fault.Refuse("-C: %s is not a folder", flag)

@@ -4,6 +4,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // An Error is a message for the user with a next step.
@@ -46,4 +47,12 @@ func HintOf(err error) string {
 		return found.Hint
 	}
 	return ""
+}
+
+// Cause drops the operation and the path from a file error, for messages that name the file themselves.
+func Cause(err error) error {
+	if found, ok := errors.AsType[*fs.PathError](err); ok {
+		return found.Err
+	}
+	return err
 }

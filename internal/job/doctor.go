@@ -41,7 +41,7 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 	findings = append(findings, j.examineEngine(ctx)...)
 	if j.tree != nil {
 		j.findSecrets()
-		stacks, notices, err := stack.Detect(ctx, j.cfg, j.tree, j.targets)
+		stacks, notices, err := stack.Detect(ctx, &j.cfg.Options, j.tree, j.targets)
 		j.notice(notices...)
 		if err != nil {
 			findings = append(findings, problem("toolchain", err))
@@ -64,11 +64,11 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 
 func (j *job) examineCode(ctx context.Context) Finding {
 	var err error
-	if j.tree, err = project.Scan(j.cfg); err != nil {
+	if j.tree, err = project.Scan(&j.cfg.Options); err != nil {
 		return problem("project", err)
 	}
 	var notices []string
-	j.targets, notices, err = j.tree.Mutants(ctx, j.cfg)
+	j.targets, notices, err = j.tree.Mutants(ctx, &j.cfg.Options)
 	j.notice(slices.Concat(j.tree.Notices, notices)...)
 	if err != nil {
 		return problem("project", err)

@@ -15,7 +15,7 @@ import (
 func openOn(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report, picked []reports.Located) (*job, error) {
 	narrowed := *cfg
 	narrowed.Paths, narrowed.Mutate, narrowed.Ignore, narrowed.Mutants = nil, nil, nil, nil
-	narrowed.Choice = config.Choice{}
+	narrowed.Choice = project.Choice{}
 	narrowed.Operators, narrowed.SkipOperators, narrowed.NoPragmas = []string{"all"}, nil, true
 	ids := map[string]bool{}
 	for _, mutant := range picked {

@@ -37,7 +37,7 @@ func (j *job) connect(ctx context.Context) (err error) {
 	cfg := *j.cfg
 	j.engine, err = sandbox.Connect(ctx, cfg.Sandbox)
 	if errors.Is(err, sandbox.ErrCannotConfine) && cfg.Sandbox == "auto" && j.askToRunUnconfined(err) {
-		cfg.Sandbox = "process"
+		cfg.Sandbox, cfg.OnHost = "process", true
 		j.engine, err = sandbox.Connect(ctx, cfg.Sandbox)
 	}
 	if err != nil {
@@ -76,7 +76,7 @@ func (j *job) environment(ctx context.Context, found *stack.Stack) (_ images.Env
 		host, err := images.Host(found.Mounts)
 		return host, "host toolchain", err
 	}
-	plan, err := recipe.For(cfg, j.tree, found.Language, found.Dir)
+	plan, err := recipe.For(&cfg.Options, j.tree, found.Language, found.Dir)
 	if err != nil {
 		return images.Environment{}, "", err
 	}
@@ -153,16 +153,16 @@ func (j *job) setupFailed(result sandbox.Result) {
 func BuildEnvironments(ctx context.Context, cfg *config.Config, ui UI) (lines []string, err error) {
 	j := newJob(cfg, ui)
 	defer j.close()
-	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(cfg) }); err != nil {
+	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&cfg.Options) }); err != nil {
 		return nil, err
 	}
-	if j.targets, _, err = j.tree.Mutants(ctx, cfg); err != nil {
+	if j.targets, _, err = j.tree.Mutants(ctx, &cfg.Options); err != nil {
 		return nil, err
 	}
 	if err := j.connect(ctx); err != nil {
 		return nil, err
 	}
-	stacks, notices, err := stack.Detect(ctx, j.cfg, j.tree, j.targets)
+	stacks, notices, err := stack.Detect(ctx, &j.cfg.Options, j.tree, j.targets)
 	j.notice(notices...)
 	for _, found := range stacks {
 		built, how, err := j.environment(ctx, found)

@@ -22,14 +22,14 @@ const evaluationTime = time.Minute
 func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, err error) {
 	j := newJob(cfg, ui)
 	defer j.close()
-	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(cfg) }); err != nil {
+	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&cfg.Options) }); err != nil {
 		return nil, err
 	}
 	if err := j.connect(ctx); err != nil {
 		return nil, err
 	}
 	j.findSecrets()
-	found, err := stack.BareNode(ctx, j.cfg, j.tree)
+	found, err := stack.BareNode(ctx, &j.cfg.Options, j.tree)
 	if err != nil {
 		return nil, err
 	}

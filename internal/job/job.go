@@ -70,7 +70,7 @@ func newJob(cfg *config.Config, ui UI) *job {
 // open finds the mutants, and gives each stack its snapshot and sandbox. The job must be closed whatever it returns.
 func (j *job) open(ctx context.Context) (err error) {
 	j.ui.Progress.Stage("finding mutants")
-	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(j.cfg) }); err != nil {
+	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&j.cfg.Options) }); err != nil {
 		return err
 	}
 	j.notice(j.tree.Notices...)
@@ -79,7 +79,7 @@ func (j *job) open(ctx context.Context) (err error) {
 		return err
 	}
 	var notices []string
-	j.targets, notices, err = j.tree.Mutants(ctx, j.cfg)
+	j.targets, notices, err = j.tree.Mutants(ctx, &j.cfg.Options)
 	j.notice(notices...)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (j *job) open(ctx context.Context) (err error) {
 	j.findSecrets()
 	// The command may come from a report, where it is masked.
 	j.cfg.Command = j.unmasking().all(j.cfg.Command)
-	stacks, notices, err := stack.Detect(ctx, j.cfg, j.tree, j.targets)
+	stacks, notices, err := stack.Detect(ctx, &j.cfg.Options, j.tree, j.targets)
 	j.notice(notices...)
 	if err != nil {
 		return err

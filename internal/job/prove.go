@@ -16,12 +16,12 @@ import (
 // run and the cache alone.
 func Prove(ctx context.Context, given *config.Config, ui UI) (*reports.Report, error) {
 	cfg := *given
-	cfg.Mutants, cfg.Choice = nil, config.Choice{SkipLines: given.Choice.SkipLines}
-	tree, err := Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&cfg) })
+	cfg.Mutants, cfg.Choice = nil, project.Choice{SkipLines: given.Choice.SkipLines}
+	tree, err := Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&cfg.Options) })
 	if err != nil {
 		return nil, err
 	}
-	targets, _, err := tree.Mutants(ctx, &cfg)
+	targets, _, err := tree.Mutants(ctx, &cfg.Options)
 	if err != nil {
 		return nil, err
 	}

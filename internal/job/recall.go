@@ -10,6 +10,7 @@ import (
 	"mutbox/internal/cache"
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
+	"mutbox/internal/project"
 	"mutbox/internal/runner"
 )
 
@@ -59,7 +60,7 @@ func (j *job) surroundings(s *suite) string {
 	settings := j.lastingSettings()
 	// These choose the mutants, and change no verdict.
 	settings.Paths, settings.Mutate, settings.Ignore, settings.Extensions, settings.Languages = nil, nil, nil, nil, nil
-	settings.Mutants, settings.Operators, settings.SkipOperators, settings.NoPragmas, settings.Choice = nil, nil, nil, false, config.Choice{}
+	settings.Mutants, settings.Operators, settings.SkipOperators, settings.NoPragmas, settings.Choice = nil, nil, nil, false, project.Choice{}
 	// These count by their contents.
 	settings.Root, settings.Mounts, settings.Sandbox, settings.Env = "", nil, "", ""
 	program, _ := os.Executable() // without it, the version stands for it

@@ -31,7 +31,7 @@ func standingAfter(cfg *config.Config, run *reports.Report) *reports.Report {
 	if err != nil {
 		return run
 	}
-	return standing.Update(last, run, projectNow{cfg.Root, sync.OnceValues(func() (*project.Tree, error) { return project.Scan(cfg) })})
+	return standing.Update(last, run, projectNow{cfg.Root, sync.OnceValues(func() (*project.Tree, error) { return project.Scan(&cfg.Options) })})
 }
 
 // projectNow is a standing.Project. It scans only if a file has to be mutated again.

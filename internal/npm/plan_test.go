@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"mutbox/internal/config"
 	"mutbox/internal/project"
 )
 
@@ -25,7 +24,7 @@ func load(t *testing.T, files map[string]string) *Package {
 			t.Fatal(err)
 		}
 	}
-	tree, err := project.Scan(&config.Config{Root: root})
+	tree, err := project.Scan(&project.Options{Root: root})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,24 +9,23 @@ import (
 	"sync"
 
 	"mutbox/internal/changes"
-	"mutbox/internal/config"
 	"mutbox/mutators"
 )
 
 // A chooser narrows the mutants of one file at a time.
 type chooser struct {
-	config.Choice
+	Choice
 	base    *changes.Base
 	skipped []*regexp.Regexp
 }
 
-func (t *Tree) newChooser(cfg *config.Config) (c chooser, err error) {
-	c.Choice = cfg.Choice
+func (t *Tree) newChooser(options *Options) (c chooser, err error) {
+	c.Choice = options.Choice
 	for _, pattern := range c.SkipLines {
 		c.skipped = append(c.skipped, regexp.MustCompile(pattern)) // the configuration has checked it
 	}
 	if c.Diff != "" {
-		if c.base, err = changes.Since(cfg.Root, c.Diff); err == nil {
+		if c.base, err = changes.Since(options.Root, c.Diff); err == nil {
 			c.base.FollowRenames(filter(t.sources, t.isOwn), t.read)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"mutbox/internal/config"
 	"mutbox/reports"
 )
 
@@ -16,37 +15,37 @@ func TestAGapIsRecordedOnlyIfItIsInScope(t *testing.T) {
 	odd := reports.Unjudged{File: "a.py", FirstLine: 5, LastLine: 6, Reason: "the syntax in line 6 is wrong, or unknown to mutbox"}
 	header := reports.Unjudged{File: "a.py", FirstLine: 8, LastLine: 9, Reason: "the syntax in line 8 is wrong, or unknown to mutbox"}
 	for _, c := range []struct {
-		choice config.Choice
+		choice Choice
 		want   []reports.Unjudged
 	}{
-		{config.Choice{}, []reports.Unjudged{odd, header}},
-		{config.Choice{Functions: []string{"good"}}, nil},
-		{config.Choice{Functions: []string{"Cart"}}, []reports.Unjudged{odd, header}},
-		{config.Choice{Functions: []string{"good", "odd"}}, []reports.Unjudged{odd}},
-		{config.Choice{Functions: []string{"good", "Cart.ne*"}}, []reports.Unjudged{header}},
-		{config.Choice{SkipLines: []string{`odd|\?\?|new`}}, []reports.Unjudged{header}},
+		{Choice{}, []reports.Unjudged{odd, header}},
+		{Choice{Functions: []string{"good"}}, nil},
+		{Choice{Functions: []string{"Cart"}}, []reports.Unjudged{odd, header}},
+		{Choice{Functions: []string{"good", "odd"}}, []reports.Unjudged{odd}},
+		{Choice{Functions: []string{"good", "Cart.ne*"}}, []reports.Unjudged{header}},
+		{Choice{SkipLines: []string{`odd|\?\?|new`}}, []reports.Unjudged{header}},
 	} {
-		cfg := plant(t, "", map[string]string{"a.py": text})
-		cfg.Choice = c.choice
-		tree := scan(t, cfg)
-		targets, notices, err := tree.Mutants(t.Context(), cfg)
+		options := plant(t, "", map[string]string{"a.py": text})
+		options.Choice = c.choice
+		tree := scan(t, options)
+		targets, notices, err := tree.Mutants(t.Context(), options)
 		must(t, err)
 		if !slices.Equal(tree.Unjudged, c.want) || len(notices) != len(c.want) {
 			t.Errorf("%+v: got %v and the notices %q", c.choice, tree.Unjudged, notices)
 		}
 
-		cfg.Mutants = []string{targets[0].Mutants[0].ID}
-		tree = scan(t, cfg)
-		if _, _, err := tree.Mutants(t.Context(), cfg); err != nil || len(tree.Unjudged) > 0 {
+		options.Mutants = []string{targets[0].Mutants[0].ID}
+		tree = scan(t, options)
+		if _, _, err := tree.Mutants(t.Context(), options); err != nil || len(tree.Unjudged) > 0 {
 			t.Errorf("with --mutant: got %v and %v", tree.Unjudged, err)
 		}
 	}
 }
 
 func TestASkippedFileIsRecordedUnlessItIsGenerated(t *testing.T) {
-	cfg := plant(t, "good.py", map[string]string{"broken.py": "def f(:\n", "made.py": "# @generated\ndef f(:\n"})
-	tree := scan(t, cfg)
-	_, _, err := tree.Mutants(t.Context(), cfg)
+	options := plant(t, "good.py", map[string]string{"broken.py": "def f(:\n", "made.py": "# @generated\ndef f(:\n"})
+	tree := scan(t, options)
+	_, _, err := tree.Mutants(t.Context(), options)
 	must(t, err)
 	if want := []reports.Unjudged{{File: "broken.py", Reason: "it does not parse at line 1"}}; !slices.Equal(tree.Unjudged, want) {
 		t.Errorf("got %v", tree.Unjudged)
@@ -68,11 +67,11 @@ func (c *stallingContext) Err() error {
 }
 
 func TestMutantsDoesNotWaitForAFileWhenCancelled(t *testing.T) {
-	cfg := plant(t, "a.py", nil)
+	options := plant(t, "a.py", nil)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	stalling := &stallingContext{Context: ctx, stall: func() { cancel(); <-t.Context().Done() }}
-	if _, _, err := scan(t, cfg).Mutants(stalling, cfg); !errors.Is(err, context.Canceled) {
+	if _, _, err := scan(t, options).Mutants(stalling, options); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

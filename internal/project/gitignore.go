@@ -60,7 +60,7 @@ func (w walker) withPatterns(rules ignoreRules, file, base string) (ignoreRules,
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
-		w.tree.notice("%s is not read: %v", shown, cause(err))
+		w.tree.notice("%s is not read: %v", shown, fault.Cause(err))
 	case strings.Contains(text, "\x00"):
 		w.tree.notice("%s is not read, by git either: it is in UTF-16; save it as UTF-8", shown)
 		return rules, nil

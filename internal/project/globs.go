@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 )
 
 // A glob matches a path or any folder above it. Without a slash it matches at any depth.
@@ -83,7 +84,7 @@ func (gs globs) selects(name string) bool {
 // spells reports whether a glob names this path, or one below it, outright.
 func (gs globs) spells(name string) bool {
 	return slices.ContainsFunc(gs, func(g glob) bool {
-		return !g.negated && (within(g.base(), name) || g.pattern == "**/"+path.Base(name))
+		return !g.negated && (paths.Within(g.base(), name) || g.pattern == "**/"+path.Base(name))
 	})
 }
 
@@ -118,16 +119,7 @@ func (s pathSet) holds(name string) bool {
 	return name != "." && (s.has(name) || s.holds(path.Dir(name)))
 }
 
-// within reports whether the slash path name is dir or lies below it.
-func within(name, dir string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
-}
-
-func withinAny(name string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(name, dir) })
-}
-
 // isInside reports whether a clean path stays in the project.
 func isInside(name string) bool {
-	return !path.IsAbs(name) && !within(name, "..")
+	return !path.IsAbs(name) && !paths.Within(name, "..")
 }

@@ -14,25 +14,20 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"mutbox/internal/config"
 )
 
 // goContext describes the build in the sandbox, without running the go command.
-func goContext(t *Tree, cfg *config.Config) *build.Context {
+func goContext(t *Tree, options *Options) *build.Context {
 	context := build.Default
-	context.GOOS, context.GOARCH, context.BuildTags = "linux", runtime.GOARCH, GoTags(cfg)
-	if cfg.Sandbox == "process" {
-		context.GOOS = runtime.GOOS
-	}
-	context.CgoEnabled = hasCgo(cfg)
-	words := strings.Fields(strings.Join(cfg.Command, " ") + " " + goSetting(cfg, "GOFLAGS"))
+	context.GOOS, context.GOARCH, context.BuildTags = options.OS(), runtime.GOARCH, GoTags(options)
+	context.CgoEnabled = hasCgo(options)
+	words := strings.Fields(strings.Join(options.Command, " ") + " " + goSetting(options, "GOFLAGS"))
 	for _, sanitizer := range []string{"race", "msan", "asan"} {
 		if slices.ContainsFunc(words, func(word string) bool { return word == "-"+sanitizer || word == "--"+sanitizer }) {
 			context.BuildTags = append(context.BuildTags, sanitizer)
 		}
 	}
-	for experiment := range strings.SplitSeq(goSetting(cfg, "GOEXPERIMENT"), ",") {
+	for experiment := range strings.SplitSeq(goSetting(options, "GOEXPERIMENT"), ",") {
 		name, isOff := strings.CutPrefix(experiment, "no")
 		context.ToolTags = slices.DeleteFunc(slices.Clone(context.ToolTags), func(tag string) bool { return tag == "goexperiment."+name })
 		if !isOff && name != "" {
@@ -40,7 +35,7 @@ func goContext(t *Tree, cfg *config.Config) *build.Context {
 		}
 	}
 	context.ReleaseTags = nil
-	for minor := range goRelease(t, cfg) {
+	for minor := range goRelease(t, options) {
 		context.ReleaseTags = append(context.ReleaseTags, fmt.Sprint("go1.", minor+1))
 	}
 	context.OpenFile = func(name string) (io.ReadCloser, error) {
@@ -51,11 +46,11 @@ func goContext(t *Tree, cfg *config.Config) *build.Context {
 }
 
 // hasCgo follows the go command, which turns it off where it finds no C compiler.
-func hasCgo(cfg *config.Config) bool {
-	if enabled := goSetting(cfg, "CGO_ENABLED"); enabled != "" || !cfg.Borrows() {
+func hasCgo(options *Options) bool {
+	if enabled := goSetting(options, "CGO_ENABLED"); enabled != "" || !options.Borrows() {
 		return enabled != "0"
 	}
-	return goSetting(cfg, "CC") != "" || slices.ContainsFunc([]string{"gcc", "clang"}, func(compiler string) bool {
+	return goSetting(options, "CC") != "" || slices.ContainsFunc([]string{"gcc", "clang"}, func(compiler string) bool {
 		_, err := exec.LookPath(compiler)
 		return err == nil
 	})
@@ -75,22 +70,22 @@ func importsC(t *Tree, name string) bool {
 var goMinor = regexp.MustCompile(`(?m)^(?:go[ \t]*|golang:)1\.(\d{1,3})`)
 
 // goRelease returns the 26 of Go 1.26 for the toolchain that will build the project. Where nothing tells, it is ours.
-func goRelease(t *Tree, cfg *config.Config) int {
+func goRelease(t *Tree, options *Options) int {
 	minorIn := func(text string) (minor int) {
 		if match := goMinor.FindStringSubmatch(text); match != nil {
 			minor, _ = strconv.Atoi(match[1])
 		}
 		return minor
 	}
-	release := minorIn(filepath.Base(cfg.Image))
-	if program, err := exec.LookPath("go"); err == nil && cfg.Borrows() {
+	release := minorIn(filepath.Base(options.Image))
+	if program, err := exec.LookPath("go"); err == nil && options.Borrows() {
 		program, _ = filepath.EvalSymlinks(program)
 		text, _ := ReadText(filepath.Dir(filepath.Dir(program)), "VERSION")
 		release = minorIn(text)
 	}
 	release = cmp.Or(release, len(build.Default.ReleaseTags))
 	for _, name := range []string{"go.mod", "go.work"} {
-		text, _ := ReadText(t.Root, filepath.Join(cfg.Cwd, name))
+		text, _ := ReadText(t.Root, filepath.Join(options.Cwd, name))
 		release = max(release, minorIn(text))
 	}
 	return release

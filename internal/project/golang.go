@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/mutators"
 )
 
@@ -34,8 +33,8 @@ const maxNamedFiles = 3
 func declareGo(_ *Tree, dir string) Package { return Package{Dir: dir, Roots: []string{dir}} }
 
 // builtGo keeps the files that `go test ./...` would compile in the sandbox.
-func builtGo(t *Tree, cfg *config.Config, files []string) []string {
-	context, modules := goContext(t, cfg), newGoModules(t, cfg)
+func builtGo(t *Tree, options *Options, files []string) []string {
+	context, modules := goContext(t, options), newGoModules(t, options)
 	var built, otherBuilds, otherModules []string
 	for _, name := range files {
 		dir, base := path.Split(name)

@@ -6,12 +6,10 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-
-	"mutbox/internal/config"
 )
 
 // plantGo makes a project whose Go files are empty packages, and hides the user's own build tags.
-func plantGo(t *testing.T, names string, contents map[string]string) *config.Config {
+func plantGo(t *testing.T, names string, contents map[string]string) *Options {
 	t.Helper()
 	t.Setenv("GOFLAGS", "")
 	t.Setenv("GOENV", "off")
@@ -81,11 +79,11 @@ func TestGoProductionCode(t *testing.T) {
 }
 
 func TestGoBuildFollowsTheOptions(t *testing.T) {
-	cfg := plantGo(t, "m/go.mod m/on.go m/off.go m/a_linux.go m/a_darwin.go", map[string]string{
+	options := plantGo(t, "m/go.mod m/on.go m/off.go m/a_linux.go m/a_darwin.go", map[string]string{
 		"m/on.go": "//go:build trace\n\n", "m/off.go": "//go:build !trace\n\n", "go.work": "go 1.22\n",
 	})
-	cfg.Sandbox, cfg.PassEnv, cfg.Paths = "process", []string{"GOFLAGS=-tags=trace", "GOWORK=off"}, []string{"m", "m/off.go"}
-	files, _, err := scan(t, cfg).inScope(cfg)
+	options.OnHost, options.PassEnv, options.Paths = true, []string{"GOFLAGS=-tags=trace", "GOWORK=off"}, []string{"m", "m/off.go"}
+	files, _, err := scan(t, options).inScope(options)
 	must(t, err)
 	wantNames(t, files, "m/on.go m/a_"+runtime.GOOS+".go")
 }
@@ -103,11 +101,11 @@ func TestGoBuildFollowsTheToolchain(t *testing.T) {
 		{command: "go test -race ./...", cgo: "1", experiment: "fast", want: "c.go new.go race.go trial.go"},
 		{image: "golang:1.98-alpine", cgo: "0", want: "calm.go pure.go"},
 	} {
-		cfg := plant(t, "", files)
-		cfg.Command, cfg.Image = strings.Fields(c.command), c.image
-		cfg.PassEnv = []string{"GOFLAGS=-v", "CC=", "CGO_ENABLED=" + c.cgo, "GOEXPERIMENT=" + c.experiment}
+		options := plant(t, "", files)
+		options.Command, options.Image = strings.Fields(c.command), c.image
+		options.PassEnv = []string{"GOFLAGS=-v", "CC=", "CGO_ENABLED=" + c.cgo, "GOEXPERIMENT=" + c.experiment}
 		t.Setenv("GOENV", "off")
-		wantNames(t, scan(t, cfg).Code, c.want)
+		wantNames(t, scan(t, options).Code, c.want)
 	}
 }
 
@@ -130,7 +128,7 @@ func TestGoTags(t *testing.T) {
 	} {
 		t.Setenv("GOENV", saved)
 		t.Setenv("GOFLAGS", c.environment)
-		if got := strings.Join(GoTags(&config.Config{Command: c.command, PassEnv: c.passed}), " "); got != c.want {
+		if got := strings.Join(GoTags(&Options{Command: c.command, PassEnv: c.passed}), " "); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}

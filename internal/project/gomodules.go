@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"mutbox/internal/config"
+	"mutbox/internal/fault"
 )
 
 // goModules knows which modules the go command builds. Below a go.work it refuses those that are not listed.
@@ -17,8 +17,8 @@ type goModules struct {
 	used map[string]map[string]bool
 }
 
-func newGoModules(t *Tree, cfg *config.Config) *goModules {
-	work, _ := passedVariable(cfg, "GOWORK")
+func newGoModules(t *Tree, options *Options) *goModules {
+	work, _ := passedVariable(options, "GOWORK")
 	return &goModules{tree: t, off: work == "off", used: map[string]map[string]bool{}}
 }
 
@@ -55,7 +55,7 @@ func (m *goModules) read(workspace string) map[string]bool {
 		work, err = modfile.ParseWork(name, []byte(text), nil)
 	}
 	if err != nil {
-		first, _, _ := strings.Cut(cause(err).Error(), "\n")
+		first, _, _ := strings.Cut(fault.Cause(err).Error(), "\n")
 		m.tree.notice("%s is not used to find the code: %s", name, first)
 		return nil
 	}

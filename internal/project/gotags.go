@@ -8,23 +8,21 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
-
-	"mutbox/internal/config"
 )
 
 // GoTags returns the user's build tags: those of a -tags in the test command, or else those in GOFLAGS.
-func GoTags(cfg *config.Config) []string {
-	if tags, given := tagsIn(cfg.Command); given {
+func GoTags(options *Options) []string {
+	if tags, given := tagsIn(options.Command); given {
 		return tags
 	}
-	words, _ := shellquote.Split(goSetting(cfg, "GOFLAGS")) // the go command reports a bad quote itself
+	words, _ := shellquote.Split(goSetting(options, "GOFLAGS")) // the go command reports a bad quote itself
 	tags, _ := tagsIn(words)
 	return tags
 }
 
 // goSetting comes from --pass-env, the environment or the file that `go env -w` writes.
-func goSetting(cfg *config.Config, name string) string {
-	value, passed := passedVariable(cfg, name)
+func goSetting(options *Options, name string) string {
+	value, passed := passedVariable(options, name)
 	if !passed {
 		value = os.Getenv(name)
 	}
@@ -54,8 +52,8 @@ func tagsIn(words []string) (tags []string, given bool) {
 	return tags, given
 }
 
-func passedVariable(cfg *config.Config, name string) (string, bool) {
-	for _, variable := range slices.Backward(cfg.PassEnv) {
+func passedVariable(options *Options, name string) (string, bool) {
+	for _, variable := range slices.Backward(options.PassEnv) {
 		if value, ok := strings.CutPrefix(variable, name+"="); ok {
 			return value, true
 		}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"mutbox/internal/config"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -53,7 +52,7 @@ func (t *Tree) Inputs(globs []string, isOwn func(name string) bool) *reports.Inp
 
 // InputsNow takes the digests again, of the files that an earlier run looked at.
 func InputsNow(root string, earlier *reports.Inputs) (*reports.Inputs, error) {
-	tree, err := Scan(&config.Config{Root: root, Files: earlier.Globs})
+	tree, err := Scan(&Options{Root: root, Files: earlier.Globs})
 	if err != nil {
 		return nil, err
 	}

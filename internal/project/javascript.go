@@ -3,8 +3,6 @@ package project
 import (
 	"path"
 	"strings"
-
-	"mutbox/internal/config"
 )
 
 var scriptTools = names{"scripts", "script", "tools", "tooling", "tasks", "ci", "config", "public", "static"}
@@ -48,7 +46,7 @@ var javascriptRules = rules{
 var compiledFrom = map[string][]string{".js": {".ts", ".tsx"}, ".jsx": {".tsx"}, ".mjs": {".mts"}, ".cjs": {".cts"}}
 
 // withoutCompiledScripts drops the JavaScript that tsc writes beside its source when it has no outDir.
-func withoutCompiledScripts(t *Tree, _ *config.Config, files []string) []string {
+func withoutCompiledScripts(t *Tree, _ *Options, files []string) []string {
 	return filter(files, func(name string) bool {
 		for _, extension := range compiledFrom[path.Ext(name)] {
 			if t.Has(withoutExtension(name) + extension) {

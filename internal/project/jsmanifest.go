@@ -11,6 +11,8 @@ import (
 	"github.com/tidwall/jsonc"
 	"go.yaml.in/yaml/v3"
 
+	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/mutators"
 )
 
@@ -22,7 +24,7 @@ func declareJavaScript(t *Tree, dir string) Package {
 		t.scriptSettings(path.Join(dir, "pnpm-workspace.yaml")).words("packages"))
 	for _, tool := range scriptTools {
 		// The root of a workspace needs no code of its own, so its tools do not become that.
-		if len(workspaces) > 0 && !slices.ContainsFunc(workspaces, func(glob string) bool { return within(path.Clean(glob), tool) }) {
+		if len(workspaces) > 0 && !slices.ContainsFunc(workspaces, func(glob string) bool { return paths.Within(path.Clean(glob), tool) }) {
 			p.otherDirs = append(p.otherDirs, path.Join(dir, tool))
 		}
 	}
@@ -103,7 +105,7 @@ func (t *Tree) compilerOutputs(dir string) (outputs []string) {
 		}
 		given := strings.Replace(t.scriptSettings(name).text("compilerOptions", "outDir"), "${configDir}", ".", 1)
 		for _, output := range inFolder(dir, []string{given}) {
-			if !within(dir, output) && !slices.ContainsFunc(t.sourcesFrom(output+"/"), isTypeScriptSource) {
+			if !paths.Within(dir, output) && !slices.ContainsFunc(t.sourcesFrom(output+"/"), isTypeScriptSource) {
 				outputs = append(outputs, output)
 			}
 		}
@@ -129,7 +131,7 @@ func (t *Tree) scriptSettings(name string) settings {
 		err = json.Unmarshal(jsonc.ToJSON([]byte(text)), &parsed)
 	}
 	if err != nil {
-		t.notice("%s is not used to find the code: %v", name, cause(err))
+		t.notice("%s is not used to find the code: %v", name, fault.Cause(err))
 		return nil
 	}
 	return parsed

@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 
-	"mutbox/internal/config"
 	"mutbox/mutators"
 )
 
@@ -44,7 +43,7 @@ type rules struct {
 	// needsManifest says that files outside any package are no code, unless the project has nothing else.
 	needsManifest bool
 	// built drops the files that this platform's build leaves out. Those are not mutated even if they are named.
-	built func(t *Tree, cfg *config.Config, files []string) []string
+	built func(t *Tree, options *Options, files []string) []string
 }
 
 var languages = []*rules{

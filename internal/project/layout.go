@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/config"
+	"mutbox/internal/paths"
 	"mutbox/mutators"
 )
 
@@ -45,12 +45,12 @@ type layout struct {
 	verdicts map[string]bool
 }
 
-func newLayout(tree *Tree, r *rules, cfg *config.Config) *layout {
+func newLayout(tree *Tree, r *rules, options *Options) *layout {
 	l := &layout{
 		rules: r, children: map[string][]string{}, verdicts: map[string]bool{},
 		declared: map[string]bool{}, packageDirs: map[string]bool{},
 	}
-	for _, dir := range cfg.TestsDirs {
+	for _, dir := range options.TestsDirs {
 		l.testsDirs = append(l.testsDirs, path.Clean(dir))
 	}
 	dirs := []string{"."}
@@ -68,7 +68,7 @@ func newLayout(tree *Tree, r *rules, cfg *config.Config) *layout {
 		return l
 	}
 	if r.built != nil {
-		l.files = r.built(tree, cfg, l.files)
+		l.files = r.built(tree, options, l.files)
 	}
 	slices.SortFunc(dirs[1:], strings.Compare)
 	for _, dir := range slices.Compact(dirs) {
@@ -142,9 +142,9 @@ func (l *layout) narrow(p *Package, files []string) []string {
 	if len(roots) == 0 {
 		roots = []string{path.Join(p.Dir, l.sourceFolder)}
 	}
-	if !slices.Contains(roots, p.Dir) && slices.ContainsFunc(files, func(name string) bool { return withinAny(name, roots) }) {
+	if !slices.Contains(roots, p.Dir) && slices.ContainsFunc(files, func(name string) bool { return paths.WithinAny(name, roots) }) {
 		return filter(files, func(name string) bool {
-			return withinAny(name, roots) || len(p.Roots) == 0 && l.isModule(top(name))
+			return paths.WithinAny(name, roots) || len(p.Roots) == 0 && l.isModule(top(name))
 		})
 	}
 	code := filter(files, func(name string) bool {
@@ -181,7 +181,7 @@ func (l *layout) holdsCode(p *Package, dir string) bool {
 	hasTests := false
 	first, _ := slices.BinarySearch(l.files, dir+"/")
 	for _, name := range l.files[first:] {
-		if !within(name, dir) {
+		if !paths.Within(name, dir) {
 			break
 		}
 		base := strings.ToLower(path.Base(name))
@@ -207,7 +207,7 @@ func (l *layout) rootsOf(p *Package, code []string) []string {
 	candidates = append(candidates, p.Dir)
 	var roots []string
 	for _, name := range code {
-		root := candidates[slices.IndexFunc(candidates, func(dir string) bool { return within(name, dir) })]
+		root := candidates[slices.IndexFunc(candidates, func(dir string) bool { return paths.Within(name, dir) })]
 		if !slices.Contains(roots, root) {
 			roots = append(roots, root)
 		}

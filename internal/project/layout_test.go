@@ -100,13 +100,13 @@ func TestScopeFlags(t *testing.T) {
 		{testsDirs: "src/p/qa", want: "src/p/a.py src/p/sub/b.py"},
 		{extensions: ".go"},
 	}
-	cfg := plant(t, all+" src/p/gen.py src/p/tests/test_a.py examples/e.py examples/test_e.py setup.py README.md node_modules/n.py",
+	options := plant(t, all+" src/p/gen.py src/p/tests/test_a.py examples/e.py examples/test_e.py setup.py README.md node_modules/n.py",
 		map[string]string{".gitignore": "gen.py"})
 	for _, c := range cases {
-		cfg.Paths, cfg.Mutate, cfg.Ignore = strings.Fields(c.paths), strings.Fields(c.mutate), strings.Fields(c.ignore)
-		cfg.TestsDirs, cfg.Extensions = strings.Fields(c.testsDirs), strings.Fields(c.extensions)
+		options.Paths, options.Mutate, options.Ignore = strings.Fields(c.paths), strings.Fields(c.mutate), strings.Fields(c.ignore)
+		options.TestsDirs, options.Extensions = strings.Fields(c.testsDirs), strings.Fields(c.extensions)
 		t.Run(c.paths+c.mutate+c.ignore+c.testsDirs+c.extensions, func(t *testing.T) {
-			files, notices, err := scan(t, cfg).inScope(cfg)
+			files, notices, err := scan(t, options).inScope(options)
 			must(t, err)
 			wantNames(t, files, c.want)
 			if c.notice == "" {

@@ -17,10 +17,10 @@ func TestOneFileTooManyIsRefused(t *testing.T) {
 
 func TestManifestLimitsGetANotice(t *testing.T) {
 	globs := strings.Repeat("'t*',", MaxDeclaredGlobs+1)
-	cfg := plant(t, "a.py", map[string]string{"pyproject.toml": "[tool.pytest.ini_options]\ntestpaths = [" + globs + "]"})
-	wantNotices(t, scan(t, cfg).Notices, "lists over 200 globs")
-	must(t, os.Truncate(filepath.Join(cfg.Root, "pyproject.toml"), MaxSettingsSize+1))
-	wantNotices(t, scan(t, cfg).Notices, "pyproject.toml is not used to find the code: larger than 16MiB")
+	options := plant(t, "a.py", map[string]string{"pyproject.toml": "[tool.pytest.ini_options]\ntestpaths = [" + globs + "]"})
+	wantNotices(t, scan(t, options).Notices, "lists over 200 globs")
+	must(t, os.Truncate(filepath.Join(options.Root, "pyproject.toml"), MaxSettingsSize+1))
+	wantNotices(t, scan(t, options).Notices, "pyproject.toml is not used to find the code: larger than 16MiB")
 }
 
 func TestAPatternPastALimitGetsANotice(t *testing.T) {
@@ -28,13 +28,13 @@ func TestAPatternPastALimitGetsANotice(t *testing.T) {
 	for _, pattern := range []string{strings.Repeat("a", mutators.MaxPatternSize+1), strings.Repeat("(", 101) + strings.Repeat(")", 101), "a+"} {
 		source += "re.compile('" + pattern + "')\n"
 	}
-	cfg := plant(t, "", map[string]string{"a.py": source})
-	_, notices, err := scan(t, cfg).Mutants(t.Context(), cfg)
+	options := plant(t, "", map[string]string{"a.py": source})
+	_, notices, err := scan(t, options).Mutants(t.Context(), options)
 	must(t, err)
 	wantNotices(t, notices, "a.py:3: the regex operators skip this pattern", "a.py:4: the regex operators skip this pattern")
 
-	cfg.Operators = []string{"boolean"}
-	_, notices, err = scan(t, cfg).Mutants(t.Context(), cfg)
+	options.Operators = []string{"boolean"}
+	_, notices, err = scan(t, options).Mutants(t.Context(), options)
 	must(t, err)
 	wantNotices(t, notices)
 }

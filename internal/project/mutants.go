@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/mutators"
 	"mutbox/reports"
@@ -27,7 +26,7 @@ type Target struct {
 
 // Mutants makes the mutants in scope, sorted by file. Only a diff or a shard may select none.
 // The notices are returned with a refusal too, as they may explain it.
-func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) ([]Target, []string, error) {
+func (t *Tree) Mutants(ctx context.Context, options *Options) ([]Target, []string, error) {
 	var (
 		targets []Target
 		notices []string
@@ -36,7 +35,7 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) ([]Target, []str
 	own, done := *t, make(chan error, 1)
 	go func() {
 		var err error
-		targets, notices, err = own.mutants(ctx, cfg)
+		targets, notices, err = own.mutants(ctx, options)
 		done <- err
 	}()
 	select {
@@ -48,16 +47,16 @@ func (t *Tree) Mutants(ctx context.Context, cfg *config.Config) ([]Target, []str
 	}
 }
 
-func (t *Tree) mutants(ctx context.Context, cfg *config.Config) (targets []Target, notices []string, err error) {
-	operators, err := mutators.Select(cfg.Operators, cfg.SkipOperators)
+func (t *Tree) mutants(ctx context.Context, options *Options) (targets []Target, notices []string, err error) {
+	operators, err := mutators.Select(options.Operators, options.SkipOperators)
 	if err != nil {
 		return nil, nil, err
 	}
-	files, notices, err := t.inScope(cfg)
+	files, notices, err := t.inScope(options)
 	if err != nil {
 		return nil, nil, err
 	}
-	chooser, err := t.newChooser(cfg)
+	chooser, err := t.newChooser(options)
 	if err != nil {
 		return nil, notices, err
 	}
@@ -76,7 +75,7 @@ func (t *Tree) mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 					return nil
 				}
 			}
-			options := mutators.Options{Operators: operators, NoPragmas: cfg.NoPragmas, Notice: notice}
+			options := mutators.Options{Operators: operators, NoPragmas: options.NoPragmas, Notice: notice}
 			options.Gap = func(gap mutators.Gap) { gaps[i] = append(gaps[i], gap) }
 			if targets[i], skipped[i] = t.mutate(name, options); skipped[i] != nil {
 				said[i] = []string{fmt.Sprintf("%s is skipped: it %v", name, skipped[i])}
@@ -100,24 +99,24 @@ func (t *Tree) mutants(ctx context.Context, cfg *config.Config) (targets []Targe
 		}
 	}
 	// Mutants that are named are the whole scope.
-	if len(cfg.Mutants) == 0 {
+	if len(options.Mutants) == 0 {
 		t.Unjudged = slices.Concat(t.Unjudged, unjudged)
 	}
 	notices = capNotices(append(notices, slices.Concat(said...)...))
-	if err := keepNamed(targets, cfg.Mutants); err != nil {
+	if err := keepNamed(targets, options.Mutants); err != nil {
 		return nil, notices, err
 	}
-	if cfg.Choice.Samples() {
-		t.Sample = keepSample(targets, cfg.Choice)
+	if options.Choice.Samples() {
+		t.Sample = keepSample(targets, options.Choice)
 	}
 	isEmpty := func(target Target) bool { return len(target.Mutants) == 0 }
 	targets = slices.DeleteFunc(targets, isEmpty)
 	if len(targets) == 0 && (chooser.base == nil || len(files) == 0) {
-		return nil, notices, t.nothingToMutate(cfg, len(files))
+		return nil, notices, t.nothingToMutate(options, len(files))
 	}
-	if cfg.Choice.Shards > 0 {
-		t.Sources = t.sourcesDigest(cfg, targets)
-		keepShard(targets, cfg.Choice)
+	if options.Choice.Shards > 0 {
+		t.Sources = t.sourcesDigest(options, targets)
+		keepShard(targets, options.Choice)
 	}
 	return slices.DeleteFunc(targets, isEmpty), notices, nil
 }
@@ -129,32 +128,32 @@ func (t *Tree) read(name string) ([]byte, error) {
 	return readFile(t.Root, name, mutators.MaxFileSize)
 }
 
-func (t *Tree) mutate(name string, options mutators.Options) (Target, error) {
+func (t *Tree) mutate(name string, how mutators.Options) (Target, error) {
 	if !utf8.ValidString(name) {
 		return Target{}, errors.New("has a name that is not UTF-8")
 	}
 	raw, err := t.read(name)
 	if err != nil {
-		return Target{}, fmt.Errorf("cannot be read (%w)", cause(err))
+		return Target{}, fmt.Errorf("cannot be read (%w)", fault.Cause(err))
 	}
 	source, err := mutators.Decode(name, raw)
 	if err != nil {
 		return Target{}, err
 	}
-	options.Build = t.buildOf(name)
-	mutants, err := mutators.Mutate(source, options)
+	how.Build = t.buildOf(name)
+	mutants, err := mutators.Mutate(source, how)
 	if err != nil {
 		return Target{}, err
 	}
 	return Target{source, mutants}, nil
 }
 
-func (t *Tree) nothingToMutate(cfg *config.Config, files int) error {
+func (t *Tree) nothingToMutate(options *Options, files int) error {
 	switch {
 	case files > 0:
 		return fault.Refuse("nothing to mutate: no file in scope gives a mutant").
 			WithHint("mend any file that was skipped, or widen the paths, --operators, --function or --skip-lines")
-	case len(cfg.Paths)+len(cfg.Mutate)+len(cfg.Ignore)+len(cfg.Extensions)+len(cfg.Files)+len(cfg.Languages)+len(cfg.Cwd) > 0:
+	case len(options.Paths)+len(options.Mutate)+len(options.Ignore)+len(options.Extensions)+len(options.Files)+len(options.Languages)+len(options.Cwd) > 0:
 		return fault.Refuse("nothing to mutate: no source file is in scope").
 			WithHint("check the paths, --mutate, --ignore, --extensions, --lang, --cwd and --files; globs start at the project's folder")
 	}

@@ -16,51 +16,51 @@ import (
 )
 
 func TestBadFilesAreSkippedWithANotice(t *testing.T) {
-	cfg := plant(t, "good.py huge.py", map[string]string{"broken.py": "def f(:\n", "empty.py": ""})
-	must(t, os.Truncate(filepath.Join(cfg.Root, "huge.py"), mutators.MaxFileSize+1))
-	targets, notices, err := scan(t, cfg).Mutants(t.Context(), cfg)
+	options := plant(t, "good.py huge.py", map[string]string{"broken.py": "def f(:\n", "empty.py": ""})
+	must(t, os.Truncate(filepath.Join(options.Root, "huge.py"), mutators.MaxFileSize+1))
+	targets, notices, err := scan(t, options).Mutants(t.Context(), options)
 	must(t, err)
 	if len(targets) != 1 || targets[0].Source.Path != "good.py" {
 		t.Errorf("got %v", targets)
 	}
 	wantNotices(t, notices, "broken.py is skipped: it does not parse", "huge.py is skipped: it cannot be read (larger than 2MiB)")
 
-	cfg.Paths = []string{"broken.py"}
-	_, notices, err = scan(t, cfg).Mutants(t.Context(), cfg)
+	options.Paths = []string{"broken.py"}
+	_, notices, err = scan(t, options).Mutants(t.Context(), options)
 	wantRefusal(t, err, "nothing to mutate")
 	wantNotices(t, notices, "broken.py is skipped: it does not parse")
 }
 
 func TestProjectWithoutCodeIsRefused(t *testing.T) {
-	cfg := plant(t, "tests/test_a.py", nil)
-	_, _, err := scan(t, cfg).Mutants(t.Context(), cfg)
+	options := plant(t, "tests/test_a.py", nil)
+	_, _, err := scan(t, options).Mutants(t.Context(), options)
 	wantRefusal(t, err, "no production code")
 }
 
 func TestMutantsStopWhenCancelled(t *testing.T) {
-	cfg := plant(t, "a.py", nil)
+	options := plant(t, "a.py", nil)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, _, err := scan(t, cfg).Mutants(ctx, cfg); !errors.Is(err, context.Canceled) {
+	if _, _, err := scan(t, options).Mutants(ctx, options); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestMutantFlag(t *testing.T) {
-	cfg := plant(t, "a.py", map[string]string{"b.py": strings.Repeat("y = a + 1\n", 20)})
-	tree := scan(t, cfg)
-	all, _, err := tree.Mutants(t.Context(), cfg)
+	options := plant(t, "a.py", map[string]string{"b.py": strings.Repeat("y = a + 1\n", 20)})
+	tree := scan(t, options)
+	all, _, err := tree.Mutants(t.Context(), options)
 	must(t, err)
 	id := all[1].Mutants[3].ID
-	cfg.Mutants = []string{strings.ToUpper(id[:6])}
-	targets, _, err := tree.Mutants(t.Context(), cfg)
+	options.Mutants = []string{strings.ToUpper(id[:6])}
+	targets, _, err := tree.Mutants(t.Context(), options)
 	must(t, err)
 	if len(targets) != 1 || len(targets[0].Mutants) != 1 || targets[0].Mutants[0].ID != id {
 		t.Errorf("got %v, want only %s", targets, id)
 	}
 	for prefix, words := range map[string]string{"zz": "no mutant in scope", "": "fits several"} {
-		cfg.Mutants = []string{prefix}
-		_, _, err = tree.Mutants(t.Context(), cfg)
+		options.Mutants = []string{prefix}
+		_, _, err = tree.Mutants(t.Context(), options)
 		wantRefusal(t, err, words)
 	}
 }
@@ -92,9 +92,9 @@ func TestIDsBecomeUniqueAndTheFirstKeepsItsOwn(t *testing.T) {
 
 func TestOutline(t *testing.T) {
 	const text = "def f(a):\r\n    return '😀', a < a\r\nz = f < f  # pragma: no mutate\r\n"
-	cfg := plant(t, "", map[string]string{"my code/é.py": "\ufeff" + text})
-	cfg.Operators = []string{"boundary"}
-	targets, _, err := scan(t, cfg).Mutants(t.Context(), cfg)
+	options := plant(t, "", map[string]string{"my code/é.py": "\ufeff" + text})
+	options.Operators = []string{"boundary"}
+	targets, _, err := scan(t, options).Mutants(t.Context(), options)
 	must(t, err)
 	file := Outline(targets).Files["my code/é.py"]
 	if file.Source != text || file.Language != "python" || len(file.Mutants) != 2 {

@@ -7,6 +7,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
 	"gopkg.in/ini.v1"
+
+	"mutbox/internal/fault"
 )
 
 // settings is a TOML or INI file. Build backends disagree on the shapes of their keys, so any shape is accepted.
@@ -75,7 +77,7 @@ func (t *Tree) settings(dir, file string) settings {
 		parsed, err = parseSettings(name, text)
 	}
 	if err != nil {
-		t.notice("%s is not used to find the code: %v", name, cause(err))
+		t.notice("%s is not used to find the code: %v", name, fault.Cause(err))
 		return nil
 	}
 	return parsed

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"mutbox/internal/changes"
-	"mutbox/internal/config"
+	"mutbox/internal/paths"
 )
 
 // A gitView is how git sees the folder that the walk has reached.
@@ -82,13 +82,13 @@ func (t *Tree) isOwn(name string) bool { return t.repositoryOf(name) == "" }
 
 // withoutOtherRepositories drops the files of each repository inside the project. Without --diff one stays
 // if the user named it, or if the project is only a folder of repositories.
-func (t *Tree) withoutOtherRepositories(files []string, cfg *config.Config, mutate globs) (kept, notices []string) {
+func (t *Tree) withoutOtherRepositories(files []string, options *Options, mutate globs) (kept, notices []string) {
 	hasOwnCode, told := slices.ContainsFunc(t.Code, t.isOwn), map[string]bool{}
 	for _, name := range files {
 		repository := t.repositoryOf(name)
-		isIn := func(given string) bool { return within(given, repository) }
-		isNamed := repository != "" && (slices.ContainsFunc(cfg.Paths, isIn) || isIn(cfg.Cwd) || mutate.spells(repository))
-		switch hasDiff := cfg.Choice.Diff != ""; {
+		isIn := func(given string) bool { return paths.Within(given, repository) }
+		isNamed := repository != "" && (slices.ContainsFunc(options.Paths, isIn) || isIn(options.Cwd) || mutate.spells(repository))
+		switch hasDiff := options.Choice.Diff != ""; {
 		case repository == "", !hasDiff && (isNamed || !hasOwnCode):
 			kept = append(kept, name)
 		case told[repository]:

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"mutbox/internal/config"
 	"mutbox/internal/testkit"
 )
 
@@ -46,7 +45,7 @@ func TestTheIgnoredFilesAreThoseOfGit(t *testing.T) {
 		repo.Write(".git/mine", "A\n")
 		repo.Shell("git config core.excludesFile .git/mine; git add -f app/0 '*/ab'")
 		want := strings.Split(strings.TrimSuffix(repo.Shell("git -C app ls-files -z --others --ignored --exclude-standard"), "\x00"), "\x00")
-		got := scan(t, &config.Config{Root: filepath.Join(repo.Root, "app")}).Ignored
+		got := scan(t, &Options{Root: filepath.Join(repo.Root, "app")}).Ignored
 		for _, name := range slices.Concat(got, want) {
 			if slices.Contains(got, name) != slices.Contains(want, name) {
 				dir, _, _ := strings.Cut(name, "/")
@@ -59,9 +58,9 @@ func TestTheIgnoredFilesAreThoseOfGit(t *testing.T) {
 func TestATrackedFileInALargeIgnoredFolderIsCode(t *testing.T) {
 	repo := testkit.NewRepository(t)
 	repo.Shell("mkdir -p lib/deep; touch a.py lib/deep/b.py; git add .; echo lib/ >.gitignore; touch lib/big.bin lib/deep/made.py")
-	wantNames(t, scan(t, &config.Config{Root: repo.Root}).Ignored, "lib/big.bin lib/deep/made.py")
+	wantNames(t, scan(t, &Options{Root: repo.Root}).Ignored, "lib/big.bin lib/deep/made.py")
 	must(t, os.Truncate(filepath.Join(repo.Root, "lib/big.bin"), MaxIgnoredFolderSize+1))
-	tree := scan(t, &config.Config{Root: repo.Root})
+	tree := scan(t, &Options{Root: repo.Root})
 	wantNames(t, tree.Files, ".gitignore a.py lib/deep/b.py")
 	wantNames(t, tree.Code, "a.py lib/deep/b.py")
 }
@@ -69,7 +68,7 @@ func TestATrackedFileInALargeIgnoredFolderIsCode(t *testing.T) {
 func TestARepositoryAboveThatTracksNothingHereHasNoSay(t *testing.T) {
 	repo := testkit.NewRepository(t)
 	repo.Shell("mkdir app; touch app/a.py; echo '*' >.gitignore")
-	wantNames(t, scan(t, &config.Config{Root: filepath.Join(repo.Root, "app")}).Code, "a.py")
+	wantNames(t, scan(t, &Options{Root: filepath.Join(repo.Root, "app")}).Code, "a.py")
 }
 
 func TestAGitignoreThatGitMisreadsGetsANotice(t *testing.T) {
@@ -84,25 +83,25 @@ func TestAnotherRepositoryIsMutatedOnlyOnRequest(t *testing.T) {
 		for d in clone module bare own; do git -C $d init -q; git -C $d add .; git -C $d commit -qm one; done
 		git add module bare; git commit -qm one; rm -rf bare/.git; git worktree add -q linked; echo 'x = 2' | tee a.py own/a.py`)
 	for _, c := range []struct {
-		cfg     config.Config
+		options Options
 		want    string
 		notices []string
 	}{
-		{config.Config{}, "a.py own/a.py", []string{"bare/ is another", "clone/ is another", "linked/ is another", "module/ is another"}},
-		{config.Config{Paths: []string{"module"}}, "module/a.py", nil},
-		{config.Config{Cwd: "module"}, "module/a.py", nil},
-		{config.Config{Mutate: []string{"clone/**"}}, "clone/a.py", nil},
-		{config.Config{Choice: config.Choice{Diff: "main"}}, "a.py own/a.py", nil},
-		{config.Config{Paths: []string{"own", "module"}, Choice: config.Choice{Diff: "main"}}, "own/a.py", []string{"no part of the change"}},
+		{Options{}, "a.py own/a.py", []string{"bare/ is another", "clone/ is another", "linked/ is another", "module/ is another"}},
+		{Options{Paths: []string{"module"}}, "module/a.py", nil},
+		{Options{Cwd: "module"}, "module/a.py", nil},
+		{Options{Mutate: []string{"clone/**"}}, "clone/a.py", nil},
+		{Options{Choice: Choice{Diff: "main"}}, "a.py own/a.py", nil},
+		{Options{Paths: []string{"own", "module"}, Choice: Choice{Diff: "main"}}, "own/a.py", []string{"no part of the change"}},
 	} {
-		c.cfg.Root = repo.Root
-		files, notices, err := scan(t, &c.cfg).inScope(&c.cfg)
+		c.options.Root = repo.Root
+		files, notices, err := scan(t, &c.options).inScope(&c.options)
 		must(t, err)
 		wantNames(t, files, c.want)
 		wantNotices(t, notices, c.notices...)
 	}
 	repo.Shell("git rm -rqf a.py own; rm -rf own linked bare")
-	cfg := &config.Config{Root: repo.Root}
-	files, _, _ := scan(t, cfg).inScope(cfg)
+	options := &Options{Root: repo.Root}
+	files, _, _ := scan(t, options).inScope(options)
 	wantNames(t, files, "clone/a.py module/a.py")
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"mutbox/internal/fault"
 )
 
 var rubyRules = rules{
@@ -48,7 +50,7 @@ func declareRuby(t *Tree, dir string) Package {
 	for _, name := range gemspecsIn(t, dir) {
 		text, err := ReadText(t.Root, name)
 		if err != nil {
-			t.notice("%s is not used to find the code: %v", name, cause(err))
+			t.notice("%s is not used to find the code: %v", name, fault.Cause(err))
 			continue
 		}
 		if match := gemName.FindStringSubmatch(text); match != nil && p.Name == "" {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mutbox/internal/paths"
 	"mutbox/mutators"
 )
 
@@ -62,7 +63,7 @@ func (t *Tree) findCrates(cwd string) (crates, []*crate) {
 		if outer != nil {
 			c.workspace = outer.workspace
 			// --cwd asks for a crate whatever the workspace above it says.
-			c.excluded = outer.excluded || c.workspace.excludes(dir) && (cwd == "" || !within(dir, cwd) || within(c.workspace.dir, cwd))
+			c.excluded = outer.excluded || c.workspace.excludes(dir) && (cwd == "" || !paths.Within(dir, cwd) || paths.Within(c.workspace.dir, cwd))
 		}
 		if c.manifest.at("workspace") != nil {
 			c.workspace = c
@@ -97,10 +98,10 @@ func (c *crate) topFolder(name string) string {
 // excludes follows Cargo: `exclude` takes no globs, and a member that is spelled out overrides it.
 func (c *crate) excludes(dir string) bool {
 	lists := func(key string) bool {
-		return slices.ContainsFunc(c.manifest.words("workspace", key), func(entry string) bool { return within(dir, path.Join(c.dir, entry)) })
+		return slices.ContainsFunc(c.manifest.words("workspace", key), func(entry string) bool { return paths.Within(dir, path.Join(c.dir, entry)) })
 	}
 	return c != nil && lists("exclude") && !slices.ContainsFunc(c.manifest.words("workspace", "members"), func(member string) bool {
-		return path.Join(c.dir, member) != c.dir && within(dir, path.Join(c.dir, member))
+		return path.Join(c.dir, member) != c.dir && paths.Within(dir, path.Join(c.dir, member))
 	})
 }
 
@@ -127,7 +128,7 @@ func declareRust(t *Tree, dir string) Package {
 	}
 	folders := []string{path.Join(dir, "src")}
 	for _, target := range c.targets() {
-		if file := target.text("path"); file != "" && within(path.Join(dir, file), dir) {
+		if file := target.text("path"); file != "" && paths.Within(path.Join(dir, file), dir) {
 			folders = append(folders, path.Dir(path.Join(dir, file)))
 		}
 	}
@@ -139,7 +140,7 @@ func declareRust(t *Tree, dir string) Package {
 	for _, folder := range slices.Compact(folders) {
 		first, _ := slices.BinarySearch(t.Files, strings.TrimPrefix(folder+"/", "./"))
 		for _, name := range t.Files[first:] {
-			if !within(name, folder) {
+			if !paths.Within(name, folder) {
 				break
 			}
 			if name != script && !isGlob(name) {

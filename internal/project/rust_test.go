@@ -105,9 +105,9 @@ func TestRustProductionCode(t *testing.T) {
 			for file, text := range c.contents {
 				planted[file] = text
 			}
-			cfg := plant(t, "", planted)
-			cfg.Cwd, cfg.Command = c.cwd, strings.Fields(c.command)
-			tree := scan(t, cfg)
+			options := plant(t, "", planted)
+			options.Cwd, options.Command = c.cwd, strings.Fields(c.command)
+			tree := scan(t, options)
 			wantNames(t, tree.Code, strings.Join(filter(strings.Fields(c.code), func(file string) bool { return strings.HasSuffix(file, ".rs") }), " "))
 			wantNotices(t, tree.Notices, slices.DeleteFunc([]string{c.notice}, func(notice string) bool { return notice == "" })...)
 		})
@@ -115,7 +115,7 @@ func TestRustProductionCode(t *testing.T) {
 }
 
 func TestCargoFeatures(t *testing.T) {
-	cfg := plant(t, "src/lib.rs core/src/lib.rs", map[string]string{
+	options := plant(t, "src/lib.rs core/src/lib.rs", map[string]string{
 		"Cargo.toml": cargoPackage + `[features]
 			default = ['std']
 			std = ['alloc', 'core?/std']
@@ -141,8 +141,8 @@ func TestCargoFeatures(t *testing.T) {
 		{"cargo|test|--all-features", usual + " fast json serde", "default std simd own shared"},
 	} {
 		t.Run(c.command, func(t *testing.T) {
-			cfg.Command = strings.Split(c.command, "|")
-			tree := scan(t, cfg)
+			options.Command = strings.Split(c.command, "|")
+			tree := scan(t, options)
 			wantNames(t, tree.buildOf("src/lib.rs").Features, c.shop)
 			wantNames(t, tree.buildOf("core/src/lib.rs").Features, c.core)
 		})
@@ -150,19 +150,19 @@ func TestCargoFeatures(t *testing.T) {
 }
 
 func TestABuildDecidesTheOtherCfgs(t *testing.T) {
-	cfg := plant(t, "", map[string]string{
+	options := plant(t, "", map[string]string{
 		"Cargo.toml": cargoPackage, "src/a.rs": "fn module() { a < b; }",
 		"src/lib.rs": `#[cfg(never)] mod a; #[cfg(always)] fn on() { a < b; } #[cfg(not(always))] fn off() { a < b; }
 			#[cfg(not(sometimes))] fn either() { a < b; } #[cfg(panic = "unwind")] fn usual() { a < b; }
 			fn statement() { #[cfg(never)] run(); }`,
 	})
-	tree := scan(t, cfg)
-	targets, _, err := tree.Mutants(t.Context(), cfg)
+	tree := scan(t, options)
+	targets, _, err := tree.Mutants(t.Context(), options)
 	must(t, err)
-	if unbuilt := tree.RustUnbuilt(cfg, nil, targets); len(unbuilt) > 0 {
+	if unbuilt := tree.RustUnbuilt(options, nil, targets); len(unbuilt) > 0 {
 		t.Errorf("with no build, got %v", unbuilt)
 	}
-	unbuilt := tree.RustUnbuilt(cfg, map[string]map[string]bool{".": {"always": true, "sometimes": false}}, targets)
+	unbuilt := tree.RustUnbuilt(options, map[string]map[string]bool{".": {"always": true, "sometimes": false}}, targets)
 	var functions []string
 	for _, m := range slices.Concat(targets[0].Mutants, targets[1].Mutants) {
 		if unbuilt[m.ID] {
@@ -173,13 +173,13 @@ func TestABuildDecidesTheOtherCfgs(t *testing.T) {
 }
 
 func TestRustMutantsFollowTheCommand(t *testing.T) {
-	cfg := plant(t, "", map[string]string{
+	options := plant(t, "", map[string]string{
 		"Cargo.toml": cargoPackage + "[features]\nfast = []",
 		"src/lib.rs": `#[cfg(feature = "fast")] fn fast() { a < b; } #[cfg(debug_assertions)] fn checked() { a < b; }`,
 	})
 	for command, want := range map[string]string{"cargo test": "checked", "cargo test --release --features fast": "fast"} {
-		cfg.Command = strings.Fields(command)
-		targets, _, err := scan(t, cfg).Mutants(t.Context(), cfg)
+		options.Command = strings.Fields(command)
+		targets, _, err := scan(t, options).Mutants(t.Context(), options)
 		must(t, err)
 		if !slices.EqualFunc(targets[0].Mutants, []string{want}, func(m mutators.Mutant, name string) bool { return m.Function == name }) {
 			t.Errorf("%s: got %+v", command, targets[0].Mutants)

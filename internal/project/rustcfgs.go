@@ -3,16 +3,15 @@ package project
 import (
 	"slices"
 
-	"mutbox/internal/config"
 	"mutbox/mutators"
 )
 
 // RustUnbuilt returns the IDs of the mutants that the compiler does not see, now that a build has shown which cfgs
 // the build scripts and the flags set. cfgs holds those of each crate by its folder.
-func (t *Tree) RustUnbuilt(cfg *config.Config, cfgs map[string]map[string]bool, targets []Target) map[string]bool {
+func (t *Tree) RustUnbuilt(options *Options, cfgs map[string]map[string]bool, targets []Target) map[string]bool {
 	known := *t
 	known.Notices, known.rustCfgs = nil, cfgs
-	built := builtRust(&known, cfg, t.rustFiles)
+	built := builtRust(&known, options, t.rustFiles)
 	unbuilt := map[string]bool{}
 	for _, target := range targets {
 		if target.Source.Language != mutators.Rust {

@@ -5,11 +5,9 @@ import (
 	"maps"
 	"path"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/mutators"
 )
 
@@ -38,15 +36,12 @@ type moduleWalk struct {
 }
 
 // builtRust drops the files that nothing leads to, or only an unbuilt or skipped `mod`.
-func builtRust(t *Tree, cfg *config.Config, files []string) []string {
-	all, inOrder := t.findCrates(cfg.Cwd)
-	flags := readCargoFlags(cfg.Command)
+func builtRust(t *Tree, options *Options, files []string) []string {
+	all, inOrder := t.findCrates(options.Cwd)
+	flags := readCargoFlags(options.Command)
 	resolveFeatures(all, inOrder, flags)
 	t.rustFiles = slices.Clone(files)
-	t.crates, t.build = all, mutators.Build{OS: "linux", Release: flags.release}
-	if cfg.Sandbox == "process" {
-		t.build.OS = runtime.GOOS
-	}
+	t.crates, t.build = all, mutators.Build{OS: options.OS(), Release: flags.release}
 	w := moduleWalk{t, map[string]bool{}, map[string]reach{}, map[string]bool{}, map[string]bool{}, map[*crate]bool{}}
 	for _, name := range files {
 		w.isSource[name] = true

@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 
-	"mutbox/internal/config"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -23,7 +22,7 @@ func keep(targets []Target, chosen map[string]bool) {
 
 // keepSample gives each operator its share of the sample. Within it, the seed and the IDs alone decide, so that an edit
 // elsewhere changes little of what is drawn.
-func keepSample(targets []Target, choice config.Choice) *reports.Sample {
+func keepSample(targets []Target, choice Choice) *reports.Sample {
 	type ticket struct {
 		id   string
 		rank [sha256.Size]byte

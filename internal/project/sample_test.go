@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"mutbox/internal/config"
 	"mutbox/mutators"
 )
 
@@ -20,7 +19,7 @@ func TestEachOperatorHasItsShareOfASample(t *testing.T) {
 			targets[0].Mutants = append(targets[0].Mutants, m)
 			owed[m.Operator] += float64(size) / float64(total)
 		}
-		keepSample(targets, config.Choice{SampleCount: size, SampleSeed: seed})
+		keepSample(targets, Choice{SampleCount: size, SampleSeed: seed})
 		for _, m := range targets[0].Mutants {
 			owed[m.Operator]--
 		}

@@ -5,46 +5,46 @@ import (
 	"path"
 	"slices"
 
-	"mutbox/internal/config"
+	"mutbox/internal/paths"
 	"mutbox/mutators"
 )
 
 // inScope returns the files to mutate. Paths and --mutate replace the guess; given together, both must hold.
-func (t *Tree) inScope(cfg *config.Config) (files, notices []string, err error) {
-	mutate, err := parseGlobs("--mutate", cfg.Mutate)
+func (t *Tree) inScope(options *Options) (files, notices []string, err error) {
+	mutate, err := parseGlobs("--mutate", options.Mutate)
 	if err != nil {
 		return nil, nil, err
 	}
-	ignore, err := parseGlobs("--ignore", cfg.Ignore)
+	ignore, err := parseGlobs("--ignore", options.Ignore)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, l := range t.layouts {
-		files = append(files, l.choose(cfg.Paths, mutate)...)
+		files = append(files, l.choose(options.Paths, mutate)...)
 	}
 	files = filter(files, func(name string) bool {
 		language, _ := mutators.LanguageOf(name)
-		return mutate.selects(name) && !ignore.decide(name, false) && (cfg.Cwd == "" || within(name, cfg.Cwd)) &&
-			(len(cfg.Languages) == 0 || slices.Contains(cfg.Languages, language)) &&
-			(len(cfg.Extensions) == 0 || slices.Contains(cfg.Extensions, path.Ext(name)))
+		return mutate.selects(name) && !ignore.decide(name, false) && (options.Cwd == "" || paths.Within(name, options.Cwd)) &&
+			(len(options.Languages) == 0 || slices.Contains(options.Languages, language)) &&
+			(len(options.Extensions) == 0 || slices.Contains(options.Extensions, path.Ext(name)))
 	})
 	slices.Sort(files)
 	files = slices.Compact(files)
-	for _, given := range cfg.Paths {
-		if !slices.ContainsFunc(files, func(name string) bool { return within(name, given) }) {
+	for _, given := range options.Paths {
+		if !slices.ContainsFunc(files, func(name string) bool { return paths.Within(name, given) }) {
 			notices = append(notices, fmt.Sprintf("%s is not mutated: %s", given, t.whyNot(given)))
 		}
 	}
 	for i, g := range mutate {
 		if !g.negated && !slices.ContainsFunc(files, g.matches) {
-			notices = append(notices, fmt.Sprintf("--mutate %q matches no file that can be mutated", cfg.Mutate[i]))
+			notices = append(notices, fmt.Sprintf("--mutate %q matches no file that can be mutated", options.Mutate[i]))
 		}
 	}
-	files, left := t.withoutOtherRepositories(files, cfg, mutate)
+	files, left := t.withoutOtherRepositories(files, options, mutate)
 	return files, append(notices, left...), nil
 }
 
-func (l *layout) choose(paths []string, mutate globs) []string {
+func (l *layout) choose(wanted []string, mutate globs) []string {
 	var chosen []string
 	if mutate.hasPositive() {
 		for _, g := range mutate {
@@ -52,16 +52,16 @@ func (l *layout) choose(paths []string, mutate globs) []string {
 				chosen = append(chosen, l.named(g.base(), g.matches)...)
 			}
 		}
-		return filter(chosen, func(name string) bool { return len(paths) == 0 || withinAny(name, paths) })
+		return filter(chosen, func(name string) bool { return len(wanted) == 0 || paths.WithinAny(name, wanted) })
 	}
-	if len(paths) == 0 {
+	if len(wanted) == 0 {
 		return l.code
 	}
-	for _, given := range paths {
+	for _, given := range wanted {
 		if given == "." {
 			chosen = append(chosen, l.code...)
 		} else {
-			chosen = append(chosen, l.named(given, func(name string) bool { return within(name, given) })...)
+			chosen = append(chosen, l.named(given, func(name string) bool { return paths.Within(name, given) })...)
 		}
 	}
 	return chosen
@@ -79,7 +79,7 @@ func (l *layout) named(base string, matches func(string) bool) []string {
 }
 
 func (t *Tree) whyNot(given string) string {
-	held := filter(t.Files, func(name string) bool { return within(name, given) })
+	held := filter(t.Files, func(name string) bool { return paths.Within(name, given) })
 	known := filter(held, func(name string) bool {
 		_, ok := mutators.LanguageOf(name)
 		return ok

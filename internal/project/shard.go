@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/mutators"
 )
 
 // keepShard deals the mutants out in the order of the text. Neighbours cost about the same, so the shards do too.
-func keepShard(targets []Target, choice config.Choice) {
+func keepShard(targets []Target, choice Choice) {
 	chosen, dealt := map[string]bool{}, map[bool]int{}
 	for _, target := range targets {
 		inOrder := slices.SortedFunc(slices.Values(target.Mutants), func(a, b mutators.Mutant) int {
@@ -32,9 +31,9 @@ func keepShard(targets []Target, choice config.Choice) {
 var settingsFile = regexp.MustCompile(`\.(toml|ini|cfg)$|(^|/)(package\.json|tsconfig\.json|jest\.config\.json|\.mocharc\.\w+|go\.mod|Gemfile|Rakefile|\.rspec)$`)
 
 // sourcesDigest stands for the mutants, the code, the tests and how they run. Other files, such as a log, may differ between machines.
-func (t *Tree) sourcesDigest(cfg *config.Config, targets []Target) string {
+func (t *Tree) sourcesDigest(options *Options, targets []Target) string {
 	hash := sha256.New()
-	_, _ = fmt.Fprintf(hash, "%q %q %q %q %q\n", cfg.PytestArgs, cfg.TestsDirs, cfg.Build, cfg.TypeChecker, cfg.Cwd)
+	_, _ = fmt.Fprintf(hash, "%q %q %q %q %q\n", options.PytestArgs, options.TestsDirs, options.Build, options.TypeChecker, options.Cwd)
 	names := filter(t.sources, settingsFile.MatchString)
 	for _, rules := range languages {
 		names = append(names, t.layouts[rules.language].files...)

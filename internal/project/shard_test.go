@@ -7,7 +7,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"mutbox/internal/config"
 	"mutbox/mutators"
 )
 
@@ -27,7 +26,7 @@ func TestEachMutantIsInOneShardAndTheShardsAreEven(t *testing.T) {
 					}
 				}
 			}
-			keepShard(targets, config.Choice{Shard: shard + 1, Shards: shards})
+			keepShard(targets, Choice{Shard: shard + 1, Shards: shards})
 			for _, target := range targets {
 				for _, m := range target.Mutants {
 					if homes[m.ID]++; m.Ignored == "" {

@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/mutators"
 	"mutbox/reports"
@@ -52,13 +51,13 @@ type Tree struct {
 }
 
 // Scan walks the project. It follows no symlink and runs no program.
-func Scan(cfg *config.Config) (*Tree, error) {
-	files, err := parseGlobs("--files", cfg.Files)
+func Scan(options *Options) (*Tree, error) {
+	files, err := parseGlobs("--files", options.Files)
 	if err != nil {
 		return nil, err
 	}
 	tree := &Tree{
-		Root:     cfg.Root,
+		Root:     options.Root,
 		Packages: map[mutators.Language][]Package{},
 		layouts:  map[mutators.Language]*layout{},
 	}
@@ -66,11 +65,11 @@ func Scan(cfg *config.Config) (*Tree, error) {
 		return nil, err
 	}
 	if len(tree.Files) == 0 && len(files) > 0 {
-		return nil, fault.Refuse("--files matches nothing in %s", cfg.Root).
+		return nil, fault.Refuse("--files matches nothing in %s", options.Root).
 			WithHint("write globs from the project's folder, like 'src/**'")
 	}
 	for _, rules := range languages {
-		found := newLayout(tree, rules, cfg)
+		found := newLayout(tree, rules, options)
 		tree.layouts[rules.language] = found
 		tree.Code = append(tree.Code, found.code...)
 		tree.Packages[rules.language] = found.packages

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -14,6 +13,7 @@ import (
 
 	"mutbox/internal/changes"
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 )
 
 const (
@@ -73,7 +73,7 @@ func (w walker) folder(dir string, view gitView) error {
 	case err != nil && dir == ".":
 		return fault.Refuse("the project cannot be read: %w", err)
 	case err != nil:
-		w.tree.notice("%s is left out of the snapshot: %v", dir, cause(err))
+		w.tree.notice("%s is left out of the snapshot: %v", dir, fault.Cause(err))
 		return nil
 	}
 	if !view.ignored {
@@ -197,7 +197,7 @@ func (w walker) canCopy(name string, entry fs.DirEntry) bool {
 		target, err := filepath.EvalSymlinks(host)
 		if err == nil && isEnvironment(target) && target != w.tree.Root {
 			w.tree.Environments = append(w.tree.Environments, name)
-		} else if err == nil && !within(target, w.tree.Root) {
+		} else if err == nil && !paths.Within(target, w.tree.Root) {
 			w.tree.notice("%s links out of the project, and its target is not copied; if the tests need it, add it with --mount", name)
 		}
 	default:
@@ -207,17 +207,12 @@ func (w walker) canCopy(name string, entry fs.DirEntry) bool {
 	return true
 }
 
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
-
 func isEnvironment(dir string) bool {
-	return exists(filepath.Join(dir, "pyvenv.cfg")) || exists(filepath.Join(dir, "conda-meta"))
+	return paths.Exists(filepath.Join(dir, "pyvenv.cfg")) || paths.Exists(filepath.Join(dir, "conda-meta"))
 }
 
 func isCache(dir string) bool {
-	return slices.Contains(cacheFolders, filepath.Base(dir)) || exists(filepath.Join(dir, "CACHEDIR.TAG"))
+	return slices.Contains(cacheFolders, filepath.Base(dir)) || paths.Exists(filepath.Join(dir, "CACHEDIR.TAG"))
 }
 
 // isLarge measures what would be copied of an ignored folder, and stops at the limit.
@@ -237,12 +232,4 @@ func isLarge(dir string) (large bool) {
 		return nil
 	})
 	return large
-}
-
-// cause drops the host path from an error, since notices name the file themselves.
-func cause(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
 }

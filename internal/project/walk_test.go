@@ -9,7 +9,6 @@ import (
 	"syscall"
 	"testing"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 )
 
@@ -21,7 +20,7 @@ func must(t *testing.T, err error) {
 }
 
 // plant makes a project of these names, each with a line of code, and of files with their own content.
-func plant(t *testing.T, names string, contents map[string]string) *config.Config {
+func plant(t *testing.T, names string, contents map[string]string) *Options {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
@@ -35,12 +34,12 @@ func plant(t *testing.T, names string, contents map[string]string) *config.Confi
 	for name, content := range contents {
 		write(name, content)
 	}
-	return &config.Config{Root: root}
+	return &Options{Root: root}
 }
 
-func scan(t *testing.T, cfg *config.Config) *Tree {
+func scan(t *testing.T, options *Options) *Tree {
 	t.Helper()
-	tree, err := Scan(cfg)
+	tree, err := Scan(options)
 	must(t, err)
 	return tree
 }
@@ -67,10 +66,10 @@ func wantRefusal(t *testing.T, err error, words string) {
 }
 
 func TestSnapshotLeavesOutCachesAndEnvironments(t *testing.T) {
-	cfg := plant(t, `a.py data/x.txt .env venv/__init__.py .git/config sub/.git .mutbox/journal __pycache__/a.pyc .tox/py/x.py
+	options := plant(t, `a.py data/x.txt .env venv/__init__.py .git/config sub/.git .mutbox/journal __pycache__/a.pyc .tox/py/x.py
 		web/node_modules/x/y.py snake/pyvenv.cfg snake/lib/x.py envs/c/conda-meta/history target/CACHEDIR.TAG`, nil)
-	must(t, os.Mkdir(filepath.Join(cfg.Root, "empty"), 0o700))
-	tree := scan(t, cfg)
+	must(t, os.Mkdir(filepath.Join(options.Root, "empty"), 0o700))
+	tree := scan(t, options)
 	wantNames(t, tree.Files, "a.py data/x.txt .env venv/__init__.py empty envs sub web")
 	wantNames(t, tree.Environments, "snake envs/c")
 	wantNotices(t, tree.Notices)
@@ -81,14 +80,14 @@ func TestEnvironmentInTheProjectsOwnFolder(t *testing.T) {
 }
 
 func TestSymlinksAreKeptButNotFollowed(t *testing.T) {
-	cfg, outside := plant(t, "a.py", nil), plant(t, "secret.py", map[string]string{"rules": "a.py", "p.toml": "[project]\nname='secret'"})
+	options, outside := plant(t, "a.py", nil), plant(t, "secret.py", map[string]string{"rules": "a.py", "p.toml": "[project]\nname='secret'"})
 	for name, target := range map[string]string{
 		"loop": ".", "b.py": "a.py", "out": outside.Root,
 		".gitignore": outside.Root + "/rules", "pyproject.toml": outside.Root + "/p.toml",
 	} {
-		must(t, os.Symlink(target, filepath.Join(cfg.Root, name)))
+		must(t, os.Symlink(target, filepath.Join(options.Root, name)))
 	}
-	tree := scan(t, cfg)
+	tree := scan(t, options)
 	wantNames(t, tree.Files, "a.py b.py loop out .gitignore pyproject.toml")
 	wantNames(t, tree.Code, "a.py")
 	wantNotices(t, tree.Notices, ".gitignore links out", "out links out", "pyproject.toml links out", "pyproject.toml is not used")
@@ -98,14 +97,14 @@ func TestSymlinksAreKeptButNotFollowed(t *testing.T) {
 }
 
 func TestFIFOsAreLeftOutUnopened(t *testing.T) {
-	cfg := plant(t, "a.py", nil)
+	options := plant(t, "a.py", nil)
 	for _, name := range []string{".gitignore", "b.py", "pyproject.toml"} {
-		must(t, syscall.Mkfifo(filepath.Join(cfg.Root, name), 0o600))
+		must(t, syscall.Mkfifo(filepath.Join(options.Root, name), 0o600))
 	}
-	tree := scan(t, cfg)
+	tree := scan(t, options)
 	wantNames(t, tree.Files, "a.py")
 	wantNotices(t, tree.Notices, ".gitignore is a socket, FIFO", "b.py is a socket, FIFO", "pyproject.toml is a socket, FIFO")
-	if _, err := ReadText(cfg.Root, "b.py"); err == nil {
+	if _, err := ReadText(options.Root, "b.py"); err == nil {
 		t.Error("read a FIFO")
 	}
 }
@@ -134,23 +133,23 @@ func TestIgnoredFilesComeAlongButAreNoCode(t *testing.T) {
 
 func TestLargeIgnoredDataStaysOutUnlessNamed(t *testing.T) {
 	for rule, notice := range map[string]string{"data/": "data/ is git-ignored and large", "data/*": "git-ignored files in data/ are large"} {
-		cfg := plant(t, "a.py data/big.bin tracked/big.bin", map[string]string{".gitignore": rule})
-		wantNotices(t, scan(t, cfg).Notices)
+		options := plant(t, "a.py data/big.bin tracked/big.bin", map[string]string{".gitignore": rule})
+		wantNotices(t, scan(t, options).Notices)
 		for _, name := range []string{"data/big.bin", "tracked/big.bin"} {
-			must(t, os.Truncate(filepath.Join(cfg.Root, name), MaxIgnoredLooseSize+1))
+			must(t, os.Truncate(filepath.Join(options.Root, name), MaxIgnoredLooseSize+1))
 		}
-		tree := scan(t, cfg)
+		tree := scan(t, options)
 		wantNotices(t, tree.Notices, notice)
 		if tree.Has("data/big.bin") || !tree.Has("tracked/big.bin") {
 			t.Errorf("with %s, the snapshot holds %v", rule, tree.Files)
 		}
-		cfg.Files = []string{"**", "data/**"}
-		wantNames(t, scan(t, cfg).Files, "a.py .gitignore data/big.bin tracked/big.bin")
+		options.Files = []string{"**", "data/**"}
+		wantNames(t, scan(t, options).Files, "a.py .gitignore data/big.bin tracked/big.bin")
 	}
 }
 
 func TestFilesGlobs(t *testing.T) {
-	cfg := plant(t, "a.py p/b.py p/b.log data/x data/y node_modules/m.js .git/config", nil)
+	options := plant(t, "a.py p/b.py p/b.log data/x data/y node_modules/m.js .git/config", nil)
 	for globs, want := range map[string]string{
 		"!data":              "a.py p/b.py p/b.log",
 		"p/** ./a.py":        "a.py p/b.py p/b.log",
@@ -160,12 +159,12 @@ func TestFilesGlobs(t *testing.T) {
 		"node_modules/** p/": "p/b.py p/b.log node_modules/m.js",
 		"a.py .git/**":       "a.py",
 	} {
-		cfg.Files = strings.Fields(globs)
-		t.Run(globs, func(t *testing.T) { wantNames(t, scan(t, cfg).Files, want) })
+		options.Files = strings.Fields(globs)
+		t.Run(globs, func(t *testing.T) { wantNames(t, scan(t, options).Files, want) })
 	}
 	for glob, words := range map[string]string{"[": "not a valid glob", "!": "not a valid glob", "../x": "not relative", "/x": "not relative", "nope": "matches nothing"} {
-		cfg.Files = []string{glob}
-		_, err := Scan(cfg)
+		options.Files = []string{glob}
+		_, err := Scan(options)
 		wantRefusal(t, err, words)
 	}
 }
@@ -177,9 +176,9 @@ func TestWalkLimits(t *testing.T) {
 	_, err = Scan(plant(t, "a.py", map[string]string{".gitignore": strings.Repeat("x\n", MaxIgnoreRules+1)}))
 	wantRefusal(t, err, "ignore patterns")
 
-	cfg := plant(t, "a.py", nil)
+	options := plant(t, "a.py", nil)
 	for i := range MaxNotices + 7 {
-		must(t, syscall.Mkfifo(filepath.Join(cfg.Root, fmt.Sprint(i)), 0o600))
+		must(t, syscall.Mkfifo(filepath.Join(options.Root, fmt.Sprint(i)), 0o600))
 	}
-	wantNotices(t, scan(t, cfg).Notices[MaxNotices:], "and 7 more")
+	wantNotices(t, scan(t, options).Notices[MaxNotices:], "and 7 more")
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 )
 
@@ -18,20 +19,12 @@ func resolve(name string) string {
 	return resolved
 }
 
-func within(name, dir string) bool {
-	return dir != "" && (name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/"))
-}
-
-func withinAny(name string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(name, dir) })
-}
-
 // outermost sorts the paths and drops those that lie in another.
-func outermost(paths []string) []string {
-	slices.Sort(paths)
+func outermost(names []string) []string {
+	slices.Sort(names)
 	var kept []string
-	for _, name := range paths {
-		if !withinAny(name, kept) {
+	for _, name := range names {
+		if !paths.WithinAny(name, kept) {
 			kept = append(kept, name)
 		}
 	}
@@ -48,21 +41,16 @@ func isFile(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
-
 // matching lists the entries of dir whose names match. Unlike filepath.Glob, it takes dir literally.
 func matching(dir, pattern string) []string {
 	entries, _ := os.ReadDir(dir)
-	var paths []string
+	var names []string
 	for _, entry := range entries {
 		if matched, _ := filepath.Match(pattern, entry.Name()); matched {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
+			names = append(names, filepath.Join(dir, entry.Name()))
 		}
 	}
-	return paths
+	return names
 }
 
 // text returns a file's content, or "" if it is missing, special, huge or a link out of its folder.

@@ -12,6 +12,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 )
 
 var versionRequest = regexp.MustCompile(`^\d+\.\d+(\.\d+)?$`)
@@ -40,16 +41,16 @@ func (d *detector) sources() []source {
 }
 
 func (d *detector) find() (*interpreter, error) {
-	if d.cfg.Python != "" {
-		found, err := d.requested(d.cfg.Python)
-		if err == nil && (d.cfg.ProjectChosePython || !filepath.IsAbs(d.cfg.Python) && d.projectPointsTo(found)) {
+	if d.options.Python != "" {
+		found, err := d.requested(d.options.Python)
+		if err == nil && (d.options.ProjectChosePython || !filepath.IsAbs(d.options.Python) && d.projectPointsTo(found)) {
 			found.projectChose = true
 		}
 		return found, err
 	}
 	for _, s := range d.sources() {
 		for _, name := range s.propose() {
-			if !exists(name) {
+			if !paths.Exists(name) {
 				continue
 			}
 			// Another interpreter would lack the dependencies, so a broken environment ends the search.
@@ -103,7 +104,7 @@ func (d *detector) accept(name, origin string) (*interpreter, error) {
 // requested finds what --python names: a path, a version or a program in PATH.
 func (d *detector) requested(request string) (*interpreter, error) {
 	const origin, hint = "--python", "give the path of an interpreter or of a virtual environment, a name in PATH, or a version like 3.12"
-	if name := absolute(d.tree.Root, request); strings.Contains(request, "/") || exists(filepath.Join(name, "bin")) {
+	if name := absolute(d.tree.Root, request); strings.Contains(request, "/") || paths.Exists(filepath.Join(name, "bin")) {
 		found, err := d.accept(cmp.Or(d.behindShim(name), name), origin)
 		if err != nil {
 			return nil, fault.Refuse("--python %s cannot be used: %w", request, err).WithHint(hint)
@@ -146,7 +147,7 @@ func (d *detector) onPath() *interpreter {
 		if err != nil {
 			continue
 		}
-		if within(name, filepath.Join(d.pyenvRoot(), "versions")) {
+		if paths.Within(name, filepath.Join(d.pyenvRoot(), "versions")) {
 			found.origin = "pyenv"
 		}
 		if isSupported(found.base.version) {

@@ -19,7 +19,7 @@ func TestSourcesOfInterpreter(t *testing.T) {
 		h.venv(dir, managed)
 		return dir + "/bin/python"
 	}
-	poetryName := func(h *host) string { return hashedName("my-shop", h.cfg.Root) }
+	poetryName := func(h *host) string { return hashedName("my-shop", h.options.Root) }
 	// Each case sets up the host and returns the interpreter that should be found.
 	cases := []struct {
 		name, origin string
@@ -27,16 +27,16 @@ func TestSourcesOfInterpreter(t *testing.T) {
 	}{
 		{"program", "--python", func(h *host) string {
 			venv(h, "@/shop/.venv")
-			h.cfg.Python = h.at("@/e/bin/python")
+			h.options.Python = h.at("@/e/bin/python")
 			return venv(h, "@/e")
 		}},
-		{"folder", "--python", func(h *host) string { h.cfg.Python = "e"; return venv(h, "@/shop/e") }},
-		{"name", "--python", func(h *host) string { h.cfg.Python = "python3"; return managed + "/bin/python3.12" }},
-		{"version of the venv", "--python", func(h *host) string { h.cfg.Python = "3.12"; return venv(h, "@/shop/.venv") }},
+		{"folder", "--python", func(h *host) string { h.options.Python = "e"; return venv(h, "@/shop/e") }},
+		{"name", "--python", func(h *host) string { h.options.Python = "python3"; return managed + "/bin/python3.12" }},
+		{"version of the venv", "--python", func(h *host) string { h.options.Python = "3.12"; return venv(h, "@/shop/.venv") }},
 		{"another version", "--python", func(h *host) string {
 			venv(h, "@/shop/.venv")
 			h.pyenv("3.11.9", "3.11.10", "3.13.0")
-			h.cfg.Python = "3.11"
+			h.options.Python = "3.11"
 			return pyenv + "3.11.10/bin/python3.11"
 		}},
 		{"before the active one", ".venv", func(h *host) string {
@@ -152,10 +152,10 @@ func TestRefusals(t *testing.T) {
 		"3.14": "no such Python", "snake": "no such Python", "@/gone": "does not exist",
 		"@/old": "needs 3.10 or newer", "@/wrapper": "not part of a Python installation",
 	} {
-		h.cfg.Python = h.at(request)
+		h.options.Python = h.at(request)
 		h.wantRefusal(words)
 	}
-	h.cfg.Python = ""
+	h.options.Python = ""
 	h.link("@/path/python3", managed+"/bin/python3")
 	h.venv("@/shop/.venv", "@/gone")
 	h.wantRefusal("a Python that is gone")
@@ -185,9 +185,9 @@ func TestMissingOrAmbiguousEnvironmentsAreSaid(t *testing.T) {
 func TestImageUsesNothingOfTheHost(t *testing.T) {
 	h := newHost(t)
 	h.venv("@/shop/.venv", managed)
-	h.cfg.Image = "example"
+	h.options.Image = "example"
 	for request, want := range map[string]string{"": "python3", "3.11": "python3.11", "/opt/py/bin/python": "/opt/py/bin/python"} {
-		h.cfg.Python = request
+		h.options.Python = request
 		setup := h.detect()
 		h.want([]string{setup.Interpreter}, want)
 		h.want(append(setup.Toolchain, setup.BinDirs...), "")

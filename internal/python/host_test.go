@@ -7,23 +7,23 @@ import (
 	"strings"
 	"testing"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 )
 
 // A host is a made-up machine in a folder, with a home and a project. In names and contents, @ stands for that folder.
 type host struct {
 	*testing.T
-	dir string
-	cfg config.Config
+	dir     string
+	options project.Options
 }
 
 const managed = "@/pythons/3.12.1"
 
 func newHost(t *testing.T) *host {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	h := &host{T: t, dir: dir, cfg: config.Config{Root: dir + "/shop"}}
+	h := &host{T: t, dir: dir, options: project.Options{Root: dir + "/shop"}}
 	h.must(err)
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
@@ -88,10 +88,10 @@ func (h *host) venv(dir, base string) string {
 
 func (h *host) try() (*Setup, error) {
 	h.Helper()
-	tree, err := project.Scan(&h.cfg)
+	tree, err := project.Scan(&h.options)
 	h.must(err)
-	setup, err := Detect(&h.cfg, tree)
-	if exists(h.at("@/ran")) {
+	setup, err := Detect(&h.options, tree)
+	if paths.Exists(h.at("@/ran")) {
 		h.Error("an interpreter was run")
 	}
 	return setup, err

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"mutbox/internal/paths"
 )
 
 var (
@@ -63,11 +65,11 @@ func inspect(name string) (*interpreter, error) {
 	program := name
 	if isDir(name) {
 		program = filepath.Join(name, "bin", "python")
-		if !exists(program) {
+		if !paths.Exists(program) {
 			program += "3"
 		}
 	}
-	if !exists(program) {
+	if !paths.Exists(program) {
 		return nil, fmt.Errorf("%s does not exist", program)
 	}
 	// Python too looks for pyvenv.cfg before it follows the program's link.
@@ -87,7 +89,7 @@ func inspectVenv(venv, program string) (*interpreter, error) {
 		return nil, fmt.Errorf("%s links to a Python that is gone", program)
 	}
 	base := installationOf(target)
-	if base == nil && within(target, venv) && isFile(target) {
+	if base == nil && paths.Within(target, venv) && isFile(target) {
 		// The program is a copy, so only pyvenv.cfg tells where it came from.
 		for _, original := range homePrograms(venv) {
 			if base = installationOf(original); base != nil {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
+
+	"mutbox/internal/paths"
 )
 
 // maxEnvironmentFile keeps the YAML parser from a file that no person wrote.
@@ -122,7 +124,7 @@ func (d *detector) pipenv() []string {
 // activeConda passes over conda's base environment, which a shell activates unasked. It is still found in PATH.
 func (d *detector) activeConda() []string {
 	prefix := os.Getenv("CONDA_PREFIX")
-	if os.Getenv("CONDA_DEFAULT_ENV") == "base" || !exists(filepath.Join(prefix, "bin", "python")) {
+	if os.Getenv("CONDA_DEFAULT_ENV") == "base" || !paths.Exists(filepath.Join(prefix, "bin", "python")) {
 		return nil
 	}
 	return fromVariable("CONDA_PREFIX")()

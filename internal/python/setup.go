@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 )
 
@@ -47,17 +47,17 @@ type Setup struct {
 }
 
 type detector struct {
-	cfg   *config.Config
-	tree  *project.Tree
-	home  string
-	setup *Setup
+	options *project.Options
+	tree    *project.Tree
+	home    string
+	setup   *Setup
 }
 
 // Detect finds the project's Python.
-func Detect(cfg *config.Config, tree *project.Tree) (*Setup, error) {
+func Detect(options *project.Options, tree *project.Tree) (*Setup, error) {
 	setup := &Setup{Extra: map[string]string{}}
 	home, _ := os.UserHomeDir()
-	d := &detector{cfg: cfg, tree: tree, home: home, setup: setup}
+	d := &detector{options: options, tree: tree, home: home, setup: setup}
 	for _, p := range tree.Packages["python"] {
 		for _, root := range p.Roots {
 			d.addImportRoot(root)
@@ -66,12 +66,12 @@ func Detect(cfg *config.Config, tree *project.Tree) (*Setup, error) {
 	if len(setup.ImportRoots) == 0 {
 		d.addImportRoot(".")
 	}
-	if !cfg.Borrows() {
-		setup.Interpreter, setup.Origin = cmp.Or(cfg.Python, "python3"), "image"
-		if cfg.Image == "" {
+	if !options.Borrows() {
+		setup.Interpreter, setup.Origin = cmp.Or(options.Python, "python3"), "image"
+		if options.Image == "" {
 			setup.Interpreter = "python3"
-		} else if versionRequest.MatchString(cfg.Python) {
-			setup.Interpreter = "python" + versionOf(cfg.Python)
+		} else if versionRequest.MatchString(options.Python) {
+			setup.Interpreter = "python" + versionOf(options.Python)
 		}
 		return setup, nil
 	}
@@ -131,9 +131,9 @@ func (d *detector) addImportRoot(root string) {
 	}
 }
 
-func (d *detector) inProject(name string) bool { return within(name, d.tree.Root) }
+func (d *detector) inProject(name string) bool { return paths.Within(name, d.tree.Root) }
 
 // holdsHome reports whether dir is the user's home folder or one above it.
 func (d *detector) holdsHome(dir string) bool {
-	return dir == "/" || within(d.home, dir) || within(resolve(d.home), dir)
+	return dir == "/" || paths.Within(d.home, dir) || paths.Within(resolve(d.home), dir)
 }

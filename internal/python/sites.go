@@ -11,6 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mutbox/images"
+	"mutbox/internal/paths"
 )
 
 // maxEditables bounds the paths taken from one site-packages folder.
@@ -27,7 +28,7 @@ type site struct {
 func (d *detector) sites(found *interpreter) []site {
 	var sites []site
 	add := func(dir, owner string) {
-		if dir = resolve(dir); within(dir, owner) && isDir(dir) && !slices.ContainsFunc(sites, func(s site) bool { return s.dir == dir }) {
+		if dir = resolve(dir); paths.Within(dir, owner) && isDir(dir) && !slices.ContainsFunc(sites, func(s site) bool { return s.dir == dir }) {
 			sites = append(sites, site{dir, !found.projectChose && !d.inProject(dir)})
 		}
 	}
@@ -78,7 +79,7 @@ func editablesIn(dir string) []editable {
 		for _, file := range matching(dir, pattern) {
 			for _, entry := range finderEntry.FindAllStringSubmatch(text(file), maxEditables-len(found)) {
 				name := strings.TrimSuffix(filepath.Clean(entry[2]+entry[3]), "/__init__.py")
-				if !exists(name) {
+				if !paths.Exists(name) {
 					name += ".py"
 				}
 				found = append(found, editable{path: name, isModule: true})
@@ -101,14 +102,14 @@ func (d *detector) followEditables(s site) {
 			root = filepath.Dir(target)
 		}
 		switch {
-		case target == "" || withinAny(target, d.setup.Toolchain) || d.inSystem(target) || d.isMounted(target):
+		case target == "" || paths.WithinAny(target, d.setup.Toolchain) || d.inSystem(target) || d.isMounted(target):
 		case d.inProject(root):
 			relative, _ := filepath.Rel(d.tree.Root, root)
 			d.addImportRoot(relative)
 		case d.isOtherCheckout(root):
-		case s.trusted && !d.inProject(e.path) && !d.holdsHome(target) && !within(d.tree.Root, target) && isMountable(e.path):
+		case s.trusted && !d.inProject(e.path) && !d.holdsHome(target) && !paths.Within(d.tree.Root, target) && isMountable(e.path):
 			d.mount(target, e.path)
-		case d.cfg.Sandbox == "process":
+		case d.options.OnHost:
 		case d.holdsHome(target) || !isMountable(e.path):
 			// The project may have written this line, so the user is not invited to share the folder.
 			d.notice("%s is installed editable from outside the project, and is not mounted, since it may hold credentials", e.path)
@@ -124,7 +125,7 @@ func isMountable(name string) bool {
 }
 
 func (d *detector) isMounted(name string) bool {
-	return slices.ContainsFunc(d.cfg.Mounts, func(mount images.Mount) bool { return within(name, resolve(mount.Source)) })
+	return slices.ContainsFunc(d.options.Mounts, func(mount images.Mount) bool { return paths.Within(name, resolve(mount.Source)) })
 }
 
 // isOtherCheckout reports whether dir holds this project's own code, as it does after the project was copied with its

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"mutbox/internal/paths"
 )
 
 // maxHops is the kernel's own limit on a chain of symlinks.
@@ -27,12 +29,12 @@ var (
 
 // inSystem is false for a project in /usr/src, since its copy hides what the system's mount has there.
 func (d *detector) inSystem(name string) bool {
-	return withinAny(name, systemFolders) && !d.inProject(name)
+	return paths.WithinAny(name, systemFolders) && !d.inProject(name)
 }
 
 func (d *detector) mount(names ...string) {
 	for _, name := range names {
-		if !d.inSystem(name) && !withinAny(name, kernelFolders) {
+		if !d.inSystem(name) && !paths.WithinAny(name, kernelFolders) {
 			d.setup.Toolchain = append(d.setup.Toolchain, name)
 		}
 	}
@@ -59,12 +61,12 @@ func (d *detector) mountInterpreter(found *interpreter) {
 // partsOf returns what to mount of an installation: little more than its program and library if it shares its prefix.
 func (d *detector) partsOf(base *installation) []string {
 	for _, store := range packageStores {
-		if within(base.prefix, store) {
+		if paths.Within(base.prefix, store) {
 			return []string{store}
 		}
 	}
 	ownsPrefix := pythonFolderName.MatchString(filepath.Base(base.prefix)) || isDir(filepath.Join(base.prefix, "conda-meta"))
-	if ownsPrefix && !d.holdsHome(base.prefix) && !within(d.tree.Root, base.prefix) {
+	if ownsPrefix && !d.holdsHome(base.prefix) && !paths.Within(d.tree.Root, base.prefix) {
 		return wholeOrParts(base.prefix)
 	}
 	parts := []string{base.program, base.library}
@@ -125,7 +127,7 @@ func hops(name string) []string {
 
 // mountHop makes one spelling of the base program work. It adds other names for the checked parts, and never new content.
 func (d *detector) mountHop(hop string, base *installation, parts []string) {
-	if resolve(hop) != base.program || d.inProject(hop) || withinAny(hop, d.setup.Toolchain) {
+	if resolve(hop) != base.program || d.inProject(hop) || paths.WithinAny(hop, d.setup.Toolchain) {
 		return
 	}
 	alias := filepath.Dir(filepath.Dir(hop))

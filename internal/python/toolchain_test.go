@@ -120,12 +120,12 @@ func TestUserSiteAppliesOutsideAClosedVenv(t *testing.T) {
 	const user = "@/home/.local/lib/python3.12/site-packages"
 	h := newHost(t)
 	h.write(user+"/pytest.py", "")
-	h.cfg.Python = h.at(managed)
+	h.options.Python = h.at(managed)
 	setup := h.detect()
 	h.want(setup.Toolchain, user+" "+managed)
 	h.want(setup.Env, "PYTHONUSERBASE=@/home/.local")
 
-	h.cfg.Python = ""
+	h.options.Python = ""
 	h.venv("@/shop/.venv", managed)
 	h.want(h.detect().Toolchain, usual)
 	h.write("@/shop/.venv/pyvenv.cfg", "include-system-site-packages = True")
@@ -168,7 +168,7 @@ func TestOutsideEditableNeedsTheUsersWord(t *testing.T) {
 	h.write("@/shop/.venv/lib/python3.12/site-packages/b.pth", "@/home/a;b c\n")
 	h.wantNotices(h.detect(), "--mount @/home/notes", "--mount '@/home/a;b c'")
 
-	h.cfg.Mounts = []images.Mount{{Source: h.at("@/home/notes")}, {Source: h.at("@/home/a;b c")}}
+	h.options.Mounts = []images.Mount{{Source: h.at("@/home/notes")}, {Source: h.at("@/home/a;b c")}}
 	h.wantNotices(h.detect())
 }
 
@@ -188,16 +188,16 @@ func TestVersionOrNameLeavesTheChoiceToTheProject(t *testing.T) {
 	h.condaEnv(conda)
 	h.write(conda+"/lib/python3.11/site-packages/a.pth", "@/home/notes\n")
 	h.write("@/shop/environment.yml", "name: work\n")
-	h.cfg.Python = "3.11"
+	h.options.Python = "3.11"
 	h.want(h.detect().Toolchain, conda)
-	h.cfg.Python = h.at(conda)
+	h.options.Python = h.at(conda)
 	h.want(h.detect().Toolchain, conda+" @/home/notes")
 
 	h.must(syscall.Unlink(h.at("@/shop/environment.yml")))
 	h.env("PATH", conda+"/bin")
-	h.cfg.Python = "python3.11"
+	h.options.Python = "python3.11"
 	h.want(h.detect().Toolchain, conda+" @/home/notes")
-	h.cfg.ProjectChosePython = true
+	h.options.ProjectChosePython = true
 	h.want(h.detect().Toolchain, conda)
 }
 

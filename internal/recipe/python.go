@@ -39,7 +39,7 @@ func (p *planner) python(string) {
 	locked := p.pythonLock(top, dirs)
 
 	needs, own := []string{"pytest"}, map[string]bool{}
-	if checker := strings.ToLower(p.cfg.TypeChecker); slices.Contains([]string{"mypy", "ty", "pyright"}, checker) {
+	if checker := strings.ToLower(p.options.TypeChecker); slices.Contains([]string{"mypy", "ty", "pyright"}, checker) {
 		needs = append(needs, strings.Replace(checker, "pyright", "pyright[nodejs]", 1))
 	}
 	var installable []string
@@ -65,7 +65,7 @@ func (p *planner) python(string) {
 func (p *planner) pythonVersion(top *pythonManifest) string {
 	poetry, _ := top.Tool.Poetry.Dependencies["python"].(string)
 	return cmp.Or(
-		capture(minorOnly, capture(leadingVersion, p.cfg.Python)),
+		capture(minorOnly, capture(leadingVersion, p.options.Python)),
 		capture(minorOnly, p.pinned(".", "python", ".python-version")),
 		capture(minorOnly, capture(pipfilePins, p.text("Pipfile"))),
 		fitting(pep440.Replace(samePatchLine.ReplaceAllString(cmp.Or(top.Project.RequiresPython, poetry), "~$1")), pythonLines...),

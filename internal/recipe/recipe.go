@@ -11,7 +11,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"mutbox/images"
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/project"
 	"mutbox/mutators"
@@ -23,20 +22,20 @@ const maxManifestBytes = 256 << 20
 // A planner collects one recipe.
 type planner struct {
 	images.Recipe
-	cfg  *config.Config
-	tree *project.Tree
-	size int
-	err  error
+	options *project.Options
+	tree    *project.Tree
+	size    int
+	err     error
 }
 
 // For returns the recipe for one language's tests, which start in dir.
-func For(cfg *config.Config, tree *project.Tree, language mutators.Language, dir string) (images.Recipe, error) {
-	p := &planner{cfg: cfg, tree: tree}
+func For(options *project.Options, tree *project.Tree, language mutators.Language, dir string) (images.Recipe, error) {
+	p := &planner{options: options, tree: tree}
 	p.Files = map[string][]byte{}
 	map[mutators.Language]func(string){
 		mutators.Python: p.python, mutators.JavaScript: p.node, mutators.Go: p.golang, mutators.Ruby: p.ruby, mutators.Rust: p.rust,
 	}[language](cmp.Or(dir, "."))
-	p.Base = cmp.Or(cfg.BaseImage, p.Base)
+	p.Base = cmp.Or(options.BaseImage, p.Base)
 	return p.Recipe, p.err
 }
 

@@ -9,7 +9,6 @@ import (
 	"testing/fstest"
 
 	"mutbox/images"
-	"mutbox/internal/config"
 	"mutbox/internal/project"
 	"mutbox/mutators"
 )
@@ -18,18 +17,18 @@ type files = map[string]string
 
 func plan(t *testing.T, language mutators.Language, given files, resave func(string) string) images.Recipe {
 	t.Helper()
-	cfg, folder := &config.Config{Root: t.TempDir()}, fstest.MapFS{}
+	options, folder := &project.Options{Root: t.TempDir()}, fstest.MapFS{}
 	for name, text := range given {
 		folder[name] = &fstest.MapFile{Data: []byte(resave(text))}
 	}
-	if err := os.CopyFS(cfg.Root, folder); err != nil {
+	if err := os.CopyFS(options.Root, folder); err != nil {
 		t.Fatal(err)
 	}
-	tree, err := project.Scan(cfg)
+	tree, err := project.Scan(options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	recipe, err := For(cfg, tree, language, ".")
+	recipe, err := For(options, tree, language, ".")
 	if err != nil {
 		t.Fatal(err)
 	}

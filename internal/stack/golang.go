@@ -30,7 +30,7 @@ func (d *detector) workspaceModules(dir string) (modules []string) {
 func goSuiteOf(d *detector, file string) (string, error) {
 	module := d.tree.Nearest(path.Dir(file), "go.mod")
 	if top := d.tree.Nearest(path.Dir(file), "go.work"); top != "" {
-		if slices.ContainsFunc(d.workspaceModules(top), func(used string) bool { return path.Join(top, used) == module }) && d.cfg.Cwd == "" {
+		if slices.ContainsFunc(d.workspaceModules(top), func(used string) bool { return path.Join(top, used) == module }) && d.options.Cwd == "" {
 			return top, nil
 		}
 	}
@@ -38,7 +38,7 @@ func goSuiteOf(d *detector, file string) (string, error) {
 }
 
 func detectGo(d *detector, dir string, targets []project.Target) (*Stack, error) {
-	call, known := gotest.Recognise(d.cfg.Command)
+	call, known := gotest.Recognise(d.options.Command)
 	if !known {
 		call = gotest.Command{}
 		for _, module := range d.workspaceModules(dir) {
@@ -49,10 +49,10 @@ func detectGo(d *detector, dir string, targets []project.Target) (*Stack, error)
 		}
 	}
 	inModule := d.tree.Nearest(dir, "go.mod", "go.work") != ""
-	if len(d.cfg.Command) == 0 && !inModule {
+	if len(d.options.Command) == 0 && !inModule {
 		return nil, noTests("it has no go.mod")
 	}
-	found, err := toolchain.Go(d.ctx, d.cfg, d.tree, dir)
+	found, err := toolchain.Go(d.ctx, d.options, d.tree, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -68,13 +68,13 @@ func detectGo(d *detector, dir string, targets []project.Target) (*Stack, error)
 		if inModule {
 			plain.Build = call.Build()
 		}
-		plain.Build, plain.BuildOnlyChecks = d.build(plain.Build), d.cfg.Build == ""
+		plain.Build, plain.BuildOnlyChecks = d.build(plain.Build), d.options.Build == ""
 		plain.Prepare = []string{"sh", "-c", seed + shellquote.Join(plain.Build...)}
-		if len(d.cfg.Command) > 0 && !known {
-			plain.Test = command.Plain(d.cfg.Command)
+		if len(d.options.Command) > 0 && !known {
+			plain.Test = command.Plain(d.options.Command)
 			return plain
 		}
-		if d.cfg.Build != "" || !call.CanSwitch() {
+		if d.options.Build != "" || !call.CanSwitch() {
 			return plain
 		}
 		return d.switchedGo(plain, call, inner, targets)

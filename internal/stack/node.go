@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/npm"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
@@ -58,7 +58,7 @@ func nodeSuiteOf(d *detector, file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if top != nil && within(top.Dir, cmp.Or(d.cfg.Cwd, ".")) && (top.HasTests() || slices.ContainsFunc(members, (*npm.Package).HasTests)) {
+	if top != nil && paths.Within(top.Dir, cmp.Or(d.options.Cwd, ".")) && (top.HasTests() || slices.ContainsFunc(members, (*npm.Package).HasTests)) {
 		return top.Dir, nil
 	}
 	if at := slices.IndexFunc(packages, (*npm.Package).HasTests); at >= 0 {
@@ -71,19 +71,19 @@ var importsNodeTest = regexp.MustCompile(`["']node:test["']`)
 
 func (d *detector) nodePlan(p *npm.Package) (*npm.Plan, error) {
 	var given []string
-	if len(d.cfg.Command) > 0 {
-		given = d.cfg.Command
+	if len(d.options.Command) > 0 {
+		given = d.options.Command
 	}
 	plan, err := p.Plan(given)
 	if err != nil || len(plan.Tests) > 0 {
 		return plan, err
 	}
 	if given == nil && slices.ContainsFunc(d.tree.Files, func(name string) bool {
-		return within(name, p.Dir) && strings.Contains(name, "test") && strings.HasSuffix(name, "js") && importsNodeTest.MatchString(d.text(".", name))
+		return paths.Within(name, p.Dir) && strings.Contains(name, "test") && strings.HasSuffix(name, "js") && importsNodeTest.MatchString(d.text(".", name))
 	}) {
 		return p.Plan([]string{"node", "--test"})
 	}
-	if given == nil && len(d.cfg.Files) > 0 {
+	if given == nil && len(d.options.Files) > 0 {
 		return p.Plan([]string{"karma"})
 	}
 	if len(plan.Build)+len(plan.Checks) > 0 {
@@ -103,7 +103,7 @@ func loadedBuilt(packages []*npm.Package, plan *npm.Plan, targets []project.Targ
 	needsBuild := func(p *npm.Package) bool {
 		has := func(language mutators.Language) bool {
 			return slices.ContainsFunc(targets, func(target project.Target) bool {
-				return within(target.Source.Path, p.Dir) && target.Source.Language == language
+				return paths.Within(target.Source.Path, p.Dir) && target.Source.Language == language
 			})
 		}
 		return !p.RunsTypeScript() && has(mutators.TypeScript) && !has(mutators.JavaScript)
@@ -127,8 +127,8 @@ func loadedBuilt(packages []*npm.Package, plan *npm.Plan, targets []project.Targ
 
 // addBuilds puts first what must be built before the tests can see a mutant.
 func (d *detector) addBuilds(plan *npm.Plan, packages []*npm.Package, targets []project.Target) (notices []string, err error) {
-	if d.cfg.Build != "" {
-		plan.Build = slices.Insert(plan.Build, 0, npm.Step{Package: packages[0], Code: d.cfg.Build})
+	if d.options.Build != "" {
+		plan.Build = slices.Insert(plan.Build, 0, npm.Step{Package: packages[0], Code: d.options.Build})
 		return nil, nil
 	}
 	built, err := loadedBuilt(packages, plan, targets)
@@ -167,22 +167,22 @@ func detectNode(d *detector, dir string, targets []project.Target) (*Stack, erro
 	if err != nil {
 		return nil, err
 	}
-	if d.tree.Nearest(dir, ".pnp.cjs") != "" && len(d.cfg.Command) == 0 && d.cfg.Env != "build" {
+	if d.tree.Nearest(dir, ".pnp.cjs") != "" && len(d.options.Command) == 0 && d.options.Env != "build" {
 		return nil, fault.Refuse("the project uses Yarn's Plug'n'Play, whose packages the sandbox cannot reach").
 			WithHint("install them with YARN_NODE_LINKER=node-modules, or pass --env build")
 	}
-	found, err := toolchain.Node(d.ctx, d.cfg, d.tree, dir)
+	found, err := toolchain.Node(d.ctx, d.options, d.tree, dir)
 	if err != nil {
 		return nil, err
 	}
 	overlay, err := node.Overlay()
 	if err == nil && slices.ContainsFunc(plan.Tests, node.UsesBrowser) {
-		scripts := slices.DeleteFunc(d.tree.InOrder(d.cfg.Files), func(name string) bool { return path.Ext(name) != ".js" })
+		scripts := slices.DeleteFunc(d.tree.InOrder(d.options.Files), func(name string) bool { return path.Ext(name) != ".js" })
 		for i, name := range scripts {
 			scripts[i] = path.Join(strings.Repeat("../", len(strings.Split(path.Join("top", dir), "/"))-1), name)
 		}
 		overlay[node.BrowserFiles], err = json.Marshal(scripts)
-		err = cmp.Or(err, found.AddBrowser(d.cfg))
+		err = cmp.Or(err, found.AddBrowser(d.options))
 	}
 	if err != nil {
 		return nil, err
@@ -224,8 +224,8 @@ func detectNode(d *detector, dir string, targets []project.Target) (*Stack, erro
 }
 
 // BareNode returns Node.js with the project's packages, and no tests.
-func BareNode(ctx context.Context, cfg *config.Config, tree *project.Tree) (*Stack, error) {
-	found, err := toolchain.Node(ctx, cfg, tree, ".")
+func BareNode(ctx context.Context, options *project.Options, tree *project.Tree) (*Stack, error) {
+	found, err := toolchain.Node(ctx, options, tree, ".")
 	if err != nil {
 		return nil, err
 	}

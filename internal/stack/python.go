@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/internal/project"
 	"mutbox/internal/python"
 	"mutbox/internal/runner"
@@ -18,27 +17,27 @@ import (
 )
 
 func detectPython(d *detector, _ string, targets []project.Target) (*Stack, error) {
-	cfg := d.cfg
-	if len(cfg.Command)+len(cfg.TestsDirs)+len(cfg.PytestArgs) == 0 && len(targets) < d.targets && !d.mentionsPythonTests() {
+	options := d.options
+	if len(options.Command)+len(options.TestsDirs)+len(options.PytestArgs) == 0 && len(targets) < d.targets && !d.mentionsPythonTests() {
 		return nil, noTests("no file is named like a test")
 	}
-	setup, err := python.Detect(cfg, d.tree)
+	setup, err := python.Detect(options, d.tree)
 	if err != nil {
 		return nil, err
 	}
 	stack := &Stack{
-		Toolchain: strings.TrimSpace("python " + setup.Version), env: pythonEnv(cfg.Root, setup),
+		Toolchain: strings.TrimSpace("python " + setup.Version), env: pythonEnv(options.Root, setup),
 		Mounts: setup.Toolchain, Watched: setup.Watched, Extra: setup.Extra, Keep: []string{"__pycache__"}, Notices: setup.Notices,
 		Probe: []string{setup.Interpreter, "--version"},
 	}
-	argv, args, isPytest := []string{setup.Interpreter, "-m", "pytest"}, fromCwd(cfg, cfg.TestsDirs), true
-	if len(cfg.Command) > 0 {
-		argv, args, isPytest = pytest.Recognise(cfg.Command)
+	argv, args, isPytest := []string{setup.Interpreter, "-m", "pytest"}, fromCwd(options, options.TestsDirs), true
+	if len(options.Command) > 0 {
+		argv, args, isPytest = pytest.Recognise(options.Command)
 	}
 	if !isPytest {
 		stack.Runner = func(passed []string) runner.Runner {
 			env := stack.environment(passed)
-			return &command.Runner{Test: pytest.OtherCommand(cfg.Command, env), Build: d.build(nil), Dir: cfg.Cwd, Env: env}
+			return &command.Runner{Test: pytest.OtherCommand(options.Command, env), Build: d.build(nil), Dir: options.Cwd, Env: env}
 		}
 		stack.Overlay, err = pyshim.Overlay(nil)
 		return stack, err
@@ -51,10 +50,10 @@ func detectPython(d *detector, _ string, targets []project.Target) (*Stack, erro
 	if stack.Overlay, err = pyshim.Overlay(files); err != nil {
 		return nil, err
 	}
-	stack.Probe, stack.RecordsCalls = slices.Concat(argv, []string{"--version"}), cfg.Build == ""
+	stack.Probe, stack.RecordsCalls = slices.Concat(argv, []string{"--version"}), options.Build == ""
 	stack.Runner = func(passed []string) runner.Runner {
 		return &pytest.Runner{
-			Argv: argv, Args: slices.Concat(cfg.PytestArgs, args), Env: stack.environment(passed), Build: d.build(nil), Dir: cfg.Cwd,
+			Argv: argv, Args: slices.Concat(options.PytestArgs, args), Env: stack.environment(passed), Build: d.build(nil), Dir: options.Cwd,
 			Files: files, ImportRoots: setup.ImportRoots,
 		}
 	}
@@ -68,9 +67,9 @@ func (d *detector) mentionsPythonTests() bool {
 	return slices.ContainsFunc(d.tree.Files, pythonTestFile.MatchString) || strings.Contains(d.text(".", "pyproject.toml"), "pytest")
 }
 
-func fromCwd(cfg *config.Config, names []string) (relative []string) {
+func fromCwd(options *project.Options, names []string) (relative []string) {
 	for _, name := range names {
-		name, _ = filepath.Rel(path.Join(".", cfg.Cwd), name) // both are relative to the root
+		name, _ = filepath.Rel(path.Join(".", options.Cwd), name) // both are relative to the root
 		relative = append(relative, name)
 	}
 	return relative

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
@@ -19,7 +20,7 @@ import (
 func rubySuiteOf(d *detector, file string) (string, error) {
 	dir := "."
 	for _, p := range d.tree.Packages[mutators.Ruby] {
-		if within(file, p.Dir) && within(p.Dir, dir) && len(d.below(p.Dir, "spec"))+len(d.below(p.Dir, "test")) > 0 {
+		if paths.Within(file, p.Dir) && paths.Within(p.Dir, dir) && len(d.below(p.Dir, "spec"))+len(d.below(p.Dir, "test")) > 0 {
 			dir = p.Dir
 		}
 	}
@@ -80,7 +81,7 @@ func (d *detector) rubyCommands(dir string) (commands [][]string) {
 var defaultTestTask = regexp.MustCompile(`TestTask\.(new|create)(\s*(do\b|\{|\n)|[( ]\s*[:"']test\b)`)
 
 func detectRuby(d *detector, dir string, _ []project.Target) (*Stack, error) {
-	argv := d.cfg.Command
+	argv := d.options.Command
 	if len(argv) == 0 {
 		switch commands := d.rubyCommands(dir); len(commands) {
 		case 0:
@@ -91,7 +92,7 @@ func detectRuby(d *detector, dir string, _ []project.Target) (*Stack, error) {
 			argv = []string{"sh", "-c", shellquote.Join(commands[0]...) + "; status=$?; " + shellquote.Join(commands[1]...) + " && exit $status"}
 		}
 	}
-	found, err := toolchain.Ruby(d.ctx, d.cfg, d.tree, dir)
+	found, err := toolchain.Ruby(d.ctx, d.options, d.tree, dir)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/cargo"
@@ -24,9 +25,9 @@ func (d *detector) cargoWorkspace(dir string) *cargoWorkspace {
 
 func rustSuiteOf(d *detector, file string) (string, error) {
 	crate := d.tree.Nearest(path.Dir(file), "Cargo.toml")
-	for top := crate; top != "" && d.cfg.Cwd == ""; top = path.Dir(top) {
+	for top := crate; top != "" && d.options.Cwd == ""; top = path.Dir(top) {
 		if workspace := d.cargoWorkspace(top); workspace != nil {
-			if !slices.ContainsFunc(workspace.Exclude, func(excluded string) bool { return within(crate, path.Join(top, excluded)) }) {
+			if !slices.ContainsFunc(workspace.Exclude, func(excluded string) bool { return paths.Within(crate, path.Join(top, excluded)) }) {
 				return top, nil
 			}
 			break
@@ -39,15 +40,15 @@ func rustSuiteOf(d *detector, file string) (string, error) {
 }
 
 func detectRust(d *detector, dir string, targets []project.Target) (*Stack, error) {
-	call, known := cargo.Recognise(d.cfg.Command)
+	call, known := cargo.Recognise(d.options.Command)
 	if !known && d.cargoWorkspace(dir) != nil {
 		call.Args = []string{"--workspace"}
 	}
 	inCrate := d.tree.Nearest(dir, "Cargo.toml") != ""
-	if len(d.cfg.Command) == 0 && !inCrate {
+	if len(d.options.Command) == 0 && !inCrate {
 		return nil, noTests("it has no Cargo.toml")
 	}
-	found, err := toolchain.Rust(d.ctx, d.cfg, dir)
+	found, err := toolchain.Rust(d.ctx, d.options, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -61,16 +62,16 @@ func detectRust(d *detector, dir string, targets []project.Target) (*Stack, erro
 		if inCrate {
 			plain.Prepare, plain.Build = call.Prepare(), call.Build()
 		}
-		plain.Build, plain.BuildOnlyChecks = d.build(plain.Build), d.cfg.Build == ""
-		if len(d.cfg.Command) > 0 && !known {
-			plain.Test = command.Plain(cargo.WithoutFloors(d.cfg.Command))
+		plain.Build, plain.BuildOnlyChecks = d.build(plain.Build), d.options.Build == ""
+		if len(d.options.Command) > 0 && !known {
+			plain.Test = command.Plain(cargo.WithoutFloors(d.options.Command))
 		}
 		// Under any other command, the tests may be built in a way that mutbox does not see.
-		if d.cfg.Build != "" || len(d.cfg.Command) > 0 && !known {
+		if d.options.Build != "" || len(d.options.Command) > 0 && !known {
 			return plain
 		}
 		return &cargo.Runner{Runner: plain, Unbuilt: func(cfgs map[string]map[string]bool) map[string]bool {
-			return d.tree.RustUnbuilt(d.cfg, cfgs, targets)
+			return d.tree.RustUnbuilt(d.options, cfgs, targets)
 		}}
 	}
 	return stack, nil

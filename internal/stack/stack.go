@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/npm"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 	"mutbox/internal/toolchain"
@@ -79,7 +79,7 @@ var kinds = []kind{
 type detector struct {
 	// The context lives no longer than one call of Detect.
 	ctx      context.Context
-	cfg      *config.Config
+	options  *project.Options
 	tree     *project.Tree
 	packages *npm.Project
 	// targets counts the files of all languages.
@@ -92,9 +92,9 @@ type noTests string
 func (n noTests) Error() string { return string(n) }
 
 // Detect returns the stacks that test these targets. If other code has a suite, code that has none is added to tree.Unjudged.
-func Detect(ctx context.Context, cfg *config.Config, tree *project.Tree, targets []project.Target) (stacks []*Stack, notices []string, err error) {
-	d := &detector{ctx, cfg, tree, npm.NewProject(tree), len(targets)}
-	d.packages.Uninstalled = !cfg.Borrows()
+func Detect(ctx context.Context, options *project.Options, tree *project.Tree, targets []project.Target) (stacks []*Stack, notices []string, err error) {
+	d := &detector{ctx, options, tree, npm.NewProject(tree), len(targets)}
+	d.packages.Uninstalled = !options.Borrows()
 	var untested []string
 	for _, k := range kinds {
 		suites, err := d.suites(k, targets)
@@ -121,7 +121,7 @@ func Detect(ctx context.Context, cfg *config.Config, tree *project.Tree, targets
 	for _, why := range untested {
 		notices = append(notices, "not mutated, for want of tests, are "+why)
 	}
-	if len(cfg.Command) > 0 {
+	if len(options.Command) > 0 {
 		shareToolchains(stacks)
 	}
 	return stacks, notices, nil
@@ -148,8 +148,8 @@ func (d *detector) suites(k kind, targets []project.Target) (map[string][]projec
 		if !k.runs(target) {
 			continue
 		}
-		dir := cmp.Or(d.cfg.Cwd, ".")
-		if len(d.cfg.Command) == 0 {
+		dir := cmp.Or(d.options.Cwd, ".")
+		if len(d.options.Command) == 0 {
 			var err error
 			if dir, err = k.suiteOf(d, target.Source.Path); err != nil {
 				return nil, err
@@ -161,8 +161,8 @@ func (d *detector) suites(k kind, targets []project.Target) (map[string][]projec
 }
 
 func (d *detector) detect(k kind, dir string, own, all []project.Target) (*Stack, error) {
-	if len(d.cfg.Command) > 0 {
-		program := path.Base(d.cfg.Command[0])
+	if len(d.options.Command) > 0 {
+		program := path.Base(d.options.Command[0])
 		for _, other := range kinds {
 			if other.language != k.language && other.programs.MatchString(program) && slices.ContainsFunc(all, other.runs) {
 				return nil, noTests("the test command is for " + string(other.language) + ", and --lang would choose otherwise")
@@ -200,22 +200,18 @@ func (s *Stack) environment(passed []string) func(runner.Box) runner.Env {
 
 // build returns the user's build step, or else the stack's own.
 func (d *detector) build(usual []string) []string {
-	if d.cfg.Build == "" {
+	if d.options.Build == "" {
 		return usual
 	}
-	return []string{"sh", "-c", d.cfg.Build}
+	return []string{"sh", "-c", d.options.Build}
 }
 
 // narrowed returns --cwd if that lies in a suite's folder, and otherwise the folder.
 func (d *detector) narrowed(dir string) string {
-	if d.cfg.Cwd != "" && within(d.cfg.Cwd, cmp.Or(dir, ".")) {
-		return d.cfg.Cwd
+	if d.options.Cwd != "" && paths.Within(d.options.Cwd, cmp.Or(dir, ".")) {
+		return d.options.Cwd
 	}
 	return cmp.Or(dir, ".")
-}
-
-func within(name, dir string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
 }
 
 // text returns a file of the project, or "".

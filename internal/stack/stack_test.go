@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"mutbox/internal/config"
 	"mutbox/internal/npm"
 	"mutbox/internal/project"
 	"mutbox/mutators"
@@ -14,18 +13,18 @@ import (
 
 func detectorOf(t *testing.T, files map[string]string) *detector {
 	t.Helper()
-	cfg := &config.Config{Root: t.TempDir()}
+	options := &project.Options{Root: t.TempDir()}
 	for name, text := range files {
-		name = filepath.Join(cfg.Root, name)
+		name = filepath.Join(options.Root, name)
 		if os.MkdirAll(filepath.Dir(name), 0o755) != nil || os.WriteFile(name, []byte(text), 0o644) != nil {
 			t.Fatal("cannot write", name)
 		}
 	}
-	tree, err := project.Scan(cfg)
+	tree, err := project.Scan(options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &detector{ctx: t.Context(), cfg: cfg, tree: tree, packages: npm.NewProject(tree)}
+	return &detector{ctx: t.Context(), options: options, tree: tree, packages: npm.NewProject(tree)}
 }
 
 func TestMembersThatAreLoadedBuiltAreBuilt(t *testing.T) {

@@ -4,17 +4,17 @@ import (
 	"os"
 	"path/filepath"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/project"
 	"mutbox/internal/runner"
 )
 
 // AddBrowser adds Chromium or Chrome, as CHROME_BIN. An image has its own.
-func (t *Toolchain) AddBrowser(cfg *config.Config) error {
-	if !cfg.Borrows() {
+func (t *Toolchain) AddBrowser(options *project.Options) error {
+	if !options.Borrows() {
 		return nil
 	}
-	browser := findBrowser(cfg)
+	browser := findBrowser(options)
 	if browser == "" {
 		return fault.Refuse("the tests run in a browser, and neither Chromium nor Chrome is on PATH").
 			WithHint("install one, or name it with CHROME_BIN; one from a snap cannot run in a container")
@@ -27,11 +27,11 @@ func (t *Toolchain) AddBrowser(cfg *config.Config) error {
 	return nil
 }
 
-func findBrowser(cfg *config.Config) string {
+func findBrowser(options *project.Options) string {
 	// The distributions' own commands are scripts that read settings from /etc.
 	candidates := []string{os.Getenv("CHROME_BIN"), "/usr/lib/chromium/chromium", "/usr/lib64/chromium-browser/chromium-browser"}
 	for _, name := range []string{"google-chrome", "chromium", "chromium-browser"} {
-		candidates = append(candidates, lookUp(cfg, name))
+		candidates = append(candidates, lookUp(options, name))
 	}
 	candidates = append(candidates, "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
 	for _, name := range candidates {

@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 )
@@ -30,16 +30,16 @@ const StandardCache = "MUTBOX_GO_STD"
 var goSettings = []string{"GOFLAGS", "CGO_ENABLED", "GOEXPERIMENT", "GOAMD64", "GOARM64"}
 
 // Go finds the toolchain for the module or workspace in dir.
-func Go(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string) (*Toolchain, error) {
+func Go(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*Toolchain, error) {
 	offline := []string{"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local"}
 	t := &Toolchain{Name: "go"}
 	var bins []string
-	if cfg.Borrows() {
-		program := lookUp(cfg, "go")
+	if options.Borrows() {
+		program := lookUp(options, "go")
 		if program == "" {
 			return nil, missing("go", "Go")
 		}
-		found, err := ask(ctx, cfg, offline, append([]string{program, "env", "GOROOT", "GOMODCACHE", "GOVERSION"}, goSettings...)...)
+		found, err := ask(ctx, options, offline, append([]string{program, "env", "GOROOT", "GOMODCACHE", "GOVERSION"}, goSettings...)...)
 		if err != nil {
 			return nil, err
 		}
@@ -48,8 +48,8 @@ func Go(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string)
 		}
 		root, modules, release := found[0], found[1], found[2]
 		// The two have the same go line, and go itself will say what is wrong with either.
-		workspace := setting(cfg, dir, "go.work")
-		module, _ := modfile.ParseLax("go.mod", []byte(cmp.Or(workspace, setting(cfg, dir, "go.mod"))), nil)
+		workspace := setting(options, dir, "go.work")
+		module, _ := modfile.ParseLax("go.mod", []byte(cmp.Or(workspace, setting(options, dir, "go.mod"))), nil)
 		if module != nil && module.Go != nil && version.Compare("go"+module.Go.Version, release) > 0 {
 			if root, release = fetchedGo(modules, "go"+module.Go.Version); root == "" {
 				return nil, fault.Refuse("the project needs Go %s, and %s is %s", module.Go.Version, program, found[2]).
@@ -67,7 +67,7 @@ func Go(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string)
 			t.Settings = append(t.Settings, name+"="+found[3+i])
 		}
 		offline = append(offline, t.Settings...)
-		if cache := compileStandard(ctx, cfg, tree, root, release, offline); cache != "" {
+		if cache := compileStandard(ctx, options, tree, root, release, offline); cache != "" {
 			t.mountLocked(cache)
 			offline = append(offline, StandardCache+"="+cache)
 		}
@@ -98,7 +98,7 @@ func fetchedGo(modules, least string) (root, release string) {
 
 // compileStandard keeps a build cache of the standard packages that the project imports, which would otherwise take
 // each box half a minute. No code of a project gets into it, and no box can write to it. It returns "" if that fails.
-func compileStandard(ctx context.Context, cfg *config.Config, tree *project.Tree, root, release string, env []string) string {
+func compileStandard(ctx context.Context, options *project.Options, tree *project.Tree, root, release string, env []string) string {
 	folder, err := os.UserCacheDir()
 	if err != nil {
 		return ""
@@ -106,12 +106,12 @@ func compileStandard(ctx context.Context, cfg *config.Config, tree *project.Tree
 	cache := filepath.Join(folder, "mutbox", "go", strings.Fields(release)[0])
 	argv := []string{filepath.Join(root, "bin", "go"), "list", "-e", "-export", "-f={{/* nothing */}}"}
 	for _, flag := range []string{"-race", "-trimpath"} {
-		if slices.Contains(cfg.Command, flag) {
+		if slices.Contains(options.Command, flag) {
 			argv = append(argv, flag)
 		}
 	}
 	env = append(slices.Clone(env), "GOCACHE="+cache, "GO111MODULE=off", "GOWORK=off")
-	if _, err := ask(ctx, cfg, env, append(argv, standardImports(tree, root)...)...); err != nil {
+	if _, err := ask(ctx, options, env, append(argv, standardImports(tree, root)...)...); err != nil {
 		return ""
 	}
 	return cache
@@ -130,7 +130,7 @@ func standardImports(tree *project.Tree, root string) []string {
 		}
 		for _, spec := range file.Imports {
 			pkg, _ := strconv.Unquote(spec.Path.Value)
-			if !imported[pkg] && filepath.IsLocal(pkg) && !strings.Contains(pkg, ".") && !within(pkg, "cmd") && exists(filepath.Join(root, "src", pkg)) {
+			if !imported[pkg] && filepath.IsLocal(pkg) && !strings.Contains(pkg, ".") && !paths.Within(pkg, "cmd") && exists(filepath.Join(root, "src", pkg)) {
 				imported[pkg] = true
 			}
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
@@ -20,11 +19,11 @@ import (
 const MaxPackageMounts = 2000
 
 // Node finds Node.js and the installed packages for the package in dir.
-func Node(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string) (*Toolchain, error) {
+func Node(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*Toolchain, error) {
 	t := &Toolchain{Name: "node"}
 	pairs := []string{"NO_UPDATE_NOTIFIER=1", "npm_config_update_notifier=false", "npm_config_offline=true", "COREPACK_ENABLE_NETWORK=0"}
 	bins := []string{"node_modules/.bin"}
-	for above := filepath.Dir(cfg.Root); ; above = filepath.Dir(above) {
+	for above := filepath.Dir(options.Root); ; above = filepath.Dir(above) {
 		// Node.js looks in these too, and an image has no better place for its packages.
 		bins = append(bins, filepath.Join(above, "node_modules", ".bin"))
 		if info, err := os.Lstat(filepath.Join(above, "node_modules")); err == nil && info.IsDir() {
@@ -34,15 +33,15 @@ func Node(ctx context.Context, cfg *config.Config, tree *project.Tree, dir strin
 			break
 		}
 	}
-	if cfg.Borrows() {
-		node, err := t.findNode(ctx, cfg, dir)
+	if options.Borrows() {
+		node, err := t.findNode(ctx, options, dir)
 		if err != nil {
 			return nil, err
 		}
-		bins = slices.Concat(bins, []string{filepath.Dir(node)}, t.mountManagers(cfg))
+		bins = slices.Concat(bins, []string{filepath.Dir(node)}, t.mountManagers(options))
 		for _, installed := range tree.Dependencies {
 			if path.Base(installed) == "node_modules" {
-				t.addPackages(cfg.Root, installed)
+				t.addPackages(options.Root, installed)
 			}
 		}
 		if corepack := folderOf("COREPACK_HOME", ".cache/node/corepack"); exists(corepack) {
@@ -57,19 +56,19 @@ func Node(ctx context.Context, cfg *config.Config, tree *project.Tree, dir strin
 	return t, nil
 }
 
-func (t *Toolchain) findNode(ctx context.Context, cfg *config.Config, dir string) (string, error) {
-	program := pinnedNode(setting(cfg, dir, ".nvmrc", ".node-version"))
+func (t *Toolchain) findNode(ctx context.Context, options *project.Options, dir string) (string, error) {
+	program := pinnedNode(setting(options, dir, ".nvmrc", ".node-version"))
 	if program == "" {
-		if program = lookUp(cfg, "node"); program == "" {
+		if program = lookUp(options, "node"); program == "" {
 			return "", missing("node", "JavaScript or TypeScript")
 		}
 	}
 	// What PATH has may be a version manager's shim.
-	said, err := ask(ctx, cfg, []string{"NODE_OPTIONS="}, program, "-p", "process.execPath")
+	said, err := ask(ctx, options, []string{"NODE_OPTIONS="}, program, "-p", "process.execPath")
 	if err != nil {
 		return "", err
 	}
-	release, err := ask(ctx, cfg, []string{"NODE_OPTIONS="}, said[0], "--version")
+	release, err := ask(ctx, options, []string{"NODE_OPTIONS="}, said[0], "--version")
 	if err == nil {
 		_, err = semver.NewVersion(release[0])
 	}
@@ -100,9 +99,9 @@ func pinnedNode(request string) string {
 }
 
 // mountManagers adds the package managers that scripts may call, and returns their folders.
-func (t *Toolchain) mountManagers(cfg *config.Config) (bins []string) {
+func (t *Toolchain) mountManagers(options *project.Options) (bins []string) {
 	for _, name := range []string{"pnpm", "yarn"} {
-		program := lookUp(cfg, name)
+		program := lookUp(options, name)
 		resolved, err := filepath.EvalSymlinks(program)
 		if program == "" || err != nil {
 			continue

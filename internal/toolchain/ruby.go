@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/project"
 )
@@ -24,23 +23,23 @@ func (t *Toolchain) mountGems(folder string) {
 }
 
 // Ruby finds the interpreter and the gems for the project in dir.
-func Ruby(ctx context.Context, cfg *config.Config, tree *project.Tree, dir string) (*Toolchain, error) {
+func Ruby(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*Toolchain, error) {
 	// Each worker is a process already.
 	pairs := []string{"PARALLEL_WORKERS=1", "DISABLE_SPRING=1", "DISABLE_BOOTSNAP=1"}
 	t := &Toolchain{Name: "ruby", Env: defaults(nil, pairs...)}
-	if !cfg.Borrows() {
+	if !options.Borrows() {
 		return t, nil
 	}
-	program := lookUp(cfg, "ruby")
+	program := lookUp(options, "ruby")
 	if program == "" {
 		return nil, missing("ruby", "Ruby")
 	}
 	// With these, Ruby would load files of the project's choosing.
 	env := []string{"RUBYOPT=", "RUBYLIB=", "RUBYGEMS_GEMDEPS="}
-	if match := rubyVersion.FindStringSubmatch(setting(cfg, dir, ".ruby-version")); match != nil {
+	if match := rubyVersion.FindStringSubmatch(setting(options, dir, ".ruby-version")); match != nil {
 		env = append(env, "RBENV_VERSION="+match[1], "ASDF_RUBY_VERSION="+match[1], "MISE_RUBY_VERSION="+match[1])
 	}
-	said, err := ask(ctx, cfg, env, program, "-e", rubyQuestion)
+	said, err := ask(ctx, options, env, program, "-e", rubyQuestion)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +56,7 @@ func Ruby(ctx context.Context, cfg *config.Config, tree *project.Tree, dir strin
 	}
 	for _, installed := range tree.Dependencies {
 		if filepath.Base(installed) == "bundle" {
-			t.Mounts, t.Watched = append(t.Mounts, filepath.Join(cfg.Root, installed)), append(t.Watched, filepath.Join(cfg.Root, installed))
+			t.Mounts, t.Watched = append(t.Mounts, filepath.Join(options.Root, installed)), append(t.Watched, filepath.Join(options.Root, installed))
 		}
 	}
 	pairs = append(pairs, "GEM_HOME="+gemHome, "GEM_PATH="+strings.Join(gemPath, ":"))

@@ -12,7 +12,6 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
@@ -22,17 +21,17 @@ import (
 var secretSetting = regexp.MustCompile(`(?i)token|password|secret|://[^/\s]*@|\benv\s*[].=]`)
 
 // Rust finds the toolchain for the crate or workspace in dir.
-func Rust(ctx context.Context, cfg *config.Config, dir string) (*Toolchain, error) {
+func Rust(ctx context.Context, options *project.Options, dir string) (*Toolchain, error) {
 	t := &Toolchain{Name: "rust"}
 	// No test reads debug information, and the linker spends most of its time on it.
 	pairs := []string{"CARGO_NET_OFFLINE=true", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", "CARGO_BUILD_JOBS=4", "CARGO_TERM_COLOR=never"}
 	var bins []string
-	if cfg.Borrows() {
-		cargo, err := findCargo(cfg, dir)
+	if options.Borrows() {
+		cargo, err := findCargo(options, dir)
 		if err != nil {
 			return nil, err
 		}
-		said, err := ask(ctx, cfg, nil, cargo, "--version")
+		said, err := ask(ctx, options, nil, cargo, "--version")
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +41,7 @@ func Rust(ctx context.Context, cfg *config.Config, dir string) (*Toolchain, erro
 		cargoHome := folderOf("CARGO_HOME", ".cargo")
 		t.mountInstallation(cargo)
 		t.mountLocked(filepath.Join(cargoHome, "registry"), filepath.Join(cargoHome, "git"))
-		if setting(cfg, dir, "Cargo.lock") == "" {
+		if setting(options, dir, "Cargo.lock") == "" {
 			t.Watched = append(t.Watched, filepath.Join(cargoHome, "registry", "index"), filepath.Join(cargoHome, "git", "db"))
 		}
 		t.mountCargoConfig(cargoHome)
@@ -73,8 +72,8 @@ func (t *Toolchain) mountCargoConfig(cargoHome string) {
 var hostSuffix = regexp.MustCompile(`^(-[a-z].*)?$`)
 
 // findCargo chooses as rustup would, but never installs a toolchain or takes one from the project.
-func findCargo(cfg *config.Config, dir string) (string, error) {
-	cargo := lookUp(cfg, "cargo")
+func findCargo(options *project.Options, dir string) (string, error) {
+	cargo := lookUp(options, "cargo")
 	if cargo == "" {
 		return "", missing("cargo", "Rust")
 	}
@@ -89,7 +88,7 @@ func findCargo(cfg *config.Config, dir string) (string, error) {
 	}
 	text, _ := os.ReadFile(filepath.Join(rustupHome, "settings.toml"))
 	_ = toml.Unmarshal(text, &settings) // without them no toolchain is chosen, which is said below
-	channel := cmp.Or(os.Getenv("RUSTUP_TOOLCHAIN"), pinnedChannel(cfg, dir, settings.Overrides), settings.Default)
+	channel := cmp.Or(os.Getenv("RUSTUP_TOOLCHAIN"), pinnedChannel(options, dir, settings.Overrides), settings.Default)
 	installed, _ := os.ReadDir(filepath.Join(rustupHome, "toolchains"))
 	isChannel := func(entry os.DirEntry) bool {
 		rest, ok := strings.CutPrefix(entry.Name(), channel)
@@ -102,8 +101,8 @@ func findCargo(cfg *config.Config, dir string) (string, error) {
 }
 
 // pinnedChannel returns the nearest of rustup's overrides and the project's toolchain files.
-func pinnedChannel(cfg *config.Config, dir string, overrides map[string]string) string {
-	for folder := filepath.Join(cfg.Root, dir); ; folder = filepath.Dir(folder) {
+func pinnedChannel(options *project.Options, dir string, overrides map[string]string) string {
+	for folder := filepath.Join(options.Root, dir); ; folder = filepath.Dir(folder) {
 		if overrides[folder] != "" || folder == "/" {
 			return overrides[folder]
 		}

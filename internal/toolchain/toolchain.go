@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 )
@@ -39,8 +39,6 @@ var (
 	packageStores = []string{"/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew"}
 )
 
-func within(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
-
 func exists(name string) bool {
 	_, err := os.Stat(name)
 	return err == nil
@@ -62,7 +60,7 @@ var sharedSystemFolder = regexp.MustCompile(`^(/usr|/usr/local|/opt/homebrew)?/(
 // mountLocked is for downloads that the project pins by their checksums.
 func (t *Toolchain) mountLocked(names ...string) {
 	for _, name := range names {
-		inSystem := slices.ContainsFunc(systemFolders, func(dir string) bool { return within(name, dir) })
+		inSystem := slices.ContainsFunc(systemFolders, func(dir string) bool { return paths.Within(name, dir) })
 		if filepath.IsAbs(name) && !inSystem && exists(name) && !slices.Contains(t.Mounts, name) {
 			t.Mounts = append(t.Mounts, name)
 		}
@@ -75,7 +73,7 @@ func (t *Toolchain) mountInstallation(program string) {
 	bin := filepath.Dir(program)
 	prefix := filepath.Dir(bin)
 	for _, store := range packageStores {
-		if within(program, store) {
+		if paths.Within(program, store) {
 			t.mount(store)
 			return
 		}
@@ -101,18 +99,18 @@ func folderOf(variable, usual string) string {
 }
 
 // outsidePath is PATH without the project's own folders.
-func outsidePath(cfg *config.Config) []string {
+func outsidePath(options *project.Options) []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		resolved, err := filepath.EvalSymlinks(dir)
-		return err != nil || !filepath.IsAbs(dir) || within(resolved, cfg.Root) || within(filepath.Clean(dir), cfg.Root)
+		return err != nil || !filepath.IsAbs(dir) || paths.Within(resolved, options.Root) || paths.Within(filepath.Clean(dir), options.Root)
 	})
 }
 
 // lookUp returns a program of the user's, or "".
-func lookUp(cfg *config.Config, name string) string {
-	for _, dir := range outsidePath(cfg) {
+func lookUp(options *project.Options, name string) string {
+	for _, dir := range outsidePath(options) {
 		found, err := exec.LookPath(filepath.Join(dir, name))
-		if resolved, _ := filepath.EvalSymlinks(found); err == nil && !within(resolved, cfg.Root) {
+		if resolved, _ := filepath.EvalSymlinks(found); err == nil && !paths.Within(resolved, options.Root) {
 			return found
 		}
 	}
@@ -125,10 +123,10 @@ func missing(program, language string) error {
 }
 
 // ask runs a program of the user's, and returns the lines that it prints.
-func ask(ctx context.Context, cfg *config.Config, env []string, argv ...string) ([]string, error) {
+func ask(ctx context.Context, options *project.Options, env []string, argv ...string) ([]string, error) {
 	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	command.Dir = "/"
-	command.Env = slices.Concat(os.Environ(), []string{"PWD=/", "PATH=" + strings.Join(outsidePath(cfg), ":")}, env)
+	command.Env = slices.Concat(os.Environ(), []string{"PWD=/", "PATH=" + strings.Join(outsidePath(options), ":")}, env)
 	output, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		err = errors.New(runner.Gist(exit.Stderr))
@@ -140,10 +138,10 @@ func ask(ctx context.Context, cfg *config.Config, env []string, argv ...string) 
 }
 
 // setting returns the trimmed text of the first of these files in a folder of the project, or in one above it.
-func setting(cfg *config.Config, dir string, names ...string) string {
+func setting(options *project.Options, dir string, names ...string) string {
 	for ; ; dir = filepath.Dir(dir) {
 		for _, name := range names {
-			if text, err := project.ReadText(cfg.Root, filepath.Join(dir, name)); err == nil {
+			if text, err := project.ReadText(options.Root, filepath.Join(dir, name)); err == nil {
 				return strings.TrimSpace(text)
 			}
 		}

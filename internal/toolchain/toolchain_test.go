@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"mutbox/internal/config"
+	"mutbox/internal/project"
 )
 
 // plant makes files, and symlinks from "name -> target".
@@ -58,7 +58,7 @@ func TestYarnComesWithItsLibrary(t *testing.T) {
 	}
 	t.Setenv("PATH", root+"/links")
 	var found Toolchain
-	bins := found.mountManagers(&config.Config{Root: root + "/project"})
+	bins := found.mountManagers(&project.Options{Root: root + "/project"})
 	if !slices.Equal(bins, []string{root + "/yarn/bin"}) || !slices.Contains(found.Mounts, root+"/yarn/lib") {
 		t.Errorf("PATH gets %q, mounts %q", bins, found.Mounts)
 	}
@@ -86,7 +86,7 @@ func TestTheNearestChoiceOfARustToolchainHolds(t *testing.T) {
 		if _ = os.Remove(pin); text != "" && os.WriteFile(pin, []byte(text), 0o644) != nil {
 			t.Fatal("cannot write", pin)
 		}
-		cargo, _ := findCargo(&config.Config{Root: root + "/top/project"}, ".")
+		cargo, _ := findCargo(&project.Options{Root: root + "/top/project"}, ".")
 		if got := strings.TrimSuffix(strings.TrimPrefix(cargo, root+"/toolchains/"), "/bin/cargo"); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
 		}

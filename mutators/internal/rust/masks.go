@@ -1,6 +1,8 @@
 package rust
 
-import "mutbox/mutators/internal/syntax"
+import (
+	"mutbox/mutators/internal/syntax"
+)
 
 // binding is a name in a pattern.
 const binding = `(?:ref\s+)?(?:mut\s+)?[a-z_]\w*\s*`
