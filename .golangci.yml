@@ -5,6 +5,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - gocritic
@@ -14,6 +15,23 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    depguard:
+      rules:
+        languages:
+          files: ["$all", "!**/internal/lang/{all,python,node,golang,ruby,rust}/**"]
+          deny:
+            - {pkg: mutbox/internal/lang/python, desc: &only-all "only internal/lang/all names a language"}
+            - {pkg: mutbox/internal/lang/node, desc: *only-all}
+            - {pkg: mutbox/internal/lang/golang, desc: *only-all}
+            - {pkg: mutbox/internal/lang/ruby, desc: *only-all}
+            - {pkg: mutbox/internal/lang/rust, desc: *only-all}
+            - {pkg: mutbox/pyshim, desc: it belongs to internal/lang/python}
+        below-the-commands:
+          files: ["**/internal/{lang,project,engine,model,changes,typecheck}/**", "**/{sandbox,mutators,reports,images,pyshim}/**"]
+          deny:
+            - {pkg: mutbox/internal/config, desc: take the few values that you need}
+            - {pkg: mutbox/internal/job, desc: a job calls these packages}
+            - {pkg: mutbox/internal/cli, desc: the commands call these packages}
     nolintlint:
       require-explanation: true
       require-specific: true

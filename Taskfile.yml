@@ -132,7 +132,7 @@ tasks:
       - npm run --silent typecheck
       - rubocop internal
       - .tools/bin/actionlint
-      - shellcheck images/*.sh images/recipes/*.sh .ci/run $(grep -l "^#!.*bash" scripts/* 2>/dev/null)
+      - shellcheck $(git ls-files '*.sh') .ci/run $(grep -l "^#!.*bash" scripts/* 2>/dev/null)
 
   format:
     desc: Format the Go and Python code

@@ -22,6 +22,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"mutbox/internal/config"
+	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
 	"mutbox/internal/store"
 	"mutbox/reports"
@@ -111,7 +112,7 @@ func stageRun(ts *testscript.TestScript, rules []string) {
 		LookupEnv: func(name string) (string, bool) { return ts.Getenv(name), true },
 	})
 	ts.Check(err)
-	tree, err := project.Scan(&cfg.Options)
+	tree, err := all.Scan(&cfg.Options)
 	ts.Check(err)
 	targets, _, err := tree.Mutants(context.Background(), &cfg.Options)
 	ts.Check(err)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the recipe $1 among the project's manifests, with the user's access, and leaves none of that behind.
+# Runs a language's install script among the project's manifests, with the user's access, and leaves none of that behind.
 set -eu
 umask 022
 export HOME=/opt/mutbox/private TMPDIR=/opt/mutbox/private/tmp
@@ -16,10 +16,8 @@ fi
 # shellcheck source=/dev/null
 . "$HOME/variables"
 
-recipe=$1
-shift
 cd /opt/mutbox/project
-sh -eu "/opt/mutbox/recipes/$recipe.sh" "$@"
+sh -eu /opt/mutbox/recipes/recipe.sh "$@"
 
 chmod -R u+w /opt/mutbox/private
 rm -rf /opt/mutbox/private

@@ -2,7 +2,7 @@ package images
 
 import (
 	"crypto/sha256"
-	"embed"
+	_ "embed"
 	"fmt"
 	"maps"
 	"path"
@@ -12,16 +12,18 @@ import (
 	"github.com/kballard/go-shellquote"
 )
 
-//go:embed recipes/*.sh
-var scripts embed.FS
+//go:embed install.sh
+var installScript string
 
-// The places of a built environment, which the scripts in recipes/ name too.
+// The places of a built environment, which the install scripts name too.
 const (
 	// Prefix holds all that is installed.
 	Prefix = "/opt/mutbox"
 	// InstallUser runs the installation, and owns nothing else.
 	InstallUser = 65534
-	manifests   = Prefix + "/project"
+	// SetupPath is where an image has its recipe's SetupScript.
+	SetupPath = Prefix + "/recipes/setup.sh"
+	manifests = Prefix + "/project"
 	// private is the installation's home folder. It is gone before the image is made.
 	private = Prefix + "/private"
 )
@@ -30,9 +32,9 @@ const (
 type Recipe struct {
 	// Base is the image to start from, and Installs says in a few words what is added.
 	Base, Installs string
-	// Script is the name of a file in recipes/, which gets Args.
-	Script string
-	Args   []string
+	// Script is the text of the shell script that installs, and gets Args. SetupScript is kept in the image for Setup.
+	Script, SetupScript string
+	Args                []string
 	// Files are the manifests and lock files. Stubs are empty files that a manifest needs in order to be read.
 	Files map[string][]byte
 	Stubs []string
@@ -53,37 +55,20 @@ type Access struct {
 
 // Digest is equal for two recipes only if they install the same.
 func (r Recipe) Digest() string {
-	hash := sha256.New()
-	for _, name := range r.scriptNames() {
-		text, _ := scripts.ReadFile(name) // Archive says if it is missing
-		_, _ = fmt.Fprintf(hash, "%q", text)
-	}
-	_, _ = fmt.Fprintf(hash, "%q %q %q %q %q", r.Base, r.Args, r.Env, r.Bins, r.Files)
-	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
-}
-
-func (r Recipe) scriptNames() []string {
-	names := []string{"recipes/install.sh", "recipes/" + r.Script + ".sh"}
-	if r.Setup != nil {
-		names = append(names, "recipes/"+r.Script+"-setup.sh")
-	}
-	return names
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %q %q",
+		installScript, r.Script, r.SetupScript, r.Base, r.Args, r.Env, r.Bins, r.Files)))
 }
 
 // Command is what installs the recipe, once its archive is unpacked.
 func (r Recipe) Command() []string {
-	return slices.Concat([]string{"sh", Prefix + "/recipes/install.sh", r.Script}, r.Args)
+	return slices.Concat([]string{"sh", Prefix + "/recipes/install.sh"}, r.Args)
 }
 
 // Archive returns a tar to unpack at the base image's root.
 func (r Recipe) Archive(access Access) ([]byte, error) {
-	files := map[string][]byte{private + "/variables": nil, private + "/more.pem": access.Certificates, manifests + "/.keep": nil}
-	for _, name := range r.scriptNames() {
-		text, err := scripts.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		files[path.Join(Prefix, name)] = text
+	files := map[string][]byte{
+		private + "/variables": nil, private + "/more.pem": access.Certificates, manifests + "/.keep": nil,
+		Prefix + "/recipes/install.sh": []byte(installScript), Prefix + "/recipes/recipe.sh": []byte(r.Script), SetupPath: []byte(r.SetupScript),
 	}
 	for _, variable := range access.Env {
 		files[private+"/variables"] = fmt.Appendln(files[private+"/variables"], "export", shellquote.Join(variable))

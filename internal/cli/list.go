@@ -5,6 +5,7 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/job"
+	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
 )
 
@@ -32,7 +33,7 @@ func list(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	tree, err := job.Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&cfg.Options) })
+	tree, err := job.Abandonable(ctx, func() (*project.Tree, error) { return all.Scan(&cfg.Options) })
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ var Options = []Option{
 	{Name: "extensions", Group: Scope, Kind: List, Value: "EXT",
 		Help: "mutate only the files with these extensions",
 		set:  add(func(c *Config) *[]string { return &c.Extensions }, plain(parseExtension))},
-	{Name: "lang", Group: Scope, Kind: List, Value: "NAME", Choices: languageNames,
+	{Name: "lang", Group: Scope, Kind: List, Value: "NAME", Choices: languageNames(),
 		Help: "mutate only the files in these languages",
 		set:  add(func(c *Config) *[]mutators.Language { return &c.Languages }, plain(parseLanguage))},
 	{Name: "mutant", Group: Scope, Kind: List, Value: "ID", Not: []Source{FromVariable},

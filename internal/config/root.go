@@ -7,13 +7,12 @@ import (
 	"slices"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/all"
 )
 
 // projectMarks are the names that stand in a project's top folder.
-var projectMarks = []string{
-	"mutbox.toml", ".git", ".venv", "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "manage.py",
-	"Pipfile", "package.json", "go.mod", "Cargo.toml", "Gemfile",
-}
+var projectMarks = append(all.Collect(func(info lang.Info) []string { return info.Marks }), "mutbox.toml", ".git")
 
 // findRoot returns the folder that relative paths start from, and the project's folder.
 // With -C both are that folder; otherwise the project is the nearest one around cwd.

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,6 +12,8 @@ import (
 	"github.com/docker/go-units"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/all"
 	"mutbox/mutators"
 )
 
@@ -162,13 +163,18 @@ func parseExtension(text string) (string, error) {
 	return extension, nil
 }
 
-var (
-	languageNames      = []string{"python", "javascript", "typescript", "go", "ruby", "rust"}
-	languageShortNames = map[string]string{"py": "python", "js": "javascript", "ts": "typescript", "golang": "go", "rb": "ruby", "rs": "rust"}
-)
+func languageNames() (names []string) {
+	for _, dialect := range all.Dialects {
+		names = append(names, string(dialect.Name))
+	}
+	return names
+}
 
 func parseLanguage(text string) (mutators.Language, error) {
-	name, err := parseChoice(cmp.Or(languageShortNames[strings.ToLower(text)], text), languageNames)
+	if at := slices.IndexFunc(all.Dialects, func(d lang.Dialect) bool { return strings.EqualFold(d.Alias, text) }); at >= 0 {
+		return all.Dialects[at].Name, nil
+	}
+	name, err := parseChoice(text, languageNames())
 	return mutators.Language(name), err
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
 	"mutbox/internal/store"
 	"mutbox/mutators"
@@ -76,13 +77,15 @@ func (e Evidence) changedFile(then *reports.Inputs) (string, error) {
 	if then == nil {
 		return e.changedSource(), nil
 	}
-	now, err := project.InputsNow(e.Root, then)
+	tree, err := all.Scan(&project.Options{Root: e.Root, Files: then.Globs})
 	switch {
 	case e.Origin == Merged && err != nil:
 		return "", nil // No checkout is needed to merge.
 	case err != nil:
 		return "", err
-	case e.Origin == Merged:
+	}
+	now := tree.Inputs(then.Globs, func(string) bool { return false })
+	if e.Origin == Merged {
 		return then.Edited(now), nil
 	}
 	return then.Changed(now), nil

@@ -13,9 +13,9 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
-	"mutbox/internal/project"
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/all"
 	"mutbox/internal/runner"
-	"mutbox/internal/stack"
 	"mutbox/reports"
 	"mutbox/sandbox"
 )
@@ -41,7 +41,7 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 	findings = append(findings, j.examineEngine(ctx)...)
 	if j.tree != nil {
 		j.findSecrets()
-		stacks, notices, err := stack.Detect(ctx, &j.cfg.Options, j.tree, j.targets)
+		stacks, notices, err := lang.Detect(ctx, all.Languages, &j.cfg.Options, j.tree, j.targets)
 		j.notice(notices...)
 		if err != nil {
 			findings = append(findings, problem("toolchain", err))
@@ -64,7 +64,7 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 
 func (j *job) examineCode(ctx context.Context) Finding {
 	var err error
-	if j.tree, err = project.Scan(&j.cfg.Options); err != nil {
+	if j.tree, err = all.Scan(&j.cfg.Options); err != nil {
 		return problem("project", err)
 	}
 	var notices []string
@@ -103,7 +103,7 @@ func (j *job) examineEngine(ctx context.Context) []Finding {
 }
 
 // examineTests starts the test runner in a real sandbox.
-func (j *job) examineTests(ctx context.Context, found *stack.Stack) Finding {
+func (j *job) examineTests(ctx context.Context, found *lang.Suite) Finding {
 	if err := j.addSuite(ctx, found); err != nil {
 		return problem("tests", err)
 	}

@@ -14,11 +14,11 @@ import (
 	"mutbox/images"
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
-	"mutbox/internal/recipe"
 	"mutbox/internal/runner"
 	"mutbox/internal/secrets"
-	"mutbox/internal/stack"
 	"mutbox/internal/store"
 	"mutbox/sandbox"
 )
@@ -67,7 +67,7 @@ func (j *job) askToRunUnconfined(cause error) bool {
 }
 
 // environment returns what a stack's containers have in them, and builds that if need be.
-func (j *job) environment(ctx context.Context, found *stack.Stack) (_ images.Environment, name string, err error) {
+func (j *job) environment(ctx context.Context, found *lang.Suite) (_ images.Environment, name string, err error) {
 	cfg := j.cfg
 	if cfg.Image != "" {
 		return images.Environment{Image: cfg.Image}, cfg.Image, nil
@@ -76,7 +76,7 @@ func (j *job) environment(ctx context.Context, found *stack.Stack) (_ images.Env
 		host, err := images.Host(found.Mounts)
 		return host, "host toolchain", err
 	}
-	plan, err := recipe.For(&cfg.Options, j.tree, found.Language, found.Dir)
+	plan, err := found.Recipe(&cfg.Options, j.tree)
 	if err != nil {
 		return images.Environment{}, "", err
 	}
@@ -153,7 +153,7 @@ func (j *job) setupFailed(result sandbox.Result) {
 func BuildEnvironments(ctx context.Context, cfg *config.Config, ui UI) (lines []string, err error) {
 	j := newJob(cfg, ui)
 	defer j.close()
-	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&cfg.Options) }); err != nil {
+	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return all.Scan(&cfg.Options) }); err != nil {
 		return nil, err
 	}
 	if j.targets, _, err = j.tree.Mutants(ctx, &cfg.Options); err != nil {
@@ -162,7 +162,7 @@ func BuildEnvironments(ctx context.Context, cfg *config.Config, ui UI) (lines []
 	if err := j.connect(ctx); err != nil {
 		return nil, err
 	}
-	stacks, notices, err := stack.Detect(ctx, &j.cfg.Options, j.tree, j.targets)
+	stacks, notices, err := lang.Detect(ctx, all.Languages, &j.cfg.Options, j.tree, j.targets)
 	j.notice(notices...)
 	for _, found := range stacks {
 		built, how, err := j.environment(ctx, found)

@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"path"
 	"time"
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
-	"mutbox/internal/runner/node"
-	"mutbox/internal/stack"
 	"mutbox/sandbox"
 )
 
@@ -22,14 +21,14 @@ const evaluationTime = time.Minute
 func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, err error) {
 	j := newJob(cfg, ui)
 	defer j.close()
-	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&cfg.Options) }); err != nil {
+	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return all.Scan(&cfg.Options) }); err != nil {
 		return nil, err
 	}
 	if err := j.connect(ctx); err != nil {
 		return nil, err
 	}
 	j.findSecrets()
-	found, err := stack.BareNode(ctx, &j.cfg.Options, j.tree)
+	found, err := all.ConfigReader(&lang.Project{Context: ctx, Options: &j.cfg.Options, Tree: j.tree})
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +39,7 @@ func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, 
 	if err != nil {
 		return nil, err
 	}
-	program := j.suites[0].runner.Program(soloBox{box}, []string{"node", path.Join(box.Paths().Tools, node.StrykerReader), cfg.Script})
+	program := j.suites[0].runner.Program(soloBox{box}, all.ReadConfig(soloBox{box}, cfg.Script))
 	result, err := box.Run(ctx, sandbox.Job{Program: program, Budget: sandbox.Budget{Wall: evaluationTime}, KeepOutput: true})
 	if err != nil {
 		return nil, err

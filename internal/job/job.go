@@ -12,9 +12,10 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
 	"mutbox/internal/secrets"
-	"mutbox/internal/stack"
 	"mutbox/reports"
 	"mutbox/sandbox"
 )
@@ -70,7 +71,7 @@ func newJob(cfg *config.Config, ui UI) *job {
 // open finds the mutants, and gives each stack its snapshot and sandbox. The job must be closed whatever it returns.
 func (j *job) open(ctx context.Context) (err error) {
 	j.ui.Progress.Stage("finding mutants")
-	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&j.cfg.Options) }); err != nil {
+	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return all.Scan(&j.cfg.Options) }); err != nil {
 		return err
 	}
 	j.notice(j.tree.Notices...)
@@ -109,7 +110,7 @@ func (j *job) open(ctx context.Context) (err error) {
 	j.findSecrets()
 	// The command may come from a report, where it is masked.
 	j.cfg.Command = j.unmasking().all(j.cfg.Command)
-	stacks, notices, err := stack.Detect(ctx, &j.cfg.Options, j.tree, j.targets)
+	stacks, notices, err := lang.Detect(ctx, all.Languages, &j.cfg.Options, j.tree, j.targets)
 	j.notice(notices...)
 	if err != nil {
 		return err

@@ -84,7 +84,7 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 
 // checkTypes gives a verdict to each mutant that has none yet and that the type checker rejects.
 func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*runner.Mutant, earlier []engine.Record) (records []engine.Record, err error) {
-	checker, serves := typecheck.For(j.cfg.TypeChecker, mutants[0].Source.Language, j.tree.Code)
+	checker, serves := typecheck.For(j.cfg.TypeChecker, s.Language.Info(), j.tree.Code)
 	if !serves {
 		if j.cfg.TypeChecker != "" {
 			j.notice("--type-checker " + j.cfg.TypeChecker + " does not check the " + s.Name + " code")

@@ -5,10 +5,14 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"mutbox/internal/config"
-	"mutbox/internal/gate"
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
+	"mutbox/mutators"
 	"mutbox/reports"
 )
 
@@ -17,7 +21,7 @@ import (
 func Prove(ctx context.Context, given *config.Config, ui UI) (*reports.Report, error) {
 	cfg := *given
 	cfg.Mutants, cfg.Choice = nil, project.Choice{SkipLines: given.Choice.SkipLines}
-	tree, err := Abandonable(ctx, func() (*project.Tree, error) { return project.Scan(&cfg.Options) })
+	tree, err := Abandonable(ctx, func() (*project.Tree, error) { return all.Scan(&cfg.Options) })
 	if err != nil {
 		return nil, err
 	}
@@ -26,16 +30,13 @@ func Prove(ctx context.Context, given *config.Config, ui UI) (*reports.Report, e
 		return nil, err
 	}
 	host := hostOf(targets).Source
-	planted, err := gate.Plant(host)
-	if err != nil {
-		return nil, err
-	}
+	planted := withUntestedFunction(host)
 	scratch, err := os.MkdirTemp("", "mutbox-prove-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	cfg.Paths, cfg.Choice.Functions = []string{host.Path}, []string{gate.PlantedFunctions}
+	cfg.Paths, cfg.Choice.Functions = []string{host.Path}, []string{untestedFunctions}
 	j := newJob(&cfg, ui)
 	defer j.close()
 	j.planted, j.standIns = map[string][]byte{host.Path: planted}, map[string]string{host.Path: filepath.Join(scratch, "planted")}
@@ -69,4 +70,17 @@ func hostOf(targets []project.Target) (host project.Target) {
 		}
 	}
 	return host
+}
+
+// untestedFunctions is a glob for the name of each dialect's untested function.
+const untestedFunctions = "*mutbox*ntested"
+
+// withUntestedFunction returns a file's bytes with a function at its end that no test calls.
+func withUntestedFunction(source *mutators.Source) []byte {
+	dialect := all.Dialects[slices.IndexFunc(all.Dialects, func(d lang.Dialect) bool { return d.Name == source.Language })]
+	end := len(source.Text)
+	if at := strings.Index(source.Text, dialect.EndOfCode); at >= 0 && dialect.EndOfCode != "" {
+		end = at
+	}
+	return source.Apply(mutators.Mutant{Start: end, End: end, Replacement: "\n\n" + dialect.Untested})
 }

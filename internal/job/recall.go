@@ -34,7 +34,11 @@ func UsesCache(cfg *config.Config) bool {
 }
 
 func (j *job) recall(s *suite, mutants []*runner.Mutant) (*recall, error) {
-	state, err := cache.Describe(j.surroundings(s), s.snapshot.EachFile, s.RecordsCalls && !j.cfg.Isolate)
+	split := s.Units
+	if j.cfg.Isolate {
+		split = nil
+	}
+	state, err := cache.Describe(j.surroundings(s), s.snapshot.EachFile, split)
 	if err != nil {
 		return nil, err
 	}

@@ -11,9 +11,9 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
+	"mutbox/internal/lang"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
-	"mutbox/internal/stack"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -57,7 +57,7 @@ func sampleDealer(t *testing.T, settings config.Rounds, judge roundJudge, tell f
 	targets := []project.Target{sampleTarget(t, "a.py"), sampleTarget(t, "b.py")}
 	d := newDealer(settings, project.Outline(targets), tell)
 	for _, target := range targets {
-		d.add(judge, (&suite{Stack: &stack.Stack{Targets: []project.Target{target}}}).mutants())
+		d.add(judge, (&suite{Suite: &lang.Suite{Targets: []project.Target{target}}}).mutants())
 	}
 	return d
 }

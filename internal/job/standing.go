@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"mutbox/internal/config"
+	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
 	"mutbox/internal/standing"
 	"mutbox/internal/store"
@@ -31,7 +32,7 @@ func standingAfter(cfg *config.Config, run *reports.Report) *reports.Report {
 	if err != nil {
 		return run
 	}
-	return standing.Update(last, run, projectNow{cfg.Root, sync.OnceValues(func() (*project.Tree, error) { return project.Scan(&cfg.Options) })})
+	return standing.Update(last, run, projectNow{cfg.Root, sync.OnceValues(func() (*project.Tree, error) { return all.Scan(&cfg.Options) })})
 }
 
 // projectNow is a standing.Project. It scans only if a file has to be mutated again.

@@ -8,8 +8,8 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
+	"mutbox/internal/lang"
 	"mutbox/internal/project"
-	"mutbox/internal/stack"
 	"mutbox/reports"
 )
 
@@ -35,7 +35,7 @@ func TestAMutantIsToldOnceForEachStatus(t *testing.T) {
 	j.ui.Notice = func(string) {}
 	r.resume(earlier)
 	r.stream = newStream(r)
-	observer := r.stream.follow(&suite{Stack: &stack.Stack{}}, r.observe(&suite{Stack: &stack.Stack{}}, nil))
+	observer := r.stream.follow(&suite{Suite: &lang.Suite{}}, r.observe(&suite{Suite: &lang.Suite{}}, nil))
 	for _, next := range []engine.Record{
 		record(0, engine.Verdict{Status: reports.Survived}),
 		record(0, engine.Verdict{Status: reports.Survived, Check: "group"}),

@@ -15,14 +15,14 @@ import (
 	"mutbox/images"
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
+	"mutbox/internal/lang"
 	"mutbox/internal/runner"
-	"mutbox/internal/stack"
 	"mutbox/sandbox"
 )
 
 // A suite is a stack with the sandbox that it runs in.
 type suite struct {
-	*stack.Stack
+	*lang.Suite
 	snapshot *sandbox.Snapshot
 	sandbox  *sandbox.Sandbox
 	runner   runner.Runner
@@ -30,9 +30,9 @@ type suite struct {
 	environment string
 }
 
-func (j *job) addSuite(ctx context.Context, found *stack.Stack) (err error) {
+func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 	j.notice(found.Notices...)
-	cfg, s := j.cfg, &suite{Stack: found}
+	cfg, s := j.cfg, &suite{Suite: found}
 	j.suites = append(j.suites, s)
 	files := append(j.snapshotFiles(), found.Files...)
 	if cfg.CopyGit {

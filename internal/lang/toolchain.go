@@ -1,7 +1,4 @@
-// Package toolchain finds the host's Go, Node.js, Ruby and Rust, and what a sandbox needs in order to run them.
-//
-// It runs only the user's own programs, and never in the project's folder, whose files could steer them.
-package toolchain
+package lang
 
 import (
 	"context"
@@ -20,6 +17,7 @@ import (
 )
 
 // A Toolchain says how to run one language's programs in a sandbox.
+// To find one, mutbox runs only the user's own programs, and never in the project's folder, whose files could steer them.
 type Toolchain struct {
 	// Name is the language's runtime, with its version if that is known.
 	Name string
@@ -39,14 +37,9 @@ var (
 	packageStores = []string{"/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew"}
 )
 
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
-}
-
-// mount adds those of the paths that exist.
-func (t *Toolchain) mount(names ...string) {
-	t.mountLocked(names...)
+// Mount adds those of the paths that exist.
+func (t *Toolchain) Mount(names ...string) {
+	t.MountLocked(names...)
 	for _, name := range names {
 		// Such a folder holds far more than the toolchain, and the system's record of its packages stands for it.
 		if filepath.IsAbs(name) && !sharedSystemFolder.MatchString(name) && !slices.Contains(t.Watched, name) {
@@ -57,58 +50,59 @@ func (t *Toolchain) mount(names ...string) {
 
 var sharedSystemFolder = regexp.MustCompile(`^(/usr|/usr/local|/opt/homebrew)?/(bin|lib|lib64|libexec)$|^/(nix|gnu)/store$`)
 
-// mountLocked is for downloads that the project pins by their checksums.
-func (t *Toolchain) mountLocked(names ...string) {
+// MountLocked is for downloads that the project pins by their checksums.
+func (t *Toolchain) MountLocked(names ...string) {
 	for _, name := range names {
 		inSystem := slices.ContainsFunc(systemFolders, func(dir string) bool { return paths.Within(name, dir) })
-		if filepath.IsAbs(name) && !inSystem && exists(name) && !slices.Contains(t.Mounts, name) {
+		if filepath.IsAbs(name) && !inSystem && paths.Leads(name) && !slices.Contains(t.Mounts, name) {
 			t.Mounts = append(t.Mounts, name)
 		}
 	}
 }
 
-// mountInstallation adds a program with the libraries beside it.
-func (t *Toolchain) mountInstallation(program string) {
+// MountInstallation adds a program with the libraries beside it.
+func (t *Toolchain) MountInstallation(program string) {
 	t.Watched = append(t.Watched, program)
 	bin := filepath.Dir(program)
 	prefix := filepath.Dir(bin)
 	for _, store := range packageStores {
 		if paths.Within(program, store) {
-			t.mount(store)
+			t.Mount(store)
 			return
 		}
 	}
-	if filepath.Base(bin) != "bin" || prefix == home() || prefix == filepath.Join(home(), ".local") {
-		t.mount(program)
+	if filepath.Base(bin) != "bin" || prefix == Home() || prefix == filepath.Join(Home(), ".local") {
+		t.Mount(program)
 		return
 	}
-	t.mount(bin, filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64"), filepath.Join(prefix, "libexec"))
+	t.Mount(bin, filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64"), filepath.Join(prefix, "libexec"))
 }
 
-func home() string {
+// Home returns the user's home folder, or "".
+func Home() string {
 	folder, _ := os.UserHomeDir() // without one, nothing is found in it
 	return folder
 }
 
-// folderOf returns the folder that a variable names, or its usual place in the home folder.
-func folderOf(variable, usual string) string {
+// FolderOf returns the folder that a variable names, or its usual place in the home folder.
+func FolderOf(variable, usual string) string {
 	if named := os.Getenv(variable); filepath.IsAbs(named) {
 		return filepath.Clean(named)
 	}
-	return filepath.Join(home(), usual)
+	return filepath.Join(Home(), usual)
 }
 
-// outsidePath is PATH without the project's own folders.
-func outsidePath(options *project.Options) []string {
+// OutsidePath is PATH without the project's own folders.
+func OutsidePath(options *project.Options) []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		resolved, err := filepath.EvalSymlinks(dir)
 		return err != nil || !filepath.IsAbs(dir) || paths.Within(resolved, options.Root) || paths.Within(filepath.Clean(dir), options.Root)
 	})
 }
 
-// lookUp returns a program of the user's, or "".
-func lookUp(options *project.Options, name string) string {
-	for _, dir := range outsidePath(options) {
+// LookUp returns a program of the user's, or "".
+func LookUp(options *project.Options, name string) string {
+	for _, dir := range OutsidePath(options) {
 		found, err := exec.LookPath(filepath.Join(dir, name))
 		if resolved, _ := filepath.EvalSymlinks(found); err == nil && !paths.Within(resolved, options.Root) {
 			return found
@@ -117,16 +111,17 @@ func lookUp(options *project.Options, name string) string {
 	return ""
 }
 
-func missing(program, language string) error {
+// Missing is the refusal for a toolchain that is not installed.
+func Missing(program, language string) error {
 	return fault.Refuse("the project has %s code, and %s is not on PATH", language, program).
 		WithHint("install it, pass --env build or --image, or leave the language out with --lang")
 }
 
-// ask runs a program of the user's, and returns the lines that it prints.
-func ask(ctx context.Context, options *project.Options, env []string, argv ...string) ([]string, error) {
+// Ask runs a program of the user's, and returns the lines that it prints.
+func Ask(ctx context.Context, options *project.Options, env []string, argv ...string) ([]string, error) {
 	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	command.Dir = "/"
-	command.Env = slices.Concat(os.Environ(), []string{"PWD=/", "PATH=" + strings.Join(outsidePath(options), ":")}, env)
+	command.Env = slices.Concat(os.Environ(), []string{"PWD=/", "PATH=" + strings.Join(OutsidePath(options), ":")}, env)
 	output, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		err = errors.New(runner.Gist(exit.Stderr))
@@ -137,8 +132,8 @@ func ask(ctx context.Context, options *project.Options, env []string, argv ...st
 	return strings.Split(strings.TrimSuffix(string(output), "\n"), "\n"), nil
 }
 
-// setting returns the trimmed text of the first of these files in a folder of the project, or in one above it.
-func setting(options *project.Options, dir string, names ...string) string {
+// NearestText returns the trimmed text of the first of these files in a folder of the project, or in one above it.
+func NearestText(options *project.Options, dir string, names ...string) string {
 	for ; ; dir = filepath.Dir(dir) {
 		for _, name := range names {
 			if text, err := project.ReadText(options.Root, filepath.Join(dir, name)); err == nil {
@@ -151,8 +146,8 @@ func setting(options *project.Options, dir string, names ...string) string {
 	}
 }
 
-// defaults returns an Env that puts folders first in PATH, and sets the NAME=VALUE pairs that the user has not.
-func defaults(bins []string, pairs ...string) func(runner.Box, runner.Env) runner.Env {
+// DefaultEnv returns an Env that puts folders first in PATH, and sets the NAME=VALUE pairs that the user has not.
+func DefaultEnv(bins []string, pairs ...string) func(runner.Box, runner.Env) runner.Env {
 	return func(box runner.Box, env runner.Env) runner.Env {
 		return env.WithDefaults(pairs).Prepend("PATH", box.Paths().Root, bins...)
 	}

@@ -22,3 +22,9 @@ func Exists(name string) bool {
 	_, err := os.Lstat(name)
 	return err == nil
 }
+
+// Leads reports whether a path of this machine leads to something, through any symlinks.
+func Leads(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}

@@ -26,7 +26,7 @@ func (t *Tree) newChooser(options *Options) (c chooser, err error) {
 	}
 	if c.Diff != "" {
 		if c.base, err = changes.Since(options.Root, c.Diff); err == nil {
-			c.base.FollowRenames(filter(t.sources, t.isOwn), t.read)
+			c.base.FollowRenames(Filter(t.SourceFiles, t.isOwn), t.read)
 		}
 	}
 	return c, err

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"mutbox/internal/testkit"
 	"mutbox/reports"
 )
 
@@ -29,7 +30,7 @@ func TestAGapIsRecordedOnlyIfItIsInScope(t *testing.T) {
 		options.Choice = c.choice
 		tree := scan(t, options)
 		targets, notices, err := tree.Mutants(t.Context(), options)
-		must(t, err)
+		testkit.Must(t, err)
 		if !slices.Equal(tree.Unjudged, c.want) || len(notices) != len(c.want) {
 			t.Errorf("%+v: got %v and the notices %q", c.choice, tree.Unjudged, notices)
 		}
@@ -46,7 +47,7 @@ func TestASkippedFileIsRecordedUnlessItIsGenerated(t *testing.T) {
 	options := plant(t, "good.py", map[string]string{"broken.py": "def f(:\n", "made.py": "# @generated\ndef f(:\n"})
 	tree := scan(t, options)
 	_, _, err := tree.Mutants(t.Context(), options)
-	must(t, err)
+	testkit.Must(t, err)
 	if want := []reports.Unjudged{{File: "broken.py", Reason: "it does not parse at line 1"}}; !slices.Equal(tree.Unjudged, want) {
 		t.Errorf("got %v", tree.Unjudged)
 	}

@@ -60,12 +60,12 @@ func (w walker) withPatterns(rules ignoreRules, file, base string) (ignoreRules,
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
-		w.tree.notice("%s is not read: %v", shown, fault.Cause(err))
+		w.tree.Notice("%s is not read: %v", shown, fault.Cause(err))
 	case strings.Contains(text, "\x00"):
-		w.tree.notice("%s is not read, by git either: it is in UTF-16; save it as UTF-8", shown)
+		w.tree.Notice("%s is not read, by git either: it is in UTF-16; save it as UTF-8", shown)
 		return rules, nil
 	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
-		w.tree.notice("%s is one line to git: its lines end in a bare CR; save it with LF", shown)
+		w.tree.Notice("%s is one line to git: its lines end in a bare CR; save it with LF", shown)
 	}
 	rules = slices.Clip(rules)
 	for line := range strings.Lines(text) {

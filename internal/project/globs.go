@@ -31,7 +31,7 @@ func parseGlobs(flag string, patterns []string) (globs, error) {
 		anchored := strings.Contains(strings.TrimSuffix(pattern, "/"), "/")
 		pattern = path.Clean(pattern)
 		switch {
-		case path.IsAbs(pattern) || !isInside(pattern):
+		case path.IsAbs(pattern) || !IsInside(pattern):
 			return nil, fault.Refuse("%s %q is not relative to the project", flag, given).
 				WithHint("write globs from the project's folder, like 'src/**'")
 		case pattern == ".":
@@ -101,14 +101,15 @@ func newPathSet(list []string) pathSet {
 	set := pathSet{paths: map[string]bool{}}
 	for _, name := range list {
 		set.paths[name] = true
-		if isGlob(name) && len(set.patterns) < MaxDeclaredGlobs {
+		if IsGlob(name) && len(set.patterns) < MaxDeclaredGlobs {
 			set.patterns = append(set.patterns, name)
 		}
 	}
 	return set
 }
 
-func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
+// IsGlob reports whether a name holds a wildcard.
+func IsGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 func (s pathSet) has(name string) bool {
 	return s.paths[name] || slices.ContainsFunc(s.patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
@@ -119,7 +120,7 @@ func (s pathSet) holds(name string) bool {
 	return name != "." && (s.has(name) || s.holds(path.Dir(name)))
 }
 
-// isInside reports whether a clean path stays in the project.
-func isInside(name string) bool {
+// IsInside reports whether a clean path stays in the project.
+func IsInside(name string) bool {
 	return !path.IsAbs(name) && !paths.Within(name, "..")
 }

@@ -24,19 +24,19 @@ const maxListedInputs = 100_000
 const allCode = "the project's code"
 
 // prose is not counted among the data that tests read.
-var prose = names{"*.md", "*.log", ".*"}
+var prose = Names{"*.md", "*.log", ".*"}
 
 // Inputs takes the digests of the files that verdicts rest on. isOwn knows the files that mutbox itself writes.
 func (t *Tree) Inputs(globs []string, isOwn func(name string) bool) *reports.Inputs {
 	inputs := &reports.Inputs{Globs: globs, Code: map[string]string{}, Data: map[string]string{}}
 	holdsCode := t.codeFolders()
-	for _, name := range t.sources {
+	for _, name := range t.SourceFiles {
 		_, isSource := mutators.LanguageOf(name)
 		switch base := path.Base(name); {
 		case base == "mutbox.toml":
 		case isSource || settingsFile.MatchString(name):
 			inputs.Code[name] = t.digest(name)
-		case liesAmongCode(name, holdsCode) && !prose.match(base) && !isOwn(name):
+		case liesAmongCode(name, holdsCode) && !prose.Match(base) && !isOwn(name):
 			inputs.Data[name] = t.digest(name)
 		}
 	}
@@ -50,15 +50,6 @@ func (t *Tree) Inputs(globs []string, isOwn func(name string) bool) *reports.Inp
 	return inputs
 }
 
-// InputsNow takes the digests again, of the files that an earlier run looked at.
-func InputsNow(root string, earlier *reports.Inputs) (*reports.Inputs, error) {
-	tree, err := Scan(&Options{Root: root, Files: earlier.Globs})
-	if err != nil {
-		return nil, err
-	}
-	return tree.Inputs(earlier.Globs, func(string) bool { return false }), nil
-}
-
 // codeFolders is true for each folder with source files in or below it, but false for a package's own folder, where
 // logs and reports collect.
 func (t *Tree) codeFolders() map[string]bool {
@@ -68,7 +59,7 @@ func (t *Tree) codeFolders() map[string]bool {
 			holdsCode[p.Dir] = false
 		}
 	}
-	for _, name := range t.sources {
+	for _, name := range t.SourceFiles {
 		if _, isSource := mutators.LanguageOf(name); !isSource {
 			continue
 		}
@@ -83,11 +74,11 @@ func (t *Tree) codeFolders() map[string]bool {
 }
 
 // testData are the usual names of folders that hold what tests read, and may hold no source file.
-var testData = names{"test", "tests", "spec", "testdata", "test[-_]data", "*fixtures*", "*snapshots*"}
+var testData = Names{"test", "tests", "spec", "testdata", "test[-_]data", "*fixtures*", "*snapshots*"}
 
 func liesAmongCode(name string, holdsCode map[string]bool) bool {
 	for dir := path.Dir(name); ; dir = path.Dir(dir) {
-		if holds, known := holdsCode[dir]; known || testData.match(path.Base(dir)) {
+		if holds, known := holdsCode[dir]; known || testData.Match(path.Base(dir)) {
 			return holds || !known
 		}
 	}

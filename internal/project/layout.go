@@ -17,19 +17,19 @@ type Package struct {
 	// Roots are the folders from which its code is imported.
 	Roots []string
 
-	// modules are globs for the code that the manifest declares.
-	modules []string
-	// complete says that the package has no code but modules, even if that leaves none.
-	complete bool
-	// testPaths are globs for where the test runner looks.
-	testPaths []string
-	// otherDirs are the folders that the manifest shows to be no code, such as what its build writes.
-	otherDirs []string
+	// Modules are globs for the code that the manifest declares.
+	Modules []string
+	// Complete says that the package has no code but modules, even if that leaves none.
+	Complete bool
+	// TestPaths are globs for where the test runner looks.
+	TestPaths []string
+	// OtherDirs are the folders that the manifest shows to be no code, such as what its build writes.
+	OtherDirs []string
 }
 
 // A layout is the guess at one language's production code.
 type layout struct {
-	*rules
+	*Rules
 	testsDirs []string
 	// files are all of the language, and code those of them that are production code.
 	files, code []string
@@ -45,37 +45,37 @@ type layout struct {
 	verdicts map[string]bool
 }
 
-func newLayout(tree *Tree, r *rules, options *Options) *layout {
+func newLayout(tree *Tree, r *Rules, options *Options) *layout {
 	l := &layout{
-		rules: r, children: map[string][]string{}, verdicts: map[string]bool{},
+		Rules: r, children: map[string][]string{}, verdicts: map[string]bool{},
 		declared: map[string]bool{}, packageDirs: map[string]bool{},
 	}
 	for _, dir := range options.TestsDirs {
 		l.testsDirs = append(l.testsDirs, path.Clean(dir))
 	}
 	dirs := []string{"."}
-	for _, name := range tree.sources {
+	for _, name := range tree.SourceFiles {
 		dir, base := path.Dir(name), strings.ToLower(path.Base(name))
 		l.children[dir] = append(l.children[dir], base)
-		if language, known := mutators.LanguageOf(name); known && (language == r.language || language == r.dialect) {
+		if language, known := mutators.LanguageOf(name); known && slices.Contains(r.Languages, language) {
 			l.files = append(l.files, name)
 		}
-		if r.manifests.match(base) {
+		if r.Manifests.Match(base) {
 			dirs = append(dirs, dir)
 		}
 	}
-	if len(l.files) == 0 && r.needsManifest {
+	if len(l.files) == 0 && r.NeedsManifest {
 		return l
 	}
-	if r.built != nil {
-		l.files = r.built(tree, options, l.files)
+	if r.Built != nil {
+		l.files = r.Built(tree, options, l.files)
 	}
 	slices.SortFunc(dirs[1:], strings.Compare)
 	for _, dir := range slices.Compact(dirs) {
 		if dir == "." || !l.packageDirs[dir] && !l.isModule(dir) && !l.isOtherBelow(dir, ".") {
-			declared := r.declare(tree, dir)
-			if max(len(filter(declared.modules, isGlob)), len(filter(declared.testPaths, isGlob))) > MaxDeclaredGlobs {
-				tree.notice("a manifest in %s/ lists over %d globs, and the rest are not used to find the code", dir, MaxDeclaredGlobs)
+			declared := r.Declare(tree, dir)
+			if max(len(Filter(declared.Modules, IsGlob)), len(Filter(declared.TestPaths, IsGlob))) > MaxDeclaredGlobs {
+				tree.Notice("a manifest in %s/ lists over %d globs, and the rest are not used to find the code", dir, MaxDeclaredGlobs)
 			}
 			l.addPackage(declared)
 		}
@@ -88,13 +88,13 @@ func (l *layout) addPackage(p Package) {
 	if p.Name != "" {
 		l.declared[path.Join(p.Dir, moduleName(p.Name))] = true
 	}
-	for _, module := range p.modules {
+	for _, module := range p.Modules {
 		// A manifest may well ship its tests and examples, so only a doubtful name is cleared.
-		if base := path.Base(module); !l.topFolders.match(base) && !l.likelyTestFolders.match(base) {
+		if base := path.Base(module); !l.TopFolders.Match(base) && !l.LikelyTestFolders.Match(base) {
 			l.declared[module] = true
 		}
 	}
-	for _, dir := range p.otherDirs {
+	for _, dir := range p.OtherDirs {
 		l.verdicts[dir] = true
 	}
 	l.packageDirs[p.Dir] = true
@@ -120,7 +120,7 @@ func (l *layout) guess() {
 		p := &l.packages[i]
 		code := l.withoutTestPaths(p, l.narrow(p, owned[p.Dir]))
 		p.Roots = l.rootsOf(p, code)
-		if l.needsManifest && !slices.ContainsFunc(l.children[p.Dir], l.manifests.match) {
+		if l.NeedsManifest && !slices.ContainsFunc(l.children[p.Dir], l.Manifests.Match) {
 			l.stray = code
 		} else {
 			l.code = append(l.code, code...)
@@ -131,7 +131,7 @@ func (l *layout) guess() {
 
 // narrow takes the first of these that finds code: what the manifest declares, the source folder, all but tools, all.
 func (l *layout) narrow(p *Package, files []string) []string {
-	if declared := filter(files, newPathSet(p.modules).holds); len(declared) > 0 || p.complete {
+	if declared := Filter(files, newPathSet(p.Modules).holds); len(declared) > 0 || p.Complete {
 		return declared
 	}
 	top := func(name string) string {
@@ -140,15 +140,15 @@ func (l *layout) narrow(p *Package, files []string) []string {
 	}
 	roots := p.Roots
 	if len(roots) == 0 {
-		roots = []string{path.Join(p.Dir, l.sourceFolder)}
+		roots = []string{path.Join(p.Dir, l.SourceFolder)}
 	}
 	if !slices.Contains(roots, p.Dir) && slices.ContainsFunc(files, func(name string) bool { return paths.WithinAny(name, roots) }) {
-		return filter(files, func(name string) bool {
+		return Filter(files, func(name string) bool {
 			return paths.WithinAny(name, roots) || len(p.Roots) == 0 && l.isModule(top(name))
 		})
 	}
-	code := filter(files, func(name string) bool {
-		return !l.toolFolders.match(path.Base(top(name))) || l.isModule(top(name))
+	code := Filter(files, func(name string) bool {
+		return !l.ToolFolders.Match(path.Base(top(name))) || l.isModule(top(name))
 	})
 	if len(code) > 0 {
 		return code
@@ -158,7 +158,7 @@ func (l *layout) narrow(p *Package, files []string) []string {
 
 // withoutTestPaths drops the folders in which the runner looks for tests, unless they hold the code itself.
 func (l *layout) withoutTestPaths(p *Package, code []string) []string {
-	testPaths, testDirs := newPathSet(p.testPaths), newPathSet(nil)
+	testPaths, testDirs := newPathSet(p.TestPaths), newPathSet(nil)
 	seen := map[string]bool{".": true}
 	for _, name := range code {
 		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
@@ -166,7 +166,7 @@ func (l *layout) withoutTestPaths(p *Package, code []string) []string {
 			testDirs.paths[dir] = testPaths.has(dir) && !l.holdsCode(p, dir)
 		}
 	}
-	if rest := filter(code, func(name string) bool { return !testDirs.holds(name) }); len(rest) > 0 {
+	if rest := Filter(code, func(name string) bool { return !testDirs.holds(name) }); len(rest) > 0 {
 		return rest
 	}
 	return code
@@ -175,7 +175,7 @@ func (l *layout) withoutTestPaths(p *Package, code []string) []string {
 // holdsCode knows a test path with code in it by its name, by having no test file (doctests),
 // by a tests folder of its own, or by a test that lies beside its module.
 func (l *layout) holdsCode(p *Package, dir string) bool {
-	if dir == p.Dir || l.declared[dir] || slices.Contains(p.Roots, dir) || path.Base(path.Dir(dir)) == l.sourceFolder {
+	if dir == p.Dir || l.declared[dir] || slices.Contains(p.Roots, dir) || path.Base(path.Dir(dir)) == l.SourceFolder {
 		return true
 	}
 	hasTests := false
@@ -185,7 +185,7 @@ func (l *layout) holdsCode(p *Package, dir string) bool {
 			break
 		}
 		base := strings.ToLower(path.Base(name))
-		if !l.testFiles.match(base) {
+		if !l.TestFiles.Match(base) {
 			continue
 		}
 		hasTests = true
@@ -200,7 +200,7 @@ func (l *layout) holdsCode(p *Package, dir string) bool {
 // rootsOf returns the folders from which this code is imported.
 func (l *layout) rootsOf(p *Package, code []string) []string {
 	candidates := slices.Clone(p.Roots)
-	if source := path.Join(p.Dir, l.sourceFolder); !l.isModule(source) {
+	if source := path.Join(p.Dir, l.SourceFolder); !l.isModule(source) {
 		candidates = append(candidates, source)
 	}
 	slices.SortStableFunc(candidates, func(a, b string) int { return len(b) - len(a) })
@@ -215,17 +215,17 @@ func (l *layout) rootsOf(p *Package, code []string) []string {
 	return roots
 }
 
-func (l *layout) isModule(dir string) bool { return slices.Contains(l.children[dir], l.moduleMarker) }
+func (l *layout) isModule(dir string) bool { return slices.Contains(l.children[dir], l.ModuleMarker) }
 
 func (l *layout) isTestFile(name string) bool {
-	return l.testFiles.match(strings.ToLower(path.Base(name)))
+	return l.TestFiles.Match(strings.ToLower(path.Base(name)))
 }
 
 // isOther reports whether the part of a file's path below base shows that it is no production code.
 func (l *layout) isOther(name, base string) bool {
 	dir, file := path.Dir(name), strings.ToLower(path.Base(name))
-	return l.testFiles.match(file) || l.otherFiles.match(file) || l.packageDirs[dir] && l.topFiles.match(file) ||
-		l.looseFiles.match(file) && (l.packageDirs[dir] || !l.isModule(dir)) ||
+	return l.TestFiles.Match(file) || l.OtherFiles.Match(file) || l.packageDirs[dir] && l.TopFiles.Match(file) ||
+		l.LooseFiles.Match(file) && (l.packageDirs[dir] || !l.isModule(dir)) ||
 		l.isOtherBelow(dir, base)
 }
 
@@ -246,17 +246,18 @@ func (l *layout) isOtherBelow(dir, base string) bool {
 func (l *layout) isOtherDir(dir string) bool {
 	name, atTop := strings.ToLower(path.Base(dir)), l.packageDirs[path.Dir(dir)]
 	switch {
-	case slices.Contains(l.testsDirs, dir), l.testFolders.match(name), l.otherFolders.match(name),
-		l.isOtherFolder != nil && l.isOtherFolder(name, l.children[dir]):
+	case slices.Contains(l.testsDirs, dir), l.TestFolders.Match(name), l.OtherFolders.Match(name),
+		l.IsOtherFolder != nil && l.IsOtherFolder(name, l.children[dir]):
 		return true
 	case l.declared[dir]:
 		return false
-	case l.likelyTestFolders.match(name):
-		return atTop || slices.ContainsFunc(l.children[dir], l.testFiles.match)
+	case l.LikelyTestFolders.Match(name):
+		return atTop || slices.ContainsFunc(l.children[dir], l.TestFiles.Match)
 	}
-	return atTop && l.topFolders.match(name)
+	return atTop && l.TopFolders.Match(name)
 }
 
-func filter(list []string, keep func(string) bool) []string {
+// Filter returns a new list of the names that keep accepts.
+func Filter(list []string, keep func(string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(list), func(name string) bool { return !keep(name) })
 }

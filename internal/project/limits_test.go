@@ -6,21 +6,22 @@ import (
 	"strings"
 	"testing"
 
+	"mutbox/internal/testkit"
 	"mutbox/mutators"
 )
 
 func TestOneFileTooManyIsRefused(t *testing.T) {
 	root := plant(t, "a.py", nil).Root
-	must(t, walk(&Tree{Root: root, Files: make([]string, MaxFiles-1)}, nil))
-	wantRefusal(t, walk(&Tree{Root: root, Files: make([]string, MaxFiles)}, nil), "more than 500000 files")
+	testkit.Must(t, walk(&Tree{Root: root, Files: make([]string, MaxFiles-1)}, nil))
+	testkit.WantRefusal(t, walk(&Tree{Root: root, Files: make([]string, MaxFiles)}, nil), "more than 500000 files")
 }
 
 func TestManifestLimitsGetANotice(t *testing.T) {
 	globs := strings.Repeat("'t*',", MaxDeclaredGlobs+1)
 	options := plant(t, "a.py", map[string]string{"pyproject.toml": "[tool.pytest.ini_options]\ntestpaths = [" + globs + "]"})
-	wantNotices(t, scan(t, options).Notices, "lists over 200 globs")
-	must(t, os.Truncate(filepath.Join(options.Root, "pyproject.toml"), MaxSettingsSize+1))
-	wantNotices(t, scan(t, options).Notices, "pyproject.toml is not used to find the code: larger than 16MiB")
+	testkit.WantNotices(t, scan(t, options).Notices, "lists over 200 globs")
+	testkit.Must(t, os.Truncate(filepath.Join(options.Root, "pyproject.toml"), MaxSettingsSize+1))
+	testkit.WantNotices(t, scan(t, options).Notices, "pyproject.toml is not used to find the code: larger than 16MiB")
 }
 
 func TestAPatternPastALimitGetsANotice(t *testing.T) {
@@ -30,11 +31,11 @@ func TestAPatternPastALimitGetsANotice(t *testing.T) {
 	}
 	options := plant(t, "", map[string]string{"a.py": source})
 	_, notices, err := scan(t, options).Mutants(t.Context(), options)
-	must(t, err)
-	wantNotices(t, notices, "a.py:3: the regex operators skip this pattern", "a.py:4: the regex operators skip this pattern")
+	testkit.Must(t, err)
+	testkit.WantNotices(t, notices, "a.py:3: the regex operators skip this pattern", "a.py:4: the regex operators skip this pattern")
 
 	options.Operators = []string{"boolean"}
 	_, notices, err = scan(t, options).Mutants(t.Context(), options)
-	must(t, err)
-	wantNotices(t, notices)
+	testkit.Must(t, err)
+	testkit.WantNotices(t, notices)
 }

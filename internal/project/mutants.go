@@ -140,7 +140,11 @@ func (t *Tree) mutate(name string, how mutators.Options) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	how.Build = t.buildOf(name)
+	for _, l := range t.layouts {
+		if l.BuildOf != nil && slices.Contains(l.Languages, source.Language) {
+			how.Build = l.BuildOf(name)
+		}
+	}
 	mutants, err := mutators.Mutate(source, how)
 	if err != nil {
 		return Target{}, err

@@ -11,30 +11,31 @@ import (
 
 	"pgregory.net/rapid"
 
+	"mutbox/internal/testkit"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
 
 func TestBadFilesAreSkippedWithANotice(t *testing.T) {
 	options := plant(t, "good.py huge.py", map[string]string{"broken.py": "def f(:\n", "empty.py": ""})
-	must(t, os.Truncate(filepath.Join(options.Root, "huge.py"), mutators.MaxFileSize+1))
+	testkit.Must(t, os.Truncate(filepath.Join(options.Root, "huge.py"), mutators.MaxFileSize+1))
 	targets, notices, err := scan(t, options).Mutants(t.Context(), options)
-	must(t, err)
+	testkit.Must(t, err)
 	if len(targets) != 1 || targets[0].Source.Path != "good.py" {
 		t.Errorf("got %v", targets)
 	}
-	wantNotices(t, notices, "broken.py is skipped: it does not parse", "huge.py is skipped: it cannot be read (larger than 2MiB)")
+	testkit.WantNotices(t, notices, "broken.py is skipped: it does not parse", "huge.py is skipped: it cannot be read (larger than 2MiB)")
 
 	options.Paths = []string{"broken.py"}
 	_, notices, err = scan(t, options).Mutants(t.Context(), options)
-	wantRefusal(t, err, "nothing to mutate")
-	wantNotices(t, notices, "broken.py is skipped: it does not parse")
+	testkit.WantRefusal(t, err, "nothing to mutate")
+	testkit.WantNotices(t, notices, "broken.py is skipped: it does not parse")
 }
 
 func TestProjectWithoutCodeIsRefused(t *testing.T) {
 	options := plant(t, "tests/test_a.py", nil)
 	_, _, err := scan(t, options).Mutants(t.Context(), options)
-	wantRefusal(t, err, "no production code")
+	testkit.WantRefusal(t, err, "no production code")
 }
 
 func TestMutantsStopWhenCancelled(t *testing.T) {
@@ -50,18 +51,18 @@ func TestMutantFlag(t *testing.T) {
 	options := plant(t, "a.py", map[string]string{"b.py": strings.Repeat("y = a + 1\n", 20)})
 	tree := scan(t, options)
 	all, _, err := tree.Mutants(t.Context(), options)
-	must(t, err)
+	testkit.Must(t, err)
 	id := all[1].Mutants[3].ID
 	options.Mutants = []string{strings.ToUpper(id[:6])}
 	targets, _, err := tree.Mutants(t.Context(), options)
-	must(t, err)
+	testkit.Must(t, err)
 	if len(targets) != 1 || len(targets[0].Mutants) != 1 || targets[0].Mutants[0].ID != id {
 		t.Errorf("got %v, want only %s", targets, id)
 	}
 	for prefix, words := range map[string]string{"zz": "no mutant in scope", "": "fits several"} {
 		options.Mutants = []string{prefix}
 		_, _, err = tree.Mutants(t.Context(), options)
-		wantRefusal(t, err, words)
+		testkit.WantRefusal(t, err, words)
 	}
 }
 
@@ -95,7 +96,7 @@ func TestOutline(t *testing.T) {
 	options := plant(t, "", map[string]string{"my code/é.py": "\ufeff" + text})
 	options.Operators = []string{"boundary"}
 	targets, _, err := scan(t, options).Mutants(t.Context(), options)
-	must(t, err)
+	testkit.Must(t, err)
 	file := Outline(targets).Files["my code/é.py"]
 	if file.Source != text || file.Language != "python" || len(file.Mutants) != 2 {
 		t.Fatalf("got %+v", file)

@@ -31,7 +31,7 @@ func TestTheIgnoredFilesAreThoseOfGit(t *testing.T) {
 		}
 		for i := range 20 {
 			dir := fmt.Sprint("app/", i)
-			must(t, os.MkdirAll(filepath.Join(repo.Root, dir, "a"), 0o700))
+			testkit.Must(t, os.MkdirAll(filepath.Join(repo.Root, dir, "a"), 0o700))
 			for range 25 {
 				// A name that is taken by a file or a folder is passed over.
 				name := filepath.Join(repo.Root, dir, pathOf(names))
@@ -58,22 +58,22 @@ func TestTheIgnoredFilesAreThoseOfGit(t *testing.T) {
 func TestATrackedFileInALargeIgnoredFolderIsCode(t *testing.T) {
 	repo := testkit.NewRepository(t)
 	repo.Shell("mkdir -p lib/deep; touch a.py lib/deep/b.py; git add .; echo lib/ >.gitignore; touch lib/big.bin lib/deep/made.py")
-	wantNames(t, scan(t, &Options{Root: repo.Root}).Ignored, "lib/big.bin lib/deep/made.py")
-	must(t, os.Truncate(filepath.Join(repo.Root, "lib/big.bin"), MaxIgnoredFolderSize+1))
+	testkit.WantNames(t, scan(t, &Options{Root: repo.Root}).Ignored, "lib/big.bin lib/deep/made.py")
+	testkit.Must(t, os.Truncate(filepath.Join(repo.Root, "lib/big.bin"), MaxIgnoredFolderSize+1))
 	tree := scan(t, &Options{Root: repo.Root})
-	wantNames(t, tree.Files, ".gitignore a.py lib/deep/b.py")
-	wantNames(t, tree.Code, "a.py lib/deep/b.py")
+	testkit.WantNames(t, tree.Files, ".gitignore a.py lib/deep/b.py")
+	testkit.WantNames(t, tree.Code, "a.py lib/deep/b.py")
 }
 
 func TestARepositoryAboveThatTracksNothingHereHasNoSay(t *testing.T) {
 	repo := testkit.NewRepository(t)
 	repo.Shell("mkdir app; touch app/a.py; echo '*' >.gitignore")
-	wantNames(t, scan(t, &Options{Root: filepath.Join(repo.Root, "app")}).Code, "a.py")
+	testkit.WantNames(t, scan(t, &Options{Root: filepath.Join(repo.Root, "app")}).Code, "a.py")
 }
 
 func TestAGitignoreThatGitMisreadsGetsANotice(t *testing.T) {
 	for text, notice := range map[string]string{"\xff\xfea\x00\n\x00": "UTF-16", "a.py\rb.py\r": "bare CR"} {
-		wantNotices(t, scan(t, plant(t, "a.py", map[string]string{".gitignore": text})).Notices, notice)
+		testkit.WantNotices(t, scan(t, plant(t, "a.py", map[string]string{".gitignore": text})).Notices, notice)
 	}
 }
 
@@ -96,12 +96,12 @@ func TestAnotherRepositoryIsMutatedOnlyOnRequest(t *testing.T) {
 	} {
 		c.options.Root = repo.Root
 		files, notices, err := scan(t, &c.options).inScope(&c.options)
-		must(t, err)
-		wantNames(t, files, c.want)
-		wantNotices(t, notices, c.notices...)
+		testkit.Must(t, err)
+		testkit.WantNames(t, files, c.want)
+		testkit.WantNotices(t, notices, c.notices...)
 	}
 	repo.Shell("git rm -rqf a.py own; rm -rf own linked bare")
 	options := &Options{Root: repo.Root}
 	files, _, _ := scan(t, options).inScope(options)
-	wantNames(t, files, "clone/a.py module/a.py")
+	testkit.WantNames(t, files, "clone/a.py module/a.py")
 }

@@ -7,49 +7,44 @@ import (
 	"mutbox/mutators"
 )
 
-// names are globs for the name of one file or folder, in lower case.
-type names []string
+// Names are globs for the name of one file or folder, in lower case.
+type Names []string
 
-func (n names) match(name string) bool {
+// Match reports whether any of the globs fits.
+func (n Names) Match(name string) bool {
 	return slices.ContainsFunc(n, func(pattern string) bool {
 		matched, _ := path.Match(pattern, name)
 		return matched
 	})
 }
 
-// rules hold all that tells one language's production code from the rest.
-type rules struct {
-	// language names the toolchain, which also runs the files of its dialect.
-	language, dialect mutators.Language
-	// manifests mark the folder of a package, which declare then describes.
-	manifests names
-	declare   func(t *Tree, dir string) Package
-	// sourceFolder holds the code of a package that declares nothing, if it holds any.
-	sourceFolder string
-	// moduleMarker is the file that makes a folder a part of the code's own namespace.
-	moduleMarker string
+// Rules hold all that tells one language's production code from the rest.
+type Rules struct {
+	// Languages are those of the files that the rules are for. The first names them all, as JavaScript does TypeScript.
+	Languages []mutators.Language
+	// Manifests mark the folder of a package, which declare then describes.
+	Manifests Names
+	Declare   func(t *Tree, dir string) Package
+	// SourceFolder holds the code of a package that declares nothing, if it holds any.
+	SourceFolder string
+	// ModuleMarker is the file that makes a folder a part of the code's own namespace.
+	ModuleMarker string
 
-	testFiles, testFolders names
-	// likelyTestFolders hold tests if they stand beside the manifest or have a test file in them.
-	likelyTestFolders names
-	// otherFiles and otherFolders are never code; looseFiles are none outside a module.
-	otherFiles, otherFolders, looseFiles names
-	// topFiles and topFolders are no code when they stand beside the manifest.
-	topFiles, topFolders names
-	// toolFolders beside the manifest are code only if they are modules, or all there is.
-	toolFolders names
-	// isOtherFolder knows a folder by its files.
-	isOtherFolder func(name string, files []string) bool
-	// needsManifest says that files outside any package are no code, unless the project has nothing else.
-	needsManifest bool
-	// built drops the files that this platform's build leaves out. Those are not mutated even if they are named.
-	built func(t *Tree, options *Options, files []string) []string
-}
-
-var languages = []*rules{
-	&pythonRules,
-	&javascriptRules,
-	&goRules,
-	&rubyRules,
-	&rustRules,
+	TestFiles, TestFolders Names
+	// LikelyTestFolders hold tests if they stand beside the manifest or have a test file in them.
+	LikelyTestFolders Names
+	// OtherFiles and OtherFolders are never code; LooseFiles are none outside a module.
+	OtherFiles, OtherFolders, LooseFiles Names
+	// TopFiles and TopFolders are no code when they stand beside the manifest.
+	TopFiles, TopFolders Names
+	// ToolFolders beside the manifest are code only if they are modules, or all there is.
+	ToolFolders Names
+	// IsOtherFolder knows a folder by its files.
+	IsOtherFolder func(name string, files []string) bool
+	// NeedsManifest says that files outside any package are no code, unless the project has nothing else.
+	NeedsManifest bool
+	// Built drops the files that this platform's build leaves out. Those are not mutated even if they are named.
+	Built func(t *Tree, options *Options, files []string) []string
+	// BuildOf, if set, tells the mutators which parts of a file the build leaves out.
+	BuildOf func(name string) mutators.Build
 }

@@ -22,7 +22,7 @@ func (t *Tree) inScope(options *Options) (files, notices []string, err error) {
 	for _, l := range t.layouts {
 		files = append(files, l.choose(options.Paths, mutate)...)
 	}
-	files = filter(files, func(name string) bool {
+	files = Filter(files, func(name string) bool {
 		language, _ := mutators.LanguageOf(name)
 		return mutate.selects(name) && !ignore.decide(name, false) && (options.Cwd == "" || paths.Within(name, options.Cwd)) &&
 			(len(options.Languages) == 0 || slices.Contains(options.Languages, language)) &&
@@ -52,7 +52,7 @@ func (l *layout) choose(wanted []string, mutate globs) []string {
 				chosen = append(chosen, l.named(g.base(), g.matches)...)
 			}
 		}
-		return filter(chosen, func(name string) bool { return len(wanted) == 0 || paths.WithinAny(name, wanted) })
+		return Filter(chosen, func(name string) bool { return len(wanted) == 0 || paths.WithinAny(name, wanted) })
 	}
 	if len(wanted) == 0 {
 		return l.code
@@ -70,17 +70,17 @@ func (l *layout) choose(wanted []string, mutate globs) []string {
 // named returns the files that the user asks for. What they spelled out, base, is taken at their word;
 // below it the usual rules hold, unless they leave nothing.
 func (l *layout) named(base string, matches func(string) bool) []string {
-	matched := filter(l.files, matches)
-	chosen := filter(matched, func(name string) bool { return name == base || !l.isOther(name, base) })
+	matched := Filter(l.files, matches)
+	chosen := Filter(matched, func(name string) bool { return name == base || !l.isOther(name, base) })
 	if len(chosen) > 0 {
 		return chosen
 	}
-	return filter(matched, func(name string) bool { return !l.isTestFile(name) })
+	return Filter(matched, func(name string) bool { return !l.isTestFile(name) })
 }
 
 func (t *Tree) whyNot(given string) string {
-	held := filter(t.Files, func(name string) bool { return paths.Within(name, given) })
-	known := filter(held, func(name string) bool {
+	held := Filter(t.Files, func(name string) bool { return paths.Within(name, given) })
+	known := Filter(held, func(name string) bool {
 		_, ok := mutators.LanguageOf(name)
 		return ok
 	})

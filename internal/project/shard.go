@@ -34,9 +34,9 @@ var settingsFile = regexp.MustCompile(`\.(toml|ini|cfg)$|(^|/)(package\.json|tsc
 func (t *Tree) sourcesDigest(options *Options, targets []Target) string {
 	hash := sha256.New()
 	_, _ = fmt.Fprintf(hash, "%q %q %q %q %q\n", options.PytestArgs, options.TestsDirs, options.Build, options.TypeChecker, options.Cwd)
-	names := filter(t.sources, settingsFile.MatchString)
-	for _, rules := range languages {
-		names = append(names, t.layouts[rules.language].files...)
+	names := Filter(t.SourceFiles, settingsFile.MatchString)
+	for _, l := range t.layouts {
+		names = append(names, l.files...)
 	}
 	for _, name := range names {
 		raw, _ := t.read(name) // one that cannot be read gets a notice where it matters

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"mutbox/internal/fault"
 	"mutbox/mutators"
@@ -37,21 +38,15 @@ type Tree struct {
 	// Sources is equal for the shards of one run. Mutants sets it for a shard.
 	Sources string
 
-	// sources are the regular files that git does not ignore.
-	sources []string
+	// SourceFiles are the regular files that git does not ignore.
+	SourceFiles []string
 	// repositories are the folders of submodules, clones and linked working trees.
 	repositories map[string]bool
-	layouts      map[mutators.Language]*layout
-	// crates and build say how each Rust file is compiled.
-	crates crates
-	build  mutators.Build
-	// rustFiles are all Rust files, built or not. rustCfgs has what a build has shown of each crate.
-	rustFiles []string
-	rustCfgs  map[string]map[string]bool
+	layouts      []*layout
 }
 
-// Scan walks the project. It follows no symlink and runs no program.
-func Scan(options *Options) (*Tree, error) {
+// Scan walks the project. It finds the code of each language by its rules, follows no symlink and runs no program.
+func Scan(options *Options, languages []*Rules) (*Tree, error) {
 	files, err := parseGlobs("--files", options.Files)
 	if err != nil {
 		return nil, err
@@ -59,7 +54,6 @@ func Scan(options *Options) (*Tree, error) {
 	tree := &Tree{
 		Root:     options.Root,
 		Packages: map[mutators.Language][]Package{},
-		layouts:  map[mutators.Language]*layout{},
 	}
 	if err := walk(tree, files); err != nil {
 		return nil, err
@@ -70,13 +64,13 @@ func Scan(options *Options) (*Tree, error) {
 	}
 	for _, rules := range languages {
 		found := newLayout(tree, rules, options)
-		tree.layouts[rules.language] = found
+		tree.layouts = append(tree.layouts, found)
 		tree.Code = append(tree.Code, found.code...)
-		tree.Packages[rules.language] = found.packages
+		tree.Packages[rules.Languages[0]] = found.packages
 	}
 	if !slices.ContainsFunc(tree.Code, tree.isOwn) {
 		for _, found := range tree.layouts {
-			stray := filter(found.stray, func(name string) bool { return len(tree.Code) == 0 || tree.isOwn(name) })
+			stray := Filter(found.stray, func(name string) bool { return len(tree.Code) == 0 || tree.isOwn(name) })
 			found.code = slices.Concat(found.code, stray)
 		}
 		tree.Code = nil
@@ -126,7 +120,8 @@ func (t *Tree) InOrder(patterns []string) (ordered []string) {
 	return ordered
 }
 
-func (t *Tree) notice(format string, args ...any) {
+// Notice adds something to tell the user about the scan.
+func (t *Tree) Notice(format string, args ...any) {
 	t.Notices = append(t.Notices, fmt.Sprintf(format, args...))
 }
 
@@ -138,4 +133,15 @@ func capNotices(notices []string) []string {
 		return notices
 	}
 	return append(notices[:MaxNotices], fmt.Sprintf("and %d more files are left out or skipped", len(notices)-MaxNotices))
+}
+
+// maxNamedFiles bounds the files that one notice names.
+const maxNamedFiles = 3
+
+// SomeOf names the first few files, for a notice.
+func SomeOf(files []string) string {
+	if len(files) <= maxNamedFiles {
+		return strings.Join(files, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(files[:maxNamedFiles], ", "), len(files)-maxNamedFiles)
 }

@@ -57,7 +57,7 @@ func walk(tree *Tree, files globs) error {
 	}
 	slices.Sort(tree.Files)
 	slices.Sort(tree.Ignored)
-	slices.Sort(tree.sources)
+	slices.Sort(tree.SourceFiles)
 	return nil
 }
 
@@ -73,7 +73,7 @@ func (w walker) folder(dir string, view gitView) error {
 	case err != nil && dir == ".":
 		return fault.Refuse("the project cannot be read: %w", err)
 	case err != nil:
-		w.tree.notice("%s is left out of the snapshot: %v", dir, fault.Cause(err))
+		w.tree.Notice("%s is left out of the snapshot: %v", dir, fault.Cause(err))
 		return nil
 	}
 	if !view.ignored {
@@ -117,7 +117,7 @@ func (w walker) add(name string, regular, ignored bool) {
 	if ignored {
 		w.tree.Ignored = append(w.tree.Ignored, name)
 	} else if regular {
-		w.tree.sources = append(w.tree.sources, name)
+		w.tree.SourceFiles = append(w.tree.SourceFiles, name)
 	}
 }
 
@@ -130,7 +130,7 @@ func (w walker) addLoose(dir string, names []string) {
 		}
 	}
 	if (len(names) > MaxIgnoredFiles || size > MaxIgnoredLooseSize) && !w.files.spells(dir) {
-		w.tree.notice("the git-ignored files in %s/ are large, so they are left out of the snapshot; if the tests need one, add --files '**' --files %s", dir, shellquote.Join("./"+names[0]))
+		w.tree.Notice("the git-ignored files in %s/ are large, so they are left out of the snapshot; if the tests need one, add --files '**' --files %s", dir, shellquote.Join("./"+names[0]))
 		return
 	}
 	for _, name := range names {
@@ -155,7 +155,7 @@ func (w walker) subfolder(dir string, view gitView) (err error) {
 		}
 	}
 	if view.ignored && !isMeasured && !w.files.spells(dir) && isLarge(w.hostPath(dir)) {
-		w.tree.notice("%s/ is git-ignored and large, so what git does not track of it is left out of the snapshot; if the tests need it, add --files '**' --files %s", dir, shellquote.Join("./"+dir))
+		w.tree.Notice("%s/ is git-ignored and large, so what git does not track of it is left out of the snapshot; if the tests need it, add --files '**' --files %s", dir, shellquote.Join("./"+dir))
 		if view.onlyTracked = true; !view.tracks(dir) {
 			return nil
 		}
@@ -190,7 +190,7 @@ func (w walker) canCopy(name string, entry fs.DirEntry) bool {
 	switch {
 	case entry.Type().IsRegular():
 		if err := unix.Access(host, unix.R_OK); err != nil {
-			w.tree.notice("%s is left out of the snapshot: %v", name, err)
+			w.tree.Notice("%s is left out of the snapshot: %v", name, err)
 			return false
 		}
 	case entry.Type() == fs.ModeSymlink:
@@ -198,10 +198,10 @@ func (w walker) canCopy(name string, entry fs.DirEntry) bool {
 		if err == nil && isEnvironment(target) && target != w.tree.Root {
 			w.tree.Environments = append(w.tree.Environments, name)
 		} else if err == nil && !paths.Within(target, w.tree.Root) {
-			w.tree.notice("%s links out of the project, and its target is not copied; if the tests need it, add it with --mount", name)
+			w.tree.Notice("%s links out of the project, and its target is not copied; if the tests need it, add it with --mount", name)
 		}
 	default:
-		w.tree.notice("%s is a socket, FIFO or device, so it is left out of the snapshot", name)
+		w.tree.Notice("%s is a socket, FIFO or device, so it is left out of the snapshot", name)
 		return false
 	}
 	return true

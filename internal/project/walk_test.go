@@ -4,79 +4,25 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
-	"mutbox/internal/fault"
+	"mutbox/internal/testkit"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// plant makes a project of these names, each with a line of code, and of files with their own content.
-func plant(t *testing.T, names string, contents map[string]string) *Options {
-	t.Helper()
-	root, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
-	write := func(name, content string) {
-		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
-		must(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o600))
-	}
-	for name := range strings.FieldsSeq(names) {
-		write(name, "x = 1\n")
-	}
-	for name, content := range contents {
-		write(name, content)
-	}
-	return &Options{Root: root}
-}
-
-func scan(t *testing.T, options *Options) *Tree {
-	t.Helper()
-	tree, err := Scan(options)
-	must(t, err)
-	return tree
-}
-
-func wantNames(t *testing.T, got []string, want string) {
-	t.Helper()
-	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(strings.FieldsSeq(want))) {
-		t.Errorf("got %v, want [%s]", got, want)
-	}
-}
-
-func wantNotices(t *testing.T, got []string, want ...string) {
-	t.Helper()
-	if !slices.EqualFunc(got, want, strings.Contains) {
-		t.Errorf("got notices %q, want %q", got, want)
-	}
-}
-
-func wantRefusal(t *testing.T, err error, words string) {
-	t.Helper()
-	if !fault.IsRefusal(err) || !strings.Contains(err.Error(), words) || fault.HintOf(err) == "" {
-		t.Errorf("got %v, want a refusal with a hint that says %q", err, words)
-	}
-}
 
 func TestSnapshotLeavesOutCachesAndEnvironments(t *testing.T) {
 	options := plant(t, `a.py data/x.txt .env venv/__init__.py .git/config sub/.git .mutbox/journal __pycache__/a.pyc .tox/py/x.py
 		web/node_modules/x/y.py snake/pyvenv.cfg snake/lib/x.py envs/c/conda-meta/history target/CACHEDIR.TAG`, nil)
-	must(t, os.Mkdir(filepath.Join(options.Root, "empty"), 0o700))
+	testkit.Must(t, os.Mkdir(filepath.Join(options.Root, "empty"), 0o700))
 	tree := scan(t, options)
-	wantNames(t, tree.Files, "a.py data/x.txt .env venv/__init__.py empty envs sub web")
-	wantNames(t, tree.Environments, "snake envs/c")
-	wantNotices(t, tree.Notices)
+	testkit.WantNames(t, tree.Files, "a.py data/x.txt .env venv/__init__.py empty envs sub web")
+	testkit.WantNames(t, tree.Environments, "snake envs/c")
+	testkit.WantNotices(t, tree.Notices)
 }
 
 func TestEnvironmentInTheProjectsOwnFolder(t *testing.T) {
-	wantNames(t, scan(t, plant(t, "a.py pyvenv.cfg lib/python3.12/site-packages/b.py lib/own.py", nil)).Files, "a.py pyvenv.cfg lib/own.py")
+	testkit.WantNames(t, scan(t, plant(t, "a.py pyvenv.cfg lib/python3.12/site-packages/b.py lib/own.py", nil)).Files, "a.py pyvenv.cfg lib/own.py")
 }
 
 func TestSymlinksAreKeptButNotFollowed(t *testing.T) {
@@ -85,12 +31,12 @@ func TestSymlinksAreKeptButNotFollowed(t *testing.T) {
 		"loop": ".", "b.py": "a.py", "out": outside.Root,
 		".gitignore": outside.Root + "/rules", "pyproject.toml": outside.Root + "/p.toml",
 	} {
-		must(t, os.Symlink(target, filepath.Join(options.Root, name)))
+		testkit.Must(t, os.Symlink(target, filepath.Join(options.Root, name)))
 	}
 	tree := scan(t, options)
-	wantNames(t, tree.Files, "a.py b.py loop out .gitignore pyproject.toml")
-	wantNames(t, tree.Code, "a.py")
-	wantNotices(t, tree.Notices, ".gitignore links out", "out links out", "pyproject.toml links out", "pyproject.toml is not used")
+	testkit.WantNames(t, tree.Files, "a.py b.py loop out .gitignore pyproject.toml")
+	testkit.WantNames(t, tree.Code, "a.py")
+	testkit.WantNotices(t, tree.Notices, ".gitignore links out", "out links out", "pyproject.toml links out", "pyproject.toml is not used")
 	if name := tree.Packages["python"][0].Name; name != "" {
 		t.Errorf("read the name %q through a link", name)
 	}
@@ -99,11 +45,11 @@ func TestSymlinksAreKeptButNotFollowed(t *testing.T) {
 func TestFIFOsAreLeftOutUnopened(t *testing.T) {
 	options := plant(t, "a.py", nil)
 	for _, name := range []string{".gitignore", "b.py", "pyproject.toml"} {
-		must(t, syscall.Mkfifo(filepath.Join(options.Root, name), 0o600))
+		testkit.Must(t, syscall.Mkfifo(filepath.Join(options.Root, name), 0o600))
 	}
 	tree := scan(t, options)
-	wantNames(t, tree.Files, "a.py")
-	wantNotices(t, tree.Notices, ".gitignore is a socket, FIFO", "b.py is a socket, FIFO", "pyproject.toml is a socket, FIFO")
+	testkit.WantNames(t, tree.Files, "a.py")
+	testkit.WantNotices(t, tree.Notices, ".gitignore is a socket, FIFO", "b.py is a socket, FIFO", "pyproject.toml is a socket, FIFO")
 	if _, err := ReadText(options.Root, "b.py"); err == nil {
 		t.Error("read a FIFO")
 	}
@@ -123,28 +69,28 @@ func TestIgnoredFilesComeAlongButAreNoCode(t *testing.T) {
 	} {
 		t.Run(rules, func(t *testing.T) {
 			tree := scan(t, plant(t, files, map[string]string{".gitignore": rules}))
-			wantNames(t, tree.Files, files+" .gitignore")
-			wantNames(t, tree.Code, code)
+			testkit.WantNames(t, tree.Files, files+" .gitignore")
+			testkit.WantNames(t, tree.Code, code)
 		})
 	}
 	nested := plant(t, files+" z/keep.py", map[string]string{".gitignore": "gen.py", "p/.gitignore": "!gen.py\nkeep.py\n/q", ".git/HEAD": "", ".git/info/exclude": "a.py"})
-	wantNames(t, scan(t, nested).Code, "p/gen.py z/keep.py")
+	testkit.WantNames(t, scan(t, nested).Code, "p/gen.py z/keep.py")
 }
 
 func TestLargeIgnoredDataStaysOutUnlessNamed(t *testing.T) {
 	for rule, notice := range map[string]string{"data/": "data/ is git-ignored and large", "data/*": "git-ignored files in data/ are large"} {
 		options := plant(t, "a.py data/big.bin tracked/big.bin", map[string]string{".gitignore": rule})
-		wantNotices(t, scan(t, options).Notices)
+		testkit.WantNotices(t, scan(t, options).Notices)
 		for _, name := range []string{"data/big.bin", "tracked/big.bin"} {
-			must(t, os.Truncate(filepath.Join(options.Root, name), MaxIgnoredLooseSize+1))
+			testkit.Must(t, os.Truncate(filepath.Join(options.Root, name), MaxIgnoredLooseSize+1))
 		}
 		tree := scan(t, options)
-		wantNotices(t, tree.Notices, notice)
+		testkit.WantNotices(t, tree.Notices, notice)
 		if tree.Has("data/big.bin") || !tree.Has("tracked/big.bin") {
 			t.Errorf("with %s, the snapshot holds %v", rule, tree.Files)
 		}
 		options.Files = []string{"**", "data/**"}
-		wantNames(t, scan(t, options).Files, "a.py .gitignore data/big.bin tracked/big.bin")
+		testkit.WantNames(t, scan(t, options).Files, "a.py .gitignore data/big.bin tracked/big.bin")
 	}
 }
 
@@ -160,25 +106,25 @@ func TestFilesGlobs(t *testing.T) {
 		"a.py .git/**":       "a.py",
 	} {
 		options.Files = strings.Fields(globs)
-		t.Run(globs, func(t *testing.T) { wantNames(t, scan(t, options).Files, want) })
+		t.Run(globs, func(t *testing.T) { testkit.WantNames(t, scan(t, options).Files, want) })
 	}
 	for glob, words := range map[string]string{"[": "not a valid glob", "!": "not a valid glob", "../x": "not relative", "/x": "not relative", "nope": "matches nothing"} {
 		options.Files = []string{glob}
-		_, err := Scan(options)
-		wantRefusal(t, err, words)
+		_, err := Scan(options, Layouts())
+		testkit.WantRefusal(t, err, words)
 	}
 }
 
 func TestWalkLimits(t *testing.T) {
 	scan(t, plant(t, strings.Repeat("d/", MaxDepth)+"a.py", nil))
-	_, err := Scan(plant(t, strings.Repeat("d/", MaxDepth+1)+"a.py", nil))
-	wantRefusal(t, err, "folders deep")
-	_, err = Scan(plant(t, "a.py", map[string]string{".gitignore": strings.Repeat("x\n", MaxIgnoreRules+1)}))
-	wantRefusal(t, err, "ignore patterns")
+	_, err := Scan(plant(t, strings.Repeat("d/", MaxDepth+1)+"a.py", nil), Layouts())
+	testkit.WantRefusal(t, err, "folders deep")
+	_, err = Scan(plant(t, "a.py", map[string]string{".gitignore": strings.Repeat("x\n", MaxIgnoreRules+1)}), Layouts())
+	testkit.WantRefusal(t, err, "ignore patterns")
 
 	options := plant(t, "a.py", nil)
 	for i := range MaxNotices + 7 {
-		must(t, syscall.Mkfifo(filepath.Join(options.Root, fmt.Sprint(i)), 0o600))
+		testkit.Must(t, syscall.Mkfifo(filepath.Join(options.Root, fmt.Sprint(i)), 0o600))
 	}
-	wantNotices(t, scan(t, options).Notices[MaxNotices:], "and 7 more")
+	testkit.WantNotices(t, scan(t, options).Notices[MaxNotices:], "and 7 more")
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"mutbox/internal/engine"
+	"mutbox/internal/lang"
 	"mutbox/internal/runner"
 	"mutbox/sandbox"
 )
@@ -42,7 +43,7 @@ func (programs) Program(runner.Box, []string) sandbox.Program { return sandbox.P
 
 func (f *fakeChecker) rejects(t *testing.T, name string, mutants []*runner.Mutant) map[string]string {
 	t.Helper()
-	checker, _ := For(name, mutants[0].Source.Language, nil)
+	checker, _ := For(name, lang.Info{TypeCheckers: known}, nil)
 	rejected, err := checker.Check(t.Context(), Options{
 		Mutants: mutants, Runner: programs{}, Workers: 2, Log: slog.New(slog.DiscardHandler),
 		Start: func(context.Context) (engine.Box, error) { return f, nil },

@@ -8,6 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/all"
+	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
@@ -19,28 +22,20 @@ type Checker struct {
 	known bool
 }
 
-// The scripts get a folder that outlives each run as $0.
-var known = map[string]struct {
-	language mutators.Language
-	script   string
-}{
-	"mypy":    {mutators.Python, `mypy --cache-dir "$0/mypy" --no-pretty --no-color-output --hide-error-context --soft-error-limit -1 "$@"`},
-	"pyright": {mutators.Python, `pyright "$@"`},
-	"ty":      {mutators.Python, `ty check --output-format concise --color never "$@"`},
-	"tsc":     {mutators.JavaScript, `tsc --noEmit --pretty false --incremental --tsBuildInfoFile "$0/tsc"`},
-}
+var known = all.Collect(func(info lang.Info) []lang.TypeChecker { return info.TypeCheckers })
 
 // For returns the checker that a user named, unless it is for another language. code is the project's production code.
-func For(name string, language mutators.Language, code []string) (checker Checker, serves bool) {
-	found, isKnown := known[strings.ToLower(name)]
-	if !isKnown {
-		return Checker{name: name, script: name}, name != ""
+func For(name string, language lang.Info, code []string) (checker Checker, serves bool) {
+	isNamed := func(c lang.TypeChecker) bool { return strings.EqualFold(c.Name, name) }
+	at := slices.IndexFunc(language.TypeCheckers, isNamed)
+	if at < 0 {
+		return Checker{name: name, script: name}, name != "" && !slices.ContainsFunc(known, isNamed)
 	}
-	if language == mutators.TypeScript {
-		language = mutators.JavaScript
-	}
-	files := slices.DeleteFunc(slices.Clone(code), func(name string) bool { return path.Ext(name) != ".py" })
-	return Checker{name, found.script, files, true}, language == found.language
+	files := project.Filter(code, func(file string) bool {
+		kind, _ := mutators.LanguageOf(file)
+		return language.Runs(kind) && strings.Contains(language.TypeCheckers[at].Script, `"$@"`)
+	})
+	return Checker{name, language.TypeCheckers[at].Script, files, true}, true
 }
 
 // A complaint is one error, in a file of the project.
@@ -49,16 +44,10 @@ type complaint struct {
 	text string
 }
 
-// lints matches the errors about code that is only unused, unreachable or needless, by each checker's name for the rule.
-var lints = regexp.MustCompile(strings.Join([]string{
-	`^error TS(2578|2695|6133|6138|6192|6196|6198|6199|6205|7027|7028|7029|7030):`,
-	`\[(unreachable|unused-ignore|redundant-cast|redundant-expr|truthy-bool|truthy-iterable)\]\s*$`,
-	`\(report(Unused(Import|Class|Function|Variable|Expression|CallResult|Except)|Unnecessary\w+|Unreachable)\)\s*$`,
-	`^error\[(unused-(type-)?ignore-comment|redundant-cast)\]`,
-}, "|"))
-
 // isLint reports whether the code is well typed in spite of the complaint. Such a mutant runs, so the tests must judge it.
-func (c complaint) isLint() bool { return lints.MatchString(c.text) }
+func (c complaint) isLint() bool {
+	return slices.ContainsFunc(known, func(checker lang.TypeChecker) bool { return checker.Lints.MatchString(c.text) })
+}
 
 type place struct {
 	file string

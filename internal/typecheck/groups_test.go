@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/runner"
 	"mutbox/mutators"
 )
@@ -48,7 +49,7 @@ func TestEachCheckersErrorsAreRead(t *testing.T) {
 		"ty":      "a.py:2:12: error[unsupported-operator] Bad\na.py:3:1: warning[x] Odd\n",
 		"tsc":     "a.py(2,12): error TS2362: Bad\n  Type 'a.b:3' is wrong\n",
 	} {
-		checker, _ := For(name, mutators.Python, nil)
+		checker, _ := For(name, lang.Info{TypeCheckers: known}, nil)
 		for _, file := range []string{"a.py", "(auth)/my file.py"} {
 			if got := checker.read(strings.ReplaceAll(output, "a.py", file), "/p", "app"); len(got) != 1 || got[0].place != (place{"app/" + file, 2}) {
 				t.Errorf("%s: %v", name, got)

@@ -1,4 +1,4 @@
-package recipe
+package all
 
 import (
 	"maps"
@@ -9,6 +9,7 @@ import (
 	"testing/fstest"
 
 	"mutbox/images"
+	"mutbox/internal/lang"
 	"mutbox/internal/project"
 	"mutbox/mutators"
 )
@@ -24,11 +25,12 @@ func plan(t *testing.T, language mutators.Language, given files, resave func(str
 	if err := os.CopyFS(options.Root, folder); err != nil {
 		t.Fatal(err)
 	}
-	tree, err := project.Scan(options)
+	tree, err := Scan(options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	recipe, err := For(options, tree, language, ".")
+	suite := lang.Suite{Language: Languages[slices.IndexFunc(Languages, func(l lang.Language) bool { return l.Info().Runs(language) })]}
+	recipe, err := suite.Recipe(options, tree)
 	if err != nil {
 		t.Fatal(err)
 	}

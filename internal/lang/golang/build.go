@@ -1,4 +1,4 @@
-package project
+package golang
 
 import (
 	"cmp"
@@ -14,12 +14,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"mutbox/internal/project"
 )
 
 // goContext describes the build in the sandbox, without running the go command.
-func goContext(t *Tree, options *Options) *build.Context {
+func goContext(t *project.Tree, options *project.Options) *build.Context {
 	context := build.Default
-	context.GOOS, context.GOARCH, context.BuildTags = options.OS(), runtime.GOARCH, GoTags(options)
+	context.GOOS, context.GOARCH, context.BuildTags = options.OS(), runtime.GOARCH, buildTags(options)
 	context.CgoEnabled = hasCgo(options)
 	words := strings.Fields(strings.Join(options.Command, " ") + " " + goSetting(options, "GOFLAGS"))
 	for _, sanitizer := range []string{"race", "msan", "asan"} {
@@ -39,14 +41,14 @@ func goContext(t *Tree, options *Options) *build.Context {
 		context.ReleaseTags = append(context.ReleaseTags, fmt.Sprint("go1.", minor+1))
 	}
 	context.OpenFile = func(name string) (io.ReadCloser, error) {
-		text, err := ReadText(t.Root, name)
+		text, err := project.ReadText(t.Root, name)
 		return io.NopCloser(strings.NewReader(text)), err
 	}
 	return &context
 }
 
 // hasCgo follows the go command, which turns it off where it finds no C compiler.
-func hasCgo(options *Options) bool {
+func hasCgo(options *project.Options) bool {
 	if enabled := goSetting(options, "CGO_ENABLED"); enabled != "" || !options.Borrows() {
 		return enabled != "0"
 	}
@@ -56,8 +58,8 @@ func hasCgo(options *Options) bool {
 	})
 }
 
-func importsC(t *Tree, name string) bool {
-	text, _ := ReadText(t.Root, name) // one that cannot be read gets its notice later
+func importsC(t *project.Tree, name string) bool {
+	text, _ := project.ReadText(t.Root, name) // one that cannot be read gets its notice later
 	file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
 	for _, spec := range file.Imports {
 		if spec.Path.Value == `"C"` {
@@ -70,7 +72,7 @@ func importsC(t *Tree, name string) bool {
 var goMinor = regexp.MustCompile(`(?m)^(?:go[ \t]*|golang:)1\.(\d{1,3})`)
 
 // goRelease returns the 26 of Go 1.26 for the toolchain that will build the project. Where nothing tells, it is ours.
-func goRelease(t *Tree, options *Options) int {
+func goRelease(t *project.Tree, options *project.Options) int {
 	minorIn := func(text string) (minor int) {
 		if match := goMinor.FindStringSubmatch(text); match != nil {
 			minor, _ = strconv.Atoi(match[1])
@@ -80,12 +82,12 @@ func goRelease(t *Tree, options *Options) int {
 	release := minorIn(filepath.Base(options.Image))
 	if program, err := exec.LookPath("go"); err == nil && options.Borrows() {
 		program, _ = filepath.EvalSymlinks(program)
-		text, _ := ReadText(filepath.Dir(filepath.Dir(program)), "VERSION")
+		text, _ := project.ReadText(filepath.Dir(filepath.Dir(program)), "VERSION")
 		release = minorIn(text)
 	}
 	release = cmp.Or(release, len(build.Default.ReleaseTags))
 	for _, name := range []string{"go.mod", "go.work"} {
-		text, _ := ReadText(t.Root, filepath.Join(options.Cwd, name))
+		text, _ := project.ReadText(t.Root, filepath.Join(options.Cwd, name))
 		release = max(release, minorIn(text))
 	}
 	return release

@@ -1,39 +1,39 @@
-package project
+package golang
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"mutbox/mutators"
+	"mutbox/internal/project"
 )
 
-var goRules = rules{
-	language:      mutators.Go,
-	manifests:     names{"go.mod"},
-	needsManifest: true,
-	declare:       declareGo,
-	built:         builtGo,
-	testFiles:     names{"*_test.go"},
-	testFolders: names{
-		"testdata", "tests", "testutil", "testutils", "testhelper", "testhelpers", "mock", "mocks", "fakes",
-	},
-	likelyTestFolders: names{"test", "e2e"},
-	otherFiles:        names{"*.pb.go", "*.pb.gw.go", "zz_generated*.go"},
-	otherFolders:      names{".*", "_*", "vendor", "third_party", "examples"},
-	topFolders:        names{"example", "samples", "demo", "docs", "benchmarks", "hack"},
-	toolFolders:       names{"scripts", "tools"},
+// Layout tells production code from the rest.
+func (Language) Layout() *project.Rules {
+	return &project.Rules{
+		Manifests:     project.Names{"go.mod"},
+		NeedsManifest: true,
+		Declare:       declareGo,
+		Built:         builtGo,
+		TestFiles:     project.Names{"*_test.go"},
+		TestFolders: project.Names{
+			"testdata", "tests", "testutil", "testutils", "testhelper", "testhelpers", "mock", "mocks", "fakes",
+		},
+		LikelyTestFolders: project.Names{"test", "e2e"},
+		OtherFiles:        project.Names{"*.pb.go", "*.pb.gw.go", "zz_generated*.go"},
+		OtherFolders:      project.Names{".*", "_*", "vendor", "third_party", "examples"},
+		TopFolders:        project.Names{"example", "samples", "demo", "docs", "benchmarks", "hack"},
+		ToolFolders:       project.Names{"scripts", "tools"},
+	}
 }
 
-// maxNamedFiles bounds the files that one notice names.
-const maxNamedFiles = 3
-
 // declareGo needs nothing from go.mod: every folder of a module is a package.
-func declareGo(_ *Tree, dir string) Package { return Package{Dir: dir, Roots: []string{dir}} }
+func declareGo(_ *project.Tree, dir string) project.Package {
+	return project.Package{Dir: dir, Roots: []string{dir}}
+}
 
 // builtGo keeps the files that `go test ./...` would compile in the sandbox.
-func builtGo(t *Tree, options *Options, files []string) []string {
+func builtGo(t *project.Tree, options *project.Options, files []string) []string {
 	context, modules := goContext(t, options), newGoModules(t, options)
 	var built, otherBuilds, otherModules []string
 	for _, name := range files {
@@ -54,11 +54,11 @@ func builtGo(t *Tree, options *Options, files []string) []string {
 		}
 	}
 	if len(otherBuilds) > 0 {
-		t.notice("Go files that are not built for %s/%s with the build tags in use are not mutated: %s",
-			context.GOOS, context.GOARCH, someOf(otherBuilds))
+		t.Notice("Go files that are not built for %s/%s with the build tags in use are not mutated: %s",
+			context.GOOS, context.GOARCH, project.SomeOf(otherBuilds))
 	}
 	if len(otherModules) > 0 {
-		t.notice("Go files of modules that go.work does not use are not mutated: %s", someOf(otherModules))
+		t.Notice("Go files of modules that go.work does not use are not mutated: %s", project.SomeOf(otherModules))
 	}
 	return built
 }
@@ -66,12 +66,5 @@ func builtGo(t *Tree, options *Options, files []string) []string {
 // isGoCandidate is false for a test, and below the folders that `./...` does not enter.
 func isGoCandidate(name string) bool {
 	return !strings.HasSuffix(name, "_test.go") &&
-		!slices.ContainsFunc(strings.Split(name, "/"), names{".*", "_*", "vendor", "testdata"}.match)
-}
-
-func someOf(files []string) string {
-	if len(files) <= maxNamedFiles {
-		return strings.Join(files, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(files[:maxNamedFiles], ", "), len(files)-maxNamedFiles)
+		!slices.ContainsFunc(strings.Split(name, "/"), project.Names{".*", "_*", "vendor", "testdata"}.Match)
 }

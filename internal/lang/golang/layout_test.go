@@ -1,4 +1,4 @@
-package project
+package golang
 
 import (
 	"os"
@@ -6,10 +6,14 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"mutbox/internal/lang/langtest"
+	"mutbox/internal/project"
+	"mutbox/internal/testkit"
 )
 
 // plantGo makes a project whose Go files are empty packages, and hides the user's own build tags.
-func plantGo(t *testing.T, names string, contents map[string]string) *Options {
+func plantGo(t *testing.T, names string, contents map[string]string) *project.Options {
 	t.Helper()
 	t.Setenv("GOFLAGS", "")
 	t.Setenv("GOENV", "off")
@@ -23,7 +27,7 @@ func plantGo(t *testing.T, names string, contents map[string]string) *Options {
 			all[name] = content
 		}
 	}
-	return plant(t, "", all)
+	return langtest.Plant(t, "", all)
 }
 
 func TestGoProductionCode(t *testing.T) {
@@ -62,17 +66,17 @@ func TestGoProductionCode(t *testing.T) {
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			tree := scan(t, plantGo(t, c.code+" "+c.others, c.contents))
-			wantNames(t, tree.Code, c.code)
+			tree := langtest.Scan(t, Language{}, plantGo(t, c.code+" "+c.others, c.contents))
+			testkit.WantNames(t, tree.Code, c.code)
 			var dirs []string
 			for _, p := range tree.Packages["go"] {
 				dirs = append(dirs, p.Dir)
 			}
-			wantNames(t, dirs, c.packages)
+			testkit.WantNames(t, dirs, c.packages)
 			if c.notice == "" {
-				wantNotices(t, tree.Notices)
+				testkit.WantNotices(t, tree.Notices)
 			} else {
-				wantNotices(t, tree.Notices, c.notice)
+				testkit.WantNotices(t, tree.Notices, c.notice)
 			}
 		})
 	}
@@ -82,15 +86,14 @@ func TestGoBuildFollowsTheOptions(t *testing.T) {
 	options := plantGo(t, "m/go.mod m/on.go m/off.go m/a_linux.go m/a_darwin.go", map[string]string{
 		"m/on.go": "//go:build trace\n\n", "m/off.go": "//go:build !trace\n\n", "go.work": "go 1.22\n",
 	})
-	options.OnHost, options.PassEnv, options.Paths = true, []string{"GOFLAGS=-tags=trace", "GOWORK=off"}, []string{"m", "m/off.go"}
-	files, _, err := scan(t, options).inScope(options)
-	must(t, err)
-	wantNames(t, files, "m/on.go m/a_"+runtime.GOOS+".go")
+	options.OnHost, options.PassEnv = true, []string{"GOFLAGS=-tags=trace", "GOWORK=off"}
+	files := langtest.Scan(t, Language{}, options).Code
+	testkit.WantNames(t, files, "m/on.go m/a_"+runtime.GOOS+".go")
 }
 
 func TestGoBuildFollowsTheToolchain(t *testing.T) {
-	goroot := plant(t, "", map[string]string{"bin/go": "", "VERSION": "go1.99.2\ntime 2060\n"}).Root
-	must(t, os.Chmod(goroot+"/bin/go", 0o755))
+	goroot := langtest.Plant(t, "", map[string]string{"bin/go": "", "VERSION": "go1.99.2\ntime 2060\n"}).Root
+	testkit.Must(t, os.Chmod(goroot+"/bin/go", 0o755))
 	t.Setenv("PATH", goroot+"/bin")
 	files := map[string]string{"go.mod": "go 1.22\n", "c.go": "package a\nimport \"C\"\n"}
 	for name, constraint := range map[string]string{"race": "race", "calm": "!race", "pure": "!cgo", "new": "go1.99", "next": "go1.100", "trial": "goexperiment.fast"} {
@@ -101,16 +104,16 @@ func TestGoBuildFollowsTheToolchain(t *testing.T) {
 		{command: "go test -race ./...", cgo: "1", experiment: "fast", want: "c.go new.go race.go trial.go"},
 		{image: "golang:1.98-alpine", cgo: "0", want: "calm.go pure.go"},
 	} {
-		options := plant(t, "", files)
+		options := langtest.Plant(t, "", files)
 		options.Command, options.Image = strings.Fields(c.command), c.image
 		options.PassEnv = []string{"GOFLAGS=-v", "CC=", "CGO_ENABLED=" + c.cgo, "GOEXPERIMENT=" + c.experiment}
 		t.Setenv("GOENV", "off")
-		wantNames(t, scan(t, options).Code, c.want)
+		testkit.WantNames(t, langtest.Scan(t, Language{}, options).Code, c.want)
 	}
 }
 
 func TestGoTags(t *testing.T) {
-	saved := filepath.Join(plant(t, "", map[string]string{"env": "GOPROXY=off\r\nGOFLAGS=-mod=mod -tags=saved\r\n"}).Root, "env")
+	saved := filepath.Join(langtest.Plant(t, "", map[string]string{"env": "GOPROXY=off\r\nGOFLAGS=-mod=mod -tags=saved\r\n"}).Root, "env")
 	for _, c := range []struct {
 		command, passed   []string
 		environment, want string
@@ -128,7 +131,7 @@ func TestGoTags(t *testing.T) {
 	} {
 		t.Setenv("GOENV", saved)
 		t.Setenv("GOFLAGS", c.environment)
-		if got := strings.Join(GoTags(&Options{Command: c.command, PassEnv: c.passed}), " "); got != c.want {
+		if got := strings.Join(buildTags(&project.Options{Command: c.command, PassEnv: c.passed}), " "); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}

@@ -1,4 +1,4 @@
-package project
+package golang
 
 import (
 	"path"
@@ -7,17 +7,18 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/project"
 )
 
 // goModules knows which modules the go command builds. Below a go.work it refuses those that are not listed.
 type goModules struct {
-	tree *Tree
+	tree *project.Tree
 	off  bool
 	// used holds the module folders of each go.work, and nil for one that cannot be read.
 	used map[string]map[string]bool
 }
 
-func newGoModules(t *Tree, options *Options) *goModules {
+func newGoModules(t *project.Tree, options *project.Options) *goModules {
 	work, _ := passedVariable(options, "GOWORK")
 	return &goModules{tree: t, off: work == "off", used: map[string]map[string]bool{}}
 }
@@ -49,14 +50,14 @@ func (m *goModules) nearest(dir, file string) (string, bool) {
 
 func (m *goModules) read(workspace string) map[string]bool {
 	name := path.Join(workspace, "go.work")
-	text, err := ReadText(m.tree.Root, name)
+	text, err := project.ReadText(m.tree.Root, name)
 	var work *modfile.WorkFile
 	if err == nil {
 		work, err = modfile.ParseWork(name, []byte(text), nil)
 	}
 	if err != nil {
 		first, _, _ := strings.Cut(fault.Cause(err).Error(), "\n")
-		m.tree.notice("%s is not used to find the code: %s", name, first)
+		m.tree.Notice("%s is not used to find the code: %s", name, first)
 		return nil
 	}
 	used := map[string]bool{}

@@ -1,4 +1,4 @@
-package stack
+package golang
 
 import (
 	"go/version"
@@ -9,17 +9,17 @@ import (
 	"github.com/kballard/go-shellquote"
 	"golang.org/x/mod/modfile"
 
-	"mutbox/internal/goswitch"
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/golang/goswitch"
+	"mutbox/internal/lang/golang/gotest"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
-	"mutbox/internal/runner/gotest"
-	"mutbox/internal/toolchain"
 )
 
 // workspaceModules returns the folders that the go.work in dir uses, relative to it.
 func (d *detector) workspaceModules(dir string) (modules []string) {
-	if file, err := modfile.ParseWork("go.work", []byte(d.text(dir, "go.work")), nil); err == nil {
+	if file, err := modfile.ParseWork("go.work", []byte(d.Text(dir, "go.work")), nil); err == nil {
 		for _, use := range file.Use {
 			modules = append(modules, path.Clean(use.Path))
 		}
@@ -27,18 +27,19 @@ func (d *detector) workspaceModules(dir string) (modules []string) {
 	return modules
 }
 
-func goSuiteOf(d *detector, file string) (string, error) {
-	module := d.tree.Nearest(path.Dir(file), "go.mod")
-	if top := d.tree.Nearest(path.Dir(file), "go.work"); top != "" {
-		if slices.ContainsFunc(d.workspaceModules(top), func(used string) bool { return path.Join(top, used) == module }) && d.options.Cwd == "" {
+func (d *detector) SuiteOf(file string) (string, error) {
+	module := d.Tree.Nearest(path.Dir(file), "go.mod")
+	if top := d.Tree.Nearest(path.Dir(file), "go.work"); top != "" {
+		if slices.ContainsFunc(d.workspaceModules(top), func(used string) bool { return path.Join(top, used) == module }) && d.Options.Cwd == "" {
 			return top, nil
 		}
 	}
-	return d.narrowed(module), nil
+	return d.Narrowed(module), nil
 }
 
-func detectGo(d *detector, dir string, targets []project.Target) (*Stack, error) {
-	call, known := gotest.Recognise(d.options.Command)
+// Suite describes the tests that start in a folder.
+func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, error) {
+	call, known := gotest.Recognise(d.Options.Command)
 	if !known {
 		call = gotest.Command{}
 		for _, module := range d.workspaceModules(dir) {
@@ -48,45 +49,45 @@ func detectGo(d *detector, dir string, targets []project.Target) (*Stack, error)
 			call.Packages = []string{"./..."}
 		}
 	}
-	inModule := d.tree.Nearest(dir, "go.mod", "go.work") != ""
-	if len(d.options.Command) == 0 && !inModule {
-		return nil, noTests("it has no go.mod")
+	inModule := d.Tree.Nearest(dir, "go.mod", "go.work") != ""
+	if len(d.Options.Command) == 0 && !inModule {
+		return nil, lang.NoTests("it has no go.mod")
 	}
-	found, err := toolchain.Go(d.ctx, d.options, d.tree, dir)
+	found, err := findToolchain(d.Context, d.Options, d.Tree, dir)
 	if err != nil {
 		return nil, err
 	}
-	stack := newStack(found, "go", "version")
+	suite := lang.NewSuite(found, "go", "version")
 	// The links are only a head start, so a cp that cannot make them is no failure.
-	seed := `mkdir -p "$GOCACHE"; [ -z "$` + toolchain.StandardCache + `" ] || cp -Rs "$` + toolchain.StandardCache + `"/?? "$GOCACHE" 2>/dev/null; `
-	stack.Runner = func(passed []string) runner.Runner {
+	seed := `mkdir -p "$GOCACHE"; [ -z "$` + standardCache + `" ] || cp -Rs "$` + standardCache + `"/?? "$GOCACHE" 2>/dev/null; `
+	suite.Runner = func(passed []string) runner.Runner {
 		inner := &gotest.InnerTests{}
 		d.eachGoFile(func(_, text string) { inner.Search(text) })
 		plain := &command.Runner{
-			Env: stack.environment(passed), Dir: dir, Test: call.Test(found.Name, inner), Uninstalled: gotest.Uninstalled, Install: "go mod download",
+			Env: suite.Environment(passed), Dir: dir, Test: call.Test(found.Name, inner), Uninstalled: gotest.Uninstalled, Install: "go mod download",
 		}
 		if inModule {
 			plain.Build = call.Build()
 		}
-		plain.Build, plain.BuildOnlyChecks = d.build(plain.Build), d.options.Build == ""
+		plain.Build, plain.BuildOnlyChecks = d.BuildStep(plain.Build), d.Options.Build == ""
 		plain.Prepare = []string{"sh", "-c", seed + shellquote.Join(plain.Build...)}
-		if len(d.options.Command) > 0 && !known {
-			plain.Test = command.Plain(d.options.Command)
+		if len(d.Options.Command) > 0 && !known {
+			plain.Test = command.Plain(d.Options.Command)
 			return plain
 		}
-		if d.options.Build != "" || !call.CanSwitch() {
+		if d.Options.Build != "" || !call.CanSwitch() {
 			return plain
 		}
 		return d.switchedGo(plain, call, inner, targets)
 	}
-	return stack, nil
+	return suite, nil
 }
 
 func (d *detector) switchedGo(plain *command.Runner, call gotest.Command, inner *gotest.InnerTests, targets []project.Target) *gotest.Runner {
 	r := &gotest.Runner{Runner: plain, Call: call, Inner: inner, Switches: goswitch.NewProgram(), Extra: map[string][]byte{}}
 	modules := map[string]string{}
 	for _, target := range targets {
-		dir := d.tree.Nearest(path.Dir(target.Source.Path), "go.mod")
+		dir := d.Tree.Nearest(path.Dir(target.Source.Path), "go.mod")
 		if _, seen := modules[dir]; !seen {
 			modules[dir] = d.addGoSwitch(r, dir)
 		}
@@ -100,16 +101,16 @@ func (d *detector) switchedGo(plain *command.Runner, call gotest.Command, inner 
 
 // eachGoFile visits the project's own Go files, tests included.
 func (d *detector) eachGoFile(visit func(name, text string)) {
-	for _, name := range d.tree.Files {
+	for _, name := range d.Tree.Files {
 		if path.Ext(name) == ".go" && !strings.Contains("/"+name, "/vendor/") {
-			visit(name, d.text(".", name))
+			visit(name, d.Text(".", name))
 		}
 	}
 }
 
 // addGoSwitch gives a module the switch's package, and returns the module's path or "".
 func (d *detector) addGoSwitch(r *gotest.Runner, dir string) string {
-	file, err := modfile.ParseLax("go.mod", []byte(d.text(dir, "go.mod")), nil)
+	file, err := modfile.ParseLax("go.mod", []byte(d.Text(dir, "go.mod")), nil)
 	if err != nil || file.Module == nil {
 		return ""
 	}

@@ -1,4 +1,4 @@
-package project
+package golang
 
 import (
 	"cmp"
@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
+
+	"mutbox/internal/project"
 )
 
-// GoTags returns the user's build tags: those of a -tags in the test command, or else those in GOFLAGS.
-func GoTags(options *Options) []string {
+// buildTags returns the user's build tags: those of a -tags in the test command, or else those in GOFLAGS.
+func buildTags(options *project.Options) []string {
 	if tags, given := tagsIn(options.Command); given {
 		return tags
 	}
@@ -21,7 +23,7 @@ func GoTags(options *Options) []string {
 }
 
 // goSetting comes from --pass-env, the environment or the file that `go env -w` writes.
-func goSetting(options *Options, name string) string {
+func goSetting(options *project.Options, name string) string {
 	value, passed := passedVariable(options, name)
 	if !passed {
 		value = os.Getenv(name)
@@ -52,7 +54,7 @@ func tagsIn(words []string) (tags []string, given bool) {
 	return tags, given
 }
 
-func passedVariable(options *Options, name string) (string, bool) {
+func passedVariable(options *project.Options, name string) (string, bool) {
 	for _, variable := range slices.Backward(options.PassEnv) {
 		if value, ok := strings.CutPrefix(variable, name+"="); ok {
 			return value, true

@@ -1,4 +1,4 @@
-package toolchain
+package golang
 
 import (
 	"cmp"
@@ -18,28 +18,29 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 )
 
-// StandardCache is the variable that names the compiled standard library, from which a box starts its own cache.
-const StandardCache = "MUTBOX_GO_STD"
+// standardCache is the variable that names the compiled standard library, from which a box starts its own cache.
+const standardCache = "MUTBOX_GO_STD"
 
 // goSettings are passed on, as they choose what is built.
 var goSettings = []string{"GOFLAGS", "CGO_ENABLED", "GOEXPERIMENT", "GOAMD64", "GOARM64"}
 
-// Go finds the toolchain for the module or workspace in dir.
-func Go(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*Toolchain, error) {
+// findToolchain finds the toolchain for the module or workspace in dir.
+func findToolchain(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*lang.Toolchain, error) {
 	offline := []string{"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local"}
-	t := &Toolchain{Name: "go"}
+	t := &lang.Toolchain{Name: "go"}
 	var bins []string
 	if options.Borrows() {
-		program := lookUp(options, "go")
+		program := lang.LookUp(options, "go")
 		if program == "" {
-			return nil, missing("go", "Go")
+			return nil, lang.Missing("go", "Go")
 		}
-		found, err := ask(ctx, options, offline, append([]string{program, "env", "GOROOT", "GOMODCACHE", "GOVERSION"}, goSettings...)...)
+		found, err := lang.Ask(ctx, options, offline, append([]string{program, "env", "GOROOT", "GOMODCACHE", "GOVERSION"}, goSettings...)...)
 		if err != nil {
 			return nil, err
 		}
@@ -48,8 +49,8 @@ func Go(ctx context.Context, options *project.Options, tree *project.Tree, dir s
 		}
 		root, modules, release := found[0], found[1], found[2]
 		// The two have the same go line, and go itself will say what is wrong with either.
-		workspace := setting(options, dir, "go.work")
-		module, _ := modfile.ParseLax("go.mod", []byte(cmp.Or(workspace, setting(options, dir, "go.mod"))), nil)
+		workspace := lang.NearestText(options, dir, "go.work")
+		module, _ := modfile.ParseLax("go.mod", []byte(cmp.Or(workspace, lang.NearestText(options, dir, "go.mod"))), nil)
 		if module != nil && module.Go != nil && version.Compare("go"+module.Go.Version, release) > 0 {
 			if root, release = fetchedGo(modules, "go"+module.Go.Version); root == "" {
 				return nil, fault.Refuse("the project needs Go %s, and %s is %s", module.Go.Version, program, found[2]).
@@ -57,10 +58,10 @@ func Go(ctx context.Context, options *project.Options, tree *project.Tree, dir s
 			}
 		}
 		t.Name, bins = "go "+strings.TrimPrefix(release, "go"), []string{filepath.Join(root, "bin")}
-		t.mountInstallation(filepath.Join(root, "bin", "go"))
-		t.mount(root)
+		t.MountInstallation(filepath.Join(root, "bin", "go"))
+		t.Mount(root)
 		if module == nil || len(module.Require) > 0 || workspace != "" {
-			t.mountLocked(modules)
+			t.MountLocked(modules)
 		}
 		offline = append(offline, "GOMODCACHE="+modules, "GOROOT="+root)
 		for i, name := range goSettings {
@@ -68,11 +69,11 @@ func Go(ctx context.Context, options *project.Options, tree *project.Tree, dir s
 		}
 		offline = append(offline, t.Settings...)
 		if cache := compileStandard(ctx, options, tree, root, release, offline); cache != "" {
-			t.mountLocked(cache)
-			offline = append(offline, StandardCache+"="+cache)
+			t.MountLocked(cache)
+			offline = append(offline, standardCache+"="+cache)
 		}
 	}
-	usual := defaults(bins, offline...)
+	usual := lang.DefaultEnv(bins, offline...)
 	t.Env = func(box runner.Box, env runner.Env) runner.Env {
 		env = usual(box, env)
 		// In HOME, what a mutant adds to the cache goes with it.
@@ -111,7 +112,7 @@ func compileStandard(ctx context.Context, options *project.Options, tree *projec
 		}
 	}
 	env = append(slices.Clone(env), "GOCACHE="+cache, "GO111MODULE=off", "GOWORK=off")
-	if _, err := ask(ctx, options, env, append(argv, standardImports(tree, root)...)...); err != nil {
+	if _, err := lang.Ask(ctx, options, env, append(argv, standardImports(tree, root)...)...); err != nil {
 		return ""
 	}
 	return cache
@@ -130,7 +131,7 @@ func standardImports(tree *project.Tree, root string) []string {
 		}
 		for _, spec := range file.Imports {
 			pkg, _ := strconv.Unquote(spec.Path.Value)
-			if !imported[pkg] && filepath.IsLocal(pkg) && !strings.Contains(pkg, ".") && !paths.Within(pkg, "cmd") && exists(filepath.Join(root, "src", pkg)) {
+			if !imported[pkg] && filepath.IsLocal(pkg) && !strings.Contains(pkg, ".") && !paths.Within(pkg, "cmd") && paths.Leads(filepath.Join(root, "src", pkg)) {
 				imported[pkg] = true
 			}
 		}

@@ -1,16 +1,17 @@
-package toolchain
+package node
 
 import (
 	"os"
 	"path/filepath"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 )
 
-// AddBrowser adds Chromium or Chrome, as CHROME_BIN. An image has its own.
-func (t *Toolchain) AddBrowser(options *project.Options) error {
+// addBrowser adds Chromium or Chrome, as CHROME_BIN. An image has its own.
+func addBrowser(t *lang.Toolchain, options *project.Options) error {
 	if !options.Borrows() {
 		return nil
 	}
@@ -19,7 +20,7 @@ func (t *Toolchain) AddBrowser(options *project.Options) error {
 		return fault.Refuse("the tests run in a browser, and neither Chromium nor Chrome is on PATH").
 			WithHint("install one, or name it with CHROME_BIN; one from a snap cannot run in a container")
 	}
-	t.mount(filepath.Dir(browser))
+	t.Mount(filepath.Dir(browser))
 	usual := t.Env
 	t.Env = func(box runner.Box, env runner.Env) runner.Env {
 		return usual(box, env).WithDefault("CHROME_BIN", browser)
@@ -31,7 +32,7 @@ func findBrowser(options *project.Options) string {
 	// The distributions' own commands are scripts that read settings from /etc.
 	candidates := []string{os.Getenv("CHROME_BIN"), "/usr/lib/chromium/chromium", "/usr/lib64/chromium-browser/chromium-browser"}
 	for _, name := range []string{"google-chrome", "chromium", "chromium-browser"} {
-		candidates = append(candidates, lookUp(options, name))
+		candidates = append(candidates, lang.LookUp(options, name))
 	}
 	candidates = append(candidates, "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
 	for _, name := range candidates {

@@ -1,6 +1,11 @@
-package project
+package node
 
-import "testing"
+import (
+	"testing"
+
+	"mutbox/internal/lang/langtest"
+	"mutbox/internal/testkit"
+)
 
 func TestJavaScriptProductionCode(t *testing.T) {
 	manifest := func(text string) map[string]string { return map[string]string{"package.json": text} }
@@ -42,20 +47,19 @@ func TestJavaScriptProductionCode(t *testing.T) {
 			code: "libs/a/src/a.ts", others: "scripts/release.js libs/a/lib/a.js",
 			contents: map[string]string{"package.json": "{}", "pnpm-workspace.yaml": "packages:\n  - libs/*\n", "libs/a/package.json": "{}"},
 		},
-		"no manifest":         {code: "src/a.js", others: "test/a.js"},
-		"assets of a library": {code: "shop/__init__.py", others: "shop/static/a.js"},
+		"no manifest": {code: "src/a.js", others: "test/a.js"},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			tree := scan(t, plant(t, c.code+" "+c.others, c.contents))
-			wantNames(t, tree.Code, c.code)
-			wantNotices(t, tree.Notices)
+			tree := langtest.Scan(t, Language{}, langtest.Plant(t, c.code+" "+c.others, c.contents))
+			testkit.WantNames(t, tree.Code, c.code)
+			testkit.WantNotices(t, tree.Notices)
 		})
 	}
 }
 
 func TestBrokenJavaScriptManifestsFallBackToTheGuess(t *testing.T) {
-	tree := scan(t, plant(t, "src/a.ts dist/a.js", map[string]string{"package.json": "{", "tsconfig.json": "[]"}))
-	wantNames(t, tree.Code, "src/a.ts")
-	wantNotices(t, tree.Notices, "package.json is not used", "tsconfig.json is not used")
+	tree := langtest.Scan(t, Language{}, langtest.Plant(t, "src/a.ts dist/a.js", map[string]string{"package.json": "{", "tsconfig.json": "[]"}))
+	testkit.WantNames(t, tree.Code, "src/a.ts")
+	testkit.WantNotices(t, tree.Notices, "package.json is not used", "tsconfig.json is not used")
 }

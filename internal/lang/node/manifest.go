@@ -1,4 +1,4 @@
-package project
+package node
 
 import (
 	"encoding/json"
@@ -13,39 +13,40 @@ import (
 
 	"mutbox/internal/fault"
 	"mutbox/internal/paths"
+	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
 // declareJavaScript reads where the package in dir keeps its sources, and where its build puts their translation.
-func declareJavaScript(t *Tree, dir string) Package {
-	manifest, source := t.scriptSettings(path.Join(dir, "package.json")), path.Join(dir, "src")
-	p := Package{Dir: dir, Name: manifest.text("name"), Roots: []string{dir}, otherDirs: t.compilerOutputs(dir)}
-	workspaces := slices.Concat(manifest.words("workspaces"), manifest.words("workspaces", "packages"),
-		t.scriptSettings(path.Join(dir, "pnpm-workspace.yaml")).words("packages"))
+func declareJavaScript(t *project.Tree, dir string) project.Package {
+	manifest, source := scriptSettings(t, path.Join(dir, "package.json")), path.Join(dir, "src")
+	p := project.Package{Dir: dir, Name: manifest.Text("name"), Roots: []string{dir}, OtherDirs: compilerOutputs(t, dir)}
+	workspaces := slices.Concat(manifest.Words("workspaces"), manifest.Words("workspaces", "packages"),
+		scriptSettings(t, path.Join(dir, "pnpm-workspace.yaml")).Words("packages"))
 	for _, tool := range scriptTools {
 		// The root of a workspace needs no code of its own, so its tools do not become that.
 		if len(workspaces) > 0 && !slices.ContainsFunc(workspaces, func(glob string) bool { return paths.Within(path.Clean(glob), tool) }) {
-			p.otherDirs = append(p.otherDirs, path.Join(dir, tool))
+			p.OtherDirs = append(p.OtherDirs, path.Join(dir, tool))
 		}
 	}
-	sources := t.scriptStems(source)
+	sources := scriptStems(t, source)
 	if len(sources) == 0 {
 		return p
 	}
-	p.modules = []string{source}
+	p.Modules = []string{source}
 	entries := slices.Concat([]string{"index.js"}, leaves(manifest["main"]), leaves(manifest["module"]), leaves(manifest["bin"]), leaves(manifest["exports"]))
 	targets := buildTargets(manifest)
 	for _, name := range usualOutputs {
-		if folder := path.Join(dir, name); targets[name] || mirrors(t.scriptStems(folder), sources) {
-			p.otherDirs = append(p.otherDirs, folder)
+		if folder := path.Join(dir, name); targets[name] || mirrors(scriptStems(t, folder), sources) {
+			p.OtherDirs = append(p.OtherDirs, folder)
 		} else {
 			entries = append(entries, name)
 		}
 	}
 	for _, entry := range entries {
 		// An entry point with a namesake in src is built from it.
-		if top, _, _ := strings.Cut(path.Clean(entry), "/"); top != "." && !isGlob(top) && !targets[top] && !sources[withoutExtension(top)] {
-			p.modules = append(p.modules, inFolder(dir, []string{top})...)
+		if top, _, _ := strings.Cut(path.Clean(entry), "/"); top != "." && !project.IsGlob(top) && !targets[top] && !sources[withoutExtension(top)] {
+			p.Modules = append(p.Modules, project.InFolder(dir, []string{top})...)
 		}
 	}
 	return p
@@ -57,7 +58,7 @@ var usualOutputs = []string{"lib", "es", "esm", "cjs", "umd"}
 var outputFlag = regexp.MustCompile(`(?:^|\s)(?:-d|-o|--out-?(?:[dD]ir|[fF]ile)|--dir|--file)[ =]+["']?(?:\./)?([\w.-]+)`)
 
 // buildTargets returns the files and folders beside the manifest that its scripts write to.
-func buildTargets(manifest settings) map[string]bool {
+func buildTargets(manifest project.Settings) map[string]bool {
 	targets := map[string]bool{}
 	for _, match := range outputFlag.FindAllStringSubmatch(strings.Join(leaves(manifest["scripts"]), "\n"), -1) {
 		targets[match[1]] = true
@@ -77,9 +78,9 @@ func mirrors(stems, sources map[string]bool) bool {
 }
 
 // scriptStems returns the scripts below dir, by their path from there, less any extensions.
-func (t *Tree) scriptStems(dir string) map[string]bool {
+func scriptStems(t *project.Tree, dir string) map[string]bool {
 	stems := map[string]bool{}
-	for _, name := range t.sourcesFrom(dir + "/") {
+	for _, name := range sourcesFrom(t, dir+"/") {
 		if language, _ := mutators.LanguageOf(name); language == mutators.JavaScript || language == mutators.TypeScript {
 			stems[strings.TrimSuffix(withoutExtension(name[len(dir)+1:]), ".d")] = true
 		}
@@ -88,24 +89,24 @@ func (t *Tree) scriptStems(dir string) map[string]bool {
 }
 
 // sourcesFrom returns the files whose path starts with prefix.
-func (t *Tree) sourcesFrom(prefix string) []string {
-	first, _ := slices.BinarySearch(t.sources, prefix)
+func sourcesFrom(t *project.Tree, prefix string) []string {
+	first, _ := slices.BinarySearch(t.SourceFiles, prefix)
 	last := first
-	for last < len(t.sources) && strings.HasPrefix(t.sources[last], prefix) {
+	for last < len(t.SourceFiles) && strings.HasPrefix(t.SourceFiles[last], prefix) {
 		last++
 	}
-	return t.sources[first:last]
+	return t.SourceFiles[first:last]
 }
 
 // compilerOutputs returns the outDir of each tsconfig in dir, unless it holds TypeScript sources too.
-func (t *Tree) compilerOutputs(dir string) (outputs []string) {
-	for _, name := range t.sourcesFrom(path.Join(dir, "tsconfig")) {
+func compilerOutputs(t *project.Tree, dir string) (outputs []string) {
+	for _, name := range sourcesFrom(t, path.Join(dir, "tsconfig")) {
 		if path.Ext(name) != ".json" || path.Dir(name) != dir {
 			continue
 		}
-		given := strings.Replace(t.scriptSettings(name).text("compilerOptions", "outDir"), "${configDir}", ".", 1)
-		for _, output := range inFolder(dir, []string{given}) {
-			if !paths.Within(dir, output) && !slices.ContainsFunc(t.sourcesFrom(output+"/"), isTypeScriptSource) {
+		given := strings.Replace(scriptSettings(t, name).Text("compilerOptions", "outDir"), "${configDir}", ".", 1)
+		for _, output := range project.InFolder(dir, []string{given}) {
+			if !paths.Within(dir, output) && !slices.ContainsFunc(sourcesFrom(t, output+"/"), isTypeScriptSource) {
 				outputs = append(outputs, output)
 			}
 		}
@@ -119,19 +120,19 @@ func isTypeScriptSource(name string) bool {
 }
 
 // scriptSettings reads a YAML file, or a JSON file that may have comments. It returns nil for one that is missing or broken.
-func (t *Tree) scriptSettings(name string) settings {
+func scriptSettings(t *project.Tree, name string) project.Settings {
 	if !t.Has(name) {
 		return nil
 	}
 	var parsed map[string]any
-	text, err := ReadText(t.Root, name)
+	text, err := project.ReadText(t.Root, name)
 	if err == nil && path.Ext(name) == ".yaml" {
 		err = yaml.Unmarshal([]byte(text), &parsed)
 	} else if err == nil {
 		err = json.Unmarshal(jsonc.ToJSON([]byte(text)), &parsed)
 	}
 	if err != nil {
-		t.notice("%s is not used to find the code: %v", name, fault.Cause(err))
+		t.Notice("%s is not used to find the code: %v", name, fault.Cause(err))
 		return nil
 	}
 	return parsed

@@ -1,4 +1,4 @@
-package recipe
+package node
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mutbox/images"
+	"mutbox/internal/lang"
 )
 
 var (
@@ -21,25 +22,26 @@ var (
 	pnpmFormat   = regexp.MustCompile(`lockfileVersion: ['"]?(\d+)`)
 )
 
-func (p *planner) node(dir string) {
-	lock := p.first(dir, "pnpm-lock.yaml", "yarn.lock", "npm-shrinkwrap.json", "package-lock.json")
-	top := path.Dir(cmp.Or(lock, p.first(dir, "package.json"), "package.json"))
+// Recipe says what a built environment installs.
+func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
+	lock := p.First(dir, "pnpm-lock.yaml", "yarn.lock", "npm-shrinkwrap.json", "package-lock.json")
+	top := path.Dir(cmp.Or(lock, p.First(dir, "package.json"), "package.json"))
 	var manifest struct {
 		PackageManager string
 		Engines        struct{ Node string }
 	}
-	_ = json.Unmarshal([]byte(p.text(path.Join(top, "package.json"))), &manifest) // the package manager will say what is wrong
-	p.Script, p.Base = "node", "node:"+cmp.Or(p.pinned(dir, "node|nodejs", ".nvmrc", ".node-version"), fitting(manifest.Engines.Node, nodeLines...))
-	p.Bins, p.Setup = []string{images.Prefix + "/manager/bin"}, []string{"sh", images.Prefix + "/recipes/node-setup.sh"}
+	_ = json.Unmarshal([]byte(p.Text(path.Join(top, "package.json"))), &manifest) // the package manager will say what is wrong
+	p.Base = "node:" + cmp.Or(p.Pinned(dir, "node|nodejs", ".nvmrc", ".node-version"), lang.Fitting(manifest.Engines.Node, nodeLines...))
+	p.Bins, p.Setup = []string{images.Prefix + "/manager/bin"}, []string{"sh", images.SetupPath}
 	p.Installs = "the packages in " + cmp.Or(lock, path.Join(top, "package.json"))
 
-	pin := capture(managerPin, manifest.PackageManager)
+	pin := lang.Capture(managerPin, manifest.PackageManager)
 	switch path.Base(lock) {
 	case "pnpm-lock.yaml":
-		major := map[string]string{"5": "7", "6": "8"}[capture(pnpmFormat, p.text(lock))]
+		major := map[string]string{"5": "7", "6": "8"}[lang.Capture(pnpmFormat, p.Text(lock))]
 		p.Args = []string{top, "pnpm", "pnpm@" + cmp.Or(pin, major, "9")}
 	case "yarn.lock":
-		if p.Args = []string{top, "yarn", "yarn@" + cmp.Or(pin, "1")}; strings.Contains(p.text(lock), "\n__metadata:") {
+		if p.Args = []string{top, "yarn", "yarn@" + cmp.Or(pin, "1")}; strings.Contains(p.Text(lock), "\n__metadata:") {
 			p.Args = []string{top, "berry", "@yarnpkg/cli-dist@" + cmp.Or(pin, "4")}
 		}
 	case ".":
@@ -51,17 +53,17 @@ func (p *planner) node(dir string) {
 		p.Installs += ", with " + p.Args[2]
 	}
 	p.Files[path.Join(top, "package.json")] = []byte("{}")
-	p.take(slices.Concat([]string{lock}, p.matching(nodeSettings))...)
-	for _, name := range p.matching(packageFile) {
-		p.takePackage(name)
+	p.Take(slices.Concat([]string{lock}, p.Matching(nodeSettings))...)
+	for _, name := range p.Matching(packageFile) {
+		takePackage(p, name)
 	}
 }
 
 // takePackage drops the scripts, which would need the sources, and which change more often than the dependencies.
-func (p *planner) takePackage(name string) {
-	p.take(name)
-	for _, archive := range localArchive.FindAllStringSubmatch(p.text(name), -1) {
-		p.take(path.Join(path.Dir(name), archive[1]))
+func takePackage(p *lang.RecipeBuilder, name string) {
+	p.Take(name)
+	for _, archive := range localArchive.FindAllStringSubmatch(p.Text(name), -1) {
+		p.Take(path.Join(path.Dir(name), archive[1]))
 	}
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(p.Files[name], &fields) == nil {

@@ -1,8 +1,7 @@
-package stack
+package node
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"path"
@@ -11,13 +10,13 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
-	"mutbox/internal/npm"
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/node/jstest"
+	"mutbox/internal/lang/node/npm"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
-	"mutbox/internal/runner/node"
-	"mutbox/internal/toolchain"
 	"mutbox/mutators"
 )
 
@@ -48,8 +47,8 @@ func workspaceOf(packages []*npm.Package) (top *npm.Package, members []*npm.Pack
 	return nil, nil, nil
 }
 
-// nodeSuiteOf takes a whole workspace for one suite, since one member's tests may catch another's mutants.
-func nodeSuiteOf(d *detector, file string) (string, error) {
+// SuiteOf takes a whole workspace for one suite, since one member's tests may catch another's mutants.
+func (d *detector) SuiteOf(file string) (string, error) {
 	packages, err := d.around(path.Dir(file))
 	if err != nil || len(packages) == 0 {
 		return ".", err
@@ -58,7 +57,7 @@ func nodeSuiteOf(d *detector, file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if top != nil && paths.Within(top.Dir, cmp.Or(d.options.Cwd, ".")) && (top.HasTests() || slices.ContainsFunc(members, (*npm.Package).HasTests)) {
+	if top != nil && paths.Within(top.Dir, cmp.Or(d.Options.Cwd, ".")) && (top.HasTests() || slices.ContainsFunc(members, (*npm.Package).HasTests)) {
 		return top.Dir, nil
 	}
 	if at := slices.IndexFunc(packages, (*npm.Package).HasTests); at >= 0 {
@@ -71,25 +70,25 @@ var importsNodeTest = regexp.MustCompile(`["']node:test["']`)
 
 func (d *detector) nodePlan(p *npm.Package) (*npm.Plan, error) {
 	var given []string
-	if len(d.options.Command) > 0 {
-		given = d.options.Command
+	if len(d.Options.Command) > 0 {
+		given = d.Options.Command
 	}
 	plan, err := p.Plan(given)
 	if err != nil || len(plan.Tests) > 0 {
 		return plan, err
 	}
-	if given == nil && slices.ContainsFunc(d.tree.Files, func(name string) bool {
-		return paths.Within(name, p.Dir) && strings.Contains(name, "test") && strings.HasSuffix(name, "js") && importsNodeTest.MatchString(d.text(".", name))
+	if given == nil && slices.ContainsFunc(d.Tree.Files, func(name string) bool {
+		return paths.Within(name, p.Dir) && strings.Contains(name, "test") && strings.HasSuffix(name, "js") && importsNodeTest.MatchString(d.Text(".", name))
 	}) {
 		return p.Plan([]string{"node", "--test"})
 	}
-	if given == nil && len(d.options.Files) > 0 {
+	if given == nil && len(d.Options.Files) > 0 {
 		return p.Plan([]string{"karma"})
 	}
 	if len(plan.Build)+len(plan.Checks) > 0 {
-		return nil, noTests(fmt.Sprintf("the test command runs only %q and the like", slices.Concat(plan.Build, plan.Checks)[0]))
+		return nil, lang.NoTests(fmt.Sprintf("the test command runs only %q and the like", slices.Concat(plan.Build, plan.Checks)[0]))
 	}
-	return nil, noTests(path.Join(p.Dir, "package.json") + " names no test script")
+	return nil, lang.NoTests(path.Join(p.Dir, "package.json") + " names no test script")
 }
 
 // loadedBuilt returns the packages that the tests load in built form and do not build: the members of a workspace that
@@ -127,8 +126,8 @@ func loadedBuilt(packages []*npm.Package, plan *npm.Plan, targets []project.Targ
 
 // addBuilds puts first what must be built before the tests can see a mutant.
 func (d *detector) addBuilds(plan *npm.Plan, packages []*npm.Package, targets []project.Target) (notices []string, err error) {
-	if d.options.Build != "" {
-		plan.Build = slices.Insert(plan.Build, 0, npm.Step{Package: packages[0], Code: d.options.Build})
+	if d.Options.Build != "" {
+		plan.Build = slices.Insert(plan.Build, 0, npm.Step{Package: packages[0], Code: d.Options.Build})
 		return nil, nil
 	}
 	built, err := loadedBuilt(packages, plan, targets)
@@ -147,15 +146,16 @@ func (d *detector) addBuilds(plan *npm.Plan, packages []*npm.Package, targets []
 
 func (d *detector) installCommand(dir string) string {
 	switch {
-	case d.tree.Nearest(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml") != "":
+	case d.Tree.Nearest(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml") != "":
 		return "pnpm install"
-	case d.tree.Nearest(dir, "yarn.lock") != "":
+	case d.Tree.Nearest(dir, "yarn.lock") != "":
 		return "yarn install"
 	}
 	return "npm install"
 }
 
-func detectNode(d *detector, dir string, targets []project.Target) (*Stack, error) {
+// Suite describes the tests that start in a folder.
+func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, error) {
 	packages, err := d.around(dir)
 	if err != nil {
 		return nil, err
@@ -167,49 +167,49 @@ func detectNode(d *detector, dir string, targets []project.Target) (*Stack, erro
 	if err != nil {
 		return nil, err
 	}
-	if d.tree.Nearest(dir, ".pnp.cjs") != "" && len(d.options.Command) == 0 && d.options.Env != "build" {
+	if d.Tree.Nearest(dir, ".pnp.cjs") != "" && len(d.Options.Command) == 0 && d.Options.Env != "build" {
 		return nil, fault.Refuse("the project uses Yarn's Plug'n'Play, whose packages the sandbox cannot reach").
 			WithHint("install them with YARN_NODE_LINKER=node-modules, or pass --env build")
 	}
-	found, err := toolchain.Node(d.ctx, d.options, d.tree, dir)
+	found, err := findToolchain(d.Context, d.Options, d.Tree, dir)
 	if err != nil {
 		return nil, err
 	}
-	overlay, err := node.Overlay()
-	if err == nil && slices.ContainsFunc(plan.Tests, node.UsesBrowser) {
-		scripts := slices.DeleteFunc(d.tree.InOrder(d.options.Files), func(name string) bool { return path.Ext(name) != ".js" })
+	overlay, err := jstest.Overlay()
+	if err == nil && slices.ContainsFunc(plan.Tests, jstest.UsesBrowser) {
+		scripts := slices.DeleteFunc(d.Tree.InOrder(d.Options.Files), func(name string) bool { return path.Ext(name) != ".js" })
 		for i, name := range scripts {
 			scripts[i] = path.Join(strings.Repeat("../", len(strings.Split(path.Join("top", dir), "/"))-1), name)
 		}
-		overlay[node.BrowserFiles], err = json.Marshal(scripts)
-		err = cmp.Or(err, found.AddBrowser(d.options))
+		overlay[jstest.BrowserFiles], err = json.Marshal(scripts)
+		err = cmp.Or(err, addBrowser(found, d.Options))
 	}
 	if err != nil {
 		return nil, err
 	}
-	stack := newStack(found, "node", "--version")
-	stack.Overlay = overlay
+	suite := lang.NewSuite(found, "node", "--version")
+	suite.Overlay = overlay
 	for _, check := range plan.Checks {
-		stack.Notices = append(stack.Notices, fmt.Sprintf("the test script's %.80q is left out, since it is no test", check))
+		suite.Notices = append(suite.Notices, fmt.Sprintf("the test script's %.80q is left out, since it is no test", check))
 	}
 	notices, err := d.addBuilds(plan, packages, targets)
 	if err != nil {
 		return nil, err
 	}
-	stack.Notices = append(stack.Notices, notices...)
+	suite.Notices = append(suite.Notices, notices...)
 	install := d.installCommand(dir)
-	if slices.ContainsFunc(plan.Tests, node.UsesBrowser) && packages[0].KarmaConfig() == "" && !packages[0].HasTests() {
+	if slices.ContainsFunc(plan.Tests, jstest.UsesBrowser) && packages[0].KarmaConfig() == "" && !packages[0].HasTests() {
 		install = "npm install karma karma-jasmine"
 	}
-	serving, notice := node.Warm(plan)
+	serving, notice := jstest.Warm(plan)
 	if notice != "" {
-		stack.Notices = append(stack.Notices, notice)
+		suite.Notices = append(suite.Notices, notice)
 	}
-	stack.Runner = func(passed []string) runner.Runner {
-		env := stack.environment(passed)
-		plain := node.Cold{Runner: &command.Runner{
-			Env:   func(box runner.Box) runner.Env { return env(box).WithDefaults([]string{node.IgnoredByTSNode}) },
-			Build: npm.Shell(plan.Build, false), Test: node.Test(plan.Tests), Uninstalled: node.Uninstalled, Install: install,
+	suite.Runner = func(passed []string) runner.Runner {
+		env := suite.Environment(passed)
+		plain := jstest.Cold{Runner: &command.Runner{
+			Env:   func(box runner.Box) runner.Env { return env(box).WithDefaults([]string{jstest.IgnoredByTSNode}) },
+			Build: npm.Shell(plan.Build, false), Test: jstest.Test(plan.Tests), Uninstalled: jstest.Uninstalled, Install: install,
 		}}
 		if serving == nil {
 			return plain
@@ -218,20 +218,7 @@ func detectNode(d *detector, dir string, targets []project.Target) (*Stack, erro
 		for i, target := range targets {
 			sources[i] = target.Source
 		}
-		return &node.Runner{Cold: plain, Serving: *serving, Probes: node.NewProbes(sources)}
+		return &jstest.Runner{Cold: plain, Serving: *serving, Probes: jstest.NewProbes(sources)}
 	}
-	return stack, nil
-}
-
-// BareNode returns Node.js with the project's packages, and no tests.
-func BareNode(ctx context.Context, options *project.Options, tree *project.Tree) (*Stack, error) {
-	found, err := toolchain.Node(ctx, options, tree, ".")
-	if err != nil {
-		return nil, err
-	}
-	stack := newStack(found)
-	stack.Name, stack.Language = string(mutators.JavaScript), mutators.JavaScript
-	stack.Runner = func(passed []string) runner.Runner { return &command.Runner{Env: stack.environment(passed)} }
-	stack.Overlay, err = node.Overlay()
-	return stack, err
+	return suite, nil
 }

@@ -1,4 +1,4 @@
-package toolchain
+package node
 
 import (
 	"context"
@@ -11,6 +11,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 )
@@ -18,57 +20,57 @@ import (
 // MaxPackageMounts bounds the mounts of one container. A node_modules that would pass it is mounted whole.
 const MaxPackageMounts = 2000
 
-// Node finds Node.js and the installed packages for the package in dir.
-func Node(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*Toolchain, error) {
-	t := &Toolchain{Name: "node"}
+// findToolchain finds Node.js and the installed packages for the package in dir.
+func findToolchain(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*lang.Toolchain, error) {
+	t := &lang.Toolchain{Name: "node"}
 	pairs := []string{"NO_UPDATE_NOTIFIER=1", "npm_config_update_notifier=false", "npm_config_offline=true", "COREPACK_ENABLE_NETWORK=0"}
 	bins := []string{"node_modules/.bin"}
 	for above := filepath.Dir(options.Root); ; above = filepath.Dir(above) {
 		// Node.js looks in these too, and an image has no better place for its packages.
 		bins = append(bins, filepath.Join(above, "node_modules", ".bin"))
 		if info, err := os.Lstat(filepath.Join(above, "node_modules")); err == nil && info.IsDir() {
-			t.mount(filepath.Join(above, "node_modules"))
+			t.Mount(filepath.Join(above, "node_modules"))
 		}
 		if above == "/" {
 			break
 		}
 	}
 	if options.Borrows() {
-		node, err := t.findNode(ctx, options, dir)
+		node, err := findNode(t, ctx, options, dir)
 		if err != nil {
 			return nil, err
 		}
-		bins = slices.Concat(bins, []string{filepath.Dir(node)}, t.mountManagers(options))
+		bins = slices.Concat(bins, []string{filepath.Dir(node)}, mountManagers(t, options))
 		for _, installed := range tree.Dependencies {
 			if path.Base(installed) == "node_modules" {
-				t.addPackages(options.Root, installed)
+				addPackages(t, options.Root, installed)
 			}
 		}
-		if corepack := folderOf("COREPACK_HOME", ".cache/node/corepack"); exists(corepack) {
-			t.mount(corepack)
+		if corepack := lang.FolderOf("COREPACK_HOME", ".cache/node/corepack"); paths.Leads(corepack) {
+			t.Mount(corepack)
 			pairs = append(pairs, "COREPACK_HOME="+corepack)
 		}
 	}
-	usual := defaults(bins, pairs...)
+	usual := lang.DefaultEnv(bins, pairs...)
 	t.Env = func(box runner.Box, env runner.Env) runner.Env {
 		return usual(box, env).WithDefault("NODE_COMPILE_CACHE", path.Join(box.Paths().Cache, "node"))
 	}
 	return t, nil
 }
 
-func (t *Toolchain) findNode(ctx context.Context, options *project.Options, dir string) (string, error) {
-	program := pinnedNode(setting(options, dir, ".nvmrc", ".node-version"))
+func findNode(t *lang.Toolchain, ctx context.Context, options *project.Options, dir string) (string, error) {
+	program := pinnedNode(lang.NearestText(options, dir, ".nvmrc", ".node-version"))
 	if program == "" {
-		if program = lookUp(options, "node"); program == "" {
-			return "", missing("node", "JavaScript or TypeScript")
+		if program = lang.LookUp(options, "node"); program == "" {
+			return "", lang.Missing("node", "JavaScript or TypeScript")
 		}
 	}
 	// What PATH has may be a version manager's shim.
-	said, err := ask(ctx, options, []string{"NODE_OPTIONS="}, program, "-p", "process.execPath")
+	said, err := lang.Ask(ctx, options, []string{"NODE_OPTIONS="}, program, "-p", "process.execPath")
 	if err != nil {
 		return "", err
 	}
-	release, err := ask(ctx, options, []string{"NODE_OPTIONS="}, said[0], "--version")
+	release, err := lang.Ask(ctx, options, []string{"NODE_OPTIONS="}, said[0], "--version")
 	if err == nil {
 		_, err = semver.NewVersion(release[0])
 	}
@@ -76,13 +78,13 @@ func (t *Toolchain) findNode(ctx context.Context, options *project.Options, dir 
 		return "", fault.Refuse("%s does not answer as Node.js does", program)
 	}
 	t.Name += " " + strings.TrimPrefix(release[0], "v")
-	t.mountInstallation(said[0])
+	t.MountInstallation(said[0])
 	return said[0], nil
 }
 
 // pinnedNode returns the newest of nvm's versions that fits a request such as 20 or v20.11, or "".
 func pinnedNode(request string) string {
-	versions := filepath.Join(folderOf("NVM_DIR", ".nvm"), "versions", "node")
+	versions := filepath.Join(lang.FolderOf("NVM_DIR", ".nvm"), "versions", "node")
 	entries, _ := os.ReadDir(versions)
 	var newest *semver.Version
 	for _, entry := range entries {
@@ -99,24 +101,24 @@ func pinnedNode(request string) string {
 }
 
 // mountManagers adds the package managers that scripts may call, and returns their folders.
-func (t *Toolchain) mountManagers(options *project.Options) (bins []string) {
+func mountManagers(t *lang.Toolchain, options *project.Options) (bins []string) {
 	for _, name := range []string{"pnpm", "yarn"} {
-		program := lookUp(options, name)
+		program := lang.LookUp(options, name)
 		resolved, err := filepath.EvalSymlinks(program)
 		if program == "" || err != nil {
 			continue
 		}
 		if packages, rest, ok := strings.Cut(resolved, "/node_modules/"); ok {
 			own, _, _ := strings.Cut(rest, "/")
-			t.mount(filepath.Join(packages, "node_modules", own))
+			t.Mount(filepath.Join(packages, "node_modules", own))
 		} else {
-			t.mountInstallation(resolved)
+			t.MountInstallation(resolved)
 		}
 		// Where a link cannot be made it becomes a copy, which would not find its library.
-		if own := filepath.Join(filepath.Dir(resolved), name); exists(own) {
+		if own := filepath.Join(filepath.Dir(resolved), name); paths.Leads(own) {
 			program = own
 		}
-		t.mount(program)
+		t.Mount(program)
 		bins = append(bins, filepath.Dir(program))
 	}
 	return bins
@@ -127,7 +129,7 @@ var toolCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".
 
 // addPackages makes a node_modules part of the copy, with each package mounted in it. So what a tool writes there is
 // put back, and a workspace's links lead to the copy's packages.
-func (t *Toolchain) addPackages(root, dir string) {
+func addPackages(t *lang.Toolchain, root, dir string) {
 	mounts, files := packagesIn(root, dir)
 	if len(t.Mounts)+len(mounts) > MaxPackageMounts {
 		t.Notices = append(t.Notices, dir+" has too many packages to mount one by one, so tools cannot write into it")

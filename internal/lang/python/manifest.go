@@ -1,130 +1,54 @@
-package project
+package python
 
 import (
 	"path"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-	"github.com/pelletier/go-toml/v2"
-	"gopkg.in/ini.v1"
-
-	"mutbox/internal/fault"
+	"mutbox/internal/project"
 )
 
-// settings is a TOML or INI file. Build backends disagree on the shapes of their keys, so any shape is accepted.
-type settings map[string]any
-
-func (s settings) at(keys ...string) any {
-	var value any = map[string]any(s)
-	for _, key := range keys {
-		table, _ := value.(map[string]any)
-		value = table[key]
-	}
-	return value
-}
-
-// words returns a list of strings, or one string split as INI lists are.
-func (s settings) words(keys ...string) []string {
-	var words []string
-	switch value := s.at(keys...).(type) {
-	case string:
-		words = strings.Fields(strings.ReplaceAll(value, ",", " "))
-	case []any:
-		for _, item := range value {
-			if word, ok := item.(string); ok {
-				words = append(words, word)
-			}
-		}
-	}
-	return words
-}
-
-func (s settings) text(keys ...string) string {
-	text, _ := s.at(keys...).(string)
-	return text
-}
-
-func parseSettings(name, text string) (settings, error) {
-	parsed := settings{}
-	if path.Ext(name) == ".toml" {
-		return parsed, toml.Unmarshal([]byte(text), &parsed)
-	}
-	file, err := ini.LoadSources(ini.LoadOptions{
-		AllowPythonMultilineValues: true, SkipUnrecognizableLines: true, IgnoreInlineComment: true,
-		ReaderBufferSize: len(text) + 1,
-	}, []byte(strings.ReplaceAll(text, "\r\n", "\n")))
-	if err != nil {
-		return parsed, err
-	}
-	for _, section := range file.Sections() {
-		table := map[string]any{}
-		for key, value := range section.KeysHash() {
-			table[key] = value
-		}
-		parsed[section.Name()] = table
-	}
-	return parsed, nil
-}
-
-func (t *Tree) settings(dir, file string) settings {
-	name := path.Join(dir, file)
-	if !t.Has(name) {
-		return nil
-	}
-	text, err := ReadText(t.Root, name)
-	var parsed settings
-	if err == nil {
-		parsed, err = parseSettings(name, text)
-	}
-	if err != nil {
-		t.notice("%s is not used to find the code: %v", name, fault.Cause(err))
-		return nil
-	}
-	return parsed
-}
-
 // declarePython reads what the build backends and pytest are told about the package in dir.
-func declarePython(t *Tree, dir string) Package {
-	pyproject, setup := t.settings(dir, "pyproject.toml"), t.settings(dir, "setup.cfg")
-	table, _ := pyproject.at("tool").(map[string]any)
-	tool := settings(table)
-	p := Package{Dir: dir}
-	for _, name := range []string{setup.text("metadata", "name"), tool.text("poetry", "name"), pyproject.text("project", "name")} {
+func declarePython(t *project.Tree, dir string) project.Package {
+	pyproject, setup := t.Settings(dir, "pyproject.toml"), t.Settings(dir, "setup.cfg")
+	table, _ := pyproject.At("tool").(map[string]any)
+	tool := project.Settings(table)
+	p := project.Package{Dir: dir}
+	for _, name := range []string{setup.Text("metadata", "name"), tool.Text("poetry", "name"), pyproject.Text("project", "name")} {
 		if name != "" {
 			p.Name = name
 		}
 	}
-	p.Roots = inFolder(dir,
-		tool.words("setuptools", "package-dir", ""), tool.words("setuptools", "packages", "find", "where"),
-		tool.words("pdm", "build", "package-dir"), tool.words("maturin", "python-source"),
-		tool.words("uv", "build-backend", "module-root"), setup.words("options.packages.find", "where"), setupPackageDir(setup))
-	p.declareModules(
-		tool.words("setuptools", "packages"), tool.words("setuptools", "py-modules"),
-		tool.words("setuptools", "packages", "find", "include"), tool.words("flit", "module", "name"),
-		tool.words("uv", "build-backend", "module-name"), setup.words("options", "packages"),
-		setup.words("options", "py_modules"), setup.words("options.packages.find", "include"))
+	p.Roots = project.InFolder(dir,
+		tool.Words("setuptools", "package-dir", ""), tool.Words("setuptools", "packages", "find", "where"),
+		tool.Words("pdm", "build", "package-dir"), tool.Words("maturin", "python-source"),
+		tool.Words("uv", "build-backend", "module-root"), setup.Words("options.packages.find", "where"), setupPackageDir(setup))
+	declareModules(&p,
+		tool.Words("setuptools", "packages"), tool.Words("setuptools", "py-modules"),
+		tool.Words("setuptools", "packages", "find", "include"), tool.Words("flit", "module", "name"),
+		tool.Words("uv", "build-backend", "module-name"), setup.Words("options", "packages"),
+		setup.Words("options", "py_modules"), setup.Words("options.packages.find", "include"))
 	if findsEveryPackage(tool, setup) {
-		p.modules = nil // every package is code, so a list of single modules narrows nothing
+		p.Modules = nil // every package is code, so a list of single modules narrows nothing
 	}
-	p.declareFolders(tool)
-	p.testPaths = inFolder(dir,
-		tool.words("pytest", "ini_options", "testpaths"), tool.words("pytest", "testpaths"), setup.words("tool:pytest", "testpaths"))
+	declareFolders(&p, tool)
+	p.TestPaths = project.InFolder(dir,
+		tool.Words("pytest", "ini_options", "testpaths"), tool.Words("pytest", "testpaths"), setup.Words("tool:pytest", "testpaths"))
 	for _, file := range []string{"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini"} {
-		p.testPaths = append(p.testPaths, inFolder(dir, t.settings(dir, file).words("pytest", "testpaths"))...)
+		p.TestPaths = append(p.TestPaths, project.InFolder(dir, t.Settings(dir, file).Words("pytest", "testpaths"))...)
 	}
 	return p
 }
 
-func findsEveryPackage(tool, setup settings) bool {
-	if tool.at("setuptools", "packages", "find") != nil {
-		return tool.at("setuptools", "packages", "find", "include") == nil
+func findsEveryPackage(tool, setup project.Settings) bool {
+	if tool.At("setuptools", "packages", "find") != nil {
+		return tool.At("setuptools", "packages", "find", "include") == nil
 	}
-	return strings.HasSuffix(setup.text("options", "packages"), ":") && setup.at("options.packages.find", "include") == nil
+	return strings.HasSuffix(setup.Text("options", "packages"), ":") && setup.At("options.packages.find", "include") == nil
 }
 
 // setupPackageDir reads the "= src" line of package_dir.
-func setupPackageDir(setup settings) []string {
-	for line := range strings.Lines(setup.text("options", "package_dir")) {
+func setupPackageDir(setup project.Settings) []string {
+	for line := range strings.Lines(setup.Text("options", "package_dir")) {
 		if dir, found := strings.CutPrefix(strings.TrimSpace(line), "="); found {
 			return []string{strings.TrimSpace(dir)}
 		}
@@ -133,7 +57,7 @@ func setupPackageDir(setup settings) []string {
 }
 
 // declareModules adds dotted names, such as "harbour.*", under each folder that may hold them.
-func (p *Package) declareModules(lists ...[]string) {
+func declareModules(p *project.Package, lists ...[]string) {
 	roots := p.Roots
 	if len(roots) == 0 {
 		roots = []string{p.Dir, path.Join(p.Dir, "src")}
@@ -142,38 +66,24 @@ func (p *Package) declareModules(lists ...[]string) {
 		for _, module := range list {
 			name := strings.ReplaceAll(strings.TrimSuffix(module, ".*"), ".", "/")
 			for _, root := range roots {
-				p.modules = append(p.modules, inFolder(root, []string{name, name + ".py"})...)
+				p.Modules = append(p.Modules, project.InFolder(root, []string{name, name + ".py"})...)
 			}
 		}
 	}
 }
 
 // declareFolders adds the packages of Hatch and Poetry, which are given as paths.
-func (p *Package) declareFolders(tool settings) {
-	for _, folder := range inFolder(p.Dir, tool.words("hatch", "build", "targets", "wheel", "packages"), tool.words("hatch", "build", "packages")) {
-		p.modules = append(p.modules, folder)
+func declareFolders(p *project.Package, tool project.Settings) {
+	for _, folder := range project.InFolder(p.Dir, tool.Words("hatch", "build", "targets", "wheel", "packages"), tool.Words("hatch", "build", "packages")) {
+		p.Modules = append(p.Modules, folder)
 		p.Roots = append(p.Roots, path.Dir(folder))
 	}
-	entries, _ := tool.at("poetry", "packages").([]any)
+	entries, _ := tool.At("poetry", "packages").([]any)
 	for _, entry := range entries {
 		table, _ := entry.(map[string]any)
-		for _, root := range inFolder(p.Dir, []string{settings(table).text("from")}) {
-			p.modules = append(p.modules, inFolder(root, settings(table).words("include"))...)
+		for _, root := range project.InFolder(p.Dir, []string{project.Settings(table).Text("from")}) {
+			p.Modules = append(p.Modules, project.InFolder(root, project.Settings(table).Words("include"))...)
 			p.Roots = append(p.Roots, root)
 		}
 	}
-}
-
-// inFolder joins paths or globs to dir, and drops those that are malformed or leave the project.
-// Python's globs have no braces, and nested ones take exponential time.
-func inFolder(dir string, lists ...[]string) []string {
-	var joined []string
-	for _, list := range lists {
-		for _, name := range list {
-			if full := path.Join(dir, name); !path.IsAbs(name) && isInside(full) && !strings.Contains(name, "{") && doublestar.ValidatePattern(full) {
-				joined = append(joined, full)
-			}
-		}
-	}
-	return joined
 }

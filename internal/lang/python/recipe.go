@@ -1,4 +1,4 @@
-package recipe
+package python
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mutbox/images"
+	"mutbox/internal/lang"
 	"mutbox/mutators"
 )
 
@@ -26,25 +27,26 @@ var (
 	localFolder     = regexp.MustCompile(`^\s*(?:-e\s*|--editable[ =]+)?(?:file:)?\.[\w./-]*(?:\[.*\])?\s*(?:#.*)?$`)
 )
 
-func (p *planner) python(string) {
-	top, dirs := p.readPython("."), []string{"."}
-	for _, found := range p.tree.Packages[mutators.Python] {
+// Recipe says what a built environment installs.
+func (Language) Recipe(p *lang.RecipeBuilder, _ string) {
+	top, dirs := readPython(p, "."), []string{"."}
+	for _, found := range p.Tree.Packages[mutators.Python] {
 		if found.Dir != "." && found.Dir != "" {
 			dirs = append(dirs, found.Dir)
 		}
 	}
-	p.Script, p.Base = "python", "python:"+p.pythonVersion(top)
+	p.Base = "python:" + pythonVersion(p, top)
 	p.Env = []string{"VIRTUAL_ENV=" + images.Prefix + "/venv"}
 	p.Bins = []string{images.Prefix + "/venv/bin", "/.mutbox/cache/own/bin"}
-	locked := p.pythonLock(top, dirs)
+	locked := pythonLock(p, top, dirs)
 
 	needs, own := []string{"pytest"}, map[string]bool{}
-	if checker := strings.ToLower(p.options.TypeChecker); slices.Contains([]string{"mypy", "ty", "pyright"}, checker) {
+	if checker := strings.ToLower(p.Options.TypeChecker); slices.ContainsFunc(info.TypeCheckers, func(c lang.TypeChecker) bool { return c.Name == checker }) {
 		needs = append(needs, strings.Replace(checker, "pyright", "pyright[nodejs]", 1))
 	}
 	var installable []string
 	for _, dir := range dirs {
-		manifest := p.readPython(dir)
+		manifest := readPython(p, dir)
 		if own[canonical(manifest.Project.Name)] = true; !locked {
 			needs = append(needs, manifest.dependencies()...)
 		}
@@ -52,28 +54,28 @@ func (p *planner) python(string) {
 			needs, installable = append(needs, builders...), append(installable, dir)
 		}
 	}
-	needs = slices.DeleteFunc(needs, func(need string) bool { return own[canonical(capture(requirementName, need))] })
+	needs = slices.DeleteFunc(needs, func(need string) bool { return own[canonical(lang.Capture(requirementName, need))] })
 	slices.Sort(needs)
 	needs = slices.Compact(needs)
 	p.Files["mutbox-requirements.txt"] = []byte(strings.Join(needs, "\n") + "\n")
 	p.Installs += strings.Join(needs, ", ")
 	if installable != nil {
-		p.Setup = append([]string{"sh", images.Prefix + "/recipes/python-setup.sh"}, installable...)
+		p.Setup = append([]string{"sh", images.SetupPath}, installable...)
 	}
 }
 
-func (p *planner) pythonVersion(top *pythonManifest) string {
+func pythonVersion(p *lang.RecipeBuilder, top *pythonManifest) string {
 	poetry, _ := top.Tool.Poetry.Dependencies["python"].(string)
 	return cmp.Or(
-		capture(minorOnly, capture(leadingVersion, p.options.Python)),
-		capture(minorOnly, p.pinned(".", "python", ".python-version")),
-		capture(minorOnly, capture(pipfilePins, p.text("Pipfile"))),
-		fitting(pep440.Replace(samePatchLine.ReplaceAllString(cmp.Or(top.Project.RequiresPython, poetry), "~$1")), pythonLines...),
+		lang.Capture(minorOnly, lang.Capture(lang.LeadingVersion, p.Options.Python)),
+		lang.Capture(minorOnly, p.Pinned(".", "python", ".python-version")),
+		lang.Capture(minorOnly, lang.Capture(pipfilePins, p.Text("Pipfile"))),
+		lang.Fitting(pep440.Replace(samePatchLine.ReplaceAllString(cmp.Or(top.Project.RequiresPython, poetry), "~$1")), pythonLines...),
 	)
 }
 
 // pythonLock chooses the script's arguments, and reports whether a lock file stands for all declared dependencies.
-func (p *planner) pythonLock(top *pythonManifest, dirs []string) bool {
+func pythonLock(p *lang.RecipeBuilder, top *pythonManifest, dirs []string) bool {
 	poetry := top.Tool.Poetry
 	options := func(tool, groupFlag, extraFlag string, groups, extras []string) {
 		p.Args = []string{tool}
@@ -86,28 +88,28 @@ func (p *planner) pythonLock(top *pythonManifest, dirs []string) bool {
 			}
 		}
 		for _, dir := range dirs {
-			p.take(path.Join(dir, "pyproject.toml"))
+			p.Take(path.Join(dir, "pyproject.toml"))
 		}
-		p.take(tool + ".lock")
+		p.Take(tool + ".lock")
 		p.Installs = "what " + tool + " has locked, and "
 	}
 	groups, extras := slices.Sorted(maps.Keys(top.Groups)), slices.Sorted(maps.Keys(top.Project.Extras))
 	switch {
-	case p.tree.Has("uv.lock"):
+	case p.Tree.Has("uv.lock"):
 		options("uv", "--group", "--extra", groups, extras)
-	case p.tree.Has("poetry.lock") || len(poetry.Dependencies) > 0:
+	case p.Tree.Has("poetry.lock") || len(poetry.Dependencies) > 0:
 		if groups = slices.AppendSeq(groups, maps.Keys(poetry.Group)); poetry.Dev != nil {
 			groups = append(groups, "dev")
 		}
 		options("poetry", "--with", "--extras", groups, slices.AppendSeq(extras, maps.Keys(poetry.Extras)))
-	case p.tree.Has("Pipfile.lock"):
+	case p.Tree.Has("Pipfile.lock"):
 		p.Args, p.Installs = []string{"pipenv"}, "what pipenv has locked, and "
-		p.take("Pipfile", "Pipfile.lock")
+		p.Take("Pipfile", "Pipfile.lock")
 	default:
 		p.Args = []string{"pip"}
-		for _, name := range p.requirementFiles() {
+		for _, name := range requirementFiles(p) {
 			p.Args, p.Installs = append(p.Args, name), p.Installs+name+", "
-			p.takeRequirements(name)
+			takeRequirements(p, name)
 		}
 		return false
 	}
@@ -126,12 +128,12 @@ func forTests(lists ...[]string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !wanted.MatchString(name) })
 }
 
-func (p *planner) requirementFiles() (names []string) {
-	if p.tree.Has("requirements.txt") {
+func requirementFiles(p *lang.RecipeBuilder) (names []string) {
+	if p.Tree.Has("requirements.txt") {
 		names = append(names, "requirements.txt")
 	}
 	byPurpose := map[string][]string{}
-	for _, name := range p.tree.Files {
+	for _, name := range p.Tree.Files {
 		if match := requirementFile.FindStringSubmatch(name); match != nil {
 			byPurpose[match[1]+match[2]] = append(byPurpose[match[1]+match[2]], name)
 		}
@@ -143,22 +145,22 @@ func (p *planner) requirementFiles() (names []string) {
 }
 
 // takeRequirements follows what a file includes, and drops the lines that would install the project itself.
-func (p *planner) takeRequirements(name string) {
-	if _, taken := p.Files[name]; taken || !p.tree.Has(name) {
+func takeRequirements(p *lang.RecipeBuilder, name string) {
+	if _, taken := p.Files[name]; taken || !p.Tree.Has(name) {
 		return
 	}
-	if p.take(name); strings.HasSuffix(name, ".whl") || strings.HasSuffix(name, ".gz") {
+	if p.Take(name); strings.HasSuffix(name, ".whl") || strings.HasSuffix(name, ".gz") {
 		return
 	}
-	lines := slices.DeleteFunc(strings.Split(p.text(name), "\n"), func(line string) bool {
+	lines := slices.DeleteFunc(strings.Split(p.Text(name), "\n"), func(line string) bool {
 		return localFolder.MatchString(line) && !included.MatchString(line)
 	})
 	p.Files[name] = []byte(strings.Join(lines, "\n"))
 	for _, line := range lines {
-		if other := capture(included, line); other != "" {
+		if other := lang.Capture(included, line); other != "" {
 			// pip takes an included file from beside this one, and an archive from its working folder.
-			p.takeRequirements(path.Join(path.Dir(name), other))
-			p.takeRequirements(path.Clean(other))
+			takeRequirements(p, path.Join(path.Dir(name), other))
+			takeRequirements(p, path.Clean(other))
 		}
 	}
 }

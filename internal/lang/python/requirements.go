@@ -1,4 +1,4 @@
-package recipe
+package python
 
 import (
 	"fmt"
@@ -12,6 +12,7 @@ import (
 	"gopkg.in/ini.v1"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
 )
 
 // A pythonManifest is a pyproject.toml, with what setup.cfg and setup.py plainly declare put in the same places.
@@ -51,21 +52,21 @@ func canonical(name string) string {
 	return nameSeparators.ReplaceAllString(strings.ToLower(name), "-")
 }
 
-func (p *planner) readPython(dir string) *pythonManifest {
+func readPython(p *lang.RecipeBuilder, dir string) *pythonManifest {
 	m, name := &pythonManifest{}, path.Join(dir, "pyproject.toml")
 	m.Project.Extras = map[string][]string{}
-	if err := toml.Unmarshal([]byte(p.text(name)), m); err != nil && p.err == nil {
-		p.err = fault.Refuse("%s cannot be read: %w", name, err)
+	if err := toml.Unmarshal([]byte(p.Text(name)), m); err != nil && p.Err == nil {
+		p.Err = fault.Refuse("%s cannot be read: %w", name, err)
 	}
 	options := ini.LoadOptions{AllowPythonMultilineValues: true, SkipUnrecognizableLines: true, IgnoreInlineComment: true, Insensitive: true}
-	if file, err := ini.LoadSources(options, []byte(p.text(path.Join(dir, "setup.cfg")))); err == nil {
+	if file, err := ini.LoadSources(options, []byte(p.Text(path.Join(dir, "setup.cfg")))); err == nil {
 		m.usesSetuptools = file.Section("metadata").HasKey("name")
 		for _, key := range append(file.Section("options").Keys(), file.Section("options.extras_require").Keys()...) {
 			m.declare(key.Name(), slices.DeleteFunc(key.Strings("\n"), func(line string) bool { return line == "" || strings.HasPrefix(line, "file:") }))
 		}
 	}
-	m.usesSetuptools = m.usesSetuptools || p.tree.Has(path.Join(dir, "setup.py"))
-	for _, list := range literalList.FindAllStringSubmatch(p.text(path.Join(dir, "setup.py")), -1) {
+	m.usesSetuptools = m.usesSetuptools || p.Tree.Has(path.Join(dir, "setup.py"))
+	for _, list := range literalList.FindAllStringSubmatch(p.Text(path.Join(dir, "setup.py")), -1) {
 		var items []string
 		for _, item := range literalText.FindAllStringSubmatch(list[2], -1) {
 			if text := item[1] + item[2]; text != "" {
@@ -111,7 +112,7 @@ func (m *pythonManifest) forTests(groups, extras []string) []string {
 	if named := forTests(groups, extras); len(named) > 0 {
 		return named
 	}
-	isPytest := func(need any) bool { return canonical(capture(requirementName, fmt.Sprint(need))) == "pytest" }
+	isPytest := func(need any) bool { return canonical(lang.Capture(requirementName, fmt.Sprint(need))) == "pytest" }
 	for _, name := range slices.Sorted(slices.Values(slices.Concat(groups, extras))) {
 		if slices.ContainsFunc(m.Groups[name], isPytest) || slices.ContainsFunc(m.Project.Extras[name], func(need string) bool { return isPytest(need) }) {
 			return []string{name}
@@ -125,8 +126,8 @@ func (m *pythonManifest) dependencies() (needs []string) {
 	seen := map[string]bool{}
 	var addNamed func(name string)
 	add := func(need string) {
-		if needs = append(needs, need); canonical(capture(requirementName, need)) == canonical(m.Project.Name) {
-			for extra := range strings.SplitSeq(capture(requirementExtras, need), ",") {
+		if needs = append(needs, need); canonical(lang.Capture(requirementName, need)) == canonical(m.Project.Name) {
+			for extra := range strings.SplitSeq(lang.Capture(requirementExtras, need), ",") {
 				addNamed(strings.TrimSpace(extra))
 			}
 		}

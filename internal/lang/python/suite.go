@@ -1,4 +1,4 @@
-package stack
+package python
 
 import (
 	"path"
@@ -7,26 +7,31 @@ import (
 	"slices"
 	"strings"
 
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/python/interpreter"
+	"mutbox/internal/lang/python/pytest"
 	"mutbox/internal/project"
-	"mutbox/internal/python"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
-	"mutbox/internal/runner/pytest"
 	"mutbox/pyshim"
 	"mutbox/sandbox"
 )
 
-func detectPython(d *detector, _ string, targets []project.Target) (*Stack, error) {
-	options := d.options
-	if len(options.Command)+len(options.TestsDirs)+len(options.PytestArgs) == 0 && len(targets) < d.targets && !d.mentionsPythonTests() {
-		return nil, noTests("no file is named like a test")
+// SuiteOf is the project's own folder, from which pytest finds the tests of every package.
+func (d *detector) SuiteOf(string) (string, error) { return ".", nil }
+
+// Suite describes the tests that start in a folder.
+func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error) {
+	options := d.Options
+	if len(options.Command)+len(options.TestsDirs)+len(options.PytestArgs) == 0 && len(targets) < d.TargetCount && !d.mentionsPythonTests() {
+		return nil, lang.NoTests("no file is named like a test")
 	}
-	setup, err := python.Detect(options, d.tree)
+	setup, err := interpreter.Detect(options, d.Tree)
 	if err != nil {
 		return nil, err
 	}
-	stack := &Stack{
-		Toolchain: strings.TrimSpace("python " + setup.Version), env: pythonEnv(options.Root, setup),
+	suite := &lang.Suite{
+		Toolchain: strings.TrimSpace("python " + setup.Version), Env: pythonEnv(options.Root, setup),
 		Mounts: setup.Toolchain, Watched: setup.Watched, Extra: setup.Extra, Keep: []string{"__pycache__"}, Notices: setup.Notices,
 		Probe: []string{setup.Interpreter, "--version"},
 	}
@@ -35,36 +40,39 @@ func detectPython(d *detector, _ string, targets []project.Target) (*Stack, erro
 		argv, args, isPytest = pytest.Recognise(options.Command)
 	}
 	if !isPytest {
-		stack.Runner = func(passed []string) runner.Runner {
-			env := stack.environment(passed)
-			return &command.Runner{Test: pytest.OtherCommand(options.Command, env), Build: d.build(nil), Dir: options.Cwd, Env: env}
+		suite.Runner = func(passed []string) runner.Runner {
+			env := suite.Environment(passed)
+			return &command.Runner{Test: pytest.OtherCommand(options.Command, env), Build: d.BuildStep(nil), Dir: options.Cwd, Env: env}
 		}
-		stack.Overlay, err = pyshim.Overlay(nil)
-		return stack, err
+		suite.Overlay, err = pyshim.Overlay(nil)
+		return suite, err
 	}
 
 	files := make([]pyshim.File, len(targets))
 	for i, target := range targets {
 		files[i] = pyshim.File(target)
 	}
-	if stack.Overlay, err = pyshim.Overlay(files); err != nil {
+	if suite.Overlay, err = pyshim.Overlay(files); err != nil {
 		return nil, err
 	}
-	stack.Probe, stack.RecordsCalls = slices.Concat(argv, []string{"--version"}), options.Build == ""
-	stack.Runner = func(passed []string) runner.Runner {
+	suite.Probe = slices.Concat(argv, []string{"--version"})
+	if options.Build == "" {
+		suite.Units = splitUnits
+	}
+	suite.Runner = func(passed []string) runner.Runner {
 		return &pytest.Runner{
-			Argv: argv, Args: slices.Concat(options.PytestArgs, args), Env: stack.environment(passed), Build: d.build(nil), Dir: options.Cwd,
+			Argv: argv, Args: slices.Concat(options.PytestArgs, args), Env: suite.Environment(passed), Build: d.BuildStep(nil), Dir: options.Cwd,
 			Files: files, ImportRoots: setup.ImportRoots,
 		}
 	}
-	return stack, nil
+	return suite, nil
 }
 
 var pythonTestFile = regexp.MustCompile(`(?i)(^|/)[^/]*test[^/]*\.py$|(^|/)pytest\.ini$`)
 
 // mentionsPythonTests tells a Python package from the stray scripts of a project in another language.
 func (d *detector) mentionsPythonTests() bool {
-	return slices.ContainsFunc(d.tree.Files, pythonTestFile.MatchString) || strings.Contains(d.text(".", "pyproject.toml"), "pytest")
+	return slices.ContainsFunc(d.Tree.Files, pythonTestFile.MatchString) || strings.Contains(d.Text(".", "pyproject.toml"), "pytest")
 }
 
 func fromCwd(options *project.Options, names []string) (relative []string) {
@@ -75,7 +83,7 @@ func fromCwd(options *project.Options, names []string) (relative []string) {
 	return relative
 }
 
-func pythonEnv(root string, setup *python.Setup) func(runner.Box, runner.Env) runner.Env {
+func pythonEnv(root string, setup *interpreter.Setup) func(runner.Box, runner.Env) runner.Env {
 	return func(box runner.Box, env runner.Env) runner.Env {
 		paths := box.Paths()
 		env = env.WithDefaults(setup.Env).

@@ -1,4 +1,4 @@
-package project
+package ruby
 
 import (
 	"path"
@@ -8,31 +8,34 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/project"
 )
 
-var rubyRules = rules{
-	language:      "ruby",
-	manifests:     names{"gemfile", "gems.rb", "*.gemspec", "rakefile", ".rspec"},
-	declare:       declareRuby,
-	needsManifest: true,
-	sourceFolder:  "lib",
-	testFiles:     names{"*_spec.rb", "*_test.rb", "test_*.rb", "spec_helper.rb", "rails_helper.rb"},
-	testFolders:   names{"testdata"},
-	// Below lib/, these may well be code: rack/test, minitest/spec.
-	likelyTestFolders: names{"spec", "specs", "test", "tests", "features"},
-	otherFiles:        names{".*", "version.rb", "gems.rb", "rakefile.rb", "extconf.rb", "*_pb.rb"},
-	otherFolders:      names{".*", "vendor", "third_party", "generated"},
-	topFolders: names{
-		"db", "config", "bin", "exe", "tasks", "rakelib", "script", "gemfiles", "sorbet", "doc", "docs", "example", "examples",
-		"sample", "samples", "bench", "benchmark", "benchmarks", "coverage", "pkg", "tmp",
-	},
-	toolFolders:   names{"scripts", "tools", "ci"},
-	isOtherFolder: isRakeTasks,
+// Layout tells production code from the rest.
+func (Language) Layout() *project.Rules {
+	return &project.Rules{
+		Manifests:     project.Names{"gemfile", "gems.rb", "*.gemspec", "rakefile", ".rspec"},
+		Declare:       declareRuby,
+		NeedsManifest: true,
+		SourceFolder:  "lib",
+		TestFiles:     project.Names{"*_spec.rb", "*_test.rb", "test_*.rb", "spec_helper.rb", "rails_helper.rb"},
+		TestFolders:   project.Names{"testdata"},
+		// Below lib/, these may well be code: rack/test, minitest/spec.
+		LikelyTestFolders: project.Names{"spec", "specs", "test", "tests", "features"},
+		OtherFiles:        project.Names{".*", "version.rb", "gems.rb", "rakefile.rb", "extconf.rb", "*_pb.rb"},
+		OtherFolders:      project.Names{".*", "vendor", "third_party", "generated"},
+		TopFolders: project.Names{
+			"db", "config", "bin", "exe", "tasks", "rakelib", "script", "gemfiles", "sorbet", "doc", "docs", "example", "examples",
+			"sample", "samples", "bench", "benchmark", "benchmarks", "coverage", "pkg", "tmp",
+		},
+		ToolFolders:   project.Names{"scripts", "tools", "ci"},
+		IsOtherFolder: isRakeTasks,
+	}
 }
 
 // isRakeTasks finds lib/tasks, but not a library's own classes of that name.
 func isRakeTasks(name string, files []string) bool {
-	return name == "tasks" && slices.ContainsFunc(files, names{"*.rake"}.match)
+	return name == "tasks" && slices.ContainsFunc(files, project.Names{"*.rake"}.Match)
 }
 
 // A gemspec is a program, which must not run here; these find what it states in literals.
@@ -45,12 +48,12 @@ var (
 // maxRequirePaths bounds the folders that a package's gemspecs add, since each file is compared with all.
 const maxRequirePaths = 100
 
-func declareRuby(t *Tree, dir string) Package {
-	p := Package{Dir: dir, Roots: []string{path.Join(dir, "app"), path.Join(dir, "lib")}}
+func declareRuby(t *project.Tree, dir string) project.Package {
+	p := project.Package{Dir: dir, Roots: []string{path.Join(dir, "app"), path.Join(dir, "lib")}}
 	for _, name := range gemspecsIn(t, dir) {
-		text, err := ReadText(t.Root, name)
+		text, err := project.ReadText(t.Root, name)
 		if err != nil {
-			t.notice("%s is not used to find the code: %v", name, fault.Cause(err))
+			t.Notice("%s is not used to find the code: %v", name, fault.Cause(err))
 			continue
 		}
 		if match := gemName.FindStringSubmatch(text); match != nil && p.Name == "" {
@@ -59,7 +62,7 @@ func declareRuby(t *Tree, dir string) Package {
 		for _, folder := range requirePaths(text) {
 			if root := path.Join(dir, folder); filepath.IsLocal(folder) && !slices.Contains(p.Roots, root) {
 				if len(p.Roots) == maxRequirePaths {
-					t.notice("%s lists too many require paths, and the rest are not used to find the code", name)
+					t.Notice("%s lists too many require paths, and the rest are not used to find the code", name)
 					break
 				}
 				p.Roots = append(p.Roots, root)
@@ -69,10 +72,10 @@ func declareRuby(t *Tree, dir string) Package {
 	return p
 }
 
-func gemspecsIn(t *Tree, dir string) (found []string) {
+func gemspecsIn(t *project.Tree, dir string) (found []string) {
 	prefix := strings.TrimPrefix(dir+"/", "./")
-	first, _ := slices.BinarySearch(t.sources, prefix)
-	for _, name := range t.sources[first:] {
+	first, _ := slices.BinarySearch(t.SourceFiles, prefix)
+	for _, name := range t.SourceFiles[first:] {
 		rest, inside := strings.CutPrefix(name, prefix)
 		if !inside {
 			break

@@ -1,8 +1,11 @@
-package project
+package ruby
 
 import (
 	"fmt"
 	"testing"
+
+	"mutbox/internal/lang/langtest"
+	"mutbox/internal/testkit"
 )
 
 func TestRubyProductionCode(t *testing.T) {
@@ -24,7 +27,6 @@ func TestRubyProductionCode(t *testing.T) {
 		"flat":         {code: "app.rb models/cart.rb", others: ".rspec spec/a.rb test_app.rb config/puma.rb scripts/a.rb", roots: "."},
 		"several gems": {code: "a/lib/a.rb b/lib/b.rb", others: "Rakefile a/a.gemspec a/spec/dummy/Gemfile a/spec/dummy/app/c.rb b/Gemfile", roots: "a/lib b/lib"},
 		"no manifest":  {code: "lib/a.rb", others: "test/a.rb", roots: "lib"},
-		"a stray file": {code: "a.py", others: "Formula/a.rb", roots: "."},
 		"require_paths": {
 			code: "src/a.rb", others: "other/b.rb", roots: "src",
 			contents: gemspec("\ufeffGem::Specification.new do |s|\r\n  # s.require_paths = ['other']\r\n  s.require_paths = [\r\n'src'.freeze]\r\nend"),
@@ -35,14 +37,14 @@ func TestRubyProductionCode(t *testing.T) {
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			tree := scan(t, plant(t, c.code+" "+c.others, c.contents))
-			wantNames(t, tree.Code, c.code)
+			tree := langtest.Scan(t, Language{}, langtest.Plant(t, c.code+" "+c.others, c.contents))
+			testkit.WantNames(t, tree.Code, c.code)
 			var roots []string
 			for _, p := range tree.Packages["ruby"] {
 				roots = append(roots, p.Roots...)
 			}
-			wantNames(t, roots, c.roots)
-			wantNotices(t, tree.Notices)
+			testkit.WantNames(t, roots, c.roots)
+			testkit.WantNotices(t, tree.Notices)
 		})
 	}
 }
@@ -52,7 +54,7 @@ func TestRequirePathsAreBounded(t *testing.T) {
 	for i := range 2 * maxRequirePaths {
 		text += fmt.Sprint(" d", i)
 	}
-	tree := scan(t, plant(t, "d1/a.rb d199/b.rb", map[string]string{"a.gemspec": text + "]"}))
-	wantNames(t, tree.Code, "d1/a.rb")
-	wantNotices(t, tree.Notices, "too many require paths")
+	tree := langtest.Scan(t, Language{}, langtest.Plant(t, "d1/a.rb d199/b.rb", map[string]string{"a.gemspec": text + "]"}))
+	testkit.WantNames(t, tree.Code, "d1/a.rb")
+	testkit.WantNotices(t, tree.Notices, "too many require paths")
 }

@@ -1,4 +1,4 @@
-package recipe
+package ruby
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mutbox/images"
+	"mutbox/internal/lang"
 )
 
 var (
@@ -14,48 +15,49 @@ var (
 	gemfileRuby  = regexp.MustCompile(`(?m)^ruby[ (]+["'](?:~>\s*)?(\d+\.\d+(?:\.\d+)?)`)
 	required     = regexp.MustCompile(`(?m)^\s*require(?:_relative)?[ (]+["']([^"']+?)(?:\.rb)?["']`)
 	readsFile    = regexp.MustCompile(`\b(?:File|IO)\.(?:read|readlines|foreach|open)\b.*`)
-	quotedPath   = regexp.MustCompile(`["'](?:\.\./)?([\w./-]+)["']`)
+	pathInCall   = regexp.MustCompile(`["'](?:\.\./)?([\w./-]+)["']`)
 	specFile     = regexp.MustCompile(`/spec/.*_spec\.rb$`)
 )
 
-func (p *planner) ruby(dir string) {
-	gemfile, lock := p.first(dir, "Gemfile", "gems.rb"), p.first(dir, "Gemfile.lock", "gems.locked")
-	p.Script, p.Base = "ruby", "ruby:"+cmp.Or(p.pinned(dir, "ruby", ".ruby-version"), capture(gemfileRuby, p.text(gemfile)), "3.3")
+// Recipe says what a built environment installs.
+func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
+	gemfile, lock := p.First(dir, "Gemfile", "gems.rb"), p.First(dir, "Gemfile.lock", "gems.locked")
+	p.Base = "ruby:" + cmp.Or(p.Pinned(dir, "ruby", ".ruby-version"), lang.Capture(gemfileRuby, p.Text(gemfile)), "3.3")
 	p.Env, p.Bins = []string{"GEM_HOME=" + images.Prefix + "/gems", "BUNDLE_IGNORE_CONFIG=1"}, []string{images.Prefix + "/gems/bin"}
 	p.Args, p.Installs = []string{path.Dir(gemfile)}, "the gems in "+lock
 	if lock == "" {
 		p.Args, p.Installs = append(p.Args, "rake", "minitest"), "the gems in any Gemfile, with the test framework"
-		if len(p.matching(specFile)) > 0 {
+		if len(p.Matching(specFile)) > 0 {
 			p.Args = append(p.Args, "rspec")
 		}
 	}
-	for _, name := range p.matching(rubyManifest) {
-		p.takeRuby(name, path.Dir(name))
+	for _, name := range p.Matching(rubyManifest) {
+		takeRuby(p, name, path.Dir(name))
 		if gem, isSpec := strings.CutSuffix(path.Base(name), ".gemspec"); isSpec {
-			p.takeRead(name, gem)
+			takeRead(p, name, gem)
 		}
 	}
 }
 
 // takeRead takes the files that a gemspec reads as text. Where it computes their name, that is mostly the gem's main file.
-func (p *planner) takeRead(spec, gem string) {
-	for _, call := range readsFile.FindAllString(p.text(spec), -1) {
-		name := path.Join(path.Dir(spec), capture(quotedPath, call))
-		if !p.tree.Has(name) {
+func takeRead(p *lang.RecipeBuilder, spec, gem string) {
+	for _, call := range readsFile.FindAllString(p.Text(spec), -1) {
+		name := path.Join(path.Dir(spec), lang.Capture(pathInCall, call))
+		if !p.Tree.Has(name) {
 			name = path.Join(path.Dir(spec), "lib", strings.ReplaceAll(gem, "-", "/")+".rb")
 		}
-		p.take(name)
+		p.Take(name)
 	}
 }
 
 // takeRuby follows what a gemspec loads, as it may for its version.
-func (p *planner) takeRuby(name, gem string) {
-	if _, taken := p.Files[name]; taken || !p.tree.Has(name) {
+func takeRuby(p *lang.RecipeBuilder, name, gem string) {
+	if _, taken := p.Files[name]; taken || !p.Tree.Has(name) {
 		return
 	}
-	p.take(name)
-	for _, match := range required.FindAllStringSubmatch(p.text(name), -1) {
-		p.takeRuby(path.Join(path.Dir(name), match[1]+".rb"), gem)
-		p.takeRuby(path.Join(gem, "lib", match[1]+".rb"), gem)
+	p.Take(name)
+	for _, match := range required.FindAllStringSubmatch(p.Text(name), -1) {
+		takeRuby(p, path.Join(path.Dir(name), match[1]+".rb"), gem)
+		takeRuby(p, path.Join(gem, "lib", match[1]+".rb"), gem)
 	}
 }

@@ -1,4 +1,3 @@
-// Package ruby reports on RSpec and Minitest, under whatever command starts them.
 package ruby
 
 import (
@@ -18,15 +17,15 @@ var reporter []byte
 //go:embed only_tests.rb
 var onlyTests []byte
 
-// Overlay holds the files that every Ruby process loads first.
-var Overlay = map[string][]byte{"ruby/mutbox_reporter.rb": reporter, "ruby/mutbox_only_tests.rb": onlyTests}
+// overlay holds the files that every Ruby process loads first.
+var overlay = map[string][]byte{"ruby/mutbox_reporter.rb": reporter, "ruby/mutbox_only_tests.rb": onlyTests}
 
-// Uninstalled matches what Bundler, RubyGems and the shell say of a missing gem.
-var Uninstalled = regexp.MustCompile(`.*(Could not find .* in (locally installed gems|any of the|the gems|rubygems)|` +
+// uninstalled matches what Bundler, RubyGems and the shell say of a missing gem.
+var uninstalled = regexp.MustCompile(`.*(Could not find .* in (locally installed gems|any of the|the gems|rubygems)|` +
 	`Gem::MissingSpec|cannot load such file|(rspec|rake|bundle): (command )?not found).*`)
 
-// Test starts a command with the reporter in every Ruby process. Another framework leaves it a plain command.
-func Test(argv []string, env func(runner.Box) runner.Env) func(runner.Box, command.Wish) command.Launch {
+// withReporter starts a command with the reporter in every Ruby process. Another framework leaves it a plain command.
+func withReporter(argv []string, env func(runner.Box) runner.Env) func(runner.Box, command.Wish) command.Launch {
 	return func(box runner.Box, wish command.Wish) command.Launch {
 		paths, usual := box.Paths(), env(box)
 		// RUBYOPT cannot quote a path.

@@ -1,4 +1,4 @@
-package stack
+package ruby
 
 import (
 	"path"
@@ -8,18 +8,17 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
-	"mutbox/internal/runner/ruby"
-	"mutbox/internal/toolchain"
 	"mutbox/mutators"
 )
 
-func rubySuiteOf(d *detector, file string) (string, error) {
+func (d *detector) SuiteOf(file string) (string, error) {
 	dir := "."
-	for _, p := range d.tree.Packages[mutators.Ruby] {
+	for _, p := range d.Tree.Packages[mutators.Ruby] {
 		if paths.Within(file, p.Dir) && paths.Within(p.Dir, dir) && len(d.below(p.Dir, "spec"))+len(d.below(p.Dir, "test")) > 0 {
 			dir = p.Dir
 		}
@@ -30,9 +29,9 @@ func rubySuiteOf(d *detector, file string) (string, error) {
 // below returns the files in a folder of dir, as the tree has them.
 func (d *detector) below(dir, folder string) []string {
 	folder = path.Join(dir, folder)
-	first, _ := slices.BinarySearch(d.tree.Files, folder+"/")
-	end, _ := slices.BinarySearch(d.tree.Files, folder+"0")
-	return d.tree.Files[first:end]
+	first, _ := slices.BinarySearch(d.Tree.Files, folder+"/")
+	end, _ := slices.BinarySearch(d.Tree.Files, folder+"0")
+	return d.Tree.Files[first:end]
 }
 
 var rubyTestFile = regexp.MustCompile(`(_spec|_test|/(test|spec|tc)_[^/]*)\.rb$`)
@@ -53,8 +52,8 @@ func (d *detector) rubyTests(dir, folder string) (names []string) {
 func (d *detector) rubyCommands(dir string) (commands [][]string) {
 	specs, tests := d.rubyTests(dir, "spec"), d.rubyTests(dir, "test")
 	if len(specs) > 0 {
-		first := d.text(dir, "spec/spec_helper.rb") + d.text(dir, specs[0])
-		if d.tree.Has(path.Join(dir, ".rspec")) || !strings.Contains(first, "minitest") {
+		first := d.Text(dir, "spec/spec_helper.rb") + d.Text(dir, specs[0])
+		if d.Tree.Has(path.Join(dir, ".rspec")) || !strings.Contains(first, "minitest") {
 			commands = append(commands, []string{"rspec"})
 		} else {
 			tests = append(tests, specs...)
@@ -62,15 +61,15 @@ func (d *detector) rubyCommands(dir string) (commands [][]string) {
 	}
 	switch {
 	case len(tests) == 0:
-	case d.tree.Has(path.Join(dir, "bin/rails")) && d.tree.Has(path.Join(dir, "config/application.rb")):
+	case d.Tree.Has(path.Join(dir, "bin/rails")) && d.Tree.Has(path.Join(dir, "config/application.rb")):
 		commands = append(commands, []string{"ruby", "bin/rails", "test"})
-	case defaultTestTask.MatchString(d.text(dir, "Rakefile")):
+	case defaultTestTask.MatchString(d.Text(dir, "Rakefile")):
 		commands = append(commands, []string{"rake", "test"})
 	default:
 		commands = append(commands, slices.Concat([]string{"ruby", "-Ilib", "-Itest", "-Ispec", "-e", "require ARGV.shift until ARGV.empty?"}, tests))
 	}
 	// Without a lock file, nothing was installed through Bundler.
-	if d.tree.Nearest(dir, "Gemfile.lock", "gems.locked") != "" {
+	if d.Tree.Nearest(dir, "Gemfile.lock", "gems.locked") != "" {
 		for i, argv := range commands {
 			commands[i] = append([]string{"bundle", "exec"}, argv...)
 		}
@@ -80,29 +79,30 @@ func (d *detector) rubyCommands(dir string) (commands [][]string) {
 
 var defaultTestTask = regexp.MustCompile(`TestTask\.(new|create)(\s*(do\b|\{|\n)|[( ]\s*[:"']test\b)`)
 
-func detectRuby(d *detector, dir string, _ []project.Target) (*Stack, error) {
-	argv := d.options.Command
+// Suite describes the tests that start in a folder.
+func (d *detector) Suite(dir string, _ []project.Target) (*lang.Suite, error) {
+	argv := d.Options.Command
 	if len(argv) == 0 {
 		switch commands := d.rubyCommands(dir); len(commands) {
 		case 0:
-			return nil, noTests("neither spec/ nor test/ holds a test file")
+			return nil, lang.NoTests("neither spec/ nor test/ holds a test file")
 		case 1:
 			argv = commands[0]
 		default:
 			argv = []string{"sh", "-c", shellquote.Join(commands[0]...) + "; status=$?; " + shellquote.Join(commands[1]...) + " && exit $status"}
 		}
 	}
-	found, err := toolchain.Ruby(d.ctx, d.options, d.tree, dir)
+	found, err := findToolchain(d.Context, d.Options, d.Tree, dir)
 	if err != nil {
 		return nil, err
 	}
-	stack := newStack(found, "ruby", "--version")
-	stack.Overlay = ruby.Overlay
-	stack.Runner = func(passed []string) runner.Runner {
-		env := stack.environment(passed)
+	suite := lang.NewSuite(found, "ruby", "--version")
+	suite.Overlay = overlay
+	suite.Runner = func(passed []string) runner.Runner {
+		env := suite.Environment(passed)
 		return &command.Runner{
-			Env: env, Dir: dir, Build: d.build(nil), Test: ruby.Test(argv, env), Uninstalled: ruby.Uninstalled, Install: "bundle install",
+			Env: env, Dir: dir, Build: d.BuildStep(nil), Test: withReporter(argv, env), Uninstalled: uninstalled, Install: "bundle install",
 		}
 	}
-	return stack, nil
+	return suite, nil
 }

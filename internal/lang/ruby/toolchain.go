@@ -1,4 +1,4 @@
-package toolchain
+package ruby
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
 	"mutbox/internal/project"
 )
 
@@ -16,30 +17,30 @@ const rubyQuestion = "puts RUBY_VERSION, RbConfig.ruby, Gem.dir, Gem.path"
 var rubyVersion = regexp.MustCompile(`^(?:ruby-)?(\d+(?:\.\d+)*)$`)
 
 // mountGems adds the parts of a gem folder. The folder itself may be ~/.gem, which holds credentials.
-func (t *Toolchain) mountGems(folder string) {
+func mountGems(t *lang.Toolchain, folder string) {
 	for _, part := range []string{"bin", "bundler", "extensions", "gems", "specifications"} {
-		t.mount(filepath.Join(folder, part))
+		t.Mount(filepath.Join(folder, part))
 	}
 }
 
-// Ruby finds the interpreter and the gems for the project in dir.
-func Ruby(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*Toolchain, error) {
+// findToolchain finds the interpreter and the gems for the project in dir.
+func findToolchain(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*lang.Toolchain, error) {
 	// Each worker is a process already.
 	pairs := []string{"PARALLEL_WORKERS=1", "DISABLE_SPRING=1", "DISABLE_BOOTSNAP=1"}
-	t := &Toolchain{Name: "ruby", Env: defaults(nil, pairs...)}
+	t := &lang.Toolchain{Name: "ruby", Env: lang.DefaultEnv(nil, pairs...)}
 	if !options.Borrows() {
 		return t, nil
 	}
-	program := lookUp(options, "ruby")
+	program := lang.LookUp(options, "ruby")
 	if program == "" {
-		return nil, missing("ruby", "Ruby")
+		return nil, lang.Missing("ruby", "Ruby")
 	}
 	// With these, Ruby would load files of the project's choosing.
 	env := []string{"RUBYOPT=", "RUBYLIB=", "RUBYGEMS_GEMDEPS="}
-	if match := rubyVersion.FindStringSubmatch(setting(options, dir, ".ruby-version")); match != nil {
+	if match := rubyVersion.FindStringSubmatch(lang.NearestText(options, dir, ".ruby-version")); match != nil {
 		env = append(env, "RBENV_VERSION="+match[1], "ASDF_RUBY_VERSION="+match[1], "MISE_RUBY_VERSION="+match[1])
 	}
-	said, err := ask(ctx, options, env, program, "-e", rubyQuestion)
+	said, err := lang.Ask(ctx, options, env, program, "-e", rubyQuestion)
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +49,10 @@ func Ruby(ctx context.Context, options *project.Options, tree *project.Tree, dir
 	}
 	interpreter, gemHome, gemPath := said[1], said[2], said[3:]
 	t.Name += " " + said[0]
-	t.mountInstallation(interpreter)
+	t.MountInstallation(interpreter)
 	var bins []string
 	for _, gems := range gemPath {
-		t.mountGems(gems)
+		mountGems(t, gems)
 		bins = append(bins, filepath.Join(gems, "bin"))
 	}
 	for _, installed := range tree.Dependencies {
@@ -61,9 +62,9 @@ func Ruby(ctx context.Context, options *project.Options, tree *project.Tree, dir
 	}
 	pairs = append(pairs, "GEM_HOME="+gemHome, "GEM_PATH="+strings.Join(gemPath, ":"))
 	if bundle := os.Getenv("BUNDLE_PATH"); bundle != "" {
-		t.mount(bundle)
+		t.Mount(bundle)
 		pairs = append(pairs, "BUNDLE_PATH="+bundle)
 	}
-	t.Env = defaults(append(bins, filepath.Dir(interpreter)), pairs...)
+	t.Env = lang.DefaultEnv(append(bins, filepath.Dir(interpreter)), pairs...)
 	return t, nil
 }

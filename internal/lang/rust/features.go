@@ -1,4 +1,4 @@
-package project
+package rust
 
 import (
 	"maps"
@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
+
+	"mutbox/internal/project"
 )
 
 // cargoFlags are what a test command says of the build.
@@ -75,7 +77,7 @@ func resolveFeatures(all crates, inOrder []*crate, flags cargoFlags) {
 		r.dependencies[c], r.activated[c], r.weak[c] = all.dependenciesOf(c), map[string]bool{}, map[string][]string{}
 		r.listed[c] = map[string]bool{}
 		for feature := range c.declaredFeatures() {
-			for _, entry := range c.manifest.words("features", feature) {
+			for _, entry := range c.manifest.Words("features", feature) {
 				r.listed[c][entry] = true
 			}
 		}
@@ -94,7 +96,7 @@ func resolveFeatures(all crates, inOrder []*crate, flags cargoFlags) {
 			}
 		}
 		for _, feature := range flags.features {
-			r.enable(c, strings.TrimPrefix(feature, c.manifest.text("package", "name")+"/"))
+			r.enable(c, strings.TrimPrefix(feature, c.manifest.Text("package", "name")+"/"))
 		}
 		if flags.all {
 			for feature := range c.declaredFeatures() {
@@ -105,13 +107,13 @@ func resolveFeatures(all crates, inOrder []*crate, flags cargoFlags) {
 }
 
 func (c *crate) declaredFeatures() map[string]any {
-	declared, _ := c.manifest.at("features").(map[string]any)
+	declared, _ := c.manifest.At("features").(map[string]any)
 	return declared
 }
 
 func (all crates) dependenciesOf(c *crate) map[string][]dependency {
 	sections := []any{map[string]any(c.manifest)}
-	if platforms, ok := c.manifest.at("target").(map[string]any); ok {
+	if platforms, ok := c.manifest.At("target").(map[string]any); ok {
 		sections = slices.AppendSeq(sections, maps.Values(platforms))
 	}
 	byName := map[string][]dependency{}
@@ -128,15 +130,15 @@ func (all crates) dependenciesOf(c *crate) map[string][]dependency {
 	return byName
 }
 
-func (all crates) readDependency(c *crate, name string, entry settings) dependency {
-	d := dependency{features: entry.words("features"), optional: entry["optional"] == true, defaults: entry["default-features"] == true}
+func (all crates) readDependency(c *crate, name string, entry project.Settings) dependency {
+	d := dependency{features: entry.Words("features"), optional: entry["optional"] == true, defaults: entry["default-features"] == true}
 	if entry["workspace"] == true && c.workspace != nil {
 		c = c.workspace
-		entry, _ = c.manifest.at("workspace", "dependencies", name).(map[string]any)
-		d.features = append(d.features, entry.words("features")...)
+		entry, _ = c.manifest.At("workspace", "dependencies", name).(map[string]any)
+		d.features = append(d.features, entry.Words("features")...)
 	}
 	d.defaults = d.defaults || entry["default-features"] != false && entry["default_features"] != false
-	if folder := entry.text("path"); folder != "" {
+	if folder := entry.Text("path"); folder != "" {
 		d.crate = all[path.Join(c.dir, folder)]
 	}
 	return d
@@ -176,9 +178,9 @@ func (r resolver) enable(c *crate, entry string) {
 			d.features = slices.Concat(d.features, r.weak[c][name])
 			r.use(d)
 		}
-	case c.manifest.at("features", name) != nil:
+	case c.manifest.At("features", name) != nil:
 		c.features[name] = true
-		for _, implied := range c.manifest.words("features", name) {
+		for _, implied := range c.manifest.Words("features", name) {
 			r.enable(c, implied)
 		}
 	case isOptional:

@@ -1,4 +1,4 @@
-package project
+package rust
 
 import (
 	"path"
@@ -6,26 +6,30 @@ import (
 	"strings"
 
 	"mutbox/internal/paths"
-	"mutbox/mutators"
+	"mutbox/internal/project"
 )
 
-var rustRules = rules{
-	language:      mutators.Rust,
-	manifests:     names{"cargo.toml"},
-	declare:       declareRust,
-	sourceFolder:  "src",
-	testFiles:     names{"tests.rs"},
-	testFolders:   names{"tests"},
-	otherFiles:    names{".*"},
-	otherFolders:  names{".*"},
-	topFolders:    cargoFolders,
-	isOtherFolder: isCargoOutput,
-	needsManifest: true,
-	built:         builtRust,
+// Layout returns rules that share what they read of the crates, and so serve one scan.
+func (Language) Layout() *project.Rules {
+	build := &cargoBuild{}
+	return &project.Rules{
+		Manifests:     project.Names{"cargo.toml"},
+		Declare:       build.declare,
+		SourceFolder:  "src",
+		TestFiles:     project.Names{"tests.rs"},
+		TestFolders:   project.Names{"tests"},
+		OtherFiles:    project.Names{".*"},
+		OtherFolders:  project.Names{".*"},
+		TopFolders:    cargoFolders,
+		IsOtherFolder: isCargoOutput,
+		NeedsManifest: true,
+		Built:         build.files,
+		BuildOf:       build.of,
+	}
 }
 
 // cargoFolders are no code beside a manifest. Below src/ they are ordinary modules.
-var cargoFolders = names{"tests", "benches", "examples", "fuzz", "target", "vendor", "xtask"}
+var cargoFolders = project.Names{"tests", "benches", "examples", "fuzz", "target", "vendor", "xtask"}
 
 // isCargoOutput knows a vendored crate, and a target folder of any name.
 func isCargoOutput(_ string, files []string) bool {
@@ -35,7 +39,7 @@ func isCargoOutput(_ string, files []string) bool {
 // A crate is a folder with a Cargo.toml, which may also or only describe a workspace.
 type crate struct {
 	dir      string
-	manifest settings
+	manifest project.Settings
 	// workspace is the nearest crate with a [workspace] table, which may be this one, or nil.
 	workspace *crate
 	excluded  bool
@@ -45,9 +49,9 @@ type crate struct {
 // crates holds a project's crates by folder.
 type crates map[string]*crate
 
-func (t *Tree) findCrates(cwd string) (crates, []*crate) {
+func findCrates(t *project.Tree, cwd string) (crates, []*crate) {
 	var dirs []string
-	for _, name := range t.sources {
+	for _, name := range t.SourceFiles {
 		if path.Base(name) == "Cargo.toml" {
 			dirs = append(dirs, path.Dir(name))
 		}
@@ -56,16 +60,16 @@ func (t *Tree) findCrates(cwd string) (crates, []*crate) {
 	all, inOrder := crates{}, []*crate(nil)
 	for _, dir := range dirs {
 		outer := all.holding(dir)
-		if outer != nil && cargoFolders.match(outer.topFolder(dir)) || t.Has(path.Join(dir, ".cargo-checksum.json")) {
+		if outer != nil && cargoFolders.Match(outer.topFolder(dir)) || t.Has(path.Join(dir, ".cargo-checksum.json")) {
 			continue
 		}
-		c := &crate{dir: dir, manifest: t.settings(dir, "Cargo.toml"), features: map[string]bool{}}
+		c := &crate{dir: dir, manifest: t.Settings(dir, "Cargo.toml"), features: map[string]bool{}}
 		if outer != nil {
 			c.workspace = outer.workspace
 			// --cwd asks for a crate whatever the workspace above it says.
 			c.excluded = outer.excluded || c.workspace.excludes(dir) && (cwd == "" || !paths.Within(dir, cwd) || paths.Within(c.workspace.dir, cwd))
 		}
-		if c.manifest.at("workspace") != nil {
+		if c.manifest.At("workspace") != nil {
 			c.workspace = c
 		}
 		all[dir], inOrder = c, append(inOrder, c)
@@ -98,17 +102,17 @@ func (c *crate) topFolder(name string) string {
 // excludes follows Cargo: `exclude` takes no globs, and a member that is spelled out overrides it.
 func (c *crate) excludes(dir string) bool {
 	lists := func(key string) bool {
-		return slices.ContainsFunc(c.manifest.words("workspace", key), func(entry string) bool { return paths.Within(dir, path.Join(c.dir, entry)) })
+		return slices.ContainsFunc(c.manifest.Words("workspace", key), func(entry string) bool { return paths.Within(dir, path.Join(c.dir, entry)) })
 	}
-	return c != nil && lists("exclude") && !slices.ContainsFunc(c.manifest.words("workspace", "members"), func(member string) bool {
+	return c != nil && lists("exclude") && !slices.ContainsFunc(c.manifest.Words("workspace", "members"), func(member string) bool {
 		return path.Join(c.dir, member) != c.dir && paths.Within(dir, path.Join(c.dir, member))
 	})
 }
 
 // targets returns the library and the programs that the manifest spells out.
-func (c *crate) targets() (targets []settings) {
-	programs, _ := c.manifest.at("bin").([]any)
-	for _, target := range append([]any{c.manifest.at("lib")}, programs...) {
+func (c *crate) targets() (targets []project.Settings) {
+	programs, _ := c.manifest.At("bin").([]any)
+	for _, target := range append([]any{c.manifest.At("lib")}, programs...) {
 		if table, ok := target.(map[string]any); ok {
 			targets = append(targets, table)
 		}
@@ -116,24 +120,24 @@ func (c *crate) targets() (targets []settings) {
 	return targets
 }
 
-// declareRust takes src/, and the folder of each target that lies elsewhere, less the build script.
-func declareRust(t *Tree, dir string) Package {
-	c := t.crates[dir]
+// declare takes src/, and the folder of each target that lies elsewhere, less the build script.
+func (b *cargoBuild) declare(t *project.Tree, dir string) project.Package {
+	c := b.crates[dir]
 	if c == nil {
-		return Package{Dir: dir}
+		return project.Package{Dir: dir}
 	}
-	p := Package{Dir: dir, Name: c.manifest.text("package", "name"), complete: true}
-	if c.excluded || c.manifest.at("workspace") != nil && c.manifest.at("package") == nil {
+	p := project.Package{Dir: dir, Name: c.manifest.Text("package", "name"), Complete: true}
+	if c.excluded || c.manifest.At("workspace") != nil && c.manifest.At("package") == nil {
 		return p
 	}
 	folders := []string{path.Join(dir, "src")}
 	for _, target := range c.targets() {
-		if file := target.text("path"); file != "" && paths.Within(path.Join(dir, file), dir) {
+		if file := target.Text("path"); file != "" && paths.Within(path.Join(dir, file), dir) {
 			folders = append(folders, path.Dir(path.Join(dir, file)))
 		}
 	}
 	script := path.Join(dir, "build.rs")
-	if file := c.manifest.text("package", "build"); file != "" {
+	if file := c.manifest.Text("package", "build"); file != "" {
 		script = path.Join(dir, file)
 	}
 	slices.Sort(folders)
@@ -143,8 +147,8 @@ func declareRust(t *Tree, dir string) Package {
 			if !paths.Within(name, folder) {
 				break
 			}
-			if name != script && !isGlob(name) {
-				p.modules = append(p.modules, name)
+			if name != script && !project.IsGlob(name) {
+				p.Modules = append(p.Modules, name)
 			}
 		}
 	}

@@ -1,10 +1,14 @@
-package project
+package rust
 
 import (
 	"slices"
 	"strings"
 	"testing"
 
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/langtest"
+	"mutbox/internal/project"
+	"mutbox/internal/testkit"
 	"mutbox/mutators"
 )
 
@@ -105,17 +109,17 @@ func TestRustProductionCode(t *testing.T) {
 			for file, text := range c.contents {
 				planted[file] = text
 			}
-			options := plant(t, "", planted)
+			options := langtest.Plant(t, "", planted)
 			options.Cwd, options.Command = c.cwd, strings.Fields(c.command)
-			tree := scan(t, options)
-			wantNames(t, tree.Code, strings.Join(filter(strings.Fields(c.code), func(file string) bool { return strings.HasSuffix(file, ".rs") }), " "))
-			wantNotices(t, tree.Notices, slices.DeleteFunc([]string{c.notice}, func(notice string) bool { return notice == "" })...)
+			tree := langtest.Scan(t, Language{}, options)
+			testkit.WantNames(t, tree.Code, strings.Join(project.Filter(strings.Fields(c.code), func(file string) bool { return strings.HasSuffix(file, ".rs") }), " "))
+			testkit.WantNotices(t, tree.Notices, slices.DeleteFunc([]string{c.notice}, func(notice string) bool { return notice == "" })...)
 		})
 	}
 }
 
 func TestCargoFeatures(t *testing.T) {
-	options := plant(t, "src/lib.rs core/src/lib.rs", map[string]string{
+	options := langtest.Plant(t, "src/lib.rs core/src/lib.rs", map[string]string{
 		"Cargo.toml": cargoPackage + `[features]
 			default = ['std']
 			std = ['alloc', 'core?/std']
@@ -142,45 +146,47 @@ func TestCargoFeatures(t *testing.T) {
 	} {
 		t.Run(c.command, func(t *testing.T) {
 			options.Command = strings.Split(c.command, "|")
-			tree := scan(t, options)
-			wantNames(t, tree.buildOf("src/lib.rs").Features, c.shop)
-			wantNames(t, tree.buildOf("core/src/lib.rs").Features, c.core)
+			layouts := lang.Layouts([]lang.Language{Language{}})
+			_, err := project.Scan(options, layouts)
+			testkit.Must(t, err)
+			testkit.WantNames(t, layouts[0].BuildOf("src/lib.rs").Features, c.shop)
+			testkit.WantNames(t, layouts[0].BuildOf("core/src/lib.rs").Features, c.core)
 		})
 	}
 }
 
 func TestABuildDecidesTheOtherCfgs(t *testing.T) {
-	options := plant(t, "", map[string]string{
+	options := langtest.Plant(t, "", map[string]string{
 		"Cargo.toml": cargoPackage, "src/a.rs": "fn module() { a < b; }",
 		"src/lib.rs": `#[cfg(never)] mod a; #[cfg(always)] fn on() { a < b; } #[cfg(not(always))] fn off() { a < b; }
 			#[cfg(not(sometimes))] fn either() { a < b; } #[cfg(panic = "unwind")] fn usual() { a < b; }
 			fn statement() { #[cfg(never)] run(); }`,
 	})
-	tree := scan(t, options)
+	tree := langtest.Scan(t, Language{}, options)
 	targets, _, err := tree.Mutants(t.Context(), options)
-	must(t, err)
-	if unbuilt := tree.RustUnbuilt(options, nil, targets); len(unbuilt) > 0 {
+	testkit.Must(t, err)
+	if unbuilt := unbuiltMutants(tree, options, nil, targets); len(unbuilt) > 0 {
 		t.Errorf("with no build, got %v", unbuilt)
 	}
-	unbuilt := tree.RustUnbuilt(options, map[string]map[string]bool{".": {"always": true, "sometimes": false}}, targets)
+	unbuilt := unbuiltMutants(tree, options, map[string]map[string]bool{".": {"always": true, "sometimes": false}}, targets)
 	var functions []string
 	for _, m := range slices.Concat(targets[0].Mutants, targets[1].Mutants) {
 		if unbuilt[m.ID] {
 			functions = append(functions, m.Function)
 		}
 	}
-	wantNames(t, functions, "module off statement")
+	testkit.WantNames(t, functions, "module off statement")
 }
 
 func TestRustMutantsFollowTheCommand(t *testing.T) {
-	options := plant(t, "", map[string]string{
+	options := langtest.Plant(t, "", map[string]string{
 		"Cargo.toml": cargoPackage + "[features]\nfast = []",
 		"src/lib.rs": `#[cfg(feature = "fast")] fn fast() { a < b; } #[cfg(debug_assertions)] fn checked() { a < b; }`,
 	})
 	for command, want := range map[string]string{"cargo test": "checked", "cargo test --release --features fast": "fast"} {
 		options.Command = strings.Fields(command)
-		targets, _, err := scan(t, options).Mutants(t.Context(), options)
-		must(t, err)
+		targets, _, err := langtest.Scan(t, Language{}, options).Mutants(t.Context(), options)
+		testkit.Must(t, err)
 		if !slices.EqualFunc(targets[0].Mutants, []string{want}, func(m mutators.Mutant, name string) bool { return m.Function == name }) {
 			t.Errorf("%s: got %+v", command, targets[0].Mutants)
 		}

@@ -1,13 +1,13 @@
-package project
+package rust
 
 import (
-	"fmt"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
@@ -23,9 +23,18 @@ const (
 	reachedBuilt
 )
 
+// A cargoBuild is what Cargo would compile: the crates, and the settings that they share.
+type cargoBuild struct {
+	crates crates
+	shared mutators.Build
+	// cfgs holds those of each crate by its folder, once a build has shown them.
+	cfgs map[string]map[string]bool
+}
+
 // A moduleWalk follows `mod x;` from file to file.
 type moduleWalk struct {
-	*Tree
+	*project.Tree
+	*cargoBuild
 	isSource map[string]bool
 	reached  map[string]reach
 	// gated holds the files whose own `#![cfg]` leaves them out.
@@ -35,14 +44,13 @@ type moduleWalk struct {
 	opaque    map[*crate]bool
 }
 
-// builtRust drops the files that nothing leads to, or only an unbuilt or skipped `mod`.
-func builtRust(t *Tree, options *Options, files []string) []string {
-	all, inOrder := t.findCrates(options.Cwd)
+// files drops the files that nothing leads to, or only an unbuilt or skipped `mod`.
+func (b *cargoBuild) files(t *project.Tree, options *project.Options, files []string) []string {
+	all, inOrder := findCrates(t, options.Cwd)
 	flags := readCargoFlags(options.Command)
 	resolveFeatures(all, inOrder, flags)
-	t.rustFiles = slices.Clone(files)
-	t.crates, t.build = all, mutators.Build{OS: options.OS(), Release: flags.release}
-	w := moduleWalk{t, map[string]bool{}, map[string]reach{}, map[string]bool{}, map[string]bool{}, map[*crate]bool{}}
+	b.crates, b.shared = all, mutators.Build{OS: options.OS(), Release: flags.release}
+	w := moduleWalk{t, b, map[string]bool{}, map[string]reach{}, map[string]bool{}, map[string]bool{}, map[*crate]bool{}}
 	for _, name := range files {
 		w.isSource[name] = true
 	}
@@ -50,9 +58,9 @@ func builtRust(t *Tree, options *Options, files []string) []string {
 		w.visitTargets(c)
 	}
 	w.visitUsualTargets(files)
-	code := filter(files, func(name string) bool {
+	code := project.Filter(files, func(name string) bool {
 		c := all.holding(name)
-		return c != nil && !c.excluded && !cargoFolders.match(c.topFolder(name))
+		return c != nil && !c.excluded && !cargoFolders.Match(c.topFolder(name))
 	})
 	slices.SortStableFunc(code, func(a, b string) int { return moduleDepth(a) - moduleDepth(b) })
 	w.visitStrays(code)
@@ -60,20 +68,20 @@ func builtRust(t *Tree, options *Options, files []string) []string {
 	w.noticeLeftOut(code, stray, "no built mod leads to")
 	w.noticeLeftOut(code, reachedUnbuilt, "this platform or these features do not build")
 	w.noticeLeftOut(code, reachedSkipped, "#[mutants::skip] covers")
-	return filter(files, func(name string) bool { return w.reachOf(name) == reachedBuilt || w.reachOf(name) == unreached })
+	return project.Filter(files, func(name string) bool { return w.reachOf(name) == reachedBuilt || w.reachOf(name) == unreached })
 }
 
-// buildOf returns the configuration in which a file is compiled.
-func (t *Tree) buildOf(name string) mutators.Build {
-	build := t.build
-	if c := t.crates.holding(name); c != nil {
-		build.Features, build.Cfgs = slices.Sorted(maps.Keys(c.features)), t.rustCfgs[c.dir]
+// of returns the configuration in which a file is compiled.
+func (b *cargoBuild) of(name string) mutators.Build {
+	build := b.shared
+	if c := b.crates.holding(name); c != nil {
+		build.Features, build.Cfgs = slices.Sorted(maps.Keys(c.features)), b.cfgs[c.dir]
 	}
 	return build
 }
 
 func ownsFolder(name string) bool {
-	return names{"mod.rs", "lib.rs", "main.rs"}.match(path.Base(name)) || path.Base(path.Dir(name)) == "bin"
+	return project.Names{"mod.rs", "lib.rs", "main.rs"}.Match(path.Base(name)) || path.Base(path.Dir(name)) == "bin"
 }
 
 // moduleDepth puts a file before those that it may declare.
@@ -87,14 +95,14 @@ func moduleDepth(name string) int {
 func (w moduleWalk) visitTargets(c *crate) {
 	for _, target := range c.targets() {
 		how := reachedBuilt
-		if slices.ContainsFunc(target.words("required-features"), func(f string) bool { return !c.features[f] && !strings.Contains(f, "/") }) {
+		if slices.ContainsFunc(target.Words("required-features"), func(f string) bool { return !c.features[f] && !strings.Contains(f, "/") }) {
 			how = reachedUnbuilt
 		}
-		name := target.text("name")
+		name := target.Text("name")
 		files := []string{"src/bin/" + name + ".rs", "src/bin/" + name + "/main.rs"}
-		if file := target.text("path"); file != "" {
+		if file := target.Text("path"); file != "" {
 			files = []string{file}
-		} else if name == c.manifest.text("package", "name") {
+		} else if name == c.manifest.Text("package", "name") {
 			files = append(files, "src/main.rs")
 		}
 		for _, file := range files {
@@ -116,7 +124,7 @@ func (w moduleWalk) visit(name string, how reach, ownsFolder bool) {
 	if err != nil || !mayDeclare.MatchString(source.Text) {
 		return
 	}
-	modules, isBuilt, err := mutators.RustModules(source, ownsFolder, w.buildOf(name))
+	modules, isBuilt, err := mutators.RustModules(source, ownsFolder, w.of(name))
 	w.gated[name] = err == nil && !isBuilt
 	for _, module := range modules {
 		inner := how
@@ -136,7 +144,7 @@ func (w moduleWalk) visit(name string, how reach, ownsFolder bool) {
 }
 
 func (w moduleWalk) source(name string) (*mutators.Source, error) {
-	raw, err := readFile(w.Root, name, mutators.MaxFileSize)
+	raw, err := project.ReadSource(w.Root, name)
 	if err != nil {
 		return nil, err
 	}
@@ -154,15 +162,10 @@ var namedForTests = regexp.MustCompile(`(^|[/_])(tests?|testing|testutils?|mocks
 
 // noticeLeftOut says nothing of unit tests, which nobody expects to be mutated.
 func (w moduleWalk) noticeLeftOut(code []string, how reach, why string) {
-	const shown = 3
-	left := filter(code, func(name string) bool { return w.reachOf(name) == how && !namedForTests.MatchString(name) })
+	left := project.Filter(code, func(name string) bool { return w.reachOf(name) == how && !namedForTests.MatchString(name) })
 	if len(left) == 0 {
 		return
 	}
 	slices.Sort(left)
-	list := strings.Join(left[:min(shown, len(left))], ", ")
-	if len(left) > shown {
-		list += fmt.Sprintf(" and %d more", len(left)-shown)
-	}
-	w.notice("Rust files that %s are not mutated: %s", why, list)
+	w.Notice("Rust files that %s are not mutated: %s", why, project.SomeOf(left))
 }

@@ -1,4 +1,4 @@
-package recipe
+package rust
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"mutbox/images"
+	"mutbox/internal/lang"
 )
 
 var (
@@ -14,12 +15,13 @@ var (
 	rustChannel   = regexp.MustCompile(`(?m)^\s*channel\s*=\s*["'](\d+\.\d+(?:\.\d+)?)["']`)
 )
 
-func (p *planner) rust(dir string) {
-	channel := capture(rustChannel, p.text(p.first(dir, "rust-toolchain", "rust-toolchain.toml")))
-	p.Script, p.Base, p.Args = "rust", "rust:"+cmp.Or(channel, p.pinned(dir, "rust", "rust-toolchain"), "1"), []string{path.Dir(p.first(dir, "Cargo.toml"))}
+// Recipe says what a built environment installs.
+func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
+	channel := lang.Capture(rustChannel, p.Text(p.First(dir, "rust-toolchain", "rust-toolchain.toml")))
+	p.Base, p.Args = "rust:"+cmp.Or(channel, p.Pinned(dir, "rust", "rust-toolchain"), "1"), []string{path.Dir(p.First(dir, "Cargo.toml"))}
 	p.Env, p.Bins = []string{"CARGO_HOME=" + images.Prefix + "/cargo"}, []string{images.Prefix + "/bin"}
-	p.Installs = "the crates in " + cmp.Or(p.first(dir, "Cargo.lock"), p.first(dir, "Cargo.toml"), "Cargo.toml")
+	p.Installs = "the crates in " + cmp.Or(p.First(dir, "Cargo.lock"), p.First(dir, "Cargo.toml"), "Cargo.toml")
 	// Cargo refuses a manifest whose targets have no files.
-	p.Stubs = p.matching(rustFile)
-	p.take(p.matching(cargoManifest)...)
+	p.Stubs = p.Matching(rustFile)
+	p.Take(p.Matching(cargoManifest)...)
 }

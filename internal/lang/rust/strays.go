@@ -1,4 +1,4 @@
-package project
+package rust
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
@@ -28,7 +29,7 @@ func (w moduleWalk) visitStrays(code []string) {
 	for more := slices.ContainsFunc(code, isStray); more; {
 		for _, name := range code {
 			if c := w.crates.holding(name); w.reached[name] >= reachedSkipped && !w.gated[name] && !searched[name] {
-				if !followed[c] && writesModules.MatchString(w.buildScript(c)) {
+				if !followed[c] && writesModules.MatchString(buildScript(w.Tree, c)) {
 					w.opaque[c] = true
 				}
 				searched[name], followed[c] = true, true
@@ -48,8 +49,8 @@ func (w moduleWalk) visitStrays(code []string) {
 // markStrays marks what is still unreached among the files that the layout would take for code.
 func (w moduleWalk) markStrays(inOrder []*crate) {
 	for _, c := range inOrder {
-		for _, name := range declareRust(w.Tree, c.dir).modules {
-			if w.isSource[name] && w.reached[name] == unreached && w.crates.holding(name) == c && !cargoFolders.match(c.topFolder(name)) {
+		for _, name := range w.declare(w.Tree, c.dir).Modules {
+			if w.isSource[name] && w.reached[name] == unreached && w.crates.holding(name) == c && !cargoFolders.Match(c.topFolder(name)) {
 				w.reached[name] = stray
 			}
 		}
@@ -60,8 +61,8 @@ func (w moduleWalk) markStrays(inOrder []*crate) {
 var writesModules = regexp.MustCompile(`#\[path\s*=\s*[\\{]|include!\(\s*[\\{]`)
 
 // buildScript returns the text of a crate's build script, or "".
-func (t *Tree) buildScript(c *crate) string {
-	text, _ := ReadText(t.Root, path.Join(c.dir, cmp.Or(c.manifest.text("package", "build"), "build.rs")))
+func buildScript(t *project.Tree, c *crate) string {
+	text, _ := project.ReadText(t.Root, path.Join(c.dir, cmp.Or(c.manifest.Text("package", "build"), "build.rs")))
 	return text
 }
 
@@ -69,7 +70,7 @@ func (w moduleWalk) searchMacros(name string) {
 	source, err := w.source(name)
 	var names []string
 	if err == nil {
-		names, err = mutators.RustMentions(source, w.buildOf(name))
+		names, err = mutators.RustMentions(source, w.of(name))
 	}
 	if err != nil {
 		w.opaque[w.crates.holding(name)] = true

@@ -1,4 +1,4 @@
-package stack
+package rust
 
 import (
 	"path"
@@ -6,12 +6,12 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/rust/cargo"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
-	"mutbox/internal/runner/cargo"
 	"mutbox/internal/runner/command"
-	"mutbox/internal/toolchain"
 )
 
 type cargoWorkspace struct{ Exclude []string }
@@ -19,13 +19,13 @@ type cargoWorkspace struct{ Exclude []string }
 // cargoWorkspace returns the workspace whose top is dir, or nil.
 func (d *detector) cargoWorkspace(dir string) *cargoWorkspace {
 	var manifest struct{ Workspace *cargoWorkspace }
-	_ = toml.Unmarshal([]byte(d.text(dir, "Cargo.toml")), &manifest) // cargo will say what is wrong
+	_ = toml.Unmarshal([]byte(d.Text(dir, "Cargo.toml")), &manifest) // cargo will say what is wrong
 	return manifest.Workspace
 }
 
-func rustSuiteOf(d *detector, file string) (string, error) {
-	crate := d.tree.Nearest(path.Dir(file), "Cargo.toml")
-	for top := crate; top != "" && d.options.Cwd == ""; top = path.Dir(top) {
+func (d *detector) SuiteOf(file string) (string, error) {
+	crate := d.Tree.Nearest(path.Dir(file), "Cargo.toml")
+	for top := crate; top != "" && d.Options.Cwd == ""; top = path.Dir(top) {
 		if workspace := d.cargoWorkspace(top); workspace != nil {
 			if !slices.ContainsFunc(workspace.Exclude, func(excluded string) bool { return paths.Within(crate, path.Join(top, excluded)) }) {
 				return top, nil
@@ -36,43 +36,44 @@ func rustSuiteOf(d *detector, file string) (string, error) {
 			break
 		}
 	}
-	return d.narrowed(crate), nil
+	return d.Narrowed(crate), nil
 }
 
-func detectRust(d *detector, dir string, targets []project.Target) (*Stack, error) {
-	call, known := cargo.Recognise(d.options.Command)
+// Suite describes the tests that start in a folder.
+func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, error) {
+	call, known := cargo.Recognise(d.Options.Command)
 	if !known && d.cargoWorkspace(dir) != nil {
 		call.Args = []string{"--workspace"}
 	}
-	inCrate := d.tree.Nearest(dir, "Cargo.toml") != ""
-	if len(d.options.Command) == 0 && !inCrate {
-		return nil, noTests("it has no Cargo.toml")
+	inCrate := d.Tree.Nearest(dir, "Cargo.toml") != ""
+	if len(d.Options.Command) == 0 && !inCrate {
+		return nil, lang.NoTests("it has no Cargo.toml")
 	}
-	found, err := toolchain.Rust(d.ctx, d.options, dir)
+	found, err := findToolchain(d.Context, d.Options, dir)
 	if err != nil {
 		return nil, err
 	}
-	stack := newStack(found, "cargo", "--version")
-	stack.ExactTimes, stack.Overlay = true, cargo.Overlay
-	stack.Runner = func(passed []string) runner.Runner {
+	suite := lang.NewSuite(found, "cargo", "--version")
+	suite.ExactTimes, suite.Overlay = true, cargo.Overlay
+	suite.Runner = func(passed []string) runner.Runner {
 		plain := &command.Runner{
-			Env: cargo.WithoutLints(stack.environment(passed)), Dir: dir, Test: call.Test(found.Name),
+			Env: cargo.WithoutLints(suite.Environment(passed)), Dir: dir, Test: call.Test(found.Name),
 			Uninstalled: cargo.Uninstalled, Install: "cargo fetch",
 		}
 		if inCrate {
 			plain.Prepare, plain.Build = call.Prepare(), call.Build()
 		}
-		plain.Build, plain.BuildOnlyChecks = d.build(plain.Build), d.options.Build == ""
-		if len(d.options.Command) > 0 && !known {
-			plain.Test = command.Plain(cargo.WithoutFloors(d.options.Command))
+		plain.Build, plain.BuildOnlyChecks = d.BuildStep(plain.Build), d.Options.Build == ""
+		if len(d.Options.Command) > 0 && !known {
+			plain.Test = command.Plain(cargo.WithoutFloors(d.Options.Command))
 		}
 		// Under any other command, the tests may be built in a way that mutbox does not see.
-		if d.options.Build != "" || len(d.options.Command) > 0 && !known {
+		if d.Options.Build != "" || len(d.Options.Command) > 0 && !known {
 			return plain
 		}
 		return &cargo.Runner{Runner: plain, Unbuilt: func(cfgs map[string]map[string]bool) map[string]bool {
-			return d.tree.RustUnbuilt(d.options, cfgs, targets)
+			return unbuiltMutants(d.Tree, d.Options, cfgs, targets)
 		}}
 	}
-	return stack, nil
+	return suite, nil
 }

@@ -1,4 +1,4 @@
-package toolchain
+package rust
 
 import (
 	"cmp"
@@ -13,6 +13,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/runner"
 )
@@ -20,9 +22,9 @@ import (
 // secretSetting matches what may be a credential in Cargo's config.
 var secretSetting = regexp.MustCompile(`(?i)token|password|secret|://[^/\s]*@|\benv\s*[].=]`)
 
-// Rust finds the toolchain for the crate or workspace in dir.
-func Rust(ctx context.Context, options *project.Options, dir string) (*Toolchain, error) {
-	t := &Toolchain{Name: "rust"}
+// findToolchain finds the toolchain for the crate or workspace in dir.
+func findToolchain(ctx context.Context, options *project.Options, dir string) (*lang.Toolchain, error) {
+	t := &lang.Toolchain{Name: "rust"}
 	// No test reads debug information, and the linker spends most of its time on it.
 	pairs := []string{"CARGO_NET_OFFLINE=true", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", "CARGO_BUILD_JOBS=4", "CARGO_TERM_COLOR=never"}
 	var bins []string
@@ -31,26 +33,26 @@ func Rust(ctx context.Context, options *project.Options, dir string) (*Toolchain
 		if err != nil {
 			return nil, err
 		}
-		said, err := ask(ctx, options, nil, cargo, "--version")
+		said, err := lang.Ask(ctx, options, nil, cargo, "--version")
 		if err != nil {
 			return nil, err
 		}
 		if words := strings.Fields(said[0]); len(words) > 1 {
 			t.Name += " " + words[1]
 		}
-		cargoHome := folderOf("CARGO_HOME", ".cargo")
-		t.mountInstallation(cargo)
-		t.mountLocked(filepath.Join(cargoHome, "registry"), filepath.Join(cargoHome, "git"))
-		if setting(options, dir, "Cargo.lock") == "" {
+		cargoHome := lang.FolderOf("CARGO_HOME", ".cargo")
+		t.MountInstallation(cargo)
+		t.MountLocked(filepath.Join(cargoHome, "registry"), filepath.Join(cargoHome, "git"))
+		if lang.NearestText(options, dir, "Cargo.lock") == "" {
 			t.Watched = append(t.Watched, filepath.Join(cargoHome, "registry", "index"), filepath.Join(cargoHome, "git", "db"))
 		}
-		t.mountCargoConfig(cargoHome)
+		mountCargoConfig(t, cargoHome)
 		bins = []string{filepath.Dir(cargo)}
-		if exists(filepath.Join(cargoHome, "registry")) || exists(filepath.Join(cargoHome, "git")) {
+		if paths.Leads(filepath.Join(cargoHome, "registry")) || paths.Leads(filepath.Join(cargoHome, "git")) {
 			pairs = append(pairs, "CARGO_HOME="+cargoHome)
 		}
 	}
-	usual := defaults(bins, pairs...)
+	usual := lang.DefaultEnv(bins, pairs...)
 	t.Env = func(box runner.Box, env runner.Env) runner.Env {
 		return usual(box, env).With("CARGO_TARGET_DIR", path.Join(box.Paths().Cache, "target"))
 	}
@@ -58,13 +60,13 @@ func Rust(ctx context.Context, options *project.Options, dir string) (*Toolchain
 }
 
 // mountCargoConfig shows the user's config, which may name a mirror that the registry's folders are called after.
-func (t *Toolchain) mountCargoConfig(cargoHome string) {
+func mountCargoConfig(t *lang.Toolchain, cargoHome string) {
 	for _, name := range []string{"config.toml", "config"} {
 		name = filepath.Join(cargoHome, name)
 		if text, err := os.ReadFile(name); err == nil && secretSetting.Match(text) {
 			t.Notices = append(t.Notices, name+" may hold credentials, so the sandbox does not get it; --mount adds it")
 		} else {
-			t.mount(name)
+			t.Mount(name)
 		}
 	}
 }
@@ -73,11 +75,11 @@ var hostSuffix = regexp.MustCompile(`^(-[a-z].*)?$`)
 
 // findCargo chooses as rustup would, but never installs a toolchain or takes one from the project.
 func findCargo(options *project.Options, dir string) (string, error) {
-	cargo := lookUp(options, "cargo")
+	cargo := lang.LookUp(options, "cargo")
 	if cargo == "" {
-		return "", missing("cargo", "Rust")
+		return "", lang.Missing("cargo", "Rust")
 	}
-	rustupHome := folderOf("RUSTUP_HOME", ".rustup")
+	rustupHome := lang.FolderOf("RUSTUP_HOME", ".rustup")
 	proxy, _ := os.Stat(cargo)
 	if rustup, err := os.Stat(filepath.Join(filepath.Dir(cargo), "rustup")); err != nil || !os.SameFile(proxy, rustup) {
 		return filepath.EvalSymlinks(cargo)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"mutbox/internal/goswitch"
+	"mutbox/internal/lang/golang/goswitch"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
 	"mutbox/sandbox"

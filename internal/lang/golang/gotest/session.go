@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"mutbox/internal/goswitch"
+	"mutbox/internal/lang/golang/goswitch"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
 	"mutbox/sandbox"

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"mutbox/internal/goswitch"
+	"mutbox/internal/lang/golang/goswitch"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
 	"mutbox/sandbox"

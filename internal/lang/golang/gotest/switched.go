@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"mutbox/internal/goswitch"
+	"mutbox/internal/lang/golang/goswitch"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
 	"mutbox/sandbox"

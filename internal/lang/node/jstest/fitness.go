@@ -1,4 +1,4 @@
-package node
+package jstest
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/npm"
+	"mutbox/internal/lang/node/npm"
 )
 
 // warmVersions has the oldest and newest major version of each package that the server knows.

@@ -1,11 +1,11 @@
-package node
+package jstest
 
 import (
 	"path"
 	"slices"
 	"strings"
 
-	"mutbox/internal/npm"
+	"mutbox/internal/lang/node/npm"
 )
 
 // BrowserFiles is the file of the overlay that lists, as JSON, what Karma loads if it has no config.

@@ -1,5 +1,5 @@
-// Package node runs the test steps of a package's scripts, with a reporter for each framework that it knows.
-package node
+// Package jstest runs the test steps of a package's scripts, with a reporter for each framework that it knows.
+package jstest
 
 import (
 	"embed"
@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/npm"
+	"mutbox/internal/lang/node/npm"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
 	"mutbox/sandbox"

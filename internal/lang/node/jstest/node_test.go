@@ -1,10 +1,10 @@
-package node
+package jstest
 
 import (
 	"strings"
 	"testing"
 
-	"mutbox/internal/npm"
+	"mutbox/internal/lang/node/npm"
 	"mutbox/sandbox"
 )
 

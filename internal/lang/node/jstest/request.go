@@ -1,4 +1,4 @@
-package node
+package jstest
 
 import (
 	"encoding/json"
@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/npm"
+	"mutbox/internal/lang/node/npm"
 	"mutbox/internal/runner"
 	"mutbox/internal/runner/command"
 	"mutbox/sandbox"

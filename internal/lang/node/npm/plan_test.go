@@ -24,7 +24,7 @@ func load(t *testing.T, files map[string]string) *Package {
 			t.Fatal(err)
 		}
 	}
-	tree, err := project.Scan(&project.Options{Root: root})
+	tree, err := project.Scan(&project.Options{Root: root}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

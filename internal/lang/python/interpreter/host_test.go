@@ -1,4 +1,4 @@
-package python
+package interpreter
 
 import (
 	"os"
@@ -88,7 +88,7 @@ func (h *host) venv(dir, base string) string {
 
 func (h *host) try() (*Setup, error) {
 	h.Helper()
-	tree, err := project.Scan(&h.options)
+	tree, err := project.Scan(&h.options, Layouts())
 	h.must(err)
 	setup, err := Detect(&h.options, tree)
 	if paths.Exists(h.at("@/ran")) {
@@ -124,3 +124,6 @@ func (h *host) wantNotices(setup *Setup, want ...string) {
 		h.Errorf("got notices %q, want %q", setup.Notices, want)
 	}
 }
+
+// Layouts is set by layouts_test.go, which stands outside the package because python imports it.
+var Layouts func() []*project.Rules

@@ -1,6 +1,6 @@
-// Package python finds the interpreter that runs a project's tests, and what a sandbox needs to run it.
+// Package interpreter finds the interpreter that runs a project's tests, and what a sandbox needs to run it.
 // It only reads files: the interpreter may be the project's own program, and so must not run on the host.
-package python
+package interpreter
 
 import (
 	"cmp"

@@ -1,0 +1,144 @@
+package lang
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"mutbox/internal/fault"
+	"mutbox/internal/paths"
+	"mutbox/internal/project"
+	"mutbox/mutators"
+	"mutbox/reports"
+)
+
+// A Project is what a Detector looks at.
+type Project struct {
+	// Context lives no longer than one call of Detect.
+	Context context.Context
+	Options *project.Options
+	Tree    *project.Tree
+	// TargetCount is the number of files to mutate, in all languages.
+	TargetCount int
+}
+
+// NoTests says why some code has no suite.
+type NoTests string
+
+func (n NoTests) Error() string { return string(n) }
+
+// Detect returns the suites that test these targets. If other code has a suite, code that has none is added to tree.Unjudged.
+func Detect(ctx context.Context, languages []Language, options *project.Options, tree *project.Tree, targets []project.Target) (suites []*Suite, notices []string, err error) {
+	p := &Project{ctx, options, tree, len(targets)}
+	var untested []string
+	for _, language := range languages {
+		info, detector := language.Info(), language.Detector(p)
+		byFolder, err := p.bySuiteFolder(info, detector, targets)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
+			var suite *Suite
+			if err = p.commandOfAnother(info, languages, targets); err == nil {
+				suite, err = detector.Suite(dir, byFolder[dir])
+			}
+			if why, isUntested := errors.AsType[NoTests](err); isUntested {
+				untested = append(untested, fmt.Sprintf("%s and the %s code beside it: %s", byFolder[dir][0].Source.Path, info.Name(), why))
+				p.recordUntested(byFolder[dir], why)
+				continue
+			} else if err != nil {
+				return nil, nil, err
+			}
+			suite.Name, suite.Targets = strings.TrimSuffix(string(info.Name())+" in "+dir, " in ."), byFolder[dir]
+			suite.Language, suite.Dir = language, p.Narrowed(dir)
+			suites = append(suites, suite)
+		}
+	}
+	if len(suites) == 0 && len(untested) > 0 {
+		return nil, nil, fault.Refuse("found no tests for %s", untested[0]).WithHint("give the test command after --")
+	}
+	for _, why := range untested {
+		notices = append(notices, "not mutated, for want of tests, are "+why)
+	}
+	if len(options.Command) > 0 {
+		shareToolchains(suites)
+	}
+	return suites, notices, nil
+}
+
+// bySuiteFolder groups one language's targets by the folder that their tests start in.
+func (p *Project) bySuiteFolder(info Info, detector Detector, targets []project.Target) (_ map[string][]project.Target, err error) {
+	byFolder := map[string][]project.Target{}
+	for _, target := range targets {
+		if !info.Runs(target.Source.Language) {
+			continue
+		}
+		dir := cmp.Or(p.Options.Cwd, ".")
+		if len(p.Options.Command) == 0 {
+			if dir, err = detector.SuiteOf(target.Source.Path); err != nil {
+				return nil, err
+			}
+		}
+		byFolder[dir] = append(byFolder[dir], target)
+	}
+	return byFolder, nil
+}
+
+// commandOfAnother returns NoTests if the user's command plainly runs the tests of another language in scope.
+func (p *Project) commandOfAnother(own Info, languages []Language, targets []project.Target) error {
+	for _, language := range languages {
+		other := language.Info()
+		if len(p.Options.Command) > 0 && other.Name() != own.Name() && other.Programs.MatchString(path.Base(p.Options.Command[0])) &&
+			slices.ContainsFunc(targets, func(target project.Target) bool { return other.Runs(target.Source.Language) }) {
+			return NoTests("the test command is for " + string(other.Name()) + ", and --lang would choose otherwise")
+		}
+	}
+	return nil
+}
+
+// recordUntested notes the files that would have had a mutant to judge, so that no gate passes over them.
+func (p *Project) recordUntested(targets []project.Target, why NoTests) {
+	for _, target := range targets {
+		if slices.ContainsFunc(target.Mutants, func(m mutators.Mutant) bool { return m.Ignored == "" }) {
+			p.Tree.Unjudged = append(p.Tree.Unjudged, reports.Unjudged{File: target.Source.Path, Reason: "it has no test suite (" + string(why) + ")"})
+		}
+	}
+}
+
+// shareToolchains serves a command such as make test, which may start the tests of every language.
+func shareToolchains(suites []*Suite) {
+	var mounts, files, watched []string
+	for _, s := range suites {
+		mounts, files, watched = append(mounts, s.Mounts...), append(files, s.Files...), append(watched, s.Watched...)
+	}
+	for i, s := range suites {
+		s.Mounts, s.Files, s.Watched, s.neighbours = mounts, files, watched, slices.Concat(suites[:i], suites[i+1:])
+	}
+}
+
+// BuildStep returns the user's build step, or else the suite's usual one.
+func (p *Project) BuildStep(usual []string) []string {
+	if p.Options.Build == "" {
+		return usual
+	}
+	return []string{"sh", "-c", p.Options.Build}
+}
+
+// Narrowed returns --cwd if that lies in a suite's folder, and otherwise the folder.
+func (p *Project) Narrowed(dir string) string {
+	if dir = cmp.Or(dir, "."); p.Options.Cwd != "" && paths.Within(p.Options.Cwd, dir) {
+		return p.Options.Cwd
+	}
+	return dir
+}
+
+// Text returns a file of the project, or "".
+func (p *Project) Text(dir, name string) string {
+	text, _ := project.ReadText(p.Tree.Root, path.Join(dir, name)) // its own tools will say what is wrong with it
+	return text
+}

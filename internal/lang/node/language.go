@@ -1,0 +1,60 @@
+// Package node is all that mutbox knows of JavaScript and TypeScript but the grammar. The folder npm reads
+// what a package's scripts do, and jstest runs the test frameworks.
+package node
+
+import (
+	"regexp"
+
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/node/npm"
+	"mutbox/mutators"
+
+	_ "embed"
+)
+
+var (
+	//go:embed untested-javascript.txt
+	untestedJavaScript string
+	//go:embed untested-typescript.txt
+	untestedTypeScript string
+	//go:embed install.sh
+	installScript string
+	//go:embed setup.sh
+	setupScript string
+)
+
+// Language is JavaScript and TypeScript.
+type Language struct{}
+
+// Info returns the facts that need no project.
+func (Language) Info() lang.Info { return info }
+
+var info = lang.Info{
+	Dialects: []lang.Dialect{
+		{Name: mutators.JavaScript, Alias: "js", Untested: untestedJavaScript},
+		{Name: mutators.TypeScript, Alias: "ts", Untested: untestedTypeScript},
+	},
+	Programs: regexp.MustCompile(`^(node|npm|npx|pnpm|yarn|jest|vitest|mocha|jasmine|karma)$`),
+	Marks:    []string{"package.json"},
+	Workspaces: []lang.Workspace{
+		{Member: "package.json", Top: "pnpm-workspace.yaml", Says: regexp.MustCompile(`packages`)},
+		{Member: "package.json", Top: "package.json", Says: regexp.MustCompile(`"workspaces"\s*:`)},
+	},
+	InstallScript: installScript, SetupScript: setupScript,
+	TypeCheckers: []lang.TypeChecker{{
+		Name: "tsc", Script: `tsc --noEmit --pretty false --incremental --tsBuildInfoFile "$0/tsc"`,
+		Lints: regexp.MustCompile(`^error TS(2578|2695|6133|6138|6192|6196|6198|6199|6205|7027|7028|7029|7030):`),
+	}},
+}
+
+type detector struct {
+	*lang.Project
+	packages *npm.Project
+}
+
+// Detector starts to look for a project's suites.
+func (Language) Detector(p *lang.Project) lang.Detector {
+	packages := npm.NewProject(p.Tree)
+	packages.Uninstalled = !p.Options.Borrows()
+	return &detector{p, packages}
+}

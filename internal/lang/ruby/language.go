@@ -1,0 +1,37 @@
+// Package ruby is all that mutbox knows of Ruby but the grammar. It reports on RSpec and Minitest, under
+// whatever command starts them.
+package ruby
+
+import (
+	"regexp"
+
+	"mutbox/internal/lang"
+	"mutbox/mutators"
+
+	_ "embed"
+)
+
+var (
+	//go:embed untested.txt
+	untested string
+	//go:embed install.sh
+	installScript string
+)
+
+// Language is Ruby.
+type Language struct{}
+
+// Info returns the facts that need no project.
+func (Language) Info() lang.Info { return info }
+
+var info = lang.Info{
+	Dialects:      []lang.Dialect{{Name: mutators.Ruby, Alias: "rb", Untested: untested, EndOfCode: "\n__END__"}},
+	Programs:      regexp.MustCompile(`^(ruby|bundle|rspec|rails)$`),
+	Marks:         []string{"Gemfile"},
+	InstallScript: installScript,
+}
+
+type detector struct{ *lang.Project }
+
+// Detector starts to look for a project's suites.
+func (Language) Detector(p *lang.Project) lang.Detector { return &detector{p} }
