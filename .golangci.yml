@@ -26,6 +26,10 @@ linters:
             - {pkg: mutbox/internal/lang/ruby, desc: *only-all}
             - {pkg: mutbox/internal/lang/rust, desc: *only-all}
             - {pkg: mutbox/pyshim, desc: it belongs to internal/lang/python}
+        model:
+          files: ["**/internal/model/**"]
+          list-mode: strict
+          allow: [$gostd, mutbox/mutators, mutbox/sandbox, mutbox/reports]
         below-the-commands:
           files: ["**/internal/{lang,project,engine,model,changes,typecheck}/**", "**/{sandbox,mutators,reports,images,pyshim}/**"]
           deny:

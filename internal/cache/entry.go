@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"mutbox/internal/engine"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // formatVersion is that of an Entry. A release reads every earlier one.
@@ -65,7 +65,7 @@ func (e *Entry) Get(id string) (engine.Verdict, bool) {
 }
 
 // Offer adds the verdicts for which no function that ran differs in now, a state with the same frame.
-func (e *Entry) Offer(now State, mutants []*runner.Mutant, offered map[string]engine.Verdict) {
+func (e *Entry) Offer(now State, mutants []*model.Mutant, offered map[string]engine.Verdict) {
 	if e.mayBeOverriddenIn(now) {
 		return
 	}

@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"mutbox/internal/fault"
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 )
 
 const (
@@ -25,7 +26,7 @@ func (r *run) baseline(ctx context.Context) error {
 	if !r.Isolate {
 		r.modes = r.Runner.Modes()
 	}
-	var first, traced runner.Outcome
+	var first, traced model.Outcome
 	steps := []task{func(ctx context.Context, w *worker) (err error) {
 		first, err = w.try(ctx, plainBaseline)
 		return err
@@ -75,28 +76,28 @@ func (r *run) baseline(ctx context.Context) error {
 }
 
 var (
-	plainBaseline  = runner.Trial{Mode: runner.Plain, KeepGoing: true, Describe: true, Tracebacks: true}
-	tracedBaseline = runner.Trial{Mode: runner.Fresh, KeepGoing: true, Describe: true, Trace: true}
+	plainBaseline  = model.Trial{Mode: model.Plain, KeepGoing: true, Describe: true, Tracebacks: true}
+	tracedBaseline = model.Trial{Mode: model.Fresh, KeepGoing: true, Describe: true, Trace: true}
 )
 
 // slower gives the reference run the time of the first if that is longer: a new box is as cold as the first was.
-func slower(first, reference runner.Outcome) runner.Outcome {
+func slower(first, reference model.Outcome) model.Outcome {
 	reference.CPU, reference.Wall = max(first.CPU, reference.CPU), max(first.Wall, reference.Wall)
 	reference.Built = first.Built
 	return reference
 }
 
-func (r *run) refuse(outcome runner.Outcome) error {
+func (r *run) refuse(outcome model.Outcome) error {
 	return &BaselineError{r.Runner.Diagnose(outcome), outcome.Output}
 }
 
 // settleTests sets aside the tests that fail with no mutant, and returns a run that passes without them.
-func (w *worker) settleTests(ctx context.Context, first runner.Outcome) (runner.Outcome, error) {
+func (w *worker) settleTests(ctx context.Context, first model.Outcome) (model.Outcome, error) {
 	failures := tally{}
 	outcome := first
-	for round := 0; outcome.Kind != runner.Passed || round > 0 && round <= countingRuns; round++ {
-		blameless := outcome.Kind != runner.Passed && outcome.Test == ""
-		if blameless || outcome.LoadFailed || outcome.Kind == runner.TimedOut || round > countingRuns+settlingRuns {
+	for round := 0; outcome.Kind != model.Passed || round > 0 && round <= countingRuns; round++ {
+		blameless := outcome.Kind != model.Passed && outcome.Test == ""
+		if blameless || outcome.LoadFailed || outcome.Kind == model.TimedOut || round > countingRuns+settlingRuns {
 			return outcome, w.refuse(outcome)
 		}
 		failures.add(outcome)
@@ -133,7 +134,7 @@ func (w *worker) settleTests(ctx context.Context, first runner.Outcome) (runner.
 }
 
 // coldBaselines is how often the suite runs if no other mode will run it with no mutant.
-func (w *worker) coldBaselines(first runner.Outcome) int {
+func (w *worker) coldBaselines(first model.Outcome) int {
 	if first.Wall < quickCommand {
 		return 1 + min(w.FlakyRuns, 2)
 	}
@@ -141,9 +142,9 @@ func (w *worker) coldBaselines(first runner.Outcome) int {
 }
 
 // settleColdTests gives a flaky test some chances to fail first.
-func (w *worker) settleColdTests(ctx context.Context, first runner.Outcome) (outcome runner.Outcome, err error) {
+func (w *worker) settleColdTests(ctx context.Context, first model.Outcome) (outcome model.Outcome, err error) {
 	outcome = first
-	for runs := 1; outcome.Kind == runner.Passed && len(outcome.Tests) > 0 && runs < w.coldBaselines(first); runs++ {
+	for runs := 1; outcome.Kind == model.Passed && len(outcome.Tests) > 0 && runs < w.coldBaselines(first); runs++ {
 		if outcome, err = w.try(ctx, plainBaseline); err != nil {
 			return outcome, err
 		}
@@ -152,8 +153,8 @@ func (w *worker) settleColdTests(ctx context.Context, first runner.Outcome) (out
 }
 
 // settleCommand finds out whether a command that names no tests passes always, sometimes or never.
-func (w *worker) settleCommand(ctx context.Context, first runner.Outcome) (runner.Outcome, error) {
-	if !first.Finished || first.Kind == runner.Unviable {
+func (w *worker) settleCommand(ctx context.Context, first model.Outcome) (model.Outcome, error) {
+	if !first.Finished || first.Kind == model.Unviable {
 		return first, w.refuse(first)
 	}
 	runs := w.coldBaselines(first)
@@ -161,7 +162,7 @@ func (w *worker) settleCommand(ctx context.Context, first runner.Outcome) (runne
 	reference, outcome := first, first
 	for {
 		count.Runs++
-		if outcome.Kind == runner.Passed {
+		if outcome.Kind == model.Passed {
 			reference = outcome
 		} else {
 			count.Failures, count.Message = count.Failures+1, outcome.Message
@@ -192,27 +193,27 @@ func (w *worker) proveFilesLoad(ctx context.Context) error {
 	for _, m := range w.Mutants {
 		files[m.Source.Path] = []byte(")]} no language reads this {[(\n")
 	}
-	outcome, err := w.try(ctx, runner.Trial{Mode: runner.Plain, Files: files, Tracebacks: true, Unchecked: true})
-	if err != nil || outcome.Kind != runner.Passed {
+	outcome, err := w.try(ctx, model.Trial{Mode: model.Plain, Files: files, Tracebacks: true, Unchecked: true})
+	if err != nil || outcome.Kind != model.Passed {
 		return err
 	}
 	refusal := fault.Refuse("the tests never load the files to mutate: they pass even when those are broken, %s among them", w.Mutants[0].Source.Path).
-		WithHint("check that the command runs tests, and that they load this project and not another copy; --build names a step that must come first, and --lang narrows the files; the output is in .mutbox/%s", runner.BaselineLog)
+		WithHint("check that the command runs tests, and that they load this project and not another copy; --build names a step that must come first, and --lang narrows the files; the output is in .mutbox/%s", lang.BaselineLog)
 	return &BaselineError{refusal, outcome.Output}
 }
 
 // A tally counts, for each test, its runs and failures with no mutant.
 type tally map[string]Aside
 
-func (t tally) add(outcome runner.Outcome) {
+func (t tally) add(outcome model.Outcome) {
 	results := outcome.Results
 	if !outcome.Finished && outcome.Test != "" {
-		results = append(slices.Clip(results), runner.Result{Test: outcome.Test, Status: runner.TestFailed, Message: outcome.Reason})
+		results = append(slices.Clip(results), model.Result{Test: outcome.Test, Status: model.TestFailed, Message: outcome.Reason})
 	}
 	for _, result := range results {
 		count := t[result.Test]
 		count.Test, count.Runs = result.Test, count.Runs+1
-		if result.Status == runner.TestFailed {
+		if result.Status == model.TestFailed {
 			count.Failures, count.Message = count.Failures+1, result.Message
 		}
 		t[result.Test] = count

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -24,19 +24,19 @@ const (
 	defaultBaselineTimeout = 30 * time.Minute
 )
 
-func (r *run) baselineBudgets() *runner.Budgets {
+func (r *run) baselineBudgets() *model.Budgets {
 	limit := sandbox.Budget{Wall: cmp.Or(r.BaselineTimeout, defaultBaselineTimeout)}
-	return &runner.Budgets{Whole: limit, Build: limit}
+	return &model.Budgets{Whole: limit, Build: limit}
 }
 
 // deriveBudgets takes the time that each part may take from the time that it took in a cold baseline.
-func (r *run) deriveBudgets(baseline runner.Outcome) *runner.Budgets {
+func (r *run) deriveBudgets(baseline model.Outcome) *model.Budgets {
 	build := sandbox.Budget{CPU: buildFloor + r.scale(baseline.Built.CPU), Wall: buildFloor + r.scale(baseline.Built.Wall)}
 	if r.Timeout > 0 {
-		return &runner.Budgets{Whole: sandbox.Budget{Wall: r.Timeout}, Build: build}
+		return &model.Budgets{Whole: sandbox.Budget{Wall: r.Timeout}, Build: build}
 	}
 	whole := sandbox.Budget{CPU: baseline.CPU, Wall: baseline.Wall}
-	budgets := &runner.Budgets{
+	budgets := &model.Budgets{
 		Allow: r.allow, Build: build, Whole: r.allow(whole), Test: r.allow(sandbox.Budget{CPU: quickTest, Wall: quickTest}), Slow: map[string]sandbox.Budget{},
 	}
 	load := whole
@@ -47,7 +47,7 @@ func (r *run) deriveBudgets(baseline runner.Outcome) *runner.Budgets {
 		}
 	}
 	budgets.Load = r.allow(load)
-	bySetup := slices.SortedFunc(slices.Values(baseline.Results), func(a, b runner.Result) int {
+	bySetup := slices.SortedFunc(slices.Values(baseline.Results), func(a, b model.Result) int {
 		return cmp.Compare(b.Setup.Wall, a.Setup.Wall)
 	})
 	for _, result := range bySetup[:min(wideFixtures, len(bySetup))] {
@@ -67,7 +67,7 @@ func (r *run) allow(took sandbox.Budget) sandbox.Budget {
 
 // budgetsHere returns the budgets for a switched trial in this worker's box. The baseline had to fill the box's caches,
 // so a whole run that came later is a closer bound on the time that loading takes.
-func (w *worker) budgetsHere() *runner.Budgets {
+func (w *worker) budgetsHere() *model.Budgets {
 	if w.loadHere == 0 || w.loadHere >= w.budgets.Load.CPU {
 		return w.budgets
 	}

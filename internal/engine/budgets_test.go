@@ -7,18 +7,19 @@ import (
 	"testing"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 )
 
 // loadRecorder passes every trial in a tenth of a second, and notes the time that it had for loading.
 type loadRecorder struct {
-	runner.Runner
+	lang.Runner
 	budgets []time.Duration
 }
 
-func (r *loadRecorder) Run(_ context.Context, _ runner.Box, trial runner.Trial) (runner.Outcome, error) {
+func (r *loadRecorder) Run(_ context.Context, _ lang.Box, trial model.Trial) (model.Outcome, error) {
 	r.budgets = append(r.budgets, trial.Budgets.Load.CPU)
-	return runner.Outcome{Kind: runner.Passed, CPU: 100 * time.Millisecond}, nil
+	return model.Outcome{Kind: model.Passed, CPU: 100 * time.Millisecond}, nil
 }
 
 type idleBox struct{ Box }
@@ -31,11 +32,11 @@ func TestLoadingGetsLessTimeOnceTheBoxIsWarm(t *testing.T) {
 		Runner: recorder, TimeoutMultiplier: 10, Log: slog.New(slog.DiscardHandler),
 		Start: func(context.Context) (Box, error) { return idleBox{}, nil },
 	}}
-	r.budgets = r.deriveBudgets(runner.Outcome{CPU: 5 * time.Second})
+	r.budgets = r.deriveBudgets(model.Outcome{CPU: 5 * time.Second})
 	w := newWorker(r, 0)
-	for step, mode := range []runner.Mode{runner.Fresh, runner.Fresh, runner.Plain, runner.Fresh} {
+	for step, mode := range []model.Mode{model.Fresh, model.Fresh, model.Plain, model.Fresh} {
 		w.spoiled = step == 3
-		if _, err := w.try(t.Context(), runner.Trial{Mode: mode}); err != nil {
+		if _, err := w.try(t.Context(), model.Trial{Mode: mode}); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 	"mutbox/reports"
 	"mutbox/sandbox"
@@ -12,7 +12,7 @@ import (
 
 // planChecks queues a second look at the undetected mutants that are owed one, and reports whether there were any.
 func (r *run) planChecks() bool {
-	var grouped []*runner.Mutant
+	var grouped []*model.Mutant
 	queued := false
 	for _, m := range r.Mutants {
 		verdict, _ := r.ledger.get(m)
@@ -38,30 +38,30 @@ func (r *run) planChecks() bool {
 	return queued
 }
 
-func (r *run) uncovered(m *runner.Mutant) bool {
+func (r *run) uncovered(m *model.Mutant) bool {
 	verdict, _ := r.ledger.get(m)
 	return verdict.Status == reports.NoCoverage
 }
 
-func (r *run) pushAlone(m *runner.Mutant, isolate bool) {
-	r.pool.push(runner.Plain, func(ctx context.Context, w *worker) error { return w.survive(w.judgePlain(ctx, m, isolate), m) })
+func (r *run) pushAlone(m *model.Mutant, isolate bool) {
+	r.pool.push(model.Plain, func(ctx context.Context, w *worker) error { return w.survive(w.judgePlain(ctx, m, isolate), m) })
 }
 
-func (r *run) pushGroup(group []*runner.Mutant) {
+func (r *run) pushGroup(group []*model.Mutant) {
 	if len(group) == 1 {
 		r.pushAlone(group[0], false)
 		return
 	}
-	r.pool.push(runner.Plain, func(ctx context.Context, w *worker) error { return w.checkGroup(ctx, group) })
+	r.pool.push(model.Plain, func(ctx context.Context, w *worker) error { return w.checkGroup(ctx, group) })
 }
 
 // plainTrial lays mutants that do not overlap over one copy, for the whole suite.
-func plainTrial(group ...*runner.Mutant) runner.Trial {
+func plainTrial(group ...*model.Mutant) model.Trial {
 	bySource := map[*mutators.Source][]mutators.Mutant{}
 	for _, m := range group {
 		bySource[m.Source] = append(bySource[m.Source], m.Mutant)
 	}
-	trial := runner.Trial{Mode: runner.Plain, Files: map[string][]byte{}}
+	trial := model.Trial{Mode: model.Plain, Files: map[string][]byte{}}
 	for source, mutants := range bySource {
 		trial.Files[source.Path] = source.Apply(mutants...)
 	}
@@ -69,12 +69,12 @@ func plainTrial(group ...*runner.Mutant) runner.Trial {
 }
 
 // checkGroup runs the suite once from cold with many undetected mutants. A group that changes anything is halved.
-func (w *worker) checkGroup(ctx context.Context, group []*runner.Mutant) error {
+func (w *worker) checkGroup(ctx context.Context, group []*model.Mutant) error {
 	outcome, err := w.try(ctx, plainTrial(group...))
 	if _, fatal := errors.AsType[*startError](err); fatal || err != nil && !errors.Is(err, sandbox.ErrLost) {
 		return err
 	}
-	if err != nil || outcome.Kind != runner.Passed || !w.suite.asInBaseline(outcome.Results) {
+	if err != nil || outcome.Kind != model.Passed || !w.suite.asInBaseline(outcome.Results) {
 		w.pushGroup(group[:len(group)/2])
 		w.pushGroup(group[len(group)/2:])
 		return nil
@@ -91,10 +91,10 @@ func (w *worker) checkGroup(ctx context.Context, group []*runner.Mutant) error {
 
 // packGroups deals mutants, given in the order of their files, into few groups. One mutant can mask another, so a group
 // has one per function. Code that never runs masks nothing: there they need only not overlap.
-func packGroups(mutants []*runner.Mutant, uncovered func(*runner.Mutant) bool) [][]*runner.Mutant {
-	var groups [][]*runner.Mutant
+func packGroups(mutants []*model.Mutant, uncovered func(*model.Mutant) bool) [][]*model.Mutant {
+	var groups [][]*model.Mutant
 	// last holds, for each group, its last mutant in the current file.
-	var last []*runner.Mutant
+	var last []*model.Mutant
 	var source *mutators.Source
 	// seats says, for each function, which groups hold a mutant of it, and whether that one needs the function to itself.
 	seats := map[string]map[int]bool{}

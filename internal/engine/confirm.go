@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // A ruling says what a failure on the switched path amounts to.
@@ -22,8 +22,8 @@ const (
 )
 
 // confirm decides whether a failure among these tests (nil for the whole suite) is the mutant's doing.
-func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode, tests []int, failure runner.Outcome) (ruling, error) {
-	if failure.Kind == runner.Inconclusive {
+func (w *worker) confirm(ctx context.Context, m *model.Mutant, mode model.Mode, tests []int, failure model.Outcome) (ruling, error) {
+	if failure.Kind == model.Inconclusive {
 		return needsSlowerMode, nil
 	}
 	culprit, known := w.suite.index[failure.Test]
@@ -48,8 +48,8 @@ func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode
 	owed, err := w.repeatsOwed(ctx, setting, failure)
 	inSetting := failure.InOrder || tests != nil && slices.Equal(tests[:slices.Index(tests, culprit)+1], setting.tests)
 	if err == nil && !inSetting {
-		var again runner.Outcome
-		if again, err = w.try(ctx, trial); err == nil && again.Test == failure.Test && again.Kind != runner.Inconclusive {
+		var again model.Outcome
+		if again, err = w.try(ctx, trial); err == nil && again.Test == failure.Test && again.Kind != model.Inconclusive {
 			inSetting, failure, owed = true, again, max(owed-1, 0)
 		}
 	}
@@ -83,14 +83,14 @@ func (w *worker) confirm(ctx context.Context, m *runner.Mutant, mode runner.Mode
 }
 
 // failsAgain reports whether a failure in the test's own setting comes back as often as is owed.
-func (w *worker) failsAgain(ctx context.Context, trial runner.Trial, setting *setting, failure runner.Outcome, owed int) (bool, error) {
+func (w *worker) failsAgain(ctx context.Context, trial model.Trial, setting *setting, failure model.Outcome, owed int) (bool, error) {
 	if failure.Controlled {
 		return true, nil
 	}
 	// Two warm processes can differ, if loading the project leaves anything to chance.
-	if trial.Mode == runner.Warm && !w.passedHere[setting.test()] {
+	if trial.Mode == model.Warm && !w.passedHere[setting.test()] {
 		control, err := w.control(ctx, w.switchedTrial(nil, trial.Mode, setting.tests), 1)
-		if err != nil || control.Kind != runner.Passed {
+		if err != nil || control.Kind != model.Passed {
 			return false, err
 		}
 	}
@@ -111,7 +111,7 @@ func (w *worker) failsAgain(ctx context.Context, trial runner.Trial, setting *se
 
 // confirmLoadFailure judges a failure that belongs to no test of the baseline: an import, a hook, or a test that the
 // mutant has added.
-func (w *worker) confirmLoadFailure(ctx context.Context, m *runner.Mutant, mode runner.Mode, tests []int, failure runner.Outcome) (ruling, error) {
+func (w *worker) confirmLoadFailure(ctx context.Context, m *model.Mutant, mode model.Mode, tests []int, failure model.Outcome) (ruling, error) {
 	key := controlKey{mode: mode}
 	if tests != nil {
 		if slices.ContainsFunc(tests, func(test int) bool { return w.suite.tests[test].File != w.suite.tests[tests[0]].File }) {
@@ -128,7 +128,7 @@ func (w *worker) confirmLoadFailure(ctx context.Context, m *runner.Mutant, mode 
 		repeats = w.FlakyRuns
 	}
 	// An earlier mutant may have emptied the caches on which the closer budget counts.
-	if failure.Kind == runner.TimedOut && w.budgetsHere() != w.budgets {
+	if failure.Kind == model.TimedOut && w.budgetsHere() != w.budgets {
 		repeats = max(repeats, 1)
 	}
 	if failed, err := w.repeat(ctx, w.switchedTrial(m, mode, tests), "", repeats); err != nil || failed < repeats {
@@ -139,10 +139,10 @@ func (w *worker) confirmLoadFailure(ctx context.Context, m *runner.Mutant, mode 
 
 // repeatsOwed returns how often a kill must be repeated. A timeout is dear: it is repeated once at most, and not at all
 // if the test can earn its trust in less time.
-func (w *worker) repeatsOwed(ctx context.Context, setting *setting, failure runner.Outcome) (int, error) {
+func (w *worker) repeatsOwed(ctx context.Context, setting *setting, failure model.Outcome) (int, error) {
 	test, owed := setting.test(), w.FlakyRuns
 	var err error
-	if failure.Kind == runner.TimedOut {
+	if failure.Kind == model.TimedOut {
 		owed = min(owed, 1)
 		if owed > 0 && setting.repeatable && time.Duration(trustedPasses-w.suite.passed(test))*w.suite.cost[test] < failure.Wall {
 			err = w.vet(ctx, setting, trustedPasses, failure.Wall)
@@ -159,10 +159,10 @@ func (w *worker) repeatsOwed(ctx context.Context, setting *setting, failure runn
 }
 
 // repeat runs a trial until it does not fail, and returns how often it failed. A test, if given, must be the one to fail.
-func (w *worker) repeat(ctx context.Context, trial runner.Trial, test string, times int) (int, error) {
+func (w *worker) repeat(ctx context.Context, trial model.Trial, test string, times int) (int, error) {
 	for failed := range times {
 		outcome, err := w.try(ctx, trial)
-		if err != nil || outcome.Kind == runner.Passed || outcome.Kind == runner.Inconclusive || test != "" && outcome.Test != test {
+		if err != nil || outcome.Kind == model.Passed || outcome.Kind == model.Inconclusive || test != "" && outcome.Test != test {
 			return failed, err
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 type modeAndTest struct {
-	mode runner.Mode
+	mode model.Mode
 	test int
 	// inOrder is for a setting that has all tests before this one: of the suite if whole, and otherwise of its file.
 	inOrder, whole bool
@@ -30,27 +30,27 @@ type modeAndTest struct {
 
 // A controlKey names the loading of one test file, or without one a run of the whole suite.
 type controlKey struct {
-	mode runner.Mode
+	mode model.Mode
 	file string
 	// asides counts the tests that were set aside, and try the runs that failed with as many.
 	asides, try int
 }
 
 // loads reports whether a trial with no mutant gets to its tests and through its hooks.
-func (w *worker) loads(ctx context.Context, key controlKey, trial runner.Trial) (bool, error) {
+func (w *worker) loads(ctx context.Context, key controlKey, trial model.Trial) (bool, error) {
 	if loads, known := w.controls[key]; known {
 		return loads, nil
 	}
 	trial.KeepGoing = true
 	outcome, err := w.try(ctx, trial)
-	w.controls[key] = outcome.Kind == runner.Passed || outcome.Finished && !outcome.LoadFailed && outcome.Test != ""
+	w.controls[key] = outcome.Kind == model.Passed || outcome.Finished && !outcome.LoadFailed && outcome.Test != ""
 	return w.controls[key], err
 }
 
 // A setting is the shortest run of tests in which the last one passes with no mutant, and behaves as it does in the
 // suite: alone, after those of its file, or after all. It has no tests if there is none in its mode.
 type setting struct {
-	mode  runner.Mode
+	mode  model.Mode
 	tests []int
 	// repeatable says that the test passes again and again in one process.
 	repeatable bool
@@ -69,7 +69,7 @@ func (w *worker) knownSetting(key modeAndTest) *setting {
 	return nil
 }
 
-func (w *worker) setting(ctx context.Context, mode runner.Mode, test int) (*setting, error) {
+func (w *worker) setting(ctx context.Context, mode model.Mode, test int) (*setting, error) {
 	key := modeAndTest{mode: mode, test: test}
 	if found := w.knownSetting(key); found != nil {
 		return found, nil
@@ -78,7 +78,7 @@ func (w *worker) setting(ctx context.Context, mode runner.Mode, test int) (*sett
 	if err == nil && found.tests == nil {
 		found.tests, err = w.findSetting(ctx, mode, test)
 	}
-	if err == nil && len(found.tests) > 1 && mode != runner.Plain {
+	if err == nil && len(found.tests) > 1 && mode != model.Plain {
 		err = w.repeatLast(ctx, found)
 	}
 	if err == nil && found.tests != nil {
@@ -91,9 +91,9 @@ func (w *worker) setting(ctx context.Context, mode runner.Mode, test int) (*sett
 }
 
 // settingAlone settles the usual case with one process: a test that needs no other, and bears being repeated.
-func (w *worker) settingAlone(ctx context.Context, mode runner.Mode, test int) (*setting, error) {
+func (w *worker) settingAlone(ctx context.Context, mode model.Mode, test int) (*setting, error) {
 	found := &setting{mode: mode}
-	if mode == runner.Plain {
+	if mode == model.Plain {
 		return found, nil
 	}
 	times := max(2, w.affordable(test, killerPasses, vettingTime))
@@ -101,7 +101,7 @@ func (w *worker) settingAlone(ctx context.Context, mode runner.Mode, test int) (
 	trial.Trace = true
 	outcome, err := w.try(ctx, trial)
 	id := w.suite.tests[test].ID
-	if outcome.Kind == runner.Passed && len(outcome.Results) == times && w.coverage.behavesAsInSuite(test, outcome.Traces[id]) {
+	if outcome.Kind == model.Passed && len(outcome.Results) == times && w.coverage.behavesAsInSuite(test, outcome.Traces[id]) {
 		found.tests, found.repeatable = []int{test}, true
 	}
 	if err == nil && outcome.Test == id && len(outcome.Results) == 0 {
@@ -132,7 +132,7 @@ func (w *worker) affordable(test, passes int, limit time.Duration) int {
 	return min(passes-w.suite.passed(test), int(limit/2/max(w.suite.cost[test], time.Microsecond)))
 }
 
-func (w *worker) findSetting(ctx context.Context, mode runner.Mode, test int) ([]int, error) {
+func (w *worker) findSetting(ctx context.Context, mode model.Mode, test int) ([]int, error) {
 	id := w.suite.tests[test].ID
 	for skipped := -1; skipped < len(w.suite.skipped()) && !w.suite.isAside(id); {
 		skipped = len(w.suite.skipped())
@@ -141,7 +141,7 @@ func (w *worker) findSetting(ctx context.Context, mode runner.Mode, test int) ([
 		for _, candidate := range slices.CompactFunc([][]int{{test}, sameFile, all}, slices.Equal) {
 			inOrder := len(candidate) == len(all)
 			trial := w.switchedTrial(nil, mode, candidate)
-			trial.Trace = !inOrder && mode != runner.Plain
+			trial.Trace = !inOrder && mode != model.Plain
 			tries := 2
 			if inOrder {
 				tries = retries
@@ -150,8 +150,8 @@ func (w *worker) findSetting(ctx context.Context, mode runner.Mode, test int) ([
 			if err != nil || w.suite.isAside(id) {
 				return nil, err
 			}
-			ran := slices.ContainsFunc(outcome.Results, func(result runner.Result) bool { return result.Test == id })
-			if outcome.Kind == runner.Passed && ran && (!trial.Trace || w.coverage.behavesAsInSuite(test, outcome.Traces[id])) {
+			ran := slices.ContainsFunc(outcome.Results, func(result model.Result) bool { return result.Test == id })
+			if outcome.Kind == model.Passed && ran && (!trial.Trace || w.coverage.behavesAsInSuite(test, outcome.Traces[id])) {
 				return candidate, nil
 			}
 		}
@@ -161,17 +161,17 @@ func (w *worker) findSetting(ctx context.Context, mode runner.Mode, test int) ([
 }
 
 // control runs a trial with no mutant until it passes. A test that fails and then passes is set aside.
-func (w *worker) control(ctx context.Context, trial runner.Trial, tries int) (outcome runner.Outcome, err error) {
+func (w *worker) control(ctx context.Context, trial model.Trial, tries int) (outcome model.Outcome, err error) {
 	failures := tally{}
 	for range tries {
 		if outcome, err = w.try(ctx, trial); err != nil {
 			return outcome, err
 		}
-		if outcome.Kind == runner.Passed && len(failures) == 0 {
+		if outcome.Kind == model.Passed && len(failures) == 0 {
 			break
 		}
 		failures.add(outcome)
-		if err = w.distrustFlakes(failures); err != nil || outcome.Kind == runner.Passed || outcome.Test == "" {
+		if err = w.distrustFlakes(failures); err != nil || outcome.Kind == model.Passed || outcome.Test == "" {
 			break
 		}
 	}
@@ -191,7 +191,7 @@ func (w *worker) vet(ctx context.Context, s *setting, passes int, limit time.Dur
 		switch {
 		case err != nil:
 			return err
-		case outcome.Kind == runner.Passed && w.suite.passed(test) > before:
+		case outcome.Kind == model.Passed && w.suite.passed(test) > before:
 		case len(tests) > len(s.tests) && len(outcome.Results) > 0:
 			// It may only be the repeats that it does not bear. Separate processes will tell.
 			apart := &setting{mode: s.mode, tests: s.tests}

@@ -3,7 +3,7 @@ package engine
 import (
 	"testing"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/reports"
 )
 
@@ -26,14 +26,14 @@ func TestNoVerdictCountsATestTwice(t *testing.T) {
 }
 
 func TestOnlyTestsThatRanUpToTheFailureAreCounted(t *testing.T) {
-	s := newSuite([]runner.Test{{ID: "first"}, {ID: "skipped"}, {ID: "killer"}, {ID: "later"}})
-	outcome := runner.Outcome{Test: "killer", Results: []runner.Result{
-		{Test: "first", Status: runner.TestPassed},
-		{Test: "first", Status: runner.TestPassed},
-		{Test: "skipped", Status: runner.TestSkipped},
-		{Test: "made by the mutant", Status: runner.TestPassed},
-		{Test: "killer", Status: runner.TestFailed},
-		{Test: "later", Status: runner.TestPassed},
+	s := newSuite([]model.Test{{ID: "first"}, {ID: "skipped"}, {ID: "killer"}, {ID: "later"}})
+	outcome := model.Outcome{Test: "killer", Results: []model.Result{
+		{Test: "first", Status: model.TestPassed},
+		{Test: "first", Status: model.TestPassed},
+		{Test: "skipped", Status: model.TestSkipped},
+		{Test: "made by the mutant", Status: model.TestPassed},
+		{Test: "killer", Status: model.TestFailed},
+		{Test: "later", Status: model.TestPassed},
 	}}
 	if count := s.countRun(outcome); count != 2 {
 		t.Errorf("%d tests, want 2", count)

@@ -4,19 +4,19 @@ import (
 	"maps"
 	"slices"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // coverage says which tests may see which code. It does not change once the baseline is done.
 type coverage struct {
 	suite  *suite
-	code   runner.Map
-	traces []runner.Trace
+	code   model.Map
+	traces []model.Trace
 	// points holds every point that a test ran, in order, and reachedBy those tests.
-	points    []runner.Point
-	reachedBy map[runner.Point][]int
+	points    []model.Probe
+	reachedBy map[model.Probe][]int
 	// load holds the points that ran before the first test, and shared those whose result outlives a test.
-	load, shared []runner.Point
+	load, shared []model.Probe
 	// blind tests may reach anything.
 	blind []int
 	// lastDependent is the last test that needs the ones before it, or -1.
@@ -24,10 +24,10 @@ type coverage struct {
 	writers       writers
 }
 
-func newCoverage(s *suite, code runner.Map, load []runner.Point, traces map[string]runner.Trace, blind []int) *coverage {
+func newCoverage(s *suite, code model.Map, load []model.Probe, traces map[string]model.Trace, blind []int) *coverage {
 	c := &coverage{
 		suite: s, code: code, load: load, blind: blind, lastDependent: -1,
-		traces: make([]runner.Trace, len(s.tests)), reachedBy: map[runner.Point][]int{},
+		traces: make([]model.Trace, len(s.tests)), reachedBy: map[model.Probe][]int{},
 	}
 	for index, test := range s.tests {
 		c.traces[index] = traces[test.ID]
@@ -39,7 +39,7 @@ func newCoverage(s *suite, code runner.Map, load []runner.Point, traces map[stri
 	return c
 }
 
-func allPoints(trace runner.Trace) []runner.Point {
+func allPoints(trace model.Trace) []model.Probe {
 	all := slices.Concat(trace.Points, trace.Teardown)
 	slices.Sort(all)
 	return all
@@ -47,9 +47,9 @@ func allPoints(trace runner.Trace) []runner.Point {
 
 // compare takes the run of the suite in another order. A point that one test ran in the suite's order and not in the
 // other was run for whichever test came first, so its result is shared.
-func (c *coverage) compare(other runner.Outcome) {
-	shared := map[runner.Point]bool{}
-	outcomes := make(map[string]runner.Status, len(other.Results))
+func (c *coverage) compare(other model.Outcome) {
+	shared := map[model.Probe]bool{}
+	outcomes := make(map[string]model.Status, len(other.Results))
 	for _, result := range other.Results {
 		outcomes[result.Test] = result.Status
 	}
@@ -72,14 +72,14 @@ func (c *coverage) compare(other runner.Outcome) {
 
 // A reach is what coverage says of one mutant.
 type reach struct {
-	runner.Site
+	model.Site
 	// tests run it, in the suite's order. Some may be set aside.
 	tests []int
 	// atLoad says that it runs before any test, and shared that tests which do not run it may still see its result.
 	atLoad, shared bool
 }
 
-func (c *coverage) reach(m *runner.Mutant) reach {
+func (c *coverage) reach(m *model.Mutant) reach {
 	site := c.code.Site(m)
 	tests := c.testsOf(slices.Concat(site.Runs, site.Defined)...)
 	return reach{
@@ -89,12 +89,12 @@ func (c *coverage) reach(m *runner.Mutant) reach {
 	}
 }
 
-func anyWithin(sorted []runner.Point, spans []runner.Span) bool {
-	return slices.ContainsFunc(spans, func(span runner.Span) bool { return len(within(sorted, span)) > 0 })
+func anyWithin(sorted []model.Probe, spans []model.Span) bool {
+	return slices.ContainsFunc(spans, func(span model.Span) bool { return len(within(sorted, span)) > 0 })
 }
 
 // testsOf returns the tests that run any point of the spans, in order. The caller must not change the list.
-func (c *coverage) testsOf(spans ...runner.Span) []int {
+func (c *coverage) testsOf(spans ...model.Span) []int {
 	lists := [][]int{c.blind}
 	for _, span := range spans {
 		for _, point := range within(c.points, span) {
@@ -119,7 +119,7 @@ func (c *coverage) testsOf(spans ...runner.Span) []int {
 	return tests
 }
 
-func within(sorted []runner.Point, span runner.Span) []runner.Point {
+func within(sorted []model.Probe, span model.Span) []model.Probe {
 	first, _ := slices.BinarySearch(sorted, span.First)
 	end, _ := slices.BinarySearch(sorted, span.Last+1)
 	return sorted[first:max(first, end)]
@@ -127,7 +127,7 @@ func within(sorted []runner.Point, span runner.Span) []runner.Point {
 
 // behavesAsInSuite reports whether a test, run apart from the suite, differs only in work that the suite has done
 // before it with the same code, such as filling a memo. A mutant there does the same harm either way.
-func (c *coverage) behavesAsInSuite(test int, apart runner.Trace) bool {
+func (c *coverage) behavesAsInSuite(test int, apart model.Trace) bool {
 	inSuite := c.traces[test]
 	// forerunners did that work in the suite. What they left changed, the test may change too.
 	forerunners, catchesUpOnLoad := map[int]bool{test: true}, false

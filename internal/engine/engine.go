@@ -7,7 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -20,10 +21,10 @@ type Box interface {
 
 // Options describe one run over one runner's mutants.
 type Options struct {
-	Runner  runner.Runner
+	Runner  lang.Runner
 	Start   func(context.Context) (Box, error)
 	Workers int
-	Mutants []*runner.Mutant
+	Mutants []*model.Mutant
 	// Earlier holds the records of a run that was cut short, oldest first.
 	Earlier []Record
 	// Functions, if set, are those whose calls Verdict.Called records. Reusable has the verdicts of other runs for which
@@ -64,7 +65,7 @@ type Observer interface {
 // A Baseline sums up the unmutated suite.
 type Baseline struct {
 	Runner  string
-	Tests   []runner.Test
+	Tests   []model.Test
 	Passing int
 	Wall    time.Duration
 }
@@ -82,9 +83,9 @@ type run struct {
 	Options
 	pool    *pool
 	suite   *suite
-	budgets *runner.Budgets
+	budgets *model.Budgets
 	// modes are the switched modes that serve this suite. coverage is nil if there are none.
-	modes    []runner.Mode
+	modes    []model.Mode
 	coverage *coverage
 	ranking  *ranking
 	killers  killers

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"testing"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/reports"
 	"mutbox/sandbox"
 )
 
 const seeds = 200
 
-var modeSets = [][]runner.Mode{{runner.Warm, runner.Fresh}, {runner.Fresh}, {runner.Warm}, nil}
+var modeSets = [][]model.Mode{{model.Warm, model.Fresh}, {model.Fresh}, {model.Warm}, nil}
 
 // forEachSeed gives each property the same models, with every mode set and 1 to 4 workers.
 func forEachSeed(t *testing.T, property func(t *testing.T, s *simulation, workers int)) {
@@ -165,7 +165,7 @@ func TestResumingRepeatsNoFinishedMutant(t *testing.T) {
 		if err := Run(t.Context(), first.options(workers)); err != nil && !errors.Is(err, errJournalFull) {
 			t.Fatal(err)
 		}
-		second := newSimulation(first.model, first.random, first.modes)
+		second := newSimulation(first.world, first.random, first.modes)
 		options := second.options(workers)
 		options.Earlier = first.records
 		expectTruth(t, second, options)

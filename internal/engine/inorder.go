@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // settingFor keeps a test that failed in the suite's order there, which spares the run that would bring it to another setting.
-func (w *worker) settingFor(ctx context.Context, mode runner.Mode, test int, whole bool, failure runner.Outcome) (*setting, error) {
+func (w *worker) settingFor(ctx context.Context, mode model.Mode, test int, whole bool, failure model.Outcome) (*setting, error) {
 	if !failure.InOrder {
 		return w.setting(ctx, mode, test)
 	}
@@ -25,7 +25,7 @@ func (w *worker) settingFor(ctx context.Context, mode runner.Mode, test int, who
 		if err != nil {
 			return found, err
 		}
-		if control.Kind != runner.Passed {
+		if control.Kind != model.Passed {
 			found.tests = nil
 		}
 	}
@@ -44,18 +44,18 @@ func (w *worker) settingFor(ctx context.Context, mode runner.Mode, test int, who
 // earnTrust repeats a quick test with no mutant, in a few processes, so that its further kills need no repeat.
 func (w *worker) earnTrust(ctx context.Context, s *setting) error {
 	test := s.test()
-	if s.mode == runner.Plain || w.External || trustedPasses*w.suite.cost[test] > vettingTime || s.sought.Swap(true) {
+	if s.mode == model.Plain || w.External || trustedPasses*w.suite.cost[test] > vettingTime || s.sought.Swap(true) {
 		return nil
 	}
 	tests := slices.Concat(s.tests, slices.Repeat([]int{test}, repeatsInOneProcess-1))
 	for w.suite.passed(test) < trustedPasses {
 		before := w.suite.passed(test)
 		outcome, err := w.try(ctx, w.switchedTrial(nil, s.mode, tests))
-		if err == nil && outcome.Kind != runner.Passed {
+		if err == nil && outcome.Kind != model.Passed {
 			// It is flaky, or does not bear repeats. Either way each of its kills is repeated.
 			w.suite.markShaky(test)
 		}
-		if err != nil || outcome.Kind != runner.Passed || w.suite.passed(test) < before+repeatsInOneProcess {
+		if err != nil || outcome.Kind != model.Passed || w.suite.passed(test) < before+repeatsInOneProcess {
 			return err
 		}
 	}

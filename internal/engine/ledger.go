@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"sync"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/reports"
 )
 
@@ -64,18 +64,18 @@ func (v Verdict) Undetected() bool {
 
 // A ledger holds the standing verdicts, and passes each change on.
 type ledger struct {
-	mutants  []*runner.Mutant
+	mutants  []*model.Mutant
 	observer Observer
 
 	mu       sync.Mutex
-	verdicts map[*runner.Mutant]Verdict
+	verdicts map[*model.Mutant]Verdict
 }
 
-func newLedger(mutants []*runner.Mutant, observer Observer) *ledger {
-	return &ledger{mutants: mutants, observer: observer, verdicts: make(map[*runner.Mutant]Verdict, len(mutants))}
+func newLedger(mutants []*model.Mutant, observer Observer) *ledger {
+	return &ledger{mutants: mutants, observer: observer, verdicts: make(map[*model.Mutant]Verdict, len(mutants))}
 }
 
-func (l *ledger) get(m *runner.Mutant) (Verdict, bool) {
+func (l *ledger) get(m *model.Mutant) (Verdict, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	verdict, ok := l.verdicts[m]
@@ -83,7 +83,7 @@ func (l *ledger) get(m *runner.Mutant) (Verdict, bool) {
 }
 
 // set records a verdict unless stale, which is asked under the lock so that no withdrawal can slip in between.
-func (l *ledger) set(m *runner.Mutant, verdict Verdict, stale func() bool) (bool, error) {
+func (l *ledger) set(m *model.Mutant, verdict Verdict, stale func() bool) (bool, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if stale != nil && stale() {
@@ -94,10 +94,10 @@ func (l *ledger) set(m *runner.Mutant, verdict Verdict, stale func() bool) (bool
 }
 
 // withdraw makes the matching verdicts pending again, and returns their mutants.
-func (l *ledger) withdraw(matches func(Verdict) bool) ([]*runner.Mutant, error) {
+func (l *ledger) withdraw(matches func(Verdict) bool) ([]*model.Mutant, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var withdrawn []*runner.Mutant
+	var withdrawn []*model.Mutant
 	for _, m := range l.mutants {
 		if verdict, ok := l.verdicts[m]; ok && verdict.Detected() && matches(verdict) {
 			l.verdicts[m] = Verdict{Status: reports.Pending}
@@ -112,7 +112,7 @@ func (l *ledger) withdraw(matches func(Verdict) bool) ([]*runner.Mutant, error) 
 
 // resume takes over the verdicts of a run that was cut short, but for kills by tests that are no longer trusted.
 func (r *run) resume() error {
-	byID := make(map[string]*runner.Mutant, len(r.Mutants))
+	byID := make(map[string]*model.Mutant, len(r.Mutants))
 	for _, m := range r.Mutants {
 		byID[m.ID] = m
 	}

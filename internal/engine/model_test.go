@@ -6,21 +6,21 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
 
 const noTest = -1
 
-// A model is a project in memory. Each mutant has a line of its own, whose point is the mutant's index.
-type model struct {
+// A world is a project in memory. Each mutant has a line of its own, whose point is the mutant's index.
+type world struct {
 	tests   []modelTest
 	mutants []*modelMutant
 }
 
 type modelTest struct {
-	runner.Test
+	model.Test
 	// reaches lists the lines that it always runs, and memos those that it runs unless its process has their result.
 	reaches, memos []int
 	// needs must have run before it in its process, and spoiledBy must not.
@@ -52,7 +52,7 @@ const (
 )
 
 type modelMutant struct {
-	*runner.Mutant
+	*model.Mutant
 	line  int
 	habit habit
 	// harms lists the tests that it fails, or hangs.
@@ -60,12 +60,12 @@ type modelMutant struct {
 	hangs bool
 }
 
-func newModel(random *rand.Rand) *model {
-	m := &model{}
+func newModel(random *rand.Rand) *world {
+	m := &world{}
 	count := 3 + random.IntN(10)
 	for index := range count {
 		id := fmt.Sprint("t", index)
-		test := modelTest{Test: runner.Test{ID: id, Name: id, File: fmt.Sprint("file", index/4), Function: id}, needs: noTest, spoiledBy: noTest}
+		test := modelTest{Test: model.Test{ID: id, Name: id, File: fmt.Sprint("file", index/4), Function: id}, needs: noTest, spoiledBy: noTest}
 		switch quirk := random.IntN(14); {
 		case quirk == 0 && index > 0:
 			test.needs = random.IntN(index)
@@ -82,13 +82,13 @@ func newModel(random *rand.Rand) *model {
 		for line := range lines {
 			edit := mutators.Mutant{ID: fmt.Sprint("m", len(m.mutants)), Start: 5 * line, End: 5*line + 4, Function: fmt.Sprint("f", line/3)}
 			edit.Replacement = fmt.Sprint(len(m.mutants))
-			m.addMutant(random, &runner.Mutant{Mutant: edit, Source: source, FirstLine: line + 1, LastLine: line + 1})
+			m.addMutant(random, &model.Mutant{Mutant: edit, Source: source, FirstLine: line + 1, LastLine: line + 1})
 		}
 	}
 	return m
 }
 
-func (m *model) addMutant(random *rand.Rand, planted *runner.Mutant) {
+func (m *world) addMutant(random *rand.Rand, planted *model.Mutant) {
 	mutant := &modelMutant{Mutant: planted, line: len(m.mutants), hangs: random.IntN(6) == 0}
 	if random.IntN(3) > 0 {
 		mutant.habit = habit(random.IntN(int(habits)))
@@ -123,9 +123,9 @@ func (m *model) addMutant(random *rand.Rand, planted *runner.Mutant) {
 }
 
 // addTest appends a test that reaches about half of the code, detects nothing, and on which no other depends.
-func (m *model) addTest(random *rand.Rand, test modelTest) {
+func (m *world) addTest(random *rand.Rand, test modelTest) {
 	id := fmt.Sprint("t", len(m.tests))
-	test.Test, test.needs, test.spoiledBy = runner.Test{ID: id, Name: id, File: "file0", Function: id}, noTest, noTest
+	test.Test, test.needs, test.spoiledBy = model.Test{ID: id, Name: id, File: "file0", Function: id}, noTest, noTest
 	for _, mutant := range m.mutants {
 		if mutant.habit != atLoad && mutant.habit != breaksLoad && mutant.habit != inMemo && random.IntN(2) == 0 {
 			test.reaches = append(test.reaches, mutant.line)
@@ -135,7 +135,7 @@ func (m *model) addTest(random *rand.Rand, test modelTest) {
 }
 
 // truth is what the whole suite gives from cold, without the tests that fail with no mutant.
-func (m *model) truth(mutant *modelMutant) string {
+func (m *world) truth(mutant *modelMutant) string {
 	harmed := slices.ContainsFunc(mutant.harms, func(test int) bool { return m.tests[test].flakeRate == 0 && !m.tests[test].broken })
 	switch {
 	case mutant.habit == unviable:
@@ -152,14 +152,14 @@ func (m *model) truth(mutant *modelMutant) string {
 
 const undetected = "undetected"
 
-func (m *model) Refusal() error { return nil }
+func (m *world) Refusal() error { return nil }
 
-func (m *model) Site(planted *runner.Mutant) runner.Site {
+func (m *world) Site(planted *model.Mutant) model.Site {
 	mutant := m.find(planted)
-	point := runner.Point(mutant.line)
-	return runner.Site{Runs: []runner.Span{{First: point, Last: point}}, Unswitchable: mutant.habit == unswitchable, Exposed: mutant.habit == readAsText}
+	point := model.Probe(mutant.line)
+	return model.Site{Runs: []model.Span{{First: point, Last: point}}, Unswitchable: mutant.habit == unswitchable, Exposed: mutant.habit == readAsText}
 }
 
-func (m *model) find(planted *runner.Mutant) *modelMutant {
+func (m *world) find(planted *model.Mutant) *modelMutant {
 	return m.mutants[slices.IndexFunc(m.mutants, func(mutant *modelMutant) bool { return mutant.Mutant == planted })]
 }

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 )
 
 // maxReasons is how many different reasons for skipping a notice gives.
@@ -42,7 +43,7 @@ func (r *run) mostFail(failures tally) error {
 	first := slices.MinFunc(failing, func(a, b string) int { return r.suite.index[a] - r.suite.index[b] })
 	message := failures[first].Message
 	return fault.Refuse("%d of %d tests fail before any mutation, the first being %s: %s", len(failing), len(r.suite.tests), r.nameOf(first), message).
-		WithHint("their output is in .mutbox/%s%s", runner.BaselineLog, remedy(message))
+		WithHint("their output is in .mutbox/%s%s", lang.BaselineLog, remedy(message))
 }
 
 func (r *run) nameOf(id string) string {
@@ -53,10 +54,10 @@ func (r *run) nameOf(id string) string {
 }
 
 // announce tells of the baseline and of what it skipped.
-func (r *run) announce(reference runner.Outcome) error {
+func (r *run) announce(reference model.Outcome) error {
 	passing, skipped, reasons := 0, 0, map[string]int{}
 	for _, result := range reference.Results {
-		if result.Status == runner.TestSkipped {
+		if result.Status == model.TestSkipped {
 			skipped++
 			reasons[result.Message]++
 		} else if !r.suite.isAside(result.Test) {
@@ -65,7 +66,7 @@ func (r *run) announce(reference runner.Outcome) error {
 	}
 	if passing == 0 && skipped > 0 {
 		return &BaselineError{
-			fault.Refuse("every test is skipped: %s", listReasons(reasons)).WithHint("their output is in .mutbox/%s", runner.BaselineLog),
+			fault.Refuse("every test is skipped: %s", listReasons(reasons)).WithHint("their output is in .mutbox/%s", lang.BaselineLog),
 			reference.Output,
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 )
 
@@ -22,7 +22,7 @@ type neighbourhood struct {
 	line     int
 }
 
-func neighbourhoods(m *runner.Mutant) []neighbourhood {
+func neighbourhoods(m *model.Mutant) []neighbourhood {
 	return []neighbourhood{{source: m.Source, line: m.FirstLine}, {source: m.Source, function: m.Function, line: -1}, {source: m.Source}}
 }
 
@@ -34,7 +34,7 @@ type killers struct {
 	missed map[*mutators.Source]int
 }
 
-func (k *killers) learn(m *runner.Mutant, test int) {
+func (k *killers) learn(m *model.Mutant, test int) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.latest == nil {
@@ -47,7 +47,7 @@ func (k *killers) learn(m *runner.Mutant, test int) {
 }
 
 // noteAtLoad takes whether a mutant at load survived.
-func (k *killers) noteAtLoad(m *runner.Mutant, survived bool) {
+func (k *killers) noteAtLoad(m *model.Mutant, survived bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.missed == nil {
@@ -59,14 +59,14 @@ func (k *killers) noteAtLoad(m *runner.Mutant, survived bool) {
 }
 
 // worthGuessing is false amid survivors, which need the whole suite anyway.
-func (k *killers) worthGuessing(m *runner.Mutant) bool {
+func (k *killers) worthGuessing(m *model.Mutant) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return k.missed[m.Source] < survivorStreak
 }
 
 // near returns the tests that killed the mutant's neighbours, nearest first.
-func (k *killers) near(m *runner.Mutant) []int {
+func (k *killers) near(m *model.Mutant) []int {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	var tests []int
@@ -78,7 +78,7 @@ func (k *killers) near(m *runner.Mutant) []int {
 
 // likeliestFirst orders trusted tests, given in the suite's order: those that killed a neighbour, those whose names
 // speak of the mutant, then the rest by their rank.
-func (r *run) likeliestFirst(m *runner.Mutant, tests []int) []int {
+func (r *run) likeliestFirst(m *model.Mutant, tests []int) []int {
 	var front []int
 	for _, killer := range r.killers.near(m) {
 		if _, covers := slices.BinarySearch(tests, killer); covers && !slices.Contains(front, killer) {

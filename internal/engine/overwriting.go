@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 const (
@@ -20,7 +20,7 @@ var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 // writers gives the tests that write shared state, in order, by the last name in its label.
 type writers map[string][]int
 
-func newWriters(traces []runner.Trace) writers {
+func newWriters(traces []model.Trace) writers {
 	found := writers{}
 	for _, trace := range traces {
 		for _, label := range trace.Written {
@@ -47,7 +47,7 @@ func lastName(label string) string {
 }
 
 // near returns the writers of each piece of state that is named near the mutant.
-func (w writers) near(m *runner.Mutant) (lists [][]int) {
+func (w writers) near(m *model.Mutant) (lists [][]int) {
 	if text := m.Source.Text; len(w) > 0 {
 		for _, name := range identifier.FindAllString(text[max(0, m.Start-nameReach):min(len(text), m.End+nameReach)], -1) {
 			if tests := w[name]; len(tests) > 0 {
@@ -59,14 +59,14 @@ func (w writers) near(m *runner.Mutant) (lists [][]int) {
 }
 
 // passOn reports whether any of these tests, given in order, may leave the mutant's result in shared state.
-func (w writers) passOn(m *runner.Mutant, tests []int) bool {
+func (w writers) passOn(m *model.Mutant, tests []int) bool {
 	return slices.ContainsFunc(w.near(m), func(writers []int) bool {
 		return slices.ContainsFunc(writers, func(test int) bool { _, found := slices.BinarySearch(tests, test); return found })
 	})
 }
 
 // overwriters returns the tests before this one that write state which it writes too, or which is named near the mutant.
-func (c *coverage) overwriters(m *runner.Mutant, test int) []int {
+func (c *coverage) overwriters(m *model.Mutant, test int) []int {
 	var tests []int
 	add := func(writers []int) {
 		end, _ := slices.BinarySearch(writers, test)
@@ -85,14 +85,14 @@ func (c *coverage) overwriters(m *runner.Mutant, test int) []int {
 
 // outlastsOverwriters reports whether a test that fails in its setting also fails after the tests that write its state.
 // In the suite they may replace a mutated value, or do the work that the mutant leaves out.
-func (w *worker) outlastsOverwriters(ctx context.Context, m *runner.Mutant, s *setting) (bool, error) {
+func (w *worker) outlastsOverwriters(ctx context.Context, m *model.Mutant, s *setting) (bool, error) {
 	tests := slices.Concat(w.coverage.overwriters(m, s.test()), s.tests)
 	slices.Sort(tests)
 	if tests = slices.Compact(tests); len(tests) == len(s.tests) {
 		return true, nil
 	}
-	outcome, err := w.try(ctx, runner.Trial{Mode: s.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
+	outcome, err := w.try(ctx, model.Trial{Mode: s.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
 	id := w.suite.tests[s.test()].ID
-	failed := func(result runner.Result) bool { return result.Test == id && result.Status == runner.TestFailed }
-	return outcome.Kind != runner.Inconclusive && outcome.Test == id || slices.ContainsFunc(outcome.Results, failed), err
+	failed := func(result model.Result) bool { return result.Test == id && result.Status == model.TestFailed }
+	return outcome.Kind != model.Inconclusive && outcome.Test == id || slices.ContainsFunc(outcome.Results, failed), err
 }

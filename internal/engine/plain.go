@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/reports"
 )
 
@@ -18,7 +18,7 @@ const (
 
 // judgePlain lays the mutant over its file and runs the whole suite from cold. This also verifies any verdict that
 // the mutant has already.
-func (w *worker) judgePlain(ctx context.Context, m *runner.Mutant, isolate bool) error {
+func (w *worker) judgePlain(ctx context.Context, m *model.Mutant, isolate bool) error {
 	w.isolating = isolate
 	defer func() { w.isolating = false }()
 	path := pathPlain
@@ -45,7 +45,7 @@ func (w *worker) judgePlain(ctx context.Context, m *runner.Mutant, isolate bool)
 	return w.record(m, verdict)
 }
 
-func (w *worker) plainVerdict(ctx context.Context, trial runner.Trial, careful bool) (Verdict, error) {
+func (w *worker) plainVerdict(ctx context.Context, trial model.Trial, careful bool) (Verdict, error) {
 	for round := 0; ; round++ {
 		skipped := len(w.suite.skipped())
 		outcome, err := w.try(ctx, trial)
@@ -80,14 +80,14 @@ func (w *worker) plainVerdict(ctx context.Context, trial runner.Trial, careful b
 // runsWithoutAsides is the control for a failure that names no test, once the command is no longer the baseline's.
 func (w *worker) runsWithoutAsides(ctx context.Context) (runs bool, err error) {
 	for try := 0; !runs && err == nil && try < retries; try++ {
-		key := controlKey{mode: runner.Plain, asides: len(w.suite.skipped()), try: try}
-		runs, err = w.loads(ctx, key, runner.Trial{Mode: runner.Plain})
+		key := controlKey{mode: model.Plain, asides: len(w.suite.skipped()), try: try}
+		runs, err = w.loads(ctx, key, model.Trial{Mode: model.Plain})
 	}
 	return runs, err
 }
 
 // confirmPlain reports whether a failure of the whole suite comes back.
-func (w *worker) confirmPlain(ctx context.Context, trial runner.Trial, failure runner.Outcome) (bool, error) {
+func (w *worker) confirmPlain(ctx context.Context, trial model.Trial, failure model.Outcome) (bool, error) {
 	culprit, known := w.suite.index[failure.Test]
 	if !known {
 		return w.confirmCommand(ctx, trial, failure)
@@ -95,7 +95,7 @@ func (w *worker) confirmPlain(ctx context.Context, trial runner.Trial, failure r
 	if steady, err := w.provesSteady(ctx, culprit, failure); err != nil || steady {
 		return steady, err
 	}
-	setting, err := w.setting(ctx, runner.Plain, culprit)
+	setting, err := w.setting(ctx, model.Plain, culprit)
 	if err != nil || w.suite.isAside(failure.Test) {
 		return false, err
 	}
@@ -118,7 +118,7 @@ func (w *worker) confirmPlain(ctx context.Context, trial runner.Trial, failure r
 			err = w.vet(ctx, setting, trustedPasses, vettingTime)
 		}
 		if err == nil {
-			_, err = w.control(ctx, runner.Trial{Mode: runner.Plain}, retries)
+			_, err = w.control(ctx, model.Trial{Mode: model.Plain}, retries)
 		}
 		return !w.suite.isAside(failure.Test), err
 	}
@@ -127,9 +127,9 @@ func (w *worker) confirmPlain(ctx context.Context, trial runner.Trial, failure r
 }
 
 // provesSteady lets a test earn its trust on the switched path, if that takes less than repeating its kill from cold.
-func (w *worker) provesSteady(ctx context.Context, test int, failure runner.Outcome) (bool, error) {
+func (w *worker) provesSteady(ctx context.Context, test int, failure model.Outcome) (bool, error) {
 	// Where there is a warm process, changing modes would start it again each time.
-	if w.coverage == nil || w.isolating || w.External || slices.Contains(w.Runner.Modes(), runner.Warm) {
+	if w.coverage == nil || w.isolating || w.External || slices.Contains(w.Runner.Modes(), model.Warm) {
 		return false, nil
 	}
 	if !w.suite.proven(test) {
@@ -145,9 +145,9 @@ func (w *worker) provesSteady(ctx context.Context, test int, failure runner.Outc
 }
 
 // confirmCommand repeats a failure that names no test.
-func (w *worker) confirmCommand(ctx context.Context, trial runner.Trial, failure runner.Outcome) (bool, error) {
+func (w *worker) confirmCommand(ctx context.Context, trial model.Trial, failure model.Outcome) (bool, error) {
 	repeats := w.FlakyRuns
-	if rate := w.suite.commandFailureRate(); rate > 0 && repeats > 0 && failure.Kind != runner.TimedOut {
+	if rate := w.suite.commandFailureRate(); rate > 0 && repeats > 0 && failure.Kind != model.TimedOut {
 		repeats = max(repeats, min(maxRepeats, int(math.Log(falseKillRate)/math.Log(rate))))
 	}
 	failed, err := w.repeat(ctx, trial, "", repeats)

@@ -5,26 +5,26 @@ import (
 	"errors"
 	"slices"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/reports"
 	"mutbox/sandbox"
 )
 
 // batchSizes say how many neighbours one worker takes at once. They share killers, which it then checks only once.
-var batchSizes = map[runner.Mode]int{runner.Warm: 16, runner.Fresh: 4, runner.Plain: 1}
+var batchSizes = map[model.Mode]int{model.Warm: 16, model.Fresh: 4, model.Plain: 1}
 
 // plan queues every mutant that has no verdict for the fastest mode that can serve it.
 func (r *run) plan() error {
 	return r.queue(slices.DeleteFunc(slices.Clone(r.Mutants), r.isJudged))
 }
 
-func (r *run) isJudged(m *runner.Mutant) bool {
+func (r *run) isJudged(m *model.Mutant) bool {
 	_, judged := r.ledger.get(m)
 	return judged
 }
 
-func (r *run) queue(mutants []*runner.Mutant) error {
-	var batches [runner.Plain + 1][]*runner.Mutant
+func (r *run) queue(mutants []*model.Mutant) error {
+	var batches [model.Plain + 1][]*model.Mutant
 	for _, m := range mutants {
 		if r.unbuilt[m.ID] {
 			if err := r.record(m, Verdict{Status: reports.Ignored, Reason: "the build leaves this code out"}); err != nil {
@@ -32,7 +32,7 @@ func (r *run) queue(mutants []*runner.Mutant) error {
 			}
 			continue
 		}
-		mode := runner.Plain
+		mode := model.Plain
 		if r.coverage != nil {
 			reach := r.coverage.reach(m)
 			if !r.AllTests && !reach.atLoad && !reach.Exposed && !reach.Unswitchable && len(r.suite.trusted(reach.tests)) == 0 {
@@ -52,37 +52,37 @@ func (r *run) queue(mutants []*runner.Mutant) error {
 	}
 	for mode, batch := range batches {
 		if len(batch) > 0 {
-			r.push(runner.Mode(mode), batch...)
+			r.push(model.Mode(mode), batch...)
 		}
 	}
 	return nil
 }
 
-func (r *run) fastestMode(reach reach) runner.Mode {
+func (r *run) fastestMode(reach reach) model.Mode {
 	switch {
 	case reach.Unswitchable:
-		return runner.Plain
+		return model.Plain
 	case reach.atLoad:
-		return r.modeAfter(runner.Warm)
+		return r.modeAfter(model.Warm)
 	}
 	return r.modes[0]
 }
 
 // modeAfter returns the next slower mode that serves this suite.
-func (r *run) modeAfter(mode runner.Mode) runner.Mode {
+func (r *run) modeAfter(mode model.Mode) model.Mode {
 	for _, slower := range r.modes {
 		if slower > mode {
 			return slower
 		}
 	}
-	return runner.Plain
+	return model.Plain
 }
 
-func (r *run) push(mode runner.Mode, batch ...*runner.Mutant) {
+func (r *run) push(mode model.Mode, batch ...*model.Mutant) {
 	r.pool.push(mode, func(ctx context.Context, w *worker) error {
 		for _, m := range batch {
 			var err error
-			if mode == runner.Plain {
+			if mode == model.Plain {
 				err = w.judgePlain(ctx, m, w.Isolate)
 			} else {
 				err = w.judgeSwitched(ctx, m, mode)
@@ -96,7 +96,7 @@ func (r *run) push(mode runner.Mode, batch ...*runner.Mutant) {
 }
 
 // survive lets the run go on past a mutant under which one box after another is lost.
-func (r *run) survive(err error, m *runner.Mutant) error {
+func (r *run) survive(err error, m *model.Mutant) error {
 	if _, fatal := errors.AsType[*startError](err); fatal || !errors.Is(err, sandbox.ErrLost) {
 		return err
 	}
@@ -104,7 +104,7 @@ func (r *run) survive(err error, m *runner.Mutant) error {
 }
 
 // record enters a verdict with what coverage adds to it. A kill by a test that has just lost its trust is queued again.
-func (r *run) record(m *runner.Mutant, verdict Verdict) error {
+func (r *run) record(m *model.Mutant, verdict Verdict) error {
 	if verdict = r.withCoverage(m, verdict); verdict.Called != nil && r.coverage != nil {
 		verdict.Basis = r.basis(m, verdict)
 	}
@@ -112,10 +112,10 @@ func (r *run) record(m *runner.Mutant, verdict Verdict) error {
 	if err != nil || recorded {
 		return err
 	}
-	return r.queue([]*runner.Mutant{m})
+	return r.queue([]*model.Mutant{m})
 }
 
-func (r *run) withCoverage(m *runner.Mutant, verdict Verdict) Verdict {
+func (r *run) withCoverage(m *model.Mutant, verdict Verdict) Verdict {
 	if r.coverage == nil {
 		return verdict
 	}

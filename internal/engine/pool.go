@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // A task may push further tasks.
@@ -18,7 +18,7 @@ type pool struct {
 
 	mu      sync.Mutex
 	changed *sync.Cond
-	queues  [runner.Plain + 1][]task
+	queues  [model.Plain + 1][]task
 	busy    int
 }
 
@@ -31,7 +31,7 @@ func newPool(r *run) *pool {
 	return p
 }
 
-func (p *pool) push(mode runner.Mode, t task) {
+func (p *pool) push(mode model.Mode, t task) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.queues[mode] = append(p.queues[mode], t)
@@ -61,7 +61,7 @@ func (p *pool) take(ctx context.Context, w *worker) task {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for ctx.Err() == nil {
-		for _, mode := range []runner.Mode{w.mode, runner.Warm, runner.Fresh, runner.Plain} {
+		for _, mode := range []model.Mode{w.mode, model.Warm, model.Fresh, model.Plain} {
 			if queue := p.queues[mode]; len(queue) > 0 {
 				t := queue[0]
 				queue[0], p.queues[mode] = nil, queue[1:]

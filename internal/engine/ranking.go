@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 const (
@@ -31,7 +31,7 @@ func newRanking(c *coverage) *ranking {
 	s := c.suite
 	r := &ranking{suite: s, rank: make([]int, len(s.tests)), namedWith: map[string][]int{}}
 	order, class := make([]int, len(s.tests)), make([]int, len(s.tests))
-	seen := map[runner.Point]int{}
+	seen := map[model.Probe]int{}
 	for index, test := range s.tests {
 		rarest := commonness
 		for _, point := range c.traces[index].Points {
@@ -67,7 +67,7 @@ func wordsOf(text string) []string {
 }
 
 // namedLike returns the quick tests whose names share the rarest words with the mutant, its line and its function.
-func (r *ranking) namedLike(m *runner.Mutant, tests []int) []int {
+func (r *ranking) namedLike(m *model.Mutant, tests []int) []int {
 	if len(tests) <= namedGuesses/2 {
 		return nil
 	}

@@ -6,11 +6,11 @@ import (
 	"math/big"
 	"slices"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // noteCalls adds to what has run with the mutant that is being judged. One trial with no record spoils the whole.
-func (w *worker) noteCalls(trial runner.Trial, outcome runner.Outcome) {
+func (w *worker) noteCalls(trial model.Trial, outcome model.Outcome) {
 	switch {
 	case w.called == nil || trial.Mutant == nil && len(trial.Files) == 0:
 	case outcome.Called == nil:
@@ -21,7 +21,7 @@ func (w *worker) noteCalls(trial runner.Trial, outcome runner.Outcome) {
 }
 
 // basis sums up what chose the tests behind a verdict. While that and the code that ran stay, so does the verdict.
-func (r *run) basis(m *runner.Mutant, verdict Verdict) string {
+func (r *run) basis(m *model.Mutant, verdict Verdict) string {
 	reach := r.coverage.reach(m)
 	tests := r.suite.trusted(reach.tests)
 	switch killer, known := r.suite.index[verdict.Killer]; {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/reports"
 	"mutbox/sandbox"
 )
@@ -35,7 +35,7 @@ func NewSoak(ctx context.Context, options Options) (*Soak, error) {
 }
 
 // Judge runs the whole suite with mutants that do not overlap. Calls at the same time must name different workers.
-func (s *Soak) Judge(ctx context.Context, worker int, mutants []*runner.Mutant) (Verdict, error) {
+func (s *Soak) Judge(ctx context.Context, worker int, mutants []*model.Mutant) (Verdict, error) {
 	w, started := s.run.pool.workers[worker], time.Now()
 	if s.served[worker]++; s.served[worker]%roundsPerBox == 0 {
 		w.dropBox()

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/reports"
 )
 
@@ -18,7 +18,7 @@ func TestARoundIsDetectedOnlyThroughATrustedTest(t *testing.T) {
 			t.Fatal(err)
 		}
 		for number := range 10 {
-			var mutants []*runner.Mutant
+			var mutants []*model.Mutant
 			var truths []string
 			for _, at := range s.random.Perm(len(s.mutants))[:3] {
 				mutants, truths = append(mutants, s.mutants[at].Mutant), append(truths, s.truth(s.mutants[at]))

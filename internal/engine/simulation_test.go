@@ -12,14 +12,15 @@ import (
 	"sync"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
 // A simulation is the runner, the boxes and the observer of one run over a model.
 type simulation struct {
-	*model
-	modes []runner.Mode
+	*world
+	modes []model.Mode
 	// lossRate is the chance that a job loses its box, though never twice in a row. The cursed mutant always does.
 	lossRate float64
 	cursed   *modelMutant
@@ -38,9 +39,9 @@ type simulation struct {
 
 var errJournalFull = errors.New("the journal is full")
 
-func newSimulation(m *model, random *rand.Rand, modes []runner.Mode) *simulation {
+func newSimulation(m *world, random *rand.Rand, modes []model.Mode) *simulation {
 	return &simulation{
-		model: m, modes: modes, random: random, justLost: map[int]bool{},
+		world: m, modes: modes, random: random, justLost: map[int]bool{},
 		switched: map[*modelMutant]bool{}, written: map[*modelMutant]bool{}, flaked: map[string]bool{},
 	}
 }
@@ -53,12 +54,12 @@ func (s *simulation) options(workers int) Options {
 	return options
 }
 
-func (s *simulation) Notice(string)                                {}
-func (s *simulation) Stage(string)                                 {}
-func (s *simulation) Ready(Baseline)                               {}
-func (s *simulation) Modes() []runner.Mode                         { return s.modes }
-func (s *simulation) Program(runner.Box, []string) sandbox.Program { return sandbox.Program{} }
-func (s *simulation) Diagnose(baseline runner.Outcome) error {
+func (s *simulation) Notice(string)                              {}
+func (s *simulation) Stage(string)                               {}
+func (s *simulation) Ready(Baseline)                             {}
+func (s *simulation) Modes() []model.Mode                        { return s.modes }
+func (s *simulation) Program(lang.Box, []string) sandbox.Program { return sandbox.Program{} }
+func (s *simulation) Diagnose(baseline model.Outcome) error {
 	return fmt.Errorf("the baseline fails in %q", baseline.Test)
 }
 
@@ -97,34 +98,34 @@ func (b *simulatedBox) Close() error {
 	return nil
 }
 
-func (s *simulation) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
+func (s *simulation) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
 	if _, err := box.Run(ctx, sandbox.Job{}); err != nil {
-		return runner.Outcome{}, err
+		return model.Outcome{}, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	active, parses := s.activeIn(trial)
 	s.justLost[box.Worker()] = !s.justLost[box.Worker()] && s.random.Float64() < s.lossRate
 	if s.justLost[box.Worker()] || slices.Contains(active, s.cursed) {
-		return runner.Outcome{Kind: runner.Failed}, fmt.Errorf("simulated: %w", sandbox.ErrLost)
+		return model.Outcome{Kind: model.Failed}, fmt.Errorf("simulated: %w", sandbox.ErrLost)
 	}
 	has := func(habits ...habit) bool {
 		return slices.ContainsFunc(active, func(mutant *modelMutant) bool { return slices.Contains(habits, mutant.habit) })
 	}
 	switch {
-	case trial.Mode == runner.Warm && has(atLoad, breaksLoad, refusesWarm), trial.Mode != runner.Plain && has(unviable):
-		return runner.Outcome{Kind: runner.Inconclusive}, nil
+	case trial.Mode == model.Warm && has(atLoad, breaksLoad, refusesWarm), trial.Mode != model.Plain && has(unviable):
+		return model.Outcome{Kind: model.Inconclusive}, nil
 	case has(unviable):
-		return runner.Outcome{Kind: runner.Unviable}, nil
+		return model.Outcome{Kind: model.Unviable}, nil
 	case !parses || has(breaksLoad):
-		return runner.Outcome{Kind: runner.Failed, LoadFailed: true}, nil
+		return model.Outcome{Kind: model.Failed, LoadFailed: true}, nil
 	}
 	p := process{simulation: s, trial: trial, ran: map[int]bool{}, lines: map[int]bool{}}
 	return p.runTests(active), nil
 }
 
 // activeIn returns the mutants that are in force. A file names them by number.
-func (s *simulation) activeIn(trial runner.Trial) (active []*modelMutant, parses bool) {
+func (s *simulation) activeIn(trial model.Trial) (active []*modelMutant, parses bool) {
 	if trial.Mutant != nil {
 		mutant := s.find(trial.Mutant)
 		s.switched[mutant] = true
@@ -147,7 +148,7 @@ func (s *simulation) activeIn(trial runner.Trial) (active []*modelMutant, parses
 // A process holds what earlier tests of one trial have left behind.
 type process struct {
 	*simulation
-	trial      runner.Trial
+	trial      model.Trial
 	ran, lines map[int]bool
 }
 
@@ -163,7 +164,7 @@ func (p *process) order() (order []int) {
 	return order
 }
 
-func (p *process) runTests(active []*modelMutant) runner.Outcome {
+func (p *process) runTests(active []*modelMutant) model.Outcome {
 	outcome := p.loaded()
 	for at, index := range p.order() {
 		id := p.tests[index].ID
@@ -171,22 +172,22 @@ func (p *process) runTests(active []*modelMutant) runner.Outcome {
 		if _, traced := outcome.Traces[id]; p.trial.Trace && !traced {
 			outcome.Traces[id] = trace
 		}
-		result := runner.Result{Test: id, Status: runner.TestPassed, Time: sandbox.Budget{Wall: time.Millisecond}}
-		if kind != runner.Passed {
-			result.Status = runner.TestFailed
-			if outcome.Test == "" || kind == runner.TimedOut {
+		result := model.Result{Test: id, Status: model.TestPassed, Time: sandbox.Budget{Wall: time.Millisecond}}
+		if kind != model.Passed {
+			result.Status = model.TestFailed
+			if outcome.Test == "" || kind == model.TimedOut {
 				outcome.Kind, outcome.Test = kind, id
 			}
 		}
 		switch {
-		case kind == runner.TimedOut:
+		case kind == model.TimedOut:
 			outcome.Wall = time.Second
 			return outcome
-		case kind == runner.Failed && at == 0 && p.trial.Repeats > 0:
+		case kind == model.Failed && at == 0 && p.trial.Repeats > 0:
 			outcome.Results = append(outcome.Results, result)
 			outcome.Repeated, outcome.Controlled = p.repeatFailure(index, active)
 			return outcome
-		case kind == runner.Failed && !p.trial.KeepGoing:
+		case kind == model.Failed && !p.trial.KeepGoing:
 			return outcome
 		}
 		outcome.Results = append(outcome.Results, result)
@@ -195,15 +196,15 @@ func (p *process) runTests(active []*modelMutant) runner.Outcome {
 	return outcome
 }
 
-func (p *process) loaded() runner.Outcome {
-	outcome := runner.Outcome{Kind: runner.Passed, Traces: map[string]runner.Trace{}}
+func (p *process) loaded() model.Outcome {
+	outcome := model.Outcome{Kind: model.Passed, Traces: map[string]model.Trace{}}
 	for _, mutant := range p.mutants {
 		if p.trial.Trace && (mutant.habit == atLoad || mutant.habit == breaksLoad) {
-			outcome.Load = append(outcome.Load, runner.Point(mutant.line))
+			outcome.Load = append(outcome.Load, model.Probe(mutant.line))
 		}
 	}
 	if p.trial.Describe {
-		outcome.Runner, outcome.Map = "model", p.model
+		outcome.Runner, outcome.Map = "model", p.world
 		for _, test := range p.tests {
 			outcome.Tests = append(outcome.Tests, test.Test)
 		}
@@ -212,32 +213,32 @@ func (p *process) loaded() runner.Outcome {
 }
 
 func (p *process) repeatFailure(index int, active []*modelMutant) (repeated, controlled bool) {
-	controlled = p.trial.Mode == runner.Warm
+	controlled = p.trial.Mode == model.Warm
 	if controlled {
 		// A memo keeps the mutant's result after the mutant is off.
 		lingering := slices.DeleteFunc(slices.Clone(active), func(mutant *modelMutant) bool { return mutant.habit != inMemo })
-		if kind, _ := p.runTest(index, lingering); kind != runner.Passed {
+		if kind, _ := p.runTest(index, lingering); kind != model.Passed {
 			return false, false
 		}
 	}
 	for range p.trial.Repeats {
-		if kind, _ := p.runTest(index, active); kind != runner.Failed {
+		if kind, _ := p.runTest(index, active); kind != model.Failed {
 			return false, false
 		}
 	}
 	return true, controlled
 }
 
-func (p *process) runTest(index int, active []*modelMutant) (runner.Kind, runner.Trace) {
-	test, kind := p.tests[index], runner.Passed
-	var trace runner.Trace
+func (p *process) runTest(index int, active []*modelMutant) (model.Kind, model.Trace) {
+	test, kind := p.tests[index], model.Passed
+	var trace model.Trace
 	if index == 0 {
 		trace.State = []string{"shared"}
 	}
 	for _, line := range slices.Sorted(slices.Values(slices.Concat(test.reaches, test.memos))) {
 		mutant := p.mutants[line]
 		if mutant.habit != inMemo || !p.lines[line] {
-			trace.Points = append(trace.Points, runner.Point(line))
+			trace.Points = append(trace.Points, model.Probe(line))
 		}
 		if mutant.habit == inMemo && !p.lines[line] {
 			trace.State = append(trace.State, fmt.Sprint("memo", line))
@@ -248,10 +249,10 @@ func (p *process) runTest(index int, active []*modelMutant) (runner.Kind, runner
 		p.lines[line] = true
 	}
 	if test.broken || test.needs != noTest && !p.ran[test.needs] || p.ran[test.spoiledBy] || test.once && p.ran[index] {
-		kind = runner.Failed
+		kind = model.Failed
 	}
 	if test.flakeRate > 0 && p.random.Float64() < test.flakeRate {
-		kind = runner.Failed
+		kind = model.Failed
 		// A group that fails is only halved, and a failure in the backward run may pass for order dependence.
 		if len(active) <= 1 && (!p.trial.KeepGoing || p.trial.Describe) {
 			p.flaked[test.ID] = true
@@ -260,9 +261,9 @@ func (p *process) runTest(index int, active []*modelMutant) (runner.Kind, runner
 	for _, mutant := range active {
 		dormant := mutant.habit == pollutes && !p.lines[mutant.line] || mutant.habit == onlyAlone && p.ran[0]
 		if slices.Contains(mutant.harms, index) && !dormant {
-			kind = runner.Failed
+			kind = model.Failed
 			if mutant.hangs {
-				kind = runner.TimedOut
+				kind = model.TimedOut
 			}
 		}
 	}

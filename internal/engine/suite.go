@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // trustedPasses is how often a test must pass before its kills need no repeat. A test that fails one time in twenty
@@ -23,10 +23,10 @@ type Aside struct {
 
 // A suite is the tests in their own order, with how far each is trusted. Tests are known by their index.
 type suite struct {
-	tests []runner.Test
+	tests []model.Test
 	index map[string]int
 	// status and cost are from the plain baseline.
-	status []runner.Status
+	status []model.Status
 	cost   []time.Duration
 
 	mu     sync.RWMutex
@@ -39,10 +39,10 @@ type suite struct {
 	command *Aside
 }
 
-func newSuite(tests []runner.Test) *suite {
+func newSuite(tests []model.Test) *suite {
 	s := &suite{
 		tests: tests, index: make(map[string]int, len(tests)), shaky: map[int]bool{}, aside: map[int]Aside{},
-		status: make([]runner.Status, len(tests)), cost: make([]time.Duration, len(tests)), passes: make([]int, len(tests)),
+		status: make([]model.Status, len(tests)), cost: make([]time.Duration, len(tests)), passes: make([]int, len(tests)),
 	}
 	for index, test := range tests {
 		s.index[test.ID] = index
@@ -51,19 +51,19 @@ func newSuite(tests []runner.Test) *suite {
 }
 
 // pick returns the tests at these indices. It is never nil, which would mean the whole suite.
-func (s *suite) pick(indices []int) []runner.Test {
-	tests := make([]runner.Test, len(indices))
+func (s *suite) pick(indices []int) []model.Test {
+	tests := make([]model.Test, len(indices))
 	for i, index := range indices {
 		tests[i] = s.tests[index]
 	}
 	return tests
 }
 
-func (s *suite) countPasses(results []runner.Result) {
+func (s *suite) countPasses(results []model.Result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, result := range results {
-		if index, known := s.index[result.Test]; known && result.Status != runner.TestFailed {
+		if index, known := s.index[result.Test]; known && result.Status != model.TestFailed {
 			s.passes[index]++
 		}
 	}
@@ -71,7 +71,7 @@ func (s *suite) countPasses(results []runner.Result) {
 
 // countRun counts the suite's tests that ran for a verdict, up to the one that failed. A test counts once,
 // however many stages and repeats it was in.
-func (s *suite) countRun(outcomes ...runner.Outcome) int {
+func (s *suite) countRun(outcomes ...model.Outcome) int {
 	ran := map[int]bool{}
 	note := func(id string) {
 		if index, known := s.index[id]; known {
@@ -84,7 +84,7 @@ func (s *suite) countRun(outcomes ...runner.Outcome) int {
 			if result.Test == outcome.Test {
 				break
 			}
-			if result.Status != runner.TestSkipped {
+			if result.Status != model.TestSkipped {
 				note(result.Test)
 			}
 		}
@@ -186,7 +186,7 @@ func (s *suite) commandFailureRate() float64 {
 }
 
 // asInBaseline reports whether a run of the whole suite had the baseline's tests and outcomes.
-func (s *suite) asInBaseline(results []runner.Result) bool {
+func (s *suite) asInBaseline(results []model.Result) bool {
 	same := 0
 	for _, result := range results {
 		index, known := s.index[result.Test]

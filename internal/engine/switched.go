@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/reports"
 )
 
@@ -14,14 +14,14 @@ import (
 const freshGuesses = 40
 
 // judgeSwitched runs the tests that may see a mutant, likeliest killer first.
-func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runner.Mode) error {
+func (w *worker) judgeSwitched(ctx context.Context, m *model.Mutant, mode model.Mode) error {
 	started := time.Now()
 	reach := w.coverage.reach(m)
 	verdict := Verdict{Status: reports.Survived, Path: pathSwitched}
 	if w.called = nil; w.Functions != nil {
 		w.called = new(big.Int)
 	}
-	var outcomes []runner.Outcome
+	var outcomes []model.Outcome
 	for stages := w.stages(m, reach, mode); len(stages) > 0; {
 		tests := stages[0]
 		stages = stages[1:]
@@ -30,11 +30,11 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 			return err
 		}
 		outcomes = append(outcomes, outcome)
-		if outcome.Kind == runner.Passed {
-			verdict.Whole = tests == nil && mode == runner.Fresh && !reach.Unproven
+		if outcome.Kind == model.Passed {
+			verdict.Whole = tests == nil && mode == model.Fresh && !reach.Unproven
 			continue
 		}
-		if outcome.Kind == runner.Unviable {
+		if outcome.Kind == model.Unviable {
 			return w.record(m, verdictOf(outcome, pathSwitched, started))
 		}
 		ruling, err := w.confirm(ctx, m, mode, tests, outcome)
@@ -53,11 +53,11 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 			stages = [][]int{nil}
 			continue
 		case testDistrusted:
-			return w.queue([]*runner.Mutant{m})
+			return w.queue([]*model.Mutant{m})
 		case needsSlowerMode:
 			w.push(w.modeAfter(mode), m)
 		case doubtful:
-			w.push(runner.Plain, m)
+			w.push(model.Plain, m)
 		}
 		return nil
 	}
@@ -72,25 +72,25 @@ func (w *worker) judgeSwitched(ctx context.Context, m *runner.Mutant, mode runne
 	return w.record(m, verdict)
 }
 
-func (w *worker) switchedTrial(m *runner.Mutant, mode runner.Mode, tests []int) runner.Trial {
-	trial := runner.Trial{Mode: mode, Mutant: m}
+func (w *worker) switchedTrial(m *model.Mutant, mode model.Mode, tests []int) model.Trial {
+	trial := model.Trial{Mode: mode, Mutant: m}
 	if tests != nil {
 		trial.Tests = w.suite.pick(tests)
 	}
-	if m != nil && len(tests) > 0 && !w.External && (!w.suite.proven(tests[0]) || mode == runner.Warm && !w.passedHere[tests[0]]) {
+	if m != nil && len(tests) > 0 && !w.External && (!w.suite.proven(tests[0]) || mode == model.Warm && !w.passedHere[tests[0]]) {
 		trial.Repeats = w.FlakyRuns
 	}
 	return trial
 }
 
 // stages lists the runs that a mutant must pass to survive. A nil stage is the whole suite in its own order.
-func (w *worker) stages(m *runner.Mutant, reach reach, mode runner.Mode) [][]int {
+func (w *worker) stages(m *model.Mutant, reach reach, mode model.Mode) [][]int {
 	if reach.WholeOnly || w.AllTests {
 		return [][]int{nil}
 	}
 	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
 	var stages [][]int
-	if mode == runner.Fresh && (!reach.atLoad || w.killers.worthGuessing(m)) {
+	if mode == model.Fresh && (!reach.atLoad || w.killers.worthGuessing(m)) {
 		if guesses := w.guesses(m, reach, covering); len(guesses) > 0 && (reach.atLoad || len(guesses) < len(covering)) {
 			stages = append(stages, guesses)
 		}
@@ -105,7 +105,7 @@ func (w *worker) stages(m *runner.Mutant, reach reach, mode runner.Mode) [][]int
 }
 
 // guesses returns the likeliest killers that share one file, as each further file must be loaded too.
-func (w *worker) guesses(m *runner.Mutant, reach reach, covering []int) []int {
+func (w *worker) guesses(m *model.Mutant, reach reach, covering []int) []int {
 	likely := covering
 	if len(likely) == 0 {
 		likely = w.likeliestFirst(m, w.suite.trusted(w.coverage.testsOf(reach.Users...)))
@@ -126,12 +126,12 @@ func (w *worker) guesses(m *runner.Mutant, reach reach, covering []int) []int {
 	return guesses
 }
 
-var statuses = map[runner.Kind]reports.Status{
-	runner.Passed: reports.Survived, runner.Failed: reports.Killed, runner.TimedOut: reports.Timeout,
-	runner.Unviable: reports.CompileError, runner.Inconclusive: reports.RuntimeError,
+var statuses = map[model.Kind]reports.Status{
+	model.Passed: reports.Survived, model.Failed: reports.Killed, model.TimedOut: reports.Timeout,
+	model.Unviable: reports.CompileError, model.Inconclusive: reports.RuntimeError,
 }
 
-func verdictOf(outcome runner.Outcome, path string, started time.Time) Verdict {
+func verdictOf(outcome model.Outcome, path string, started time.Time) Verdict {
 	return Verdict{
 		Status: statuses[outcome.Kind], Reason: outcome.Reason, Path: path, Killer: outcome.Test, Failure: outcome.Message,
 		ExitCode: outcome.ExitCode, Milliseconds: millisecondsSince(started),

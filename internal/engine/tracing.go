@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // tracedRuns is how often the traced baseline may run in order to tell a flake from a test that the switch breaks.
@@ -14,8 +14,8 @@ const tracedRuns = 4
 
 // learnCoverage checks that the suite passes with the switch in place, and learns what each test reaches.
 // If it does not pass, the run goes on by the plain path.
-func (w *worker) learnCoverage(ctx context.Context, traced runner.Outcome, budgets *runner.Budgets) error {
-	traces := map[string]runner.Trace{}
+func (w *worker) learnCoverage(ctx context.Context, traced model.Outcome, budgets *model.Budgets) error {
+	traces := map[string]model.Trace{}
 	failures := tally{}
 	// The first run had the tests that are now set aside, which may have filled a memo for the others.
 	for runs, current := 1, len(w.suite.skipped()) == 0; ; runs, current = runs+1, true {
@@ -24,7 +24,7 @@ func (w *worker) learnCoverage(ctx context.Context, traced runner.Outcome, budge
 		if err := w.distrustFlakes(failures); err != nil {
 			return err
 		}
-		if current && traced.Kind == runner.Passed || runs == tracedRuns || traced.Kind == runner.Inconclusive {
+		if current && traced.Kind == model.Passed || runs == tracedRuns || traced.Kind == model.Inconclusive {
 			break
 		}
 		var err error
@@ -67,15 +67,15 @@ func (w *worker) distrustFlakes(failures tally) error {
 }
 
 // blindTests returns the tests that fail only while they are traced, so that what they reach is unknown.
-func (w *worker) blindTests(ctx context.Context, traced runner.Outcome, failures tally) (blind []int, usable bool, err error) {
+func (w *worker) blindTests(ctx context.Context, traced model.Outcome, failures tally) (blind []int, usable bool, err error) {
 	if traced.Map == nil {
 		return nil, false, nil
 	}
-	if traced.Kind == runner.Passed && w.suite.asInBaseline(traced.Results) {
+	if traced.Kind == model.Passed && w.suite.asInBaseline(traced.Results) {
 		return nil, true, nil
 	}
-	untraced, err := w.control(ctx, runner.Trial{Mode: runner.Fresh}, retries)
-	if err != nil || untraced.Kind != runner.Passed || !w.suite.asInBaseline(untraced.Results) {
+	untraced, err := w.control(ctx, model.Trial{Mode: model.Fresh}, retries)
+	if err != nil || untraced.Kind != model.Passed || !w.suite.asInBaseline(untraced.Results) {
 		return nil, false, err
 	}
 	for _, result := range traced.Results {
@@ -88,17 +88,17 @@ func (w *worker) blindTests(ctx context.Context, traced runner.Outcome, failures
 
 // compareOrders runs the suite backwards. Code that other tests reach that way holds shared state, and a test that
 // fails that way depends on the ones before it.
-func (w *worker) compareOrders(ctx context.Context, budgets *runner.Budgets) error {
+func (w *worker) compareOrders(ctx context.Context, budgets *model.Budgets) error {
 	failures := tally{}
 	for runs := 1; ; runs++ {
 		order := w.suite.upTo(len(w.suite.tests) - 1)
 		slices.Reverse(order)
-		trial := runner.Trial{Mode: w.modes[0], Tests: w.suite.pick(order), KeepGoing: true, Trace: true, Budgets: budgets}
+		trial := model.Trial{Mode: w.modes[0], Tests: w.suite.pick(order), KeepGoing: true, Trace: true, Budgets: budgets}
 		backwards, err := w.try(ctx, trial)
 		if err != nil {
 			return err
 		}
-		if backwards.Kind != runner.Passed && runs == 1 && len(w.modes) > 1 {
+		if backwards.Kind != model.Passed && runs == 1 && len(w.modes) > 1 {
 			fit, err := w.modeFits(ctx, budgets)
 			if err != nil {
 				return err
@@ -112,7 +112,7 @@ func (w *worker) compareOrders(ctx context.Context, budgets *runner.Budgets) err
 		if err := w.distrustFlakes(failures); err != nil {
 			return err
 		}
-		if backwards.Kind == runner.Passed || runs > 1 {
+		if backwards.Kind == model.Passed || runs > 1 {
 			w.coverage.compare(backwards)
 			return nil
 		}
@@ -120,19 +120,19 @@ func (w *worker) compareOrders(ctx context.Context, budgets *runner.Budgets) err
 }
 
 // modeFits checks that the suite, in its own order, passes in the fastest mode. If not, that mode is given up.
-func (w *worker) modeFits(ctx context.Context, budgets *runner.Budgets) (bool, error) {
+func (w *worker) modeFits(ctx context.Context, budgets *model.Budgets) (bool, error) {
 	failures := tally{}
-	var outcome runner.Outcome
+	var outcome model.Outcome
 	for range tracedRuns {
 		var err error
-		if outcome, err = w.try(ctx, runner.Trial{Mode: w.modes[0], KeepGoing: true, Budgets: budgets}); err != nil {
+		if outcome, err = w.try(ctx, model.Trial{Mode: w.modes[0], KeepGoing: true, Budgets: budgets}); err != nil {
 			return false, err
 		}
 		failures.add(outcome)
-		if err := w.distrustFlakes(failures); err != nil || outcome.Kind == runner.Passed {
+		if err := w.distrustFlakes(failures); err != nil || outcome.Kind == model.Passed {
 			return true, err
 		}
-		if outcome.Kind == runner.Inconclusive {
+		if outcome.Kind == model.Inconclusive {
 			break
 		}
 	}

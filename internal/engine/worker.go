@@ -8,7 +8,7 @@ import (
 	"math/big"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -22,7 +22,7 @@ type worker struct {
 	box     Box
 	spoiled bool
 	// mode is that of the last trial.
-	mode runner.Mode
+	mode model.Mode
 	// isolating gives each trial a box of its own.
 	isolating bool
 	// server is the number of the box's warm process, and passedHere has the tests that have passed in it.
@@ -54,7 +54,7 @@ func (w *worker) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, erro
 }
 
 // try runs a trial. A lost box is replaced and the trial repeated, so that it costs no verdict and invents none.
-func (w *worker) try(ctx context.Context, trial runner.Trial) (runner.Outcome, error) {
+func (w *worker) try(ctx context.Context, trial model.Trial) (model.Outcome, error) {
 	if trial.Tests == nil && trial.Skip == nil && w.suite != nil {
 		trial.Skip = w.suite.skipped()
 	}
@@ -81,19 +81,19 @@ func (w *worker) try(ctx context.Context, trial runner.Trial) (runner.Outcome, e
 	}
 }
 
-func (w *worker) tryOnce(ctx context.Context, trial runner.Trial) (runner.Outcome, error) {
+func (w *worker) tryOnce(ctx context.Context, trial model.Trial) (model.Outcome, error) {
 	if w.spoiled || w.isolating {
 		w.dropBox()
 	}
 	if w.box == nil {
 		box, err := w.Start(ctx)
 		if err != nil {
-			return runner.Outcome{}, &startError{err}
+			return model.Outcome{}, &startError{err}
 		}
 		w.box = box
 	}
 	if trial.Budgets == nil {
-		if trial.Budgets = w.budgets; trial.Mode == runner.Fresh {
+		if trial.Budgets = w.budgets; trial.Mode == model.Fresh {
 			trial.Budgets = w.budgetsHere()
 		}
 	}
@@ -105,19 +105,19 @@ type startError struct{ error }
 
 func (e *startError) Unwrap() error { return e.error }
 
-func (w *worker) note(ctx context.Context, trial runner.Trial, outcome runner.Outcome, took time.Duration) {
+func (w *worker) note(ctx context.Context, trial model.Trial, outcome model.Outcome, took time.Duration) {
 	if w.suite != nil {
 		w.suite.countPasses(outcome.Results)
 		for _, result := range outcome.Results {
-			if index, known := w.suite.index[result.Test]; known && result.Status != runner.TestFailed {
+			if index, known := w.suite.index[result.Test]; known && result.Status != model.TestFailed {
 				w.passedHere[index] = true
 			}
 		}
 	}
-	if trial.Mode == runner.Fresh && trial.Tests == nil && outcome.Kind == runner.Passed && w.suite != nil && w.suite.asInBaseline(outcome.Results) {
+	if trial.Mode == model.Fresh && trial.Tests == nil && outcome.Kind == model.Passed && w.suite != nil && w.suite.asInBaseline(outcome.Results) {
 		w.loadHere = w.allow(sandbox.Budget{CPU: outcome.CPU}).CPU
 	}
-	if w.External && outcome.Kind != runner.Passed {
+	if w.External && outcome.Kind != model.Passed {
 		// The trial may have left a database in a state in which nothing passes.
 		w.settings.Clear()
 		clear(w.passedHere)

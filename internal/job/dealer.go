@@ -9,7 +9,7 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/reports"
 )
 
@@ -18,7 +18,7 @@ const rememberedKills = 1000
 
 // A roundJudge is an engine.Soak.
 type roundJudge interface {
-	Judge(ctx context.Context, worker int, mutants []*runner.Mutant) (engine.Verdict, error)
+	Judge(ctx context.Context, worker int, mutants []*model.Mutant) (engine.Verdict, error)
 	Stands(engine.Verdict) bool
 	TestName(id string) string
 }
@@ -27,7 +27,7 @@ type roundJudge interface {
 type round struct {
 	number  int
 	judge   roundJudge
-	mutants []*runner.Mutant
+	mutants []*model.Mutant
 	verdict engine.Verdict
 }
 
@@ -59,7 +59,7 @@ func newDealer(settings config.Rounds, outline *reports.Report, tell func(report
 }
 
 // add takes one stack.
-func (d *dealer) add(judge roundJudge, mutants []*runner.Mutant) {
+func (d *dealer) add(judge roundJudge, mutants []*model.Mutant) {
 	for _, m := range mutants {
 		d.deck = append(d.deck, card{m, len(d.judges)})
 	}

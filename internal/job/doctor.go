@@ -15,7 +15,7 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/reports"
 	"mutbox/sandbox"
 )
@@ -47,7 +47,7 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 			findings = append(findings, problem("toolchain", err))
 		}
 		for _, found := range stacks {
-			findings = append(findings, Finding{Subject: found.Name, Detail: found.Toolchain + ", " + found.Probe[0], OK: true})
+			findings = append(findings, Finding{Subject: found.Name, Detail: found.Toolchain + ", " + found.VersionCommand[0], OK: true})
 			if j.engine != nil {
 				findings = append(findings, j.examineTests(ctx, found))
 			}
@@ -112,12 +112,12 @@ func (j *job) examineTests(ctx context.Context, found *lang.Suite) Finding {
 	if err != nil {
 		return problem("tests", err)
 	}
-	result, err := box.Run(ctx, sandbox.Job{Program: s.runner.Program(soloBox{box}, s.Probe), Budget: sandbox.Budget{Wall: probeTime}, KeepOutput: true})
+	result, err := box.Run(ctx, sandbox.Job{Program: s.runner.Program(soloBox{box}, s.VersionCommand), Budget: sandbox.Budget{Wall: probeTime}, KeepOutput: true})
 	if err != nil {
 		return problem("tests", err)
 	}
-	if outcome := runner.ByEnding(result); outcome.Kind != runner.Passed {
+	if outcome := lang.ByEnding(result); outcome.Kind != model.Passed {
 		return problem("tests", j.hintAtEnvironment(s.runner.Diagnose(outcome)))
 	}
-	return Finding{Subject: "tests", Detail: runner.LastLine(result.Output) + " starts in the sandbox", OK: true}
+	return Finding{Subject: "tests", Detail: lang.LastLine(result.Output) + " starts in the sandbox", OK: true}
 }

@@ -6,19 +6,19 @@ import (
 	"slices"
 
 	"mutbox/internal/config"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 )
 
 // A card is a mutant that a round can draw, with the number of its stack.
 type card struct {
-	*runner.Mutant
+	*model.Mutant
 	stack int
 }
 
 // draw returns a round's stack and its mutants, by file and position. They depend on nothing but the arguments.
 // A round is smaller than was asked for only if no further mutant fits.
-func draw(deck []card, settings config.Rounds, number int) (stack int, mutants []*runner.Mutant) {
+func draw(deck []card, settings config.Rounds, number int) (stack int, mutants []*model.Mutant) {
 	random := rand.New(rand.NewPCG(uint64(settings.Seed), uint64(number)))
 	size := settings.Least + random.IntN(settings.Most-settings.Least+1)
 	for _, at := range random.Perm(len(deck)) {
@@ -28,7 +28,7 @@ func draw(deck []card, settings config.Rounds, number int) (stack int, mutants [
 			}
 		}
 	}
-	slices.SortFunc(mutants, func(a, b *runner.Mutant) int {
+	slices.SortFunc(mutants, func(a, b *model.Mutant) int {
 		return cmp.Or(cmp.Compare(a.Source.Path, b.Source.Path), a.Start-b.Start)
 	})
 	return stack, mutants
@@ -36,7 +36,7 @@ func draw(deck []card, settings config.Rounds, number int) (stack int, mutants [
 
 // fits keeps mutants from touching too, as two changed tokens can merge into a third. A file that does not parse
 // would pass for a kill where there is no build.
-func fits(next *runner.Mutant, drawn []*runner.Mutant) bool {
+func fits(next *model.Mutant, drawn []*model.Mutant) bool {
 	together := []mutators.Mutant{next.Mutant}
 	for _, other := range drawn {
 		if other.Source == next.Source {

@@ -17,7 +17,6 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 	"mutbox/internal/secrets"
 	"mutbox/internal/store"
 	"mutbox/sandbox"
@@ -124,7 +123,7 @@ func (j *job) explainInstall(log *installLog, failure error) error {
 	}
 	hint := "the full log is in " + j.cfg.Root + "/" + store.Folder + "/" + name
 	unpassed := slices.DeleteFunc(slices.Clone(accessVariables), func(name string) bool {
-		return os.Getenv(name) == "" || runner.Env(j.cfg.Install.Env).Get(name) != ""
+		return os.Getenv(name) == "" || lang.Env(j.cfg.Install.Env).Get(name) != ""
 	})
 	if len(unpassed) > 0 {
 		hint += "; if it needs your settings, add --install-env " + strings.Join(unpassed, ",")
@@ -134,9 +133,9 @@ func (j *job) explainInstall(log *installLog, failure error) error {
 
 // hintAtEnvironment keeps a user from installing on the host what an image lacks. That would run a stranger's scripts.
 func (j *job) hintAtEnvironment(err error) error {
-	if missing, is := errors.AsType[runner.Uninstalled](err); is && !j.cfg.Borrows() {
+	if missing, is := errors.AsType[lang.Uninstalled](err); is && !j.cfg.Borrows() {
 		missing.Refusal.Hint = "the containers have none of this machine's packages: declare it among the project's test dependencies, " +
-			"or name an --image that has it; the output is in .mutbox/" + runner.BaselineLog
+			"or name an --image that has it; the output is in .mutbox/" + lang.BaselineLog
 	}
 	return err
 }

@@ -10,8 +10,8 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
+	"mutbox/internal/model"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 	"mutbox/sandbox"
 )
 
@@ -45,8 +45,8 @@ func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, 
 		return nil, err
 	}
 	output := bytes.TrimSpace(result.Output)
-	if settings = output[bytes.LastIndexByte(output, '\n')+1:]; runner.ByEnding(result).Kind != runner.Passed || !json.Valid(settings) {
-		return nil, fault.Refuse("%s gives no settings: %s", cfg.Script, runner.Gist(output)).WithHint("mend it, or write a mutbox.toml, which may be empty")
+	if settings = output[bytes.LastIndexByte(output, '\n')+1:]; lang.ByEnding(result).Kind != model.Passed || !json.Valid(settings) {
+		return nil, fault.Refuse("%s gives no settings: %s", cfg.Script, lang.Gist(output)).WithHint("mend it, or write a mutbox.toml, which may be empty")
 	}
 	return settings, nil
 }

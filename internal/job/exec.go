@@ -8,7 +8,8 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/internal/store"
 	"mutbox/reports"
 	"mutbox/sandbox"
@@ -29,7 +30,7 @@ type soloBox struct{ *sandbox.Box }
 func (soloBox) Worker() int { return 0 }
 
 // withMutant calls work with a box, the runner of the job's one mutant, and that mutant's file.
-func (j *job) withMutant(ctx context.Context, id string, work func(runner.Box, runner.Runner, string, map[string][]byte) error) error {
+func (j *job) withMutant(ctx context.Context, id string, work func(lang.Box, lang.Runner, string, map[string][]byte) error) error {
 	for _, s := range j.suites {
 		for _, target := range s.Targets {
 			if len(target.Mutants) == 0 {
@@ -53,7 +54,7 @@ func Exec(ctx context.Context, cfg *config.Config, ui UI, id string, command []s
 	if err != nil {
 		return 0, err
 	}
-	err = j.withMutant(ctx, id, func(box runner.Box, tests runner.Runner, id string, files map[string][]byte) error {
+	err = j.withMutant(ctx, id, func(box lang.Box, tests lang.Runner, id string, files map[string][]byte) error {
 		// From here on the terminal is the command's.
 		ui.Progress.Stop()
 		program := tests.Program(box, command)
@@ -71,10 +72,10 @@ func Exec(ctx context.Context, cfg *config.Config, ui UI, id string, command []s
 			status += statusSignal
 		case sandbox.NotStarted:
 			status = statusNotFound
-			ui.Notice(runner.ByEnding(result).Reason + ": " + runner.LastLine(result.Output))
+			ui.Notice(lang.ByEnding(result).Reason + ": " + lang.LastLine(result.Output))
 		default:
 			status = statusSignal + 9
-			ui.Notice(runner.ByEnding(result).Reason)
+			ui.Notice(lang.ByEnding(result).Reason)
 		}
 		return nil
 	})
@@ -110,14 +111,14 @@ func Explain(ctx context.Context, cfg *config.Config, ui UI, id string) (output 
 	if err != nil {
 		return "", err
 	}
-	err = j.withMutant(ctx, id, func(box runner.Box, tests runner.Runner, _ string, files map[string][]byte) error {
-		budgets := &runner.Budgets{Whole: sandbox.Budget{Wall: cmp.Or(cfg.Timeout, explainTime)}}
-		trial := runner.Trial{Mode: runner.Plain, Files: files, Tracebacks: true, Budgets: budgets}
+	err = j.withMutant(ctx, id, func(box lang.Box, tests lang.Runner, _ string, files map[string][]byte) error {
+		budgets := &model.Budgets{Whole: sandbox.Budget{Wall: cmp.Or(cfg.Timeout, explainTime)}}
+		trial := model.Trial{Mode: model.Plain, Files: files, Tracebacks: true, Budgets: budgets}
 		for _, killer := range mutant.KilledBy {
-			trial.Tests = append(trial.Tests, runner.Test{ID: j.secrets.Unmask(killer)})
+			trial.Tests = append(trial.Tests, model.Test{ID: j.secrets.Unmask(killer)})
 		}
 		outcome, err := tests.Run(ctx, box, trial)
-		if err == nil && outcome.Kind == runner.Passed && trial.Tests != nil {
+		if err == nil && outcome.Kind == model.Passed && trial.Tests != nil {
 			// The test fails only after others.
 			trial.Tests = nil
 			outcome, err = tests.Run(ctx, box, trial)

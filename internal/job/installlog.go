@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
 	"mutbox/internal/secrets"
 	"mutbox/reports"
 )
@@ -46,7 +46,7 @@ func (l *installLog) add(lines []byte) {
 		l.text.Next(l.text.Len() - maxInstallLog)
 	}
 	l.text.WriteString(clean)
-	if last := runner.LastLine([]byte(clean)); last != "" {
+	if last := lang.LastLine([]byte(clean)); last != "" {
 		l.progress.Stage(fmt.Sprintf("building the environment: %.70s", last))
 	}
 }
@@ -61,5 +61,5 @@ func (l *installLog) finish() bool {
 func (l *installLog) cause() string { return causeIn(l.text.Bytes()) }
 
 func causeIn(output []byte) string {
-	return cmp.Or(runner.FirstLine(string(telling.Find(output))), runner.Gist(output))
+	return cmp.Or(lang.FirstLine(string(telling.Find(output))), lang.Gist(output))
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"mutbox/internal/engine"
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/internal/store"
 	"mutbox/internal/typecheck"
 	"mutbox/reports"
@@ -83,7 +84,7 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 }
 
 // checkTypes gives a verdict to each mutant that has none yet and that the type checker rejects.
-func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*runner.Mutant, earlier []engine.Record) (records []engine.Record, err error) {
+func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*model.Mutant, earlier []engine.Record) (records []engine.Record, err error) {
 	checker, serves := typecheck.For(j.cfg.TypeChecker, s.Language.Info(), j.tree.Code)
 	if !serves {
 		if j.cfg.TypeChecker != "" {
@@ -98,7 +99,7 @@ func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*runner.Mutant
 		judged[record.Mutant] = !record.Verdict.Status.Open()
 	}
 	rejections, err := checker.Check(ctx, typecheck.Options{
-		Mutants: slices.DeleteFunc(slices.Clone(mutants), func(m *runner.Mutant) bool { return judged[m.ID] }),
+		Mutants: slices.DeleteFunc(slices.Clone(mutants), func(m *model.Mutant) bool { return judged[m.ID] }),
 		Runner:  s.runner, Start: s.start, Workers: j.workers(), Timeout: j.cfg.BaselineTimeout, Dir: s.Dir, Log: j.ui.Log,
 	})
 	for id, message := range rejections {
@@ -108,7 +109,7 @@ func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*runner.Mutant
 	return records, err
 }
 
-func (j *job) engineOptions(s *suite, mutants []*runner.Mutant, observer engine.Observer) engine.Options {
+func (j *job) engineOptions(s *suite, mutants []*model.Mutant, observer engine.Observer) engine.Options {
 	cfg := j.cfg
 	return engine.Options{
 		Runner: s.runner, Start: s.start, Workers: j.workers(), Mutants: mutants,
@@ -124,7 +125,7 @@ func (j *job) engineOptions(s *suite, mutants []*runner.Mutant, observer engine.
 // logBaseline keeps the tests' output if err is a refusal that has it.
 func (j *job) logBaseline(folder *store.Store, err error) error {
 	if refusal, ok := errors.AsType[*engine.BaselineError](err); ok {
-		return errors.Join(j.hintAtEnvironment(err), folder.WriteFile(runner.BaselineLog, []byte(reports.Printable(j.secrets.Mask(string(refusal.Output))))))
+		return errors.Join(j.hintAtEnvironment(err), folder.WriteFile(lang.BaselineLog, []byte(reports.Printable(j.secrets.Mask(string(refusal.Output))))))
 	}
 	return err
 }

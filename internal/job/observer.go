@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"mutbox/internal/engine"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -16,7 +16,7 @@ import (
 type observer struct {
 	*results
 	suite   *suite
-	pending []*runner.Mutant
+	pending []*model.Mutant
 	// allCached says that no test will run.
 	allCached bool
 	baseline  engine.Baseline
@@ -24,7 +24,7 @@ type observer struct {
 	said      sync.Map
 }
 
-func (r *results) observe(s *suite, mutants []*runner.Mutant) *observer {
+func (r *results) observe(s *suite, mutants []*model.Mutant) *observer {
 	return &observer{results: r, suite: s, pending: mutants}
 }
 

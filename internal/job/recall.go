@@ -10,8 +10,8 @@ import (
 	"mutbox/internal/cache"
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
+	"mutbox/internal/model"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 )
 
 // A recall is one suite's use of the cache.
@@ -33,7 +33,7 @@ func UsesCache(cfg *config.Config) bool {
 	return !cfg.NoCache && !cfg.Cache.Committed && !reachesOut(cfg) && (!cfg.Untrusted || !cfg.Holds(cache.At(cfg).Path))
 }
 
-func (j *job) recall(s *suite, mutants []*runner.Mutant) (*recall, error) {
+func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
 	split := s.Units
 	if j.cfg.Isolate {
 		split = nil
@@ -82,7 +82,7 @@ func (j *job) surroundings(s *suite) string {
 }
 
 // records returns what is known of this very state, and whether that is every verdict.
-func (r *recall) records(mutants []*runner.Mutant) (records []engine.Record, all bool) {
+func (r *recall) records(mutants []*model.Mutant) (records []engine.Record, all bool) {
 	for _, m := range mutants {
 		if verdict, found := r.entry.Get(m.ID); found {
 			records = append(records, engine.Record{Mutant: m.ID, Verdict: verdict})
@@ -98,7 +98,7 @@ func (r *recall) records(mutants []*runner.Mutant) (records []engine.Record, all
 func (r *recall) baseline() engine.Baseline {
 	baseline := engine.Baseline{Runner: r.entry.Runner}
 	for _, test := range r.entry.Tests {
-		baseline.Tests = append(baseline.Tests, runner.Test{ID: test.ID, Name: test.Name, File: test.File})
+		baseline.Tests = append(baseline.Tests, model.Test{ID: test.ID, Name: test.Name, File: test.File})
 	}
 	return baseline
 }

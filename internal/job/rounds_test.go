@@ -12,8 +12,8 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
 	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -39,7 +39,7 @@ type fickleJudge struct {
 	judged     atomic.Int64
 }
 
-func (f *fickleJudge) Judge(context.Context, int, []*runner.Mutant) (engine.Verdict, error) {
+func (f *fickleJudge) Judge(context.Context, int, []*model.Mutant) (engine.Verdict, error) {
 	if f.judged.Add(1) > f.trustedFor {
 		return engine.Verdict{Status: reports.Survived}, nil
 	}
@@ -89,11 +89,11 @@ func TestMutantsThatParseOnlyApartAreNeverDrawnTogether(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	edit := func(at int, text string) *runner.Mutant {
-		return &runner.Mutant{Source: source, Mutant: mutators.Mutant{Start: at, End: at + 1, Replacement: text}}
+	edit := func(at int, text string) *model.Mutant {
+		return &model.Mutant{Source: source, Mutant: mutators.Mutant{Start: at, End: at + 1, Replacement: text}}
 	}
 	// Both "x =  + b" and "x = a / b" parse.
-	if !fits(edit(8, "c"), []*runner.Mutant{edit(4, "")}) || fits(edit(6, "/"), []*runner.Mutant{edit(4, "")}) {
+	if !fits(edit(8, "c"), []*model.Mutant{edit(4, "")}) || fits(edit(6, "/"), []*model.Mutant{edit(4, "")}) {
 		t.Error("only the pair that parses should fit")
 	}
 }

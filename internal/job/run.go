@@ -114,7 +114,7 @@ func (j *job) resumeKey() string {
 	hash := sha256.New()
 	_, _ = fmt.Fprintf(hash, "%s %s %#v", j.ui.Version, j.cfg.Sandbox, j.lastingSettings())
 	for _, s := range j.suites {
-		_, _ = fmt.Fprintln(hash, j.engine.Info().Kind+j.engine.Info().Confinement, s.snapshot.Digest(), s.sandbox.ImageID(), s.Probe, s.Mounts)
+		_, _ = fmt.Fprintln(hash, j.engine.Info().Kind+j.engine.Info().Confinement, s.snapshot.Digest(), s.sandbox.ImageID(), s.VersionCommand, s.Mounts)
 		// Installing or removing a dependency touches the folder that holds it.
 		for _, mount := range s.Mounts {
 			installed, _ := filepath.Glob(filepath.Join(mount, "lib", "*", "*-packages"))

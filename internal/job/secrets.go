@@ -8,8 +8,8 @@ import (
 
 	"mutbox/internal/changes"
 	"mutbox/internal/engine"
+	"mutbox/internal/model"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 	"mutbox/internal/secrets"
 )
 
@@ -85,9 +85,9 @@ func (r rewrite) record(record engine.Record) engine.Record {
 }
 
 func (r rewrite) baseline(baseline engine.Baseline) engine.Baseline {
-	tests := make([]runner.Test, len(baseline.Tests))
+	tests := make([]model.Test, len(baseline.Tests))
 	for i, test := range baseline.Tests {
-		tests[i] = runner.Test{ID: r(test.ID), Name: r(test.Name), File: test.File}
+		tests[i] = model.Test{ID: r(test.ID), Name: r(test.Name), File: test.File}
 	}
 	baseline.Tests = tests
 	return baseline

@@ -16,7 +16,7 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
 	"mutbox/internal/lang"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -25,7 +25,7 @@ type suite struct {
 	*lang.Suite
 	snapshot *sandbox.Snapshot
 	sandbox  *sandbox.Sandbox
-	runner   runner.Runner
+	runner   lang.Runner
 	// environment says in a few words what its containers have.
 	environment string
 }
@@ -101,14 +101,14 @@ func (s *suite) close() (err error) {
 func (s *suite) start(ctx context.Context) (engine.Box, error) { return s.sandbox.Start(ctx) }
 
 // mutants returns those that are to be judged.
-func (s *suite) mutants() []*runner.Mutant {
-	var all []*runner.Mutant
+func (s *suite) mutants() []*model.Mutant {
+	var all []*model.Mutant
 	for _, target := range s.Targets {
 		for _, mutant := range target.Mutants {
 			if mutant.Ignored == "" {
 				first, _ := target.Source.Position(mutant.Start)
 				last, _ := target.Source.Position(max(mutant.Start, mutant.End-1))
-				all = append(all, &runner.Mutant{Mutant: mutant, Source: target.Source, FirstLine: first, LastLine: last})
+				all = append(all, &model.Mutant{Mutant: mutant, Source: target.Source, FirstLine: first, LastLine: last})
 			}
 		}
 	}

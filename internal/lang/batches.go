@@ -1,11 +1,11 @@
-package command
+package lang
 
 import (
 	"cmp"
 	"maps"
 	"slices"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // likelyKillers is how many tests run between the likeliest one and the rest.
@@ -13,19 +13,19 @@ const likelyKillers = 4
 
 // A Batch is some tests that run once in the framework's own order, or with none the whole suite.
 type Batch struct {
-	Tests []runner.Test
+	Tests []model.Test
 	// Times is how often. Backwards says that the trial wants the opposite order, to see what depends on it.
 	Times     int
 	Backwards bool
 }
 
 // Batches cuts a trial for a framework that cannot be told an order.
-func (k Known) Batches(trial runner.Trial) (all []Batch) {
+func (k KnownTests) Batches(trial model.Trial) (all []Batch) {
 	tests := trial.Tests
 	if tests == nil {
 		if len(trial.Skip) > 0 {
 			counts := counted(trial)
-			tests = slices.DeleteFunc(slices.Clone(k.Tests), func(test runner.Test) bool { return !counts(test.ID) })
+			tests = slices.DeleteFunc(slices.Clone(k.Tests), func(test model.Test) bool { return !counts(test.ID) })
 		}
 		return []Batch{{Tests: tests, Times: 1}}
 	}
@@ -36,7 +36,7 @@ func (k Known) Batches(trial runner.Trial) (all []Batch) {
 	switch {
 	case len(tests) == 1:
 		return []Batch{{Tests: tests, Times: 1 + repeats}}
-	case slices.IsSortedFunc(tests, func(a, b runner.Test) int { return cmp.Compare(k.Place[a.ID], k.Place[b.ID]) }):
+	case slices.IsSortedFunc(tests, func(a, b model.Test) int { return cmp.Compare(k.Place[a.ID], k.Place[b.ID]) }):
 		all = []Batch{{Tests: tests, Times: 1}}
 	case trial.Trace:
 		all = []Batch{{Tests: tests, Times: 1, Backwards: true}}
@@ -55,9 +55,9 @@ func (k Known) Batches(trial runner.Trial) (all []Batch) {
 }
 
 // RunAll joins the outcomes of a trial's parts, up to the first that fails unless the trial goes on.
-func RunAll[Part any](trial runner.Trial, parts []Part, run func(Part) (runner.Outcome, error)) (runner.Outcome, error) {
-	all := runner.Outcome{Kind: runner.Passed, Finished: true}
-	sum := runner.Outcome{Traces: map[string]runner.Trace{}}
+func RunAll[Part any](trial model.Trial, parts []Part, run func(Part) (model.Outcome, error)) (model.Outcome, error) {
+	all := model.Outcome{Kind: model.Passed, Finished: true}
+	sum := model.Outcome{Traces: map[string]model.Trace{}}
 	for _, part := range parts {
 		outcome, err := run(part)
 		if err != nil {
@@ -65,10 +65,10 @@ func RunAll[Part any](trial runner.Trial, parts []Part, run func(Part) (runner.O
 		}
 		maps.Copy(sum.Traces, outcome.Traces)
 		sum.Results, sum.CPU, sum.Wall = append(sum.Results, outcome.Results...), sum.CPU+outcome.CPU, sum.Wall+outcome.Wall
-		if all.Kind == runner.Passed {
+		if all.Kind == model.Passed {
 			all = outcome
 		}
-		if all.Kind != runner.Passed && !trial.KeepGoing {
+		if all.Kind != model.Passed && !trial.KeepGoing {
 			break
 		}
 	}

@@ -1,4 +1,4 @@
-package command
+package lang
 
 import (
 	"maps"
@@ -8,14 +8,14 @@ import (
 
 	"pgregory.net/rapid"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 func TestBatchesRunEachTestAsOftenAsAskedAndTheFirstFirst(t *testing.T) {
-	var r Runner
-	var tests []runner.Test
+	var r PlainRunner
+	var tests []model.Test
 	for i := range 12 {
-		tests = append(tests, runner.Test{ID: strconv.Itoa(i)})
+		tests = append(tests, model.Test{ID: strconv.Itoa(i)})
 	}
 	r.learn(tests)
 	rapid.Check(t, func(t *rapid.T) {
@@ -25,7 +25,7 @@ func TestBatchesRunEachTestAsOftenAsAskedAndTheFirstFirst(t *testing.T) {
 		for _, test := range asked {
 			want[test.ID]++
 		}
-		batches := r.Known().Batches(runner.Trial{Tests: asked})
+		batches := r.Known().Batches(model.Trial{Tests: asked})
 		for _, batch := range batches {
 			for _, test := range batch.Tests {
 				got[test.ID] += batch.Times

@@ -1,9 +1,10 @@
-package runner
+package lang
 
 import (
 	"fmt"
 	"syscall"
 
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -13,24 +14,24 @@ const (
 )
 
 // ByEnding is the outcome that a job's end alone gives. A runner refines it with what the framework said.
-func ByEnding(result sandbox.Result) Outcome {
+func ByEnding(result sandbox.Result) model.Outcome {
 	if result.Preparing || result.Building {
 		return byBuild(result)
 	}
-	outcome := Outcome{Kind: Failed, Built: result.Built, ExitCode: -1, CPU: result.CPU, Wall: result.Wall, Output: result.Output}
+	outcome := model.Outcome{Kind: model.Failed, Built: result.Built, ExitCode: -1, CPU: result.CPU, Wall: result.Wall, Output: result.Output}
 	switch result.Ending {
 	case sandbox.Exited:
 		outcome.ExitCode = result.ExitCode
 		outcome.Reason = fmt.Sprintf("the test command exited with status %d", result.ExitCode)
 		if result.ExitCode == 0 {
-			outcome.Kind, outcome.Reason = Passed, ""
+			outcome.Kind, outcome.Reason = model.Passed, ""
 		}
 	case sandbox.Signalled:
 		outcome.Reason = fmt.Sprintf("the test process died of signal %d (%v)", result.ExitCode, syscall.Signal(result.ExitCode))
 	case sandbox.OutOfCPU:
-		outcome.Kind, outcome.Reason = TimedOut, "it ran past its CPU budget"
+		outcome.Kind, outcome.Reason = model.TimedOut, "it ran past its CPU budget"
 	case sandbox.OutOfTime:
-		outcome.Kind, outcome.Reason = TimedOut, "it ran past its wall-time budget"
+		outcome.Kind, outcome.Reason = model.TimedOut, "it ran past its wall-time budget"
 	case sandbox.OutOfMemory:
 		outcome.Reason = "the tests reached the memory limit"
 	case sandbox.OutOfProcesses:
@@ -40,27 +41,27 @@ func ByEnding(result sandbox.Result) Outcome {
 	case sandbox.TooMuchOutput:
 		outcome.Reason = outputLimitReason
 	case sandbox.NotStarted:
-		outcome.Kind, outcome.Reason = Inconclusive, "the test command could not be started"
+		outcome.Kind, outcome.Reason = model.Inconclusive, "the test command could not be started"
 	default:
-		outcome.Kind, outcome.Reason = Inconclusive, "the warm test process ended"
+		outcome.Kind, outcome.Reason = model.Inconclusive, "the warm test process ended"
 	}
 	return outcome
 }
 
 // byBuild blames the mutant only for a build that had it, and had the room to finish.
-func byBuild(result sandbox.Result) Outcome {
-	outcome := Outcome{Kind: Unviable, Reason: buildFailedReason, Message: Gist(result.Output), Output: result.Output, Built: result.Built, ExitCode: -1}
+func byBuild(result sandbox.Result) model.Outcome {
+	outcome := model.Outcome{Kind: model.Unviable, Reason: buildFailedReason, Message: Gist(result.Output), Output: result.Output, Built: result.Built, ExitCode: -1}
 	switch result.Ending {
 	case sandbox.Exited, sandbox.Signalled:
 	case sandbox.OutOfCPU, sandbox.OutOfTime, sandbox.TooMuchOutput:
 		outcome.Reason = fmt.Sprintf("the build was stopped: %s", result.Ending)
 	case sandbox.NotStarted:
-		outcome.Kind, outcome.Reason = Inconclusive, "the build could not be started"
+		outcome.Kind, outcome.Reason = model.Inconclusive, "the build could not be started"
 	default:
-		outcome.Kind, outcome.Reason = Inconclusive, fmt.Sprintf("the build was %s; --memory, --pids and --disk raise the limits", result.Ending)
+		outcome.Kind, outcome.Reason = model.Inconclusive, fmt.Sprintf("the build was %s; --memory, --pids and --disk raise the limits", result.Ending)
 	}
 	if result.Preparing {
-		outcome.Kind = Inconclusive
+		outcome.Kind = model.Inconclusive
 	}
 	return outcome
 }

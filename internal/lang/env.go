@@ -1,4 +1,4 @@
-package runner
+package lang
 
 import (
 	"path"

@@ -1,4 +1,4 @@
-package command
+package lang
 
 import (
 	"bytes"
@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // StopVariable, when set, asks a reporter to end the tests at the first failure.
@@ -22,41 +22,41 @@ type event struct {
 }
 
 // ReporterEnv returns what a reporter needs to know of a wish.
-func ReporterEnv(box runner.Box, wish Wish) []string {
+func ReporterEnv(box Box, asked RunOptions) []string {
 	env := []string{"MUTBOX_ROOT=" + box.Paths().Root}
-	if wish.Stop {
+	if asked.Stop {
 		env = append(env, StopVariable+"=1")
 	}
 	return env
 }
 
 // ReadEvents passes over what it cannot read: the tests could have written it, and the exit status still decides.
-func ReadEvents(report []byte) (account Account) {
-	var repeats []runner.Result
+func ReadEvents(report []byte) (runReport RunReport) {
+	var repeats []model.Result
 	for line := range bytes.Lines(report) {
 		var e event
 		if json.Unmarshal(line, &e) != nil {
 			continue
 		}
-		switch status := runner.Status(e.Event); status {
-		case runner.TestPassed, runner.TestFailed, runner.TestSkipped:
-			account.Running = ""
+		switch status := model.Status(e.Event); status {
+		case model.TestPassed, model.TestFailed, model.TestSkipped:
+			runReport.Running = ""
 			if e.Again {
-				repeats = append(repeats, runner.Result{Test: e.File + "::" + e.Name, Status: status, Message: runner.FirstLine(e.Message)})
+				repeats = append(repeats, model.Result{Test: e.File + "::" + e.Name, Status: status, Message: FirstLine(e.Message)})
 				continue
 			}
-			account.Add(e.File, e.Name, status, e.Message)
-			account.Results[len(account.Results)-1].Time.Wall = time.Duration(e.Ms * float64(time.Millisecond))
+			runReport.Add(e.File, e.Name, status, e.Message)
+			runReport.Results[len(runReport.Results)-1].Time.Wall = time.Duration(e.Ms * float64(time.Millisecond))
 		case "start":
-			if account.Running = account.NextID(e.File, e.Name); e.Again {
-				account.Running = e.File + "::" + e.Name
+			if runReport.Running = runReport.NextID(e.File, e.Name); e.Again {
+				runReport.Running = e.File + "::" + e.Name
 			}
 		case "runner":
-			account.Runner = cmp.Or(account.Runner, runner.FirstLine(e.Name))
+			runReport.Runner = cmp.Or(runReport.Runner, FirstLine(e.Name))
 		case "fault":
-			account.Fault = cmp.Or(account.Fault, e.Message, "no message")
+			runReport.Fault = cmp.Or(runReport.Fault, e.Message, "no message")
 		}
 	}
-	account.Results = append(account.Results, repeats...)
-	return account
+	runReport.Results = append(runReport.Results, repeats...)
+	return runReport
 }

@@ -1,4 +1,4 @@
-package command
+package lang
 
 import "bytes"
 

@@ -1,10 +1,11 @@
-package runner
+package lang
 
 import (
 	"regexp"
 	"strings"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/model"
 )
 
 // BaselineLog is the file in .mutbox/ that holds the output of a baseline that failed.
@@ -38,14 +39,14 @@ func Gist(output []byte) string {
 }
 
 // FailsUnmutated is the refusal for a baseline about which a runner knows nothing more.
-func FailsUnmutated(baseline Outcome) error {
+func FailsUnmutated(baseline model.Outcome) error {
 	switch {
-	case baseline.Reason == buildFailedReason || baseline.Kind == Unviable:
+	case baseline.Reason == buildFailedReason || baseline.Kind == model.Unviable:
 		return fault.Refuse("%s before any mutation: %s", baseline.Reason, baseline.Message).WithHint("its output is in .mutbox/%s", BaselineLog)
-	case baseline.Kind == Inconclusive:
+	case baseline.Kind == model.Inconclusive:
 		return fault.Refuse("%s: %s", baseline.Reason, LastLine(baseline.Output)).
 			WithHint("mutbox doctor shows what the sandbox has; --mount adds a folder and --image gives another environment")
-	case baseline.Kind == TimedOut:
+	case baseline.Kind == model.TimedOut:
 		return fault.Refuse("the tests do not finish in time before any mutation").
 			WithHint("raise --baseline-timeout; their output is in .mutbox/%s", BaselineLog)
 	case baseline.Reason == outputLimitReason:

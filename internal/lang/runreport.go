@@ -1,22 +1,22 @@
-package command
+package lang
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // maxResults bounds what is kept of a run that reports without end.
 const maxResults = 1_000_000
 
-// An Account is what a framework said of one run.
-type Account struct {
+// A RunReport is what a framework said of one run.
+type RunReport struct {
 	Runner string
 	// Tests and Results go together. Repeats add results at the end.
-	Tests   []runner.Test
-	Results []runner.Result
+	Tests   []model.Test
+	Results []model.Result
 	// Running is the test that did not end.
 	Running string
 	// Fault is a failure outside any test, and Rejection a compiler's.
@@ -28,7 +28,7 @@ type Account struct {
 }
 
 // NextID returns the ID for the next test with this name. Frameworks let tests share a name.
-func (a *Account) NextID(file, name string) string {
+func (a *RunReport) NextID(file, name string) string {
 	id := file + "::" + name
 	if count := a.seen[id]; count > 0 {
 		return fmt.Sprintf("%s (%d)", id, count+1)
@@ -37,7 +37,7 @@ func (a *Account) NextID(file, name string) string {
 }
 
 // Add enters a test that has ended.
-func (a *Account) Add(file, name string, status runner.Status, message string) {
+func (a *RunReport) Add(file, name string, status model.Status, message string) {
 	if len(a.Results) == maxResults {
 		return
 	}
@@ -46,41 +46,41 @@ func (a *Account) Add(file, name string, status runner.Status, message string) {
 	}
 	id := a.NextID(file, name)
 	a.seen[file+"::"+name]++
-	a.Tests = append(a.Tests, runner.Test{ID: id, Name: name, File: file, Function: file + "::" + name})
-	a.Results = append(a.Results, runner.Result{Test: id, Status: status, Message: runner.FirstLine(message)})
+	a.Tests = append(a.Tests, model.Test{ID: id, Name: name, File: file, Function: file + "::" + name})
+	a.Results = append(a.Results, model.Result{Test: id, Status: status, Message: FirstLine(message)})
 }
 
 // Refine adds to the outcome that the job's end gave. A failure is forgiven only if tests that do not count explain it.
-func (a *Account) Refine(outcome *runner.Outcome, counts func(id string) bool, known []runner.Test) {
+func (a *RunReport) Refine(outcome *model.Outcome, counts func(id string) bool, known []model.Test) {
 	if a.Output != nil {
 		outcome.Output = a.Output
 	}
-	isFailure := func(result runner.Result) bool { return result.Status == runner.TestFailed }
-	outcome.Results = slices.DeleteFunc(slices.Clone(a.Results), func(result runner.Result) bool { return !counts(result.Test) })
+	isFailure := func(result model.Result) bool { return result.Status == model.TestFailed }
+	outcome.Results = slices.DeleteFunc(slices.Clone(a.Results), func(result model.Result) bool { return !counts(result.Test) })
 	first := slices.IndexFunc(outcome.Results, isFailure)
 	switch {
-	case outcome.Kind == runner.Passed:
+	case outcome.Kind == model.Passed:
 	case a.Rejection != "":
-		outcome.Kind, outcome.Reason, outcome.Message = runner.Unviable, "the compiler rejects it", runner.FirstLine(a.Rejection)
+		outcome.Kind, outcome.Reason, outcome.Message = model.Unviable, "the compiler rejects it", FirstLine(a.Rejection)
 	case !outcome.Finished:
 		outcome.Test = a.Running
 	case first >= 0:
 		outcome.Test, outcome.Reason, outcome.Message = outcome.Results[first].Test, "a test failed", outcome.Results[first].Message
 		outcome.LoadFailed = a.Fault != ""
 	case a.Fault != "":
-		outcome.LoadFailed, outcome.Reason, outcome.Message = true, "something failed outside the tests", runner.FirstLine(a.Fault)
+		outcome.LoadFailed, outcome.Reason, outcome.Message = true, "something failed outside the tests", FirstLine(a.Fault)
 	case slices.ContainsFunc(a.Results, isFailure) && a.Running == "" && a.has(known, counts):
-		outcome.Kind, outcome.Reason = runner.Passed, ""
+		outcome.Kind, outcome.Reason = model.Passed, ""
 	default:
-		outcome.Message = cmp.Or(outcome.Message, runner.Gist(outcome.Output))
+		outcome.Message = cmp.Or(outcome.Message, Gist(outcome.Output))
 	}
 }
 
 // has reports whether every test that counts has ended.
-func (a *Account) has(known []runner.Test, counts func(id string) bool) bool {
+func (a *RunReport) has(known []model.Test, counts func(id string) bool) bool {
 	ended := make(map[string]bool, len(a.Results))
 	for _, result := range a.Results {
 		ended[result.Test] = true
 	}
-	return !slices.ContainsFunc(known, func(test runner.Test) bool { return counts(test.ID) && !ended[test.ID] })
+	return !slices.ContainsFunc(known, func(test model.Test) bool { return counts(test.ID) && !ended[test.ID] })
 }

@@ -1,4 +1,4 @@
-package command
+package lang
 
 import (
 	"slices"
@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 func TestOnlyFailuresThatDoNotCountAreForgiven(t *testing.T) {
@@ -15,21 +15,21 @@ func TestOnlyFailuresThatDoNotCountAreForgiven(t *testing.T) {
 		good, bad   = `{"event":"passed","name":"good"}`, `{"event":"failed","name":"good"}`
 		aside, load = `{"event":"failed","name":"aside"}`, `{"event":"fault","message":"no hook"}`
 	)
-	known := []runner.Test{{ID: "::good"}, {ID: "::aside"}}
+	known := []model.Test{{ID: "::good"}, {ID: "::aside"}}
 	for name, test := range map[string]struct {
 		events []string
-		kind   runner.Kind
+		kind   model.Kind
 		killer string
 	}{
-		"only the one set aside": {[]string{aside, "noise", good}, runner.Passed, ""},
-		"another too":            {[]string{aside, bad}, runner.Failed, "::good"},
-		"a hook too":             {[]string{aside, good, load}, runner.Failed, ""},
-		"a test never ran":       {[]string{aside}, runner.Failed, ""},
-		"nothing explains it":    {[]string{good}, runner.Failed, ""},
-		"a second of its name":   {[]string{aside, good, aside}, runner.Failed, "::aside (2)"},
+		"only the one set aside": {[]string{aside, "noise", good}, model.Passed, ""},
+		"another too":            {[]string{aside, bad}, model.Failed, "::good"},
+		"a hook too":             {[]string{aside, good, load}, model.Failed, ""},
+		"a test never ran":       {[]string{aside}, model.Failed, ""},
+		"nothing explains it":    {[]string{good}, model.Failed, ""},
+		"a second of its name":   {[]string{aside, good, aside}, model.Failed, "::aside (2)"},
 	} {
-		account, outcome := ReadEvents([]byte(strings.Join(test.events, "\n"))), runner.Outcome{Kind: runner.Failed, Finished: true}
-		if account.Refine(&outcome, counted(runner.Trial{Skip: []string{"::aside"}}), known); outcome.Kind != test.kind || outcome.Test != test.killer {
+		runReport, outcome := ReadEvents([]byte(strings.Join(test.events, "\n"))), model.Outcome{Kind: model.Failed, Finished: true}
+		if runReport.Refine(&outcome, counted(model.Trial{Skip: []string{"::aside"}}), known); outcome.Kind != test.kind || outcome.Test != test.killer {
 			t.Errorf("%s: %+v", name, outcome)
 		}
 	}

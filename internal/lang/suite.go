@@ -2,7 +2,6 @@ package lang
 
 import (
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 )
 
 // A Suite is one test suite with the mutants that it answers for.
@@ -30,12 +29,12 @@ type Suite struct {
 	ExactTimes bool
 	Notices    []string
 	// Runner takes the variables that the image sets and the user passes in.
-	Runner func(passed []string) runner.Runner
-	// Probe is a quick command that succeeds if the tests can start, and prints the runner's version.
-	Probe []string
+	Runner func(passed []string) Runner
+	// VersionCommand is a quick command that succeeds if the tests can start, and prints the runner's version.
+	VersionCommand []string
 
 	// Env adds the toolchain's variables.
-	Env func(runner.Box, runner.Env) runner.Env
+	Env func(Box, Env) Env
 	// neighbours are the other suites that the same command may start.
 	neighbours []*Suite
 }
@@ -48,13 +47,13 @@ type Unit struct{ Name, Code string }
 
 // NewSuite starts a suite from the toolchain that runs it.
 func NewSuite(t *Toolchain, probe ...string) *Suite {
-	return &Suite{Toolchain: t.Name, Mounts: t.Mounts, Watched: t.Watched, Settings: t.Settings, Files: t.Files, Notices: t.Notices, Probe: probe, Env: t.Env}
+	return &Suite{Toolchain: t.Name, Mounts: t.Mounts, Watched: t.Watched, Settings: t.Settings, Files: t.Files, Notices: t.Notices, VersionCommand: probe, Env: t.Env}
 }
 
 // Environment returns the variables of the suite's programs, given those that the image sets and the user passes in.
-func (s *Suite) Environment(passed []string) func(runner.Box) runner.Env {
-	return func(box runner.Box) runner.Env {
-		env := runner.NewEnv(box, passed)
+func (s *Suite) Environment(passed []string) func(Box) Env {
+	return func(box Box) Env {
+		env := NewEnv(box, passed)
 		for _, other := range s.neighbours {
 			env = other.Env(box, env)
 		}

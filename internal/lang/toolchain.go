@@ -13,7 +13,6 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 )
 
 // A Toolchain says how to run one language's programs in a sandbox.
@@ -26,7 +25,7 @@ type Toolchain struct {
 	// Watched are the paths and Settings the variables that a verdict depends on. A lock file vouches for the other mounts.
 	Watched, Settings []string
 	// Env adds its variables.
-	Env     func(runner.Box, runner.Env) runner.Env
+	Env     func(Box, Env) Env
 	Notices []string
 }
 
@@ -124,7 +123,7 @@ func Ask(ctx context.Context, options *project.Options, env []string, argv ...st
 	command.Env = slices.Concat(os.Environ(), []string{"PWD=/", "PATH=" + strings.Join(OutsidePath(options), ":")}, env)
 	output, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		err = errors.New(runner.Gist(exit.Stderr))
+		err = errors.New(Gist(exit.Stderr))
 	}
 	if err != nil {
 		return nil, fault.Refuse("%s does not run: %w", argv[0], err)
@@ -147,8 +146,8 @@ func NearestText(options *project.Options, dir string, names ...string) string {
 }
 
 // DefaultEnv returns an Env that puts folders first in PATH, and sets the NAME=VALUE pairs that the user has not.
-func DefaultEnv(bins []string, pairs ...string) func(runner.Box, runner.Env) runner.Env {
-	return func(box runner.Box, env runner.Env) runner.Env {
+func DefaultEnv(bins []string, pairs ...string) func(Box, Env) Env {
+	return func(box Box, env Env) Env {
 		return env.WithDefaults(pairs).Prepend("PATH", box.Paths().Root, bins...)
 	}
 }

@@ -1,34 +1,13 @@
-// Package runner is what the engine knows of a test framework: it hands over trials, and gets outcomes back.
-package runner
+// Package model has the plain data that the engine and the runners exchange: mutants, tests, trials and their outcomes.
+package model
 
 import (
-	"context"
 	"math/big"
 	"time"
 
 	"mutbox/mutators"
 	"mutbox/sandbox"
 )
-
-// A Runner chooses tests and reads their results. It is called from several goroutines, each with its own box.
-type Runner interface {
-	// Modes lists the switched modes that it has, fastest first. Every runner also has Plain.
-	Modes() []Mode
-	// Run returns an error only for a fault of the box.
-	Run(ctx context.Context, box Box, trial Trial) (Outcome, error)
-	// Diagnose words the refusal for a baseline that cannot be used.
-	Diagnose(baseline Outcome) error
-	// Program gives a command the environment that the tests have.
-	Program(box Box, argv []string) sandbox.Program
-}
-
-// A Box is a sandbox that runs one job at a time.
-type Box interface {
-	Run(context.Context, sandbox.Job) (sandbox.Result, error)
-	Paths() sandbox.Paths
-	// Worker is the number by which tests can pick a database or a port.
-	Worker() int
-}
 
 // A Mode is a way to put a mutant in force. Each serves more mutants than the one before it, and is slower.
 type Mode int
@@ -108,16 +87,16 @@ type Result struct {
 	Time, Setup sandbox.Budget
 }
 
-// A Point is a place in the code that a runner can see run, such as a line.
-type Point int64
+// A Probe is a place in the code that a runner can see run, such as a line.
+type Probe int64
 
 // A Span is the points from First to Last.
-type Span struct{ First, Last Point }
+type Span struct{ First, Last Probe }
 
 // A Trace is what one test did.
 type Trace struct {
 	// Teardown stands apart from Points, as it depends on which test comes next.
-	Points, Teardown []Point
+	Points, Teardown []Probe
 	// State names what the test left changed for later ones.
 	State []string
 	// Written, which answers Trial.Describe, names all shared state that it wrote. A label ends in the name that code uses.
@@ -203,7 +182,7 @@ type Outcome struct {
 	Unbuilt func() map[string]bool
 
 	// These answer Trial.Trace. Load is what ran before the first test, and Map comes with Trial.Describe.
-	Load   []Point
+	Load   []Probe
 	Traces map[string]Trace
 	Map    Map
 }

@@ -14,7 +14,8 @@ import (
 
 	"mutbox/internal/engine"
 	"mutbox/internal/fault"
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -23,8 +24,8 @@ const maxOutput = 64 << 20
 
 // Options describe one check. The runner gives the checker the tests' environment, in which it starts in Dir.
 type Options struct {
-	Mutants []*runner.Mutant
-	Runner  runner.Runner
+	Mutants []*model.Mutant
+	Runner  lang.Runner
 	Start   func(context.Context) (engine.Box, error)
 	Workers int
 	Timeout time.Duration
@@ -79,7 +80,7 @@ func (s *session) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.usual, s.passes = map[place]int{}, outcome.Kind == runner.Passed
+	s.usual, s.passes = map[place]int{}, outcome.Kind == model.Passed
 	for _, c := range complaints {
 		if !c.isLint() {
 			s.usual[c.place]++
@@ -87,7 +88,7 @@ func (s *session) begin(ctx context.Context) error {
 	}
 	// mypy ends with 2 if an error stopped it early.
 	if !s.passes && (len(complaints) == 0 || outcome.ExitCode < 0 || s.name == "mypy" && outcome.ExitCode > 1) {
-		return fault.Refuse("the type checker does not get through the unchanged code: %s", runner.Gist(outcome.Output)).
+		return fault.Refuse("the type checker does not get through the unchanged code: %s", lang.Gist(outcome.Output)).
 			WithHint("install %.80s beside the tests' own packages, and check that it runs with no network", s.name)
 	}
 	return nil
@@ -100,7 +101,7 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (s *session) run(ctx context.Context, group []suspect) (_ []complaint, outcome runner.Outcome, err error) {
+func (s *session) run(ctx context.Context, group []suspect) (_ []complaint, outcome model.Outcome, err error) {
 	if s.Box == nil {
 		if s.Box, err = s.Start(ctx); err != nil {
 			s.Box = nil
@@ -113,12 +114,12 @@ func (s *session) run(ctx context.Context, group []suspect) (_ []complaint, outc
 		argv = append(argv, path.Join(paths.Root, name))
 	}
 	program, output := s.Runner.Program(s, argv), &cappedBuffer{}
-	program.Dir, program.Env = s.Dir, runner.Env(program.Env).Prepend("PATH", paths.Root, path.Join(s.Dir, "node_modules/.bin"))
+	program.Dir, program.Env = s.Dir, lang.Env(program.Env).Prepend("PATH", paths.Root, path.Join(s.Dir, "node_modules/.bin"))
 	result, err := s.Run(ctx, sandbox.Job{Program: program, Files: filesOf(group), Budget: sandbox.Budget{Wall: s.Timeout}, Combined: output})
 	if result.Spoiled {
 		s.end()
 	}
-	outcome = runner.ByEnding(result)
+	outcome = lang.ByEnding(result)
 	outcome.Output = output.Bytes()
 	s.Log.Debug("type check", "mutants", len(group), "took", result.Wall)
 	return s.read(output.String(), paths.Root, s.Dir), outcome, err
@@ -127,13 +128,13 @@ func (s *session) run(ctx context.Context, group []suspect) (_ []complaint, outc
 // judge clears a group that has no new errors. It rejects a mutant only on a run that has no other.
 func (s *session) judge(ctx context.Context, group []suspect) error {
 	complaints, outcome, err := s.run(ctx, group)
-	if err != nil || outcome.Kind == runner.Passed {
+	if err != nil || outcome.Kind == model.Passed {
 		return err
 	}
 	errors := s.newErrors(group, complaints)
 	// A command of the user's may name no place. One that a limit stopped has rejected nothing.
 	if len(errors) == 0 && !slices.ContainsFunc(complaints, complaint.isLint) && s.passes && !s.known && outcome.ExitCode > 0 {
-		errors = []complaint{{text: runner.Gist(outcome.Output)}}
+		errors = []complaint{{text: lang.Gist(outcome.Output)}}
 	}
 	if len(errors) == 0 {
 		return nil

@@ -11,7 +11,7 @@ import (
 
 	"mutbox/internal/engine"
 	"mutbox/internal/lang"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -37,11 +37,11 @@ func (f *fakeChecker) Run(_ context.Context, job sandbox.Job) (sandbox.Result, e
 }
 
 // programs is as much of a runner as a check needs.
-type programs struct{ runner.Runner }
+type programs struct{ lang.Runner }
 
-func (programs) Program(runner.Box, []string) sandbox.Program { return sandbox.Program{} }
+func (programs) Program(lang.Box, []string) sandbox.Program { return sandbox.Program{} }
 
-func (f *fakeChecker) rejects(t *testing.T, name string, mutants []*runner.Mutant) map[string]string {
+func (f *fakeChecker) rejects(t *testing.T, name string, mutants []*model.Mutant) map[string]string {
 	t.Helper()
 	checker, _ := For(name, lang.Info{TypeCheckers: known}, nil)
 	rejected, err := checker.Check(t.Context(), Options{
@@ -68,20 +68,20 @@ func TestAMutantIsRejectedOnlyForErrorsThatItCausesAlone(t *testing.T) {
 	const count = 12
 	original := functions(count)
 	mutants := mutantsOf(t, original)
-	mutatedLine := func(m *runner.Mutant) string {
+	mutatedLine := func(m *model.Mutant) string {
 		return strings.Split(string(m.Source.Apply(m.Mutant)), "\n")[m.FirstLine-1]
 	}
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		type rule struct {
-			causes [2]*runner.Mutant
+			causes [2]*model.Mutant
 			line   int
 		}
 		var rules []rule
 		want := map[string]bool{}
 		for range random.IntN(20) {
 			cause := mutants[random.IntN(len(mutants))]
-			r := rule{[2]*runner.Mutant{cause, cause}, []int{cause.FirstLine, 1 + random.IntN(2*count+4)}[random.IntN(2)]}
+			r := rule{[2]*model.Mutant{cause, cause}, []int{cause.FirstLine, 1 + random.IntN(2*count+4)}[random.IntN(2)]}
 			if random.IntN(3) == 0 {
 				r.causes[1] = mutants[random.IntN(len(mutants))]
 			}
@@ -89,7 +89,7 @@ func TestAMutantIsRejectedOnlyForErrorsThatItCausesAlone(t *testing.T) {
 		}
 		checker := &fakeChecker{original: original, complain: func(text string) (output string) {
 			lines := strings.Split(text, "\n")
-			isOn := func(m *runner.Mutant) bool { return lines[m.FirstLine-1] == mutatedLine(m) }
+			isOn := func(m *model.Mutant) bool { return lines[m.FirstLine-1] == mutatedLine(m) }
 			for _, r := range rules {
 				if isOn(r.causes[0]) && isOn(r.causes[1]) {
 					output += fmt.Sprintf("a.py:%d: error: Bad  [misc]\n", r.line)

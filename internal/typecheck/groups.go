@@ -4,20 +4,20 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 )
 
 // A suspect is a mutant with the code that its own errors would be in: its outermost function, or else its lines.
 type suspect struct {
-	*runner.Mutant
+	*model.Mutant
 	first, last int
 	inFunction  bool
 }
 
 // pack deals the mutants into groups with at most one of each function. A type that is inferred outside the functions
 // can flow into any of them, so those mutants have groups of their own.
-func pack(mutants []*runner.Mutant) [][]suspect {
+func pack(mutants []*model.Mutant) [][]suspect {
 	var inside, outside [][]suspect
 	var functions []mutators.Function
 	var home suspect

@@ -6,24 +6,24 @@ import (
 	"testing"
 
 	"mutbox/internal/lang"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 )
 
 const code = "LIMIT = 1 + 2\n\ndef a(n):\n    return (n +\n        1)\n\ndef b(n):\n    return a(n) + 1\n\ndef c(n):\n    return n + 1\n"
 
-func mutantsOf(t *testing.T, text string) []*runner.Mutant {
+func mutantsOf(t *testing.T, text string) []*model.Mutant {
 	t.Helper()
 	source, _ := mutators.Decode("a.py", []byte(text))
 	made, err := mutators.Mutate(source, mutators.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	var mutants []*runner.Mutant
+	var mutants []*model.Mutant
 	for _, m := range made {
 		first, _ := source.Position(m.Start)
 		last, _ := source.Position(m.End)
-		mutants = append(mutants, &runner.Mutant{Mutant: m, Source: source, FirstLine: first, LastLine: last})
+		mutants = append(mutants, &model.Mutant{Mutant: m, Source: source, FirstLine: first, LastLine: last})
 	}
 	return mutants
 }

@@ -76,7 +76,7 @@ func TestALanguageFindsItsCodeItsSuiteAndItsRecipe(t *testing.T) {
 		if len(suites) != 1 || suites[0].Language != language || len(suites[0].Targets) != 1 || suites[0].Dir != "." {
 			t.Fatalf("the suites are %+v", suites)
 		}
-		if suite := suites[0]; suite.Runner(nil) == nil || suite.Env == nil || !language.Info().Programs.MatchString(suite.Probe[0]) {
+		if suite := suites[0]; suite.Runner(nil) == nil || suite.Env == nil || !language.Info().Programs.MatchString(suite.VersionCommand[0]) {
 			t.Errorf("the suite cannot start: %+v", suite)
 		}
 		recipe, err := suites[0].Recipe(p.Options, p.Tree)

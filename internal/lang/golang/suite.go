@@ -13,8 +13,6 @@ import (
 	"mutbox/internal/lang/golang/goswitch"
 	"mutbox/internal/lang/golang/gotest"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
 )
 
 // workspaceModules returns the folders that the go.work in dir uses, relative to it.
@@ -60,10 +58,10 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 	suite := lang.NewSuite(found, "go", "version")
 	// The links are only a head start, so a cp that cannot make them is no failure.
 	seed := `mkdir -p "$GOCACHE"; [ -z "$` + standardCache + `" ] || cp -Rs "$` + standardCache + `"/?? "$GOCACHE" 2>/dev/null; `
-	suite.Runner = func(passed []string) runner.Runner {
+	suite.Runner = func(passed []string) lang.Runner {
 		inner := &gotest.InnerTests{}
 		d.eachGoFile(func(_, text string) { inner.Search(text) })
-		plain := &command.Runner{
+		plain := &lang.PlainRunner{
 			Env: suite.Environment(passed), Dir: dir, Test: call.Test(found.Name, inner), Uninstalled: gotest.Uninstalled, Install: "go mod download",
 		}
 		if inModule {
@@ -72,7 +70,7 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 		plain.Build, plain.BuildOnlyChecks = d.BuildStep(plain.Build), d.Options.Build == ""
 		plain.Prepare = []string{"sh", "-c", seed + shellquote.Join(plain.Build...)}
 		if len(d.Options.Command) > 0 && !known {
-			plain.Test = command.Plain(d.Options.Command)
+			plain.Test = lang.PlainCommand(d.Options.Command)
 			return plain
 		}
 		if d.Options.Build != "" || !call.CanSwitch() {
@@ -83,8 +81,8 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 	return suite, nil
 }
 
-func (d *detector) switchedGo(plain *command.Runner, call gotest.Command, inner *gotest.InnerTests, targets []project.Target) *gotest.Runner {
-	r := &gotest.Runner{Runner: plain, Call: call, Inner: inner, Switches: goswitch.NewProgram(), Extra: map[string][]byte{}}
+func (d *detector) switchedGo(plain *lang.PlainRunner, call gotest.Command, inner *gotest.InnerTests, targets []project.Target) *gotest.Runner {
+	r := &gotest.Runner{PlainRunner: plain, Call: call, Inner: inner, Switches: goswitch.NewProgram(), Extra: map[string][]byte{}}
 	modules := map[string]string{}
 	for _, target := range targets {
 		dir := d.Tree.Nearest(path.Dir(target.Source.Path), "go.mod")

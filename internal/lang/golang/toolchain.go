@@ -21,7 +21,6 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 )
 
 // standardCache is the variable that names the compiled standard library, from which a box starts its own cache.
@@ -74,7 +73,7 @@ func findToolchain(ctx context.Context, options *project.Options, tree *project.
 		}
 	}
 	usual := lang.DefaultEnv(bins, offline...)
-	t.Env = func(box runner.Box, env runner.Env) runner.Env {
+	t.Env = func(box lang.Box, env lang.Env) lang.Env {
 		env = usual(box, env)
 		// In HOME, what a mutant adds to the cache goes with it.
 		env = env.With("GOCACHE", path.Join(box.Paths().Home, "go-build"))

@@ -7,7 +7,6 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 )
 
 // addBrowser adds Chromium or Chrome, as CHROME_BIN. An image has its own.
@@ -22,7 +21,7 @@ func addBrowser(t *lang.Toolchain, options *project.Options) error {
 	}
 	t.Mount(filepath.Dir(browser))
 	usual := t.Env
-	t.Env = func(box runner.Box, env runner.Env) runner.Env {
+	t.Env = func(box lang.Box, env lang.Env) lang.Env {
 		return usual(box, env).WithDefault("CHROME_BIN", browser)
 	}
 	return nil

@@ -5,8 +5,6 @@ import (
 
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/node/jstest"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
 	"mutbox/mutators"
 )
 
@@ -18,12 +16,12 @@ func ConfigReader(p *lang.Project) (*lang.Suite, error) {
 	}
 	suite := lang.NewSuite(found)
 	suite.Name, suite.Language = string(mutators.JavaScript), Language{}
-	suite.Runner = func(passed []string) runner.Runner { return &command.Runner{Env: suite.Environment(passed)} }
+	suite.Runner = func(passed []string) lang.Runner { return &lang.PlainRunner{Env: suite.Environment(passed)} }
 	suite.Overlay, err = jstest.Overlay()
 	return suite, err
 }
 
 // ReadConfig returns the command that prints a script's settings as JSON, in a box of ConfigReader's.
-func ReadConfig(box runner.Box, script string) []string {
+func ReadConfig(box lang.Box, script string) []string {
 	return []string{"node", path.Join(box.Paths().Tools, jstest.StrykerReader), script}
 }

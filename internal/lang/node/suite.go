@@ -15,8 +15,6 @@ import (
 	"mutbox/internal/lang/node/npm"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
 	"mutbox/mutators"
 )
 
@@ -205,10 +203,10 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 	if notice != "" {
 		suite.Notices = append(suite.Notices, notice)
 	}
-	suite.Runner = func(passed []string) runner.Runner {
+	suite.Runner = func(passed []string) lang.Runner {
 		env := suite.Environment(passed)
-		plain := jstest.Cold{Runner: &command.Runner{
-			Env:   func(box runner.Box) runner.Env { return env(box).WithDefaults([]string{jstest.IgnoredByTSNode}) },
+		plain := jstest.Cold{PlainRunner: &lang.PlainRunner{
+			Env:   func(box lang.Box) lang.Env { return env(box).WithDefaults([]string{jstest.IgnoredByTSNode}) },
 			Build: npm.Shell(plan.Build, false), Test: jstest.Test(plan.Tests), Uninstalled: jstest.Uninstalled, Install: install,
 		}}
 		if serving == nil {

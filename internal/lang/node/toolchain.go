@@ -14,7 +14,6 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 )
 
 // MaxPackageMounts bounds the mounts of one container. A node_modules that would pass it is mounted whole.
@@ -52,7 +51,7 @@ func findToolchain(ctx context.Context, options *project.Options, tree *project.
 		}
 	}
 	usual := lang.DefaultEnv(bins, pairs...)
-	t.Env = func(box runner.Box, env runner.Env) runner.Env {
+	t.Env = func(box lang.Box, env lang.Env) lang.Env {
 		return usual(box, env).WithDefault("NODE_COMPILE_CACHE", path.Join(box.Paths().Cache, "node"))
 	}
 	return t, nil

@@ -11,8 +11,6 @@ import (
 	"mutbox/internal/lang/python/interpreter"
 	"mutbox/internal/lang/python/pytest"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
 	"mutbox/pyshim"
 	"mutbox/sandbox"
 )
@@ -33,16 +31,16 @@ func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error
 	suite := &lang.Suite{
 		Toolchain: strings.TrimSpace("python " + setup.Version), Env: pythonEnv(options.Root, setup),
 		Mounts: setup.Toolchain, Watched: setup.Watched, Extra: setup.Extra, Keep: []string{"__pycache__"}, Notices: setup.Notices,
-		Probe: []string{setup.Interpreter, "--version"},
+		VersionCommand: []string{setup.Interpreter, "--version"},
 	}
 	argv, args, isPytest := []string{setup.Interpreter, "-m", "pytest"}, fromCwd(options, options.TestsDirs), true
 	if len(options.Command) > 0 {
 		argv, args, isPytest = pytest.Recognise(options.Command)
 	}
 	if !isPytest {
-		suite.Runner = func(passed []string) runner.Runner {
+		suite.Runner = func(passed []string) lang.Runner {
 			env := suite.Environment(passed)
-			return &command.Runner{Test: pytest.OtherCommand(options.Command, env), Build: d.BuildStep(nil), Dir: options.Cwd, Env: env}
+			return &lang.PlainRunner{Test: pytest.OtherCommand(options.Command, env), Build: d.BuildStep(nil), Dir: options.Cwd, Env: env}
 		}
 		suite.Overlay, err = pyshim.Overlay(nil)
 		return suite, err
@@ -55,11 +53,11 @@ func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error
 	if suite.Overlay, err = pyshim.Overlay(files); err != nil {
 		return nil, err
 	}
-	suite.Probe = slices.Concat(argv, []string{"--version"})
+	suite.VersionCommand = slices.Concat(argv, []string{"--version"})
 	if options.Build == "" {
 		suite.Units = splitUnits
 	}
-	suite.Runner = func(passed []string) runner.Runner {
+	suite.Runner = func(passed []string) lang.Runner {
 		return &pytest.Runner{
 			Argv: argv, Args: slices.Concat(options.PytestArgs, args), Env: suite.Environment(passed), Build: d.BuildStep(nil), Dir: options.Cwd,
 			Files: files, ImportRoots: setup.ImportRoots,
@@ -83,8 +81,8 @@ func fromCwd(options *project.Options, names []string) (relative []string) {
 	return relative
 }
 
-func pythonEnv(root string, setup *interpreter.Setup) func(runner.Box, runner.Env) runner.Env {
-	return func(box runner.Box, env runner.Env) runner.Env {
+func pythonEnv(root string, setup *interpreter.Setup) func(lang.Box, lang.Env) lang.Env {
+	return func(box lang.Box, env lang.Env) lang.Env {
 		paths := box.Paths()
 		env = env.WithDefaults(setup.Env).
 			Prepend("PATH", paths.Root, setup.BinDirs...).

@@ -6,8 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/lang"
 	"mutbox/sandbox"
 )
 
@@ -25,15 +24,15 @@ var uninstalled = regexp.MustCompile(`.*(Could not find .* in (locally installed
 	`Gem::MissingSpec|cannot load such file|(rspec|rake|bundle): (command )?not found).*`)
 
 // withReporter starts a command with the reporter in every Ruby process. Another framework leaves it a plain command.
-func withReporter(argv []string, env func(runner.Box) runner.Env) func(runner.Box, command.Wish) command.Launch {
-	return func(box runner.Box, wish command.Wish) command.Launch {
+func withReporter(argv []string, env func(lang.Box) lang.Env) func(lang.Box, lang.RunOptions) lang.Launch {
+	return func(box lang.Box, asked lang.RunOptions) lang.Launch {
 		paths, usual := box.Paths(), env(box)
 		// RUBYOPT cannot quote a path.
 		library := usual.Prepend("RUBYLIB", paths.Root, path.Join(paths.Tools, "ruby")).Get("RUBYLIB")
 		options := strings.TrimSpace("-rmutbox_reporter -rmutbox_only_tests " + usual.Get("RUBYOPT"))
-		return command.Launch{
-			Argv: argv, Env: append(command.ReporterEnv(box, wish), "RUBYLIB="+library, "RUBYOPT="+options),
-			Read: func(result sandbox.Result) command.Account { return command.ReadEvents(result.Report) },
+		return lang.Launch{
+			Argv: argv, Env: append(lang.ReporterEnv(box, asked), "RUBYLIB="+library, "RUBYOPT="+options),
+			Read: func(result sandbox.Result) lang.RunReport { return lang.ReadEvents(result.Report) },
 		}
 	}
 }

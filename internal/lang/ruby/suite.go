@@ -11,8 +11,6 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
 	"mutbox/mutators"
 )
 
@@ -98,9 +96,9 @@ func (d *detector) Suite(dir string, _ []project.Target) (*lang.Suite, error) {
 	}
 	suite := lang.NewSuite(found, "ruby", "--version")
 	suite.Overlay = overlay
-	suite.Runner = func(passed []string) runner.Runner {
+	suite.Runner = func(passed []string) lang.Runner {
 		env := suite.Environment(passed)
-		return &command.Runner{
+		return &lang.PlainRunner{
 			Env: env, Dir: dir, Build: d.BuildStep(nil), Test: withReporter(argv, env), Uninstalled: uninstalled, Install: "bundle install",
 		}
 	}

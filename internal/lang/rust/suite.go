@@ -10,8 +10,6 @@ import (
 	"mutbox/internal/lang/rust/cargo"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
 )
 
 type cargoWorkspace struct{ Exclude []string }
@@ -55,8 +53,8 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 	}
 	suite := lang.NewSuite(found, "cargo", "--version")
 	suite.ExactTimes, suite.Overlay = true, cargo.Overlay
-	suite.Runner = func(passed []string) runner.Runner {
-		plain := &command.Runner{
+	suite.Runner = func(passed []string) lang.Runner {
+		plain := &lang.PlainRunner{
 			Env: cargo.WithoutLints(suite.Environment(passed)), Dir: dir, Test: call.Test(found.Name),
 			Uninstalled: cargo.Uninstalled, Install: "cargo fetch",
 		}
@@ -65,13 +63,13 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 		}
 		plain.Build, plain.BuildOnlyChecks = d.BuildStep(plain.Build), d.Options.Build == ""
 		if len(d.Options.Command) > 0 && !known {
-			plain.Test = command.Plain(cargo.WithoutFloors(d.Options.Command))
+			plain.Test = lang.PlainCommand(cargo.WithoutFloors(d.Options.Command))
 		}
 		// Under any other command, the tests may be built in a way that mutbox does not see.
 		if d.Options.Build != "" || len(d.Options.Command) > 0 && !known {
 			return plain
 		}
-		return &cargo.Runner{Runner: plain, Unbuilt: func(cfgs map[string]map[string]bool) map[string]bool {
+		return &cargo.Runner{PlainRunner: plain, Unbuilt: func(cfgs map[string]map[string]bool) map[string]bool {
 			return unbuiltMutants(d.Tree, d.Options, cfgs, targets)
 		}}
 	}

@@ -16,7 +16,6 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
-	"mutbox/internal/runner"
 )
 
 // secretSetting matches what may be a credential in Cargo's config.
@@ -53,7 +52,7 @@ func findToolchain(ctx context.Context, options *project.Options, dir string) (*
 		}
 	}
 	usual := lang.DefaultEnv(bins, pairs...)
-	t.Env = func(box runner.Box, env runner.Env) runner.Env {
+	t.Env = func(box lang.Box, env lang.Env) lang.Env {
 		return usual(box, env).With("CARGO_TARGET_DIR", path.Join(box.Paths().Cache, "target"))
 	}
 	return t, nil

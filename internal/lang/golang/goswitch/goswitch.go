@@ -11,7 +11,7 @@ import (
 	"sort"
 
 	"mutbox/internal/gosyntax"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 )
 
@@ -151,9 +151,9 @@ func (p *Program) newPoint() int {
 }
 
 // Unswitch sends the mutants of the functions that start at these points to the plain path.
-func (p *Program) Unswitch(entries map[runner.Point]bool) {
+func (p *Program) Unswitch(entries map[model.Probe]bool) {
 	for _, s := range p.switches {
-		if entries[runner.Point(s.Entry)] {
+		if entries[model.Probe(s.Entry)] {
 			s.Number = 0
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 )
 
@@ -127,7 +127,7 @@ func TestAMutantThatDropsAnImportIsNotSwitched(t *testing.T) {
 func TestATestWritesWhatItsFunctionsChange(t *testing.T) {
 	p, source, mutants := instrument(t, sample)
 	at := slices.IndexFunc(mutants, func(m mutators.Mutant) bool { return source.Text[m.Start:m.End] == "++" })
-	if got := p.Written("TestPush", []runner.Point{runner.Point(p.Switch(mutants[at].ID).Entry)}); !slices.Equal(got, []string{"pushes"}) {
+	if got := p.Written("TestPush", []model.Probe{model.Probe(p.Switch(mutants[at].ID).Entry)}); !slices.Equal(got, []string{"pushes"}) {
 		t.Errorf("got %q", got)
 	}
 }

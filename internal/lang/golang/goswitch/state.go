@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"mutbox/internal/gosyntax"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // bypass matches the means to start a program or to read Go source, and any package from elsewhere that tests programs.
@@ -47,7 +47,7 @@ func (p *Program) AddState(name, text string) {
 
 // Written returns the variables that a test may change: itself, in the functions that start at these points, or in any
 // that those name.
-func (p *Program) Written(test string, points []runner.Point) []string {
+func (p *Program) Written(test string, points []model.Probe) []string {
 	names := slices.Clone(p.changedByName[test])
 	for _, point := range points {
 		names = append(names, p.changedAt[int(point)]...)

@@ -13,9 +13,9 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/lang/golang/goswitch"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -23,22 +23,22 @@ import (
 const maxBuilds = 30
 
 // tool runs a go command as a build, and hands on each line that it prints.
-func (s *session) tool(argv []string, files map[string][]byte, each func([]byte)) (runner.Outcome, error) {
-	var log command.Log
-	lines := &command.Lines{Each: func(line []byte) { log.Add(line); each(line) }}
+func (s *session) tool(argv []string, files map[string][]byte, each func([]byte)) (model.Outcome, error) {
+	var log lang.Log
+	lines := &lang.Lines{Each: func(line []byte) { log.Add(line); each(line) }}
 	budget := s.trial.Budgets.Build
 	result, err := s.box.Run(s.ctx, sandbox.Job{
 		Prepare: s.Step(s.box, s.Prepare), BuildBudget: budget, Program: s.Program(s.box, argv), Files: files, Budget: budget, Combined: lines,
 	})
 	lines.Flush()
 	log.Add(result.Output)
-	outcome := runner.ByEnding(result)
+	outcome := lang.ByEnding(result)
 	outcome.Output = log.Bytes()
 	return outcome, err
 }
 
 // list finds the packages that have tests. Those that share a name are built apart, as go names a binary after it.
-func (s *session) list() (runner.Outcome, error) {
+func (s *session) list() (model.Outcome, error) {
 	const format = "-f={{if or .TestGoFiles .XTestGoFiles}}tested {{.ImportPath}} {{.Dir}}{{end}}"
 	s.packages = nil
 	named := map[string]int{}
@@ -72,7 +72,7 @@ func (s *session) buildScript() []string {
 	return []string{"sh", "-c", script + "exit $status"}
 }
 
-func (s *session) build(files map[string][]byte) (runner.Outcome, error) {
+func (s *session) build(files map[string][]byte) (model.Outcome, error) {
 	return s.tool(s.buildScript(), files, func([]byte) {})
 }
 
@@ -88,10 +88,10 @@ func (s *session) render(mapped bool) (map[string][]byte, map[string]*goswitch.R
 var compilerError = regexp.MustCompile(`^(\S.*?\.go):(\d+):\d+: `)
 
 // firstBuild takes out the mutants that the compiler rejects. The plain path will say why.
-func (s *session) firstBuild() (outcome runner.Outcome, err error) {
+func (s *session) firstBuild() (outcome model.Outcome, err error) {
 	for range maxBuilds {
 		s.files, _ = s.render(true)
-		if outcome, err = s.build(s.files); err != nil || outcome.Kind == runner.Passed {
+		if outcome, err = s.build(s.files); err != nil || outcome.Kind == model.Passed {
 			return outcome, err
 		}
 		files, renderings := s.render(false)

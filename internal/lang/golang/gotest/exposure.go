@@ -3,15 +3,15 @@ package gotest
 import (
 	"path"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // sourceUsers returns the IDs of a package's tests that build or read the files in scope, as a test of the project's
 // command does. The program is built already, so no other test notices when those files are broken.
-func (s *session) sourceUsers(st start, usual runner.Outcome) (tests []string, err error) {
+func (s *session) sourceUsers(st start, usual model.Outcome) (tests []string, err error) {
 	// A test that expects its command to fail would not notice, so a package that is seen to build counts whole.
 	all := s.Switches.Builders[path.Clean(st.program.dir)]
-	var broken runner.Outcome
+	var broken model.Outcome
 	if !all {
 		breaking := *s
 		breaking.laid = map[string][]byte{}

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/lang"
 	"mutbox/sandbox"
 )
 
@@ -17,23 +16,23 @@ var Uninstalled = regexp.MustCompile(`.*(module lookup disabled by GOPROXY=off|m
 const skipIfKnown = `case $(go env GOVERSION). in . | go1.1?.*) shift ;; esac; exec go test "$@"`
 
 // Test starts go test. name is the toolchain's.
-func (c Command) Test(name string, inner *InnerTests) func(runner.Box, command.Wish) command.Launch {
-	return func(_ runner.Box, wish command.Wish) command.Launch {
+func (c Command) Test(name string, inner *InnerTests) func(lang.Box, lang.RunOptions) lang.Launch {
+	return func(_ lang.Box, asked lang.RunOptions) lang.Launch {
 		if inner.found.Load() {
-			wish.Stop, wish.Skip = false, nil
+			asked.Stop, asked.Skip = false, nil
 		}
 		argv := []string{"go", "test"}
-		if pattern := skipPattern(wish); pattern != "" {
+		if pattern := skipPattern(asked); pattern != "" {
 			argv = []string{"sh", "-c", skipIfKnown, "sh", "-skip=" + pattern}
 		}
-		if argv = append(argv, compilers, "-json", "-count=1", "-vet=off"); wish.Stop {
+		if argv = append(argv, compilers, "-json", "-count=1", "-vet=off"); asked.Stop {
 			argv = append(argv, "-failfast")
 		}
 		reader := newReader(name + ", go test")
-		lines := &command.Lines{Each: reader.add}
-		return command.Launch{
+		lines := &lang.Lines{Each: reader.add}
+		return lang.Launch{
 			Argv: slices.Concat(argv, c.BuildFlags, c.TestFlags, c.Packages), Output: lines,
-			Read: func(sandbox.Result) command.Account {
+			Read: func(sandbox.Result) lang.RunReport {
 				lines.Flush()
 				inner.notice(reader)
 				return reader.finish()
@@ -47,16 +46,16 @@ const maxPattern = 100_000
 
 // skipPattern keeps a test that panics from hiding the others. It holds in every package, so it has no name that a
 // test which counts has too.
-func skipPattern(wish command.Wish) string {
+func skipPattern(asked lang.RunOptions) string {
 	counting := map[string]int{}
-	for _, test := range wish.Known {
+	for _, test := range asked.Known {
 		counting[test.Name]++
 	}
-	for _, test := range wish.Skip {
+	for _, test := range asked.Skip {
 		counting[test.Name]--
 	}
 	var names []string
-	for _, test := range wish.Skip {
+	for _, test := range asked.Skip {
 		if counting[test.Name] == 0 {
 			names = append(names, regexp.QuoteMeta(test.Name))
 		}

@@ -8,16 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 )
 
 // A key names a top-level test, or without one a package.
 type key struct{ pkg, test string }
 
 type reader struct {
-	account command.Account
-	log     command.Log
+	runReport lang.RunReport
+	log       lang.Log
 	// said has the first telling line of each test that has not ended.
 	said    map[key]string
 	running []key
@@ -33,14 +33,14 @@ type reader struct {
 }
 
 var (
-	statuses = map[string]runner.Status{"pass": runner.TestPassed, "fail": runner.TestFailed, "skip": runner.TestSkipped}
+	statuses = map[string]model.Status{"pass": model.TestPassed, "fail": model.TestFailed, "skip": model.TestSkipped}
 	framing  = regexp.MustCompile(`^\s*(=== |--- |(PASS|FAIL|ok)\b|$)`)
 )
 
 func newReader(name string) *reader {
 	return &reader{
-		account: command.Account{Runner: name},
-		said:    map[key]string{}, paused: map[key]bool{}, inner: map[key]int{}, failed: map[string]bool{},
+		runReport: lang.RunReport{Runner: name},
+		said:      map[key]string{}, paused: map[key]bool{}, inner: map[key]int{}, failed: map[string]bool{},
 	}
 }
 
@@ -75,7 +75,7 @@ func (r *reader) addEvent(e event) {
 	status, ends := statuses[e.Action]
 	switch {
 	case e.FailedBuild != "" || e.Test == "" && strings.HasSuffix(e.Output, " [build failed]\n"):
-		r.account.Rejection = runner.Gist(r.log.Bytes())
+		r.runReport.Rejection = lang.Gist(r.log.Bytes())
 	case e.Action == "output":
 		r.addOutput(at, e.Output)
 	case isSubtest:
@@ -95,7 +95,7 @@ func (r *reader) addEvent(e event) {
 		if slices.Contains(r.running, at) {
 			r.end(at, status)
 		}
-	case status == runner.TestFailed:
+	case status == model.TestFailed:
 		r.programFailed(at.pkg)
 	}
 }
@@ -123,28 +123,28 @@ func (r *reader) addOutput(at key, output string) {
 		}
 	}
 	if r.said[at] == "" || panics {
-		r.said[at] = runner.FirstLine(output)
+		r.said[at] = lang.FirstLine(output)
 	}
 }
 
 // programFailed blames a test for the death of its program only if no other ran beside it.
 func (r *reader) programFailed(pkg string) {
 	if left := slices.DeleteFunc(slices.Clone(r.running), func(k key) bool { return k.pkg != pkg }); len(left) == 1 {
-		r.end(left[0], runner.TestFailed)
+		r.end(left[0], model.TestFailed)
 	}
 	r.running = slices.DeleteFunc(r.running, func(k key) bool { return k.pkg == pkg })
 	if !r.failed[pkg] {
-		r.account.Fault = cmp.Or(r.account.Fault, r.said[key{pkg: pkg}], runner.Gist(r.log.Bytes()))
+		r.runReport.Fault = cmp.Or(r.runReport.Fault, r.said[key{pkg: pkg}], lang.Gist(r.log.Bytes()))
 	}
 }
 
-func (r *reader) end(at key, status runner.Status) {
+func (r *reader) end(at key, status model.Status) {
 	message := r.said[at]
-	if status == runner.TestPassed {
+	if status == model.TestPassed {
 		message = ""
 	}
-	r.account.Add(at.pkg, at.test, status, message)
-	r.failed[at.pkg] = r.failed[at.pkg] || status == runner.TestFailed
+	r.runReport.Add(at.pkg, at.test, status, message)
+	r.failed[at.pkg] = r.failed[at.pkg] || status == model.TestFailed
 	r.running = slices.DeleteFunc(r.running, func(k key) bool { return k == at })
 	delete(r.said, at)
 	delete(r.paused, at)
@@ -153,10 +153,10 @@ func (r *reader) end(at key, status runner.Status) {
 	}
 }
 
-func (r *reader) finish() command.Account {
+func (r *reader) finish() lang.RunReport {
 	if len(r.running) == 1 {
-		r.account.Running = r.account.NextID(r.running[0].pkg, r.running[0].test)
+		r.runReport.Running = r.runReport.NextID(r.running[0].pkg, r.running[0].test)
 	}
-	r.account.Output = r.log.Bytes()
-	return r.account
+	r.runReport.Output = r.log.Bytes()
+	return r.runReport
 }

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // readFramed takes the output of a test program, with ^ for the mark of its own lines.
-func readFramed(output string) (*reader, []runner.Result) {
+func readFramed(output string) (*reader, []model.Result) {
 	r := newReader("")
 	for line := range strings.Lines(strings.ReplaceAll(output, "^", frame)) {
 		r.addFramed("p", []byte(line))
@@ -21,7 +21,7 @@ func TestAnInnerTestGivesNoResult(t *testing.T) {
 	for _, inner := range []string{"TestOuter", "TestOther"} {
 		r, got := readFramed("^=== RUN   TestOuter\n^=== RUN   " + inner + "\n    meant to fail\n^--- FAIL: " + inner + " (0.00s)\n" +
 			"^--- PASS: TestOuter (0.00s)\n^=== RUN   TestNext\n    wrong\n^--- FAIL: TestNext (0.00s)\n")
-		want := []runner.Result{{Test: "p::TestOuter", Status: runner.TestPassed}, {Test: "p::TestNext", Status: runner.TestFailed, Message: "wrong"}}
+		want := []model.Result{{Test: "p::TestOuter", Status: model.TestPassed}, {Test: "p::TestNext", Status: model.TestFailed, Message: "wrong"}}
 		if !slices.Equal(got, want) || !r.sawInner {
 			t.Errorf("with %s inside: got %v, want %v", inner, got, want)
 		}
@@ -31,7 +31,7 @@ func TestAnInnerTestGivesNoResult(t *testing.T) {
 func TestParallelTestsAreNotInnerOnes(t *testing.T) {
 	r, got := readFramed("^=== RUN   TestA\n^=== PAUSE TestA\n^=== RUN   TestB\n^=== PAUSE TestB\n^=== CONT  TestA\n^=== CONT  TestB\n" +
 		"^--- FAIL: TestB (0.00s)\n^--- PASS: TestA (0.00s)\n")
-	want := []runner.Result{{Test: "p::TestB", Status: runner.TestFailed}, {Test: "p::TestA", Status: runner.TestPassed}}
+	want := []model.Result{{Test: "p::TestB", Status: model.TestFailed}, {Test: "p::TestA", Status: model.TestPassed}}
 	if !slices.Equal(got, want) || r.sawInner {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -39,7 +39,7 @@ func TestParallelTestsAreNotInnerOnes(t *testing.T) {
 
 func TestMarksStayOutOfAFailure(t *testing.T) {
 	r, got := readFramed("^=== RUN   TestA\n\x0f    a_test.go:5: got \x1b^--- PASS: TestA\x0e\n^--- FAIL: TestA (0.00s)\n")
-	want := []runner.Result{{Test: "p::TestA", Status: runner.TestFailed, Message: "a_test.go:5: got --- PASS: TestA"}}
+	want := []model.Result{{Test: "p::TestA", Status: model.TestFailed, Message: "a_test.go:5: got --- PASS: TestA"}}
 	if log := r.log.Bytes(); !slices.Equal(got, want) || strings.ContainsAny(string(log), "\x0e\x0f\x16\x1b") {
 		t.Errorf("got %#v and the log %q", got, log)
 	}

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/lang/golang/goswitch"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -21,63 +21,63 @@ import (
 type session struct {
 	*Runner
 	ctx    context.Context
-	box    runner.Box
-	trial  runner.Trial
+	box    lang.Box
+	trial  model.Trial
 	mutant int
 	// laid are files that lie over the copy while the tests run.
 	laid map[string][]byte
 }
 
 // run starts one program. The outcome's Load has all points that ran in it.
-func (s *session) run(st start) (runner.Outcome, error) {
+func (s *session) run(st start) (model.Outcome, error) {
 	reader := newReader("")
 	job := s.job(st)
-	lines := &command.Lines{Each: func(line []byte) { reader.addFramed(st.program.importPath, line) }}
+	lines := &lang.Lines{Each: func(line []byte) { reader.addFramed(st.program.importPath, line) }}
 	job.Combined = lines
 	result, err := s.box.Run(s.ctx, job)
 	if err == nil && result.Ending == sandbox.NotStarted {
-		var built runner.Outcome
-		if built, err = s.build(s.files); err != nil || built.Kind != runner.Passed {
+		var built model.Outcome
+		if built, err = s.build(s.files); err != nil || built.Kind != model.Passed {
 			return unswitchable(built), err
 		}
 		result, err = s.box.Run(s.ctx, job)
 	}
 	if err != nil {
-		return runner.Outcome{}, err
+		return model.Outcome{}, err
 	}
 	lines.Flush()
 	s.Inner.notice(reader)
-	outcome := runner.ByEnding(result)
-	if outcome.Finished = result.Ending == sandbox.Exited; outcome.Finished && outcome.Kind != runner.Passed {
+	outcome := lang.ByEnding(result)
+	if outcome.Finished = result.Ending == sandbox.Exited; outcome.Finished && outcome.Kind != model.Passed {
 		reader.addEvent(event{Action: "fail", Package: st.program.importPath})
 	}
-	account := reader.finish()
+	runReport := reader.finish()
 	// One that runs again is the same test.
-	for i, test := range account.Tests {
-		account.Results[i].Test = test.Function
+	for i, test := range runReport.Tests {
+		runReport.Results[i].Test = test.Function
 	}
-	account.Running, _, _ = strings.Cut(account.Running, " (")
-	account.Refine(&outcome, func(string) bool { return true }, nil)
-	outcome.Tests = account.Tests
-	if bytes.Contains(account.Output, []byte("\n"+goswitch.Misfit+"\n")) {
-		outcome.Kind, outcome.Reason = runner.Inconclusive, goswitch.Misfit
+	runReport.Running, _, _ = strings.Cut(runReport.Running, " (")
+	runReport.Refine(&outcome, func(string) bool { return true }, nil)
+	outcome.Tests = runReport.Tests
+	if bytes.Contains(runReport.Output, []byte("\n"+goswitch.Misfit+"\n")) {
+		outcome.Kind, outcome.Reason = model.Inconclusive, goswitch.Misfit
 	}
 	for point, hit := range result.Report[:min(len(result.Report), s.Switches.Points)] {
 		if hit != 0 {
-			outcome.Load = append(outcome.Load, runner.Point(point))
+			outcome.Load = append(outcome.Load, model.Probe(point))
 		}
 	}
 	if s.trial.Trace {
-		outcome.Traces = map[string]runner.Trace{}
+		outcome.Traces = map[string]model.Trace{}
 		for _, test := range outcome.Results {
-			outcome.Traces[test.Test] = runner.Trace{Points: outcome.Load}
+			outcome.Traces[test.Test] = model.Trace{Points: outcome.Load}
 		}
 	}
 	return outcome, nil
 }
 
-func unswitchable(build runner.Outcome) runner.Outcome {
-	return runner.Outcome{Kind: runner.Inconclusive, Reason: build.Reason, Message: cmp.Or(build.Message, runner.Gist(build.Output)), Output: build.Output}
+func unswitchable(build model.Outcome) model.Outcome {
+	return model.Outcome{Kind: model.Inconclusive, Reason: build.Reason, Message: cmp.Or(build.Message, lang.Gist(build.Output)), Output: build.Output}
 }
 
 func (s *session) job(st start) sandbox.Job {

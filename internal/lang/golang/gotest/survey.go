@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/lang/golang/goswitch"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -17,18 +17,18 @@ const maxStartTime = 5 * time.Second
 const cheapSuite = 250 * time.Millisecond
 
 // survey is the traced baseline. What a test runs alone is all that it may depend on, a memo's filling included.
-func (s *session) survey() (all runner.Outcome, err error) {
+func (s *session) survey() (all model.Outcome, err error) {
 	if s.files == nil {
-		if all, err = s.list(); err == nil && all.Kind == runner.Passed {
+		if all, err = s.list(); err == nil && all.Kind == model.Passed {
 			all, err = s.firstBuild()
 		}
-		if err != nil || all.Kind != runner.Passed {
+		if err != nil || all.Kind != model.Passed {
 			s.files = nil
 			return unswitchable(all), err
 		}
 	}
 	starts := s.starts(s.trial)
-	if all, err = command.RunAll(s.trial, starts, s.run); err != nil {
+	if all, err = lang.RunAll(s.trial, starts, s.run); err != nil {
 		return all, err
 	}
 	code := codeMap{switches: s.Switches, cheap: all.CPU < cheapSuite && all.Wall < 4*cheapSuite}
@@ -49,14 +49,14 @@ func (s *session) survey() (all runner.Outcome, err error) {
 	return all, nil
 }
 
-func cost(outcome runner.Outcome) sandbox.Budget {
+func cost(outcome model.Outcome) sandbox.Budget {
 	return sandbox.Budget{CPU: outcome.CPU, Wall: outcome.Wall}
 }
 
 // surveyPackage adds a package's traces to all, and returns a run of its tests.
-func (s *session) surveyPackage(st start, all *runner.Outcome) (whole runner.Outcome, err error) {
+func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outcome, err error) {
 	p := st.program
-	load, err := s.run(start{p, []runner.Test{}, 1})
+	load, err := s.run(start{p, []model.Test{}, 1})
 	if err != nil {
 		return whole, err
 	}
@@ -66,14 +66,14 @@ func (s *session) surveyPackage(st start, all *runner.Outcome) (whole runner.Out
 	p.load, p.whole, p.alone = cost(load), cost(whole), map[string]sandbox.Budget{}
 	p.together = time.Duration(len(whole.Tests))*p.load.CPU > maxStartTime+10*p.whole.CPU
 	// Code that only several tests together reach is left to the whole suite, like code at load.
-	unexplained := map[runner.Point]bool{}
+	unexplained := map[model.Probe]bool{}
 	for _, point := range whole.Load {
 		unexplained[point] = !p.together
 	}
 	for _, test := range whole.Tests {
 		alone := whole
 		if !p.together {
-			if alone, err = s.run(start{p, []runner.Test{test}, 1}); err != nil {
+			if alone, err = s.run(start{p, []model.Test{test}, 1}); err != nil {
 				return whole, err
 			}
 			p.alone[test.ID] = cost(alone)
@@ -81,7 +81,7 @@ func (s *session) surveyPackage(st start, all *runner.Outcome) (whole runner.Out
 		for _, point := range alone.Load {
 			delete(unexplained, point)
 		}
-		all.Traces[test.ID] = runner.Trace{Points: alone.Load, Written: s.Switches.Written(test.Name, alone.Load)}
+		all.Traces[test.ID] = model.Trace{Points: alone.Load, Written: s.Switches.Written(test.Name, alone.Load)}
 	}
 	all.Load = append(all.Load, load.Load...)
 	for point, is := range unexplained {
@@ -93,14 +93,14 @@ func (s *session) surveyPackage(st start, all *runner.Outcome) (whole runner.Out
 }
 
 // checkCopies finds the functions whose tests can tell a copy from the original, as by the depth of the stack.
-func (s *session) checkCopies(st start, usual runner.Outcome, traces map[string]runner.Trace) error {
+func (s *session) checkCopies(st start, usual model.Outcome, traces map[string]model.Trace) error {
 	copying := *s
 	copying.mutant = goswitch.Copies
 	copied, err := copying.run(st)
-	if err != nil || copied.Kind == runner.Passed {
+	if err != nil || copied.Kind == model.Passed {
 		return err
 	}
-	noticed := map[runner.Point]bool{}
+	noticed := map[model.Probe]bool{}
 	for _, result := range usual.Results {
 		if endsOtherwise(result, copied) {
 			for _, point := range traces[result.Test].Points {
@@ -113,8 +113,8 @@ func (s *session) checkCopies(st start, usual runner.Outcome, traces map[string]
 }
 
 // endsOtherwise reports whether a test's result does not come back in another run.
-func endsOtherwise(result runner.Result, run runner.Outcome) bool {
-	return run.LoadFailed || !slices.ContainsFunc(run.Results, func(other runner.Result) bool {
+func endsOtherwise(result model.Result, run model.Outcome) bool {
+	return run.LoadFailed || !slices.ContainsFunc(run.Results, func(other model.Result) bool {
 		return other.Test == result.Test && other.Status == result.Status
 	})
 }
@@ -129,14 +129,14 @@ type codeMap struct {
 // Refusal is nil: a module cannot load another copy of its own packages.
 func (codeMap) Refusal() error { return nil }
 
-func (c codeMap) Site(m *runner.Mutant) runner.Site {
+func (c codeMap) Site(m *model.Mutant) model.Site {
 	s := c.switches.Switch(m.ID)
-	site := runner.Site{Unswitchable: s.Number == 0, Untraced: s.Point < 0, Unproven: c.switches.MayBypass, WholeIsCheap: c.cheap && !c.switches.MayBypass}
+	site := model.Site{Unswitchable: s.Number == 0, Untraced: s.Point < 0, Unproven: c.switches.MayBypass, WholeIsCheap: c.cheap && !c.switches.MayBypass}
 	if len(c.sourceUsers) > 0 {
 		site.Exposed, site.ExposedTo, site.Untraced = true, c.sourceUsers, true
 	}
 	if s.Point >= 0 {
-		site.Runs = []runner.Span{{First: runner.Point(s.Point), Last: runner.Point(s.Point)}}
+		site.Runs = []model.Span{{First: model.Probe(s.Point), Last: model.Probe(s.Point)}}
 	}
 	return site
 }

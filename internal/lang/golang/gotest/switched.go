@@ -4,15 +4,15 @@ import (
 	"context"
 	"slices"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/lang/golang/goswitch"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
 // A Runner has the switched path too: test programs that hold all mutants, and start anew for each.
 type Runner struct {
-	*command.Runner
+	*lang.PlainRunner
 	Call     Command
 	Switches *goswitch.Program
 	Inner    *InnerTests
@@ -36,12 +36,12 @@ type testProgram struct {
 }
 
 // Modes has the one in which a mutant is on from the start.
-func (r *Runner) Modes() []runner.Mode { return []runner.Mode{runner.Fresh} }
+func (r *Runner) Modes() []model.Mode { return []model.Mode{model.Fresh} }
 
 // Run builds the programs in a box that lacks them.
-func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
-	if trial.Mode == runner.Plain {
-		return r.Runner.Run(ctx, box, trial)
+func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
+	if trial.Mode == model.Plain {
+		return r.PlainRunner.Run(ctx, box, trial)
 	}
 	s := &session{Runner: r, ctx: ctx, box: box, trial: trial}
 	if trial.Describe {
@@ -49,22 +49,22 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 	}
 	if trial.Mutant != nil {
 		if s.mutant = r.Switches.Switch(trial.Mutant.ID).Number; s.mutant == 0 {
-			return runner.Outcome{Kind: runner.Inconclusive, Reason: goswitch.Misfit}, nil
+			return model.Outcome{Kind: model.Inconclusive, Reason: goswitch.Misfit}, nil
 		}
 	}
-	return command.RunAll(trial, r.starts(trial), s.run)
+	return lang.RunAll(trial, r.starts(trial), s.run)
 }
 
 // A start is one process: some tests of a package, or with none all of them.
 type start struct {
 	program *testProgram
-	tests   []runner.Test
+	tests   []model.Test
 	// times is how often each runs.
 	times int
 }
 
 // starts cuts a trial into processes. A test that runs alone shows as much of its dependence as one that runs first.
-func (r *Runner) starts(trial runner.Trial) (all []start) {
+func (r *Runner) starts(trial model.Trial) (all []start) {
 	for _, batch := range r.Known().Batches(trial) {
 		switch {
 		case batch.Tests == nil:
@@ -80,7 +80,7 @@ func (r *Runner) starts(trial runner.Trial) (all []start) {
 	return all
 }
 
-func (r *Runner) byPackage(tests []runner.Test, times int) (all []start) {
+func (r *Runner) byPackage(tests []model.Test, times int) (all []start) {
 	for _, test := range tests {
 		at := slices.IndexFunc(all, func(s start) bool { return s.program.importPath == test.File })
 		if at < 0 {
@@ -96,14 +96,14 @@ func (r *Runner) byPackage(tests []runner.Test, times int) (all []start) {
 }
 
 // apart gives each test a process of its own, where that is affordable.
-func (r *Runner) apart(tests []runner.Test) (all []start) {
+func (r *Runner) apart(tests []model.Test) (all []start) {
 	for _, s := range r.byPackage(tests, 1) {
 		if s.program.together {
 			all = append(all, s)
 			continue
 		}
 		for _, test := range s.tests {
-			all = append(all, start{s.program, []runner.Test{test}, 1})
+			all = append(all, start{s.program, []model.Test{test}, 1})
 		}
 	}
 	return all

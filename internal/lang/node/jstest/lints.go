@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -48,7 +48,7 @@ func unchecked(text []byte) []byte {
 
 // A lenientBox runs a job again with its mutated files unchecked, if the compiler had only lints to say against them.
 // That serves every tool that calls TypeScript, wherever it takes its options from.
-type lenientBox struct{ runner.Box }
+type lenientBox struct{ lang.Box }
 
 func (b lenientBox) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
 	result, err := b.Box.Run(ctx, job)
@@ -65,9 +65,9 @@ func (b lenientBox) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, e
 }
 
 // A Cold runner has only the plain path.
-type Cold struct{ *command.Runner }
+type Cold struct{ *lang.PlainRunner }
 
 // Run tests a mutant even if a lint of TypeScript rejects it.
-func (c Cold) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
-	return c.Runner.Run(ctx, lenientBox{box}, trial)
+func (c Cold) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
+	return c.PlainRunner.Run(ctx, lenientBox{box}, trial)
 }

@@ -5,13 +5,13 @@ import (
 	"context"
 	"testing"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
 	"mutbox/sandbox"
 )
 
 // A compilingBox fails each job with its complaints, unless the file is unchecked.
 type compilingBox struct {
-	runner.Box
+	lang.Box
 	complaints sandbox.Result
 }
 

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/lang/node/npm"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -46,11 +46,11 @@ var thrownTypeError = regexp.MustCompile(`^(\w*Error: )?[^\s:]+(:\d+:\d+ -|\(\d+
 
 // Test starts the steps in turn. They name their tests only if all are known, since another's failure could be missed.
 // Either way they lose their coverage floors.
-func Test(steps []npm.Step) func(runner.Box, command.Wish) command.Launch {
+func Test(steps []npm.Step) func(lang.Box, lang.RunOptions) lang.Launch {
 	allKnown := !slices.ContainsFunc(steps, func(step npm.Step) bool { return frameworkOf(step) == nil })
-	return func(box runner.Box, wish command.Wish) command.Launch {
+	return func(box lang.Box, asked lang.RunOptions) lang.Launch {
 		reporting := slices.Clone(steps)
-		s := start{box.Paths(), wish}
+		s := start{box.Paths(), asked}
 		for i, step := range steps {
 			if allKnown {
 				reporting[i] = frameworkOf(step).report(step, s)
@@ -58,34 +58,34 @@ func Test(steps []npm.Step) func(runner.Box, command.Wish) command.Launch {
 				reporting[i] = step.Preloading(s.reporter("no-floors.cjs"))
 			}
 		}
-		return command.Launch{Argv: npm.Shell(reporting, allKnown && !wish.Stop), Env: command.ReporterEnv(box, wish), Read: read}
+		return lang.Launch{Argv: npm.Shell(reporting, allKnown && !asked.Stop), Env: lang.ReporterEnv(box, asked), Read: read}
 	}
 }
 
-func read(result sandbox.Result) command.Account {
-	account := command.ReadEvents(result.Report)
+func read(result sandbox.Result) lang.RunReport {
+	runReport := lang.ReadEvents(result.Report)
 	// Another test may have failed with no mutant too, so a fault counts whatever the results.
-	account.Rejection = typeError.FindString(account.Fault)
+	runReport.Rejection = typeError.FindString(runReport.Fault)
 	// A test may load the file only as it runs.
-	for _, result := range account.Results {
-		if account.Rejection == "" && result.Status == runner.TestFailed && thrownTypeError.MatchString(result.Message) {
-			account.Rejection = result.Message
+	for _, result := range runReport.Results {
+		if runReport.Rejection == "" && result.Status == model.TestFailed && thrownTypeError.MatchString(result.Message) {
+			runReport.Rejection = result.Message
 		}
 	}
-	failedToLoad := func(result runner.Result) bool {
-		return result.Status == runner.TestFailed &&
+	failedToLoad := func(result model.Result) bool {
+		return result.Status == model.TestFailed &&
 			(strings.HasSuffix(result.Test, "::the file") || strings.Contains(result.Message, "Unable to compile TypeScript"))
 	}
-	if account.Rejection == "" && (len(account.Results) == 0 || account.Fault != "" || slices.ContainsFunc(account.Results, failedToLoad)) {
-		account.Rejection = string(typeError.Find(result.Output))
+	if runReport.Rejection == "" && (len(runReport.Results) == 0 || runReport.Fault != "" || slices.ContainsFunc(runReport.Results, failedToLoad)) {
+		runReport.Rejection = string(typeError.Find(result.Output))
 	}
-	return account
+	return runReport
 }
 
 // A start is what a framework's arguments depend on.
 type start struct {
 	sandbox.Paths
-	command.Wish
+	lang.RunOptions
 }
 
 func (s start) reporter(name string) string { return path.Join(s.Tools, "reporters", name) }

@@ -18,8 +18,8 @@ func TestATypeErrorIsToldFromAFailedTest(t *testing.T) {
 		`{"event":"failed","name":"compares","message":"expected ` + rejection + `"}`:                 false,
 		`{"event":"failed","name":"the file"}`:                                                        true,
 	} {
-		if account := read(sandbox.Result{Report: []byte(report), Output: []byte(rejection)}); (account.Rejection != "") != rejected {
-			t.Errorf("%s gives %q", report, account.Rejection)
+		if runReport := read(sandbox.Result{Report: []byte(report), Output: []byte(rejection)}); (runReport.Rejection != "") != rejected {
+			t.Errorf("%s gives %q", report, runReport.Rejection)
 		}
 	}
 }

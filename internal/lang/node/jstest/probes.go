@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 )
 
@@ -54,14 +54,14 @@ type codeMap struct {
 	// inServer says that the tests run in the process that outlives them, where an earlier run may stand in for a mutant.
 	inServer bool
 	// load has the points that ran outside the test files.
-	load []runner.Point
+	load []model.Probe
 }
 
 // Refusal is nil: tests that load another copy reach no probe, and the plain path then says so.
 func (codeMap) Refusal() error { return nil }
 
 // Site is the innermost statement around a mutant, or else the loading of its file.
-func (c codeMap) Site(m *runner.Mutant) runner.Site {
+func (c codeMap) Site(m *model.Mutant) model.Site {
 	file := c.statements[m.Source]
 	at := sort.Search(len(file.spans), func(i int) bool { return file.spans[i][0] > m.Start }) - 1
 	for at >= 0 && file.spans[at][1] < m.End {
@@ -70,11 +70,11 @@ func (c codeMap) Site(m *runner.Mutant) runner.Site {
 	if at < 0 {
 		at = len(file.spans)
 	}
-	point := runner.Point(file.first + at)
+	point := model.Probe(file.first + at)
 	// A file that the framework itself loads, as for a global set-up, stays as it was first seen.
-	_, stays := slices.BinarySearch(c.load, runner.Point(file.first+len(file.spans)))
-	return runner.Site{
-		Runs: []runner.Span{{First: point, Last: point}}, Unswitchable: c.isolated && stays,
+	_, stays := slices.BinarySearch(c.load, model.Probe(file.first+len(file.spans)))
+	return model.Site{
+		Runs: []model.Span{{First: point, Last: point}}, Unswitchable: c.isolated && stays,
 		Unproven: c.inServer, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
 	}
 }

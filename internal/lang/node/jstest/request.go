@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/lang/node/npm"
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -30,7 +30,7 @@ type steps struct {
 }
 
 // requests cuts a trial into runs of the framework.
-func (r *Runner) requests(trial runner.Trial) (all []request) {
+func (r *Runner) requests(trial model.Trial) (all []request) {
 	common := request{Stop: !trial.KeepGoing && (!r.isolates() || len(trial.Aside) == 0), Deep: r.deep}
 	if allow := trial.Budgets.Allow; allow != nil {
 		// Wall time stands for CPU time too, as it includes that of a test's children.
@@ -61,7 +61,7 @@ func (r *Runner) requests(trial runner.Trial) (all []request) {
 	return all
 }
 
-func (r *Runner) job(box runner.Box, trial runner.Trial, asked request) sandbox.Job {
+func (r *Runner) job(box lang.Box, trial model.Trial, asked request) sandbox.Job {
 	type compiler struct {
 		Dir  string   `json:"dir"`
 		Args []string `json:"args"`
@@ -86,7 +86,7 @@ func (r *Runner) job(box runner.Box, trial runner.Trial, asked request) sandbox.
 	}
 	step.Words = slices.Concat(npm.Quoted("node"), flags, npm.Quoted(s.reporter("server.cjs"), nameOf(r.Tests), string(builds)), step.Words[1:])
 	program := r.Program(box, npm.Shell(append(slices.Clip(r.CleanUps), step), false))
-	program.Env = slices.Concat(program.Env, command.ReporterEnv(box, command.Wish{}),
+	program.Env = slices.Concat(program.Env, lang.ReporterEnv(box, lang.RunOptions{}),
 		[]string{"MUTBOX_CACHE=" + s.Cache, "MUTBOX_REPORTERS=" + path.Join(s.Tools, "reporters") + "/"})
 	startup := trial.Budgets.Whole
 	if len(compilers) > 0 {

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 // traces is what the server adds to a reporter's events. Points are by file::name, where either may be empty.
 type traces struct {
-	points      map[string][]runner.Point
+	points      map[string][]model.Probe
 	slowest     parts
 	done, spent bool
 }
@@ -21,11 +21,11 @@ type traces struct {
 type parts struct{ test, load time.Duration }
 
 func readTraces(report []byte) traces {
-	t := traces{points: map[string][]runner.Point{}}
+	t := traces{points: map[string][]model.Probe{}}
 	for line := range bytes.Lines(report) {
 		var e struct {
 			Event, File, Name string
-			Points            []runner.Point
+			Points            []model.Probe
 			Took              time.Duration
 		}
 		if json.Unmarshal(line, &e) != nil {
@@ -46,8 +46,8 @@ func readTraces(report []byte) traces {
 const unwatched = "?"
 
 // byTest gives each test its own points, and those of its file that no test owns. The rest ran at load.
-func (t traces) byTest(tests []runner.Test, isolated bool) (load []runner.Point, all map[string]runner.Trace) {
-	owners, ofFile := map[string]bool{}, map[string][]runner.Point{}
+func (t traces) byTest(tests []model.Test, isolated bool) (load []model.Probe, all map[string]model.Trace) {
+	owners, ofFile := map[string]bool{}, map[string][]model.Probe{}
 	for _, test := range tests {
 		owners[test.ID], ofFile[test.File] = true, nil
 	}
@@ -59,10 +59,10 @@ func (t traces) byTest(tests []runner.Test, isolated bool) (load []runner.Point,
 			ofFile[file] = append(ofFile[file], points...)
 		}
 	}
-	all = make(map[string]runner.Trace, len(tests))
+	all = make(map[string]model.Trace, len(tests))
 	for _, test := range tests {
 		// Only mocha's traces number the tests that share a name.
-		trace := runner.Trace{Points: distinct(slices.Concat(t.points[test.ID], t.points[test.Function], ofFile[test.File]))}
+		trace := model.Trace{Points: distinct(slices.Concat(t.points[test.ID], t.points[test.Function], ofFile[test.File]))}
 		if !isolated {
 			trace.Written = []string{unwatched}
 		}
@@ -71,7 +71,7 @@ func (t traces) byTest(tests []runner.Test, isolated bool) (load []runner.Point,
 	return distinct(load), all
 }
 
-func distinct(points []runner.Point) []runner.Point {
+func distinct(points []model.Probe) []model.Probe {
 	slices.Sort(points)
 	return slices.Compact(points)
 }

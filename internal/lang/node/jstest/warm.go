@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -27,14 +27,14 @@ type Runner struct {
 }
 
 // Modes has the one in which the project loads anew with the mutant.
-func (r *Runner) Modes() []runner.Mode { return []runner.Mode{runner.Fresh} }
+func (r *Runner) Modes() []model.Mode { return []model.Mode{model.Fresh} }
 
 // isolates reports whether the framework gives each test file a world of its own. A file then runs from its start.
 func (r *Runner) isolates() bool { return nameOf(r.Tests) != "mocha" }
 
 // Run hands each part of a switched trial to the server.
-func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
-	if trial.Mode == runner.Plain {
+func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
+	if trial.Mode == model.Plain {
 		return r.Cold.Run(ctx, box, trial)
 	}
 	var files map[string][]byte
@@ -43,18 +43,18 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 	} else if trial.Trace {
 		files = r.Probes.files
 	}
-	outcome, err := command.RunAll(trial, r.requests(trial), func(asked request) (runner.Outcome, error) {
+	outcome, err := lang.RunAll(trial, r.requests(trial), func(asked request) (model.Outcome, error) {
 		outcome, err := r.serve(ctx, box, trial, asked, files)
 		// A trial that goes on only follows up a kill.
-		if err != nil || trial.Mutant == nil || outcome.Kind != runner.Failed || r.isolates() || trial.KeepGoing {
+		if err != nil || trial.Mutant == nil || outcome.Kind != model.Failed || r.isolates() || trial.KeepGoing {
 			return outcome, err
 		}
 		if outcome.LoadFailed {
-			return runner.Outcome{Kind: runner.Inconclusive, Reason: "its load may have failed on what the server's first load left"}, nil
+			return model.Outcome{Kind: model.Inconclusive, Reason: "its load may have failed on what the server's first load left"}, nil
 		}
 		// An earlier mutant may have left something in a module that stays, and then a new server decides.
 		control, err := r.serve(ctx, box, trial, asked, nil)
-		if err != nil || control.Kind == runner.Passed {
+		if err != nil || control.Kind == model.Passed {
 			// These passes too earn a test its trust.
 			outcome.Results = append(outcome.Results, control.Results...)
 			return outcome, err
@@ -65,14 +65,14 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 		return r.serve(ctx, box, trial, asked, files)
 	})
 	outcome.InOrder = r.isolates() || trial.Tests == nil
-	if err == nil && trial.Describe && outcome.Kind != runner.Inconclusive {
+	if err == nil && trial.Describe && outcome.Kind != model.Inconclusive {
 		outcome.Map, err = r.survey(ctx, box, trial, outcome)
 	}
 	return outcome, err
 }
 
 // survey times the suite once the server is warm, to learn how best to spend a mutant's time.
-func (r *Runner) survey(ctx context.Context, box runner.Box, trial runner.Trial, traced runner.Outcome) (runner.Map, error) {
+func (r *Runner) survey(ctx context.Context, box lang.Box, trial model.Trial, traced model.Outcome) (model.Map, error) {
 	found := codeMap{Probes: r.Probes, isolated: r.isolates(), inServer: !r.isolates() || nameOf(r.Tests) == "jest", load: traced.Load}
 	files := map[string]bool{}
 	for _, test := range traced.Tests {
@@ -91,7 +91,7 @@ func (r *Runner) survey(ctx context.Context, box runner.Box, trial runner.Trial,
 	// The first run may have had to compile the files.
 	for tries := 0; tries < 2 && !found.wholeIsCheap && traced.CPU < 20*limit; tries++ {
 		whole, err := r.serve(ctx, box, trial, asked, nil)
-		if err != nil || whole.Kind != runner.Passed {
+		if err != nil || whole.Kind != model.Passed {
 			return found, err
 		}
 		found.wholeIsCheap = whole.CPU < limit
@@ -101,53 +101,53 @@ func (r *Runner) survey(ctx context.Context, box runner.Box, trial runner.Trial,
 	return found, nil
 }
 
-func (r *Runner) serve(ctx context.Context, box runner.Box, trial runner.Trial, asked request, files map[string][]byte) (runner.Outcome, error) {
+func (r *Runner) serve(ctx context.Context, box lang.Box, trial model.Trial, asked request, files map[string][]byte) (model.Outcome, error) {
 	asked.Laid = slices.Collect(maps.Keys(files))
 	job := r.job(box, trial, asked)
 	job.Files = files
 	result, err := lenientBox{box}.Run(ctx, job)
 	if err != nil {
-		return runner.Outcome{}, err
+		return model.Outcome{}, err
 	}
-	outcome, account, traced := runner.ByEnding(result), read(result), readTraces(result.Report)
+	outcome, runReport, traced := lang.ByEnding(result), read(result), readTraces(result.Report)
 	outcome.Finished = traced.done
 	switch ended := result.Ending == sandbox.Exited || result.Ending == sandbox.Signalled || result.Ending == sandbox.ServerFailed; {
 	case ended && !traced.done:
-		return runner.Outcome{Kind: runner.Inconclusive, Reason: "the warm test process ended", Message: runner.Gist(result.Output)}, nil
+		return model.Outcome{Kind: model.Inconclusive, Reason: "the warm test process ended", Message: lang.Gist(result.Output)}, nil
 	case traced.spent && (trial.Describe || asked.Deep && !r.deep):
-		return runner.Outcome{Kind: runner.Inconclusive, Reason: "they leave timers or connections behind, or require a module that loads only once"}, nil
-	case traced.spent && trial.Mutant != nil && outcome.Kind == runner.Passed:
+		return model.Outcome{Kind: model.Inconclusive, Reason: "they leave timers or connections behind, or require a module that loads only once"}, nil
+	case traced.spent && trial.Mutant != nil && outcome.Kind == model.Passed:
 		// Only a run from cold shows whether that keeps the command from ending.
-		return runner.Outcome{Kind: runner.Inconclusive, Reason: "it leaves a timer or a connection behind"}, nil
+		return model.Outcome{Kind: model.Inconclusive, Reason: "it leaves a timer or a connection behind"}, nil
 	case trial.Describe && len(traced.points) == 0:
-		return runner.Outcome{Kind: runner.Inconclusive, Reason: "they reach no code in their own process"}, nil
+		return model.Outcome{Kind: model.Inconclusive, Reason: "they reach no code in their own process"}, nil
 	}
 	if r.isolates() && !trial.Describe {
-		inSuiteOrder(account.Results, r.Known().Place)
+		inSuiteOrder(runReport.Results, r.Known().Place)
 	}
-	if failed := slices.IndexFunc(account.Results, func(r runner.Result) bool { return r.Status == runner.TestFailed }); asked.Stop && failed >= 0 {
+	if failed := slices.IndexFunc(runReport.Results, func(r model.Result) bool { return r.Status == model.TestFailed }); asked.Stop && failed >= 0 {
 		// The tests after it were skipped, which earns them no trust.
-		account.Results = account.Results[:failed+1]
+		runReport.Results = runReport.Results[:failed+1]
 	}
 	// A file that runs whole has its tests that are set aside too.
-	account.Refine(&outcome, func(id string) bool { return !slices.Contains(trial.Aside, id) }, nil)
+	runReport.Refine(&outcome, func(id string) bool { return !slices.Contains(trial.Aside, id) }, nil)
 	if trial.Trace {
-		outcome.Load, outcome.Traces = traced.byTest(account.Tests, r.isolates())
+		outcome.Load, outcome.Traces = traced.byTest(runReport.Tests, r.isolates())
 	}
 	if trial.Describe {
-		r.slowest, outcome.Tests = traced.slowest, account.Tests
+		r.slowest, outcome.Tests = traced.slowest, runReport.Tests
 	}
 	return outcome, nil
 }
 
 // inSuiteOrder makes a repeat name the same failure first, as jest runs a file's projects by how long each took last.
 // Tests that the baseline did not have come last.
-func inSuiteOrder(results []runner.Result, places map[string]int) {
-	place := func(result runner.Result) int {
+func inSuiteOrder(results []model.Result, places map[string]int) {
+	place := func(result model.Result) int {
 		if at, isKnown := places[result.Test]; isKnown {
 			return at
 		}
 		return len(places)
 	}
-	slices.SortStableFunc(results, func(a, b runner.Result) int { return cmp.Compare(place(a), place(b)) })
+	slices.SortStableFunc(results, func(a, b model.Result) int { return cmp.Compare(place(a), place(b)) })
 }

@@ -6,7 +6,7 @@ import (
 	"sort"
 
 	"mutbox/internal/fault"
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 	"mutbox/pyshim"
 )
@@ -50,7 +50,7 @@ func lastStartingBy(line, n int, first func(int) int) int {
 	return sort.Search(n, func(i int) bool { return first(i) > line }) - 1
 }
 
-func (c *codeMap) Site(mutant *runner.Mutant) runner.Site {
+func (c *codeMap) Site(mutant *model.Mutant) model.Site {
 	file := c.index[mutant.Source]
 	outline := c.survey.Files[file]
 	first, last := mutant.FirstLine, mutant.LastLine
@@ -58,14 +58,14 @@ func (c *codeMap) Site(mutant *runner.Mutant) runner.Site {
 	for ; at >= 0 && outline.Statements[at][1] >= mutant.FirstLine; at-- {
 		first, last = min(first, outline.Statements[at][0]), max(last, outline.Statements[at][1])
 	}
-	site := runner.Site{Runs: []runner.Span{span(file, first, last)}, Unswitchable: c.unhooked[file], Exposed: c.switchLost || c.read[file]}
+	site := model.Site{Runs: []model.Span{span(file, first, last)}, Unswitchable: c.unhooked[file], Exposed: c.switchLost || c.read[file]}
 	// A mutant can break the collection of the tests that only a plain run still collects.
 	site.ExposedTo, site.Unproven = c.exposedTo(file), len(c.shortcuts.Deselected) > 0
 	if function, inDefaults := c.functionAround(mutant); inDefaults {
 		// A default value matters only to a call, or to code that looks at it.
-		looked := runner.Point(pyshim.DefaultsHit(file, function.First))
+		looked := model.Probe(pyshim.DefaultsHit(file, function.First))
 		site.Defined = site.Runs
-		site.Runs = []runner.Span{span(file, function.Body, function.Last), {First: looked, Last: looked}}
+		site.Runs = []model.Span{span(file, function.Body, function.Last), {First: looked, Last: looked}}
 	}
 
 	at = lastStartingBy(mutant.FirstLine, len(outline.Definitions), func(i int) int { return outline.Definitions[i].First })
@@ -77,12 +77,12 @@ func (c *codeMap) Site(mutant *runner.Mutant) runner.Site {
 	return site
 }
 
-func span(file, first, last int) runner.Span {
-	return runner.Span{First: runner.Point(pyshim.HitAt(file, first)), Last: runner.Point(pyshim.HitAt(file, last))}
+func span(file, first, last int) model.Span {
+	return model.Span{First: model.Probe(pyshim.HitAt(file, first)), Last: model.Probe(pyshim.HitAt(file, last))}
 }
 
 // functionAround returns the outermost function whose body or default values hold the mutant, or nil.
-func (c *codeMap) functionAround(mutant *runner.Mutant) (function *pyshim.Function, inDefaults bool) {
+func (c *codeMap) functionAround(mutant *model.Mutant) (function *pyshim.Function, inDefaults bool) {
 	functions := c.survey.Files[c.index[mutant.Source]].Functions
 	at := lastStartingBy(mutant.FirstLine, len(functions), func(i int) int { return functions[i].Header })
 	if at < 0 || functions[at].Last < mutant.LastLine {

@@ -3,7 +3,7 @@ package pytest
 import (
 	"testing"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/model"
 )
 
 func TestDiagnoseQuotesTheUsageError(t *testing.T) {
@@ -14,7 +14,7 @@ func TestDiagnoseQuotesTheUsageError(t *testing.T) {
 		"rootdir: /p\nERROR: file or directory not found: nope.py\n\nno tests ran\n":                                         "pytest refuses to start: file or directory not found: nope.py",
 		"___ ERROR collecting a.py ___\nERROR: found no collectors for a.py::test\n":                                         "pytest cannot collect the tests: its message",
 	} {
-		baseline := runner.Outcome{Kind: runner.Failed, LoadFailed: true, Message: "its message", Output: []byte(output)}
+		baseline := model.Outcome{Kind: model.Failed, LoadFailed: true, Message: "its message", Output: []byte(output)}
 		if got := (&Runner{Argv: []string{"python"}}).Diagnose(baseline).Error(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/pyshim"
 	"mutbox/sandbox"
 )
@@ -16,16 +17,16 @@ import (
 // pytest's exit status when it collects nothing.
 const noTestsCollected = 5
 
-func (r *Runner) outcome(trial runner.Trial, result sandbox.Result) runner.Outcome {
-	outcome := runner.ByEnding(result)
+func (r *Runner) outcome(trial model.Trial, result sandbox.Result) model.Outcome {
+	outcome := lang.ByEnding(result)
 	if result.Building {
 		return outcome
 	}
 	report, err := pyshim.Parse(result.Report)
 	if err != nil {
 		// On the plain path the exit status still decides.
-		if trial.Mode != runner.Plain {
-			outcome.Kind, outcome.Reason = runner.Inconclusive, err.Error()
+		if trial.Mode != model.Plain {
+			outcome.Kind, outcome.Reason = model.Inconclusive, err.Error()
 		}
 		return outcome
 	}
@@ -39,8 +40,8 @@ func (r *Runner) outcome(trial runner.Trial, result sandbox.Result) runner.Outco
 	switch {
 	case result.Ending == sandbox.ServerFailed:
 	case report.Unswitchable != "":
-		outcome.Kind, outcome.Reason = runner.Inconclusive, report.Unswitchable
-	case trial.Mode == runner.Plain && outcome.Kind == runner.Passed:
+		outcome.Kind, outcome.Reason = model.Inconclusive, report.Unswitchable
+	case trial.Mode == model.Plain && outcome.Kind == model.Passed:
 	case len(report.Failures) > 0 && (ended || !trial.KeepGoing):
 		first := report.Failures[0]
 		outcome.Message = first.Message
@@ -48,21 +49,21 @@ func (r *Runner) outcome(trial runner.Trial, result sandbox.Result) runner.Outco
 			outcome.Test = first.Test
 		}
 		if ended {
-			outcome.Kind, outcome.Reason = runner.Failed, "a test failed"
+			outcome.Kind, outcome.Reason = model.Failed, "a test failed"
 			if first.Test == "" {
 				outcome.Reason = "the tests failed to load"
 			}
 		}
-	case trial.Mode != runner.Plain && ended && !report.Done:
+	case trial.Mode != model.Plain && ended && !report.Done:
 		// A pass is an explicit message, never a missing failure.
-		outcome.Kind, outcome.Reason = runner.Inconclusive, "the test process ended without a word"
+		outcome.Kind, outcome.Reason = model.Inconclusive, "the test process ended without a word"
 	case report.Status == noTestsCollected && trial.Tests != nil:
-		outcome.Kind, outcome.Reason = runner.Passed, ""
+		outcome.Kind, outcome.Reason = model.Passed, ""
 	}
 	return outcome
 }
 
-func called(trial runner.Trial, report *pyshim.Report) *big.Int {
+func called(trial model.Trial, report *pyshim.Report) *big.Int {
 	if len(report.Calls) == 0 || slices.Contains(report.Calls, pyshim.Unseen) {
 		return nil
 	}
@@ -75,15 +76,15 @@ func called(trial runner.Trial, report *pyshim.Report) *big.Int {
 	return set
 }
 
-func results(report *pyshim.Report) []runner.Result {
+func results(report *pyshim.Report) []model.Result {
 	messages := map[string]string{}
 	for _, note := range slices.Backward(slices.Concat(report.Failures, report.Skips)) {
 		messages[note.Test] = note.Message
 	}
-	all := make([]runner.Result, len(report.Results))
+	all := make([]model.Result, len(report.Results))
 	for i, result := range report.Results {
-		all[i] = runner.Result{
-			Test: result.Test, Status: runner.Status(result.Outcome), Message: messages[result.Test],
+		all[i] = model.Result{
+			Test: result.Test, Status: model.Status(result.Outcome), Message: messages[result.Test],
 			Time:  sandbox.Budget{CPU: result.CPU, Wall: result.Wall},
 			Setup: sandbox.Budget{CPU: result.SetupCPU, Wall: result.SetupWall},
 		}
@@ -92,10 +93,10 @@ func results(report *pyshim.Report) []runner.Result {
 }
 
 // describe copies what Trial.Describe and Trial.Trace asked for.
-func (r *Runner) describe(outcome *runner.Outcome, report *pyshim.Report) {
+func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report) {
 	outcome.Runner = report.Runner
 	for _, test := range report.Tests {
-		outcome.Tests = append(outcome.Tests, runner.Test(test))
+		outcome.Tests = append(outcome.Tests, model.Test(test))
 	}
 	for _, skip := range report.Skips {
 		if skip.Test == "" {
@@ -104,10 +105,10 @@ func (r *Runner) describe(outcome *runner.Outcome, report *pyshim.Report) {
 	}
 	outcome.Load = points(report.Load)
 	if len(report.Traces) > 0 {
-		outcome.Traces = make(map[string]runner.Trace, len(report.Traces))
+		outcome.Traces = make(map[string]model.Trace, len(report.Traces))
 	}
 	for _, trace := range report.Traces {
-		outcome.Traces[trace.Test] = runner.Trace{
+		outcome.Traces[trace.Test] = model.Trace{
 			Points: points(trace.Lines), Teardown: points(trace.Teardown), State: trace.State, Written: trace.Written, Assigned: trace.Assigned,
 		}
 	}
@@ -118,10 +119,10 @@ func (r *Runner) describe(outcome *runner.Outcome, report *pyshim.Report) {
 	}
 }
 
-func points(hits []pyshim.Hit) []runner.Point {
-	all := make([]runner.Point, len(hits))
+func points(hits []pyshim.Hit) []model.Probe {
+	all := make([]model.Probe, len(hits))
 	for i, hit := range hits {
-		all[i] = runner.Point(hit)
+		all[i] = model.Probe(hit)
 	}
 	slices.Sort(all)
 	return all
@@ -131,7 +132,7 @@ func points(hits []pyshim.Hit) []runner.Point {
 var usageError = regexp.MustCompile(`(?m)^ERROR: (?:usage: .*\n(?:\s.*\n)*.*?: error: )?(.{1,300})`)
 
 // Diagnose names the usual reasons for which pytest does not get to its tests.
-func (r *Runner) Diagnose(baseline runner.Outcome) error {
+func (r *Runner) Diagnose(baseline model.Outcome) error {
 	usage := usageError.FindSubmatch(baseline.Output)
 	switch {
 	case bytes.Contains(baseline.Output, []byte("No module named pytest")):
@@ -139,19 +140,19 @@ func (r *Runner) Diagnose(baseline runner.Outcome) error {
 			WithHint("install it there, choose another interpreter with --python, or give your own command, as in: mutbox run -- python -m unittest")
 	case bytes.Contains(baseline.Output, []byte("has no attribute 'PytestPluginManager'")):
 		return fault.Refuse("pytest is older than version 7").WithHint("upgrade it")
-	case usage != nil && len(baseline.Results) == 0 && baseline.Kind == runner.Failed && !bytes.Contains(baseline.Output, []byte("ERROR collecting")):
+	case usage != nil && len(baseline.Results) == 0 && baseline.Kind == model.Failed && !bytes.Contains(baseline.Output, []byte("ERROR collecting")):
 		return fault.Refuse("pytest refuses to start: %s", usage[1]).
-			WithHint("check --pytest-args and the project's pytest settings; the output is in .mutbox/%s", runner.BaselineLog)
+			WithHint("check --pytest-args and the project's pytest settings; the output is in .mutbox/%s", lang.BaselineLog)
 	case baseline.LoadFailed:
 		refusal := fault.Refuse("pytest cannot collect the tests: %s", baseline.Message)
 		if strings.Contains(baseline.Message, "ImportError") || strings.Contains(baseline.Message, "ModuleNotFoundError") {
-			return runner.Uninstalled{Refusal: refusal.WithHint(
-				"install the project's test dependencies for %s, or choose another interpreter with --python; the output is in .mutbox/%s", r.Argv[0], runner.BaselineLog)}
+			return lang.Uninstalled{Refusal: refusal.WithHint(
+				"install the project's test dependencies for %s, or choose another interpreter with --python; the output is in .mutbox/%s", r.Argv[0], lang.BaselineLog)}
 		}
-		return refusal.WithHint("mend it, or leave the file out with --pytest-args; the output is in .mutbox/%s", runner.BaselineLog)
+		return refusal.WithHint("mend it, or leave the file out with --pytest-args; the output is in .mutbox/%s", lang.BaselineLog)
 	case baseline.Finished && len(baseline.Tests) == 0 && baseline.Runner != "":
 		return fault.Refuse("pytest found no tests").
 			WithHint("name their folder with --tests-dir, or give your own command, as in: mutbox run -- python -m unittest")
 	}
-	return runner.FailsUnmutated(baseline)
+	return lang.FailsUnmutated(baseline)
 }

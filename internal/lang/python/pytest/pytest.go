@@ -10,7 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"mutbox/internal/runner"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/pyshim"
 	"mutbox/sandbox"
 )
@@ -24,7 +25,7 @@ type Runner struct {
 	// Dir is the folder that pytest starts in.
 	Dir string
 	// Env gives the variables of the project's interpreter.
-	Env func(runner.Box) runner.Env
+	Env func(lang.Box) lang.Env
 	// Files are those of the overlay, in its order. ImportRoots are the folders from which they are imported.
 	Files       []pyshim.File
 	ImportRoots []string
@@ -32,26 +33,26 @@ type Runner struct {
 	surveyed atomic.Pointer[codeMap]
 }
 
-var roles = map[runner.Mode]pyshim.Role{runner.Warm: pyshim.Warm, runner.Fresh: pyshim.Fresh, runner.Plain: pyshim.Plain}
+var roles = map[model.Mode]pyshim.Role{model.Warm: pyshim.Warm, model.Fresh: pyshim.Fresh, model.Plain: pyshim.Plain}
 
 // Modes has both switched modes, unless there is a build.
-func (r *Runner) Modes() []runner.Mode {
+func (r *Runner) Modes() []model.Mode {
 	if r.Build != nil {
 		return nil
 	}
-	return []runner.Mode{runner.Warm, runner.Fresh}
+	return []model.Mode{model.Warm, model.Fresh}
 }
 
 // Program gives argv the interpreter's environment, without the shim.
-func (r *Runner) Program(box runner.Box, argv []string) sandbox.Program {
+func (r *Runner) Program(box lang.Box, argv []string) sandbox.Program {
 	return sandbox.Program{Argv: argv, Env: r.Env(box), Dir: r.Dir}
 }
 
 // Run hands the trial to a warm server, or starts pytest from cold.
-func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
+func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
 	request, err := json.Marshal(r.request(trial))
 	if err != nil {
-		return runner.Outcome{}, err
+		return model.Outcome{}, err
 	}
 	job := sandbox.Job{
 		Program: r.pytest(box, trial), Files: trial.Files, Budget: trial.Budgets.Whole, Startup: trial.Budgets.Whole,
@@ -60,33 +61,33 @@ func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (r
 	if r.Build != nil {
 		job.Build, job.BuildBudget = new(r.Program(box, r.Build)), trial.Budgets.Build
 	}
-	if trial.Mode == runner.Plain {
+	if trial.Mode == model.Plain {
 		job.Input = request
 	} else {
 		job.Request = request
 	}
 	result, err := box.Run(ctx, job)
 	if err != nil {
-		return runner.Outcome{}, err
+		return model.Outcome{}, err
 	}
 	return r.outcome(trial, result), nil
 }
 
-func (r *Runner) pytest(box runner.Box, trial runner.Trial) sandbox.Program {
+func (r *Runner) pytest(box lang.Box, trial model.Trial) sandbox.Program {
 	var shortcuts pyshim.Shortcuts
 	if code := r.surveyed.Load(); code != nil && !trial.Describe {
 		shortcuts = code.shortcuts
 	}
 	paths := box.Paths()
 	launch := roles[trial.Mode].Launch(paths.Root, paths.Tools, paths.Cache, shortcuts)
-	if trial.Functions != nil && trial.Mode != runner.Plain {
+	if trial.Functions != nil && trial.Mode != model.Plain {
 		launch.Env = append(launch.Env, pyshim.RecordCalls)
 	}
 	env := r.Env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...)
 	return sandbox.Program{Argv: slices.Concat(r.Argv, launch.Args, r.Args), Env: append(env, launch.Env...), Dir: r.Dir}
 }
 
-func (r *Runner) request(trial runner.Trial) pyshim.Request {
+func (r *Runner) request(trial model.Trial) pyshim.Request {
 	budgets := trial.Budgets
 	request := pyshim.Request{
 		Skip: trial.Skip, Repeats: trial.Repeats, KeepGoing: trial.KeepGoing, Tidy: trial.Tidy, Tracebacks: trial.Tracebacks,
@@ -113,7 +114,7 @@ func (r *Runner) request(trial runner.Trial) pyshim.Request {
 			request.SlowTests[test.ID] = microseconds(budget)
 		}
 	}
-	if trial.Mode == runner.Fresh {
+	if trial.Mode == model.Fresh {
 		request.Files, request.Names = filesAndNames(trial.Tests)
 		if code := r.surveyed.Load(); code != nil && len(request.Files) > 0 {
 			request.Files = append(request.Files, code.survey.Writers...)
@@ -123,7 +124,7 @@ func (r *Runner) request(trial runner.Trial) pyshim.Request {
 }
 
 // filesAndNames lists what pytest must collect in order to find the tests.
-func filesAndNames(tests []runner.Test) (files, names []string) {
+func filesAndNames(tests []model.Test) (files, names []string) {
 	fileSet, nameSet := map[string]bool{}, map[string]bool{}
 	for _, test := range tests {
 		fileSet[test.File] = true

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -51,27 +51,27 @@ func (c Command) Prepare() []string {
 }
 
 // Test starts cargo test, which stops after the first test program that fails. name is the toolchain's.
-func (c Command) Test(name string) func(runner.Box, command.Wish) command.Launch {
-	return func(_ runner.Box, wish command.Wish) command.Launch {
+func (c Command) Test(name string) func(lang.Box, lang.RunOptions) lang.Launch {
+	return func(_ lang.Box, asked lang.RunOptions) lang.Launch {
 		argv := []string{"cargo", "test"}
-		if !wish.Stop {
+		if !asked.Stop {
 			argv = append(argv, "--no-fail-fast")
 		}
 		reader := &reader{name: name + ", cargo test", failures: map[string]int{}, explaining: -1}
-		lines := &command.Lines{Each: reader.add}
-		return command.Launch{Argv: slices.Concat(argv, c.Args, c.TestArgs), Output: lines, Read: func(sandbox.Result) command.Account {
+		lines := &lang.Lines{Each: reader.add}
+		return lang.Launch{Argv: slices.Concat(argv, c.Args, c.TestArgs), Output: lines, Read: func(sandbox.Result) lang.RunReport {
 			lines.Flush()
 			reader.endProgram()
-			reader.account.Output = reader.log.Bytes()
-			return reader.account
+			reader.runReport.Output = reader.log.Bytes()
+			return reader.runReport
 		}}
 	}
 }
 
 type reader struct {
-	name    string
-	account command.Account
-	log     command.Log
+	name      string
+	runReport lang.RunReport
+	log       lang.Log
 	// program is the source of the test program that runs. open says that it has not summed up, and failed that a test has.
 	program      string
 	open, failed bool
@@ -86,7 +86,7 @@ var (
 	// A mutant can move the line of an example.
 	resultLine  = regexp.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. (ok|FAILED|ignored)(?:, (.*))?$`)
 	failureLine = regexp.MustCompile(`^---- (.+?)(?: \(line \d+\))? stdout ----$`)
-	statuses    = map[string]runner.Status{"ok": runner.TestPassed, "FAILED": runner.TestFailed, "ignored": runner.TestSkipped}
+	statuses    = map[string]model.Status{"ok": model.TestPassed, "FAILED": model.TestFailed, "ignored": model.TestSkipped}
 )
 
 func (r *reader) add(raw []byte) {
@@ -96,8 +96,8 @@ func (r *reader) add(raw []byte) {
 		r.endProgram()
 		r.program = path.Join(match[2]+match[3], cmp.Or(match[1], "doc"))
 	} else if match := resultLine.FindStringSubmatch(line); match != nil && r.open {
-		r.account.Add(r.program, match[1], statuses[match[2]], match[3])
-		r.failures[match[1]], r.failed = len(r.account.Results), r.failed || match[2] == "FAILED"
+		r.runReport.Add(r.program, match[1], statuses[match[2]], match[3])
+		r.failures[match[1]], r.failed = len(r.runReport.Results), r.failed || match[2] == "FAILED"
 	} else if match := failureLine.FindStringSubmatch(line); match != nil {
 		r.explaining = r.failures[match[1]] - 1
 	} else {
@@ -108,23 +108,23 @@ func (r *reader) add(raw []byte) {
 func (r *reader) addOther(line string) {
 	switch {
 	case startLine.MatchString(line):
-		r.account.Runner, r.open = r.name, true
+		r.runReport.Runner, r.open = r.name, true
 	case strings.HasPrefix(line, "test result: "):
 		r.open, r.explaining = false, -1
 	case r.explaining >= 0 && line != "" && !strings.Contains(line, " panicked at "):
-		r.account.Results[r.explaining].Message, r.explaining = runner.FirstLine(line), -1
+		r.runReport.Results[r.explaining].Message, r.explaining = lang.FirstLine(line), -1
 	case strings.HasPrefix(line, "error: test failed") && !r.failed:
 		// A program with a harness of its own, or one that fails as it exits.
-		r.account.Fault = cmp.Or(r.account.Fault, "the tests of "+r.program+" failed")
+		r.runReport.Fault = cmp.Or(r.runReport.Fault, "the tests of "+r.program+" failed")
 	case strings.HasPrefix(line, "error: could not compile") && r.program == "":
-		r.account.Rejection = runner.Gist(r.log.Bytes())
+		r.runReport.Rejection = lang.Gist(r.log.Bytes())
 	}
 }
 
 // endProgram notices one that died, as of a stack overflow.
 func (r *reader) endProgram() {
 	if r.open {
-		r.account.Fault = cmp.Or(r.account.Fault, "the tests of "+r.program+" ended early")
+		r.runReport.Fault = cmp.Or(r.runReport.Fault, "the tests of "+r.program+" ended early")
 	}
 	r.open, r.failed = false, false
 	clear(r.failures)

@@ -4,7 +4,7 @@ import (
 	"io"
 	"testing"
 
-	"mutbox/internal/runner/command"
+	"mutbox/internal/lang"
 	"mutbox/sandbox"
 )
 
@@ -15,10 +15,10 @@ func TestAProgramThatFailsWithoutATestIsAFault(t *testing.T) {
 		own = "     Running tests/own.rs (target/debug/deps/own-2e)\nerror: test failed, to rerun pass `--test own`\n"
 	)
 	for output, fault := range map[string]string{named: "", named + own: "the tests of own/tests/own.rs failed"} {
-		launch := Command{}.Test("rust")(nil, command.Wish{})
+		launch := Command{}.Test("rust")(nil, lang.RunOptions{})
 		_, _ = io.WriteString(launch.Output, output)
-		if account := launch.Read(sandbox.Result{}); account.Fault != fault || len(account.Results) != 1 {
-			t.Errorf("fault %q and %+v, want %q", account.Fault, account.Results, fault)
+		if runReport := launch.Read(sandbox.Result{}); runReport.Fault != fault || len(runReport.Results) != 1 {
+			t.Errorf("fault %q and %+v, want %q", runReport.Fault, runReport.Results, fault)
 		}
 	}
 }

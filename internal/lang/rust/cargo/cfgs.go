@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"mutbox/internal/runner"
-	"mutbox/internal/runner/command"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
@@ -16,24 +16,24 @@ const cfgsFile = "rust-cfgs"
 
 // A Runner also finds the mutants behind a cfg that only the build can decide, such as one from a build script.
 type Runner struct {
-	*command.Runner
+	*lang.PlainRunner
 	// Unbuilt takes the cfgs of each crate by its folder, and returns the IDs of the mutants that they leave out.
 	Unbuilt func(cfgs map[string]map[string]bool) map[string]bool
 }
 
 // Run adds Outcome.Unbuilt to a baseline.
-func (r *Runner) Run(ctx context.Context, box runner.Box, trial runner.Trial) (runner.Outcome, error) {
-	outcome, err := r.Runner.Run(ctx, box, trial)
+func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
+	outcome, err := r.PlainRunner.Run(ctx, box, trial)
 	if err != nil || !trial.Describe || !outcome.Finished {
 		return outcome, err
 	}
 	var noted []string
-	lines := &command.Lines{Each: func(line []byte) { noted = append(noted, strings.TrimSuffix(string(line), "\n")) }}
+	lines := &lang.Lines{Each: func(line []byte) { noted = append(noted, strings.TrimSuffix(string(line), "\n")) }}
 	result, err := box.Run(ctx, sandbox.Job{
 		Program: r.Program(box, []string{"cat", path.Join(box.Paths().Cache, cfgsFile)}), Budget: trial.Budgets.Build, Combined: lines,
 	})
 	lines.Flush()
-	if err == nil && runner.ByEnding(result).Kind == runner.Passed {
+	if err == nil && lang.ByEnding(result).Kind == model.Passed {
 		cfgs := readCfgs(box.Paths().Root, noted)
 		outcome.Unbuilt = func() map[string]bool { return r.Unbuilt(cfgs) }
 	}

@@ -1,0 +1,28 @@
+package lang
+
+import (
+	"context"
+
+	"mutbox/internal/model"
+	"mutbox/sandbox"
+)
+
+// A Runner chooses tests and reads their results. It is called from several goroutines, each with its own box.
+type Runner interface {
+	// Modes lists the switched modes that it has, fastest first. Every runner also has Plain.
+	Modes() []model.Mode
+	// Run returns an error only for a fault of the box.
+	Run(ctx context.Context, box Box, trial model.Trial) (model.Outcome, error)
+	// Diagnose words the refusal for a baseline that cannot be used.
+	Diagnose(baseline model.Outcome) error
+	// Program gives a command the environment that the tests have.
+	Program(box Box, argv []string) sandbox.Program
+}
+
+// A Box is a sandbox that runs one job at a time.
+type Box interface {
+	Run(context.Context, sandbox.Job) (sandbox.Result, error)
+	Paths() sandbox.Paths
+	// Worker is the number by which tests can pick a database or a port.
+	Worker() int
+}
