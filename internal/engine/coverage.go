@@ -40,7 +40,7 @@ func newCoverage(s *suite, code model.Map, load []model.Probe, traces map[string
 }
 
 func allPoints(trace model.Trace) []model.Probe {
-	all := slices.Concat(trace.Points, trace.Teardown)
+	all := slices.Concat(trace.Probes, trace.Teardown)
 	slices.Sort(all)
 	return all
 }
@@ -131,8 +131,8 @@ func (c *coverage) behavesAsInSuite(test int, apart model.Trace) bool {
 	inSuite := c.traces[test]
 	// forerunners did that work in the suite. What they left changed, the test may change too.
 	forerunners, catchesUpOnLoad := map[int]bool{test: true}, false
-	for _, point := range apart.Points {
-		if _, same := slices.BinarySearch(inSuite.Points, point); same {
+	for _, point := range apart.Probes {
+		if _, same := slices.BinarySearch(inSuite.Probes, point); same {
 			continue
 		}
 		_, atLoad := slices.BinarySearch(c.load, point)

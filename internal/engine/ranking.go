@@ -34,7 +34,7 @@ func newRanking(c *coverage) *ranking {
 	seen := map[model.Probe]int{}
 	for index, test := range s.tests {
 		rarest := commonness
-		for _, point := range c.traces[index].Points {
+		for _, point := range c.traces[index].Probes {
 			rarest = min(rarest, seen[point])
 			seen[point]++
 		}

@@ -238,7 +238,7 @@ func (p *process) runTest(index int, active []*modelMutant) (model.Kind, model.T
 	for _, line := range slices.Sorted(slices.Values(slices.Concat(test.reaches, test.memos))) {
 		mutant := p.mutants[line]
 		if mutant.habit != inMemo || !p.lines[line] {
-			trace.Points = append(trace.Points, model.Probe(line))
+			trace.Probes = append(trace.Probes, model.Probe(line))
 		}
 		if mutant.habit == inMemo && !p.lines[line] {
 			trace.State = append(trace.State, fmt.Sprint("memo", line))

@@ -59,7 +59,7 @@ func (w *worker) try(ctx context.Context, trial model.Trial) (model.Outcome, err
 		trial.Skip = w.suite.skipped()
 	}
 	if trial.Tidy = w.External; w.suite != nil {
-		trial.Aside = w.suite.skipped()
+		trial.Quarantined = w.suite.skipped()
 	}
 	w.mode, trial.Functions = trial.Mode, w.Functions
 	for attempt := 1; ; attempt++ {

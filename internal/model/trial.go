@@ -41,8 +41,8 @@ type Trial struct {
 	// Tests run in this order. Nil is the whole suite, as the framework orders it, but for the IDs in Skip.
 	Tests []Test
 	Skip  []string
-	// Aside has the IDs of all tests that kill nothing, for a runner that cannot help running them.
-	Aside []string
+	// Quarantined has the IDs of all tests that kill nothing, for a runner that cannot help running them.
+	Quarantined []string
 	// Repeats offers to run the first test that often again in the same process, should it fail.
 	Repeats int
 	// KeepGoing goes on after a failure. Tidy stops, but lets the tests clean up.
@@ -95,8 +95,8 @@ type Span struct{ First, Last Probe }
 
 // A Trace is what one test did.
 type Trace struct {
-	// Teardown stands apart from Points, as it depends on which test comes next.
-	Points, Teardown []Probe
+	// Teardown stands apart from Probes, as it depends on which test comes next.
+	Probes, Teardown []Probe
 	// State names what the test left changed for later ones.
 	State []string
 	// Written, which answers Trial.Describe, names all shared state that it wrote. A label ends in the name that code uses.

@@ -70,7 +70,7 @@ func (s *session) run(st start) (model.Outcome, error) {
 	if s.trial.Trace {
 		outcome.Traces = map[string]model.Trace{}
 		for _, test := range outcome.Results {
-			outcome.Traces[test.Test] = model.Trace{Points: outcome.Load}
+			outcome.Traces[test.Test] = model.Trace{Probes: outcome.Load}
 		}
 	}
 	return outcome, nil

@@ -81,7 +81,7 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 		for _, point := range alone.Load {
 			delete(unexplained, point)
 		}
-		all.Traces[test.ID] = model.Trace{Points: alone.Load, Written: s.Switches.Written(test.Name, alone.Load)}
+		all.Traces[test.ID] = model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, alone.Load)}
 	}
 	all.Load = append(all.Load, load.Load...)
 	for point, is := range unexplained {
@@ -103,7 +103,7 @@ func (s *session) checkCopies(st start, usual model.Outcome, traces map[string]m
 	noticed := map[model.Probe]bool{}
 	for _, result := range usual.Results {
 		if endsOtherwise(result, copied) {
-			for _, point := range traces[result.Test].Points {
+			for _, point := range traces[result.Test].Probes {
 				noticed[point] = true
 			}
 		}

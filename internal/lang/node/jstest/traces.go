@@ -62,7 +62,7 @@ func (t traces) byTest(tests []model.Test, isolated bool) (load []model.Probe, a
 	all = make(map[string]model.Trace, len(tests))
 	for _, test := range tests {
 		// Only mocha's traces number the tests that share a name.
-		trace := model.Trace{Points: distinct(slices.Concat(t.points[test.ID], t.points[test.Function], ofFile[test.File]))}
+		trace := model.Trace{Probes: distinct(slices.Concat(t.points[test.ID], t.points[test.Function], ofFile[test.File]))}
 		if !isolated {
 			trace.Written = []string{unwatched}
 		}

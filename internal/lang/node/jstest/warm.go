@@ -130,7 +130,7 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, trial model.Trial, ask
 		runReport.Results = runReport.Results[:failed+1]
 	}
 	// A file that runs whole has its tests that are set aside too.
-	runReport.Refine(&outcome, func(id string) bool { return !slices.Contains(trial.Aside, id) }, nil)
+	runReport.Refine(&outcome, func(id string) bool { return !slices.Contains(trial.Quarantined, id) }, nil)
 	if trial.Trace {
 		outcome.Load, outcome.Traces = traced.byTest(runReport.Tests, r.isolates())
 	}

@@ -109,7 +109,7 @@ func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report) {
 	}
 	for _, trace := range report.Traces {
 		outcome.Traces[trace.Test] = model.Trace{
-			Points: points(trace.Lines), Teardown: points(trace.Teardown), State: trace.State, Written: trace.Written, Assigned: trace.Assigned,
+			Probes: points(trace.Lines), Teardown: points(trace.Teardown), State: trace.State, Written: trace.Written, Assigned: trace.Assigned,
 		}
 	}
 	if report.Survey != nil {
