@@ -72,8 +72,8 @@ tasks:
     preconditions: *engine
     cmds:
       - "{{.CASES}} --oracle --sandbox docker --sandbox builtin --sandbox process --workers 1 --workers 4 testdata/cases/*/*.txtar"
-      - go test . -count 1 -timeout 1h -run TestFlakyTests -chance-runs 20
-      - go test . -count 1 -timeout 1h -run TestACachedRun -cache-edits 24
+      - go test ./test/e2e -count 1 -timeout 1h -run TestFlakyTests -chance-runs 20
+      - go test ./test/e2e -count 1 -timeout 1h -run TestACachedRun -cache-edits 24
 
   newest:
     desc: Check the sample projects on the newest Node.js, Go, pytest and npm packages; flags for cases.py go after --
@@ -89,7 +89,7 @@ tasks:
       - scripts/base-image mutbox-test/python amd64 python3-venv,python3-pytest,ca-certificates
       - scripts/base-image mutbox-test/python-arm64 arm64 python3,dash,coreutils,util-linux
       - scripts/base-image mutbox-test/all amd64 python3-venv,python3-dev,python3-pip,gcc,libc6-dev,make,git,ca-certificates,nodejs,npm,golang-go,ruby,ruby-dev,bundler,cargo-web
-      - go test . -count 1 -parallel 1 -timeout 2h -run TestShipping -shipping {{.CLI_ARGS}}
+      - go test ./test/e2e -count 1 -parallel 1 -timeout 2h -run TestShipping -shipping {{.CLI_ARGS}}
 
   fuzz:
     desc: Fuzz each parser for FUZZTIME (10s); more flags for go test go after --
@@ -112,7 +112,7 @@ tasks:
     desc: Measure mutbox beside other mutation testers, on an idle Linux machine; flags go after --
     deps: [build, venv]
     preconditions: *engine
-    cmd: go run ./internal/bench -dir .tools/bench -mutbox "{{.MUTBOX}}" -python "{{.TEST_PYTHON}}" -chart docs/performance.svg {{.CLI_ARGS}}
+    cmd: go run ./tools/bench -dir .tools/bench -mutbox "{{.MUTBOX}}" -python "{{.TEST_PYTHON}}" -chart docs/performance.svg {{.CLI_ARGS}}
 
   release:
     desc: Make the archives and wheels for Linux and macOS in dist/; flags go after --

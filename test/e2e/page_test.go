@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"os"
@@ -51,7 +51,7 @@ func TestEveryTabOfThePageOpensAfterARunOfEachScope(t *testing.T) {
 	page("outdated", "", "report")
 
 	// Reading the script here tells go test's cache about it.
-	script := filepath.Join("reports", "testdata", "scopes.test.js")
+	script := filepath.Join(testkit.Root(), "reports", "testdata", "scopes.test.js")
 	_, err := os.ReadFile(script)
 	s.check(err)
 	node := exec.CommandContext(t.Context(), "node", "--test-reporter=spec", script)

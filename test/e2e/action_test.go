@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"os"
@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"mutbox/internal/testkit"
 )
 
 // This does with action.yml what a runner does.
@@ -24,7 +26,7 @@ func TestTheActionGatesAChangeAndGivesTheScore(t *testing.T) {
 			}
 		}
 	}
-	text, err := os.ReadFile("action.yml")
+	text, err := os.ReadFile(filepath.Join(testkit.Root(), "action.yml"))
 	s.check(err)
 	s.check(yaml.Unmarshal(text, &action))
 	s.exec("sh", "-c", "git init -q -b main && git add . && git -c user.name=t -c user.email=t@example.com commit -q -m first")

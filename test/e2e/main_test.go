@@ -1,4 +1,5 @@
-package main
+// Package e2e tests the whole program: it runs mutbox on small projects, and reads what it prints and stores.
+package e2e
 
 import (
 	"cmp"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"mutbox/internal/cli"
 	"mutbox/internal/testkit"
 )
 
@@ -27,7 +29,7 @@ func TestMain(m *testing.M) {
 			file.Close()
 		}
 		dropPrivileges()
-		main()
+		os.Exit(cli.Main(cli.WatchSignals(os.Exit), "", os.Args[1:]))
 	}})
 }
 
@@ -51,9 +53,8 @@ func TestShipping(t *testing.T) {
 	if !*shipping {
 		t.Skip("scripts/task shipping runs it")
 	}
-	checkout, _ := os.Getwd()
 	// The scripts reach package indexes as this machine does.
-	variables := []string{"CHECKOUT=" + checkout, "OWN_HOME=" + os.Getenv("HOME")}
+	variables := []string{"CHECKOUT=" + testkit.Root(), "OWN_HOME=" + os.Getenv("HOME")}
 	for _, variable := range os.Environ() {
 		if regexp.MustCompile(`(?i)^\w*(proxy|cert|_ca_|cainfo)\w*=`).MatchString(variable) {
 			variables = append(variables, variable)
