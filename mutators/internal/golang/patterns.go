@@ -19,12 +19,9 @@ func (r *reader) pattern(n *ast.BasicLit) {
 	if !ok || !patternTakers[r.qualified(call.Fun)] || call.Args[0] != n {
 		return
 	}
-	site := g.Site{Role: g.Pattern, Span: r.span(n)}
 	value, _ := strconv.Unquote(n.Value) // the parser has checked it
-	if pattern, ok := regex.Parse(regex.RE2, value, regex.Use{}); ok {
-		site.Regex = &g.Regex{Pattern: pattern, Rewrite: rewriter(r.textOf(n), value)}
-	}
-	r.add(site)
+	pattern, ok := regex.Parse(regex.RE2, value, regex.Use{})
+	r.add(g.PatternSite(r.span(n), pattern, ok, rewriter(r.textOf(n), value)))
 }
 
 // rewriter makes changes in a literal, and leaves the author's spelling elsewhere.

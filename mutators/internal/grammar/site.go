@@ -93,6 +93,14 @@ type Regex struct {
 	Rewrite func(regex.Change) (string, bool)
 }
 
+// PatternSite returns the site of a regex. One that could not be parsed is a site too, so that the user is told.
+func PatternSite(span syntax.Span, pattern regex.Pattern, parsed bool, rewrite func(regex.Change) (string, bool)) Site {
+	if !parsed {
+		return Site{Role: Pattern, Span: span}
+	}
+	return Site{Role: Pattern, Span: span, Regex: &Regex{pattern, rewrite}}
+}
+
 // An Edit replaces a span.
 type Edit struct {
 	syntax.Span

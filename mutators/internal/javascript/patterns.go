@@ -40,11 +40,8 @@ func (r *reader) patternString(n *node) {
 }
 
 func (r *reader) pattern(n *node, text, flags string, rewrite func(regex.Change) (string, bool)) {
-	site := g.Site{Role: g.Pattern, Span: n.Span}
-	if pattern, ok := regex.ParseECMAScript(text, flags); ok {
-		site.Regex = &g.Regex{Pattern: pattern, Rewrite: rewrite}
-	}
-	r.add(site)
+	pattern, ok := regex.ParseECMAScript(text, flags)
+	r.add(g.PatternSite(n.Span, pattern, ok, rewrite))
 }
 
 var (

@@ -60,11 +60,8 @@ func (r *reader) pattern(n *node) {
 		}
 		literal.values, literal.offsets = append(literal.values, value), append(literal.offsets, offsets)
 	}
-	site := g.Site{Role: g.Pattern, Span: n.Span}
-	if pattern, ok := regex.Parse(dialect, strings.Join(literal.values, ""), use); ok {
-		site.Regex = &g.Regex{Pattern: pattern, Rewrite: literal.rewrite}
-	}
-	r.add(site)
+	pattern, ok := regex.Parse(dialect, strings.Join(literal.values, ""), use)
+	r.add(g.PatternSite(n.Span, pattern, ok, literal.rewrite))
 }
 
 // A patternLiteral ties the bytes of a string's value to the text that spells them.

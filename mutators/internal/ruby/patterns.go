@@ -29,11 +29,8 @@ func (r *reader) pattern(n *node) {
 			len(interpolationStart.FindAllString(changed, -1)) <= len(interpolationStart.FindAllString(content, -1)) &&
 			(!mayDivide || strings.IndexAny(changed, " \t\r\n=") != 0)
 	}
-	site := g.Site{Role: g.Pattern, Span: n.Span}
-	if pattern, ok := regex.Parse(regex.Ruby, content, use); ok {
-		site.Regex = &g.Regex{Pattern: pattern, Rewrite: rewrite}
-	}
-	r.add(site)
+	pattern, ok := regex.Parse(regex.Ruby, content, use)
+	r.add(g.PatternSite(n.Span, pattern, ok, rewrite))
 }
 
 func startsBareList(n *node) bool {

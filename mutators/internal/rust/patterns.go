@@ -49,11 +49,8 @@ func (r *reader) pattern(n *node) {
 		again, _ := changed.decode()
 		return q.open + changed.content + q.close, again == c.Apply(value) && (!q.isRaw() || !strings.Contains(changed.content, q.close))
 	}
-	site := g.Site{Role: g.Pattern, Span: n.Span}
-	if pattern, ok := regex.Parse(regex.Rust, value, use); ok {
-		site.Regex = &g.Regex{Pattern: pattern, Rewrite: rewrite}
-	}
-	r.add(site)
+	pattern, ok := regex.Parse(regex.Rust, value, use)
+	r.add(g.PatternSite(n.Span, pattern, ok, rewrite))
 }
 
 func (q quoted) isRaw() bool { return strings.Contains(q.open, "r") }
