@@ -59,11 +59,10 @@ func convert(ctx context.Context, c *call) error {
 
 // chosenReport returns the report that --from names, or else the last run.
 func (c *call) chosenReport(ctx context.Context, cfg *config.Config) (*reports.Report, error) {
-	name := c.value(fromFlag)
-	if name == "" {
-		return lastReport(ctx, cfg)
+	if name := c.value(fromFlag); name != "" {
+		return readReport(ctx, cfg, name)
 	}
-	return readReport(ctx, cfg, name)
+	return job.Abandonable(ctx, func() (*reports.Report, error) { return store.LastReport(cfg.Root) })
 }
 
 func readReport(ctx context.Context, cfg *config.Config, name string) (*reports.Report, error) {

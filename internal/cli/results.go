@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"mutbox/internal/config"
-	"mutbox/internal/job"
-	"mutbox/internal/store"
 	"mutbox/reports"
 )
 
@@ -30,7 +28,7 @@ func results(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	report, err := lastReport(ctx, cfg)
+	report, err := c.chosenReport(ctx, cfg)
 	if err != nil {
 		return err
 	}
@@ -50,17 +48,13 @@ func results(ctx context.Context, c *call) error {
 	return printJSON(c.stdout, report.Undetected())
 }
 
-func lastReport(ctx context.Context, cfg *config.Config) (*reports.Report, error) {
-	return job.Abandonable(ctx, func() (*reports.Report, error) { return store.LastReport(cfg.Root) })
-}
-
 // lastVerdict finds in the last run the mutant that the first argument names.
 func (c *call) lastVerdict(ctx context.Context, cfg *config.Config) (*reports.Report, reports.Located, error) {
 	id, err := config.ParseID(c.arguments[0])
 	if err != nil {
 		return nil, reports.Located{}, err
 	}
-	report, err := lastReport(ctx, cfg)
+	report, err := c.chosenReport(ctx, cfg)
 	if err != nil {
 		return nil, reports.Located{}, err
 	}

@@ -21,7 +21,7 @@ const meanings = {
 };
 
 /**
- * All that the report knows about one mutant.
+ * Builds the panel that shows everything the report knows about one mutant.
  * @param {Mutant} mutant
  */
 export function detailPane(mutant) {

@@ -2,7 +2,7 @@ import { byId, element } from "./dom.js";
 import { mutants, statuses, tally, words } from "./model.js";
 import { go, state } from "./state.js";
 
-/** Builds the filter controls once, so that they keep the focus, and returns what brings them up to date. */
+/** Builds the filter controls once, so that they keep the focus, and returns a function that updates them. */
 export function mountFilters() {
   const totals = tally(mutants);
   const picked = () => state.place.status.split(",").filter(Boolean);

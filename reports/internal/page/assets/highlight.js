@@ -4,7 +4,7 @@
 export const tokenClasses = ["", "comment", "string", "meta", "number", "call", "keyword", "literal"];
 const maxHighlightedLength = 2_000_000;
 
-// Every closer is optional: an unclosed string or comment is then passed once, not once for each opener.
+// Closing delimiters are optional, so that an unclosed string or comment is scanned only once.
 const hashComment = /#.*/;
 const slashComments = [/\/\/.*/, /\/\*[^]*?(?:\*\/|$)/];
 const doubleQuoted = /"(?:[^"\\\n]|\\[^])*"?/;

@@ -123,7 +123,7 @@ export function scoreOf({ Killed, Timeout, Survived, NoCoverage }) {
 }
 
 /**
- * Finds a mutant by its id or a unique start of it. Other tools repeat ids across files, so path goes first.
+ * Finds a mutant by its id or a unique prefix. Other tools repeat ids across files, so path is searched first.
  * @param {string} id
  * @param {string} path
  */

@@ -4,12 +4,12 @@ import { link, section } from "./widgets.js";
 
 /** @typedef {import("./model.js").Unjudged} Unjudged */
 
-/** The line that stands above every view of a narrowed run. A run of the whole project has none. */
+/** Builds the line about the scope, above every view. A run of the whole project has none. */
 export function scopeLine() {
   return words.scope.length > 0 ? [element("b", "", "Scope: "), element("span", "", words.scope.join(" · "))] : [];
 }
 
-/** The line under it, if a narrower run has left verdicts from before an edit standing. */
+/** Builds the warning that some verdicts are from before the code was last edited. */
 export function outdatedLine() {
   const count = tally(mutants).outdated;
   if (count === 0) return [];
@@ -18,7 +18,7 @@ export function outdatedLine() {
 }
 
 /**
- * The code in a folder or file that could not be judged. An empty path is the whole project.
+ * Returns the code in a folder or file that could not be judged. An empty path is the whole project.
  * @param {string} path
  */
 export function unjudgedIn(path) {

@@ -19,7 +19,7 @@ const maxDots = 6;
 const highlighted = new WeakMap();
 
 /**
- * A file with its mutants marked. The selected one's new lines stand under its old ones.
+ * Shows a file with its mutants marked. The selected mutant's new lines appear under its old ones.
  * @param {SourceFile} file
  * @returns {import("./widgets.js").View}
  */
@@ -54,7 +54,7 @@ export function sourceView(file) {
 }
 
 /**
- * The lines that a mutant's place has with text in it, each split into what is before, in and after the text.
+ * Returns a mutant's lines with text in its place. Each is split into the parts before, in and after text.
  * @param {Mutant} mutant
  * @param {string | undefined} text
  */

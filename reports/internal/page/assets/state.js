@@ -8,12 +8,12 @@ import { files, findMutant, mutants, originalCode, testNames } from "./model.js"
 /** @type {Place} */
 const home = { view: "", path: "", mutant: "", status: "", operator: "", search: "", sort: "" };
 
-/** All that decides what the page shows. place is kept in the address, and the rest follows from it. */
+/** The state of the page. place is kept in the URL, and the other fields are computed from it. */
 export const state = {
   place: home,
   /** @type {Mutant | undefined} */
   selected: undefined,
-  /** The mutants that the operator and the search leave. Scores count these, whatever statuses are picked. */
+  /** The mutants that match the chosen operator and the search. Scores count these, whatever statuses are picked. */
   matching: mutants,
   /** Those of them that have a picked status. */
   shown: mutants,
@@ -35,7 +35,7 @@ export function placeOf(mutant) {
 }
 
 /**
- * Moves in place of the current history entry, so that Back does not step through every key press.
+ * Moves by replacing the current history entry, so that Back does not step through every key press.
  * @param {Partial<Place>} change
  */
 export function go(change) {

@@ -32,7 +32,7 @@ export function badge({ status, mutbox }) {
 }
 
 /**
- * A high score is not shown as good if it speaks for only some of its code, or for code as it once was.
+ * A high score is not shown as good if it covers only some of the code, or code that has since changed.
  * @param {Counts} counts
  * @param {boolean} hasUnjudged
  */
