@@ -31,7 +31,7 @@ linters:
           list-mode: strict
           allow: [$gostd, mutbox/mutators, mutbox/sandbox, mutbox/reports]
         below-the-commands:
-          files: ["**/internal/{lang,project,engine,model,changes,typecheck}/**", "**/{sandbox,mutators,reports,images,pyshim}/**"]
+          files: ["**/internal/{lang,project,engine,model,changes,typecheck,cache,gate,store,standing}/**", "**/{sandbox,mutators,reports,images,pyshim}/**"]
           deny:
             - {pkg: mutbox/internal/config, desc: take the few values that you need}
             - {pkg: mutbox/internal/job, desc: a job calls these packages}

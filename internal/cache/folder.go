@@ -16,8 +16,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/internal/store"
 )
 
@@ -39,22 +39,23 @@ var entryName = regexp.MustCompile(`^[0-9a-f]{32}-[0-9a-f]{32}\.json\.zst$`)
 // A Folder holds a file for each state. Files are only ever replaced whole, so runs and machines can share one.
 type Folder struct {
 	Path string
-	cfg  *config.Config
+	// root is the folder of the project.
+	root string
 }
 
-// At returns the configured folder, which need not exist.
-func At(cfg *config.Config) Folder {
-	return Folder{cmp.Or(cfg.Cache.Dir, filepath.Join(cfg.Root, store.Folder, "cache")), cfg}
+// At returns the cache in dir, or for "" the one in the project's store. It need not exist.
+func At(root, dir string) Folder {
+	return Folder{cmp.Or(dir, filepath.Join(root, store.Folder, "cache")), root}
 }
 
 func (s State) fileName() string { return s.Frame + "-" + s.Whole + ".json.zst" }
 
 // IsCommitted reports whether entries came with the project's repository.
-func (f Folder) IsCommitted() bool { return store.Committed(f.cfg.Root, f.Path, entryName.MatchString) }
+func (f Folder) IsCommitted() bool { return store.Committed(f.root, f.Path, entryName.MatchString) }
 
 // list returns the entries, the last used first. A symlink that leads out of the project shows none.
 func (f Folder) list() (files []fs.FileInfo) {
-	if f.cfg.Holds(f.Path) && !f.cfg.Encloses(f.Path) {
+	if _, staysInside := paths.Inside(f.root, paths.Resolve(f.Path)); !staysInside && paths.Touches(f.root, f.Path) {
 		return nil
 	}
 	entries, _ := os.ReadDir(f.Path) // a folder that is missing is an empty cache
@@ -114,10 +115,10 @@ func read(path string) (*Entry, error) {
 
 // Save replaces the state's entry.
 func (f Folder) Save(state State, entry *Entry) error {
-	if err := store.MakeFolder(f.cfg.Root, f.Path); err != nil {
+	if err := store.MakeFolder(f.root, f.Path); err != nil {
 		return err
 	}
-	return store.WriteOutput(f.cfg.Root, filepath.Join(f.Path, state.fileName()), func(w io.Writer) error {
+	return store.WriteOutput(f.root, filepath.Join(f.Path, state.fileName()), func(w io.Writer) error {
 		packer, err := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1))
 		if err != nil {
 			return err

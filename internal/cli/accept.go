@@ -41,9 +41,9 @@ func accept(ctx context.Context, c *call) error {
 	}
 	isNamed := cfg.Gate.Accepted != ""
 	cfg.Gate.Accepted = cmp.Or(cfg.Gate.Accepted, cfg.DefaultAccepted())
-	list, err := gate.ReadList(cfg)
+	list, err := cfg.ReadList()
 	if errors.Is(err, fs.ErrNotExist) {
-		list, err = gate.NewList(cfg), nil
+		list, err = cfg.EmptyList(), nil
 	}
 	if err != nil {
 		return err

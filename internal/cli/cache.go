@@ -59,7 +59,7 @@ func trimCache(_ context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	folder, verb := cache.At(cfg), "removed"
+	folder, verb := cache.At(cfg.Root, cfg.Cache.Dir), "removed"
 	count, size, err := folder.Trim(maxAge, maxSize, c.isOn(dryRunFlag))
 	if c.isOn(dryRunFlag) {
 		verb = "would remove"
@@ -73,7 +73,7 @@ func (c *call) withCache(ctx context.Context, cfg *config.Config, work func() er
 	if !job.UsesCache(cfg) {
 		return work()
 	}
-	if folder := cache.At(cfg); folder.IsCommitted() {
+	if folder := cache.At(cfg.Root, cfg.Cache.Dir); folder.IsCommitted() {
 		// The entries are the repository's files, so they are not trimmed or added to either.
 		cfg.Cache.Committed = true
 		name := shortPath(folder.Path)
@@ -83,7 +83,7 @@ func (c *call) withCache(ctx context.Context, cfg *config.Config, work func() er
 	}
 	c.sync(ctx, cfg, "--cache-pre-sync", cfg.Cache.PreSync)
 	stopped := work()
-	if _, _, err := cache.At(cfg).Trim(cache.DefaultMaxAge, cache.DefaultMaxSize, false); err != nil {
+	if _, _, err := cache.At(cfg.Root, cfg.Cache.Dir).Trim(cache.DefaultMaxAge, cache.DefaultMaxSize, false); err != nil {
 		c.notice("the cache is not trimmed: " + err.Error())
 	}
 	if ctx.Err() == nil {
@@ -99,7 +99,7 @@ func (c *call) sync(ctx context.Context, cfg *config.Config, flag, script string
 	}
 	ctx, cancel := context.WithTimeout(ctx, syncTime)
 	defer cancel()
-	folder := cache.At(cfg).Path
+	folder := cache.At(cfg.Root, cfg.Cache.Dir).Path
 	err := store.MakeFolder(cfg.Root, folder)
 	if err == nil {
 		hook := exec.CommandContext(ctx, "sh", "-c", script)

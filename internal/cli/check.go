@@ -58,7 +58,7 @@ func (c *call) loadRules(ctx context.Context, input config.Input) (cfg *config.C
 	if !cfg.Gate.HasRules() {
 		return nil, nil, "", fault.Refuse("the gate has no rule").WithHint("give --fail-under N, --fail-on-undetected or --accepted FILE")
 	}
-	list, err = gate.ReadList(cfg)
+	list, err = cfg.ReadList()
 	return cfg, list, format, err
 }
 

@@ -34,7 +34,7 @@ func merge(ctx context.Context, c *call) error {
 	if err := cfg.RefuseUnreadGate(); err != nil {
 		return err
 	}
-	list, err := gate.ReadList(cfg)
+	list, err := cfg.ReadList()
 	if err != nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func run(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	list, err := gate.ReadList(cfg)
+	list, err := cfg.ReadList()
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"mutbox/internal/gate"
 	"mutbox/internal/project"
 )
 
@@ -43,7 +44,7 @@ type Config struct {
 
 	Rounds Rounds
 	Stream Stream
-	Gate   Gate
+	Gate   gate.Rules
 	Cache  Cache
 
 	NoCache  bool

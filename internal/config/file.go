@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 )
 
 // Limits on a configuration file.
@@ -45,7 +46,7 @@ type file struct {
 func (l *loader) readFile(given string) error {
 	path := absolute(l.start, given)
 	switch {
-	case given != "" && !touches(l.config.Root, path):
+	case given != "" && !paths.Touches(l.config.Root, path):
 		return l.readGiven(given, path, false)
 	case l.config.Untrusted && given != "":
 		l.notice("%s belongs to the project, so --untrusted ignores it", given)
@@ -97,10 +98,10 @@ func (l *loader) readGiven(name, path string, ofProject bool) error {
 const openFlags = os.O_RDONLY | syscall.O_NONBLOCK
 
 func (c *Config) opener(path string) func() (*os.File, error) {
-	if !c.Holds(path) {
+	if !paths.Touches(c.Root, path) {
 		return func() (*os.File, error) { return os.OpenFile(path, openFlags, 0) }
 	}
-	relative, _ := filepath.Rel(c.Root, resolve(path))
+	relative, _ := filepath.Rel(c.Root, paths.Resolve(path))
 	return c.openInProject(relative)
 }
 
@@ -116,11 +117,7 @@ func (c *Config) openInProject(name string) func() (*os.File, error) {
 	}
 }
 
-// ReadText reads a file that the user named, as UTF-8 without a byte order mark.
-func (c *Config) ReadText(path string, limit int) ([]byte, error) {
-	return readText(c.opener(path), limit)
-}
-
+// readText returns a file as UTF-8 without a byte order mark.
 func readText(open func() (*os.File, error), limit int) ([]byte, error) {
 	opened, err := open()
 	if err != nil {

@@ -186,17 +186,17 @@ func (f *foreign) copy(theirs, ours string) {
 }
 
 // takePaths skips what is not there, such as the default in a copied configuration.
-func (f *foreign) takePaths(key string) (paths []string) {
+func (f *foreign) takePaths(key string) (found []string) {
 	for _, item := range f.take(key) {
 		for _, name := range strings.FieldsFunc(item, func(r rune) bool { return r == ',' || r == ':' }) {
 			if name = strings.TrimSpace(name); holds(f.root, name) {
-				paths = append(paths, name)
+				found = append(found, name)
 			} else {
 				f.theirs[fmt.Sprintf("%s (%s is missing)", key, name)] = nil
 			}
 		}
 	}
-	return paths
+	return found
 }
 
 var stars = regexp.MustCompile(`\*+`)

@@ -1,23 +1,41 @@
 package config
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/gate"
+	"mutbox/internal/paths"
 )
 
-// Gate holds the rules that a run must keep.
-type Gate struct {
-	FailUnder        *float64
-	FailOnUndetected bool
-	Accepted         string // absolute
+// EmptyList returns the configured accepted list with no entries.
+func (c *Config) EmptyList() *gate.List {
+	name := c.Gate.Accepted
+	if relative, ok := paths.Inside(c.Dir, name); ok {
+		name = relative
+	}
+	return &gate.List{Name: name, Root: c.Root, Cwd: c.Cwd}
 }
 
-// HasRules reports whether any rule is set.
-func (g Gate) HasRules() bool { return g != Gate{} }
+// ReadList reads and checks the configured accepted list. Without one it returns nil.
+func (c *Config) ReadList() (*gate.List, error) {
+	if c.Gate.Accepted == "" {
+		return nil, nil
+	}
+	list := c.EmptyList()
+	text, err := readText(c.opener(c.Gate.Accepted), gate.MaxListSize)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fault.Refuse("%s: %w", list.Name, err).WithHint("after a run without --accepted, mutbox accept writes it")
+	} else if err != nil {
+		return nil, fault.Refuse("%s: %w", list.Name, err)
+	}
+	return list, list.Parse(text)
+}
 
 // DefaultAccepted is the list that mutbox accept writes when none is named.
 func (c *Config) DefaultAccepted() string {
@@ -53,12 +71,3 @@ func ParseAge(text string) (time.Duration, error) {
 
 // ParseSize reads a number of bytes with its unit.
 func ParseSize(text string) (int64, error) { return size(0, maxDisk)(text) }
-
-// Encloses reports whether an absolute path ends in the project, with its symlinks followed.
-func (c *Config) Encloses(path string) bool {
-	_, ok := inside(c.Root, resolve(path))
-	return ok
-}
-
-// Holds reports whether the way to an absolute path leads through the project.
-func (c *Config) Holds(path string) bool { return touches(c.Root, path) }

@@ -92,7 +92,6 @@ func Load(input Input) (*Config, error) {
 	}
 	l.noticeUnknownVariables()
 	l.config.OnHost = l.config.Sandbox == "process"
-	l.config.FlakyRunsGiven = l.sources["flaky-runs"] != FromDefault
 	l.config.ProjectChosePython = l.sources["python"] == FromFile && l.file.ofProject && !l.trusted
 	if err := l.placeReports(); err != nil {
 		return nil, err

@@ -12,6 +12,8 @@ import (
 
 	"mutbox/images"
 	"mutbox/internal/fault"
+	"mutbox/internal/gate"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/mutators"
 )
@@ -26,7 +28,7 @@ type site struct {
 }
 
 func newSite(t *testing.T) *site {
-	work := resolve(t.TempDir())
+	work := paths.Resolve(t.TempDir())
 	s := &site{T: t, work: work, root: filepath.Join(work, "project"), variables: map[string]string{}}
 	s.write("project/.git/HEAD", "")
 	s.write("project/src/a.py", "")
@@ -131,7 +133,7 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		Stream:      Stream{JSONL: true, Tool: `tee -a "a, b"`, ToolTimeout: 5 * time.Second},
 		Rounds:      Rounds{Count: 3, Least: 1, Most: 4, SeedGiven: true},
 		CoveredOnly: true, Narrowed: true, NoStats: true, Cache: Cache{Dir: s.root + "/kept", PreSync: "a, b", PostSync: "c"},
-		Gate:    Gate{FailUnder: new(80.0), FailOnUndetected: true, Accepted: s.root + "/a.json"},
+		Gate:    gate.Rules{FailUnder: new(80.0), FailOnUndetected: true, Accepted: s.root + "/a.json"},
 		CopyGit: true,
 		Install: Install{images.Access{Env: []string{"TOKEN=a,b"}, Files: map[string][]byte{".npmrc": []byte("PEM")}, Certificates: []byte("PEM")}, "host"},
 	}

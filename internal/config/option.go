@@ -72,11 +72,17 @@ type Option struct {
 	// Guard, if set, limits what the project's own file may ask for.
 	Guard *Guard
 
-	set setter
+	effect effect
+	field
 }
 
-// A setter checks one value and stores it. Lists call it once for each item.
-type setter func(l *loader, value string) error
+// A field ties an option to its place in a Config.
+type field struct {
+	// set checks one value and stores it. Lists call it once for each item.
+	set func(l *loader, value string) error
+	// get returns what was stored. Every option that is part of a key needs it.
+	get func(*Config) any
+}
 
 // Names returns the option's name, then its aliases.
 func (o Option) Names() []string { return append([]string{o.Name}, o.Aliases...) }

@@ -7,6 +7,7 @@ import (
 
 	"mutbox/images"
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 )
 
 // absolute reads name as a shell in the folder base would.
@@ -22,35 +23,9 @@ func absolute(base, name string) string {
 	return filepath.Join(base, name)
 }
 
-// inside returns path relative to root, if that is where it lies. It follows no symlink.
-func inside(root, path string) (relative string, ok bool) {
-	relative, err := filepath.Rel(root, path)
-	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
-}
-
-// resolve follows the symlinks in as much of an absolute path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// touches reports whether the way to path leads through root, whose owner could then redirect it.
-func touches(root, path string) bool {
-	if _, ok := inside(root, resolve(path)); ok {
-		return true
-	}
-	parent := filepath.Dir(path)
-	return parent != path && touches(root, parent)
-}
-
 func (l *loader) projectPath(name string) (string, error) {
 	path := absolute(l.base, name)
-	relative, ok := inside(l.config.Root, resolve(path))
+	relative, ok := paths.Inside(l.config.Root, paths.Resolve(path))
 	if !ok {
 		return "", fault.Refuse("%s is outside the project, %s", name, l.config.Root).WithHint("name another project with -C DIR")
 	}

@@ -9,6 +9,7 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
+	"mutbox/internal/paths"
 )
 
 // projectMarks are the names that stand in a project's top folder.
@@ -17,7 +18,7 @@ var projectMarks = append(all.Collect(func(info lang.Info) []string { return inf
 // findRoot returns the folder that relative paths start from, and the project's folder.
 // With -C both are that folder; otherwise the project is the nearest one around cwd.
 func findRoot(cwd, flag string) (start, root string, err error) {
-	start, err = filepath.EvalSymlinks(absolute(resolve(cwd), flag))
+	start, err = filepath.EvalSymlinks(absolute(paths.Resolve(cwd), flag))
 	if err != nil {
 		return "", "", fault.Refuse("-C: %s: %w", flag, fault.Cause(err))
 	}
@@ -49,7 +50,7 @@ func holdsTests(folder string) bool {
 
 // isShared reports whether folder holds many things: a stray mark there must not turn it all into one project.
 func isShared(folder string) bool {
-	if home, err := os.UserHomeDir(); err == nil && resolve(home) == folder {
+	if home, err := os.UserHomeDir(); err == nil && paths.Resolve(home) == folder {
 		return true
 	}
 	info, err := os.Stat(folder)

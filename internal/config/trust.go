@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/reports"
 )
 
@@ -45,7 +46,7 @@ var (
 	outsideInterpreter = &Guard{
 		When: "a path outside the project", does: "reaches outside the project",
 		matches: func(l *loader, value string) bool {
-			_, ok := inside(l.config.Root, absolute(l.base, value))
+			_, ok := paths.Inside(l.config.Root, absolute(l.base, value))
 			return !ok
 		},
 	}
@@ -95,7 +96,7 @@ func isStray(l *loader, file string) bool {
 
 // inWorkingTree returns a path in the project, in lower case, unless it leads out of it or into .git.
 func (l *loader) inWorkingTree(name string) (relative string, ok bool) {
-	relative, ok = inside(l.config.Root, resolve(absolute(l.base, name)))
+	relative, ok = paths.Inside(l.config.Root, paths.Resolve(absolute(l.base, name)))
 	relative = strings.ToLower(relative)
 	return relative, ok && !slices.Contains(strings.Split(relative, "/"), ".git")
 }

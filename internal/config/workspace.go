@@ -6,6 +6,7 @@ import (
 
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
+	"mutbox/internal/paths"
 )
 
 // maxManifestSize bounds what is read of a manifest in order to see whether it lists members.
@@ -22,7 +23,7 @@ func findWorkspace(folder string) (root, cwd string) {
 				if top == folder {
 					return folder, ""
 				}
-				cwd, _ = inside(top, folder)
+				cwd, _ = paths.Inside(top, folder)
 				return top, cwd
 			}
 		}

@@ -7,13 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/reports"
 )
@@ -36,49 +34,27 @@ func (e Entry) String() string {
 	return fmt.Sprintf("%.200s:%d:%d %.40s", e.FileName, e.Location.Start.Line, e.Location.Start.Column, e.MutatorName)
 }
 
-// A List is an accepted file. Its paths start from cwd, a folder in root.
+// A List is the file of accepted mutants.
 type List struct {
-	Entries         []Entry
-	name, root, cwd string
+	Entries []Entry
+	// Name is what messages call the file. Its paths start from Cwd, a folder in the project's Root.
+	Name, Root, Cwd string
 }
 
-// NewList returns the configured list with no entries.
-func NewList(cfg *config.Config) *List {
-	name := cfg.Gate.Accepted
-	if relative, err := filepath.Rel(cfg.Dir, name); err == nil && filepath.IsLocal(relative) {
-		name = relative
-	}
-	return &List{name: name, root: cfg.Root, cwd: cfg.Cwd}
-}
-
-// ReadList reads and checks the configured list. Without one it returns nil.
-func ReadList(cfg *config.Config) (*List, error) {
-	if cfg.Gate.Accepted == "" {
-		return nil, nil
-	}
-	list := NewList(cfg)
-	text, err := cfg.ReadText(cfg.Gate.Accepted, MaxListSize)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, fault.Refuse("%s: %w", list.name, err).WithHint("after a run without --accepted, mutbox accept writes it")
-	} else if err != nil {
-		return nil, fault.Refuse("%s: %w", list.name, err)
-	}
-	return list, list.parse(text)
-}
-
-func (l *List) parse(text []byte) error {
+// Parse checks a list's text, and adds its entries.
+func (l *List) Parse(text []byte) error {
 	var items []json.RawMessage
 	if err := json.Unmarshal(text, &items); err != nil || items == nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && len(bytes.TrimSpace(text)) > 0 {
-			return fault.Refuse("%s:%d: %w", l.name, 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
+			return fault.Refuse("%s:%d: %w", l.Name, 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
 		}
-		return fault.Refuse("%s is not a JSON array", l.name).WithHint("a list with no entries is []")
+		return fault.Refuse("%s is not a JSON array", l.Name).WithHint("a list with no entries is []")
 	}
 	seen := map[any]int{}
 	for i, item := range items {
 		entry, err := l.parseEntry(item)
 		if err != nil {
-			return fault.Refuse("%s: entry %d (%s) %w", l.name, i+1, entry, err)
+			return fault.Refuse("%s: entry %d (%s) %w", l.Name, i+1, entry, err)
 		}
 		// Locations age, so two entries with IDs can come to share one. Wrapped lines can pass an ID on.
 		var key any = entry.ID + " " + entry.Anchor
@@ -94,7 +70,7 @@ func (l *List) parse(text []byte) error {
 }
 
 func (l *List) repeated(index int, entry Entry, first int) error {
-	return fault.Refuse("%s: entry %d (%s) repeats entry %d", l.name, index+1, entry, first+1).WithHint("remove one of them")
+	return fault.Refuse("%s: entry %d (%s) repeats entry %d", l.Name, index+1, entry, first+1).WithHint("remove one of them")
 }
 
 func (l *List) parseEntry(item []byte) (entry Entry, err error) {
@@ -126,9 +102,9 @@ func (l *List) pathOf(e Entry) string { return l.fromRoot(strings.ReplaceAll(e.F
 
 func (l *List) fromRoot(name string) string {
 	if !path.IsAbs(name) {
-		return path.Join(l.cwd, name)
+		return path.Join(l.Cwd, name)
 	}
-	relative, _ := filepath.Rel(l.root, name) // both are absolute
+	relative, _ := filepath.Rel(l.Root, name) // both are absolute
 	return relative
 }
 

@@ -57,7 +57,7 @@ func (m *matching) entryAnchors(byID map[string][]int) []string {
 	}
 	for file, entries := range sought {
 		versions := 0
-		for old := range changes.Versions(m.root, file) {
+		for old := range changes.Versions(m.Root, file) {
 			for _, a := range mutators.Anchors(file, old.Text) {
 				if i, ok := entries[a.ID]; ok {
 					anchors[i] = a.Anchor

@@ -38,8 +38,8 @@ func survivorsIn(t *testing.T, text string) *reports.Report {
 func accepting(t *testing.T, list *List, report *reports.Report, mutants ...reports.Located) *List {
 	t.Helper()
 	var text bytes.Buffer
-	read := &List{root: list.root}
-	if _, _, err := list.Update(report, Change{Add: mutants}); err != nil || list.Write(&text) != nil || read.parse(text.Bytes()) != nil {
+	read := &List{Root: list.Root}
+	if _, _, err := list.Update(report, Change{Add: mutants}); err != nil || list.Write(&text) != nil || read.Parse(text.Bytes()) != nil {
 		t.Fatalf("%v: %s", err, &text)
 	}
 	return read
@@ -62,7 +62,7 @@ func wantNewLines(t *testing.T, list *List, report *reports.Report, want ...int)
 
 func TestAnEntryFollowsItsMutantThroughAFormatter(t *testing.T) {
 	before, after := survivorsIn(t, beforeFormatter), survivorsIn(t, afterFormatter)
-	list := accepting(t, &List{root: t.TempDir()}, before, before.All()[1:]...)
+	list := accepting(t, &List{Root: t.TempDir()}, before, before.All()[1:]...)
 	wantNewLines(t, list, after, 3)
 
 	// A run of the changed lines lacks the second call, whose entry must not cover the first.
@@ -75,7 +75,7 @@ func TestAnEntryFollowsItsMutantThroughAFormatter(t *testing.T) {
 
 func TestAnEntryWithoutAnAnchorFindsItInTheHistory(t *testing.T) {
 	repo, before := testkit.NewRepository(t), survivorsIn(t, beforeFormatter)
-	list := accepting(t, &List{root: repo.Root}, before, before.All()[2])
+	list := accepting(t, &List{Root: repo.Root}, before, before.All()[2])
 	list.Entries[0].Anchor = ""
 	for _, text := range []string{beforeFormatter, afterFormatter} {
 		repo.Write("a.py", text)
@@ -86,8 +86,8 @@ func TestAnEntryWithoutAnAnchorFindsItInTheHistory(t *testing.T) {
 
 func TestTwoEntriesForOneMutantBecomeOne(t *testing.T) {
 	before, after := survivorsIn(t, beforeFormatter), survivorsIn(t, afterFormatter)
-	list := accepting(t, &List{root: t.TempDir()}, before, before.All()[2])
-	list.Entries = append(list.Entries, accepting(t, &List{root: list.root}, after, after.All()[2]).Entries...)
+	list := accepting(t, &List{Root: t.TempDir()}, before, before.All()[2])
+	list.Entries = append(list.Entries, accepting(t, &List{Root: list.Root}, after, after.All()[2]).Entries...)
 	wantNewLines(t, list, after, 3, 6)
 	if entries := accepting(t, list, after).Entries; len(entries) != 1 {
 		t.Errorf("got %v", entries)

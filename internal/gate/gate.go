@@ -6,13 +6,22 @@ import (
 	"math"
 	"strings"
 
-	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/reports"
 )
 
 // maxNamedEntries bounds the stale entries that one message names.
 const maxNamedEntries = 20
+
+// Rules are what a run must keep to.
+type Rules struct {
+	FailUnder        *float64
+	FailOnUndetected bool
+	Accepted         string // absolute
+}
+
+// HasRules reports whether any rule is set.
+func (r Rules) HasRules() bool { return r != Rules{} }
 
 // An Outcome says how one rule fared.
 type Outcome struct {
@@ -28,7 +37,7 @@ type Outcome struct {
 type Judgement []Outcome
 
 // Judge needs the list if the rules name one. With a stale list it returns the judgement beside the refusal.
-func Judge(rules config.Gate, list *List, evidence Evidence) (judgement Judgement, err error) {
+func Judge(rules Rules, list *List, evidence Evidence) (judgement Judgement, err error) {
 	if err := evidence.refusal(); err != nil {
 		return nil, err
 	}
@@ -67,7 +76,7 @@ func Judge(rules config.Gate, list *List, evidence Evidence) (judgement Judgemen
 		return nil, err
 	}
 	added := m.unaccepted()
-	rule("accepted", len(added) > 0, added, "undetected mutants: %d new, %d accepted in %s", len(added), len(undetected)-len(added), list.name)
+	rule("accepted", len(added) > 0, added, "undetected mutants: %d new, %d accepted in %s", len(added), len(undetected)-len(added), list.Name)
 	return judgement, m.refuseStale()
 }
 
@@ -84,5 +93,5 @@ func (m *matching) refuseStale() error {
 	if rest := len(stale) - maxNamedEntries; rest > 0 {
 		stale = append(stale[:maxNamedEntries], fmt.Sprintf("and %d more", rest))
 	}
-	return fault.Refuse("%s is stale:\n%s", m.name, strings.Join(stale, "\n")).WithHint("mutbox accept --prune drops these entries")
+	return fault.Refuse("%s is stale:\n%s", m.Name, strings.Join(stale, "\n")).WithHint("mutbox accept --prune drops these entries")
 }

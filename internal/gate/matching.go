@@ -111,7 +111,7 @@ func (m *matching) wouldShow(entry Entry) bool {
 		return folder == "." || folder == name || strings.HasPrefix(name, folder+"/")
 	}
 	// The report does not say what a filter left out, but no filter would show a file that is deleted.
-	_, err := os.Lstat(filepath.Join(m.root, name))
+	_, err := os.Lstat(filepath.Join(m.Root, name))
 	inPaths := (!s.Filtered || errors.Is(err, os.ErrNotExist)) && (len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, holdsIt))
 	return !narrowsFiles(m.report) && (m.files[name] != "" || inPaths)
 }
@@ -143,7 +143,7 @@ func (m *matching) unaccepted() (found []reports.Located) {
 }
 
 func (m *matching) entryFor(mutant reports.Located, reason string) Entry {
-	name, _ := filepath.Rel(path.Join(".", m.cwd), m.projectPath(mutant.File)) // both are relative to the root
+	name, _ := filepath.Rel(path.Join(".", m.Cwd), m.projectPath(mutant.File)) // both are relative to the root
 	entry := Entry{FileName: name, MutatorName: mutant.MutatorName, Replacement: &mutant.Replacement, Location: mutant.Location, Reason: reason}
 	if m.report.Mutbox != nil {
 		entry.ID, entry.Anchor = mutant.ID, m.anchorOf(mutant)

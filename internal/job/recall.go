@@ -11,7 +11,7 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
 	"mutbox/internal/model"
-	"mutbox/internal/project"
+	"mutbox/internal/paths"
 )
 
 // A recall is one suite's use of the cache.
@@ -30,7 +30,7 @@ func reachesOut(cfg *config.Config) bool {
 
 // UsesCache reports whether a run with these settings reads and writes one.
 func UsesCache(cfg *config.Config) bool {
-	return !cfg.NoCache && !cfg.Cache.Committed && !reachesOut(cfg) && (!cfg.Untrusted || !cfg.Holds(cache.At(cfg).Path))
+	return !cfg.NoCache && !cfg.Cache.Committed && !reachesOut(cfg) && (!cfg.Untrusted || !paths.Touches(cfg.Root, cache.At(cfg.Root, cfg.Cache.Dir).Path))
 }
 
 func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
@@ -42,7 +42,7 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &recall{folder: cache.At(j.cfg), state: state, reusable: map[string]engine.Verdict{}}
+	r := &recall{folder: cache.At(j.cfg.Root, j.cfg.Cache.Dir), state: state, reusable: map[string]engine.Verdict{}}
 	entry, related, unusable := r.folder.Find(state)
 	if r.entry = entry; unusable != nil {
 		j.notice(unusable.Error())
@@ -61,24 +61,20 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
 
 // surroundings stands for all but the project's files that a verdict depends on. It names no folder of this machine.
 func (j *job) surroundings(s *suite) string {
-	settings := j.lastingSettings()
-	// These choose the mutants, and change no verdict.
-	settings.Paths, settings.Mutate, settings.Ignore, settings.Extensions, settings.Languages = nil, nil, nil, nil, nil
-	settings.Mutants, settings.Operators, settings.SkipOperators, settings.NoPragmas, settings.Choice = nil, nil, nil, false, project.Choice{}
-	// These count by their contents.
-	settings.Root, settings.Mounts, settings.Sandbox, settings.Env = "", nil, "", ""
 	program, _ := os.Executable() // without it, the version stands for it
-	paths := append([]string{program}, s.Watched...)
+	programs, interpreter := append([]string{program}, s.Watched...), j.cfg.Python
 	if s.sandbox.ImageID() == "" {
-		settings.Python, paths = "", append(paths, cache.SystemRecords...)
+		// A borrowed toolchain counts by its contents, not by its path.
+		programs, interpreter = append(programs, cache.SystemRecords...), ""
 	}
 	var sources, targets []string
 	for _, mount := range j.cfg.Mounts {
 		sources, targets = append(sources, mount.Source), append(targets, mount.Target)
 	}
-	return fmt.Sprintf("%q %#v", slices.Concat([]string{
-		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.engine.Info().Kind + j.engine.Info().Confinement, s.Name, s.Toolchain, s.sandbox.ImageID(), cache.Fingerprint(j.cfg.Root, paths, sources),
-	}, s.Settings, targets), settings)
+	return fmt.Sprintf("%q", slices.Concat([]string{
+		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.engine.Info().Kind + j.engine.Info().Confinement, s.Name, s.Toolchain, s.sandbox.ImageID(), cache.Fingerprint(j.cfg.Root, programs, sources),
+		interpreter, j.cfg.VerdictKey(),
+	}, s.Settings, targets))
 }
 
 // records returns what is known of this very state, and whether that is every verdict.

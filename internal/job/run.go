@@ -98,21 +98,10 @@ func lockStore(cfg *config.Config) (*store.Store, error) {
 	return folder, nil
 }
 
-// lastingSettings leaves out those that change how a run goes, not what it finds.
-func (j *job) lastingSettings() config.Config {
-	settings := *j.cfg
-	settings.Dir, settings.Workers, settings.MaxTime, settings.LogLevel = "", 0, 0, 0
-	settings.Reports, settings.Notices, settings.NoCache, settings.Narrowed = nil, nil, false, false
-	settings.Stream, settings.Rounds, settings.Gate, settings.Cache = config.Stream{}, config.Rounds{}, config.Gate{}, config.Cache{}
-	// An image counts by its ID, as it may be built again under its name.
-	settings.Image, settings.BaseImage, settings.Install, settings.Yes = "", "", config.Install{}, false
-	return settings
-}
-
 // resumeKey is equal for two runs only if the verdicts of one hold for the other.
 func (j *job) resumeKey() string {
-	hash := sha256.New()
-	_, _ = fmt.Fprintf(hash, "%s %s %#v", j.ui.Version, j.cfg.Sandbox, j.lastingSettings())
+	hash, cfg := sha256.New(), j.cfg
+	_, _ = fmt.Fprintf(hash, "%#v", []any{j.ui.Version, cfg.VerdictKey(), cfg.ScopeKey(), cfg.Root, cfg.Sandbox, cfg.Env, cfg.Python, cfg.Mounts})
 	for _, s := range j.suites {
 		_, _ = fmt.Fprintln(hash, j.engine.Info().Kind+j.engine.Info().Confinement, s.snapshot.Digest(), s.sandbox.ImageID(), s.VersionCommand, s.Mounts)
 		// Installing or removing a dependency touches the folder that holds it.

@@ -3,6 +3,7 @@ package paths
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -27,4 +28,30 @@ func Exists(name string) bool {
 func Leads(name string) bool {
 	_, err := os.Stat(name)
 	return err == nil
+}
+
+// Inside returns path relative to root, if that is where it lies. It follows no symlink.
+func Inside(root, path string) (relative string, ok bool) {
+	relative, err := filepath.Rel(root, path)
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}
+
+// Resolve follows the symlinks in as much of an absolute path as exists.
+func Resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Touches reports whether the way to path leads through root, whose owner could then redirect it.
+func Touches(root, path string) bool {
+	if _, ok := Inside(root, Resolve(path)); ok {
+		return true
+	}
+	parent := filepath.Dir(path)
+	return parent != path && Touches(root, parent)
 }
