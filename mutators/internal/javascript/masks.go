@@ -94,8 +94,8 @@ var tagEnd = regexp.MustCompile(`[\w$)\]]`)
 
 // blankTagArguments hides the type arguments of a tagged template, as in styled.div<Props>`...`.
 func blankTagArguments(text []byte) {
-	for end := 1; end < len(text); end++ {
-		if text[end] != '`' || text[end-1] != '>' {
+	for end := 2; end < len(text); end++ {
+		if text[end] != '`' || text[end-1] != '>' || text[end-2] == '=' {
 			continue
 		}
 		start := typeArgumentsStart(text[:end])
