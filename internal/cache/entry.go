@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/engine"
 	"mutbox/internal/model"
 )
 
@@ -18,7 +17,7 @@ type Entry struct {
 	Version   int               `json:"version"`
 	Runner    string            `json:"runner"`
 	Tests     []Test            `json:"tests"`
-	Asides    []engine.Aside    `json:"asides"`
+	Asides    []model.Aside     `json:"asides"`
 	Notices   []string          `json:"notices,omitempty"`
 	Functions []Function        `json:"functions"`
 	Verdicts  map[string]Stored `json:"verdicts"`
@@ -33,7 +32,7 @@ type Test struct {
 
 // Stored is a verdict with the functions that ran for it, if that is known: a bit for each of the entry's, after a 1.
 type Stored struct {
-	engine.Verdict
+	model.Verdict
 	Calls []byte `json:"calls,omitempty"`
 }
 
@@ -43,7 +42,7 @@ func NewEntry(state State) *Entry {
 }
 
 // Put keeps a verdict, unless it is none.
-func (e *Entry) Put(id string, verdict engine.Verdict) {
+func (e *Entry) Put(id string, verdict model.Verdict) {
 	if verdict.Status.Open() {
 		delete(e.Verdicts, id)
 		return
@@ -56,7 +55,7 @@ func (e *Entry) Put(id string, verdict engine.Verdict) {
 }
 
 // Get returns a verdict for the entry's own state.
-func (e *Entry) Get(id string) (engine.Verdict, bool) {
+func (e *Entry) Get(id string) (model.Verdict, bool) {
 	stored, found := e.Verdicts[id]
 	if stored.Cached = true; len(stored.Calls) > 0 {
 		stored.Called = new(big.Int).SetBytes(stored.Calls[1:])
@@ -65,7 +64,7 @@ func (e *Entry) Get(id string) (engine.Verdict, bool) {
 }
 
 // Offer adds the verdicts for which no function that ran differs in now, a state with the same frame.
-func (e *Entry) Offer(now State, mutants []*model.Mutant, offered map[string]engine.Verdict) {
+func (e *Entry) Offer(now State, mutants []*model.Mutant, offered map[string]model.Verdict) {
 	if e.mayBeOverriddenIn(now) {
 		return
 	}

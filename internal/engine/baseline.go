@@ -158,7 +158,7 @@ func (w *worker) settleCommand(ctx context.Context, first model.Outcome) (model.
 		return first, w.refuse(first)
 	}
 	runs := w.coldBaselines(first)
-	count := Aside{Name: commandName}
+	count := model.Aside{Name: commandName}
 	reference, outcome := first, first
 	for {
 		count.Runs++
@@ -203,7 +203,7 @@ func (w *worker) proveFilesLoad(ctx context.Context) error {
 }
 
 // A tally counts, for each test, its runs and failures with no mutant.
-type tally map[string]Aside
+type tally map[string]model.Aside
 
 func (t tally) add(outcome model.Outcome) {
 	results := outcome.Results

@@ -197,7 +197,7 @@ func (w *worker) vet(ctx context.Context, s *setting, passes int, limit time.Dur
 			apart := &setting{mode: s.mode, tests: s.tests}
 			return w.vet(ctx, apart, max(passes, w.suite.passed(test)+trustedPasses), investigationTime)
 		case named:
-			return w.distrust(Aside{Test: outcome.Test, Failures: 1, Runs: 1, Message: outcome.Message})
+			return w.distrust(model.Aside{Test: outcome.Test, Failures: 1, Runs: 1, Message: outcome.Message})
 		default:
 			return nil
 		}

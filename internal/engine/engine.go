@@ -26,11 +26,11 @@ type Options struct {
 	Workers int
 	Mutants []*model.Mutant
 	// Earlier holds the records of a run that was cut short, oldest first.
-	Earlier []Record
+	Earlier []model.Record
 	// Functions, if set, are those whose calls Verdict.Called records. Reusable has the verdicts of other runs for which
 	// none of the called ones has changed.
 	Functions map[string]int
-	Reusable  map[string]Verdict
+	Reusable  map[string]model.Verdict
 
 	Isolate, VerifySurvivors bool
 	// AllTests gives each mutant the whole suite. With CoveredOnly, one that no test reaches is not checked.
@@ -57,17 +57,9 @@ type Observer interface {
 	// Stage names the part of the run that begins.
 	Stage(name string)
 	// Ready says that the baseline is done.
-	Ready(Baseline)
+	Ready(model.Baseline)
 	// Record takes a verdict, which replaces any earlier one, or a test that is set aside. An error ends the run.
-	Record(Record) error
-}
-
-// A Baseline sums up the unmutated suite.
-type Baseline struct {
-	Runner  string
-	Tests   []model.Test
-	Passing int
-	Wall    time.Duration
+	Record(model.Record) error
 }
 
 // A BaselineError is a refusal that comes with the tests' output.

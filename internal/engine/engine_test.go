@@ -28,8 +28,8 @@ func forEachSeed(t *testing.T, property func(t *testing.T, s *simulation, worker
 }
 
 // standing folds a journal into its last verdicts, and the tests that are set aside.
-func standing(records []Record) (verdicts map[string]Verdict, aside []string) {
-	verdicts = map[string]Verdict{}
+func standing(records []model.Record) (verdicts map[string]model.Verdict, aside []string) {
+	verdicts = map[string]model.Verdict{}
 	for _, record := range records {
 		if record.Aside != nil {
 			aside = append(aside, record.Aside.Test)

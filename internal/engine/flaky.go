@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"mutbox/internal/model"
 )
 
 const (
@@ -15,7 +17,7 @@ const (
 )
 
 // distrust sets a test aside, and has all that it killed judged again.
-func (r *run) distrust(aside Aside) error {
+func (r *run) distrust(aside model.Aside) error {
 	aside.Name = r.nameOf(aside.Test)
 	if index, known := r.suite.index[aside.Test]; known {
 		aside.Runs = max(aside.Runs, aside.Failures+r.suite.passed(index))
@@ -23,7 +25,7 @@ func (r *run) distrust(aside Aside) error {
 	if !r.suite.setAside(aside) {
 		return nil
 	}
-	if err := r.Observer.Record(Record{Aside: &aside}); err != nil {
+	if err := r.Observer.Record(model.Record{Aside: &aside}); err != nil {
 		return err
 	}
 	r.noticeAside(aside)
@@ -34,7 +36,7 @@ func (r *run) distrust(aside Aside) error {
 	return r.queue(withdrawn)
 }
 
-func (r *run) noticeAside(aside Aside) {
+func (r *run) noticeAside(aside model.Aside) {
 	consequence := "so it kills nothing"
 	if aside.Test == "" {
 		consequence = "so each kill is repeated"
@@ -49,7 +51,7 @@ func (r *run) noticeAside(aside Aside) {
 }
 
 // untrusted reports whether a kill no longer stands.
-func (r *run) untrusted(kill Verdict) bool {
+func (r *run) untrusted(kill model.Verdict) bool {
 	return r.suite.isAside(kill.Killer) || !kill.Repeated && r.FlakyRuns > 0 && r.suite.flakeSeen()
 }
 
@@ -68,7 +70,7 @@ func (w *worker) investigate(ctx context.Context, setting *setting, unrepeatable
 		return true, err
 	}
 	if first && w.suite.passed(test) < passes {
-		return true, w.distrust(Aside{Test: id, Failures: 1, Message: "a failure did not repeat"})
+		return true, w.distrust(model.Aside{Test: id, Failures: 1, Message: "a failure did not repeat"})
 	}
 	if first {
 		w.Observer.Notice(w.nameOf(id) + " both failed and passed with one mutant, but is steady with none; each of its kills is repeated")

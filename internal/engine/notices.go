@@ -70,7 +70,7 @@ func (r *run) announce(reference model.Outcome) error {
 			reference.Output,
 		}
 	}
-	r.Observer.Ready(Baseline{Runner: reference.Runner, Tests: r.suite.tests, Passing: passing, Wall: reference.Wall})
+	r.Observer.Ready(model.Baseline{Runner: reference.Runner, Tests: r.suite.tests, Passing: passing, Wall: reference.Wall})
 	if skipped > 0 {
 		r.Observer.Notice(fmt.Sprintf("%d of %d tests are skipped: %s", skipped, len(r.suite.tests), listReasons(reasons)))
 	}

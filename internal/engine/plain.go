@@ -45,7 +45,7 @@ func (w *worker) judgePlain(ctx context.Context, m *model.Mutant, isolate bool) 
 	return w.record(m, verdict)
 }
 
-func (w *worker) plainVerdict(ctx context.Context, trial model.Trial, careful bool) (Verdict, error) {
+func (w *worker) plainVerdict(ctx context.Context, trial model.Trial, careful bool) (model.Verdict, error) {
 	for round := 0; ; round++ {
 		skipped := len(w.suite.skipped())
 		outcome, err := w.try(ctx, trial)
@@ -55,7 +55,7 @@ func (w *worker) plainVerdict(ctx context.Context, trial model.Trial, careful bo
 		_, named := w.suite.index[outcome.Test]
 		if err == nil && verdict.Detected() && !named && skipped > 0 {
 			if runs, err := w.runsWithoutAsides(ctx); err != nil || !runs {
-				return Verdict{Status: reports.RuntimeError, Reason: "without the tests that were set aside, the suite fails with no mutant too"}, err
+				return model.Verdict{Status: reports.RuntimeError, Reason: "without the tests that were set aside, the suite fails with no mutant too"}, err
 			}
 		}
 		if err != nil || !verdict.Detected() || !careful && !w.suite.flakeSeen() && (!named || w.FlakyRuns == 0 || w.DearRepeats) {
@@ -69,7 +69,7 @@ func (w *worker) plainVerdict(ctx context.Context, trial model.Trial, careful bo
 		case len(w.suite.skipped()) > skipped:
 			round = -1
 		case !named:
-			return Verdict{Status: reports.Survived, Reason: "a failure did not repeat"}, nil
+			return model.Verdict{Status: reports.Survived, Reason: "a failure did not repeat"}, nil
 		case round == retries:
 			// That failure did not repeat either, but only a run that passes makes a survivor.
 			return verdict, nil
@@ -100,7 +100,7 @@ func (w *worker) confirmPlain(ctx context.Context, trial model.Trial, failure mo
 		return false, err
 	}
 	if setting.tests == nil {
-		return false, w.distrust(Aside{Test: failure.Test, Failures: retries, Message: failure.Message})
+		return false, w.distrust(model.Aside{Test: failure.Test, Failures: retries, Message: failure.Message})
 	}
 	repeats, err := w.repeatsOwed(ctx, setting, failure)
 	if err != nil {
@@ -157,5 +157,5 @@ func (w *worker) confirmCommand(ctx context.Context, trial model.Trial, failure 
 	if len(w.suite.tests) > 0 || w.suite.commandFailureRate() > 0 {
 		return false, nil
 	}
-	return false, w.distrust(Aside{Failures: failed + 1, Runs: failed + 2, Message: failure.Message})
+	return false, w.distrust(model.Aside{Failures: failed + 1, Runs: failed + 2, Message: failure.Message})
 }

@@ -27,7 +27,7 @@ func (r *run) queue(mutants []*model.Mutant) error {
 	var batches [model.Plain + 1][]*model.Mutant
 	for _, m := range mutants {
 		if r.unbuilt[m.ID] {
-			if err := r.record(m, Verdict{Status: reports.Ignored, Reason: "the build leaves this code out"}); err != nil {
+			if err := r.record(m, model.Verdict{Status: reports.Ignored, Reason: "the build leaves this code out"}); err != nil {
 				return err
 			}
 			continue
@@ -36,7 +36,7 @@ func (r *run) queue(mutants []*model.Mutant) error {
 		if r.coverage != nil {
 			reach := r.coverage.reach(m)
 			if !r.AllTests && !reach.atLoad && !reach.Exposed && !reach.Unswitchable && len(r.suite.trusted(reach.tests)) == 0 {
-				if err := r.record(m, Verdict{Status: reports.NoCoverage, Path: pathSwitched}); err != nil {
+				if err := r.record(m, model.Verdict{Status: reports.NoCoverage, Path: pathSwitched}); err != nil {
 					return err
 				}
 				continue
@@ -100,11 +100,11 @@ func (r *run) survive(err error, m *model.Mutant) error {
 	if _, fatal := errors.AsType[*startError](err); fatal || !errors.Is(err, sandbox.ErrLost) {
 		return err
 	}
-	return r.record(m, Verdict{Status: reports.RuntimeError, Reason: err.Error()})
+	return r.record(m, model.Verdict{Status: reports.RuntimeError, Reason: err.Error()})
 }
 
 // record enters a verdict with what coverage adds to it. A kill by a test that has just lost its trust is queued again.
-func (r *run) record(m *model.Mutant, verdict Verdict) error {
+func (r *run) record(m *model.Mutant, verdict model.Verdict) error {
 	if verdict = r.withCoverage(m, verdict); verdict.Called != nil && r.coverage != nil {
 		verdict.Basis = r.basis(m, verdict)
 	}
@@ -115,7 +115,7 @@ func (r *run) record(m *model.Mutant, verdict Verdict) error {
 	return r.queue([]*model.Mutant{m})
 }
 
-func (r *run) withCoverage(m *model.Mutant, verdict Verdict) Verdict {
+func (r *run) withCoverage(m *model.Mutant, verdict model.Verdict) model.Verdict {
 	if r.coverage == nil {
 		return verdict
 	}

@@ -21,7 +21,7 @@ func (w *worker) noteCalls(trial model.Trial, outcome model.Outcome) {
 }
 
 // basis sums up what chose the tests behind a verdict. While that and the code that ran stay, so does the verdict.
-func (r *run) basis(m *model.Mutant, verdict Verdict) string {
+func (r *run) basis(m *model.Mutant, verdict model.Verdict) string {
 	reach := r.coverage.reach(m)
 	tests := r.suite.trusted(reach.tests)
 	switch killer, known := r.suite.index[verdict.Killer]; {

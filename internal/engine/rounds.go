@@ -35,7 +35,7 @@ func NewSoak(ctx context.Context, options Options) (*Soak, error) {
 }
 
 // Judge runs the whole suite with mutants that do not overlap. Calls at the same time must name different workers.
-func (s *Soak) Judge(ctx context.Context, worker int, mutants []*model.Mutant) (Verdict, error) {
+func (s *Soak) Judge(ctx context.Context, worker int, mutants []*model.Mutant) (model.Verdict, error) {
 	w, started := s.run.pool.workers[worker], time.Now()
 	if s.served[worker]++; s.served[worker]%roundsPerBox == 0 {
 		w.dropBox()
@@ -44,7 +44,7 @@ func (s *Soak) Judge(ctx context.Context, worker int, mutants []*model.Mutant) (
 	for {
 		verdict, err := w.plainVerdict(ctx, trial, w.RepeatPlain)
 		if _, fatal := errors.AsType[*startError](err); !fatal && errors.Is(err, sandbox.ErrLost) {
-			verdict, err = Verdict{Status: reports.RuntimeError, Reason: err.Error()}, nil
+			verdict, err = model.Verdict{Status: reports.RuntimeError, Reason: err.Error()}, nil
 		}
 		if err != nil || s.Stands(verdict) {
 			verdict.Path, verdict.Milliseconds = pathPlain, millisecondsSince(started)
@@ -54,7 +54,9 @@ func (s *Soak) Judge(ctx context.Context, worker int, mutants []*model.Mutant) (
 }
 
 // Stands is false for a kill that a flaky test has since put in doubt.
-func (s *Soak) Stands(verdict Verdict) bool { return !verdict.Detected() || !s.run.untrusted(verdict) }
+func (s *Soak) Stands(verdict model.Verdict) bool {
+	return !verdict.Detected() || !s.run.untrusted(verdict)
+}
 
 // TestName returns "" for a test that the baseline did not list.
 func (s *Soak) TestName(id string) string {

@@ -31,7 +31,7 @@ type simulation struct {
 	random    *rand.Rand
 	justLost  map[int]bool
 	openBoxes int
-	records   []Record
+	records   []model.Record
 	// switched and written hold the mutants that were tried in each way, and flaked the tests that failed by chance.
 	switched, written map[*modelMutant]bool
 	flaked            map[string]bool
@@ -56,14 +56,14 @@ func (s *simulation) options(workers int) Options {
 
 func (s *simulation) Notice(string)                              {}
 func (s *simulation) Stage(string)                               {}
-func (s *simulation) Ready(Baseline)                             {}
+func (s *simulation) Ready(model.Baseline)                       {}
 func (s *simulation) Modes() []model.Mode                        { return s.modes }
 func (s *simulation) Program(lang.Box, []string) sandbox.Program { return sandbox.Program{} }
 func (s *simulation) Diagnose(baseline model.Outcome) error {
 	return fmt.Errorf("the baseline fails in %q", baseline.Test)
 }
 
-func (s *simulation) Record(record Record) error {
+func (s *simulation) Record(record model.Record) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.records)+1 == s.room {

@@ -12,15 +12,6 @@ import (
 // gets that far less than once in two thousand tries.
 const trustedPasses = 150
 
-// An Aside is a test that kills nothing, because it fails with no mutant. Without a Test it is the whole command.
-type Aside struct {
-	Test     string `json:"test"`
-	Name     string `json:"name"`
-	Failures int    `json:"failures"`
-	Runs     int    `json:"runs"`
-	Message  string `json:"message,omitempty"`
-}
-
 // A suite is the tests in their own order, with how far each is trusted. Tests are known by their index.
 type suite struct {
 	tests []model.Test
@@ -33,15 +24,15 @@ type suite struct {
 	passes []int
 	// shaky tests are steady with no mutant, but have failed once with one and then passed.
 	shaky map[int]bool
-	aside map[int]Aside
+	aside map[int]model.Aside
 	skip  []string
 	// command is set once a command that names no tests has failed by chance.
-	command *Aside
+	command *model.Aside
 }
 
 func newSuite(tests []model.Test) *suite {
 	s := &suite{
-		tests: tests, index: make(map[string]int, len(tests)), shaky: map[int]bool{}, aside: map[int]Aside{},
+		tests: tests, index: make(map[string]int, len(tests)), shaky: map[int]bool{}, aside: map[int]model.Aside{},
 		status: make([]model.Status, len(tests)), cost: make([]time.Duration, len(tests)), passes: make([]int, len(tests)),
 	}
 	for index, test := range tests {
@@ -115,7 +106,7 @@ func (s *suite) markShaky(test int) bool {
 }
 
 // setAside reports whether the test was trusted until now.
-func (s *suite) setAside(aside Aside) bool {
+func (s *suite) setAside(aside model.Aside) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	index, known := s.index[aside.Test]

@@ -17,7 +17,7 @@ const freshGuesses = 40
 func (w *worker) judgeSwitched(ctx context.Context, m *model.Mutant, mode model.Mode) error {
 	started := time.Now()
 	reach := w.coverage.reach(m)
-	verdict := Verdict{Status: reports.Survived, Path: pathSwitched}
+	verdict := model.Verdict{Status: reports.Survived, Path: pathSwitched}
 	if w.called = nil; w.Functions != nil {
 		w.called = new(big.Int)
 	}
@@ -131,8 +131,8 @@ var statuses = map[model.Kind]reports.Status{
 	model.Unviable: reports.CompileError, model.Inconclusive: reports.RuntimeError,
 }
 
-func verdictOf(outcome model.Outcome, path string, started time.Time) Verdict {
-	return Verdict{
+func verdictOf(outcome model.Outcome, path string, started time.Time) model.Verdict {
+	return model.Verdict{
 		Status: statuses[outcome.Kind], Reason: outcome.Reason, Path: path, Killer: outcome.Test, Failure: outcome.Message,
 		ExitCode: outcome.ExitCode, Milliseconds: millisecondsSince(started),
 	}

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"mutbox/internal/config"
-	"mutbox/internal/engine"
 	"mutbox/internal/model"
 	"mutbox/reports"
 )
@@ -18,8 +17,8 @@ const rememberedKills = 1000
 
 // A roundJudge is an engine.Soak.
 type roundJudge interface {
-	Judge(ctx context.Context, worker int, mutants []*model.Mutant) (engine.Verdict, error)
-	Stands(engine.Verdict) bool
+	Judge(ctx context.Context, worker int, mutants []*model.Mutant) (model.Verdict, error)
+	Stands(model.Verdict) bool
 	TestName(id string) string
 }
 
@@ -28,7 +27,7 @@ type round struct {
 	number  int
 	judge   roundJudge
 	mutants []*model.Mutant
-	verdict engine.Verdict
+	verdict model.Verdict
 }
 
 // A dealer hands rounds to the workers, and tells what becomes of them.
@@ -105,7 +104,7 @@ func (d *dealer) next() (r round, ok bool) {
 }
 
 // settle tells a round's verdict, and takes back the kills that no longer stand.
-func (d *dealer) settle(r round, verdict engine.Verdict) error {
+func (d *dealer) settle(r round, verdict model.Verdict) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	err := d.enter(&r, verdict)
@@ -116,14 +115,14 @@ func (d *dealer) settle(r round, verdict engine.Verdict) error {
 		if err != nil || kill.judge.Stands(kill.verdict) {
 			return false
 		}
-		err = d.enter(&kill, engine.Verdict{Status: reports.Pending, Reason: "a flaky test puts its kill in doubt, so it runs again"})
+		err = d.enter(&kill, model.Verdict{Status: reports.Pending, Reason: "a flaky test puts its kill in doubt, so it runs again"})
 		d.again = append(d.again, kill)
 		return true
 	})
 	return err
 }
 
-func (d *dealer) enter(r *round, verdict engine.Verdict) error {
+func (d *dealer) enter(r *round, verdict model.Verdict) error {
 	record := reports.Round{
 		Round: r.number, Seed: d.settings.Seed, Status: verdict.Status, StatusReason: verdict.Reason,
 		KillingTest: r.judge.TestName(verdict.Killer), Failure: verdict.Failure, Duration: verdict.Milliseconds,

@@ -84,7 +84,7 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 }
 
 // checkTypes gives a verdict to each mutant that has none yet and that the type checker rejects.
-func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*model.Mutant, earlier []engine.Record) (records []engine.Record, err error) {
+func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*model.Mutant, earlier []model.Record) (records []model.Record, err error) {
 	checker, serves := typecheck.For(j.cfg.TypeChecker, s.Language.Info(), j.tree.Code)
 	if !serves {
 		if j.cfg.TypeChecker != "" {
@@ -103,8 +103,8 @@ func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*model.Mutant,
 		Runner:  s.runner, Start: s.start, Workers: j.workers(), Timeout: j.cfg.BaselineTimeout, Dir: s.Dir, Log: j.ui.Log,
 	})
 	for id, message := range rejections {
-		verdict := engine.Verdict{Status: reports.CompileError, Reason: "the type checker rejects it", Failure: message, ExitCode: reports.NoExitCode}
-		records = append(records, engine.Record{Mutant: id, Verdict: verdict})
+		verdict := model.Verdict{Status: reports.CompileError, Reason: "the type checker rejects it", Failure: message, ExitCode: reports.NoExitCode}
+		records = append(records, model.Record{Mutant: id, Verdict: verdict})
 	}
 	return records, err
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"mutbox/internal/engine"
 	"mutbox/internal/model"
 	"mutbox/mutators"
 	"mutbox/reports"
@@ -19,8 +18,8 @@ type observer struct {
 	pending []*model.Mutant
 	// allCached says that no test will run.
 	allCached bool
-	baseline  engine.Baseline
-	setAside  []engine.Record
+	baseline  model.Baseline
+	setAside  []model.Record
 	said      sync.Map
 }
 
@@ -29,13 +28,13 @@ func (r *results) observe(s *suite, mutants []*model.Mutant) *observer {
 }
 
 // take enters what is known before the engine starts.
-func (o *observer) take(records []engine.Record) {
+func (o *observer) take(records []model.Record) {
 	for _, record := range records {
 		o.note(o.job.masking().record(record))
 	}
 }
 
-func (o *observer) note(record engine.Record) (before reports.Status) {
+func (o *observer) note(record model.Record) (before reports.Status) {
 	if record.Aside != nil {
 		o.setAside = append(o.setAside, record)
 	}
@@ -43,11 +42,11 @@ func (o *observer) note(record engine.Record) (before reports.Status) {
 }
 
 // records returns those that stand.
-func (o *observer) records() []engine.Record {
+func (o *observer) records() []model.Record {
 	records := slices.Clone(o.setAside)
 	for _, m := range o.pending {
 		if verdict, judged := o.verdicts[m.ID]; judged {
-			records = append(records, engine.Record{Mutant: m.ID, Verdict: verdict})
+			records = append(records, model.Record{Mutant: m.ID, Verdict: verdict})
 		}
 	}
 	return records
@@ -74,7 +73,7 @@ func (o *observer) Stage(name string) {
 	}
 }
 
-func (o *observer) Ready(baseline engine.Baseline) {
+func (o *observer) Ready(baseline model.Baseline) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	baseline = o.job.masking().baseline(baseline)
@@ -116,7 +115,7 @@ func (o *observer) Ready(baseline engine.Baseline) {
 	}
 }
 
-func (o *observer) Record(record engine.Record) error {
+func (o *observer) Record(record model.Record) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	record = o.job.masking().record(record)

@@ -9,7 +9,6 @@ import (
 	"mutbox/images"
 	"mutbox/internal/cache"
 	"mutbox/internal/config"
-	"mutbox/internal/engine"
 	"mutbox/internal/model"
 	"mutbox/internal/paths"
 )
@@ -20,7 +19,7 @@ type recall struct {
 	state  cache.State
 	// entry is that of this very state. reusable has verdicts of other states, for the engine to check.
 	entry    *cache.Entry
-	reusable map[string]engine.Verdict
+	reusable map[string]model.Verdict
 }
 
 // reachesOut reports whether the tests can share state with something outside the sandbox.
@@ -42,7 +41,7 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &recall{folder: cache.At(j.cfg.Root, j.cfg.Cache.Dir), state: state, reusable: map[string]engine.Verdict{}}
+	r := &recall{folder: cache.At(j.cfg.Root, j.cfg.Cache.Dir), state: state, reusable: map[string]model.Verdict{}}
 	entry, related, unusable := r.folder.Find(state)
 	if r.entry = entry; unusable != nil {
 		j.notice(unusable.Error())
@@ -78,21 +77,21 @@ func (j *job) surroundings(s *suite) string {
 }
 
 // records returns what is known of this very state, and whether that is every verdict.
-func (r *recall) records(mutants []*model.Mutant) (records []engine.Record, all bool) {
+func (r *recall) records(mutants []*model.Mutant) (records []model.Record, all bool) {
 	for _, m := range mutants {
 		if verdict, found := r.entry.Get(m.ID); found {
-			records = append(records, engine.Record{Mutant: m.ID, Verdict: verdict})
+			records = append(records, model.Record{Mutant: m.ID, Verdict: verdict})
 		}
 	}
 	all = len(records) == len(mutants)
 	for _, aside := range r.entry.Asides {
-		records = append(records, engine.Record{Aside: &aside})
+		records = append(records, model.Record{Aside: &aside})
 	}
 	return records, all
 }
 
-func (r *recall) baseline() engine.Baseline {
-	baseline := engine.Baseline{Runner: r.entry.Runner}
+func (r *recall) baseline() model.Baseline {
+	baseline := model.Baseline{Runner: r.entry.Runner}
 	for _, test := range r.entry.Tests {
 		baseline.Tests = append(baseline.Tests, model.Test{ID: test.ID, Name: test.Name, File: test.File})
 	}
@@ -100,7 +99,7 @@ func (r *recall) baseline() engine.Baseline {
 }
 
 // save is for a suite that the engine has finished, so that each verdict has had its checks.
-func (r *recall) save(baseline engine.Baseline, records []engine.Record) error {
+func (r *recall) save(baseline model.Baseline, records []model.Record) error {
 	entry := r.entry
 	entry.Runner, entry.Tests = baseline.Runner, nil
 	for _, test := range baseline.Tests {
@@ -109,13 +108,13 @@ func (r *recall) save(baseline engine.Baseline, records []engine.Record) error {
 	for _, record := range records {
 		if record.Aside == nil {
 			entry.Put(record.Mutant, record.Verdict)
-		} else if !slices.ContainsFunc(entry.Asides, func(aside engine.Aside) bool { return aside.Test == record.Aside.Test }) {
+		} else if !slices.ContainsFunc(entry.Asides, func(aside model.Aside) bool { return aside.Test == record.Aside.Test }) {
 			entry.Asides = append(entry.Asides, *record.Aside)
 		}
 	}
 	// A test that is now set aside may have killed mutants outside this run's scope.
 	for id, stored := range entry.Verdicts {
-		if stored.Killer != "" && slices.ContainsFunc(entry.Asides, func(aside engine.Aside) bool { return aside.Test == stored.Killer }) {
+		if stored.Killer != "" && slices.ContainsFunc(entry.Asides, func(aside model.Aside) bool { return aside.Test == stored.Killer }) {
 			delete(entry.Verdicts, id)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"mutbox/internal/changes"
-	"mutbox/internal/engine"
+	"mutbox/internal/model"
 	"mutbox/reports"
 )
 
@@ -25,7 +25,7 @@ type results struct {
 
 	mu       sync.Mutex
 	mutants  map[string]*reports.Mutant
-	verdicts map[string]engine.Verdict
+	verdicts map[string]model.Verdict
 	resumed  map[string]bool
 	asides   map[string]reports.FlakyTest
 	setups   []string
@@ -34,7 +34,7 @@ type results struct {
 func newResults(j *job, report *reports.Report, appendEntry func(entry) error) *results {
 	r := &results{
 		job: j, report: report, append: appendEntry,
-		mutants: map[string]*reports.Mutant{}, verdicts: map[string]engine.Verdict{}, resumed: map[string]bool{},
+		mutants: map[string]*reports.Mutant{}, verdicts: map[string]model.Verdict{}, resumed: map[string]bool{},
 		asides: map[string]reports.FlakyTest{},
 	}
 	for _, file := range report.Files {

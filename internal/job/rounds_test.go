@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"mutbox/internal/config"
-	"mutbox/internal/engine"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/project"
@@ -39,14 +38,14 @@ type fickleJudge struct {
 	judged     atomic.Int64
 }
 
-func (f *fickleJudge) Judge(context.Context, int, []*model.Mutant) (engine.Verdict, error) {
+func (f *fickleJudge) Judge(context.Context, int, []*model.Mutant) (model.Verdict, error) {
 	if f.judged.Add(1) > f.trustedFor {
-		return engine.Verdict{Status: reports.Survived}, nil
+		return model.Verdict{Status: reports.Survived}, nil
 	}
-	return engine.Verdict{Status: reports.Killed}, nil
+	return model.Verdict{Status: reports.Killed}, nil
 }
 
-func (f *fickleJudge) Stands(v engine.Verdict) bool {
+func (f *fickleJudge) Stands(v model.Verdict) bool {
 	return !v.Detected() || f.judged.Load() <= f.trustedFor
 }
 

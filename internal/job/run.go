@@ -12,6 +12,7 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
 	"mutbox/internal/fault"
+	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/internal/store"
 	"mutbox/reports"
@@ -23,7 +24,7 @@ const ResumeHint = "the next run resumes, unless it has --no-cache or --untruste
 // An entry is a line of the journal.
 type entry struct {
 	Stack string `json:"stack"`
-	engine.Record
+	model.Record
 }
 
 // Run judges the mutants in scope, and enters their verdicts into the standing results. It returns its own report.

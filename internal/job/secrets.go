@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"mutbox/internal/changes"
-	"mutbox/internal/engine"
 	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/internal/secrets"
@@ -69,12 +68,12 @@ func (r rewrite) all(texts []string) []string {
 	return texts
 }
 
-func (r rewrite) verdict(v engine.Verdict) engine.Verdict {
+func (r rewrite) verdict(v model.Verdict) model.Verdict {
 	v.Reason, v.Killer, v.Failure, v.CoveredBy = r(v.Reason), r(v.Killer), r(v.Failure), r.all(v.CoveredBy)
 	return v
 }
 
-func (r rewrite) record(record engine.Record) engine.Record {
+func (r rewrite) record(record model.Record) model.Record {
 	record.Verdict = r.verdict(record.Verdict)
 	if record.Aside != nil {
 		aside := *record.Aside
@@ -84,7 +83,7 @@ func (r rewrite) record(record engine.Record) engine.Record {
 	return record
 }
 
-func (r rewrite) baseline(baseline engine.Baseline) engine.Baseline {
+func (r rewrite) baseline(baseline model.Baseline) model.Baseline {
 	tests := make([]model.Test, len(baseline.Tests))
 	for i, test := range baseline.Tests {
 		tests[i] = model.Test{ID: r(test.ID), Name: r(test.Name), File: test.File}

@@ -2,6 +2,7 @@ package job
 
 import (
 	"mutbox/internal/engine"
+	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/reports"
 )
@@ -85,12 +86,12 @@ type streamingObserver struct {
 	suite  *suite
 }
 
-func (o streamingObserver) Ready(baseline engine.Baseline) {
+func (o streamingObserver) Ready(baseline model.Baseline) {
 	o.Observer.Ready(baseline)
 	_ = o.stream.catchUp(o.suite.Targets) // the next record returns it
 }
 
-func (o streamingObserver) Record(record engine.Record) error {
+func (o streamingObserver) Record(record model.Record) error {
 	if err := o.Observer.Record(record); err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"mutbox/internal/config"
-	"mutbox/internal/engine"
 	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/reports"
 )
@@ -27,22 +27,22 @@ func TestAMutantIsToldOnceForEachStatus(t *testing.T) {
 		return nil
 	}})
 	j.targets = []project.Target{target}
-	record := func(number int, verdict engine.Verdict) engine.Record {
-		return engine.Record{Mutant: target.Mutants[number].ID, Verdict: verdict}
+	record := func(number int, verdict model.Verdict) model.Record {
+		return model.Record{Mutant: target.Mutants[number].ID, Verdict: verdict}
 	}
-	earlier := []entry{{Record: record(2, engine.Verdict{Status: reports.Killed, ExitCode: 4})}}
+	earlier := []entry{{Record: record(2, model.Verdict{Status: reports.Killed, ExitCode: 4})}}
 	r := newResults(j, project.Outline(j.targets), func(entry) error { return nil })
 	j.ui.Notice = func(string) {}
 	r.resume(earlier)
 	r.stream = newStream(r)
 	observer := r.stream.follow(&suite{Suite: &lang.Suite{}}, r.observe(&suite{Suite: &lang.Suite{}}, nil))
-	for _, next := range []engine.Record{
-		record(0, engine.Verdict{Status: reports.Survived}),
-		record(0, engine.Verdict{Status: reports.Survived, Check: "group"}),
-		record(0, engine.Verdict{Status: reports.Killed, ExitCode: 3}),
-		{Aside: &engine.Aside{Test: "flaky"}},
-		record(0, engine.Verdict{Status: reports.Pending}),
-		record(0, engine.Verdict{Status: reports.Timeout}),
+	for _, next := range []model.Record{
+		record(0, model.Verdict{Status: reports.Survived}),
+		record(0, model.Verdict{Status: reports.Survived, Check: "group"}),
+		record(0, model.Verdict{Status: reports.Killed, ExitCode: 3}),
+		{Aside: &model.Aside{Test: "flaky"}},
+		record(0, model.Verdict{Status: reports.Pending}),
+		record(0, model.Verdict{Status: reports.Timeout}),
 	} {
 		if err := observer.Record(next); err != nil {
 			t.Fatal(err)

@@ -1,0 +1,45 @@
+package model
+
+import (
+	"time"
+
+	"mutbox/sandbox"
+)
+
+// A Test has an ID that is the same in every process. The cases of a parametrised test share a Function.
+type Test struct{ ID, Name, File, Function string }
+
+// A Status is how one test ended.
+type Status string
+
+// The statuses.
+const (
+	TestPassed  Status = "passed"
+	TestFailed  Status = "failed"
+	TestSkipped Status = "skipped"
+)
+
+// A Result is one run of one test. Its times answer Trial.Describe, and include those of its set-up.
+type Result struct {
+	Test        string
+	Status      Status
+	Message     string
+	Time, Setup sandbox.Budget
+}
+
+// A Baseline sums up the unmutated suite.
+type Baseline struct {
+	Runner  string
+	Tests   []Test
+	Passing int
+	Wall    time.Duration
+}
+
+// An Aside is a test that kills nothing, because it fails with no mutant. Without a Test it is the whole command.
+type Aside struct {
+	Test     string `json:"test"`
+	Name     string `json:"name"`
+	Failures int    `json:"failures"`
+	Runs     int    `json:"runs"`
+	Message  string `json:"message,omitempty"`
+}
