@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"maps"
 	"math/big"
 	"regexp"
 	"slices"
@@ -9,58 +10,68 @@ import (
 	"mutbox/internal/model"
 )
 
-// formatVersion is that of an Entry. A release reads every earlier one.
-const formatVersion = 1
-
-// An Entry has all that is known of one State.
-type Entry struct {
-	Version   int               `json:"version"`
-	Runner    string            `json:"runner"`
-	Tests     []Test            `json:"tests"`
-	Asides    []model.Aside     `json:"asides"`
-	Notices   []string          `json:"notices,omitempty"`
-	Functions []Function        `json:"functions"`
-	Verdicts  map[string]Stored `json:"verdicts"`
+// newEntry returns an entry with no verdicts.
+func newEntry(state State) *Entry {
+	return &Entry{Version: formatVersion, Functions: state.Functions, Verdicts: map[string]storedV1{}}
 }
 
-// A Test is one of the baseline's.
-type Test struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	File string `json:"file"`
-}
-
-// Stored is a verdict with the functions that ran for it, if that is known: a bit for each of the entry's, after a 1.
-type Stored struct {
-	model.Verdict
-	Calls []byte `json:"calls,omitempty"`
-}
-
-// NewEntry returns one with no verdicts.
-func NewEntry(state State) *Entry {
-	return &Entry{Version: formatVersion, Functions: state.Functions, Verdicts: map[string]Stored{}}
-}
-
-// Put keeps a verdict, unless it is none.
-func (e *Entry) Put(id string, verdict model.Verdict) {
-	if verdict.Status.Open() {
-		delete(e.Verdicts, id)
-		return
-	}
-	stored := Stored{Verdict: verdict}
-	if stored.Cached, stored.Changed = false, false; verdict.Called != nil {
-		stored.Calls = append([]byte{1}, verdict.Called.Bytes()...)
-	}
-	e.Verdicts[id] = stored
-}
-
-// Get returns a verdict for the entry's own state.
-func (e *Entry) Get(id string) (model.Verdict, bool) {
+// verdict returns a mutant's verdict in the entry's own state.
+func (e *Entry) verdict(id string) (model.Verdict, bool) {
 	stored, found := e.Verdicts[id]
 	if stored.Cached = true; len(stored.Calls) > 0 {
 		stored.Called = new(big.Int).SetBytes(stored.Calls[1:])
 	}
-	return stored.Verdict, found && !stored.Status.Open()
+	return model.Verdict(stored.verdictV1), found && !stored.Status.Open()
+}
+
+// Records returns the verdicts of these mutants and the quarantined tests, and reports whether no verdict is missing.
+func (e *Entry) Records(mutants []*model.Mutant) (records []model.Record, complete bool) {
+	for _, m := range mutants {
+		if verdict, found := e.verdict(m.ID); found {
+			records = append(records, model.Record{Mutant: m.ID, Verdict: verdict})
+		}
+	}
+	complete = len(records) == len(mutants)
+	for _, test := range e.Asides {
+		records = append(records, model.Record{Aside: new(model.Aside(test))})
+	}
+	return records, complete
+}
+
+// Baseline returns the runner and the tests that the verdicts came from.
+func (e *Entry) Baseline() model.Baseline {
+	baseline := model.Baseline{Runner: e.Runner}
+	for _, test := range e.Tests {
+		baseline.Tests = append(baseline.Tests, model.Test(test))
+	}
+	return baseline
+}
+
+// Update adds what a run found. The engine must have finished the suite, so that each verdict has had its checks.
+func (e *Entry) Update(baseline model.Baseline, records []model.Record) {
+	e.Runner, e.Tests = baseline.Runner, nil
+	for _, test := range baseline.Tests {
+		e.Tests = append(e.Tests, testV1(test))
+	}
+	for _, record := range records {
+		if record.Aside == nil {
+			stored := storedV1{verdictV1: verdictV1(record.Verdict)}
+			if stored.Cached, stored.Changed = false, false; stored.Called != nil {
+				stored.Calls = append([]byte{1}, stored.Called.Bytes()...)
+			}
+			e.Verdicts[record.Mutant] = stored
+		} else if !e.isAside(record.Aside.Test) {
+			e.Asides = append(e.Asides, quarantineV1(*record.Aside))
+		}
+	}
+	// A test that is now quarantined may have killed mutants outside this run's scope.
+	maps.DeleteFunc(e.Verdicts, func(_ string, stored storedV1) bool {
+		return stored.Status.Open() || stored.Killer != "" && e.isAside(stored.Killer)
+	})
+}
+
+func (e *Entry) isAside(id string) bool {
+	return slices.ContainsFunc(e.Asides, func(test quarantineV1) bool { return test.Test == id })
 }
 
 // Offer adds the verdicts for which no function that ran differs in now, a state with the same frame.
@@ -78,7 +89,7 @@ func (e *Entry) Offer(now State, mutants []*model.Mutant, offered map[string]mod
 		}
 	}
 	for _, m := range mutants {
-		verdict, found := e.Get(m.ID)
+		verdict, found := e.verdict(m.ID)
 		_, taken := offered[m.ID]
 		if !found || taken || verdict.Called == nil || new(big.Int).And(verdict.Called, changed).Sign() != 0 || liesIn(m.Function, changedNames) {
 			continue

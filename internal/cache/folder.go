@@ -70,7 +70,7 @@ func (f Folder) list() (files []fs.FileInfo) {
 
 // Find returns the state's own entry, or a new one, and some others with its frame. The error names any that is unusable.
 func (f Folder) Find(state State) (own *Entry, related []*Entry, unusable error) {
-	own = NewEntry(state)
+	own = newEntry(state)
 	for _, file := range f.list() {
 		isOwn := file.Name() == state.fileName()
 		if !isOwn && (!strings.HasPrefix(file.Name(), state.Frame) || len(related) == relatives) {

@@ -18,7 +18,7 @@ const networkNotice = "the tests have a network: mutants can damage whatever the
 // A pass says what one judging of the mutants starts from.
 type pass struct {
 	// earlier is the journal of a run that was cut short.
-	earlier            []entry
+	earlier            []store.Record
 	cached, rechecking bool
 }
 
@@ -52,15 +52,15 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 			return err
 		}
 		options.Functions, options.Reusable = known.state.Places(), known.reusable
-		if options.Earlier, own.allCached = known.records(mutants); own.allCached {
+		if options.Earlier, own.allCached = known.entry.Records(mutants); own.allCached {
 			own.take(options.Earlier)
 			j.notice(known.entry.Notices...)
-			options.Observer.Ready(known.baseline())
+			options.Observer.Ready(known.entry.Baseline())
 			return nil
 		}
 	}
 	for _, e := range p.earlier {
-		if e.Stack == s.Name {
+		if e.Suite == s.Name {
 			options.Earlier = append(options.Earlier, e.Record)
 		}
 	}
@@ -77,7 +77,8 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 		return err
 	}
 	known.entry.Notices = own.notices()
-	if err := known.save(own.baseline, own.records()); err != nil {
+	known.entry.Update(own.baseline, own.records())
+	if err := known.folder.Save(known.state, known.entry); err != nil {
 		j.notice("the verdicts are not cached: " + err.Error())
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"mutbox/internal/model"
+	"mutbox/internal/store"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -38,7 +39,7 @@ func (o *observer) note(record model.Record) (before reports.Status) {
 	if record.Aside != nil {
 		o.setAside = append(o.setAside, record)
 	}
-	return o.enter(entry{o.suite.Name, record})
+	return o.enter(store.Record{Suite: o.suite.Name, Record: record})
 }
 
 // records returns those that stand.
@@ -119,7 +120,7 @@ func (o *observer) Record(record model.Record) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	record = o.job.masking().record(record)
-	if err := o.append(entry{o.suite.Name, record}); err != nil {
+	if err := o.append(store.Record{Suite: o.suite.Name, Record: record}); err != nil {
 		return err
 	}
 	if before := o.note(record); before != "" {

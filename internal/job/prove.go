@@ -12,6 +12,7 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
+	"mutbox/internal/store"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -55,7 +56,7 @@ func Prove(ctx context.Context, given *config.Config, ui UI) (*reports.Report, e
 		return nil, err
 	}
 	defer func() { _ = folder.Close() }()
-	results := newResults(j, project.Outline(j.targets), func(entry) error { return nil })
+	results := newResults(j, project.Outline(j.targets), func(store.Record) error { return nil })
 	if err := j.judge(ctx, folder, results, pass{rechecking: true}); err != nil {
 		return nil, err
 	}

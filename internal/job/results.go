@@ -11,6 +11,7 @@ import (
 
 	"mutbox/internal/changes"
 	"mutbox/internal/model"
+	"mutbox/internal/store"
 	"mutbox/reports"
 )
 
@@ -18,7 +19,7 @@ import (
 type results struct {
 	job    *job
 	report *reports.Report
-	append func(entry) error
+	append func(store.Record) error
 	stream *stream
 	// begun says that a baseline has passed, so that there is something to report.
 	begun bool
@@ -31,7 +32,7 @@ type results struct {
 	setups   []string
 }
 
-func newResults(j *job, report *reports.Report, appendEntry func(entry) error) *results {
+func newResults(j *job, report *reports.Report, appendEntry func(store.Record) error) *results {
 	r := &results{
 		job: j, report: report, append: appendEntry,
 		mutants: map[string]*reports.Mutant{}, verdicts: map[string]model.Verdict{}, resumed: map[string]bool{},
@@ -46,7 +47,7 @@ func newResults(j *job, report *reports.Report, appendEntry func(entry) error) *
 }
 
 // resume enters what an earlier run had found when it was cut short.
-func (r *results) resume(earlier []entry) {
+func (r *results) resume(earlier []store.Record) {
 	for _, e := range earlier {
 		r.enter(e)
 		r.resumed[e.Mutant] = true
@@ -64,9 +65,9 @@ func (r *results) resume(earlier []entry) {
 }
 
 // enter returns the status that the entry's mutant had before, if it has one.
-func (r *results) enter(e entry) (before reports.Status) {
+func (r *results) enter(e store.Record) (before reports.Status) {
 	if aside := e.Aside; aside != nil {
-		r.asides[e.Stack+aside.Test] = reports.FlakyTest{Name: aside.Name, Failures: aside.Failures, Runs: aside.Runs, Reason: aside.Message}
+		r.asides[e.Suite+aside.Test] = reports.FlakyTest{Name: aside.Name, Failures: aside.Failures, Runs: aside.Runs, Reason: aside.Message}
 		return ""
 	}
 	mutant, verdict := r.mutants[e.Mutant], e.Verdict

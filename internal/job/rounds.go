@@ -48,7 +48,7 @@ func (j *job) soak(ctx context.Context, tell func(reports.Round) error) (*report
 	if hasNetwork(j.cfg) {
 		j.notice(networkNotice)
 	}
-	results := newResults(j, project.Outline(j.targets), func(entry) error { return nil })
+	results := newResults(j, project.Outline(j.targets), func(store.Record) error { return nil })
 	d := newDealer(j.cfg.Rounds, results.report, func(round reports.Round) error {
 		j.ui.Progress.Update(cmp.Or(round.Replaces, reports.Pending), round.Status)
 		mask := j.masking()

@@ -12,7 +12,6 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
 	"mutbox/internal/fault"
-	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/internal/store"
 	"mutbox/reports"
@@ -20,12 +19,6 @@ import (
 
 // ResumeHint is the next step after a run that was cut short.
 const ResumeHint = "the next run resumes, unless it has --no-cache or --untrusted"
-
-// An entry is a line of the journal.
-type entry struct {
-	Stack string `json:"stack"`
-	model.Record
-}
 
 // Run judges the mutants in scope, and enters their verdicts into the standing results. It returns its own report.
 // A run that is cut short returns what it has with the error.
@@ -42,7 +35,7 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 		return nil, err
 	}
 	defer func() { _ = folder.Close() }()
-	journal, earlier, unused, err := store.OpenJournal[entry](folder, j.resumeKey(), !cfg.NoCache && !cfg.Untrusted)
+	journal, earlier, unused, err := store.OpenJournal[store.Record](folder, j.resumeKey(), !cfg.NoCache && !cfg.Untrusted)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/project"
+	"mutbox/internal/store"
 	"mutbox/reports"
 )
 
@@ -30,8 +31,8 @@ func TestAMutantIsToldOnceForEachStatus(t *testing.T) {
 	record := func(number int, verdict model.Verdict) model.Record {
 		return model.Record{Mutant: target.Mutants[number].ID, Verdict: verdict}
 	}
-	earlier := []entry{{Record: record(2, model.Verdict{Status: reports.Killed, ExitCode: 4})}}
-	r := newResults(j, project.Outline(j.targets), func(entry) error { return nil })
+	earlier := []store.Record{{Record: record(2, model.Verdict{Status: reports.Killed, ExitCode: 4})}}
+	r := newResults(j, project.Outline(j.targets), func(store.Record) error { return nil })
 	j.ui.Notice = func(string) {}
 	r.resume(earlier)
 	r.stream = newStream(r)

@@ -46,7 +46,7 @@ func Verify(ctx context.Context, cfg *config.Config, ui UI, ids []string) (*repo
 	}
 	ctx, cancel := j.withMaxTime(ctx)
 	defer cancel()
-	results := newResults(j, project.Outline(j.targets), func(entry) error { return nil })
+	results := newResults(j, project.Outline(j.targets), func(store.Record) error { return nil })
 	stopped := j.judge(ctx, folder, results, pass{rechecking: true})
 	if !results.begun {
 		return nil, stopped

@@ -37,9 +37,9 @@ type Baseline struct {
 
 // An Aside is a test that kills nothing, because it fails with no mutant. Without a Test it is the whole command.
 type Aside struct {
-	Test     string `json:"test"`
-	Name     string `json:"name"`
-	Failures int    `json:"failures"`
-	Runs     int    `json:"runs"`
-	Message  string `json:"message,omitempty"`
+	Test     string
+	Name     string
+	Failures int
+	Runs     int
+	Message  string
 }
