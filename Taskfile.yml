@@ -127,10 +127,10 @@ tasks:
       - .tools/bin/golangci-lint run
       - .tools/bin/ruff check
       - .tools/bin/ruff format --check
-      - .tools/bin/mypy --python-executable "{{.TEST_PYTHON}}"
+      - .tools/bin/mypy --config-file tools/lint/mypy.toml --python-executable "{{.TEST_PYTHON}}"
       - npm run --silent lint
       - npm run --silent typecheck
-      - rubocop internal
+      - rubocop --config tools/lint/rubocop.yml internal
       - .tools/bin/actionlint
       - shellcheck $(git ls-files '*.sh') .ci/run $(grep -l "^#!.*bash" scripts/* 2>/dev/null)
 

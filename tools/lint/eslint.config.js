@@ -5,7 +5,7 @@ const markupSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
   // Sample projects are inputs to mutbox, and dot folders hold tools.
-  { ignores: ["**/.*/", "testdata/", "examples/"] },
+  { ignores: ["**/.*/", "testdata/", "test/e2e/testdata/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
