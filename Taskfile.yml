@@ -4,7 +4,7 @@ vars:
   MUTBOX: "{{.ROOT_DIR}}/.tools/bin/mutbox"
   TEST_PYTHON: "{{.ROOT_DIR}}/.tools/venv/bin/python"
   CASES: '"{{.TEST_PYTHON}}" scripts/cases.py --mutbox "{{.MUTBOX}}"'
-  # The others would take CI past its time. The oracle task has them all.
+  # The JavaScript cases that CI runs. The rest would take it too long; the oracle task runs them all.
   QUICK_JAVASCRIPT: "{before-all,es-modules,floors-in,jasmine,lints-under-tsc,module-constants,no-semicolons,npm,own-global,pnpm,projects,typescript}"
 
 run: when_changed
@@ -34,9 +34,26 @@ tasks:
     desc: Run all tests; those that need Docker use the engine that DOCKER_HOST names
     deps: [setup]
     cmds:
-      - '"{{.TEST_PYTHON}}" -m pytest -q -rs'
-      - go test -timeout 20m ./...
+      - task: python-tests
+      # The slowest package starts first. Its tests often wait for the engine, so one more runs than there are cores.
+      - go test -timeout 25m -parallel {{add numCPU 1}} ./test/e2e ./...
       - task: '{{if or (env "DOCKER_HOST") (eq (env "CI") "true")}}cases{{else}}no-engine{{end}}'
+
+  python-tests:
+    internal: true
+    deps: [venv]
+    cmd: '"{{.TEST_PYTHON}}" -m pytest -q -rs'
+
+  ci:
+    desc: Run lint and test, with the linters beside the Python tests
+    deps: [lint, python-tests]
+    cmds:
+      - task: test
+
+  warm-up:
+    desc: Do the installing and compiling that needs only Go and Python
+    deps: [build, venv, linters]
+    cmd: go list -export -test ./... >/dev/null
 
   cases:
     desc: Check the known verdicts of the sample projects, in Docker
@@ -45,13 +62,15 @@ tasks:
       - sh: test -n "$DOCKER_HOST"
         msg: set DOCKER_HOST to an engine that tests may use
     cmds:
-      - task: both-kinds-of-cases
+      - task: cases-side-by-side
 
-  both-kinds-of-cases:
+  # The JavaScript cases spend much of their time waiting for npm, so they run apart from the other languages.
+  cases-side-by-side:
     internal: true
     deps:
       - {task: some-cases, vars: {ARGS: "testdata/cases/python/*.txtar"}}
-      - {task: some-cases, vars: {ARGS: "--expected-only testdata/cases/{go,ruby,rust}/*.txtar testdata/cases/javascript/{{.QUICK_JAVASCRIPT}}*.txtar"}}
+      - {task: some-cases, vars: {ARGS: "--expected-only testdata/cases/{go,ruby,rust}/*.txtar"}}
+      - {task: some-cases, vars: {ARGS: "--expected-only testdata/cases/javascript/{{.QUICK_JAVASCRIPT}}*.txtar"}}
 
   some-cases:
     internal: true
