@@ -1,0 +1,159 @@
+package gotest_test
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/golang/goswitch"
+	"mutbox/internal/lang/golang/gotest"
+	"mutbox/internal/model"
+	"mutbox/internal/testkit"
+	"mutbox/mutators"
+	"mutbox/sandbox"
+)
+
+const shop = "package shop\n\nfunc Add(a int) int {\n\treturn a + 1\n}\n\nfunc Double(a int) int {\n\treturn a * 2\n}\n"
+
+// A fakeGo is a box that answers as go and a test program would. TestAdd runs Add and TestDouble runs Double,
+// and each fails with the mutant of its own function on.
+type fakeGo struct {
+	runner *gotest.Runner
+	// mutants has the mutant that each test reaches.
+	mutants map[string]*model.Mutant
+	// built says that the box has the test program, and broken that the build fails.
+	built, broken bool
+	// readsSource names a test that fails when the source is not Go.
+	readsSource string
+}
+
+func newFakeGo(t *testing.T) *fakeGo {
+	t.Helper()
+	source, _ := mutators.Decode("shop.go", []byte(shop))
+	operators, _ := mutators.Select([]string{"arithmetic"}, nil)
+	mutants, err := mutators.Mutate(source, mutators.Options{Operators: operators})
+	testkit.Must(t, err)
+	runner := &gotest.Runner{
+		PlainRunner: &lang.PlainRunner{Env: func(lang.Box) lang.Env { return nil }, Dir: "."},
+		Switches:    goswitch.NewProgram(), Inner: &gotest.InnerTests{}, Extra: map[string][]byte{},
+	}
+	runner.Switches.Add(source, mutants, "shop/"+goswitch.Folder)
+	return &fakeGo{runner: runner, mutants: map[string]*model.Mutant{
+		"TestAdd": {Mutant: mutants[0], Source: source}, "TestDouble": {Mutant: mutants[len(mutants)-1], Source: source},
+	}}
+}
+
+func (*fakeGo) Paths() sandbox.Paths { return sandbox.Paths{Root: "/project", Cache: "/cache"} }
+func (*fakeGo) Worker() int          { return 0 }
+
+func (g *fakeGo) Run(_ context.Context, job sandbox.Job) (sandbox.Result, error) {
+	result := sandbox.Result{Ending: sandbox.Exited}
+	switch program := path.Base(job.Program.Argv[0]); {
+	case program == "go":
+		fmt.Fprintln(job.Combined, "tested shop /project")
+	case program == "sh" && g.broken:
+		fmt.Fprintln(job.Combined, "the linker is missing")
+		result.ExitCode = 1
+	case program == "sh":
+		g.built = true
+	case !g.built:
+		result.Ending = sandbox.NotStarted
+	default:
+		result.ExitCode, result.Report = g.runTests(job)
+	}
+	return result, nil
+}
+
+func (g *fakeGo) runTests(job sandbox.Job) (exitCode int, probes []byte) {
+	chosen := regexp.MustCompile("")
+	for _, word := range job.Program.Argv {
+		if pattern, is := strings.CutPrefix(word, "-test.run="); is {
+			chosen = regexp.MustCompile(pattern)
+		}
+	}
+	probes = make([]byte, len(shop))
+	for _, name := range []string{"TestAdd", "TestDouble"} {
+		if !chosen.MatchString(name) {
+			continue
+		}
+		own, status := g.runner.Switches.Switch(g.mutants[name].ID), "PASS"
+		probes[own.Point], probes[own.Entry] = 1, 1
+		if slices.Contains(job.Program.Env, "MUTBOX_MUTANT="+strconv.Itoa(own.Number)) || name == g.readsSource && job.Files["shop.go"] != nil {
+			status, exitCode = "FAIL", 1
+		}
+		fmt.Fprintf(job.Combined, "\x16=== RUN   %s\n\x16--- %s: %[1]s (0.00s)\n", name, status)
+	}
+	return exitCode, probes
+}
+
+func (g *fakeGo) try(t *testing.T, trial model.Trial) model.Outcome {
+	t.Helper()
+	trial.Mode, trial.Budgets = model.Fresh, &model.Budgets{}
+	outcome, err := g.runner.Run(t.Context(), g, trial)
+	testkit.Must(t, err)
+	return outcome
+}
+
+var baseline = model.Trial{Describe: true, Trace: true, KeepGoing: true}
+
+func TestTheBaselineTracesEachTestByItself(t *testing.T) {
+	g := newFakeGo(t)
+	got := g.try(t, baseline)
+	for owner, mutant := range g.mutants {
+		probe := got.Map.Site(mutant).Runs[0].First
+		for name := range g.mutants {
+			if reaches := slices.Contains(got.Traces["shop::"+name].Probes, probe); reaches != (name == owner) {
+				t.Errorf("%s reaches the mutant of %s: %v", name, owner, reaches)
+			}
+		}
+	}
+	if got.Kind != model.Passed || len(got.Load) > 0 {
+		t.Errorf("got %+v, want a pass with no code that runs at load", got)
+	}
+}
+
+func TestATestThatReadsTheSourceIsFound(t *testing.T) {
+	for reader, want := range map[string]string{"": "", "TestDouble": "shop::TestDouble"} {
+		g := newFakeGo(t)
+		g.readsSource = reader
+		testkit.WantNames(t, g.try(t, baseline).Map.Site(g.mutants["TestAdd"]).ExposedTo, want)
+	}
+}
+
+func TestOnlyTheChosenTestsRunWithTheMutantOn(t *testing.T) {
+	g := newFakeGo(t)
+	g.try(t, baseline)
+	mutant := g.mutants["TestDouble"]
+	if got := g.try(t, model.Trial{Mutant: mutant}); got.Kind != model.Failed || got.Test != "shop::TestDouble" {
+		t.Errorf("the whole suite gave %+v", got)
+	}
+	other := []model.Test{{ID: "shop::TestAdd", Name: "TestAdd", File: "shop"}}
+	if got := g.try(t, model.Trial{Mutant: mutant, Tests: other}); got.Kind != model.Passed || len(got.Results) != 1 {
+		t.Errorf("the other test gave %+v", got)
+	}
+}
+
+func TestANewBoxBuildsFirstAndAFailedBuildKillsNothing(t *testing.T) {
+	for broken, want := range map[bool]model.Kind{false: model.Failed, true: model.Inconclusive} {
+		g := newFakeGo(t)
+		g.try(t, baseline)
+		g.built, g.broken = false, broken
+		if got := g.try(t, model.Trial{Mutant: g.mutants["TestAdd"]}); got.Kind != want {
+			t.Errorf("with a broken build (%v): got %+v, want %v", broken, got, want)
+		}
+	}
+}
+
+func TestAMutantWithNoSwitchDoesNotSurvive(t *testing.T) {
+	g := newFakeGo(t)
+	g.try(t, baseline)
+	if got := g.try(t, model.Trial{Mutant: &model.Mutant{}}); got.Kind != model.Inconclusive {
+		t.Errorf("got %+v", got)
+	}
+}
