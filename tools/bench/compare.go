@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// The runs of a round.
+// The names of the steps. The first three are mutbox: in Docker, in the process sandbox, and with one worker.
 const (
 	inDocker  = "mutbox"
 	inProcess = "process"
@@ -29,25 +29,35 @@ const (
 
 var pythonPeers = []string{mutmut, irradiate}
 
-// A comparison holds one project's samples by their run.
+// A comparison holds one project's samples, by the name of the step that took them.
 type comparison struct {
 	name    string
 	peers   []string
 	samples map[string]samples
 }
 
-func (b *bench) compareAll(ctx context.Context) error {
+// A step measures one tool once. A round runs each step in turn, so that a slow spell of the machine hits all tools alike.
+type step struct {
+	name string
+	run  func() (sample, error)
+}
+
+// comparePython measures the Python projects, prints their tables and draws the chart.
+func (b *bench) comparePython(ctx context.Context) error {
 	var all []comparison
 	for _, p := range projects {
 		c, result := b.checkout(p), comparison{p.name, pythonPeers, map[string]samples{}}
-		var err error
 		if listed(b.projects, p.name) {
-			err = b.compare(ctx, c, result)
+			if err := c.install(ctx, b.python, true); err != nil {
+				return err
+			}
+			if err := b.runRounds(ctx, c, result, b.pythonSteps(ctx, c, result)); err != nil {
+				return err
+			}
 		} else if b.earlier {
-			err = b.readEarlier(c, result)
-		}
-		if err != nil {
-			return err
+			if err := readJSON(b.logPath(c, "samples"), &result.samples); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
 		}
 		if len(result.samples) > 0 {
 			all = append(all, result)
@@ -63,29 +73,29 @@ func (b *bench) compareAll(ctx context.Context) error {
 	return writeChart(b.chart, all)
 }
 
-// compare stores its samples too, so that a long benchmark can be run one project at a time.
-func (b *bench) compare(ctx context.Context, c checkout, result comparison) error {
-	if err := errors.Join(c.install(ctx, b.python, true), b.warmUp(ctx, c)); err != nil {
+// runRounds fills a comparison. It also stores the samples, so that a long benchmark can be run one project at a time.
+func (b *bench) runRounds(ctx context.Context, c checkout, result comparison, steps []step) error {
+	if err := b.warmUp(ctx, c); err != nil {
 		return err
 	}
 	for round, started := 0, time.Now(); round == 0 || round < b.runs && time.Since(started) < b.projectTime; round++ {
-		if err := b.round(ctx, c, result); err != nil {
-			return err
+		for _, step := range steps {
+			if err := c.reset(ctx); err != nil {
+				return err
+			}
+			s, err := step.run()
+			if err = errors.Join(err, endStrays()); err != nil {
+				return fmt.Errorf("%s, %s: %w", c.name, step.name, err)
+			}
+			result.samples[step.name] = append(result.samples[step.name], s)
+			log.Printf("%s, %s: %.1f s for %d mutants", c.name, step.name, s.Wall, s.Tested)
 		}
 	}
 	stored, err := json.Marshal(result.samples)
 	return errors.Join(err, os.WriteFile(b.logPath(c, "samples"), stored, 0o600))
 }
 
-func (b *bench) readEarlier(c checkout, result comparison) error {
-	stored, err := os.ReadFile(b.logPath(c, "samples"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return errors.Join(err, json.Unmarshal(stored, &result.samples))
-}
-
-// warmUp has mutbox compile its supervisor, which a release embeds.
+// warmUp has mutbox compile its supervisor now. A release comes with one, so that time must not count.
 func (b *bench) warmUp(ctx context.Context, c checkout) error {
 	if err := c.reset(ctx); err != nil {
 		return err
@@ -94,38 +104,30 @@ func (b *bench) warmUp(ctx context.Context, c checkout) error {
 	return err
 }
 
-// round runs each tool once, in turn.
-func (b *bench) round(ctx context.Context, c checkout, result comparison) error {
+func (b *bench) mutboxStep(ctx context.Context, c checkout, name, sandbox string, workers int) step {
+	return step{name, func() (sample, error) { return b.runMutbox(ctx, c, name, sandbox, workers) }}
+}
+
+func (b *bench) pythonSteps(ctx context.Context, c checkout, result comparison) []step {
 	peerLimit := func() time.Duration {
 		return max(b.peerTime, time.Duration(result.samples[inDocker].median(wall)*float64(time.Second)))
 	}
-	for _, step := range []struct {
-		name string
-		run  func() (sample, error)
-	}{
-		{inDocker, func() (sample, error) { return b.runMutbox(ctx, c, inDocker, "docker", b.workers) }},
+	steps := []step{
+		b.mutboxStep(ctx, c, inDocker, "docker", b.workers),
 		{mutmut, func() (sample, error) { return b.runMutmut(ctx, c, peerLimit()) }},
 		{irradiate, func() (sample, error) { return b.runIrradiate(ctx, c, peerLimit()) }},
-		{inProcess, func() (sample, error) { return b.runMutbox(ctx, c, inProcess, "process", b.workers) }},
-		{oneWorker, func() (sample, error) { return b.runMutbox(ctx, c, oneWorker, "docker", 1) }},
 		{testsAlone, func() (sample, error) { return b.runTests(ctx, c, 1) }},
-		{testsPaired, func() (sample, error) { return b.runTests(ctx, c, 2) }},
-	} {
-		if (step.name == oneWorker || step.name == testsPaired) && !listed(b.oneWorker, c.name) || step.name == inProcess && !listed(b.inProcess, c.name) {
-			continue
-		}
-		s, err := step.run()
-		if err = errors.Join(err, endStrays()); err != nil {
-			return fmt.Errorf("%s, %s: %w", c.name, step.name, err)
-		}
-		result.samples[step.name] = append(result.samples[step.name], s)
-		s.Detected = nil
-		log.Printf("%s, %s: %+v", c.name, step.name, s)
 	}
-	return nil
+	if listed(b.inProcess, c.name) {
+		steps = append(steps, b.mutboxStep(ctx, c, inProcess, "process", b.workers))
+	}
+	if listed(b.oneWorker, c.name) {
+		steps = append(steps, b.mutboxStep(ctx, c, oneWorker, "docker", 1), step{testsPaired, func() (sample, error) { return b.runTests(ctx, c, 2) }})
+	}
+	return steps
 }
 
-// runTests times plain runs of the suite side by side. Start is the time of the run before, which had no bytecode.
+// runTests times plain runs of the suite side by side. One run comes before them to write the bytecode, and Start is its time.
 func (b *bench) runTests(ctx context.Context, c checkout, together int) (s sample, err error) {
 	run := func() error {
 		took, err := b.measure(ctx, c, "pytest", 0, c.program("python"), "-m", "pytest", "-q", "-p", "no:cacheprovider")
@@ -133,9 +135,6 @@ func (b *bench) runTests(ctx context.Context, c checkout, together int) (s sampl
 			err = errors.New("the tests fail; see " + b.logPath(c, "pytest"))
 		}
 		return err
-	}
-	if err := c.reset(ctx); err != nil {
-		return s, err
 	}
 	started := time.Now()
 	if err := run(); err != nil {

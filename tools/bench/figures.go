@@ -16,6 +16,8 @@ type figure func(sample) float64
 
 func wall(s sample) float64   { return s.Wall }
 func start(s sample) float64  { return s.Start }
+func cpu(s sample) float64    { return s.CPU }
+func memory(s sample) float64 { return s.Memory }
 func tested(s sample) float64 { return float64(s.Tested) }
 
 // perMutant and perFunctionMutant are wall times in milliseconds.
@@ -54,8 +56,8 @@ func (all samples) stopped() bool {
 	return slices.ContainsFunc(all, func(s sample) bool { return s.Stopped })
 }
 
-// lead returns how many times mutbox's figure goes into that of the faster peer, or NaN if no peer has one.
-// A peer that was stopped with no verdicts has still lost, if that was after mutbox's own time.
+// lead returns the faster peer's figure divided by mutbox's, or NaN if no peer has one. Unless the figure needs verdicts,
+// a peer that was stopped counts too, provided that it had run for longer than mutbox.
 func (c comparison) lead(of figure, needsVerdicts bool) float64 {
 	best := math.Inf(1)
 	for _, peer := range c.peers {
@@ -69,7 +71,7 @@ func (c comparison) lead(of figure, needsVerdicts bool) float64 {
 	return best / c.samples[inDocker].median(of)
 }
 
-// disagreements counts the mutants that mutbox's runs, in any sandbox, do not all detect or all miss.
+// disagreements counts the mutants that one of mutbox's runs detected and another missed.
 func (c comparison) disagreements() (count int) {
 	runs := slices.Concat(c.samples[inDocker], c.samples[inProcess], c.samples[oneWorker])
 	for id, detected := range runs[0].Detected {

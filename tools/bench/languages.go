@@ -6,14 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"log"
 	"os"
 	"path/filepath"
-	"time"
 )
 
-// A contest sets mutbox against the usual tool of one language.
+// A contest compares mutbox with the usual mutation tester of one language, its peer.
 type contest struct {
 	peer     string
 	projects []project
@@ -33,7 +30,7 @@ func readJSON(path string, into any) error {
 	return errors.Join(err, json.Unmarshal(text, into))
 }
 
-// setUp does what has not been done before.
+// setUp fetches the project and installs the peer, unless an earlier benchmark has.
 func (k contest) setUp(ctx context.Context, b *bench, c checkout) error {
 	base := filepath.Dir(c.root)
 	shell := func(script string) []string {
@@ -61,13 +58,9 @@ func (b *bench) hold(k contest) func(context.Context) error {
 			if err := k.setUp(ctx, b, c); err != nil {
 				return err
 			}
-			if err := b.warmUp(ctx, c); err != nil {
+			steps := []step{b.mutboxStep(ctx, c, inDocker, "docker", b.workers), {k.peer, func() (sample, error) { return k.runPeer(ctx, b, c) }}}
+			if err := b.runRounds(ctx, c, result, steps); err != nil {
 				return err
-			}
-			for round, started := 0, time.Now(); round == 0 || round < b.runs && time.Since(started) < b.projectTime; round++ {
-				if err := k.round(ctx, b, c, result); err != nil {
-					return fmt.Errorf("%s: %w", c.name, err)
-				}
 			}
 			all = append(all, result)
 		}
@@ -78,22 +71,15 @@ func (b *bench) hold(k contest) func(context.Context) error {
 	}
 }
 
-func (k contest) round(ctx context.Context, b *bench, c checkout, result comparison) error {
-	ours, err := b.runMutbox(ctx, c, inDocker, "docker", b.workers)
-	if err := errors.Join(err, c.reset(ctx)); err != nil {
-		return err
-	}
+func (k contest) runPeer(ctx context.Context, b *bench, c checkout) (s sample, err error) {
 	if k.warm != nil {
 		if _, err := b.measure(ctx, c, "warm", 0, k.warm...); err != nil {
-			return err
+			return s, err
 		}
 	}
-	var theirs sample
 	// Survivors make some peers exit with an error, so only their results tell whether they ran.
-	if theirs.cost, err = b.measure(ctx, c, k.peer, b.peerTime, k.run(b, c)...); err == nil {
-		theirs.Tested, err = k.count(c)
+	if s.cost, err = b.measure(ctx, c, k.peer, b.peerTime, k.run(b, c)...); err == nil {
+		s.Tested, err = k.count(c)
 	}
-	result.samples[inDocker], result.samples[k.peer] = append(result.samples[inDocker], ours), append(result.samples[k.peer], theirs)
-	log.Printf("%s: %.1f s for %d mutants, and %s %.1f s for %d", c.name, ours.Wall, ours.Tested, k.peer, theirs.Wall, theirs.Tested)
-	return errors.Join(err, endStrays())
+	return s, err
 }

@@ -68,7 +68,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	if err := errors.Join(adoptStrays(), os.MkdirAll(filepath.Join(b.dir, "logs"), 0o755)); err != nil {
 		return err
 	}
-	parts := map[string]func(context.Context) error{"projects": b.compareAll, "list": b.listDjango, "scale": b.scaleUp, "go": b.hold(golang), "node": b.hold(node), "rust": b.hold(rust)}
+	parts := map[string]func(context.Context) error{"projects": b.comparePython, "list": b.listDjango, "scale": b.scaleUp, "go": b.hold(golang), "node": b.hold(node), "rust": b.hold(rust)}
 	for name := range strings.SplitSeq(b.parts, ",") {
 		if parts[name] == nil {
 			return fmt.Errorf("-parts has %q, and knows only %q", name, slices.Sorted(maps.Keys(parts)))

@@ -55,7 +55,7 @@ func (b *bench) scaleUp(ctx context.Context) error {
 	for _, mutants := range []int{b.scale / 10, b.scale} {
 		c := b.checkout(project{name: "generated", version: fmt.Sprint(mutants)})
 		c.venv = host.venv
-		if err := generate(c.clean, mutants/mutantsInFunction); err != nil {
+		if err := errors.Join(generate(c.clean, mutants/mutantsInFunction), c.reset(ctx)); err != nil {
 			return err
 		}
 		s, err := b.runMutbox(ctx, c, c.version, "docker", b.workers)

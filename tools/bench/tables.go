@@ -52,12 +52,11 @@ func printRuns(out io.Writer, all []comparison) {
 			if runs.judgedAny() {
 				each = []string{whole(runs.median(tested)), runs.spread(perMutant), runs.spread(perFunctionMutant)}
 			}
-			cpu := whole(runs.median(func(s sample) float64 { return s.CPU }))
+			used := whole(runs.median(cpu))
 			if share := runs[0].Share; share > 0 {
-				took, cpu = fmt.Sprintf("%s, estimated from %.0f%%", took, 100*share), cpu+" for the sample"
+				took, used = fmt.Sprintf("%s, estimated from %.0f%%", took, 100*share), used+" for the sample"
 			}
-			t.row(c.name, tool, fmt.Sprint(len(runs)), took, each[0], each[1], each[2],
-				cpu, whole(runs.median(func(s sample) float64 { return s.Memory })))
+			t.row(c.name, tool, fmt.Sprint(len(runs)), took, each[0], each[1], each[2], used, whole(runs.median(memory)))
 		}
 	}
 }
@@ -99,8 +98,7 @@ func printContest(out io.Writer, all []comparison) {
 		for at, tool := range []string{inDocker, c.peers[0]} {
 			runs := c.samples[tool]
 			t.row(c.name, tool, fmt.Sprint(len(runs)), runs.spread(wall), whole(runs.median(tested)), runs.spread(perMutant),
-				whole(runs.median(func(s sample) float64 { return s.CPU })), whole(runs.median(func(s sample) float64 { return s.Memory })),
-				[]string{times(leads[i]), ""}[at])
+				whole(runs.median(cpu)), whole(runs.median(memory)), []string{times(leads[i]), ""}[at])
 		}
 	}
 	if len(all) > 1 {
@@ -108,7 +106,7 @@ func printContest(out io.Writer, all []comparison) {
 	}
 }
 
-// printSwitched sets the switched mutants' share of the mutant stage against the peer's whole run.
+// printSwitched compares the time for each switched mutant, without start-up, with the peer's time for each mutant, start-up included.
 func printSwitched(out io.Writer, all []comparison) {
 	t := newTable(out, "Project", "Switched, of the viable mutants", "Wall for each, ms", "mutbox's lead")
 	var leads []float64

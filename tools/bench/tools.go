@@ -41,7 +41,7 @@ type sample struct {
 	Detected map[string]bool
 }
 
-// count enters a mutant that ran tests, and kept one of the workers busy for this long.
+// count adds a mutant that ran tests and kept one of the workers busy for some seconds.
 func (s *sample) count(seconds float64, workers int, atImport bool) {
 	s.Tested++
 	if !atImport {
@@ -51,7 +51,7 @@ func (s *sample) count(seconds float64, workers int, atImport bool) {
 }
 
 func (b *bench) runMutbox(ctx context.Context, c checkout, label, sandbox string, workers int) (s sample, err error) {
-	if err := errors.Join(c.reset(ctx), os.RemoveAll(filepath.Join(b.cacheHome(), "mutbox", "snapshots"))); err != nil {
+	if err := os.RemoveAll(filepath.Join(b.cacheHome(), "mutbox", "snapshots")); err != nil {
 		return s, err
 	}
 	s.cost, err = b.measure(ctx, c, label, 0, b.mutbox, "run", "--sandbox", sandbox, "--workers", strconv.Itoa(workers))
@@ -61,7 +61,7 @@ func (b *bench) runMutbox(ctx context.Context, c checkout, label, sandbox string
 	if s.Failed {
 		return s, errors.New("mutbox failed; see " + b.logPath(c, label))
 	}
-	// The report stays beside the log, for the oracle.
+	// Keep the report beside the log, so that scripts/oracle.py can check it later.
 	kept := strings.TrimSuffix(b.logPath(c, label), ".log") + ".json.zst"
 	if err := os.Rename(filepath.Join(c.root, ".mutbox", "report.json.zst"), kept); err != nil {
 		return s, err
@@ -73,7 +73,8 @@ func (b *bench) runMutbox(ctx context.Context, c checkout, label, sandbox string
 	return s, err
 }
 
-// readMutbox shares the whole stage out among the mutants, so that work which none of them lists is counted too.
+// readMutbox divides the time of the whole mutant stage among the mutants, in proportion to their durations.
+// Work that belongs to no single mutant is then counted too.
 func (s *sample) readMutbox(report *reports.Report) {
 	phases := report.Mutbox.Phases
 	s.Start, s.Mutants = phases["scope"]+phases["snapshot"]+phases["baseline"], phases["mutants"]
@@ -117,9 +118,6 @@ var mutmutConfig = []string{"[mutmut]", "timeout_multiplier=10", "timeout_consta
 var mutmutRanNone = []int{5, 33, 2, -2, 34}
 
 func (b *bench) runMutmut(ctx context.Context, c checkout, limit time.Duration) (s sample, err error) {
-	if err := c.reset(ctx); err != nil {
-		return s, err
-	}
 	config := filepath.Join(c.root, "setup.cfg")
 	own, err := os.ReadFile(config)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -139,7 +137,7 @@ func (b *bench) runMutmut(ctx context.Context, c checkout, limit time.Duration) 
 
 var rateLine = regexp.MustCompile(`([\d.]+) mutations/second`)
 
-// timeByRate serves mutmut's fork server, which gives no time for each mutant.
+// timeByRate takes the time from the rate that mutmut prints, since its fork server does not time each mutant.
 func (s *sample) timeByRate(printed []byte) {
 	if match := rateLine.FindSubmatch(printed); match != nil && s.InFunctionsWall == 0 {
 		rate, _ := strconv.ParseFloat(string(match[1]), 64)
@@ -173,11 +171,8 @@ func (s *sample) readMutmut(project fs.FS, workers int) error {
 const irradiateTimeout = 10
 
 func (b *bench) runIrradiate(ctx context.Context, c checkout, limit time.Duration) (s sample, err error) {
-	if err := c.reset(ctx); err != nil {
-		return s, err
-	}
 	output := filepath.Join(c.root, "irradiate.json")
-	// Its source patches start from cold, and would count against it.
+	// Its source patches are left out: each starts a new process, which would make it look slower.
 	argv := []string{
 		c.program("irradiate"), "run", "--no-source-patch", "--workers", strconv.Itoa(b.workers),
 		"--python", c.program("python"), "--report", "json", "-o", output,
@@ -208,7 +203,7 @@ func (b *bench) runIrradiate(ctx context.Context, c checkout, limit time.Duratio
 
 var sampledLine = regexp.MustCompile(`Sampled (\d+) of (\d+) mutants`)
 
-// estimateWhole adds only the time that irradiate reports for mutants, which favours it.
+// estimateWhole scales a sampled run up to all mutants. Only the time that irradiate reports for mutants is scaled, which favours it.
 func (s *sample) estimateWhole(printed []byte) {
 	match := sampledLine.FindSubmatch(printed)
 	if match == nil || bytes.Equal(match[1], match[2]) {
