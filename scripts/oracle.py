@@ -147,7 +147,7 @@ class Oracle:
         return [line for line in map(self.second_look, doubted) if line]
 
     def second_look(self, mutant: Mutant) -> str | None:
-        """Alone and with more time. A Timeout is fair for a mutant that makes the suite much slower."""
+        """Judge a mutant again, alone and with more time. Timeout is accepted if it makes the suite much slower."""
         started = time.monotonic()
         truth = self.verdict(mutant.file, mutant.text, patience=5)
         slow = time.monotonic() - started > 1 + 2 * self.baseline
@@ -157,7 +157,7 @@ class Oracle:
 
 
 def judged(mutants: list[Mutant]) -> list[Mutant]:
-    """All but those skipped on purpose: an error status counts as a wrong verdict."""
+    """Leave out the mutants that were skipped on purpose. Those with an error stay, and count as wrong verdicts."""
     return [mutant for mutant in mutants if mutant.status != "Ignored"]
 
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,7 +16,6 @@ import (
 	"time"
 
 	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/client"
 
 	"mutbox/internal/store"
@@ -25,35 +23,28 @@ import (
 	"mutbox/reports"
 )
 
-// patience only keeps a broken test from hanging.
+// patience is how long a test waits for an event. It matters only when the test is broken.
 const patience = 3 * time.Minute
 
-// A faultRig is a copy of testdata/faults, whose tests stop at the gates that the rig has shut.
+// A faultRig is a copy of testdata/verdicts/faults. A gate is a FIFO at which that project's tests wait,
+// so that a fault can be caused at a known point of the run.
 type faultRig struct {
-	*testing.T
-	project, gates, cache string
-	// host is the engine's address as mutbox is told it.
+	*sample
+	gates, cache string
+	// host is the engine's address that mutbox is given. It may be that of a relay.
 	host   string
 	engine *client.Client
 }
 
 func newFaultRig(t *testing.T, cache string) *faultRig {
-	work, err := filepath.EvalSymlinks(t.TempDir())
-	r := &faultRig{T: t, project: filepath.Join(work, "project"), gates: filepath.Join(work, "gates"), cache: cache, host: testkit.Docker(t)}
-	r.check(err)
-	r.check(os.CopyFS(r.project, os.DirFS("testdata/faults")))
+	r := &faultRig{sample: newSample(t, "faults", cache), cache: cache, host: testkit.Docker(t)}
+	r.gates = filepath.Join(filepath.Dir(r.folder), "gates")
 	r.check(errors.Join(os.Mkdir(r.gates, 0o755), os.Chmod(r.gates, 0o755)))
-	r.engine, err = client.NewClientWithOpts(client.WithHost(r.host), client.WithAPIVersionNegotiation())
+	var err error
+	r.engine, err = connect(r.host)
 	r.check(err)
 	t.Cleanup(func() { _ = r.engine.Close() })
 	return r
-}
-
-func (r *faultRig) check(err error) {
-	r.Helper()
-	if err != nil {
-		r.Fatal(err)
-	}
 }
 
 func (r *faultRig) await(event string, happened func() bool) {
@@ -65,7 +56,7 @@ func (r *faultRig) await(event string, happened func() bool) {
 	}
 }
 
-func (r *faultRig) stored(name string) string { return filepath.Join(r.project, store.Folder, name) }
+func (r *faultRig) stored(name string) string { return filepath.Join(r.folder, store.Folder, name) }
 
 func (r *faultRig) read(name string) []byte {
 	r.Helper()
@@ -82,21 +73,18 @@ type faultRun struct {
 	ended  chan struct{}
 	// gate is the open end of the FIFO at which a test waits.
 	gate *os.File
-	// reaping, while it is held, keeps a dead mutbox a zombie.
+	// While a test holds reaping, nothing waits for mutbox, so a dead one stays a zombie.
 	reaping sync.Mutex
 }
 
 func (r *faultRig) command(flags ...string) *faultRun {
 	run := &faultRun{faultRig: r, ended: make(chan struct{})}
 	run.Cmd = exec.CommandContext(r.Context(), "mutbox", append([]string{
-		"run", "--operators", "boolean", "--workers", "1", "--timeout", "10m", "--python", testkit.Python(r.T),
+		"run", "--operators", "boolean", "--workers", "1", "--timeout", "10m", "--python", r.python,
 		"--mount", r.gates, "--pass-env", "GATES=" + r.gates, "--pass-env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
 	}, flags...)...)
-	run.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(r.cache, "home"), "XDG_CACHE_HOME=" + r.cache,
-		"GOCACHE=" + goCache(r.T), "DOCKER_HOST=" + r.host,
-	}
-	run.Dir, run.Stdout, run.Stderr, run.SysProcAttr = r.project, &run.output, &run.output, &syscall.SysProcAttr{Setpgid: true}
+	run.Env = slices.Concat(r.env, []string{"HOME=" + filepath.Join(r.cache, "home"), "XDG_CACHE_HOME=" + r.cache, "DOCKER_HOST=" + r.host})
+	run.Dir, run.Stdout, run.Stderr, run.SysProcAttr = r.folder, &run.output, &run.output, &syscall.SysProcAttr{Setpgid: true}
 	return run
 }
 
@@ -122,7 +110,7 @@ func (r *faultRun) hasEnded() bool {
 	}
 }
 
-// startUntil returns once a test waits at the gate, which no later test will do.
+// startUntil starts mutbox and returns once a test waits at the gate. It then removes the gate, so that later tests pass it.
 func (r *faultRun) startUntil(gate string) *faultRun {
 	r.Helper()
 	fifo := filepath.Join(r.gates, gate)
@@ -161,12 +149,10 @@ func (r *faultRun) exits(code int, patterns ...string) *faultRun {
 	return r
 }
 
-// containers lists only this run's: other tests share the engine.
 func (r *faultRun) containers() []container.Summary {
-	const ownerLabel = "mutbox.owner"
-	listed, err := r.engine.ContainerList(r.Context(), container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", ownerLabel))})
+	found, err := containersOf(r.engine, strconv.Itoa(r.Process.Pid))
 	r.check(err)
-	return slices.DeleteFunc(listed, func(c container.Summary) bool { return path.Base(c.Labels[ownerLabel]) != strconv.Itoa(r.Process.Pid) })
+	return found
 }
 
 func (r *faultRun) leftNoContainer() {
@@ -179,7 +165,7 @@ func (r *faultRun) leftNoContainer() {
 // reported requires the statuses of the last report: an initial for each mutant, in the order of the source.
 func (r *faultRig) reported(want string) {
 	r.Helper()
-	report, err := store.LastReport(r.project)
+	report, err := store.LastReport(r.folder)
 	r.check(err)
 	got := ""
 	for _, mutant := range report.All() {

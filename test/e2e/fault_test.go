@@ -13,7 +13,7 @@ import (
 	"mutbox/internal/testkit"
 )
 
-// The statuses of the mutants in testdata/faults, by their initials.
+// The statuses of the mutants in testdata/verdicts/faults, by their initials.
 const (
 	wholeRun   = "KSKKKSN"
 	atTheGate  = "KSKPPPN"
@@ -23,7 +23,7 @@ const (
 func TestFaults(t *testing.T) {
 	testkit.Docker(t)
 	testkit.Python(t)
-	// One cache for all, which the first fills.
+	// The subtests share one cache, and the first fills it before the others start.
 	cache := t.TempDir()
 	t.Run("SecondRun", func(t *testing.T) { aSecondRunIsRefusedAndDisturbsNothing(newFaultRig(t, cache)) })
 	for name, test := range map[string]func(*faultRig){
@@ -89,7 +89,7 @@ func ctrlCInTheBaselineOutlivesItsPipeline(r *faultRig) {
 
 func sigtermLeavesAPartialReport(r *faultRig) {
 	// The report and the log lie in the project, and must not make the next run take it for another one.
-	log, err := os.Create(filepath.Join(r.project, "run.log"))
+	log, err := os.Create(filepath.Join(r.folder, "run.log"))
 	r.check(err)
 	defer log.Close()
 	logged := func() *faultRun {
@@ -99,7 +99,7 @@ func sigtermLeavesAPartialReport(r *faultRig) {
 	}
 	logged().startUntil("mutant").signal(syscall.SIGTERM).exits(143, "stopped by a signal").leftNoContainer()
 	r.reported(atTheGate)
-	if partial := r.read(filepath.Join(r.project, "partial.json")); bytes.Count(partial, []byte(`"Pending"`)) != strings.Count(atTheGate, "P") {
+	if partial := r.read(filepath.Join(r.folder, "partial.json")); bytes.Count(partial, []byte(`"Pending"`)) != strings.Count(atTheGate, "P") {
 		r.Errorf("the partial report is %s", partial)
 	}
 	r.forgive()
@@ -178,7 +178,7 @@ func aFullDiskKeepsTheJournalAndTheOldReport(r *faultRig) {
 	// The journal has room until its last page is full, so the second run must have more than a page to
 	// write. It has, as it checks each of these mutants.
 	more := os.Getpagesize() / 100
-	r.check(os.WriteFile(filepath.Join(r.project, "unused.py"), []byte("def unused(f):\n"+strings.Repeat("    f(True)\n", more)), 0o644))
+	r.check(os.WriteFile(filepath.Join(r.folder, "unused.py"), []byte("def unused(f):\n"+strings.Repeat("    f(True)\n", more)), 0o644))
 	r.command().startUntil("mutant").signal(syscall.SIGINT).exits(130)
 	journal, report := r.read(r.stored("journal")), r.read(r.stored("report.json.zst"))
 
@@ -216,7 +216,7 @@ func damagedFilesAreMadeAgain(r *faultRig) {
 
 func anEditEndsTheResuming(r *faultRig) {
 	r.command().startUntil("mutant").signal(syscall.SIGINT).exits(130)
-	r.check(os.WriteFile(filepath.Join(r.project, "data.txt"), nil, 0o644))
+	r.check(os.WriteFile(filepath.Join(r.folder, "data.txt"), nil, 0o644))
 	r.forgive()
 	r.run().exits(0, "notice: the unfinished run is not resumed")
 	r.reported("SSSKKSN")

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -33,15 +34,11 @@ func TestMain(m *testing.M) {
 	}})
 }
 
-// goCache lets a mutbox with another home folder compile its supervisor from this user's build cache.
-func goCache(t *testing.T) string {
-	t.Helper()
-	folder, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.TrimSpace(string(folder))
-}
+// goCache finds this user's Go build cache. With it, a mutbox that has another home folder compiles its supervisor quickly.
+var goCache = sync.OnceValues(func() (string, error) {
+	folder, err := exec.Command("go", "env", "GOCACHE").Output()
+	return strings.TrimSpace(string(folder)), err
+})
 
 // TestScripts runs testdata/script; the README there says how to write one.
 func TestScripts(t *testing.T) { runScripts(t, "script") }
@@ -64,7 +61,8 @@ func TestShipping(t *testing.T) {
 }
 
 func runScripts(t *testing.T, folder string, variables ...string) {
-	buildCache := goCache(t)
+	buildCache, err := goCache()
+	testkit.Must(t, err)
 	// One cache for all scripts, so that the supervisor is compiled once.
 	cache := t.TempDir()
 	testscript.Run(t, testscript.Params{
@@ -77,7 +75,7 @@ func runScripts(t *testing.T, folder string, variables ...string) {
 		Setup: func(env *testscript.Env) error {
 			engine, err := testkit.FindDocker()
 			if err != nil {
-				// Left unset, mutbox would look for the machine's own engine.
+				// Without DOCKER_HOST, mutbox would look for the machine's own engine.
 				engine = "unix://" + filepath.Join(env.WorkDir, "no-engine.sock")
 			}
 			env.Vars = append(env.Vars, variables...)

@@ -9,15 +9,12 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/api/types/filters"
 	"github.com/klauspost/compress/zstd"
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -28,6 +25,7 @@ import (
 	"mutbox/reports"
 )
 
+// scriptCommands are those that testdata/script/README.md describes.
 var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"status":        positive(2, status),
 	"verdicts":      positive(0, verdicts),
@@ -45,6 +43,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"no-containers": noContainers,
 }
 
+// positive wraps a command that cannot be negated with ! and needs some arguments.
 func positive(least int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, negated bool, args []string) {
 		if negated || len(args) < least {
@@ -209,19 +208,10 @@ func unchanged(ts *testscript.TestScript, negated bool, _ []string) {
 	}
 }
 
-// noContainers looks only at this script's runs: other scripts share the engine.
 func noContainers(ts *testscript.TestScript, negated bool, _ []string) {
-	const ownerLabel = "mutbox.owner"
-	listed, err := engineOf(ts).ContainerList(context.Background(), container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", ownerLabel))})
+	left, err := containersOf(engineOf(ts), strings.Fields(ts.ReadFile(ts.Getenv(pidsVariable)))...)
 	ts.Check(err)
-	pids := strings.Fields(ts.ReadFile(ts.Getenv(pidsVariable)))
-	var left []string
-	for _, found := range listed {
-		if slices.Contains(pids, path.Base(found.Labels[ownerLabel])) {
-			left = append(left, found.Names...)
-		}
-	}
 	if negated != (len(left) > 0) {
-		ts.Fatalf("containers of this script's runs: %q", left)
+		ts.Fatalf("containers of this script's runs: %+v", left)
 	}
 }

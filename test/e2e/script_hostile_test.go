@@ -15,6 +15,7 @@ type baitKey struct {
 	name   string
 }
 
+// A bait is a socket or FIFO outside the sandbox, which confined code must not be able to reach.
 // baits maps each baitKey to a function that reports whether anything has reached it. Nothing is accepted or read
 // until then, so the kernel keeps the evidence and no check has to wait.
 var baits sync.Map

@@ -9,13 +9,16 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 
+	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/image"
 	"github.com/docker/docker/client"
@@ -51,8 +54,19 @@ func venv(ts *testscript.TestScript, args []string) {
 	ts.Setenv("SITE", site)
 }
 
+func connect(host string) (*client.Client, error) {
+	return client.NewClientWithOpts(client.WithHost(host), client.WithAPIVersionNegotiation())
+}
+
+// containersOf lists the containers that some mutbox processes have made. Other tests share the engine.
+func containersOf(engine *client.Client, pids ...string) ([]container.Summary, error) {
+	const ownerLabel = "mutbox.owner"
+	listed, err := engine.ContainerList(context.Background(), container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", ownerLabel))})
+	return slices.DeleteFunc(listed, func(c container.Summary) bool { return !slices.Contains(pids, path.Base(c.Labels[ownerLabel])) }), err
+}
+
 func engineOf(ts *testscript.TestScript) *client.Client {
-	engine, err := client.NewClientWithOpts(client.WithHost(ts.Getenv("DOCKER_HOST")), client.WithAPIVersionNegotiation())
+	engine, err := connect(ts.Getenv("DOCKER_HOST"))
 	ts.Check(err)
 	ts.Defer(func() { _ = engine.Close() })
 	return engine
@@ -98,8 +112,8 @@ func importImage(ts *testscript.TestScript, args []string) {
 	})
 }
 
-// unprivileged gives the user the group of the engine's socket, as the docker group does. That user cannot reach root's
-// build cache, so it gets the supervisors that have been compiled so far.
+// unprivileged makes the script's later runs those of an ordinary user, in the group that owns the engine's socket.
+// That user cannot reach root's build cache, so it gets copies of the supervisors that have been compiled so far.
 func unprivileged(ts *testscript.TestScript, _ []string) {
 	if os.Getuid() != 0 {
 		return

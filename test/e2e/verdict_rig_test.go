@@ -20,7 +20,7 @@ type sample struct {
 	env            []string
 }
 
-// newSample copies a folder of testdata/verdicts, or with no name starts empty.
+// newSample copies a folder of testdata/verdicts. With no name, the project starts empty.
 func newSample(t *testing.T, name, cache string) *sample {
 	s := &sample{T: t, python: testkit.Python(t)}
 	work, err := filepath.EvalSymlinks(t.TempDir())
@@ -30,8 +30,10 @@ func newSample(t *testing.T, name, cache string) *sample {
 	if name != "" {
 		s.check(os.CopyFS(s.folder, os.DirFS(filepath.Join("testdata", "verdicts", name))))
 	}
+	buildCache, err := goCache()
+	s.check(err)
 	s.env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + work, "XDG_CACHE_HOME=" + cache, "GOCACHE=" + goCache(t),
+		"PATH=" + os.Getenv("PATH"), "HOME=" + work, "XDG_CACHE_HOME=" + cache, "GOCACHE=" + buildCache,
 		"DOCKER_HOST=" + testkit.Docker(t), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
 	}
 	return s
@@ -39,9 +41,7 @@ func newSample(t *testing.T, name, cache string) *sample {
 
 func (s *sample) check(err error) {
 	s.Helper()
-	if err != nil {
-		s.Fatal(err)
-	}
+	testkit.Must(s.T, err)
 }
 
 // exec runs a program in the project, requires success, and returns both its outputs.
