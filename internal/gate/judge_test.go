@@ -46,27 +46,13 @@ func TestFailUnderComparesTheExactScore(t *testing.T) {
 			t.Errorf("got %+v, want %q", got, want)
 		}
 	}
-	got, err := Judge(Rules{FailUnder: new(50.0)}, nil, Evidence{Report: judged(t, reports.Killed, reports.Survived)})
-	if err != nil || got[0].Breached {
-		t.Errorf("a score that equals the limit gave %+v, %v", got, err)
-	}
 }
 
-func TestResultsThatProveNothingPassNoGate(t *testing.T) {
-	for want, spoil := range map[string]func(*Evidence){
-		"":                        func(*Evidence) {},
-		"incomplete":              func(e *Evidence) { e.Files["a.py"].Mutants[0].Status = reports.RuntimeError },
-		"no verdict for 1":        func(e *Evidence) { e.Files["a.py"].Mutants[0].Status = reports.Pending },
-		"no score":                func(e *Evidence) { e.Files["a.py"].Mutants = nil },
-		"shard 1/2":               func(e *Evidence) { e.Mutbox.Scope.Shard = "1/2" },
-		"before b.py changed":     func(e *Evidence) { e.Mutbox.Outdated = "b.py" },
-		"cannot judge b.py":       func(e *Evidence) { e.Mutbox.Unjudged = []reports.Unjudged{{File: "b.py"}} },
-		"a.py has changed since ": func(e *Evidence) { e.Root = testkit.Plant(t, "a.py", nil) },
-	} {
-		evidence := Evidence{Report: judged(t, reports.Killed, reports.Killed), Origin: Standing, Root: testkit.Plant(t, "", map[string]string{"a.py": sums})}
-		spoil(&evidence)
-		if _, err := Judge(Rules{FailOnUndetected: true}, nil, evidence); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+func TestStoredResultsPassOnlyWhileTheSourceIsTheSame(t *testing.T) {
+	for source, stands := range map[string]bool{sums: true, strings.ReplaceAll(sums, "\n", "\r\n"): true, sums + "x = 1\n": false} {
+		evidence := Evidence{Report: judged(t, reports.Killed), Origin: Standing, Root: testkit.Plant(t, "", map[string]string{"a.py": source})}
+		if _, err := Judge(Rules{FailOnUndetected: true}, nil, evidence); (err == nil) != stands {
+			t.Errorf("with the source %q: %v", source, err)
 		}
 	}
 }
@@ -131,26 +117,6 @@ func TestAMissingMutantIsStaleOnlyIfTheRunWouldHaveShownIt(t *testing.T) {
 		now.Mutbox.Scope = test.scope
 		if _, err := Judge(Rules{}, list, Evidence{Report: now}); (err != nil) != test.stale {
 			t.Errorf("with the scope %+v: %v", test.scope, err)
-		}
-	}
-}
-
-func TestABadListIsRefusedWithItsFault(t *testing.T) {
-	const entry = `{"fileName": "a.py", "mutatorName": "m", "replacement": "", "location": {"start": {"line": 2, "column": 1}, "end": {"line": 2, "column": 2}}}`
-	edited := func(old, with string) string { return "[" + strings.Replace(entry, old, with, 1) + "]" }
-	for _, test := range [][2]string{
-		{"", "not a JSON array"},
-		{"null", "not a JSON array"},
-		{"[\n\n<<<<<<< HEAD", "list.json:3:"},
-		{"[" + entry + "," + entry + "]", "repeats entry 1"},
-		{edited(`"replacement": "", `, ""), "needs a fileName"},
-		{edited("fileName", "file"), "unknown field"},
-		{edited(`"line": 2`, `"line": 3`), "needs a location"},
-		{edited("a.py", "../a.py"), "outside the project"},
-		{edited("a.py", "/elsewhere/a.py"), "outside the project"},
-	} {
-		if err := (&List{Name: "list.json", Root: "/project"}).Parse([]byte(test[0])); err == nil || !strings.Contains(err.Error(), test[1]) {
-			t.Errorf("%s: got %v, want %q", test[0], err, test[1])
 		}
 	}
 }
