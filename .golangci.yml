@@ -26,6 +26,18 @@ linters:
             - {pkg: mutbox/internal/lang/ruby, desc: *only-all}
             - {pkg: mutbox/internal/lang/rust, desc: *only-all}
             - {pkg: mutbox/pyshim, desc: it belongs to internal/lang/python}
+        back-ends:
+          files: ["$all", "!**/sandbox/backends/**"]
+          list-mode: lax
+          allow: [mutbox/sandbox/internal/layout, mutbox/sandbox/internal/local, mutbox/sandbox/internal/supervisor, mutbox/sandbox/internal/wire]
+          deny:
+            - {pkg: mutbox/sandbox/internal, desc: only sandbox/backends names a back end}
+        docker-client:
+          files: ["$all", "!**/sandbox/internal/docker/**", "!**/internal/testkit/**", "!**/test/e2e/**"]
+          deny:
+            - {pkg: github.com/docker/docker, desc: &only-docker "only sandbox/internal/docker talks to an engine"}
+            - {pkg: github.com/docker/cli, desc: *only-docker}
+            - {pkg: github.com/docker/go-connections, desc: *only-docker}
         model:
           files: ["**/internal/model/**"]
           list-mode: strict

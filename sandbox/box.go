@@ -14,57 +14,38 @@ import (
 	"mutbox/sandbox/internal/wire"
 )
 
-// boxSetup says where a supervisor puts things. All paths are absolute.
-//
-// In a container the supervisor holds the snapshot's pristine content in memory, outside every tmpfs, and takes
-// wire.SupervisorThreads of the process limit. The container's limits must leave room for both.
-type boxSetup struct {
-	Container                           bool
-	Root, Tools, Cache, Home, Tmp, Path string
-	// Limits are those of one job.
-	Limits     Limits
-	Keep       []string
-	ExactTimes bool
-	// Mounted lists the mounts inside Root that are never watched, scanned or put back. A tmpfs that holds a part of
-	// the copy is not one of them.
-	Mounted []string
-	// Links and Folder are for the process sandbox: symlinks to add to the copy, and what to remove at the end.
-	Links    map[string]string
-	Folder   string
-	Snapshot *Snapshot
-	// WritableRoot is for a box in namespaces, whose root only its modes keep closed.
-	WritableRoot bool
-	// Fence confines the jobs of a private copy.
-	Fence *wire.Fence
-}
-
 // A Box is one writable copy of the project with its supervisor. It runs one job at a time.
 type Box struct {
 	conn  *wire.Conn
 	paths Paths
-	// enforced has the Memory and Pids that the supervisor read from its cgroup; zero where there is no limit.
+	// enforced holds the limits that the supervisor read from its cgroup.
 	enforced Limits
-	destroy  func() error
+	remove   func() error
 	closed   atomic.Bool
 	running  sync.Mutex
 }
 
-// openBox sets up the supervisor at the other end of stream. destroy must end that stream; it is called once, by
-// Close or when openBox fails.
-func openBox(ctx context.Context, stream io.ReadWriter, setup boxSetup, destroy func() error) (*Box, error) {
+// OpenBox sends the snapshot to the supervisor at the other end of stream, and waits until it is ready. setup says
+// where things go, and the rest is taken from cfg. remove must end the stream and remove the box. It is called
+// once, by Close or when OpenBox fails.
+func OpenBox(ctx context.Context, cfg Config, setup wire.Setup, stream io.ReadWriter, remove func() error) (*Box, error) {
+	setup.Limits, setup.Keep, setup.ExactTimes = wire.Limits(cfg.Limits), cfg.Keep, cfg.ExactTimes
 	b := &Box{
-		conn:    wire.NewConn(stream, stream),
-		paths:   Paths{Root: setup.Root, Tools: setup.Tools, Cache: setup.Cache, Home: setup.Home, Path: setup.Path},
-		destroy: sync.OnceValue(destroy),
+		conn:   wire.NewConn(stream, stream),
+		paths:  Paths{Root: setup.Root, Tools: setup.Tools, Cache: setup.Cache, Home: setup.Home, Path: setup.Path},
+		remove: sync.OnceValue(remove),
 	}
-	ready, err := converse(ctx, b, func() (wire.Ready, error) { return b.setUp(setup) })
+	ready, err := converse(ctx, b, func() (wire.Ready, error) { return b.setUp(setup, cfg.Snapshot.reader()) })
 	if err != nil {
 		_ = b.Close() // the first error says more
 		return nil, err
 	}
-	b.enforced = Limits{Memory: ready.Enforced.Memory, Pids: ready.Enforced.Pids}
+	b.enforced = Limits(ready.Enforced)
 	return b, nil
 }
+
+// Enforced returns the memory and process limits of the box's cgroup. Zero means that there is no such limit.
+func (b *Box) Enforced() Limits { return b.enforced }
 
 // Paths returns the box's folders as its jobs see them.
 func (b *Box) Paths() Paths { return b.paths }
@@ -72,7 +53,7 @@ func (b *Box) Paths() Paths { return b.paths }
 // Close ends the box and everything in it. It may be called again, and during Run.
 func (b *Box) Close() error {
 	b.closed.Store(true)
-	return b.destroy()
+	return b.remove()
 }
 
 // Run runs a job and puts the box back as it was. Whatever the job does is a Result; an error is a fault of the
@@ -118,7 +99,8 @@ func (j Job) check() error {
 	return nil
 }
 
-// converse runs talk until ctx ends. A talk that breaks off leaves the stream in an unknown state, and so ends the box.
+// converse runs talk, an exchange with the supervisor, until ctx ends. An exchange that breaks off leaves the stream in
+// an unknown state, so the box is removed.
 func converse[T any](ctx context.Context, b *Box, talk func() (T, error)) (T, error) {
 	var answer, none T
 	done := make(chan error, 1)
@@ -136,7 +118,7 @@ func converse[T any](ctx context.Context, b *Box, talk func() (T, error)) (T, er
 	case <-ctx.Done():
 	}
 	b.closed.Store(true)
-	go func() { _ = b.destroy() }() // Close returns the error
+	go func() { _ = b.remove() }() // Close returns the error
 	if ctx.Err() != nil {
 		return none, ctx.Err()
 	}
@@ -161,22 +143,12 @@ func (b *Box) receive() (wire.Frame, error) {
 	return frame, nil
 }
 
-func (b *Box) setUp(s boxSetup) (wire.Ready, error) {
-	archive, _, err := s.Snapshot.open()
-	if err != nil {
-		return wire.Ready{}, err
-	}
-	defer func() { _ = archive.Close() }()
-	err = b.conn.Send(wire.Encode(wire.KindSetup, wire.Setup{
-		Container: s.Container, Root: s.Root, Tools: s.Tools, Cache: s.Cache, Home: s.Home, Tmp: s.Tmp, Path: s.Path,
-		Limits: wire.Limits{Memory: s.Limits.Memory, Disk: s.Limits.Disk, Pids: s.Limits.Pids},
-		Keep:   s.Keep, Mounted: s.Mounted, Links: s.Links, Folder: s.Folder, ExactTimes: s.ExactTimes,
-		WritableRoot: s.WritableRoot, Fence: s.Fence,
-	}))
+func (b *Box) setUp(setup wire.Setup, archive io.Reader) (wire.Ready, error) {
+	err := b.conn.Send(wire.Encode(wire.KindSetup, setup))
 	if errors.Is(err, wire.ErrTooLarge) {
 		return wire.Ready{}, err
 	}
-	// A supervisor that stops reading has said why, so a failed send goes on to its answer.
+	// A supervisor that stops reading sends its reason first, so after a failed send we still read its answer.
 	for chunk := make([]byte, wire.MaxChunk); err == nil; {
 		n, readErr := io.ReadFull(archive, chunk)
 		if readErr != nil && !errors.Is(readErr, io.EOF) && !errors.Is(readErr, io.ErrUnexpectedEOF) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"mutbox/images"
+	"mutbox/internal/fault"
 )
 
 // The limits that apply where Limits has a zero.
@@ -23,7 +24,8 @@ type Limits struct {
 	Pids int
 }
 
-func (l Limits) withDefaults() Limits {
+// WithDefaults replaces each zero with its default.
+func (l Limits) WithDefaults() Limits {
 	return Limits{cmp.Or(l.Memory, DefaultMemory), cmp.Or(l.Disk, DefaultDisk), cmp.Or(l.Pids, DefaultPids)}
 }
 
@@ -36,19 +38,36 @@ type Config struct {
 	// Mounts are the folders and files that the user asked to share.
 	Mounts []images.Mount
 	Limits Limits
-	// Network is "none" (the default), "host" or the name of one of the engine's networks.
+	// Network is "none" (the default), "host" or the name of one of the back end's networks.
 	Network string
-	// Runtime names one of the engine's OCI runtimes.
+	// Runtime names one of the back end's OCI runtimes.
 	Runtime string
 	// Strict turns a limit that cannot be enforced from a notice into a refusal.
 	Strict bool
 	// Keep names the folders, such as "__pycache__", in which the bytecode of the project's Python files stays between jobs.
 	Keep []string
-	// ExactTimes gives laid and restored files the present time, not the next whole second. It is for build tools that
+	// ExactTimes gives replaced and restored files the present time, not the next whole second. It is for build tools that
 	// compare nanoseconds, and would build a file from the future again and again.
 	ExactTimes bool
-	// Notice hears of everything that is weaker than was asked for. It may be nil.
+	// Notice is called for each protection that is weaker than the user asked for. It may be nil.
 	Notice func(string)
-	// SetupFailed hears of each box in which the environment's Setup failed. It may be nil.
+	// SetupFailed is called for each box in which the environment's Setup failed. It may be nil.
 	SetupFailed func(Result)
+}
+
+// check refuses a config that is out of range, or that a back end with these traits cannot serve.
+func (c Config) check(traits Traits) error {
+	switch containers := traits.Has(RunsImages); {
+	case min(c.Limits.Memory, c.Limits.Disk, int64(c.Limits.Pids)) < 0:
+		return fault.Refuse("--memory, --disk and --pids cannot be negative")
+	case c.Strict && !traits.Has(Isolated):
+		return NeedsDocker("--untrusted")
+	case c.Environment.Image != "" && !containers:
+		return NeedsDocker("--image")
+	case c.Runtime != "" && !containers:
+		return NeedsDocker("--runtime")
+	case c.Network != "" && c.Network != "none" && c.Network != "host" && !containers:
+		return NeedsDocker("a named --network")
+	}
+	return c.Snapshot.checkFits(c.Limits.Disk)
 }

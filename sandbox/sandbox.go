@@ -1,25 +1,26 @@
+// Package sandbox runs a project's tests away from the project itself. A Snapshot is a frozen copy of the project, a Box
+// is one writable copy with a supervisor that runs jobs in it, and a Backend is the place where boxes run.
 package sandbox
 
 import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"sync"
+	"time"
 
 	"mutbox/internal/fault"
 )
 
-// A starter starts one box of a run.
-type starter func(context.Context) (*Box, error)
+// setupTime bounds an environment's setup command, which may compile a project's extensions.
+const setupTime = 15 * time.Minute
 
 // A Sandbox starts the boxes of one run, and removes them all at its end.
 type Sandbox struct {
-	start starter
-	// removeAll ends the boxes that are left, once none is starting.
-	removeAll func() error
-	imageEnv  []string
-	imageID   string
+	Launcher
+	cfg Config
+	// open has a key for each *Box that is not removed yet.
+	open sync.Map
 
 	closed     context.Context
 	markClosed context.CancelFunc
@@ -27,84 +28,95 @@ type Sandbox struct {
 	starting sync.RWMutex
 }
 
-var errSandboxClosed = errors.New("the sandbox is closed")
-
-// Prepare checks cfg against the engine and makes what its boxes have in common. It starts none.
-func (e *Engine) Prepare(ctx context.Context, cfg Config) (*Sandbox, error) {
+// Prepare checks cfg against a back end, and makes what the boxes of a run share. It starts no box.
+func Prepare(ctx context.Context, backend Backend, cfg Config) (*Sandbox, error) {
 	if cfg.Snapshot == nil || !filepath.IsAbs(cfg.Root) {
 		return nil, fault.Fail("a sandbox needs a snapshot and the project's absolute path")
 	}
-	if min(cfg.Limits.Memory, cfg.Limits.Disk, int64(cfg.Limits.Pids)) < 0 {
-		return nil, fault.Refuse("--memory, --disk and --pids cannot be negative")
-	}
-	cfg.Root, cfg.Limits, cfg.Notice = filepath.Clean(cfg.Root), cfg.Limits.withDefaults(), onceEach(cfg.Notice)
-	if err := cfg.Snapshot.checkFits(cfg.Limits.Disk); err != nil {
+	cfg.Root, cfg.Limits, cfg.Notice = filepath.Clean(cfg.Root), cfg.Limits.WithDefaults(), onceEach(cfg.Notice)
+	if err := cfg.check(backend.Info().Traits); err != nil {
 		return nil, err
 	}
-	cfg.Snapshot.noticeLeftOut(cfg.Notice)
-	cfg.Snapshot.noticeDamage(cfg.Notice)
-	discardDamagedSupervisors(cfg.Notice)
-	for _, text := range e.notices {
-		cfg.Notice(text)
+	cfg.Snapshot.tell(cfg.Notice)
+	DiscardDamagedSupervisors(cfg.Notice)
+	launcher, err := backend.Prepare(ctx, cfg)
+	if err != nil {
+		return nil, err
 	}
-
-	s := &Sandbox{}
-	if e.docker == nil {
-		if err := checkLocalConfig(cfg); err != nil {
-			return nil, err
-		}
-		start, err := e.prepareLocal(cfg)
-		if err != nil {
-			return nil, err
-		}
-		boxes := &localBoxes{startOne: start}
-		s.start, s.removeAll = boxes.start, boxes.closeAll
-	} else {
-		run, err := e.prepareContainers(ctx, cfg)
-		if err != nil {
-			return nil, err
-		}
-		s.start, s.removeAll, s.imageEnv = run.start, run.removeAll, run.image.variables()
-		if cfg.Environment.Image != "" {
-			s.imageID = run.image.id
-		}
-		if cfg.Environment.Setup != nil {
-			s.start = withSetup(run.start, cfg, s.imageEnv)
-		}
-	}
+	s := &Sandbox{Launcher: launcher, cfg: cfg}
 	s.closed, s.markClosed = context.WithCancel(context.Background())
 	return s, nil
 }
-
-// ImageEnv returns the variables that the user's image sets, but for PATH and those that the supervisor owns.
-// Programs in such an image expect them, so they belong at the front of a job's Env.
-func (s *Sandbox) ImageEnv() []string { return slices.Clone(s.imageEnv) }
-
-// ImageID changes when the name of the user's image comes to mean another one. Without such an image it is empty.
-func (s *Sandbox) ImageID() string { return s.imageID }
 
 // Start returns a new box with its own copy of the snapshot. Many may start at once.
 func (s *Sandbox) Start(ctx context.Context) (*Box, error) {
 	s.starting.RLock()
 	defer s.starting.RUnlock()
 	if s.closed.Err() != nil {
-		return nil, errSandboxClosed
+		return nil, errors.New("the sandbox is closed")
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.closed, cancel)()
-	return s.start(ctx)
+	box, err := s.Launcher.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.track(box)
+	if err := s.setUpEnvironment(ctx, box); err != nil {
+		return nil, errors.Join(err, box.Close())
+	}
+	return box, nil
+}
+
+// track remembers a box until it is removed. A box that could not be removed stays, so that Close reports it.
+func (s *Sandbox) track(box *Box) {
+	s.open.Store(box, nil)
+	remove := box.remove
+	box.remove = func() error {
+		err := remove()
+		if err == nil {
+			s.open.Delete(box)
+		}
+		return err
+	}
+}
+
+// setUpEnvironment runs the environment's setup command. The tests may not need it, so its failure is only reported.
+func (s *Sandbox) setUpEnvironment(ctx context.Context, box *Box) error {
+	if s.cfg.Environment.Setup == nil {
+		return nil
+	}
+	result, err := box.Run(ctx, Job{
+		Prepare: &Program{Argv: s.cfg.Environment.Setup, Env: s.ImageEnv}, Program: Program{Argv: []string{"true"}}, BuildBudget: Budget{Wall: setupTime},
+	})
+	if result.Preparing && s.cfg.SetupFailed != nil {
+		s.cfg.SetupFailed(result)
+	}
+	return err
 }
 
 // Close removes every box of this run, busy or not. It works after the run's context is cancelled.
-func (s *Sandbox) Close() error {
+func (s *Sandbox) Close() (err error) {
 	s.markClosed()
 	s.starting.Lock()
 	defer s.starting.Unlock()
-	return s.removeAll()
+	var results []chan error
+	for box := range s.open.Range {
+		result := make(chan error, 1)
+		results = append(results, result)
+		go func() { result <- box.(*Box).Close() }()
+	}
+	for _, result := range results {
+		err = errors.Join(err, <-result)
+	}
+	if s.Finish != nil {
+		s.Finish()
+	}
+	return err
 }
 
-// onceEach passes each text on once, however many boxes come upon it.
+// onceEach passes each notice on only once, however many boxes raise it.
 func onceEach(notice func(string)) func(string) {
 	var said sync.Map
 	return func(text string) {
@@ -112,58 +124,4 @@ func onceEach(notice func(string)) func(string) {
 			notice(text)
 		}
 	}
-}
-
-// inParallel calls do for all items at once, and joins the errors.
-func inParallel[T any](items []T, do func(T) error) error {
-	var group sync.WaitGroup
-	errs := make([]error, len(items))
-	for i, item := range items {
-		group.Go(func() { errs[i] = do(item) })
-	}
-	group.Wait()
-	return errors.Join(errs...)
-}
-
-func needsDocker(what string) error {
-	return fault.Refuse("%s needs Docker, and the tests would run without it", what).WithHint("start a Docker engine and pass --sandbox docker")
-}
-
-// checkLocalConfig refuses what only Docker can give.
-func checkLocalConfig(cfg Config) error {
-	switch {
-	case cfg.Strict:
-		return needsDocker("--untrusted")
-	case cfg.Environment.Image != "":
-		return needsDocker("--image")
-	case cfg.Runtime != "":
-		return needsDocker("--runtime")
-	case cfg.Network != "" && cfg.Network != "none" && cfg.Network != "host":
-		return needsDocker("a named --network")
-	}
-	return nil
-}
-
-// localBoxes are the boxes of a run with no Docker.
-type localBoxes struct {
-	startOne starter
-	mu       sync.Mutex
-	started  []*Box
-}
-
-func (p *localBoxes) start(ctx context.Context) (*Box, error) {
-	box, err := p.startOne(ctx)
-	if err != nil {
-		return nil, err
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.started = append(p.started, box)
-	return box, nil
-}
-
-func (p *localBoxes) closeAll() error {
-	started := p.started
-	p.started = nil
-	return inParallel(started, (*Box).Close)
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"archive/tar"
 	"errors"
 	"fmt"
 	"io"
@@ -20,12 +21,13 @@ const (
 
 // A Snapshot is a read-only copy of a project, with an overlay of tools, named by its content.
 type Snapshot struct {
+	// Project and Tools are the space that its two parts take in a box.
+	Project, Tools Usage
+
 	digest string
 	// archive stays open, so that another run may prune the cache at any time.
 	archive *os.File
 	size    int64
-	project usage
-	tools   usage
 	// leftOut names what was asked for but could not be stored, with the reason.
 	leftOut []string
 	// remade says that the cache held a damaged copy.
@@ -53,13 +55,13 @@ func TakeSnapshot(root string, files []string, extra map[string]string, tools ma
 	if err := errors.Join(project.addHostFiles(extra), overlay.addContents(tools)); err != nil {
 		return nil, err
 	}
-	s := &Snapshot{project: project.usage(), tools: overlay.usage(), leftOut: leftOut}
-	if s.project.entries > MaxSnapshotEntries {
+	s := &Snapshot{Project: project.usage(), Tools: overlay.usage(), leftOut: leftOut}
+	if s.Project.Entries > MaxSnapshotEntries {
 		return nil, tooManyEntries(slices.Collect(maps.Keys(project)))
 	}
-	if s.project.bytes > MaxSnapshotBytes {
+	if s.Project.Bytes > MaxSnapshotBytes {
 		return nil, fault.Refuse("the project takes %s, past the limit of %s for a snapshot; %s",
-			bytesize(s.project.bytes), bytesize(MaxSnapshotBytes), s.project.largest).WithHint("%s", s.project.hint)
+			bytesize(s.Project.Bytes), bytesize(MaxSnapshotBytes), s.Project.largest).WithHint("%s", s.Project.hint)
 	}
 	if err := s.store(func(w io.Writer) error { return writeArchive(w, project, overlay) }); err != nil {
 		return nil, err
@@ -73,30 +75,44 @@ func (s *Snapshot) Digest() string { return s.digest }
 // Close releases the snapshot. No box can start from it afterwards.
 func (s *Snapshot) Close() error { return s.archive.Close() }
 
-// open returns a tar with entries under project/ and tools/, parents first. Many readers may be open at once.
-func (s *Snapshot) open() (io.ReadCloser, int64, error) {
-	return io.NopCloser(io.NewSectionReader(s.archive, 0, s.size)), s.size, nil
+// reader returns a tar with entries under project/ and tools/, parents first. Many readers may be open at once.
+func (s *Snapshot) reader() io.Reader { return io.NewSectionReader(s.archive, 0, s.size) }
+
+// EachFile calls visit for each of the project's files, folders and symlinks, in the order of their names.
+func (s *Snapshot) EachFile(visit func(header *tar.Header, content io.Reader) error) error {
+	for archive := tar.NewReader(s.reader()); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		var ofProject bool
+		if header.Name, ofProject = strings.CutPrefix(header.Name, "project/"); ofProject {
+			if err := visit(header, archive); err != nil {
+				return err
+			}
+		}
+	}
 }
 
 // checkFits refuses a snapshot that would leave no room to write in a copy of that size.
 func (s *Snapshot) checkFits(disk int64) error {
-	if s.project.bytes < disk {
+	if s.Project.Bytes < disk {
 		return nil
 	}
-	return fault.Refuse("the project takes %s, which does not fit --disk %s; %s", bytesize(s.project.bytes), bytesize(disk), s.project.largest).
-		WithHint("raise --disk, or %s", s.project.hint)
+	return fault.Refuse("the project takes %s, which does not fit --disk %s; %s", bytesize(s.Project.Bytes), bytesize(disk), s.Project.largest).
+		WithHint("raise --disk, or %s", s.Project.hint)
 }
 
-func (s *Snapshot) noticeLeftOut(notice func(string)) {
+// tell gives a notice if the cached copy was damaged, or if files were left out.
+func (s *Snapshot) tell(notice func(string)) {
 	const mostNamed = 5
 	if count := len(s.leftOut); count > mostNamed {
 		notice(fmt.Sprintf("left out of the snapshot: %s and %d more", strings.Join(s.leftOut[:mostNamed], ", "), count-mostNamed))
 	} else if count > 0 {
 		notice("left out of the snapshot: " + strings.Join(s.leftOut, ", "))
 	}
-}
-
-func (s *Snapshot) noticeDamage(notice func(string)) {
 	if s.remade {
 		notice("the cached snapshot was damaged, so it is made again")
 	}

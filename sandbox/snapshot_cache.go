@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -24,7 +25,7 @@ const (
 	abandonedAfter = time.Hour
 )
 
-// store gives the snapshot an open file with what write writes. An equal one in the user's cache folder is reused.
+// store saves the archive that write produces, and keeps it open. An equal archive in the user's cache folder is reused.
 func (s *Snapshot) store(write func(io.Writer) error) (err error) {
 	if s.digest, err = digestOf(write); err != nil {
 		return err
@@ -104,18 +105,34 @@ func writeTemporary(dir string, write func(io.Writer) error) (*os.File, string, 
 	return archive, digest, nil
 }
 
-// pruneSnapshots is best effort: what it cannot remove now, a later run will.
-func pruneSnapshots(dir, current string, now time.Time) {
+// cachedFiles lists a cache folder, the newest file first. A missing folder holds none.
+func cachedFiles(dir string) (files []fs.FileInfo) {
 	listed, _ := os.ReadDir(dir)
-	var files []fs.FileInfo
 	for _, file := range listed {
 		if info, err := file.Info(); err == nil {
 			files = append(files, info)
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	return files
+}
+
+// StoredSnapshots lists the snapshots in this user's cache folder.
+func StoredSnapshots() (stored []Stored) {
+	dir, _ := snapshotCacheDir() // without a folder there are none
+	for _, file := range cachedFiles(dir) {
+		if path := filepath.Join(dir, file.Name()); filepath.Ext(path) == ".tar" {
+			remove := func(context.Context) (bool, error) { return true, os.RemoveAll(path) }
+			stored = append(stored, Stored{Kind: "snapshot", Name: path, Created: file.ModTime(), Size: file.Size(), Remove: remove})
+		}
+	}
+	return stored
+}
+
+// pruneSnapshots ignores errors: what it cannot remove now, a later run will.
+func pruneSnapshots(dir, current string, now time.Time) {
 	count, total := 0, int64(0)
-	for _, file := range files {
+	for _, file := range cachedFiles(dir) {
 		age := now.Sub(file.ModTime())
 		stale := age > abandonedAfter
 		if strings.HasSuffix(file.Name(), ".tar") {

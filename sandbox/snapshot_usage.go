@@ -14,19 +14,20 @@ import (
 // tmpfsPage is what a tmpfs rounds each file up to.
 const tmpfsPage = 4096
 
-// usage is what a set of entries takes in a tmpfs, and what to tell a user for whom that is too much.
-type usage struct {
-	bytes         int64
-	entries       int
+// Usage is the space that a set of files takes in a tmpfs.
+type Usage struct {
+	Bytes   int64
+	Entries int
+	// largest and hint go into the message if that is too much.
 	largest, hint string
 }
 
-func (set entrySet) usage() usage {
-	u := usage{entries: len(set)}
+func (set entrySet) usage() Usage {
+	u := Usage{Entries: len(set)}
 	byTop := map[string]int64{}
 	for name, e := range set {
 		size := (e.size + tmpfsPage - 1) / tmpfsPage * tmpfsPage
-		u.bytes += size
+		u.Bytes += size
 		byTop[topOf(name)] += size
 	}
 	top := heaviest(byTop)

@@ -29,8 +29,8 @@ var prebuilt embed.FS
 // buildingSupervisor keeps the workers of one run from all compiling. Between runs, an atomic rename is enough.
 var buildingSupervisor sync.Mutex
 
-// supervisorBinary returns the path of a static supervisor for a platform, compiling it on first use.
-func supervisorBinary(ctx context.Context, goos, goarch string) (string, error) {
+// SupervisorBinary returns the path of a static supervisor for a platform, compiling it on first use.
+func SupervisorBinary(ctx context.Context, goos, goarch string) (string, error) {
 	digest, err := supervisorDigest()
 	if err != nil {
 		return "", err
@@ -71,13 +71,6 @@ func supervisorBinary(ctx context.Context, goos, goarch string) (string, error) 
 	return path, os.Rename(built, path)
 }
 
-func makeWorkFolder(parent string) (string, error) {
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(parent, "build-")
-}
-
 var supervisorDigest = sync.OnceValues(func() (string, error) {
 	hash := sha256.New()
 	err := fs.WalkDir(supervisorSource, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -115,4 +108,11 @@ func compileSupervisor(ctx context.Context, output, goos, goarch string) error {
 			WithHint("check that %s works and is %s or later", compiler, runtime.Version())
 	}
 	return nil
+}
+
+func makeWorkFolder(parent string) (string, error) {
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, "build-")
 }

@@ -11,7 +11,7 @@ import (
 	"mutbox/internal/fault"
 )
 
-// A cached supervisor is named SOURCE-OS-ARCH-CHECKSUM, so that one rename stores it with the means to check it.
+// A cached supervisor is named SOURCE-OS-ARCH-CHECKSUM, so that one atomic rename stores both it and its checksum.
 const supervisorNameParts = 4
 
 func supervisorCacheDir() (string, error) {
@@ -23,8 +23,7 @@ func supervisorCacheDir() (string, error) {
 }
 
 func cachedSupervisors(dir, prefix string) (paths []string) {
-	listed, _ := os.ReadDir(dir) // a missing folder holds none
-	for _, file := range listed {
+	for _, file := range cachedFiles(dir) {
 		if strings.HasPrefix(file.Name(), prefix) && strings.Count(file.Name(), "-") == supervisorNameParts-1 {
 			paths = append(paths, filepath.Join(dir, file.Name()))
 		}
@@ -46,8 +45,9 @@ func isIntact(path string) bool {
 	return err == nil && strings.HasSuffix(path, "-"+checksum)
 }
 
-// discardDamagedSupervisors leaves its errors to supervisorBinary, which meets them too.
-func discardDamagedSupervisors(notice func(string)) {
+// DiscardDamagedSupervisors removes the cached supervisors whose checksum is wrong, so that they are made again.
+// It ignores a missing cache folder, which SupervisorBinary reports.
+func DiscardDamagedSupervisors(notice func(string)) {
 	digest, _ := supervisorDigest()
 	dir, _ := supervisorCacheDir()
 	for _, path := range slices.DeleteFunc(cachedSupervisors(dir, digest+"-"), isIntact) {

@@ -15,6 +15,7 @@ import (
 	"mutbox/internal/job"
 	"mutbox/reports"
 	"mutbox/sandbox"
+	"mutbox/sandbox/backends"
 )
 
 var (
@@ -54,18 +55,15 @@ func manageImages(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	engine, err := sandbox.ConnectForInventory(ctx, cfg.Sandbox)
-	if err != nil {
-		return err
-	}
-	defer engine.Close()
-	all, err := engine.Inventory(ctx)
-	if err != nil {
-		return err
-	}
-	if action == "prune" {
-		return c.prune(ctx, engine, all)
-	}
+	return backends.WithStored(ctx, cfg.Sandbox, func(all []sandbox.Stored) error {
+		if action == "prune" {
+			return c.prune(ctx, all)
+		}
+		return c.listStored(all)
+	})
+}
+
+func (c *call) listStored(all []sandbox.Stored) error {
 	table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "KIND\tAGE\tSIZE\tNAME")
 	for _, made := range all {
@@ -89,7 +87,7 @@ func buildImages(ctx context.Context, c *call) error {
 	})
 }
 
-func (c *call) prune(ctx context.Context, engine *sandbox.Engine, all []sandbox.Made) error {
+func (c *call) prune(ctx context.Context, all []sandbox.Stored) error {
 	var maxAge time.Duration
 	var failure error
 	if age := c.value(imageAgeFlag); age != "" {
@@ -103,7 +101,7 @@ func (c *call) prune(ctx context.Context, engine *sandbox.Engine, all []sandbox.
 		}
 		verb := "would remove"
 		if !c.isOn(dryRunFlag) {
-			removed, err := engine.Remove(ctx, made)
+			removed, err := made.Remove(ctx)
 			if verb, failure = "removed", cmp.Or(failure, err); !removed {
 				verb = "kept, as it is in use:"
 			}

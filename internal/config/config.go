@@ -30,7 +30,7 @@ type Config struct {
 	BaselineTimeout   time.Duration
 	MaxTime           time.Duration // 0 = none
 
-	Sandbox   string // auto, docker, builtin or process
+	Sandbox   string // one of backends.Choices
 	Install   Install
 	Yes       bool
 	CopyGit   bool

@@ -8,6 +8,7 @@ import (
 
 	"mutbox/images"
 	"mutbox/internal/fault"
+	"mutbox/sandbox"
 )
 
 // Install is what the installation of a built environment gets, and nothing else does.
@@ -53,8 +54,8 @@ func (l *loader) checkBuild() error {
 	if c.Env != "build" {
 		return nil
 	}
-	if !withoutDocker(c.Sandbox) {
-		c.Sandbox = "docker"
+	if !c.sandboxLacks(sandbox.BuildsImages) {
+		c.chooseSandboxWith(sandbox.BuildsImages)
 		return nil
 	}
 	if cmp.Less(l.sources["env"], l.sources["sandbox"]) {

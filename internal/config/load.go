@@ -10,6 +10,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mutbox/internal/fault"
+	"mutbox/sandbox"
 )
 
 // Limits on one option.
@@ -91,7 +92,7 @@ func Load(input Input) (*Config, error) {
 		return nil, err
 	}
 	l.noticeUnknownVariables()
-	l.config.OnHost = l.config.Sandbox == "process"
+	l.config.OnHost = l.config.sandboxLacks(sandbox.Confines)
 	l.config.ProjectChosePython = l.sources["python"] == FromFile && l.file.ofProject && !l.trusted
 	if err := l.placeReports(); err != nil {
 		return nil, err

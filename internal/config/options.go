@@ -6,6 +6,7 @@ import (
 	"mutbox/images"
 	"mutbox/mutators"
 	"mutbox/reports"
+	"mutbox/sandbox/backends"
 )
 
 // What a project's own file may ask for without being trusted, and what applies when nothing is asked.
@@ -194,8 +195,8 @@ var Options = []Option{
 		Help:  "draw the same rounds as an earlier run that had this seed",
 		field: put(func(c *Config) *int { return &c.Rounds.Seed }, plain(count(0, maxSeed)))},
 
-	{Name: "sandbox", Group: Sandbox, effect: changesEnvironment, Value: "KIND", Default: "auto", Choices: []string{"auto", "docker", "builtin", "process"},
-		Help: "auto, docker, builtin, or process, which confines nothing", Guard: dockerOnly,
+	{Name: "sandbox", Group: Sandbox, effect: changesEnvironment, Value: "KIND", Default: backends.Auto, Choices: backends.Choices(),
+		Help: sandboxHelp(), Guard: weakSandbox,
 		field: put(func(c *Config) *string { return &c.Sandbox }, verbatim)},
 	{Name: "env", Group: Sandbox, effect: changesEnvironment, Value: "KIND", Default: "auto", Choices: []string{"auto", "host", "build"},
 		Help:  "host borrows this machine's toolchain; build installs the dependencies in an image",

@@ -11,6 +11,8 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/paths"
 	"mutbox/reports"
+	"mutbox/sandbox"
+	"mutbox/sandbox/backends"
 )
 
 // modestWorkers is what any project may ask for, so that one file serves small machines too.
@@ -28,9 +30,10 @@ type Guard struct {
 }
 
 var (
-	dockerOnly = &Guard{
-		When: "`builtin` and `process` are refused even then", does: "turns the sandbox off or down", absolute: true,
-		matches: func(_ *loader, value string) bool { return withoutDocker(value) },
+	weakSandbox = &Guard{
+		When: "`" + strings.Join(backends.Without(sandbox.Isolated), "` and `") + "` are refused even then",
+		does: "turns the sandbox off or down", absolute: true,
+		matches: func(_ *loader, value string) bool { return slices.Contains(backends.Without(sandbox.Isolated), value) },
 	}
 	anyNetwork = &Guard{
 		When: "anything but `none`", does: "opens the sandbox",
@@ -70,7 +73,22 @@ var (
 	}
 )
 
-func withoutDocker(sandbox string) bool { return sandbox == "builtin" || sandbox == "process" }
+// sandboxLacks reports whether the chosen back end is known to lack a trait. With auto, that is not known yet.
+func (c *Config) sandboxLacks(trait sandbox.Traits) bool {
+	return slices.Contains(backends.Without(trait), c.Sandbox)
+}
+
+// chooseSandboxWith keeps the chosen back end if it has a trait, and otherwise takes the first that does.
+func (c *Config) chooseSandboxWith(trait sandbox.Traits) {
+	if able := backends.With(trait); !slices.Contains(able, c.Sandbox) {
+		c.Sandbox = able[0]
+	}
+}
+
+func sandboxHelp() string {
+	return fmt.Sprintf("%s, %s, or %s, which confines nothing",
+		backends.Auto, strings.Join(backends.With(sandbox.Confines), ", "), strings.Join(backends.Without(sandbox.Confines), " or "))
+}
 
 func always(does string) *Guard {
 	return &Guard{When: "any value", does: does, matches: func(*loader, string) bool { return true }}
@@ -123,7 +141,7 @@ func (l *loader) checkSandbox() error {
 	c := l.config
 	if c.Untrusted {
 		switch {
-		case withoutDocker(c.Sandbox):
+		case c.sandboxLacks(sandbox.Isolated):
 			return fault.Refuse("--untrusted needs Docker, and the %s sandbox is no security boundary", c.Sandbox).WithHint("pass --sandbox docker")
 		case c.Env == "host":
 			return fault.Refuse("--untrusted never uses the host environment").WithHint("drop --env host, so that one is built, or pass --image REF")
@@ -137,8 +155,8 @@ func (l *loader) checkSandbox() error {
 	if err := l.checkBuild(); err != nil {
 		return err
 	}
-	if c.Sandbox == "process" && (len(c.Mounts) > 0 || c.Runtime != "") {
-		l.notice("--mount and --runtime have no effect with --sandbox process")
+	if c.OnHost && (len(c.Mounts) > 0 || c.Runtime != "") {
+		l.notice("--mount and --runtime have no effect with --sandbox %s", c.Sandbox)
 	}
 	return nil
 }
@@ -146,10 +164,11 @@ func (l *loader) checkSandbox() error {
 // checkImage lets the stronger source win where an image contradicts another option.
 func (l *loader) checkImage() error {
 	c := l.config
-	for _, rival := range []struct{ name, value, excluded string }{
-		{"sandbox", c.Sandbox, "process"}, {"sandbox", c.Sandbox, "builtin"}, {"env", c.Env, "host"}, {"env", c.Env, "build"},
-	} {
-		if rival.value != rival.excluded {
+	for _, rival := range []struct {
+		name, value string
+		excludes    bool
+	}{{"sandbox", c.Sandbox, c.sandboxLacks(sandbox.RunsImages)}, {"env", c.Env, c.Env != "auto"}} {
+		if !rival.excludes {
 			continue
 		}
 		switch cmp.Compare(l.sources[rival.name], l.sources["image"]) {
@@ -161,6 +180,7 @@ func (l *loader) checkImage() error {
 			return nil
 		}
 	}
-	c.Sandbox, c.Env = "docker", "auto"
+	c.chooseSandboxWith(sandbox.RunsImages)
+	c.Env, c.OnHost = "auto", c.sandboxLacks(sandbox.Confines)
 	return nil
 }

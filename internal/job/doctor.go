@@ -38,7 +38,7 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 	defer j.close()
 	defer j.ui.Progress.Stop()
 	findings := []Finding{j.examineCode(ctx)}
-	findings = append(findings, j.examineEngine(ctx)...)
+	findings = append(findings, j.examineBackend(ctx)...)
 	if j.tree != nil {
 		j.findSecrets()
 		stacks, notices, err := lang.Detect(ctx, all.Languages, &j.cfg.Options, j.tree, j.targets)
@@ -48,7 +48,7 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 		}
 		for _, found := range stacks {
 			findings = append(findings, Finding{Subject: found.Name, Detail: found.Toolchain + ", " + found.VersionCommand[0], OK: true})
-			if j.engine != nil {
+			if j.backend != nil {
 				findings = append(findings, j.examineTests(ctx, found))
 			}
 		}
@@ -80,24 +80,22 @@ func (j *job) examineCode(ctx context.Context) Finding {
 	return Finding{Subject: "project", Detail: fmt.Sprintf("%s: %s in %s", j.cfg.Root, plural(mutants, "mutant"), plural(len(j.targets), "file")), OK: true}
 }
 
-func (j *job) examineEngine(ctx context.Context) []Finding {
+func (j *job) examineBackend(ctx context.Context) []Finding {
 	if err := j.connect(ctx); err != nil {
 		return []Finding{problem("sandbox", err)}
 	}
-	info := j.engine.Info()
-	switch workers := plural(j.workers(), "worker"); info.Kind {
-	case "builtin":
-		return []Finding{{Subject: "sandbox", Detail: builtinName(info) + ", " + workers, OK: true}}
-	case "process":
-		return []Finding{{Subject: "sandbox", Detail: "plain processes, " + workers, Hint: "Docker, or on Linux --sandbox builtin, would confine the tests", OK: true}}
+	info, workers := j.backend.Info(), plural(j.workers(), "worker")
+	if !info.Has(sandbox.Isolated) {
+		found := Finding{Subject: "sandbox", Detail: info.Title + ", " + workers, OK: true}
+		if !info.Has(sandbox.Confines) {
+			found.Hint = "Docker, or on Linux --sandbox builtin, would confine the tests"
+		}
+		return []Finding{found}
 	}
-	detail := fmt.Sprintf("docker %s, %s, %s: %s", info.Version, plural(info.CPUs, "CPU"), units.BytesSize(float64(info.Memory)), plural(j.workers(), "worker"))
+	detail := fmt.Sprintf("%s %s, %s, %s: %s", info.Title, info.Version, plural(info.CPUs, "CPU"), units.BytesSize(float64(info.Memory)), workers)
 	limits := Finding{Subject: "limits", Detail: "memory, swap, processes, disk, time and output are enforced", OK: true}
 	if len(info.Unenforced) > 0 {
-		limits = Finding{
-			Subject: "limits", Detail: "the engine cannot enforce these: " + strings.Join(info.Unenforced, ", "),
-			Hint: "it needs the memory and pids cgroup controllers; rootless Docker has them only with cgroup v2 and systemd",
-		}
+		limits = Finding{Subject: "limits", Detail: "the engine cannot enforce these: " + strings.Join(info.Unenforced, ", "), Hint: info.UnenforcedHint}
 	}
 	return []Finding{{Subject: "sandbox", Detail: detail, OK: true}, limits}
 }

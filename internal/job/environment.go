@@ -16,10 +16,12 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/internal/secrets"
 	"mutbox/internal/store"
 	"mutbox/sandbox"
+	"mutbox/sandbox/backends"
 )
 
 // imageMark is a file that only mutbox's own image has.
@@ -31,27 +33,28 @@ var accessVariables = []string{
 	"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "npm_config_registry", "GOPROXY", "GOPRIVATE",
 }
 
-// connect finds the engine, and with it settles what --sandbox auto and --env auto mean.
+// connect finds the back end, and with it settles what --sandbox auto and --env auto mean.
 func (j *job) connect(ctx context.Context) (err error) {
 	cfg := *j.cfg
-	j.engine, err = sandbox.Connect(ctx, cfg.Sandbox)
-	if errors.Is(err, sandbox.ErrCannotConfine) && cfg.Sandbox == "auto" && j.askToRunUnconfined(err) {
-		cfg.Sandbox, cfg.OnHost = "process", true
-		j.engine, err = sandbox.Connect(ctx, cfg.Sandbox)
+	j.backend, err = backends.Connect(ctx, cfg.Sandbox)
+	if errors.Is(err, sandbox.ErrCannotConfine) && cfg.Sandbox == backends.Auto && j.askToRunUnconfined(err) {
+		cfg.Sandbox = backends.Without(sandbox.Confines)[0]
+		j.backend, err = backends.Connect(ctx, cfg.Sandbox)
 	}
 	if err != nil {
 		return err
 	}
-	info := j.engine.Info()
-	_, notInImage := os.Stat(imageMark)
+	info := j.backend.Info()
+	cfg.OnHost = !info.Has(sandbox.Confines)
+	inOwnImage := paths.Exists(imageMark)
 	switch {
-	case info.Kind == "docker" && cfg.Env == "auto" && cfg.Image == "" && (!info.Local || notInImage == nil):
+	case info.Has(sandbox.BuildsImages) && cfg.Env == "auto" && cfg.Image == "" && (!info.SeesHostFiles || inOwnImage):
 		cfg.Env = "build"
-	case info.Kind == "process" && notInImage == nil:
+	case cfg.OnHost && inOwnImage:
 		j.notice("no engine's socket is mounted, so this container is itself the sandbox: " +
 			"the tests have the network and the limits that docker run gave it, and can write to the mounted project")
 	}
-	if info.Kind != "docker" && notInImage == nil && cfg.Python == "" {
+	if !info.Has(sandbox.RunsImages) && inOwnImage && cfg.Python == "" {
 		// A .venv in the project would lead to the host's interpreter.
 		cfg.Python = "python3"
 	}
@@ -79,8 +82,12 @@ func (j *job) environment(ctx context.Context, found *lang.Suite) (_ images.Envi
 	if err != nil {
 		return images.Environment{}, "", err
 	}
+	builder, builds := j.backend.(sandbox.ImageBuilder)
+	if !builds {
+		return images.Environment{}, "", sandbox.NeedsDocker("--env build")
+	}
 	log := &installLog{progress: j.ui.Progress, secrets: secrets.NewMasker(secrets.InVariables(cfg.Install.Env))}
-	image, err := j.engine.Environment(ctx, sandbox.Build{
+	image, err := builder.Environment(ctx, sandbox.Build{
 		Recipe: plan, Access: cfg.Install.Access, Owner: fmt.Sprintf("%.8x", sha256.Sum256([]byte(cfg.Root+"\n"+found.Name))),
 		Network: cfg.Install.Network, Runtime: cfg.Runtime, Limits: j.limits(), Timeout: cfg.BaselineTimeout, Strict: cfg.Untrusted,
 		Begin: func(pulls bool) (io.Writer, error) {

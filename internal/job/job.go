@@ -45,7 +45,7 @@ type job struct {
 	inputs  *reports.Inputs
 	secrets *secrets.Masker
 	targets []project.Target
-	engine  *sandbox.Engine
+	backend sandbox.Backend
 	suites  []*suite
 	// keep, if set, narrows each target.
 	keep func(project.Target) (project.Target, error)
@@ -132,9 +132,9 @@ func (j *job) close() {
 		}
 	}
 	j.suites = nil
-	if j.engine != nil {
-		j.engine.Close()
-		j.engine = nil
+	if j.backend != nil {
+		_ = j.backend.Close()
+		j.backend = nil
 	}
 }
 

@@ -62,7 +62,7 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
 func (j *job) surroundings(s *suite) string {
 	program, _ := os.Executable() // without it, the version stands for it
 	programs, interpreter := append([]string{program}, s.Watched...), j.cfg.Python
-	if s.sandbox.ImageID() == "" {
+	if s.sandbox.ImageID == "" {
 		// A borrowed toolchain counts by its contents, not by its path.
 		programs, interpreter = append(programs, cache.SystemRecords...), ""
 	}
@@ -71,7 +71,7 @@ func (j *job) surroundings(s *suite) string {
 		sources, targets = append(sources, mount.Source), append(targets, mount.Target)
 	}
 	return fmt.Sprintf("%q", slices.Concat([]string{
-		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.engine.Info().Kind + j.engine.Info().Confinement, s.Name, s.Toolchain, s.sandbox.ImageID(), cache.Fingerprint(j.cfg.Root, programs, sources),
+		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.backend.Info().ID, s.Name, s.Toolchain, s.sandbox.ImageID, cache.Fingerprint(j.cfg.Root, programs, sources),
 		interpreter, j.cfg.VerdictKey(),
 	}, s.Settings, targets))
 }

@@ -10,6 +10,7 @@ import (
 	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/internal/secrets"
+	"mutbox/sandbox"
 )
 
 // findSecrets learns the values that the tests can read and must not show. A stranger's tests get no such files at all.
@@ -46,7 +47,7 @@ func (j *job) findSecrets() {
 // it points to must not get there by way of Unmask.
 func (j *job) readSecrets(name string) []byte {
 	dir := j.cfg.Root
-	if target, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil && j.engine != nil && j.engine.Info().Kind != "docker" {
+	if target, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil && j.backend != nil && !j.backend.Info().Has(sandbox.Isolated) {
 		dir, name = filepath.Split(target)
 	}
 	if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Size() > secrets.MaxFileSize {

@@ -54,7 +54,7 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 	if err != nil {
 		return err
 	}
-	s.sandbox, err = j.engine.Prepare(ctx, sandbox.Config{
+	s.sandbox, err = sandbox.Prepare(ctx, j.backend, sandbox.Config{
 		Root: cfg.Root, Snapshot: s.snapshot, Environment: environment, Mounts: cfg.Mounts,
 		Limits:  j.limits(),
 		Network: cfg.Network, Runtime: cfg.Runtime, Strict: cfg.Untrusted, Keep: found.Keep, ExactTimes: found.ExactTimes,
@@ -63,7 +63,7 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 	if err != nil {
 		return err
 	}
-	s.runner = found.Runner(slices.Concat(s.sandbox.ImageEnv(), cfg.PassEnv))
+	s.runner = found.Runner(slices.Concat(s.sandbox.ImageEnv, cfg.PassEnv))
 	return nil
 }
 
@@ -117,12 +117,12 @@ func (s *suite) mutants() []*model.Mutant {
 
 func hasNetwork(cfg *config.Config) bool { return cfg.Network != "" && cfg.Network != "none" }
 
-// workers defaults to one for each of the engine's CPUs, as far as its memory goes.
+// workers defaults to one for each of the back end's CPUs, as far as its memory goes.
 func (j *job) workers() int {
 	if j.cfg.Workers > 0 {
 		return j.cfg.Workers
 	}
-	info := j.engine.Info()
+	info := j.backend.Info()
 	// Workers would meet on one port, or in one service.
 	if hasNetwork(j.cfg) || info.SharesLoopback {
 		return 1
@@ -135,22 +135,19 @@ func (j *job) workers() int {
 
 // describe says in one line what runs the tests, and where.
 func (j *job) describe(s *suite, toolchain string) string {
-	network := "no network"
-	if hasNetwork(j.cfg) {
-		network = "network " + j.cfg.Network
+	info := j.backend.Info()
+	where := []string{info.Title}
+	if info.Has(sandbox.RunsImages) {
+		where = append(where, s.environment)
 	}
-	memory := units.CustomSize("%.4g %s", float64(j.cfg.Memory), 1024, []string{"B", "KiB", "MiB", "GiB", "TiB"})
-	where := fmt.Sprintf("docker, %s, %s, %s", s.environment, network, memory)
-	switch info := j.engine.Info(); info.Kind {
-	case "builtin":
-		where = fmt.Sprintf("%s, %s, %s", builtinName(info), network, memory)
-	case "process":
-		where = "plain processes, " + memory
+	if info.Has(sandbox.Confines) && hasNetwork(j.cfg) {
+		where = append(where, "network "+j.cfg.Network)
+	} else if info.Has(sandbox.Confines) {
+		where = append(where, "no network")
 	}
-	return fmt.Sprintf("%s · %s · %s", toolchain, where, plural(j.workers(), "worker"))
+	where = append(where, units.CustomSize("%.4g %s", float64(j.cfg.Memory), 1024, []string{"B", "KiB", "MiB", "GiB", "TiB"}))
+	return fmt.Sprintf("%s · %s · %s", toolchain, strings.Join(where, ", "), plural(j.workers(), "worker"))
 }
-
-func builtinName(info sandbox.Info) string { return "built-in sandbox (" + info.Confinement + ")" }
 
 func plural(count int, noun string) string {
 	if count == 1 {

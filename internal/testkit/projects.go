@@ -35,7 +35,7 @@ func Plant(t *testing.T, names string, contents map[string]string) string {
 }
 
 // Must ends the test at an error.
-func Must(t *testing.T, err error) {
+func Must(t Fataler, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
