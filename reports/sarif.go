@@ -73,7 +73,7 @@ func WriteSARIF(w io.Writer, r *Report, rules []SARIFRule, findings []Finding) e
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
 		"runs": []object{{
 			"tool": object{"driver": object{"name": "mutbox", "rules": described}}, "columnKind": "utf16CodeUnits", "results": results,
-			"invocations": []object{{"executionSuccessful": r.Counts().Open() == 0, "toolExecutionNotifications": notifications}},
+			"invocations": []object{{"executionSuccessful": r.Counts().Open()+len(unjudged) == 0, "toolExecutionNotifications": notifications}},
 		}},
 	})
 	if err == nil {

@@ -70,3 +70,16 @@ func TestEachFieldOfTheScopeChangesItsWording(t *testing.T) {
 		}
 	}
 }
+
+func TestSARIFCallsARunSuccessfulOnlyIfAllCodeWasJudged(t *testing.T) {
+	r := New()
+	isSuccessful := func() bool {
+		return strings.Contains(string(written(t, "sarif", r, false)), `"executionSuccessful":true`)
+	}
+	if !isSuccessful() {
+		t.Error("a whole run is not successful")
+	}
+	if r.Mutbox.Unjudged = []Unjudged{{File: "a.py", Reason: "it does not parse"}}; isSuccessful() {
+		t.Error("a run that skipped a file is successful")
+	}
+}
