@@ -65,6 +65,10 @@ func (l *loader) readForeign() error {
 			continue
 		}
 		for _, other := range files[i+1:] {
+			if !r.isStryker() && l.dropsThreshold(other) {
+				return fault.Refuse("%s may set a threshold, but it is not read, since %s comes first", other.path(), r.part+r.path()).
+					WithHint("write a mutbox.toml with the settings of both, or give --fail-under N, where 0 sets no floor")
+			}
 			if other.part == "" && l.uses(Gating) {
 				l.notice("%s is not read, since %s comes first; a mutbox.toml can hold the settings of both", other.path(), r.part+r.path())
 			}

@@ -43,7 +43,7 @@ func TestAnotherToolsFileMeansTheSameWithAnyLineEnds(t *testing.T) {
 		s.write("project/stryker.conf.json", strings.ReplaceAll("{ // the floor\n\"thresholds\": {\"break\": 80, \"low\": 60}}\n", "\n", end))
 		s.equal(s.load(nil).Gate.FailUnder, new(80.0))
 		s.write("project/setup.cfg", strings.ReplaceAll("[metadata]\nname = a\n[mutmut]\npaths_to_mutate = src\ndo_not_mutate =\n  a.py\n\n  # old.py\n  b.py\n", "\n", end))
-		cfg := s.load(nil)
+		cfg := s.load(flags{"fail-under": {"80"}})
 		s.equal([][]string{cfg.Paths, cfg.Ignore}, [][]string{{"src"}, {"a.py", "b.py"}})
 		s.equal(strings.HasPrefix(cfg.Notices[1], "stryker.conf.json is not read"), true)
 	}
@@ -73,5 +73,31 @@ func TestAProgramThatMaySetAThresholdNeedsAFloor(t *testing.T) {
 		s.write("project/stryker.conf.js", program)
 		s.equal(s.load(nil).RefuseUnreadGate() != nil, mayGate)
 		s.check(s.load(flags{"fail-under": {"0"}}).RefuseUnreadGate())
+	}
+}
+
+func TestAThresholdBehindAnotherToolsFileIsNotDropped(t *testing.T) {
+	for _, c := range []struct {
+		file, text string
+		mayGate    bool
+	}{
+		{"stryker.conf.json", `{"thresholds": {"break": 80}}`, true},
+		{"stryker.conf.json", `{"thresholds": {"brake": 80}}`, true},
+		{"stryker.conf.json", `{"mutate": [] "thresholds": {"break": 80}}`, true},
+		{"stryker.config.mjs", "export default {thresholds: {break: 80}}", true},
+		{"stryker.conf.json", `{"thresholds": {"high": 80, "break": null}}`, false},
+		{"stryker.config.mjs", "export default {}", false},
+	} {
+		for first, text := range map[string]string{"setup.cfg": "[mutmut]\n", ".cargo/mutants.toml": "features = []"} {
+			s := newSite(t)
+			s.write("project/"+first, text)
+			s.write("project/"+c.file, c.text)
+			if c.mayGate {
+				s.refuses(nil, c.file+" may set a threshold")
+			} else {
+				s.load(nil)
+			}
+			s.load(flags{"fail-under": {"0"}})
+		}
 	}
 }

@@ -53,6 +53,25 @@ func (c *Config) RefuseUnreadGate() error {
 		WithHint("give --fail-under N, where 0 sets no floor, or write a mutbox.toml")
 }
 
+func (r rival) isStryker() bool { return strings.Contains(r.file, "stryker") }
+
+// dropsThreshold reports whether passing over this file could leave the gate without its floor.
+func (l *loader) dropsThreshold(r rival) bool {
+	if !r.isStryker() || !l.uses(Gating) || l.early("fail-under").last()+l.early("fail-on-undetected").last() != "" {
+		return false
+	}
+	text, err := readText(l.config.openInProject(r.path()), MaxFileSize)
+	if err != nil || r.read == nil {
+		return err != nil || mayGate(text)
+	}
+	f := &foreign{ours: map[string]any{}, root: l.config.Root}
+	if f.theirs, err = r.read(r.path(), text); err != nil {
+		return true
+	}
+	f.fromStryker()
+	return f.fault != nil || f.ours["fail-under"] != nil
+}
+
 var (
 	lineRange    = regexp.MustCompile(`:\d+(:\d+)?-\d+(:\d+)?$`)
 	extglob      = regexp.MustCompile(`[@+*?]\([^()]*\)`)
