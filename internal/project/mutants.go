@@ -125,6 +125,9 @@ func (t *Tree) read(name string) ([]byte, error) {
 	if raw, planted := t.Planted[name]; planted {
 		return raw, nil
 	}
+	if cause := t.unreadable[name]; cause != nil {
+		return nil, cause
+	}
 	return readFile(t.Root, name, mutators.MaxFileSize)
 }
 

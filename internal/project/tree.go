@@ -40,6 +40,8 @@ type Tree struct {
 
 	// SourceFiles are the regular files that git does not ignore.
 	SourceFiles []string
+	// unreadable says why a file is among SourceFiles but not among Files.
+	unreadable map[string]error
 	// repositories are the folders of submodules, clones and linked working trees.
 	repositories map[string]bool
 	layouts      []*layout

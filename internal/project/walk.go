@@ -47,7 +47,7 @@ type walker struct {
 
 func walk(tree *Tree, files globs) error {
 	w := walker{tree, files}
-	tree.repositories = map[string]bool{}
+	tree.repositories, tree.unreadable = map[string]bool{}, map[string]error{}
 	view, err := w.viewOf(".")
 	if err != nil {
 		return err
@@ -55,6 +55,7 @@ func walk(tree *Tree, files globs) error {
 	if err := w.folder(".", view); err != nil {
 		return err
 	}
+	tree.addUnreadable()
 	slices.Sort(tree.Files)
 	slices.Sort(tree.Ignored)
 	slices.Sort(tree.SourceFiles)
@@ -73,7 +74,7 @@ func (w walker) folder(dir string, view gitView) error {
 	case err != nil && dir == ".":
 		return fault.Refuse("the project cannot be read: %w", err)
 	case err != nil:
-		w.tree.Notice("%s is left out of the snapshot: %v", dir, fault.Cause(err))
+		w.leaveOut(dir, path.Join(dir, anyFile), view.tracks(dir) || !view.ignored, fault.Cause(err))
 		return nil
 	}
 	if !view.ignored {
@@ -89,7 +90,7 @@ func (w walker) folder(dir string, view gitView) error {
 		case slices.Contains(neverCopied, entry.Name()), view.onlyTracked && !view.tracks(name):
 		case entry.IsDir():
 			err = w.subfolder(name, view)
-		case !w.files.selects(name) || !w.canCopy(name, entry):
+		case !w.files.selects(name) || !w.canCopy(name, entry, view):
 		case view.tracks(name) || !view.matches(name, false):
 			w.add(name, entry.Type().IsRegular(), false)
 		case view.ignored || w.files.spells(name):
@@ -185,12 +186,12 @@ func (w walker) isRootEnvironmentPart(dir string) bool {
 	return matched && isEnvironment(w.tree.Root)
 }
 
-func (w walker) canCopy(name string, entry fs.DirEntry) bool {
+func (w walker) canCopy(name string, entry fs.DirEntry, view gitView) bool {
 	host := w.hostPath(name)
 	switch {
 	case entry.Type().IsRegular():
 		if err := unix.Access(host, unix.R_OK); err != nil {
-			w.tree.Notice("%s is left out of the snapshot: %v", name, err)
+			w.leaveOut(name, name, view.tracks(name) || !view.matches(name, false), err)
 			return false
 		}
 	case entry.Type() == fs.ModeSymlink:
