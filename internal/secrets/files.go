@@ -34,17 +34,19 @@ var (
 		`(^|[._-])(secrets?|credentials?|tokens?|passwords?|api[_-]?keys?)(\.(json|ya?ml|toml|ini|cfg|conf|txt|properties|sh))?$`)
 	settingsFile = regexp.MustCompile(`\.(json|ya?ml|toml|ini|cfg|conf|properties)$|^\.(npmrc|yarnrc|pypirc)$|` +
 		`(^|[._-])(secrets?|credentials?|local|settings|config)([._-]\w+)?\.(py|rb|[cm]?[jt]s)$`)
-	secretKey = regexp.MustCompile(`(?i)(pass(word|wd|phrase)?|pwd|secret|token|auth|credentials?|(api|access|private|secret|signing|encryption)[_.-]?key|dsn)$`)
+	secretKey = regexp.MustCompile(`(?i)(pass(word|wd|phrase)?|pwd|secret|token|auth|credentials?|(api|access|private|secret|signing|encryption)[_.-]?key|[_.-]key(_base)?|dsn)$`)
+	// credentialsFolder matches the path of a file with any name, such as secrets/database.
+	credentialsFolder = regexp.MustCompile(`(?i)(^|/)\.?(secrets|credentials)/[^/.]+(\.txt)?$`)
 )
 
-// KindOf goes by the last part of a slash path.
+// KindOf goes by a file's slash path alone.
 func KindOf(name string) Kind {
 	switch base := strings.ToLower(path.Base(name)); {
 	case templateFile.MatchString(base):
 		return Ordinary
 	case variablesFile.MatchString(base):
 		return Variables
-	case credentialsFile.MatchString(base):
+	case credentialsFile.MatchString(base), credentialsFolder.MatchString(name):
 		return Credentials
 	case settingsFile.MatchString(base):
 		return Settings
@@ -55,7 +57,7 @@ func KindOf(name string) Kind {
 // assignment matches a key with its value in the formats of .env, INI, TOML, YAML, JSON and .netrc. It is generous on
 // purpose: a parser for one format would give up on a line that the tests' own loader reads or prints.
 var assignment = regexp.MustCompile(`(?:["']?([\w.-]+)["']?[ \t]*(?:=|:[ \t]|:\B)|\b(password)[ \t])[ \t]*` +
-	`(?:"((?:[^"\\]|\\(?s:.))*)"\B|'([^']*)'\B|([^\s{].*))`)
+	`(?:"((?:[^"\\]|\\(?s:.))*)"\B|'([^']*)'\B|((?:[^\s{]|\{[^\s"'{}]).*))`)
 
 var (
 	jsonMember      = regexp.MustCompile(`"[\w.-]+"\s*:`)

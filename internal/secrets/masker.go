@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -83,6 +85,11 @@ func spellings(text string) []string {
 			parts = append(parts, strings.TrimSpace(line))
 		}
 	}
+	if !strings.Contains(text, "/") {
+		// A program may take a list or a login apart, as in "first-key,second-key" and "Bearer token".
+		items := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;: ", r) })
+		parts = append(parts, slices.DeleteFunc(items, func(item string) bool { return !looksRandom(item) })...)
+	}
 	all := parts
 	for _, part := range parts {
 		if len(part) < Shortest {
@@ -91,8 +98,17 @@ func spellings(text string) []string {
 		inJSON, _ := json.Marshal(part) // a string always has a form in JSON
 		quoted := strconv.Quote(part)
 		all = append(all, string(inJSON[1:len(inJSON)-1]), quoted[1:len(quoted)-1], singleQuoted.Replace(part), url.QueryEscape(part))
+		// A mutant may change the letter case.
+		if looksRandom(part) {
+			all = append(all, strings.ToLower(part), strings.ToUpper(part))
+		}
 	}
 	return all
+}
+
+// looksRandom tells a token from a word or a number, whose other forms would be found in ordinary text.
+func looksRandom(text string) bool {
+	return len(text) >= longPiece || strings.ContainsFunc(text, unicode.IsDigit) && strings.ContainsFunc(text, unicode.IsLetter)
 }
 
 var singleQuoted = strings.NewReplacer(`\`, `\\`, `'`, `\'`)

@@ -33,6 +33,15 @@ func TestValuesInFilesAsPeopleWriteThem(t *testing.T) {
 		{"credentials.json", `{"id":"other-value","any":"made-up-1"}`, "made-up-1"},
 		{"settings.json", `{"port":1,"hosts":["a"],"dbPassword":"made-up-1"}`, "made-up-1"},
 		{"config/database.yml", "test:\n  password: made-up-1\n", "made-up-1"},
+		{".env", "KEY={made-up-1}", "{made-up-1}"},
+		{".env", `KEY={"a": "made-up-1", "b": "a longer value"}`, "made-up-1"},
+		{".env", "KEYS=made-up-1,made-up-2,made-up-3", "made-up-2"},
+		{".env", "LOGIN=administrator:made-up-1", "made-up-1"},
+		{".env", "KEY=Made-Up-1", "MADE-UP-1"},
+		{".env", "KEY=Made-Up-1", "made-up-1"},
+		{"secrets/database", "made-up-1\n", "made-up-1"},
+		{"config/application.yml", "secret_key_base: made-up-1\n", "made-up-1"},
+		{"local_settings.py", "PAYMENTS_KEY = 'made-up-1'\n", "made-up-1"},
 		{"local_settings.py", "SECRET_KEY = 'made-up-1'\n", "made-up-1"},
 	} {
 		if got := NewMasker(InFile(c.name, []byte(c.text))).Mask("got <" + c.secret + ">"); !strings.HasPrefix(got, "got <[hidden ") || !strings.HasSuffix(got, "]>") {
