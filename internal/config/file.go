@@ -217,6 +217,12 @@ func (f *file) fill(name string, ofProject bool, table map[string]any) error {
 	return nil
 }
 
+// ShapesResults reports whether a key of the file decides which mutants a run judges, or by which tests.
+func ShapesResults(key string) bool {
+	option, err := optionOfKey(key)
+	return err == nil && (slices.Contains([]Group{Scope, Snapshot, Tests}, option.Group) || option.Name == "covered-only")
+}
+
 func optionOfKey(key string) (Option, error) {
 	var keys []string
 	for _, option := range Options {

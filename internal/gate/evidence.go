@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +24,8 @@ type Evidence struct {
 	Origin Origin
 	// Root is the project's folder, which Standing and Merged results are compared with.
 	Root string
+	// ShapesResults knows the keys of the configuration that count in that comparison.
+	ShapesResults func(key string) bool
 }
 
 // An Origin says where a report comes from.
@@ -84,11 +87,21 @@ func (e Evidence) changedFile(then *reports.Inputs) (string, error) {
 	case err != nil:
 		return "", err
 	}
-	now := tree.Inputs(then.Globs, func(string) bool { return false })
+	now := tree.Inputs(then.Globs, func(string) bool { return false }, e.ShapesResults)
 	if e.Origin == Merged {
-		return then.Edited(now), nil
+		return cmp.Or(then.Edited(now), unseenCode(then, tree.Code)), nil
 	}
 	return then.Changed(now), nil
+}
+
+// unseenCode returns a file of production code that the shards did not have, or "". A folder with none of their code is
+// no checkout of the project, so it has no such file.
+func unseenCode(then *reports.Inputs, code []string) string {
+	unseen := project.Filter(code, func(name string) bool { return then.Code[name] == "" })
+	if len(unseen) == 0 || len(unseen) == len(code) {
+		return ""
+	}
+	return unseen[0]
 }
 
 // changedSource serves a report that records no inputs, and so knows only the files that it has mutants in.

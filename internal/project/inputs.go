@@ -26,14 +26,18 @@ const allCode = "the project's code"
 // prose is not counted among the data that tests read.
 var prose = Names{"*.md", "*.log", ".*"}
 
-// Inputs takes the digests of the files that verdicts rest on. isOwn knows the files that mutbox itself writes.
-func (t *Tree) Inputs(globs []string, isOwn func(name string) bool) *reports.Inputs {
+// Inputs takes the digests of the files that verdicts rest on. isOwn knows the files that mutbox itself writes, and
+// shapesResults knows the keys of its settings that count.
+func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) bool) *reports.Inputs {
 	inputs := &reports.Inputs{Globs: globs, Code: map[string]string{}, Data: map[string]string{}}
 	holdsCode := t.codeFolders()
 	for _, name := range t.SourceFiles {
 		_, isSource := mutators.LanguageOf(name)
 		switch base := path.Base(name); {
-		case base == "mutbox.toml":
+		case base == "mutbox.toml", base == "pyproject.toml":
+			if rest := t.lastingSettings(name, shapesResults); rest != "{}" {
+				inputs.Code[name] = shortDigest([]byte(rest))
+			}
 		case isSource || settingsFile.MatchString(name):
 			inputs.Code[name] = t.digest(name)
 		case liesAmongCode(name, holdsCode) && !prose.Match(base) && !isOwn(name):
@@ -92,27 +96,32 @@ func (t *Tree) digest(name string) string {
 			raw = fmt.Append(nil, info.Size())
 		}
 	}
-	if path.Base(name) == "pyproject.toml" {
-		raw = withoutOwnTable(raw)
-	}
 	return shortDigest(bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n")))
 }
 
-// withoutOwnTable lets the user set the gate's rules after a run.
-func withoutOwnTable(raw []byte) []byte {
-	var manifest map[string]any
-	if toml.Unmarshal(bytes.TrimPrefix(raw, []byte("\ufeff")), &manifest) != nil {
-		return raw
+// lastingSettings returns a TOML file as JSON, without those of mutbox's keys that change no result. So the user may set
+// the gate's rules after a run, but not widen its scope.
+func (t *Tree) lastingSettings(name string, shapesResults func(key string) bool) string {
+	text, err := ReadText(t.Root, name)
+	document := map[string]any{}
+	if err != nil || toml.Unmarshal([]byte(text), &document) != nil {
+		return t.digest(name)
 	}
-	if tools, ok := manifest["tool"].(map[string]any); ok {
+	own, tools := document, map[string]any{}
+	if path.Base(name) == "pyproject.toml" {
+		tools, _ = document["tool"].(map[string]any)
+		own, _ = tools["mutbox"].(map[string]any)
+	}
+	if maps.DeleteFunc(own, func(key string, _ any) bool { return !shapesResults(key) }); len(own) == 0 {
 		if delete(tools, "mutbox"); len(tools) == 0 {
-			delete(manifest, "tool")
+			delete(document, "tool")
 		}
 	}
-	if rest, err := json.Marshal(manifest); err == nil {
-		return rest
+	rest, err := json.Marshal(document)
+	if err != nil {
+		return t.digest(name)
 	}
-	return raw
+	return string(rest)
 }
 
 func shortDigest(data []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(data)) }
