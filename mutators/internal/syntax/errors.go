@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
 )
@@ -77,7 +76,9 @@ func (l *Language) firstFailure(text string, from int) int {
 			}
 		}
 	}
-	deadline, listening := time.Now().Add(MaxParseTime), false
+	isSpent, stop := cpuBudget(MaxParseTime)
+	defer stop()
+	listening := false
 	parsed := parser.ParseWithOptions(func(offset int, _ sitter.Point) []byte {
 		// The log is slow, so it starts with the chunk in which the failure can first be.
 		if !listening && offset+chunkSize >= from {
@@ -85,7 +86,7 @@ func (l *Language) firstFailure(text string, from int) int {
 			parser.SetLogger(listen)
 		}
 		return chunkAt(text, offset)
-	}, nil, &sitter.ParseOptions{ProgressCallback: func(sitter.ParseState) bool { return failure >= 0 || time.Now().After(deadline) }})
+	}, nil, &sitter.ParseOptions{ProgressCallback: func(sitter.ParseState) bool { return failure >= 0 || isSpent() }})
 	if parsed != nil {
 		parsed.Close()
 	}

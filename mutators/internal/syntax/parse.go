@@ -12,7 +12,8 @@ import (
 const (
 	// MaxDepth is the deepest tree that is read.
 	MaxDepth = 1000
-	// MaxParseTime is the backstop for text on which tree-sitter is not linear.
+	// MaxParseTime is the backstop for text on which tree-sitter is not linear. It counts CPU time, so that a busy
+	// machine loses no file to it.
 	MaxParseTime = 10 * time.Second
 
 	// Recovery from errors is slow, and only serves to find the line of the first.
@@ -60,16 +61,18 @@ type Tree struct {
 
 // Parse reads text. It is safe from many goroutines.
 func (l *Language) Parse(text string) (*Tree, error) {
-	return l.parseUntil(text, time.Now().Add(MaxParseTime))
+	return l.parseWithin(text, MaxParseTime)
 }
 
-func (l *Language) parseUntil(text string, deadline time.Time) (*Tree, error) {
+func (l *Language) parseWithin(text string, limit time.Duration) (*Tree, error) {
+	isSpent, stop := cpuBudget(limit)
+	defer stop()
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if err := parser.SetLanguage(l.grammar); err != nil {
 		return nil, fmt.Errorf("has no parser: %w", err)
 	}
-	watch := &watchdog{deadline: deadline}
+	watch := &watchdog{isSpent: isSpent}
 	parsed := parser.ParseWithOptions(func(offset int, _ sitter.Point) []byte {
 		return chunkAt(text, offset)
 	}, nil, &sitter.ParseOptions{ProgressCallback: watch.giveUp})
@@ -100,7 +103,7 @@ func chunkAt(text string, offset int) []byte {
 }
 
 type watchdog struct {
-	deadline                  time.Time
+	isSpent                   func() bool
 	recoverySteps, firstError int
 }
 
@@ -111,7 +114,7 @@ func (w *watchdog) giveUp(state sitter.ParseState) bool {
 		}
 		w.recoverySteps++
 	}
-	return w.recoverySteps > maxRecoverySteps || time.Now().After(w.deadline)
+	return w.recoverySteps > maxRecoverySteps || w.isSpent()
 }
 
 type copier struct {
