@@ -56,11 +56,11 @@ func TestOnlyAnEditInsideFunctionsKeepsTheFrame(t *testing.T) {
 		now                  cache.State
 		sameWhole, sameFrame bool
 	}{
-		"nothing":        {stateOf(t, code), true, true},
-		"a function":     {stateOf(t, "import x\nf=2\n"), false, true},
-		"the top level":  {stateOf(t, "import y\nf=1\n"), false, false},
-		"the settings":   {describe(t, "other", files{"a": code}, splitLines), false, false},
-		"a file's name":  {describe(t, "", files{"b": code}, splitLines), false, false},
+		"nothing":       {stateOf(t, code), true, true},
+		"a function":    {stateOf(t, "import x\nf=2\n"), false, true},
+		"the top level": {stateOf(t, "import y\nf=1\n"), false, false},
+		"the settings":  {describe(t, "other", files{"a": code}, splitLines), false, false},
+		"a file's name": {describe(t, "", files{"b": code}, splitLines), false, false},
 		"the file list": {describe(t, "", files{"a": code, "b": ""}, splitLines), false, false},
 	} {
 		if whole, frame := test.now.Whole == before.Whole, test.now.Frame == before.Frame; whole != test.sameWhole || frame != test.sameFrame {
