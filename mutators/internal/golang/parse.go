@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/gosyntax"
+	"mutbox/mutators/gosyntax"
 	"mutbox/mutators/internal/syntax"
 )
 

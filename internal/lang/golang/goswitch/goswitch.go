@@ -10,9 +10,9 @@ import (
 	"go/token"
 	"sort"
 
-	"mutbox/internal/gosyntax"
 	"mutbox/internal/model"
 	"mutbox/mutators"
+	"mutbox/mutators/gosyntax"
 )
 
 // Runtime is the source of the package that instrumented files import, and Folder its place in a module.

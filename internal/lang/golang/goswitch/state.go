@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/gosyntax"
 	"mutbox/internal/model"
+	"mutbox/mutators/gosyntax"
 )
 
 // bypass matches the means to start a program or to read Go source, and any package from elsewhere that tests programs.
