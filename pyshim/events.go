@@ -8,10 +8,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"mutbox/internal/model"
 )
 
 // A Hit is a line that ran: the file's index above lineBits, and the line in them.
-type Hit int64
+type Hit = model.Probe
 
 const lineBits = 24
 
@@ -36,7 +38,7 @@ func DefaultsHit(file, line int) Hit { return HitAt(file, line) | defaultsRead }
 type Report struct {
 	// These answer Request.Describe. Deselected functions have many cases, none of which runs.
 	Runner     string
-	Tests      []Test
+	Tests      []model.Test
 	Deselected []string
 	// Results are of the tests that ended, and Running is the one that did not.
 	Results []Result
@@ -69,9 +71,6 @@ type Report struct {
 func (r *Report) ExposedTo(file int) []string {
 	return slices.Concat(r.exposures[switchLost], r.exposures[HitAt(file, readAsText)])
 }
-
-// A Test has an ID that is the same in every process, and its Function is its name without parameters.
-type Test struct{ ID, Name, File, Function string }
 
 // A Result is passed, failed, skipped or xfailed. The times, which answer Request.Describe, include the set-up's.
 type Result struct {
@@ -196,7 +195,7 @@ func (r *Report) addResult(fields []string) error {
 	return nil
 }
 
-// sift moves the hits that are no lines into the report.
+// sift returns the hits that are lines, sorted, and enters the others in the report.
 func (r *Report) sift(test string, hits []Hit) []Hit {
 	if r.Read == nil {
 		r.Read, r.Unhooked, r.exposures = map[int]bool{}, map[int]bool{}, map[Hit][]string{}
@@ -214,5 +213,6 @@ func (r *Report) sift(test string, hits []Hit) []Hit {
 			lines = append(lines, hit)
 		}
 	}
+	slices.Sort(lines)
 	return lines
 }

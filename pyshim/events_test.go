@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"mutbox/internal/model"
 )
 
 var sampleReport = fmt.Sprintf(`runner "pytest 9"
@@ -23,7 +25,7 @@ func TestParseReadsARunThatWasCutShort(t *testing.T) {
 	must(t, err)
 	const µs = time.Microsecond
 	want := &Report{
-		Runner: "pytest 9", Tests: []Test{{ID: "a", Name: "t.py::one", File: "t.py", Function: "t.py::one"}},
+		Runner: "pytest 9", Tests: []model.Test{{ID: "a", Name: "t.py::one", File: "t.py", Function: "t.py::one"}},
 		Results:  []Result{{Test: "a", Outcome: "failed", CPU: µs, Wall: 2 * µs, SetupCPU: 3 * µs, SetupWall: 4 * µs}},
 		Failures: []Note{{Test: "a", Message: "assert é"}}, Running: "b",
 		Load: []Hit{HitAt(1, 7)}, Unhooked: map[int]bool{2: true}, Read: map[int]bool{3: true}, SwitchLost: true,

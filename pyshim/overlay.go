@@ -5,9 +5,10 @@ import (
 	"bytes"
 	"embed"
 	"fmt"
-	"io/fs"
 	"path"
 
+	"mutbox/internal/lang"
+	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
@@ -23,28 +24,15 @@ const (
 // shardDigits of an ID name the file that lists the mutant, so that a process reads only a small part of a long list.
 const shardDigits = 2
 
-// A File is a source file in scope with the mutants that can be switched on in it.
-type File struct {
-	Source  *mutators.Source
-	Mutants []mutators.Mutant
-}
-
 // Overlay returns the shim and its list of mutants, by path. The shim knows each file by its index in files.
-func Overlay(files []File) (map[string][]byte, error) {
+func Overlay(files []project.Target) map[string][]byte {
 	overlay := map[string][]byte{"files": {}}
-	err := fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
+	for name, text := range lang.Embedded(sources) {
 		folder := packageDir
 		if name == "sitecustomize.py" {
 			folder = switchDir
 		}
-		overlay[path.Join(folder, name)], err = sources.ReadFile(name)
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("reading the embedded shim: %w", err)
+		overlay[path.Join(folder, name)] = text
 	}
 	for index, file := range files {
 		overlay["files"] = append(append(overlay["files"], file.Source.Path...), 0)
@@ -58,7 +46,7 @@ func Overlay(files []File) (map[string][]byte, error) {
 			overlay[shard] = fmt.Appendf(overlay[shard], "%s\t%d\t%d\t%d\t%x\n", mutant.ID, index, start, end, replacement)
 		}
 	}
-	return overlay, nil
+	return overlay
 }
 
 // byteEdit gives a mutant in the file's own encoding, so that the shim needs no codec.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
+	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
@@ -87,7 +88,7 @@ func TestByteEditGivesTheMutantInAnyEncoding(t *testing.T) {
 				must(t, err)
 				return raw
 			}
-			var files []File
+			var files []project.Target
 			var raws [][]byte
 			for i := range 60 {
 				raw := encode(header + randomCode(random, []rune(c.letters)))
@@ -97,10 +98,9 @@ func TestByteEditGivesTheMutantInAnyEncoding(t *testing.T) {
 				if err != nil || len(mutants) == 0 {
 					t.Fatalf("%q gives no mutant: %v", source.Text, err)
 				}
-				files, raws = append(files, File{source, mutants}), append(raws, raw)
+				files, raws = append(files, project.Target{Source: source, Mutants: mutants}), append(raws, raw)
 			}
-			overlay, err := Overlay(files)
-			must(t, err)
+			overlay := Overlay(files)
 			for _, file := range files {
 				for _, m := range file.Mutants {
 					text := file.Source.Text

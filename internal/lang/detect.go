@@ -136,9 +136,3 @@ func (p *Project) Narrowed(dir string) string {
 	}
 	return dir
 }
-
-// Text returns a file of the project, or "".
-func (p *Project) Text(dir, name string) string {
-	text, _ := project.ReadText(p.Tree.Root, path.Join(dir, name)) // its own tools will say what is wrong with it
-	return text
-}

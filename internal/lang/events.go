@@ -3,7 +3,9 @@ package lang
 import (
 	"bytes"
 	"cmp"
+	"embed"
 	"encoding/json"
+	"io/fs"
 	"time"
 
 	"mutbox/internal/model"
@@ -59,4 +61,17 @@ func ReadEvents(report []byte) (runReport RunReport) {
 	}
 	runReport.Results = append(runReport.Results, repeats...)
 	return runReport
+}
+
+// Embedded returns the files of an embedded folder by their paths, as a suite's overlay holds them.
+func Embedded(folder embed.FS) map[string][]byte {
+	files := map[string][]byte{}
+	// What is compiled into the program can always be read.
+	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[name], err = folder.ReadFile(name)
+		}
+		return err
+	})
+	return files
 }

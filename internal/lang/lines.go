@@ -1,6 +1,11 @@
 package lang
 
-import "bytes"
+import (
+	"bytes"
+	"context"
+
+	"mutbox/sandbox"
+)
 
 const (
 	maxLineBytes = 1 << 20
@@ -8,26 +13,36 @@ const (
 	logHead, logTail = 64 << 10, 192 << 10
 )
 
-// Lines hands streamed output on a line at a time, and cuts a line that is too long.
-type Lines struct {
-	Each    func(line []byte)
+// RunByLine runs a job, and hands on its output a line at a time. A line that is too long is cut.
+func RunByLine(ctx context.Context, box Box, job sandbox.Job, each func(line []byte)) (sandbox.Result, error) {
+	if each == nil {
+		return box.Run(ctx, job)
+	}
+	output := &lineWriter{each: each}
+	defer output.flush()
+	job.Combined = output
+	return box.Run(ctx, job)
+}
+
+type lineWriter struct {
+	each    func(line []byte)
 	partial []byte
 }
 
-func (l *Lines) Write(chunk []byte) (int, error) {
+func (l *lineWriter) Write(chunk []byte) (int, error) {
 	for piece := range bytes.Lines(chunk) {
 		l.partial = append(l.partial, piece[:min(len(piece), maxLineBytes-len(l.partial))]...)
 		if bytes.HasSuffix(piece, []byte("\n")) {
-			l.Flush()
+			l.flush()
 		}
 	}
 	return len(chunk), nil
 }
 
-// Flush hands on a last line that has no end.
-func (l *Lines) Flush() {
+// flush hands on a last line that has no end.
+func (l *lineWriter) flush() {
 	if len(l.partial) > 0 {
-		l.Each(l.partial)
+		l.each(l.partial)
 	}
 	l.partial = l.partial[:0]
 }

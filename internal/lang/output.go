@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -56,13 +57,7 @@ func FailsUnmutated(baseline model.Outcome) error {
 		return fault.Refuse("%s before any mutation", baseline.Reason).
 			WithHint("--memory, --pids and --disk raise the limits; the output is in .mutbox/%s", BaselineLog)
 	}
-	detail := baseline.Message
-	if detail == "" {
-		detail = LastLine(baseline.Output)
-	}
-	if detail == "" {
-		detail = baseline.Reason
-	}
+	detail := cmp.Or(baseline.Message, LastLine(baseline.Output), baseline.Reason)
 	return fault.Refuse("the test command fails before any mutation: %s", detail).
 		WithHint("its output is in .mutbox/%s", BaselineLog)
 }

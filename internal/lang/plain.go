@@ -2,7 +2,6 @@ package lang
 
 import (
 	"context"
-	"io"
 	"regexp"
 	"sync/atomic"
 
@@ -62,9 +61,9 @@ type RunOptions struct {
 // A Launch is one start of the tests.
 type Launch struct {
 	Argv, Env []string
-	// Output, if set, gets all that they print. Read, if set, tells what the framework said.
-	Output io.Writer
-	Read   func(sandbox.Result) RunReport
+	// EachLine, if set, gets all that they print. Read, if set, tells what the framework said.
+	EachLine func(line []byte)
+	Read     func(sandbox.Result) RunReport
 }
 
 // PlainCommand returns the Test of a command about which nothing is known.
@@ -102,13 +101,13 @@ func (r *PlainRunner) Run(ctx context.Context, box Box, trial model.Trial) (mode
 	job := sandbox.Job{
 		Prepare: r.Step(box, r.Prepare), Build: r.Step(box, r.Build), BuildBudget: trial.Budgets.Build,
 		Program: r.Program(box, launch.Argv), Files: trial.Files, Budget: trial.Budgets.Whole,
-		Combined: launch.Output, KeepOutput: asked.Verbose,
+		KeepOutput: asked.Verbose,
 	}
 	if trial.Unchecked && r.BuildOnlyChecks {
 		job.Build = nil
 	}
 	job.Program.Env = append(job.Program.Env, launch.Env...)
-	result, err := box.Run(ctx, job)
+	result, err := RunByLine(ctx, box, job, launch.EachLine)
 	if err != nil {
 		return model.Outcome{}, err
 	}

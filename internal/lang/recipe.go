@@ -2,9 +2,7 @@ package lang
 
 import (
 	"cmp"
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -41,8 +39,7 @@ func (p *RecipeBuilder) Text(name string) string {
 	if !p.Tree.Has(name) {
 		return ""
 	}
-	text, _ := project.ReadText(p.Tree.Root, name) // take says what is wrong with one that is needed
-	return strings.ReplaceAll(text, "\r\n", "\n")
+	return strings.ReplaceAll(p.Tree.Text(name), "\r\n", "\n")
 }
 
 // Take gives the installation those of the files that exist.
@@ -62,15 +59,7 @@ func (p *RecipeBuilder) Take(names ...string) {
 
 // Matching returns the project's files that fit a pattern, which sees each path with a slash before it.
 func (p *RecipeBuilder) Matching(pattern *regexp.Regexp) []string {
-	return slices.DeleteFunc(slices.Clone(p.Tree.Files), func(name string) bool { return !pattern.MatchString("/" + name) })
-}
-
-// First returns the path of the first of these files in dir or in the nearest folder above it, or "".
-func (p *RecipeBuilder) First(dir string, names ...string) string {
-	if found := p.Tree.Nearest(dir, names...); found != "" {
-		return path.Join(found, names[slices.IndexFunc(names, func(name string) bool { return p.Tree.Has(path.Join(found, name)) })])
-	}
-	return ""
+	return project.Filter(p.Tree.Files, func(name string) bool { return pattern.MatchString("/" + name) })
 }
 
 // LeadingVersion finds the version at the start of a line such as "v22.1" or "python3.12".
@@ -79,7 +68,7 @@ var LeadingVersion = regexp.MustCompile(`(?m)^\s*(?:v|ruby-|c?python[-@]?)?(\d+(
 // Pinned returns the version that a runtime's own file names, or else its line in .tool-versions, or "".
 func (p *RecipeBuilder) Pinned(dir, tool string, names ...string) string {
 	listed := regexp.MustCompile(`(?m)^(?:` + tool + `)\s+(.*)`)
-	return cmp.Or(Capture(LeadingVersion, p.Text(p.First(dir, names...))), Capture(LeadingVersion, Capture(listed, p.Text(p.First(dir, ".tool-versions")))))
+	return cmp.Or(Capture(LeadingVersion, p.Text(p.Tree.NearestFile(dir, names...))), Capture(LeadingVersion, Capture(listed, p.Text(p.Tree.NearestFile(dir, ".tool-versions")))))
 }
 
 // Capture returns the first group of the first match, or "".

@@ -39,11 +39,11 @@ func TestLinesAreTheSameHoweverTheyArrive(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		chunks := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("ab\n")))).Draw(t, "chunks")
 		var got []string
-		lines := Lines{Each: func(line []byte) { got = append(got, string(line)) }}
+		lines := lineWriter{each: func(line []byte) { got = append(got, string(line)) }}
 		for _, chunk := range chunks {
 			_, _ = lines.Write([]byte(chunk))
 		}
-		if lines.Flush(); !slices.Equal(got, slices.Collect(strings.Lines(strings.Join(chunks, "")))) {
+		if lines.flush(); !slices.Equal(got, slices.Collect(strings.Lines(strings.Join(chunks, "")))) {
 			t.Fatalf("got %q", got)
 		}
 	})

@@ -32,8 +32,8 @@ type Toolchain struct {
 var (
 	// systemFolders are in every host environment already.
 	systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib64"}
-	// packageStores spread one program over many folders, and hold nothing but packages.
-	packageStores = []string{"/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew"}
+	// PackageStores spread one program over many folders, and hold nothing but packages.
+	PackageStores = []string{"/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew"}
 )
 
 // Mount adds those of the paths that exist.
@@ -64,7 +64,7 @@ func (t *Toolchain) MountInstallation(program string) {
 	t.Watched = append(t.Watched, program)
 	bin := filepath.Dir(program)
 	prefix := filepath.Dir(bin)
-	for _, store := range packageStores {
+	for _, store := range PackageStores {
 		if paths.Within(program, store) {
 			t.Mount(store)
 			return
@@ -131,18 +131,17 @@ func Ask(ctx context.Context, options *project.Options, env []string, argv ...st
 	return strings.Split(strings.TrimSuffix(string(output), "\n"), "\n"), nil
 }
 
-// NearestText returns the trimmed text of the first of these files in a folder of the project, or in one above it.
+// NearestText returns the trimmed text of the first of these files in dir or above it, or "".
+// Unlike Tree.NearestFile, it also finds a file that --files leaves out of the snapshot.
 func NearestText(options *project.Options, dir string, names ...string) string {
-	for ; ; dir = filepath.Dir(dir) {
+	for folder := range paths.Upwards(dir) {
 		for _, name := range names {
-			if text, err := project.ReadText(options.Root, filepath.Join(dir, name)); err == nil {
+			if text, err := project.ReadText(options.Root, filepath.Join(folder, name)); err == nil {
 				return strings.TrimSpace(text)
 			}
 		}
-		if dir == "." {
-			return ""
-		}
 	}
+	return ""
 }
 
 // DefaultEnv returns an Env that puts folders first in PATH, and sets the NAME=VALUE pairs that the user has not.

@@ -2,9 +2,12 @@
 package paths
 
 import (
+	"iter"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -16,6 +19,27 @@ func Within(name, dir string) bool {
 // WithinAny reports whether name is Within one of the folders.
 func WithinAny(name string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(name, dir) })
+}
+
+// Upwards yields a folder and then each one above it. The last is "." or "/".
+func Upwards(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := dir; yield(at) && path.Dir(at) != at; {
+			at = path.Dir(at)
+		}
+	}
+}
+
+// StartingWith returns the part of a sorted list whose names start with prefix.
+func StartingWith(sorted []string, prefix string) []string {
+	first, _ := slices.BinarySearch(sorted, prefix)
+	rest := sorted[first:]
+	return slices.Clip(rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i], prefix) })])
+}
+
+// Below returns the part of a sorted list of relative paths that lies in a folder, at any depth.
+func Below(sorted []string, dir string) []string {
+	return StartingWith(sorted, strings.TrimPrefix(dir+"/", "./"))
 }
 
 // Exists reports whether there is anything at a path of this machine, even a symlink that leads nowhere.

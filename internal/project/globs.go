@@ -2,6 +2,7 @@ package project
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func parseGlobs(flag string, patterns []string) (globs, error) {
 		anchored := strings.Contains(strings.TrimSuffix(pattern, "/"), "/")
 		pattern = path.Clean(pattern)
 		switch {
-		case path.IsAbs(pattern) || !IsInside(pattern):
+		case !filepath.IsLocal(pattern):
 			return nil, fault.Refuse("%s %q is not relative to the project", flag, given).
 				WithHint("write globs from the project's folder, like 'src/**'")
 		case pattern == ".":
@@ -118,9 +119,4 @@ func (s pathSet) has(name string) bool {
 // holds reports whether the set has this path or a folder above it.
 func (s pathSet) holds(name string) bool {
 	return name != "." && (s.has(name) || s.holds(path.Dir(name)))
-}
-
-// IsInside reports whether a clean path stays in the project.
-func IsInside(name string) bool {
-	return !path.IsAbs(name) && !paths.Within(name, "..")
 }

@@ -179,11 +179,7 @@ func (l *layout) holdsCode(p *Package, dir string) bool {
 		return true
 	}
 	hasTests := false
-	first, _ := slices.BinarySearch(l.files, dir+"/")
-	for _, name := range l.files[first:] {
-		if !paths.Within(name, dir) {
-			break
-		}
+	for _, name := range paths.Below(l.files, dir) {
 		base := strings.ToLower(path.Base(name))
 		if !l.TestFiles.Match(base) {
 			continue

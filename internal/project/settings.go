@@ -1,20 +1,24 @@
 package project
 
 import (
+	"encoding/json"
+	"maps"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/jsonc"
+	"go.yaml.in/yaml/v3"
 	"gopkg.in/ini.v1"
-
-	"mutbox/internal/fault"
 )
 
-// Settings is a TOML or INI file. Build backends disagree on the shapes of their keys, so any shape is accepted.
+// Settings is a parsed manifest. Tools disagree on the shapes of their keys, so a value of the wrong shape counts as missing.
 type Settings map[string]any
 
+// At returns the value that a chain of keys leads to, or nil.
 func (s Settings) At(keys ...string) any {
 	var value any = map[string]any(s)
 	for _, key := range keys {
@@ -40,15 +44,47 @@ func (s Settings) Words(keys ...string) []string {
 	return words
 }
 
+// Table returns the settings below a chain of keys, or nil.
+func (s Settings) Table(keys ...string) Settings {
+	table, _ := s.At(keys...).(map[string]any)
+	return table
+}
+
+// Text returns a string, or "".
 func (s Settings) Text(keys ...string) string {
 	text, _ := s.At(keys...).(string)
 	return text
 }
 
-func parseSettings(name, text string) (Settings, error) {
-	parsed := Settings{}
-	if path.Ext(name) == ".toml" {
-		return parsed, toml.Unmarshal([]byte(text), &parsed)
+// Strings returns all strings in a JSON value, at any depth, in the order of their keys.
+func Strings(value any) (all []string) {
+	switch value := value.(type) {
+	case string:
+		return []string{value}
+	case []any:
+		for _, item := range value {
+			all = append(all, Strings(item)...)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			all = append(all, Strings(value[key])...)
+		}
+	}
+	return all
+}
+
+var formats = map[string]func([]byte, any) error{
+	".toml": toml.Unmarshal,
+	".yaml": yaml.Unmarshal,
+	".json": func(text []byte, value any) error { return json.Unmarshal(jsonc.ToJSON(text), value) },
+}
+
+// parseSettings chooses the format by the file's extension. JSON may have comments, and INI is the fallback.
+func parseSettings(name, text string) (map[string]any, error) {
+	parsed := map[string]any{}
+	if unmarshal := formats[path.Ext(name)]; unmarshal != nil {
+		err := unmarshal([]byte(text), &parsed)
+		return parsed, err
 	}
 	file, err := ini.LoadSources(ini.LoadOptions{
 		AllowPythonMultilineValues: true, SkipUnrecognizableLines: true, IgnoreInlineComment: true,
@@ -67,6 +103,7 @@ func parseSettings(name, text string) (Settings, error) {
 	return parsed, nil
 }
 
+// Settings reads a manifest. It returns nil for one that is missing or broken, and gives a notice for a broken one.
 func (t *Tree) Settings(dir, file string) Settings {
 	name := path.Join(dir, file)
 	if !t.Has(name) {
@@ -78,19 +115,19 @@ func (t *Tree) Settings(dir, file string) Settings {
 		parsed, err = parseSettings(name, text)
 	}
 	if err != nil {
-		t.Notice("%s is not used to find the code: %v", name, fault.Cause(err))
+		t.NoticeUnusable(name, err)
 		return nil
 	}
 	return parsed
 }
 
-// InFolder joins paths or globs to dir, and drops those that are malformed or leave the
-// Python's globs have no braces, and nested ones take exponential time.
+// InFolder joins paths or globs to dir, and drops those that are malformed or leave the project.
+// It also drops globs with braces, because nested ones take exponential time.
 func InFolder(dir string, lists ...[]string) []string {
 	var joined []string
 	for _, list := range lists {
 		for _, name := range list {
-			if full := path.Join(dir, name); !path.IsAbs(name) && IsInside(full) && !strings.Contains(name, "{") && doublestar.ValidatePattern(full) {
+			if full := path.Join(dir, name); !path.IsAbs(name) && filepath.IsLocal(full) && !strings.Contains(name, "{") && doublestar.ValidatePattern(full) {
 				joined = append(joined, full)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -53,10 +54,7 @@ func Scan(options *Options, languages []*Rules) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree := &Tree{
-		Root:     options.Root,
-		Packages: map[mutators.Language][]Package{},
-	}
+	tree := &Tree{Root: options.Root, Packages: map[mutators.Language][]Package{}}
 	if err := walk(tree, files); err != nil {
 		return nil, err
 	}
@@ -70,16 +68,15 @@ func Scan(options *Options, languages []*Rules) (*Tree, error) {
 		tree.Code = append(tree.Code, found.code...)
 		tree.Packages[rules.Languages[0]] = found.packages
 	}
+	// Files with no manifest above them count only in a project that has no other code of its own.
+	var strays []string
 	if !slices.ContainsFunc(tree.Code, tree.isOwn) {
 		for _, found := range tree.layouts {
 			stray := Filter(found.stray, func(name string) bool { return len(tree.Code) == 0 || tree.isOwn(name) })
-			found.code = slices.Concat(found.code, stray)
-		}
-		tree.Code = nil
-		for _, found := range tree.layouts {
-			tree.Code = append(tree.Code, found.code...)
+			found.code, strays = slices.Concat(found.code, stray), append(strays, stray...)
 		}
 	}
+	tree.Code = append(tree.Code, strays...)
 	slices.Sort(tree.Code)
 	tree.Notices = capNotices(tree.Notices)
 	return tree, nil
@@ -96,16 +93,30 @@ func (t *Tree) isIgnored(name string) bool {
 	return found
 }
 
-// Nearest returns the innermost folder from dir upwards that holds one of the files, or "".
-func (t *Tree) Nearest(dir string, names ...string) string {
-	for ; ; dir = path.Dir(dir) {
-		if slices.ContainsFunc(names, func(name string) bool { return t.Has(path.Join(dir, name)) }) {
-			return dir
-		}
-		if dir == "." {
-			return ""
+// Text returns a file of the project, or "" if it cannot be read. The project's own tools will say what is wrong with it.
+func (t *Tree) Text(name ...string) string {
+	text, _ := ReadText(t.Root, path.Join(name...))
+	return text
+}
+
+// NearestFile returns the path of the first of these files in dir, or in the nearest folder above it that has one, or "".
+func (t *Tree) NearestFile(dir string, names ...string) string {
+	for folder := range paths.Upwards(dir) {
+		for _, name := range names {
+			if file := path.Join(folder, name); t.Has(file) {
+				return file
+			}
 		}
 	}
+	return ""
+}
+
+// Nearest returns the folder of NearestFile, or "".
+func (t *Tree) Nearest(dir string, names ...string) string {
+	if file := t.NearestFile(dir, names...); file != "" {
+		return path.Dir(file)
+	}
+	return ""
 }
 
 // InOrder returns the snapshot's files by the first of the globs that matches each.
@@ -125,6 +136,11 @@ func (t *Tree) InOrder(patterns []string) (ordered []string) {
 // Notice adds something to tell the user about the scan.
 func (t *Tree) Notice(format string, args ...any) {
 	t.Notices = append(t.Notices, fmt.Sprintf(format, args...))
+}
+
+// NoticeUnusable tells the user that a manifest cannot be read.
+func (t *Tree) NoticeUnusable(name string, err error) {
+	t.Notice("%s is not used to find the code: %v", name, fault.Cause(err))
 }
 
 // MaxNotices bounds the notices of one step; the rest are counted.

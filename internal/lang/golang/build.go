@@ -58,15 +58,14 @@ func hasCgo(options *project.Options) bool {
 	})
 }
 
-func importsC(t *project.Tree, name string) bool {
-	text, _ := project.ReadText(t.Root, name) // one that cannot be read gets its notice later
-	file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
+// importsOf returns the packages that a file imports, as far as it can be read.
+func importsOf(t *project.Tree, name string) (packages []string) {
+	file, _ := parser.ParseFile(token.NewFileSet(), name, t.Text(name), parser.ImportsOnly)
 	for _, spec := range file.Imports {
-		if spec.Path.Value == `"C"` {
-			return true
-		}
+		pkg, _ := strconv.Unquote(spec.Path.Value)
+		packages = append(packages, pkg)
 	}
-	return false
+	return packages
 }
 
 var goMinor = regexp.MustCompile(`(?m)^(?:go[ \t]*|golang:)1\.(\d{1,3})`)
@@ -87,8 +86,7 @@ func goRelease(t *project.Tree, options *project.Options) int {
 	}
 	release = cmp.Or(release, len(build.Default.ReleaseTags))
 	for _, name := range []string{"go.mod", "go.work"} {
-		text, _ := project.ReadText(t.Root, filepath.Join(options.Cwd, name))
-		release = max(release, minorIn(text))
+		release = max(release, minorIn(t.Text(options.Cwd, name)))
 	}
 	return release
 }

@@ -34,7 +34,7 @@ func declareGo(_ *project.Tree, dir string) project.Package {
 
 // builtGo keeps the files that `go test ./...` would compile in the sandbox.
 func builtGo(t *project.Tree, options *project.Options, files []string) []string {
-	context, modules := goContext(t, options), newGoModules(t, options)
+	context, inWorkspace := goContext(t, options), builtByWorkspace(t, options)
 	var built, otherBuilds, otherModules []string
 	for _, name := range files {
 		dir, base := path.Split(name)
@@ -42,11 +42,11 @@ func builtGo(t *project.Tree, options *project.Options, files []string) []string
 		case !strings.HasSuffix(base, ".go") || strings.HasPrefix(base, "_") || strings.HasPrefix(base, "."):
 		case !isGoCandidate(name): // the layout passes over it, and a vendor folder is not worth reading
 			built = append(built, name)
-		case !modules.builds(name):
+		case !inWorkspace(name):
 			otherModules = append(otherModules, name)
 		default:
 			// A file whose head cannot be read is kept, and gets its own notice later.
-			if matches, err := context.MatchFile(dir, base); err != nil || matches && (context.CgoEnabled || !importsC(t, name)) {
+			if matches, err := context.MatchFile(dir, base); err != nil || matches && (context.CgoEnabled || !slices.Contains(importsOf(t, name), "C")) {
 				built = append(built, name)
 			} else {
 				otherBuilds = append(otherBuilds, name)

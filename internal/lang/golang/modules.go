@@ -1,74 +1,52 @@
 package golang
 
 import (
+	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 
-	"mutbox/internal/fault"
 	"mutbox/internal/project"
 )
 
-// goModules knows which modules the go command builds. Below a go.work it refuses those that are not listed.
-type goModules struct {
-	tree *project.Tree
-	off  bool
-	// used holds the module folders of each go.work, and nil for one that cannot be read.
-	used map[string]map[string]bool
-}
-
-func newGoModules(t *project.Tree, options *project.Options) *goModules {
-	work, _ := passedVariable(options, "GOWORK")
-	return &goModules{tree: t, off: work == "off", used: map[string]map[string]bool{}}
-}
-
-func (m *goModules) builds(name string) bool {
-	module, inModule := m.nearest(path.Dir(name), "go.mod")
-	workspace, inWorkspace := m.nearest(module, "go.work")
-	if m.off || !inModule || !inWorkspace {
-		return true
-	}
-	used, known := m.used[workspace]
-	if !known {
-		used = m.read(workspace)
-		m.used[workspace] = used
-	}
-	return used == nil || used[module]
-}
-
-// nearest returns the first folder from dir upwards that holds a file.
-func (m *goModules) nearest(dir, file string) (string, bool) {
-	for !m.tree.Has(path.Join(dir, file)) {
-		if dir == "." {
-			return dir, false
-		}
-		dir = path.Dir(dir)
-	}
-	return dir, true
-}
-
-func (m *goModules) read(workspace string) map[string]bool {
-	name := path.Join(workspace, "go.work")
-	text, err := project.ReadText(m.tree.Root, name)
-	var work *modfile.WorkFile
-	if err == nil {
-		work, err = modfile.ParseWork(name, []byte(text), nil)
-	}
+// usedModules returns the module folders that the go.work in dir lists, as they are written there.
+func usedModules(t *project.Tree, dir string) (modules []string, err error) {
+	name := path.Join(dir, "go.work")
+	text, err := project.ReadText(t.Root, name)
 	if err != nil {
-		first, _, _ := strings.Cut(fault.Cause(err).Error(), "\n")
-		m.tree.Notice("%s is not used to find the code: %s", name, first)
-		return nil
+		return nil, err
 	}
-	used := map[string]bool{}
+	work, err := modfile.ParseWork(name, []byte(text), nil)
+	if err != nil {
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		return nil, errors.New(first)
+	}
 	for _, use := range work.Use {
-		dir := path.Join(m.tree.Root, workspace, use.Path)
-		if path.IsAbs(use.Path) {
-			dir = use.Path
-		}
-		if rest, inside := strings.CutPrefix(path.Clean(dir)+"/", m.tree.Root+"/"); inside {
-			used[path.Clean(rest)] = true
-		}
+		modules = append(modules, path.Clean(use.Path))
 	}
-	return used
+	return modules, nil
+}
+
+// builtByWorkspace returns a test for the files that the go command builds. Below a go.work it refuses the modules that are not listed.
+func builtByWorkspace(t *project.Tree, options *project.Options) func(name string) bool {
+	work, _ := passedVariable(options, "GOWORK")
+	used, broken := map[string][]string{}, map[string]error{}
+	return func(name string) bool {
+		module := t.Nearest(path.Dir(name), "go.mod")
+		top := t.Nearest(module, "go.work")
+		if work == "off" || module == "" || top == "" {
+			return true
+		}
+		if _, isRead := used[top]; !isRead {
+			if used[top], broken[top] = usedModules(t, top); broken[top] != nil {
+				t.NoticeUnusable(path.Join(top, "go.work"), broken[top])
+			}
+		}
+		absolute := path.Join(t.Root, module)
+		return broken[top] != nil || slices.ContainsFunc(used[top], func(dir string) bool {
+			return dir == absolute || !path.IsAbs(dir) && path.Join(t.Root, top, dir) == absolute
+		})
+	}
 }

@@ -21,13 +21,13 @@ var (
 
 // Recipe says what a built environment installs.
 func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
-	manifest, release := cmp.Or(p.First(dir, "go.work"), p.First(dir, "go.mod")), "go1"
+	manifest, release := cmp.Or(p.Tree.NearestFile(dir, "go.work"), p.Tree.NearestFile(dir, "go.mod")), "go1"
 	for _, line := range releaseLine.FindAllStringSubmatch(p.Text(manifest), -1) {
 		if named := "go" + line[1]; version.Compare(named, oldestGo) >= 0 && version.Compare(named, release) > 0 {
 			release = named
 		}
 	}
-	p.Base, p.Args = "golang:"+strings.TrimPrefix(release, "go"), []string{path.Dir(cmp.Or(p.First(dir, "go.mod"), manifest))}
+	p.Base, p.Args = "golang:"+strings.TrimPrefix(release, "go"), []string{path.Dir(cmp.Or(p.Tree.NearestFile(dir, "go.mod"), manifest))}
 	p.Env = []string{"GOMODCACHE=" + images.Prefix + "/modules", "GOTOOLCHAIN=local", standardCache + "=" + images.Prefix + "/standard"}
 	p.Installs = "the modules in " + cmp.Or(manifest, "go.mod")
 	p.Take(p.Matching(goManifest)...)

@@ -15,20 +15,11 @@ import (
 	"mutbox/internal/project"
 )
 
-// workspaceModules returns the folders that the go.work in dir uses, relative to it.
-func (d *detector) workspaceModules(dir string) (modules []string) {
-	if file, err := modfile.ParseWork("go.work", []byte(d.Text(dir, "go.work")), nil); err == nil {
-		for _, use := range file.Use {
-			modules = append(modules, path.Clean(use.Path))
-		}
-	}
-	return modules
-}
-
 func (d *detector) SuiteOf(file string) (string, error) {
 	module := d.Tree.Nearest(path.Dir(file), "go.mod")
-	if top := d.Tree.Nearest(path.Dir(file), "go.work"); top != "" {
-		if slices.ContainsFunc(d.workspaceModules(top), func(used string) bool { return path.Join(top, used) == module }) && d.Options.Cwd == "" {
+	if top := d.Tree.Nearest(path.Dir(file), "go.work"); top != "" && d.Options.Cwd == "" {
+		used, _ := usedModules(d.Tree, top) // the scan has given a notice
+		if slices.ContainsFunc(used, func(dir string) bool { return path.Join(top, dir) == module }) {
 			return top, nil
 		}
 	}
@@ -40,7 +31,8 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 	call, known := gotest.Recognise(d.Options.Command)
 	if !known {
 		call = gotest.Command{}
-		for _, module := range d.workspaceModules(dir) {
+		used, _ := usedModules(d.Tree, dir) // with no go.work, the folder is one module
+		for _, module := range used {
 			call.Packages = append(call.Packages, "./"+module+"/...")
 		}
 		if len(call.Packages) == 0 {
@@ -101,14 +93,14 @@ func (d *detector) switchedGo(plain *lang.PlainRunner, call gotest.Command, inne
 func (d *detector) eachGoFile(visit func(name, text string)) {
 	for _, name := range d.Tree.Files {
 		if path.Ext(name) == ".go" && !strings.Contains("/"+name, "/vendor/") {
-			visit(name, d.Text(".", name))
+			visit(name, d.Tree.Text(name))
 		}
 	}
 }
 
 // addGoSwitch gives a module the switch's package, and returns the module's path or "".
 func (d *detector) addGoSwitch(r *gotest.Runner, dir string) string {
-	file, err := modfile.ParseLax("go.mod", []byte(d.Text(dir, "go.mod")), nil)
+	file, err := modfile.ParseLax("go.mod", []byte(d.Tree.Text(dir, "go.mod")), nil)
 	if err != nil || file.Module == nil {
 		return ""
 	}

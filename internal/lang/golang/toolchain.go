@@ -3,8 +3,6 @@ package golang
 import (
 	"cmp"
 	"context"
-	"go/parser"
-	"go/token"
 	"go/version"
 	"maps"
 	"os"
@@ -12,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -123,13 +120,7 @@ func standardImports(tree *project.Tree, root string) []string {
 		if path.Ext(name) != ".go" {
 			continue
 		}
-		text, _ := project.ReadText(tree.Root, name)
-		file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
-		if err != nil {
-			continue
-		}
-		for _, spec := range file.Imports {
-			pkg, _ := strconv.Unquote(spec.Path.Value)
+		for _, pkg := range importsOf(tree, name) {
 			if !imported[pkg] && filepath.IsLocal(pkg) && !strings.Contains(pkg, ".") && !paths.Within(pkg, "cmd") && paths.Leads(filepath.Join(root, "src", pkg)) {
 				imported[pkg] = true
 			}

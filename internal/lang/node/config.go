@@ -17,7 +17,7 @@ func ConfigReader(p *lang.Project) (*lang.Suite, error) {
 	suite := lang.NewSuite(found)
 	suite.Name, suite.Language = string(mutators.JavaScript), Language{}
 	suite.Runner = func(passed []string) lang.Runner { return &lang.PlainRunner{Env: suite.Environment(passed)} }
-	suite.Overlay, err = jstest.Overlay()
+	suite.Overlay = jstest.Overlay()
 	return suite, err
 }
 

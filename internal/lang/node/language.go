@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"mutbox/internal/lang"
+	"mutbox/internal/lang/node/jstest"
 	"mutbox/internal/lang/node/npm"
 	"mutbox/mutators"
 
@@ -43,7 +44,7 @@ var info = lang.Info{
 	InstallScript: installScript, SetupScript: setupScript,
 	TypeCheckers: []lang.TypeChecker{{
 		Name: "tsc", Script: `tsc --noEmit --pretty false --incremental --tsBuildInfoFile "$0/tsc"`,
-		Lints: regexp.MustCompile(`^error TS(2578|2695|6133|6138|6192|6196|6198|6199|6205|7027|7028|7029|7030):`),
+		Lints: jstest.LintError,
 	}},
 }
 

@@ -1,17 +1,11 @@
 package node
 
 import (
-	"encoding/json"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/jsonc"
-	"go.yaml.in/yaml/v3"
-
-	"mutbox/internal/fault"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/mutators"
@@ -19,10 +13,10 @@ import (
 
 // declareJavaScript reads where the package in dir keeps its sources, and where its build puts their translation.
 func declareJavaScript(t *project.Tree, dir string) project.Package {
-	manifest, source := scriptSettings(t, path.Join(dir, "package.json")), path.Join(dir, "src")
+	manifest, source := t.Settings(dir, "package.json"), path.Join(dir, "src")
 	p := project.Package{Dir: dir, Name: manifest.Text("name"), Roots: []string{dir}, OtherDirs: compilerOutputs(t, dir)}
 	workspaces := slices.Concat(manifest.Words("workspaces"), manifest.Words("workspaces", "packages"),
-		scriptSettings(t, path.Join(dir, "pnpm-workspace.yaml")).Words("packages"))
+		t.Settings(dir, "pnpm-workspace.yaml").Words("packages"))
 	for _, tool := range scriptTools {
 		// The root of a workspace needs no code of its own, so its tools do not become that.
 		if len(workspaces) > 0 && !slices.ContainsFunc(workspaces, func(glob string) bool { return paths.Within(path.Clean(glob), tool) }) {
@@ -34,7 +28,7 @@ func declareJavaScript(t *project.Tree, dir string) project.Package {
 		return p
 	}
 	p.Modules = []string{source}
-	entries := slices.Concat([]string{"index.js"}, leaves(manifest["main"]), leaves(manifest["module"]), leaves(manifest["bin"]), leaves(manifest["exports"]))
+	entries := project.Strings([]any{"index.js", manifest["main"], manifest["module"], manifest["bin"], manifest["exports"]})
 	targets := buildTargets(manifest)
 	for _, name := range usualOutputs {
 		if folder := path.Join(dir, name); targets[name] || mirrors(scriptStems(t, folder), sources) {
@@ -60,7 +54,7 @@ var outputFlag = regexp.MustCompile(`(?:^|\s)(?:-d|-o|--out-?(?:[dD]ir|[fF]ile)|
 // buildTargets returns the files and folders beside the manifest that its scripts write to.
 func buildTargets(manifest project.Settings) map[string]bool {
 	targets := map[string]bool{}
-	for _, match := range outputFlag.FindAllStringSubmatch(strings.Join(leaves(manifest["scripts"]), "\n"), -1) {
+	for _, match := range outputFlag.FindAllStringSubmatch(strings.Join(project.Strings(manifest["scripts"]), "\n"), -1) {
 		targets[match[1]] = true
 	}
 	return targets
@@ -80,7 +74,7 @@ func mirrors(stems, sources map[string]bool) bool {
 // scriptStems returns the scripts below dir, by their path from there, less any extensions.
 func scriptStems(t *project.Tree, dir string) map[string]bool {
 	stems := map[string]bool{}
-	for _, name := range sourcesFrom(t, dir+"/") {
+	for _, name := range paths.Below(t.SourceFiles, dir) {
 		if language, _ := mutators.LanguageOf(name); language == mutators.JavaScript || language == mutators.TypeScript {
 			stems[strings.TrimSuffix(withoutExtension(name[len(dir)+1:]), ".d")] = true
 		}
@@ -88,25 +82,15 @@ func scriptStems(t *project.Tree, dir string) map[string]bool {
 	return stems
 }
 
-// sourcesFrom returns the files whose path starts with prefix.
-func sourcesFrom(t *project.Tree, prefix string) []string {
-	first, _ := slices.BinarySearch(t.SourceFiles, prefix)
-	last := first
-	for last < len(t.SourceFiles) && strings.HasPrefix(t.SourceFiles[last], prefix) {
-		last++
-	}
-	return t.SourceFiles[first:last]
-}
-
 // compilerOutputs returns the outDir of each tsconfig in dir, unless it holds TypeScript sources too.
 func compilerOutputs(t *project.Tree, dir string) (outputs []string) {
-	for _, name := range sourcesFrom(t, path.Join(dir, "tsconfig")) {
+	for _, name := range paths.StartingWith(t.SourceFiles, path.Join(dir, "tsconfig")) {
 		if path.Ext(name) != ".json" || path.Dir(name) != dir {
 			continue
 		}
-		given := strings.Replace(scriptSettings(t, name).Text("compilerOptions", "outDir"), "${configDir}", ".", 1)
+		given := strings.Replace(t.Settings(".", name).Text("compilerOptions", "outDir"), "${configDir}", ".", 1)
 		for _, output := range project.InFolder(dir, []string{given}) {
-			if !paths.Within(dir, output) && !slices.ContainsFunc(sourcesFrom(t, output+"/"), isTypeScriptSource) {
+			if !paths.Within(dir, output) && !slices.ContainsFunc(paths.Below(t.SourceFiles, output), isTypeScriptSource) {
 				outputs = append(outputs, output)
 			}
 		}
@@ -117,38 +101,4 @@ func compilerOutputs(t *project.Tree, dir string) (outputs []string) {
 func isTypeScriptSource(name string) bool {
 	language, _ := mutators.LanguageOf(name)
 	return language == mutators.TypeScript && path.Ext(withoutExtension(name)) != ".d"
-}
-
-// scriptSettings reads a YAML file, or a JSON file that may have comments. It returns nil for one that is missing or broken.
-func scriptSettings(t *project.Tree, name string) project.Settings {
-	if !t.Has(name) {
-		return nil
-	}
-	var parsed map[string]any
-	text, err := project.ReadText(t.Root, name)
-	if err == nil && path.Ext(name) == ".yaml" {
-		err = yaml.Unmarshal([]byte(text), &parsed)
-	} else if err == nil {
-		err = json.Unmarshal(jsonc.ToJSON([]byte(text)), &parsed)
-	}
-	if err != nil {
-		t.Notice("%s is not used to find the code: %v", name, fault.Cause(err))
-		return nil
-	}
-	return parsed
-}
-
-// leaves returns the strings in a JSON value, at any depth.
-func leaves(value any) (found []string) {
-	switch value := value.(type) {
-	case string:
-		return []string{value}
-	case map[string]any:
-		return leaves(slices.Collect(maps.Values(value)))
-	case []any:
-		for _, item := range value {
-			found = append(found, leaves(item)...)
-		}
-	}
-	return found
 }

@@ -24,8 +24,8 @@ var (
 
 // Recipe says what a built environment installs.
 func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
-	lock := p.First(dir, "pnpm-lock.yaml", "yarn.lock", "npm-shrinkwrap.json", "package-lock.json")
-	top := path.Dir(cmp.Or(lock, p.First(dir, "package.json"), "package.json"))
+	lock := p.Tree.NearestFile(dir, "pnpm-lock.yaml", "yarn.lock", "npm-shrinkwrap.json", "package-lock.json")
+	top := path.Dir(cmp.Or(lock, p.Tree.NearestFile(dir, "package.json"), "package.json"))
 	var manifest struct {
 		PackageManager string
 		Engines        struct{ Node string }

@@ -20,18 +20,16 @@ import (
 
 // around returns the packages from dir upwards.
 func (d *detector) around(dir string) (packages []*npm.Package, err error) {
-	for ; ; dir = path.Dir(dir) {
-		p, err := d.packages.Package(dir)
+	for folder := range paths.Upwards(dir) {
+		p, err := d.packages.Package(folder)
 		if err != nil {
 			return nil, err
 		}
 		if p != nil {
 			packages = append(packages, p)
 		}
-		if dir == "." {
-			return packages, nil
-		}
 	}
+	return packages, nil
 }
 
 // workspaceOf returns the top and the members of the workspace that the first of these packages belongs to, if any.
@@ -76,7 +74,7 @@ func (d *detector) nodePlan(p *npm.Package) (*npm.Plan, error) {
 		return plan, err
 	}
 	if given == nil && slices.ContainsFunc(d.Tree.Files, func(name string) bool {
-		return paths.Within(name, p.Dir) && strings.Contains(name, "test") && strings.HasSuffix(name, "js") && importsNodeTest.MatchString(d.Text(".", name))
+		return paths.Within(name, p.Dir) && strings.Contains(name, "test") && strings.HasSuffix(name, "js") && importsNodeTest.MatchString(d.Tree.Text(name))
 	}) {
 		return p.Plan([]string{"node", "--test"})
 	}
@@ -173,8 +171,8 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 	if err != nil {
 		return nil, err
 	}
-	overlay, err := jstest.Overlay()
-	if err == nil && slices.ContainsFunc(plan.Tests, jstest.UsesBrowser) {
+	overlay := jstest.Overlay()
+	if slices.ContainsFunc(plan.Tests, jstest.UsesBrowser) {
 		scripts := slices.DeleteFunc(d.Tree.InOrder(d.Options.Files), func(name string) bool { return path.Ext(name) != ".js" })
 		for i, name := range scripts {
 			scripts[i] = path.Join(strings.Repeat("../", len(strings.Split(path.Join("top", dir), "/"))-1), name)

@@ -24,14 +24,11 @@ func findToolchain(ctx context.Context, options *project.Options, tree *project.
 	t := &lang.Toolchain{Name: "node"}
 	pairs := []string{"NO_UPDATE_NOTIFIER=1", "npm_config_update_notifier=false", "npm_config_offline=true", "COREPACK_ENABLE_NETWORK=0"}
 	bins := []string{"node_modules/.bin"}
-	for above := filepath.Dir(options.Root); ; above = filepath.Dir(above) {
+	for above := range paths.Upwards(filepath.Dir(options.Root)) {
 		// Node.js looks in these too, and an image has no better place for its packages.
 		bins = append(bins, filepath.Join(above, "node_modules", ".bin"))
 		if info, err := os.Lstat(filepath.Join(above, "node_modules")); err == nil && info.IsDir() {
 			t.Mount(filepath.Join(above, "node_modules"))
-		}
-		if above == "/" {
-			break
 		}
 	}
 	if options.Borrows() {

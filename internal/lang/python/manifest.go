@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -10,14 +11,8 @@ import (
 // declarePython reads what the build backends and pytest are told about the package in dir.
 func declarePython(t *project.Tree, dir string) project.Package {
 	pyproject, setup := t.Settings(dir, "pyproject.toml"), t.Settings(dir, "setup.cfg")
-	table, _ := pyproject.At("tool").(map[string]any)
-	tool := project.Settings(table)
-	p := project.Package{Dir: dir}
-	for _, name := range []string{setup.Text("metadata", "name"), tool.Text("poetry", "name"), pyproject.Text("project", "name")} {
-		if name != "" {
-			p.Name = name
-		}
-	}
+	tool := pyproject.Table("tool")
+	p := project.Package{Dir: dir, Name: cmp.Or(pyproject.Text("project", "name"), tool.Text("poetry", "name"), setup.Text("metadata", "name"))}
 	p.Roots = project.InFolder(dir,
 		tool.Words("setuptools", "package-dir", ""), tool.Words("setuptools", "packages", "find", "where"),
 		tool.Words("pdm", "build", "package-dir"), tool.Words("maturin", "python-source"),

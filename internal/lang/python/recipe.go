@@ -10,6 +10,7 @@ import (
 
 	"mutbox/images"
 	"mutbox/internal/lang"
+	"mutbox/internal/lang/python/interpreter"
 	"mutbox/mutators"
 )
 
@@ -47,14 +48,14 @@ func (Language) Recipe(p *lang.RecipeBuilder, _ string) {
 	var installable []string
 	for _, dir := range dirs {
 		manifest := readPython(p, dir)
-		if own[canonical(manifest.Project.Name)] = true; !locked {
+		if own[interpreter.Canonical(manifest.Project.Name)] = true; !locked {
 			needs = append(needs, manifest.dependencies()...)
 		}
 		if builders := manifest.builders(); builders != nil {
 			needs, installable = append(needs, builders...), append(installable, dir)
 		}
 	}
-	needs = slices.DeleteFunc(needs, func(need string) bool { return own[canonical(lang.Capture(requirementName, need))] })
+	needs = slices.DeleteFunc(needs, func(need string) bool { return own[packageOf(need)] })
 	slices.Sort(needs)
 	needs = slices.Compact(needs)
 	p.Files["mutbox-requirements.txt"] = []byte(strings.Join(needs, "\n") + "\n")

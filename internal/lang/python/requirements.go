@@ -13,6 +13,7 @@ import (
 
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
+	"mutbox/internal/lang/python/interpreter"
 )
 
 // A pythonManifest is a pyproject.toml, with what setup.cfg and setup.py plainly declare put in the same places.
@@ -43,14 +44,12 @@ type pythonManifest struct {
 var (
 	requirementName   = regexp.MustCompile(`^\s*([\w.-]*)`)
 	requirementExtras = regexp.MustCompile(`^[\w.\s-]*\[([^\]]*)\]`)
-	nameSeparators    = regexp.MustCompile(`[-_.]+`)
 	literalList       = regexp.MustCompile(`(?i)["']?(\w+)["']?\s*[=:]\s*\[((?:[^\]"'#]|"[^"]*"|'[^']*'|#.*)*)\]`)
 	literalText       = regexp.MustCompile(`#.*|"([^"]*)"|'([^']*)'`)
 )
 
-func canonical(name string) string {
-	return nameSeparators.ReplaceAllString(strings.ToLower(name), "-")
-}
+// packageOf returns the name of the package that a requirement asks for.
+func packageOf(need string) string { return interpreter.Canonical(lang.Capture(requirementName, need)) }
 
 func readPython(p *lang.RecipeBuilder, dir string) *pythonManifest {
 	m, name := &pythonManifest{}, path.Join(dir, "pyproject.toml")
@@ -112,7 +111,7 @@ func (m *pythonManifest) forTests(groups, extras []string) []string {
 	if named := forTests(groups, extras); len(named) > 0 {
 		return named
 	}
-	isPytest := func(need any) bool { return canonical(lang.Capture(requirementName, fmt.Sprint(need))) == "pytest" }
+	isPytest := func(need any) bool { return packageOf(fmt.Sprint(need)) == "pytest" }
 	for _, name := range slices.Sorted(slices.Values(slices.Concat(groups, extras))) {
 		if slices.ContainsFunc(m.Groups[name], isPytest) || slices.ContainsFunc(m.Project.Extras[name], func(need string) bool { return isPytest(need) }) {
 			return []string{name}
@@ -126,7 +125,7 @@ func (m *pythonManifest) dependencies() (needs []string) {
 	seen := map[string]bool{}
 	var addNamed func(name string)
 	add := func(need string) {
-		if needs = append(needs, need); canonical(lang.Capture(requirementName, need)) == canonical(m.Project.Name) {
+		if needs = append(needs, need); packageOf(need) == interpreter.Canonical(m.Project.Name) {
 			for extra := range strings.SplitSeq(lang.Capture(requirementExtras, need), ",") {
 				addNamed(strings.TrimSpace(extra))
 			}

@@ -42,17 +42,11 @@ func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error
 			env := suite.Environment(passed)
 			return &lang.PlainRunner{Test: pytest.OtherCommand(options.Command, env), Build: d.BuildStep(nil), Dir: options.Cwd, Env: env}
 		}
-		suite.Overlay, err = pyshim.Overlay(nil)
-		return suite, err
+		suite.Overlay = pyshim.Overlay(nil)
+		return suite, nil
 	}
 
-	files := make([]pyshim.File, len(targets))
-	for i, target := range targets {
-		files[i] = pyshim.File(target)
-	}
-	if suite.Overlay, err = pyshim.Overlay(files); err != nil {
-		return nil, err
-	}
+	suite.Overlay = pyshim.Overlay(targets)
 	suite.VersionCommand = slices.Concat(argv, []string{"--version"})
 	if options.Build == "" {
 		suite.Units = splitUnits
@@ -60,7 +54,7 @@ func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error
 	suite.Runner = func(passed []string) lang.Runner {
 		return &pytest.Runner{
 			Argv: argv, Args: slices.Concat(options.PytestArgs, args), Env: suite.Environment(passed), Build: d.BuildStep(nil), Dir: options.Cwd,
-			Files: files, ImportRoots: setup.ImportRoots,
+			Files: targets, ImportRoots: setup.ImportRoots,
 		}
 	}
 	return suite, nil
@@ -70,7 +64,7 @@ var pythonTestFile = regexp.MustCompile(`(?i)(^|/)[^/]*test[^/]*\.py$|(^|/)pytes
 
 // mentionsPythonTests tells a Python package from the stray scripts of a project in another language.
 func (d *detector) mentionsPythonTests() bool {
-	return slices.ContainsFunc(d.Tree.Files, pythonTestFile.MatchString) || strings.Contains(d.Text(".", "pyproject.toml"), "pytest")
+	return slices.ContainsFunc(d.Tree.Files, pythonTestFile.MatchString) || strings.Contains(d.Tree.Text("pyproject.toml"), "pytest")
 }
 
 func fromCwd(options *project.Options, names []string) (relative []string) {

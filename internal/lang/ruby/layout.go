@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 )
 
@@ -50,10 +50,11 @@ const maxRequirePaths = 100
 
 func declareRuby(t *project.Tree, dir string) project.Package {
 	p := project.Package{Dir: dir, Roots: []string{path.Join(dir, "app"), path.Join(dir, "lib")}}
-	for _, name := range gemspecsIn(t, dir) {
+	isGemspec := func(name string) bool { return path.Ext(name) == ".gemspec" && path.Dir(name) == dir }
+	for _, name := range project.Filter(paths.Below(t.SourceFiles, dir), isGemspec) {
 		text, err := project.ReadText(t.Root, name)
 		if err != nil {
-			t.Notice("%s is not used to find the code: %v", name, fault.Cause(err))
+			t.NoticeUnusable(name, err)
 			continue
 		}
 		if match := gemName.FindStringSubmatch(text); match != nil && p.Name == "" {
@@ -70,21 +71,6 @@ func declareRuby(t *project.Tree, dir string) project.Package {
 		}
 	}
 	return p
-}
-
-func gemspecsIn(t *project.Tree, dir string) (found []string) {
-	prefix := strings.TrimPrefix(dir+"/", "./")
-	first, _ := slices.BinarySearch(t.SourceFiles, prefix)
-	for _, name := range t.SourceFiles[first:] {
-		rest, inside := strings.CutPrefix(name, prefix)
-		if !inside {
-			break
-		}
-		if strings.HasSuffix(rest, ".gemspec") && !strings.Contains(rest, "/") {
-			found = append(found, name)
-		}
-	}
-	return found
 }
 
 func requirePaths(gemspec string) []string {

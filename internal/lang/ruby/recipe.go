@@ -21,7 +21,7 @@ var (
 
 // Recipe says what a built environment installs.
 func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
-	gemfile, lock := p.First(dir, "Gemfile", "gems.rb"), p.First(dir, "Gemfile.lock", "gems.locked")
+	gemfile, lock := p.Tree.NearestFile(dir, "Gemfile", "gems.rb"), p.Tree.NearestFile(dir, "Gemfile.lock", "gems.locked")
 	p.Base = "ruby:" + cmp.Or(p.Pinned(dir, "ruby", ".ruby-version"), lang.Capture(gemfileRuby, p.Text(gemfile)), "3.3")
 	p.Env, p.Bins = []string{"GEM_HOME=" + images.Prefix + "/gems", "BUNDLE_IGNORE_CONFIG=1"}, []string{images.Prefix + "/gems/bin"}
 	p.Args, p.Installs = []string{path.Dir(gemfile)}, "the gems in "+lock

@@ -26,10 +26,7 @@ func (d *detector) SuiteOf(file string) (string, error) {
 
 // below returns the files in a folder of dir, as the tree has them.
 func (d *detector) below(dir, folder string) []string {
-	folder = path.Join(dir, folder)
-	first, _ := slices.BinarySearch(d.Tree.Files, folder+"/")
-	end, _ := slices.BinarySearch(d.Tree.Files, folder+"0")
-	return d.Tree.Files[first:end]
+	return paths.Below(d.Tree.Files, path.Join(dir, folder))
 }
 
 var rubyTestFile = regexp.MustCompile(`(_spec|_test|/(test|spec|tc)_[^/]*)\.rb$`)
@@ -50,7 +47,7 @@ func (d *detector) rubyTests(dir, folder string) (names []string) {
 func (d *detector) rubyCommands(dir string) (commands [][]string) {
 	specs, tests := d.rubyTests(dir, "spec"), d.rubyTests(dir, "test")
 	if len(specs) > 0 {
-		first := d.Text(dir, "spec/spec_helper.rb") + d.Text(dir, specs[0])
+		first := d.Tree.Text(dir, "spec/spec_helper.rb") + d.Tree.Text(dir, specs[0])
 		if d.Tree.Has(path.Join(dir, ".rspec")) || !strings.Contains(first, "minitest") {
 			commands = append(commands, []string{"rspec"})
 		} else {
@@ -61,7 +58,7 @@ func (d *detector) rubyCommands(dir string) (commands [][]string) {
 	case len(tests) == 0:
 	case d.Tree.Has(path.Join(dir, "bin/rails")) && d.Tree.Has(path.Join(dir, "config/application.rb")):
 		commands = append(commands, []string{"ruby", "bin/rails", "test"})
-	case defaultTestTask.MatchString(d.Text(dir, "Rakefile")):
+	case defaultTestTask.MatchString(d.Tree.Text(dir, "Rakefile")):
 		commands = append(commands, []string{"rake", "test"})
 	default:
 		commands = append(commands, slices.Concat([]string{"ruby", "-Ilib", "-Itest", "-Ispec", "-e", "require ARGV.shift until ARGV.empty?"}, tests))

@@ -1,7 +1,6 @@
 package rust
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -76,7 +75,7 @@ func resolveFeatures(all crates, inOrder []*crate, flags cargoFlags) {
 	for _, c := range inOrder {
 		r.dependencies[c], r.activated[c], r.weak[c] = all.dependenciesOf(c), map[string]bool{}, map[string][]string{}
 		r.listed[c] = map[string]bool{}
-		for feature := range c.declaredFeatures() {
+		for feature := range c.manifest.Table("features") {
 			for _, entry := range c.manifest.Words("features", feature) {
 				r.listed[c][entry] = true
 			}
@@ -99,31 +98,23 @@ func resolveFeatures(all crates, inOrder []*crate, flags cargoFlags) {
 			r.enable(c, strings.TrimPrefix(feature, c.manifest.Text("package", "name")+"/"))
 		}
 		if flags.all {
-			for feature := range c.declaredFeatures() {
+			for feature := range c.manifest.Table("features") {
 				r.enable(c, feature)
 			}
 		}
 	}
 }
 
-func (c *crate) declaredFeatures() map[string]any {
-	declared, _ := c.manifest.At("features").(map[string]any)
-	return declared
-}
-
 func (all crates) dependenciesOf(c *crate) map[string][]dependency {
-	sections := []any{map[string]any(c.manifest)}
-	if platforms, ok := c.manifest.At("target").(map[string]any); ok {
-		sections = slices.AppendSeq(sections, maps.Values(platforms))
+	sections := []project.Settings{c.manifest}
+	for platform := range c.manifest.Table("target") {
+		sections = append(sections, c.manifest.Table("target", platform))
 	}
 	byName := map[string][]dependency{}
 	for _, section := range sections {
-		tables, _ := section.(map[string]any)
 		for _, kind := range []string{"dependencies", "dev-dependencies"} {
-			entries, _ := tables[kind].(map[string]any)
-			for name, value := range entries {
-				entry, _ := value.(map[string]any)
-				byName[name] = append(byName[name], all.readDependency(c, name, entry))
+			for name := range section.Table(kind) {
+				byName[name] = append(byName[name], all.readDependency(c, name, section.Table(kind, name)))
 			}
 		}
 	}
@@ -134,7 +125,7 @@ func (all crates) readDependency(c *crate, name string, entry project.Settings) 
 	d := dependency{features: entry.Words("features"), optional: entry["optional"] == true, defaults: entry["default-features"] == true}
 	if entry["workspace"] == true && c.workspace != nil {
 		c = c.workspace
-		entry, _ = c.manifest.At("workspace", "dependencies", name).(map[string]any)
+		entry = c.manifest.Table("workspace", "dependencies", name)
 		d.features = append(d.features, entry.Words("features")...)
 	}
 	d.defaults = d.defaults || entry["default-features"] != false && entry["default_features"] != false

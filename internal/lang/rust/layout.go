@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -99,12 +100,14 @@ func (c *crate) topFolder(name string) string {
 	return first
 }
 
-// excludes follows Cargo: `exclude` takes no globs, and a member that is spelled out overrides it.
+// listsAsExcluded reports whether the workspace's `exclude` holds a folder. It takes no globs.
+func (c *crate) listsAsExcluded(dir string) bool {
+	return slices.ContainsFunc(c.manifest.Words("workspace", "exclude"), func(entry string) bool { return paths.Within(dir, path.Join(c.dir, entry)) })
+}
+
+// excludes follows Cargo, for which a member that is spelled out overrides `exclude`.
 func (c *crate) excludes(dir string) bool {
-	lists := func(key string) bool {
-		return slices.ContainsFunc(c.manifest.Words("workspace", key), func(entry string) bool { return paths.Within(dir, path.Join(c.dir, entry)) })
-	}
-	return c != nil && lists("exclude") && !slices.ContainsFunc(c.manifest.Words("workspace", "members"), func(member string) bool {
+	return c != nil && c.listsAsExcluded(dir) && !slices.ContainsFunc(c.manifest.Words("workspace", "members"), func(member string) bool {
 		return path.Join(c.dir, member) != c.dir && paths.Within(dir, path.Join(c.dir, member))
 	})
 }
@@ -118,6 +121,11 @@ func (c *crate) targets() (targets []project.Settings) {
 		}
 	}
 	return targets
+}
+
+// buildScript returns the path of the crate's build script, which may not exist.
+func (c *crate) buildScript() string {
+	return path.Join(c.dir, cmp.Or(c.manifest.Text("package", "build"), "build.rs"))
 }
 
 // declare takes src/, and the folder of each target that lies elsewhere, less the build script.
@@ -136,18 +144,10 @@ func (b *cargoBuild) declare(t *project.Tree, dir string) project.Package {
 			folders = append(folders, path.Dir(path.Join(dir, file)))
 		}
 	}
-	script := path.Join(dir, "build.rs")
-	if file := c.manifest.Text("package", "build"); file != "" {
-		script = path.Join(dir, file)
-	}
 	slices.Sort(folders)
 	for _, folder := range slices.Compact(folders) {
-		first, _ := slices.BinarySearch(t.Files, strings.TrimPrefix(folder+"/", "./"))
-		for _, name := range t.Files[first:] {
-			if !paths.Within(name, folder) {
-				break
-			}
-			if name != script && !project.IsGlob(name) {
+		for _, name := range paths.Below(t.Files, folder) {
+			if name != c.buildScript() && !project.IsGlob(name) {
 				p.Modules = append(p.Modules, name)
 			}
 		}

@@ -17,10 +17,10 @@ var (
 
 // Recipe says what a built environment installs.
 func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
-	channel := lang.Capture(rustChannel, p.Text(p.First(dir, "rust-toolchain", "rust-toolchain.toml")))
-	p.Base, p.Args = "rust:"+cmp.Or(channel, p.Pinned(dir, "rust", "rust-toolchain"), "1"), []string{path.Dir(p.First(dir, "Cargo.toml"))}
+	channel := lang.Capture(rustChannel, p.Text(p.Tree.NearestFile(dir, "rust-toolchain", "rust-toolchain.toml")))
+	p.Base, p.Args = "rust:"+cmp.Or(channel, p.Pinned(dir, "rust", "rust-toolchain"), "1"), []string{path.Dir(p.Tree.NearestFile(dir, "Cargo.toml"))}
 	p.Env, p.Bins = []string{"CARGO_HOME=" + images.Prefix + "/cargo"}, []string{images.Prefix + "/bin"}
-	p.Installs = "the crates in " + cmp.Or(p.First(dir, "Cargo.lock"), p.First(dir, "Cargo.toml"), "Cargo.toml")
+	p.Installs = "the crates in " + cmp.Or(p.Tree.NearestFile(dir, "Cargo.lock"), p.Tree.NearestFile(dir, "Cargo.toml"), "Cargo.toml")
 	// Cargo refuses a manifest whose targets have no files.
 	p.Stubs = p.Matching(rustFile)
 	p.Take(p.Matching(cargoManifest)...)

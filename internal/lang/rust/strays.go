@@ -1,13 +1,11 @@
 package rust
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
@@ -29,7 +27,7 @@ func (w moduleWalk) visitStrays(code []string) {
 	for more := slices.ContainsFunc(code, isStray); more; {
 		for _, name := range code {
 			if c := w.crates.holding(name); w.reached[name] >= reachedSkipped && !w.gated[name] && !searched[name] {
-				if !followed[c] && writesModules.MatchString(buildScript(w.Tree, c)) {
+				if !followed[c] && writesModules.MatchString(w.Text(c.buildScript())) {
 					w.opaque[c] = true
 				}
 				searched[name], followed[c] = true, true
@@ -59,12 +57,6 @@ func (w moduleWalk) markStrays(inOrder []*crate) {
 
 // writesModules matches a build script whose output may bring any file in.
 var writesModules = regexp.MustCompile(`#\[path\s*=\s*[\\{]|include!\(\s*[\\{]`)
-
-// buildScript returns the text of a crate's build script, or "".
-func buildScript(t *project.Tree, c *crate) string {
-	text, _ := project.ReadText(t.Root, path.Join(c.dir, cmp.Or(c.manifest.Text("package", "build"), "build.rs")))
-	return text
-}
 
 func (w moduleWalk) searchMacros(name string) {
 	source, err := w.source(name)

@@ -2,7 +2,6 @@ package rust
 
 import (
 	"path"
-	"slices"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -12,35 +11,33 @@ import (
 	"mutbox/internal/project"
 )
 
-type cargoWorkspace struct{ Exclude []string }
-
-// cargoWorkspace returns the workspace whose top is dir, or nil.
-func (d *detector) cargoWorkspace(dir string) *cargoWorkspace {
-	var manifest struct{ Workspace *cargoWorkspace }
-	_ = toml.Unmarshal([]byte(d.Text(dir, "Cargo.toml")), &manifest) // cargo will say what is wrong
-	return manifest.Workspace
+// workspaceAt returns the workspace whose top is dir, or nil.
+func (d *detector) workspaceAt(dir string) *crate {
+	c := &crate{dir: dir}
+	if toml.Unmarshal([]byte(d.Tree.Text(dir, "Cargo.toml")), &c.manifest) != nil || c.manifest.At("workspace") == nil {
+		return nil
+	}
+	return c
 }
 
+// SuiteOf takes a whole workspace for one suite, since one crate's tests may catch another's mutants.
 func (d *detector) SuiteOf(file string) (string, error) {
-	crate := d.Tree.Nearest(path.Dir(file), "Cargo.toml")
-	for top := crate; top != "" && d.Options.Cwd == ""; top = path.Dir(top) {
-		if workspace := d.cargoWorkspace(top); workspace != nil {
-			if !slices.ContainsFunc(workspace.Exclude, func(excluded string) bool { return paths.Within(crate, path.Join(top, excluded)) }) {
+	own := d.Tree.Nearest(path.Dir(file), "Cargo.toml")
+	for top := range paths.Upwards(own) {
+		if workspace := d.workspaceAt(top); workspace != nil {
+			if own != "" && d.Options.Cwd == "" && !workspace.listsAsExcluded(own) {
 				return top, nil
 			}
 			break
 		}
-		if top == "." {
-			break
-		}
 	}
-	return d.Narrowed(crate), nil
+	return d.Narrowed(own), nil
 }
 
 // Suite describes the tests that start in a folder.
 func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, error) {
 	call, known := cargo.Recognise(d.Options.Command)
-	if !known && d.cargoWorkspace(dir) != nil {
+	if !known && d.workspaceAt(dir) != nil {
 		call.Args = []string{"--workspace"}
 	}
 	inCrate := d.Tree.Nearest(dir, "Cargo.toml") != ""

@@ -25,12 +25,10 @@ const maxBuilds = 30
 // tool runs a go command as a build, and hands on each line that it prints.
 func (s *session) tool(argv []string, files map[string][]byte, each func([]byte)) (model.Outcome, error) {
 	var log lang.Log
-	lines := &lang.Lines{Each: func(line []byte) { log.Add(line); each(line) }}
 	budget := s.trial.Budgets.Build
-	result, err := s.box.Run(s.ctx, sandbox.Job{
-		Prepare: s.Step(s.box, s.Prepare), BuildBudget: budget, Program: s.Program(s.box, argv), Files: files, Budget: budget, Combined: lines,
-	})
-	lines.Flush()
+	result, err := lang.RunByLine(s.ctx, s.box, sandbox.Job{
+		Prepare: s.Step(s.box, s.Prepare), BuildBudget: budget, Program: s.Program(s.box, argv), Files: files, Budget: budget,
+	}, func(line []byte) { log.Add(line); each(line) })
 	log.Add(result.Output)
 	outcome := lang.ByEnding(result)
 	outcome.Output = log.Bytes()

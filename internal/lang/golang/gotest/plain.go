@@ -29,11 +29,9 @@ func (c Command) Test(name string, inner *InnerTests) func(lang.Box, lang.RunOpt
 			argv = append(argv, "-failfast")
 		}
 		reader := newReader(name + ", go test")
-		lines := &lang.Lines{Each: reader.add}
 		return lang.Launch{
-			Argv: slices.Concat(argv, c.BuildFlags, c.TestFlags, c.Packages), Output: lines,
+			Argv: slices.Concat(argv, c.BuildFlags, c.TestFlags, c.Packages), EachLine: reader.add,
 			Read: func(sandbox.Result) lang.RunReport {
-				lines.Flush()
 				inner.notice(reader)
 				return reader.finish()
 			},

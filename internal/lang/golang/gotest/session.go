@@ -31,21 +31,18 @@ type session struct {
 // run starts one program. The outcome's Load has all points that ran in it.
 func (s *session) run(st start) (model.Outcome, error) {
 	reader := newReader("")
-	job := s.job(st)
-	lines := &lang.Lines{Each: func(line []byte) { reader.addFramed(st.program.importPath, line) }}
-	job.Combined = lines
-	result, err := s.box.Run(s.ctx, job)
+	job, read := s.job(st), func(line []byte) { reader.addFramed(st.program.importPath, line) }
+	result, err := lang.RunByLine(s.ctx, s.box, job, read)
 	if err == nil && result.Ending == sandbox.NotStarted {
 		var built model.Outcome
 		if built, err = s.build(s.files); err != nil || built.Kind != model.Passed {
 			return unswitchable(built), err
 		}
-		result, err = s.box.Run(s.ctx, job)
+		result, err = lang.RunByLine(s.ctx, s.box, job, read)
 	}
 	if err != nil {
 		return model.Outcome{}, err
 	}
-	lines.Flush()
 	s.Inner.notice(reader)
 	outcome := lang.ByEnding(result)
 	if outcome.Finished = result.Ending == sandbox.Exited; outcome.Finished && outcome.Kind != model.Passed {

@@ -22,6 +22,9 @@ var lints = []string{
 	"2578", // an unused @ts-expect-error
 }
 
+// LintError matches the message of tsc for one of them.
+var LintError = regexp.MustCompile(`^error TS(` + strings.Join(lints, "|") + `):`)
+
 // IgnoredByTSNode is a variable for the tests. They may hide what ts-node says, as when it runs in a child process.
 var IgnoredByTSNode = "TS_NODE_IGNORE_DIAGNOSTICS=" + strings.Join(lints, ",")
 

@@ -4,7 +4,6 @@ package jstest
 import (
 	"embed"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"path"
 	"regexp"
@@ -24,16 +23,7 @@ var embedded embed.FS
 const StrykerReader = "reporters/stryker-config.mjs"
 
 // Overlay returns the reporters.
-func Overlay() (map[string][]byte, error) {
-	files := map[string][]byte{}
-	err := fs.WalkDir(embedded, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[name], err = embedded.ReadFile(name)
-		}
-		return err
-	})
-	return files, err
-}
+func Overlay() map[string][]byte { return lang.Embedded(embedded) }
 
 // Uninstalled matches what Node.js, bundlers and the shell say of a missing package. A relative path is no package.
 var Uninstalled = regexp.MustCompile(`.*(Cannot find (module|package) ['"][^./]|Failed to resolve import "[^./]|: (command )?not found).*`)

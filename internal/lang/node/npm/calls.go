@@ -3,21 +3,14 @@ package npm
 import (
 	"cmp"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"mutbox/internal/fault"
-	"mutbox/internal/project"
 )
 
 var errEndless = fault.Refuse("the scripts in package.json are too long, or call each other more than %d times", maxSteps).WithHint("give the test command after --")
-
-func (p *Project) text(name string) string {
-	text, _ := project.ReadText(p.tree.Root, name) // a missing file says nothing
-	return text
-}
 
 var (
 	everyMember = []string{"-r", "--recursive", "-ws", "--workspaces", "workspaces"}
@@ -38,7 +31,7 @@ func (p *Package) matching(pattern string) []string {
 		return []string{pattern}
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Scripts)), func(name string) bool { return !matcher.MatchString(name) })
-	text := p.project.text(path.Join(p.Dir, "package.json"))
+	text := p.project.tree.Text(p.Dir, "package.json")
 	slices.SortStableFunc(names, func(a, b string) int {
 		return cmp.Compare(strings.Index(text, `"`+a+`":`), strings.Index(text, `"`+b+`":`))
 	})

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 )
 
@@ -90,22 +91,22 @@ func (p *Package) Major(name string) int {
 	if p.project.Uninstalled {
 		return p.declaredMajor(name)
 	}
-	for dir := p.Dir; ; dir = path.Dir(dir) {
+	for dir := range paths.Upwards(p.Dir) {
 		var manifest struct{ Version string }
-		text, err := project.ReadText(p.project.tree.Root, path.Join(dir, "node_modules", name, "package.json"))
-		if err == nil && json.Unmarshal([]byte(text), &manifest) == nil || dir == "." {
+		if json.Unmarshal([]byte(p.project.tree.Text(dir, "node_modules", name, "package.json")), &manifest) == nil {
 			first, _, _ := strings.Cut(manifest.Version, ".")
 			major, _ := strconv.Atoi(first)
 			return major
 		}
 	}
+	return 0
 }
 
 // oneMajor matches a range that allows only one major version.
 var oneMajor = regexp.MustCompile(`^[\^~=v]*(\d+)[\w.*-]*$`)
 
 func (p *Package) declaredMajor(name string) int {
-	for dir := p.Dir; ; dir = path.Dir(dir) {
+	for dir := range paths.Upwards(p.Dir) {
 		if around, _ := p.project.Package(dir); around != nil {
 			for _, field := range []any{around.DevDependencies, around.Dependencies} {
 				table, _ := field.(map[string]any)
@@ -115,39 +116,20 @@ func (p *Package) declaredMajor(name string) int {
 				}
 			}
 		}
-		if dir == "." {
-			return 0
-		}
 	}
-}
-
-// texts returns all strings in a JSON value.
-func texts(value any) (all []string) {
-	switch value := value.(type) {
-	case string:
-		return []string{value}
-	case []any:
-		for _, item := range value {
-			all = append(all, texts(item)...)
-		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			all = append(all, texts(value[key])...)
-		}
-	}
-	return all
+	return 0
 }
 
 // These bound the work of matching, which multiplies with each {a,b}.
 const maxMemberGlobs, maxAlternatives = 200, 4
 
 func (p *Package) memberGlobs() []string {
-	globs := texts(p.Workspaces)
+	globs := project.Strings(p.Workspaces)
 	if table, ok := p.Workspaces.(map[string]any); ok {
-		globs = texts(table["packages"])
+		globs = project.Strings(table["packages"])
 	}
 	var pnpm struct{ Packages []string }
-	if text, err := project.ReadText(p.project.tree.Root, path.Join(p.Dir, "pnpm-workspace.yaml")); err == nil && yaml.Unmarshal([]byte(text), &pnpm) == nil {
+	if yaml.Unmarshal([]byte(p.project.tree.Text(p.Dir, "pnpm-workspace.yaml")), &pnpm) == nil {
 		globs = append(globs, pnpm.Packages...)
 	}
 	globs = slices.DeleteFunc(globs, func(glob string) bool { return strings.Count(glob, "{") > maxAlternatives })
@@ -211,7 +193,7 @@ func inBuildOrder(members []*Package) (ordered []*Package) {
 
 // LoadsBuilt reports whether those who import it get files that are not its sources.
 func (p *Package) LoadsBuilt() bool {
-	entries := slices.DeleteFunc(texts([]any{p.Main, p.Module, p.Exports}), func(entry string) bool {
+	entries := slices.DeleteFunc(project.Strings([]any{p.Main, p.Module, p.Exports}), func(entry string) bool {
 		return !slices.Contains([]string{".js", ".mjs", ".cjs", ""}, path.Ext(entry))
 	})
 	return slices.ContainsFunc(entries, func(entry string) bool {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"mutbox/internal/paths"
+
 	"github.com/kballard/go-shellquote"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -169,10 +171,8 @@ func Shell(steps []Step, keepGoing bool) []string {
 
 func (s Step) shell() string {
 	var searchPath string
-	for dir := s.Dir; ; dir = path.Dir(dir) {
-		if searchPath += `"$top"/` + shellquote.Join(path.Join(dir, "node_modules/.bin")) + ":"; dir == "." {
-			break
-		}
+	for dir := range paths.Upwards(s.Dir) {
+		searchPath += `"$top"/` + shellquote.Join(path.Join(dir, "node_modules/.bin")) + ":"
 	}
 	name, _ := s.Name.(string)
 	version, _ := s.Version.(string)

@@ -61,6 +61,6 @@ func loadsForTests(step Step) bool {
 		}
 	}
 	return settings["require"] != nil || slices.ContainsFunc([]string{".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml"}, func(name string) bool {
-		return strings.Contains(step.project.text(path.Join(step.Dir, name)), "require")
+		return strings.Contains(step.project.tree.Text(step.Dir, name), "require")
 	})
 }

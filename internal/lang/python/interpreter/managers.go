@@ -71,7 +71,8 @@ var (
 	nameSeparators  = regexp.MustCompile(`[-_.]+`)
 )
 
-func canonical(name string) string {
+// Canonical returns the one spelling of a package's name, as PEP 503 defines it.
+func Canonical(name string) string {
 	return nameSeparators.ReplaceAllString(strings.ToLower(name), "-")
 }
 
@@ -81,7 +82,7 @@ func (d *detector) poetry() []string {
 		return nil
 	}
 	dir := d.poetryEnvironments()
-	name := hashedName(shortened(canonical(cmp.Or(packages[0].Name, "non-package-mode")), unsafeForPoetry), d.tree.Root)
+	name := hashedName(shortened(Canonical(cmp.Or(packages[0].Name, "non-package-mode")), unsafeForPoetry), d.tree.Root)
 	var active map[string]struct{ Minor string }
 	_ = toml.Unmarshal([]byte(userText(filepath.Join(dir, "envs.toml"))), &active)
 	return append([]string{filepath.Join(dir, name+"-py"+active[name].Minor)}, newestFirst(dir, name+"-py3")...)

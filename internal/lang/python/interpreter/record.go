@@ -26,7 +26,7 @@ func (d *detector) addBuiltFiles(s site) {
 		name, _, _ := strings.Cut(filepath.Base(info), "-")
 		for _, p := range d.tree.Packages["python"] {
 			// A name given in setup.py cannot be read, but then it is mostly that of the code's folder.
-			if canonical(name) == canonical(p.Name) || p.Name == "" && (d.hasModule(p, name) || d.wasBuiltFrom(p, info)) {
+			if Canonical(name) == Canonical(p.Name) || p.Name == "" && (d.hasModule(p, name) || d.wasBuiltFrom(p, info)) {
 				d.addRecorded(s, p, filepath.Base(info))
 			}
 		}

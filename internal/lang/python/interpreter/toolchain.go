@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/paths"
 )
 
@@ -17,8 +18,6 @@ var (
 	systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives"}
 	// kernelFolders mean something else to each process, the engine included.
 	kernelFolders = []string{"/proc", "/sys", "/dev"}
-	// packageStores spread one Python over many folders, and hold nothing but packages.
-	packageStores = []string{"/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew"}
 
 	// prefixParts are what an installation or environment needs to run; prefixRecords are harmless beside them.
 	prefixParts   = []string{"bin", "lib", "lib64", "libexec", "include", "share", "ssl", "pyvenv.cfg"}
@@ -60,7 +59,7 @@ func (d *detector) mountInterpreter(found *interpreter) {
 
 // partsOf returns what to mount of an installation: little more than its program and library if it shares its prefix.
 func (d *detector) partsOf(base *installation) []string {
-	for _, store := range packageStores {
+	for _, store := range lang.PackageStores {
 		if paths.Within(base.prefix, store) {
 			return []string{store}
 		}

@@ -63,7 +63,7 @@ func (c *codeMap) Site(mutant *model.Mutant) model.Site {
 	site.ExposedTo, site.Unproven = c.exposedTo(file), len(c.shortcuts.Deselected) > 0
 	if function, inDefaults := c.functionAround(mutant); inDefaults {
 		// A default value matters only to a call, or to code that looks at it.
-		looked := model.Probe(pyshim.DefaultsHit(file, function.First))
+		looked := pyshim.DefaultsHit(file, function.First)
 		site.Defined = site.Runs
 		site.Runs = []model.Span{span(file, function.Body, function.Last), {First: looked, Last: looked}}
 	}
@@ -78,7 +78,7 @@ func (c *codeMap) Site(mutant *model.Mutant) model.Site {
 }
 
 func span(file, first, last int) model.Span {
-	return model.Span{First: model.Probe(pyshim.HitAt(file, first)), Last: model.Probe(pyshim.HitAt(file, last))}
+	return model.Span{First: pyshim.HitAt(file, first), Last: pyshim.HitAt(file, last)}
 }
 
 // functionAround returns the outermost function whose body or default values hold the mutant, or nil.

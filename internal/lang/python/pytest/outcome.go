@@ -94,22 +94,19 @@ func results(report *pyshim.Report) []model.Result {
 
 // describe copies what Trial.Describe and Trial.Trace asked for.
 func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report) {
-	outcome.Runner = report.Runner
-	for _, test := range report.Tests {
-		outcome.Tests = append(outcome.Tests, model.Test(test))
-	}
+	outcome.Runner, outcome.Tests = report.Runner, report.Tests
 	for _, skip := range report.Skips {
 		if skip.Test == "" {
 			outcome.Skips = append(outcome.Skips, skip.Message)
 		}
 	}
-	outcome.Load = points(report.Load)
+	outcome.Load = report.Load
 	if len(report.Traces) > 0 {
 		outcome.Traces = make(map[string]model.Trace, len(report.Traces))
 	}
 	for _, trace := range report.Traces {
 		outcome.Traces[trace.Test] = model.Trace{
-			Probes: points(trace.Lines), Teardown: points(trace.Teardown), State: trace.State, Written: trace.Written, Assigned: trace.Assigned,
+			Probes: trace.Lines, Teardown: trace.Teardown, State: trace.State, Written: trace.Written, Assigned: trace.Assigned,
 		}
 	}
 	if report.Survey != nil {
@@ -117,15 +114,6 @@ func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report) {
 		r.surveyed.Store(code)
 		outcome.Map = code
 	}
-}
-
-func points(hits []pyshim.Hit) []model.Probe {
-	all := make([]model.Probe, len(hits))
-	for i, hit := range hits {
-		all[i] = model.Probe(hit)
-	}
-	slices.Sort(all)
-	return all
 }
 
 // usageError matches the line in which pytest says why it refuses its arguments or its configuration.

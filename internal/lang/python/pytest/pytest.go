@@ -12,6 +12,7 @@ import (
 
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
+	"mutbox/internal/project"
 	"mutbox/pyshim"
 	"mutbox/sandbox"
 )
@@ -27,7 +28,7 @@ type Runner struct {
 	// Env gives the variables of the project's interpreter.
 	Env func(lang.Box) lang.Env
 	// Files are those of the overlay, in its order. ImportRoots are the folders from which they are imported.
-	Files       []pyshim.File
+	Files       []project.Target
 	ImportRoots []string
 
 	surveyed atomic.Pointer[codeMap]

@@ -58,9 +58,7 @@ func (c Command) Test(name string) func(lang.Box, lang.RunOptions) lang.Launch {
 			argv = append(argv, "--no-fail-fast")
 		}
 		reader := &reader{name: name + ", cargo test", failures: map[string]int{}, explaining: -1}
-		lines := &lang.Lines{Each: reader.add}
-		return lang.Launch{Argv: slices.Concat(argv, c.Args, c.TestArgs), Output: lines, Read: func(sandbox.Result) lang.RunReport {
-			lines.Flush()
+		return lang.Launch{Argv: slices.Concat(argv, c.Args, c.TestArgs), EachLine: reader.add, Read: func(sandbox.Result) lang.RunReport {
 			reader.endProgram()
 			reader.runReport.Output = reader.log.Bytes()
 			return reader.runReport

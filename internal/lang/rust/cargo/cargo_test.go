@@ -1,7 +1,7 @@
 package cargo
 
 import (
-	"io"
+	"strings"
 	"testing"
 
 	"mutbox/internal/lang"
@@ -16,7 +16,9 @@ func TestAProgramThatFailsWithoutATestIsAFault(t *testing.T) {
 	)
 	for output, fault := range map[string]string{named: "", named + own: "the tests of own/tests/own.rs failed"} {
 		launch := Command{}.Test("rust")(nil, lang.RunOptions{})
-		_, _ = io.WriteString(launch.Output, output)
+		for line := range strings.Lines(output) {
+			launch.EachLine([]byte(line))
+		}
 		if runReport := launch.Read(sandbox.Result{}); runReport.Fault != fault || len(runReport.Results) != 1 {
 			t.Errorf("fault %q and %+v, want %q", runReport.Fault, runReport.Results, fault)
 		}

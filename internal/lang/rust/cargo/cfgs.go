@@ -28,11 +28,8 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (mode
 		return outcome, err
 	}
 	var noted []string
-	lines := &lang.Lines{Each: func(line []byte) { noted = append(noted, strings.TrimSuffix(string(line), "\n")) }}
-	result, err := box.Run(ctx, sandbox.Job{
-		Program: r.Program(box, []string{"cat", path.Join(box.Paths().Cache, cfgsFile)}), Budget: trial.Budgets.Build, Combined: lines,
-	})
-	lines.Flush()
+	job := sandbox.Job{Program: r.Program(box, []string{"cat", path.Join(box.Paths().Cache, cfgsFile)}), Budget: trial.Budgets.Build}
+	result, err := lang.RunByLine(ctx, box, job, func(line []byte) { noted = append(noted, strings.TrimSuffix(string(line), "\n")) })
 	if err == nil && lang.ByEnding(result).Kind == model.Passed {
 		cfgs := readCfgs(box.Paths().Root, noted)
 		outcome.Unbuilt = func() map[string]bool { return r.Unbuilt(cfgs) }
