@@ -3,7 +3,6 @@ package cache
 import (
 	"maps"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -105,14 +104,12 @@ func (e *Entry) Offer(now State, mutants []*model.Mutant, offered map[string]mod
 	}
 }
 
-var lastNameOfTest = regexp.MustCompile(`::(\w+)(?:\[|$)`)
-
 // mayBeOverriddenIn reports whether a new function has a test's name. It could take the place and the ID of an inherited or imported test.
 func (e *Entry) mayBeOverriddenIn(now State) bool {
 	had, tests := State{Functions: e.Functions}.Places(), map[string]bool{}
 	for _, test := range e.Tests {
-		if name := lastNameOfTest.FindStringSubmatch(test.Name); name != nil {
-			tests[name[1]] = true
+		if now.FunctionOfTest != nil {
+			tests[now.FunctionOfTest(test.Name)] = true
 		}
 	}
 	return slices.ContainsFunc(now.Functions, func(f Function) bool {

@@ -18,6 +18,8 @@ type State struct {
 	// Whole changes with anything. Frame stays while only Functions change.
 	Whole, Frame string
 	Functions    []Function
+	// FunctionOfTest is that of the suite, which may have none.
+	FunctionOfTest func(name string) string
 }
 
 // A Function is all functions of one qualified name, which is how a process reports a call.

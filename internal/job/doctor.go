@@ -47,7 +47,7 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 			findings = append(findings, problem("toolchain", err))
 		}
 		for _, found := range stacks {
-			findings = append(findings, Finding{Subject: found.Name, Detail: found.Toolchain + ", " + found.VersionCommand[0], OK: true})
+			findings = append(findings, Finding{Subject: found.Name, Detail: found.Runtime + ", " + found.VersionCommand[0], OK: true})
 			if j.backend != nil {
 				findings = append(findings, j.examineTests(ctx, found))
 			}

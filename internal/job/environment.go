@@ -78,7 +78,7 @@ func (j *job) environment(ctx context.Context, found *lang.Suite) (_ images.Envi
 		host, err := images.Host(found.Mounts)
 		return host, "host toolchain", err
 	}
-	plan, err := found.Recipe(&cfg.Options, j.tree)
+	plan, err := found.Recipe()
 	if err != nil {
 		return images.Environment{}, "", err
 	}

@@ -28,7 +28,7 @@ func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, 
 		return nil, err
 	}
 	j.findSecrets()
-	found, err := all.ConfigReader(&lang.Project{Context: ctx, Options: &j.cfg.Options, Tree: j.tree})
+	found, err := all.Of(cfg.Script).Info().ConfigReader(&lang.Project{Context: ctx, Options: &j.cfg.Options, Tree: j.tree}, cfg.Script)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, 
 	if err != nil {
 		return nil, err
 	}
-	program := j.suites[0].runner.Program(soloBox{box}, all.ReadConfig(soloBox{box}, cfg.Script))
+	program := j.suites[0].runner.Program(soloBox{box}, found.Plain.Test(soloBox{box}, lang.RunOptions{}).Argv)
 	result, err := box.Run(ctx, sandbox.Job{Program: program, Budget: sandbox.Budget{Wall: evaluationTime}, KeepOutput: true})
 	if err != nil {
 		return nil, err

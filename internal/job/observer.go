@@ -90,7 +90,7 @@ func (o *observer) Ready(baseline model.Baseline) {
 		file.Tests = append(file.Tests, reports.Test{ID: test.ID, Name: test.Name})
 	}
 
-	setup := o.job.describe(o.suite, cmp.Or(baseline.Runner, o.suite.Toolchain))
+	setup := o.job.describe(o.suite, cmp.Or(baseline.Runner, o.suite.Runtime))
 	o.setups = append(o.setups, setup)
 	passing := "the tests pass"
 	if baseline.Passing == 1 {

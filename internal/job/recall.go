@@ -41,6 +41,7 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
 	if err != nil {
 		return nil, err
 	}
+	state.FunctionOfTest = s.FunctionOfTest
 	r := &recall{folder: cache.At(j.cfg.Root, j.cfg.Cache.Dir), state: state, reusable: map[string]model.Verdict{}}
 	entry, related, unusable := r.folder.Find(state)
 	if r.entry = entry; unusable != nil {
@@ -71,7 +72,7 @@ func (j *job) surroundings(s *suite) string {
 		sources, targets = append(sources, mount.Source), append(targets, mount.Target)
 	}
 	return fmt.Sprintf("%q", slices.Concat([]string{
-		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.backend.Info().ID, s.Name, s.Toolchain, s.sandbox.ImageID, cache.Fingerprint(j.cfg.Root, programs, sources),
+		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.backend.Info().ID, s.Name, s.Runtime, s.sandbox.ImageID, cache.Fingerprint(j.cfg.Root, programs, sources),
 		interpreter, j.cfg.VerdictKey(),
 	}, s.Settings, targets))
 }

@@ -63,7 +63,7 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 	if err != nil {
 		return err
 	}
-	s.runner = found.Runner(slices.Concat(s.sandbox.ImageEnv, cfg.PassEnv))
+	s.runner, s.Passed = found.Runner, slices.Concat(s.sandbox.ImageEnv, cfg.PassEnv)
 	return nil
 }
 

@@ -56,7 +56,7 @@ func Detect(ctx context.Context, languages []Language, options *project.Options,
 			}
 			suite.Name, suite.Targets = strings.TrimSuffix(string(info.Name())+" in "+dir, " in ."), byFolder[dir]
 			suite.Language, suite.Dir = language, p.Narrowed(dir)
-			suites = append(suites, suite)
+			suite.Runner, suites = suite.chooseRunner(), append(suites, suite)
 		}
 	}
 	if len(suites) == 0 && len(untested) > 0 {
@@ -121,12 +121,12 @@ func shareToolchains(suites []*Suite) {
 	}
 }
 
-// BuildStep returns the user's build step, or else the suite's usual one.
-func (p *Project) BuildStep(usual []string) []string {
-	if p.Options.Build == "" {
-		return usual
+// CommandOr returns the user's test command, or else the usual one.
+func (p *Project) CommandOr(usual ...string) []string {
+	if len(p.Options.Command) > 0 {
+		return p.Options.Command
 	}
-	return []string{"sh", "-c", p.Options.Build}
+	return usual
 }
 
 // Narrowed returns --cwd if that lies in a suite's folder, and otherwise the folder.

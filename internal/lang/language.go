@@ -27,7 +27,7 @@ type Language interface {
 type Detector interface {
 	// SuiteOf returns the folder whose suite tests a file.
 	SuiteOf(file string) (dir string, err error)
-	// Suite describes the tests that start in dir, and chooses their runner. The error is NoTests if there are none.
+	// Suite describes the tests that start in dir, and lists the runners that may serve them. The error is NoTests if there are none.
 	Suite(dir string, targets []project.Target) (*Suite, error)
 }
 
@@ -44,6 +44,10 @@ type Info struct {
 	Standalone []string
 	// InstallScript installs a recipe's packages in an image. SetupScript, if any, fits each box's copy of the project to that image.
 	InstallScript, SetupScript string
+	// ConfigReader, if set, returns a suite whose Plain.Test prints, as JSON, the settings of a config file that is a program.
+	ConfigReader func(p *Project, script string) (*Suite, error)
+	// PackageBins are the folders of a package that hold the programs of its dependencies, such as a type checker.
+	PackageBins []string
 	// TypeCheckers are those that --type-checker knows by name.
 	TypeCheckers []TypeChecker
 }
@@ -68,6 +72,8 @@ type TypeChecker struct {
 	Name, Script string
 	// Lints matches its errors about code that is only unused, unreachable or needless, and so runs all the same.
 	Lints *regexp.Regexp
+	// MaxStatus, unless 0, is the highest exit status of a run that has checked all files.
+	MaxStatus int
 }
 
 // Name is that of the first dialect.

@@ -18,19 +18,18 @@ const maxManifestBytes = 256 << 20
 // A RecipeBuilder collects what a built environment must install. It reads the project's manifests, and runs nothing.
 type RecipeBuilder struct {
 	images.Recipe
-	Options *project.Options
-	Tree    *project.Tree
+	*Project
 	// Err is the first fault in a file that the installation needs.
 	Err  error
 	size int
 }
 
 // Recipe returns the one for the suite's tests.
-func (s *Suite) Recipe(options *project.Options, tree *project.Tree) (images.Recipe, error) {
+func (s *Suite) Recipe() (images.Recipe, error) {
 	info := s.Language.Info()
-	p := &RecipeBuilder{Options: options, Tree: tree, Recipe: images.Recipe{Script: info.InstallScript, SetupScript: info.SetupScript, Files: map[string][]byte{}}}
+	p := &RecipeBuilder{Project: s.Project, Recipe: images.Recipe{Script: info.InstallScript, SetupScript: info.SetupScript, Files: map[string][]byte{}}}
 	s.Language.Recipe(p, cmp.Or(s.Dir, "."))
-	p.Base = cmp.Or(options.BaseImage, p.Base)
+	p.Base = cmp.Or(p.Options.BaseImage, p.Base)
 	return p.Recipe, p.Err
 }
 

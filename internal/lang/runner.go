@@ -19,6 +19,10 @@ type Runner interface {
 	Program(box Box, argv []string) sandbox.Program
 }
 
+// A NewRunner returns its runner for a suite, or nil if it does not know the suite's command.
+// One that serves the suite may also change it: it adds its files to Overlay, and may refine Plain and build on that.
+type NewRunner func(*Suite) Runner
+
 // A Box is a sandbox that runs one job at a time.
 type Box interface {
 	Run(context.Context, sandbox.Job) (sandbox.Result, error)

@@ -1,40 +1,42 @@
 package lang
 
 import (
+	"slices"
+
 	"mutbox/internal/project"
 )
 
-// A Suite is one test suite with the mutants that it answers for.
+// A Suite is one set of tests, with the mutants that it judges and all that a sandbox needs to run it.
 type Suite struct {
-	// Name is the language with any folder, and Toolchain says in a few words what will run it.
-	Name, Toolchain string
-	Language        Language
-	Targets         []project.Target
-	// Mounts are the host's folders that the toolchain and the dependencies lie in.
-	Mounts []string
-	// Watched are the host's paths and Settings the variables that a verdict depends on.
-	Watched, Settings []string
-	// Dir is the folder that the tests start in.
-	Dir string
-	// Units is set if the runner can tell which functions ran with a mutant on. It splits a file for the cache.
-	Units Splitter
-	// Files are more paths of the project for the snapshot. Extra maps paths in the project to host files that belong
-	// there, and Overlay holds the runner's own files.
-	Files   []string
-	Extra   map[string]string
+	Toolchain
+	Project *Project
+	// Detect sets these. Name is the language with any folder, and Dir is the folder that the tests start in.
+	Name, Dir string
+	Language  Language
+	Targets   []project.Target
+
+	// Command starts the tests. VersionCommand is a quick one that succeeds if they can start, and prints a version.
+	Command, VersionCommand []string
+	// Plain runs Command from cold, and Runners are the ones that may do better. Runner is the one that Detect chose.
+	Plain   *PlainRunner
+	Runners []NewRunner
+	Runner  Runner
+	// Passed holds the variables that the image sets and the user passes in. It is set once the sandbox is ready.
+	Passed []string
+
+	// Overlay holds the runner's own files, which a box has in Paths.Tools.
 	Overlay map[string][]byte
+	// Extra maps paths in the project to the host's files that belong there.
+	Extra map[string]string
 	// Keep names the folders whose bytecode stays between mutants.
 	Keep []string
-	// ExactTimes is for a build tool that compares nanoseconds.
+	// ExactTimes keeps the nanoseconds of file times, for a build tool that compares them.
 	ExactTimes bool
-	Notices    []string
-	// Runner takes the variables that the image sets and the user passes in.
-	Runner func(passed []string) Runner
-	// VersionCommand is a quick command that succeeds if the tests can start, and prints the runner's version.
-	VersionCommand []string
+	// Units is set if the runner can tell which functions ran with a mutant on, so that the cache can keep more verdicts.
+	// FunctionOfTest then returns the bare name of the function that defines a test, or "".
+	Units          Splitter
+	FunctionOfTest func(name string) string
 
-	// Env adds the toolchain's variables.
-	Env func(Box, Env) Env
 	// neighbours are the other suites that the same command may start.
 	neighbours []*Suite
 }
@@ -45,18 +47,33 @@ type Splitter func(name string, raw []byte) (rest []byte, units []Unit)
 // A Unit is a function, under the name by which the runner reports a call to it.
 type Unit struct{ Name, Code string }
 
-// NewSuite starts a suite from the toolchain that runs it.
-func NewSuite(t *Toolchain, probe ...string) *Suite {
-	return &Suite{Toolchain: t.Name, Mounts: t.Mounts, Watched: t.Watched, Settings: t.Settings, Files: t.Files, Notices: t.Notices, VersionCommand: probe, Env: t.Env}
+// NewSuite starts a suite that runs a command in dir, after the user's build step if there is one.
+func (p *Project) NewSuite(t *Toolchain, dir string, command []string) *Suite {
+	s := &Suite{Toolchain: *t, Project: p, Command: command, Overlay: map[string][]byte{}}
+	s.Plain = &PlainRunner{Env: s.environment, Dir: dir, Test: PlainCommand(command)}
+	if p.Options.Build != "" {
+		s.Plain.Build = []string{"sh", "-c", p.Options.Build}
+	}
+	return s
 }
 
-// Environment returns the variables of the suite's programs, given those that the image sets and the user passes in.
-func (s *Suite) Environment(passed []string) func(Box) Env {
-	return func(box Box) Env {
-		env := NewEnv(box, passed)
-		for _, other := range s.neighbours {
-			env = other.Env(box, env)
+// chooseRunner takes the first runner that serves the suite, or else the plain one.
+func (s *Suite) chooseRunner() Runner {
+	for _, newRunner := range s.Runners {
+		if runner := newRunner(s); runner != nil {
+			return runner
 		}
-		return s.Env(box, env)
 	}
+	return s.Plain
+}
+
+// environment returns the variables of the suite's programs in a box.
+func (s *Suite) environment(box Box) Env {
+	env := NewEnv(box, s.Passed)
+	for _, t := range append(slices.Clip(s.neighbours), s) {
+		if env = env.WithDefaults(t.Defaults).Prepend("PATH", box.Paths().Root, t.Bins...); t.AdjustEnv != nil {
+			env = t.AdjustEnv(box, env)
+		}
+	}
+	return env
 }

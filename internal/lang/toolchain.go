@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -18,15 +17,17 @@ import (
 // A Toolchain says how to run one language's programs in a sandbox.
 // To find one, mutbox runs only the user's own programs, and never in the project's folder, whose files could steer them.
 type Toolchain struct {
-	// Name is the language's runtime, with its version if that is known.
-	Name string
+	// Runtime names the language's runtime, with its version if that is known.
+	Runtime string
 	// Mounts are the host's folders and files, each shown at its own path. Files are more paths for the snapshot.
 	Mounts, Files []string
 	// Watched are the paths and Settings the variables that a verdict depends on. A lock file vouches for the other mounts.
 	Watched, Settings []string
-	// Env adds its variables.
-	Env     func(Box, Env) Env
-	Notices []string
+	// Bins go first in PATH, and Defaults are the NAME=VALUE pairs that hold unless the user has set them.
+	Bins, Defaults []string
+	// AdjustEnv, if set, adds the variables that depend on the box.
+	AdjustEnv func(Box, Env) Env
+	Notices   []string
 }
 
 var (
@@ -91,8 +92,8 @@ func FolderOf(variable, usual string) string {
 	return filepath.Join(Home(), usual)
 }
 
-// OutsidePath is PATH without the project's own folders.
-func OutsidePath(options *project.Options) []string {
+// outsidePath is PATH without the project's own folders.
+func outsidePath(options *project.Options) []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		resolved, err := filepath.EvalSymlinks(dir)
 		return err != nil || !filepath.IsAbs(dir) || paths.Within(resolved, options.Root) || paths.Within(filepath.Clean(dir), options.Root)
@@ -101,7 +102,7 @@ func OutsidePath(options *project.Options) []string {
 
 // LookUp returns a program of the user's, or "".
 func LookUp(options *project.Options, name string) string {
-	for _, dir := range OutsidePath(options) {
+	for _, dir := range outsidePath(options) {
 		found, err := exec.LookPath(filepath.Join(dir, name))
 		if resolved, _ := filepath.EvalSymlinks(found); err == nil && !paths.Within(resolved, options.Root) {
 			return found
@@ -110,17 +111,20 @@ func LookUp(options *project.Options, name string) string {
 	return ""
 }
 
-// Missing is the refusal for a toolchain that is not installed.
-func Missing(program, language string) error {
-	return fault.Refuse("the project has %s code, and %s is not on PATH", language, program).
+// Require is LookUp for a program that a language cannot do without.
+func Require(options *project.Options, program, language string) (string, error) {
+	if found := LookUp(options, program); found != "" {
+		return found, nil
+	}
+	return "", fault.Refuse("the project has %s code, and %s is not on PATH", language, program).
 		WithHint("install it, pass --env build or --image, or leave the language out with --lang")
 }
 
 // Ask runs a program of the user's, and returns the lines that it prints.
-func Ask(ctx context.Context, options *project.Options, env []string, argv ...string) ([]string, error) {
-	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
+func (p *Project) Ask(env []string, argv ...string) ([]string, error) {
+	command := exec.CommandContext(p.Context, argv[0], argv[1:]...)
 	command.Dir = "/"
-	command.Env = slices.Concat(os.Environ(), []string{"PWD=/", "PATH=" + strings.Join(OutsidePath(options), ":")}, env)
+	command.Env = slices.Concat(os.Environ(), []string{"PWD=/", "PATH=" + strings.Join(outsidePath(p.Options), ":")}, env)
 	output, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		err = errors.New(Gist(exit.Stderr))
@@ -133,20 +137,13 @@ func Ask(ctx context.Context, options *project.Options, env []string, argv ...st
 
 // NearestText returns the trimmed text of the first of these files in dir or above it, or "".
 // Unlike Tree.NearestFile, it also finds a file that --files leaves out of the snapshot.
-func NearestText(options *project.Options, dir string, names ...string) string {
+func (p *Project) NearestText(dir string, names ...string) string {
 	for folder := range paths.Upwards(dir) {
 		for _, name := range names {
-			if text, err := project.ReadText(options.Root, filepath.Join(folder, name)); err == nil {
+			if text, err := project.ReadText(p.Options.Root, filepath.Join(folder, name)); err == nil {
 				return strings.TrimSpace(text)
 			}
 		}
 	}
 	return ""
-}
-
-// DefaultEnv returns an Env that puts folders first in PATH, and sets the NAME=VALUE pairs that the user has not.
-func DefaultEnv(bins []string, pairs ...string) func(Box, Env) Env {
-	return func(box Box, env Env) Env {
-		return env.WithDefaults(pairs).Prepend("PATH", box.Paths().Root, bins...)
-	}
 }

@@ -15,12 +15,16 @@ import (
 	"mutbox/internal/engine"
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
+	"mutbox/internal/lang/all"
 	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
 // maxOutput bounds what is kept of one run.
 const maxOutput = 64 << 20
+
+// packageBins are those of every language, since a checker for one may be a package of another, as pyright is.
+var packageBins = all.Collect(func(info lang.Info) []string { return info.PackageBins })
 
 // Options describe one check. The runner gives the checker the tests' environment, in which it starts in Dir.
 type Options struct {
@@ -86,8 +90,7 @@ func (s *session) begin(ctx context.Context) error {
 			s.usual[c.place]++
 		}
 	}
-	// mypy ends with 2 if an error stopped it early.
-	if !s.passes && (len(complaints) == 0 || outcome.ExitCode < 0 || s.name == "mypy" && outcome.ExitCode > 1) {
+	if !s.passes && (len(complaints) == 0 || outcome.ExitCode < 0 || s.maxStatus > 0 && outcome.ExitCode > s.maxStatus) {
 		return fault.Refuse("the type checker does not get through the unchanged code: %s", lang.Gist(outcome.Output)).
 			WithHint("install %.80s beside the tests' own packages, and check that it runs with no network", s.name)
 	}
@@ -114,7 +117,7 @@ func (s *session) run(ctx context.Context, group []suspect) (_ []complaint, outc
 		argv = append(argv, path.Join(paths.Root, name))
 	}
 	program, output := s.Runner.Program(s, argv), &cappedBuffer{}
-	program.Dir, program.Env = s.Dir, lang.Env(program.Env).Prepend("PATH", paths.Root, path.Join(s.Dir, "node_modules/.bin"))
+	program.Dir, program.Env = s.Dir, lang.Env(program.Env).Prepend("PATH", path.Join(paths.Root, s.Dir), packageBins...)
 	result, err := s.Run(ctx, sandbox.Job{Program: program, Files: filesOf(group), Budget: sandbox.Budget{Wall: s.Timeout}, Combined: output})
 	if result.Spoiled {
 		s.end()

@@ -20,6 +20,8 @@ type Checker struct {
 	files        []string
 	// known checkers begin each error with its file and line, and have only one exit status for errors.
 	known bool
+	// maxStatus, unless 0, is the highest exit status of a run that has checked all files.
+	maxStatus int
 }
 
 var known = all.Collect(func(info lang.Info) []lang.TypeChecker { return info.TypeCheckers })
@@ -35,7 +37,7 @@ func For(name string, language lang.Info, code []string) (checker Checker, serve
 		kind, _ := mutators.LanguageOf(file)
 		return language.Runs(kind) && strings.Contains(language.TypeCheckers[at].Script, `"$@"`)
 	})
-	return Checker{name, language.TypeCheckers[at].Script, files, true}, true
+	return Checker{name, language.TypeCheckers[at].Script, files, true, language.TypeCheckers[at].MaxStatus}, true
 }
 
 // A complaint is one error, in a file of the project.

@@ -9,6 +9,7 @@ import (
 	"mutbox/internal/lang/ruby"
 	"mutbox/internal/lang/rust"
 	"mutbox/internal/project"
+	"mutbox/mutators"
 )
 
 // Languages are in the order in which their suites run.
@@ -20,8 +21,16 @@ var Languages = []lang.Language{
 	rust.Language{},
 }
 
-// These read Stryker's configuration where that is a program.
-var ConfigReader, ReadConfig = node.ConfigReader, node.ReadConfig
+// Of returns the language that runs a source file, or nil.
+func Of(name string) lang.Language {
+	kind, _ := mutators.LanguageOf(name)
+	for _, language := range Languages {
+		if language.Info().Runs(kind) {
+			return language
+		}
+	}
+	return nil
+}
 
 // Scan walks a project, and finds the production code of every language.
 func Scan(options *project.Options) (*project.Tree, error) { return lang.Scan(options, Languages...) }

@@ -76,10 +76,10 @@ func TestALanguageFindsItsCodeItsSuiteAndItsRecipe(t *testing.T) {
 		if len(suites) != 1 || suites[0].Language != language || len(suites[0].Targets) != 1 || suites[0].Dir != "." {
 			t.Fatalf("the suites are %+v", suites)
 		}
-		if suite := suites[0]; suite.Runner(nil) == nil || suite.Env == nil || !language.Info().Programs.MatchString(suite.VersionCommand[0]) {
+		if suite := suites[0]; suite.Runner == nil || suite.Plain.Test == nil || !language.Info().Programs.MatchString(suite.VersionCommand[0]) {
 			t.Errorf("the suite cannot start: %+v", suite)
 		}
-		recipe, err := suites[0].Recipe(p.Options, p.Tree)
+		recipe, err := suites[0].Recipe()
 		testkit.Must(t, err)
 		if _, hasCode := recipe.Files[s.code]; hasCode || recipe.Base == "" || recipe.Installs == "" || !strings.HasPrefix(recipe.Script, "#!/bin/sh") {
 			t.Errorf("the recipe is %+v", recipe)
@@ -106,4 +106,15 @@ func TestADialectsUntestedFunctionGivesMutants(t *testing.T) {
 			t.Errorf("the mutants are %+v", targets[0].Mutants)
 		}
 	})
+}
+
+func TestPytestServesAnInterpreterOfAnyName(t *testing.T) {
+	s := samples[mutators.Python]
+	p, targets := s.open(t, Of(s.code), s.suite)
+	p.Options.Image, p.Options.Python = "own", "pypy3"
+	suites, _, err := lang.Detect(t.Context(), Languages, p.Options, p.Tree, targets)
+	testkit.Must(t, err)
+	if len(suites[0].Runner.Modes()) == 0 {
+		t.Errorf("%q has only the plain path", suites[0].Command)
+	}
 }

@@ -29,8 +29,8 @@ func plan(t *testing.T, language mutators.Language, given files, resave func(str
 	if err != nil {
 		t.Fatal(err)
 	}
-	suite := lang.Suite{Language: Languages[slices.IndexFunc(Languages, func(l lang.Language) bool { return l.Info().Runs(language) })]}
-	recipe, err := suite.Recipe(options, tree)
+	suite := lang.Suite{Project: &lang.Project{Options: options, Tree: tree}, Language: Languages[slices.IndexFunc(Languages, func(l lang.Language) bool { return l.Info().Runs(language) })]}
+	recipe, err := suite.Recipe()
 	if err != nil {
 		t.Fatal(err)
 	}

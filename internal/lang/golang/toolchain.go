@@ -2,7 +2,6 @@ package golang
 
 import (
 	"cmp"
-	"context"
 	"go/version"
 	"maps"
 	"os"
@@ -27,57 +26,54 @@ const standardCache = "MUTBOX_GO_STD"
 var goSettings = []string{"GOFLAGS", "CGO_ENABLED", "GOEXPERIMENT", "GOAMD64", "GOARM64"}
 
 // findToolchain finds the toolchain for the module or workspace in dir.
-func findToolchain(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*lang.Toolchain, error) {
-	offline := []string{"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local"}
-	t := &lang.Toolchain{Name: "go"}
-	var bins []string
-	if options.Borrows() {
-		program := lang.LookUp(options, "go")
-		if program == "" {
-			return nil, lang.Missing("go", "Go")
-		}
-		found, err := lang.Ask(ctx, options, offline, append([]string{program, "env", "GOROOT", "GOMODCACHE", "GOVERSION"}, goSettings...)...)
-		if err != nil {
-			return nil, err
-		}
-		if len(found) != 3+len(goSettings) {
-			return nil, fault.Refuse("%s env does not answer as Go does", program)
-		}
-		root, modules, release := found[0], found[1], found[2]
-		// The two have the same go line, and go itself will say what is wrong with either.
-		workspace := lang.NearestText(options, dir, "go.work")
-		module, _ := modfile.ParseLax("go.mod", []byte(cmp.Or(workspace, lang.NearestText(options, dir, "go.mod"))), nil)
-		if module != nil && module.Go != nil && version.Compare("go"+module.Go.Version, release) > 0 {
-			if root, release = fetchedGo(modules, "go"+module.Go.Version); root == "" {
-				return nil, fault.Refuse("the project needs Go %s, and %s is %s", module.Go.Version, program, found[2]).
-					WithHint("run go version in the project once, which fetches it")
-			}
-		}
-		t.Name, bins = "go "+strings.TrimPrefix(release, "go"), []string{filepath.Join(root, "bin")}
-		t.MountInstallation(filepath.Join(root, "bin", "go"))
-		t.Mount(root)
-		if module == nil || len(module.Require) > 0 || workspace != "" {
-			t.MountLocked(modules)
-		}
-		offline = append(offline, "GOMODCACHE="+modules, "GOROOT="+root)
-		for i, name := range goSettings {
-			t.Settings = append(t.Settings, name+"="+found[3+i])
-		}
-		offline = append(offline, t.Settings...)
-		if cache := compileStandard(ctx, options, tree, root, release, offline); cache != "" {
-			t.MountLocked(cache)
-			offline = append(offline, standardCache+"="+cache)
+func (d *detector) findToolchain(dir string) (*lang.Toolchain, error) {
+	t := &lang.Toolchain{Runtime: "go", Defaults: []string{"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local"}, AdjustEnv: adjustEnv}
+	if !d.Options.Borrows() {
+		return t, nil
+	}
+	program, err := lang.Require(d.Options, "go", "Go")
+	if err != nil {
+		return nil, err
+	}
+	found, err := d.Ask(t.Defaults, append([]string{program, "env", "GOROOT", "GOMODCACHE", "GOVERSION"}, goSettings...)...)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) != 3+len(goSettings) {
+		return nil, fault.Refuse("%s env does not answer as Go does", program)
+	}
+	root, modules, release := found[0], found[1], found[2]
+	// The two files have the same go line, and go itself will say what is wrong with either.
+	workspace := d.NearestText(dir, "go.work")
+	module, _ := modfile.ParseLax("go.mod", []byte(cmp.Or(workspace, d.NearestText(dir, "go.mod"))), nil)
+	if module != nil && module.Go != nil && version.Compare("go"+module.Go.Version, release) > 0 {
+		if root, release = fetchedGo(modules, "go"+module.Go.Version); root == "" {
+			return nil, fault.Refuse("the project needs Go %s, and %s is %s", module.Go.Version, program, found[2]).
+				WithHint("run go version in the project once, which fetches it")
 		}
 	}
-	usual := lang.DefaultEnv(bins, offline...)
-	t.Env = func(box lang.Box, env lang.Env) lang.Env {
-		env = usual(box, env)
-		// In HOME, what a mutant adds to the cache goes with it.
-		env = env.With("GOCACHE", path.Join(box.Paths().Home, "go-build"))
-		// vet would kill mutants under any command that starts go test.
-		return env.With("GOFLAGS", strings.TrimSpace(env.Get("GOFLAGS")+" -buildvcs=false -vet=off"))
+	t.Runtime, t.Bins = "go "+strings.TrimPrefix(release, "go"), []string{filepath.Join(root, "bin")}
+	t.MountInstallation(filepath.Join(root, "bin", "go"))
+	t.Mount(root)
+	if module == nil || len(module.Require) > 0 || workspace != "" {
+		t.MountLocked(modules)
+	}
+	for i, name := range goSettings {
+		t.Settings = append(t.Settings, name+"="+found[3+i])
+	}
+	t.Defaults = slices.Concat(t.Defaults, []string{"GOMODCACHE=" + modules, "GOROOT=" + root}, t.Settings)
+	if cache := d.compileStandard(root, release, t.Defaults); cache != "" {
+		t.MountLocked(cache)
+		t.Defaults = append(t.Defaults, standardCache+"="+cache)
 	}
 	return t, nil
+}
+
+func adjustEnv(box lang.Box, env lang.Env) lang.Env {
+	// HOME is put back after each mutant, and so is a build cache that lies in it.
+	env = env.With("GOCACHE", path.Join(box.Paths().Home, "go-build"))
+	// vet would kill mutants under any command that starts go test.
+	return env.With("GOFLAGS", strings.TrimSpace(env.Get("GOFLAGS")+" -buildvcs=false -vet=off"))
 }
 
 // fetchedGo returns the oldest toolchain in the module cache that is new enough.
@@ -95,7 +91,7 @@ func fetchedGo(modules, least string) (root, release string) {
 
 // compileStandard keeps a build cache of the standard packages that the project imports, which would otherwise take
 // each box half a minute. No code of a project gets into it, and no box can write to it. It returns "" if that fails.
-func compileStandard(ctx context.Context, options *project.Options, tree *project.Tree, root, release string, env []string) string {
+func (d *detector) compileStandard(root, release string, env []string) string {
 	folder, err := os.UserCacheDir()
 	if err != nil {
 		return ""
@@ -103,12 +99,12 @@ func compileStandard(ctx context.Context, options *project.Options, tree *projec
 	cache := filepath.Join(folder, "mutbox", "go", strings.Fields(release)[0])
 	argv := []string{filepath.Join(root, "bin", "go"), "list", "-e", "-export", "-f={{/* nothing */}}"}
 	for _, flag := range []string{"-race", "-trimpath"} {
-		if slices.Contains(options.Command, flag) {
+		if slices.Contains(d.Options.Command, flag) {
 			argv = append(argv, flag)
 		}
 	}
 	env = append(slices.Clone(env), "GOCACHE="+cache, "GO111MODULE=off", "GOWORK=off")
-	if _, err := lang.Ask(ctx, options, env, append(argv, standardImports(tree, root)...)...); err != nil {
+	if _, err := d.Ask(env, append(argv, standardImports(d.Tree, root)...)...); err != nil {
 		return ""
 	}
 	return cache

@@ -1,8 +1,11 @@
 package node
 
 import (
+	"encoding/json"
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
 
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
@@ -20,10 +23,7 @@ func addBrowser(t *lang.Toolchain, options *project.Options) error {
 			WithHint("install one, or name it with CHROME_BIN; one from a snap cannot run in a container")
 	}
 	t.Mount(filepath.Dir(browser))
-	usual := t.Env
-	t.Env = func(box lang.Box, env lang.Env) lang.Env {
-		return usual(box, env).WithDefault("CHROME_BIN", browser)
-	}
+	t.Defaults = append(t.Defaults, "CHROME_BIN="+browser)
 	return nil
 }
 
@@ -40,4 +40,14 @@ func findBrowser(options *project.Options) string {
 		}
 	}
 	return ""
+}
+
+// browserScripts lists, as JSON, the scripts that --files names, in its order and as seen from dir.
+func (d *detector) browserScripts(dir string) []byte {
+	scripts := project.Filter(d.Tree.InOrder(d.Options.Files), func(name string) bool { return path.Ext(name) == ".js" })
+	for i, name := range scripts {
+		scripts[i] = path.Join(strings.Repeat("../", strings.Count(path.Join("top", dir), "/")), name)
+	}
+	list, _ := json.Marshal(scripts) // it holds only text
+	return list
 }

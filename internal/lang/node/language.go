@@ -42,6 +42,7 @@ var info = lang.Info{
 		{Member: "package.json", Top: "package.json", Says: regexp.MustCompile(`"workspaces"\s*:`)},
 	},
 	InstallScript: installScript, SetupScript: setupScript,
+	ConfigReader: configReader, PackageBins: []string{packageBins},
 	TypeCheckers: []lang.TypeChecker{{
 		Name: "tsc", Script: `tsc --noEmit --pretty false --incremental --tsBuildInfoFile "$0/tsc"`,
 		Lints: jstest.LintError,

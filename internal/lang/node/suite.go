@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"path"
 	"regexp"
@@ -65,10 +64,7 @@ func (d *detector) SuiteOf(file string) (string, error) {
 var importsNodeTest = regexp.MustCompile(`["']node:test["']`)
 
 func (d *detector) nodePlan(p *npm.Package) (*npm.Plan, error) {
-	var given []string
-	if len(d.Options.Command) > 0 {
-		given = d.Options.Command
-	}
+	given := d.CommandOr()
 	plan, err := p.Plan(given)
 	if err != nil || len(plan.Tests) > 0 {
 		return plan, err
@@ -167,54 +163,27 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 		return nil, fault.Refuse("the project uses Yarn's Plug'n'Play, whose packages the sandbox cannot reach").
 			WithHint("install them with YARN_NODE_LINKER=node-modules, or pass --env build")
 	}
-	found, err := findToolchain(d.Context, d.Options, d.Tree, dir)
+	found, err := d.findToolchain(dir)
 	if err != nil {
 		return nil, err
 	}
-	overlay := jstest.Overlay()
+	// Each step changes to its own package's folder.
+	suite := d.NewSuite(found, "", d.Options.Command)
+	suite.VersionCommand, suite.Runners = []string{"node", "--version"}, []lang.NewRunner{jstest.New(plan)}
+	suite.Overlay, suite.Plain.Uninstalled, suite.Plain.Install = jstest.Overlay(), jstest.Uninstalled, d.installCommand(dir)
 	if slices.ContainsFunc(plan.Tests, jstest.UsesBrowser) {
-		scripts := slices.DeleteFunc(d.Tree.InOrder(d.Options.Files), func(name string) bool { return path.Ext(name) != ".js" })
-		for i, name := range scripts {
-			scripts[i] = path.Join(strings.Repeat("../", len(strings.Split(path.Join("top", dir), "/"))-1), name)
+		if err := addBrowser(&suite.Toolchain, d.Options); err != nil {
+			return nil, err
 		}
-		overlay[jstest.BrowserFiles], err = json.Marshal(scripts)
-		err = cmp.Or(err, addBrowser(found, d.Options))
+		suite.Overlay[jstest.BrowserFiles] = d.browserScripts(dir)
+		if packages[0].KarmaConfig() == "" && !packages[0].HasTests() {
+			suite.Plain.Install = "npm install karma karma-jasmine"
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	suite := lang.NewSuite(found, "node", "--version")
-	suite.Overlay = overlay
 	for _, check := range plan.Checks {
 		suite.Notices = append(suite.Notices, fmt.Sprintf("the test script's %.80q is left out, since it is no test", check))
 	}
 	notices, err := d.addBuilds(plan, packages, targets)
-	if err != nil {
-		return nil, err
-	}
-	suite.Notices = append(suite.Notices, notices...)
-	install := d.installCommand(dir)
-	if slices.ContainsFunc(plan.Tests, jstest.UsesBrowser) && packages[0].KarmaConfig() == "" && !packages[0].HasTests() {
-		install = "npm install karma karma-jasmine"
-	}
-	serving, notice := jstest.Warm(plan)
-	if notice != "" {
-		suite.Notices = append(suite.Notices, notice)
-	}
-	suite.Runner = func(passed []string) lang.Runner {
-		env := suite.Environment(passed)
-		plain := jstest.Cold{PlainRunner: &lang.PlainRunner{
-			Env:   func(box lang.Box) lang.Env { return env(box).WithDefaults([]string{jstest.IgnoredByTSNode}) },
-			Build: npm.Shell(plan.Build, false), Test: jstest.Test(plan.Tests), Uninstalled: jstest.Uninstalled, Install: install,
-		}}
-		if serving == nil {
-			return plain
-		}
-		sources := make([]*mutators.Source, len(targets))
-		for i, target := range targets {
-			sources[i] = target.Source
-		}
-		return &jstest.Runner{Cold: plain, Serving: *serving, Probes: jstest.NewProbes(sources)}
-	}
-	return suite, nil
+	suite.Notices, suite.Plain.Build, suite.Plain.Test = append(suite.Notices, notices...), npm.Shell(plan.Build, false), jstest.Test(plan.Tests)
+	return suite, err
 }

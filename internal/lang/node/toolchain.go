@@ -1,7 +1,6 @@
 package node
 
 import (
-	"context"
 	"os"
 	"path"
 	"path/filepath"
@@ -16,64 +15,65 @@ import (
 	"mutbox/internal/project"
 )
 
+// packageBins is where a package manager puts the programs of a package's dependencies.
+const packageBins = "node_modules/.bin"
+
 // MaxPackageMounts bounds the mounts of one container. A node_modules that would pass it is mounted whole.
 const MaxPackageMounts = 2000
 
 // findToolchain finds Node.js and the installed packages for the package in dir.
-func findToolchain(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*lang.Toolchain, error) {
-	t := &lang.Toolchain{Name: "node"}
-	pairs := []string{"NO_UPDATE_NOTIFIER=1", "npm_config_update_notifier=false", "npm_config_offline=true", "COREPACK_ENABLE_NETWORK=0"}
-	bins := []string{"node_modules/.bin"}
-	for above := range paths.Upwards(filepath.Dir(options.Root)) {
+func (d *detector) findToolchain(dir string) (*lang.Toolchain, error) {
+	t := &lang.Toolchain{Runtime: "node", Bins: []string{packageBins}}
+	t.Defaults = []string{"NO_UPDATE_NOTIFIER=1", "npm_config_update_notifier=false", "npm_config_offline=true", "COREPACK_ENABLE_NETWORK=0"}
+	t.AdjustEnv = func(box lang.Box, env lang.Env) lang.Env {
+		return env.WithDefault("NODE_COMPILE_CACHE", path.Join(box.Paths().Cache, "node"))
+	}
+	for above := range paths.Upwards(filepath.Dir(d.Options.Root)) {
 		// Node.js looks in these too, and an image has no better place for its packages.
-		bins = append(bins, filepath.Join(above, "node_modules", ".bin"))
+		t.Bins = append(t.Bins, filepath.Join(above, packageBins))
 		if info, err := os.Lstat(filepath.Join(above, "node_modules")); err == nil && info.IsDir() {
 			t.Mount(filepath.Join(above, "node_modules"))
 		}
 	}
-	if options.Borrows() {
-		node, err := findNode(t, ctx, options, dir)
-		if err != nil {
-			return nil, err
-		}
-		bins = slices.Concat(bins, []string{filepath.Dir(node)}, mountManagers(t, options))
-		for _, installed := range tree.Dependencies {
-			if path.Base(installed) == "node_modules" {
-				addPackages(t, options.Root, installed)
-			}
-		}
-		if corepack := lang.FolderOf("COREPACK_HOME", ".cache/node/corepack"); paths.Leads(corepack) {
-			t.Mount(corepack)
-			pairs = append(pairs, "COREPACK_HOME="+corepack)
+	if !d.Options.Borrows() {
+		return t, nil
+	}
+	node, err := d.findNode(t, dir)
+	if err != nil {
+		return nil, err
+	}
+	t.Bins = slices.Concat(t.Bins, []string{filepath.Dir(node)}, mountManagers(t, d.Options))
+	for _, installed := range d.Tree.Dependencies {
+		if path.Base(installed) == "node_modules" {
+			addPackages(t, d.Options.Root, installed)
 		}
 	}
-	usual := lang.DefaultEnv(bins, pairs...)
-	t.Env = func(box lang.Box, env lang.Env) lang.Env {
-		return usual(box, env).WithDefault("NODE_COMPILE_CACHE", path.Join(box.Paths().Cache, "node"))
+	if corepack := lang.FolderOf("COREPACK_HOME", ".cache/node/corepack"); paths.Leads(corepack) {
+		t.Mount(corepack)
+		t.Defaults = append(t.Defaults, "COREPACK_HOME="+corepack)
 	}
 	return t, nil
 }
 
-func findNode(t *lang.Toolchain, ctx context.Context, options *project.Options, dir string) (string, error) {
-	program := pinnedNode(lang.NearestText(options, dir, ".nvmrc", ".node-version"))
-	if program == "" {
-		if program = lang.LookUp(options, "node"); program == "" {
-			return "", lang.Missing("node", "JavaScript or TypeScript")
+func (d *detector) findNode(t *lang.Toolchain, dir string) (program string, err error) {
+	if program = pinnedNode(d.NearestText(dir, ".nvmrc", ".node-version")); program == "" {
+		if program, err = lang.Require(d.Options, "node", "JavaScript or TypeScript"); err != nil {
+			return "", err
 		}
 	}
 	// What PATH has may be a version manager's shim.
-	said, err := lang.Ask(ctx, options, []string{"NODE_OPTIONS="}, program, "-p", "process.execPath")
+	said, err := d.Ask([]string{"NODE_OPTIONS="}, program, "-p", "process.execPath")
 	if err != nil {
 		return "", err
 	}
-	release, err := lang.Ask(ctx, options, []string{"NODE_OPTIONS="}, said[0], "--version")
+	release, err := d.Ask([]string{"NODE_OPTIONS="}, said[0], "--version")
 	if err == nil {
 		_, err = semver.NewVersion(release[0])
 	}
 	if err != nil || !strings.HasPrefix(release[0], "v") {
 		return "", fault.Refuse("%s does not answer as Node.js does", program)
 	}
-	t.Name += " " + strings.TrimPrefix(release[0], "v")
+	t.Runtime += " " + strings.TrimPrefix(release[0], "v")
 	t.MountInstallation(said[0])
 	return said[0], nil
 }

@@ -34,7 +34,8 @@ var info = lang.Info{
 	InstallScript: installScript, SetupScript: setupScript,
 	TypeCheckers: []lang.TypeChecker{{
 		Name: "mypy", Script: `mypy --cache-dir "$0/mypy" --no-pretty --no-color-output --hide-error-context --soft-error-limit -1 "$@"`,
-		Lints: regexp.MustCompile(`\[(unreachable|unused-ignore|redundant-cast|redundant-expr|truthy-bool|truthy-iterable)\]\s*$`),
+		MaxStatus: 1,
+		Lints:     regexp.MustCompile(`\[(unreachable|unused-ignore|redundant-cast|redundant-expr|truthy-bool|truthy-iterable)\]\s*$`),
 	}, {
 		Name: "pyright", Script: `pyright "$@"`,
 		Lints: regexp.MustCompile(`\(report(Unused(Import|Class|Function|Variable|Expression|CallResult|Except)|Unnecessary\w+|Unreachable)\)\s*$`),

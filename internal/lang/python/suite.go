@@ -11,7 +11,6 @@ import (
 	"mutbox/internal/lang/python/interpreter"
 	"mutbox/internal/lang/python/pytest"
 	"mutbox/internal/project"
-	"mutbox/pyshim"
 	"mutbox/sandbox"
 )
 
@@ -28,35 +27,11 @@ func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error
 	if err != nil {
 		return nil, err
 	}
-	suite := &lang.Suite{
-		Toolchain: strings.TrimSpace("python " + setup.Version), Env: pythonEnv(options.Root, setup),
-		Mounts: setup.Toolchain, Watched: setup.Watched, Extra: setup.Extra, Keep: []string{"__pycache__"}, Notices: setup.Notices,
-		VersionCommand: []string{setup.Interpreter, "--version"},
-	}
-	argv, args, isPytest := []string{setup.Interpreter, "-m", "pytest"}, fromCwd(options, options.TestsDirs), true
-	if len(options.Command) > 0 {
-		argv, args, isPytest = pytest.Recognise(options.Command)
-	}
-	if !isPytest {
-		suite.Runner = func(passed []string) lang.Runner {
-			env := suite.Environment(passed)
-			return &lang.PlainRunner{Test: pytest.OtherCommand(options.Command, env), Build: d.BuildStep(nil), Dir: options.Cwd, Env: env}
-		}
-		suite.Overlay = pyshim.Overlay(nil)
-		return suite, nil
-	}
-
-	suite.Overlay = pyshim.Overlay(targets)
-	suite.VersionCommand = slices.Concat(argv, []string{"--version"})
-	if options.Build == "" {
-		suite.Units = splitUnits
-	}
-	suite.Runner = func(passed []string) lang.Runner {
-		return &pytest.Runner{
-			Argv: argv, Args: slices.Concat(options.PytestArgs, args), Env: suite.Environment(passed), Build: d.BuildStep(nil), Dir: options.Cwd,
-			Files: targets, ImportRoots: setup.ImportRoots,
-		}
-	}
+	setup.Runtime, setup.AdjustEnv = strings.TrimSpace("python "+setup.Version), pythonEnv(options.Root, setup)
+	suite := d.NewSuite(&setup.Toolchain, options.Cwd, d.CommandOr(append([]string{setup.Interpreter, "-m", "pytest"}, fromCwd(options, options.TestsDirs)...)...))
+	suite.VersionCommand = []string{setup.Interpreter, "--version"}
+	suite.Runners = []lang.NewRunner{pytest.New(setup.ImportRoots), pytest.OtherCommand}
+	suite.Extra, suite.Keep = setup.Extra, []string{"__pycache__"}
 	return suite, nil
 }
 
@@ -78,9 +53,7 @@ func fromCwd(options *project.Options, names []string) (relative []string) {
 func pythonEnv(root string, setup *interpreter.Setup) func(lang.Box, lang.Env) lang.Env {
 	return func(box lang.Box, env lang.Env) lang.Env {
 		paths := box.Paths()
-		env = env.WithDefaults(setup.Env).
-			Prepend("PATH", paths.Root, setup.BinDirs...).
-			Prepend("PYTHONPATH", paths.Root, setup.ImportRoots...).
+		env = env.Prepend("PYTHONPATH", paths.Root, setup.ImportRoots...).
 			// Sets iterate alike in every process, so that two runs agree.
 			WithDefault("PYTHONHASHSEED", "0")
 		// A copy that stands elsewhere leaves the project's own folder open to writes.

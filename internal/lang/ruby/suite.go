@@ -14,6 +14,7 @@ import (
 	"mutbox/mutators"
 )
 
+// SuiteOf returns the innermost package around a file that has a spec or test folder.
 func (d *detector) SuiteOf(file string) (string, error) {
 	dir := "."
 	for _, p := range d.Tree.Packages[mutators.Ruby] {
@@ -87,17 +88,12 @@ func (d *detector) Suite(dir string, _ []project.Target) (*lang.Suite, error) {
 			argv = []string{"sh", "-c", shellquote.Join(commands[0]...) + "; status=$?; " + shellquote.Join(commands[1]...) + " && exit $status"}
 		}
 	}
-	found, err := findToolchain(d.Context, d.Options, d.Tree, dir)
+	found, err := d.findToolchain(dir)
 	if err != nil {
 		return nil, err
 	}
-	suite := lang.NewSuite(found, "ruby", "--version")
-	suite.Overlay = overlay
-	suite.Runner = func(passed []string) lang.Runner {
-		env := suite.Environment(passed)
-		return &lang.PlainRunner{
-			Env: env, Dir: dir, Build: d.BuildStep(nil), Test: withReporter(argv, env), Uninstalled: uninstalled, Install: "bundle install",
-		}
-	}
+	suite := d.NewSuite(found, dir, argv)
+	suite.VersionCommand, suite.Runners = []string{"ruby", "--version"}, []lang.NewRunner{withReporter}
+	suite.Plain.Uninstalled, suite.Plain.Install = uninstalled, "bundle install"
 	return suite, nil
 }

@@ -1,7 +1,6 @@
 package ruby
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,7 +8,6 @@ import (
 
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
-	"mutbox/internal/project"
 )
 
 const rubyQuestion = "puts RUBY_VERSION, RbConfig.ruby, Gem.dir, Gem.path"
@@ -24,23 +22,22 @@ func mountGems(t *lang.Toolchain, folder string) {
 }
 
 // findToolchain finds the interpreter and the gems for the project in dir.
-func findToolchain(ctx context.Context, options *project.Options, tree *project.Tree, dir string) (*lang.Toolchain, error) {
+func (d *detector) findToolchain(dir string) (*lang.Toolchain, error) {
 	// Each worker is a process already.
-	pairs := []string{"PARALLEL_WORKERS=1", "DISABLE_SPRING=1", "DISABLE_BOOTSNAP=1"}
-	t := &lang.Toolchain{Name: "ruby", Env: lang.DefaultEnv(nil, pairs...)}
-	if !options.Borrows() {
+	t := &lang.Toolchain{Runtime: "ruby", Defaults: []string{"PARALLEL_WORKERS=1", "DISABLE_SPRING=1", "DISABLE_BOOTSNAP=1"}}
+	if !d.Options.Borrows() {
 		return t, nil
 	}
-	program := lang.LookUp(options, "ruby")
-	if program == "" {
-		return nil, lang.Missing("ruby", "Ruby")
+	program, err := lang.Require(d.Options, "ruby", "Ruby")
+	if err != nil {
+		return nil, err
 	}
 	// With these, Ruby would load files of the project's choosing.
 	env := []string{"RUBYOPT=", "RUBYLIB=", "RUBYGEMS_GEMDEPS="}
-	if match := rubyVersion.FindStringSubmatch(lang.NearestText(options, dir, ".ruby-version")); match != nil {
+	if match := rubyVersion.FindStringSubmatch(d.NearestText(dir, ".ruby-version")); match != nil {
 		env = append(env, "RBENV_VERSION="+match[1], "ASDF_RUBY_VERSION="+match[1], "MISE_RUBY_VERSION="+match[1])
 	}
-	said, err := lang.Ask(ctx, options, env, program, "-e", rubyQuestion)
+	said, err := d.Ask(env, program, "-e", rubyQuestion)
 	if err != nil {
 		return nil, err
 	}
@@ -48,23 +45,22 @@ func findToolchain(ctx context.Context, options *project.Options, tree *project.
 		return nil, fault.Refuse("%s does not answer as Ruby does", program)
 	}
 	interpreter, gemHome, gemPath := said[1], said[2], said[3:]
-	t.Name += " " + said[0]
+	t.Runtime += " " + said[0]
 	t.MountInstallation(interpreter)
-	var bins []string
 	for _, gems := range gemPath {
 		mountGems(t, gems)
-		bins = append(bins, filepath.Join(gems, "bin"))
+		t.Bins = append(t.Bins, filepath.Join(gems, "bin"))
 	}
-	for _, installed := range tree.Dependencies {
+	for _, installed := range d.Tree.Dependencies {
 		if filepath.Base(installed) == "bundle" {
-			t.Mounts, t.Watched = append(t.Mounts, filepath.Join(options.Root, installed)), append(t.Watched, filepath.Join(options.Root, installed))
+			t.Mounts, t.Watched = append(t.Mounts, filepath.Join(d.Options.Root, installed)), append(t.Watched, filepath.Join(d.Options.Root, installed))
 		}
 	}
-	pairs = append(pairs, "GEM_HOME="+gemHome, "GEM_PATH="+strings.Join(gemPath, ":"))
+	t.Defaults = append(t.Defaults, "GEM_HOME="+gemHome, "GEM_PATH="+strings.Join(gemPath, ":"))
 	if bundle := os.Getenv("BUNDLE_PATH"); bundle != "" {
 		t.Mount(bundle)
-		pairs = append(pairs, "BUNDLE_PATH="+bundle)
+		t.Defaults = append(t.Defaults, "BUNDLE_PATH="+bundle)
 	}
-	t.Env = lang.DefaultEnv(append(bins, filepath.Dir(interpreter)), pairs...)
+	t.Bins = append(t.Bins, filepath.Dir(interpreter))
 	return t, nil
 }

@@ -165,10 +165,11 @@ func TestABuildDecidesTheOtherCfgs(t *testing.T) {
 	tree := langtest.Scan(t, Language{}, options)
 	targets, _, err := tree.Mutants(t.Context(), options)
 	testkit.Must(t, err)
-	if unbuilt := unbuiltMutants(tree, options, nil, targets); len(unbuilt) > 0 {
+	suite := &lang.Suite{Project: &lang.Project{Tree: tree, Options: options}, Targets: targets}
+	if unbuilt := unbuiltMutants(suite, nil); len(unbuilt) > 0 {
 		t.Errorf("with no build, got %v", unbuilt)
 	}
-	unbuilt := unbuiltMutants(tree, options, map[string]map[string]bool{".": {"always": true, "sometimes": false}}, targets)
+	unbuilt := unbuiltMutants(suite, map[string]map[string]bool{".": {"always": true, "sometimes": false}})
 	var functions []string
 	for _, m := range slices.Concat(targets[0].Mutants, targets[1].Mutants) {
 		if unbuilt[m.ID] {

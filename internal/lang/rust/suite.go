@@ -35,7 +35,7 @@ func (d *detector) SuiteOf(file string) (string, error) {
 }
 
 // Suite describes the tests that start in a folder.
-func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, error) {
+func (d *detector) Suite(dir string, _ []project.Target) (*lang.Suite, error) {
 	call, known := cargo.Recognise(d.Options.Command)
 	if !known && d.workspaceAt(dir) != nil {
 		call.Args = []string{"--workspace"}
@@ -44,31 +44,20 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 	if len(d.Options.Command) == 0 && !inCrate {
 		return nil, lang.NoTests("it has no Cargo.toml")
 	}
-	found, err := findToolchain(d.Context, d.Options, dir)
+	found, err := d.findToolchain(dir)
 	if err != nil {
 		return nil, err
 	}
-	suite := lang.NewSuite(found, "cargo", "--version")
-	suite.ExactTimes, suite.Overlay = true, cargo.Overlay
-	suite.Runner = func(passed []string) lang.Runner {
-		plain := &lang.PlainRunner{
-			Env: cargo.WithoutLints(suite.Environment(passed)), Dir: dir, Test: call.Test(found.Name),
-			Uninstalled: cargo.Uninstalled, Install: "cargo fetch",
+	suite := d.NewSuite(found, dir, cargo.WithoutFloors(d.CommandOr(append([]string{"cargo", "test"}, call.Args...)...)))
+	suite.VersionCommand, suite.Runners = []string{"cargo", "--version"}, []lang.NewRunner{cargo.New(unbuiltMutants)}
+	suite.ExactTimes = true
+	cargo.TurnOffLints(suite)
+	plain := suite.Plain
+	plain.Uninstalled, plain.Install = cargo.Uninstalled, "cargo fetch"
+	if inCrate {
+		if plain.Prepare = call.Prepare(); plain.Build == nil {
+			plain.Build, plain.BuildOnlyChecks = call.Build(), true
 		}
-		if inCrate {
-			plain.Prepare, plain.Build = call.Prepare(), call.Build()
-		}
-		plain.Build, plain.BuildOnlyChecks = d.BuildStep(plain.Build), d.Options.Build == ""
-		if len(d.Options.Command) > 0 && !known {
-			plain.Test = lang.PlainCommand(cargo.WithoutFloors(d.Options.Command))
-		}
-		// Under any other command, the tests may be built in a way that mutbox does not see.
-		if d.Options.Build != "" || len(d.Options.Command) > 0 && !known {
-			return plain
-		}
-		return &cargo.Runner{PlainRunner: plain, Unbuilt: func(cfgs map[string]map[string]bool) map[string]bool {
-			return unbuiltMutants(d.Tree, d.Options, cfgs, targets)
-		}}
 	}
 	return suite, nil
 }

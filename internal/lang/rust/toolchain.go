@@ -2,7 +2,6 @@ package rust
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"path"
 	"path/filepath"
@@ -22,38 +21,37 @@ import (
 var secretSetting = regexp.MustCompile(`(?i)token|password|secret|://[^/\s]*@|\benv\s*[].=]`)
 
 // findToolchain finds the toolchain for the crate or workspace in dir.
-func findToolchain(ctx context.Context, options *project.Options, dir string) (*lang.Toolchain, error) {
-	t := &lang.Toolchain{Name: "rust"}
-	// No test reads debug information, and the linker spends most of its time on it.
-	pairs := []string{"CARGO_NET_OFFLINE=true", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", "CARGO_BUILD_JOBS=4", "CARGO_TERM_COLOR=never"}
-	var bins []string
-	if options.Borrows() {
-		cargo, err := findCargo(options, dir)
-		if err != nil {
-			return nil, err
-		}
-		said, err := lang.Ask(ctx, options, nil, cargo, "--version")
-		if err != nil {
-			return nil, err
-		}
-		if words := strings.Fields(said[0]); len(words) > 1 {
-			t.Name += " " + words[1]
-		}
-		cargoHome := lang.FolderOf("CARGO_HOME", ".cargo")
-		t.MountInstallation(cargo)
-		t.MountLocked(filepath.Join(cargoHome, "registry"), filepath.Join(cargoHome, "git"))
-		if lang.NearestText(options, dir, "Cargo.lock") == "" {
-			t.Watched = append(t.Watched, filepath.Join(cargoHome, "registry", "index"), filepath.Join(cargoHome, "git", "db"))
-		}
-		mountCargoConfig(t, cargoHome)
-		bins = []string{filepath.Dir(cargo)}
-		if paths.Leads(filepath.Join(cargoHome, "registry")) || paths.Leads(filepath.Join(cargoHome, "git")) {
-			pairs = append(pairs, "CARGO_HOME="+cargoHome)
-		}
+func (d *detector) findToolchain(dir string) (*lang.Toolchain, error) {
+	t := &lang.Toolchain{Runtime: "rust"}
+	t.AdjustEnv = func(box lang.Box, env lang.Env) lang.Env {
+		return env.With("CARGO_TARGET_DIR", path.Join(box.Paths().Cache, "target"))
 	}
-	usual := lang.DefaultEnv(bins, pairs...)
-	t.Env = func(box lang.Box, env lang.Env) lang.Env {
-		return usual(box, env).With("CARGO_TARGET_DIR", path.Join(box.Paths().Cache, "target"))
+	// No test reads debug information, and the linker spends most of its time on it.
+	t.Defaults = []string{"CARGO_NET_OFFLINE=true", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", "CARGO_BUILD_JOBS=4", "CARGO_TERM_COLOR=never"}
+	if !d.Options.Borrows() {
+		return t, nil
+	}
+	program, err := findCargo(d.Options, dir)
+	if err != nil {
+		return nil, err
+	}
+	said, err := d.Ask(nil, program, "--version")
+	if err != nil {
+		return nil, err
+	}
+	if words := strings.Fields(said[0]); len(words) > 1 {
+		t.Runtime += " " + words[1]
+	}
+	cargoHome := lang.FolderOf("CARGO_HOME", ".cargo")
+	t.MountInstallation(program)
+	t.MountLocked(filepath.Join(cargoHome, "registry"), filepath.Join(cargoHome, "git"))
+	if d.NearestText(dir, "Cargo.lock") == "" {
+		t.Watched = append(t.Watched, filepath.Join(cargoHome, "registry", "index"), filepath.Join(cargoHome, "git", "db"))
+	}
+	mountCargoConfig(t, cargoHome)
+	t.Bins = []string{filepath.Dir(program)}
+	if paths.Leads(filepath.Join(cargoHome, "registry")) || paths.Leads(filepath.Join(cargoHome, "git")) {
+		t.Defaults = append(t.Defaults, "CARGO_HOME="+cargoHome)
 	}
 	return t, nil
 }
@@ -74,9 +72,9 @@ var hostSuffix = regexp.MustCompile(`^(-[a-z].*)?$`)
 
 // findCargo chooses as rustup would, but never installs a toolchain or takes one from the project.
 func findCargo(options *project.Options, dir string) (string, error) {
-	cargo := lang.LookUp(options, "cargo")
-	if cargo == "" {
-		return "", lang.Missing("cargo", "Rust")
+	cargo, err := lang.Require(options, "cargo", "Rust")
+	if err != nil {
+		return "", err
 	}
 	rustupHome := lang.FolderOf("RUSTUP_HOME", ".rustup")
 	proxy, _ := os.Stat(cargo)

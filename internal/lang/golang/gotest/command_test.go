@@ -13,7 +13,6 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/golang/gotest"
 	"mutbox/internal/model"
-	"mutbox/internal/testkit"
 	"mutbox/sandbox"
 )
 
@@ -93,15 +92,12 @@ func jsonLine(event string) []byte {
 	return append(line, '\n')
 }
 
-// read feeds events to a launch, in pieces that end in the middle of lines.
+// read feeds events to a launch.
 func read(t *testing.T, inner *gotest.InnerTests, events ...string) lang.RunReport {
 	t.Helper()
 	started := launch(inner, lang.RunOptions{})
 	for _, event := range events {
-		for piece := range slices.Chunk(jsonLine(event), 17) {
-			_, err := started.Output.Write(piece)
-			testkit.Must(t, err)
-		}
+		started.EachLine(jsonLine(event))
 	}
 	return started.Read(sandbox.Result{})
 }

@@ -2,11 +2,17 @@ package gotest
 
 import (
 	"context"
+	"go/version"
+	"path"
 	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
 
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/golang/goswitch"
 	"mutbox/internal/model"
+	"mutbox/internal/project"
 	"mutbox/sandbox"
 )
 
@@ -33,6 +39,59 @@ type testProgram struct {
 	alone       map[string]sandbox.Budget
 	// together says that it starts too slowly to give each test a process.
 	together bool
+}
+
+// New serves a suite whose command is plainly go test. It switches mutants unless the user's flags or build step rule that out.
+func New(s *lang.Suite) lang.Runner {
+	call, known := Recognise(s.Command)
+	if !known {
+		return nil
+	}
+	tree := s.Project.Tree
+	r := &Runner{PlainRunner: s.Plain, Call: call, Inner: &InnerTests{}, Switches: goswitch.NewProgram(), Extra: map[string][]byte{}}
+	r.Test = call.Test(s.Runtime, r.Inner)
+	ownFiles := project.Filter(tree.Files, func(name string) bool { return path.Ext(name) == ".go" && !strings.Contains("/"+name, "/vendor/") })
+	for _, name := range ownFiles {
+		r.Inner.Search(tree.Text(name))
+	}
+	if s.Project.Options.Build != "" || !call.CanSwitch() {
+		return s.Plain
+	}
+	modules := map[string]string{}
+	for _, target := range s.Targets {
+		dir := tree.Nearest(path.Dir(target.Source.Path), "go.mod")
+		if _, seen := modules[dir]; !seen {
+			modules[dir] = r.addSwitch(tree, dir)
+		}
+		if modules[dir] != "" {
+			r.Switches.Add(target.Source, target.Mutants, modules[dir]+"/"+goswitch.Folder)
+		}
+	}
+	for _, name := range ownFiles {
+		r.Switches.AddState(name, tree.Text(name))
+	}
+	return r
+}
+
+// addSwitch gives a module the switch's package, and returns the module's path or "".
+func (r *Runner) addSwitch(tree *project.Tree, dir string) string {
+	file, err := modfile.ParseLax("go.mod", []byte(tree.Text(dir, "go.mod")), nil)
+	if err != nil || file.Module == nil {
+		return ""
+	}
+	// -e lists every error. The switch needs generics, which change nothing for older code.
+	flags := "-gcflags=" + file.Module.Mod.Path + "/...=-e"
+	if file.Go == nil || version.Compare("go"+file.Go.Version, "go1.18") < 0 {
+		flags += " -lang=go1.18"
+	}
+	for _, own := range r.Call.BuildFlags {
+		if more, isGiven := strings.CutPrefix(own, "-gcflags="); isGiven {
+			flags += " " + strings.TrimPrefix(more, "all=")
+		}
+	}
+	r.BuildFlags = append(r.BuildFlags, flags)
+	r.Extra[path.Join(dir, goswitch.Folder, "switch.go")] = goswitch.Runtime
+	return file.Module.Mod.Path
 }
 
 // Modes has the one in which a mutant is on from the start.

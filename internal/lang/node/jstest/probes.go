@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"mutbox/internal/model"
+	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
@@ -25,9 +26,10 @@ type probedFile struct {
 }
 
 // NewProbes instruments the sources.
-func NewProbes(sources []*mutators.Source) *Probes {
+func NewProbes(targets []project.Target) *Probes {
 	p, next := &Probes{map[string][]byte{}, map[*mutators.Source]probedFile{}}, 0
-	for _, source := range sources {
+	for _, target := range targets {
+		source := target.Source
 		spans := source.Statements()
 		var probes []mutators.Mutant
 		insert := func(at int, text string) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mutbox/internal/lang"
+	"mutbox/internal/lang/node/npm"
 	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
@@ -24,6 +25,22 @@ type Runner struct {
 	// The traced baseline sets these, before any other switched trial. In a deep run, mocha's libraries load anew too.
 	slowest parts
 	deep    bool
+}
+
+// New serves any plan. It keeps the framework loaded where it can, and otherwise starts it anew for each mutant.
+func New(plan *npm.Plan) lang.NewRunner {
+	return func(s *lang.Suite) lang.Runner {
+		env := s.Plain.Env
+		s.Plain.Env = func(box lang.Box) lang.Env { return env(box).WithDefaults([]string{IgnoredByTSNode}) }
+		serving, notice := Warm(plan)
+		if notice != "" {
+			s.Notices = append(s.Notices, notice)
+		}
+		if serving == nil {
+			return Cold{s.Plain}
+		}
+		return &Runner{Cold: Cold{s.Plain}, Serving: *serving, Probes: NewProbes(s.Targets)}
+	}
 }
 
 // Modes has the one in which the project loads anew with the mutant.

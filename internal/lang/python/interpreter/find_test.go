@@ -169,7 +169,7 @@ func TestNamesFromTheProjectCannotBePaths(t *testing.T) {
 	h.write("@/shop/.python-version", "../../other\n")
 	h.write("@/shop/environment.yml", "name: ../../other\n")
 	setup := h.detect()
-	h.want(setup.Toolchain, managed)
+	h.want(setup.Mounts, managed)
 	h.wantNotices(setup, "which is not installed")
 }
 
@@ -190,7 +190,7 @@ func TestImageUsesNothingOfTheHost(t *testing.T) {
 		h.options.Python = request
 		setup := h.detect()
 		h.want([]string{setup.Interpreter}, want)
-		h.want(append(setup.Toolchain, setup.BinDirs...), "")
+		h.want(append(setup.Mounts, setup.Bins...), "")
 		h.want(setup.ImportRoots, "src")
 	}
 }

@@ -5,13 +5,13 @@ package interpreter
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
 )
@@ -21,29 +21,21 @@ const oldestMinor = 10
 
 // A Setup says how to run the project's Python in a sandbox.
 type Setup struct {
+	lang.Toolchain
 	// Interpreter is the program as jobs run it: absolute, or a name in the image's PATH.
 	Interpreter string
 	// Origin says how it was found, such as ".venv" or "poetry".
 	Origin string
 	// Version is like "3.12", or "" in an image.
 	Version string
-	// Toolchain lists the host's folders and files to mount, each at its own path.
-	Toolchain []string
-	// Watched adds to those what a verdict depends on in the system's folders.
-	Watched []string
 	// InProject is true if some of the toolchain lies in the project's folder.
 	InProject bool
-	// BinDirs go before the rest of PATH.
-	BinDirs []string
-	// Env holds the NAME=VALUE pairs that the interpreter needs to find its packages under another HOME.
-	Env []string
 	// ImportRoots, relative to the project, go before installed packages so that imports reach the copy.
 	ImportRoots []string
 	// Extra maps a path in the project to the built file of a plain install that belongs there.
 	Extra map[string]string
 	// HasBytecode is true if pytest and the standard library are compiled already.
 	HasBytecode bool
-	Notices     []string
 }
 
 type detector struct {
@@ -56,8 +48,7 @@ type detector struct {
 // Detect finds the project's Python.
 func Detect(options *project.Options, tree *project.Tree) (*Setup, error) {
 	setup := &Setup{Extra: map[string]string{}}
-	home, _ := os.UserHomeDir()
-	d := &detector{options: options, tree: tree, home: home, setup: setup}
+	d := &detector{options: options, tree: tree, home: lang.Home(), setup: setup}
 	for _, p := range tree.Packages["python"] {
 		for _, root := range p.Roots {
 			d.addImportRoot(root)
@@ -84,7 +75,7 @@ func Detect(options *project.Options, tree *project.Tree) (*Setup, error) {
 			WithHint("name a newer one with --python")
 	}
 	setup.Interpreter, setup.Origin, setup.Version = found.program, found.origin, found.base.version
-	setup.BinDirs = []string{filepath.Dir(found.program)}
+	setup.Bins = []string{filepath.Dir(found.program)}
 	d.mountInterpreter(found)
 	sites := d.sites(found)
 	for _, s := range sites {
@@ -92,15 +83,15 @@ func Detect(options *project.Options, tree *project.Tree) (*Setup, error) {
 		d.addBuiltFiles(s)
 	}
 	setup.HasBytecode = hasBytecode(found.base, sites)
-	setup.Toolchain = outermost(setup.Toolchain)
-	watched := append(slices.Clone(setup.Toolchain), resolve(found.program), found.base.library)
+	setup.Mounts = outermost(setup.Mounts)
+	watched := append(slices.Clone(setup.Mounts), resolve(found.program), found.base.library)
 	for _, s := range sites {
 		watched = append(watched, s.dir)
 	}
 	// The order of the paths would differ from one machine to the next.
 	setup.Watched = outermost(watched)
 	slices.SortStableFunc(setup.Watched, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
-	setup.InProject = slices.ContainsFunc(setup.Toolchain, d.inProject)
+	setup.InProject = slices.ContainsFunc(setup.Mounts, d.inProject)
 	return setup, nil
 }
 

@@ -43,7 +43,7 @@ func (d *detector) sites(found *interpreter) []site {
 	userBase := d.userDir("PYTHONUSERBASE", ".local")
 	if dir := filepath.Join(userBase, "lib", library, "site-packages"); os.Getenv("PYTHONNOUSERSITE") == "" && filepath.IsAbs(dir) && isDir(dir) {
 		d.mount(dir)
-		d.setup.Env = append(d.setup.Env, "PYTHONUSERBASE="+userBase)
+		d.setup.Defaults = append(d.setup.Defaults, "PYTHONUSERBASE="+userBase)
 		add(dir, "/")
 	}
 	add(filepath.Join(base.prefix, "lib", library, "site-packages"), base.prefix)
@@ -102,7 +102,7 @@ func (d *detector) followEditables(s site) {
 			root = filepath.Dir(target)
 		}
 		switch {
-		case target == "" || paths.WithinAny(target, d.setup.Toolchain) || d.inSystem(target) || d.isMounted(target):
+		case target == "" || paths.WithinAny(target, d.setup.Mounts) || d.inSystem(target) || d.isMounted(target):
 		case d.inProject(root):
 			relative, _ := filepath.Rel(d.tree.Root, root)
 			d.addImportRoot(relative)

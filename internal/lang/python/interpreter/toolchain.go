@@ -34,7 +34,7 @@ func (d *detector) inSystem(name string) bool {
 func (d *detector) mount(names ...string) {
 	for _, name := range names {
 		if !d.inSystem(name) && !paths.WithinAny(name, kernelFolders) {
-			d.setup.Toolchain = append(d.setup.Toolchain, name)
+			d.setup.Mounts = append(d.setup.Mounts, name)
 		}
 	}
 }
@@ -126,7 +126,7 @@ func hops(name string) []string {
 
 // mountHop makes one spelling of the base program work. It adds other names for the checked parts, and never new content.
 func (d *detector) mountHop(hop string, base *installation, parts []string) {
-	if resolve(hop) != base.program || d.inProject(hop) || paths.WithinAny(hop, d.setup.Toolchain) {
+	if resolve(hop) != base.program || d.inProject(hop) || paths.WithinAny(hop, d.setup.Mounts) {
 		return
 	}
 	alias := filepath.Dir(filepath.Dir(hop))

@@ -15,8 +15,8 @@ func TestVenvBringsItsBase(t *testing.T) {
 	h := newHost(t)
 	site := h.venv("@/shop/.venv", managed)
 	setup := h.detect()
-	h.want(setup.Toolchain, usual)
-	h.want(append(setup.BinDirs, setup.Version), "@/shop/.venv/bin 3.12")
+	h.want(setup.Mounts, usual)
+	h.want(append(setup.Bins, setup.Version), "@/shop/.venv/bin 3.12")
 	h.write(managed+"/lib/python3.12/__pycache__/argparse.cpython-312.pyc", "")
 	if setup.HasBytecode || h.detect().HasBytecode {
 		t.Error("found bytecode before pytest was compiled")
@@ -27,7 +27,7 @@ func TestVenvBringsItsBase(t *testing.T) {
 	}
 
 	h.write("@/shop/.venv/bin/python", "a copy")
-	h.want(h.detect().Toolchain, usual)
+	h.want(h.detect().Mounts, usual)
 }
 
 func TestEveryHopIsMountedButNotItsFolder(t *testing.T) {
@@ -35,7 +35,7 @@ func TestEveryHopIsMountedButNotItsFolder(t *testing.T) {
 	h.link("@/pythons/3.12", "3.12.1")
 	h.link("@/home/bin/python", "@/pythons/3.12/bin/python")
 	h.venv("@/shop/.venv", "@/home")
-	h.want(h.detect().Toolchain, "@/home/bin/python @/pythons/3.12 "+usual)
+	h.want(h.detect().Mounts, "@/home/bin/python @/pythons/3.12 "+usual)
 }
 
 func TestSharedPrefixGivesOnlyPython(t *testing.T) {
@@ -50,7 +50,7 @@ func TestSharedPrefixGivesOnlyPython(t *testing.T) {
 		for _, name := range []string{"bin/python", "bin/python3", "bin/python3.12", "lib/libpython3.12.so.1.0", "lib/python3.12"} {
 			want += prefix + "/" + name + " "
 		}
-		h.want(h.detect().Toolchain, want+"@/shop/.venv")
+		h.want(h.detect().Mounts, want+"@/shop/.venv")
 	}
 }
 
@@ -60,7 +60,7 @@ func TestPrefixWithOtherThingsGivesItsParts(t *testing.T) {
 	h.write("@/other/private/notes", "")
 	h.write(managed+"/envs/private", "")
 	h.link("@/shop/.venv", "@/other")
-	h.want(h.detect().Toolchain, "@/other/bin @/other/lib @/other/pyvenv.cfg "+managed+"/bin "+managed+"/lib")
+	h.want(h.detect().Mounts, "@/other/bin @/other/lib @/other/pyvenv.cfg "+managed+"/bin "+managed+"/lib")
 }
 
 func TestProjectCannotSteerTheToolchain(t *testing.T) {
@@ -86,7 +86,7 @@ func TestProjectCannotSteerTheToolchain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			h := newHost(t)
 			h.venv("@/shop/.venv", managed)
-			h.want(h.detect().Toolchain, usual)
+			h.want(h.detect().Mounts, usual)
 			tamper(h)
 			h.wantRefusal("cannot be used")
 		})
@@ -96,7 +96,7 @@ func TestProjectCannotSteerTheToolchain(t *testing.T) {
 		h.venv("@/shop/.venv", managed)
 		h.write("@/home/notes/python", "")
 		h.write("@/shop/.venv/pyvenv.cfg", "home = @/home/notes\nversion = 3.12.1")
-		h.want(h.detect().Toolchain, usual)
+		h.want(h.detect().Mounts, usual)
 	})
 	t.Run("parts that link out", func(t *testing.T) {
 		h := newHost(t)
@@ -104,7 +104,7 @@ func TestProjectCannotSteerTheToolchain(t *testing.T) {
 		h.write("@/shop/python3.12/other", "")
 		h.link("@/shop/python3.12/share", "@/home/notes")
 		h.venv("@/shop/.venv", "@/shop/python3.12")
-		h.want(h.detect().Toolchain, "@/shop/.venv @/shop/python3.12/bin @/shop/python3.12/lib")
+		h.want(h.detect().Mounts, "@/shop/.venv @/shop/python3.12/bin @/shop/python3.12/lib")
 	})
 	t.Run("FIFOs", func(t *testing.T) {
 		h := newHost(t)
@@ -112,7 +112,7 @@ func TestProjectCannotSteerTheToolchain(t *testing.T) {
 		for _, name := range []string{"/a.pth", "/my_shop-1.dist-info/RECORD", "/__editable___a_finder.py"} {
 			h.must(syscall.Mkfifo(h.place(site+name), 0o600))
 		}
-		h.want(h.detect().Toolchain, usual)
+		h.want(h.detect().Mounts, usual)
 	})
 }
 
@@ -122,16 +122,16 @@ func TestUserSiteAppliesOutsideAClosedVenv(t *testing.T) {
 	h.write(user+"/pytest.py", "")
 	h.options.Python = h.at(managed)
 	setup := h.detect()
-	h.want(setup.Toolchain, user+" "+managed)
-	h.want(setup.Env, "PYTHONUSERBASE=@/home/.local")
+	h.want(setup.Mounts, user+" "+managed)
+	h.want(setup.Defaults, "PYTHONUSERBASE=@/home/.local")
 
 	h.options.Python = ""
 	h.venv("@/shop/.venv", managed)
-	h.want(h.detect().Toolchain, usual)
+	h.want(h.detect().Mounts, usual)
 	h.write("@/shop/.venv/pyvenv.cfg", "include-system-site-packages = True")
-	h.want(h.detect().Toolchain, user+" "+usual)
+	h.want(h.detect().Mounts, user+" "+usual)
 	h.env("PYTHONNOUSERSITE", "1")
-	h.want(h.detect().Toolchain, usual)
+	h.want(h.detect().Mounts, usual)
 }
 
 func TestEditablesInsideTheProjectBecomeImportRoots(t *testing.T) {
@@ -145,7 +145,7 @@ func TestEditablesInsideTheProjectBecomeImportRoots(t *testing.T) {
 	h.write(site+"/_editable_impl_c.py", "F.map_module('c', '@/shop/hatch/c/__init__.py')\n")
 	setup := h.detect()
 	h.want(setup.ImportRoots, "src plugins more hatch")
-	h.want(setup.Toolchain, usual)
+	h.want(setup.Mounts, usual)
 	h.wantNotices(setup)
 }
 
@@ -153,15 +153,15 @@ func TestOutsideEditableNeedsTheUsersWord(t *testing.T) {
 	h := newHost(t)
 	h.write(h.venv("@/e", managed)+"/a.pth", "@/home/notes\n")
 	h.env("VIRTUAL_ENV", "@/e")
-	h.want(h.detect().Toolchain, "@/e @/home/notes "+managed)
+	h.want(h.detect().Mounts, "@/e @/home/notes "+managed)
 
 	h.link("@/shop/.venv", "@/e")
-	h.want(h.detect().Toolchain, "@/e "+managed)
+	h.want(h.detect().Mounts, "@/e "+managed)
 
 	h.must(syscall.Unlink(h.at("@/shop/.venv")))
 	h.write(h.venv("@/shop/.venv", managed)+"/a.pth", "@/home/notes\n")
 	setup := h.detect()
-	h.want(setup.Toolchain, usual)
+	h.want(setup.Mounts, usual)
 	h.wantNotices(setup, "--mount @/home/notes")
 
 	h.write("@/home/a;b c/x", "")
@@ -178,7 +178,7 @@ func TestUsersEditableBringsNoHomeAndFollowsNoLinkOfTheProject(t *testing.T) {
 	h.link("@/shop/plugins", "@/home/notes")
 	h.env("VIRTUAL_ENV", "@/e")
 	setup := h.detect()
-	h.want(setup.Toolchain, "@/e "+managed)
+	h.want(setup.Mounts, "@/e "+managed)
 	h.wantNotices(setup, "may hold credentials", "may hold credentials", "--mount @/shop/plugins")
 }
 
@@ -189,16 +189,16 @@ func TestVersionOrNameLeavesTheChoiceToTheProject(t *testing.T) {
 	h.write(conda+"/lib/python3.11/site-packages/a.pth", "@/home/notes\n")
 	h.write("@/shop/environment.yml", "name: work\n")
 	h.options.Python = "3.11"
-	h.want(h.detect().Toolchain, conda)
+	h.want(h.detect().Mounts, conda)
 	h.options.Python = h.at(conda)
-	h.want(h.detect().Toolchain, conda+" @/home/notes")
+	h.want(h.detect().Mounts, conda+" @/home/notes")
 
 	h.must(syscall.Unlink(h.at("@/shop/environment.yml")))
 	h.env("PATH", conda+"/bin")
 	h.options.Python = "python3.11"
-	h.want(h.detect().Toolchain, conda+" @/home/notes")
+	h.want(h.detect().Mounts, conda+" @/home/notes")
 	h.options.ProjectChosePython = true
-	h.want(h.detect().Toolchain, conda)
+	h.want(h.detect().Mounts, conda)
 }
 
 func TestProjectInASystemFolderKeepsItsEnvironment(t *testing.T) {
@@ -209,7 +209,7 @@ func TestProjectInASystemFolderKeepsItsEnvironment(t *testing.T) {
 	h.write("@/shop/plugins/extra.py", "")
 	h.write(h.venv("@/shop/.venv", managed)+"/a.pth", "@/shop/plugins\n")
 	setup := h.detect()
-	h.want(setup.Toolchain, "@/shop/.venv")
+	h.want(setup.Mounts, "@/shop/.venv")
 	if !slices.Contains(setup.ImportRoots, "plugins") {
 		t.Errorf("the import roots are %q", setup.ImportRoots)
 	}

@@ -8,14 +8,16 @@ import (
 	"mutbox/pyshim"
 )
 
-// OtherCommand starts a command that is not plainly pytest. Its exit status decides, but no coverage floor or lint sets that.
-func OtherCommand(argv []string, env func(lang.Box) lang.Env) func(lang.Box, lang.RunOptions) lang.Launch {
-	return func(box lang.Box, _ lang.RunOptions) lang.Launch {
+// OtherCommand serves any command. Its exit status decides, but no coverage floor or lint sets that.
+func OtherCommand(s *lang.Suite) lang.Runner {
+	s.Overlay = pyshim.Overlay(nil)
+	s.Plain.Test = func(box lang.Box, _ lang.RunOptions) lang.Launch {
 		paths := box.Paths()
 		launch := pyshim.CommandLaunch(paths.Root, paths.Tools)
-		importPath := env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...).Get("PYTHONPATH")
-		return lang.Launch{Argv: keepingImportPath(argv, launch.ImportPath), Env: append(launch.Env, "PYTHONPATH="+importPath)}
+		importPath := s.Plain.Env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...).Get("PYTHONPATH")
+		return lang.Launch{Argv: keepingImportPath(s.Command, launch.ImportPath), Env: append(launch.Env, "PYTHONPATH="+importPath)}
 	}
+	return s.Plain
 }
 
 var (

@@ -19,14 +19,9 @@ import (
 
 // A Runner runs one project's suite.
 type Runner struct {
+	*lang.PlainRunner
 	// Argv starts pytest, as in "python -m pytest", and Args are the user's arguments to it.
 	Argv, Args []string
-	// Build, if any, makes something of the sources that no switch can reach.
-	Build []string
-	// Dir is the folder that pytest starts in.
-	Dir string
-	// Env gives the variables of the project's interpreter.
-	Env func(lang.Box) lang.Env
 	// Files are those of the overlay, in its order. ImportRoots are the folders from which they are imported.
 	Files       []project.Target
 	ImportRoots []string
@@ -36,17 +31,30 @@ type Runner struct {
 
 var roles = map[model.Mode]pyshim.Role{model.Warm: pyshim.Warm, model.Fresh: pyshim.Fresh, model.Plain: pyshim.Plain}
 
-// Modes has both switched modes, unless there is a build.
+// New serves a suite whose command is plainly pytest. importRoots are the folders from which the project's code is imported.
+func New(importRoots []string) lang.NewRunner {
+	return func(s *lang.Suite) lang.Runner {
+		argv, args, known := Recognise(s.Command)
+		if len(s.Project.Options.Command) == 0 {
+			// The usual command is INTERPRETER -m pytest, whatever the interpreter is called.
+			argv, args = s.Command[:3], s.Command[3:]
+		} else if !known {
+			return nil
+		}
+		s.Overlay, s.VersionCommand = pyshim.Overlay(s.Targets), slices.Concat(argv, []string{"--version"})
+		if s.Plain.Build == nil {
+			s.Units, s.FunctionOfTest = splitUnits, functionOfTest
+		}
+		return &Runner{PlainRunner: s.Plain, Argv: argv, Args: slices.Concat(s.Project.Options.PytestArgs, args), Files: s.Targets, ImportRoots: importRoots}
+	}
+}
+
+// Modes has both switched modes, unless the user's build step makes something of the sources that no switch can reach.
 func (r *Runner) Modes() []model.Mode {
 	if r.Build != nil {
 		return nil
 	}
 	return []model.Mode{model.Warm, model.Fresh}
-}
-
-// Program gives argv the interpreter's environment, without the shim.
-func (r *Runner) Program(box lang.Box, argv []string) sandbox.Program {
-	return sandbox.Program{Argv: argv, Env: r.Env(box), Dir: r.Dir}
 }
 
 // Run hands the trial to a warm server, or starts pytest from cold.
@@ -57,10 +65,7 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (mode
 	}
 	job := sandbox.Job{
 		Program: r.pytest(box, trial), Files: trial.Files, Budget: trial.Budgets.Whole, Startup: trial.Budgets.Whole,
-		KeepOutput: trial.Describe || trial.Tracebacks,
-	}
-	if r.Build != nil {
-		job.Build, job.BuildBudget = new(r.Program(box, r.Build)), trial.Budgets.Build
+		Build: r.Step(box, r.Build), BuildBudget: trial.Budgets.Build, KeepOutput: trial.Describe || trial.Tracebacks,
 	}
 	if trial.Mode == model.Plain {
 		job.Input = request

@@ -17,8 +17,26 @@ const cfgsFile = "rust-cfgs"
 // A Runner also finds the mutants behind a cfg that only the build can decide, such as one from a build script.
 type Runner struct {
 	*lang.PlainRunner
-	// Unbuilt takes the cfgs of each crate by its folder, and returns the IDs of the mutants that they leave out.
-	Unbuilt func(cfgs map[string]map[string]bool) map[string]bool
+	suite   *lang.Suite
+	unbuilt Unbuilt
+}
+
+// Unbuilt takes the cfgs of each crate by its folder, and returns the IDs of the suite's mutants that they leave out.
+type Unbuilt func(s *lang.Suite, cfgs map[string]map[string]bool) map[string]bool
+
+// New serves a suite whose command is plainly cargo test.
+func New(unbuilt Unbuilt) lang.NewRunner {
+	return func(s *lang.Suite) lang.Runner {
+		call, known := Recognise(s.Command)
+		if !known {
+			return nil
+		}
+		// With the user's own build step, the tests may be built in a way that mutbox does not see.
+		if s.Plain.Test = call.Test(s.Runtime); s.Project.Options.Build != "" {
+			return s.Plain
+		}
+		return &Runner{s.Plain, s, unbuilt}
+	}
 }
 
 // Run adds Outcome.Unbuilt to a baseline.
@@ -32,7 +50,7 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (mode
 	result, err := lang.RunByLine(ctx, box, job, func(line []byte) { noted = append(noted, strings.TrimSuffix(string(line), "\n")) })
 	if err == nil && lang.ByEnding(result).Kind == model.Passed {
 		cfgs := readCfgs(box.Paths().Root, noted)
-		outcome.Unbuilt = func() map[string]bool { return r.Unbuilt(cfgs) }
+		outcome.Unbuilt = func() map[string]bool { return r.unbuilt(r.suite, cfgs) }
 	}
 	return outcome, err
 }

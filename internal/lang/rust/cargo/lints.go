@@ -12,12 +12,11 @@ var wrapper []byte
 
 const wrapperPath = "rust/rustc"
 
-// Overlay holds the compiler's wrapper.
-var Overlay = map[string][]byte{wrapperPath: wrapper}
-
-// WithoutLints turns off the lints of the project's crates, wherever their levels are set.
-func WithoutLints(env func(lang.Box) lang.Env) func(lang.Box) lang.Env {
-	return func(box lang.Box) lang.Env {
+// TurnOffLints wraps the compiler, so that the project's crates have no lints, wherever their levels are set.
+func TurnOffLints(s *lang.Suite) {
+	s.Overlay[wrapperPath] = wrapper
+	env := s.Plain.Env
+	s.Plain.Env = func(box lang.Box) lang.Env {
 		paths, usual := box.Paths(), env(box)
 		return usual.With("MUTBOX_CRATES", paths.Root).With("MUTBOX_RUSTC_WRAPPER", usual.Get("RUSTC_WRAPPER")).
 			With("MUTBOX_CFGS", path.Join(paths.Cache, cfgsFile)).With("RUSTC_WRAPPER", path.Join(paths.Tools, wrapperPath))

@@ -1,4 +1,4 @@
-package python
+package pytest
 
 import (
 	"fmt"
@@ -23,6 +23,11 @@ var (
 	plainTest = regexp.MustCompile(`^def (test\w*)\([\w\s,]*\)(\s*->\s*None)?:\s*$`)
 	testName  = regexp.MustCompile(`\btest\w*`)
 )
+
+var lastNameOfTest = regexp.MustCompile(`::(\w+)(?:\[|$)`)
+
+// functionOfTest returns the test_a of "file.py::Class::test_a[case]".
+func functionOfTest(name string) string { return lang.Capture(lastNameOfTest, name) }
 
 // splitUnits is a lang.Splitter. A unit is a function that has no effect until it is called.
 func splitUnits(name string, raw []byte) (rest []byte, units []lang.Unit) {
