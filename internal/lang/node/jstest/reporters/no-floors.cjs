@@ -23,7 +23,7 @@ const LIBRARIES = [
 const PROGRAMS = [
   [/\/(tap|@tapjs\/run)\//, () => Object.assign(process.env, { TAP_ALLOW_INCOMPLETE_COVERAGE: "1", TAP_ALLOW_EMPTY_COVERAGE: "1" })],
   [/\/vitest\/vitest\.mjs$/, () => replaceOptions(/^--coverage(\.enabled)?(=|$)/, /^(true|false)$/, "--coverage.enabled=false")],
-  [/\/lab\/bin\/lab$/, () => replaceOptions(/^(-t|--threshold)(=|\d|$)/, /^[\d.]+$/, "--threshold=0")],
+  [/\/lab\/bin\/lab$/, () => replaceOptions(/^(-t|--threshold)(=|\d|$)/, /^[\d.]+$/, "--threshold", "0")],
 ];
 
 /**
@@ -39,11 +39,11 @@ function without(words, option, value) {
 /**
  * @param {RegExp} option
  * @param {RegExp} value
- * @param {string} ours
+ * @param {...string} ours
  */
-function replaceOptions(option, value, ours) {
+function replaceOptions(option, value, ...ours) {
   const args = without(process.argv.slice(2), option, value);
-  args.splice(args.includes("--") ? args.indexOf("--") : args.length, 0, ours);
+  args.splice(args.includes("--") ? args.indexOf("--") : args.length, 0, ...ours);
   process.argv.splice(2, Infinity, ...args);
 }
 
