@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 )
 
 const (
@@ -98,12 +99,32 @@ func spellings(text string) []string {
 		inJSON, _ := json.Marshal(part) // a string always has a form in JSON
 		quoted := strconv.Quote(part)
 		all = append(all, string(inJSON[1:len(inJSON)-1]), quoted[1:len(quoted)-1], singleQuoted.Replace(part), url.QueryEscape(part))
+		all = append(all, asciiSpellings(singleQuoted.Replace(part))...)
 		// A mutant may change the letter case.
 		if looksRandom(part) {
 			all = append(all, strings.ToLower(part), strings.ToUpper(part))
 		}
 	}
 	return all
+}
+
+// asciiSpellings escapes what is not ASCII: by byte, as in Python's bytes; by letter, as in pytest's IDs; and as JSON does.
+func asciiSpellings(text string) []string {
+	var byByte, inJSON strings.Builder
+	for _, letter := range text {
+		if letter <= unicode.MaxASCII {
+			byByte.WriteRune(letter)
+			inJSON.WriteRune(letter)
+			continue
+		}
+		for _, unit := range []byte(string(letter)) {
+			fmt.Fprintf(&byByte, `\x%02x`, unit)
+		}
+		for _, unit := range utf16.AppendRune(nil, letter) {
+			fmt.Fprintf(&inJSON, `\u%04x`, unit)
+		}
+	}
+	return []string{byByte.String(), strings.ReplaceAll(inJSON.String(), `\u00`, `\x`), inJSON.String()}
 }
 
 // looksRandom tells a token from a word or a number, whose other forms would be found in ordinary text.

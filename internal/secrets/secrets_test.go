@@ -39,11 +39,17 @@ func TestValuesInFilesAsPeopleWriteThem(t *testing.T) {
 		{".env", "LOGIN=administrator:made-up-1", "made-up-1"},
 		{".env", "KEY=Made-Up-1", "MADE-UP-1"},
 		{".env", "KEY=Made-Up-1", "made-up-1"},
+		{".env", "KEY=pä€wörd", `p\xe4\u20acw\xf6rd`},
+		{".env", "KEY=pä€wörd", `p\xc3\xa4\xe2\x82\xacw\xc3\xb6rd`},
+		{".env", "KEY=pä€wörd", `p\u00e4\u20acw\u00f6rd`},
 		{"secrets/database", "made-up-1\n", "made-up-1"},
 		{"config/application.yml", "secret_key_base: made-up-1\n", "made-up-1"},
 		{"local_settings.py", "PAYMENTS_KEY = 'made-up-1'\n", "made-up-1"},
 		{"local_settings.py", "SECRET_KEY = 'made-up-1'\n", "made-up-1"},
 	} {
+		if KindOf(c.name) == Ordinary {
+			t.Errorf("%s is not searched", c.name)
+		}
 		if got := NewMasker(InFile(c.name, []byte(c.text))).Mask("got <" + c.secret + ">"); !strings.HasPrefix(got, "got <[hidden ") || !strings.HasSuffix(got, "]>") {
 			t.Errorf("%s with %q: %s", c.name, c.text, got)
 		}
