@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 
 	"mutbox/internal/config"
 	"mutbox/internal/lang/all"
@@ -43,7 +44,7 @@ type projectNow struct {
 
 func (p projectNow) Exists(name string) bool {
 	_, err := os.Lstat(filepath.Join(p.root, name))
-	return err == nil
+	return !errors.Is(err, os.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
 }
 
 func (p projectNow) Outline(name string) *reports.File {

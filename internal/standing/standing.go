@@ -11,7 +11,7 @@ import (
 
 // A Project tells what has become of a file since an earlier run.
 type Project interface {
-	// Exists reports whether the file is still there.
+	// Exists reports whether the file is still there, or may be.
 	Exists(name string) bool
 	// Outline returns every mutant that any operator makes of the file as it is now, or nil.
 	Outline(name string) *reports.File
@@ -34,15 +34,16 @@ func Update(last, run *reports.Report, project Project) *reports.Report {
 	for name, old := range last.Files {
 		carried += carry(whole, name, old, project, changed != "")
 	}
-	if carried == 0 {
+	earlier := reports.Run{Unjudged: slices.DeleteFunc(slices.Clone(last.Mutbox.Unjudged), func(u reports.Unjudged) bool {
+		return !project.Exists(u.File) || run.Files[u.File] != nil && (u.FirstLine == 0 || changed != "")
+	})}
+	// A filter such as --ignore is how the user leaves out code that cannot be judged. Naming other code does not.
+	if carried == 0 && (len(earlier.Unjudged) == 0 || !slices.Equal(last.Mutbox.Scope.Filters, run.Mutbox.Scope.Filters)) {
 		return run
 	}
 	record := whole.Mutbox
 	record.Scope, record.Sources, record.Outdated = scopeOf(last, run), "", cmp.Or(changed, last.Mutbox.Outdated)
 	whole.AddTests(last.TestFiles)
-	earlier := reports.Run{Unjudged: slices.DeleteFunc(slices.Clone(last.Mutbox.Unjudged), func(u reports.Unjudged) bool {
-		return !project.Exists(u.File) || run.Files[u.File] != nil && (u.FirstLine == 0 || changed != "")
-	})}
 	if changed == "" {
 		earlier.Notices, earlier.FlakyTests = last.Mutbox.Notices, last.Mutbox.FlakyTests
 	}

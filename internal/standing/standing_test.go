@@ -112,3 +112,15 @@ func TestCodeThatWasNotJudgedStaysListedUntilARunJudgesIt(t *testing.T) {
 		t.Errorf("not judged: %v", unjudged)
 	}
 }
+
+func TestCodeThatWasNotJudgedOutlastsARunOfAllOtherCode(t *testing.T) {
+	verdicts := map[string]reports.Status{"a/1": reports.Killed}
+	last := runOf("0", reports.Scope{}, verdicts)
+	last.Mutbox.Unjudged = []reports.Unjudged{{File: "b"}}
+	if got := Update(last, runOf("0", reports.Scope{Paths: []string{"a"}}, verdicts), unchangedProject{}); len(got.Mutbox.Unjudged) != 1 {
+		t.Error("a run of one file has cleared the record of another")
+	}
+	if got := Update(last, runOf("0", reports.Scope{Filters: []string{"--ignore b"}}, verdicts), unchangedProject{}); len(got.Mutbox.Unjudged) != 0 {
+		t.Error("--ignore has not left the file out")
+	}
+}
