@@ -76,7 +76,9 @@ func (j *job) open(ctx context.Context) (err error) {
 	}
 	j.notice(j.tree.Notices...)
 	j.tree.Planted = j.planted
-	if j.inputs, err = Abandonable(ctx, func() (*reports.Inputs, error) { return j.tree.Inputs(j.cfg.Files, j.isOwnFile, config.ShapesResults), nil }); err != nil {
+	if j.inputs, err = Abandonable(ctx, func() (*reports.Inputs, error) {
+		return j.tree.Inputs(j.cfg.Files, j.isOwnFile, config.ShapesResults), nil
+	}); err != nil {
 		return err
 	}
 	var notices []string
