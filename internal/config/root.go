@@ -10,6 +10,7 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
 	"mutbox/internal/paths"
+	"mutbox/internal/project"
 )
 
 // projectMarks are the names that stand in a project's top folder.
@@ -45,7 +46,8 @@ func holds(folder string, names ...string) bool {
 
 // holdsTests tells a project without any mark from a package that keeps its tests inside.
 func holdsTests(folder string) bool {
-	return holds(folder, "tests", "test") && !holds(folder, "__init__.py") && !slices.Contains([]string{"src", "lib", "tests", "test"}, filepath.Base(folder))
+	isModule := slices.ContainsFunc(lang.Layouts(all.Languages), func(r *project.Rules) bool { return r.ModuleMarker != "" && holds(folder, r.ModuleMarker) })
+	return holds(folder, "tests", "test") && !isModule && !slices.Contains([]string{"src", "lib", "tests", "test"}, filepath.Base(folder))
 }
 
 // isShared reports whether folder holds many things: a stray mark there must not turn it all into one project.

@@ -38,7 +38,7 @@ func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) boo
 			if rest := t.lastingSettings(name, shapesResults); rest != "{}" {
 				inputs.Code[name] = shortDigest([]byte(rest))
 			}
-		case isSource || settingsFile.MatchString(name):
+		case isSource || t.isSettings(name):
 			inputs.Code[name] = t.digest(name)
 		case liesAmongCode(name, holdsCode) && !prose.Match(base) && !isOwn(name):
 			inputs.Data[name] = t.digest(name)
@@ -52,6 +52,12 @@ func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) boo
 		inputs.Code, inputs.Data = map[string]string{allCode: shortDigest(all)}, nil
 	}
 	return inputs
+}
+
+// isSettings reports whether a file is a manifest, or the settings of a test runner.
+func (t *Tree) isSettings(name string) bool {
+	return slices.Contains([]string{".toml", ".ini", ".cfg"}, path.Ext(name)) ||
+		slices.ContainsFunc(t.layouts, func(l *layout) bool { return l.SettingsFiles != nil && l.SettingsFiles.MatchString(name) })
 }
 
 // codeFolders is true for each folder with source files in or below it, but false for a package's own folder, where

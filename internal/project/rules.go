@@ -2,6 +2,7 @@ package project
 
 import (
 	"path"
+	"regexp"
 	"slices"
 
 	"mutbox/mutators"
@@ -18,13 +19,26 @@ func (n Names) Match(name string) bool {
 	})
 }
 
+// Installed names what a language's tools put into a project. None of it goes into the snapshot.
+type Installed struct {
+	// Caches are the names of folders, and Dependencies the ends of the paths of folders that hold packages.
+	Caches, Dependencies []string
+	// A folder that holds one of EnvironmentMarks is a virtual environment. If that is the project's own folder, only
+	// the folders that match EnvironmentParts are left out.
+	EnvironmentMarks []string
+	EnvironmentParts Names
+}
+
 // Rules hold all that tells one language's production code from the rest.
 type Rules struct {
 	// Languages are those of the files that the rules are for. The first names them all, as JavaScript does TypeScript.
 	Languages []mutators.Language
-	// Manifests mark the folder of a package, which declare then describes.
+	// Manifests mark the folder of a package, which Declare then describes.
 	Manifests Names
 	Declare   func(t *Tree, dir string) Package
+	// SettingsFiles matches the paths of the manifests and test settings that verdicts depend on, beyond TOML and INI files.
+	SettingsFiles *regexp.Regexp
+	Installed     Installed
 	// SourceFolder holds the code of a package that declares nothing, if it holds any.
 	SourceFolder string
 	// ModuleMarker is the file that makes a folder a part of the code's own namespace.

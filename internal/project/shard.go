@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -27,14 +26,11 @@ func keepShard(targets []Target, choice Choice) {
 	keep(targets, chosen)
 }
 
-// settingsFile matches the manifests and the test runners' settings.
-var settingsFile = regexp.MustCompile(`\.(toml|ini|cfg)$|(^|/)(package\.json|tsconfig\.json|jest\.config\.json|\.mocharc\.\w+|go\.mod|Gemfile|Rakefile|\.rspec)$`)
-
 // sourcesDigest stands for the mutants, the code, the tests and how they run. Other files, such as a log, may differ between machines.
 func (t *Tree) sourcesDigest(options *Options, targets []Target) string {
 	hash := sha256.New()
 	_, _ = fmt.Fprintf(hash, "%q %q %q %q %q\n", options.PytestArgs, options.TestsDirs, options.Build, options.TypeChecker, options.Cwd)
-	names := Filter(t.SourceFiles, settingsFile.MatchString)
+	names := Filter(t.SourceFiles, t.isSettings)
 	for _, l := range t.layouts {
 		names = append(names, l.files...)
 	}

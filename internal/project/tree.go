@@ -55,7 +55,7 @@ func Scan(options *Options, languages []*Rules) (*Tree, error) {
 		return nil, err
 	}
 	tree := &Tree{Root: options.Root, Packages: map[mutators.Language][]Package{}}
-	if err := walk(tree, files); err != nil {
+	if err := walk(tree, files, languages...); err != nil {
 		return nil, err
 	}
 	if len(tree.Files) == 0 && len(files) > 0 {

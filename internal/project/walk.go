@@ -34,19 +34,20 @@ const (
 // neverCopied stay out whatever --files says: history can hold credentials, and .mutbox changes with each run.
 var neverCopied = []string{".git", ".hg", ".svn", ".jj", ".bzr", ".mutbox"}
 
-// cacheFolders hold caches or dependencies, which come from the environment.
-var cacheFolders = []string{
-	"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".pytype", ".pyre", ".cache",
-	".ipynb_checkpoints", ".tox", ".nox", ".eggs", ".direnv", ".pixi", "__pypackages__", "node_modules",
-}
-
+// A walker lists a project's files. It leaves out what any language has installed.
 type walker struct {
+	Installed
 	tree  *Tree
 	files globs
 }
 
-func walk(tree *Tree, files globs) error {
-	w := walker{tree, files}
+func walk(tree *Tree, files globs, languages ...*Rules) error {
+	w := walker{Installed{Caches: []string{".cache", ".direnv"}}, tree, files}
+	for _, rules := range languages {
+		own := rules.Installed
+		w.Caches, w.Dependencies = append(w.Caches, own.Caches...), append(w.Dependencies, own.Dependencies...)
+		w.EnvironmentMarks, w.EnvironmentParts = append(w.EnvironmentMarks, own.EnvironmentMarks...), append(w.EnvironmentParts, own.EnvironmentParts...)
+	}
 	tree.repositories, tree.unreadable = map[string]bool{}, map[string]error{}
 	view, err := w.viewOf(".")
 	if err != nil {
@@ -155,7 +156,7 @@ func (w walker) subfolder(dir string, view gitView) (err error) {
 			}
 		}
 	}
-	if view.ignored && !isMeasured && !w.files.spells(dir) && isLarge(w.hostPath(dir)) {
+	if view.ignored && !isMeasured && !w.files.spells(dir) && w.isLarge(w.hostPath(dir)) {
 		w.tree.Notice("%s/ is git-ignored and large, so what git does not track of it is left out of the snapshot; if the tests need it, add --files '**' --files %s", dir, shellquote.Join("./"+dir))
 		if view.onlyTracked = true; !view.tracks(dir) {
 			return nil
@@ -168,22 +169,16 @@ func (w walker) enters(dir string) bool {
 	switch host := w.hostPath(dir); {
 	case w.files.spells(dir):
 		return true
-	case isEnvironment(host):
+	case w.isEnvironment(host):
 		w.tree.Environments = append(w.tree.Environments, dir)
 		return false
-	case path.Base(dir) == "node_modules", strings.HasSuffix("/"+dir, "/vendor/bundle"):
+	case slices.ContainsFunc(w.Dependencies, func(end string) bool { return strings.HasSuffix("/"+dir, "/"+end) }):
 		w.tree.Dependencies = append(w.tree.Dependencies, dir)
 		return false
-	case isCache(host), w.isRootEnvironmentPart(dir), !w.files.decide(dir, true):
+	case w.isCache(host), w.EnvironmentParts.Match(dir) && w.isEnvironment(w.tree.Root), !w.files.decide(dir, true):
 		return false
 	}
 	return true
-}
-
-// isRootEnvironmentPart finds the dependencies of a project in which `python -m venv .` was run.
-func (w walker) isRootEnvironmentPart(dir string) bool {
-	matched, _ := path.Match("lib/python3*", dir)
-	return matched && isEnvironment(w.tree.Root)
 }
 
 func (w walker) canCopy(name string, entry fs.DirEntry, view gitView) bool {
@@ -196,7 +191,7 @@ func (w walker) canCopy(name string, entry fs.DirEntry, view gitView) bool {
 		}
 	case entry.Type() == fs.ModeSymlink:
 		target, err := filepath.EvalSymlinks(host)
-		if err == nil && isEnvironment(target) && target != w.tree.Root {
+		if err == nil && w.isEnvironment(target) && target != w.tree.Root {
 			w.tree.Environments = append(w.tree.Environments, name)
 		} else if err == nil && !paths.Within(target, w.tree.Root) {
 			w.tree.Notice("%s links out of the project, and its target is not copied; if the tests need it, add it with --mount", name)
@@ -208,19 +203,19 @@ func (w walker) canCopy(name string, entry fs.DirEntry, view gitView) bool {
 	return true
 }
 
-func isEnvironment(dir string) bool {
-	return paths.Exists(filepath.Join(dir, "pyvenv.cfg")) || paths.Exists(filepath.Join(dir, "conda-meta"))
+func (w walker) isEnvironment(dir string) bool {
+	return slices.ContainsFunc(w.EnvironmentMarks, func(mark string) bool { return paths.Exists(filepath.Join(dir, mark)) })
 }
 
-func isCache(dir string) bool {
-	return slices.Contains(cacheFolders, filepath.Base(dir)) || paths.Exists(filepath.Join(dir, "CACHEDIR.TAG"))
+func (w walker) isCache(dir string) bool {
+	return slices.Contains(w.Caches, filepath.Base(dir)) || paths.Exists(filepath.Join(dir, "CACHEDIR.TAG"))
 }
 
 // isLarge measures what would be copied of an ignored folder, and stops at the limit.
-func isLarge(dir string) (large bool) {
+func (w walker) isLarge(dir string) (large bool) {
 	var count, size int64
 	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() && (isCache(name) || isEnvironment(name)) {
+		if err != nil || entry.IsDir() && (w.isCache(name) || w.isEnvironment(name)) {
 			return fs.SkipDir
 		}
 		if info, err := entry.Info(); err == nil && !entry.IsDir() {

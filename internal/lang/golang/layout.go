@@ -2,6 +2,7 @@ package golang
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 func (Language) Layout() *project.Rules {
 	return &project.Rules{
 		Manifests:     project.Names{"go.mod"},
+		SettingsFiles: regexp.MustCompile(`(^|/)go\.mod$`),
 		NeedsManifest: true,
 		Declare:       declareGo,
 		Built:         builtGo,

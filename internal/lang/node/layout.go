@@ -2,6 +2,7 @@ package node
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"mutbox/internal/project"
@@ -13,6 +14,8 @@ var scriptTools = project.Names{"scripts", "script", "tools", "tooling", "tasks"
 func (Language) Layout() *project.Rules {
 	return &project.Rules{
 		Manifests:     project.Names{"package.json"},
+		SettingsFiles: regexp.MustCompile(`(^|/)(package\.json|tsconfig\.json|jest\.config\.json|\.mocharc\.\w+)$`),
+		Installed:     project.Installed{Caches: []string{"node_modules"}, Dependencies: []string{"node_modules"}},
 		NeedsManifest: true,
 		Declare:       declareJavaScript,
 		Built:         withoutCompiledScripts,

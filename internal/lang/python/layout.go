@@ -31,6 +31,13 @@ func (Language) Layout() *project.Rules {
 		},
 		ToolFolders:   project.Names{"scripts", "tools", "bin", "ci", "notebooks"},
 		IsOtherFolder: isPythonMigrations,
+		Installed: project.Installed{
+			Caches: []string{
+				"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".pytype", ".pyre",
+				".ipynb_checkpoints", ".tox", ".nox", ".eggs", ".pixi", "__pypackages__",
+			},
+			EnvironmentMarks: []string{"pyvenv.cfg", "conda-meta"}, EnvironmentParts: project.Names{"lib/python3*"},
+		},
 	}
 }
 

@@ -16,6 +16,8 @@ func (Language) Layout() *project.Rules {
 	return &project.Rules{
 		Manifests:     project.Names{"gemfile", "gems.rb", "*.gemspec", "rakefile", ".rspec"},
 		Declare:       declareRuby,
+		SettingsFiles: regexp.MustCompile(`(^|/)(Gemfile|Rakefile|\.rspec)$`),
+		Installed:     project.Installed{Dependencies: []string{"vendor/bundle"}},
 		NeedsManifest: true,
 		SourceFolder:  "lib",
 		TestFiles:     project.Names{"*_spec.rb", "*_test.rb", "test_*.rb", "spec_helper.rb", "rails_helper.rb"},
