@@ -12,8 +12,8 @@ import (
 	"mutbox/mutators"
 )
 
-// MaxRenames bounds the vanished files, and the new ones, that are compared for a rename with edits.
-const MaxRenames = 1000
+// maxRenames bounds the vanished files, and the new ones, that are compared for a rename with edits.
+const maxRenames = 1000
 
 // FollowRenames pairs the project's new files with the vanished ones, as git diff does: first those that are
 // equal, and then those that are at least half alike. Each vanished file is the origin of one file, so a copy is new code.
@@ -39,15 +39,15 @@ func (b *Base) FollowRenames(names []string, read func(name string) ([]byte, err
 			continue
 		}
 		equals := byBlob[b.repository.blobID(raw)]
-		for _, old := range equals[:min(len(equals), MaxRenames)] {
+		for _, old := range equals[:min(len(equals), maxRenames)] {
 			pairs = append(pairs, rename{old: old, name: fromTop})
 		}
-		if len(equals) == 0 && len(edited) < MaxRenames {
+		if len(equals) == 0 && len(edited) < maxRenames {
 			edited[fromTop] = piecesOf(raw)
 		}
 	}
 	if left := b.pairOff(pairs, vanished); len(edited) > 0 {
-		b.pairOff(b.alike(left[:min(len(left), MaxRenames)], edited), left)
+		b.pairOff(b.alike(left[:min(len(left), maxRenames)], edited), left)
 	}
 }
 

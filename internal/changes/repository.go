@@ -1,5 +1,5 @@
 // Package changes tells which files git tracks, and which lines differ from a commit. It reads the repository itself,
-// since git would obey a stranger's .git/config.
+// since git would obey a stranger's .git/config. Since and CheckoutOf are the ways in, and most files read one of git's formats.
 package changes
 
 import (

@@ -11,15 +11,15 @@ import (
 // likelyKillers is how many tests run between the likeliest one and the rest.
 const likelyKillers = 4
 
-// A Batch is some tests that run once in the framework's own order, or with none the whole suite.
+// A Batch is one start of a framework, which runs the tests in its own order. Nil Tests means the whole suite.
 type Batch struct {
 	Tests []model.Test
-	// Times is how often. Backwards says that the trial wants the opposite order, to see what depends on it.
+	// Times is how often each test runs. Backwards says that the trial wants the opposite order, to see what depends on it.
 	Times     int
 	Backwards bool
 }
 
-// Batches cuts a trial for a framework that cannot be told an order.
+// Batches splits a trial so that its likeliest killers run first, for a framework that cannot be told an order.
 func (k KnownTests) Batches(trial model.Trial) (all []Batch) {
 	tests := trial.Tests
 	if tests == nil {
@@ -54,7 +54,7 @@ func (k KnownTests) Batches(trial model.Trial) (all []Batch) {
 	return all
 }
 
-// RunAll joins the outcomes of a trial's parts, up to the first that fails unless the trial goes on.
+// RunAll runs a trial's parts in turn and joins their outcomes. It stops at the first failure, unless the trial says to keep going.
 func RunAll[Part any](trial model.Trial, parts []Part, run func(Part) (model.Outcome, error)) (model.Outcome, error) {
 	all := model.Outcome{Kind: model.Passed, Finished: true}
 	sum := model.Outcome{Traces: map[string]model.Trace{}}

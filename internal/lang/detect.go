@@ -110,7 +110,7 @@ func (p *Project) recordUntested(targets []project.Target, why NoTests) {
 	}
 }
 
-// shareToolchains serves a command such as make test, which may start the tests of every language.
+// shareToolchains gives each suite the others' toolchains too, because a command such as make test may start the tests of every language.
 func shareToolchains(suites []*Suite) {
 	var mounts, files, watched []string
 	for _, s := range suites {

@@ -13,7 +13,7 @@ const (
 	buildFailedReason = "the build failed"
 )
 
-// ByEnding is the outcome that a job's end alone gives. A runner refines it with what the framework said.
+// ByEnding returns the outcome that follows from how a job ended. A runner refines it with what the framework said.
 func ByEnding(result sandbox.Result) model.Outcome {
 	if result.Preparing || result.Building {
 		return byBuild(result)
@@ -48,7 +48,7 @@ func ByEnding(result sandbox.Result) model.Outcome {
 	return outcome
 }
 
-// byBuild blames the mutant only for a build that had it, and had the room to finish.
+// byBuild is for a job that ended in its build. The mutant is not to blame if the build was a warm-up, or ran out of room.
 func byBuild(result sandbox.Result) model.Outcome {
 	outcome := model.Outcome{Kind: model.Unviable, Reason: buildFailedReason, Message: Gist(result.Output), Output: result.Output, Built: result.Built, ExitCode: -1}
 	switch result.Ending {

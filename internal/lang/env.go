@@ -10,8 +10,8 @@ import (
 // An Env is a program's variables, as NAME=VALUE.
 type Env []string
 
-// NewEnv returns what every test process gets: its worker's number, and what the user passes in.
-func NewEnv(box Box, passed []string) Env {
+// newEnv returns what every test process gets: its worker's number, and what the user passes in.
+func newEnv(box Box, passed []string) Env {
 	env := Env{"PATH=" + box.Paths().Path, "MUTBOX_WORKER=" + strconv.Itoa(box.Worker())}
 	for _, variable := range passed {
 		name, value, _ := strings.Cut(variable, "=")

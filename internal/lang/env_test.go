@@ -18,8 +18,8 @@ func TestEnv(t *testing.T) {
 		got  Env
 		want string
 	}{
-		{NewEnv(thirdBox{}, nil), "PATH=/bin MUTBOX_WORKER=2"},
-		{NewEnv(thirdBox{}, []string{"A=1", "PATH=/opt", "A=b=c"}), "PATH=/opt MUTBOX_WORKER=2 A=b=c"},
+		{newEnv(thirdBox{}, nil), "PATH=/bin MUTBOX_WORKER=2"},
+		{newEnv(thirdBox{}, []string{"A=1", "PATH=/opt", "A=b=c"}), "PATH=/opt MUTBOX_WORKER=2 A=b=c"},
 		{Env{"AB=1"}.With("A", "2"), "AB=1 A=2"},
 		{Env{"A="}.WithDefault("A", "1").WithDefault("B", "2"), "A= B=2"},
 		{Env{"P=/old"}.Prepend("P", "/root", "src", ".", "/lib"), "P=/root/src:/root:/lib:/old"},

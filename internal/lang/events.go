@@ -3,16 +3,14 @@ package lang
 import (
 	"bytes"
 	"cmp"
-	"embed"
 	"encoding/json"
-	"io/fs"
 	"time"
 
 	"mutbox/internal/model"
 )
 
-// StopVariable, when set, asks a reporter to end the tests at the first failure.
-const StopVariable = "MUTBOX_STOP"
+// stopVariable, when set, asks a reporter to end the tests at the first failure.
+const stopVariable = "MUTBOX_STOP"
 
 // An event is a line that one of our reporters wrote to the job's shared file.
 type event struct {
@@ -23,16 +21,16 @@ type event struct {
 	Again bool
 }
 
-// ReporterEnv returns what a reporter needs to know of a wish.
+// ReporterEnv returns the variables that tell one of our reporters how to run.
 func ReporterEnv(box Box, asked RunOptions) []string {
 	env := []string{"MUTBOX_ROOT=" + box.Paths().Root}
 	if asked.Stop {
-		env = append(env, StopVariable+"=1")
+		env = append(env, stopVariable+"=1")
 	}
 	return env
 }
 
-// ReadEvents passes over what it cannot read: the tests could have written it, and the exit status still decides.
+// ReadEvents reads what a reporter wrote. It skips a line that it cannot parse, because the tests could have written that.
 func ReadEvents(report []byte) (runReport RunReport) {
 	var repeats []model.Result
 	for line := range bytes.Lines(report) {
@@ -61,17 +59,4 @@ func ReadEvents(report []byte) (runReport RunReport) {
 	}
 	runReport.Results = append(runReport.Results, repeats...)
 	return runReport
-}
-
-// Embedded returns the files of an embedded folder by their paths, as a suite's overlay holds them.
-func Embedded(folder embed.FS) map[string][]byte {
-	files := map[string][]byte{}
-	// What is compiled into the program can always be read.
-	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[name], err = folder.ReadFile(name)
-		}
-		return err
-	})
-	return files
 }

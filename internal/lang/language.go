@@ -1,7 +1,14 @@
 // Package lang says what mutbox needs from a language, and holds the parts that all languages share.
 //
-// Each folder below it is one language: how its projects are laid out, where its toolchain is, what an image must
-// install, and how its tests are run. Only its grammar lies elsewhere, in mutators. The folder all has the one list of them.
+// Each folder below it is one language, and the folder all has the one list of them. Only the grammar lies elsewhere, in
+// mutators. The languages name their files alike:
+//
+//   - language.go has the facts that need no project.
+//   - layout.go tells production code from tests and the rest.
+//   - suite.go finds the test suites, and lists the runners for them.
+//   - toolchain.go finds the programs on this machine, and recipe.go says what an image must install instead.
+//
+// Detect leads from a scanned project to its suites. A Runner runs a suite's tests, and most build on PlainRunner.
 package lang
 
 import (

@@ -62,7 +62,7 @@ func (l *Log) Add(text []byte) {
 	}
 }
 
-// Bytes is never nil.
+// Bytes returns the text, with a note where some is left out. It is never nil.
 func (l *Log) Bytes() []byte {
 	text := append([]byte{}, l.head...)
 	if l.cut {

@@ -31,7 +31,7 @@ func FirstLine(text string) string {
 	return strings.ToValidUTF8(strings.TrimSpace(line[:min(len(line), maxLine)]), "")
 }
 
-// Gist returns the first line of output that names an error, or else the last: a stack trace or a summary ends most.
+// Gist returns the first line of output that names an error, or else the last line.
 func Gist(output []byte) string {
 	if line := errorLine.Find(colour.ReplaceAll(output, nil)); line != nil {
 		return FirstLine(string(line))
@@ -39,7 +39,7 @@ func Gist(output []byte) string {
 	return LastLine(output)
 }
 
-// FailsUnmutated is the refusal for a baseline about which a runner knows nothing more.
+// FailsUnmutated returns the error for a failed baseline whose cause the runner does not recognise.
 func FailsUnmutated(baseline model.Outcome) error {
 	switch {
 	case baseline.Reason == buildFailedReason || baseline.Kind == model.Unviable:

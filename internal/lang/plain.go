@@ -18,9 +18,10 @@ type PlainRunner struct {
 	Dir string
 	// Prepare warms each box's caches, and Build comes before each run. Either may be nil.
 	Prepare, Build []string
-	// BuildOnlyChecks says that the tests would build for themselves.
+	// BuildOnlyChecks says that the tests compile for themselves, so that Build only finds the mutants that do not compile.
 	BuildOnlyChecks bool
-	Test            func(Box, RunOptions) Launch
+	// Test says how to start the tests.
+	Test func(Box, RunOptions) Launch
 	// Uninstalled matches the line of output that shows a missing dependency, and Install is the command that mends it.
 	Uninstalled *regexp.Regexp
 	Install     string
@@ -28,7 +29,7 @@ type PlainRunner struct {
 	known atomic.Pointer[KnownTests]
 }
 
-// KnownTests has the tests of the first run that named any, and the place of each by its ID.
+// KnownTests holds the baseline's tests in their order, and the index of each by its ID.
 type KnownTests struct {
 	Tests []model.Test
 	Place map[string]int
@@ -50,9 +51,9 @@ func (r *PlainRunner) learn(tests []model.Test) {
 	r.known.CompareAndSwap(nil, known)
 }
 
-// RunOptions are what a trial would like of the framework. One that cannot do so costs only time.
+// RunOptions are requests to the framework. One that ignores them gives the same verdicts, only more slowly.
 type RunOptions struct {
-	// Stop is for the first failure, and Verbose for output that a person will read.
+	// Stop asks it to end at the first failure, and Verbose for output that a person will read.
 	Stop, Verbose bool
 	// Skip has the tests whose outcomes do not count, and Known all tests.
 	Skip, Known []model.Test
@@ -66,11 +67,6 @@ type Launch struct {
 	Read     func(sandbox.Result) RunReport
 }
 
-// PlainCommand returns the Test of a command about which nothing is known.
-func PlainCommand(argv []string) func(Box, RunOptions) Launch {
-	return func(Box, RunOptions) Launch { return Launch{Argv: argv} }
-}
-
 // Modes is empty: nothing is switched.
 func (r *PlainRunner) Modes() []model.Mode { return nil }
 
@@ -79,7 +75,7 @@ func (r *PlainRunner) Program(box Box, argv []string) sandbox.Program {
 	return sandbox.Program{Argv: argv, Env: r.Env(box), Dir: r.Dir}
 }
 
-// Step is Program for a step that may be missing.
+// Step is like Program, but returns nil for a nil argv.
 func (r *PlainRunner) Step(box Box, argv []string) *sandbox.Program {
 	if argv == nil {
 		return nil

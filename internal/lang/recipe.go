@@ -24,7 +24,7 @@ type RecipeBuilder struct {
 	size int
 }
 
-// Recipe returns the one for the suite's tests.
+// Recipe says what a built environment must install for the suite.
 func (s *Suite) Recipe() (images.Recipe, error) {
 	info := s.Language.Info()
 	p := &RecipeBuilder{Project: s.Project, Recipe: images.Recipe{Script: info.InstallScript, SetupScript: info.SetupScript, Files: map[string][]byte{}}}
@@ -41,7 +41,7 @@ func (p *RecipeBuilder) Text(name string) string {
 	return strings.ReplaceAll(p.Tree.Text(name), "\r\n", "\n")
 }
 
-// Take gives the installation those of the files that exist.
+// Take copies files into the recipe, and skips those that the project lacks.
 func (p *RecipeBuilder) Take(names ...string) {
 	for _, name := range names {
 		if !p.Tree.Has(name) || p.Err != nil {
@@ -80,7 +80,7 @@ func Capture(pattern *regexp.Regexp, text string) string {
 
 var fullVersion = regexp.MustCompile(`\d+\.\d+\.\d+`)
 
-// Fitting returns the first of the release lines with a release in a range, or else the first of all.
+// Fitting returns the first release line, such as "3.12", that a version range allows. If it allows none, that is lines[0].
 func Fitting(allowed string, lines ...string) string {
 	constraint, err := semver.NewConstraint(allowed)
 	if err != nil {

@@ -1,6 +1,8 @@
 package lang
 
 import (
+	"embed"
+	"io/fs"
 	"slices"
 
 	"mutbox/internal/project"
@@ -50,7 +52,7 @@ type Unit struct{ Name, Code string }
 // NewSuite starts a suite that runs a command in dir, after the user's build step if there is one.
 func (p *Project) NewSuite(t *Toolchain, dir string, command []string) *Suite {
 	s := &Suite{Toolchain: *t, Project: p, Command: command, Overlay: map[string][]byte{}}
-	s.Plain = &PlainRunner{Env: s.environment, Dir: dir, Test: PlainCommand(command)}
+	s.Plain = &PlainRunner{Env: s.environment, Dir: dir, Test: func(Box, RunOptions) Launch { return Launch{Argv: s.Command} }}
 	if p.Options.Build != "" {
 		s.Plain.Build = []string{"sh", "-c", p.Options.Build}
 	}
@@ -69,11 +71,24 @@ func (s *Suite) chooseRunner() Runner {
 
 // environment returns the variables of the suite's programs in a box.
 func (s *Suite) environment(box Box) Env {
-	env := NewEnv(box, s.Passed)
+	env := newEnv(box, s.Passed)
 	for _, t := range append(slices.Clip(s.neighbours), s) {
 		if env = env.WithDefaults(t.Defaults).Prepend("PATH", box.Paths().Root, t.Bins...); t.AdjustEnv != nil {
 			env = t.AdjustEnv(box, env)
 		}
 	}
 	return env
+}
+
+// Embedded returns the files of an embedded folder by their paths, as a suite's overlay holds them.
+func Embedded(folder embed.FS) map[string][]byte {
+	files := map[string][]byte{}
+	// What is compiled into the program can always be read.
+	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[name], err = folder.ReadFile(name)
+		}
+		return err
+	})
+	return files
 }

@@ -37,7 +37,7 @@ var (
 	PackageStores = []string{"/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew"}
 )
 
-// Mount adds those of the paths that exist.
+// Mount shows the paths that exist in the sandbox, and makes cached verdicts depend on their contents.
 func (t *Toolchain) Mount(names ...string) {
 	t.MountLocked(names...)
 	for _, name := range names {
@@ -50,7 +50,7 @@ func (t *Toolchain) Mount(names ...string) {
 
 var sharedSystemFolder = regexp.MustCompile(`^(/usr|/usr/local|/opt/homebrew)?/(bin|lib|lib64|libexec)$|^/(nix|gnu)/store$`)
 
-// MountLocked is for downloads that the project pins by their checksums.
+// MountLocked is like Mount, for downloads that a lock file pins. Their contents need not be watched.
 func (t *Toolchain) MountLocked(names ...string) {
 	for _, name := range names {
 		inSystem := slices.ContainsFunc(systemFolders, func(dir string) bool { return paths.Within(name, dir) })
@@ -120,7 +120,7 @@ func Require(options *project.Options, program, language string) (string, error)
 		WithHint("install it, pass --env build or --image, or leave the language out with --lang")
 }
 
-// Ask runs a program of the user's, and returns the lines that it prints.
+// Ask runs a program of the user's outside the project, and returns the lines that it prints.
 func (p *Project) Ask(env []string, argv ...string) ([]string, error) {
 	command := exec.CommandContext(p.Context, argv[0], argv[1:]...)
 	command.Dir = "/"

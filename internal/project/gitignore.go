@@ -72,8 +72,8 @@ func (w walker) withPatterns(rules ignoreRules, file, base string) (ignoreRules,
 		if rule, ok := parseIgnoreRule(line, base); ok {
 			rules = append(rules, rule)
 		}
-		if len(rules) > MaxIgnoreRules {
-			return nil, fault.Refuse("%s brings the ignore patterns to more than %d", shown, MaxIgnoreRules).
+		if len(rules) > maxIgnoreRules {
+			return nil, fault.Refuse("%s brings the ignore patterns to more than %d", shown, maxIgnoreRules).
 				WithHint("shorten it")
 		}
 	}

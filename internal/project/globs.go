@@ -67,7 +67,7 @@ func (gs globs) hasPositive() bool {
 	return slices.ContainsFunc(gs, func(g glob) bool { return !g.negated })
 }
 
-// decide returns the verdict of the last glob that matches, or fallback.
+// decide reports whether the last glob that matches includes the name. If none matches, it returns fallback.
 func (gs globs) decide(name string, fallback bool) bool {
 	for _, g := range slices.Backward(gs) {
 		if g.matches(name) {
@@ -89,8 +89,8 @@ func (gs globs) spells(name string) bool {
 	})
 }
 
-// MaxDeclaredGlobs bounds the globs taken from one list in a manifest. Plain paths are not counted.
-const MaxDeclaredGlobs = 200
+// maxDeclaredGlobs bounds the globs taken from one list in a manifest. Plain paths are not counted.
+const maxDeclaredGlobs = 200
 
 // A pathSet holds the paths and globs that a manifest lists.
 type pathSet struct {
@@ -102,7 +102,7 @@ func newPathSet(list []string) pathSet {
 	set := pathSet{paths: map[string]bool{}}
 	for _, name := range list {
 		set.paths[name] = true
-		if IsGlob(name) && len(set.patterns) < MaxDeclaredGlobs {
+		if IsGlob(name) && len(set.patterns) < maxDeclaredGlobs {
 			set.patterns = append(set.patterns, name)
 		}
 	}

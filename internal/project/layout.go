@@ -41,13 +41,13 @@ type layout struct {
 	// declared are the folders that a manifest calls code, whatever their names suggest.
 	declared    map[string]bool
 	packageDirs map[string]bool
-	// verdicts remembers isOtherDir, which every file of a folder asks.
-	verdicts map[string]bool
+	// otherDirs caches isOtherDir, which is asked for every file of a folder.
+	otherDirs map[string]bool
 }
 
 func newLayout(tree *Tree, r *Rules, options *Options) *layout {
 	l := &layout{
-		Rules: r, children: map[string][]string{}, verdicts: map[string]bool{},
+		Rules: r, children: map[string][]string{}, otherDirs: map[string]bool{},
 		declared: map[string]bool{}, packageDirs: map[string]bool{},
 	}
 	for _, dir := range options.TestsDirs {
@@ -74,8 +74,8 @@ func newLayout(tree *Tree, r *Rules, options *Options) *layout {
 	for _, dir := range slices.Compact(dirs) {
 		if dir == "." || !l.packageDirs[dir] && !l.isModule(dir) && !l.isOtherBelow(dir, ".") {
 			declared := r.Declare(tree, dir)
-			if max(len(Filter(declared.Modules, IsGlob)), len(Filter(declared.TestPaths, IsGlob))) > MaxDeclaredGlobs {
-				tree.Notice("a manifest in %s/ lists over %d globs, and the rest are not used to find the code", dir, MaxDeclaredGlobs)
+			if max(len(Filter(declared.Modules, IsGlob)), len(Filter(declared.TestPaths, IsGlob))) > maxDeclaredGlobs {
+				tree.Notice("a manifest in %s/ lists over %d globs, and the rest are not used to find the code", dir, maxDeclaredGlobs)
 			}
 			l.addPackage(declared)
 		}
@@ -95,7 +95,7 @@ func (l *layout) addPackage(p Package) {
 		}
 	}
 	for _, dir := range p.OtherDirs {
-		l.verdicts[dir] = true
+		l.otherDirs[dir] = true
 	}
 	l.packageDirs[p.Dir] = true
 	l.packages = append(l.packages, p)
@@ -227,10 +227,10 @@ func (l *layout) isOther(name, base string) bool {
 
 func (l *layout) isOtherBelow(dir, base string) bool {
 	for ; dir != base && dir != "."; dir = path.Dir(dir) {
-		other, known := l.verdicts[dir]
+		other, known := l.otherDirs[dir]
 		if !known {
 			other = l.isOtherDir(dir)
-			l.verdicts[dir] = other
+			l.otherDirs[dir] = other
 		}
 		if other {
 			return true

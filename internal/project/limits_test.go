@@ -12,12 +12,12 @@ import (
 
 func TestOneFileTooManyIsRefused(t *testing.T) {
 	root := plant(t, "a.py", nil).Root
-	testkit.Must(t, walk(&Tree{Root: root, Files: make([]string, MaxFiles-1)}, nil))
-	testkit.WantRefusal(t, walk(&Tree{Root: root, Files: make([]string, MaxFiles)}, nil), "more than 500000 files")
+	testkit.Must(t, walk(&Tree{Root: root, Files: make([]string, maxFiles-1)}, nil))
+	testkit.WantRefusal(t, walk(&Tree{Root: root, Files: make([]string, maxFiles)}, nil), "more than 500000 files")
 }
 
 func TestManifestLimitsGetANotice(t *testing.T) {
-	globs := strings.Repeat("'t*',", MaxDeclaredGlobs+1)
+	globs := strings.Repeat("'t*',", maxDeclaredGlobs+1)
 	options := plant(t, "a.py", map[string]string{"pyproject.toml": "[tool.pytest.ini_options]\ntestpaths = [" + globs + "]"})
 	testkit.WantNotices(t, scan(t, options).Notices, "lists over 200 globs")
 	testkit.Must(t, os.Truncate(filepath.Join(options.Root, "pyproject.toml"), MaxSettingsSize+1))

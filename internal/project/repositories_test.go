@@ -59,7 +59,7 @@ func TestATrackedFileInALargeIgnoredFolderIsCode(t *testing.T) {
 	repo := testkit.NewRepository(t)
 	repo.Shell("mkdir -p lib/deep; touch a.py lib/deep/b.py; git add .; echo lib/ >.gitignore; touch lib/big.bin lib/deep/made.py")
 	testkit.WantNames(t, scan(t, &Options{Root: repo.Root}).Ignored, "lib/big.bin lib/deep/made.py")
-	testkit.Must(t, os.Truncate(filepath.Join(repo.Root, "lib/big.bin"), MaxIgnoredFolderSize+1))
+	testkit.Must(t, os.Truncate(filepath.Join(repo.Root, "lib/big.bin"), maxIgnoredFolderSize+1))
 	tree := scan(t, &Options{Root: repo.Root})
 	testkit.WantNames(t, tree.Files, ".gitignore a.py lib/deep/b.py")
 	testkit.WantNames(t, tree.Code, "a.py lib/deep/b.py")

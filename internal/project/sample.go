@@ -40,17 +40,17 @@ func keepSample(targets []Target, choice Choice) *reports.Sample {
 	if sample.Size == 0 {
 		return nil
 	}
-	// One ruler runs through all strata from a seeded start, so shares are off by less than one, and no operator is favoured.
+	// Each operator's remainder carries over to the next, from a seeded start. So a share is off by less than one, and no operator is favoured.
 	start := sha256.Sum256(fmt.Appendf(nil, "%d", choice.SampleSeed))
-	ruler, chosen := int(start[0])*sample.Population/256, map[string]bool{}
+	carry, chosen := int(start[0])*sample.Population/256, map[string]bool{}
 	for _, operator := range slices.Sorted(maps.Keys(strata)) {
 		tickets := strata[operator]
 		slices.SortFunc(tickets, func(a, b ticket) int { return bytes.Compare(a.rank[:], b.rank[:]) })
-		ruler += len(tickets) * sample.Size
-		for _, drawn := range tickets[:ruler/sample.Population] {
+		carry += len(tickets) * sample.Size
+		for _, drawn := range tickets[:carry/sample.Population] {
 			chosen[drawn.id] = true
 		}
-		ruler %= sample.Population
+		carry %= sample.Population
 	}
 	keep(targets, chosen)
 	return sample

@@ -1,5 +1,8 @@
 // Package project finds what a project holds: the files of its snapshot, its production code and their mutants.
 // It only reads files, and trusts none of them.
+//
+// Scan lists the files (walk.go) and applies each language's Rules to them (layout.go). Tree.Mutants then chooses the
+// files in scope (scope.go), mutates them, and narrows the mutants to a diff, a sample or a shard.
 package project
 
 import (
@@ -34,9 +37,9 @@ type Tree struct {
 	Planted map[string][]byte
 	// Unjudged is the code in scope that Mutants had to skip. Generated files are not in scope.
 	Unjudged []reports.Unjudged
-	// Sample describes the one that Mutants drew, if any.
+	// Sample describes the sample that Mutants drew, if any.
 	Sample *reports.Sample
-	// Sources is equal for the shards of one run. Mutants sets it for a shard.
+	// Sources is a digest that is equal for all shards of one run. Mutants sets it for a shard.
 	Sources string
 
 	// SourceFiles are the regular files that git does not ignore.

@@ -17,18 +17,18 @@ import (
 )
 
 const (
-	// MaxFiles bounds the entries of a snapshot.
-	MaxFiles = 500_000
-	// MaxDepth bounds how deeply folders nest.
-	MaxDepth = 100
-	// MaxIgnoreRules bounds the .gitignore patterns that apply to one folder.
-	MaxIgnoreRules = 10_000
-	// MaxIgnoredFiles and MaxIgnoredFolderSize bound a git-ignored folder that comes along.
-	MaxIgnoredFiles      = 5_000
-	MaxIgnoredFolderSize = 50 << 20
-	// MaxIgnoredLooseSize bounds the git-ignored files of a folder that is not ignored itself.
+	// maxFiles bounds the entries of a snapshot.
+	maxFiles = 500_000
+	// maxDepth bounds how deeply folders nest.
+	maxDepth = 100
+	// maxIgnoreRules bounds the .gitignore patterns that apply to one folder.
+	maxIgnoreRules = 10_000
+	// maxIgnoredFiles and maxIgnoredFolderSize bound a git-ignored folder that comes along.
+	maxIgnoredFiles      = 5_000
+	maxIgnoredFolderSize = 50 << 20
+	// maxIgnoredLooseSize bounds the git-ignored files of a folder that is not ignored itself.
 	// It is higher because built extensions lie there.
-	MaxIgnoredLooseSize = 256 << 20
+	maxIgnoredLooseSize = 256 << 20
 )
 
 // neverCopied stay out whatever --files says: history can hold credentials, and .mutbox changes with each run.
@@ -66,8 +66,8 @@ func walk(tree *Tree, files globs, languages ...*Rules) error {
 func (w walker) hostPath(name string) string { return filepath.Join(w.tree.Root, name) }
 
 func (w walker) folder(dir string, view gitView) error {
-	if strings.Count(dir, "/") >= MaxDepth {
-		return fault.Refuse("%s nests more than %d folders deep", dir, MaxDepth).
+	if strings.Count(dir, "/") >= maxDepth {
+		return fault.Refuse("%s nests more than %d folders deep", dir, maxDepth).
 			WithHint("leave it out with --files '!FOLDER'")
 	}
 	entries, err := os.ReadDir(w.hostPath(dir))
@@ -107,8 +107,8 @@ func (w walker) folder(dir string, view gitView) error {
 	if len(w.tree.Files) == before && dir != "." && w.files.selects(dir) {
 		w.tree.Files = append(w.tree.Files, dir)
 	}
-	if len(w.tree.Files) > MaxFiles {
-		return fault.Refuse("the project holds more than %d files", MaxFiles).
+	if len(w.tree.Files) > maxFiles {
+		return fault.Refuse("the project holds more than %d files", maxFiles).
 			WithHint("leave folders out with --files '!FOLDER', or name the project with -C")
 	}
 	return nil
@@ -131,7 +131,7 @@ func (w walker) addLoose(dir string, names []string) {
 			size += info.Size()
 		}
 	}
-	if (len(names) > MaxIgnoredFiles || size > MaxIgnoredLooseSize) && !w.files.spells(dir) {
+	if (len(names) > maxIgnoredFiles || size > maxIgnoredLooseSize) && !w.files.spells(dir) {
 		w.tree.Notice("the git-ignored files in %s/ are large, so they are left out of the snapshot; if the tests need one, add --files '**' --files %s", dir, shellquote.Join("./"+names[0]))
 		return
 	}
@@ -222,7 +222,7 @@ func (w walker) isLarge(dir string) (large bool) {
 			size += info.Size()
 		}
 		count++
-		if large = count > MaxIgnoredFiles || size > MaxIgnoredFolderSize; large {
+		if large = count > maxIgnoredFiles || size > maxIgnoredFolderSize; large {
 			return fs.SkipAll
 		}
 		return nil

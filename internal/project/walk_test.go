@@ -82,7 +82,7 @@ func TestLargeIgnoredDataStaysOutUnlessNamed(t *testing.T) {
 		options := plant(t, "a.py data/big.bin tracked/big.bin", map[string]string{".gitignore": rule})
 		testkit.WantNotices(t, scan(t, options).Notices)
 		for _, name := range []string{"data/big.bin", "tracked/big.bin"} {
-			testkit.Must(t, os.Truncate(filepath.Join(options.Root, name), MaxIgnoredLooseSize+1))
+			testkit.Must(t, os.Truncate(filepath.Join(options.Root, name), maxIgnoredLooseSize+1))
 		}
 		tree := scan(t, options)
 		testkit.WantNotices(t, tree.Notices, notice)
@@ -116,10 +116,10 @@ func TestFilesGlobs(t *testing.T) {
 }
 
 func TestWalkLimits(t *testing.T) {
-	scan(t, plant(t, strings.Repeat("d/", MaxDepth)+"a.py", nil))
-	_, err := Scan(plant(t, strings.Repeat("d/", MaxDepth+1)+"a.py", nil), Layouts())
+	scan(t, plant(t, strings.Repeat("d/", maxDepth)+"a.py", nil))
+	_, err := Scan(plant(t, strings.Repeat("d/", maxDepth+1)+"a.py", nil), Layouts())
 	testkit.WantRefusal(t, err, "folders deep")
-	_, err = Scan(plant(t, "a.py", map[string]string{".gitignore": strings.Repeat("x\n", MaxIgnoreRules+1)}), Layouts())
+	_, err = Scan(plant(t, "a.py", map[string]string{".gitignore": strings.Repeat("x\n", maxIgnoreRules+1)}), Layouts())
 	testkit.WantRefusal(t, err, "ignore patterns")
 
 	options := plant(t, "a.py", nil)

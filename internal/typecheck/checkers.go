@@ -1,4 +1,5 @@
-// Package typecheck finds the mutants that a type checker rejects, many in each of its runs.
+// Package typecheck finds the mutants that a type checker rejects, and checks many of them in each of its runs.
+// groups.go packs the mutants into groups, and check.go splits a group with errors until it has found the culprits.
 package typecheck
 
 import (

@@ -15,7 +15,7 @@ type suspect struct {
 	inFunction  bool
 }
 
-// pack deals the mutants into groups with at most one of each function. A type that is inferred outside the functions
+// pack puts the mutants into groups with at most one of each function. A type that is inferred outside the functions
 // can flow into any of them, so those mutants have groups of their own.
 func pack(mutants []*model.Mutant) [][]suspect {
 	var inside, outside [][]suspect

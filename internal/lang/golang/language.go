@@ -1,4 +1,4 @@
-// Package golang is all that mutbox knows of Go but the grammar. The folder gotest runs go test, and goswitch
+// Package golang finds a Go project's code, toolchain and tests. The folder gotest runs go test, and goswitch
 // rewrites a file so that one build holds all its mutants.
 package golang
 

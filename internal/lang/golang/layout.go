@@ -15,8 +15,8 @@ func (Language) Layout() *project.Rules {
 		Manifests:     project.Names{"go.mod"},
 		SettingsFiles: regexp.MustCompile(`(^|/)go\.mod$`),
 		NeedsManifest: true,
-		Declare:       declareGo,
-		Built:         builtGo,
+		Declare:       declare,
+		Built:         builtFiles,
 		TestFiles:     project.Names{"*_test.go"},
 		TestFolders: project.Names{
 			"testdata", "tests", "testutil", "testutils", "testhelper", "testhelpers", "mock", "mocks", "fakes",
@@ -29,20 +29,20 @@ func (Language) Layout() *project.Rules {
 	}
 }
 
-// declareGo needs nothing from go.mod: every folder of a module is a package.
-func declareGo(_ *project.Tree, dir string) project.Package {
+// declare needs nothing from go.mod: every folder of a module is a package.
+func declare(_ *project.Tree, dir string) project.Package {
 	return project.Package{Dir: dir, Roots: []string{dir}}
 }
 
-// builtGo keeps the files that `go test ./...` would compile in the sandbox.
-func builtGo(t *project.Tree, options *project.Options, files []string) []string {
+// builtFiles keeps the files that `go test ./...` would compile in the sandbox.
+func builtFiles(t *project.Tree, options *project.Options, files []string) []string {
 	context, inWorkspace := goContext(t, options), builtByWorkspace(t, options)
 	var built, otherBuilds, otherModules []string
 	for _, name := range files {
 		dir, base := path.Split(name)
 		switch {
 		case !strings.HasSuffix(base, ".go") || strings.HasPrefix(base, "_") || strings.HasPrefix(base, "."):
-		case !isGoCandidate(name): // the layout passes over it, and a vendor folder is not worth reading
+		case !isCandidate(name): // the layout passes over it, and a vendor folder is not worth reading
 			built = append(built, name)
 		case !inWorkspace(name):
 			otherModules = append(otherModules, name)
@@ -65,8 +65,8 @@ func builtGo(t *project.Tree, options *project.Options, files []string) []string
 	return built
 }
 
-// isGoCandidate is false for a test, and below the folders that `./...` does not enter.
-func isGoCandidate(name string) bool {
+// isCandidate is false for a test, and below the folders that `./...` does not enter.
+func isCandidate(name string) bool {
 	return !strings.HasSuffix(name, "_test.go") &&
 		!slices.ContainsFunc(strings.Split(name, "/"), project.Names{".*", "_*", "vendor", "testdata"}.Match)
 }

@@ -1,4 +1,4 @@
-// Package node is all that mutbox knows of JavaScript and TypeScript but the grammar. The folder npm reads
+// Package node finds the code, toolchain and tests of a JavaScript or TypeScript project. The folder npm reads
 // what a package's scripts do, and jstest runs the test frameworks.
 package node
 

@@ -17,7 +17,7 @@ func (Language) Layout() *project.Rules {
 		SettingsFiles: regexp.MustCompile(`(^|/)(package\.json|tsconfig\.json|jest\.config\.json|\.mocharc\.\w+)$`),
 		Installed:     project.Installed{Caches: []string{"node_modules"}, Dependencies: []string{"node_modules"}},
 		NeedsManifest: true,
-		Declare:       declareJavaScript,
+		Declare:       declare,
 		Built:         withoutCompiledScripts,
 		TestFiles: project.Names{
 			"*.test.*", "*.spec.*", "*.tests.*", "*.test-d.*", "*.e2e.*", "*.e2e-spec.*", "*.cy.*",

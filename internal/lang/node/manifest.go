@@ -11,8 +11,8 @@ import (
 	"mutbox/mutators"
 )
 
-// declareJavaScript reads where the package in dir keeps its sources, and where its build puts their translation.
-func declareJavaScript(t *project.Tree, dir string) project.Package {
+// declare reads where the package in dir keeps its sources, and where its build puts their translation.
+func declare(t *project.Tree, dir string) project.Package {
 	manifest, source := t.Settings(dir, "package.json"), path.Join(dir, "src")
 	p := project.Package{Dir: dir, Name: manifest.Text("name"), Roots: []string{dir}, OtherDirs: compilerOutputs(t, dir)}
 	workspaces := slices.Concat(manifest.Words("workspaces"), manifest.Words("workspaces", "packages"),

@@ -63,7 +63,7 @@ func (d *detector) SuiteOf(file string) (string, error) {
 
 var importsNodeTest = regexp.MustCompile(`["']node:test["']`)
 
-func (d *detector) nodePlan(p *npm.Package) (*npm.Plan, error) {
+func (d *detector) testPlan(p *npm.Package) (*npm.Plan, error) {
 	given := d.CommandOr()
 	plan, err := p.Plan(given)
 	if err != nil || len(plan.Tests) > 0 {
@@ -155,7 +155,7 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 	if len(packages) == 0 || packages[0].Dir != dir {
 		packages = slices.Insert(packages, 0, d.packages.Bare(dir))
 	}
-	plan, err := d.nodePlan(packages[0])
+	plan, err := d.testPlan(packages[0])
 	if err != nil {
 		return nil, err
 	}

@@ -18,8 +18,8 @@ import (
 // packageBins is where a package manager puts the programs of a package's dependencies.
 const packageBins = "node_modules/.bin"
 
-// MaxPackageMounts bounds the mounts of one container. A node_modules that would pass it is mounted whole.
-const MaxPackageMounts = 2000
+// maxPackageMounts bounds the mounts of one container. A node_modules that would pass it is mounted whole.
+const maxPackageMounts = 2000
 
 // findToolchain finds Node.js and the installed packages for the package in dir.
 func (d *detector) findToolchain(dir string) (*lang.Toolchain, error) {
@@ -127,7 +127,7 @@ var toolCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".
 // put back, and a workspace's links lead to the copy's packages.
 func addPackages(t *lang.Toolchain, root, dir string) {
 	mounts, files := packagesIn(root, dir)
-	if len(t.Mounts)+len(mounts) > MaxPackageMounts {
+	if len(t.Mounts)+len(mounts) > maxPackageMounts {
 		t.Notices = append(t.Notices, dir+" has too many packages to mount one by one, so tools cannot write into it")
 		mounts, files = []string{filepath.Join(root, dir)}, nil
 	}

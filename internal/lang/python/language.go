@@ -1,5 +1,5 @@
-// Package python is all that mutbox knows of Python but the grammar. The folder interpreter finds the
-// one to use, and pytest runs the tests through pyshim.
+// Package python finds a Python project's code and tests. The folder interpreter finds the
+// toolchain, and pytest runs the tests through pyshim.
 package python
 
 import (

@@ -10,7 +10,7 @@ import (
 func (Language) Layout() *project.Rules {
 	return &project.Rules{
 		Manifests:         project.Names{"pyproject.toml", "setup.cfg", "setup.py"},
-		Declare:           declarePython,
+		Declare:           declare,
 		SourceFolder:      "src",
 		ModuleMarker:      "__init__.py",
 		TestFiles:         project.Names{"test_*.py", "*_test.py", "*_tests.py", "tests.py", "conftest.py"},
@@ -30,7 +30,7 @@ func (Language) Layout() *project.Rules {
 			"bench", "benches", "benchmark", "asv_bench", "build", "_build", "dist", "htmlcov", "mutants", "migrations",
 		},
 		ToolFolders:   project.Names{"scripts", "tools", "bin", "ci", "notebooks"},
-		IsOtherFolder: isPythonMigrations,
+		IsOtherFolder: isMigrations,
 		Installed: project.Installed{
 			Caches: []string{
 				"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".pytype", ".pyre",
@@ -41,8 +41,8 @@ func (Language) Layout() *project.Rules {
 	}
 }
 
-// isPythonMigrations finds Alembic's and Django's migrations, but not a library that implements them.
-func isPythonMigrations(name string, files []string) bool {
+// isMigrations finds Alembic's and Django's migrations, but not a library that implements them.
+func isMigrations(name string, files []string) bool {
 	return slices.Contains(files, "script.py.mako") ||
 		name == "migrations" && slices.ContainsFunc(files, project.Names{"[0-9]*", "env.py"}.Match)
 }

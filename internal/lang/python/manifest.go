@@ -8,8 +8,8 @@ import (
 	"mutbox/internal/project"
 )
 
-// declarePython reads what the build backends and pytest are told about the package in dir.
-func declarePython(t *project.Tree, dir string) project.Package {
+// declare reads what the build backends and pytest are told about the package in dir.
+func declare(t *project.Tree, dir string) project.Package {
 	pyproject, setup := t.Settings(dir, "pyproject.toml"), t.Settings(dir, "setup.cfg")
 	tool := pyproject.Table("tool")
 	p := project.Package{Dir: dir, Name: cmp.Or(pyproject.Text("project", "name"), tool.Text("poetry", "name"), setup.Text("metadata", "name"))}

@@ -30,7 +30,7 @@ var (
 
 // Recipe says what a built environment installs.
 func (Language) Recipe(p *lang.RecipeBuilder, _ string) {
-	top, dirs := readPython(p, "."), []string{"."}
+	top, dirs := readManifest(p, "."), []string{"."}
 	for _, found := range p.Tree.Packages[mutators.Python] {
 		if found.Dir != "." && found.Dir != "" {
 			dirs = append(dirs, found.Dir)
@@ -39,7 +39,7 @@ func (Language) Recipe(p *lang.RecipeBuilder, _ string) {
 	p.Base = "python:" + pythonVersion(p, top)
 	p.Env = []string{"VIRTUAL_ENV=" + images.Prefix + "/venv"}
 	p.Bins = []string{images.Prefix + "/venv/bin", "/.mutbox/cache/own/bin"}
-	locked := pythonLock(p, top, dirs)
+	locked := chooseLock(p, top, dirs)
 
 	needs, own := []string{"pytest"}, map[string]bool{}
 	if checker := strings.ToLower(p.Options.TypeChecker); slices.ContainsFunc(info.TypeCheckers, func(c lang.TypeChecker) bool { return c.Name == checker }) {
@@ -47,7 +47,7 @@ func (Language) Recipe(p *lang.RecipeBuilder, _ string) {
 	}
 	var installable []string
 	for _, dir := range dirs {
-		manifest := readPython(p, dir)
+		manifest := readManifest(p, dir)
 		if own[interpreter.Canonical(manifest.Project.Name)] = true; !locked {
 			needs = append(needs, manifest.dependencies()...)
 		}
@@ -65,7 +65,7 @@ func (Language) Recipe(p *lang.RecipeBuilder, _ string) {
 	}
 }
 
-func pythonVersion(p *lang.RecipeBuilder, top *pythonManifest) string {
+func pythonVersion(p *lang.RecipeBuilder, top *manifest) string {
 	poetry, _ := top.Tool.Poetry.Dependencies["python"].(string)
 	return cmp.Or(
 		lang.Capture(minorOnly, lang.Capture(lang.LeadingVersion, p.Options.Python)),
@@ -75,8 +75,8 @@ func pythonVersion(p *lang.RecipeBuilder, top *pythonManifest) string {
 	)
 }
 
-// pythonLock chooses the script's arguments, and reports whether a lock file stands for all declared dependencies.
-func pythonLock(p *lang.RecipeBuilder, top *pythonManifest, dirs []string) bool {
+// chooseLock chooses the script's arguments, and reports whether a lock file stands for all declared dependencies.
+func chooseLock(p *lang.RecipeBuilder, top *manifest, dirs []string) bool {
 	poetry := top.Tool.Poetry
 	options := func(tool, groupFlag, extraFlag string, groups, extras []string) {
 		p.Args = []string{tool}

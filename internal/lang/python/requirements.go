@@ -16,8 +16,8 @@ import (
 	"mutbox/internal/lang/python/interpreter"
 )
 
-// A pythonManifest is a pyproject.toml, with what setup.cfg and setup.py plainly declare put in the same places.
-type pythonManifest struct {
+// A manifest is a pyproject.toml, with what setup.cfg and setup.py plainly declare put in the same places.
+type manifest struct {
 	Project struct {
 		Name           string
 		RequiresPython string `toml:"requires-python"`
@@ -51,8 +51,8 @@ var (
 // packageOf returns the name of the package that a requirement asks for.
 func packageOf(need string) string { return interpreter.Canonical(lang.Capture(requirementName, need)) }
 
-func readPython(p *lang.RecipeBuilder, dir string) *pythonManifest {
-	m, name := &pythonManifest{}, path.Join(dir, "pyproject.toml")
+func readManifest(p *lang.RecipeBuilder, dir string) *manifest {
+	m, name := &manifest{}, path.Join(dir, "pyproject.toml")
 	m.Project.Extras = map[string][]string{}
 	if err := toml.Unmarshal([]byte(p.Text(name)), m); err != nil && p.Err == nil {
 		p.Err = fault.Refuse("%s cannot be read: %w", name, err)
@@ -78,7 +78,7 @@ func readPython(p *lang.RecipeBuilder, dir string) *pythonManifest {
 }
 
 // declare takes a list under one of setuptools' names.
-func (m *pythonManifest) declare(key string, items []string) {
+func (m *manifest) declare(key string, items []string) {
 	switch {
 	case key == "install_requires" || key == "tests_require":
 		m.Project.Dependencies = append(m.Project.Dependencies, items...)
@@ -90,7 +90,7 @@ func (m *pythonManifest) declare(key string, items []string) {
 }
 
 // builders returns what installs the package in place, or nil if it is none that can be installed.
-func (m *pythonManifest) builders() []string {
+func (m *manifest) builders() []string {
 	switch mode := m.Tool.Poetry.PackageMode; {
 	case mode != nil && !*mode, m.Build == nil && !m.usesSetuptools:
 		return nil
@@ -107,7 +107,7 @@ func (m *pythonManifest) builders() []string {
 }
 
 // forTests goes by the names of the groups and extras, or else takes the first that has pytest.
-func (m *pythonManifest) forTests(groups, extras []string) []string {
+func (m *manifest) forTests(groups, extras []string) []string {
 	if named := forTests(groups, extras); len(named) > 0 {
 		return named
 	}
@@ -121,7 +121,7 @@ func (m *pythonManifest) forTests(groups, extras []string) []string {
 }
 
 // dependencies returns those of the package and of its tests.
-func (m *pythonManifest) dependencies() (needs []string) {
+func (m *manifest) dependencies() (needs []string) {
 	seen := map[string]bool{}
 	var addNamed func(name string)
 	add := func(need string) {

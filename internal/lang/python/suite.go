@@ -20,7 +20,7 @@ func (d *detector) SuiteOf(string) (string, error) { return ".", nil }
 // Suite describes the tests that start in a folder.
 func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error) {
 	options := d.Options
-	if len(options.Command)+len(options.TestsDirs)+len(options.PytestArgs) == 0 && len(targets) < d.TargetCount && !d.mentionsPythonTests() {
+	if len(options.Command)+len(options.TestsDirs)+len(options.PytestArgs) == 0 && len(targets) < d.TargetCount && !d.mentionsTests() {
 		return nil, lang.NoTests("no file is named like a test")
 	}
 	setup, err := interpreter.Detect(options, d.Tree)
@@ -35,13 +35,14 @@ func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error
 	return suite, nil
 }
 
-var pythonTestFile = regexp.MustCompile(`(?i)(^|/)[^/]*test[^/]*\.py$|(^|/)pytest\.ini$`)
+var testFile = regexp.MustCompile(`(?i)(^|/)[^/]*test[^/]*\.py$|(^|/)pytest\.ini$`)
 
-// mentionsPythonTests tells a Python package from the stray scripts of a project in another language.
-func (d *detector) mentionsPythonTests() bool {
-	return slices.ContainsFunc(d.Tree.Files, pythonTestFile.MatchString) || strings.Contains(d.Tree.Text("pyproject.toml"), "pytest")
+// mentionsTests tells a Python package from the stray scripts of a project in another language.
+func (d *detector) mentionsTests() bool {
+	return slices.ContainsFunc(d.Tree.Files, testFile.MatchString) || strings.Contains(d.Tree.Text("pyproject.toml"), "pytest")
 }
 
+// fromCwd makes paths of the project relative to the folder that the tests start in.
 func fromCwd(options *project.Options, names []string) (relative []string) {
 	for _, name := range names {
 		name, _ = filepath.Rel(path.Join(".", options.Cwd), name) // both are relative to the root

@@ -1,5 +1,5 @@
-// Package ruby is all that mutbox knows of Ruby but the grammar. It reports on RSpec and Minitest, under
-// whatever command starts them.
+// Package ruby finds a Ruby project's code, toolchain and tests. runner.go loads reporter.rb into whatever command
+// starts them, which names the tests of RSpec and Minitest.
 package ruby
 
 import (

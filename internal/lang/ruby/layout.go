@@ -15,7 +15,7 @@ import (
 func (Language) Layout() *project.Rules {
 	return &project.Rules{
 		Manifests:     project.Names{"gemfile", "gems.rb", "*.gemspec", "rakefile", ".rspec"},
-		Declare:       declareRuby,
+		Declare:       declare,
 		SettingsFiles: regexp.MustCompile(`(^|/)(Gemfile|Rakefile|\.rspec)$`),
 		Installed:     project.Installed{Dependencies: []string{"vendor/bundle"}},
 		NeedsManifest: true,
@@ -50,7 +50,7 @@ var (
 // maxRequirePaths bounds the folders that a package's gemspecs add, since each file is compared with all.
 const maxRequirePaths = 100
 
-func declareRuby(t *project.Tree, dir string) project.Package {
+func declare(t *project.Tree, dir string) project.Package {
 	p := project.Package{Dir: dir, Roots: []string{path.Join(dir, "app"), path.Join(dir, "lib")}}
 	isGemspec := func(name string) bool { return path.Ext(name) == ".gemspec" && path.Dir(name) == dir }
 	for _, name := range project.Filter(paths.Below(t.SourceFiles, dir), isGemspec) {

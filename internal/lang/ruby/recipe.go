@@ -32,7 +32,7 @@ func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
 		}
 	}
 	for _, name := range p.Matching(rubyManifest) {
-		takeRuby(p, name, path.Dir(name))
+		takeLoaded(p, name, path.Dir(name))
 		if gem, isSpec := strings.CutSuffix(path.Base(name), ".gemspec"); isSpec {
 			takeRead(p, name, gem)
 		}
@@ -50,14 +50,14 @@ func takeRead(p *lang.RecipeBuilder, spec, gem string) {
 	}
 }
 
-// takeRuby follows what a gemspec loads, as it may for its version.
-func takeRuby(p *lang.RecipeBuilder, name, gem string) {
+// takeLoaded follows what a gemspec loads, as it may for its version.
+func takeLoaded(p *lang.RecipeBuilder, name, gem string) {
 	if _, taken := p.Files[name]; taken || !p.Tree.Has(name) {
 		return
 	}
 	p.Take(name)
 	for _, match := range required.FindAllStringSubmatch(p.Text(name), -1) {
-		takeRuby(p, path.Join(path.Dir(name), match[1]+".rb"), gem)
-		takeRuby(p, path.Join(gem, "lib", match[1]+".rb"), gem)
+		takeLoaded(p, path.Join(path.Dir(name), match[1]+".rb"), gem)
+		takeLoaded(p, path.Join(gem, "lib", match[1]+".rb"), gem)
 	}
 }

@@ -30,23 +30,23 @@ func (d *detector) below(dir, folder string) []string {
 	return paths.Below(d.Tree.Files, path.Join(dir, folder))
 }
 
-var rubyTestFile = regexp.MustCompile(`(_spec|_test|/(test|spec|tc)_[^/]*)\.rb$`)
+var testFile = regexp.MustCompile(`(_spec|_test|/(test|spec|tc)_[^/]*)\.rb$`)
 
-var rubyTestSupport = regexp.MustCompile(`/(test|spec)_helper\.rb$|/(fixtures|dummy)/`)
+var testSupport = regexp.MustCompile(`/(test|spec)_helper\.rb$|/(fixtures|dummy)/`)
 
-// rubyTests returns the test files in a folder of dir, relative to dir.
-func (d *detector) rubyTests(dir, folder string) (names []string) {
+// testFiles returns the test files in a folder of dir, relative to dir.
+func (d *detector) testFiles(dir, folder string) (names []string) {
 	for _, name := range d.below(dir, folder) {
-		if rubyTestFile.MatchString(name) && !rubyTestSupport.MatchString(strings.TrimPrefix(name, dir+"/")) {
+		if testFile.MatchString(name) && !testSupport.MatchString(strings.TrimPrefix(name, dir+"/")) {
 			names = append(names, "./"+strings.TrimPrefix(name, dir+"/"))
 		}
 	}
 	return names
 }
 
-// rubyCommands returns what tests the code in dir.
-func (d *detector) rubyCommands(dir string) (commands [][]string) {
-	specs, tests := d.rubyTests(dir, "spec"), d.rubyTests(dir, "test")
+// testCommands returns what tests the code in dir.
+func (d *detector) testCommands(dir string) (commands [][]string) {
+	specs, tests := d.testFiles(dir, "spec"), d.testFiles(dir, "test")
 	if len(specs) > 0 {
 		first := d.Tree.Text(dir, "spec/spec_helper.rb") + d.Tree.Text(dir, specs[0])
 		if d.Tree.Has(path.Join(dir, ".rspec")) || !strings.Contains(first, "minitest") {
@@ -79,7 +79,7 @@ var defaultTestTask = regexp.MustCompile(`TestTask\.(new|create)(\s*(do\b|\{|\n)
 func (d *detector) Suite(dir string, _ []project.Target) (*lang.Suite, error) {
 	argv := d.Options.Command
 	if len(argv) == 0 {
-		switch commands := d.rubyCommands(dir); len(commands) {
+		switch commands := d.testCommands(dir); len(commands) {
 		case 0:
 			return nil, lang.NoTests("neither spec/ nor test/ holds a test file")
 		case 1:

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Argument: the crate's or the workspace's folder.
-# Past rustup, whose wish for the project's own toolchain file would need a network.
+# Bypass rustup, which would need a network to fetch the toolchain that the project's own file names.
 toolchain=$(cd / && rustc --print sysroot)/bin
 for program in cargo rustc rustdoc; do
   if [ -x "$toolchain/$program" ]; then ln -s "$toolchain/$program" /opt/mutbox/bin/; fi

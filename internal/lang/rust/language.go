@@ -1,4 +1,5 @@
-// Package rust is all that mutbox knows of Rust but the grammar. The folder cargo runs cargo test.
+// Package rust finds a Rust project's code, toolchain and tests. To know which files Cargo compiles, it resolves
+// the features (features.go) and follows each `mod` (modules.go, strays.go). The folder cargo runs cargo test.
 package rust
 
 import (

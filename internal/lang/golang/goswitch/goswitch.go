@@ -20,7 +20,7 @@ import (
 //go:embed runtime/switch.go
 var Runtime []byte
 
-// These are the terms of that package.
+// These must agree with that package.
 const (
 	Folder = "mutboxswitch"
 	// Copies is the mutant number that runs every function's unchanged copy.
@@ -36,8 +36,8 @@ const maxCopiedText = 2 << 20
 type Switch struct {
 	// Number is 0 for a mutant that cannot be switched.
 	Number int
-	// Point runs whenever the mutant would, and Entry whenever its function does. Point is -1 if that is unknown.
-	Point, Entry int
+	// Probe runs whenever the mutant would, and Entry whenever its function does. Probe is -1 if that is unknown.
+	Probe, Entry int
 
 	mutant mutators.Mutant
 }
@@ -47,8 +47,8 @@ type Program struct {
 	// Sources names all files in scope, and Files has those that hold a switch.
 	Sources []string
 	Files   map[string]*File
-	// Points is how many there are.
-	Points int
+	// Probes is the number of probes in all files.
+	Probes int
 	// MayBypass says that the suite may meet the code where the switch is not: in its text, or in another program.
 	MayBypass bool
 	// Builders has the folders whose tests are seen to start the go tool on some code.
@@ -78,10 +78,10 @@ type unit struct {
 	value      ast.Expr
 	valueType  ast.Expr
 	entry      int
-	// probes maps the offset of a statement to its point.
+	// probes maps the offset of a statement to its probe.
 	probes   map[int]int
 	switches []*Switch
-	// awkward units keep their probes and have no copies.
+	// awkward is for a function that calls recover, and so cannot be copied. It still has its probes.
 	awkward bool
 }
 
@@ -98,7 +98,7 @@ func (p *Program) Switch(id string) Switch {
 	if found := p.switches[id]; found != nil {
 		return *found
 	}
-	return Switch{Point: -1, Entry: -1}
+	return Switch{Probe: -1, Entry: -1}
 }
 
 // Add takes a file, whose module has the switch's package at the import path runtime.
@@ -122,17 +122,17 @@ func (p *Program) Add(source *mutators.Source, mutants []mutators.Mutant, runtim
 		}
 		u := units[at]
 		if u.probes == nil {
-			u.probes, u.entry = map[int]int{}, p.newPoint()
+			u.probes, u.entry = map[int]int{}, p.newProbe()
 			if f.units = append(f.units, u); u.function != nil {
 				p.changedAt[u.entry] = changed(u.function)
 			}
 		}
-		s := &Switch{Point: u.entry, Entry: u.entry, mutant: m}
+		s := &Switch{Probe: u.entry, Entry: u.entry, mutant: m}
 		if offset, found := f.statementAround(u, m); found {
 			if _, probed := u.probes[offset]; !probed {
-				u.probes[offset] = p.newPoint()
+				u.probes[offset] = p.newProbe()
 			}
-			s.Point = u.probes[offset]
+			s.Probe = u.probes[offset]
 		}
 		if !u.awkward && (len(u.switches)+1)*(u.end-u.start) <= maxCopiedText && !imports.mayLoseOne(m) {
 			p.numbers++
@@ -145,12 +145,12 @@ func (p *Program) Add(source *mutators.Source, mutants []mutators.Mutant, runtim
 	}
 }
 
-func (p *Program) newPoint() int {
-	p.Points++
-	return p.Points - 1
+func (p *Program) newProbe() int {
+	p.Probes++
+	return p.Probes - 1
 }
 
-// Unswitch sends the mutants of the functions that start at these points to the plain path.
+// Unswitch sends the mutants of the functions that start at these probes to the plain path.
 func (p *Program) Unswitch(entries map[model.Probe]bool) {
 	for _, s := range p.switches {
 		if entries[model.Probe(s.Entry)] {

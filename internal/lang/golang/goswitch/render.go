@@ -65,7 +65,7 @@ func (r *Rendering) Reject(line int) {
 	}
 	for _, u := range units {
 		for _, s := range u.switches {
-			s.Number, s.Point = 0, -1
+			s.Number, s.Probe = 0, -1
 		}
 	}
 	r.file.units = slices.DeleteFunc(slices.Clone(r.file.units), func(u *unit) bool { return slices.Contains(units, u) })

@@ -45,12 +45,12 @@ func (p *Program) AddState(name, text string) {
 	}
 }
 
-// Written returns the variables that a test may change: itself, in the functions that start at these points, or in any
+// Written returns the variables that a test may change: itself, in the functions that start at these probes, or in any
 // that those name.
-func (p *Program) Written(test string, points []model.Probe) []string {
+func (p *Program) Written(test string, probes []model.Probe) []string {
 	names := slices.Clone(p.changedByName[test])
-	for _, point := range points {
-		names = append(names, p.changedAt[int(point)]...)
+	for _, probe := range probes {
+		names = append(names, p.changedAt[int(probe)]...)
 	}
 	followed := map[string]bool{}
 	for i := 0; i < len(names); i++ {

@@ -1,4 +1,5 @@
-// Package gotest runs go test, and reads what it prints.
+// Package gotest runs go test, and reads what it prints. On the plain path (plain.go) it calls go test for each mutant.
+// On the switched path (switched.go) it builds the test programs once, with all mutants in them, and starts those itself.
 package gotest
 
 import (

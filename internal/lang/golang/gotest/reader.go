@@ -26,9 +26,9 @@ type reader struct {
 	// inner counts the unfinished tests that other tests have started, as testing.RunTests does. Their results are not the suite's.
 	inner    map[key]int
 	sawInner bool
-	// speaking is the test that a program last said its output is of.
+	// speaking is the test to which the program's output belongs at the moment.
 	speaking string
-	// failed has the packages in which a test has.
+	// failed has the packages in which a test has failed.
 	failed map[string]bool
 }
 

@@ -28,7 +28,7 @@ type session struct {
 	laid map[string][]byte
 }
 
-// run starts one program. The outcome's Load has all points that ran in it.
+// run starts one program. The outcome's Load has all probes that ran in it.
 func (s *session) run(st start) (model.Outcome, error) {
 	reader := newReader("")
 	job, read := s.job(st), func(line []byte) { reader.addFramed(st.program.importPath, line) }
@@ -59,9 +59,9 @@ func (s *session) run(st start) (model.Outcome, error) {
 	if bytes.Contains(runReport.Output, []byte("\n"+goswitch.Misfit+"\n")) {
 		outcome.Kind, outcome.Reason = model.Inconclusive, goswitch.Misfit
 	}
-	for point, hit := range result.Report[:min(len(result.Report), s.Switches.Points)] {
+	for probe, hit := range result.Report[:min(len(result.Report), s.Switches.Probes)] {
 		if hit != 0 {
-			outcome.Load = append(outcome.Load, model.Probe(point))
+			outcome.Load = append(outcome.Load, model.Probe(probe))
 		}
 	}
 	if s.trial.Trace {
@@ -94,11 +94,11 @@ func (s *session) job(st start) sandbox.Job {
 		argv = append(argv, "-test.run=^("+strings.Join(names, "|")+")$")
 	}
 	env := s.Env(s.box).With("PWD", path.Join(s.box.Paths().Root, st.program.dir))
-	points := 0
+	probes := 0
 	if s.trial.Trace {
-		points = s.Switches.Points
+		probes = s.Switches.Probes
 	}
-	env = env.With("MUTBOX_MUTANT", strconv.Itoa(s.mutant)).With("MUTBOX_TRACE", strconv.Itoa(points))
+	env = env.With("MUTBOX_MUTANT", strconv.Itoa(s.mutant)).With("MUTBOX_TRACE", strconv.Itoa(probes))
 	return sandbox.Job{Program: sandbox.Program{Argv: argv, Env: env, Dir: st.program.dir}, Files: s.laid, Budget: s.budget(st)}
 }
 

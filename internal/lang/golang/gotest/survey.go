@@ -16,7 +16,7 @@ const maxStartTime = 5 * time.Second
 // cheapSuite is well under what compiling and linking a group takes.
 const cheapSuite = 250 * time.Millisecond
 
-// survey is the traced baseline. What a test runs alone is all that it may depend on, a memo's filling included.
+// survey runs the traced baseline. It traces each test alone, so that the trace includes code whose result an earlier test would have cached.
 func (s *session) survey() (all model.Outcome, err error) {
 	if s.files == nil {
 		if all, err = s.list(); err == nil && all.Kind == model.Passed {
@@ -67,8 +67,8 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 	p.together = time.Duration(len(whole.Tests))*p.load.CPU > maxStartTime+10*p.whole.CPU
 	// Code that only several tests together reach is left to the whole suite, like code at load.
 	unexplained := map[model.Probe]bool{}
-	for _, point := range whole.Load {
-		unexplained[point] = !p.together
+	for _, probe := range whole.Load {
+		unexplained[probe] = !p.together
 	}
 	for _, test := range whole.Tests {
 		alone := whole
@@ -78,15 +78,15 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 			}
 			p.alone[test.ID] = cost(alone)
 		}
-		for _, point := range alone.Load {
-			delete(unexplained, point)
+		for _, probe := range alone.Load {
+			delete(unexplained, probe)
 		}
 		all.Traces[test.ID] = model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, alone.Load)}
 	}
 	all.Load = append(all.Load, load.Load...)
-	for point, is := range unexplained {
+	for probe, is := range unexplained {
 		if is {
-			all.Load = append(all.Load, point)
+			all.Load = append(all.Load, probe)
 		}
 	}
 	return whole, s.checkCopies(st, whole, all.Traces)
@@ -103,8 +103,8 @@ func (s *session) checkCopies(st start, usual model.Outcome, traces map[string]m
 	noticed := map[model.Probe]bool{}
 	for _, result := range usual.Results {
 		if endsOtherwise(result, copied) {
-			for _, point := range traces[result.Test].Probes {
-				noticed[point] = true
+			for _, probe := range traces[result.Test].Probes {
+				noticed[probe] = true
 			}
 		}
 	}
@@ -131,12 +131,12 @@ func (codeMap) Refusal() error { return nil }
 
 func (c codeMap) Site(m *model.Mutant) model.Site {
 	s := c.switches.Switch(m.ID)
-	site := model.Site{Unswitchable: s.Number == 0, Untraced: s.Point < 0, Unproven: c.switches.MayBypass, WholeIsCheap: c.cheap && !c.switches.MayBypass}
+	site := model.Site{Unswitchable: s.Number == 0, Untraced: s.Probe < 0, Unproven: c.switches.MayBypass, WholeIsCheap: c.cheap && !c.switches.MayBypass}
 	if len(c.sourceUsers) > 0 {
 		site.Exposed, site.ExposedTo, site.Untraced = true, c.sourceUsers, true
 	}
-	if s.Point >= 0 {
-		site.Runs = []model.Span{{First: model.Probe(s.Point), Last: model.Probe(s.Point)}}
+	if s.Probe >= 0 {
+		site.Runs = []model.Span{{First: model.Probe(s.Probe), Last: model.Probe(s.Probe)}}
 	}
 	return site
 }

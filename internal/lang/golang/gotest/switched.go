@@ -94,10 +94,10 @@ func (r *Runner) addSwitch(tree *project.Tree, dir string) string {
 	return file.Module.Mod.Path
 }
 
-// Modes has the one in which a mutant is on from the start.
+// Modes has only Fresh, since a test program starts anew with its mutant on.
 func (r *Runner) Modes() []model.Mode { return []model.Mode{model.Fresh} }
 
-// Run builds the programs in a box that lacks them.
+// Run runs a trial. It first builds the test programs if the box lacks them.
 func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
 	if trial.Mode == model.Plain {
 		return r.PlainRunner.Run(ctx, box, trial)
@@ -114,7 +114,7 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (mode
 	return lang.RunAll(trial, r.starts(trial), s.run)
 }
 
-// A start is one process: some tests of a package, or with none all of them.
+// A start is one process, which runs some tests of a package. Nil tests means all of them.
 type start struct {
 	program *testProgram
 	tests   []model.Test
@@ -122,7 +122,7 @@ type start struct {
 	times int
 }
 
-// starts cuts a trial into processes. A test that runs alone shows as much of its dependence as one that runs first.
+// starts splits a trial into processes. Go cannot run tests backwards, so each runs alone, which shows as well whether it needs another.
 func (r *Runner) starts(trial model.Trial) (all []start) {
 	for _, batch := range r.Known().Batches(trial) {
 		switch {

@@ -83,7 +83,7 @@ func (g *fakeGo) runTests(job sandbox.Job) (exitCode int, probes []byte) {
 			continue
 		}
 		own, status := g.runner.Switches.Switch(g.mutants[name].ID), "PASS"
-		probes[own.Point], probes[own.Entry] = 1, 1
+		probes[own.Probe], probes[own.Entry] = 1, 1
 		if slices.Contains(job.Program.Env, "MUTBOX_MUTANT="+strconv.Itoa(own.Number)) || name == g.readsSource && job.Files["shop.go"] != nil {
 			status, exitCode = "FAIL", 1
 		}

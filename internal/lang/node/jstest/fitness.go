@@ -12,19 +12,19 @@ import (
 // warmVersions has the oldest and newest major version of each package that the server knows.
 var warmVersions = map[string][2]int{"mocha": {8, 12}, "jest": {27, 30}, "vitest": {3, 5}, "typescript": {4, 7}}
 
-// A Serving is a plan whose tests can run in a warm process.
-type Serving struct {
+// A warmPlan is a plan whose tests can run in a warm process.
+type warmPlan struct {
 	// CleanUps run once, before the server. It stands in for Compilers, which are calls of tsc.
 	CleanUps, Compilers []npm.Step
 	Tests               npm.Step
 }
 
-// Warm returns nil for a plan that only the plain path serves, with a notice if only a version is in the way.
-func Warm(plan *npm.Plan) (serving *Serving, notice string) {
+// planWarm returns nil for a plan whose tests cannot be kept warm. It adds a notice if the only reason is an unknown version.
+func planWarm(plan *npm.Plan) (serving *warmPlan, notice string) {
 	if len(plan.Tests) != 1 {
 		return nil, ""
 	}
-	serving = &Serving{Tests: plan.Tests[0]}
+	serving = &warmPlan{Tests: plan.Tests[0]}
 	name := nameOf(serving.Tests)
 	if _, hasServer := warmVersions[name]; !hasServer && (name != "node" || path.Base(serving.Tests.Words[0].Value) != "node") {
 		return nil, ""

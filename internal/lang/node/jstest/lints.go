@@ -25,8 +25,8 @@ var lints = []string{
 // LintError matches the message of tsc for one of them.
 var LintError = regexp.MustCompile(`^error TS(` + strings.Join(lints, "|") + `):`)
 
-// IgnoredByTSNode is a variable for the tests. They may hide what ts-node says, as when it runs in a child process.
-var IgnoredByTSNode = "TS_NODE_IGNORE_DIAGNOSTICS=" + strings.Join(lints, ",")
+// ignoredByTSNode is a variable for the tests. They may hide what ts-node says, as when it runs in a child process.
+var ignoredByTSNode = "TS_NODE_IGNORE_DIAGNOSTICS=" + strings.Join(lints, ",")
 
 var diagnosticCode = regexp.MustCompile(`TS(\d{4,5}):`)
 
@@ -67,10 +67,10 @@ func (b lenientBox) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, e
 	return b.Box.Run(ctx, job)
 }
 
-// A Cold runner has only the plain path.
-type Cold struct{ *lang.PlainRunner }
+// A coldRunner has only the plain path.
+type coldRunner struct{ *lang.PlainRunner }
 
 // Run tests a mutant even if a lint of TypeScript rejects it.
-func (c Cold) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
+func (c coldRunner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
 	return c.PlainRunner.Run(ctx, lenientBox{box}, trial)
 }

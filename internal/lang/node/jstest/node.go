@@ -1,4 +1,5 @@
 // Package jstest runs the test steps of a package's scripts, with a reporter for each framework that it knows.
+// node.go starts a framework from cold, and warm.go keeps one loaded. The folder reporters has the scripts for both.
 package jstest
 
 import (

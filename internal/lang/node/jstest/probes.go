@@ -16,7 +16,7 @@ const probeFormat = `globalThis.process&&globalThis.process.mutboxHit&&globalThi
 // Probes holds the sources with a probe before each statement, for traced runs.
 type Probes struct {
 	files map[string][]byte
-	// statements has each file's spans by their start. The point of the first is first, and the file's own comes last.
+	// statements has each file's statements, sorted by their start. Their probes count up from first, and one more marks the end of the file.
 	statements map[*mutators.Source]probedFile
 }
 
@@ -25,8 +25,8 @@ type probedFile struct {
 	spans [][2]int
 }
 
-// NewProbes instruments the sources.
-func NewProbes(targets []project.Target) *Probes {
+// newProbes instruments the sources.
+func newProbes(targets []project.Target) *Probes {
 	p, next := &Probes{map[string][]byte{}, map[*mutators.Source]probedFile{}}, 0
 	for _, target := range targets {
 		source := target.Source
@@ -55,7 +55,7 @@ type codeMap struct {
 	isolated, wholeIsCheap, wholeOnly bool
 	// inServer says that the tests run in the process that outlives them, where an earlier run may stand in for a mutant.
 	inServer bool
-	// load has the points that ran outside the test files.
+	// load has the probes that ran outside the test files.
 	load []model.Probe
 }
 
@@ -72,11 +72,11 @@ func (c codeMap) Site(m *model.Mutant) model.Site {
 	if at < 0 {
 		at = len(file.spans)
 	}
-	point := model.Probe(file.first + at)
+	probe := model.Probe(file.first + at)
 	// A file that the framework itself loads, as for a global set-up, stays as it was first seen.
 	_, stays := slices.BinarySearch(c.load, model.Probe(file.first+len(file.spans)))
 	return model.Site{
-		Runs: []model.Span{{First: point, Last: point}}, Unswitchable: c.isolated && stays,
+		Runs: []model.Span{{First: probe, Last: probe}}, Unswitchable: c.isolated && stays,
 		Unproven: c.inServer, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
 	}
 }

@@ -10,9 +10,9 @@ import (
 	"mutbox/internal/model"
 )
 
-// traces is what the server adds to a reporter's events. Points are by file::name, where either may be empty.
+// traces is what the server adds to a reporter's events. Probes are by file::name, where either may be empty.
 type traces struct {
-	points      map[string][]model.Probe
+	probes      map[string][]model.Probe
 	slowest     parts
 	done, spent bool
 }
@@ -21,18 +21,18 @@ type traces struct {
 type parts struct{ test, load time.Duration }
 
 func readTraces(report []byte) traces {
-	t := traces{points: map[string][]model.Probe{}}
+	t := traces{probes: map[string][]model.Probe{}}
 	for line := range bytes.Lines(report) {
 		var e struct {
 			Event, File, Name string
-			Points            []model.Probe
+			Probes            []model.Probe
 			Took              time.Duration
 		}
 		if json.Unmarshal(line, &e) != nil {
 			continue
 		}
-		if id := e.File + "::" + e.Name; len(e.Points) > 0 {
-			t.points[id] = append(t.points[id], e.Points...)
+		if id := e.File + "::" + e.Name; len(e.Probes) > 0 {
+			t.probes[id] = append(t.probes[id], e.Probes...)
 		}
 		if t.slowest.load = max(t.slowest.load, e.Took); e.Name != "" {
 			t.slowest.test = max(t.slowest.test, e.Took)
@@ -45,24 +45,24 @@ func readTraces(report []byte) traces {
 // unwatched stands for all state that tests share. Since each may write it, a kill must outlast the tests before its own.
 const unwatched = "?"
 
-// byTest gives each test its own points, and those of its file that no test owns. The rest ran at load.
+// byTest gives each test its own probes, and those of its file that no test owns. The rest ran at load.
 func (t traces) byTest(tests []model.Test, isolated bool) (load []model.Probe, all map[string]model.Trace) {
 	owners, ofFile := map[string]bool{}, map[string][]model.Probe{}
 	for _, test := range tests {
 		owners[test.ID], ofFile[test.File] = true, nil
 	}
-	for id, points := range t.points {
+	for id, probes := range t.probes {
 		file, _, _ := strings.Cut(id, "::")
 		if _, hasTests := ofFile[file]; !hasTests {
-			load = append(load, points...)
+			load = append(load, probes...)
 		} else if !owners[id] {
-			ofFile[file] = append(ofFile[file], points...)
+			ofFile[file] = append(ofFile[file], probes...)
 		}
 	}
 	all = make(map[string]model.Trace, len(tests))
 	for _, test := range tests {
 		// Only mocha's traces number the tests that share a name.
-		trace := model.Trace{Probes: distinct(slices.Concat(t.points[test.ID], t.points[test.Function], ofFile[test.File]))}
+		trace := model.Trace{Probes: distinct(slices.Concat(t.probes[test.ID], t.probes[test.Function], ofFile[test.File]))}
 		if !isolated {
 			trace.Written = []string{unwatched}
 		}
@@ -71,7 +71,7 @@ func (t traces) byTest(tests []model.Test, isolated bool) (load []model.Probe, a
 	return distinct(load), all
 }
 
-func distinct(points []model.Probe) []model.Probe {
-	slices.Sort(points)
-	return slices.Compact(points)
+func distinct(probes []model.Probe) []model.Probe {
+	slices.Sort(probes)
+	return slices.Compact(probes)
 }

@@ -18,8 +18,8 @@ const cheapUnderMocha, cheapInIsolation = 120 * time.Millisecond, 700 * time.Mil
 
 // A Runner also has the switched path: chosen tests, in a process that keeps the framework loaded.
 type Runner struct {
-	Cold
-	Serving
+	coldRunner
+	warmPlan
 	Probes *Probes
 
 	// The traced baseline sets these, before any other switched trial. In a deep run, mocha's libraries load anew too.
@@ -31,19 +31,19 @@ type Runner struct {
 func New(plan *npm.Plan) lang.NewRunner {
 	return func(s *lang.Suite) lang.Runner {
 		env := s.Plain.Env
-		s.Plain.Env = func(box lang.Box) lang.Env { return env(box).WithDefaults([]string{IgnoredByTSNode}) }
-		serving, notice := Warm(plan)
+		s.Plain.Env = func(box lang.Box) lang.Env { return env(box).WithDefaults([]string{ignoredByTSNode}) }
+		serving, notice := planWarm(plan)
 		if notice != "" {
 			s.Notices = append(s.Notices, notice)
 		}
 		if serving == nil {
-			return Cold{s.Plain}
+			return coldRunner{s.Plain}
 		}
-		return &Runner{Cold: Cold{s.Plain}, Serving: *serving, Probes: NewProbes(s.Targets)}
+		return &Runner{coldRunner: coldRunner{s.Plain}, warmPlan: *serving, Probes: newProbes(s.Targets)}
 	}
 }
 
-// Modes has the one in which the project loads anew with the mutant.
+// Modes has only Fresh, since the project loads anew with each mutant.
 func (r *Runner) Modes() []model.Mode { return []model.Mode{model.Fresh} }
 
 // isolates reports whether the framework gives each test file a world of its own. A file then runs from its start.
@@ -52,7 +52,7 @@ func (r *Runner) isolates() bool { return nameOf(r.Tests) != "mocha" }
 // Run hands each part of a switched trial to the server.
 func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
 	if trial.Mode == model.Plain {
-		return r.Cold.Run(ctx, box, trial)
+		return r.coldRunner.Run(ctx, box, trial)
 	}
 	var files map[string][]byte
 	if m := trial.Mutant; m != nil {
@@ -62,7 +62,7 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (mode
 	}
 	outcome, err := lang.RunAll(trial, r.requests(trial), func(asked request) (model.Outcome, error) {
 		outcome, err := r.serve(ctx, box, trial, asked, files)
-		// A trial that goes on only follows up a kill.
+		// A trial that keeps going only gathers more about a kill, and needs no control.
 		if err != nil || trial.Mutant == nil || outcome.Kind != model.Failed || r.isolates() || trial.KeepGoing {
 			return outcome, err
 		}
@@ -72,7 +72,7 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (mode
 		// An earlier mutant may have left something in a module that stays, and then a new server decides.
 		control, err := r.serve(ctx, box, trial, asked, nil)
 		if err != nil || control.Kind == model.Passed {
-			// These passes too earn a test its trust.
+			// These passes also count towards showing that a test is stable.
 			outcome.Results = append(outcome.Results, control.Results...)
 			return outcome, err
 		}
@@ -136,17 +136,17 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, trial model.Trial, ask
 	case traced.spent && trial.Mutant != nil && outcome.Kind == model.Passed:
 		// Only a run from cold shows whether that keeps the command from ending.
 		return model.Outcome{Kind: model.Inconclusive, Reason: "it leaves a timer or a connection behind"}, nil
-	case trial.Describe && len(traced.points) == 0:
+	case trial.Describe && len(traced.probes) == 0:
 		return model.Outcome{Kind: model.Inconclusive, Reason: "they reach no code in their own process"}, nil
 	}
 	if r.isolates() && !trial.Describe {
 		inSuiteOrder(runReport.Results, r.Known().Place)
 	}
 	if failed := slices.IndexFunc(runReport.Results, func(r model.Result) bool { return r.Status == model.TestFailed }); asked.Stop && failed >= 0 {
-		// The tests after it were skipped, which earns them no trust.
+		// The tests after it were skipped, which does not show that they are stable.
 		runReport.Results = runReport.Results[:failed+1]
 	}
-	// A file that runs whole has its tests that are set aside too.
+	// A file that runs whole runs its quarantined tests too.
 	runReport.Refine(&outcome, func(id string) bool { return !slices.Contains(trial.Quarantined, id) }, nil)
 	if trial.Trace {
 		outcome.Load, outcome.Traces = traced.byTest(runReport.Tests, r.isolates())

@@ -38,8 +38,8 @@ func (p *Package) matching(pattern string) []string {
 	return names
 }
 
-// follow adds the scripts that a step calls, and reports whether it is such a call. Doing without the package manager
-// saves its start for each mutant, and its wish for a network.
+// follow adds the scripts that a step calls, and reports whether it is such a call. Leaving out the package manager
+// saves its start for each mutant, and it cannot then fail for want of a network.
 func (plan *Plan) follow(step Step) bool {
 	program := step.program()
 	inTurn, isTasks := slices.Contains(sequencers, program), slices.Contains(taskRunners, program)

@@ -14,7 +14,7 @@ func TestAnInstallPastALimitGetsANotice(t *testing.T) {
 	record := site + "/my_shop-1.0.dist-info/RECORD"
 	h.write(record, "shop/__init__.py,,\nshop/_fast.so,,\n")
 	h.write(site+"/shop/_fast.so", "")
-	h.must(os.Truncate(h.at(site+"/shop/_fast.so"), MaxBuiltSize+1))
+	h.must(os.Truncate(h.at(site+"/shop/_fast.so"), maxBuiltSize+1))
 	h.wantNotices(h.detect(), "pass 1 GiB")
 
 	h.must(os.Truncate(h.at(record), project.MaxSettingsSize+1))

@@ -16,8 +16,8 @@ import (
 	"mutbox/internal/project"
 )
 
-// MaxBuiltSize bounds the built files that are taken from a plain install.
-const MaxBuiltSize = 1 << 30
+// maxBuiltSize bounds the built files that are taken from a plain install.
+const maxBuiltSize = 1 << 30
 
 // addBuiltFiles finds the project's plain install in a site, and lays what its build made beside the sources.
 // Imports reach the copy, which would otherwise lack its extensions and generated modules.
@@ -69,8 +69,8 @@ func (d *detector) addRecorded(s site, p project.Package, info string) {
 		if err != nil || !file.Mode().IsRegular() || resolve(installed) != installed || !d.belongsAt(p.Roots[at], name) {
 			continue
 		}
-		if size += file.Size(); size > MaxBuiltSize {
-			d.notice("the built files of %s pass %d GiB, so the rest are not copied; install the project editable", info, MaxBuiltSize>>30)
+		if size += file.Size(); size > maxBuiltSize {
+			d.notice("the built files of %s pass %d GiB, so the rest are not copied; install the project editable", info, maxBuiltSize>>30)
 			return
 		}
 		d.setup.Extra[inProject] = installed

@@ -1,4 +1,5 @@
-// Package pytest runs pytest suites through the shim.
+// Package pytest runs a pytest suite through pyshim, and reads its report. other.go runs any other Python command,
+// and units.go splits a file into functions for the cache.
 package pytest
 
 import (
@@ -34,7 +35,7 @@ var roles = map[model.Mode]pyshim.Role{model.Warm: pyshim.Warm, model.Fresh: pys
 // New serves a suite whose command is plainly pytest. importRoots are the folders from which the project's code is imported.
 func New(importRoots []string) lang.NewRunner {
 	return func(s *lang.Suite) lang.Runner {
-		argv, args, known := Recognise(s.Command)
+		argv, args, known := recognise(s.Command)
 		if len(s.Project.Options.Command) == 0 {
 			// The usual command is INTERPRETER -m pytest, whatever the interpreter is called.
 			argv, args = s.Command[:3], s.Command[3:]
@@ -145,8 +146,8 @@ func microseconds(budget sandbox.Budget) pyshim.Budget {
 	return pyshim.Budget{budget.CPU.Microseconds(), budget.Wall.Microseconds()}
 }
 
-// Recognise splits a command that is plainly pytest into what starts it and its arguments.
-func Recognise(command []string) (argv, args []string, ok bool) {
+// recognise splits a command that is plainly pytest into what starts it and its arguments.
+func recognise(command []string) (argv, args []string, ok bool) {
 	name := path.Base(command[0])
 	switch {
 	case name == "pytest" || name == "py.test":

@@ -23,7 +23,7 @@ func TestRecognise(t *testing.T) {
 		"sh -c pytest":                 "",
 	} {
 		got := ""
-		if argv, args, ok := Recognise(strings.Fields(command)); ok {
+		if argv, args, ok := recognise(strings.Fields(command)); ok {
 			got = strings.Join(argv, " ") + "|" + strings.Join(args, " ")
 		}
 		if got != want {

@@ -70,7 +70,7 @@ type reader struct {
 	name      string
 	runReport lang.RunReport
 	log       lang.Log
-	// program is the source of the test program that runs. open says that it has not summed up, and failed that a test has.
+	// program is the source of the test program that runs. open says that it has printed no summary yet, and failed that a test of it has failed.
 	program      string
 	open, failed bool
 	// failures has the program's failed results by name, and explaining the one whose output is being printed.
@@ -119,7 +119,7 @@ func (r *reader) addOther(line string) {
 	}
 }
 
-// endProgram notices one that died, as of a stack overflow.
+// endProgram records a fault if a test program died before its summary, as it does on a stack overflow.
 func (r *reader) endProgram() {
 	if r.open {
 		r.runReport.Fault = cmp.Or(r.runReport.Fault, "the tests of "+r.program+" ended early")

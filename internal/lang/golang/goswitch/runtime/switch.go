@@ -20,7 +20,7 @@ const (
 const (
 	settingSize = 16
 	mutantAt    = fileSize - settingSize
-	pointsAt    = mutantAt - settingSize
+	probesAt    = mutantAt - settingSize
 )
 
 var shared = findShared()
@@ -31,7 +31,7 @@ var Active = setting("MUTBOX_MUTANT", mutantAt)
 // Copies runs an unchanged copy of each function, which shows the tests that notice a frame more.
 const Copies = -1
 
-var hits = share(setting("MUTBOX_TRACE", pointsAt))
+var hits = share(setting("MUTBOX_TRACE", probesAt))
 
 // findShared returns a descriptor of the shared file, or -1. A parent may have given its number to another file.
 func findShared() int {
@@ -63,30 +63,30 @@ func setting(variable string, offset int64) int {
 	return number
 }
 
-func share(points int) []byte {
-	if points == 0 {
+func share(probes int) []byte {
+	if probes == 0 {
 		return nil
 	}
-	memory, err := syscall.Mmap(shared, 0, reportAt+points, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	memory, err := syscall.Mmap(shared, 0, reportAt+probes, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
 	if err != nil {
 		return nil
 	}
 	for i := uint(0); i < 4; i++ {
-		memory[lengthAt+i] = byte(points >> (8 * i))
+		memory[lengthAt+i] = byte(probes >> (8 * i))
 	}
 	return memory[reportAt:]
 }
 
-// Hit notes that a point runs.
-func Hit(point int) {
-	if point < len(hits) {
-		hits[point] = 1
+// Hit notes that a probe runs.
+func Hit(probe int) {
+	if probe < len(hits) {
+		hits[probe] = 1
 	}
 }
 
 // Swap returns a variable's first value, or what mutated gives for it.
-func Swap[T any](point int, original T, mutated func() (any, bool)) T {
-	Hit(point)
+func Swap[T any](probe int, original T, mutated func() (any, bool)) T {
+	Hit(probe)
 	value, on := mutated()
 	if !on {
 		return original

@@ -28,7 +28,7 @@ let since = now();
  */
 function begin(allowed, file) {
   // Jest gives each test file a copy of process, with the same functions.
-  Object.assign(process, { mutboxHit: (/** @type {number} */ point) => hits.add(point) });
+  Object.assign(process, { mutboxHit: (/** @type {number} */ probe) => hits.add(probe) });
   hits.clear();
   [steps, part, since] = [allowed, { file }, now()];
   step(steps.load);
@@ -48,7 +48,7 @@ function enter(next) {
   const ended = now();
   const took = Number(ended - since);
   if (hits.size > 0 || took > NOTABLE_TIME) {
-    append({ event: "trace", file: part.file && fromRoot(part.file), name: part.name, points: [...hits], took });
+    append({ event: "trace", file: part.file && fromRoot(part.file), name: part.name, probes: [...hits], took });
   }
   hits.clear();
   [part, since] = [next, ended];
