@@ -12,6 +12,7 @@ import (
 	"gopkg.in/ini.v1"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/project"
 )
 
 // A foreign is another tool's configuration, on its way to ours.
@@ -243,7 +244,7 @@ func (f *foreign) fromCargo() {
 		}
 	}
 	if args = append(args, f.take("additional_cargo_test_args")...); len(args) > 0 {
-		if strings.Contains(string(manifest(path.Join(f.root, "Cargo.toml"))), "[workspace") {
+		if manifest, _ := project.ReadText(f.root, "Cargo.toml"); strings.Contains(manifest, "[workspace") {
 			args = slices.Insert(args, 0, "--workspace")
 		}
 		f.add("command", slices.Concat([]string{"cargo", "test"}, args)...)

@@ -53,7 +53,7 @@ func (l *loader) packageFolder(name string) (string, error) {
 // interpreter leaves a bare name to be looked up, and keeps symlinks: a virtual environment's python is one.
 func (l *loader) interpreter(name string) (string, error) {
 	path := absolute(l.base, name)
-	if _, err := os.Lstat(filepath.Join(path, "pyvenv.cfg")); err == nil || strings.Contains(name, "/") {
+	if holds(path, "pyvenv.cfg") || strings.Contains(name, "/") {
 		return path, nil
 	}
 	return name, nil

@@ -38,10 +38,7 @@ func findRoot(cwd, flag string) (start, root string, err error) {
 }
 
 func holds(folder string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(folder, name))
-		return err == nil
-	})
+	return slices.ContainsFunc(names, func(name string) bool { return paths.Exists(filepath.Join(folder, name)) })
 }
 
 // holdsTests tells a project without any mark from a package that keeps its tests inside.

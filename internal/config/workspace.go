@@ -1,16 +1,13 @@
 package config
 
 import (
-	"os"
 	"path/filepath"
 
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
 	"mutbox/internal/paths"
+	"mutbox/internal/project"
 )
-
-// maxManifestSize bounds what is read of a manifest in order to see whether it lists members.
-const maxManifestSize = 1 << 20
 
 // findWorkspace widens a package to the workspace that holds its siblings and dependencies. The package becomes cwd.
 func findWorkspace(folder string) (root, cwd string) {
@@ -19,7 +16,8 @@ func findWorkspace(folder string) (root, cwd string) {
 	}
 	for top := folder; !isShared(top); top = filepath.Dir(top) {
 		for _, kind := range all.Collect(func(info lang.Info) []lang.Workspace { return info.Workspaces }) {
-			if holds(folder, kind.Member) && kind.Says.Match(manifest(filepath.Join(top, kind.Top))) {
+			// A manifest that cannot be read lists no members.
+			if manifest, _ := project.ReadText(top, kind.Top); holds(folder, kind.Member) && kind.Says.MatchString(manifest) {
 				if top == folder {
 					return folder, ""
 				}
@@ -32,12 +30,4 @@ func findWorkspace(folder string) (root, cwd string) {
 		}
 	}
 	return folder, ""
-}
-
-func manifest(name string) []byte {
-	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxManifestSize {
-		return nil
-	}
-	text, _ := os.ReadFile(name) // one that cannot be read lists no members
-	return text
 }

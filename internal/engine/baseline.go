@@ -22,6 +22,7 @@ const (
 
 // baseline runs the unmutated suite until it knows which tests to trust, how long they take and what they reach.
 func (r *run) baseline(ctx context.Context) error {
+	r.Observer.Stage("baseline")
 	r.budgets = r.baselineBudgets()
 	if !r.Isolate {
 		r.modes = r.Runner.Modes()
@@ -158,7 +159,7 @@ func (w *worker) settleCommand(ctx context.Context, first model.Outcome) (model.
 		return first, w.refuse(first)
 	}
 	runs := w.coldBaselines(first)
-	count := model.Aside{Name: commandName}
+	var count model.Aside
 	reference, outcome := first, first
 	for {
 		count.Runs++

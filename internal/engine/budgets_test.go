@@ -33,7 +33,7 @@ func TestLoadingGetsLessTimeOnceTheBoxIsWarm(t *testing.T) {
 		Start: func(context.Context) (Box, error) { return idleBox{}, nil },
 	}}
 	r.budgets = r.deriveBudgets(model.Outcome{CPU: 5 * time.Second})
-	w := newWorker(r, 0)
+	w := &worker{run: r}
 	for step, mode := range []model.Mode{model.Fresh, model.Fresh, model.Plain, model.Fresh} {
 		w.spoiled = step == 3
 		if _, err := w.try(t.Context(), model.Trial{Mode: mode}); err != nil {

@@ -2,12 +2,10 @@ package engine
 
 import (
 	"context"
-	"errors"
 
 	"mutbox/internal/model"
 	"mutbox/mutators"
 	"mutbox/reports"
-	"mutbox/sandbox"
 )
 
 // planChecks queues a second look at the undetected mutants that are owed one, and reports whether there were any.
@@ -71,7 +69,7 @@ func plainTrial(group ...*model.Mutant) model.Trial {
 // checkGroup runs the suite once from cold with many undetected mutants. A group that changes anything is halved.
 func (w *worker) checkGroup(ctx context.Context, group []*model.Mutant) error {
 	outcome, err := w.try(ctx, plainTrial(group...))
-	if _, fatal := errors.AsType[*startError](err); fatal || err != nil && !errors.Is(err, sandbox.ErrLost) {
+	if err != nil && !lostItsBox(err) {
 		return err
 	}
 	if err != nil || outcome.Kind != model.Passed || !w.suite.asInBaseline(outcome.Results) {

@@ -40,9 +40,7 @@ func newCoverage(s *suite, code model.Map, load []model.Probe, traces map[string
 }
 
 func allPoints(trace model.Trace) []model.Probe {
-	all := slices.Concat(trace.Probes, trace.Teardown)
-	slices.Sort(all)
-	return all
+	return slices.Sorted(slices.Values(slices.Concat(trace.Probes, trace.Teardown)))
 }
 
 // compare takes the run of the suite in another order. A point that one test ran in the suite's order and not in the

@@ -9,6 +9,7 @@ import (
 
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
+	"mutbox/mutators"
 	"mutbox/sandbox"
 )
 
@@ -88,14 +89,21 @@ type run struct {
 	unbuilt map[string]bool
 }
 
+func newRun(options Options) *run {
+	r := &run{Options: options, pool: &pool{}}
+	r.ledger = &ledger{mutants: r.Mutants, observer: r.Observer, verdicts: map[*model.Mutant]model.Verdict{}}
+	r.killers = killers{latest: map[neighbourhood][]int{}, missed: map[*mutators.Source]int{}}
+	r.pool.changed = sync.NewCond(&r.pool.mu)
+	for number := range max(r.Workers, 1) {
+		r.pool.workers = append(r.pool.workers, &worker{run: r, number: number, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})
+	}
+	return r
+}
+
 // Run judges the mutants, and hands each verdict to the observer. After an error, those handed over still hold.
 func Run(ctx context.Context, options Options) error {
-	r := &run{Options: options}
-	r.ledger = newLedger(options.Mutants, options.Observer)
-	r.pool = newPool(r)
+	r := newRun(options)
 	defer r.pool.close()
-
-	r.Observer.Stage("baseline")
 	if err := r.baseline(ctx); err != nil {
 		return err
 	}
@@ -106,7 +114,7 @@ func Run(ctx context.Context, options Options) error {
 	if err := r.reuse(); err != nil {
 		return err
 	}
-	if err := r.plan(); err != nil {
+	if err := r.queue(r.unjudged()); err != nil {
 		return err
 	}
 	if err := r.pool.drain(ctx); err != nil {

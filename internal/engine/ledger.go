@@ -25,10 +25,6 @@ type ledger struct {
 	verdicts map[*model.Mutant]model.Verdict
 }
 
-func newLedger(mutants []*model.Mutant, observer Observer) *ledger {
-	return &ledger{mutants: mutants, observer: observer, verdicts: make(map[*model.Mutant]model.Verdict, len(mutants))}
-}
-
 func (l *ledger) get(m *model.Mutant) (model.Verdict, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -40,7 +36,7 @@ func (l *ledger) get(m *model.Mutant) (model.Verdict, bool) {
 func (l *ledger) set(m *model.Mutant, verdict model.Verdict, stale func() bool) (bool, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if stale != nil && stale() {
+	if stale() {
 		return false, nil
 	}
 	l.verdicts[m] = verdict

@@ -37,9 +37,6 @@ type killers struct {
 func (k *killers) learn(m *model.Mutant, test int) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.latest == nil {
-		k.latest = map[neighbourhood][]int{}
-	}
 	for _, place := range neighbourhoods(m) {
 		others := slices.DeleteFunc(slices.Clone(k.latest[place]), func(other int) bool { return other == test })
 		k.latest[place] = append([]int{test}, others[:min(len(others), rememberedKillers-1)]...)
@@ -50,9 +47,6 @@ func (k *killers) learn(m *model.Mutant, test int) {
 func (k *killers) noteAtLoad(m *model.Mutant, survived bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.missed == nil {
-		k.missed = map[*mutators.Source]int{}
-	}
 	if k.missed[m.Source]++; !survived {
 		k.missed[m.Source] = 0
 	}

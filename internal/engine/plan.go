@@ -2,27 +2,21 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"mutbox/internal/model"
 	"mutbox/reports"
-	"mutbox/sandbox"
 )
 
 // batchSizes say how many neighbours one worker takes at once. They share killers, which it then checks only once.
 var batchSizes = map[model.Mode]int{model.Warm: 16, model.Fresh: 4, model.Plain: 1}
 
-// plan queues every mutant that has no verdict for the fastest mode that can serve it.
-func (r *run) plan() error {
-	return r.queue(slices.DeleteFunc(slices.Clone(r.Mutants), r.isJudged))
+// unjudged returns the mutants that have no verdict yet.
+func (r *run) unjudged() []*model.Mutant {
+	return slices.DeleteFunc(slices.Clone(r.Mutants), func(m *model.Mutant) bool { _, judged := r.ledger.get(m); return judged })
 }
 
-func (r *run) isJudged(m *model.Mutant) bool {
-	_, judged := r.ledger.get(m)
-	return judged
-}
-
+// queue puts each mutant in a batch for the fastest mode that can serve it, or gives it a verdict that needs no trial.
 func (r *run) queue(mutants []*model.Mutant) error {
 	var batches [model.Plain + 1][]*model.Mutant
 	for _, m := range mutants {
@@ -97,7 +91,7 @@ func (r *run) push(mode model.Mode, batch ...*model.Mutant) {
 
 // survive lets the run go on past a mutant under which one box after another is lost.
 func (r *run) survive(err error, m *model.Mutant) error {
-	if _, fatal := errors.AsType[*startError](err); fatal || !errors.Is(err, sandbox.ErrLost) {
+	if !lostItsBox(err) {
 		return err
 	}
 	return r.record(m, model.Verdict{Status: reports.RuntimeError, Reason: err.Error()})

@@ -22,15 +22,6 @@ type pool struct {
 	busy    int
 }
 
-func newPool(r *run) *pool {
-	p := &pool{}
-	p.changed = sync.NewCond(&p.mu)
-	for number := range max(r.Workers, 1) {
-		p.workers = append(p.workers, newWorker(r, number))
-	}
-	return p
-}
-
 func (p *pool) push(mode model.Mode, t task) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

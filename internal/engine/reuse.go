@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math/big"
-	"slices"
 
 	"mutbox/internal/model"
 )
@@ -48,7 +47,7 @@ func (r *run) reuse() error {
 	if r.coverage == nil {
 		return nil
 	}
-	for _, m := range slices.DeleteFunc(slices.Clone(r.Mutants), r.isJudged) {
+	for _, m := range r.unjudged() {
 		if verdict, offered := r.Reusable[m.ID]; offered && verdict.Basis == r.basis(m, verdict) && !r.untrusted(verdict) {
 			verdict.Check, verdict.Cached = "", true
 			if err := r.record(m, verdict); err != nil {

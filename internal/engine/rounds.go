@@ -2,12 +2,10 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"mutbox/internal/model"
 	"mutbox/reports"
-	"mutbox/sandbox"
 )
 
 // roundsPerBox bounds what builds up in a box's caches, which nothing puts back between trials.
@@ -24,9 +22,7 @@ type Soak struct {
 func NewSoak(ctx context.Context, options Options) (*Soak, error) {
 	// No round is switched, so the baseline need not trace.
 	options.Isolate = true
-	r := &run{Options: options, ledger: newLedger(nil, options.Observer)}
-	r.pool = newPool(r)
-	r.Observer.Stage("baseline")
+	r := newRun(options)
 	if err := r.baseline(ctx); err != nil {
 		r.pool.close()
 		return nil, err
@@ -43,7 +39,7 @@ func (s *Soak) Judge(ctx context.Context, worker int, mutants []*model.Mutant) (
 	trial := plainTrial(mutants...)
 	for {
 		verdict, err := w.plainVerdict(ctx, trial, w.RepeatPlain)
-		if _, fatal := errors.AsType[*startError](err); !fatal && errors.Is(err, sandbox.ErrLost) {
+		if lostItsBox(err) {
 			verdict, err = model.Verdict{Status: reports.RuntimeError, Reason: err.Error()}, nil
 		}
 		if err != nil || s.Stands(verdict) {

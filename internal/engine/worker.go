@@ -35,10 +35,6 @@ type worker struct {
 	called *big.Int
 }
 
-func newWorker(r *run, number int) *worker {
-	return &worker{run: r, number: number, passedHere: map[int]bool{}, controls: map[controlKey]bool{}}
-}
-
 func (w *worker) Worker() int { return w.number }
 
 func (w *worker) Paths() sandbox.Paths { return w.box.Paths() }
@@ -105,6 +101,12 @@ type startError struct{ error }
 
 func (e *startError) Unwrap() error { return e.error }
 
+// lostItsBox reports whether a trial failed only because its boxes died under it, so that the run can go on.
+func lostItsBox(err error) bool {
+	_, fatal := errors.AsType[*startError](err)
+	return !fatal && errors.Is(err, sandbox.ErrLost)
+}
+
 func (w *worker) note(ctx context.Context, trial model.Trial, outcome model.Outcome, took time.Duration) {
 	if w.suite != nil {
 		w.suite.countPasses(outcome.Results)
@@ -123,17 +125,15 @@ func (w *worker) note(ctx context.Context, trial model.Trial, outcome model.Outc
 		clear(w.passedHere)
 		clear(w.controls)
 	}
-	if w.Log.Enabled(ctx, levelTrace) {
+	if w.Log.Enabled(ctx, slog.LevelDebug) {
 		mutant := fmt.Sprint(len(trial.Files), " files")
 		if trial.Mutant != nil {
 			mutant = trial.Mutant.ID
 		}
-		w.Log.Log(ctx, levelTrace, "trial", "worker", w.number, "mode", trial.Mode, "mutant", mutant, "tests", len(trial.Tests),
+		w.Log.Debug("trial", "worker", w.number, "mode", trial.Mode, "mutant", mutant, "tests", len(trial.Tests),
 			"ran", len(outcome.Results), "kind", outcome.Kind, "test", outcome.Test, "reason", outcome.Reason, "took", took)
 	}
 }
-
-const levelTrace = slog.LevelDebug
 
 func (w *worker) dropBox() {
 	if w.box != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -107,12 +108,9 @@ func (m *matching) wouldShow(entry Entry) bool {
 			return false
 		}
 	}
-	holdsIt := func(folder string) bool {
-		return folder == "." || folder == name || strings.HasPrefix(name, folder+"/")
-	}
 	// The report does not say what a filter left out, but no filter would show a file that is deleted.
 	_, err := os.Lstat(filepath.Join(m.Root, name))
-	inPaths := (!s.Filtered || errors.Is(err, os.ErrNotExist)) && (len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, holdsIt))
+	inPaths := (!s.Filtered || errors.Is(err, os.ErrNotExist)) && (len(s.Paths) == 0 || paths.WithinAny(name, s.Paths))
 	return !narrowsFiles(m.report) && (m.files[name] != "" || inPaths)
 }
 

@@ -5,22 +5,17 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/docker/go-units"
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
-	"mutbox/internal/lang/all"
 	"mutbox/internal/model"
 	"mutbox/reports"
 	"mutbox/sandbox"
 )
-
-const probeTime = time.Minute
 
 // A Finding is one thing that Doctor looked at.
 type Finding struct {
@@ -41,8 +36,7 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 	findings = append(findings, j.examineBackend(ctx)...)
 	if j.tree != nil {
 		j.findSecrets()
-		stacks, notices, err := lang.Detect(ctx, all.Languages, &j.cfg.Options, j.tree, j.targets)
-		j.notice(notices...)
+		stacks, err := j.detect(ctx)
 		if err != nil {
 			findings = append(findings, problem("toolchain", err))
 		}
@@ -63,13 +57,8 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 }
 
 func (j *job) examineCode(ctx context.Context) Finding {
-	var err error
-	if j.tree, err = all.Scan(&j.cfg.Options); err != nil {
-		return problem("project", err)
-	}
-	var notices []string
-	j.targets, notices, err = j.tree.Mutants(ctx, &j.cfg.Options)
-	j.notice(slices.Concat(j.tree.Notices, notices)...)
+	notices, err := j.findMutants(ctx)
+	j.notice(notices...)
 	if err != nil {
 		return problem("project", err)
 	}
@@ -102,20 +91,12 @@ func (j *job) examineBackend(ctx context.Context) []Finding {
 
 // examineTests starts the test runner in a real sandbox.
 func (j *job) examineTests(ctx context.Context, found *lang.Suite) Finding {
-	if err := j.addSuite(ctx, found); err != nil {
-		return problem("tests", err)
-	}
-	s := j.suites[len(j.suites)-1]
-	box, err := s.sandbox.Start(ctx)
-	if err != nil {
-		return problem("tests", err)
-	}
-	result, err := box.Run(ctx, sandbox.Job{Program: s.runner.Program(soloBox{box}, s.VersionCommand), Budget: sandbox.Budget{Wall: probeTime}, KeepOutput: true})
+	result, err := j.runOnce(ctx, found, func(lang.Box) []string { return found.VersionCommand })
 	if err != nil {
 		return problem("tests", err)
 	}
 	if outcome := lang.ByEnding(result); outcome.Kind != model.Passed {
-		return problem("tests", j.hintAtEnvironment(s.runner.Diagnose(outcome)))
+		return problem("tests", j.hintAtEnvironment(j.suites[len(j.suites)-1].runner.Diagnose(outcome)))
 	}
 	return Finding{Subject: "tests", Detail: lang.LastLine(result.Output) + " starts in the sandbox", OK: true}
 }

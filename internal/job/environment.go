@@ -15,9 +15,7 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
-	"mutbox/internal/lang/all"
 	"mutbox/internal/paths"
-	"mutbox/internal/project"
 	"mutbox/internal/secrets"
 	"mutbox/internal/store"
 	"mutbox/sandbox"
@@ -118,11 +116,7 @@ func (j *job) askToBuild(name string, plan images.Recipe, pulls bool) error {
 // explainInstall keeps the log, and adds its gist to a failure.
 func (j *job) explainInstall(log *installLog, failure error) error {
 	const name = "environment.log"
-	folder, err := store.Open(j.cfg.Root)
-	if err == nil {
-		err = errors.Join(folder.WriteFile(name, log.text.Bytes()), folder.Close())
-	}
-	if err != nil {
+	if err := j.keepLog(name, log.text.Bytes()); err != nil {
 		j.notice("the installation's log is not kept: " + err.Error())
 	}
 	if !errors.Is(failure, sandbox.ErrInstall) {
@@ -135,7 +129,7 @@ func (j *job) explainInstall(log *installLog, failure error) error {
 	if len(unpassed) > 0 {
 		hint += "; if it needs your settings, add --install-env " + strings.Join(unpassed, ",")
 	}
-	return fault.Refuse("%w: %s", failure, log.cause()).WithHint("%s", hint)
+	return fault.Refuse("%w: %s", failure, causeIn(log.text.Bytes())).WithHint("%s", hint)
 }
 
 // hintAtEnvironment keeps a user from installing on the host what an image lacks. That would run a stranger's scripts.
@@ -159,17 +153,13 @@ func (j *job) setupFailed(result sandbox.Result) {
 func BuildEnvironments(ctx context.Context, cfg *config.Config, ui UI) (lines []string, err error) {
 	j := newJob(cfg, ui)
 	defer j.close()
-	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return all.Scan(&cfg.Options) }); err != nil {
-		return nil, err
-	}
-	if j.targets, _, err = j.tree.Mutants(ctx, &cfg.Options); err != nil {
+	if _, err := j.findMutants(ctx); err != nil {
 		return nil, err
 	}
 	if err := j.connect(ctx); err != nil {
 		return nil, err
 	}
-	stacks, notices, err := lang.Detect(ctx, all.Languages, &j.cfg.Options, j.tree, j.targets)
-	j.notice(notices...)
+	stacks, err := j.detect(ctx)
 	for _, found := range stacks {
 		built, how, err := j.environment(ctx, found)
 		if err != nil {

@@ -4,24 +4,19 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"time"
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
 	"mutbox/internal/model"
-	"mutbox/internal/project"
-	"mutbox/sandbox"
 )
-
-const evaluationTime = time.Minute
 
 // Evaluate runs cfg.Script in a sandbox, and returns its settings as JSON.
 func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, err error) {
 	j := newJob(cfg, ui)
 	defer j.close()
-	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return all.Scan(&cfg.Options) }); err != nil {
+	if err := j.scan(ctx); err != nil {
 		return nil, err
 	}
 	if err := j.connect(ctx); err != nil {
@@ -32,15 +27,7 @@ func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, 
 	if err != nil {
 		return nil, err
 	}
-	if err := j.addSuite(ctx, found); err != nil {
-		return nil, err
-	}
-	box, err := j.suites[0].sandbox.Start(ctx)
-	if err != nil {
-		return nil, err
-	}
-	program := j.suites[0].runner.Program(soloBox{box}, found.Plain.Test(soloBox{box}, lang.RunOptions{}).Argv)
-	result, err := box.Run(ctx, sandbox.Job{Program: program, Budget: sandbox.Budget{Wall: evaluationTime}, KeepOutput: true})
+	result, err := j.runOnce(ctx, found, func(box lang.Box) []string { return found.Plain.Test(box, lang.RunOptions{}).Argv })
 	if err != nil {
 		return nil, err
 	}

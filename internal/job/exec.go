@@ -21,13 +21,27 @@ const (
 	statusSignal   = 128
 )
 
-// explainTime bounds the run that fetches a failure's output.
-const explainTime = time.Minute
+// shortRunTime bounds a run that only fetches something, such as a version or a failure's output.
+const shortRunTime = time.Minute
 
 // soloBox is a box with no other workers beside it.
 type soloBox struct{ *sandbox.Box }
 
 func (soloBox) Worker() int { return 0 }
+
+// runOnce prepares a suite's sandbox, and runs one short command in it.
+func (j *job) runOnce(ctx context.Context, found *lang.Suite, command func(lang.Box) []string) (sandbox.Result, error) {
+	if err := j.addSuite(ctx, found); err != nil {
+		return sandbox.Result{}, err
+	}
+	s := j.suites[len(j.suites)-1]
+	box, err := s.sandbox.Start(ctx)
+	if err != nil {
+		return sandbox.Result{}, err
+	}
+	program := s.runner.Program(soloBox{box}, command(soloBox{box}))
+	return box.Run(ctx, sandbox.Job{Program: program, Budget: sandbox.Budget{Wall: shortRunTime}, KeepOutput: true})
+}
 
 // withMutant calls work with a box, the runner of the job's one mutant, and that mutant's file.
 func (j *job) withMutant(ctx context.Context, id string, work func(lang.Box, lang.Runner, string, map[string][]byte) error) error {
@@ -112,7 +126,7 @@ func Explain(ctx context.Context, cfg *config.Config, ui UI, id string) (output 
 		return "", err
 	}
 	err = j.withMutant(ctx, id, func(box lang.Box, tests lang.Runner, _ string, files map[string][]byte) error {
-		budgets := &model.Budgets{Whole: sandbox.Budget{Wall: cmp.Or(cfg.Timeout, explainTime)}}
+		budgets := &model.Budgets{Whole: sandbox.Budget{Wall: cmp.Or(cfg.Timeout, shortRunTime)}}
 		trial := model.Trial{Mode: model.Plain, Files: files, Tracebacks: true, Budgets: budgets}
 		for _, killer := range mutant.KilledBy {
 			trial.Tests = append(trial.Tests, model.Test{ID: j.secrets.Unmask(killer)})

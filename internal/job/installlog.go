@@ -58,8 +58,6 @@ func (l *installLog) finish() bool {
 	return l.text.Len() > 0
 }
 
-func (l *installLog) cause() string { return causeIn(l.text.Bytes()) }
-
 func causeIn(output []byte) string {
 	return cmp.Or(lang.FirstLine(string(telling.Find(output))), lang.Gist(output))
 }

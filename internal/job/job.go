@@ -71,7 +71,7 @@ func newJob(cfg *config.Config, ui UI) *job {
 // open finds the mutants, and gives each stack its snapshot and sandbox. The job must be closed whatever it returns.
 func (j *job) open(ctx context.Context) (err error) {
 	j.ui.Progress.Stage("finding mutants")
-	if j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return all.Scan(&j.cfg.Options) }); err != nil {
+	if err := j.scan(ctx); err != nil {
 		return err
 	}
 	j.notice(j.tree.Notices...)
@@ -112,8 +112,7 @@ func (j *job) open(ctx context.Context) (err error) {
 	j.findSecrets()
 	// The command may come from a report, where it is masked.
 	j.cfg.Command = j.unmasking().all(j.cfg.Command)
-	stacks, notices, err := lang.Detect(ctx, all.Languages, &j.cfg.Options, j.tree, j.targets)
-	j.notice(notices...)
+	stacks, err := j.detect(ctx)
 	if err != nil {
 		return err
 	}
@@ -125,6 +124,28 @@ func (j *job) open(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+// scan finds the project's files.
+func (j *job) scan(ctx context.Context) (err error) {
+	j.tree, err = Abandonable(ctx, func() (*project.Tree, error) { return all.Scan(&j.cfg.Options) })
+	return err
+}
+
+// findMutants is the start of open, for a command that may need no sandbox. The caller chooses whether to show the notices.
+func (j *job) findMutants(ctx context.Context) (notices []string, err error) {
+	if err := j.scan(ctx); err != nil {
+		return nil, err
+	}
+	j.targets, notices, err = j.tree.Mutants(ctx, &j.cfg.Options)
+	return slices.Concat(j.tree.Notices, notices), err
+}
+
+// detect finds the test suites of the files that have mutants.
+func (j *job) detect(ctx context.Context) ([]*lang.Suite, error) {
+	suites, notices, err := lang.Detect(ctx, all.Languages, &j.cfg.Options, j.tree, j.targets)
+	j.notice(notices...)
+	return suites, err
 }
 
 func (j *job) close() {
@@ -172,4 +193,22 @@ func (j *job) withMaxTime(ctx context.Context) (context.Context, context.CancelF
 	cause := fault.Fail("%w after %v, so the results are incomplete", errOutOfTime, j.cfg.MaxTime).
 		WithHint(ResumeHint)
 	return context.WithDeadlineCause(ctx, j.started.Add(j.cfg.MaxTime), cause)
+}
+
+// Abandonable waits for work that has nothing to clean up and may take long, such as reading a pipe or a large project.
+func Abandonable[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var result T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		var none T
+		return none, context.Cause(ctx)
+	}
 }

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"mutbox/internal/engine"
@@ -23,14 +24,14 @@ type pass struct {
 }
 
 // judge takes each stack in turn.
-func (j *job) judge(ctx context.Context, folder *store.Store, results *results, p pass) error {
+func (j *job) judge(ctx context.Context, results *results, p pass) error {
 	if hasNetwork(j.cfg) {
 		j.notice(networkNotice)
 	}
 	results.begun = results.begun || len(j.suites) == 0
 	for _, s := range j.suites {
 		if err := j.judgeSuite(ctx, s, results, p); err != nil {
-			return j.logBaseline(folder, err)
+			return j.logBaseline(err)
 		}
 	}
 	return nil
@@ -43,7 +44,7 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 		return nil
 	}
 	own := results.observe(s, mutants)
-	options := j.engineOptions(s, mutants, results.stream.follow(s, own))
+	options := j.engineOptions(s, mutants, own)
 	options.Rechecking = p.rechecking
 	var known *recall
 	if p.cached {
@@ -55,7 +56,7 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 		if options.Earlier, own.allCached = known.entry.Records(mutants); own.allCached {
 			own.take(options.Earlier)
 			j.notice(known.entry.Notices...)
-			options.Observer.Ready(known.entry.Baseline())
+			own.Ready(known.entry.Baseline())
 			return nil
 		}
 	}
@@ -76,7 +77,7 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 	if err := engine.Run(ctx, options); err != nil || known == nil {
 		return err
 	}
-	known.entry.Notices = own.notices()
+	known.entry.Notices = slices.Sorted(maps.Keys(own.said))
 	known.entry.Update(own.baseline, own.records())
 	if err := known.folder.Save(known.state, known.entry); err != nil {
 		j.notice("the verdicts are not cached: " + err.Error())
@@ -124,9 +125,18 @@ func (j *job) engineOptions(s *suite, mutants []*model.Mutant, observer engine.O
 }
 
 // logBaseline keeps the tests' output if err is a refusal that has it.
-func (j *job) logBaseline(folder *store.Store, err error) error {
+func (j *job) logBaseline(err error) error {
 	if refusal, ok := errors.AsType[*engine.BaselineError](err); ok {
-		return errors.Join(j.hintAtEnvironment(err), folder.WriteFile(lang.BaselineLog, []byte(reports.Printable(j.secrets.Mask(string(refusal.Output))))))
+		return errors.Join(j.hintAtEnvironment(err), j.keepLog(lang.BaselineLog, []byte(reports.Printable(j.secrets.Mask(string(refusal.Output))))))
 	}
 	return err
+}
+
+// keepLog writes a file to .mutbox/, which it makes if need be.
+func (j *job) keepLog(name string, text []byte) error {
+	folder, err := store.Open(j.cfg.Root)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.WriteFile(name, text), folder.Close())
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 
 	"mutbox/internal/model"
 	"mutbox/internal/store"
@@ -21,11 +20,12 @@ type observer struct {
 	allCached bool
 	baseline  model.Baseline
 	setAside  []model.Record
-	said      sync.Map
+	// said has the engine's notices, which a run from the cache must give too.
+	said map[string]bool
 }
 
 func (r *results) observe(s *suite, mutants []*model.Mutant) *observer {
-	return &observer{results: r, suite: s, pending: mutants}
+	return &observer{results: r, suite: s, pending: mutants, said: map[string]bool{}}
 }
 
 // take enters what is known before the engine starts.
@@ -54,17 +54,10 @@ func (o *observer) records() []model.Record {
 }
 
 func (o *observer) Notice(text string) {
-	o.said.Store(o.job.secrets.Mask(text), true)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.said[o.job.secrets.Mask(text)] = true
 	o.job.notice(text)
-}
-
-// notices returns what the engine has said, which a run from the cache must say too.
-func (o *observer) notices() (texts []string) {
-	for text := range o.said.Range {
-		texts = append(texts, fmt.Sprint(text))
-	}
-	slices.Sort(texts)
-	return texts
 }
 
 func (o *observer) Stage(name string) {
@@ -114,6 +107,7 @@ func (o *observer) Ready(baseline model.Baseline) {
 			progress.Update(reports.Pending, status)
 		}
 	}
+	_ = o.stream.catchUp(o.suite.Targets) // the next Record returns the error
 }
 
 func (o *observer) Record(record model.Record) error {
@@ -126,5 +120,5 @@ func (o *observer) Record(record model.Record) error {
 	if before := o.note(record); before != "" {
 		o.job.ui.Progress.Update(before, record.Verdict.Status)
 	}
-	return nil
+	return o.stream.tell(record.Mutant, record.Verdict.ExitCode, false)
 }

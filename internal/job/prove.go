@@ -12,7 +12,6 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
 	"mutbox/internal/project"
-	"mutbox/internal/store"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -22,15 +21,13 @@ import (
 func Prove(ctx context.Context, given *config.Config, ui UI) (*reports.Report, error) {
 	cfg := *given
 	cfg.Mutants, cfg.Choice = nil, project.Choice{SkipLines: given.Choice.SkipLines}
-	tree, err := Abandonable(ctx, func() (*project.Tree, error) { return all.Scan(&cfg.Options) })
-	if err != nil {
+	j := newJob(&cfg, ui)
+	defer j.close()
+	if _, err := j.findMutants(ctx); err != nil {
 		return nil, err
 	}
-	targets, _, err := tree.Mutants(ctx, &cfg.Options)
-	if err != nil {
-		return nil, err
-	}
-	host := hostOf(targets).Source
+	// The file with the most mutants is the surest to be compiled and loaded.
+	host := slices.MaxFunc(j.targets, func(a, b project.Target) int { return len(a.Mutants) - len(b.Mutants) }).Source
 	planted := withUntestedFunction(host)
 	scratch, err := os.MkdirTemp("", "mutbox-prove-")
 	if err != nil {
@@ -38,8 +35,6 @@ func Prove(ctx context.Context, given *config.Config, ui UI) (*reports.Report, e
 	}
 	defer os.RemoveAll(scratch)
 	cfg.Paths, cfg.Choice.Functions = []string{host.Path}, []string{untestedFunctions}
-	j := newJob(&cfg, ui)
-	defer j.close()
 	j.planted, j.standIns = map[string][]byte{host.Path: planted}, map[string]string{host.Path: filepath.Join(scratch, "planted")}
 	mode := os.FileMode(0o600)
 	if info, err := os.Stat(filepath.Join(cfg.Root, host.Path)); err == nil {
@@ -56,21 +51,11 @@ func Prove(ctx context.Context, given *config.Config, ui UI) (*reports.Report, e
 		return nil, err
 	}
 	defer func() { _ = folder.Close() }()
-	results := newResults(j, project.Outline(j.targets), func(store.Record) error { return nil })
-	if err := j.judge(ctx, folder, results, pass{rechecking: true}); err != nil {
+	results := newResults(j)
+	if err := j.judge(ctx, results, pass{rechecking: true}); err != nil {
 		return nil, err
 	}
 	return results.finish(), nil
-}
-
-// hostOf picks the file with the most mutants, which is the surest to be compiled and loaded.
-func hostOf(targets []project.Target) (host project.Target) {
-	for _, target := range targets {
-		if len(target.Mutants) > len(host.Mutants) {
-			host = target
-		}
-	}
-	return host
 }
 
 // untestedFunctions is a glob for the name of each dialect's untested function.

@@ -11,6 +11,7 @@ import (
 
 	"mutbox/internal/changes"
 	"mutbox/internal/model"
+	"mutbox/internal/project"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
@@ -32,13 +33,13 @@ type results struct {
 	setups   []string
 }
 
-func newResults(j *job, report *reports.Report, appendEntry func(store.Record) error) *results {
+func newResults(j *job) *results {
 	r := &results{
-		job: j, report: report, append: appendEntry,
+		job: j, report: project.Outline(j.targets), append: func(store.Record) error { return nil },
 		mutants: map[string]*reports.Mutant{}, verdicts: map[string]model.Verdict{}, resumed: map[string]bool{},
 		asides: map[string]reports.FlakyTest{},
 	}
-	for _, file := range report.Files {
+	for _, file := range r.report.Files {
 		for i := range file.Mutants {
 			r.mutants[file.Mutants[i].ID] = &file.Mutants[i]
 		}

@@ -11,8 +11,6 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
 	"mutbox/internal/fault"
-	"mutbox/internal/project"
-	"mutbox/internal/store"
 	"mutbox/reports"
 )
 
@@ -48,7 +46,7 @@ func (j *job) soak(ctx context.Context, tell func(reports.Round) error) (*report
 	if hasNetwork(j.cfg) {
 		j.notice(networkNotice)
 	}
-	results := newResults(j, project.Outline(j.targets), func(store.Record) error { return nil })
+	results := newResults(j)
 	d := newDealer(j.cfg.Rounds, results.report, func(round reports.Round) error {
 		j.ui.Progress.Update(cmp.Or(round.Replaces, reports.Pending), round.Status)
 		mask := j.masking()
@@ -62,7 +60,7 @@ func (j *job) soak(ctx context.Context, tell func(reports.Round) error) (*report
 		}
 		soak, err := engine.NewSoak(ctx, j.engineOptions(s, mutants, results.observe(s, mutants)))
 		if err != nil {
-			return nil, j.logRefusal(err)
+			return nil, j.logBaseline(err)
 		}
 		defer soak.Close()
 		d.add(soak, mutants)
@@ -78,17 +76,4 @@ func (j *job) soak(ctx context.Context, tell func(reports.Round) error) (*report
 	return &reports.Soak{
 		Seed: j.cfg.Rounds.Seed, Counts: d.counts, FlakyTests: results.finish().Mutbox.FlakyTests, Took: time.Since(j.started),
 	}, err
-}
-
-// logRefusal makes .mutbox/ only if there is output to keep.
-func (j *job) logRefusal(err error) error {
-	if _, refused := errors.AsType[*engine.BaselineError](err); !refused {
-		return err
-	}
-	folder, unopened := store.Open(j.cfg.Root)
-	if unopened != nil {
-		return errors.Join(err, unopened)
-	}
-	defer func() { _ = folder.Close() }()
-	return j.logBaseline(folder, err)
 }

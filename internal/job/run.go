@@ -12,7 +12,6 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/engine"
 	"mutbox/internal/fault"
-	"mutbox/internal/project"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
@@ -44,15 +43,16 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 		j.notice(unused)
 	}
 
-	results := newResults(j, project.Outline(j.targets), journal.Append)
+	results := newResults(j)
 	results.resume(earlier)
-	results.stream = newStream(results)
-	stopped := j.judge(ctx, folder, results, pass{earlier: earlier, cached: UsesCache(cfg)})
+	results.append, results.stream = journal.Append, newStream(results)
+	stopped := j.judge(ctx, results, pass{earlier: earlier, cached: UsesCache(cfg)})
 	if _, refused := errors.AsType[*engine.BaselineError](stopped); refused || !results.begun && ctx.Err() == nil {
 		return nil, stopped
 	}
 	j.close()
-	stopped = cmp.Or(stopped, results.stream.finish())
+	// This covers the suites whose baseline never passed, or was not needed.
+	stopped = cmp.Or(stopped, results.stream.catchUp(j.targets))
 	report := results.finish()
 	if err := j.save(folder, standingAfter(cfg, report), resumable(stopped)); err != nil || !report.Mutbox.Complete {
 		return report, err

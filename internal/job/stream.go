@@ -1,8 +1,6 @@
 package job
 
 import (
-	"mutbox/internal/engine"
-	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/reports"
 )
@@ -14,7 +12,7 @@ type stream struct {
 	describer *reports.Describer
 	files     map[string]string
 
-	// These are guarded by results.mu.
+	// While the engine runs, results.mu guards these.
 	told      map[string]reports.Status
 	testNames map[string]string
 	failed    error
@@ -28,20 +26,21 @@ func newStream(r *results) *stream {
 		results: r, describer: reports.NewDescriber(r.report),
 		files: map[string]string{}, told: map[string]reports.Status{},
 	}
-	for path, file := range r.report.Files {
-		for _, mutant := range file.Mutants {
-			s.files[mutant.ID] = path
-		}
+	for _, mutant := range r.report.All() {
+		s.files[mutant.ID] = mutant.File
 	}
 	return s
 }
 
 // tell hands over the mutant's verdict, unless that is no news.
-func (s *stream) tell(id string, exitCode int, resumed bool) {
+func (s *stream) tell(id string, exitCode int, resumed bool) error {
+	if s == nil {
+		return nil
+	}
 	mutant := s.results.mutants[id]
 	before, told := s.told[id]
 	if s.failed != nil || mutant == nil || mutant.Status == before || !told && (mutant.Status == reports.Pending || s.results.isLeftOut(*mutant)) {
-		return
+		return s.failed
 	}
 	s.told[id] = mutant.Status
 	result := s.describer.Result(s.files[id], *mutant, exitCode)
@@ -50,53 +49,19 @@ func (s *stream) tell(id string, exitCode int, resumed bool) {
 		result.KillingTest = s.testNames[mutant.KilledBy[0]]
 	}
 	s.failed = s.results.job.ui.Result(result)
+	return s.failed
 }
 
 // catchUp tells of the mutants that the engine will not: the ignored, and those that an earlier run judged.
 func (s *stream) catchUp(targets []project.Target) error {
-	s.results.mu.Lock()
-	defer s.results.mu.Unlock()
-	s.testNames = s.results.report.TestNames()
-	for _, target := range targets {
-		for _, mutant := range target.Mutants {
-			s.tell(mutant.ID, s.results.verdicts[mutant.ID].ExitCode, s.results.resumed[mutant.ID])
-		}
-	}
-	return s.failed
-}
-
-// finish covers the stacks whose baseline never passed, or was not needed.
-func (s *stream) finish() error {
 	if s == nil {
 		return nil
 	}
-	return s.catchUp(s.results.job.targets)
-}
-
-func (s *stream) follow(of *suite, observer engine.Observer) engine.Observer {
-	if s == nil {
-		return observer
+	s.testNames = s.results.report.TestNames()
+	for _, target := range targets {
+		for _, mutant := range target.Mutants {
+			_ = s.tell(mutant.ID, s.results.verdicts[mutant.ID].ExitCode, s.results.resumed[mutant.ID]) // s.failed keeps the error
+		}
 	}
-	return streamingObserver{observer, s, of}
-}
-
-type streamingObserver struct {
-	engine.Observer
-	stream *stream
-	suite  *suite
-}
-
-func (o streamingObserver) Ready(baseline model.Baseline) {
-	o.Observer.Ready(baseline)
-	_ = o.stream.catchUp(o.suite.Targets) // the next record returns it
-}
-
-func (o streamingObserver) Record(record model.Record) error {
-	if err := o.Observer.Record(record); err != nil {
-		return err
-	}
-	o.stream.results.mu.Lock()
-	defer o.stream.results.mu.Unlock()
-	o.stream.tell(record.Mutant, record.Verdict.ExitCode, false)
-	return o.stream.failed
+	return s.failed
 }

@@ -32,11 +32,11 @@ func TestAMutantIsToldOnceForEachStatus(t *testing.T) {
 		return model.Record{Mutant: target.Mutants[number].ID, Verdict: verdict}
 	}
 	earlier := []store.Record{{Record: record(2, model.Verdict{Status: reports.Killed, ExitCode: 4})}}
-	r := newResults(j, project.Outline(j.targets), func(store.Record) error { return nil })
+	r := newResults(j)
 	j.ui.Notice = func(string) {}
 	r.resume(earlier)
 	r.stream = newStream(r)
-	observer := r.stream.follow(&suite{Suite: &lang.Suite{}}, r.observe(&suite{Suite: &lang.Suite{}}, nil))
+	observer := r.observe(&suite{Suite: &lang.Suite{}}, nil)
 	for _, next := range []model.Record{
 		record(0, model.Verdict{Status: reports.Survived}),
 		record(0, model.Verdict{Status: reports.Survived, Check: "group"}),
@@ -54,7 +54,7 @@ func TestAMutantIsToldOnceForEachStatus(t *testing.T) {
 		"0 Killed>Pending exit -1 resumed false", "0 Pending>Timeout exit -1 resumed false",
 		"2 >Killed exit 4 resumed true", "3 >Ignored exit -1 resumed false",
 	}
-	if err := r.stream.finish(); err != nil || !slices.Equal(told, want) {
+	if err := r.stream.catchUp(j.targets); err != nil || !slices.Equal(told, want) {
 		t.Errorf("got %q, %v", told, err)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"mutbox/internal/engine"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
+	"mutbox/internal/paths"
 	"mutbox/sandbox"
 )
 
@@ -34,7 +35,7 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 	j.notice(found.Notices...)
 	cfg, s := j.cfg, &suite{Suite: found}
 	j.suites = append(j.suites, s)
-	files := append(j.snapshotFiles(), found.Files...)
+	files := append(slices.DeleteFunc(slices.Clone(j.tree.Files), j.isOwnFile), found.Files...)
 	if cfg.CopyGit {
 		history, err := j.tree.History()
 		if files = append(files, history...); err != nil {
@@ -71,18 +72,15 @@ func (j *job) limits() sandbox.Limits {
 	return sandbox.Limits{Memory: j.cfg.Memory, Disk: j.cfg.Disk, Pids: j.cfg.Pids}
 }
 
-// snapshotFiles leaves out mutbox's own files: a log, a report or an accepted mutant must not cost the next run its verdicts.
-func (j *job) snapshotFiles() []string {
-	return slices.DeleteFunc(slices.Clone(j.tree.Files), j.isOwnFile)
-}
-
+// isOwnFile knows mutbox's own files, which no snapshot holds: a log, a report or an accepted mutant must not cost the
+// next run its verdicts.
 func (j *job) isOwnFile(name string) bool {
 	path := filepath.Join(j.cfg.Root, name)
 	isThisFile := func(stream os.FileInfo) bool {
 		info, err := os.Lstat(path)
 		return err == nil && os.SameFile(info, stream)
 	}
-	inCache := j.cfg.Cache.Dir != j.cfg.Root && j.cfg.Cache.Dir != "" && strings.HasPrefix(path+"/", j.cfg.Cache.Dir+"/")
+	inCache := j.cfg.Cache.Dir != j.cfg.Root && paths.Within(path, j.cfg.Cache.Dir)
 	return inCache || path == j.cfg.Gate.Accepted || path == j.cfg.DefaultAccepted() || path == j.cfg.DefaultOutput("markdown").Path ||
 		slices.ContainsFunc(j.cfg.Reports, func(output config.Output) bool { return output.Path == path }) ||
 		slices.ContainsFunc(j.ui.Redirected, isThisFile)

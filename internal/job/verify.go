@@ -7,7 +7,6 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
-	"mutbox/internal/project"
 	"mutbox/internal/standing"
 	"mutbox/internal/store"
 	"mutbox/reports"
@@ -46,8 +45,8 @@ func Verify(ctx context.Context, cfg *config.Config, ui UI, ids []string) (*repo
 	}
 	ctx, cancel := j.withMaxTime(ctx)
 	defer cancel()
-	results := newResults(j, project.Outline(j.targets), func(store.Record) error { return nil })
-	stopped := j.judge(ctx, folder, results, pass{rechecking: true})
+	results := newResults(j)
+	stopped := j.judge(ctx, results, pass{rechecking: true})
 	if !results.begun {
 		return nil, stopped
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mutbox/internal/changes"
+	"mutbox/internal/paths"
 )
 
 // UntrackHint is the next step when results are committed.
@@ -16,11 +17,8 @@ const UntrackHint = "take them out of the repository with `git rm -r --cached " 
 func Committed(root, dir string, fits func(name string) bool) bool {
 	top, _ := changes.Locate(root)
 	resolved, err := filepath.EvalSymlinks(dir)
-	if top == "" || err != nil {
-		return false
-	}
-	inside, err := filepath.Rel(top, resolved)
-	if err != nil || !filepath.IsLocal(inside) {
+	inside, inRepository := paths.Inside(top, resolved)
+	if top == "" || err != nil || !inRepository {
 		return false
 	}
 	tracked, err := changes.Tracked(top)
@@ -28,10 +26,10 @@ func Committed(root, dir string, fits func(name string) bool) bool {
 		return true
 	}
 	// Some file systems take any letter case for the same name.
-	inside = strings.ToLower(filepath.ToSlash(inside))
+	inside = strings.ToLower(inside)
 	for name := range tracked {
 		name = strings.ToLower(name)
-		inSubmodule := strings.HasPrefix(inside+"/", name+"/")
+		inSubmodule := paths.Within(inside, name)
 		if inSubmodule || path.Dir(name) == inside && fits(path.Base(name)) {
 			return true
 		}

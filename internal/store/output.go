@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 )
 
 const temporarySuffix = ".tmp"
@@ -30,16 +31,16 @@ func WriteOutput(root, path string, write func(io.Writer) error) error {
 	if !inside {
 		return writeFailure(path, writeOutside(path, write))
 	}
-	project, err := os.OpenRoot(root)
+	top, err := os.OpenRoot(root)
 	if err != nil {
 		return writeFailure(path, err)
 	}
-	defer project.Close()
-	if err := project.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+	defer top.Close()
+	if err := top.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return fault.Refuse("the folder of %s cannot be used: %w", path, err).
 			WithHint("choose another path; mutbox follows no symlink out of the project")
 	}
-	return writeFailure(path, writeAtomically(project, name, write))
+	return writeFailure(path, writeAtomically(top, name, write))
 }
 
 // MakeFolder makes a folder that the user asked for, by the rules of WriteOutput. It ignores itself in git.
@@ -47,10 +48,14 @@ func MakeFolder(root, path string) error {
 	if entries, _ := os.ReadDir(path); len(entries) > 0 {
 		return nil
 	}
-	return WriteOutput(root, filepath.Join(path, ".gitignore"), func(w io.Writer) error {
-		_, err := io.WriteString(w, "*\n")
+	return WriteOutput(root, filepath.Join(path, ".gitignore"), copying([]byte("*\n")))
+}
+
+func copying(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
 		return err
-	})
+	}
 }
 
 // nameInProject finds where path first enters the project, which it may do through a symlink of the user's.
@@ -67,7 +72,7 @@ func nameInProject(root, path string) (string, bool) {
 		if err != nil {
 			break
 		}
-		if below, err := filepath.Rel(root, dir); err == nil && filepath.IsLocal(below) {
+		if below, ok := paths.Inside(root, dir); ok {
 			return filepath.Join(below, path[i+1:]), true
 		}
 	}
@@ -125,10 +130,7 @@ func writeFailure(path string, err error) error {
 	if _, explained := errors.AsType[*fault.Error](err); err == nil || explained {
 		return err
 	}
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
-	switch {
+	switch err = fault.Cause(err); {
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS), errors.Is(err, syscall.ENOTDIR):
 		return fault.Refuse("%s cannot be written: %w", path, err).WithHint("make its folder writable, or work in a copy")
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):

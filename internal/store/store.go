@@ -110,10 +110,16 @@ func (s *Store) Close() error {
 
 // WriteFile replaces one file of the store, atomically.
 func (s *Store) WriteFile(name string, data []byte) error {
-	return s.write(name, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	return s.write(name, copying(data))
+}
+
+// Create makes a new file to be written bit by bit. It never opens one that exists.
+func (s *Store) Create(name string) (*os.File, error) {
+	file, err := s.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, writeFailure(s.path(name), err)
+	}
+	return file, nil
 }
 
 func (s *Store) write(name string, write func(io.Writer) error) error {
