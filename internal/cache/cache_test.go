@@ -54,7 +54,7 @@ func TestAnEntryOfVersion1OpensWhole(t *testing.T) {
 	old, _, err := folder.Find(state)
 	must(t, err)
 	records, complete := old.Records(mutantsWith(slices.Sorted(maps.Keys(old.Verdicts))...))
-	if !complete || len(records) != 9 || records[8].Aside.Name != "tests/test_calc.py::test_broken" {
+	if !complete || len(records) != 9 || records[8].Quarantined.Name != "tests/test_calc.py::test_broken" {
 		t.Fatalf("got %+v", records)
 	}
 	if kill, _ := old.verdict("8bf1878c7da9"); kill.Status != reports.Killed || kill.Killer != "41b874e03c57" || !kill.Cached || kill.Called == nil {
@@ -79,7 +79,7 @@ func TestAnEntryDropsOpenVerdictsAndTheKillsOfAQuarantinedTest(t *testing.T) {
 		{Mutant: "c", Verdict: model.Verdict{Status: reports.Survived}},
 	})
 	entry.Update(model.Baseline{}, []model.Record{
-		{Aside: &model.Aside{Test: "flaky"}}, {Mutant: "c", Verdict: model.Verdict{Status: reports.Pending}},
+		{Quarantined: &model.Quarantine{Test: "flaky"}}, {Mutant: "c", Verdict: model.Verdict{Status: reports.Pending}},
 	})
 	if got := slices.Sorted(maps.Keys(entry.Verdicts)); !slices.Equal(got, []string{"b"}) {
 		t.Errorf("it keeps %v", got)

@@ -31,8 +31,8 @@ func (e *Entry) Records(mutants []*model.Mutant) (records []model.Record, comple
 		}
 	}
 	complete = len(records) == len(mutants)
-	for _, test := range e.Asides {
-		records = append(records, model.Record{Aside: new(model.Aside(test))})
+	for _, test := range e.Quarantined {
+		records = append(records, model.Record{Quarantined: new(model.Quarantine(test))})
 	}
 	return records, complete
 }
@@ -53,27 +53,27 @@ func (e *Entry) Update(baseline model.Baseline, records []model.Record) {
 		e.Tests = append(e.Tests, testV1(test))
 	}
 	for _, record := range records {
-		if record.Aside == nil {
+		if record.Quarantined == nil {
 			stored := storedV1{verdictV1: verdictV1(record.Verdict)}
 			if stored.Cached, stored.Changed = false, false; stored.Called != nil {
 				stored.Calls = append([]byte{1}, stored.Called.Bytes()...)
 			}
 			e.Verdicts[record.Mutant] = stored
-		} else if !e.isAside(record.Aside.Test) {
-			e.Asides = append(e.Asides, quarantineV1(*record.Aside))
+		} else if !e.isQuarantined(record.Quarantined.Test) {
+			e.Quarantined = append(e.Quarantined, quarantineV1(*record.Quarantined))
 		}
 	}
 	// A test that is now quarantined may have killed mutants outside this run's scope.
 	maps.DeleteFunc(e.Verdicts, func(_ string, stored storedV1) bool {
-		return stored.Status.Open() || stored.Killer != "" && e.isAside(stored.Killer)
+		return stored.Status.Open() || stored.Killer != "" && e.isQuarantined(stored.Killer)
 	})
 }
 
-func (e *Entry) isAside(id string) bool {
-	return slices.ContainsFunc(e.Asides, func(test quarantineV1) bool { return test.Test == id })
+func (e *Entry) isQuarantined(id string) bool {
+	return slices.ContainsFunc(e.Quarantined, func(test quarantineV1) bool { return test.Test == id })
 }
 
-// Offer adds the verdicts for which no function that ran differs in now, a state with the same frame.
+// Offer adds to offered each verdict whose called functions are all unchanged in now, a state with the same frame.
 func (e *Entry) Offer(now State, mutants []*model.Mutant, offered map[string]model.Verdict) {
 	if e.mayBeOverriddenIn(now) {
 		return

@@ -30,13 +30,13 @@ var SystemRecords = []string{
 var incidental = []string{"__pycache__", ".cache", ".vite", ".vite-temp", "RECORD", "direct_url.json", "uv_cache.json", ".lock", "rpmdb.sqlite-shm"}
 
 type installed struct {
-	// top is the folder that was asked for, and name the place in it.
+	// top is the folder that was asked for, and name the file's path in it.
 	top, name, link string
 	size            int64
 }
 
-// Fingerprint digests the contents of folders and files, wherever they and the project in root stand. It reads them
-// again only when a name, size or time has changed. Nothing in the user's data is incidental.
+// Fingerprint digests the contents of folders and files, regardless of where they and the project in root lie. It reads
+// them again only when a name, size or time has changed. Incidental files are skipped in programs, but not in data.
 func Fingerprint(root string, programs, data []string) string {
 	var files []installed
 	signature := sha256.New()

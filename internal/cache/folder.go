@@ -21,7 +21,7 @@ import (
 	"mutbox/internal/store"
 )
 
-// What each run trims the cache to.
+// Each run trims the cache to this age and size.
 const (
 	DefaultMaxAge  = 30 * 24 * time.Hour
 	DefaultMaxSize = 1 << 30

@@ -11,13 +11,13 @@ const formatVersion = 1
 
 // An Entry has all that is known of one State. It is the file's format too, so its JSON keys must not change.
 type Entry struct {
-	Version   int                 `json:"version"`
-	Runner    string              `json:"runner"`
-	Tests     []testV1            `json:"tests"`
-	Asides    []quarantineV1      `json:"asides"`
-	Notices   []string            `json:"notices,omitempty"`
-	Functions []Function          `json:"functions"`
-	Verdicts  map[string]storedV1 `json:"verdicts"`
+	Version     int                 `json:"version"`
+	Runner      string              `json:"runner"`
+	Tests       []testV1            `json:"tests"`
+	Quarantined []quarantineV1      `json:"asides"`
+	Notices     []string            `json:"notices,omitempty"`
+	Functions   []Function          `json:"functions"`
+	Verdicts    map[string]storedV1 `json:"verdicts"`
 }
 
 // storedV1 adds to a verdict the functions that ran for it, if they are known.

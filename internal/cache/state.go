@@ -1,4 +1,4 @@
-// Package cache keeps verdicts under a digest of all that they depend on.
+// Package cache keeps verdicts between runs, under a digest of all that they depend on.
 package cache
 
 import (
@@ -13,16 +13,16 @@ import (
 	"mutbox/mutators"
 )
 
-// A State names one suite's files, settings and environment.
+// A State identifies one suite's files, settings and environment.
 type State struct {
-	// Whole changes with anything. Frame stays while only Functions change.
+	// Whole is a digest of everything. Frame leaves out the Functions, so it stays the same when only they change.
 	Whole, Frame string
 	Functions    []Function
 	// FunctionOfTest is that of the suite, which may have none.
 	FunctionOfTest func(name string) string
 }
 
-// A Function is all functions of one qualified name, which is how a process reports a call.
+// A Function stands for all functions with one qualified name, since a process reports a call by that name alone.
 type Function struct {
 	Name   string `json:"name"`
 	Digest string `json:"digest"`
@@ -33,10 +33,11 @@ type Function struct {
 // definitions are what a Function's two digests are made of.
 type definitions struct{ code, files []byte }
 
-// Files visits those of a snapshot.
+// Files calls a function for each file of a snapshot.
 type Files func(func(*tar.Header, io.Reader) error) error
 
-// Describe digests the files with a text that stands for all else. split is nil unless the runner records calls.
+// Describe digests the files together with surroundings, a text for all else that verdicts depend on. split separates a
+// file's functions from the rest, and is nil unless the runner records calls.
 func Describe(surroundings string, files Files, split lang.Splitter) (State, error) {
 	whole, frame, bodies := sha256.New(), sha256.New(), map[string]definitions{}
 	both := io.MultiWriter(whole, frame)

@@ -15,10 +15,10 @@ import (
 	"mutbox/internal/project"
 )
 
-// A foreign is another tool's configuration, on its way to ours.
+// A foreign is another tool's configuration while it is being translated.
 type foreign struct {
 	name string
-	// theirs loses each key that is used.
+	// theirs has the keys that are not translated yet, and ours the result.
 	theirs, ours map[string]any
 	// dir is the package in root that holds the file, or "".
 	root, dir string
@@ -26,7 +26,8 @@ type foreign struct {
 	fault error
 }
 
-// A rival is a file that may hold such a configuration. read returns nil if it does not, and is nil for a program.
+// A rival is a file that may hold another tool's configuration. read returns nil if it holds none. If the file is a
+// program, read itself is nil.
 type rival struct {
 	dir, file, part string
 	read            func(name string, text []byte) (map[string]any, error)
@@ -155,7 +156,7 @@ func mutmutSection(name string, text []byte) (map[string]any, error) {
 	return table, nil
 }
 
-// take uses up a key, and returns its items. A text has one on each line.
+// take removes a key from theirs, and returns its items. A text value has one item on each line.
 func (f *foreign) take(key string) (items []string) {
 	values, isList := f.theirs[key].([]any)
 	if !isList {
@@ -183,14 +184,14 @@ func (f *foreign) add(key string, items ...string) {
 	}
 }
 
-// copy is for a key with one value.
+// copy translates a key that has one value.
 func (f *foreign) copy(theirs, ours string) {
 	if items := f.take(theirs); len(items) > 0 {
 		f.ours[ours] = strings.Join(items, " ")
 	}
 }
 
-// takePaths skips what is not there, such as the default in a copied configuration.
+// takePaths takes a list of paths, and skips those that do not exist, such as the default in a copied configuration.
 func (f *foreign) takePaths(key string) (found []string) {
 	for _, item := range f.take(key) {
 		for _, name := range strings.FieldsFunc(item, func(r rune) bool { return r == ',' || r == ':' }) {
@@ -212,7 +213,7 @@ func fromFnmatch(pattern string) string {
 	return stars.ReplaceAllString(body, "{*,*/**/*}") + pattern[len(body):min(len(body)+1, len(pattern))]
 }
 
-// fromPython serves mutmut 2 and 3, and irradiate, which has their keys.
+// fromPython translates the keys of mutmut 2 and 3, which irradiate shares.
 func (f *foreign) fromPython() {
 	f.add("paths", slices.Concat(f.takePaths("paths_to_mutate"), f.takePaths("source_paths"))...)
 	f.add("tests-dir", f.takePaths("tests_dir")...)

@@ -11,7 +11,7 @@ import (
 	"mutbox/sandbox"
 )
 
-// Install is what the installation of a built environment gets, and nothing else does.
+// Install holds the access and network that only the installation of a built environment gets.
 type Install struct {
 	images.Access
 	Network string

@@ -135,7 +135,7 @@ func (l *loader) find(option Option) setting {
 	return setting{}
 }
 
-// early finds an option that is needed before the file can be read.
+// early finds an option that is needed before the configuration file can be read.
 func (l *loader) early(name string) setting {
 	return l.find(Options[slices.IndexFunc(Options, func(o Option) bool { return o.Name == name })])
 }
@@ -156,15 +156,15 @@ func (s setting) isOn() (bool, error) {
 }
 
 func (l *loader) decideTrust() (err error) {
-	trust, distrust := l.early("trust-config"), l.early("untrusted")
+	trust, untrusted := l.early("trust-config"), l.early("untrusted")
 	if l.trusted, err = trust.isOn(); err != nil {
 		return err
 	}
-	if l.config.Untrusted, err = distrust.isOn(); err != nil {
+	if l.config.Untrusted, err = untrusted.isOn(); err != nil {
 		return err
 	}
-	if l.trusted && l.config.Untrusted && trust.source >= distrust.source {
-		return fault.Refuse("%s and %s exclude each other", trust.origin, distrust.origin).WithHint("keep one of them")
+	if l.trusted && l.config.Untrusted && trust.source >= untrusted.source {
+		return fault.Refuse("%s and %s exclude each other", trust.origin, untrusted.origin).WithHint("keep one of them")
 	}
 	return nil
 }

@@ -50,7 +50,8 @@ func (l *loader) packageFolder(name string) (string, error) {
 	return relative, nil
 }
 
-// interpreter leaves a bare name to be looked up, and keeps symlinks: a virtual environment's python is one.
+// interpreter makes a path absolute, but leaves a bare name to be looked up. It keeps symlinks, since a virtual
+// environment's python is one.
 func (l *loader) interpreter(name string) (string, error) {
 	path := absolute(l.base, name)
 	if holds(path, "pyvenv.cfg") || strings.Contains(name, "/") {

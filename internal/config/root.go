@@ -47,7 +47,7 @@ func holdsTests(folder string) bool {
 	return holds(folder, "tests", "test") && !isModule && !slices.Contains([]string{"src", "lib", "tests", "test"}, filepath.Base(folder))
 }
 
-// isShared reports whether folder holds many things: a stray mark there must not turn it all into one project.
+// isShared reports whether a folder holds unrelated things, as the home folder and /tmp do. It is never taken for a project.
 func isShared(folder string) bool {
 	if home, err := os.UserHomeDir(); err == nil && paths.Resolve(home) == folder {
 		return true

@@ -13,7 +13,7 @@ import (
 	"mutbox/internal/fault"
 )
 
-// strykerFiles leaves those that are programs without a reader.
+// strykerFiles lists the names that Stryker's configuration can have in a folder. Those that are programs get no reader.
 func strykerFiles(dir string) (files []rival) {
 	for _, name := range []string{"stryker.conf", "stryker.config", ".stryker.conf", ".stryker.config"} {
 		files = append(files, rival{dir: dir, file: name + ".json", read: jsonTable, translate: (*foreign).fromStryker})

@@ -20,7 +20,7 @@ func variableOf(name string) string {
 	return variablePrefix + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 }
 
-// noticeUnknownVariables does not refuse, as it would a flag: the environment may also serve another version of mutbox.
+// noticeUnknownVariables warns of unknown MUTBOX_ variables. It does not refuse them, since they may be for another version.
 func (l *loader) noticeUnknownVariables() {
 	known := slices.Clone(sandboxVariables)
 	var names []string

@@ -9,7 +9,7 @@ import (
 	"mutbox/internal/project"
 )
 
-// findWorkspace widens a package to the workspace that holds its siblings and dependencies. The package becomes cwd.
+// findWorkspace returns the workspace that a package belongs to as root, and the package's folder in it as cwd.
 func findWorkspace(folder string) (root, cwd string) {
 	if holds(folder, "mutbox.toml", ".git") || holds(folder, all.Collect(func(info lang.Info) []string { return info.Standalone })...) {
 		return folder, ""

@@ -14,7 +14,7 @@ import (
 const (
 	// countingRuns is how often the suite runs again after a failure, to tell flaky tests from failing ones.
 	countingRuns = 3
-	// settlingRuns bounds the runs in which setting tests aside may make further ones fail.
+	// settlingRuns bounds the further runs, which are needed when quarantining one test makes another fail.
 	settlingRuns = 8
 	// A suite that only runs from cold and takes under quickCommand gets a third baseline.
 	quickCommand = 5 * time.Second
@@ -58,7 +58,7 @@ func (r *run) baseline(ctx context.Context) error {
 	}
 	derived := r.deriveBudgets(slower(first, reference))
 	if len(r.modes) > 0 {
-		// This box has what the switch needs already.
+		// This worker ran the traced baseline, so its box is already prepared for switching.
 		tracer := r.pool.workers[min(1, len(r.pool.workers)-1)]
 		if err := tracer.learnCoverage(ctx, traced, derived); err != nil {
 			return err
@@ -92,7 +92,7 @@ func (r *run) refuse(outcome model.Outcome) error {
 	return &BaselineError{r.Runner.Diagnose(outcome), outcome.Output}
 }
 
-// settleTests sets aside the tests that fail with no mutant, and returns a run that passes without them.
+// settleTests quarantines the tests that fail with no mutant, and returns a run that passes without them.
 func (w *worker) settleTests(ctx context.Context, first model.Outcome) (model.Outcome, error) {
 	failures := tally{}
 	outcome := first
@@ -114,7 +114,7 @@ func (w *worker) settleTests(ctx context.Context, first model.Outcome) (model.Ou
 			}
 		}
 		for _, id := range leaving {
-			if err := w.distrust(failures[id]); err != nil {
+			if err := w.quarantine(failures[id]); err != nil {
 				return outcome, err
 			}
 		}
@@ -142,7 +142,7 @@ func (w *worker) coldBaselines(first model.Outcome) int {
 	return 1 + min(w.FlakyRuns, 1)
 }
 
-// settleColdTests gives a flaky test some chances to fail first.
+// settleColdTests repeats a passing baseline before settleTests, to give a flaky test some chances to fail.
 func (w *worker) settleColdTests(ctx context.Context, first model.Outcome) (outcome model.Outcome, err error) {
 	outcome = first
 	for runs := 1; outcome.Kind == model.Passed && len(outcome.Tests) > 0 && runs < w.coldBaselines(first); runs++ {
@@ -159,7 +159,7 @@ func (w *worker) settleCommand(ctx context.Context, first model.Outcome) (model.
 		return first, w.refuse(first)
 	}
 	runs := w.coldBaselines(first)
-	var count model.Aside
+	var count model.Quarantine
 	reference, outcome := first, first
 	for {
 		count.Runs++
@@ -182,7 +182,7 @@ func (w *worker) settleCommand(ctx context.Context, first model.Outcome) (model.
 	case count.Runs:
 		return first, w.refuse(first)
 	}
-	return reference, w.distrust(count)
+	return reference, w.quarantine(count)
 }
 
 // commandName stands for the tests of a command that does not name them.
@@ -204,7 +204,7 @@ func (w *worker) proveFilesLoad(ctx context.Context) error {
 }
 
 // A tally counts, for each test, its runs and failures with no mutant.
-type tally map[string]model.Aside
+type tally map[string]model.Quarantine
 
 func (t tally) add(outcome model.Outcome) {
 	results := outcome.Results

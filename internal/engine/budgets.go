@@ -65,8 +65,8 @@ func (r *run) allow(took sandbox.Budget) sandbox.Budget {
 	return sandbox.Budget{CPU: cpuFloor + r.scale(took.CPU), Wall: wallFloor + r.scale(took.Wall)}
 }
 
-// budgetsHere returns the budgets for a switched trial in this worker's box. The baseline had to fill the box's caches,
-// so a whole run that came later is a closer bound on the time that loading takes.
+// budgetsHere returns the budgets for a switched trial in this worker's box. The baseline also had to fill the box's
+// caches, so a later run of the whole suite gives a tighter limit for loading.
 func (w *worker) budgetsHere() *model.Budgets {
 	if w.loadHere == 0 || w.loadHere >= w.budgets.Load.CPU {
 		return w.budgets

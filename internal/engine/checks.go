@@ -8,12 +8,12 @@ import (
 	"mutbox/reports"
 )
 
-// planChecks queues a second look at the undetected mutants that are owed one, and reports whether there were any.
+// planChecks queues a cold run, alone or in a group, for each undetected mutant that needs one. It reports whether any does.
 func (r *run) planChecks() bool {
 	var grouped []*model.Mutant
 	queued := false
 	for _, m := range r.Mutants {
-		verdict, _ := r.ledger.get(m)
+		verdict, _ := r.verdicts.get(m)
 		switch {
 		case !verdict.Undetected() || verdict.Path == pathIsolated || r.CoveredOnly && verdict.Status == reports.NoCoverage:
 			continue
@@ -37,7 +37,7 @@ func (r *run) planChecks() bool {
 }
 
 func (r *run) uncovered(m *model.Mutant) bool {
-	verdict, _ := r.ledger.get(m)
+	verdict, _ := r.verdicts.get(m)
 	return verdict.Status == reports.NoCoverage
 }
 
@@ -53,7 +53,7 @@ func (r *run) pushGroup(group []*model.Mutant) {
 	r.pool.push(model.Plain, func(ctx context.Context, w *worker) error { return w.checkGroup(ctx, group) })
 }
 
-// plainTrial lays mutants that do not overlap over one copy, for the whole suite.
+// plainTrial returns a run of the whole suite with these mutants written into their files. They must not overlap.
 func plainTrial(group ...*model.Mutant) model.Trial {
 	bySource := map[*mutators.Source][]mutators.Mutant{}
 	for _, m := range group {
@@ -66,7 +66,8 @@ func plainTrial(group ...*model.Mutant) model.Trial {
 	return trial
 }
 
-// checkGroup runs the suite once from cold with many undetected mutants. A group that changes anything is halved.
+// checkGroup is the group check: it runs the suite once from cold with many undetected mutants applied. If any test's
+// result changes, each half of the group is checked again.
 func (w *worker) checkGroup(ctx context.Context, group []*model.Mutant) error {
 	outcome, err := w.try(ctx, plainTrial(group...))
 	if err != nil && !lostItsBox(err) {
@@ -78,7 +79,7 @@ func (w *worker) checkGroup(ctx context.Context, group []*model.Mutant) error {
 		return nil
 	}
 	for _, m := range group {
-		verdict, _ := w.ledger.get(m)
+		verdict, _ := w.verdicts.get(m)
 		verdict.Check = checkGroup
 		if err := w.record(m, verdict); err != nil {
 			return err
@@ -87,8 +88,8 @@ func (w *worker) checkGroup(ctx context.Context, group []*model.Mutant) error {
 	return nil
 }
 
-// packGroups deals mutants, given in the order of their files, into few groups. One mutant can mask another, so a group
-// has one per function. Code that never runs masks nothing: there they need only not overlap.
+// packGroups packs mutants, given in the order of their files, into few groups. One mutant can mask another, so a
+// group has one for each function. Mutants that never run mask nothing, and need only not overlap.
 func packGroups(mutants []*model.Mutant, uncovered func(*model.Mutant) bool) [][]*model.Mutant {
 	var groups [][]*model.Mutant
 	// last holds, for each group, its last mutant in the current file.

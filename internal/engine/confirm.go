@@ -8,16 +8,16 @@ import (
 	"mutbox/internal/model"
 )
 
-// A ruling says what a failure on the switched path amounts to.
+// A ruling says what a failure on the switched path means for the mutant.
 type ruling int
 
 const (
 	upheld ruling = iota
-	// onlyOutOfOrder is for a failure that does not come back where the test behaves as it does in the suite.
+	// onlyOutOfOrder means that the failure does not come back when the test runs as it does in the suite.
 	onlyOutOfOrder
-	testDistrusted
+	testQuarantined
 	needsSlowerMode
-	// doubtful is for a failure that only the plain path can judge.
+	// doubtful means that only the plain path can judge the failure.
 	doubtful
 )
 
@@ -33,78 +33,78 @@ func (w *worker) confirm(ctx context.Context, m *model.Mutant, mode model.Mode, 
 	if !known {
 		return w.confirmLoadFailure(ctx, m, mode, tests, failure)
 	}
-	setting, err := w.settingFor(ctx, mode, culprit, tests == nil, failure)
+	tc, err := w.contextOfFailure(ctx, mode, culprit, tests == nil, failure)
 	switch {
-	case err != nil || w.suite.isAside(failure.Test):
-		return testDistrusted, err
-	case setting.tests == nil && failure.InOrder && tests != nil:
+	case err != nil || w.suite.isQuarantined(failure.Test):
+		return testQuarantined, err
+	case tc.tests == nil && failure.InOrder && tests != nil:
 		return onlyOutOfOrder, nil
-	case setting.tests == nil:
+	case tc.tests == nil:
 		return needsSlowerMode, nil
 	}
 
-	// Only a failure in the test's own setting has a control to stand against.
-	trial := w.switchedTrial(m, mode, setting.tests)
-	owed, err := w.repeatsOwed(ctx, setting, failure)
-	inSetting := failure.InOrder || tests != nil && slices.Equal(tests[:slices.Index(tests, culprit)+1], setting.tests)
-	if err == nil && !inSetting {
+	// A failure counts only in the test's context, because only there is the test known to pass with no mutant.
+	trial := w.switchedTrial(m, mode, tc.tests)
+	owed, err := w.repeatsOwed(ctx, tc, failure)
+	inContext := failure.InOrder || tests != nil && slices.Equal(tests[:slices.Index(tests, culprit)+1], tc.tests)
+	if err == nil && !inContext {
 		var again model.Outcome
 		if again, err = w.try(ctx, trial); err == nil && again.Test == failure.Test && again.Kind != model.Inconclusive {
-			inSetting, failure, owed = true, again, max(owed-1, 0)
+			inContext, failure, owed = true, again, max(owed-1, 0)
 		}
 	}
 	stands := false
-	if err == nil && inSetting {
-		stands, err = w.failsAgain(ctx, trial, setting, failure, owed)
+	if err == nil && inContext {
+		stands, err = w.failsAgain(ctx, trial, tc, failure, owed)
 	}
 	switch {
-	case err != nil || w.suite.isAside(failure.Test):
-		return testDistrusted, err
+	case err != nil || w.suite.isQuarantined(failure.Test):
+		return testQuarantined, err
 	case stands:
 		if tests != nil && !failure.InOrder {
-			if outlasts, err := w.outlastsOverwriters(ctx, m, setting); err != nil || !outlasts {
+			if outlasts, err := w.outlastsOverwriters(ctx, m, tc); err != nil || !outlasts {
 				return onlyOutOfOrder, err
 			}
 		}
-		if len(setting.tests) == 1 || failure.InOrder {
+		if len(tc.tests) == 1 || failure.InOrder {
 			w.killers.learn(m, culprit)
 		}
 		return upheld, nil
 	}
 
-	flaky, err := w.investigate(ctx, setting, inSetting)
+	flaky, err := w.investigate(ctx, tc, inContext)
 	switch {
 	case err != nil || flaky:
-		return testDistrusted, err
-	case inSetting || tests == nil:
+		return testQuarantined, err
+	case inContext || tests == nil:
 		return doubtful, nil
 	}
 	return onlyOutOfOrder, nil
 }
 
-// failsAgain reports whether a failure in the test's own setting comes back as often as is owed.
-func (w *worker) failsAgain(ctx context.Context, trial model.Trial, setting *setting, failure model.Outcome, owed int) (bool, error) {
+// failsAgain repeats a failure in the test's context, and reports whether it came back each of the owed times.
+func (w *worker) failsAgain(ctx context.Context, trial model.Trial, tc *testContext, failure model.Outcome, owed int) (bool, error) {
 	if failure.Controlled {
 		return true, nil
 	}
-	// Two warm processes can differ, if loading the project leaves anything to chance.
-	if trial.Mode == model.Warm && !w.passedHere[setting.test()] {
-		control, err := w.control(ctx, w.switchedTrial(nil, trial.Mode, setting.tests), 1)
+	// Loading a project can involve chance, so the test must have passed in this very process.
+	if trial.Mode == model.Warm && !w.passedHere[tc.test()] {
+		control, err := w.control(ctx, w.switchedTrial(nil, trial.Mode, tc.tests), 1)
 		if err != nil || control.Kind != model.Passed {
 			return false, err
 		}
 	}
-	// Repeats in one process share whatever chance decided as it loaded, so a test's first kill gets a process more.
-	if failure.Repeated && setting.repeatable && !w.suite.flakeSeen() {
+	// Repeats in one process share the same load, so a test's first kill is also repeated in a second process.
+	if failure.Repeated && tc.repeatable && !w.suite.flakeSeen() {
 		owed = min(owed, 1)
-		if setting.hasKilled.Load() {
+		if tc.hasKilled.Load() {
 			owed = 0
 		}
 	}
 	trial.Repeats = 0
 	failed, err := w.repeat(ctx, trial, failure.Test, owed)
 	if failed == owed {
-		setting.hasKilled.Store(true)
+		tc.hasKilled.Store(true)
 	}
 	return failed == owed, err
 }
@@ -127,7 +127,7 @@ func (w *worker) confirmLoadFailure(ctx context.Context, m *model.Mutant, mode m
 	if w.suite.flakeSeen() {
 		repeats = w.FlakyRuns
 	}
-	// An earlier mutant may have emptied the caches on which the closer budget counts.
+	// An earlier mutant may have emptied the caches that the tighter budget relies on.
 	if failure.Kind == model.TimedOut && w.budgetsHere() != w.budgets {
 		repeats = max(repeats, 1)
 	}
@@ -137,20 +137,20 @@ func (w *worker) confirmLoadFailure(ctx context.Context, m *model.Mutant, mode m
 	return upheld, nil
 }
 
-// repeatsOwed returns how often a kill must be repeated. A timeout is dear: it is repeated once at most, and not at all
-// if the test can earn its trust in less time.
-func (w *worker) repeatsOwed(ctx context.Context, setting *setting, failure model.Outcome) (int, error) {
-	test, owed := setting.test(), w.FlakyRuns
+// repeatsOwed returns how often a kill must be repeated. A timeout is slow, so it is repeated once at most, and not
+// at all if it is quicker to prove the test stable.
+func (w *worker) repeatsOwed(ctx context.Context, tc *testContext, failure model.Outcome) (int, error) {
+	test, owed := tc.test(), w.FlakyRuns
 	var err error
 	if failure.Kind == model.TimedOut {
 		owed = min(owed, 1)
-		if owed > 0 && setting.repeatable && time.Duration(trustedPasses-w.suite.passed(test))*w.suite.cost[test] < failure.Wall {
-			err = w.vet(ctx, setting, trustedPasses, failure.Wall)
+		if owed > 0 && tc.repeatable && time.Duration(trustedPasses-w.suite.passed(test))*w.suite.cost[test] < failure.Wall {
+			err = w.vet(ctx, tc, trustedPasses, failure.Wall)
 		}
 	}
-	// Few tests kill only twice, and earning the trust costs about as much as the repeats of three kills.
-	if err == nil && owed > 0 && !failure.Repeated && setting.hasKilled.Load() {
-		err = w.earnTrust(ctx, setting)
+	// On a test's second kill, check that it is stable, so that its later kills need no repeats.
+	if err == nil && owed > 0 && !failure.Repeated && tc.hasKilled.Load() {
+		err = w.earnTrust(ctx, tc)
 	}
 	if w.suite.proven(test) {
 		owed = 0

@@ -12,12 +12,12 @@ type coverage struct {
 	suite  *suite
 	code   model.Map
 	traces []model.Trace
-	// points holds every point that a test ran, in order, and reachedBy those tests.
-	points    []model.Probe
+	// probes holds every probe that a test ran, in order, and reachedBy those tests.
+	probes    []model.Probe
 	reachedBy map[model.Probe][]int
-	// load holds the points that ran before the first test, and shared those whose result outlives a test.
+	// load holds the probes that ran before the first test, and shared those whose result outlives a test.
 	load, shared []model.Probe
-	// blind tests may reach anything.
+	// blind tests could not be traced, so they count as reaching all code.
 	blind []int
 	// lastDependent is the last test that needs the ones before it, or -1.
 	lastDependent int
@@ -31,20 +31,20 @@ func newCoverage(s *suite, code model.Map, load []model.Probe, traces map[string
 	}
 	for index, test := range s.tests {
 		c.traces[index] = traces[test.ID]
-		for _, point := range allPoints(c.traces[index]) {
-			c.reachedBy[point] = append(c.reachedBy[point], index)
+		for _, probe := range allProbes(c.traces[index]) {
+			c.reachedBy[probe] = append(c.reachedBy[probe], index)
 		}
 	}
-	c.points, c.writers = slices.Sorted(maps.Keys(c.reachedBy)), newWriters(c.traces)
+	c.probes, c.writers = slices.Sorted(maps.Keys(c.reachedBy)), newWriters(c.traces)
 	return c
 }
 
-func allPoints(trace model.Trace) []model.Probe {
+func allProbes(trace model.Trace) []model.Probe {
 	return slices.Sorted(slices.Values(slices.Concat(trace.Probes, trace.Teardown)))
 }
 
-// compare takes the run of the suite in another order. A point that one test ran in the suite's order and not in the
-// other was run for whichever test came first, so its result is shared.
+// compare learns from a run of the suite in another order. If a test hit a probe in one order but not in the other,
+// that code runs only for whichever test comes first, so its result is shared between tests.
 func (c *coverage) compare(other model.Outcome) {
 	shared := map[model.Probe]bool{}
 	outcomes := make(map[string]model.Status, len(other.Results))
@@ -52,26 +52,26 @@ func (c *coverage) compare(other model.Outcome) {
 		outcomes[result.Test] = result.Status
 	}
 	for index, test := range c.suite.tests {
-		if c.suite.isAside(test.ID) || slices.Contains(c.blind, index) {
+		if c.suite.isQuarantined(test.ID) || slices.Contains(c.blind, index) {
 			continue
 		}
 		if outcomes[test.ID] != c.suite.status[index] {
 			c.lastDependent = index
 		}
-		there := allPoints(other.Traces[test.ID])
-		for _, point := range allPoints(c.traces[index]) {
-			if _, found := slices.BinarySearch(there, point); !found {
-				shared[point] = true
+		there := allProbes(other.Traces[test.ID])
+		for _, probe := range allProbes(c.traces[index]) {
+			if _, found := slices.BinarySearch(there, probe); !found {
+				shared[probe] = true
 			}
 		}
 	}
 	c.shared = slices.Sorted(maps.Keys(shared))
 }
 
-// A reach is what coverage says of one mutant.
+// A reach says which tests can see one mutant.
 type reach struct {
 	model.Site
-	// tests run it, in the suite's order. Some may be set aside.
+	// tests are those that run the mutant, in the suite's order. Some may be quarantined.
 	tests []int
 	// atLoad says that it runs before any test, and shared that tests which do not run it may still see its result.
 	atLoad, shared bool
@@ -91,12 +91,12 @@ func anyWithin(sorted []model.Probe, spans []model.Span) bool {
 	return slices.ContainsFunc(spans, func(span model.Span) bool { return len(within(sorted, span)) > 0 })
 }
 
-// testsOf returns the tests that run any point of the spans, in order. The caller must not change the list.
+// testsOf returns the tests that run any probe of the spans, in order. The caller must not change the list.
 func (c *coverage) testsOf(spans ...model.Span) []int {
 	lists := [][]int{c.blind}
 	for _, span := range spans {
-		for _, point := range within(c.points, span) {
-			lists = append(lists, c.reachedBy[point])
+		for _, probe := range within(c.probes, span) {
+			lists = append(lists, c.reachedBy[probe])
 		}
 	}
 	if len(lists) == 2 && len(c.blind) == 0 {
@@ -127,14 +127,14 @@ func within(sorted []model.Probe, span model.Span) []model.Probe {
 // before it with the same code, such as filling a memo. A mutant there does the same harm either way.
 func (c *coverage) behavesAsInSuite(test int, apart model.Trace) bool {
 	inSuite := c.traces[test]
-	// forerunners did that work in the suite. What they left changed, the test may change too.
+	// forerunners are the tests that did that work in the suite. This test may change the same state as they did.
 	forerunners, catchesUpOnLoad := map[int]bool{test: true}, false
-	for _, point := range apart.Probes {
-		if _, same := slices.BinarySearch(inSuite.Probes, point); same {
+	for _, probe := range apart.Probes {
+		if _, same := slices.BinarySearch(inSuite.Probes, probe); same {
 			continue
 		}
-		_, atLoad := slices.BinarySearch(c.load, point)
-		others := c.reachedBy[point]
+		_, atLoad := slices.BinarySearch(c.load, probe)
+		others := c.reachedBy[probe]
 		if !atLoad && (len(others) == 0 || others[0] > test) {
 			return false
 		}

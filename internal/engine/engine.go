@@ -1,4 +1,18 @@
-// Package engine reaches a verdict on each mutant: baseline, plan, batches, verification. It names no language.
+// Package engine reaches a verdict on each mutant of one test suite. It names no language.
+//
+// Run takes a mutant through these files:
+//
+//  1. baseline.go runs the suite with no mutant, and tracing.go learns which tests reach which code (coverage.go).
+//  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold.
+//  3. plan.go queues the mutant for the fastest mode that can serve it. pool.go hands it to a worker (worker.go).
+//  4. switched.go switches it on and runs its tests, likeliest killer first (order.go, ranking.go).
+//  5. confirm.go decides whether a failure is the mutant's doing. The test must pass with no mutant in its test
+//     context (testcontext.go, inorder.go), and the failure must not depend on shared state (overwriting.go).
+//  6. plain.go judges what the switched modes cannot: it writes the mutant into its file and runs the suite from cold.
+//  7. checks.go gives undetected mutants the group check: a cold run with many of them applied at once.
+//
+// At any step a test may prove flaky. quarantine.go then stops it from killing, and queues its kills again.
+// rounds.go is a second way in, for mutbox rounds, and uses only steps 1 and 6.
 package engine
 
 import (
@@ -28,8 +42,8 @@ type Options struct {
 	Mutants []*model.Mutant
 	// Earlier holds the records of a run that was cut short, oldest first.
 	Earlier []model.Record
-	// Functions, if set, are those whose calls Verdict.Called records. Reusable has the verdicts of other runs for which
-	// none of the called ones has changed.
+	// Functions, if set, are the functions whose calls Verdict.Called records. Reusable has the verdicts of earlier
+	// runs for which no called function has changed since.
 	Functions map[string]int
 	Reusable  map[string]model.Verdict
 
@@ -40,8 +54,8 @@ type Options struct {
 	Rechecking bool
 	// External says that tests share state outside the sandbox, which nothing puts back.
 	External bool
-	// FlakyRuns is how often a kill is repeated. Unless RepeatPlain, a plain one is not until a flake is met, if it names
-	// no test or if DearRepeats says that a repeat costs the whole suite.
+	// FlakyRuns is how often a kill is repeated. On the plain path, repeats wait until a flaky test has been seen if
+	// the failure names no test, or if DearRepeats says that each costs the whole suite. RepeatPlain never waits.
 	FlakyRuns                int
 	RepeatPlain, DearRepeats bool
 	TimeoutMultiplier        float64
@@ -52,14 +66,14 @@ type Options struct {
 	Log      *slog.Logger
 }
 
-// An Observer hears of a run as it goes, from any goroutine.
+// An Observer is told of a run's progress. Its methods may be called from any goroutine.
 type Observer interface {
 	Notice(text string)
 	// Stage names the part of the run that begins.
 	Stage(name string)
 	// Ready says that the baseline is done.
 	Ready(model.Baseline)
-	// Record takes a verdict, which replaces any earlier one, or a test that is set aside. An error ends the run.
+	// Record takes a quarantined test, or a verdict that replaces any earlier one. An error ends the run.
 	Record(model.Record) error
 }
 
@@ -82,16 +96,16 @@ type run struct {
 	coverage *coverage
 	ranking  *ranking
 	killers  killers
-	// settings maps a modeAndTest to its *setting.
-	settings sync.Map
-	ledger   *ledger
+	// contexts maps a contextKey to its *testContext.
+	contexts sync.Map
+	verdicts *verdicts
 	// unbuilt has the IDs of the mutants whose code the build leaves out.
 	unbuilt map[string]bool
 }
 
 func newRun(options Options) *run {
 	r := &run{Options: options, pool: &pool{}}
-	r.ledger = &ledger{mutants: r.Mutants, observer: r.Observer, verdicts: map[*model.Mutant]model.Verdict{}}
+	r.verdicts = &verdicts{mutants: r.Mutants, observer: r.Observer, byMutant: map[*model.Mutant]model.Verdict{}}
 	r.killers = killers{latest: map[neighbourhood][]int{}, missed: map[*mutators.Source]int{}}
 	r.pool.changed = sync.NewCond(&r.pool.mu)
 	for number := range max(r.Workers, 1) {

@@ -27,26 +27,26 @@ func forEachSeed(t *testing.T, property func(t *testing.T, s *simulation, worker
 	}
 }
 
-// standing folds a journal into its last verdicts, and the tests that are set aside.
-func standing(records []model.Record) (verdicts map[string]model.Verdict, aside []string) {
+// standing folds a journal into its last verdicts, and the tests that are quarantined.
+func standing(records []model.Record) (verdicts map[string]model.Verdict, quarantined []string) {
 	verdicts = map[string]model.Verdict{}
 	for _, record := range records {
-		if record.Aside != nil {
-			aside = append(aside, record.Aside.Test)
+		if record.Quarantined != nil {
+			quarantined = append(quarantined, record.Quarantined.Test)
 		} else {
 			verdicts[record.Mutant] = record.Verdict
 		}
 	}
-	return verdicts, aside
+	return verdicts, quarantined
 }
 
-// expectTruth runs the engine, compares each verdict with the model's, and returns the tests that were set aside.
+// expectTruth runs the engine, compares each verdict with the model's, and returns the tests that were quarantined.
 func expectTruth(t *testing.T, s *simulation, options Options) []string {
 	t.Helper()
 	if err := Run(t.Context(), options); err != nil {
 		t.Fatal(err)
 	}
-	verdicts, aside := standing(slices.Concat(options.Earlier, s.records))
+	verdicts, quarantined := standing(slices.Concat(options.Earlier, s.records))
 	for _, mutant := range s.mutants {
 		verdict, want := verdicts[mutant.ID], s.truth(mutant)
 		got := string(verdict.Status)
@@ -56,19 +56,19 @@ func expectTruth(t *testing.T, s *simulation, options Options) []string {
 		if mutant == s.cursed {
 			want = string(reports.RuntimeError)
 		}
-		if got != want || slices.Contains(aside, verdict.Killer) {
-			t.Errorf("%s (habit %d, harms %v) should be %s, with %v aside: %+v", mutant.ID, mutant.habit, mutant.harms, want, aside, verdict)
+		if got != want || slices.Contains(quarantined, verdict.Killer) {
+			t.Errorf("%s (habit %d, harms %v) should be %s, with %v quarantined: %+v", mutant.ID, mutant.habit, mutant.harms, want, quarantined, verdict)
 		}
 	}
 	for _, test := range s.tests {
-		if slices.Contains(aside, test.ID) && test.flakeRate == 0 && !test.broken {
-			t.Errorf("a steady test is set aside: %+v", test)
+		if slices.Contains(quarantined, test.ID) && test.flakeRate == 0 && !test.broken {
+			t.Errorf("a steady test is quarantined: %+v", test)
 		}
 	}
 	if s.openBoxes != 0 {
 		t.Errorf("%d boxes are left open", s.openBoxes)
 	}
-	return aside
+	return quarantined
 }
 
 func TestVerdictsAreTrue(t *testing.T) {
@@ -94,8 +94,8 @@ func TestVerdictsAreTrue(t *testing.T) {
 func TestFailingTestKillsNothingAndIsNamed(t *testing.T) {
 	forEachSeed(t, func(t *testing.T, s *simulation, workers int) {
 		s.addTest(s.random, modelTest{broken: true})
-		if aside := expectTruth(t, s, s.options(workers)); len(aside) != 1 {
-			t.Errorf("set aside: %v", aside)
+		if quarantined := expectTruth(t, s, s.options(workers)); len(quarantined) != 1 {
+			t.Errorf("quarantined: %v", quarantined)
 		}
 	})
 }
@@ -106,8 +106,8 @@ func TestFlakyTestChangesNoVerdictAndIsNamed(t *testing.T) {
 		t.Run(fmt.Sprint(rate), func(t *testing.T) {
 			forEachSeed(t, func(t *testing.T, s *simulation, _ int) {
 				s.addTest(s.random, modelTest{flakeRate: rate})
-				if aside := expectTruth(t, s, s.options(1)); len(aside) < len(s.flaked) {
-					t.Errorf("failed by chance: %v; set aside: %v", s.flaked, aside)
+				if quarantined := expectTruth(t, s, s.options(1)); len(quarantined) < len(s.flaked) {
+					t.Errorf("failed by chance: %v; quarantined: %v", s.flaked, quarantined)
 				}
 			})
 		})

@@ -7,20 +7,21 @@ import (
 	"mutbox/internal/model"
 )
 
-// settingFor keeps a test that failed in the suite's order there, which spares the run that would bring it to another setting.
-func (w *worker) settingFor(ctx context.Context, mode model.Mode, test int, whole bool, failure model.Outcome) (*setting, error) {
+// contextOfFailure returns the context in which to confirm a failure. A test that failed in the suite's order stays in
+// that order, which saves the run that would reproduce the failure in a shorter context.
+func (w *worker) contextOfFailure(ctx context.Context, mode model.Mode, test int, whole bool, failure model.Outcome) (*testContext, error) {
 	if !failure.InOrder {
-		return w.setting(ctx, mode, test)
+		return w.contextOf(ctx, mode, test)
 	}
-	key := modeAndTest{mode, test, true, whole}
-	if found := w.knownSetting(key); found != nil {
+	key := contextKey{mode, test, true, whole}
+	if found := w.knownContext(key); found != nil {
 		return found, nil
 	}
-	found := &setting{mode: mode, tests: slices.DeleteFunc(w.suite.upTo(test), func(other int) bool {
+	found := &testContext{mode: mode, tests: slices.DeleteFunc(w.suite.upTo(test), func(other int) bool {
 		return !whole && w.suite.tests[other].File != w.suite.tests[test].File
 	})}
-	// The baseline was the control of the whole suite.
-	if !whole && !w.suite.isAside(failure.Test) {
+	// The baseline has already shown that the whole suite passes.
+	if !whole && !w.suite.isQuarantined(failure.Test) {
 		control, err := w.control(ctx, w.switchedTrial(nil, mode, found.tests), 2)
 		if err != nil {
 			return found, err
@@ -29,7 +30,7 @@ func (w *worker) settingFor(ctx context.Context, mode model.Mode, test int, whol
 			found.tests = nil
 		}
 	}
-	if found.tests != nil && !w.suite.isAside(failure.Test) {
+	if found.tests != nil && !w.suite.isQuarantined(failure.Test) {
 		if err := w.repeatLast(ctx, found); err != nil {
 			return found, err
 		}
@@ -37,22 +38,22 @@ func (w *worker) settingFor(ctx context.Context, mode model.Mode, test int, whol
 			return found, err
 		}
 	}
-	w.settings.Store(key, found)
+	w.contexts.Store(key, found)
 	return found, nil
 }
 
 // earnTrust repeats a quick test with no mutant, in a few processes, so that its further kills need no repeat.
-func (w *worker) earnTrust(ctx context.Context, s *setting) error {
-	test := s.test()
-	if s.mode == model.Plain || w.External || trustedPasses*w.suite.cost[test] > vettingTime || s.sought.Swap(true) {
+func (w *worker) earnTrust(ctx context.Context, tc *testContext) error {
+	test := tc.test()
+	if tc.mode == model.Plain || w.External || trustedPasses*w.suite.cost[test] > vettingTime || tc.sought.Swap(true) {
 		return nil
 	}
-	tests := slices.Concat(s.tests, slices.Repeat([]int{test}, repeatsInOneProcess-1))
+	tests := slices.Concat(tc.tests, slices.Repeat([]int{test}, repeatsInOneProcess-1))
 	for w.suite.passed(test) < trustedPasses {
 		before := w.suite.passed(test)
-		outcome, err := w.try(ctx, w.switchedTrial(nil, s.mode, tests))
+		outcome, err := w.try(ctx, w.switchedTrial(nil, tc.mode, tests))
 		if err == nil && outcome.Kind != model.Passed {
-			// It is flaky, or does not bear repeats. Either way each of its kills is repeated.
+			// The test is flaky, or cannot be repeated in one process. Either way each of its kills is repeated.
 			w.suite.markShaky(test)
 		}
 		if err != nil || outcome.Kind != model.Passed || w.suite.passed(test) < before+repeatsInOneProcess {

@@ -13,7 +13,7 @@ import (
 
 const noTest = -1
 
-// A world is a project in memory. Each mutant has a line of its own, whose point is the mutant's index.
+// A world is a project in memory. Each mutant has a line of its own, whose probe is the mutant's index.
 type world struct {
 	tests   []modelTest
 	mutants []*modelMutant
@@ -156,8 +156,8 @@ func (m *world) Refusal() error { return nil }
 
 func (m *world) Site(planted *model.Mutant) model.Site {
 	mutant := m.find(planted)
-	point := model.Probe(mutant.line)
-	return model.Site{Runs: []model.Span{{First: point, Last: point}}, Unswitchable: mutant.habit == unswitchable, Exposed: mutant.habit == readAsText}
+	probe := model.Probe(mutant.line)
+	return model.Site{Runs: []model.Span{{First: probe, Last: probe}}, Unswitchable: mutant.habit == unswitchable, Exposed: mutant.habit == readAsText}
 }
 
 func (m *world) find(planted *model.Mutant) *modelMutant {

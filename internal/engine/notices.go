@@ -53,14 +53,14 @@ func (r *run) nameOf(id string) string {
 	return cmp.Or(id, commandName)
 }
 
-// announce tells of the baseline and of what it skipped.
+// announce reports the baseline and its skipped tests, and refuses a suite in which every test is skipped.
 func (r *run) announce(reference model.Outcome) error {
 	passing, skipped, reasons := 0, 0, map[string]int{}
 	for _, result := range reference.Results {
 		if result.Status == model.TestSkipped {
 			skipped++
 			reasons[result.Message]++
-		} else if !r.suite.isAside(result.Test) {
+		} else if !r.suite.isQuarantined(result.Test) {
 			passing++
 		}
 	}

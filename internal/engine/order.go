@@ -15,7 +15,7 @@ const (
 	survivorStreak = 4
 )
 
-// A neighbourhood is a line, a function, or with neither a file.
+// A neighbourhood is a line, a function, or a whole file if it names neither.
 type neighbourhood struct {
 	source   *mutators.Source
 	function string
@@ -30,7 +30,7 @@ func neighbourhoods(m *model.Mutant) []neighbourhood {
 type killers struct {
 	mu     sync.Mutex
 	latest map[neighbourhood][]int
-	// missed counts, for each file, the mutants at load, in a row, that survived.
+	// missed counts, for each file, how many mutants that run at load have survived in a row.
 	missed map[*mutators.Source]int
 }
 
@@ -43,7 +43,7 @@ func (k *killers) learn(m *model.Mutant, test int) {
 	}
 }
 
-// noteAtLoad takes whether a mutant at load survived.
+// noteAtLoad records whether a mutant that runs at load survived.
 func (k *killers) noteAtLoad(m *model.Mutant, survived bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -52,7 +52,7 @@ func (k *killers) noteAtLoad(m *model.Mutant, survived bool) {
 	}
 }
 
-// worthGuessing is false amid survivors, which need the whole suite anyway.
+// worthGuessing reports whether to try likely killers first. Amid survivors it is not: they need the whole suite anyway.
 func (k *killers) worthGuessing(m *model.Mutant) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -70,8 +70,8 @@ func (k *killers) near(m *model.Mutant) []int {
 	return tests
 }
 
-// likeliestFirst orders trusted tests, given in the suite's order: those that killed a neighbour, those whose names
-// speak of the mutant, then the rest by their rank.
+// likeliestFirst reorders tests that are given in the suite's order. First come those that killed a neighbour, then
+// those whose names share words with the mutant, then the rest by their rank.
 func (r *run) likeliestFirst(m *model.Mutant, tests []int) []int {
 	var front []int
 	for _, killer := range r.killers.near(m) {

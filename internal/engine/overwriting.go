@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// maxOverwriters is how many of the latest earlier writers a kill must outlast.
+	// maxOverwriters is how many earlier writers of shared state run before a test when its kill is checked.
 	maxOverwriters = 12
 	// nameReach is the distance in bytes within which a name counts as one that the mutant's code uses.
 	nameReach = 300
@@ -17,7 +17,7 @@ const (
 
 var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 
-// writers gives the tests that write shared state, in order, by the last name in its label.
+// writers maps the name of some shared state to the tests that write it, in the suite's order.
 type writers map[string][]int
 
 func newWriters(traces []model.Trace) writers {
@@ -83,16 +83,16 @@ func (c *coverage) overwriters(m *model.Mutant, test int) []int {
 	return tests[max(0, len(tests)-maxOverwriters):]
 }
 
-// outlastsOverwriters reports whether a test that fails in its setting also fails after the tests that write its state.
+// outlastsOverwriters reports whether a test that fails in its context also fails after the tests that write its state.
 // In the suite they may replace a mutated value, or do the work that the mutant leaves out.
-func (w *worker) outlastsOverwriters(ctx context.Context, m *model.Mutant, s *setting) (bool, error) {
-	tests := slices.Concat(w.coverage.overwriters(m, s.test()), s.tests)
+func (w *worker) outlastsOverwriters(ctx context.Context, m *model.Mutant, tc *testContext) (bool, error) {
+	tests := slices.Concat(w.coverage.overwriters(m, tc.test()), tc.tests)
 	slices.Sort(tests)
-	if tests = slices.Compact(tests); len(tests) == len(s.tests) {
+	if tests = slices.Compact(tests); len(tests) == len(tc.tests) {
 		return true, nil
 	}
-	outcome, err := w.try(ctx, model.Trial{Mode: s.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
-	id := w.suite.tests[s.test()].ID
+	outcome, err := w.try(ctx, model.Trial{Mode: tc.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
+	id := w.suite.tests[tc.test()].ID
 	failed := func(result model.Result) bool { return result.Test == id && result.Status == model.TestFailed }
 	return outcome.Kind != model.Inconclusive && outcome.Test == id || slices.ContainsFunc(outcome.Results, failed), err
 }

@@ -16,8 +16,8 @@ const (
 	maxRepeats    = 20
 )
 
-// judgePlain lays the mutant over its file and runs the whole suite from cold. This also verifies any verdict that
-// the mutant has already.
+// judgePlain writes the mutant into its file and runs the whole suite from cold. If the mutant has a verdict already,
+// this run verifies it.
 func (w *worker) judgePlain(ctx context.Context, m *model.Mutant, isolate bool) error {
 	w.isolating = isolate
 	defer func() { w.isolating = false }()
@@ -27,8 +27,8 @@ func (w *worker) judgePlain(ctx context.Context, m *model.Mutant, isolate bool) 
 	}
 	trial := plainTrial(m)
 	started := time.Now()
-	earlier, verifying := w.ledger.get(m)
-	// The switched path hands over only what it doubts.
+	earlier, verifying := w.verdicts.get(m)
+	// Where there is a switched path, only doubtful mutants get here, so each kill is repeated.
 	careful := w.RepeatPlain || w.coverage != nil || verifying
 
 	verdict, err := w.plainVerdict(ctx, trial, careful)
@@ -47,14 +47,14 @@ func (w *worker) judgePlain(ctx context.Context, m *model.Mutant, isolate bool) 
 
 func (w *worker) plainVerdict(ctx context.Context, trial model.Trial, careful bool) (model.Verdict, error) {
 	for round := 0; ; round++ {
-		skipped := len(w.suite.skipped())
+		quarantined := len(w.suite.quarantinedIDs())
 		outcome, err := w.try(ctx, trial)
 		verdict := verdictOf(outcome, "", time.Now())
 		verdict.TestsRun = w.suite.countRun(outcome)
 		// Baselines miss most flakes, so a test that has a name is repeated where that is cheap.
 		_, named := w.suite.index[outcome.Test]
-		if err == nil && verdict.Detected() && !named && skipped > 0 {
-			if runs, err := w.runsWithoutAsides(ctx); err != nil || !runs {
+		if err == nil && verdict.Detected() && !named && quarantined > 0 {
+			if runs, err := w.runsWithoutQuarantined(ctx); err != nil || !runs {
 				return model.Verdict{Status: reports.RuntimeError, Reason: "without the tests that were set aside, the suite fails with no mutant too"}, err
 			}
 		}
@@ -66,7 +66,7 @@ func (w *worker) plainVerdict(ctx context.Context, trial model.Trial, careful bo
 		switch {
 		case err != nil || stands:
 			return verdict, err
-		case len(w.suite.skipped()) > skipped:
+		case len(w.suite.quarantinedIDs()) > quarantined:
 			round = -1
 		case !named:
 			return model.Verdict{Status: reports.Survived, Reason: "a failure did not repeat"}, nil
@@ -77,10 +77,11 @@ func (w *worker) plainVerdict(ctx context.Context, trial model.Trial, careful bo
 	}
 }
 
-// runsWithoutAsides is the control for a failure that names no test, once the command is no longer the baseline's.
-func (w *worker) runsWithoutAsides(ctx context.Context) (runs bool, err error) {
+// runsWithoutQuarantined checks that the suite still runs, with no mutant, once the quarantined tests are left out.
+// Otherwise a failure that names no test says nothing about the mutant.
+func (w *worker) runsWithoutQuarantined(ctx context.Context) (runs bool, err error) {
 	for try := 0; !runs && err == nil && try < retries; try++ {
-		key := controlKey{mode: model.Plain, asides: len(w.suite.skipped()), try: try}
+		key := controlKey{mode: model.Plain, quarantined: len(w.suite.quarantinedIDs()), try: try}
 		runs, err = w.loads(ctx, key, model.Trial{Mode: model.Plain})
 	}
 	return runs, err
@@ -95,19 +96,19 @@ func (w *worker) confirmPlain(ctx context.Context, trial model.Trial, failure mo
 	if steady, err := w.provesSteady(ctx, culprit, failure); err != nil || steady {
 		return steady, err
 	}
-	setting, err := w.setting(ctx, model.Plain, culprit)
-	if err != nil || w.suite.isAside(failure.Test) {
+	tc, err := w.contextOf(ctx, model.Plain, culprit)
+	if err != nil || w.suite.isQuarantined(failure.Test) {
 		return false, err
 	}
-	if setting.tests == nil {
-		return false, w.distrust(model.Aside{Test: failure.Test, Failures: retries, Message: failure.Message})
+	if tc.tests == nil {
+		return false, w.quarantine(model.Quarantine{Test: failure.Test, Failures: retries, Message: failure.Message})
 	}
-	repeats, err := w.repeatsOwed(ctx, setting, failure)
+	repeats, err := w.repeatsOwed(ctx, tc, failure)
 	if err != nil {
 		return false, err
 	}
 	alone := trial
-	alone.Tests = w.suite.pick(setting.tests)
+	alone.Tests = w.suite.pick(tc.tests)
 	if failed, err := w.repeat(ctx, alone, failure.Test, repeats); err != nil || failed == repeats {
 		return true, err
 	}
@@ -115,33 +116,33 @@ func (w *worker) confirmPlain(ctx context.Context, trial model.Trial, failure mo
 	if failed, err := w.repeat(ctx, trial, failure.Test, repeats); err != nil || failed == repeats {
 		// Or the test is flaky: it has both failed and passed with this mutant.
 		if err == nil {
-			err = w.vet(ctx, setting, trustedPasses, vettingTime)
+			err = w.vet(ctx, tc, trustedPasses, vettingTime)
 		}
 		if err == nil {
 			_, err = w.control(ctx, model.Trial{Mode: model.Plain}, retries)
 		}
-		return !w.suite.isAside(failure.Test), err
+		return !w.suite.isQuarantined(failure.Test), err
 	}
-	_, err = w.investigate(ctx, setting, true)
+	_, err = w.investigate(ctx, tc, true)
 	return false, err
 }
 
-// provesSteady lets a test earn its trust on the switched path, if that takes less than repeating its kill from cold.
+// provesSteady proves a test stable on the switched path, if that is quicker than repeating its kill from cold.
 func (w *worker) provesSteady(ctx context.Context, test int, failure model.Outcome) (bool, error) {
 	// Where there is a warm process, changing modes would start it again each time.
 	if w.coverage == nil || w.isolating || w.External || slices.Contains(w.Runner.Modes(), model.Warm) {
 		return false, nil
 	}
 	if !w.suite.proven(test) {
-		setting, err := w.setting(ctx, w.modes[0], test)
-		if err == nil && setting.repeatable {
-			err = w.vet(ctx, setting, trustedPasses, time.Duration(w.FlakyRuns)*(failure.Wall+failure.Built.Wall))
+		tc, err := w.contextOf(ctx, w.modes[0], test)
+		if err == nil && tc.repeatable {
+			err = w.vet(ctx, tc, trustedPasses, time.Duration(w.FlakyRuns)*(failure.Wall+failure.Built.Wall))
 		}
 		if err != nil {
 			return false, err
 		}
 	}
-	return w.suite.proven(test) && !w.suite.isAside(failure.Test), nil
+	return w.suite.proven(test) && !w.suite.isQuarantined(failure.Test), nil
 }
 
 // confirmCommand repeats a failure that names no test.
@@ -157,5 +158,5 @@ func (w *worker) confirmCommand(ctx context.Context, trial model.Trial, failure 
 	if len(w.suite.tests) > 0 || w.suite.commandFailureRate() > 0 {
 		return false, nil
 	}
-	return false, w.distrust(model.Aside{Failures: failed + 1, Runs: failed + 2, Message: failure.Message})
+	return false, w.quarantine(model.Quarantine{Failures: failed + 1, Runs: failed + 2, Message: failure.Message})
 }

@@ -13,7 +13,7 @@ var batchSizes = map[model.Mode]int{model.Warm: 16, model.Fresh: 4, model.Plain:
 
 // unjudged returns the mutants that have no verdict yet.
 func (r *run) unjudged() []*model.Mutant {
-	return slices.DeleteFunc(slices.Clone(r.Mutants), func(m *model.Mutant) bool { _, judged := r.ledger.get(m); return judged })
+	return slices.DeleteFunc(slices.Clone(r.Mutants), func(m *model.Mutant) bool { _, judged := r.verdicts.get(m); return judged })
 }
 
 // queue puts each mutant in a batch for the fastest mode that can serve it, or gives it a verdict that needs no trial.
@@ -89,7 +89,7 @@ func (r *run) push(mode model.Mode, batch ...*model.Mutant) {
 	})
 }
 
-// survive lets the run go on past a mutant under which one box after another is lost.
+// survive turns the loss of one box after another into a RuntimeError for the mutant, so that the run can go on.
 func (r *run) survive(err error, m *model.Mutant) error {
 	if !lostItsBox(err) {
 		return err
@@ -97,12 +97,12 @@ func (r *run) survive(err error, m *model.Mutant) error {
 	return r.record(m, model.Verdict{Status: reports.RuntimeError, Reason: err.Error()})
 }
 
-// record enters a verdict with what coverage adds to it. A kill by a test that has just lost its trust is queued again.
+// record stores a verdict with its coverage. If its killer has just been quarantined, the mutant is queued again instead.
 func (r *run) record(m *model.Mutant, verdict model.Verdict) error {
 	if verdict = r.withCoverage(m, verdict); verdict.Called != nil && r.coverage != nil {
 		verdict.Basis = r.basis(m, verdict)
 	}
-	recorded, err := r.ledger.set(m, verdict, func() bool { return verdict.Detected() && r.untrusted(verdict) })
+	recorded, err := r.verdicts.set(m, verdict, func() bool { return verdict.Detected() && r.untrusted(verdict) })
 	if err != nil || recorded {
 		return err
 	}
@@ -132,10 +132,10 @@ func (r *run) withCoverage(m *model.Mutant, verdict model.Verdict) model.Verdict
 	return verdict
 }
 
-// settle words the undetected mutants anew, as the tests that ran them may have been set aside since.
+// settle updates the coverage of undetected mutants, since tests that ran them may have been quarantined afterwards.
 func (r *run) settle() error {
 	for _, m := range r.Mutants {
-		if verdict, _ := r.ledger.get(m); verdict.Undetected() {
+		if verdict, _ := r.verdicts.get(m); verdict.Undetected() {
 			if now := r.withCoverage(m, verdict); now.Covering != verdict.Covering || now.Reason != verdict.Reason {
 				if err := r.record(m, now); err != nil {
 					return err

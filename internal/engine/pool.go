@@ -9,7 +9,7 @@ import (
 	"mutbox/internal/model"
 )
 
-// A task may push further tasks.
+// A task is work for one worker. It may push further tasks.
 type task func(context.Context, *worker) error
 
 // A pool has a queue for each mode, because a box that changes its mode loses its warm process.

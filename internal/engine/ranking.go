@@ -13,7 +13,7 @@ import (
 const (
 	// namedGuesses is how many tests may go ahead of their rank for their names.
 	namedGuesses = 16
-	// commonness is the number of earlier tests at which a point no longer makes a test stand out.
+	// commonness is how many earlier tests must hit a probe before hitting it no longer raises a test's rank.
 	commonness = 3
 )
 
@@ -34,9 +34,9 @@ func newRanking(c *coverage) *ranking {
 	seen := map[model.Probe]int{}
 	for index, test := range s.tests {
 		rarest := commonness
-		for _, point := range c.traces[index].Probes {
-			rarest = min(rarest, seen[point])
-			seen[point]++
+		for _, probe := range c.traces[index].Probes {
+			rarest = min(rarest, seen[probe])
+			seen[probe]++
 		}
 		order[index], class[index] = index, 2*rarest
 		if index > 0 && s.tests[index-1].Function == test.Function {
@@ -87,7 +87,7 @@ func (r *ranking) namedLike(m *model.Mutant, tests []int) []int {
 	}
 	named := slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return scores[test] < 1 || r.suite.cost[test] > quickTest })
 	slices.SortStableFunc(named, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	// Two cases of a function leave room for others.
+	// Keep at most two cases of a parametrised test, to leave room for other tests.
 	cases := map[string]int{}
 	named = slices.DeleteFunc(named, func(test int) bool {
 		cases[r.suite.tests[test].Function]++

@@ -8,7 +8,7 @@ import (
 	"mutbox/internal/model"
 )
 
-// noteCalls adds to what has run with the mutant that is being judged. One trial with no record spoils the whole.
+// noteCalls adds a trial's calls to those of the current mutant. If one trial did not record them, they are all unknown.
 func (w *worker) noteCalls(trial model.Trial, outcome model.Outcome) {
 	switch {
 	case w.called == nil || trial.Mutant == nil && len(trial.Files) == 0:
@@ -19,7 +19,7 @@ func (w *worker) noteCalls(trial model.Trial, outcome model.Outcome) {
 	}
 }
 
-// basis sums up what chose the tests behind a verdict. While that and the code that ran stay, so does the verdict.
+// basis digests the facts by which a verdict's tests were chosen. The verdict holds while they and the called code stay the same.
 func (r *run) basis(m *model.Mutant, verdict model.Verdict) string {
 	reach := r.coverage.reach(m)
 	tests := r.suite.trusted(reach.tests)
@@ -42,7 +42,7 @@ func (r *run) basis(m *model.Mutant, verdict model.Verdict) string {
 	return fmt.Sprintf("%.12x", hash.Sum(nil))
 }
 
-// reuse takes over the verdicts whose basis stands. The net saw the whole suite, so it must look at them again.
+// reuse takes over the cached verdicts whose basis is unchanged. The group check depends on all code, so it is done again.
 func (r *run) reuse() error {
 	if r.coverage == nil {
 		return nil

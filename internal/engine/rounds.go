@@ -18,7 +18,7 @@ type Soak struct {
 	served []int
 }
 
-// NewSoak runs the baseline. The observer hears of tests that are set aside, but of no verdict.
+// NewSoak runs the baseline. The observer hears of tests that are quarantined, but of no verdict.
 func NewSoak(ctx context.Context, options Options) (*Soak, error) {
 	// No round is switched, so the baseline need not trace.
 	options.Isolate = true

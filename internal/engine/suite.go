@@ -9,7 +9,7 @@ import (
 )
 
 // trustedPasses is how often a test must pass before its kills need no repeat. A test that fails one time in twenty
-// gets that far less than once in two thousand tries.
+// has less than one chance in two thousand of getting that far.
 const trustedPasses = 150
 
 // A suite is the tests in their own order, with how far each is trusted. Tests are known by their index.
@@ -23,16 +23,16 @@ type suite struct {
 	mu     sync.RWMutex
 	passes []int
 	// shaky tests are steady with no mutant, but have failed once with one and then passed.
-	shaky map[int]bool
-	aside map[int]model.Aside
-	skip  []string
+	shaky       map[int]bool
+	quarantined map[int]model.Quarantine
+	skip        []string
 	// command is set once a command that names no tests has failed by chance.
-	command *model.Aside
+	command *model.Quarantine
 }
 
 func newSuite(tests []model.Test) *suite {
 	s := &suite{
-		tests: tests, index: make(map[string]int, len(tests)), shaky: map[int]bool{}, aside: map[int]model.Aside{},
+		tests: tests, index: make(map[string]int, len(tests)), shaky: map[int]bool{}, quarantined: map[int]model.Quarantine{},
 		status: make([]model.Status, len(tests)), cost: make([]time.Duration, len(tests)), passes: make([]int, len(tests)),
 	}
 	for index, test := range tests {
@@ -96,7 +96,7 @@ func (s *suite) proven(test int) bool {
 	return s.passes[test] >= trustedPasses && !s.shaky[test]
 }
 
-// markShaky reports whether the test was not shaky before.
+// markShaky marks a test as shaky, and reports whether that is new.
 func (s *suite) markShaky(test int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -105,44 +105,44 @@ func (s *suite) markShaky(test int) bool {
 	return first
 }
 
-// setAside reports whether the test was trusted until now.
-func (s *suite) setAside(aside model.Aside) bool {
+// quarantine marks a test, or the whole command, as quarantined, and reports whether that is new.
+func (s *suite) quarantine(quarantined model.Quarantine) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	index, known := s.index[aside.Test]
+	index, known := s.index[quarantined.Test]
 	if !known {
 		first := s.command == nil
-		s.command = &aside
+		s.command = &quarantined
 		return first
 	}
-	if _, already := s.aside[index]; already {
+	if _, already := s.quarantined[index]; already {
 		return false
 	}
-	s.aside[index] = aside
-	s.skip = append(slices.Clip(s.skip), aside.Test)
+	s.quarantined[index] = quarantined
+	s.skip = append(slices.Clip(s.skip), quarantined.Test)
 	return true
 }
 
-func (s *suite) isAside(id string) bool {
+func (s *suite) isQuarantined(id string) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	index, known := s.index[id]
-	_, aside := s.aside[index]
-	return known && aside
+	_, quarantined := s.quarantined[index]
+	return known && quarantined
 }
 
-// skipped returns the IDs of the tests that are set aside. The list only grows.
-func (s *suite) skipped() []string {
+// quarantinedIDs returns the IDs of the tests that are quarantined. The list only grows.
+func (s *suite) quarantinedIDs() []string {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.skip
 }
 
-// trusted returns the given tests but for those set aside, in a new slice.
+// trusted returns the given tests without the quarantined ones, in a new slice.
 func (s *suite) trusted(tests []int) []int {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { _, aside := s.aside[test]; return aside })
+	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { _, quarantined := s.quarantined[test]; return quarantined })
 }
 
 // upTo returns the trusted tests from the start of the suite to this one.
@@ -158,8 +158,8 @@ func (s *suite) upTo(last int) []int {
 func (s *suite) flakeSeen() bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	for _, aside := range s.aside {
-		if aside.Failures < aside.Runs {
+	for _, quarantined := range s.quarantined {
+		if quarantined.Failures < quarantined.Runs {
 			return true
 		}
 	}
@@ -181,12 +181,12 @@ func (s *suite) asInBaseline(results []model.Result) bool {
 	same := 0
 	for _, result := range results {
 		index, known := s.index[result.Test]
-		if !s.isAside(result.Test) {
+		if !s.isQuarantined(result.Test) {
 			if !known || result.Status != s.status[index] {
 				return false
 			}
 			same++
 		}
 	}
-	return same == len(s.tests)-len(s.skipped())
+	return same == len(s.tests)-len(s.quarantinedIDs())
 }

@@ -10,7 +10,7 @@ import (
 	"mutbox/reports"
 )
 
-// freshGuesses is how many likely tests run before a mutant at load costs the whole suite.
+// freshGuesses is how many likely killers are tried in the mode Fresh before all of a mutant's tests run.
 const freshGuesses = 40
 
 // judgeSwitched runs the tests that may see a mutant, likeliest killer first.
@@ -52,7 +52,7 @@ func (w *worker) judgeSwitched(ctx context.Context, m *model.Mutant, mode model.
 		case onlyOutOfOrder:
 			stages = [][]int{nil}
 			continue
-		case testDistrusted:
+		case testQuarantined:
 			return w.queue([]*model.Mutant{m})
 		case needsSlowerMode:
 			w.push(w.modeAfter(mode), m)

@@ -17,11 +17,11 @@ const tracedRuns = 4
 func (w *worker) learnCoverage(ctx context.Context, traced model.Outcome, budgets *model.Budgets) error {
 	traces := map[string]model.Trace{}
 	failures := tally{}
-	// The first run had the tests that are now set aside, which may have filled a memo for the others.
-	for runs, current := 1, len(w.suite.skipped()) == 0; ; runs, current = runs+1, true {
+	// The first run included tests that are now quarantined, and they may have filled a memo for the others.
+	for runs, current := 1, len(w.suite.quarantinedIDs()) == 0; ; runs, current = runs+1, true {
 		maps.Copy(traces, traced.Traces)
 		failures.add(traced)
-		if err := w.distrustFlakes(failures); err != nil {
+		if err := w.quarantineFlakes(failures); err != nil {
 			return err
 		}
 		if current && traced.Kind == model.Passed || runs == tracedRuns || traced.Kind == model.Inconclusive {
@@ -54,11 +54,11 @@ func (w *worker) learnCoverage(ctx context.Context, traced model.Outcome, budget
 	return w.compareOrders(ctx, budgets)
 }
 
-// distrustFlakes sets aside the tests that have both failed and passed.
-func (w *worker) distrustFlakes(failures tally) error {
+// quarantineFlakes quarantines the tests that have both failed and passed.
+func (w *worker) quarantineFlakes(failures tally) error {
 	for _, id := range failures.failing() {
 		if count := failures[id]; count.Failures < count.Runs {
-			if err := w.distrust(count); err != nil {
+			if err := w.quarantine(count); err != nil {
 				return err
 			}
 		}
@@ -86,8 +86,8 @@ func (w *worker) blindTests(ctx context.Context, traced model.Outcome, failures 
 	return w.suite.trusted(blind), true, nil
 }
 
-// compareOrders runs the suite backwards. Code that other tests reach that way holds shared state, and a test that
-// fails that way depends on the ones before it.
+// compareOrders runs the suite backwards. Code that different tests reach in that order holds shared state, and a test
+// that fails in that order depends on the ones before it.
 func (w *worker) compareOrders(ctx context.Context, budgets *model.Budgets) error {
 	failures := tally{}
 	for runs := 1; ; runs++ {
@@ -109,7 +109,7 @@ func (w *worker) compareOrders(ctx context.Context, budgets *model.Budgets) erro
 			}
 		}
 		failures.add(backwards)
-		if err := w.distrustFlakes(failures); err != nil {
+		if err := w.quarantineFlakes(failures); err != nil {
 			return err
 		}
 		if backwards.Kind == model.Passed || runs > 1 {
@@ -129,7 +129,7 @@ func (w *worker) modeFits(ctx context.Context, budgets *model.Budgets) (bool, er
 			return false, err
 		}
 		failures.add(outcome)
-		if err := w.distrustFlakes(failures); err != nil || outcome.Kind == model.Passed {
+		if err := w.quarantineFlakes(failures); err != nil || outcome.Kind == model.Passed {
 			return true, err
 		}
 		if outcome.Kind == model.Inconclusive {

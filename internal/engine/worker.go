@@ -49,13 +49,13 @@ func (w *worker) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, erro
 	return result, err
 }
 
-// try runs a trial. A lost box is replaced and the trial repeated, so that it costs no verdict and invents none.
+// try runs a trial. If the box is lost, it starts a new one and tries again, so that the loss changes no verdict.
 func (w *worker) try(ctx context.Context, trial model.Trial) (model.Outcome, error) {
 	if trial.Tests == nil && trial.Skip == nil && w.suite != nil {
-		trial.Skip = w.suite.skipped()
+		trial.Skip = w.suite.quarantinedIDs()
 	}
 	if trial.Tidy = w.External; w.suite != nil {
-		trial.Quarantined = w.suite.skipped()
+		trial.Quarantined = w.suite.quarantinedIDs()
 	}
 	w.mode, trial.Functions = trial.Mode, w.Functions
 	for attempt := 1; ; attempt++ {
@@ -121,7 +121,7 @@ func (w *worker) note(ctx context.Context, trial model.Trial, outcome model.Outc
 	}
 	if w.External && outcome.Kind != model.Passed {
 		// The trial may have left a database in a state in which nothing passes.
-		w.settings.Clear()
+		w.contexts.Clear()
 		clear(w.passedHere)
 		clear(w.controls)
 	}

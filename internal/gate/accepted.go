@@ -56,7 +56,7 @@ func (l *List) Parse(text []byte) error {
 		if err != nil {
 			return fault.Refuse("%s: entry %d (%s) %w", l.Name, i+1, entry, err)
 		}
-		// Locations age, so two entries with IDs can come to share one. Wrapped lines can pass an ID on.
+		// Entries are told apart by ID and anchor together: stored locations go stale, and wrapping a line can move an ID.
 		var key any = entry.ID + " " + entry.Anchor
 		if entry.ID == "" {
 			key = change{l.pathOf(entry), *entry.Replacement, entry.Location}
@@ -97,7 +97,7 @@ func (l *List) parseEntry(item []byte) (entry Entry, err error) {
 
 func comparePositions(a, b reports.Position) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }
 
-// pathOf returns an entry's file as the project's folder sees it.
+// pathOf returns an entry's file relative to the project's folder.
 func (l *List) pathOf(e Entry) string { return l.fromRoot(strings.ReplaceAll(e.FileName, `\`, "/")) }
 
 func (l *List) fromRoot(name string) string {

@@ -9,13 +9,14 @@ import (
 // maxEarlierVersions bounds the committed versions of a file in which an entry's ID is sought.
 const maxEarlierVersions = 20
 
-// fileAnchors has the anchors of all mutants in one file, even of those that a partial run left out.
+// An anchor identifies a mutant even after its file is reformatted. fileAnchors has those of all mutants in one file,
+// even of the mutants that a partial run left out.
 type fileAnchors struct {
 	byChange map[change]string
 	exist    map[string]bool
 }
 
-// A change is a mutant as a report or an entry places it.
+// A change identifies a mutant by its file, location and replacement, as reports and entries do.
 type change struct {
 	file, replacement string
 	at                reports.Location
@@ -72,8 +73,8 @@ func (m *matching) entryAnchors(byID map[string][]int) []string {
 	return anchors
 }
 
-// takeByAnchor settles each entry whose anchor the file still has, even if the run left that mutant out.
-// Its ID is not asked, since wrapping a line can hand an ID to a like line nearby.
+// takeByAnchor matches each entry whose anchor the file still has, even if the run left that mutant out.
+// It ignores the entry's ID, since wrapping a line can move an ID to a similar line nearby.
 func (m *matching) takeByAnchor(byID map[string][]int) (settled []bool) {
 	anchors, listed := m.entryAnchors(byID), map[string]bool{}
 	for i, entry := range m.Entries {

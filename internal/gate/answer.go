@@ -89,7 +89,7 @@ func (a Answer) findings() (findings []reports.Finding) {
 	return findings
 }
 
-// Pressing returns the mutants to point out, and whether they breach a rule. With a list, only new ones are.
+// Pressing returns the mutants to point out, and whether they breach a rule. If an accepted list passes, there are none.
 func (a Answer) Pressing() (mutants []reports.Located, breach bool) {
 	for _, o := range slices.Backward(a.Judgement) {
 		if o.Breached {

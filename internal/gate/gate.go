@@ -1,4 +1,4 @@
-// Package gate judges a report by the rules that the user has set.
+// Package gate decides whether a report passes the user's rules, such as a lowest score, and keeps the list of accepted mutants.
 package gate
 
 import (
@@ -36,7 +36,7 @@ type Outcome struct {
 // A Judgement has an outcome for each rule that is set.
 type Judgement []Outcome
 
-// Judge needs the list if the rules name one. With a stale list it returns the judgement beside the refusal.
+// Judge applies the rules and the accepted list, which may be nil. If the list is stale, it returns both a judgement and a refusal.
 func Judge(rules Rules, list *List, evidence Evidence) (judgement Judgement, err error) {
 	if err := evidence.refusal(); err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func Judge(rules Rules, list *List, evidence Evidence) (judgement Judgement, err
 		}
 		judgement = append(judgement, outcome)
 	}
-	// Rounded down, a score that is too low never reads as the limit.
+	// The score is rounded down, so that one just below the limit is never shown as the limit.
 	shown := math.Floor(score*100+1e-9) / 100
 	switch least := rules.FailUnder; {
 	case least == nil:

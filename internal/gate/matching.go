@@ -21,10 +21,11 @@ type matching struct {
 	mutants []reports.Located
 	// files maps the project's paths to the report's.
 	files map[string]string
-	// of has each entry's mutants, and accepted marks them all. Two of a tool's operators may make the same text.
+	// of has the indices of each entry's mutants, and accepted marks them all. An entry can have several, since two
+	// operators may make the same text.
 	of       [][]int
 	accepted map[int]bool
-	// anchors has those of the files that were needed so far.
+	// anchors caches the anchors of each file that has been parsed.
 	anchors map[string]fileAnchors
 }
 
@@ -78,7 +79,7 @@ func (m *matching) take(entry int, mutants []int) {
 	}
 }
 
-// projectPath reads another tool's paths from --cwd, where it ran.
+// projectPath makes a report's path relative to the project. Another tool's paths start from --cwd, where it ran.
 func (m *matching) projectPath(inReport string) string {
 	if m.report.Mutbox != nil {
 		return inReport
@@ -157,7 +158,7 @@ type Change struct {
 	Restate, Prune bool
 }
 
-// Update also brings each entry's place up to date. It returns how many entries it added and dropped.
+// Update applies a change to the list, and refreshes each entry's location. It returns how many entries it added and dropped.
 func (l *List) Update(report *reports.Report, change Change) (added, dropped int, err error) {
 	m, err := l.match(report)
 	if err != nil {

@@ -36,11 +36,11 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 	findings = append(findings, j.examineBackend(ctx)...)
 	if j.tree != nil {
 		j.findSecrets()
-		stacks, err := j.detect(ctx)
+		suites, err := j.detect(ctx)
 		if err != nil {
 			findings = append(findings, problem("toolchain", err))
 		}
-		for _, found := range stacks {
+		for _, found := range suites {
 			findings = append(findings, Finding{Subject: found.Name, Detail: found.Runtime + ", " + found.VersionCommand[0], OK: true})
 			if j.backend != nil {
 				findings = append(findings, j.examineTests(ctx, found))

@@ -10,20 +10,20 @@ import (
 	"mutbox/mutators"
 )
 
-// A card is a mutant that a round can draw, with the number of its stack.
-type card struct {
+// A candidate is a mutant that a round can draw, with the number of its suite.
+type candidate struct {
 	*model.Mutant
-	stack int
+	suite int
 }
 
-// draw returns a round's stack and its mutants, by file and position. They depend on nothing but the arguments.
+// draw returns a round's suite and its mutants, by file and position. They depend on nothing but the arguments.
 // A round is smaller than was asked for only if no further mutant fits.
-func draw(deck []card, settings config.Rounds, number int) (stack int, mutants []*model.Mutant) {
+func draw(candidates []candidate, settings config.Rounds, number int) (suite int, mutants []*model.Mutant) {
 	random := rand.New(rand.NewPCG(uint64(settings.Seed), uint64(number)))
 	size := settings.Least + random.IntN(settings.Most-settings.Least+1)
-	for _, at := range random.Perm(len(deck)) {
-		if next := deck[at]; len(mutants) == 0 || next.stack == stack && fits(next.Mutant, mutants) {
-			if stack, mutants = next.stack, append(mutants, next.Mutant); len(mutants) == size {
+	for _, at := range random.Perm(len(candidates)) {
+		if next := candidates[at]; len(mutants) == 0 || next.suite == suite && fits(next.Mutant, mutants) {
+			if suite, mutants = next.suite, append(mutants, next.Mutant); len(mutants) == size {
 				break
 			}
 		}
@@ -31,11 +31,11 @@ func draw(deck []card, settings config.Rounds, number int) (stack int, mutants [
 	slices.SortFunc(mutants, func(a, b *model.Mutant) int {
 		return cmp.Or(cmp.Compare(a.Source.Path, b.Source.Path), a.Start-b.Start)
 	})
-	return stack, mutants
+	return suite, mutants
 }
 
-// fits keeps mutants from touching too, as two changed tokens can merge into a third. A file that does not parse
-// would pass for a kill where there is no build.
+// fits reports whether a mutant can join those drawn. They must not touch, since two changed tokens can merge into a
+// third. The file must still parse, or the syntax error would count as a kill.
 func fits(next *model.Mutant, drawn []*model.Mutant) bool {
 	together := []mutators.Mutant{next.Mutant}
 	for _, other := range drawn {

@@ -35,8 +35,8 @@ func openOn(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report
 	return j, j.open(ctx)
 }
 
-// sameCommand has the job run the command that the last run ran, unless it has its own. The report may have come with
-// a stranger's project, so this is no more trusted than its tests.
+// sameCommand takes the test command from the last run, unless the configuration has one. The report may have come with
+// a stranger's project, so the command is trusted no more than its tests are.
 func sameCommand(cfg *config.Config, last *reports.Report) *config.Config {
 	same := *cfg
 	if len(same.Command) == 0 && last.Mutbox != nil {

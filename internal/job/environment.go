@@ -60,13 +60,13 @@ func (j *job) connect(ctx context.Context) (err error) {
 	return nil
 }
 
-// askToRunUnconfined does not take --yes for an answer, which agrees only to a build.
+// askToRunUnconfined always asks the user, because --yes agrees only to building an environment.
 func (j *job) askToRunUnconfined(cause error) bool {
 	return j.ui.Confirm != nil && j.ui.Confirm("There is no Docker engine, and "+cause.Error()+
 		".\nAs plain processes, the tests have your rights, and a mutant can delete your files. Run them so?")
 }
 
-// environment returns what a stack's containers have in them, and builds that if need be.
+// environment returns what a suite's containers have in them, and builds that if need be.
 func (j *job) environment(ctx context.Context, found *lang.Suite) (_ images.Environment, name string, err error) {
 	cfg := j.cfg
 	if cfg.Image != "" {
@@ -132,7 +132,8 @@ func (j *job) explainInstall(log *installLog, failure error) error {
 	return fault.Refuse("%w: %s", failure, causeIn(log.text.Bytes())).WithHint("%s", hint)
 }
 
-// hintAtEnvironment keeps a user from installing on the host what an image lacks. That would run a stranger's scripts.
+// hintAtEnvironment replaces the hint to install a missing package, since doing so on the host would not help an image,
+// and would run a stranger's scripts.
 func (j *job) hintAtEnvironment(err error) error {
 	if missing, is := errors.AsType[lang.Uninstalled](err); is && !j.cfg.Borrows() {
 		missing.Refusal.Hint = "the containers have none of this machine's packages: declare it among the project's test dependencies, " +
@@ -149,7 +150,7 @@ func (j *job) setupFailed(result sandbox.Result) {
 	j.notice(text)
 }
 
-// BuildEnvironments builds what a run would, and returns each stack's name with its image.
+// BuildEnvironments builds what a run would, and returns each suite's name with its image.
 func BuildEnvironments(ctx context.Context, cfg *config.Config, ui UI) (lines []string, err error) {
 	j := newJob(cfg, ui)
 	defer j.close()
@@ -159,8 +160,8 @@ func BuildEnvironments(ctx context.Context, cfg *config.Config, ui UI) (lines []
 	if err := j.connect(ctx); err != nil {
 		return nil, err
 	}
-	stacks, err := j.detect(ctx)
-	for _, found := range stacks {
+	suites, err := j.detect(ctx)
+	for _, found := range suites {
 		built, how, err := j.environment(ctx, found)
 		if err != nil {
 			return lines, err

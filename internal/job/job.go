@@ -1,4 +1,5 @@
-// Package job carries a command along the way of the data: scope, mutants, snapshot, engine, journal, report.
+// Package job carries out the commands that run a project's code. A job finds the mutants, prepares a sandbox for each
+// test suite, runs the engine, and turns its verdicts into the journal, the cache and the report.
 package job
 
 import (
@@ -49,7 +50,7 @@ type job struct {
 	suites  []*suite
 	// keep, if set, narrows each target.
 	keep func(project.Target) (project.Target, error)
-	// planted has contents that replace some files, and standIns the host's files that hold them.
+	// planted has new contents for some files, for mutbox prove. standIns names the temporary files that hold them.
 	planted  map[string][]byte
 	standIns map[string]string
 
@@ -68,7 +69,7 @@ func newJob(cfg *config.Config, ui UI) *job {
 	}
 }
 
-// open finds the mutants, and gives each stack its snapshot and sandbox. The job must be closed whatever it returns.
+// open finds the mutants, and gives each suite its snapshot and sandbox. The job must be closed whatever it returns.
 func (j *job) open(ctx context.Context) (err error) {
 	j.ui.Progress.Stage("finding mutants")
 	if err := j.scan(ctx); err != nil {
@@ -112,12 +113,12 @@ func (j *job) open(ctx context.Context) (err error) {
 	j.findSecrets()
 	// The command may come from a report, where it is masked.
 	j.cfg.Command = j.unmasking().all(j.cfg.Command)
-	stacks, err := j.detect(ctx)
+	suites, err := j.detect(ctx)
 	if err != nil {
 		return err
 	}
 	j.targets = nil
-	for _, found := range stacks {
+	for _, found := range suites {
 		j.targets = append(j.targets, found.Targets...)
 		if err := j.addSuite(ctx, found); err != nil {
 			return err
@@ -173,7 +174,7 @@ func (j *job) notice(texts ...string) {
 	}
 }
 
-// enter books the time since the last call, and begins the named phase.
+// enter adds the time since the last call to the phase that ends, and begins the named one.
 func (j *job) enter(phase string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -195,7 +196,7 @@ func (j *job) withMaxTime(ctx context.Context) (context.Context, context.CancelF
 	return context.WithDeadlineCause(ctx, j.started.Add(j.cfg.MaxTime), cause)
 }
 
-// Abandonable waits for work that has nothing to clean up and may take long, such as reading a pipe or a large project.
+// Abandonable runs work, but returns as soon as ctx ends. The work, such as reading a pipe, must have nothing to clean up.
 func Abandonable[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	var result T
 	done := make(chan error, 1)

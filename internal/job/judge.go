@@ -16,14 +16,14 @@ import (
 
 const networkNotice = "the tests have a network: mutants can damage whatever they reach"
 
-// A pass says what one judging of the mutants starts from.
+// A pass holds the choices for one call of judge.
 type pass struct {
 	// earlier is the journal of a run that was cut short.
 	earlier            []store.Record
 	cached, rechecking bool
 }
 
-// judge takes each stack in turn.
+// judge runs the engine on each suite in turn.
 func (j *job) judge(ctx context.Context, results *results, p pass) error {
 	if hasNetwork(j.cfg) {
 		j.notice(networkNotice)

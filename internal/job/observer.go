@@ -17,9 +17,9 @@ type observer struct {
 	suite   *suite
 	pending []*model.Mutant
 	// allCached says that no test will run.
-	allCached bool
-	baseline  model.Baseline
-	setAside  []model.Record
+	allCached   bool
+	baseline    model.Baseline
+	quarantined []model.Record
 	// said has the engine's notices, which a run from the cache must give too.
 	said map[string]bool
 }
@@ -28,7 +28,7 @@ func (r *results) observe(s *suite, mutants []*model.Mutant) *observer {
 	return &observer{results: r, suite: s, pending: mutants, said: map[string]bool{}}
 }
 
-// take enters what is known before the engine starts.
+// take enters the records that are known before the engine starts.
 func (o *observer) take(records []model.Record) {
 	for _, record := range records {
 		o.note(o.job.masking().record(record))
@@ -36,15 +36,15 @@ func (o *observer) take(records []model.Record) {
 }
 
 func (o *observer) note(record model.Record) (before reports.Status) {
-	if record.Aside != nil {
-		o.setAside = append(o.setAside, record)
+	if record.Quarantined != nil {
+		o.quarantined = append(o.quarantined, record)
 	}
 	return o.enter(store.Record{Suite: o.suite.Name, Record: record})
 }
 
-// records returns those that stand.
+// records returns the suite's quarantined tests and current verdicts.
 func (o *observer) records() []model.Record {
-	records := slices.Clone(o.setAside)
+	records := slices.Clone(o.quarantined)
 	for _, m := range o.pending {
 		if verdict, judged := o.verdicts[m.ID]; judged {
 			records = append(records, model.Record{Mutant: m.ID, Verdict: verdict})

@@ -17,7 +17,7 @@ import (
 type recall struct {
 	folder cache.Folder
 	state  cache.State
-	// entry is that of this very state. reusable has verdicts of other states, for the engine to check.
+	// entry belongs to exactly this state. reusable has verdicts from similar states, which the engine checks first.
 	entry    *cache.Entry
 	reusable map[string]model.Verdict
 }
@@ -59,7 +59,8 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
 	return r, nil
 }
 
-// surroundings stands for all but the project's files that a verdict depends on. It names no folder of this machine.
+// surroundings describes all that a verdict depends on besides the project's files. It has no path of this machine,
+// so that machines can share a cache.
 func (j *job) surroundings(s *suite) string {
 	program, _ := os.Executable() // without it, the version stands for it
 	programs, interpreter := append([]string{program}, s.Watched...), j.cfg.Python

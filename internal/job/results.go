@@ -25,19 +25,19 @@ type results struct {
 	// begun says that a baseline has passed, so that there is something to report.
 	begun bool
 
-	mu       sync.Mutex
-	mutants  map[string]*reports.Mutant
-	verdicts map[string]model.Verdict
-	resumed  map[string]bool
-	asides   map[string]reports.FlakyTest
-	setups   []string
+	mu          sync.Mutex
+	mutants     map[string]*reports.Mutant
+	verdicts    map[string]model.Verdict
+	resumed     map[string]bool
+	quarantined map[string]reports.FlakyTest
+	setups      []string
 }
 
 func newResults(j *job) *results {
 	r := &results{
 		job: j, report: project.Outline(j.targets), append: func(store.Record) error { return nil },
 		mutants: map[string]*reports.Mutant{}, verdicts: map[string]model.Verdict{}, resumed: map[string]bool{},
-		asides: map[string]reports.FlakyTest{},
+		quarantined: map[string]reports.FlakyTest{},
 	}
 	for _, file := range r.report.Files {
 		for i := range file.Mutants {
@@ -67,8 +67,8 @@ func (r *results) resume(earlier []store.Record) {
 
 // enter returns the status that the entry's mutant had before, if it has one.
 func (r *results) enter(e store.Record) (before reports.Status) {
-	if aside := e.Aside; aside != nil {
-		r.asides[e.Suite+aside.Test] = reports.FlakyTest{Name: aside.Name, Failures: aside.Failures, Runs: aside.Runs, Reason: aside.Message}
+	if quarantined := e.Quarantined; quarantined != nil {
+		r.quarantined[e.Suite+quarantined.Test] = reports.FlakyTest{Name: quarantined.Name, Failures: quarantined.Failures, Runs: quarantined.Runs, Reason: quarantined.Message}
 		return ""
 	}
 	mutant, verdict := r.mutants[e.Mutant], e.Verdict
@@ -105,7 +105,7 @@ func (r *results) finish() *reports.Report {
 	}
 	run.Setup, run.Command = strings.Join(r.setups, "; "), j.masking().all(j.cfg.Command)
 	run.Seconds = time.Since(j.started).Round(time.Millisecond).Seconds()
-	run.FlakyTests = slices.SortedFunc(maps.Values(r.asides), func(a, b reports.FlakyTest) int { return cmp.Compare(a.Name, b.Name) })
+	run.FlakyTests = slices.SortedFunc(maps.Values(r.quarantined), func(a, b reports.FlakyTest) int { return cmp.Compare(a.Name, b.Name) })
 	names := r.report.TestNames()
 	isUnlisted := func(test string) bool { return names[test] == "" }
 	for id, mutant := range r.mutants {

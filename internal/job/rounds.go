@@ -14,8 +14,8 @@ import (
 	"mutbox/reports"
 )
 
-// Rounds judges random sets of mutants, and hands each to tell, one at a time. It takes no lock, and leaves the journal
-// and the last run alone. Once the baselines have passed it returns a summary, whatever the error.
+// Rounds judges random sets of mutants, and passes each result to tell, one at a time. It takes no lock, and leaves the
+// journal and the last run alone. Once the baselines have passed it returns a summary, even with an error.
 func Rounds(ctx context.Context, given *config.Config, ui UI, tell func(reports.Round) error) (*reports.Soak, error) {
 	cfg := *given
 	if len(cfg.Operators) == 0 {
@@ -47,7 +47,7 @@ func (j *job) soak(ctx context.Context, tell func(reports.Round) error) (*report
 		j.notice(networkNotice)
 	}
 	results := newResults(j)
-	d := newDealer(j.cfg.Rounds, results.report, func(round reports.Round) error {
+	rounds := newScheduler(j.cfg.Rounds, results.report, func(round reports.Round) error {
 		j.ui.Progress.Update(cmp.Or(round.Replaces, reports.Pending), round.Status)
 		mask := j.masking()
 		round.StatusReason, round.KillingTest, round.Failure = mask(round.StatusReason), mask(round.KillingTest), mask(round.Failure)
@@ -63,17 +63,17 @@ func (j *job) soak(ctx context.Context, tell func(reports.Round) error) (*report
 			return nil, j.logBaseline(err)
 		}
 		defer soak.Close()
-		d.add(soak, mutants)
+		rounds.add(soak, mutants)
 	}
-	if len(d.deck) == 0 {
+	if len(rounds.candidates) == 0 {
 		return nil, fault.Refuse("nothing to draw from: every mutant in scope is ignored").WithHint("mutbox list says why; --no-pragmas overrides comments")
 	}
 	j.enter("rounds")
 	j.ui.Progress.Line(fmt.Sprintf("seed %d", j.cfg.Rounds.Seed))
 	j.ui.Progress.Start(j.cfg.Rounds.Count)
 	j.ui.Progress.Stage("rounds")
-	err := d.play(ctx, j.workers())
+	err := rounds.run(ctx, j.workers())
 	return &reports.Soak{
-		Seed: j.cfg.Rounds.Seed, Counts: d.counts, FlakyTests: results.finish().Mutbox.FlakyTests, Took: time.Since(j.started),
+		Seed: j.cfg.Rounds.Seed, Counts: rounds.counts, FlakyTests: results.finish().Mutbox.FlakyTests, Took: time.Since(j.started),
 	}, err
 }

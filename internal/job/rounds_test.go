@@ -51,34 +51,34 @@ func (f *fickleJudge) Stands(v model.Verdict) bool {
 
 func (*fickleJudge) TestName(string) string { return "" }
 
-// sampleDealer has two stacks, a.py and b.py.
-func sampleDealer(t *testing.T, settings config.Rounds, judge roundJudge, tell func(reports.Round) error) *dealer {
+// sampleScheduler has two suites, a.py and b.py.
+func sampleScheduler(t *testing.T, settings config.Rounds, judge roundJudge, tell func(reports.Round) error) *scheduler {
 	targets := []project.Target{sampleTarget(t, "a.py"), sampleTarget(t, "b.py")}
-	d := newDealer(settings, project.Outline(targets), tell)
+	d := newScheduler(settings, project.Outline(targets), tell)
 	for _, target := range targets {
 		d.add(judge, (&suite{Suite: &lang.Suite{Targets: []project.Target{target}}}).mutants())
 	}
 	return d
 }
 
-func TestADrawIsOfOneStackAndOfMutantsThatLieApart(t *testing.T) {
+func TestADrawIsOfOneSuiteAndOfMutantsThatLieApart(t *testing.T) {
 	settings := config.Rounds{Least: 1, Most: 3, Seed: 1}
-	deck := sampleDealer(t, settings, nil, nil).deck
+	candidates := sampleScheduler(t, settings, nil, nil).candidates
 	sizes, seen := map[int]bool{}, map[string]bool{}
 	for number := range 600 {
-		stack, mutants := draw(deck, settings, number)
+		suite, mutants := draw(candidates, settings, number)
 		sizes[len(mutants)] = true
 		for i, m := range mutants {
 			seen[m.ID] = true
-			if m.Source.Path != []string{"a.py", "b.py"}[stack] || i > 0 && mutants[i-1].End >= m.Start {
-				t.Fatalf("round %d of stack %d has %+v in %s", number, stack, m.Mutant, m.Source.Path)
+			if m.Source.Path != []string{"a.py", "b.py"}[suite] || i > 0 && mutants[i-1].End >= m.Start {
+				t.Fatalf("round %d of suite %d has %+v in %s", number, suite, m.Mutant, m.Source.Path)
 			}
 		}
 	}
-	if got := slices.Sorted(maps.Keys(sizes)); !slices.Equal(got, []int{1, 2, 3}) || len(seen) != len(deck) {
-		t.Errorf("got sizes %v, and %d of %d mutants", got, len(seen), len(deck))
+	if got := slices.Sorted(maps.Keys(sizes)); !slices.Equal(got, []int{1, 2, 3}) || len(seen) != len(candidates) {
+		t.Errorf("got sizes %v, and %d of %d mutants", got, len(seen), len(candidates))
 	}
-	if _, mutants := draw(deck, config.Rounds{Least: 1000, Most: 1000}, 1); len(mutants) == 0 || len(mutants) >= len(deck)/2 {
+	if _, mutants := draw(candidates, config.Rounds{Least: 1000, Most: 1000}, 1); len(mutants) == 0 || len(mutants) >= len(candidates)/2 {
 		t.Errorf("a round that asks for too many got %d", len(mutants))
 	}
 }
@@ -100,11 +100,11 @@ func TestMutantsThatParseOnlyApartAreNeverDrawnTogether(t *testing.T) {
 func TestASeedGivesTheSameRoundsWithAnyNumberOfWorkers(t *testing.T) {
 	play := func(seed, workers int) map[int][]reports.Result {
 		rounds := map[int][]reports.Result{}
-		d := sampleDealer(t, config.Rounds{Count: 40, Least: 1, Most: 5, Seed: seed}, &fickleJudge{}, func(r reports.Round) error {
+		d := sampleScheduler(t, config.Rounds{Count: 40, Least: 1, Most: 5, Seed: seed}, &fickleJudge{}, func(r reports.Round) error {
 			rounds[r.Round] = r.Mutants
 			return nil
 		})
-		if err := d.play(t.Context(), workers); err != nil || len(rounds) != 40 {
+		if err := d.run(t.Context(), workers); err != nil || len(rounds) != 40 {
 			t.Fatalf("%d rounds, %v", len(rounds), err)
 		}
 		return rounds
@@ -116,7 +116,7 @@ func TestASeedGivesTheSameRoundsWithAnyNumberOfWorkers(t *testing.T) {
 
 func TestAKillThatFallsIsTakenBackAndJudgedAgain(t *testing.T) {
 	last := map[int]reports.Status{}
-	d := sampleDealer(t, config.Rounds{Count: 20, Least: 1, Most: 2}, &fickleJudge{trustedFor: 15}, func(r reports.Round) error {
+	d := sampleScheduler(t, config.Rounds{Count: 20, Least: 1, Most: 2}, &fickleJudge{trustedFor: 15}, func(r reports.Round) error {
 		if r.Replaces != last[r.Round] {
 			t.Errorf("round %d replaces %q, but was %q", r.Round, r.Replaces, last[r.Round])
 		}
@@ -124,20 +124,20 @@ func TestAKillThatFallsIsTakenBackAndJudgedAgain(t *testing.T) {
 		return nil
 	})
 	want := reports.Counts{reports.Survived: 20, reports.Killed: 0, reports.Pending: 0}
-	if err := d.play(t.Context(), 3); err != nil || !maps.Equal(d.counts, want) {
+	if err := d.run(t.Context(), 3); err != nil || !maps.Equal(d.counts, want) {
 		t.Errorf("got %v, %v", d.counts, err)
 	}
 }
 
 func TestAnEndlessRunRemembersOnlyItsLatestKills(t *testing.T) {
 	enough := errors.New("enough")
-	d := sampleDealer(t, config.Rounds{Forever: true, Least: 1, Most: 1}, &fickleJudge{trustedFor: 1 << 40}, func(r reports.Round) error {
+	d := sampleScheduler(t, config.Rounds{Forever: true, Least: 1, Most: 1}, &fickleJudge{trustedFor: 1 << 40}, func(r reports.Round) error {
 		if r.Round == 3*rememberedKills {
 			return enough
 		}
 		return nil
 	})
-	if err := d.play(t.Context(), 1); !errors.Is(err, enough) || len(d.kills) != rememberedKills {
+	if err := d.run(t.Context(), 1); !errors.Is(err, enough) || len(d.kills) != rememberedKills {
 		t.Errorf("it holds %d kills after %v", len(d.kills), err)
 	}
 }

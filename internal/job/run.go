@@ -60,7 +60,7 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 	return report, journal.Finish()
 }
 
-// save returns the error that stopped the job, if one did, and then tells of its own in a notice.
+// save stores the report. If the job was stopped, it returns that error, and a failure to save becomes a notice.
 func (j *job) save(folder *store.Store, report *reports.Report, stopped error) error {
 	err := folder.SaveReport(report)
 	if stopped != nil && err != nil {

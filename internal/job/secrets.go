@@ -57,8 +57,8 @@ func (j *job) readSecrets(name string) []byte {
 	return contents
 }
 
-// A rewrite is Mask or Unmask. All that comes from the tests is masked before it is kept or shown. What an earlier run
-// kept is unmasked before the engine gets it, since a test's ID may hold a secret.
+// A rewrite is Mask or Unmask. Text from the tests is masked before it is stored or shown. Stored text is unmasked
+// before the engine gets it, since a test's ID may hold a secret.
 type rewrite func(string) string
 
 func (r rewrite) all(texts []string) []string {
@@ -76,10 +76,10 @@ func (r rewrite) verdict(v model.Verdict) model.Verdict {
 
 func (r rewrite) record(record model.Record) model.Record {
 	record.Verdict = r.verdict(record.Verdict)
-	if record.Aside != nil {
-		aside := *record.Aside
-		aside.Test, aside.Name, aside.Message = r(aside.Test), r(aside.Name), r(aside.Message)
-		record.Aside = &aside
+	if record.Quarantined != nil {
+		quarantined := *record.Quarantined
+		quarantined.Test, quarantined.Name, quarantined.Message = r(quarantined.Test), r(quarantined.Name), r(quarantined.Message)
+		record.Quarantined = &quarantined
 	}
 	return record
 }

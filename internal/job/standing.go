@@ -15,7 +15,7 @@ import (
 	"mutbox/reports"
 )
 
-// Keep enters a report that no job made into the standing results.
+// Keep enters a report that was made elsewhere, such as by merge, into the results in .mutbox/.
 func Keep(cfg *config.Config, report *reports.Report) error {
 	folder, err := lockStore(cfg)
 	if err != nil {
@@ -24,7 +24,7 @@ func Keep(cfg *config.Config, report *reports.Report) error {
 	return errors.Join(folder.SaveReport(standingAfter(cfg, report)), folder.Close())
 }
 
-// standingAfter returns what is to stand in .mutbox/ after a run. The store must be locked.
+// standingAfter returns the results to keep in .mutbox/ after a run. The store must be locked.
 func standingAfter(cfg *config.Config, run *reports.Report) *reports.Report {
 	if standing.Replaces(run) || cfg.Untrusted || store.ReportIsCommitted(cfg.Root) {
 		return run

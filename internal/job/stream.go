@@ -32,7 +32,7 @@ func newStream(r *results) *stream {
 	return s
 }
 
-// tell hands over the mutant's verdict, unless that is no news.
+// tell passes on a mutant's verdict, unless its status is the one that was passed on last.
 func (s *stream) tell(id string, exitCode int, resumed bool) error {
 	if s == nil {
 		return nil
@@ -52,7 +52,7 @@ func (s *stream) tell(id string, exitCode int, resumed bool) error {
 	return s.failed
 }
 
-// catchUp tells of the mutants that the engine will not: the ignored, and those that an earlier run judged.
+// catchUp passes on the mutants that the engine will not report: the ignored ones, and those that an earlier run judged.
 func (s *stream) catchUp(targets []project.Target) error {
 	if s == nil {
 		return nil

@@ -41,7 +41,7 @@ func TestAMutantIsToldOnceForEachStatus(t *testing.T) {
 		record(0, model.Verdict{Status: reports.Survived}),
 		record(0, model.Verdict{Status: reports.Survived, Check: "group"}),
 		record(0, model.Verdict{Status: reports.Killed, ExitCode: 3}),
-		{Aside: &model.Aside{Test: "flaky"}},
+		{Quarantined: &model.Quarantine{Test: "flaky"}},
 		record(0, model.Verdict{Status: reports.Pending}),
 		record(0, model.Verdict{Status: reports.Timeout}),
 	} {

@@ -21,7 +21,7 @@ import (
 	"mutbox/sandbox"
 )
 
-// A suite is a stack with the sandbox that it runs in.
+// A suite adds to a lang.Suite the sandbox that it runs in.
 type suite struct {
 	*lang.Suite
 	snapshot *sandbox.Snapshot
@@ -98,7 +98,7 @@ func (s *suite) close() (err error) {
 
 func (s *suite) start(ctx context.Context) (engine.Box, error) { return s.sandbox.Start(ctx) }
 
-// mutants returns those that are to be judged.
+// mutants returns the suite's mutants that are not ignored.
 func (s *suite) mutants() []*model.Mutant {
 	var all []*model.Mutant
 	for _, target := range s.Targets {
@@ -121,7 +121,7 @@ func (j *job) workers() int {
 		return j.cfg.Workers
 	}
 	info := j.backend.Info()
-	// Workers would meet on one port, or in one service.
+	// Several workers would compete for the same ports and services.
 	if hasNetwork(j.cfg) || info.SharesLoopback {
 		return 1
 	}

@@ -72,7 +72,7 @@ func pick(last *reports.Report, ids []string) ([]reports.Located, error) {
 	return picked, nil
 }
 
-// overrule puts the verdicts of an isolation pass in the place of the earlier ones.
+// overrule replaces verdicts in the last report with those from running each mutant in a sandbox of its own.
 func overrule(last, isolated *reports.Report) {
 	last.Finish()
 	verdicts := map[string]reports.Mutant{}

@@ -1,16 +1,16 @@
-// Package model has the plain data that the engine and the runners exchange: mutants, tests, trials and their outcomes.
+// Package model has the plain data that the engine, the runners and the stores exchange: mutants, tests, trials and verdicts.
 package model
 
 import "mutbox/mutators"
 
-// A Mutant is one with its place in the run.
+// A Mutant adds its source file and line range to a mutators.Mutant.
 type Mutant struct {
 	mutators.Mutant
 	Source              *mutators.Source
 	FirstLine, LastLine int
 }
 
-// A Mode is a way to put a mutant in force. Each serves more mutants than the one before it, and is slower.
+// A Mode is a way to make a mutant take effect. Each mode serves more mutants than the one before it, and is slower.
 type Mode int
 
 // The modes.
@@ -19,6 +19,6 @@ const (
 	Warm Mode = iota
 	// Fresh switches it on before the project loads.
 	Fresh
-	// Plain lays it over the file, and starts from cold.
+	// Plain writes it into the file, and starts the tests from cold.
 	Plain
 )

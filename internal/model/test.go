@@ -35,8 +35,8 @@ type Baseline struct {
 	Wall    time.Duration
 }
 
-// An Aside is a test that kills nothing, because it fails with no mutant. Without a Test it is the whole command.
-type Aside struct {
+// A Quarantine names a test that fails with no mutant, and so kills nothing. An empty Test stands for the whole command.
+type Quarantine struct {
 	Test     string
 	Name     string
 	Failures int

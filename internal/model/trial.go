@@ -10,30 +10,30 @@ import (
 // A Trial is one run of tests.
 type Trial struct {
 	Mode Mode
-	// Mutant is switched on, in Warm and Fresh. Files are laid over the copy, in Plain.
+	// Mutant is switched on in the modes Warm and Fresh. Files replace those of the project's copy in the mode Plain.
 	Mutant *Mutant
 	Files  map[string][]byte
-	// Tests run in this order. Nil is the whole suite, as the framework orders it, but for the IDs in Skip.
+	// Tests run in this order. Nil means the whole suite in the framework's order, without the IDs in Skip.
 	Tests []Test
 	Skip  []string
-	// Quarantined has the IDs of all tests that kill nothing, for a runner that cannot help running them.
+	// Quarantined has the IDs of the tests whose failures do not count, for a runner that cannot leave them out.
 	Quarantined []string
-	// Repeats offers to run the first test that often again in the same process, should it fail.
+	// Repeats lets the runner repeat the first test this many times in the same process, if it fails.
 	Repeats int
-	// KeepGoing goes on after a failure. Tidy stops, but lets the tests clean up.
+	// KeepGoing runs the remaining tests after a failure. Tidy stops at a failure, but lets the tests clean up.
 	KeepGoing, Tidy bool
 	// Unchecked leaves out a build that only checks the files, so that the tests themselves meet them.
 	Unchecked bool
 	// Describe asks for the list of tests and their times, Trace for what each runs, and Tracebacks for their output.
 	Describe, Trace, Tracebacks bool
 	Budgets                     *Budgets
-	// Functions asks which of them run with the mutant on. Each name has its bit in Outcome.Called.
+	// Functions asks which of these functions are called with the mutant on. It maps each name to its bit in Outcome.Called.
 	Functions map[string]int
 }
 
 // Budgets say how long each part of a trial may take.
 type Budgets struct {
-	// Whole is for the trial, and Load for all that comes before or after its tests.
+	// Whole limits the entire trial, and Load all that comes before or after its tests.
 	Whole, Load sandbox.Budget
 	// Build is for a build before the trial, which Whole leaves out.
 	Build sandbox.Budget
@@ -49,32 +49,32 @@ type Kind int
 
 // The kinds.
 const (
-	// Inconclusive is for a switched trial that needs a slower mode, or a command that could not start.
+	// Inconclusive means that a switched trial needs a slower mode, or that the command could not start.
 	Inconclusive Kind = iota
 	Passed
 	// Failed includes a process that died, or reached a limit other than time.
 	Failed
 	TimedOut
-	// Unviable is for a failed build.
+	// Unviable means that the build failed.
 	Unviable
 )
 
 // An Outcome is what came of a trial.
 type Outcome struct {
 	Kind Kind
-	// Test is the first that failed or the one that was running, if any. Reason says what happened, and Message
-	// what the test said.
+	// Test is the first test that failed, or the one that was running at the end. Reason says what happened, and
+	// Message is what the test said.
 	Test, Reason, Message string
 	// ExitCode is the test command's status, or -1 if it did not exit by itself.
 	ExitCode int
 	// Finished says that the framework got through its tests, whether or not they passed.
 	Finished bool
 	Results  []Result
-	// Repeated answers Trial.Repeats: the test failed each time. Controlled adds that it passed in between, with the
-	// mutant off.
+	// Repeated answers Trial.Repeats: the test failed each time. Controlled adds that it also passed in between,
+	// with the mutant off.
 	Repeated, Controlled bool
-	// InOrder says that the test which failed ran as in the suite: after all others before it, or all of its own file
-	// where files share nothing.
+	// InOrder says that the failing test ran after the same tests as it does in the suite. Where test files share
+	// nothing, those of its own file are enough.
 	InOrder bool
 	// LoadFailed says that something outside the tests failed, such as an import.
 	LoadFailed bool
@@ -82,10 +82,10 @@ type Outcome struct {
 	Output     []byte
 	// Built is the time of the build before the trial.
 	Built sandbox.Budget
-	// Called is nil unless every call was seen.
+	// Called answers Trial.Functions. It is nil unless the runner saw every call.
 	Called *big.Int
 
-	// These answer Trial.Describe. Tests is empty if the runner cannot name them. Skips are those of whole files.
+	// These answer Trial.Describe. Tests is empty if the runner cannot name them. Skips describes each skipped file.
 	Runner string
 	Tests  []Test
 	Skips  []string

@@ -8,9 +8,9 @@ import (
 
 // A Record is one finding of a run: a mutant's verdict, or a test that was quarantined.
 type Record struct {
-	Mutant  string
-	Verdict Verdict
-	Aside   *Aside
+	Mutant      string
+	Verdict     Verdict
+	Quarantined *Quarantine
 }
 
 // A Verdict says what became of a mutant, and how that is known.
@@ -23,15 +23,15 @@ type Verdict struct {
 	Failure string
 	// ExitCode is that of the run that gave the verdict.
 	ExitCode int
-	// Repeated says that the kill was repeated, or that its test had passed too often to need it.
+	// Repeated says that the kill was repeated, or that its test had passed often enough to need no repeat.
 	Repeated bool
-	// Whole says that the whole suite ran from a fresh load, which leaves nothing for a group to find.
+	// Whole says that the whole suite ran from a fresh load, so the mutant needs no group check.
 	Whole bool
 	// Check says how a second path checked the verdict, and Changed that it overturned the first.
 	Check   string
 	Changed bool
-	// Cached says that another run reached it. Called has the functions that ran for it, if they are known, and Basis
-	// then sums up what chose its tests.
+	// Cached says that an earlier run reached the verdict. Called has a bit for each function that ran with the
+	// mutant, if they are known. Basis is then a digest of the facts by which its tests were chosen.
 	Cached bool
 	Called *big.Int
 	Basis  string

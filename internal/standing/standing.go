@@ -1,4 +1,5 @@
-// Package standing keeps the results in .mutbox/ whole when a run judges only a part of the project.
+// Package standing maintains the standing results: the report in .mutbox/. A run on a part of the project updates that
+// part, and keeps the earlier verdicts for the rest.
 package standing
 
 import (
@@ -75,12 +76,12 @@ func Outdate(mutant *reports.Mutant) {
 	mutant.Mutbox = &details
 }
 
-// isOnlyAShard knows a report that is on its way to merge, and is no result of its own.
+// isOnlyAShard reports whether a report is one shard's, which is meant for merge and is no result by itself.
 func isOnlyAShard(report *reports.Report) bool {
 	return report.Mutbox.Scope.Shard != "" && !report.Mutbox.Scope.Mixed
 }
 
-// sameScope takes two diffs for the same scope, since each is the whole of the change that the user is at work on.
+// sameScope counts any two diffs as the same scope, since each covers the whole change that the user is working on.
 func sameScope(a, b reports.Scope) bool {
 	if a.Diff != "" && b.Diff != "" {
 		a.Diff = b.Diff
@@ -102,7 +103,7 @@ func copyOf(run *reports.Report) *reports.Report {
 	return whole
 }
 
-// carry adds to whole the verdicts in one file of the last results that whole lacks, and counts them.
+// carry copies into whole the verdicts that it lacks from one file of the last results, and returns how many.
 func carry(whole *reports.Report, name string, old *reports.File, project Project, outdated bool) (count int) {
 	file, earlier := whole.Files[name], old.Mutants
 	switch {

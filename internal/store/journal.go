@@ -100,8 +100,8 @@ type journalContent[T any] struct {
 	foreign bool
 }
 
-// readJournal keeps what precedes the first bad line. Nothing after it is kept:
-// the lost line may have replaced a record, and only a prefix is a state that the run was really in.
+// readJournal returns the records before the first damaged line. Later ones are dropped, because the lost line may have
+// withdrawn a verdict, and only a prefix of the journal is a state that the run was really in.
 func readJournal[T any](r io.Reader, header []byte) (content journalContent[T]) {
 	reader := bufio.NewReaderSize(r, MaxJournalLine)
 	for number := 1; ; number++ {

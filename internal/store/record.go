@@ -18,10 +18,10 @@ type Record struct {
 // and from the model's types. A change there stops this file from compiling until the format has been considered.
 type (
 	recordV1 struct {
-		Suite   string        `json:"stack"`
-		Mutant  string        `json:"mutant,omitempty"`
-		Verdict verdictV1     `json:"verdict,omitzero"`
-		Aside   *quarantineV1 `json:"aside,omitempty"`
+		Suite       string        `json:"stack"`
+		Mutant      string        `json:"mutant,omitempty"`
+		Verdict     verdictV1     `json:"verdict,omitzero"`
+		Quarantined *quarantineV1 `json:"aside,omitempty"`
 	}
 	verdictV1 struct {
 		Status       reports.Status `json:"status"`
@@ -54,13 +54,13 @@ type (
 
 // MarshalJSON writes the record in the journal's format.
 func (r Record) MarshalJSON() ([]byte, error) {
-	return json.Marshal(recordV1{r.Suite, r.Mutant, verdictV1(r.Verdict), (*quarantineV1)(r.Aside)})
+	return json.Marshal(recordV1{r.Suite, r.Mutant, verdictV1(r.Verdict), (*quarantineV1)(r.Quarantined)})
 }
 
 // UnmarshalJSON reads a record in the journal's format.
 func (r *Record) UnmarshalJSON(text []byte) error {
 	var line recordV1
 	err := json.Unmarshal(text, &line)
-	*r = Record{line.Suite, model.Record{Mutant: line.Mutant, Verdict: model.Verdict(line.Verdict), Aside: (*model.Aside)(line.Aside)}}
+	*r = Record{line.Suite, model.Record{Mutant: line.Mutant, Verdict: model.Verdict(line.Verdict), Quarantined: (*model.Quarantine)(line.Quarantined)}}
 	return err
 }

@@ -26,7 +26,7 @@ func TestAJournalOfVersion1OpensWhole(t *testing.T) {
 			t.Errorf("%s is written back as %s", lines[i+1], again)
 		}
 	}
-	broken, kill := content.records[0].Aside, content.records[1]
+	broken, kill := content.records[0].Quarantined, content.records[1]
 	if broken.Name != "tests/test_calc.py::test_broken" || broken.Failures != 4 ||
 		kill.Suite != "python" || kill.Mutant != "8bf1878c7da9" || kill.Verdict.Status != reports.Killed || kill.Verdict.Killer != "41b874e03c57" {
 		t.Errorf("got %+v and %+v", broken, kill)

@@ -166,7 +166,7 @@ func readLastReport(root string) (*reports.Report, error) {
 	return reports.Read(file)
 }
 
-// openRegular looks before it opens, as os.Root does follow symlinks that stay inside it.
+// openRegular opens only a regular file. It checks first, because os.Root follows symlinks that stay inside it.
 func (s *Store) openRegular(name string, flag int) (*os.File, error) {
 	if info, _ := s.root.Lstat(name); info != nil && !info.Mode().IsRegular() {
 		return nil, errNotRegular

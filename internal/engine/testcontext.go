@@ -13,27 +13,27 @@ const (
 	// killerPasses is how often a test must have passed before it kills at all. Repeating the kill is not enough:
 	// a test that fails more often than not repeats its failures too.
 	killerPasses = 12
-	// vettingTime bounds what is spent on those passes, for a slow test.
+	// vettingTime limits the time that a slow test may spend on those passes.
 	vettingTime = time.Second
-	// repeatsInOneProcess spreads a test's passes over some processes.
+	// repeatsInOneProcess is the most runs of a test in one process, so that its passes come from several.
 	repeatsInOneProcess = 25
-	// retries is how often a control that fails in the suite's own order is tried, in order to see it flake.
+	// retries is how often a run with no mutant is tried in the suite's order, to tell a flaky test from a failing one.
 	retries = 6
 )
 
-type modeAndTest struct {
+type contextKey struct {
 	mode model.Mode
 	test int
-	// inOrder is for a setting that has all tests before this one: of the suite if whole, and otherwise of its file.
+	// inOrder marks a context with all tests before this one: those of the suite if whole, and otherwise those of its file.
 	inOrder, whole bool
 }
 
-// A controlKey names the loading of one test file, or without one a run of the whole suite.
+// A controlKey names a control, which is a run with no mutant: of one test file, or without a file of the whole suite.
 type controlKey struct {
 	mode model.Mode
 	file string
-	// asides counts the tests that were set aside, and try the runs that failed with as many.
-	asides, try int
+	// quarantined is the number of quarantined tests at the time, and try numbers the attempts with that many.
+	quarantined, try int
 }
 
 // loads reports whether a trial with no mutant gets to its tests and through its hooks.
@@ -47,36 +47,36 @@ func (w *worker) loads(ctx context.Context, key controlKey, trial model.Trial) (
 	return w.controls[key], err
 }
 
-// A setting is the shortest run of tests in which the last one passes with no mutant, and behaves as it does in the
-// suite: alone, after those of its file, or after all. It has no tests if there is none in its mode.
-type setting struct {
+// A testContext is the shortest list of tests in which the last one passes with no mutant, and behaves as it does in
+// the suite. That is the test alone, after those of its file, or after all. tests is nil if no list works in this mode.
+type testContext struct {
 	mode  model.Mode
 	tests []int
 	// repeatable says that the test passes again and again in one process.
 	repeatable bool
-	// sought says that its test has been offered the chance to earn its trust by repeats.
+	// hasKilled says that the test has a confirmed kill, and sought that earnTrust has been tried for it.
 	hasKilled, sought atomic.Bool
 }
 
-func (s *setting) test() int { return s.tests[len(s.tests)-1] }
+func (tc *testContext) test() int { return tc.tests[len(tc.tests)-1] }
 
-func (w *worker) knownSetting(key modeAndTest) *setting {
-	if stored, known := w.settings.Load(key); known {
-		if found := stored.(*setting); len(w.suite.trusted(found.tests)) == len(found.tests) {
+func (w *worker) knownContext(key contextKey) *testContext {
+	if stored, known := w.contexts.Load(key); known {
+		if found := stored.(*testContext); len(w.suite.trusted(found.tests)) == len(found.tests) {
 			return found
 		}
 	}
 	return nil
 }
 
-func (w *worker) setting(ctx context.Context, mode model.Mode, test int) (*setting, error) {
-	key := modeAndTest{mode: mode, test: test}
-	if found := w.knownSetting(key); found != nil {
+func (w *worker) contextOf(ctx context.Context, mode model.Mode, test int) (*testContext, error) {
+	key := contextKey{mode: mode, test: test}
+	if found := w.knownContext(key); found != nil {
 		return found, nil
 	}
-	found, err := w.settingAlone(ctx, mode, test)
+	found, err := w.contextAlone(ctx, mode, test)
 	if err == nil && found.tests == nil {
-		found.tests, err = w.findSetting(ctx, mode, test)
+		found.tests, err = w.findContext(ctx, mode, test)
 	}
 	if err == nil && len(found.tests) > 1 && mode != model.Plain {
 		err = w.repeatLast(ctx, found)
@@ -85,14 +85,14 @@ func (w *worker) setting(ctx context.Context, mode model.Mode, test int) (*setti
 		err = w.vet(ctx, found, killerPasses, vettingTime)
 	}
 	if err == nil {
-		w.settings.Store(key, found)
+		w.contexts.Store(key, found)
 	}
 	return found, err
 }
 
-// settingAlone settles the usual case with one process: a test that needs no other, and bears being repeated.
-func (w *worker) settingAlone(ctx context.Context, mode model.Mode, test int) (*setting, error) {
-	found := &setting{mode: mode}
+// contextAlone tries the usual case in one process: a test that needs no other test, and can be repeated.
+func (w *worker) contextAlone(ctx context.Context, mode model.Mode, test int) (*testContext, error) {
+	found := &testContext{mode: mode}
 	if mode == model.Plain {
 		return found, nil
 	}
@@ -110,20 +110,20 @@ func (w *worker) settingAlone(ctx context.Context, mode model.Mode, test int) (*
 		failures.add(outcome)
 		if outcome, err = w.try(ctx, w.switchedTrial(nil, mode, []int{test})); err == nil {
 			failures.add(outcome)
-			err = w.distrustFlakes(failures)
+			err = w.quarantineFlakes(failures)
 		}
 	}
 	return found, err
 }
 
-// repeatLast earns a test its first passes after one run of the tests that it needs. If it does not bear that, the
-// passes are missing, and vet runs them all for each.
-func (w *worker) repeatLast(ctx context.Context, s *setting) error {
-	times := w.affordable(s.test(), killerPasses, vettingTime)
+// repeatLast runs a context once and then repeats only its last test, which is a cheap way to gather passes.
+// If the test cannot be repeated, vet gathers them by running the whole context each time.
+func (w *worker) repeatLast(ctx context.Context, tc *testContext) error {
+	times := w.affordable(tc.test(), killerPasses, vettingTime)
 	if times < 2 {
 		return nil
 	}
-	_, err := w.try(ctx, w.switchedTrial(nil, s.mode, slices.Concat(s.tests, slices.Repeat([]int{s.test()}, times-1))))
+	_, err := w.try(ctx, w.switchedTrial(nil, tc.mode, slices.Concat(tc.tests, slices.Repeat([]int{tc.test()}, times-1))))
 	return err
 }
 
@@ -132,10 +132,10 @@ func (w *worker) affordable(test, passes int, limit time.Duration) int {
 	return min(passes-w.suite.passed(test), int(limit/2/max(w.suite.cost[test], time.Microsecond)))
 }
 
-func (w *worker) findSetting(ctx context.Context, mode model.Mode, test int) ([]int, error) {
+func (w *worker) findContext(ctx context.Context, mode model.Mode, test int) ([]int, error) {
 	id := w.suite.tests[test].ID
-	for skipped := -1; skipped < len(w.suite.skipped()) && !w.suite.isAside(id); {
-		skipped = len(w.suite.skipped())
+	for quarantined := -1; quarantined < len(w.suite.quarantinedIDs()) && !w.suite.isQuarantined(id); {
+		quarantined = len(w.suite.quarantinedIDs())
 		all := w.suite.upTo(test)
 		sameFile := slices.DeleteFunc(slices.Clone(all), func(other int) bool { return w.suite.tests[other].File != w.suite.tests[test].File })
 		for _, candidate := range slices.CompactFunc([][]int{{test}, sameFile, all}, slices.Equal) {
@@ -147,7 +147,7 @@ func (w *worker) findSetting(ctx context.Context, mode model.Mode, test int) ([]
 				tries = retries
 			}
 			outcome, err := w.control(ctx, trial, tries)
-			if err != nil || w.suite.isAside(id) {
+			if err != nil || w.suite.isQuarantined(id) {
 				return nil, err
 			}
 			ran := slices.ContainsFunc(outcome.Results, func(result model.Result) bool { return result.Test == id })
@@ -155,12 +155,12 @@ func (w *worker) findSetting(ctx context.Context, mode model.Mode, test int) ([]
 				return candidate, nil
 			}
 		}
-		// Only a test that was set aside meanwhile is a reason to look again.
+		// Look again only if another test was quarantined meanwhile.
 	}
 	return nil, nil
 }
 
-// control runs a trial with no mutant until it passes. A test that fails and then passes is set aside.
+// control runs a trial with no mutant until it passes. A test that fails and then passes is quarantined.
 func (w *worker) control(ctx context.Context, trial model.Trial, tries int) (outcome model.Outcome, err error) {
 	failures := tally{}
 	for range tries {
@@ -171,33 +171,33 @@ func (w *worker) control(ctx context.Context, trial model.Trial, tries int) (out
 			break
 		}
 		failures.add(outcome)
-		if err = w.distrustFlakes(failures); err != nil || outcome.Kind == model.Passed || outcome.Test == "" {
+		if err = w.quarantineFlakes(failures); err != nil || outcome.Kind == model.Passed || outcome.Test == "" {
 			break
 		}
 	}
 	return outcome, err
 }
 
-// vet runs a setting with no mutant until its last test has passed often enough, and sets aside a test that fails.
-func (w *worker) vet(ctx context.Context, s *setting, passes int, limit time.Duration) error {
-	test := s.test()
+// vet runs a context with no mutant until its last test has passed often enough. A test that fails is quarantined.
+func (w *worker) vet(ctx context.Context, tc *testContext, passes int, limit time.Duration) error {
+	test := tc.test()
 	for started := time.Now(); w.suite.passed(test) < passes && time.Since(started) < limit; {
-		before, tests := w.suite.passed(test), s.tests
-		if s.repeatable {
+		before, tests := w.suite.passed(test), tc.tests
+		if tc.repeatable {
 			tests = slices.Repeat(tests, max(1, min(repeatsInOneProcess, w.affordable(test, passes, limit))))
 		}
-		outcome, err := w.try(ctx, w.switchedTrial(nil, s.mode, tests))
+		outcome, err := w.try(ctx, w.switchedTrial(nil, tc.mode, tests))
 		_, named := w.suite.index[outcome.Test]
 		switch {
 		case err != nil:
 			return err
 		case outcome.Kind == model.Passed && w.suite.passed(test) > before:
-		case len(tests) > len(s.tests) && len(outcome.Results) > 0:
-			// It may only be the repeats that it does not bear. Separate processes will tell.
-			apart := &setting{mode: s.mode, tests: s.tests}
+		case len(tests) > len(tc.tests) && len(outcome.Results) > 0:
+			// The test may fail only because it was repeated in one process, so try separate processes.
+			apart := &testContext{mode: tc.mode, tests: tc.tests}
 			return w.vet(ctx, apart, max(passes, w.suite.passed(test)+trustedPasses), investigationTime)
 		case named:
-			return w.distrust(model.Aside{Test: outcome.Test, Failures: 1, Runs: 1, Message: outcome.Message})
+			return w.quarantine(model.Quarantine{Test: outcome.Test, Failures: 1, Runs: 1, Message: outcome.Message})
 		default:
 			return nil
 		}
