@@ -50,8 +50,8 @@ func TestTrimmingRemovesTheEntriesUsedLongestAgo(t *testing.T) {
 	used, newer, older := save(t, folder, "a\nf=1\n"), save(t, folder, "b\nf=1\n"), save(t, folder, "c\nf=1\n")
 	foreign := filepath.Join(folder.Path, "notes.txt")
 	testkit.Must(t, os.WriteFile(foreign, nil, 0o600))
-	for name, hours := range map[string]time.Duration{newer: 1, older: 3, used: 9, foreign: 9} {
-		testkit.Must(t, os.Chtimes(name, time.Time{}, time.Now().Add(-hours*time.Hour)))
+	for name, age := range map[string]time.Duration{newer: time.Hour, older: 3 * time.Hour, used: 9 * time.Hour, foreign: 9 * time.Hour} {
+		testkit.Must(t, os.Chtimes(name, time.Time{}, time.Now().Add(-age)))
 	}
 	_, _, err := folder.Find(stateOf(t, "a\nf=1\n"))
 	testkit.Must(t, err)
