@@ -91,3 +91,17 @@ func TestTablesAndChartSayWhereAPeerDoesNotRun(t *testing.T) {
 		}
 	}
 }
+
+func TestAContestHasOneRowForEachProject(t *testing.T) {
+	plain, switched := timed(10, 100), timed(10, 100)
+	switched.Switched, switched.Viable, switched.SwitchedTested, switched.SwitchedWall = 90, 120, 80, 4
+	against := func(name string, ours sample) comparison {
+		return comparison{name, []string{"peer"}, map[string]samples{inDocker: {ours}, "peer": {timed(20, 50)}}}
+	}
+	var printed strings.Builder
+	printContest(&printed, []comparison{against("a", switched), against("b", plain)})
+	want := "| a | peer | 50 | 400.0 | 100 | 100.0 | 4.0× | 75.0% | 50.0 | 8.0× |\n| b | peer | 50 | 400.0 | 100 | 100.0 | 4.0× | none | |  |\n"
+	if !strings.Contains(printed.String(), want) {
+		t.Errorf("got:\n%s\nwant:\n%s", &printed, want)
+	}
+}

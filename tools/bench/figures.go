@@ -20,9 +20,10 @@ func cpu(s sample) float64    { return s.CPU }
 func memory(s sample) float64 { return s.Memory }
 func tested(s sample) float64 { return float64(s.Tested) }
 
-// perMutant and perFunctionMutant are wall times in milliseconds.
+// These three are wall times in milliseconds.
 func perMutant(s sample) float64         { return 1000 * s.Wall / float64(s.Tested) }
 func perFunctionMutant(s sample) float64 { return 1000 * s.InFunctionsWall / float64(s.InFunctions) }
+func perSwitchedMutant(s sample) float64 { return 1000 * s.SwitchedWall / float64(s.SwitchedTested) }
 
 func (all samples) sorted(of figure) []float64 {
 	values := make([]float64, len(all))

@@ -64,9 +64,7 @@ func (b *bench) hold(k contest) func(context.Context) error {
 			}
 			all = append(all, result)
 		}
-		if printContest(os.Stdout, all); all[0].samples[inDocker][0].Switched > 0 {
-			printSwitched(os.Stdout, all)
-		}
+		printContest(os.Stdout, all)
 		return nil
 	}
 }

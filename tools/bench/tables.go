@@ -90,31 +90,20 @@ func printOwnCosts(out io.Writer, all []comparison) {
 	}
 }
 
+// printContest compares mutbox with one language's peer. The last three columns cover only the switched mutants, without start-up.
 func printContest(out io.Writer, all []comparison) {
-	t := newTable(out, "Project", "Tool", "Runs", "Wall, s", "Mutants that ran tests", "Wall for each, ms", "CPU, s", "Memory, MB", "mutbox's lead")
-	var leads []float64
+	t := newTable(out, "Project", "Peer", "Its mutants", "For each, ms", "mutbox's mutants", "For each, ms", "Lead", "Switched", "For each, ms", "Lead")
+	var leads, switchedLeads []float64
 	for i, c := range all {
-		leads = append(leads, c.lead(perMutant, true))
-		for at, tool := range []string{inDocker, c.peers[0]} {
-			runs := c.samples[tool]
-			t.row(c.name, tool, fmt.Sprint(len(runs)), runs.spread(wall), whole(runs.median(tested)), runs.spread(perMutant),
-				whole(runs.median(cpu)), whole(runs.median(memory)), []string{times(leads[i]), ""}[at])
+		ours, theirs := c.samples[inDocker], c.samples[c.peers[0]]
+		leads, switchedLeads = append(leads, c.lead(perMutant, true)), append(switchedLeads, theirs.median(perMutant)/ours.median(perSwitchedMutant))
+		switched := "none | | "
+		if first := ours[0]; first.Switched > 0 {
+			switched = fmt.Sprintf("%.1f%% | %s | %s", 100*float64(first.Switched)/float64(first.Viable), ours.spread(perSwitchedMutant), times(switchedLeads[i]))
 		}
+		t.row(c.name, c.peers[0], whole(theirs.median(tested)), theirs.spread(perMutant), whole(ours.median(tested)), ours.spread(perMutant), times(leads[i]), switched)
 	}
 	if len(all) > 1 {
-		t.row("geometric mean", "", "", "", "", "", "", "", times(geometricMean(leads)))
+		t.row("geometric mean", "", "", "", "", "", times(geometricMean(leads)), "", "", times(geometricMean(switchedLeads)))
 	}
-}
-
-// printSwitched compares the time for each switched mutant, without start-up, with the peer's time for each mutant, start-up included.
-func printSwitched(out io.Writer, all []comparison) {
-	t := newTable(out, "Project", "Switched, of the viable mutants", "Wall for each, ms", "mutbox's lead")
-	var leads []float64
-	each := func(s sample) float64 { return 1000 * s.SwitchedWall / float64(s.SwitchedTested) }
-	for i, c := range all {
-		runs := c.samples[inDocker]
-		leads = append(leads, c.samples[c.peers[0]].median(perMutant)/runs.median(each))
-		t.row(c.name, fmt.Sprintf("%.1f%%", 100*float64(runs[0].Switched)/float64(runs[0].Viable)), runs.spread(each), times(leads[i]))
-	}
-	t.row("geometric mean", "", "", times(geometricMean(leads)))
 }
