@@ -86,7 +86,7 @@ func entryWith(t *testing.T, state cache.State, verdict model.Verdict) *cache.En
 	t.Helper()
 	entry, _, err := cache.At("/no/project", "").Find(state)
 	testkit.Must(t, err)
-	baseline := model.Baseline{Tests: []model.Test{{Name: "t.py::Child::test_a[1]"}}}
+	baseline := model.Baseline{Tests: []model.Test{{Name: "Child::test_a"}}}
 	entry.Update(baseline, []model.Record{{Mutant: "m", Verdict: verdict}})
 	return entry
 }
@@ -151,7 +151,9 @@ func TestWhatElseKeepsAVerdictFromBeingReused(t *testing.T) {
 		"an outer function has changed":    {killedAfter(then), "g.inner", "f=1\ng=2\n", false},
 		"a new method may override a test": {killedAfter(then), "f", "f=1\ng=1\nChild.test_a=1\n", false},
 	} {
-		if _, found := offer(entryWith(t, then, test.verdict), stateOf(t, test.code), test.function); found != test.want {
+		now := stateOf(t, test.code)
+		now.FunctionOfTest = func(name string) string { return strings.TrimPrefix(name, "Child::") }
+		if _, found := offer(entryWith(t, then, test.verdict), now, test.function); found != test.want {
 			t.Errorf("%s: reused is %v", name, found)
 		}
 	}
