@@ -38,7 +38,7 @@ var sealedInHome = []string{".aws", ".azure", ".config/gcloud", ".config/gh", ".
 var sharedInHome = []string{".cache", ".cargo", ".conda", ".config", ".gem", ".gradle", ".local/share", ".m2", ".npm"}
 
 // Host returns the environment that has the host's system folders and these toolchain folders, each at its own path.
-// The project has a say in that list, so a folder that holds more than a toolchain is refused.
+// The project can influence that list, so a folder that holds more than a toolchain is refused.
 func Host(toolchain []string) (Environment, error) {
 	homes := homeFolders()
 	var mounts, links []Mount

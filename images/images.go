@@ -1,4 +1,5 @@
-// Package images says what a container has in it: the host's toolchain on a bare skeleton, a recipe, or the user's image.
+// Package images describes what a container holds besides the project: this machine's toolchain mounted on an almost
+// empty image (the skeleton), dependencies installed by a recipe, or the user's own image.
 package images
 
 // A Mount shows a file or folder of the host inside a container.

@@ -22,8 +22,6 @@ type Layer struct {
 	Home        string
 	// Links maps the paths of symlinks to where they point.
 	Links map[string]string
-	// Hosts adds an /etc/hosts to the skeleton, for a box to which no engine gives one.
-	Hosts bool
 }
 
 // Skeleton returns a tar of the whole root file system for the host environment.
@@ -38,9 +36,8 @@ func (l Layer) Skeleton() ([]byte, error) {
 	a.file("/etc/group", 0o644, []byte(group))
 	// Without this, older C libraries ask DNS for localhost.
 	a.file("/etc/nsswitch.conf", 0o644, []byte("hosts: files dns\n"))
-	if l.Hosts {
-		a.file("/etc/hosts", 0o644, []byte("127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n"))
-	}
+	// An engine mounts its own over this one.
+	a.file("/etc/hosts", 0o644, []byte("127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n"))
 	for _, name := range systemFolders {
 		if link := systemLink(name); link != "" {
 			a.link(name, link)
@@ -72,7 +69,7 @@ func (l Layer) withAccount(passwd []byte) []byte {
 	return []byte(strings.Join(append(lines, account), "\n"))
 }
 
-// An archive is a tar in memory that keeps its first errors for the end.
+// An archive builds a tar in memory. It collects errors, and finish returns them.
 type archive struct {
 	data   bytes.Buffer
 	writer *tar.Writer

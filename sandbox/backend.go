@@ -114,7 +114,9 @@ var ErrCannotConfine = errors.New("the built-in sandbox cannot confine the tests
 type Stored struct {
 	// Kind is "environment", "derived", "host" or "snapshot".
 	Kind, Name string
-	Created    time.Time
+	// Environment names the built environment that an image is, or is derived from.
+	Environment string
+	Created     time.Time
 	// Size includes the layers that an image shares with others.
 	Size int64
 	// Remove reports false for an image that a container still uses.

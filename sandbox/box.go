@@ -25,13 +25,13 @@ type Box struct {
 	running  sync.Mutex
 }
 
-// OpenBox sends the snapshot to the supervisor at the other end of stream, and waits until it is ready. setup says
-// where things go, and the rest is taken from cfg. remove must end the stream and remove the box. It is called
+// OpenBox sends the snapshot to a supervisor, and waits until it is ready. from and to are its standard output and input.
+// setup says where things go, and the rest is taken from cfg. remove must end the streams and remove the box. It is called
 // once, by Close or when OpenBox fails.
-func OpenBox(ctx context.Context, cfg Config, setup wire.Setup, stream io.ReadWriter, remove func() error) (*Box, error) {
-	setup.Limits, setup.Keep, setup.ExactTimes = wire.Limits(cfg.Limits), cfg.Keep, cfg.ExactTimes
+func OpenBox(ctx context.Context, cfg Config, setup wire.Setup, from io.Reader, to io.Writer, remove func() error) (*Box, error) {
+	setup.Limits, setup.Keep, setup.ExactTimes = cfg.Limits, cfg.Keep, cfg.ExactTimes
 	b := &Box{
-		conn:   wire.NewConn(stream, stream),
+		conn:   wire.NewConn(from, to),
 		paths:  Paths{Root: setup.Root, Tools: setup.Tools, Cache: setup.Cache, Home: setup.Home, Path: setup.Path},
 		remove: sync.OnceValue(remove),
 	}
@@ -40,7 +40,7 @@ func OpenBox(ctx context.Context, cfg Config, setup wire.Setup, stream io.ReadWr
 		_ = b.Close() // the first error says more
 		return nil, err
 	}
-	b.enforced = Limits(ready.Enforced)
+	b.enforced = ready.Enforced
 	return b, nil
 }
 
@@ -62,7 +62,7 @@ func (b *Box) Run(ctx context.Context, job Job) (Result, error) {
 	if err := job.check(); err != nil {
 		return Result{}, err
 	}
-	request := wire.Encode(wire.KindJob, job.message())
+	request := wire.EncodeJob(job.message())
 	if len(request.Body) > wire.MaxJob {
 		return Result{}, fault.Fail("a job with its files takes %d MiB, and the limit is %d", len(request.Body)>>20, wire.MaxJob>>20).
 			WithHint("mutate fewer files in one run")
@@ -197,7 +197,11 @@ func (b *Box) exchange(request wire.Frame, job Job) (Result, error) {
 		case frame.Kind == wire.KindReport:
 			report = frame.Body
 		case frame.Kind == wire.KindResult:
-			return decodeResult(frame, output, report)
+			if result, err := wire.Decode[Result](frame); err == nil && result.Ending.Known() {
+				result.Output, result.Report = output, report
+				return result, nil
+			}
+			err = lost(errors.New("its supervisor sent a malformed result"))
 		default:
 			err = lost(fmt.Errorf("its supervisor sent a message of kind %d out of turn", frame.Kind))
 		}
@@ -205,18 +209,6 @@ func (b *Box) exchange(request wire.Frame, job Job) (Result, error) {
 			return Result{}, err
 		}
 	}
-}
-
-func decodeResult(frame wire.Frame, output, report []byte) (Result, error) {
-	r, err := wire.Decode[wire.Result](frame)
-	if err != nil || !r.Ending.Known() {
-		return Result{}, lost(errors.New("its supervisor sent a malformed result"))
-	}
-	return Result{
-		Ending: Ending(r.Ending), ExitCode: r.ExitCode, Output: output, Report: report,
-		CPU: r.CPU, Wall: r.Wall, Server: r.Server, Spoiled: r.Spoiled,
-		Preparing: r.Preparing, Building: r.Building, Built: Budget(r.Built),
-	}, nil
 }
 
 // A stdinFeed sends a job its input. A read from a terminal may outlast the job, and must not reach the next one.

@@ -1,33 +1,9 @@
 package sandbox
 
 import (
-	"cmp"
-
 	"mutbox/images"
 	"mutbox/internal/fault"
 )
-
-// The limits that apply where Limits has a zero.
-const (
-	DefaultMemory = 2 << 30
-	DefaultDisk   = 1 << 30
-	DefaultPids   = 512
-)
-
-// Limits bound what the jobs of one box may use.
-type Limits struct {
-	// Memory is in bytes. There is no swap.
-	Memory int64
-	// Disk is the size in bytes of each writable place: the project's copy, the temporary folder and so on.
-	Disk int64
-	// Pids counts processes and threads.
-	Pids int
-}
-
-// WithDefaults replaces each zero with its default.
-func (l Limits) WithDefaults() Limits {
-	return Limits{cmp.Or(l.Memory, DefaultMemory), cmp.Or(l.Disk, DefaultDisk), cmp.Or(l.Pids, DefaultPids)}
-}
 
 // Config describes the boxes of one run.
 type Config struct {
@@ -49,7 +25,7 @@ type Config struct {
 	// ExactTimes gives replaced and restored files the present time, not the next whole second. It is for build tools that
 	// compare nanoseconds, and would build a file from the future again and again.
 	ExactTimes bool
-	// Notice is called for each protection that is weaker than the user asked for. It may be nil.
+	// Notice is called for each protection that is weaker than the user asked for. Boxes may call it at once, with the same text.
 	Notice func(string)
 	// SetupFailed is called for each box in which the environment's Setup failed. It may be nil.
 	SetupFailed func(Result)

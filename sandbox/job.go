@@ -3,7 +3,6 @@ package sandbox
 import (
 	"errors"
 	"io"
-	"time"
 
 	"mutbox/sandbox/internal/wire"
 )
@@ -26,23 +25,14 @@ type Paths struct {
 // BytecodeFolder is the part of Paths.Cache for PYTHONPYCACHEPREFIX. A file that a job made takes its bytecode with it.
 const BytecodeFolder = wire.BytecodeFolder
 
-// A Program is a command to run in a box.
-type Program struct {
-	// Argv[0] is looked up in the job's PATH.
-	Argv []string
-	// Env gets HOME, TMPDIR, PATH and LANG unless it has them.
-	Env []string
-	// Dir is relative to the root.
-	Dir string
-}
-
-// A Budget is the time that a job may take. Zero is no limit.
-type Budget struct {
-	// CPU counts the job's whole process tree.
-	CPU time.Duration
-	// Wall leaves out the time spent waiting for a CPU.
-	Wall time.Duration
-}
+// These types travel to and from the supervisor, so package wire defines and explains them.
+type (
+	Program = wire.Program
+	Budget  = wire.Budget
+	Limits  = wire.Limits
+	Result  = wire.Result
+	Ending  = wire.Ending
+)
 
 // A Job is one run of a program, or one request to a warm server.
 //
@@ -78,71 +68,26 @@ type Job struct {
 	KeepOutput bool
 }
 
-// An Ending says how a job ended, in words fit for a message.
-type Ending string
-
 // The endings of a job.
 const (
-	Exited    = Ending(wire.Exited)
-	Signalled = Ending(wire.Signalled)
-	OutOfCPU  = Ending(wire.OutOfCPU)
-	OutOfTime = Ending(wire.OutOfTime)
-	// OutOfMemory is only for a job that reached its own limit.
-	OutOfMemory = Ending(wire.OutOfMemory)
-	// OutOfProcesses and OutOfDisk are only for a job that also failed.
-	OutOfProcesses = Ending(wire.OutOfProcesses)
-	OutOfDisk      = Ending(wire.OutOfDisk)
-	TooMuchOutput  = Ending(wire.TooMuchOutput)
-	// NotStarted is for a command that could not be run. The output says why.
-	NotStarted = Ending(wire.NotStarted)
-	// ServerFailed is for a warm server that died, broke its protocol or never got ready. The output says why.
-	ServerFailed = Ending(wire.ServerFailed)
+	Exited         = wire.Exited
+	Signalled      = wire.Signalled
+	OutOfCPU       = wire.OutOfCPU
+	OutOfTime      = wire.OutOfTime
+	OutOfMemory    = wire.OutOfMemory
+	OutOfProcesses = wire.OutOfProcesses
+	OutOfDisk      = wire.OutOfDisk
+	TooMuchOutput  = wire.TooMuchOutput
+	NotStarted     = wire.NotStarted
+	ServerFailed   = wire.ServerFailed
 )
 
-// A Result is what a job did. Its output and report are untrusted.
-type Result struct {
-	Ending Ending
-	// ExitCode is the signal's number if a signal ended the job.
-	ExitCode int
-	// Output is the head and tail of both streams.
-	Output []byte
-	// Report is what the job left in its shared file, however it ended.
-	Report    []byte
-	CPU, Wall time.Duration
-	// Server counts the warm servers that this box has started.
-	Server int
-	// Spoiled says that the box must be replaced. This result still holds.
-	Spoiled bool
-	// Preparing and Building say that the job ended in that step. Built is what the two took; CPU and Wall leave it out.
-	Preparing, Building bool
-	Built               Budget
-}
-
-func (p *Program) message() *wire.Program {
-	if p == nil {
-		return nil
-	}
-	return &wire.Program{Argv: toBytes(p.Argv), Env: toBytes(p.Env), Dir: []byte(p.Dir)}
-}
-
 func (j Job) message() wire.Job {
-	message := wire.Job{
-		Program: *j.Program.message(), Prepare: j.Prepare.message(), Build: j.Build.message(),
+	return wire.Job{
+		Program: j.Program, Prepare: j.Prepare, Build: j.Build, Files: j.Files,
 		Warm: j.Request != nil, InPlace: j.InPlace, Request: j.Request, Input: j.Input,
-		Budget: wire.Budget(j.Budget), Startup: wire.Budget(j.Startup), BuildBudget: wire.Budget(j.BuildBudget),
+		Budget: j.Budget, Startup: j.Startup, BuildBudget: j.BuildBudget,
 		StreamStdin: j.Stdin != nil, StreamStdout: j.Stdout != nil, StreamStderr: j.Stderr != nil,
 		StreamBoth: j.Combined != nil, KeepOutput: j.KeepOutput,
 	}
-	for path, content := range j.Files {
-		message.Files = append(message.Files, wire.File{Path: []byte(path), Content: content})
-	}
-	return message
-}
-
-func toBytes(texts []string) [][]byte {
-	all := make([][]byte, len(texts))
-	for i, text := range texts {
-		all[i] = []byte(text)
-	}
-	return all
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"mutbox/internal/fault"
 )
 
@@ -33,7 +35,7 @@ func Prepare(ctx context.Context, backend Backend, cfg Config) (*Sandbox, error)
 	if cfg.Snapshot == nil || !filepath.IsAbs(cfg.Root) {
 		return nil, fault.Fail("a sandbox needs a snapshot and the project's absolute path")
 	}
-	cfg.Root, cfg.Limits, cfg.Notice = filepath.Clean(cfg.Root), cfg.Limits.WithDefaults(), onceEach(cfg.Notice)
+	cfg.Root, cfg.Limits = filepath.Clean(cfg.Root), cfg.Limits.WithDefaults()
 	if err := cfg.check(backend.Info().Traits); err != nil {
 		return nil, err
 	}
@@ -97,31 +99,17 @@ func (s *Sandbox) setUpEnvironment(ctx context.Context, box *Box) error {
 }
 
 // Close removes every box of this run, busy or not. It works after the run's context is cancelled.
-func (s *Sandbox) Close() (err error) {
+func (s *Sandbox) Close() error {
 	s.markClosed()
 	s.starting.Lock()
 	defer s.starting.Unlock()
-	var results []chan error
+	var closing errgroup.Group
 	for box := range s.open.Range {
-		result := make(chan error, 1)
-		results = append(results, result)
-		go func() { result <- box.(*Box).Close() }()
+		closing.Go(box.(*Box).Close)
 	}
-	for _, result := range results {
-		err = errors.Join(err, <-result)
-	}
+	err := closing.Wait()
 	if s.Finish != nil {
 		s.Finish()
 	}
 	return err
-}
-
-// onceEach passes each notice on only once, however many boxes raise it.
-func onceEach(notice func(string)) func(string) {
-	var said sync.Map
-	return func(text string) {
-		if _, again := said.LoadOrStore(text, true); !again && notice != nil {
-			notice(text)
-		}
-	}
 }

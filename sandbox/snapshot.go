@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -27,7 +28,6 @@ type Snapshot struct {
 	digest string
 	// archive stays open, so that another run may prune the cache at any time.
 	archive *os.File
-	size    int64
 	// leftOut names what was asked for but could not be stored, with the reason.
 	leftOut []string
 	// remade says that the cache held a damaged copy.
@@ -76,7 +76,7 @@ func (s *Snapshot) Digest() string { return s.digest }
 func (s *Snapshot) Close() error { return s.archive.Close() }
 
 // reader returns a tar with entries under project/ and tools/, parents first. Many readers may be open at once.
-func (s *Snapshot) reader() io.Reader { return io.NewSectionReader(s.archive, 0, s.size) }
+func (s *Snapshot) reader() io.Reader { return io.NewSectionReader(s.archive, 0, math.MaxInt64) }
 
 // EachFile calls visit for each of the project's files, folders and symlinks, in the order of their names.
 func (s *Snapshot) EachFile(visit func(header *tar.Header, content io.Reader) error) error {

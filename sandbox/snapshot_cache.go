@@ -44,8 +44,7 @@ func (s *Snapshot) store(write func(io.Writer) error) (err error) {
 		}
 		_ = os.Remove(s.archive.Name())
 	}
-	s.size, err = s.archive.Seek(0, io.SeekEnd)
-	return err
+	return nil
 }
 
 func snapshotCacheDir() (string, error) {

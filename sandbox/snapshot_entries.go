@@ -35,7 +35,7 @@ type entry struct {
 // An entrySet maps slash paths to entries. It holds the parents of each.
 type entrySet map[string]entry
 
-// add stores e and makes up its missing parents.
+// add stores e, and adds the parent folders that are missing.
 func (set entrySet) add(e entry) error {
 	if !fs.ValidPath(strings.ToValidUTF8(e.name, "?")) || e.name == "." {
 		return fault.Refuse("%q is not a path inside the project", e.name)
@@ -128,11 +128,11 @@ func fileEntry(name string, info fs.FileInfo, openFile func(flags int) (*os.File
 
 func (set entrySet) addHostFiles(sources map[string]string) error {
 	for name, source := range sources {
+		var e entry
 		info, err := os.Lstat(source)
-		if err != nil {
-			return fault.Refuse("%q cannot go into the snapshot: %w", source, err)
+		if err == nil {
+			e, err = fileEntry(name, info, func(flags int) (*os.File, error) { return os.OpenFile(source, flags, 0) })
 		}
-		e, err := fileEntry(name, info, func(flags int) (*os.File, error) { return os.OpenFile(source, flags, 0) })
 		if err != nil {
 			return fault.Refuse("%q cannot go into the snapshot: %w", source, err)
 		}
@@ -160,13 +160,7 @@ func (set entrySet) addContents(contents map[string][]byte) error {
 func writeArchive(w io.Writer, project, tools entrySet) error {
 	buffered := bufio.NewWriterSize(w, 256<<10)
 	archive := tar.NewWriter(buffered)
-	if err := project.write(archive, "project/"); err != nil {
-		return err
-	}
-	if err := tools.write(archive, "tools/"); err != nil {
-		return err
-	}
-	return errors.Join(archive.Close(), buffered.Flush())
+	return cmp.Or(project.write(archive, "project/"), tools.write(archive, "tools/"), archive.Close(), buffered.Flush())
 }
 
 func (set entrySet) write(archive *tar.Writer, prefix string) error {

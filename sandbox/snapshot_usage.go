@@ -61,7 +61,7 @@ func leaveOutHint(top string) string {
 	if strings.HasSuffix(top, "/") {
 		top += "**"
 	}
-	// The hint gets pasted into a shell, and the name is the project's.
+	// The user pastes the hint into a shell, and the name comes from the project, so it is quoted.
 	return "leave out what the tests do not need, as in --files '!" + strings.ReplaceAll(top, "'", `'\''`) + "'"
 }
 

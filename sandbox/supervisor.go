@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -21,7 +22,7 @@ var supervisorSource embed.FS
 
 const supervisorModule = "module mutbox/sandbox\n\ngo 1.26.0\n"
 
-// prebuilt is where scripts/build lays a release's supervisors, as linux-amd64 and the like, so that it needs no Go.
+// prebuilt holds a release's supervisors, named like linux-amd64, so that its users need no Go. scripts/build fills it.
 //
 //go:embed prebuilt
 var prebuilt embed.FS
@@ -31,23 +32,20 @@ var buildingSupervisor sync.Mutex
 
 // SupervisorBinary returns the path of a static supervisor for a platform, compiling it on first use.
 func SupervisorBinary(ctx context.Context, goos, goarch string) (string, error) {
-	digest, err := supervisorDigest()
-	if err != nil {
-		return "", err
-	}
 	dir, err := supervisorCacheDir()
 	if err != nil {
 		return "", err
 	}
-	prefix := fmt.Sprintf("%s-%s-%s-", digest, goos, goarch)
+	prefix := fmt.Sprintf("%s-%s-%s-", supervisorDigest(), goos, goarch)
 	buildingSupervisor.Lock()
 	defer buildingSupervisor.Unlock()
 	if cached := cachedSupervisors(dir, prefix); len(cached) > 0 {
 		return cached[0], nil
 	}
-	work, err := makeWorkFolder(dir)
+	dirErr := os.MkdirAll(dir, 0o700)
+	work, err := os.MkdirTemp(dir, "build-")
 	if err != nil {
-		return "", fault.Fail("cannot store the supervisor: %w", err).WithHint("set XDG_CACHE_HOME to a folder that you can write")
+		return "", fault.Fail("cannot store the supervisor: %w", cmp.Or(dirErr, err)).WithHint("set XDG_CACHE_HOME to a folder that you can write")
 	}
 	defer func() { _ = os.RemoveAll(work) }()
 	built := filepath.Join(work, "supervisor")
@@ -71,17 +69,16 @@ func SupervisorBinary(ctx context.Context, goos, goarch string) (string, error) 
 	return path, os.Rename(built, path)
 }
 
-var supervisorDigest = sync.OnceValues(func() (string, error) {
+// supervisorDigest names the embedded source, which cannot fail to be read.
+var supervisorDigest = sync.OnceValue(func() string {
 	hash := sha256.New()
-	err := fs.WalkDir(supervisorSource, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasSuffix(name, "_test.go") {
-			return err
+	_ = fs.WalkDir(supervisorSource, ".", func(name string, _ fs.DirEntry, _ error) error {
+		if content, isFolder := supervisorSource.ReadFile(name); isFolder == nil && !strings.HasSuffix(name, "_test.go") {
+			_, _ = fmt.Fprintf(hash, "%s %d\n%s", name, len(content), content)
 		}
-		content, err := supervisorSource.ReadFile(name)
-		_, _ = fmt.Fprintf(hash, "%s %d\n%s", name, len(content), content)
-		return err
+		return nil
 	})
-	return fmt.Sprintf("%x", hash.Sum(nil)[:12]), err
+	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
 })
 
 func compileSupervisor(ctx context.Context, output, goos, goarch string) error {
@@ -108,11 +105,4 @@ func compileSupervisor(ctx context.Context, output, goos, goarch string) error {
 			WithHint("check that %s works and is %s or later", compiler, runtime.Version())
 	}
 	return nil
-}
-
-func makeWorkFolder(parent string) (string, error) {
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(parent, "build-")
 }

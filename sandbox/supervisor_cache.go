@@ -48,9 +48,8 @@ func isIntact(path string) bool {
 // DiscardDamagedSupervisors removes the cached supervisors whose checksum is wrong, so that they are made again.
 // It ignores a missing cache folder, which SupervisorBinary reports.
 func DiscardDamagedSupervisors(notice func(string)) {
-	digest, _ := supervisorDigest()
 	dir, _ := supervisorCacheDir()
-	for _, path := range slices.DeleteFunc(cachedSupervisors(dir, digest+"-"), isIntact) {
+	for _, path := range slices.DeleteFunc(cachedSupervisors(dir, supervisorDigest()+"-"), isIntact) {
 		if err := os.RemoveAll(path); err != nil {
 			notice(fmt.Sprintf("the cached supervisor is damaged, and cannot be removed: %v", err))
 		} else {

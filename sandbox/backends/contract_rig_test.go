@@ -52,7 +52,7 @@ func rigConfig(t *testing.T) (cfg sandbox.Config, python string) {
 			t.Fatal(err)
 		}
 	}
-	cfg = sandbox.Config{Root: root, Limits: sandbox.Limits{}.WithDefaults(), Keep: []string{"__pycache__"}}
+	cfg = sandbox.Config{Root: root, Limits: sandbox.Limits{}.WithDefaults(), Keep: []string{"__pycache__"}, Notice: func(string) {}}
 	if cfg.Snapshot, err = sandbox.TakeSnapshot(root, names, nil, map[string][]byte{"server.py": server}); err != nil {
 		t.Fatal(err)
 	}

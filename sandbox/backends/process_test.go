@@ -59,12 +59,12 @@ func TestASupervisorCleansUpAfterItsHost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stream, destroy, err := local.Spawn(local.Command(binary))
+	spawned, err := local.Spawn(local.Command(binary))
 	if err != nil {
 		t.Fatal(err)
 	}
 	folder := t.TempDir()
-	box, err := sandbox.OpenBox(t.Context(), cfg, local.Setup(cfg, folder), stream, destroy)
+	box, err := sandbox.OpenBox(t.Context(), cfg, local.Setup(cfg, folder), spawned.Out, spawned.In, spawned.Stop)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -41,13 +41,13 @@ func (p roomPlan) start(ctx context.Context) (*sandbox.Box, error) {
 		return nil, err
 	}
 	defer release()
-	stream, stop, err := local.Spawn(cmd)
+	process, err := local.Spawn(cmd)
 	if err != nil {
 		return nil, fault.Fail("cannot start the supervisor in namespaces: %w", err).WithHint("`mutbox doctor` checks the sandbox")
 	}
 	setup := p.layout.Setup(layout.DefaultPath)
 	setup.WritableRoot = true
-	return sandbox.OpenBox(ctx, p.cfg, setup, stream, stop)
+	return sandbox.OpenBox(ctx, p.cfg, setup, process.Out, process.In, process.Stop)
 }
 
 // tryRoom builds the room of an empty project.
@@ -87,9 +87,7 @@ func (p roomPlan) command(supervisor, argument string) (cmd *exec.Cmd, release f
 
 func (p roomPlan) room(supervisor string) (wire.Room, error) {
 	l, ownNetwork := p.layout, p.cfg.Network != "host"
-	layer := l.Layer(nil)
-	layer.Hosts = true
-	skeleton, err := layer.Skeleton()
+	skeleton, err := l.Layer(nil).Skeleton()
 	project, tools := p.cfg.Snapshot.Project, p.cfg.Snapshot.Tools
 	space := wire.Space{Bytes: p.cfg.Limits.Disk, Files: layout.SpareInodes}
 	shared := wire.Space{Bytes: space.Bytes + project.Bytes + tools.Bytes, Files: space.Files + int64(project.Entries+tools.Entries)}

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/containerd/errdefs"
-	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/mount"
 	"github.com/docker/docker/pkg/stdcopy"
@@ -55,14 +54,15 @@ func (r *containerRun) open(ctx context.Context, id string) (*sandbox.Box, error
 	if err != nil {
 		return nil, r.engine.failure("attach to a container", err)
 	}
-	stream := newContainerStream(attached)
 	if err := docker.ContainerStart(ctx, id, container.StartOptions{}); err != nil {
-		stream.close()
+		attached.Close()
 		return nil, r.engine.failure("start a container", err)
 	}
-	return sandbox.OpenBox(ctx, r.cfg, r.layout.Setup(r.image.searchPath()), stream, func() error {
+	output := supervisorOutput(attached.Reader)
+	return sandbox.OpenBox(ctx, r.cfg, r.layout.Setup(r.image.searchPath()), output, attached.Conn, func() error {
 		// The engine holds a removal back while output waits to be read.
-		stream.close()
+		attached.Close()
+		_ = output.Close()
 		return r.remove(ctx, id)
 	})
 }
@@ -172,29 +172,18 @@ func (e *engine) removeContainer(ctx context.Context, id string) error {
 	}
 }
 
-// A containerStream is the standard input and output of a container.
-type containerStream struct {
-	io.Writer
-	*io.PipeReader
-	attached types.HijackedResponse
-}
-
-func newContainerStream(attached types.HijackedResponse) *containerStream {
+// supervisorOutput returns a container's standard output. If the supervisor crashes, reading fails with what it printed.
+func supervisorOutput(multiplexed io.Reader) *io.PipeReader {
 	reader, writer := io.Pipe()
 	go func() {
 		var stderr headBuffer
-		_, err := stdcopy.StdCopy(writer, &stderr, attached.Reader)
+		_, err := stdcopy.StdCopy(writer, &stderr, multiplexed)
 		if text := strings.TrimSpace(string(stderr)); text != "" {
 			err = fmt.Errorf("its supervisor ended, saying %q", text)
 		}
 		writer.CloseWithError(err)
 	}()
-	return &containerStream{Writer: attached.Conn, PipeReader: reader, attached: attached}
-}
-
-func (s *containerStream) close() {
-	s.attached.Close()
-	_ = s.Close()
+	return reader
 }
 
 // A headBuffer keeps the start of what it is given, and discards the rest.

@@ -28,7 +28,7 @@ func TestContainerHasNoPrivileges(t *testing.T) {
 	engine := realEngine(t)
 	found, err := engine.docker.ContainerInspect(t.Context(), ourContainers(t, engine)[0].ID)
 	testkit.Must(t, err)
-	if host := found.HostConfig; host.LogConfig.Type != "none" || host.Memory < sandbox.DefaultMemory || host.MemorySwap != host.Memory || *host.PidsLimit < sandbox.DefaultPids {
+	if host := found.HostConfig; host.LogConfig.Type != "none" || host.Memory < 2<<30 || host.MemorySwap != host.Memory || *host.PidsLimit < 512 {
 		t.Errorf("the container has %+v", host)
 	}
 }

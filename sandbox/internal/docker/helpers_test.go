@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -36,7 +37,13 @@ func projectAt(t *testing.T, root string, files map[string]string, toolchain ...
 	environment, err := images.Host(toolchain)
 	testkit.Must(t, err)
 	var notices []string
-	return sandbox.Config{Root: root, Snapshot: snapshot, Environment: environment, Notice: func(text string) { notices = append(notices, text) }}, &notices
+	var mu sync.Mutex
+	notice := func(text string) {
+		mu.Lock()
+		defer mu.Unlock()
+		notices = append(notices, text)
+	}
+	return sandbox.Config{Root: root, Snapshot: snapshot, Environment: environment, Notice: notice}, &notices
 }
 
 func smallProject(t *testing.T) sandbox.Config {

@@ -23,22 +23,12 @@ const (
 	keptEnvironments = 3
 )
 
-// A storedImage adds the name of the environment that an image is, or is derived from.
-type storedImage struct {
-	sandbox.Stored
-	environment string
-}
-
-func (e *engine) Images(ctx context.Context) (all []sandbox.Stored, err error) {
-	listed, err := e.labelledImages(ctx, imageLabel)
-	for _, found := range listed {
-		all = append(all, found.Stored)
-	}
-	return all, err
+func (e *engine) Images(ctx context.Context) ([]sandbox.Stored, error) {
+	return e.labelledImages(ctx, imageLabel)
 }
 
 // labelledImages lists mutbox's images that have a label, the newest first. A label is NAME or NAME=VALUE.
-func (e *engine) labelledImages(ctx context.Context, label string) (all []storedImage, err error) {
+func (e *engine) labelledImages(ctx context.Context, label string) (all []sandbox.Stored, err error) {
 	listed, err := e.docker.ImageList(ctx, image.ListOptions{Filters: filters.NewArgs(filters.Arg("label", label))})
 	for _, found := range listed {
 		for _, name := range found.RepoTags {
@@ -46,14 +36,15 @@ func (e *engine) labelledImages(ctx context.Context, label string) (all []stored
 			name = path.Base(name)
 			repository, _, _ := strings.Cut(name, ":")
 			if slices.Contains([]string{environmentRepository, "mutbox-derived", "mutbox-host"}, repository) {
-				all = append(all, storedImage{sandbox.Stored{
-					Kind: found.Labels[imageLabel], Name: name, Created: time.Unix(found.Created, 0), Size: found.Size,
+				all = append(all, sandbox.Stored{
+					Kind: found.Labels[imageLabel], Name: name, Environment: found.Labels[environmentLabel],
+					Created: time.Unix(found.Created, 0), Size: found.Size,
 					Remove: func(ctx context.Context) (bool, error) { return e.removeImage(ctx, name) },
-				}, found.Labels[environmentLabel]})
+				})
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b storedImage) int { return b.Created.Compare(a.Created) })
+	slices.SortStableFunc(all, func(a, b sandbox.Stored) int { return b.Created.Compare(a.Created) })
 	return all, e.failure("list its images", err)
 }
 
@@ -75,7 +66,7 @@ func (e *engine) trimEnvironments(ctx context.Context, owner string) {
 		}
 	}
 	for _, found := range all {
-		if !slices.Contains(kept, found.environment) {
+		if !slices.Contains(kept, found.Environment) {
 			_, _ = found.Remove(ctx)
 		}
 	}

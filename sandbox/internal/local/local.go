@@ -2,6 +2,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,7 +51,7 @@ func startCopy(ctx context.Context, cfg sandbox.Config, fence *wire.Fence) (*san
 	if err != nil {
 		return nil, fault.Fail("cannot make a private copy of the project: %w", err).WithHint("set TMPDIR to a folder that you can write")
 	}
-	stream, stop, err := Spawn(Command(binary))
+	process, err := Spawn(Command(binary))
 	if err != nil {
 		_ = os.Remove(folder)
 		return nil, fault.Fail("cannot start the supervisor: %w", err).WithHint("remove %s, or set XDG_CACHE_HOME to a folder that allows programs", binary)
@@ -60,8 +61,8 @@ func startCopy(ctx context.Context, cfg sandbox.Config, fence *wire.Fence) (*san
 		setup.Fence = new(*fence)
 		setup.Fence.SharedMemory = filepath.Join(folder, "shm")
 	}
-	return sandbox.OpenBox(ctx, cfg, setup, stream, func() error {
-		stopErr := stop()
+	return sandbox.OpenBox(ctx, cfg, setup, process.Out, process.In, func() error {
+		stopErr := process.Stop()
 		if err := os.RemoveAll(folder); err != nil {
 			return fmt.Errorf("removing the private copy: %w", err)
 		}
@@ -115,28 +116,28 @@ func Command(binary string, arguments ...string) *exec.Cmd {
 	return cmd
 }
 
-// Spawn starts a supervisor. It returns its standard streams, and a function that stops it.
-func Spawn(cmd *exec.Cmd) (io.ReadWriter, func() error, error) {
-	in, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, nil, err
+// A Process is a supervisor that runs on this machine.
+type Process struct {
+	cmd *exec.Cmd
+	In  io.WriteCloser
+	Out io.ReadCloser
+}
+
+// Spawn starts a supervisor, with pipes as its standard input and output.
+func Spawn(cmd *exec.Cmd) (Process, error) {
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := cmp.Or(inErr, outErr); err != nil {
+		return Process{}, err
 	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := cmd.Start(); err != nil {
-		return nil, nil, err
-	}
-	stop := func() error {
-		closeErr := errors.Join(in.Close(), out.Close())
-		overdue := time.AfterFunc(supervisorExitWait, func() { _ = cmd.Process.Kill() })
-		defer overdue.Stop()
-		_ = cmd.Wait() // what counts is that it has ended
-		return closeErr
-	}
-	return struct {
-		io.Reader
-		io.Writer
-	}{out, in}, stop, nil
+	return Process{cmd, in, out}, cmd.Start()
+}
+
+// Stop closes the supervisor's streams, which tells it to clean up, and waits until it has ended.
+func (p Process) Stop() error {
+	err := errors.Join(p.In.Close(), p.Out.Close())
+	overdue := time.AfterFunc(supervisorExitWait, func() { _ = p.cmd.Process.Kill() })
+	defer overdue.Stop()
+	_ = p.cmd.Wait() // its exit status does not matter
+	return err
 }

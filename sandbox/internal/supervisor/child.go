@@ -25,14 +25,14 @@ type child struct {
 	status syscall.WaitStatus
 }
 
-// A startError is the command's own fault.
+// A startError says that a command could not start through its own fault, and not the machine's.
 type startError struct{ error }
 
 // spawn starts s.child. socket may be nil.
 func (s *supervisor) spawn(program wire.Program, stdin, stdout, stderr, socket *os.File) error {
-	argv, folder := toStrings(program.Argv), path.Join(s.setup.Root, string(program.Dir))
+	argv, folder := program.Argv, path.Join(s.setup.Root, program.Dir)
 	defaults := []string{"HOME=" + s.setup.Home, "TMPDIR=" + s.setup.Tmp, "PATH=" + s.setup.Path, "LANG=C.UTF-8"}
-	env, searchPath := dedupe(append(defaults, toStrings(program.Env)...))
+	env, searchPath := dedupe(append(defaults, program.Env...))
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return startError{fmt.Errorf("%s: no such folder", program.Dir)}
 	}
@@ -56,7 +56,7 @@ func (s *supervisor) spawn(program wire.Program, stdin, stdout, stderr, socket *
 	return nil
 }
 
-// notStarted turns a startError into an outcome, and hands on any other.
+// notStarted turns a startError into an outcome, and returns any other error as it is.
 func notStarted(err error) (*outcome, error) {
 	if !errors.As(err, &startError{}) {
 		return nil, err
@@ -65,14 +65,6 @@ func notStarted(err error) (*outcome, error) {
 	o := &outcome{Result: wire.Result{Ending: wire.NotStarted, ExitCode: shellNotFound}}
 	o.explain("%v", err)
 	return o, nil
-}
-
-func toStrings(all [][]byte) []string {
-	texts := make([]string, len(all))
-	for i, text := range all {
-		texts[i] = string(text)
-	}
-	return texts
 }
 
 // dedupe keeps the last value of each variable, and also returns PATH.
@@ -129,7 +121,7 @@ func (s *supervisor) sweep(keep map[int]bool) []kernel.Process {
 		}
 		childless := s.reap()
 		processes := s.table.List()
-		// With nothing to keep, the kernel itself can say that the listing missed no one.
+		// A listing can miss a process. When all must go, wait until the kernel says that no child is left.
 		clean := childless || keep != nil
 		for _, p := range processes {
 			// Only a kept process can leave a dead child unreaped for long.

@@ -33,12 +33,10 @@ func (s *supervisor) runCold(j job) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &outcome{}
-	m.finish(o, s.sweep(nil))
+	left := s.sweep(nil)
 	stdout.drain()
 	stderr.drain()
-	o.settle(end.stop, s.child.status, output)
-	return o, nil
+	return m.finish(left, end.stop, s.child.status, output), nil
 }
 
 // openOutputs gives both streams one pipe, which keeps their order, unless one of them goes to the host by itself.

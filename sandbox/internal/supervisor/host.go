@@ -35,12 +35,12 @@ func (h *host) receive(kind wire.Kind) (wire.Frame, error) {
 	return frame, err
 }
 
-// listen reads without ever blocking on a job, so that it sees at once when the host has gone.
+// listen reads the host's frames in the background. It never waits for a job, so it sees at once when the host has gone.
 func (h *host) listen(container bool) {
 	h.jobs, h.gone = make(chan job, 1), make(chan struct{})
 	leave := sync.OnceFunc(func() { close(h.gone) })
 	if container {
-		// The kernel ends all other processes with PID 1, and no signal from them may count.
+		// When PID 1 exits, the kernel ends all other processes. Signals are ignored, since a job could send them.
 		leave = func() { os.Exit(0) }
 	} else {
 		stop := make(chan os.Signal, 1)
@@ -62,7 +62,7 @@ func (h *host) listen(container bool) {
 				}
 				continue
 			}
-			message, err := wire.Decode[wire.Job](frame)
+			message, err := wire.DecodeJob(frame)
 			if err != nil || frame.Kind != wire.KindJob || len(message.Program.Argv) == 0 {
 				return
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"syscall"
 	"time"
 
@@ -69,7 +70,7 @@ func (m *meter) cpuOf(processes []kernel.Process) (total time.Duration) {
 	return total
 }
 
-// countCPU never goes back, since a process that is reaped during a listing is missed once.
+// countCPU never lowers the count, since a process that is reaped during a listing is missed once.
 func (m *meter) countCPU(processes []kernel.Process) {
 	m.spent.cpu = max(m.spent.cpu, reapedCPU()+m.cpuOf(processes)-m.cpuBefore)
 }
@@ -115,10 +116,21 @@ func (m *meter) poll() wire.Ending {
 	return m.spent.exceeds(m.stepStart, m.step.budget)
 }
 
-// finish records the job's cost and report. left is what remains after its sweep.
-func (m *meter) finish(o *outcome, left []kernel.Process) {
+// finish returns a job's outcome. left lists the processes that outlive it. stop is the supervisor's reason for
+// ending it; if there is none, its wait status says how it ended.
+func (m *meter) finish(left []kernel.Process, stop wire.Ending, status syscall.WaitStatus, output *capture) *outcome {
 	m.countCPU(left)
-	o.CPU, o.Wall, o.report, o.diskFilled = m.spent.cpu, time.Since(m.started), m.s.shared.report(), m.diskFilled
+	o := &outcome{wire.Result{CPU: m.spent.cpu, Wall: time.Since(m.started), Report: m.s.shared.report()}, m.diskFilled}
+	switch {
+	case stop != "" || output.flooded():
+		o.Ending, o.ExitCode = cmp.Or(stop, wire.TooMuchOutput), int(syscall.SIGKILL)
+	case status.Signaled():
+		o.Ending, o.ExitCode = wire.Signalled, int(status.Signal())
+	default:
+		o.Ending, o.ExitCode = wire.Exited, status.ExitStatus()
+	}
+	o.Output = output.take()
+	return o
 }
 
 // overMemory counts the server too, as a cold job would have to load the same things.

@@ -15,23 +15,7 @@ const fullDiskBytes = 64 << 10
 // An outcome is a result on its way to the host.
 type outcome struct {
 	wire.Result
-	output, report []byte
-	diskFilled     bool
-}
-
-// settle records how a job ended: for the supervisor's reason if there is one, or else by its wait status.
-func (o *outcome) settle(stop wire.Ending, status syscall.WaitStatus, output *capture) {
-	switch {
-	case stop != "":
-		o.Ending, o.ExitCode = stop, int(syscall.SIGKILL)
-	case output.flooded():
-		o.Ending, o.ExitCode = wire.TooMuchOutput, int(syscall.SIGKILL)
-	case status.Signaled():
-		o.Ending, o.ExitCode = wire.Signalled, int(status.Signal())
-	default:
-		o.Ending, o.ExitCode = wire.Exited, status.ExitStatus()
-	}
-	o.output = output.take()
+	diskFilled bool
 }
 
 func (o *outcome) failed() bool { return o.Ending != wire.Exited || o.ExitCode != 0 }
@@ -41,24 +25,18 @@ func (o *outcome) diedOf(signal syscall.Signal) bool {
 }
 
 func (o *outcome) explain(format string, args ...any) {
-	if len(o.output) > 0 && o.output[len(o.output)-1] != '\n' {
-		o.output = append(o.output, '\n')
+	if len(o.Output) > 0 && o.Output[len(o.Output)-1] != '\n' {
+		o.Output = append(o.Output, '\n')
 	}
-	o.output = fmt.Appendf(o.output, "mutbox: %.1000s\n", fmt.Sprintf(format, args...))
+	o.Output = fmt.Appendf(o.Output, "mutbox: %.1000s\n", fmt.Sprintf(format, args...))
 }
 
 func (o *outcome) frames() []wire.Frame {
-	var frames []wire.Frame
-	if len(o.output) > 0 {
-		frames = append(frames, wire.Frame{Kind: wire.KindOutput, Body: o.output})
-	}
-	if len(o.report) > 0 {
-		frames = append(frames, wire.Frame{Kind: wire.KindReport, Body: o.report})
-	}
-	return append(frames, wire.Encode(wire.KindResult, o.Result))
+	return []wire.Frame{{Kind: wire.KindOutput, Body: o.Output}, {Kind: wire.KindReport, Body: o.Report}, wire.Encode(wire.KindResult, o.Result)}
 }
 
-// blameLimits names the limit behind a job's end. It fails if the machine was at fault, which must give no verdict.
+// blameLimits changes a job's ending to the limit that caused it. It returns an error if the machine itself ran out of
+// memory or disk, because that must give no verdict.
 func (s *supervisor) blameLimits(o *outcome) error {
 	before := s.events
 	s.events = s.cgroup.Events()

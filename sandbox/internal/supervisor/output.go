@@ -57,7 +57,7 @@ func (c *capture) take() []byte {
 	return kept
 }
 
-// A pipe hands on what a program prints. Nothing waits for its end, which a server or a daemon may put off for ever.
+// A pipe delivers what a program prints. Nothing waits for it to close, since a server or a daemon may keep it open for ever.
 type pipe struct {
 	ours, theirs *os.File
 	raw          syscall.RawConn

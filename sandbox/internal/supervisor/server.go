@@ -9,15 +9,14 @@ import (
 	"syscall"
 	"time"
 
-	"mutbox/sandbox/internal/supervisor/files"
 	"mutbox/sandbox/internal/supervisor/kernel"
 	"mutbox/sandbox/internal/wire"
 )
 
 const (
 	maxServerLine = 256
-	// lastWordsWait lets a server that has closed its socket print why, and exit.
-	lastWordsWait = time.Second
+	// exitWait lets a server that has closed its socket print why, and exit.
+	exitWait = time.Second
 	// socketClosed stands for the line that never came.
 	socketClosed = "\n"
 )
@@ -31,13 +30,14 @@ type server struct {
 	stopped chan struct{}
 	pipe    *pipe
 	output  capture
-	// base and ipc are what existed when it got ready, and listing its processes after the last job.
+	// base and ipc hold the processes and System V objects that existed when it got ready.
+	// listing holds its processes after the last job.
 	base    map[int]bool
 	ipc     []kernel.IPCObject
 	listing []kernel.Process
 }
 
-// canServe is false too for a server that has spoken out of turn, or whose socket has closed.
+// canServe reports whether the server runs this program, and has neither ended nor written out of turn.
 func (w *server) canServe(program wire.Program) bool {
 	return reflect.DeepEqual(w.program, program) && !w.ended && len(w.lines) == 0
 }
@@ -62,14 +62,12 @@ func (s *supervisor) startServer(j job) (*outcome, error) {
 		return s.serverFailed(m, e, "before it was ready"), nil
 	}
 	w.base, w.ipc, w.listing = map[int]bool{}, s.ipc.List(), s.table.List()
-	var held []files.Held
+	var held []kernel.OpenFile
 	for _, p := range w.listing {
 		if !p.Dead {
 			w.base[p.PID] = true
 		}
-		for _, file := range kernel.OpenFiles(p.PID) {
-			held = append(held, files.Held(file))
-		}
+		held = append(held, kernel.OpenFiles(p.PID)...)
 	}
 	w.pipe.drain()
 	w.output.take()
@@ -110,7 +108,7 @@ func (s *supervisor) spawnServer(program wire.Program) (err error) {
 	return err
 }
 
-// readLines hands on a line that is too long in pieces, none of which a job expects.
+// readLines sends the server's lines to w.lines. A line that is too long comes in pieces, which then count as out of turn.
 func (w *server) readLines() {
 	reader := bufio.NewReaderSize(w.socket, maxServerLine)
 	for line := ""; line != socketClosed; {
@@ -130,15 +128,13 @@ func (w *server) readLines() {
 func (s *supervisor) serverFailed(m *meter, e event, when string) *outcome {
 	w := s.server
 	if e.line == socketClosed {
-		for deadline := time.Now().Add(lastWordsWait); !w.ended && time.Now().Before(deadline); s.reap() {
+		for deadline := time.Now().Add(exitWait); !w.ended && time.Now().Before(deadline); s.reap() {
 			time.Sleep(time.Millisecond)
 		}
 	}
 	ended := w.ended
-	o := &outcome{}
 	s.stopServer()
-	m.finish(o, nil)
-	o.settle("", w.status, &w.output)
+	o := m.finish(nil, "", w.status, &w.output)
 	switch {
 	case e.stop != "":
 		o.explain("the server was stopped %s: %s", when, e.stop)

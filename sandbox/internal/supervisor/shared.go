@@ -20,15 +20,10 @@ const (
 // A sharedFile is descriptor 4 of every program. It is read, never mapped, so a job that shrinks it harms only itself.
 type sharedFile struct{ *os.File }
 
-// A step is the part of a job that is running, by the job's own word.
+// A step is the part of a job that is running, as the job itself reports it.
 type step struct {
 	number uint64
 	budget wire.Budget
-}
-
-func newSharedFile(fallbackFolder string) (sharedFile, error) {
-	file, err := kernel.MemoryFile(fallbackFolder)
-	return sharedFile{file}, err
 }
 
 func (f sharedFile) clear() error {
@@ -46,7 +41,7 @@ func (f sharedFile) header() (current step, reportLength uint64) {
 	return step{field(0), wire.Budget{CPU: budget(1), Wall: budget(2)}}, field(3)
 }
 
-// report is empty if its length is a lie.
+// report returns what the job left in the file, or nothing if the length that it gave is impossible.
 func (f sharedFile) report() []byte {
 	_, length := f.header()
 	if length > sharedFileSize-reportOffset {

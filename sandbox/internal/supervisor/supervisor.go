@@ -66,7 +66,7 @@ func (s *supervisor) setUp() error {
 	if err := s.raiseFence(); err != nil {
 		return fmt.Errorf("confining the jobs: %w", err)
 	}
-	if s.shared, err = newSharedFile(s.setup.Cache); err != nil {
+	if s.shared.File, err = kernel.MemoryFile(s.setup.Cache); err != nil {
 		return err
 	}
 	if err := s.setResourceLimits(); err != nil {
@@ -172,15 +172,15 @@ func (s *supervisor) run(j job) (*outcome, error) {
 	s.spoiled = s.spoiled || o.diskFilled && s.diskIsFull()
 	o.Server, o.Spoiled = s.servers, s.spoiled
 	if wanted := j.KeepOutput || o.Ending == wire.ServerFailed || o.Ending == wire.NotStarted || (!j.Warm || o.Preparing) && o.failed(); !wanted {
-		o.output = nil
+		o.Output = nil
 	}
 	return o, nil
 }
 
-// lay writes the job's files, and clears the shared file for it.
+// lay writes the job's files over the copy, and clears the shared file for it.
 func (s *supervisor) lay(j job) error {
-	for _, file := range j.Files {
-		if err := s.tree.Lay(path.Join(s.setup.Root, string(file.Path)), file.Content); err != nil {
+	for name, content := range j.Files {
+		if err := s.tree.Lay(path.Join(s.setup.Root, name), content); err != nil {
 			return fmt.Errorf("laying a file over the copy: %w", err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mutbox/sandbox/internal/supervisor/kernel"
+	"mutbox/sandbox/internal/wire"
 )
 
 // statusWait is how long a server may take to notice that its child was killed. After that it is replaced.
@@ -39,7 +40,7 @@ func (s *supervisor) runWarm(j job) (*outcome, error) {
 	if j.InPlace {
 		return s.endInPlace(m, e), nil
 	}
-	// The id is only checked, never signalled: the job is whatever is not of the base.
+	// The server's pid is untrusted, so it is never signalled. The job is every process that is not in w.base.
 	pid, ok := field(e.line, "pid ")
 	if ok && pid > 1 && !w.base[pid] {
 		if e, err = s.await(m, &w.output, w.lines); err != nil {
@@ -62,14 +63,18 @@ func (s *supervisor) runWarm(j job) (*outcome, error) {
 	} else if w.hasOthers(left) {
 		left = s.sweep(w.base)
 	}
-	o := &outcome{}
-	m.finish(o, left)
+	return s.endWarm(m, left, e.stop, status, ok), nil
+}
+
+// endWarm returns a warm job's outcome, and stops the server unless it can take another job.
+func (s *supervisor) endWarm(m *meter, left []kernel.Process, stop wire.Ending, status int, goesOn bool) *outcome {
+	w := s.server
 	w.pipe.drain()
-	o.settle(e.stop, syscall.WaitStatus(status), &w.output)
-	if w.listing = left; !ok || !w.baseLives() {
+	o := m.finish(left, stop, syscall.WaitStatus(status), &w.output)
+	if w.listing = left; !goesOn || !w.baseLives() {
 		s.stopServer()
 	}
-	return o, nil
+	return o
 }
 
 // endInPlace ends a job that the server did itself.
@@ -81,17 +86,11 @@ func (s *supervisor) endInPlace(m *meter, e event) *outcome {
 	} else if !goesOn && e.stop == "" {
 		return s.serverFailed(m, e, "during the job")
 	}
-	if w.listing = s.table.List(); w.hasOthers(w.listing) {
-		w.listing = s.sweep(w.base)
+	left := s.table.List()
+	if w.hasOthers(left) {
+		left = s.sweep(w.base)
 	}
-	o := &outcome{}
-	m.finish(o, w.listing)
-	w.pipe.drain()
-	o.settle(e.stop, syscall.WaitStatus(status), &w.output)
-	if !goesOn || !w.baseLives() {
-		s.stopServer()
-	}
-	return o
+	return s.endWarm(m, left, e.stop, status, goesOn)
 }
 
 func field(line, prefix string) (int, bool) {

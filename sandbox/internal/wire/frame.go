@@ -8,6 +8,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,16 +61,30 @@ type Frame struct {
 }
 
 // Encode makes a frame of one of this package's message types.
-func Encode[M Setup | Ready | Job | Result](kind Kind, message M) Frame {
+func Encode[M Setup | Ready | Result](kind Kind, message M) Frame {
 	body, _ := json.Marshal(message) // none of these types can fail to marshal
 	return Frame{kind, body}
 }
 
 // Decode reads the message in a frame.
-func Decode[M Setup | Ready | Job | Result](f Frame) (M, error) {
+func Decode[M Setup | Ready | Result](f Frame) (M, error) {
 	var message M
 	err := json.Unmarshal(f.Body, &message)
 	return message, err
+}
+
+// EncodeJob uses gob, because JSON would mangle arguments and paths that are not UTF-8. The supervisor's answers
+// stay JSON, because gob is not safe for untrusted input.
+func EncodeJob(job Job) Frame {
+	var body bytes.Buffer
+	_ = gob.NewEncoder(&body).Encode(job) // a Job cannot fail to encode
+	return Frame{KindJob, body.Bytes()}
+}
+
+// DecodeJob reads the job in a frame.
+func DecodeJob(f Frame) (job Job, err error) {
+	err = gob.NewDecoder(bytes.NewReader(f.Body)).Decode(&job)
+	return job, err
 }
 
 func checkSize(kind Kind, size int64) error {

@@ -9,9 +9,9 @@ import (
 )
 
 func TestFramesArriveWholeOrNotAtAll(t *testing.T) {
-	job := Job{Program: Program{Argv: [][]byte{[]byte("caf\xe9")}}, Budget: Budget{CPU: 5}}
+	job := Job{Program: Program{Argv: []string{"caf\xe9"}}, Budget: Budget{CPU: 5}}
 	var stream bytes.Buffer
-	if err := NewConn(nil, &stream).Send(Encode(KindJob, job)); err != nil {
+	if err := NewConn(nil, &stream).Send(EncodeJob(job)); err != nil {
 		t.Fatal(err)
 	}
 	for cut := 1; cut < stream.Len(); cut++ {
@@ -20,7 +20,7 @@ func TestFramesArriveWholeOrNotAtAll(t *testing.T) {
 		}
 	}
 	frame, err := NewConn(&stream, nil).Receive()
-	if got, _ := Decode[Job](frame); err != nil || !reflect.DeepEqual(got, job) {
+	if got, _ := DecodeJob(frame); err != nil || !reflect.DeepEqual(got, job) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -46,7 +46,6 @@ func FuzzReceive(f *testing.F) {
 		frame, err := conn.Receive()
 		for ; err == nil; frame, err = conn.Receive() {
 			_, _ = Decode[Result](frame)
-			_, _ = Decode[Job](frame)
 			if err := conn.Send(frame); err != nil {
 				t.Fatalf("received a frame that cannot be sent: %v", err)
 			}

@@ -1,14 +1,27 @@
 package wire
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // SupervisorThreads is how much of a container's process limit the supervisor keeps for itself.
 const SupervisorThreads = 16
 
-// Limits are what one job may use. Zero is no limit.
+// Limits bound what the jobs of one box may use.
 type Limits struct {
-	Memory, Disk int64
-	Pids         int
+	// Memory is in bytes. There is no swap.
+	Memory int64
+	// Disk is the size in bytes of each writable place: the project's copy, the temporary folder and so on.
+	Disk int64
+	// Pids counts processes and threads.
+	Pids int
+}
+
+// WithDefaults replaces each zero with its default.
+func (l Limits) WithDefaults() Limits {
+	return Limits{Memory: cmp.Or(l.Memory, 2<<30), Disk: cmp.Or(l.Disk, 1<<30), Pids: cmp.Or(l.Pids, 512)}
 }
 
 // Setup tells a new supervisor where things go. All paths are absolute.
@@ -27,31 +40,37 @@ type Setup struct {
 	Fence        *Fence
 }
 
-// Ready says that the copy stands.
+// Ready says that the copy of the project is made.
 type Ready struct {
 	// Enforced has the limits of the supervisor's cgroup.
 	Enforced Limits
 }
 
-// A Program is a command. Its texts travel as bytes, since JSON strings would mangle what is not UTF-8.
+// A Program is a command to run in a box.
 type Program struct {
-	Argv, Env [][]byte
-	Dir       []byte
+	// Argv[0] is looked up in the job's PATH.
+	Argv []string
+	// Env gets HOME, TMPDIR, PATH and LANG unless it has them.
+	Env []string
+	// Dir is relative to the root.
+	Dir string
 }
 
-// A Budget is time that may be spent. Zero is no limit.
-type Budget struct{ CPU, Wall time.Duration }
+// A Budget is the time that a job may take. Zero is no limit.
+type Budget struct {
+	// CPU counts the job's whole process tree.
+	CPU time.Duration
+	// Wall leaves out the time spent waiting for a CPU.
+	Wall time.Duration
+}
 
-// A File is laid over the copy for one job.
-type File struct{ Path, Content []byte }
-
-// A Job is a cold run of Program or, if Warm, a Request to it.
+// A Job is a cold run of Program or, if Warm, a Request to it. sandbox.Job explains the fields.
 type Job struct {
 	Program                                 Program
 	Prepare, Build                          *Program
 	Warm, InPlace                           bool
 	Request, Input                          []byte
-	Files                                   []File
+	Files                                   map[string][]byte
 	Budget, Startup, BuildBudget            Budget
 	StreamStdin, StreamStdout, StreamStderr bool
 	// StreamBoth sends stderr with stdout, in their order.
@@ -59,40 +78,49 @@ type Job struct {
 	KeepOutput bool
 }
 
-// An Ending says how a job ended.
+// An Ending says how a job ended, in words fit for a message.
 type Ending string
 
-// The endings, which package sandbox explains.
+// The endings of a job.
 const (
-	Exited         Ending = "exited"
-	Signalled      Ending = "signalled"
-	OutOfCPU       Ending = "out of CPU time"
-	OutOfTime      Ending = "out of time"
-	OutOfMemory    Ending = "out of memory"
+	Exited    Ending = "exited"
+	Signalled Ending = "signalled"
+	OutOfCPU  Ending = "out of CPU time"
+	OutOfTime Ending = "out of time"
+	// OutOfMemory is only for a job that reached its own limit.
+	OutOfMemory Ending = "out of memory"
+	// OutOfProcesses and OutOfDisk are only for a job that also failed.
 	OutOfProcesses Ending = "out of processes"
 	OutOfDisk      Ending = "out of disk space"
 	TooMuchOutput  Ending = "too much output"
-	NotStarted     Ending = "not started"
-	ServerFailed   Ending = "server failed"
+	// NotStarted is for a command that could not be run. The output says why.
+	NotStarted Ending = "not started"
+	// ServerFailed is for a warm server that died, broke its protocol or never got ready. The output says why.
+	ServerFailed Ending = "server failed"
 )
 
 // Known reports whether e is one of the endings above.
 func (e Ending) Known() bool {
-	switch e {
-	case Exited, Signalled, OutOfCPU, OutOfTime, OutOfMemory, OutOfProcesses, OutOfDisk, TooMuchOutput, NotStarted, ServerFailed:
-		return true
-	}
-	return false
+	return slices.Contains([]Ending{
+		Exited, Signalled, OutOfCPU, OutOfTime, OutOfMemory, OutOfProcesses, OutOfDisk, TooMuchOutput, NotStarted, ServerFailed,
+	}, e)
 }
 
-// A Result ends a job. The job's output and report come just before it, in frames of their own.
+// A Result is what a job did. Its output and report are untrusted.
 type Result struct {
-	Ending    Ending
-	ExitCode  int
+	Ending Ending
+	// ExitCode is the signal's number if a signal ended the job.
+	ExitCode int
+	// Output is the head and tail of both streams. It and Report travel in frames of their own, just before the Result.
+	Output []byte `json:"-"`
+	// Report is what the job left in its shared file, however it ended.
+	Report    []byte `json:"-"`
 	CPU, Wall time.Duration
-	Server    int
-	Spoiled   bool
-	// Preparing and Building say that it ended before its Program, and Built is the time of those two steps.
+	// Server counts the warm servers that this box has started.
+	Server int
+	// Spoiled says that the box must be replaced. This result still holds.
+	Spoiled bool
+	// Preparing and Building say that the job ended in that step. Built is what the two took; CPU and Wall leave it out.
 	Preparing, Building bool
 	Built               Budget
 }

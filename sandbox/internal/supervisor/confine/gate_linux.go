@@ -97,7 +97,7 @@ func (c *call) read(address uint64, size int) ([]byte, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("open", err)
 	}
-	defer func() { _ = syscall.Close(memory) }()
+	defer closeDescriptor(memory)
 	content := make([]byte, size)
 	n, err := syscall.Pread(memory, content, int64(address))
 	if err != nil {

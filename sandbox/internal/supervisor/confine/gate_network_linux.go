@@ -108,7 +108,7 @@ func (g *gate) checkPort(c *call, address netip.Addr, port uint16) error {
 	return g.checkOwner(c, protocol+to.String(), func() ([]string, error) { return portListeners(protocol, to) })
 }
 
-// checkOwner refuses an address at which only strangers listen. listeners gives the inodes of the sockets there.
+// checkOwner refuses an address at which only processes outside the box listen. listeners gives the inodes of the sockets there.
 func (g *gate) checkOwner(c *call, address string, listeners func() ([]string, error)) error {
 	if held, known := g.ownSockets[address]; known {
 		if link, _ := os.Readlink(held.descriptor); link == held.link {

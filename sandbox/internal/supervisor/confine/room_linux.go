@@ -61,7 +61,7 @@ func (b *builder) surveyHost() (err error) {
 	return err
 }
 
-// changeRoot comes first, so that no symlink on the way to a place can lead to the machine's files.
+// changeRoot runs before anything is mounted, so that no symlink on the way to a place can lead to the machine's files.
 func (b *builder) changeRoot() error {
 	// Any folder serves, and is uncovered again by the change. Every machine has this one.
 	const stage = "/dev"

@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+
+	"mutbox/sandbox/internal/supervisor/kernel"
 )
 
 // A base is what a warm server changed while it started. It is part of the model until the server stops.
@@ -18,26 +20,21 @@ type replacement struct {
 	old *node
 }
 
+// A heldFile is one that the server has open or mapped.
 type heldFile struct {
-	Held
+	writable bool
 	identity fs.FileInfo
 }
 
-// Held is a path that a warm server has open or mapped.
-type Held struct {
-	Path     string
-	Writable bool
-}
-
-// SetBase takes the folders as they are now for the model, until DropBase.
-func (t *Tree) SetBase(held []Held) error {
+// SetBase makes the folders' present state the model, until DropBase. held lists the files that the server has open.
+func (t *Tree) SetBase(held []kernel.OpenFile) error {
 	t.base = &base{replaced: map[string]replacement{}, held: map[string]heldFile{}, storeSize: t.storeSize}
 	t.collect()
 	for name, p := range t.takeDirty() {
 		old := p.parent[p.key]
 		captured, err := t.capture(name, old)
 		if err != nil {
-			t.distrustAll()
+			t.markAllDirty()
 			return err
 		}
 		t.base.replaced[name] = replacement{p, old}
@@ -50,7 +47,7 @@ func (t *Tree) SetBase(held []Held) error {
 	return nil
 }
 
-// Adopt takes the folders as they are now for the model, for good. There must be no base.
+// Adopt makes the folders' present state the model for good. There must be no base.
 func (t *Tree) Adopt() error {
 	defer func() { t.base = nil }()
 	return t.SetBase(nil)
@@ -102,13 +99,12 @@ func (p place) set(n *node) {
 	}
 }
 
-func (t *Tree) hold(file Held) {
+func (t *Tree) hold(file kernel.OpenFile) {
 	if !t.Has(file.Path) {
 		return
 	}
 	if found, err := os.Lstat(file.Path); err == nil {
-		file.Writable = file.Writable || t.base.held[file.Path].Writable
-		t.base.held[file.Path] = heldFile{file, found}
+		t.base.held[file.Path] = heldFile{file.Writable || t.base.held[file.Path].writable, found}
 	}
 }
 
@@ -131,7 +127,7 @@ func (t *Tree) capture(name string, old *node) (*node, error) {
 	if found.Mode().Type() == fs.ModeSymlink {
 		captured.link, err = os.Readlink(name)
 	} else {
-		t.base.held[name] = heldFile{Held{Path: name}, found}
+		t.base.held[name] = heldFile{identity: found}
 	}
 	return captured, err
 }

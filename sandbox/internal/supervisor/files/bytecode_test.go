@@ -16,7 +16,7 @@ func openPythonSample(t *testing.T) (tree *Tree, root string) {
 	t.Helper()
 	folder := t.TempDir()
 	tree, root = openSample(t, folder)
-	t.Cleanup(tree.Close)
+	t.Cleanup(tree.watcher.close)
 	tree.config.Keep, tree.config.BytecodeMirror = []string{"__pycache__"}, folder+"/cache/bytecode"
 	writeWithFolders(t, root+"/b/lib.py", "")
 	must(t, tree.Adopt())

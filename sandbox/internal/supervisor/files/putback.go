@@ -24,7 +24,7 @@ func (t *Tree) PutBack() error {
 	if t.base != nil {
 		// Writes through a mapping raise no event.
 		for name, file := range t.base.held {
-			if file.Writable {
+			if file.writable {
 				t.dirty[name] = true
 			}
 		}
@@ -35,7 +35,7 @@ func (t *Tree) PutBack() error {
 	// A second round has the space that the first one freed, and follows up the hard links that it found.
 	err := t.repairDirty()
 	if err != nil {
-		t.distrustAll()
+		t.markAllDirty()
 	}
 	if len(t.dirty) > 0 {
 		err = t.repairDirty()
@@ -46,7 +46,7 @@ func (t *Tree) PutBack() error {
 
 func (t *Tree) collect() {
 	if complete := t.watcher.drain(func(name string) { t.dirty[name] = true }); !complete {
-		t.distrustAll()
+		t.markAllDirty()
 	}
 }
 
@@ -76,7 +76,7 @@ func (t *Tree) takeDirty() map[string]place {
 	return places
 }
 
-// repair makes a path, and all below it, equal to want. A nil want is nothing.
+// repair makes a path, and all below it, equal to want. If want is nil, the path is removed.
 func (t *Tree) repair(name string, want *node) error {
 	found, err := os.Lstat(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -107,7 +107,7 @@ func (t *Tree) repair(name string, want *node) error {
 	case want.mode.Type() == fs.ModeSymlink && found == nil:
 		return os.Symlink(want.link, name)
 	}
-	// A socket or a FIFO cannot be made again for the server that made it: BaseIntact tells.
+	// A socket or a FIFO cannot be made again for the server that made it. BaseIntact reports the loss.
 	return nil
 }
 
@@ -205,10 +205,10 @@ func (t *Tree) removeIn(parent *os.Root, parentInfo, found fs.FileInfo) error {
 	return parent.Remove(found.Name())
 }
 
-// noteLinks distrusts everything if a file has another name: a write through one raises no event for the other.
+// noteLinks marks everything as dirty if a file has another name: a write through one raises no event for the other.
 func (t *Tree) noteLinks(found fs.FileInfo) {
 	if stat(found).Nlink > 1 {
-		t.distrustAll()
+		t.markAllDirty()
 	}
 }
 

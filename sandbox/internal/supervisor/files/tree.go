@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -75,10 +76,7 @@ func Open(config Config, archive io.Reader) (*Tree, error) {
 		dirty: map[string]bool{}, seconds: map[string]int64{},
 		buffers: [2][]byte{make([]byte, 128<<10), make([]byte, 128<<10)},
 	}
-	for _, area := range config.Copies {
-		t.areas[area] = nil
-	}
-	for _, area := range config.Scratch {
+	for _, area := range slices.Concat(slices.Collect(maps.Values(config.Copies)), config.Scratch) {
 		t.areas[area] = nil
 	}
 	for area := range t.areas {
@@ -97,7 +95,7 @@ func Open(config Config, archive io.Reader) (*Tree, error) {
 	if err := t.load(tar.NewReader(archive)); err != nil {
 		return nil, err
 	}
-	t.distrustAll()
+	t.markAllDirty()
 	return t, t.PutBack()
 }
 
@@ -202,7 +200,7 @@ func (t *Tree) locate(name string) (area string, top *node, steps []string) {
 	return area, top, strings.Split(strings.TrimPrefix(name[len(area):], "/"), "/")
 }
 
-func (t *Tree) distrustAll() {
+func (t *Tree) markAllDirty() {
 	for area := range t.areas {
 		t.dirty[area] = true
 	}
@@ -216,9 +214,6 @@ func stat(info fs.FileInfo) *syscall.Stat_t {
 	status, _ := info.Sys().(*syscall.Stat_t)
 	return status
 }
-
-// Close stops watching. PutBack still works, by comparing everything.
-func (t *Tree) Close() { t.watcher.close() }
 
 // Size returns the bytes that the model's files hold.
 func (t *Tree) Size() int64 { return t.storeSize }

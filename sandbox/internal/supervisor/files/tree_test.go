@@ -141,9 +141,9 @@ func TestAnyChangeIsPutBack(t *testing.T) {
 		folder, err := os.MkdirTemp(temp, "")
 		must(t, err)
 		tree, root := openSample(t, folder)
-		defer tree.Close()
+		defer tree.watcher.close()
 		if blind := rapid.IntRange(0, 3).Draw(t, "blind"); blind == 3 {
-			tree.Close()
+			tree.watcher.close()
 		}
 		jobs := func(want map[string]string) {
 			for range 3 {

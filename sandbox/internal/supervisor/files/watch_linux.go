@@ -19,7 +19,7 @@ func changeTime(info fs.FileInfo) time.Time { return time.Unix(stat(info).Ctim.U
 const watchedEvents = syscall.IN_MODIFY | syscall.IN_CLOSE_WRITE | syscall.IN_ATTRIB | syscall.IN_CREATE | syscall.IN_DELETE |
 	syscall.IN_MOVE | syscall.IN_DELETE_SELF | syscall.IN_MOVE_SELF | syscall.IN_EXCL_UNLINK | syscall.IN_DONT_FOLLOW | syscall.IN_ONLYDIR
 
-// A watcher learns from inotify which paths changed. Once the user's share of inotify is spent, it is blind for good.
+// A watcher learns from inotify which paths changed. If the user's inotify limit is reached, it stops, and every job is followed by a scan.
 type watcher struct {
 	fd      int
 	folders map[uint32]string

@@ -1,8 +1,11 @@
-// Package kernel is what the supervisor asks of the operating system: its processes, its limits and its shared state.
+// Package kernel holds the supervisor's calls to the operating system, about processes, limits and shared state.
 package kernel
 
 import (
+	"bytes"
+	"io"
 	"os"
+	"strconv"
 	"time"
 )
 
@@ -36,4 +39,29 @@ func UnlinkedFile(folder string) (*os.File, error) {
 		return nil, err
 	}
 	return file, os.Remove(file.Name())
+}
+
+// reread reads a kernel file that is kept open. It is empty for a nil file.
+func reread(file *os.File) []byte {
+	if file == nil {
+		return nil
+	}
+	content, _ := io.ReadAll(io.NewSectionReader(file, 0, 1<<30))
+	return content
+}
+
+// number is 0 for anything else, such as "max".
+func number(text []byte) int64 {
+	n, _ := strconv.ParseInt(string(bytes.TrimSpace(text)), 10, 64)
+	return n
+}
+
+// valueOf returns the number on the line that starts with key.
+func valueOf(lines []byte, key string) int64 {
+	for line := range bytes.Lines(lines) {
+		if fields := bytes.Fields(line); len(fields) > 1 && string(fields[0]) == key {
+			return number(fields[1])
+		}
+	}
+	return 0
 }

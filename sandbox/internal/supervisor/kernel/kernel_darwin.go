@@ -89,34 +89,3 @@ func Zero(file *os.File, size int64) error {
 	}
 	return file.Truncate(size)
 }
-
-// A Cgroup has no limits and no events on macOS.
-type Cgroup struct {
-	Memory int64
-	Pids   int
-}
-
-// OpenCgroup returns the zero Cgroup.
-func OpenCgroup() *Cgroup { return &Cgroup{} }
-
-// Events returns none.
-func (*Cgroup) Events() Events { return Events{} }
-
-// MachineOOMKills is unknown on macOS.
-func MachineOOMKills() int64 { return 0 }
-
-type (
-	// An IPCObject is a System V object. Only a container has any of its own.
-	IPCObject struct{}
-	// IPC lists none on macOS.
-	IPC struct{}
-)
-
-// OpenIPC returns the zero IPC.
-func OpenIPC() IPC { return IPC{} }
-
-// List returns none.
-func (IPC) List() []IPCObject { return nil }
-
-// RemoveExcept has nothing to remove.
-func (IPC) RemoveExcept([]IPCObject) bool { return true }

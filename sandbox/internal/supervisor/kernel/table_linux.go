@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"bytes"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -159,29 +158,4 @@ func readSmall(name string) []byte {
 	buffer := make([]byte, 2048)
 	n, _ := syscall.Read(fd, buffer)
 	return buffer[:max(n, 0)]
-}
-
-// reread reads a kernel file that is kept open. It is empty for a nil file.
-func reread(file *os.File) []byte {
-	if file == nil {
-		return nil
-	}
-	content, _ := io.ReadAll(io.NewSectionReader(file, 0, 1<<30))
-	return content
-}
-
-// number is 0 for anything else, such as "max".
-func number(text []byte) int64 {
-	n, _ := strconv.ParseInt(string(bytes.TrimSpace(text)), 10, 64)
-	return n
-}
-
-// valueOf returns the number on the line that starts with key.
-func valueOf(lines []byte, key string) int64 {
-	for line := range bytes.Lines(lines) {
-		if fields := bytes.Fields(line); len(fields) > 1 && string(fields[0]) == key {
-			return number(fields[1])
-		}
-	}
-	return 0
 }

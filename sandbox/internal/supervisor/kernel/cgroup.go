@@ -10,7 +10,8 @@ import (
 // noLimit is below the huge number by which cgroup v1 says that there is none.
 const noLimit = 1 << 60
 
-// A Cgroup is the container's control group, of version 1 or 2. The zero value has no limits and no events.
+// A Cgroup is the container's control group, of version 1 or 2.
+// The zero value, which serves outside containers, has no limits and no events.
 type Cgroup struct {
 	// Memory and Pids are the limits, or 0.
 	Memory int64
