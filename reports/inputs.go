@@ -12,27 +12,29 @@ type Inputs struct {
 	Globs []string `json:"globs,omitempty"`
 	// Code has the sources, the tests, the manifests and the test runners' settings.
 	Code map[string]string `json:"code"`
-	// Data has the other files that lie among them.
+	// Data has the other files that the tests may read.
 	Data map[string]string `json:"data,omitempty"`
+	// Outputs are the files that would be among those, had the run not written them itself.
+	Outputs []string `json:"outputs,omitempty"`
 }
 
 // Edited returns the first file that is in both and has different contents, or "".
 func (then *Inputs) Edited(now *Inputs) string {
-	return firstOf(then, now, func(before, after string, _ bool) bool { return before != "" && after != "" && before != after })
+	return firstOf(then, now, func(before, after string) bool { return before != "" && after != "" && before != after })
 }
 
 // Changed returns the first file that was edited, deleted or added, or "".
-// A new data file does not count, since it is more likely a log or a report than something that the same tests read.
 func (then *Inputs) Changed(now *Inputs) string {
-	return firstOf(then, now, func(before, after string, isCode bool) bool { return before != after && (isCode || before != "") })
+	return firstOf(then, now, func(before, after string) bool { return before != after })
 }
 
 // firstOf returns the first path whose digests differ in a way that counts. A missing file has the digest "".
-func firstOf(then, now *Inputs, counts func(before, after string, isCode bool) bool) string {
-	for i, pair := range [][2]map[string]string{{then.Code, now.Code}, {then.Data, now.Data}} {
+func firstOf(then, now *Inputs, counts func(before, after string) bool) string {
+	outputs := slices.Concat(then.Outputs, now.Outputs)
+	for _, pair := range [][2]map[string]string{{then.Code, now.Code}, {then.Data, now.Data}} {
 		before, after := pair[0], pair[1]
 		names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-		names = slices.DeleteFunc(names, func(name string) bool { return !counts(before[name], after[name], i == 0) })
+		names = slices.DeleteFunc(names, func(name string) bool { return !counts(before[name], after[name]) || slices.Contains(outputs, name) })
 		if len(names) > 0 {
 			return slices.Min(names)
 		}

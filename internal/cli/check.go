@@ -71,7 +71,7 @@ func check(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	evidence := gate.Evidence{Report: report, Origin: gate.Standing, Root: cfg.Root, ShapesResults: config.ShapesResults}
+	evidence := gate.Evidence{Report: report, Origin: gate.Standing, Root: cfg.Root, AcceptedList: cfg.Gate.Accepted, ShapesResults: config.ShapesResults}
 	if c.value(fromFlag) != "" {
 		evidence.Origin = gate.Given
 	}

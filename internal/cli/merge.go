@@ -59,5 +59,5 @@ func merge(ctx context.Context, c *call) error {
 	if err := incomplete(whole); err != nil {
 		return fault.Fail("%w", err).WithHint("mutbox results --all lists them, and mutbox show ID says why; then run the shards again")
 	}
-	return c.judgeGate(cfg, list, gate.Evidence{Report: whole, Origin: gate.Merged, Root: cfg.Root, ShapesResults: config.ShapesResults})
+	return c.judgeGate(cfg, list, gate.Evidence{Report: whole, Origin: gate.Merged, Root: cfg.Root, AcceptedList: cfg.Gate.Accepted, ShapesResults: config.ShapesResults})
 }

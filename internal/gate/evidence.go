@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,6 +25,8 @@ type Evidence struct {
 	Origin Origin
 	// Root is the project's folder, which Standing and Merged results are compared with.
 	Root string
+	// AcceptedList is the path of the gate's own list, which is no input of the tests.
+	AcceptedList string
 	// ShapesResults knows the keys of the configuration that count in that comparison.
 	ShapesResults func(key string) bool
 }
@@ -87,7 +90,7 @@ func (e Evidence) changedFile(then *reports.Inputs) (string, error) {
 	case err != nil:
 		return "", err
 	}
-	now := tree.Inputs(then.Globs, func(string) bool { return false }, e.ShapesResults)
+	now := tree.Inputs(then.Globs, func(name string) bool { return filepath.Join(e.Root, name) == e.AcceptedList }, e.ShapesResults)
 	if e.Origin == Merged {
 		return cmp.Or(then.Edited(now), unseenCode(then, tree.Code)), nil
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
@@ -23,8 +24,13 @@ const maxListedInputs = 100_000
 // allCode is the name of that one digest, as a message would call it.
 const allCode = "the project's code"
 
-// prose is not counted among the data that tests read.
-var prose = Names{"*.md", "*.log", ".*"}
+var (
+	// incidental files lie among the code without being read by the tests.
+	incidental = Names{"*.md", "*.log", ".*", "*.bak", "*.orig", "*~"}
+	// documents may hold examples that run as tests, wherever they lie.
+	documents = Names{"*.md", "*.rst", "*.txt"}
+	example   = regexp.MustCompile("(?m)^\\s*(>>> |```rust)")
+)
 
 // Inputs takes the digests of the files that verdicts rest on. isOwn knows the files that mutbox itself writes, and
 // shapesResults knows the keys of its settings that count.
@@ -40,7 +46,10 @@ func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) boo
 			}
 		case isSource || t.isSettings(name):
 			inputs.Code[name] = t.digest(name)
-		case liesAmongCode(name, holdsCode) && !prose.Match(base) && !isOwn(name):
+		case !t.mayBeRead(name, holdsCode):
+		case isOwn(name):
+			inputs.Outputs = append(inputs.Outputs, name)
+		default:
 			inputs.Data[name] = t.digest(name)
 		}
 	}
@@ -52,6 +61,17 @@ func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) boo
 		inputs.Code, inputs.Data = map[string]string{allCode: shortDigest(all)}, nil
 	}
 	return inputs
+}
+
+// mayBeRead reports whether the tests may read a file that is neither code nor settings.
+func (t *Tree) mayBeRead(name string, holdsCode map[string]bool) bool {
+	base := path.Base(name)
+	isData := liesAmongCode(name, holdsCode) && !incidental.Match(base)
+	if !isData && !documents.Match(base) {
+		return false
+	}
+	raw, _ := readFile(t.Root, name, MaxSettingsSize) // one that is too large is taken for data
+	return (isData || example.Match(raw)) && !reports.IsReport(bytes.NewReader(raw))
 }
 
 // isSettings reports whether a file is a manifest, or the settings of a test runner.
