@@ -55,7 +55,7 @@ func (r *Report) TakeBackFlakyKills() {
 	}
 	for _, flaky := range r.Mutbox.FlakyTests {
 		if count := kills[flaky.Name]; count > 0 {
-			notice := fmt.Sprintf("%s failed with no mutant in one run, so its kills of %s in others are taken back", flaky.Name, plural(count, "mutant"))
+			notice := fmt.Sprintf("%s failed with no mutant in one run, so its kills of %s in others are taken back", flaky.Name, Plural(count, "mutant"))
 			r.Mutbox.Notices = union(r.Mutbox.Notices, []string{notice})
 		}
 	}

@@ -26,7 +26,7 @@ func (c change) side(sign span, text string, count int, size diffSize) []line {
 	var lines []line
 	for part := range strings.SplitSeq(text, "\n") {
 		if len(lines) == size.lines {
-			return append(lines, line{sign, {"… " + plural(count-size.lines, "more line"), dim}})
+			return append(lines, line{sign, {"… " + Plural(count-size.lines, "more line"), dim}})
 		}
 		l := line{sign}
 		if len(lines) == 0 {

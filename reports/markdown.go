@@ -28,7 +28,7 @@ func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
 		fmt.Fprintf(page, "\n\n**Scope:** %s.", strings.Join(scope, dot.text))
 	}
 	if open := counts.Open(); open > 0 {
-		fmt.Fprintf(page, "\n\nThe results are incomplete: no verdict for %s.", plural(open, "mutant"))
+		fmt.Fprintf(page, "\n\nThe results are incomplete: no verdict for %s.", Plural(open, "mutant"))
 	}
 	if changed := r.run().Outdated; changed != "" {
 		fmt.Fprintf(page, "\n\nSome verdicts are from before %s changed.", codeSpanInText(changed))
@@ -45,7 +45,7 @@ func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
 	page.WriteString("\n\n| Status | Mutants |\n|---|--:|\n")
 	fits := func(left int, what string) bool {
 		if limit > 0 && page.Len() > limit {
-			fmt.Fprintf(page, "\nLeft out for want of room: %s.\n", plural(left, what))
+			fmt.Fprintf(page, "\nLeft out for want of room: %s.\n", Plural(left, what))
 		}
 		return limit == 0 || page.Len() <= limit
 	}

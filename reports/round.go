@@ -33,7 +33,7 @@ type Soak struct {
 func (t Terminal) Round(r Round) {
 	p := t.printer(&Report{})
 	defer p.flush()
-	spans := []span{{fmt.Sprint("round ", r.Round), bold}, {statusLabels[r.Status], statusStyles[r.Status]}, {plural(len(r.Mutants), "mutant"), plain}}
+	spans := []span{{fmt.Sprint("round ", r.Round), bold}, {statusLabels[r.Status], statusStyles[r.Status]}, {Plural(len(r.Mutants), "mutant"), plain}}
 	if note := cmp.Or(shortTestName(r.KillingTest), r.StatusReason); note != "" {
 		spans = append(spans, span{head(note, maxMessageBytes), dim})
 	}
@@ -53,5 +53,5 @@ func (t Terminal) Soak(s *Soak) {
 	p.print(nil)
 	p.print(p.flakyLines()...)
 	phrases := append(s.Counts.phrases(), span{durationText(s.Took), plain}, span{fmt.Sprint("seed ", s.Seed), plain})
-	p.print(append(line{{plural(s.Counts.total(), "round"), bold}, gap}, joined(phrases, dot)...))
+	p.print(append(line{{Plural(s.Counts.total(), "round"), bold}, gap}, joined(phrases, dot)...))
 }

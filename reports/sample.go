@@ -30,7 +30,7 @@ func (s *Sample) estimate(counts Counts) {
 }
 
 func (s *Sample) phrase() string {
-	text := fmt.Sprintf("a sample of %d of %s, with seed %d", s.Size, plural(s.Population, "mutant"), s.Seed)
+	text := fmt.Sprintf("a sample of %d of %s, with seed %d", s.Size, Plural(s.Population, "mutant"), s.Seed)
 	if s.Interval != nil {
 		text += fmt.Sprintf("; 95%% interval %.1f%% to %.1f%%", s.Interval[0], s.Interval[1])
 	}

@@ -63,7 +63,7 @@ func WriteSARIF(w io.Writer, r *Report, rules []SARIFRule, findings []Finding) e
 		results = append(results, result)
 	}
 	if rest := len(findings) - len(results); rest > 0 {
-		notifications = append(notifications, object{"message": message("Left out for want of room: " + plural(rest, "result") + ".")})
+		notifications = append(notifications, object{"message": message("Left out for want of room: " + Plural(rest, "result") + ".")})
 	}
 	unjudged := r.run().Unjudged
 	for _, u := range unjudged[:min(len(unjudged), MaxSARIFResults)] {

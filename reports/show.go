@@ -62,7 +62,7 @@ func (p *printer) testList(ids []string, count int) []string {
 	switch {
 	case count == len(ids):
 	case len(ids) == 0:
-		names = append(names, plural(count, "test"))
+		names = append(names, Plural(count, "test"))
 	default:
 		names = append(names, fmt.Sprintf("and %d more", count-len(ids)))
 	}
@@ -72,7 +72,7 @@ func (p *printer) testList(ids []string, count int) []string {
 func (m *Mutant) verdictText() string {
 	text := m.Status.label()
 	if m.TestsCompleted > 0 {
-		text += " after " + plural(m.TestsCompleted, "test")
+		text += " after " + Plural(m.TestsCompleted, "test")
 	}
 	if m.Duration > 0 {
 		text += " in " + durationText(time.Duration(m.Duration*float64(time.Millisecond)))

@@ -118,7 +118,7 @@ func (p *printer) checkLines(counts Counts) []line {
 		lines = append(lines, line{{fmt.Sprintf("%d from the cache", cached), dim}})
 	}
 	if open := counts.Open(); open > 0 {
-		lines = append(lines, line{{"incomplete: no verdict for " + plural(open, "mutant"), magenta}})
+		lines = append(lines, line{{"incomplete: no verdict for " + Plural(open, "mutant"), magenta}})
 	}
 	return lines
 }

@@ -43,7 +43,7 @@ func (t Terminal) List(r *Report) {
 		p.print(l)
 	}
 	counts := r.Counts()
-	total := []span{{plural(counts.total(), "mutant") + " in " + plural(len(r.Files), "file"), plain}}
+	total := []span{{Plural(counts.total(), "mutant") + " in " + Plural(len(r.Files), "file"), plain}}
 	p.print(joined(append(total, Counts{Ignored: counts[Ignored]}.phrases()...), dot))
 }
 

@@ -90,9 +90,9 @@ func (c Counts) phrases() []span {
 }
 
 func (f FlakyTest) phrase() string {
-	text := fmt.Sprintf("%s  failed %d of %s", f.Name, f.Failures, plural(f.Runs, "run"))
+	text := fmt.Sprintf("%s  failed %d of %s", f.Name, f.Failures, Plural(f.Runs, "run"))
 	if f.Failures == f.Runs {
-		text = fmt.Sprintf("%s  always fails (%s)", f.Name, plural(f.Runs, "run"))
+		text = fmt.Sprintf("%s  always fails (%s)", f.Name, Plural(f.Runs, "run"))
 	}
 	if f.Reason != "" {
 		text += ": " + f.Reason
@@ -109,7 +109,8 @@ func shortTestName(name string) string {
 	return name
 }
 
-func plural(n int, noun string) string {
+// Plural returns a count with its noun, such as "1 test" or "2 tests".
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
@@ -28,21 +30,24 @@ func (r *run) baseline(ctx context.Context) error {
 		r.modes = r.Runner.Modes()
 	}
 	var first, traced model.Outcome
-	steps := []task{func(ctx context.Context, w *worker) (err error) {
-		first, err = w.try(ctx, plainBaseline)
+	// The plain and the traced baseline run side by side, if there is a second worker.
+	w, tracer := r.pool.workers[0], r.pool.workers[min(1, len(r.pool.workers)-1)]
+	both, bothCtx := errgroup.WithContext(ctx)
+	both.SetLimit(len(r.pool.workers))
+	both.Go(func() (err error) {
+		first, err = w.try(bothCtx, plainBaseline)
 		return err
-	}}
-	if len(r.modes) > 0 {
-		steps = append(steps, func(ctx context.Context, w *worker) (err error) {
-			traced, err = w.try(ctx, tracedBaseline)
-			return err
-		})
-	}
-	if err := r.pool.together(ctx, steps...); err != nil {
+	})
+	both.Go(func() (err error) {
+		if err = context.Cause(bothCtx); err == nil && len(r.modes) > 0 {
+			traced, err = tracer.try(bothCtx, tracedBaseline)
+		}
+		return err
+	})
+	if err := both.Wait(); err != nil {
 		return err
 	}
 
-	w := r.pool.workers[0]
 	r.suite = newSuite(first.Tests)
 	r.suite.countPasses(first.Results)
 	r.suite.countPasses(traced.Results)
@@ -58,8 +63,6 @@ func (r *run) baseline(ctx context.Context) error {
 	}
 	derived := r.deriveBudgets(slower(first, reference))
 	if len(r.modes) > 0 {
-		// This worker ran the traced baseline, so its box is already prepared for switching.
-		tracer := r.pool.workers[min(1, len(r.pool.workers)-1)]
 		if err := tracer.learnCoverage(ctx, traced, derived); err != nil {
 			return err
 		}

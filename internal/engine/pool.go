@@ -80,22 +80,6 @@ func (p *pool) finish(failed bool) {
 	}
 }
 
-// together runs each step on a worker of its own, as far as there are workers.
-func (p *pool) together(ctx context.Context, steps ...task) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for number, w := range p.workers {
-		group.Go(func() error {
-			for at := number; at < len(steps); at += len(p.workers) {
-				if err := steps[at](ctx, w); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return group.Wait()
-}
-
 func (p *pool) close() {
 	var closing sync.WaitGroup
 	for _, w := range p.workers {

@@ -53,10 +53,7 @@ func (e Evidence) refusal() error {
 	if open := e.Counts().Open(); open > 0 {
 		return fault.Fail("the results are incomplete, so they pass no gate: no verdict for %d of the mutants", open)
 	}
-	run := e.Mutbox
-	if run == nil {
-		run = &reports.Run{}
-	}
+	run := cmp.Or(e.Mutbox, &reports.Run{})
 	if run.Scope.Shard != "" {
 		return fault.Refuse("this is the report of shard %s, and a shard judges no gate", run.Scope.Shard).WithHint("mutbox merge joins the shards, and judges it")
 	}

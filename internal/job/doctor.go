@@ -66,14 +66,14 @@ func (j *job) examineCode(ctx context.Context) Finding {
 	for _, target := range j.targets {
 		mutants += len(target.Mutants)
 	}
-	return Finding{Subject: "project", Detail: fmt.Sprintf("%s: %s in %s", j.cfg.Root, plural(mutants, "mutant"), plural(len(j.targets), "file")), OK: true}
+	return Finding{Subject: "project", Detail: fmt.Sprintf("%s: %s in %s", j.cfg.Root, reports.Plural(mutants, "mutant"), reports.Plural(len(j.targets), "file")), OK: true}
 }
 
 func (j *job) examineBackend(ctx context.Context) []Finding {
 	if err := j.connect(ctx); err != nil {
 		return []Finding{problem("sandbox", err)}
 	}
-	info, workers := j.backend.Info(), plural(j.workers(), "worker")
+	info, workers := j.backend.Info(), reports.Plural(j.workers(), "worker")
 	if !info.Has(sandbox.Isolated) {
 		found := Finding{Subject: "sandbox", Detail: info.Title + ", " + workers, OK: true}
 		if !info.Has(sandbox.Confines) {
@@ -81,7 +81,7 @@ func (j *job) examineBackend(ctx context.Context) []Finding {
 		}
 		return []Finding{found}
 	}
-	detail := fmt.Sprintf("%s %s, %s, %s: %s", info.Title, info.Version, plural(info.CPUs, "CPU"), units.BytesSize(float64(info.Memory)), workers)
+	detail := fmt.Sprintf("%s %s, %s, %s: %s", info.Title, info.Version, reports.Plural(info.CPUs, "CPU"), units.BytesSize(float64(info.Memory)), workers)
 	limits := Finding{Subject: "limits", Detail: "memory, swap, processes, disk, time and output are enforced", OK: true}
 	if len(info.Unenforced) > 0 {
 		limits = Finding{Subject: "limits", Detail: "the engine cannot enforce these: " + strings.Join(info.Unenforced, ", "), Hint: info.UnenforcedHint}

@@ -72,9 +72,6 @@ func (o *observer) Ready(baseline model.Baseline) {
 	defer o.mu.Unlock()
 	baseline = o.job.masking().baseline(baseline)
 	o.begun, o.baseline = true, baseline
-	if o.report.TestFiles == nil {
-		o.report.TestFiles = map[string]*reports.TestFile{}
-	}
 	for _, test := range baseline.Tests {
 		if o.report.TestFiles[test.File] == nil {
 			o.report.TestFiles[test.File] = &reports.TestFile{}
@@ -100,7 +97,7 @@ func (o *observer) Ready(baseline model.Baseline) {
 	if passing += fmt.Sprintf(" in %.1f s", baseline.Wall.Seconds()); o.allCached {
 		passing = "nothing has changed"
 	}
-	progress.Line(fmt.Sprintf("%s · %s in %s", passing, plural(len(o.pending), "mutant"), plural(len(files), "file")))
+	progress.Line(fmt.Sprintf("%s · %s in %s", passing, reports.Plural(len(o.pending), "mutant"), reports.Plural(len(files), "file")))
 	progress.Start(len(o.pending))
 	for _, m := range o.pending {
 		if status := o.mutants[m.ID].Status; status != reports.Pending {

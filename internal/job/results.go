@@ -61,14 +61,14 @@ func (r *results) resume(earlier []store.Record) {
 	}
 	if judged > 0 {
 		r.begun = true
-		r.job.notice(fmt.Sprintf("resuming: %s judged already", plural(judged, "mutant")))
+		r.job.notice(fmt.Sprintf("resuming: %s judged already", reports.Plural(judged, "mutant")))
 	}
 }
 
-// enter returns the status that the entry's mutant had before, if it has one.
+// enter returns the status that the record's mutant had before, if it has one.
 func (r *results) enter(e store.Record) (before reports.Status) {
-	if quarantined := e.Quarantined; quarantined != nil {
-		r.quarantined[e.Suite+quarantined.Test] = reports.FlakyTest{Name: quarantined.Name, Failures: quarantined.Failures, Runs: quarantined.Runs, Reason: quarantined.Message}
+	if test := e.Quarantined; test != nil {
+		r.quarantined[e.Suite+test.Test] = reports.FlakyTest{Name: test.Name, Failures: test.Failures, Runs: test.Runs, Reason: test.Message}
 		return ""
 	}
 	mutant, verdict := r.mutants[e.Mutant], e.Verdict
@@ -82,9 +82,7 @@ func (r *results) enter(e store.Record) (before reports.Status) {
 	if verdict.Killer != "" {
 		mutant.KilledBy = []string{verdict.Killer}
 	}
-	if mutant.Mutbox == nil {
-		mutant.Mutbox = &reports.Details{}
-	}
+	mutant.Mutbox = cmp.Or(mutant.Mutbox, &reports.Details{})
 	details := mutant.Mutbox
 	details.Path, details.Check, details.Verified = verdict.Path, verdict.Check, verdict.Check != ""
 	details.CoveringTests, details.Failure, details.Cached = verdict.Covering, verdict.Failure, verdict.Cached

@@ -77,9 +77,9 @@ func (r rewrite) verdict(v model.Verdict) model.Verdict {
 func (r rewrite) record(record model.Record) model.Record {
 	record.Verdict = r.verdict(record.Verdict)
 	if record.Quarantined != nil {
-		quarantined := *record.Quarantined
-		quarantined.Test, quarantined.Name, quarantined.Message = r(quarantined.Test), r(quarantined.Name), r(quarantined.Message)
-		record.Quarantined = &quarantined
+		test := *record.Quarantined
+		test.Test, test.Name, test.Message = r(test.Test), r(test.Name), r(test.Message)
+		record.Quarantined = &test
 	}
 	return record
 }

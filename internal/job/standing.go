@@ -33,24 +33,22 @@ func standingAfter(cfg *config.Config, run *reports.Report) *reports.Report {
 	if err != nil {
 		return run
 	}
-	return standing.Update(last, run, projectNow{cfg.Root, sync.OnceValues(func() (*project.Tree, error) { return all.Scan(&cfg.Options) })})
+	return standing.Update(last, run, projectNow(cfg))
 }
 
-// projectNow is a standing.Project. It scans only if a file has to be mutated again.
-type projectNow struct {
-	root string
-	tree func() (*project.Tree, error)
-}
-
-func (p projectNow) Exists(name string) bool {
-	_, err := os.Lstat(filepath.Join(p.root, name))
-	return !errors.Is(err, os.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
-}
-
-func (p projectNow) Outline(name string) *reports.File {
-	tree, err := p.tree()
-	if err != nil {
-		return nil
+// projectNow scans the project only if a file has to be mutated again.
+func projectNow(cfg *config.Config) standing.Project {
+	scan := sync.OnceValues(func() (*project.Tree, error) { return all.Scan(&cfg.Options) })
+	return standing.Project{
+		Exists: func(name string) bool {
+			_, err := os.Lstat(filepath.Join(cfg.Root, name))
+			return !errors.Is(err, os.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+		},
+		Outline: func(name string) *reports.File {
+			if tree, err := scan(); err == nil {
+				return tree.OutlineOf(name)
+			}
+			return nil
+		},
 	}
-	return tree.OutlineOf(name)
 }

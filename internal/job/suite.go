@@ -18,6 +18,7 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/paths"
+	"mutbox/reports"
 	"mutbox/sandbox"
 )
 
@@ -144,12 +145,5 @@ func (j *job) describe(s *suite, toolchain string) string {
 		where = append(where, "no network")
 	}
 	where = append(where, units.CustomSize("%.4g %s", float64(j.cfg.Memory), 1024, []string{"B", "KiB", "MiB", "GiB", "TiB"}))
-	return fmt.Sprintf("%s · %s · %s", toolchain, strings.Join(where, ", "), plural(j.workers(), "worker"))
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
+	return fmt.Sprintf("%s · %s · %s", toolchain, strings.Join(where, ", "), reports.Plural(j.workers(), "worker"))
 }

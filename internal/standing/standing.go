@@ -11,11 +11,11 @@ import (
 )
 
 // A Project tells what has become of a file since an earlier run.
-type Project interface {
+type Project struct {
 	// Exists reports whether the file is still there, or may be.
-	Exists(name string) bool
+	Exists func(name string) bool
 	// Outline returns every mutant that any operator makes of the file as it is now, or nil.
-	Outline(name string) *reports.File
+	Outline func(name string) *reports.File
 }
 
 // Replaces reports whether a run's results take the place of the last ones whole, whatever those are.

@@ -9,10 +9,7 @@ import (
 	"mutbox/reports"
 )
 
-type unchangedProject struct{}
-
-func (unchangedProject) Exists(string) bool           { return true }
-func (unchangedProject) Outline(string) *reports.File { return nil }
+var unchangedProject = Project{Exists: func(string) bool { return true }, Outline: func(string) *reports.File { return nil }}
 
 // runOf makes a narrowed run on the sources with this digest. Each mutant is named "FILE/ID".
 func runOf(digest string, scope reports.Scope, verdicts map[string]reports.Status) *reports.Report {
@@ -57,7 +54,7 @@ func TestEachMutantKeepsItsLatestVerdict(t *testing.T) {
 			}
 			run := runOf(digest, named(fmt.Sprint(step)), verdicts)
 			before, _ := json.Marshal([]*reports.Report{last, run})
-			next := Update(last, run, unchangedProject{})
+			next := Update(last, run, unchangedProject)
 			if after, _ := json.Marshal([]*reports.Report{last, run}); string(before) != string(after) {
 				t.Fatal("Update changed a report that it was given")
 			}
@@ -88,7 +85,7 @@ func TestWhatIsCarried(t *testing.T) {
 		"one shard, then two": {reports.Scope{Shard: "1/2"}, reports.Scope{Shard: "2/2"}, 1, false},
 		"a shard after a run": {named("f"), reports.Scope{Shard: "2/2"}, 2, true},
 	} {
-		got := Update(runOf("0", c.last, one), runOf("0", c.run, two), unchangedProject{})
+		got := Update(runOf("0", c.last, one), runOf("0", c.run, two), unchangedProject)
 		if scope := got.Mutbox.Scope; len(got.All()) != c.mutants || scope.Mixed != c.mixed || scope.Shard != c.run.Shard {
 			t.Errorf("%s: %d mutants in the scope %+v", name, len(got.All()), scope)
 		}
@@ -98,7 +95,7 @@ func TestWhatIsCarried(t *testing.T) {
 func TestATestThatIsSetAsideLosesItsEarlierKills(t *testing.T) {
 	run := runOf("0", named("g"), map[string]reports.Status{"b/1": reports.Survived})
 	run.Mutbox.FlakyTests = []reports.FlakyTest{{Name: "test_it"}}
-	got := Update(runOf("0", named("f"), map[string]reports.Status{"a/1": reports.Killed}), run, unchangedProject{})
+	got := Update(runOf("0", named("f"), map[string]reports.Status{"a/1": reports.Killed}), run, unchangedProject)
 	if status := got.Files["a"].Mutants[0].Status; status != reports.Pending || got.Mutbox.Complete {
 		t.Errorf("the kill is %s", status)
 	}
@@ -107,7 +104,7 @@ func TestATestThatIsSetAsideLosesItsEarlierKills(t *testing.T) {
 func TestCodeThatWasNotJudgedStaysListedUntilARunJudgesIt(t *testing.T) {
 	last := runOf("0", named("f"), map[string]reports.Status{"a/1": reports.Killed})
 	last.Mutbox.Unjudged = []reports.Unjudged{{File: "b"}, {File: "c"}}
-	got := Update(last, runOf("1", named("g"), map[string]reports.Status{"b/1": reports.Killed}), unchangedProject{})
+	got := Update(last, runOf("1", named("g"), map[string]reports.Status{"b/1": reports.Killed}), unchangedProject)
 	if unjudged := got.Mutbox.Unjudged; len(unjudged) != 1 || unjudged[0].File != "c" {
 		t.Errorf("not judged: %v", unjudged)
 	}
@@ -117,10 +114,10 @@ func TestCodeThatWasNotJudgedOutlastsARunOfAllOtherCode(t *testing.T) {
 	verdicts := map[string]reports.Status{"a/1": reports.Killed}
 	last := runOf("0", reports.Scope{}, verdicts)
 	last.Mutbox.Unjudged = []reports.Unjudged{{File: "b"}}
-	if got := Update(last, runOf("0", reports.Scope{Paths: []string{"a"}}, verdicts), unchangedProject{}); len(got.Mutbox.Unjudged) != 1 {
+	if got := Update(last, runOf("0", reports.Scope{Paths: []string{"a"}}, verdicts), unchangedProject); len(got.Mutbox.Unjudged) != 1 {
 		t.Error("a run of one file has cleared the record of another")
 	}
-	if got := Update(last, runOf("0", reports.Scope{Filters: []string{"--ignore b"}}, verdicts), unchangedProject{}); len(got.Mutbox.Unjudged) != 0 {
+	if got := Update(last, runOf("0", reports.Scope{Filters: []string{"--ignore b"}}, verdicts), unchangedProject); len(got.Mutbox.Unjudged) != 0 {
 		t.Error("--ignore has not left the file out")
 	}
 }
