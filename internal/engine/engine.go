@@ -5,7 +5,7 @@
 //  1. baseline.go runs the suite with no mutant, and tracing.go learns which tests reach which code (coverage.go).
 //  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold.
 //  3. plan.go queues the mutant for the fastest mode that can serve it. pool.go hands it to a worker (worker.go).
-//  4. switched.go switches it on and runs its tests, likeliest killer first (order.go, ranking.go).
+//  4. switched.go switches it on and runs its tests, likeliest killer first (order.go).
 //  5. confirm.go decides whether a failure is the mutant's doing. The test must pass with no mutant in its test
 //     context (testcontext.go, inorder.go), and the failure must not depend on shared state (overwriting.go).
 //  6. plain.go judges what the switched modes cannot: it writes the mutant into its file and runs the suite from cold.
