@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"mutbox/internal/model"
+	"mutbox/sandbox"
 )
 
 // A Hit is a line that ran: the file's index above lineBits, and the line in them.
@@ -41,7 +42,7 @@ type Report struct {
 	Tests      []model.Test
 	Deselected []string
 	// Results are of the tests that ended, and Running is the one that did not.
-	Results []Result
+	Results []model.Result
 	Running string
 	// Failures and Skips have no test if they belong to collection or a hook.
 	Failures, Skips []Note
@@ -70,12 +71,6 @@ type Report struct {
 // ExposedTo returns the tests that may see a file where they do not see the switch. "" stands for the load.
 func (r *Report) ExposedTo(file int) []string {
 	return slices.Concat(r.exposures[switchLost], r.exposures[HitAt(file, readAsText)])
-}
-
-// A Result is passed, failed, skipped or xfailed. The times, which answer Request.Describe, include the set-up's.
-type Result struct {
-	Test, Outcome                  string
-	CPU, Wall, SetupCPU, SetupWall time.Duration
 }
 
 // A Note is a one-line message about a test.
@@ -179,6 +174,7 @@ func appendJSON[T any](list *[]T, payload []byte) error {
 	return err
 }
 
+// addResult takes a test's ID and status. The times that Request.Describe asks for may follow: the whole test's, then its set-up's.
 func (r *Report) addResult(fields []string) error {
 	var times [4]time.Duration
 	if len(fields) != 2 && len(fields) != 2+len(times) {
@@ -191,7 +187,10 @@ func (r *Report) addResult(fields []string) error {
 		}
 		times[i] = time.Duration(microseconds) * time.Microsecond
 	}
-	r.Results = append(r.Results, Result{fields[0], fields[1], times[0], times[1], times[2], times[3]})
+	r.Results = append(r.Results, model.Result{
+		Test: fields[0], Status: model.Status(fields[1]),
+		Time: sandbox.Budget{CPU: times[0], Wall: times[1]}, Setup: sandbox.Budget{CPU: times[2], Wall: times[3]},
+	})
 	return nil
 }
 

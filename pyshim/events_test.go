@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mutbox/internal/model"
+	"mutbox/sandbox"
 )
 
 var sampleReport = fmt.Sprintf(`runner "pytest 9"
@@ -26,7 +27,7 @@ func TestParseReadsARunThatWasCutShort(t *testing.T) {
 	const µs = time.Microsecond
 	want := &Report{
 		Runner: "pytest 9", Tests: []model.Test{{ID: "a", Name: "t.py::one", File: "t.py", Function: "t.py::one"}},
-		Results:  []Result{{Test: "a", Outcome: "failed", CPU: µs, Wall: 2 * µs, SetupCPU: 3 * µs, SetupWall: 4 * µs}},
+		Results:  []model.Result{{Test: "a", Status: "failed", Time: sandbox.Budget{CPU: µs, Wall: 2 * µs}, Setup: sandbox.Budget{CPU: 3 * µs, Wall: 4 * µs}}},
 		Failures: []Note{{Test: "a", Message: "assert é"}}, Running: "b",
 		Load: []Hit{HitAt(1, 7)}, Unhooked: map[int]bool{2: true}, Read: map[int]bool{3: true}, SwitchLost: true,
 		exposures: map[Hit][]string{HitAt(3, readAsText): {""}, switchLost: {""}},
@@ -59,7 +60,7 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("done is %v", report.Done)
 		}
 		for _, result := range report.Results {
-			if min(result.CPU, result.Wall, result.SetupCPU, result.SetupWall) < 0 {
+			if min(result.Time.CPU, result.Time.Wall, result.Setup.CPU, result.Setup.Wall) < 0 {
 				t.Errorf("a time is negative in %+v", result)
 			}
 		}

@@ -48,10 +48,7 @@ func (d *detector) uvProject() []string {
 // uvPythons lists uv's own Pythons that fit a version, newest first.
 func (d *detector) uvPythons(version string) []string {
 	dir := cmp.Or(os.Getenv("UV_PYTHON_INSTALL_DIR"), filepath.Join(d.dataDir(), "uv", "python"))
-	if version == "" {
-		version = "3"
-	}
-	return newestFirst(dir, "cpython-"+version)
+	return newestFirst(dir, "cpython-"+cmp.Or(version, "3"))
 }
 
 // hashedName is how Poetry and Pipenv tell apart the environments of projects with one name.

@@ -16,19 +16,16 @@ const maxDeselected = 200
 
 // A codeMap places mutants among the lines that the shim traces.
 type codeMap struct {
-	runner         *Runner
-	survey         *pyshim.Survey
-	index          map[*mutators.Source]int
-	unhooked, read map[int]bool
-	switchLost     bool
-	exposedTo      func(file int) []string
-	shortcuts      pyshim.Shortcuts
+	runner    *Runner
+	survey    *pyshim.Survey
+	index     map[*mutators.Source]int
+	report    *pyshim.Report
+	shortcuts pyshim.Shortcuts
 }
 
 func newCodeMap(r *Runner, report *pyshim.Report) *codeMap {
 	code := &codeMap{
-		runner: r, survey: report.Survey, index: map[*mutators.Source]int{},
-		unhooked: report.Unhooked, read: report.Read, switchLost: report.SwitchLost, exposedTo: report.ExposedTo,
+		runner: r, report: report, survey: report.Survey, index: map[*mutators.Source]int{},
 		shortcuts: pyshim.Shortcuts{
 			Preload: report.Survey.Stdlib, Patterns: report.Survey.Patterns,
 			Deselected: report.Deselected[:min(len(report.Deselected), maxDeselected)],
@@ -58,9 +55,9 @@ func (c *codeMap) Site(mutant *model.Mutant) model.Site {
 	for ; at >= 0 && outline.Statements[at][1] >= mutant.FirstLine; at-- {
 		first, last = min(first, outline.Statements[at][0]), max(last, outline.Statements[at][1])
 	}
-	site := model.Site{Runs: []model.Span{span(file, first, last)}, Unswitchable: c.unhooked[file], Exposed: c.switchLost || c.read[file]}
+	site := model.Site{Runs: []model.Span{span(file, first, last)}, Unswitchable: c.report.Unhooked[file], Exposed: c.report.SwitchLost || c.report.Read[file]}
 	// A mutant can break the collection of the tests that only a plain run still collects.
-	site.ExposedTo, site.Unproven = c.exposedTo(file), len(c.shortcuts.Deselected) > 0
+	site.ExposedTo, site.Unproven = c.report.ExposedTo(file), len(c.shortcuts.Deselected) > 0
 	if function, inDefaults := c.functionAround(mutant); inDefaults {
 		// A default value matters only to a call, or to code that looks at it.
 		looked := pyshim.DefaultsHit(file, function.First)

@@ -76,20 +76,16 @@ func called(trial model.Trial, report *pyshim.Report) *big.Int {
 	return set
 }
 
+// results gives each result its test's first message.
 func results(report *pyshim.Report) []model.Result {
 	messages := map[string]string{}
 	for _, note := range slices.Backward(slices.Concat(report.Failures, report.Skips)) {
 		messages[note.Test] = note.Message
 	}
-	all := make([]model.Result, len(report.Results))
 	for i, result := range report.Results {
-		all[i] = model.Result{
-			Test: result.Test, Status: model.Status(result.Outcome), Message: messages[result.Test],
-			Time:  sandbox.Budget{CPU: result.CPU, Wall: result.Wall},
-			Setup: sandbox.Budget{CPU: result.SetupCPU, Wall: result.SetupWall},
-		}
+		report.Results[i].Message = messages[result.Test]
 	}
-	return all
+	return report.Results
 }
 
 // describe copies what Trial.Describe and Trial.Trace asked for.
