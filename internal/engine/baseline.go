@@ -11,6 +11,7 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
+	"mutbox/sandbox"
 )
 
 const (
@@ -25,7 +26,8 @@ const (
 // baseline runs the unmutated suite until it knows which tests to trust, how long they take and what they reach.
 func (r *run) baseline(ctx context.Context) error {
 	r.Observer.Stage("baseline")
-	r.budgets = r.baselineBudgets()
+	limit := sandbox.Budget{Wall: r.BaselineTimeout}
+	r.budgets = &model.Budgets{Whole: limit, Build: limit}
 	if !r.Isolate {
 		r.modes = r.Runner.Modes()
 	}

@@ -20,14 +20,7 @@ const (
 
 	// buildFloor is generous, since the baseline's build may have had nothing to do.
 	buildFloor = time.Minute
-
-	defaultBaselineTimeout = 30 * time.Minute
 )
-
-func (r *run) baselineBudgets() *model.Budgets {
-	limit := sandbox.Budget{Wall: cmp.Or(r.BaselineTimeout, defaultBaselineTimeout)}
-	return &model.Budgets{Whole: limit, Build: limit}
-}
 
 // deriveBudgets takes the time that each part may take from the time that it took in a cold baseline.
 func (r *run) deriveBudgets(baseline model.Outcome) *model.Budgets {

@@ -73,9 +73,7 @@ func (o *observer) Ready(baseline model.Baseline) {
 	baseline = o.job.masking().baseline(baseline)
 	o.begun, o.baseline = true, baseline
 	for _, test := range baseline.Tests {
-		if o.report.TestFiles[test.File] == nil {
-			o.report.TestFiles[test.File] = &reports.TestFile{}
-		}
+		o.report.TestFiles[test.File] = cmp.Or(o.report.TestFiles[test.File], &reports.TestFile{})
 		file := o.report.TestFiles[test.File]
 		file.Tests = append(file.Tests, reports.Test{ID: test.ID, Name: test.Name})
 	}

@@ -65,9 +65,6 @@ func openExisting(dir string) (*Store, error) {
 
 // Lock claims the project for this run until Close. The kernel drops the claim if the process dies.
 func (s *Store) Lock() error {
-	if s.lock != nil {
-		return nil
-	}
 	file, err := s.openRegular(lockFile, os.O_RDWR|os.O_CREATE)
 	if errors.Is(err, errNotRegular) {
 		if err = s.root.RemoveAll(lockFile); err == nil {
