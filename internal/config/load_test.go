@@ -223,6 +223,8 @@ func TestAnImageYieldsOnlyToAStrongerSource(t *testing.T) {
 	s.refuses(flags{"image": {"a"}, "env": {"host"}}, "exclude each other")
 	s.variables = map[string]string{"MUTBOX_SANDBOX": "process"}
 	s.equal(s.load(flags{"image": {"a"}}).Sandbox, "docker")
+	// The tests run in the image, so they do not have this machine's system and files.
+	s.equal([]bool{s.load(nil).OnHost, s.load(flags{"image": {"a"}}).OnHost}, []bool{true, false})
 	s.variables = map[string]string{"MUTBOX_IMAGE": "a"}
 	cfg := s.load(flags{"sandbox": {"process"}})
 	s.equal([]any{cfg.Sandbox, cfg.Image, len(cfg.Notices)}, []any{"process", "", 1})
