@@ -15,7 +15,8 @@ import (
 const maxInstallLog, maxInstallLine = 16 << 20, 64 << 10
 
 var (
-	credentials = regexp.MustCompile(`://[^/@\s]+@`)
+	// credentials matches the login in a URL, even if a part of it is masked already.
+	credentials = regexp.MustCompile(`://(\[hidden [^]\s]+]|[^/@\s])+@`)
 	// Package managers end with their own summary, which says less than the error before it.
 	telling = regexp.MustCompile(`(?im)^\s*(\w*(Error|Exception): (?:[^s]|s[^u]).*|.*\berror: .*\.[ch]\b.*|.*\.[ch]:\d+:\d+: (fatal )?error.*|npm (error|ERR!) (404|network|request|.* in sync).*|\[!\] There was an error while .*|Could not (find|fetch|reach) .*)`)
 )
