@@ -26,6 +26,23 @@ var SystemRecords = []string{
 	"/System/Library/CoreServices/SystemVersion.plist",
 }
 
+// Unpackaged describes the programs and libraries in a folder such as /usr/local, of which the system keeps no record.
+// There may be gigabytes of them, so a large file counts by its size.
+func Unpackaged(prefix string) (described []string) {
+	programs, _ := filepath.Glob(prefix + "/bin/*") // both patterns are valid
+	libraries, _ := filepath.Glob(prefix + "/lib/*")
+	for _, name := range append(programs, libraries...) {
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+			var text []byte
+			if info.Size() <= smallFile {
+				text, _ = os.ReadFile(name) // the tests cannot read it either
+			}
+			described = append(described, fmt.Sprintf("%s %d %x", name, info.Size(), sha256.Sum256(text)))
+		}
+	}
+	return described
+}
+
 // incidental names caches, and the records that differ between two installs of the same packages.
 var incidental = []string{"__pycache__", ".cache", ".vite", ".vite-temp", "RECORD", "direct_url.json", "uv_cache.json", ".lock", "rpmdb.sqlite-shm"}
 

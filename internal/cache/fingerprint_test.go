@@ -3,6 +3,7 @@ package cache_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"mutbox/internal/cache"
@@ -35,5 +36,14 @@ func TestAFingerprintFollowsContentsAndNotPlaces(t *testing.T) {
 		if changed := fingerprint(root) != first; changed != matters {
 			t.Errorf("writing %s changed the fingerprint: %v", name, changed)
 		}
+	}
+}
+
+func TestAProgramThatNoPackageOwnsCountsToo(t *testing.T) {
+	prefix := testkit.Plant(t, "", map[string]string{"bin/convert": "echo 1"})
+	before := cache.Unpackaged(prefix)
+	testkit.Must(t, os.WriteFile(prefix+"/bin/convert", []byte("echo 2"), 0o600))
+	if slices.Equal(before, cache.Unpackaged(prefix)) {
+		t.Error("an edit goes unseen")
 	}
 }

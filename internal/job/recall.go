@@ -64,7 +64,9 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
 func (j *job) surroundings(s *suite) string {
 	program, _ := os.Executable() // without it, the version stands for it
 	programs, interpreter := append([]string{program}, s.Watched...), j.cfg.Python
+	var local []string
 	if s.sandbox.ImageID == "" {
+		local = cache.Unpackaged("/usr/local")
 		// A borrowed toolchain counts by its contents, not by its path.
 		programs, interpreter = append(programs, cache.SystemRecords...), ""
 	}
@@ -75,5 +77,5 @@ func (j *job) surroundings(s *suite) string {
 	return fmt.Sprintf("%q", slices.Concat([]string{
 		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.backend.Info().ID, s.Name, s.Runtime, s.sandbox.ImageID, cache.Fingerprint(j.cfg.Root, programs, sources),
 		interpreter, j.cfg.VerdictKey(),
-	}, s.Settings, targets))
+	}, s.Settings, targets, local))
 }
