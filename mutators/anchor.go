@@ -16,8 +16,8 @@ import (
 // nearbyWords bounds the words on each side that go into an anchor.
 const nearbyWords = 16
 
-// An Anchored is a mutant with a second name. Unlike the ID, the anchor stays when a formatter wraps or joins
-// the lines of its statement. It changes with the nearby words of that statement, on whichever line they stand.
+// An Anchored is a mutant with a second identifier, its anchor. Unlike the ID, the anchor survives a formatter that wraps
+// or joins the lines of the statement. It changes only when nearby words of that statement change.
 type Anchored struct {
 	Mutant
 	Anchor string
@@ -68,7 +68,7 @@ type word struct {
 	opens int
 }
 
-// A wording is a file's code without all that formatters change.
+// A wording is a file's code as a list of words, without the layout that formatters change.
 type wording struct {
 	*grammar.Grammar
 	words []word

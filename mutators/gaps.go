@@ -21,14 +21,14 @@ type Gap struct {
 	Reason string
 }
 
-// A loss is the code that one hole costs.
+// A loss is the code that goes without mutants because of one hole, a piece that the parser could not read.
 type loss struct {
 	syntax.Span
 	place *place
 	cause *syntax.Unreadable
 }
 
-// placeHoles notes that the holes within n are in a place. Nodes further in then overwrite that.
+// placeHoles records the place of each hole within n. A deeper node that holds the hole overwrites this later.
 func (w *walker) placeHoles(n *syntax.Node, here *place) {
 	for i := w.firstHoleAfter(n.Start); i < len(w.holes); i++ {
 		hole := w.holes[i]
@@ -47,8 +47,8 @@ func (w *walker) firstHoleAfter(offset int) int {
 	return sort.Search(len(w.holes), func(i int) bool { return w.holes[i].End > offset })
 }
 
-// dropUnreadable takes out the proposals that touch a hole, and those of the functions around the holes, as they rest on
-// knowing all of the function. It returns what is lost by that, in order and apart.
+// dropUnreadable drops the proposals that touch a hole. It also drops those of a function that holds one, since they
+// depend on knowing the whole function. It returns the code that is lost, sorted and without overlaps.
 func (w *walker) dropUnreadable() (losses []loss) {
 	if len(w.holes) == 0 {
 		return nil

@@ -25,7 +25,7 @@ func scriptFixtures() (sources []*Source) {
 func TestEveryScriptMutantParsesAgain(t *testing.T) {
 	for _, s := range scriptFixtures() {
 		for _, m := range must(Mutate(s, only("all"))) {
-			if _, _, err := s.grammar().Read(string(s.Apply(m))); err != nil {
+			if _, _, err := s.grammar().Read(string(s.Apply(m)), Build{}); err != nil {
 				t.Errorf("%s: %v", describe(s, m), err)
 			}
 		}

@@ -39,7 +39,7 @@ func addOne(_ writer, s *g.Site) []g.Edit {
 
 func zero(_ writer, s *g.Site) []g.Edit {
 	n := *s.Numeral
-	if isZero(n) {
+	if n.IsZero() {
 		return nil
 	}
 	if n.Float = 0; n.Integer != nil {
@@ -49,17 +49,10 @@ func zero(_ writer, s *g.Site) []g.Edit {
 }
 
 func negative(w writer, s *g.Site) []g.Edit {
-	if isZero(*s.Numeral) || s.Token == g.Minus { // unary drops a sign that is already there
+	if s.Numeral.IsZero() || s.Token == g.Minus { // unary drops a sign that is already there
 		return nil
 	}
 	return replace(s.Span, fit(w.Spell[g.Minus]+s.In(w.text), w.Binding[g.Minus], s.Slot))
-}
-
-func isZero(n g.Numeral) bool {
-	if n.Integer != nil {
-		return n.Integer.Sign() == 0
-	}
-	return n.Float == 0
 }
 
 // spellNumeral keeps the base and the type, so that `0x1.real` and `1.5.real` stay well formed.

@@ -47,15 +47,15 @@ type Options struct {
 	Operators Selection
 	NoPragmas bool
 	Build     Build
-	// Notice, if set, hears of each part of the file that an operator has to pass over.
+	// Notice, if set, is called for each part of the file that an operator has to pass over.
 	Notice func(line int, text string)
-	// Gap, if set, hears of each definition that cannot be read, and the rest of the file is mutated.
+	// Gap, if set, is called for each definition that cannot be read, and the rest of the file is mutated.
 	// Without it such a file is an error.
 	Gap func(Gap)
 }
 
 // Mutate returns the mutants of a file, sorted by position. It is safe from many goroutines.
-// An error means that the file is to be skipped; it reads on from the path: "does not parse at line 3".
+// An error means that the file is to be skipped; it is worded to follow the path: "does not parse at line 3".
 func Mutate(s *Source, o Options) ([]Mutant, error) {
 	if len(s.Text) > MaxFileSize {
 		return nil, fmt.Errorf("is too large (over %d MiB)", MaxFileSize>>20)
@@ -136,7 +136,7 @@ func (o Options) noticeUnreadPatterns(s *Source, offsets []int) {
 }
 
 var (
-	// firstComments serves a file that has no tree.
+	// firstComments finds the opening comments of a file that does not parse.
 	firstComments   = regexp.MustCompile(`^(?:\s|(?:#|//).*|/\*(?s:.*?)\*/)*`)
 	bareReturn      = regexp.MustCompile(`\r[^\n]`)
 	generatedNotice = regexp.MustCompile(`(?i)@generated\b|generated\b.*\bdo not (edit|modify)|` +

@@ -23,7 +23,7 @@ func TestRubyMutantsParseAgain(t *testing.T) {
 	eachRubyFixture(t, func(t *testing.T, text string) {
 		s := rubySource(text)
 		for _, m := range must(Mutate(s, only("all"))) {
-			if _, _, err := grammars[Ruby].Read(string(s.Apply(m))); err != nil {
+			if _, _, err := grammars[Ruby].Read(string(s.Apply(m)), Build{}); err != nil {
 				t.Errorf("%s: %v", describe(s, m), err)
 			}
 		}

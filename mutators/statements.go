@@ -2,8 +2,8 @@ package mutators
 
 import "mutbox/mutators/internal/syntax"
 
-// Statements returns the start and end of each statement before which another may be put, outer ones first, and which
-// does nothing until it is reached. It returns none for a language that cannot tell.
+// Statements returns the start and end of each statement that does nothing until it is reached, and before which
+// another may be inserted. Outer statements come first. It returns none if the language cannot tell.
 func (s *Source) Statements() (spans [][2]int) {
 	language := s.grammar()
 	if language.RunsInPlace == nil {

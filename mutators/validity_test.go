@@ -84,7 +84,7 @@ func TestMutantsParseDifferAndAreSorted(t *testing.T) {
 		seen, start := map[string]bool{s.Text: true}, 0
 		for _, m := range must(Mutate(s, only("all"))) {
 			text := string(s.Apply(m))
-			if _, _, err := grammars[s.Language].Read(text); err != nil {
+			if _, _, err := grammars[s.Language].Read(text, Build{}); err != nil {
 				t.Fatalf("%s: %v", describe(s, m), err)
 			}
 			if seen[text] || seen[m.ID] || m.Start < start {

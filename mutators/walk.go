@@ -9,7 +9,7 @@ import (
 	"mutbox/mutators/internal/syntax"
 )
 
-// A place is what a node takes over from those around it.
+// A place is the context that a node inherits from its ancestors.
 type place struct {
 	scope     string // qualified name of the innermost function or class
 	function  string
@@ -35,7 +35,6 @@ type proposal struct {
 type walker struct {
 	writer
 	reader    grammar.Reader
-	sites     []grammar.Site // reused from node to node
 	proposals []*proposal
 	written   int
 	outline   pragma.Outline
@@ -46,7 +45,7 @@ type walker struct {
 	around []*place
 }
 
-// ranksByRole spares each site a look at every operator.
+// ranksByRole lists the operators that apply to each role, so that a site need not try them all.
 var ranksByRole = func() map[grammar.Role][]int {
 	ranks := map[grammar.Role][]int{}
 	for rank, o := range operators {
@@ -67,9 +66,9 @@ func (w *walker) visit(n *syntax.Node, outer *place) {
 		return
 	}
 	w.placeHoles(n, here)
-	w.sites = w.reader.Sites(w.sites[:0], n)
-	for i := range w.sites {
-		w.propose(n, &w.sites[i], here)
+	sites := w.reader.Sites(n)
+	for i := range sites {
+		w.propose(n, &sites[i], here)
 	}
 	for _, child := range n.Children {
 		if child.Named {

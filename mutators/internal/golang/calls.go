@@ -24,13 +24,13 @@ func (r *reader) callee(call *ast.CallExpr) {
 	switch function := ast.Unparen(call.Fun).(type) {
 	case *ast.Ident:
 		if other, ok := opposites[name]; ok && !r.mayBeHidden(other, call) && r.topLevel(other) == nil {
-			r.add(g.Site{Role: g.Callee, Span: r.span(function), Name: name})
+			r.Add(g.Site{Role: g.Callee, Span: r.span(function), Name: name})
 		}
 	case *ast.SelectorExpr:
 		if name == "" && len(call.Args) == 1 && r.imports["time"] == "time" {
 			name = anyValue + "." + function.Sel.Name
 		}
-		r.add(g.Site{Role: g.Callee, Span: r.span(function.Sel), Name: name})
+		r.Add(g.Site{Role: g.Callee, Span: r.span(function.Sel), Name: name})
 	}
 }
 

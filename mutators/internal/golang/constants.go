@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
-	"math/big"
 	"strconv"
 	"strings"
 
@@ -27,9 +26,8 @@ type constants struct {
 func (r *reader) literal(n *ast.BasicLit) {
 	span := r.span(n)
 	if n.Kind == token.STRING {
-		content := syntax.Between(span.Start+1, span.End-1)
 		quote := n.Value[:1]
-		r.add(g.Site{Role: g.String, Span: span, Literal: &g.Literal{Content: content, Empty: content.Start == content.End, Open: quote, Close: quote}})
+		r.Add(g.Site{Role: g.String, Span: span, Literal: g.NewLiteral(quote, quote, syntax.Between(span.Start+1, span.End-1))})
 		r.pattern(n)
 	} else if numeral := numeralOf(n.Value); numeral != nil {
 		s := g.Site{Role: g.Number, Span: span, Slot: r.slotOf(n), Numeral: numeral}
@@ -38,42 +36,20 @@ func (r *reader) literal(n *ast.BasicLit) {
 		} else if before := r.text[span.Start-1]; before == '-' || before == '<' {
 			s.Slot = g.Tightest
 		}
-		r.add(s)
+		r.Add(s)
 	}
 }
-
-var bases = map[string]int{"0x": 16, "0o": 8, "0b": 2}
 
 // numeralOf returns nil for any text but a number.
 func numeralOf(text string) *g.Numeral {
 	if text == "" || len(text) > maxDigits || !strings.ContainsRune("0123456789.", rune(text[0])) {
 		return nil
 	}
-	numeral, digits := &g.Numeral{Base: 10}, strings.ToLower(text)
-	if rest, imaginary := strings.CutSuffix(digits, "i"); imaginary {
-		digits, numeral.Suffix = rest, "i"
-	}
-	plain := strings.ReplaceAll(digits, "_", "")
-	if base, ok := bases[plain[:min(2, len(plain))]]; ok {
-		numeral.Base, numeral.Prefix = base, plain[:2]
-	} else if len(plain) > 1 && plain[0] == '0' && numeral.Suffix == "" {
-		numeral.Base, numeral.Prefix = 8, "0"
-	}
-	if integer, ok := new(big.Int).SetString(plain[len(numeral.Prefix):], numeral.Base); ok {
-		numeral.Integer = integer
-		return numeral
-	}
-	var err error
-	if numeral.Float, err = strconv.ParseFloat(digits, 64); err != nil {
-		return nil
-	}
-	return numeral
+	digits, imaginary := strings.CutSuffix(text, "i")
+	return g.Notation{LegacyOctal: !imaginary}.Parse(text, digits)
 }
 
-func isZeroLiteral(text string) bool {
-	n := numeralOf(text)
-	return n != nil && n.Float == 0 && (n.Integer == nil || n.Integer.Sign() == 0)
-}
+func isZeroLiteral(text string) bool { return numeralOf(text).IsZero() }
 
 // valueOf returns one spelling for all literals of one value.
 func valueOf(text string) string {
@@ -94,9 +70,9 @@ func (r *reader) learnConstants() {
 	for n := range ast.Preorder(r.root) {
 		switch n := n.(type) {
 		case *ast.BinaryExpr:
-			r.learnOperand(binaryTokens[n.Op], n.Y)
+			r.learnOperand(binaryTokens[n.Op.String()], n.Y)
 		case *ast.AssignStmt:
-			r.learnOperand(compoundTokens[n.Tok], n.Rhs[0])
+			r.learnOperand(compoundToken(n), n.Rhs[0])
 		case *ast.ArrayType:
 			r.unsigned[r.definition(n.Len)] = true
 			r.forbidZero(n.Len)

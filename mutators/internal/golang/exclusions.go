@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"regexp"
 
+	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/syntax"
 )
 
@@ -20,8 +21,6 @@ func (r *reader) Inert(copied *syntax.Node) bool {
 	return false
 }
 
-const loggingReason = "logging call"
-
 var (
 	levelMethod = regexp.MustCompile(`^(?:(?:Trace|Debug|Info|Notice|Warn|Warning|Error|Print|Log|Msg)(?:f|ln|w|S|Context|Attrs)?|Send)$`)
 	// fatalMethod also ends the program, which a test can be asked to notice.
@@ -35,7 +34,7 @@ var (
 func (r *reader) Excluded(copied *syntax.Node) string {
 	n := r.originals[copied]
 	if call, ok := r.parents[n].(*ast.CallExpr); ok && n != call.Fun && r.isLogging(call, fatalMethod) {
-		return loggingReason
+		return g.LoggingReason
 	}
 	switch statement := n.(type) {
 	case *ast.ExprStmt:
@@ -46,7 +45,7 @@ func (r *reader) Excluded(copied *syntax.Node) string {
 		n = statement.Call
 	}
 	if call, ok := n.(*ast.CallExpr); ok && r.isLogging(call, levelMethod) {
-		return loggingReason
+		return g.LoggingReason
 	}
 	return ""
 }

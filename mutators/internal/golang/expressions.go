@@ -43,17 +43,14 @@ func (r *reader) binary(n *ast.BinaryExpr) {
 		return
 	}
 	s := g.Site{
-		Role: g.Binary, Span: r.tokenAt(n.OpPos, n.Op), Token: binaryTokens[n.Op], Slot: r.slotOf(n),
+		Role: g.Binary, Span: r.tokenAt(n.OpPos, n.Op), Token: binaryTokens[n.Op.String()], Slot: r.slotOf(n),
 		Operands: []g.Operand{r.operand(n.X), r.operand(n.Y)},
 	}
 	if strings.IndexByte("+-*/&^", r.text[s.End]) >= 0 { // `a+-b` must not become `a--b`
-		s.Spell = map[g.Token]string{}
-		for written, meaning := range binaryTokens {
-			s.Spell[meaning] = written.String() + " "
-		}
+		s.Spell = g.Padded(spell)
 	}
 	if !r.wouldDivideByZero(n) {
-		r.add(s)
+		r.Add(s)
 	}
 }
 
@@ -70,15 +67,15 @@ func (r *reader) wouldDivideByZero(n *ast.BinaryExpr) bool {
 func (r *reader) join(e ast.Expr) { r.joined[ast.Unparen(e)] = true }
 
 func (r *reader) prefix(n *ast.UnaryExpr) {
-	if meaning, ok := prefixTokens[n.Op]; ok && (n.Op == token.XOR || !isZeroLiteral(r.textOf(n.X))) {
-		r.add(g.Site{
+	if meaning, ok := prefixTokens[n.Op.String()]; ok && (n.Op == token.XOR || !isZeroLiteral(r.textOf(n.X))) {
+		r.Add(g.Site{
 			Role: g.Prefix, Span: r.tokenAt(n.OpPos, n.Op), Token: meaning, Slot: r.slotOf(n), Operands: []g.Operand{r.operand(n.X)},
 		})
 	}
 }
 
 func (r *reader) compound(n *ast.AssignStmt) {
-	s := g.Site{Role: g.Compound, Span: r.tokenAt(n.TokPos, n.Tok), Token: compoundTokens[n.Tok], Spell: map[g.Token]string{}}
+	s := g.Site{Role: g.Compound, Span: r.tokenAt(n.TokPos, n.Tok), Token: compoundToken(n), Spell: map[g.Token]string{}}
 	target, value := n.Lhs[0], ast.Unparen(n.Rhs[0])
 	if r.isString(target) || r.isString(value) {
 		s.Spell[g.Subtract] = ""
@@ -91,26 +88,21 @@ func (r *reader) compound(n *ast.AssignStmt) {
 	if countsBits && !is[*ast.BasicLit](value) || is[*ast.Ident](target) && !r.canDrop(r.span(target)) {
 		s.Spell[g.Assign] = ""
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 func (r *reader) isBoolean(e ast.Expr) bool { return r.truthOf(e) != g.Other }
 
 func (r *reader) truthOf(e ast.Expr) g.Token {
 	if name, ok := ast.Unparen(e).(*ast.Ident); ok && name.Obj == nil {
-		switch name.Name {
-		case "true":
-			return g.True
-		case "false":
-			return g.False
-		}
+		return constantTokens[name.Name]
 	}
 	return g.Other
 }
 
 func (r *reader) boolean(n *ast.Ident) {
 	if r.isBoolean(n) && !is[*ast.SelectorExpr](r.parents[n]) {
-		r.add(g.Site{Role: g.Boolean, Span: r.span(n), Token: r.truthOf(n)})
+		r.Add(g.Site{Role: g.Boolean, Span: r.span(n), Token: r.truthOf(n)})
 	}
 }
 

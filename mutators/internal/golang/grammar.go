@@ -3,6 +3,7 @@
 package golang
 
 import (
+	"go/ast"
 	"go/token"
 	"regexp"
 	"strings"
@@ -19,46 +20,28 @@ var Grammar = g.Grammar{
 	Fillers:      []string{""},
 	Comment:      "//",
 	Declaration:  regexp.MustCompile(`^(?:type|import)\b`),
-	Spell:        spellings(),
+	Spell:        spell,
 	Binding:      bindings(),
 	Counterparts: opposites,
 	Regex:        regex.RE2,
 }
 
-var (
-	binaryTokens = map[token.Token]g.Token{
-		token.ADD: g.Add, token.SUB: g.Subtract, token.MUL: g.Multiply, token.QUO: g.Divide, token.REM: g.Remainder,
-		token.AND: g.BitAnd, token.OR: g.BitOr, token.XOR: g.BitXor, token.SHL: g.ShiftLeft, token.SHR: g.ShiftRight,
-		token.LSS: g.Less, token.LEQ: g.LessOrEqual, token.GTR: g.Greater, token.GEQ: g.GreaterOrEqual,
-		token.EQL: g.Equal, token.NEQ: g.NotEqual, token.LAND: g.And, token.LOR: g.Or,
-	}
-	prefixTokens   = map[token.Token]g.Token{token.NOT: g.Not, token.XOR: g.Complement, token.ADD: g.Plus, token.SUB: g.Minus}
-	compoundTokens = map[token.Token]g.Token{
-		token.ADD_ASSIGN: g.Add, token.SUB_ASSIGN: g.Subtract, token.MUL_ASSIGN: g.Multiply, token.QUO_ASSIGN: g.Divide,
-		token.REM_ASSIGN: g.Remainder, token.AND_ASSIGN: g.BitAnd, token.OR_ASSIGN: g.BitOr, token.XOR_ASSIGN: g.BitXor,
-		token.SHL_ASSIGN: g.ShiftLeft, token.SHR_ASSIGN: g.ShiftRight, token.AND_NOT_ASSIGN: g.Other,
-	}
-	statementTokens = map[token.Token]g.Token{
-		token.INC: g.Increment, token.DEC: g.Decrement, token.BREAK: g.Break, token.CONTINUE: g.Continue,
-		token.ASSIGN: g.Assign, token.RETURN: g.Return,
-	}
-)
+// spell lacks Null, since each site spells the zero value of its own type.
+var spell = g.Spelling(map[g.Token]string{g.Complement: "^", g.Plus: "+", g.Increment: "++", g.Decrement: "--", g.Return: "return"})
 
-// spellings lacks Null, since each site spells the zero value of its own type.
-func spellings() map[g.Token]string {
-	spell := map[g.Token]string{g.True: "true", g.False: "false"}
-	for _, tokens := range []map[token.Token]g.Token{binaryTokens, prefixTokens, statementTokens} {
-		for written, meaning := range tokens {
-			spell[meaning] = written.String()
-		}
-	}
-	return spell
+var binaryTokens, prefixTokens, constantTokens = g.BySpelling(spell)
+
+// compoundToken returns the operator within an assignment such as `+=`, or Other.
+func compoundToken(n *ast.AssignStmt) g.Token {
+	return binaryTokens[strings.TrimSuffix(n.Tok.String(), "=")]
 }
 
 func bindings() map[g.Token]g.Binding {
 	binding := map[g.Token]g.Binding{}
-	for written, meaning := range binaryTokens {
-		binding[meaning] = g.Binding(written.Precedence())
+	for operator := token.ADD; operator <= token.GEQ; operator++ {
+		if meaning, ok := binaryTokens[operator.String()]; ok {
+			binding[meaning] = g.Binding(operator.Precedence())
+		}
 	}
 	for _, meaning := range prefixTokens {
 		binding[meaning] = token.UnaryPrec

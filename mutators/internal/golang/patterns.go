@@ -21,7 +21,7 @@ func (r *reader) pattern(n *ast.BasicLit) {
 	}
 	value, _ := strconv.Unquote(n.Value) // the parser has checked it
 	pattern, ok := regex.Parse(regex.RE2, value, regex.Use{})
-	r.add(g.PatternSite(r.span(n), pattern, ok, rewriter(r.textOf(n), value)))
+	r.Add(g.PatternSite(r.span(n), pattern, ok, rewriter(r.textOf(n), value)))
 }
 
 // rewriter makes changes in a literal, and leaves the author's spelling elsewhere.

@@ -10,16 +10,16 @@ import (
 
 // A reader holds what is known of one file as a whole.
 type reader struct {
+	g.Collector
 	*file
 	names
 	typing
 	constants
 	// terminating holds the statements at which a function with results ends.
 	terminating map[ast.Node]bool
-	sites       []g.Site
 }
 
-func read(text string) (*syntax.Tree, g.Reader, error) {
+func read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
 	f, tree, err := parse(text)
 	if err != nil {
 		return nil, nil, err
@@ -58,8 +58,7 @@ func (r *reader) Defines(n *syntax.Node) (g.Definition, bool) {
 }
 
 // Sites implements grammar.Reader.
-func (r *reader) Sites(sites []g.Site, copied *syntax.Node) []g.Site {
-	r.sites = sites
+func (r *reader) Sites(copied *syntax.Node) []g.Site {
 	switch n := r.originals[copied].(type) {
 	case *ast.BinaryExpr:
 		r.binary(n)
@@ -81,22 +80,20 @@ func (r *reader) Sites(sites []g.Site, copied *syntax.Node) []g.Site {
 	case ast.Stmt:
 		r.statement(n)
 	}
-	return r.sites
+	return r.Take()
 }
-
-func (r *reader) add(s g.Site) { r.sites = append(r.sites, s) }
 
 // removable adds a site whose removal puts text in the place of a span, if the rest then still compiles.
 func (r *reader) removable(role g.Role, n ast.Node, span syntax.Span, text string) {
 	if r.canDrop(span) {
-		r.add(g.Site{Role: role, Span: r.span(n), Removal: g.Edit{Span: span, Text: text}})
+		r.Add(g.Site{Role: role, Span: r.span(n), Removal: g.Edit{Span: span, Text: text}})
 	}
 }
 
 // nullable adds a site for a value that a zero value may replace. It takes "" for one that is not known.
 func (r *reader) nullable(role g.Role, value ast.Expr, zero string) {
 	if zero != "" && !r.isZero(value, zero) && r.canDrop(r.span(value)) {
-		r.add(g.Site{Role: role, Span: r.span(value), Spell: map[g.Token]string{g.Null: zero}})
+		r.Add(g.Site{Role: role, Span: r.span(value), Spell: map[g.Token]string{g.Null: zero}})
 	}
 }
 

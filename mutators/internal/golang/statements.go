@@ -15,7 +15,7 @@ func (r *reader) statement(n ast.Stmt) {
 	case *ast.ExprStmt, *ast.SendStmt, *ast.GoStmt, *ast.DeferStmt:
 		r.effect(n)
 	case *ast.IncDecStmt:
-		r.add(g.Site{Role: g.Step, Span: r.tokenAt(n.TokPos, n.Tok), Token: statementTokens[n.Tok]})
+		r.Add(g.Site{Role: g.Step, Span: r.tokenAt(n.TokPos, n.Tok), Token: prefixTokens[n.Tok.String()]})
 		r.effect(n)
 	case *ast.AssignStmt:
 		r.assignment(n)
@@ -25,7 +25,7 @@ func (r *reader) statement(n ast.Stmt) {
 		r.conditional(n)
 	case *ast.ForStmt:
 		if n.Cond != nil {
-			r.add(r.condition(g.LoopCondition, n.Cond))
+			r.Add(r.condition(g.LoopCondition, n.Cond))
 		} else if !r.terminating[n] {
 			r.leaveAtOnce(n.Body)
 		}
@@ -81,7 +81,7 @@ func (r *reader) effect(n ast.Stmt) {
 	if labelled || !r.canDrop(span) {
 		s.Removal.Text = "if false { " + r.textOf(n) + " }"
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 // condition spells true and false so that the last use of a name stays.
@@ -103,18 +103,17 @@ func (r *reader) condition(role g.Role, e ast.Expr) g.Site {
 
 func (r *reader) conditional(n *ast.IfStmt) {
 	condition := r.condition(g.Condition, n.Cond)
-	r.add(condition)
+	r.Add(condition)
 	if other, ok := n.Else.(*ast.BlockStmt); ok {
-		arms := []g.Operand{{Span: r.span(n.Body)}, {Span: r.span(other)}}
-		r.add(g.Site{Role: g.Branches, Span: syntax.Between(arms[0].Start, arms[1].End), Operands: arms})
+		r.Branches(g.Operand{Span: r.span(n.Body)}, g.Operand{Span: r.span(other)})
 	}
 	// Spelled as the false condition, a removal is one mutant with it, and not its twin.
 	never := g.Edit{Span: condition.Span, Text: condition.Spell[g.False]}
 	if isErrorCheck(n.Cond) {
-		r.add(g.Site{Role: g.Handler, Span: condition.Span, Removal: never})
+		r.Add(g.Site{Role: g.Handler, Span: condition.Span, Removal: never})
 	}
 	if n.Else == nil && len(n.Body.List) > 0 && r.leavesFunction(n.Body.List[0]) {
-		r.add(g.Site{Role: g.Guard, Span: condition.Span, Removal: never})
+		r.Add(g.Site{Role: g.Guard, Span: condition.Span, Removal: never})
 	}
 }
 
@@ -136,13 +135,13 @@ func (r *reader) leavesFunction(n ast.Stmt) bool {
 // leaveAtOnce empties a loop by a break, since no literal is empty for every type that one can range over.
 func (r *reader) leaveAtOnce(body *ast.BlockStmt) {
 	if len(body.List) > 0 {
-		r.add(g.Site{Role: g.LoopItems, Span: r.tokenAt(body.Lbrace, token.LBRACE), Spell: map[g.Token]string{g.NoItems: "{ break;"}})
+		r.Add(g.Site{Role: g.LoopItems, Span: r.tokenAt(body.Lbrace, token.LBRACE), Spell: map[g.Token]string{g.NoItems: "{ break;"}})
 	}
 }
 
 func (r *reader) jump(n *ast.BranchStmt) {
 	if n.Tok == token.BREAK && r.target(n, isLoop) != nil || n.Tok == token.CONTINUE && !r.terminating[r.target(n, isBreakable)] {
-		r.add(g.Site{Role: g.Jump, Span: r.tokenAt(n.TokPos, n.Tok), Token: statementTokens[n.Tok]})
+		r.Add(g.Site{Role: g.Jump, Span: r.tokenAt(n.TokPos, n.Tok), Token: constantTokens[n.Tok.String()]})
 	}
 }
 

@@ -3,17 +3,19 @@ package golang
 import (
 	"go/ast"
 	"go/token"
+
+	g "mutbox/mutators/internal/grammar"
 )
 
 // typing holds the types that the file itself shows. A type is the expression that spells it, and nil if unknown.
 type typing struct {
 	members map[member]ast.Expr
-	types   map[ast.Expr]ast.Expr
+	types   g.Memo[ast.Expr, ast.Expr]
 	lists   map[*ast.FieldList][]ast.Expr
 	// joined holds the operands of a sum that is known to be a string.
 	joined map[ast.Expr]bool
 	// returns holds the zero values of each function's results.
-	returns map[ast.Node]string
+	returns g.Memo[ast.Node, string]
 }
 
 // A member is a field or a method of a type that the file declares.
@@ -34,10 +36,7 @@ var (
 )
 
 func (r *reader) learnMembers() {
-	r.typing = typing{
-		members: map[member]ast.Expr{}, types: map[ast.Expr]ast.Expr{}, lists: map[*ast.FieldList][]ast.Expr{},
-		joined: map[ast.Expr]bool{}, returns: map[ast.Node]string{},
-	}
+	r.typing = typing{members: map[member]ast.Expr{}, lists: map[*ast.FieldList][]ast.Expr{}, joined: map[ast.Expr]bool{}}
 	for n := range ast.Preorder(r.root) {
 		switch n := n.(type) {
 		case *ast.FuncDecl:
@@ -100,15 +99,7 @@ func (r *reader) typesIn(list *ast.FieldList) []ast.Expr {
 	return types
 }
 
-func (r *reader) typeOf(e ast.Expr) ast.Expr {
-	typ, known := r.types[e]
-	if !known {
-		r.types[e] = nil // ends a circle of declarations
-		typ = r.infer(e)
-		r.types[e] = typ
-	}
-	return typ
-}
+func (r *reader) typeOf(e ast.Expr) ast.Expr { return r.types.Get(e, r.infer) }
 
 func (r *reader) infer(e ast.Expr) ast.Expr {
 	switch e := ast.Unparen(e).(type) {

@@ -75,11 +75,10 @@ func isTypeParameter(name *ast.Ident) bool {
 
 // resultZeros returns the zero values of all of a function's results, or "".
 func (r *reader) resultZeros(function ast.Node) string {
-	list, known := r.returns[function]
-	if known {
-		return list
-	}
-	r.returns[function] = ""
+	return r.returns.Get(function, r.spellResults)
+}
+
+func (r *reader) spellResults(function ast.Node) string {
 	signature, _ := functionOf(function)
 	var zeros []string
 	for _, typ := range r.typesIn(signature.Results) {
@@ -89,8 +88,7 @@ func (r *reader) resultZeros(function ast.Node) string {
 		}
 		zeros = append(zeros, zero)
 	}
-	r.returns[function] = strings.Join(zeros, ", ")
-	return r.returns[function]
+	return strings.Join(zeros, ", ")
 }
 
 // isZero reports whether a value plainly is the given zero value already. An interface that holds 0 is not nil.
@@ -137,7 +135,7 @@ func (r *reader) returnedValue(role g.Role, n *ast.ReturnStmt, value ast.Expr, z
 		if strings.HasSuffix(text, "return") {
 			text += " "
 		}
-		r.add(g.Site{Role: role, Span: syntax.Between(start, span.End), Spell: map[g.Token]string{g.Null: text + zero}})
+		r.Add(g.Site{Role: role, Span: syntax.Between(start, span.End), Spell: map[g.Token]string{g.Null: text + zero}})
 	}
 }
 
@@ -152,7 +150,7 @@ func (r *reader) body(function ast.Node, first ast.Stmt) {
 		text += " " + zeros
 	}
 	if start := r.offset(first.Pos()); r.textOf(first) != text {
-		r.add(g.Site{Role: g.Body, Span: syntax.Between(start, start), Separator: "; ", Spell: map[g.Token]string{g.Return: text}})
+		r.Add(g.Site{Role: g.Body, Span: syntax.Between(start, start), Separator: "; ", Spell: map[g.Token]string{g.Return: text}})
 	}
 }
 

@@ -16,16 +16,14 @@ type Grammar struct {
 	Variants map[string]*Grammar
 	// Encoding returns the IANA name of the encoding that a file declares, or "". It may be nil.
 	Encoding func(raw []byte) string
-	// Read parses a file. Its error is a predicate: "does not parse at line 3".
-	Read func(text string) (*syntax.Tree, Reader, error)
-	// ReadFor, if set, is Read for a language that leaves code out of some builds.
-	ReadFor func(text string, build Build) (*syntax.Tree, Reader, error)
+	// Read parses a file as a build sees it. Its error continues a sentence about the file: "does not parse at line 3".
+	Read func(text string, build Build) (*syntax.Tree, Reader, error)
 	// Blocks are the kinds of node whose children are statements.
 	Blocks []string
 	// BracedWhenWrapped are the kinds of node whose body a formatter puts in a block when it needs several lines.
 	// BracketWords are the keywords that a formatter exchanges for braces.
 	BracedWhenWrapped, BracketWords []string
-	// RunsInPlace, if set, knows the statements that do nothing until they are reached, and that another may precede.
+	// RunsInPlace, if set, reports whether a statement does nothing until it is reached, and another may precede it.
 	RunsInPlace func(*syntax.Node) bool
 
 	// Fillers are tried in turn in the place of code that the parser cannot read.
@@ -52,11 +50,14 @@ type Reader interface {
 	Excluded(n *syntax.Node) string
 	// Defines returns the function or class that n is, with its decorators.
 	Defines(n *syntax.Node) (Definition, bool)
-	// Sites appends the sites of n itself.
-	Sites(sites []Site, n *syntax.Node) []Site
+	// Sites returns the sites of n itself. They are valid until the next call.
+	Sites(n *syntax.Node) []Site
 	// Allows reports whether the file still compiles, and its functions keep their kind, after an edit to a site of n.
 	Allows(n *syntax.Node, e Edit) bool
 }
+
+// LoggingReason is what Excluded returns for a call that only writes to a log.
+const LoggingReason = "logging call"
 
 // A Mender is a Reader of a language in which an edit can run into the code around it.
 type Mender interface {

@@ -1,7 +1,7 @@
 package grammar
 
 import (
-	"math/big"
+	"slices"
 
 	"mutbox/mutators/internal/regex"
 	"mutbox/mutators/internal/syntax"
@@ -69,21 +69,18 @@ type Operand struct {
 	Binding, Slot Binding
 }
 
-// A Numeral is the value of a number literal, and its notation.
-type Numeral struct {
-	Integer *big.Int // nil for a fraction
-	Float   float64
-	Base    int
-	// Prefix and Suffix stand around the digits: "0x", "j".
-	Prefix, Suffix string
-}
-
 // A Literal describes a string literal.
 type Literal struct {
 	Content syntax.Span // from the opening quote to the closing one
 	Empty   bool
 	// Open and Close would make a plain literal of the same type.
 	Open, Close string
+}
+
+// NewLiteral describes a string from the contents of its pieces, of which some languages allow several in a row.
+func NewLiteral(opener, closer string, pieces ...syntax.Span) *Literal {
+	isEmpty := !slices.ContainsFunc(pieces, func(piece syntax.Span) bool { return piece.Start != piece.End })
+	return &Literal{Content: syntax.Between(pieces[0].Start, pieces[len(pieces)-1].End), Empty: isEmpty, Open: opener, Close: closer}
 }
 
 // A Regex is a string literal that is used as a pattern.

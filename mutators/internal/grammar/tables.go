@@ -26,14 +26,22 @@ func Pairs(oneWay map[string]string, twoWay ...string) map[string]string {
 	return table
 }
 
-// BySpelling indexes a list of tokens by their spellings, along with synonyms that count as the same.
-func BySpelling(spell map[Token]string, synonyms map[string]Token, list ...Token) map[string]Token {
-	table := map[string]Token{}
-	maps.Copy(table, synonyms)
-	for _, token := range list {
-		table[spell[token]] = token
+// A Memo remembers the answer for each key. Its zero value is ready for use.
+type Memo[K comparable, V any] map[K]V
+
+// Get calls find only the first time that it sees a key. If find asks for the same key again, as it does for
+// a declaration that refers to itself, the answer is the zero value.
+func (m *Memo[K, V]) Get(key K, find func(K) V) V {
+	if *m == nil {
+		*m = Memo[K, V]{}
 	}
-	return table
+	value, known := (*m)[key]
+	if !known {
+		(*m)[key] = value
+		value = find(key)
+		(*m)[key] = value
+	}
+	return value
 }
 
 // A Codec rewrites some of a language's names for encodings as IANA's. IANA may refer to groups of Names.

@@ -8,16 +8,16 @@ func (r *reader) call(n *node) {
 	r.optionalChain(n)
 	if function := n.Child("function"); function.Is("member_expression") {
 		name := function.Child("property")
-		r.add(g.Site{Role: g.Callee, Span: name.Span, Name: name.Text})
+		r.Add(g.Site{Role: g.Callee, Span: name.Span, Name: name.Text})
 	}
 }
 
 func (r *reader) argument(n *node) {
 	if !n.Is("spread_element") {
-		r.add(r.valueSite(g.ArgumentValue, n))
+		r.Add(r.valueSite(g.ArgumentValue, n))
 	}
 	if n.NextPart() != nil || !n.Is("undefined") {
-		r.removable(g.Argument, n, g.WithComma(r.text, n), "")
+		r.Removable(g.Argument, n, g.WithComma(r.text, n), "")
 	}
 	r.sliceBound(n)
 }
@@ -30,8 +30,8 @@ func (r *reader) sliceBound(n *node) {
 	switch {
 	case !function.Is("member_expression") || !slicers[lastName(function)] || n.Is("spread_element", "undefined"):
 	case before == nil:
-		r.removable(g.SliceBound, n, n.Span, "0")
+		r.Removable(g.SliceBound, n, n.Span, "0")
 	case before.PreviousPart() == nil:
-		r.removable(g.SliceBound, n, g.WithComma(r.text, n), "")
+		r.Removable(g.SliceBound, n, g.WithComma(r.text, n), "")
 	}
 }

@@ -39,16 +39,11 @@ func loads(n *node) bool {
 func isImport(n *node) bool { return moduleCall(n) != nil }
 
 func moduleCall(n *node) *node {
-	for n.Is("member_expression", "await_expression", "parenthesized_expression", "as_expression") {
-		n = n.First()
-	}
-	if loads(n) {
+	if n = n.Inside("member_expression", "await_expression", "parenthesized_expression", "as_expression"); loads(n) {
 		return n
 	}
 	return nil
 }
-
-const loggingReason = "logging call"
 
 // Excluded implements grammar.Reader.
 func (r *reader) Excluded(n *node) string {
@@ -65,7 +60,7 @@ func (r *reader) Excluded(n *node) string {
 		return mainReason
 	}
 	if r.isLogging(n) {
-		return loggingReason
+		return g.LoggingReason
 	}
 	return ""
 }

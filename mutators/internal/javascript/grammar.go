@@ -61,16 +61,11 @@ var counterparts = g.Pairs(map[string]string{"trim": "trimStart", "replaceAll": 
 	"padStart padEnd", "startsWith endsWith", "indexOf lastIndexOf", "some every", "min max", "floor ceil",
 	"push unshift", "pop shift", "reduce reduceRight")
 
-var spell = map[g.Token]string{
-	g.Add: "+", g.Subtract: "-", g.Multiply: "*", g.Divide: "/", g.Remainder: "%", g.Power: "**",
-	g.BitAnd: "&", g.BitOr: "|", g.BitXor: "^", g.ShiftLeft: "<<", g.ShiftRight: ">>",
-	g.Less: "<", g.LessOrEqual: "<=", g.Greater: ">", g.GreaterOrEqual: ">=",
-	g.Equal: "==", g.NotEqual: "!=", g.Identical: "===", g.NotIdentical: "!==", g.In: "in",
-	g.And: "&&", g.Or: "||", g.Coalesce: "??", g.Increment: "++", g.Decrement: "--",
-	g.Not: "!", g.Complement: "~", g.Plus: "+", g.Minus: "-", g.Assign: "=",
-	g.True: "true", g.False: "false", g.Null: "null", g.Something: `"mutbox"`, g.NoItems: "[]",
-	g.Break: "break", g.Continue: "continue", g.Return: "return",
-}
+var spell = g.Spelling(map[g.Token]string{
+	g.Power: "**", g.Identical: "===", g.NotIdentical: "!==", g.In: "in", g.Coalesce: "??",
+	g.Increment: "++", g.Decrement: "--", g.Complement: "~", g.Plus: "+",
+	g.Null: "null", g.Something: `"mutbox"`, g.NoItems: "[]", g.Return: "return",
+})
 
 var bindings = map[g.Token]g.Binding{
 	g.Coalesce: coalescence, g.Or: disjunction, g.And: conjunction, g.BitOr: bitOr, g.BitXor: bitXor, g.BitAnd: bitAnd,
@@ -81,12 +76,10 @@ var bindings = map[g.Token]g.Binding{
 	g.Not: prefixed, g.Complement: prefixed, g.Plus: prefixed, g.Minus: prefixed,
 }
 
-var (
-	prefixTokens   = g.BySpelling(spell, nil, g.Not, g.Complement, g.Plus, g.Minus, g.Increment, g.Decrement)
-	constantTokens = g.BySpelling(spell, map[string]g.Token{"undefined": g.Null, "void 0": g.Null},
-		g.True, g.False, g.Null, g.NoItems, g.Break, g.Continue)
-	binaryTokens = g.BySpelling(spell, map[string]g.Token{">>>": g.ShiftRight, "instanceof": g.In},
-		g.Add, g.Subtract, g.Multiply, g.Divide, g.Remainder, g.Power, g.BitAnd, g.BitOr, g.BitXor, g.ShiftLeft, g.ShiftRight,
-		g.Less, g.LessOrEqual, g.Greater, g.GreaterOrEqual, g.Equal, g.NotEqual, g.Identical, g.NotIdentical, g.In,
-		g.And, g.Or, g.Coalesce)
-)
+var binaryTokens, prefixTokens, constantTokens = g.BySpelling(spell)
+
+// Some tokens have further spellings, which are read but never written.
+func init() {
+	binaryTokens[">>>"], binaryTokens["instanceof"] = g.ShiftRight, g.In
+	constantTokens["undefined"], constantTokens["void 0"] = g.Null, g.Null
+}

@@ -128,9 +128,7 @@ func typeArgumentsStart(text []byte) int {
 }
 
 // comparesWithTemplate finds a tag with type arguments that the grammar took for (styled.div < Props) > `...`.
-func comparesWithTemplate(tree *syntax.Tree) (found bool) {
-	if strings.Contains(tree.Text, ">`") {
-		tree.Root.Walk(func(n *node) { found = found || n.Is(">", ">>", ">>>") && strings.HasPrefix(tree.Text[n.End:], "`") })
-	}
-	return found
+func comparesWithTemplate(tree *syntax.Tree) bool {
+	return strings.Contains(tree.Text, ">`") &&
+		tree.Root.Any(func(n *node) bool { return n.Is(">", ">>", ">>>") && strings.HasPrefix(tree.Text[n.End:], "`") })
 }

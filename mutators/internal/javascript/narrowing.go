@@ -29,24 +29,16 @@ func isLogical(n *node) bool { return n.Is("binary_expression") && bindingOf(n) 
 func isNegation(n *node) bool { return n.Is("unary_expression") && n.Child("operator").Is("!") }
 
 // narrows reports whether n is a test from which the compiler learns a type that later code may need.
-func (t *types) narrows(n *node) bool {
-	narrows, known := t.narrowing[n]
-	if known || n == nil {
-		return narrows
-	}
+func (t *types) narrows(n *node) bool { return n != nil && t.narrowing.Get(n, t.findNarrowing) }
+
+func (t *types) findNarrowing(n *node) bool {
 	switch {
 	case n.Is("parenthesized_expression"), isNegation(n):
-		narrows = t.narrows(n.First())
+		return t.narrows(n.First())
 	case isLogical(n):
-		narrows = t.narrows(n.Child("left")) || t.narrows(n.Child("right"))
-	default:
-		if subjects := t.subjectsOf(n); len(subjects) > 0 {
-			end := reachOf(n)
-			narrows = slices.ContainsFunc(subjects, func(subject *node) bool { return t.isUsed(subject, n.End, end) })
-		}
+		return t.narrows(n.Child("left")) || t.narrows(n.Child("right"))
 	}
-	t.narrowing[n] = narrows
-	return narrows
+	return slices.ContainsFunc(t.subjectsOf(n), func(subject *node) bool { return t.isUsed(subject, n.End, reachOf(n)) })
 }
 
 var (

@@ -24,7 +24,7 @@ func (r *reader) regexLiteral(n *node) {
 
 // patternString finds the first argument of RegExp, if it is all literal.
 func (r *reader) patternString(n *node) {
-	if !n.Parent.Is("arguments") || n.PreviousPart() != nil || !calleeOf(n.Parent.Parent).Spells("RegExp") || token(n, "template_substitution") != nil {
+	if !n.Parent.Is("arguments") || n.PreviousPart() != nil || !calleeOf(n.Parent.Parent).Spells("RegExp") || n.ChildOfKind("template_substitution") != nil {
 		return
 	}
 	content, quote, flags := contentOf(n), n.Text[:1], ""
@@ -41,7 +41,7 @@ func (r *reader) patternString(n *node) {
 
 func (r *reader) pattern(n *node, text, flags string, rewrite func(regex.Change) (string, bool)) {
 	pattern, ok := regex.ParseECMAScript(text, flags)
-	r.add(g.PatternSite(n.Span, pattern, ok, rewrite))
+	r.Add(g.PatternSite(n.Span, pattern, ok, rewrite))
 }
 
 var (

@@ -68,9 +68,7 @@ func operandSlot(n *node, isLeft bool) g.Binding {
 	}
 }
 
-func operandOf(n *node) g.Operand {
-	return g.Operand{Span: n.Span, Binding: bindingOf(n), Slot: slotOf(n)}
-}
+var precedence = g.Precedence{BindingOf: bindingOf, SlotOf: slotOf}
 
 func regroupAll(text string, n *node) {
 	for _, child := range n.Children {

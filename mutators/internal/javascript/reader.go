@@ -31,6 +31,7 @@ func dialectOf(grammar unsafe.Pointer, masks ...[]syntax.Mask) syntax.Dialect {
 
 // A reader holds what is known of one file as a whole.
 type reader struct {
+	g.Collector
 	text string
 	// types is nil in JavaScript, where no compiler refuses a mutant.
 	types *types
@@ -38,10 +39,9 @@ type reader struct {
 	loggers, debuggers map[string]bool
 	modules            map[string]string // local name to the module that it comes from
 	misread            map[*node]bool    // the nodes that are not what the parser takes them for
-	sites              []g.Site
 }
 
-func readJavaScript(text string) (*syntax.Tree, g.Reader, error) {
+func readJavaScript(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
 	tree, err := parse(javascript, text)
 	if err != nil && strings.Contains(text, "@flow") { // TypeScript's parser knows most of Flow's annotations
 		tree, err = parse(flow, text)
@@ -52,8 +52,8 @@ func readJavaScript(text string) (*syntax.Tree, g.Reader, error) {
 	return tree, newReader(tree, nil), nil
 }
 
-func readTypeScript(dialect syntax.Dialect) func(string) (*syntax.Tree, g.Reader, error) {
-	return func(text string) (*syntax.Tree, g.Reader, error) {
+func readTypeScript(dialect syntax.Dialect) func(string, g.Build) (*syntax.Tree, g.Reader, error) {
+	return func(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
 		tree, err := parse(dialect, text)
 		if err != nil {
 			return nil, nil, err
@@ -89,13 +89,12 @@ func newReader(tree *syntax.Tree, known *types) *reader {
 }
 
 // Sites implements grammar.Reader.
-func (r *reader) Sites(sites []g.Site, n *node) []g.Site {
-	r.sites = sites
+func (r *reader) Sites(n *node) []g.Site {
 	g.Find(r, n, byKind, byPlace)
 	if r.types != nil {
-		return slices.DeleteFunc(r.sites, func(s g.Site) bool { return r.types.refuses(s, n) })
+		return slices.DeleteFunc(r.Take(), func(s g.Site) bool { return r.types.refuses(s, n) })
 	}
-	return r.sites
+	return r.Take()
 }
 
 // byKind finds the sites that a node is wherever it stands.
@@ -146,10 +145,8 @@ var byPlace = map[g.Place]func(*reader, *node){
 	{"arguments", ""}:                      (*reader).argument,
 }
 
-func (r *reader) add(s g.Site) { r.sites = append(r.sites, s) }
-
 func as(role g.Role) func(*reader, *node) {
-	return func(r *reader, n *node) { r.add(siteOf(role, n)) }
+	return func(r *reader, n *node) { r.Add(siteOf(role, n)) }
 }
 
 func siteOf(role g.Role, n *node) g.Site {
@@ -160,26 +157,5 @@ func siteOf(role g.Role, n *node) g.Site {
 	return s
 }
 
-func (r *reader) removable(role g.Role, n *node, span syntax.Span, text string) {
-	r.add(g.Site{Role: role, Span: n.Span, Removal: g.Edit{Span: span, Text: text}})
-}
-
 // unwrap takes off what does nothing at run time: parentheses and TypeScript's `!`.
-func unwrap(n *node) *node {
-	for n.Is("parenthesized_expression", "non_null_expression") {
-		n = n.First()
-	}
-	return n
-}
-
-// token returns the first child of a kind, or nil.
-func token(n *node, kinds ...string) *node {
-	if n != nil {
-		for _, child := range n.Children {
-			if child.Is(kinds...) {
-				return child
-			}
-		}
-	}
-	return nil
-}
+func unwrap(n *node) *node { return n.Inside("parenthesized_expression", "non_null_expression") }

@@ -154,7 +154,7 @@ func (t *types) isNeeded(statement *node) bool {
 func (t *types) setsFirst(assignment *node) bool {
 	target := assignment.Child("left")
 	declaration := t.declarationOf(target)
-	if declaration.Child("value") != nil || token(declaration, "?", "!") != nil {
+	if declaration.Child("value") != nil || declaration.ChildOfKind("?", "!") != nil {
 		return false
 	}
 	if z := t.zeroesOf(declaration.Child("type")); z.loose || z.null == "undefined" {

@@ -1,7 +1,6 @@
 package javascript
 
 import (
-	"slices"
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
@@ -28,7 +27,7 @@ func hasEffect(n *node) bool {
 // dropStatement leaves an empty statement, so that the lines on each side stay apart.
 func (r *reader) dropStatement(role g.Role, n *node) {
 	if !n.Parent.Is(blocks...) {
-		r.removable(role, n, n.Span, "{}")
+		r.Removable(role, n, n.Span, "{}")
 		return
 	}
 	span := n.Span
@@ -36,7 +35,7 @@ func (r *reader) dropStatement(role g.Role, n *node) {
 	if end := n.LastChild(); end.Is(";") && strings.Contains(r.text[end.Previous().End:end.Start], "\n") {
 		span.End = end.Previous().End
 	}
-	r.removable(role, n, span, ";")
+	r.Removable(role, n, span, ";")
 }
 
 // lines is the span to remove with n. The blanks before a closing brace stay, as they indent it.
@@ -62,7 +61,7 @@ func (r *reader) ifStatement(n *node) {
 			r.dropStatement(g.Guard, n)
 		}
 	case canMove(then) && canMove(otherwise):
-		r.add(g.Site{Role: g.Branches, Span: syntax.Between(then.Start, otherwise.End), Operands: []g.Operand{{Span: then.Span}, {Span: otherwise.Span}}})
+		r.Branches(g.Operand{Span: then.Span}, g.Operand{Span: otherwise.Span})
 	}
 }
 
@@ -74,17 +73,17 @@ func canMove(n *node) bool {
 func (r *reader) loopCondition(n *node) {
 	switch {
 	case n.Is("empty_statement"):
-		r.add(g.Site{Role: g.LoopCondition, Span: n.Span, Spell: map[g.Token]string{g.False: "false;"}})
+		r.Add(g.Site{Role: g.LoopCondition, Span: n.Span, Spell: map[g.Token]string{g.False: "false;"}})
 	case n.Parent.Is("while_statement"):
-		r.add(siteOf(g.LoopCondition, n.First()))
+		r.Add(siteOf(g.LoopCondition, n.First()))
 	default:
-		r.add(siteOf(g.LoopCondition, n))
+		r.Add(siteOf(g.LoopCondition, n))
 	}
 }
 
 // doWhile wraps the loop, since its own condition comes too late to stop the first round.
 func (r *reader) doWhile(n *node) {
-	r.add(g.Site{Role: g.LoopCondition, Span: n.Children[0].Span, Spell: map[g.Token]string{g.False: "while (false) do"}})
+	r.Add(g.Site{Role: g.LoopCondition, Span: n.Children[0].Span, Spell: map[g.Token]string{g.False: "while (false) do"}})
 }
 
 func (r *reader) loopItems(n *node) {
@@ -92,7 +91,7 @@ func (r *reader) loopItems(n *node) {
 	if r.types != nil { // the items of a bare [] have the type never
 		s.Spell = map[g.Token]string{g.NoItems: "[] as any[]"}
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 // jump leaves alone the `break` of a switch or of a labelled block.
@@ -106,22 +105,22 @@ func (r *reader) jump(n *node) {
 		target = target.Child("body")
 	}
 	if n.Is("continue_statement") || target.Is(loopKinds...) {
-		r.add(siteOf(g.Jump, n.Children[0]))
+		r.Add(siteOf(g.Jump, n.Children[0]))
 	}
 }
 
-func (r *reader) arm(n *node) { r.removable(g.Arm, n, r.lines(n), "") }
+func (r *reader) arm(n *node) { r.Removable(g.Arm, n, r.lines(n), "") }
 
-func (r *reader) decorator(n *node) { r.removable(g.Decorator, n, r.lines(n), "") }
+func (r *reader) decorator(n *node) { r.Removable(g.Decorator, n, r.lines(n), "") }
 
 func (r *reader) handler(n *node) {
 	first, caught := n.Child("body").First(), n.Child("parameter")
 	switch {
 	case first.Is("throw_statement") && caught != nil && first.First().Spells(caught.Text): // as good as gone already
 	case n.Next() == nil: // a try needs one clause
-		r.removable(g.Handler, n, n.Span, "finally {}")
+		r.Removable(g.Handler, n, n.Span, "finally {}")
 	default:
-		r.removable(g.Handler, n, r.lines(n), "")
+		r.Removable(g.Handler, n, r.lines(n), "")
 	}
 }
 
@@ -136,14 +135,11 @@ func (r *reader) body(block *node) {
 	if first == nil || (first.Is("return_statement") && first.First() == nil) {
 		return
 	}
-	for len(first.Children) > 0 && !first.Is("string", "template_string", "regex") {
-		first = first.Children[0]
-	}
-	s := g.Site{Role: g.Body, Span: first.Span, Separator: "; "}
+	s := g.Site{Role: g.Body, Span: first.FirstToken("string", "template_string", "regex").Span, Separator: "; "}
 	if r.types != nil {
 		s.Spell = map[g.Token]string{g.Return: r.types.earlyReturn(block.Parent)}
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 func isDirective(n *node) bool { return n.Is("expression_statement") && n.First().Is("string") }
@@ -164,5 +160,5 @@ func exits(n *node) bool {
 }
 
 func hasExit(statement *node) bool {
-	return slices.ContainsFunc([]*node{statement.Child("consequence"), statement.Child("alternative")}, exits)
+	return exits(statement.Child("consequence")) || exits(statement.Child("alternative"))
 }

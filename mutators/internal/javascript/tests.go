@@ -71,10 +71,7 @@ func isSetTestFlag(n *node) bool {
 }
 
 func isTestFlag(n *node) bool {
-	owner := unwrap(n).Child("object")
-	for owner.Is("parenthesized_expression", "as_expression") {
-		owner = owner.First()
-	}
+	owner := unwrap(n).Child("object").Inside("parenthesized_expression", "as_expression")
 	return owner.Spells("import.meta") && testFlags[lastName(n)]
 }
 

@@ -25,9 +25,9 @@ type types struct {
 	uses map[string][]int
 
 	// These remember answers, which keeps long chains of operators and aliases linear.
-	zeroes    map[*node]zeroes
-	guessed   map[*node]string
-	narrowing map[*node]bool
+	zeroes    g.Memo[*node, zeroes]
+	guessed   g.Memo[*node, string]
+	narrowing g.Memo[*node, bool]
 }
 
 // A binding is a name in the node that is its scope.
@@ -42,7 +42,6 @@ func learnTypes(root *node) *types {
 	t := &types{
 		declared: map[binding]*node{}, named: map[string]*node{}, properties: map[string]*node{}, literals: map[string]bool{},
 		returnsValue: map[*node]bool{}, defaults: map[*node]*node{}, uses: map[string][]int{},
-		zeroes: map[*node]zeroes{}, guessed: map[*node]string{}, narrowing: map[*node]bool{},
 	}
 	root.Walk(t.learn)
 	return t

@@ -35,13 +35,10 @@ func (z zeroes) something() string {
 }
 
 func (t *types) zeroesOf(annotation *node) zeroes {
-	z, known := t.zeroes[annotation]
-	if !known && annotation != nil {
-		t.zeroes[annotation] = zeroes{} // an alias may refer to itself
-		z = t.readType(annotation)
-		t.zeroes[annotation] = z
+	if annotation == nil {
+		return zeroes{}
 	}
-	return z
+	return t.zeroes.Get(annotation, t.readType)
 }
 
 func (t *types) readType(n *node) (z zeroes) {
@@ -58,7 +55,7 @@ func (t *types) readType(n *node) (z zeroes) {
 			z.plain, z.null = cmp.Or(z.plain, more.plain), cmp.Or(z.null, more.null)
 		}
 	case "object_type", "interface_body":
-		if token(n.Parent, "extends_type_clause") == nil && !slices.ContainsFunc(n.Parts(), isRequired) {
+		if n.Parent.ChildOfKind("extends_type_clause") == nil && !slices.ContainsFunc(n.Parts(), isRequired) {
 			z.plain = "{}"
 		}
 	case "generic_type":
@@ -87,14 +84,16 @@ func (t *types) readTypeName(name string) zeroes {
 	return zeroes{plain: plainZeroes[name]}
 }
 
-func isRequired(member *node) bool { return !member.Is("index_signature") && token(member, "?") == nil }
+func isRequired(member *node) bool {
+	return !member.Is("index_signature") && member.ChildOfKind("?") == nil
+}
 
 func (t *types) zeroesOfDeclaration(declaration *node) zeroes {
 	z := t.zeroesOf(declaration.Child("type"))
 	if initial := declaration.Child("value"); initial != nil && declaration.Child("type") == nil {
 		z.plain = t.guess(initial)
 	}
-	if token(declaration, "?") != nil {
+	if declaration.ChildOfKind("?") != nil {
 		z.null = cmp.Or(z.null, "undefined")
 	}
 	return z
@@ -106,7 +105,7 @@ var takesPredicate = g.Set("filter", "some", "every", "find", "findIndex", "find
 func (t *types) resultOf(function *node) zeroes {
 	result := function.Child("return_type")
 	switch promise := result.First(); {
-	case function == nil || token(function, "*") != nil:
+	case function == nil || function.ChildOfKind("*") != nil:
 		return zeroes{}
 	case result == nil && function.Parent.Is("arguments"):
 		switch name := lastName(calleeOf(function.Parent.Parent)); {
@@ -117,7 +116,7 @@ func (t *types) resultOf(function *node) zeroes {
 		}
 	case promise.Child("name").Spells("Promise"):
 		z := t.zeroesOf(promise.Child("type_arguments").First())
-		if zero := cmp.Or(z.plain, z.null); token(function, "async") == nil && zero != "" {
+		if zero := cmp.Or(z.plain, z.null); function.ChildOfKind("async") == nil && zero != "" {
 			return zeroes{plain: "Promise.resolve(" + zero + ")"}
 		}
 		return z
@@ -146,13 +145,7 @@ func (t *types) guess(n *node) string {
 	if t == nil {
 		return guessByForm(t, n)
 	}
-	zero, known := t.guessed[n]
-	if !known {
-		t.guessed[n] = "" // a variable's value may refer to the variable
-		zero = cmp.Or(guessByForm(t, n), t.guessByName(n))
-		t.guessed[n] = zero
-	}
-	return zero
+	return t.guessed.Get(n, func(n *node) string { return cmp.Or(guessByForm(t, n), t.guessByName(n)) })
 }
 
 func guessByForm(t *types, n *node) string {

@@ -26,7 +26,7 @@ func (r *reader) callee(call *node) {
 	case !swappedBuiltins[function.Text]:
 		return
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 // limitsSplits tells the calls of a string's split in which the direction matters.
@@ -55,17 +55,17 @@ func (r *reader) argument(n *node) {
 		return
 	}
 	function := call.Child("function")
-	if name, _ := r.typingName(function); name != "cast" && !restatesDefault(function, n) {
-		r.removable(g.Argument, n, g.WithComma(r.text, n), "")
+	if r.typingName(function) != "cast" && !restatesDefault(function, n) {
+		r.Removable(g.Argument, n, g.WithComma(r.text, n), "")
 	}
 	switch {
 	case n.Is("keyword_argument"):
-		r.add(siteOf(g.ArgumentValue, n.Child("value")))
+		r.Add(siteOf(g.ArgumentValue, n.Child("value")))
 		if name := n.Child("name"); function.Spells("dict") && !r.keywords[keyword{n.Parent, name.Text + "XX"}] {
-			r.add(siteOf(g.Key, name))
+			r.Add(siteOf(g.Key, name))
 		}
 	case !isStarred(n):
-		r.add(siteOf(g.ArgumentValue, n))
+		r.Add(siteOf(g.ArgumentValue, n))
 	}
 }
 
@@ -88,7 +88,7 @@ func restatesDefault(function, n *node) bool {
 func (r *reader) loneGenerator(n *node) {
 	if n.Is("generator_expression") {
 		inside := syntax.Between(n.First().Start, n.Children[len(n.Children)-2].End)
-		r.removable(g.Argument, n.First(), inside, "")
-		r.add(g.Site{Role: g.ArgumentValue, Span: inside})
+		r.Removable(g.Argument, n.First(), inside, "")
+		r.Add(g.Site{Role: g.ArgumentValue, Span: inside})
 	}
 }

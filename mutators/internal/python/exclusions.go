@@ -23,7 +23,7 @@ func (r *reader) Inert(n *node) bool {
 	}
 	if n.Parent.Is("argument_list") && n.PreviousPart() == nil {
 		function := n.Parent.Parent.Child("function")
-		if name, _ := r.typingName(function); typeFirst[name] || nameFirst[r.resolve(function)] {
+		if typeFirst[r.typingName(function)] || nameFirst[r.resolve(function)] {
 			return true
 		}
 	}
@@ -61,15 +61,13 @@ func (r *reader) isType(n *node) bool {
 	switch n.Kind {
 	case "subscript":
 		generic := n.Child("value")
-		_, fromTyping := r.typingName(generic)
-		return fromTyping || r.isBuiltinType(generic) || strings.HasPrefix(r.resolve(generic), "collections.abc.")
+		return r.typingName(generic) != "" || r.isBuiltinType(generic) || strings.HasPrefix(r.resolve(generic), "collections.abc.")
 	case "binary_operator":
 		return n.Children[1].Is("|") && slices.ContainsFunc([]*node{n.Children[2], n.Children[0]}, func(side *node) bool {
 			return side.Is("none") || r.isBuiltinType(side) || r.isType(side)
 		})
 	case "call":
-		name, _ := r.typingName(n.Child("function"))
-		return typeMakers[name]
+		return typeMakers[r.typingName(n.Child("function"))]
 	}
 	return false
 }
@@ -103,7 +101,7 @@ func (r *reader) Excluded(n *node) string {
 	case n.Is("expression_statement"):
 		return r.excludedStatement(unwrap(n.First()))
 	case n.Is("call") && r.isLogging(n):
-		return loggingReason
+		return g.LoggingReason
 	case n.Parent.Is("if_statement", "elif_clause") && n.Field != "alternative":
 		condition := unwrap(n.Parent.Child("condition"))
 		if n.Field == "condition" && condition.Is("not_operator") { // the block under it does run
@@ -119,8 +117,6 @@ func (r *reader) Excluded(n *node) string {
 	return ""
 }
 
-const loggingReason = "logging call"
-
 var mainGuard = regexp.MustCompile(`^(__name__\s*==\s*["']__main__["']|["']__main__["']\s*==\s*__name__)$`)
 
 func (r *reader) excludedStatement(n *node) string {
@@ -128,7 +124,7 @@ func (r *reader) excludedStatement(n *node) string {
 		n = n.First()
 	}
 	if r.isLogging(n) {
-		return loggingReason
+		return g.LoggingReason
 	}
 	// `__all__.append(name)` counts too.
 	for _, subject := range []*node{n.Child("left"), n.Child("function").Child("object")} {
@@ -151,12 +147,7 @@ func (r *reader) isLogging(n *node) bool {
 		return false
 	}
 	function := n.Child("function")
-	return levels[lastName(function)] && (r.isFromLogLibrary(function) || r.isLogger(function.Child("object")))
-}
-
-func (r *reader) isFromLogLibrary(n *node) bool {
-	module, _, dotted := strings.Cut(r.resolve(n), ".")
-	return dotted && logLibraries[module]
+	return levels[lastName(function)] && (r.isFrom(logLibraries, function) || r.isLogger(function.Child("object")))
 }
 
 func (r *reader) isLogger(n *node) bool {

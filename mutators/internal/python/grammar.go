@@ -49,16 +49,12 @@ var Grammar = g.Grammar{
 
 var dialect = regex.Dialect{EndOfText: "Zz", OpenMinimum: true}
 
-var spell = map[g.Token]string{
-	g.Add: "+", g.Subtract: "-", g.Multiply: "*", g.Divide: "/", g.FloorDivide: "//", g.Remainder: "%", g.Power: "**",
-	g.BitAnd: "&", g.BitOr: "|", g.BitXor: "^", g.ShiftLeft: "<<", g.ShiftRight: ">>",
-	g.Less: "<", g.LessOrEqual: "<=", g.Greater: ">", g.GreaterOrEqual: ">=", g.Equal: "==", g.NotEqual: "!=",
-	g.Identical: "is", g.NotIdentical: "is not", g.In: "in", g.NotIn: "not in",
-	g.And: "and", g.Or: "or", g.Not: "not", g.Complement: "~", g.Plus: "+", g.Minus: "-", g.Assign: "=",
+var spell = g.Spelling(map[g.Token]string{
+	g.FloorDivide: "//", g.Power: "**", g.Identical: "is", g.NotIdentical: "is not", g.In: "in", g.NotIn: "not in",
+	g.And: "and", g.Or: "or", g.Not: "not", g.Complement: "~", g.Plus: "+", g.Return: "return",
 	g.True: "True", g.False: "False", g.Null: "None", g.Something: `"mutbox"`, g.NoItems: "[]",
-	g.Break: "break", g.Continue: "continue", g.Return: "return",
 	g.AnyError: "Exception", g.AnyThrowable: "BaseException",
-}
+})
 
 var bindings = map[g.Token]g.Binding{
 	g.Or: disjunction, g.And: conjunction, g.Not: inversion,
@@ -67,13 +63,7 @@ var bindings = map[g.Token]g.Binding{
 	g.Plus: sign, g.Minus: sign, g.Complement: sign, g.Power: power,
 }
 
-var (
-	prefixTokens   = g.BySpelling(spell, nil, g.Not, g.Complement, g.Plus, g.Minus)
-	constantTokens = g.BySpelling(spell, nil, g.True, g.False, g.Null, g.NoItems, g.Break, g.Continue)
-	binaryTokens   = g.BySpelling(spell, nil, g.Add, g.Subtract, g.Multiply, g.Divide, g.FloorDivide, g.Remainder, g.Power,
-		g.BitAnd, g.BitOr, g.BitXor, g.ShiftLeft, g.ShiftRight, g.And, g.Or,
-		g.Less, g.LessOrEqual, g.Greater, g.GreaterOrEqual, g.Equal, g.NotEqual, g.Identical, g.NotIdentical, g.In, g.NotIn)
-)
+var binaryTokens, prefixTokens, constantTokens = g.BySpelling(spell)
 
 // codingLine is the rule of PEP 263: a comment in the first line, or in the second if the first holds no code.
 var codingLine = regexp.MustCompile(`^(?:[ \t\f]*(?:#.*)?\r?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)`)

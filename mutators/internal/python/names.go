@@ -54,13 +54,18 @@ func (r *reader) resolve(n *node) string {
 	return n.Text + rest
 }
 
-// typingName returns the name of n within the typing modules, if it is from there.
-func (r *reader) typingName(n *node) (string, bool) {
-	module, name, _ := strings.Cut(r.resolve(n), ".")
-	if name == "" || (module != "typing" && module != "typing_extensions") {
-		return "", false
+// typingName returns the name of n within the typing modules, or "" if it is not from there.
+func (r *reader) typingName(n *node) string {
+	if module, name, _ := strings.Cut(r.resolve(n), "."); module == "typing" || module == "typing_extensions" {
+		return name
 	}
-	return name, true
+	return ""
+}
+
+// isFrom reports whether n names a member of one of the libraries.
+func (r *reader) isFrom(libraries map[string]bool, n *node) bool {
+	module, _, dotted := strings.Cut(r.resolve(n), ".")
+	return dotted && libraries[module]
 }
 
 // lastName returns the `c` of `c` or `a.b.c`, or "".
@@ -76,10 +81,8 @@ func lastName(n *node) string {
 
 // binds reports whether an identifier gives its name a value, or otherwise makes it local.
 func binds(n *node) bool {
-	for n.Parent.Is("pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "dictionary_splat_pattern",
-		"tuple", "list", "list_splat", "expression_list", "parenthesized_expression") {
-		n = n.Parent
-	}
+	n = n.Outermost("pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "dictionary_splat_pattern",
+		"tuple", "list", "list_splat", "expression_list", "parenthesized_expression")
 	switch n.Parent.Kind {
 	case "assignment", "augmented_assignment", "for_statement":
 		return n.Field == "left"

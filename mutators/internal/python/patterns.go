@@ -23,10 +23,7 @@ var flagLetters = map[string]string{
 
 // useOf reports whether a literal is the pattern of a call into re, and how that call uses it.
 func (r *reader) useOf(literal *node) (regex.Use, bool) {
-	n := literal
-	for n.Parent.Is("parenthesized_expression", "keyword_argument") {
-		n = n.Parent
-	}
+	n := literal.Outermost("parenthesized_expression", "keyword_argument")
 	if !n.Parent.Is("argument_list") {
 		return regex.Use{}, false
 	}
@@ -61,7 +58,7 @@ func (r *reader) pattern(n *node) {
 		literal.values, literal.offsets = append(literal.values, value), append(literal.offsets, offsets)
 	}
 	pattern, ok := regex.Parse(dialect, strings.Join(literal.values, ""), use)
-	r.add(g.PatternSite(n.Span, pattern, ok, literal.rewrite))
+	r.Add(g.PatternSite(n.Span, pattern, ok, literal.rewrite))
 }
 
 // A patternLiteral ties the bytes of a string's value to the text that spells them.

@@ -60,9 +60,7 @@ func slotOf(n *node) g.Binding {
 	return ternary
 }
 
-func operandOf(n *node) g.Operand {
-	return g.Operand{Span: n.Span, Binding: bindingOf(n), Slot: slotOf(n)}
-}
+var precedence = g.Precedence{BindingOf: bindingOf, SlotOf: slotOf}
 
 // regroup mends, from the top down, where tree-sitter groups an expression otherwise than Python.
 func (r *reader) regroup(n *node) {

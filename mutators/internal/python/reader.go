@@ -19,6 +19,7 @@ var language = syntax.NewLanguage(sitterpython.Language(), "comment", "line_cont
 
 // A reader holds what is known of one file as a whole.
 type reader struct {
+	g.Collector
 	text     string
 	imports  map[string]string // local name to dotted name
 	loggers  map[string]bool
@@ -27,10 +28,9 @@ type reader struct {
 	needs    map[*node][]syntax.Span
 	tests    map[*node]bool
 	clashing map[*node]bool // the mapping patterns in which a changed key could equal another
-	sites    []g.Site
 }
 
-func read(text string) (*syntax.Tree, g.Reader, error) {
+func read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
 	if countIndents(text) > maxIndents {
 		return nil, nil, fmt.Errorf("%w (over %d depths of indentation)", syntax.ErrTooDeep, maxIndents)
 	}
@@ -100,10 +100,9 @@ func (r *reader) Defines(n *node) (g.Definition, bool) {
 }
 
 // Sites implements grammar.Reader.
-func (r *reader) Sites(sites []g.Site, n *node) []g.Site {
-	r.sites = sites
+func (r *reader) Sites(n *node) []g.Site {
 	g.Find(r, n, byKind, byPlace)
-	return r.sites
+	return r.Take()
 }
 
 // byKind finds the sites that a node is wherever it stands.
@@ -157,23 +156,12 @@ var byPlace = map[g.Place]func(*reader, *node){
 	{"slice", ""}:                        (*reader).sliceBound,
 }
 
-func (r *reader) add(s g.Site) { r.sites = append(r.sites, s) }
-
 func as(role g.Role) func(*reader, *node) {
-	return func(r *reader, n *node) { r.add(siteOf(role, n)) }
+	return func(r *reader, n *node) { r.Add(siteOf(role, n)) }
 }
 
 func siteOf(role g.Role, n *node) g.Site {
 	return g.Site{Role: role, Span: n.Span, Token: constantTokens[unwrap(n).Text]}
 }
 
-func (r *reader) removable(role g.Role, n *node, span syntax.Span, text string) {
-	r.add(g.Site{Role: role, Span: n.Span, Removal: g.Edit{Span: span, Text: text}})
-}
-
-func unwrap(n *node) *node {
-	for n.Is("parenthesized_expression") {
-		n = n.First()
-	}
-	return n
-}
+func unwrap(n *node) *node { return n.Inside("parenthesized_expression") }

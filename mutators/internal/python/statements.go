@@ -9,21 +9,21 @@ import (
 
 func (r *reader) statement(n *node) {
 	if n.Kind != "expression_statement" || unwrap(n.First()).Is("call", "await", "assignment", "augmented_assignment") {
-		r.removable(g.Statement, n, n.Span, "pass")
+		r.Removable(g.Statement, n, n.Span, "pass")
 	}
 }
 
 // assigned leaves out `a, b = None`, which can only fail.
 func (r *reader) assigned(n *node) {
 	if !n.Is("assignment") && !n.Parent.Child("left").Is("pattern_list", "tuple_pattern", "list_pattern") {
-		r.add(siteOf(g.Assigned, n))
+		r.Add(siteOf(g.Assigned, n))
 	}
 }
 
 // loopItems leaves out `async for`, for which no literal will do.
 func (r *reader) loopItems(n *node) {
 	if !n.Parent.Children[0].Is("async") {
-		r.add(siteOf(g.LoopItems, n))
+		r.Add(siteOf(g.LoopItems, n))
 	}
 }
 
@@ -40,13 +40,13 @@ func codeOf(block *node) syntax.Span { return syntax.Between(block.First().Start
 
 func (r *reader) arm(n *node) {
 	if n.PreviousPart() != nil || n.NextPart() != nil {
-		r.removable(g.Arm, n, g.WithBlanks(r.text, n), "")
+		r.Removable(g.Arm, n, g.WithBlanks(r.text, n), "")
 	}
 }
 
 func (r *reader) decorator(n *node) {
-	if name, ok := r.typingName(n.First()); !ok || name == "runtime_checkable" {
-		r.removable(g.Decorator, n, g.WithBlanks(r.text, n), "")
+	if name := r.typingName(n.First()); name == "" || name == "runtime_checkable" {
+		r.Removable(g.Decorator, n, g.WithBlanks(r.text, n), "")
 	}
 }
 
@@ -56,9 +56,9 @@ func (r *reader) handler(n *node) {
 	switch {
 	case last && codeOf(body).In(r.text) == "raise": // as good as gone already
 	case last && !n.Previous().Is("except_clause"): // a try needs one
-		r.removable(g.Handler, n, codeOf(body), "raise")
+		r.Removable(g.Handler, n, codeOf(body), "raise")
 	default:
-		r.removable(g.Handler, n, g.WithBlanks(r.text, n), "")
+		r.Removable(g.Handler, n, g.WithBlanks(r.text, n), "")
 	}
 }
 
@@ -82,7 +82,7 @@ func (r *reader) caughtType(n *node) {
 			s.Token = g.AnyError
 		}
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 func (r *reader) consequence(block *node) {
@@ -92,7 +92,7 @@ func (r *reader) consequence(block *node) {
 	}
 	first := block.First()
 	if next == nil && block.Parent.Is("if_statement") && first.Is("return_statement", "raise_statement") {
-		r.removable(g.Guard, block.Parent, block.Parent.Span, "pass")
+		r.Removable(g.Guard, block.Parent, block.Parent.Span, "pass")
 	}
 	if !next.Is("else_clause") {
 		return
@@ -101,17 +101,14 @@ func (r *reader) consequence(block *node) {
 	indent, ownLine := r.indentOf(first)
 	otherIndent, otherOwnLine := r.indentOf(other.First())
 	if indent == otherIndent && ownLine == otherOwnLine && !declaresNames(block) && !declaresNames(other) {
-		arms := []g.Operand{{Span: codeOf(block)}, {Span: codeOf(other)}}
-		r.add(g.Site{Role: g.Branches, Span: syntax.Between(arms[0].Start, arms[1].End), Operands: arms})
+		r.Branches(g.Operand{Span: codeOf(block)}, g.Operand{Span: codeOf(other)})
 	}
 }
 
 // declaresNames finds `global` and `nonlocal`, which must not move below a use of their name.
-func declaresNames(block *node) (found bool) {
-	if strings.Contains(block.Text, "global") || strings.Contains(block.Text, "nonlocal") {
-		block.Walk(func(n *node) { found = found || n.Is("global_statement", "nonlocal_statement") })
-	}
-	return found
+func declaresNames(block *node) bool {
+	return (strings.Contains(block.Text, "global") || strings.Contains(block.Text, "nonlocal")) &&
+		block.Any(func(n *node) bool { return n.Is("global_statement", "nonlocal_statement") })
 }
 
 func (r *reader) body(block *node) {
@@ -119,18 +116,14 @@ func (r *reader) body(block *node) {
 	if first == nil || first.Spells("return", "return None") || (first.Spells("pass", "...") && first.NextPart() == nil) {
 		return
 	}
-	s := g.Site{Role: g.Body, Separator: "; "}
+	s := g.Site{Role: g.Body, Span: first.FirstToken("string").Span, Separator: "; "}
 	if indent, ownLine := r.indentOf(first); ownLine {
 		s.Separator = "\n" + indent
 		if strings.HasSuffix(r.text[:first.Start], "\r"+s.Separator) {
 			s.Separator = "\r" + s.Separator
 		}
 	}
-	for len(first.Children) > 0 && !first.Is("string") {
-		first = first.Children[0]
-	}
-	s.Span = first.Span
-	r.add(s)
+	r.Add(s)
 }
 
 // firstCode returns the first statement after any docstring, or nil.

@@ -33,20 +33,17 @@ func literalOf(n *node) *g.Literal {
 		return nil
 	}
 	pieces := piecesOf(n)
-	first, quote := pieces[0], pieces[0].quote[:1]
-	literal := &g.Literal{
-		Content: syntax.Between(first.content.Start, pieces[len(pieces)-1].content.End),
-		Empty:   true, Open: strings.Trim(first.prefix, "rfu") + quote, Close: quote,
-	}
+	var contents []syntax.Span
 	for _, p := range pieces {
-		literal.Empty = literal.Empty && p.content.Start == p.content.End
+		contents = append(contents, p.content)
 	}
-	return literal
+	quote := pieces[0].quote[:1]
+	return g.NewLiteral(strings.Trim(pieces[0].prefix, "rfu")+quote, quote, contents...)
 }
 
 func (r *reader) stringLiteral(n *node) {
 	if !n.Parent.Is("concatenated_string") {
-		r.add(g.Site{Role: g.String, Span: n.Span, Literal: literalOf(n)})
+		r.Add(g.Site{Role: g.String, Span: n.Span, Literal: literalOf(n)})
 		r.pattern(n)
 	}
 }

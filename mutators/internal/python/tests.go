@@ -84,7 +84,7 @@ func (r *reader) isTestFunction(n *node) bool {
 			checks = true
 		case inner.Is("call"):
 			function := inner.Child("function")
-			checks = checks || strings.HasPrefix(lastName(function), "assert") || r.isFromTestFramework(function)
+			checks = checks || strings.HasPrefix(lastName(function), "assert") || r.isFrom(testFrameworks, function)
 		case inner.Is("return_statement") && inner.First() != nil, inner.Is("yield"):
 			returns = returns || inner.Within("function_definition") == n
 		}
@@ -100,16 +100,11 @@ func (r *reader) hasTestDecorator(definition *node) bool {
 		if n = n.First(); n.Is("call") {
 			n = n.Child("function")
 		}
-		return r.isFromTestFramework(n)
+		return r.isFrom(testFrameworks, n)
 	})
 }
 
 var testFrameworks = g.Set("pytest", "pytest_asyncio", "unittest", "mock", "hypothesis")
-
-func (r *reader) isFromTestFramework(n *node) bool {
-	module, _, dotted := strings.Cut(r.resolve(n), ".")
-	return dotted && testFrameworks[module]
-}
 
 func withDecorators(definition *node) *node {
 	if definition.Parent.Is("decorated_definition") {

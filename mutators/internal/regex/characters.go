@@ -75,13 +75,11 @@ func (p *parser) class(n *node) {
 
 func (p *parser) member() *node {
 	n := &node{start: p.at, flags: p.flags}
-	if p.ownMember != nil && p.ownMember(p, n) {
-		n.end = p.at
-		return n
-	}
-	if p.eat(`\`) {
+	switch {
+	case p.ownMember != nil && p.ownMember(p, n):
+	case p.eat(`\`):
 		p.escape(n, true)
-	} else {
+	default:
 		n.char = p.char()
 	}
 	n.end = p.at

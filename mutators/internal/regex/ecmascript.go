@@ -24,13 +24,7 @@ func ParseECMAScript(text, flags string) (Pattern, bool) {
 	if strings.Contains(flags, "v") && setOperation.MatchString(text) {
 		return Pattern{}, false
 	}
-	var use Use
-	for _, flag := range "imsu" {
-		if strings.ContainsRune(strings.ReplaceAll(flags, "v", "u"), flag) {
-			use.Flags += string(flag)
-		}
-	}
-	return Parse(ECMAScript, text, use)
+	return Parse(ECMAScript, text, Use{Flags: OnlyFlags("imsu", strings.ReplaceAll(flags, "v", "u"))})
 }
 
 func scriptAtom(p *parser, n *node) bool {

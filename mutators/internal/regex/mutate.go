@@ -12,6 +12,16 @@ type Use struct {
 	AtStart, AtEnd bool   // the call itself ties the match there
 }
 
+// OnlyFlags returns those of the known flags that are given, in the order of known.
+func OnlyFlags(known, given string) (flags string) {
+	for _, flag := range known {
+		if strings.ContainsRune(given, flag) {
+			flags += string(flag)
+		}
+	}
+	return flags
+}
+
 // A Pattern is a parsed regular expression.
 type Pattern struct {
 	Use

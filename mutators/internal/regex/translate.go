@@ -40,12 +40,7 @@ func translate(n *node) string {
 		}
 		return repeated + n.mode
 	}
-	flags := strings.Map(func(flag rune) rune {
-		if strings.ContainsRune(n.flags, flag) {
-			return flag
-		}
-		return -1
-	}, "ims")
+	flags := OnlyFlags("ims", n.flags)
 	if flags == "" {
 		return translateLeaf(n)
 	}

@@ -1,6 +1,7 @@
 package regex
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -74,12 +75,8 @@ func candidates(roots ...*node) []string {
 			all = append(all, text, extra+text, text+extra)
 		}
 	}
-	slices.SortFunc(all, func(a, b string) int {
-		if len(a) != len(b) {
-			return len(a) - len(b)
-		}
-		return strings.Compare(b, a) // letters and digits before blanks
-	})
+	// Among texts of one length, letters and digits come before blanks.
+	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(b, a)) })
 	return slices.Compact(all)
 }
 

@@ -34,7 +34,7 @@ func (r *reader) call(n *node) {
 	}
 	isSetter := n.Field == "left" && n.Parent.Is("assignment", "operator_assignment") || n.Parent.Is("left_assignment_list")
 	if receiver != nil && method != nil && !isSetter && !receiver.Spells("IO", "Kernel") {
-		r.add(g.Site{Role: g.Callee, Span: method.Span, Name: method.Text})
+		r.Add(g.Site{Role: g.Callee, Span: method.Span, Name: method.Text})
 	}
 }
 

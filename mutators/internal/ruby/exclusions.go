@@ -1,6 +1,10 @@
 package ruby
 
-import "regexp"
+import (
+	"regexp"
+
+	g "mutbox/mutators/internal/grammar"
+)
 
 // Inert implements grammar.Reader: imports, Sorbet's types, tests, and what never runs.
 func (r *reader) Inert(n *node) bool {
@@ -40,7 +44,7 @@ var (
 func (r *reader) Excluded(n *node) string {
 	switch {
 	case n.Is("call") && n.Child("method").Spells("trace", "debug", "info", "warn", "error", "fatal", "unknown", "add", "log") && isLogger(n.Child("receiver")):
-		return "logging call"
+		return g.LoggingReason
 	case n.Is("assignment") && n.Child("left").Spells("VERSION"):
 		return "VERSION"
 	case n.Parent.Is("if", "if_modifier") && n.Field != "alternative" && mainGuard.MatchString(unwrap(n.Parent.Child("condition")).Text):

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
-	"mutbox/mutators/internal/syntax"
 )
 
 // A variant is another spelling of a pair of tokens. Its two operators group alike.
@@ -30,7 +29,7 @@ func (r *reader) variant(operator *node) bool {
 	v, ok := variants[operator.Text]
 	if ok {
 		operand := g.Operand{Binding: g.Tightest}
-		r.add(g.Site{Role: g.Binary, Span: operator.Span, Token: v.token, Spell: v.spell, Operands: []g.Operand{operand, operand}})
+		r.Add(g.Site{Role: g.Binary, Span: operator.Span, Token: v.token, Spell: v.spell, Operands: []g.Operand{operand, operand}})
 	}
 	return ok
 }
@@ -41,14 +40,11 @@ func (r *reader) binary(n *node) {
 	if r.variant(operator) || isAppend(n) || (operator.Spells("+") && (isText(left) || isText(right))) || (operator.Spells("%") && isText(left)) {
 		return
 	}
-	s := g.Site{
-		Role: g.Binary, Span: operator.Span, Token: binaryTokens[operator.Text], Slot: slotOf(n),
-		Operands: []g.Operand{operandOf(left), operandOf(right)},
-	}
+	s := precedence.Operator(g.Binary, operator, binaryTokens[operator.Text], left, right)
 	if left.End < operator.Start && operator.End == right.Start { // `a.b /c` would start a pattern
 		s.Spell = padded
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 func isText(n *node) bool { return n.Is("string", "chained_string", heredocOpener) }
@@ -106,7 +102,7 @@ func (r *reader) prefix(n *node) {
 	if operator.Spells("+", "-") && (operand.Spells("0") || isText(operand)) { // `+"a"` only thaws
 		return
 	}
-	r.add(g.Site{Role: g.Prefix, Span: operator.Span, Token: prefixOf(n), Slot: slotOf(n), Operands: []g.Operand{operandOf(operand)}})
+	r.Add(precedence.Operator(g.Prefix, operator, prefixOf(n), operand))
 }
 
 func (r *reader) compound(n *node) {
@@ -118,20 +114,20 @@ func (r *reader) compound(n *node) {
 	r.variant(operator)
 	// A method cannot plainly assign a constant.
 	if !n.Child("left").Is("constant", "scope_resolution") || n.Within("method", "singleton_method") == nil {
-		r.add(s)
+		r.Add(s)
 	}
 }
 
 func (r *reader) condition(n *node) {
 	s := r.siteOf(g.Condition, n)
-	s.Slot, s.Operands = slotOf(n), []g.Operand{operandOf(n)}
+	s.Slot, s.Operands = slotOf(n), []g.Operand{precedence.Operand(n)}
 	if keyword := n.Previous(); keyword != nil && keyword.End == n.Start { // `if(a)` must not call `if!`
 		s.Spell = map[g.Token]string{g.Not: " " + spell[g.Not]}
 	}
 	if prefixOf(n) == g.Not {
-		s.Token, s.Operands[0] = g.Not, operandOf(n.Child("operand"))
+		s.Token, s.Operands[0] = g.Not, precedence.Operand(n.Child("operand"))
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 // ternaryArms leaves out `a ?b:c`, in which a name that moved might read as a character, a label or a symbol.
@@ -139,13 +135,13 @@ func (r *reader) ternaryArms(n *node) {
 	yes, no := n.Child("consequence"), n.Child("alternative")
 	question, colon := yes.Previous(), no.Previous()
 	if question.End < yes.Start && yes.End < colon.Start && colon.End < no.Start {
-		r.branches(operandOf(yes), operandOf(no))
+		r.branches(precedence.Operand(yes), precedence.Operand(no))
 	}
 }
 
 func (r *reader) branches(first, second g.Operand) {
 	if !r.splitsHeredoc(first.Span) && !r.splitsHeredoc(second.Span) {
-		r.add(g.Site{Role: g.Branches, Span: syntax.Between(first.Start, second.End), Operands: []g.Operand{first, second}})
+		r.Branches(first, second)
 	}
 }
 

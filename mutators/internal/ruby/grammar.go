@@ -48,24 +48,13 @@ var Grammar = g.Grammar{
 	BracketWords: []string{"do", "end"},
 }
 
-var spell = map[g.Token]string{
-	g.Add: "+", g.Subtract: "-", g.Multiply: "*", g.Divide: "/", g.Remainder: "%", g.Power: "**",
-	g.BitAnd: "&", g.BitOr: "|", g.BitXor: "^", g.ShiftLeft: "<<", g.ShiftRight: ">>",
-	g.Less: "<", g.LessOrEqual: "<=", g.Greater: ">", g.GreaterOrEqual: ">=", g.Equal: "==", g.NotEqual: "!=",
-	g.And: "&&", g.Or: "||", g.Not: "!", g.Complement: "~", g.Plus: "+", g.Minus: "-", g.Assign: "=",
-	g.True: "true", g.False: "false", g.Null: "nil", g.Something: `"mutbox"`, g.NoItems: "[]",
-	g.Break: "break", g.Continue: "next", g.Return: "return",
-	g.AnyError: "StandardError", g.AnyThrowable: "Exception",
-}
+var spell = g.Spelling(map[g.Token]string{
+	g.Power: "**", g.Complement: "~", g.Plus: "+", g.Continue: "next", g.Return: "return",
+	g.Null: "nil", g.Something: `"mutbox"`, g.NoItems: "[]", g.AnyError: "StandardError", g.AnyThrowable: "Exception",
+})
 
-// padded is spell with a blank after each token, for where the next character would join it.
-var padded = func() map[g.Token]string {
-	table := map[g.Token]string{}
-	for token, text := range spell {
-		table[token] = text + " "
-	}
-	return table
-}()
+// padded is for places where the next character would join a token.
+var padded = g.Padded(spell)
 
 var bindings = map[g.Token]g.Binding{
 	g.Or: disjunction, g.And: conjunction, g.Equal: equality, g.NotEqual: equality,
@@ -75,13 +64,7 @@ var bindings = map[g.Token]g.Binding{
 	g.Minus: negation, g.Power: power, g.Not: inversion, g.Complement: inversion, g.Plus: inversion,
 }
 
-var (
-	prefixTokens   = g.BySpelling(spell, nil, g.Not, g.Complement, g.Plus, g.Minus)
-	constantTokens = g.BySpelling(spell, nil, g.True, g.False, g.Null, g.NoItems, g.Break, g.Continue)
-	binaryTokens   = g.BySpelling(spell, nil, g.Add, g.Subtract, g.Multiply, g.Divide, g.Remainder, g.Power,
-		g.BitAnd, g.BitOr, g.BitXor, g.ShiftLeft, g.ShiftRight, g.And, g.Or,
-		g.Less, g.LessOrEqual, g.Greater, g.GreaterOrEqual, g.Equal, g.NotEqual)
-)
+var binaryTokens, prefixTokens, constantTokens = g.BySpelling(spell)
 
 // codingLine is a comment in the first line, or in the second after a shebang.
 var codingLine = regexp.MustCompile(`^(?:#!.*\n)?[ \t]*#.*?(?i:coding)[ \t]*[:=][ \t]*([-\w]+)`)

@@ -147,7 +147,7 @@ func (r *reader) heredocText(opener *node) {
 		return
 	}
 	content := strings.TrimRight(r.text[start:end], "\r\n")
-	r.add(g.Site{
+	r.Add(g.Site{
 		Role: g.String, Span: syntax.Between(opener.Start, end),
 		Literal: &g.Literal{Content: syntax.Between(start, start+len(content)), Open: r.text[opener.Start:start]},
 	})

@@ -1,43 +1,18 @@
 package ruby
 
 import (
-	"math/big"
 	"regexp"
-	"strconv"
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/syntax"
 )
 
-// maxDigits keeps arithmetic on literals quick.
-const maxDigits = 4000
-
-var (
-	basePrefix = regexp.MustCompile(`^(?:(0[xobd])|(0)\d)`)
-	bases      = map[string]int{"0x": 16, "0o": 8, "0": 8, "0b": 2, "0d": 10}
-)
-
 func numeralOf(n *node) *g.Numeral {
-	if !n.Is("integer", "float", "rational", "complex") || len(n.Text) > maxDigits {
+	if !n.Is("integer", "float", "rational", "complex") {
 		return nil
 	}
-	digits := strings.TrimRight(n.Text, "ri")
-	numeral := &g.Numeral{Base: 10, Suffix: n.Text[len(digits):]}
-	digits = strings.ToLower(strings.ReplaceAll(digits, "_", ""))
-	if strings.ContainsAny(digits, ".e") && !strings.HasPrefix(digits, "0x") {
-		numeral.Float, _ = strconv.ParseFloat(digits, 64) // out of range is infinite, as in Ruby
-		return numeral
-	}
-	if match := basePrefix.FindStringSubmatch(digits); match != nil {
-		numeral.Prefix = match[1] + match[2]
-		numeral.Base, digits = bases[numeral.Prefix], digits[len(numeral.Prefix):]
-	}
-	var ok bool
-	if numeral.Integer, ok = new(big.Int).SetString(digits, numeral.Base); !ok {
-		return nil
-	}
-	return numeral
+	return g.Notation{LegacyOctal: true, Infinite: true}.Parse(n.Text, strings.TrimRight(n.Text, "ri"))
 }
 
 func (r *reader) number(n *node) {
@@ -46,7 +21,7 @@ func (r *reader) number(n *node) {
 		s.Token = g.Minus
 	}
 	if s.Numeral != nil && !n.Parent.Is("rational", "complex") {
-		r.add(s)
+		r.Add(s)
 	}
 }
 
@@ -79,14 +54,11 @@ func literalOf(n *node) *g.Literal {
 	if strings.HasPrefix(n.Text, "'") {
 		quote = "'"
 	}
-	literal := &g.Literal{
-		Content: syntax.Between(contentOf(pieces[0]).Start, contentOf(pieces[len(pieces)-1]).End), Empty: true, Open: quote, Close: quote,
-	}
+	var contents []syntax.Span
 	for _, piece := range pieces {
-		content := contentOf(piece)
-		literal.Empty = literal.Empty && content.Start == content.End
+		contents = append(contents, contentOf(piece))
 	}
-	return literal
+	return g.NewLiteral(quote, quote, contents...)
 }
 
 // contentOf returns what stands between the delimiters of a string or a pattern.
@@ -97,7 +69,7 @@ func contentOf(n *node) syntax.Span {
 // stringLiteral leaves out `"a": b`, whose key is a symbol.
 func (r *reader) stringLiteral(n *node) {
 	if !n.Parent.Is("chained_string") && (n.Field != "key" || !n.Next().Is(":")) {
-		r.add(g.Site{Role: g.String, Span: n.Span, Literal: literalOf(n)})
+		r.Add(g.Site{Role: g.String, Span: n.Span, Literal: literalOf(n)})
 	}
 }
 

@@ -36,11 +36,10 @@ func joinLeadingConnectives(text []byte) {
 }
 
 // callsConnective finds a line that starts with `and` or `or`, which the grammar took for a method.
-func callsConnective(tree *syntax.Tree) (found bool) {
-	tree.Root.Walk(func(n *node) {
-		found = found || n.Is("call") && n.Children[0].Is("identifier") && n.Children[0].Spells("and", "or")
+func callsConnective(tree *syntax.Tree) bool {
+	return tree.Root.Any(func(n *node) bool {
+		return n.Is("call") && n.Children[0].Is("identifier") && n.Children[0].Spells("and", "or")
 	})
-	return found
 }
 
 // restoreEndlessMethods makes methods again of the assignments that their masks gave. Each header is parsed on its own.

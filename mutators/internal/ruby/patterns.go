@@ -2,7 +2,6 @@ package ruby
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
@@ -12,15 +11,11 @@ import (
 var interpolationStart = regexp.MustCompile(`#[{$@]`)
 
 func (r *reader) pattern(n *node) {
-	if slices.ContainsFunc(n.Children, func(part *node) bool { return part.Is("interpolation") }) {
+	if n.ChildOfKind("interpolation") != nil {
 		return
 	}
 	opener, closer := n.Children[0].Text, n.LastChild().Text
 	content := contentOf(n).In(r.text)
-	var use regex.Use
-	for _, flag := range "imx" {
-		use.Flags += textIf(strings.ContainsRune(closer[1:], flag), string(flag))
-	}
 	// After a method's name, `/ ` and `/=` divide.
 	mayDivide := opener == "/" && startsBareList(n)
 	rewrite := func(c regex.Change) (string, bool) {
@@ -29,8 +24,8 @@ func (r *reader) pattern(n *node) {
 			len(interpolationStart.FindAllString(changed, -1)) <= len(interpolationStart.FindAllString(content, -1)) &&
 			(!mayDivide || strings.IndexAny(changed, " \t\r\n=") != 0)
 	}
-	pattern, ok := regex.Parse(regex.Ruby, content, use)
-	r.add(g.PatternSite(n.Span, pattern, ok, rewrite))
+	pattern, ok := regex.Parse(regex.Ruby, content, regex.Use{Flags: regex.OnlyFlags("imx", closer[1:])})
+	r.Add(g.PatternSite(n.Span, pattern, ok, rewrite))
 }
 
 func startsBareList(n *node) bool {

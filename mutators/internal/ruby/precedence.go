@@ -68,6 +68,4 @@ func slotOf(n *node) g.Binding {
 	return bare
 }
 
-func operandOf(n *node) g.Operand {
-	return g.Operand{Span: n.Span, Binding: bindingOf(n), Slot: slotOf(n)}
-}
+var precedence = g.Precedence{BindingOf: bindingOf, SlotOf: slotOf}

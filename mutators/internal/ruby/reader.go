@@ -20,14 +20,14 @@ var language = syntax.NewLanguage(sitterruby.Language(), "comment")
 
 // A reader holds what is known of one file as a whole.
 type reader struct {
+	g.Collector
 	text     string
 	heredocs []heredoc // in order
 	// pinned are the assignments of locals that a pattern refers to as `^name`, in order.
 	pinned []syntax.Span
-	sites  []g.Site
 }
 
-func read(text string) (*syntax.Tree, g.Reader, error) {
+func read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
 	masked, err := maskFalseOpeners(maskRemainders(text))
 	if err != nil {
 		return nil, nil, err
@@ -79,14 +79,7 @@ func (r *reader) gatherStatements(n *node) {
 }
 
 // codeOf returns the statements of a body or a clause, or nil.
-func codeOf(n *node) *node {
-	for part := n.First(); part != nil; part = part.NextPart() {
-		if part.Is(statements) {
-			return part
-		}
-	}
-	return nil
-}
+func codeOf(n *node) *node { return n.ChildOfKind(statements) }
 
 func findPinned(root *node) (spans []syntax.Span) {
 	names := map[string]bool{}
@@ -138,13 +131,12 @@ func (r *reader) Defines(n *node) (g.Definition, bool) {
 }
 
 // Sites implements grammar.Reader.
-func (r *reader) Sites(sites []g.Site, n *node) []g.Site {
-	r.sites = sites
+func (r *reader) Sites(n *node) []g.Site {
 	g.Find(r, n, byKind, byPlace)
 	if n.Parent != nil {
 		r.statement(n)
 	}
-	return r.sites
+	return r.Take()
 }
 
 // byKind finds the sites that a node is wherever it stands.
@@ -202,10 +194,8 @@ var byPlace = map[g.Place]func(*reader, *node){
 	{"argument_list", ""}:            (*reader).argument,
 }
 
-func (r *reader) add(s g.Site) { r.sites = append(r.sites, s) }
-
 func as(role g.Role) func(*reader, *node) {
-	return func(r *reader, n *node) { r.add(r.siteOf(role, n)) }
+	return func(r *reader, n *node) { r.Add(r.siteOf(role, n)) }
 }
 
 // siteOf describes an expression that a constant may replace.
@@ -222,12 +212,13 @@ func (r *reader) nullable(s g.Site) {
 	if whole, kept := r.withBodies(s.Span); whole != s.Span {
 		s.Span, s.Spell = whole, map[g.Token]string{g.Null: spell[g.Null] + kept}
 	}
-	r.add(s)
+	r.Add(s)
 }
 
+// removable adds a site whose removal takes the bodies of its heredocs along.
 func (r *reader) removable(role g.Role, n *node, span syntax.Span, text string) {
 	span, kept := r.withBodies(span)
-	r.add(g.Site{Role: role, Span: n.Span, Removal: g.Edit{Span: span, Text: text + kept}})
+	r.Removable(role, n, span, text+kept)
 }
 
 func unwrap(n *node) *node {

@@ -64,7 +64,7 @@ func (r *reader) statement(n *node) {
 	}
 	owner := resultOf(n)
 	if isStatement(n) {
-		// A name that gives no result is no local, but a call.
+		// A bare name whose value is not used must be a call, and not a local variable.
 		if n.Is("call", "assignment", "operator_assignment", "yield", "super") || isAppend(n) || (n.Is("identifier") && (owner == nil || isRaise(n))) {
 			r.removable(g.Statement, n, n.Span, spell[g.Null])
 		}
@@ -102,7 +102,7 @@ func isGuard(n *node) bool {
 
 func (r *reader) jump(n *node) {
 	if keyword := n.Children[0]; !n.Is("return") {
-		r.add(r.siteOf(g.Jump, keyword))
+		r.Add(r.siteOf(g.Jump, keyword))
 	}
 	if values := argumentsOf(n).Parts(); len(values) == 1 {
 		r.nullable(r.siteOf(g.Returned, values[0]))
@@ -119,7 +119,7 @@ func (r *reader) loopCondition(n *node) {
 	case loop.Is("until", "until_modifier"):
 		s.Token, s.Spell = g.Other, map[g.Token]string{g.False: spell[g.True]}
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 func (r *reader) arm(n *node) {
@@ -168,7 +168,7 @@ func (r *reader) caughtType(clause *node) {
 	types := clause.Child("exceptions")
 	if types == nil {
 		widened := map[g.Token]string{g.AnyThrowable: "rescue " + spell[g.AnyThrowable]}
-		r.add(g.Site{Role: g.CaughtType, Span: clause.Children[0].Span, Token: g.AnyError, Spell: widened})
+		r.Add(g.Site{Role: g.CaughtType, Span: clause.Children[0].Span, Token: g.AnyError, Spell: widened})
 		return
 	}
 	s := g.Site{Role: g.CaughtType, Span: types.Span}
@@ -183,7 +183,7 @@ func (r *reader) caughtType(clause *node) {
 			s.Token = g.AnyError
 		}
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 func (r *reader) body(n *node) {
@@ -191,13 +191,9 @@ func (r *reader) body(n *node) {
 	if !n.Is("body_statement") || first == nil || first.Spells("return", "return nil") || (first.Is("nil") && first.Next() == nil) {
 		return
 	}
-	s := g.Site{Role: g.Body, Separator: "; "}
+	s := g.Site{Role: g.Body, Span: first.FirstToken(heredocOpener).Span, Separator: "; "}
 	if before := strings.TrimRight(r.text[:first.Start], " \t"); strings.HasSuffix(before, "\n") {
 		s.Separator = textIf(strings.HasSuffix(before, "\r\n"), "\r") + "\n" + r.text[len(before):first.Start]
 	}
-	for len(first.Children) > 0 && !first.Is(heredocOpener) {
-		first = first.Children[0]
-	}
-	s.Span = first.Span
-	r.add(s)
+	r.Add(s)
 }

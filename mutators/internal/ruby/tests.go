@@ -32,10 +32,9 @@ func isSuite(n *node) bool {
 	return n.Is("call") && callsPlainly(n, "describe") && n.Within("class", "method", "singleton_method", "call") == nil && holdsTests(n)
 }
 
-func holdsTests(suite *node) (found bool) {
-	suite.Walk(func(n *node) {
-		found = found || n.Is("method") && strings.HasPrefix(n.Child("name").Text, "test_") ||
+func holdsTests(suite *node) bool {
+	return suite.Any(func(n *node) bool {
+		return n.Is("method") && strings.HasPrefix(n.Child("name").Text, "test_") ||
 			n.Child("block") != nil && callsPlainly(n, "it", "specify", "test", "should")
 	})
-	return found
 }

@@ -106,10 +106,10 @@ func isUngatedTest(n *node) bool {
 	return n.Is("mod_item") && n.Child("name").Spells("test", "tests") && !n.First().Is("visibility_modifier") && holds(n.Child("body"), isTest)
 }
 
-// withAttributes returns where n starts if the attributes before it are counted.
-func withAttributes(n *node) int {
+// firstAttribute returns the first of the attributes that stand before n, or n if it has none.
+func firstAttribute(n *node) *node {
 	for n.Previous().Is("attribute_item") {
 		n = n.Previous()
 	}
-	return n.Start
+	return n
 }

@@ -102,7 +102,7 @@ func Unbuilt(text string, build g.Build) (spans []syntax.Span) {
 	f := read.Reader.(*reader).file
 	f.Root.Walk(func(n *node) {
 		if f.unbuilt[n] && (len(spans) == 0 || spans[len(spans)-1].End <= n.Start) {
-			spans = append(spans, syntax.Between(withAttributes(n), n.End))
+			spans = append(spans, syntax.Between(firstAttribute(n).Start, n.End))
 		}
 	})
 	return spans

@@ -13,18 +13,7 @@ type constant = *big.Int
 // maxBits is more than any integer type holds, and keeps the arithmetic quick.
 const maxBits = 256
 
-func (r *reader) valueOf(n *node) constant {
-	if n == nil {
-		return nil
-	}
-	value, known := r.constants[n]
-	if !known {
-		r.constants[n] = nil // a constant may name itself
-		value = r.findValue(n)
-		r.constants[n] = value
-	}
-	return value
-}
+func (r *reader) valueOf(n *node) constant { return r.constants.Get(n, r.findValue) }
 
 func (r *reader) findValue(n *node) constant {
 	switch {
@@ -98,14 +87,7 @@ func rangeOf(integerType string) (least, most constant) {
 }
 
 // integerType returns the type of an integer expression, from itself or from its place, or "".
-func (r *reader) integerType(n *node) string {
-	name, known := r.integerTypes[n]
-	if !known {
-		name = r.findIntegerType(n)
-		r.integerTypes[n] = name
-	}
-	return name
-}
+func (r *reader) integerType(n *node) string { return r.integerTypes.Get(n, r.findIntegerType) }
 
 func (r *reader) findIntegerType(n *node) string {
 	parent := n.Parent
@@ -216,7 +198,7 @@ func (r *reader) placeAccepts(n *node, value constant) bool {
 	case parent.Is("array_expression") && isRepeatCount(n):
 		return r.mayResize(parent) && (value.Sign() > 0 || !parent.Parent.Is("let_declaration"))
 	case parent.Is("enum_variant"):
-		return r.discriminantsOf(parent.Parent).accept(parent, value)
+		return r.discriminants.Get(parent.Parent, r.discriminantsOf).accept(parent, value)
 	case parent.Is("range_pattern"):
 		low, high := r.valueOf(parent.Child("left")), value
 		if n.Field == "left" {

@@ -10,9 +10,6 @@ import (
 type discriminants map[string]*node
 
 func (r *reader) discriminantsOf(list *node) discriminants {
-	if known, ok := r.discriminants[list]; ok {
-		return known
-	}
 	all, next := discriminants{}, new(big.Int)
 	for _, variant := range list.Children {
 		if !variant.Is("enum_variant") || r.unbuilt[variant] {
@@ -24,7 +21,6 @@ func (r *reader) discriminantsOf(list *node) discriminants {
 		all[next.String()] = variant
 		next = calculate("+", next, big.NewInt(1))
 	}
-	r.discriminants[list] = all
 	return all
 }
 

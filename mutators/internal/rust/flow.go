@@ -111,13 +111,8 @@ func (r *reader) wildcardOf(arms *node) *node {
 }
 
 func takesAnything(pattern *node) bool {
-	if !pattern.Is("tuple_pattern") {
-		return pattern.Is("_", "remaining_field_pattern") || pattern.Is("identifier") && !unicode.IsUpper(rune(pattern.Text[0]))
+	if pattern.Is("tuple_pattern") {
+		return allParts(pattern, takesAnything)
 	}
-	for _, part := range pattern.Parts() {
-		if !takesAnything(part) {
-			return false
-		}
-	}
-	return true
+	return pattern.Is("_", "remaining_field_pattern") || pattern.Is("identifier") && !unicode.IsUpper(rune(pattern.Text[0]))
 }

@@ -28,7 +28,6 @@ const (
 var Grammar = g.Grammar{
 	Extensions:   []string{".rs"},
 	Read:         read,
-	ReadFor:      readFor,
 	Blocks:       []string{"source_file", "block", "declaration_list", "match_block"},
 	Fillers:      []string{"m!{}", ""},
 	Comment:      "//",
@@ -53,13 +52,7 @@ var counterparts = g.Pairs(nil,
 	"leading_zeros trailing_zeros", "rotate_left rotate_right", "to_le_bytes to_be_bytes", "from_le_bytes from_be_bytes")
 
 // Null has no spelling of its own: a site gives the zero value of its type.
-var spell = map[g.Token]string{
-	g.Add: "+", g.Subtract: "-", g.Multiply: "*", g.Divide: "/", g.Remainder: "%",
-	g.BitAnd: "&", g.BitOr: "|", g.BitXor: "^", g.ShiftLeft: "<<", g.ShiftRight: ">>",
-	g.Less: "<", g.LessOrEqual: "<=", g.Greater: ">", g.GreaterOrEqual: ">=", g.Equal: "==", g.NotEqual: "!=",
-	g.And: "&&", g.Or: "||", g.Not: "!", g.Minus: "-", g.Assign: "=",
-	g.True: "true", g.False: "false", g.Break: "break", g.Continue: "continue",
-}
+var spell = g.Spelling(nil)
 
 var bindings = map[g.Token]g.Binding{
 	g.Or: disjunction, g.And: conjunction,
@@ -70,14 +63,6 @@ var bindings = map[g.Token]g.Binding{
 	g.Not: sign, g.Minus: sign,
 }
 
-var binaryTokens = func() map[string]g.Token {
-	bySpelling := map[string]g.Token{}
-	for token, binding := range bindings {
-		if binding < sign {
-			bySpelling[spell[token]] = token
-		}
-	}
-	return bySpelling
-}()
+var binaryTokens, _, _ = g.BySpelling(spell)
 
 var constantTokens = map[string]g.Token{"true": g.True, "false": g.False}

@@ -1,39 +1,24 @@
 package rust
 
 import (
-	"math/big"
 	"regexp"
-	"strconv"
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/syntax"
 )
 
-var (
-	numeralParts = regexp.MustCompile(`^(?:(0x)([[:xdigit:]]+)|(0[ob])(\d+)|(\d[\d.eE+-]*))([iuf](?:\d+|size))?$`)
-	bases        = map[string]int{"": 10, "0x": 16, "0o": 8, "0b": 2}
-)
+// numeralForm takes a number apart from its suffix. The f32 at the end of a hexadecimal number is digits.
+var numeralForm = regexp.MustCompile(`^(0x[[:xdigit:]]+|0[ob]\d+|\d[\d.eE+-]*)(?:[iuf](?:\d+|size))?$`)
 
 func numeralOf(text string) *g.Numeral {
 	if len(text) > maxBits {
 		return nil
 	}
-	parts := numeralParts.FindStringSubmatch(strings.ReplaceAll(text, "_", ""))
-	if parts == nil {
-		return nil
+	if match := numeralForm.FindStringSubmatch(strings.ReplaceAll(text, "_", "")); match != nil {
+		return g.Notation{}.Parse(match[0], match[1])
 	}
-	prefix, digits := parts[1]+parts[3], parts[2]+parts[4]+parts[5]
-	numeral := &g.Numeral{Base: bases[prefix], Prefix: prefix, Suffix: parts[6]}
-	var isInteger bool
-	if numeral.Integer, isInteger = new(big.Int).SetString(digits, numeral.Base); isInteger {
-		return numeral
-	}
-	var err error
-	if numeral.Float, err = strconv.ParseFloat(digits, 64); err != nil {
-		return nil
-	}
-	return numeral
+	return nil
 }
 
 func (r *reader) number(n *node) {
@@ -45,12 +30,12 @@ func (r *reader) number(n *node) {
 	if !isSigned || isNegation(n.Parent) || n.Previous().Spells("<") && n.Previous().End == n.Start { // `<-` is a token
 		s.Token = g.Minus // which rules out another
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 func (r *reader) boolean(n *node) {
 	if !r.keepsMatchWhole(n) {
-		r.add(g.Site{Role: g.Boolean, Span: n.Span, Token: constantTokens[n.Text]})
+		r.Add(g.Site{Role: g.Boolean, Span: n.Span, Token: constantTokens[n.Text]})
 	}
 }
 
@@ -76,10 +61,8 @@ func (r *reader) stringLiteral(n *node) {
 	if q.open[0] == 'b' && !r.mayResize(n) { // a byte string is an array
 		return
 	}
-	r.add(g.Site{Role: g.String, Span: n.Span, Literal: &g.Literal{
-		Content: syntax.Between(n.Start+len(q.open), n.End-len(q.close)), Empty: q.content == "",
-		Open: strings.TrimRight(q.open, `r#"`) + `"`, Close: `"`,
-	}})
+	content := syntax.Between(n.Start+len(q.open), n.End-len(q.close))
+	r.Add(g.Site{Role: g.String, Span: n.Span, Literal: g.NewLiteral(strings.TrimRight(q.open, `r#"`)+`"`, `"`, content)})
 	r.pattern(n)
 }
 
@@ -122,13 +105,13 @@ func (r *reader) mayBeEmptied(n *node) bool {
 
 func (r *reader) array(n *node) {
 	if n.First() != nil && n.Parent.Is("reference_expression") && isSlice(r.expectedType(n)) && r.mayBeEmptied(n) {
-		r.removable(g.Collection, n, n.Span, "[]")
+		r.Removable(g.Collection, n, n.Span, "[]")
 	}
 }
 
 func (r *reader) vector(n *node) {
 	if arguments := n.Child("arguments"); macroName(n) == "vec" && arguments.First() != nil && r.mayBeEmptied(n) {
-		r.removable(g.Collection, n, n.Span, r.Text[n.Start:arguments.Start]+"[]")
+		r.Removable(g.Collection, n, n.Span, r.Text[n.Start:arguments.Start]+"[]")
 	}
 }
 
@@ -138,13 +121,13 @@ func (r *reader) slice(n *node) {
 		return
 	}
 	if start := n.Children[0]; start.Named && !start.Spells("0") {
-		r.removable(g.SliceBound, start, start.Span, "")
+		r.Removable(g.SliceBound, start, start.Span, "")
 	}
 	switch end := n.LastChild(); {
 	case !end.Named:
 	case end.Previous().Is(".."):
-		r.removable(g.SliceBound, end, end.Span, "")
+		r.Removable(g.SliceBound, end, end.Span, "")
 	default:
-		r.removable(g.SliceBound, end, syntax.Between(end.Previous().Start, end.End), "..")
+		r.Removable(g.SliceBound, end, syntax.Between(end.Previous().Start, end.End), "..")
 	}
 }

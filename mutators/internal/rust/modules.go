@@ -71,12 +71,8 @@ type modulePlace struct {
 
 // placesOf lists what the `path` attributes of a module name, of which the first that applies counts, and then its usual place.
 func (f *file) placesOf(module *node, base, usual string) (places []modulePlace) {
-	first := module
-	for first.Previous().Is("attribute_item") {
-		first = first.Previous()
-	}
 	remains := yes
-	for attribute := first; attribute != module; attribute = attribute.Next() {
+	for attribute := firstAttribute(module); attribute != module; attribute = attribute.Next() {
 		metas, applies := []meta{metaOf(attribute.First().Children)}, yes
 		if inner := metasIn(metas[0].list); metas[0].name == "cfg_attr" && len(inner) > 0 {
 			metas, applies = inner[1:], f.evaluate(inner[0])

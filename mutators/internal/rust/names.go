@@ -70,10 +70,8 @@ func declare(table map[string]*node, n *node, typeField string) {
 
 // patternOf returns the whole pattern that n is a part of, or nil.
 func patternOf(n *node) *node {
-	for n.Parent.Is("tuple_pattern", "tuple_struct_pattern", "struct_pattern", "field_pattern", "slice_pattern", "ref_pattern", "mut_pattern",
-		"reference_pattern", "captured_pattern", "or_pattern", "range_pattern", "negative_literal") {
-		n = n.Parent
-	}
+	n = n.Outermost("tuple_pattern", "tuple_struct_pattern", "struct_pattern", "field_pattern", "slice_pattern", "ref_pattern", "mut_pattern",
+		"reference_pattern", "captured_pattern", "or_pattern", "range_pattern", "negative_literal")
 	if n.Field == "pattern" || n.Parent.Is("closure_parameters") || n.Parent.Is("match_pattern") && n.Field == "" {
 		return n
 	}

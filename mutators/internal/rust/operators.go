@@ -51,9 +51,7 @@ func operatorOf(n *node) *node {
 	return n.Child("operator")
 }
 
-func operandOf(n *node) g.Operand {
-	return g.Operand{Span: n.Span, Binding: bindingOf(n), Slot: slotOf(n)}
-}
+var precedence = g.Precedence{BindingOf: bindingOf, SlotOf: slotOf}
 
 func (r *reader) binary(n *node) {
 	left, operator := n.Child("left"), n.Child("operator")
@@ -63,17 +61,15 @@ func (r *reader) binary(n *node) {
 	if endsStatement(left) {
 		return
 	}
-	s := g.Site{
-		Role: g.Binary, Span: operator.Span, Token: binaryTokens[operator.Kind], Slot: slotOf(n),
-		Operands: []g.Operand{operandOf(left), operandOf(n.Child("right"))}, Spell: r.operatorsFor(n),
-	}
+	s := precedence.Operator(g.Binary, operator, binaryTokens[operator.Kind], left, n.Child("right"))
+	s.Spell = r.operatorsFor(n)
 	for left.Is("binary_expression") {
 		left = left.Child("right")
 	}
 	if left.Is("type_cast_expression") {
 		r.afterCast(s, left)
 	}
-	r.add(s)
+	r.Add(s)
 }
 
 func isBlockLike(n *node) bool {
@@ -107,18 +103,15 @@ func (r *reader) afterCast(s g.Site, cast *node) {
 		}
 	}
 	s.Start, s.Spell = cast.Start, spellings
-	r.add(s)
+	r.Add(s)
 }
 
 // operatorsFor rules out the operators that the operands of n do not have.
 func (r *reader) operatorsFor(n *node) map[g.Token]string {
 	operator, spellings := n.Child("operator"), map[g.Token]string{}
 	// `a**b` must not become `a/*b`, nor `a<=-1` become `a<-1`.
-	mayFuse := n.Is("binary_expression") && strings.ContainsAny(r.Text[operator.End:operator.End+1], "*/-&|<")
-	for text, token := range binaryTokens {
-		if mayFuse {
-			spellings[token] = text + " "
-		}
+	if n.Is("binary_expression") && strings.ContainsAny(r.Text[operator.End:operator.End+1], "*/-&|<") {
+		spellings = g.Padded(spell)
 	}
 	left, right := r.typeOf(n.Child("left")), r.typeOf(n.Child("right"))
 	if left == "String" || right == "String" || right == "str" || n.Child("right").Is("reference_expression") && integerBits[left] == 0 {
@@ -138,14 +131,14 @@ func (r *reader) operatorsFor(n *node) map[g.Token]string {
 
 func (r *reader) compound(n *node) {
 	operator := n.Child("operator")
-	r.add(g.Site{
+	r.Add(g.Site{
 		Role: g.Compound, Span: operator.Span, Token: binaryTokens[strings.TrimSuffix(operator.Kind, "=")], Spell: r.operatorsFor(n),
 	})
 	r.bareAssignment(n)
 }
 
 func (r *reader) prefix(n *node) {
-	operator, operand := n.Children[0], operandOf(n.First())
+	operator, operand := n.Children[0], precedence.Operand(n.First())
 	if operator.Is("*") || operator.Is("-") && n.First().Spells("0") {
 		return
 	}
@@ -153,7 +146,7 @@ func (r *reader) prefix(n *node) {
 		operand.Binding = bare
 	}
 	// With no `+x` to swap it for, a minus is dropped as a negation is.
-	r.add(g.Site{Role: g.Prefix, Span: operator.Span, Token: g.Not, Slot: slotOf(n), Operands: []g.Operand{operand}})
+	r.Add(g.Site{Role: g.Prefix, Span: operator.Span, Token: g.Not, Slot: slotOf(n), Operands: []g.Operand{operand}})
 }
 
 // bindsNames finds `if let`, which no constant can replace.
@@ -163,9 +156,9 @@ func (r *reader) condition(n *node) {
 	if bindsNames(n) {
 		return
 	}
-	s := g.Site{Role: g.Condition, Span: n.Span, Token: constantTokens[unwrap(n).Text], Operands: []g.Operand{operandOf(n)}}
+	s := g.Site{Role: g.Condition, Span: n.Span, Token: constantTokens[unwrap(n).Text], Operands: []g.Operand{precedence.Operand(n)}}
 	if n.Is("unary_expression") && n.Children[0].Is("!") {
-		s.Token, s.Operands[0] = g.Not, operandOf(n.First())
+		s.Token, s.Operands[0] = g.Not, precedence.Operand(n.First())
 	}
-	r.add(s)
+	r.Add(s)
 }

@@ -14,7 +14,7 @@ import (
 
 var language = syntax.NewLanguage(sitterrust.Language(), "line_comment", "block_comment")
 
-// A file is a tree in which the well-known macros are read as code, and attributes have had their say.
+// A file is a tree in which the well-known macros are read as code, and attributes have marked what is not built.
 type file struct {
 	*syntax.Tree
 	build            g.Build

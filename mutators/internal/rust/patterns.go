@@ -50,7 +50,7 @@ func (r *reader) pattern(n *node) {
 		return q.open + changed.content + q.close, again == c.Apply(value) && (!q.isRaw() || !strings.Contains(changed.content, q.close))
 	}
 	pattern, ok := regex.Parse(regex.Rust, value, use)
-	r.add(g.PatternSite(n.Span, pattern, ok, rewrite))
+	r.Add(g.PatternSite(n.Span, pattern, ok, rewrite))
 }
 
 func (q quoted) isRaw() bool { return strings.Contains(q.open, "r") }

@@ -9,28 +9,23 @@ type node = syntax.Node
 
 // A reader holds what is known of one file as a whole.
 type reader struct {
+	g.Collector
 	*file
 	names
-	types         map[*node]string
-	integerTypes  map[*node]string
-	constants     map[*node]constant
-	discriminants map[*node]discriminants
+	types         g.Memo[*node, string]
+	integerTypes  g.Memo[*node, string]
+	constants     g.Memo[*node, constant]
+	discriminants g.Memo[*node, discriminants]
 	results       map[*node]*node // the type that an expression is returned as
 	ending        map[*node]bool  // the loops that a break without a value leaves
-	sites         []g.Site
 }
 
-func read(text string) (*syntax.Tree, g.Reader, error) { return readFor(text, g.Build{}) }
-
-func readFor(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
+func read(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
 	f, err := parse(text, build)
 	if err != nil {
 		return nil, nil, err
 	}
-	r := &reader{
-		file: f, types: map[*node]string{}, constants: map[*node]constant{}, discriminants: map[*node]discriminants{},
-		results: map[*node]*node{}, ending: map[*node]bool{}, integerTypes: map[*node]string{},
-	}
+	r := &reader{file: f, results: map[*node]*node{}, ending: map[*node]bool{}}
 	r.learnNames()
 	r.walkBuilt(r.Root, r.learnFlow)
 	return f.Tree, r, nil
@@ -68,7 +63,7 @@ func (r *reader) Excluded(n *node) string {
 	case r.skipped[n]:
 		return "mutants::skip"
 	case n.Is("expression_statement") && isLogging(n.First()):
-		return "logging call"
+		return g.LoggingReason
 	}
 	return ""
 }
@@ -76,13 +71,12 @@ func (r *reader) Excluded(n *node) string {
 func isLogging(n *node) bool { return logLevels[macroName(n)] }
 
 // Sites implements grammar.Reader.
-func (r *reader) Sites(sites []g.Site, n *node) []g.Site {
-	r.sites = sites
+func (r *reader) Sites(n *node) []g.Site {
 	g.Find(r, n, byKind, byPlace)
 	if returned := r.results[n]; returned != nil {
 		r.returned(n, returned)
 	}
-	return r.sites
+	return r.Take()
 }
 
 // byKind finds the sites that a node is wherever it stands.
@@ -122,26 +116,7 @@ var byPlace = map[g.Place]func(*reader, *node){
 	{"arguments", ""}:                  (*reader).argument,
 }
 
-func (r *reader) add(s g.Site) { r.sites = append(r.sites, s) }
-
-func (r *reader) removable(role g.Role, n *node, span syntax.Span, text string) {
-	r.add(g.Site{Role: role, Span: n.Span, Removal: g.Edit{Span: span, Text: text}})
-}
-
-func unwrap(n *node) *node {
-	for n.Is("parenthesized_expression") {
-		n = n.First()
-	}
-	return n
-}
-
-// wrapped returns n with the parentheses around it.
-func wrapped(n *node) *node {
-	for n.Parent.Is("parenthesized_expression") {
-		n = n.Parent
-	}
-	return n
-}
+func unwrap(n *node) *node { return n.Inside("parenthesized_expression") }
 
 // lastName returns the name in which a path or a chain of fields ends.
 func lastName(n *node) string {

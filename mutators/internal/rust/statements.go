@@ -1,8 +1,6 @@
 package rust
 
 import (
-	"strings"
-
 	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/syntax"
 )
@@ -11,19 +9,16 @@ import (
 var effectMacros = g.Set("print", "println", "eprint", "eprintln", "write", "writeln", "ensure")
 
 func (r *reader) statement(n *node) {
-	effect := n.First()
-	for effect.Is("try_expression", "await_expression", "parenthesized_expression") {
-		effect = effect.First()
-	}
+	effect := n.First().Inside("try_expression", "await_expression", "parenthesized_expression")
 	if r.isRemovable(effect) || effect.Is("macro_invocation") && n.First().Is("try_expression") {
-		r.removable(g.Statement, n, syntax.Between(withAttributes(n), n.End), "")
+		r.Removable(g.Statement, n, syntax.Between(firstAttribute(n).Start, n.End), "")
 	}
 }
 
 // bareAssignment handles one that has no semicolon, as the value of an arm or a block.
 func (r *reader) bareAssignment(n *node) {
 	if n.Parent.Is("match_arm", "block", "closure_expression") && r.isRemovable(n) {
-		r.removable(g.Statement, n, n.Span, "{}")
+		r.Removable(g.Statement, n, n.Span, "{}")
 	}
 }
 
@@ -49,14 +44,11 @@ func receiverOf(n *node) *node {
 }
 
 // initialises finds the target of an assignment that was declared as `let x;`.
-func (r *reader) initialises(target *node) (found bool) {
-	if target.Is("identifier", "tuple_expression", "array_expression") {
-		target.Walk(func(name *node) {
-			l := r.localOf(name)
-			found = found || l != nil && l.deferred
-		})
-	}
-	return found
+func (r *reader) initialises(target *node) bool {
+	return target.Is("identifier", "tuple_expression", "array_expression") && target.Any(func(name *node) bool {
+		l := r.localOf(name)
+		return l != nil && l.deferred
+	})
 }
 
 // needsFilling finds a variable that has no type but that of what is put into it.
@@ -69,13 +61,12 @@ func (r *reader) branches(n *node) {
 	condition, block, alternative := n.Child("condition"), n.Child("consequence"), n.Child("alternative")
 	switch other := alternative.First(); {
 	case other.Is("block") && !bindsNames(condition):
-		arms := []g.Operand{{Span: block.Span}, {Span: other.Span}}
-		r.add(g.Site{Role: g.Branches, Span: syntax.Between(block.Start, other.End), Operands: arms})
+		r.Branches(g.Operand{Span: block.Span}, g.Operand{Span: other.Span})
 	case alternative != nil || !n.Parent.Is("expression_statement"):
 	case condition.Is("let_condition") && lastName(condition.Child("pattern").Child("type")) == "Err":
-		r.removable(g.Handler, n, n.Span, "let _ = "+condition.Child("value").Text+";")
+		r.Removable(g.Handler, n, n.Span, "let _ = "+condition.Child("value").Text+";")
 	case block.First() != nil && block.First() == r.lastOf(block) && r.diverges(block) && !isJump(block.First()):
-		r.removable(g.Guard, n, syntax.Between(withAttributes(n.Parent), n.Parent.End), "")
+		r.Removable(g.Guard, n, syntax.Between(firstAttribute(n.Parent).Start, n.Parent.End), "")
 	}
 }
 
@@ -85,7 +76,7 @@ func isJump(n *node) bool {
 
 func (r *reader) loopCondition(n *node) {
 	if !bindsNames(n) {
-		r.add(g.Site{Role: g.LoopCondition, Span: n.Span, Token: constantTokens[unwrap(n).Text]})
+		r.Add(g.Site{Role: g.LoopCondition, Span: n.Span, Token: constantTokens[unwrap(n).Text]})
 	}
 }
 
@@ -95,7 +86,7 @@ func (r *reader) loopItems(n *node) {
 	if n.Is("range_expression") {
 		none = "(" + n.Text + ").take(0)"
 	}
-	r.add(g.Site{Role: g.LoopItems, Span: n.Span, Spell: map[g.Token]string{g.NoItems: none}})
+	r.Add(g.Site{Role: g.LoopItems, Span: n.Span, Spell: map[g.Token]string{g.NoItems: none}})
 }
 
 func (r *reader) jump(n *node) {
@@ -105,7 +96,7 @@ func (r *reader) jump(n *node) {
 	}
 	// A `loop` that no plain break leaves has a type that such a break would not give it.
 	if !carriesValue(n) && (target.Is("while_expression", "for_expression") || target.Is("loop_expression") && r.ending[target]) {
-		r.add(s)
+		r.Add(s)
 	}
 }
 
@@ -115,10 +106,10 @@ func (r *reader) arm(n *node) {
 		return
 	}
 	// The only arm with a value gives the match its type.
-	match := wrapped(n.Parent.Parent)
+	match := n.Parent.Parent.Outermost("parenthesized_expression")
 	isTyped := match.Parent.Is("expression_statement") || r.expectedType(match) != nil
 	if isTyped || r.diverges(n.Child("value")) || r.hasOtherValue(n) {
-		r.removable(g.Arm, n, r.withBlanks(n), "")
+		r.Removable(g.Arm, n, g.WithBlanks(r.Text, n), "")
 	}
 }
 
@@ -131,12 +122,4 @@ func (r *reader) hasOtherValue(arm *node) bool {
 		}
 	}
 	return false
-}
-
-// withBlanks returns n with the blanks up to its next sibling, so that its removal leaves no empty line.
-func (r *reader) withBlanks(n *node) syntax.Span {
-	if next := n.Next(); strings.TrimSpace(r.Text[n.End:next.Start]) == "" {
-		return syntax.Between(n.Start, next.Start)
-	}
-	return n.Span
 }

@@ -2,6 +2,7 @@ package rust
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	g "mutbox/mutators/internal/grammar"
@@ -103,15 +104,14 @@ func isZero(n *node) bool {
 	if n = unwrap(n); calledName(n) == "Ok" && n.Child("arguments").First() != nil {
 		return isZero(n.Child("arguments").First())
 	}
-	if !n.Is("tuple_expression") {
-		return zeroSpellings.MatchString(n.Text)
+	if n.Is("tuple_expression") {
+		return allParts(n, isZero)
 	}
-	for _, part := range n.Parts() {
-		if !isZero(part) {
-			return false
-		}
-	}
-	return true
+	return zeroSpellings.MatchString(n.Text)
+}
+
+func allParts(n *node, test func(*node) bool) bool {
+	return !slices.ContainsFunc(n.Parts(), func(part *node) bool { return !test(part) })
 }
 
 // resultTypes holds what the standard library's best-known methods and macros return.
@@ -126,13 +126,7 @@ func (r *reader) typeOf(n *node) string {
 	if n == nil {
 		return ""
 	}
-	name, known := r.types[n]
-	if !known {
-		r.types[n] = "" // a constant may name itself
-		name = r.findType(n)
-		r.types[n] = name
-	}
-	return name
+	return r.types.Get(n, r.findType)
 }
 
 func (r *reader) findType(n *node) string {
@@ -206,7 +200,7 @@ func lastPart(n *node) *node {
 	return last.PreviousPart()
 }
 
-// expectedType returns the type that the place of an expression spells out for it, or nil.
+// expectedType returns the type that the code around an expression declares for it, or nil.
 func (r *reader) expectedType(n *node) *node {
 	if returned := r.results[n]; returned != nil {
 		return returned

@@ -1,6 +1,8 @@
 package rust
 
 import (
+	"slices"
+
 	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/syntax"
 )
@@ -8,7 +10,7 @@ import (
 // zeroed adds a site at which null is spelled as zero, if there is one and n is something else.
 func (r *reader) zeroed(role g.Role, n *node, zero string) {
 	if zero != "" && !isZero(n) && !r.diverges(n) && !r.givesType(n) {
-		r.add(g.Site{Role: role, Span: n.Span, Spell: map[g.Token]string{g.Null: zero}})
+		r.Add(g.Site{Role: role, Span: n.Span, Spell: map[g.Token]string{g.Null: zero}})
 	}
 }
 
@@ -20,12 +22,9 @@ func (r *reader) givesType(n *node) bool {
 	if !n.Is("arguments", "tuple_expression", "reference_expression") {
 		return r.localOf(n).takesTypeFromUse()
 	}
-	for _, part := range n.Children {
-		if part.Is("identifier", "tuple_expression", "reference_expression") && r.givesType(part) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(n.Children, func(part *node) bool {
+		return part.Is("identifier", "tuple_expression", "reference_expression") && r.givesType(part)
+	})
 }
 
 func (r *reader) returned(n, t *node) {
@@ -78,10 +77,7 @@ func (r *reader) body(block *node) {
 	if first == nil || isZero(first) || first.Spells(statement) {
 		return
 	}
-	for len(first.Children) > 0 && !isString(first) {
-		first = first.Children[0]
-	}
-	r.add(g.Site{Role: g.Body, Span: first.Span, Separator: " ", Spell: map[g.Token]string{g.Return: statement}})
+	r.Add(g.Site{Role: g.Body, Span: first.FirstToken("string_literal", "raw_string_literal").Span, Separator: " ", Spell: map[g.Token]string{g.Return: statement}})
 }
 
 func (r *reader) callee(call *node) {
@@ -99,6 +95,6 @@ func (r *reader) callee(call *node) {
 	case name == "find" && !isString(argument) && !argument.Is("char_literal"): // an iterator may not run backwards
 	case name == "last" && function.Child("value").Is("call_expression"): // an iterator has no `first`
 	default:
-		r.add(g.Site{Role: g.Callee, Span: syntax.Between(function.End-len(name), function.End), Name: name})
+		r.Add(g.Site{Role: g.Callee, Span: syntax.Between(function.End-len(name), function.End), Name: name})
 	}
 }

@@ -3,13 +3,14 @@ package salvage
 import (
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"mutbox/mutators/internal/syntax"
 )
 
 // piecesAround returns what might be blanked to get rid of a fault, the smallest first.
-// A tree with faults is often wrong about where things end, and indentation is of no use in packed code, so braces have a say too.
+// A tree with faults is often wrong about where things end, and indentation is of no use in packed code, so braces are used too.
 func (s *salvager) piecesAround(text string, fault *syntax.Unreadable) (pieces []syntax.Span) {
 	// The parser may see only at the next token that it has gone wrong.
 	before := len(strings.TrimRight(text[:fault.Offset], " \t\r\n")) - 1
@@ -80,10 +81,8 @@ type line struct {
 
 // indentedAround returns the line at an offset with all that is indented under it, and the same for each header above it.
 func (s *salvager) indentedAround(text string, offset int) (pieces []syntax.Span) {
-	lines, at := s.codeLines(text), -1
-	for at+1 < len(lines) && lines[at+1].Start <= offset {
-		at++
-	}
+	lines := s.codeLines(text)
+	at := sort.Search(len(lines), func(i int) bool { return lines[i].Start > offset }) - 1
 	continues := func(l line, indent int) bool {
 		return l.indent > indent || l.indent == indent && closing.MatchString(l.In(text))
 	}

@@ -12,7 +12,7 @@ import (
 	"mutbox/mutators/internal/syntax"
 )
 
-// Each try parses the file again. They may read maxBytes in all, but number between minTries and maxTries.
+// Each try parses the whole file again. A file gets as many tries as fit in maxBytes, within these two bounds.
 const (
 	maxBytes = 24 << 20
 	minTries = 12
@@ -67,7 +67,7 @@ func Read(language *grammar.Grammar, text string, build grammar.Build) (*File, e
 }
 
 func (s *salvager) parse(text string) (*attempt, error) {
-	tree, reader, err := s.ReadIn(text, s.build)
+	tree, reader, err := s.Read(text, s.build)
 	fault, isLocal := errors.AsType[*syntax.Unreadable](err)
 	if err != nil && !isLocal {
 		return nil, err

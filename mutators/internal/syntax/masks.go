@@ -51,11 +51,11 @@ func Blank(text []byte) {
 type Dialect struct {
 	*Language
 	Masks []Mask
-	// Harmless, if set, knows the faults that change no mutant.
+	// Harmless, if set, reports whether a fault can be ignored because it changes no mutant.
 	Harmless func(fault *Node) bool
-	// Misread, if set, knows the trees that have no fault and still need the masks.
+	// Misread, if set, reports whether a tree without faults is wrong all the same, and needs the masks.
 	Misread func(*Tree) bool
-	// Needless, if set, knows the tokens that a mask wrote where the real text was fine. They are put back.
+	// Needless, if set, reports whether a mask wrote a token where the real text was fine. The real text is then restored.
 	Needless func(token *Node, original string) bool
 }
 

@@ -55,6 +55,18 @@ func (n *Node) Child(field string) *Node {
 	return nil
 }
 
+// ChildOfKind returns the first child that has one of the kinds, or nil.
+func (n *Node) ChildOfKind(kinds ...string) *Node {
+	if n != nil {
+		for _, child := range n.Children {
+			if child.Is(kinds...) {
+				return child
+			}
+		}
+	}
+	return nil
+}
+
 // Parts returns the children that are neither keywords nor punctuation.
 func (n *Node) Parts() []*Node {
 	if n == nil {
@@ -109,6 +121,35 @@ func (n *Node) Within(kinds ...string) *Node {
 		n = n.Parent
 	}
 	return n
+}
+
+// Inside returns what is left of n without the wrappers of these kinds, such as parentheses.
+func (n *Node) Inside(wrappers ...string) *Node {
+	for n.Is(wrappers...) {
+		n = n.First()
+	}
+	return n
+}
+
+// Outermost returns n together with all the wrappers of these kinds that stand directly around it.
+func (n *Node) Outermost(wrappers ...string) *Node {
+	for n.Parent.Is(wrappers...) {
+		n = n.Parent
+	}
+	return n
+}
+
+// FirstToken returns the token with which n starts. A node of one of the given kinds counts as a single token.
+func (n *Node) FirstToken(whole ...string) *Node {
+	for len(n.Children) > 0 && !n.Is(whole...) {
+		n = n.Children[0]
+	}
+	return n
+}
+
+// Any reports whether n or a node below it passes a test.
+func (n *Node) Any(test func(*Node) bool) bool {
+	return test(n) || slices.ContainsFunc(n.Children, func(child *Node) bool { return child.Any(test) })
 }
 
 // Walk calls visit on n and all below it, in the order of the text.

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unsafe"
@@ -38,11 +39,8 @@ type kind struct {
 func NewLanguage(grammar unsafe.Pointer, extras ...string) *Language {
 	l := &Language{grammar: sitter.NewLanguage(grammar), fields: []string{""}}
 	for id := uint16(0); uint32(id) < l.grammar.NodeKindCount(); id++ {
-		k := kind{name: l.grammar.NodeKindForId(id), named: l.grammar.NodeKindIsNamed(id)}
-		for _, extra := range extras {
-			k.extra = k.extra || k.name == extra
-		}
-		l.kinds = append(l.kinds, k)
+		name := l.grammar.NodeKindForId(id)
+		l.kinds = append(l.kinds, kind{name: name, named: l.grammar.NodeKindIsNamed(id), extra: slices.Contains(extras, name)})
 	}
 	for id := uint16(1); uint32(id) <= l.grammar.FieldCount(); id++ {
 		l.fields = append(l.fields, l.grammar.FieldNameForId(id))
@@ -172,7 +170,7 @@ func (c *copier) copyChildren(n *Node, depth int) error {
 		}
 	}
 	if len(n.Children) > 0 && strings.TrimSpace(c.tree.Text[min(reached, n.End):n.End]) == "" {
-		n.End = n.Children[len(n.Children)-1].End
+		n.End = n.LastChild().End
 	}
 	return nil
 }
