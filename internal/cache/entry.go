@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mutbox/internal/model"
+	"mutbox/internal/store"
 )
 
 // newEntry returns an entry with no verdicts.
@@ -20,7 +21,7 @@ func (e *Entry) verdict(id string) (model.Verdict, bool) {
 	if stored.Cached = true; len(stored.Calls) > 0 {
 		stored.Called = new(big.Int).SetBytes(stored.Calls[1:])
 	}
-	return model.Verdict(stored.verdictV1), found && !stored.Status.Open()
+	return model.Verdict(stored.VerdictV1), found && !stored.Status.Open()
 }
 
 // Records returns the verdicts of these mutants and the quarantined tests, and reports whether no verdict is missing.
@@ -54,13 +55,13 @@ func (e *Entry) Update(baseline model.Baseline, records []model.Record) {
 	}
 	for _, record := range records {
 		if record.Quarantined == nil {
-			stored := storedV1{verdictV1: verdictV1(record.Verdict)}
+			stored := storedV1{VerdictV1: store.VerdictV1(record.Verdict)}
 			if stored.Cached, stored.Changed = false, false; stored.Called != nil {
 				stored.Calls = append([]byte{1}, stored.Called.Bytes()...)
 			}
 			e.Verdicts[record.Mutant] = stored
 		} else if !e.isQuarantined(record.Quarantined.Test) {
-			e.Quarantined = append(e.Quarantined, quarantineV1(*record.Quarantined))
+			e.Quarantined = append(e.Quarantined, store.QuarantineV1(*record.Quarantined))
 		}
 	}
 	// A test that is now quarantined may have killed mutants outside this run's scope.
@@ -70,7 +71,7 @@ func (e *Entry) Update(baseline model.Baseline, records []model.Record) {
 }
 
 func (e *Entry) isQuarantined(id string) bool {
-	return slices.ContainsFunc(e.Quarantined, func(test quarantineV1) bool { return test.Test == id })
+	return slices.ContainsFunc(e.Quarantined, func(test store.QuarantineV1) bool { return test.Test == id })
 }
 
 // Offer adds to offered each verdict whose called functions are all unchanged in now, a state with the same frame.

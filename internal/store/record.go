@@ -20,10 +20,11 @@ type (
 	recordV1 struct {
 		Suite       string        `json:"stack"`
 		Mutant      string        `json:"mutant,omitempty"`
-		Verdict     verdictV1     `json:"verdict,omitzero"`
-		Quarantined *quarantineV1 `json:"aside,omitempty"`
+		Verdict     VerdictV1     `json:"verdict,omitzero"`
+		Quarantined *QuarantineV1 `json:"aside,omitempty"`
 	}
-	verdictV1 struct {
+	// VerdictV1 and QuarantineV1 are part of the cache's format too.
+	VerdictV1 struct {
 		Status       reports.Status `json:"status"`
 		Reason       string         `json:"reason,omitempty"`
 		Path         string         `json:"path,omitempty"`
@@ -43,7 +44,7 @@ type (
 		TestsRun     int            `json:"testsRun,omitempty"`
 		Milliseconds float64        `json:"ms,omitempty"`
 	}
-	quarantineV1 struct {
+	QuarantineV1 struct {
 		Test     string `json:"test"`
 		Name     string `json:"name"`
 		Failures int    `json:"failures"`
@@ -54,7 +55,7 @@ type (
 
 // MarshalJSON writes the record in the journal's format.
 func (r Record) MarshalJSON() ([]byte, error) {
-	return json.Marshal(recordV1{r.Suite, r.Mutant, verdictV1(r.Verdict), (*quarantineV1)(r.Quarantined)})
+	return json.Marshal(recordV1{r.Suite, r.Mutant, VerdictV1(r.Verdict), (*QuarantineV1)(r.Quarantined)})
 }
 
 // UnmarshalJSON reads a record in the journal's format.
