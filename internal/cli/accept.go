@@ -18,20 +18,18 @@ var (
 	pruneFlag  = ownFlag("prune", "", "drop the entries whose mutants are now detected or gone; with no ID, add none")
 )
 
-func acceptCommand() *command {
-	return &command{
-		Name: "accept", Arguments: "[ID...]", Summary: "record undetected mutants that the gate lets pass",
-		About: "Adds these mutants, or all that the last run left undetected, to the list that --accepted names:\nby default accepted-mutants.json.",
-		Examples: []example{
-			{"mutbox accept", "today's survivors, so that only new ones fail"},
-			{"mutbox accept 3fa9 --reason 'only a log line'", "one, with the reason"},
-			{"mutbox accept --prune", "after adding tests"},
-		},
-		groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Logging},
-		own:    []config.Option{reasonFlag, pruneFlag, fromFlag},
-		most:   anyNumber, complete: lastIDs,
-		run: accept,
-	}
+var acceptCommand = &command{
+	Name: "accept", Arguments: "[ID...]", Summary: "record undetected mutants that the gate lets pass",
+	About: "Adds these mutants, or all that the last run left undetected, to the list that --accepted names:\nby default accepted-mutants.json.",
+	Examples: []example{
+		{"mutbox accept", "today's survivors, so that only new ones fail"},
+		{"mutbox accept 3fa9 --reason 'only a log line'", "one, with the reason"},
+		{"mutbox accept --prune", "after adding tests"},
+	},
+	groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Logging},
+	own:    []config.Option{reasonFlag, pruneFlag, fromFlag},
+	most:   anyNumber, complete: lastIDs,
+	run: accept,
 }
 
 func accept(ctx context.Context, c *call) error {

@@ -18,16 +18,14 @@ import (
 	"mutbox/reports"
 )
 
-func applyCommand() *command {
-	return &command{
-		Name: "apply", Arguments: "ID", Summary: "write one mutant into the working tree",
-		About: "Writes a mutant of the last run into its file, keeping the file's mode, encoding and line\n" +
-			"ends. It refuses if the file has changed since that run.",
-		Examples: []example{{"mutbox apply 3fa9", "debug the mutant in your editor, then undo it with git restore"}},
-		groups:   []config.Group{config.Where},
-		least:    1, most: 1, complete: lastIDs,
-		run: apply,
-	}
+var applyCommand = &command{
+	Name: "apply", Arguments: "ID", Summary: "write one mutant into the working tree",
+	About: "Writes a mutant of the last run into its file, keeping the file's mode, encoding and line\n" +
+		"ends. It refuses if the file has changed since that run.",
+	Examples: []example{{"mutbox apply 3fa9", "debug the mutant in your editor, then undo it with git restore"}},
+	groups:   []config.Group{config.Where},
+	least:    1, most: 1, complete: lastIDs,
+	run: apply,
 }
 
 func apply(ctx context.Context, c *call) error {

@@ -76,7 +76,7 @@ func TestAnyArgumentsAreUnderstoodOrRefused(t *testing.T) {
 }
 
 func TestEveryExampleIsAValidCommandLine(t *testing.T) {
-	for _, c := range commands() {
+	for _, c := range commands {
 		if len(c.Examples) == 0 {
 			t.Errorf("%s has no example", c.Name)
 		}

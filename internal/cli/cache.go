@@ -27,19 +27,17 @@ var (
 	dryRunFlag  = ownFlag("dry-run", "", "only say what would be removed")
 )
 
-func cacheCommand() *command {
-	return &command{
-		Name: "cache", Arguments: "clean|gc", Summary: "empty or trim the cache of verdicts",
-		About: "clean removes every cached verdict, and gc the old ones. Other files in the folder stay.",
-		Examples: []example{
-			{"mutbox cache clean", "start afresh"},
-			{"mutbox cache gc --max-age 7d --max-size 200mb --dry-run", "what would go"},
-		},
-		groups: []config.Group{config.Where, config.Trust, config.Caching, config.Logging},
-		own:    []config.Option{maxAgeFlag, maxSizeFlag, dryRunFlag},
-		least:  1, most: 1, complete: func(*call) []string { return []string{"clean", "gc"} },
-		run: trimCache,
-	}
+var cacheCommand = &command{
+	Name: "cache", Arguments: "clean|gc", Summary: "empty or trim the cache of verdicts",
+	About: "clean removes every cached verdict, and gc the old ones. Other files in the folder stay.",
+	Examples: []example{
+		{"mutbox cache clean", "start afresh"},
+		{"mutbox cache gc --max-age 7d --max-size 200mb --dry-run", "what would go"},
+	},
+	groups: []config.Group{config.Where, config.Trust, config.Caching, config.Logging},
+	own:    []config.Option{maxAgeFlag, maxSizeFlag, dryRunFlag},
+	least:  1, most: 1, complete: func(*call) []string { return []string{"clean", "gc"} },
+	run: trimCache,
 }
 
 func trimCache(_ context.Context, c *call) error {

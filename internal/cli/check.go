@@ -15,33 +15,29 @@ import (
 
 var formatFlag = ownFlag("format", "FORMAT", "answer in text, json or sarif")
 
-func checkCommand() *command {
-	return &command{
-		Name: "check", Summary: "judge a report by the gate's rules",
-		About: "Judges the last run, or any tool's report in the Stryker schema. It exits with 1 if a rule is\nbreached, with 2 if the sources have changed or some code was not judged, and with 3 if the\nresults are incomplete.",
-		Examples: []example{
-			{"mutbox check --fail-under 80", "the last run"},
-			{"mutbox check --from stryker.json --accepted accepted-mutants.json --format sarif", "another tool's new survivors"},
-		},
-		groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Logging},
-		own:    []config.Option{fromFlag, formatFlag},
-		run:    check,
-	}
+var checkCommand = &command{
+	Name: "check", Summary: "judge a report by the gate's rules",
+	About: "Judges the last run, or any tool's report in the Stryker schema. It exits with 1 if a rule is\nbreached, with 2 if the sources have changed or some code was not judged, and with 3 if the\nresults are incomplete.",
+	Examples: []example{
+		{"mutbox check --fail-under 80", "the last run"},
+		{"mutbox check --from stryker.json --accepted accepted-mutants.json --format sarif", "another tool's new survivors"},
+	},
+	groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Logging},
+	own:    []config.Option{fromFlag, formatFlag},
+	run:    check,
 }
 
-func proveCommand() *command {
-	return &command{
-		Name: "prove", Arguments: "[-- TEST COMMAND]", Summary: "show that each of the gate's rules can fail",
-		About: "Adds an untested function to the sandbox's copy, runs the tests on its mutants, and expects\neach rule to be breached. It exits with 1 if one is not.",
-		Examples: []example{
-			{"mutbox prove", "the rules in mutbox.toml"},
-			{"mutbox prove --fail-under 80 --format json", "one rule, for a script"},
-		},
-		groups:   sandboxGroups(config.Scope, config.Verdicts, config.Run, config.Gating),
-		everyday: []string{"fail-under", "fail-on-undetected", "accepted", "sandbox", "image"},
-		own:      []config.Option{formatFlag}, takesCommand: true,
-		run: prove,
-	}
+var proveCommand = &command{
+	Name: "prove", Arguments: "[-- TEST COMMAND]", Summary: "show that each of the gate's rules can fail",
+	About: "Adds an untested function to the sandbox's copy, runs the tests on its mutants, and expects\neach rule to be breached. It exits with 1 if one is not.",
+	Examples: []example{
+		{"mutbox prove", "the rules in mutbox.toml"},
+		{"mutbox prove --fail-under 80 --format json", "one rule, for a script"},
+	},
+	groups:   sandboxGroups(config.Scope, config.Verdicts, config.Run, config.Gating),
+	everyday: []string{"fail-under", "fail-on-undetected", "accepted", "sandbox", "image"},
+	own:      []config.Option{formatFlag}, takesCommand: true,
+	run: prove,
 }
 
 // loadRules reads the configuration, the accepted list and --format, so that a mistake is refused before any work is done.

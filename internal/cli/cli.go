@@ -52,7 +52,7 @@ func Main(ctx context.Context, version string, args []string) int {
 	}
 	if stop, ok := errors.AsType[interrupt](context.Cause(ctx)); ok {
 		stopped := fault.Fail("%w", stop)
-		if c.command != nil && c.command.Name == "run" {
+		if c.command == runCommand {
 			stopped.Hint = job.ResumeHint
 		}
 		if !errors.Is(err, errEndedAsAsked) {

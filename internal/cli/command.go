@@ -32,12 +32,11 @@ const anyNumber = -1
 
 type example struct{ Line, Does string }
 
-func commands() []*command {
-	return []*command{
-		runCommand(), listCommand(), resultsCommand(), showCommand(), verifyCommand(), execCommand(), applyCommand(),
-		reportCommand(), checkCommand(), proveCommand(), acceptCommand(), mergeCommand(), roundsCommand(), cacheCommand(),
-		imageCommand(), operatorsCommand(), doctorCommand(), completionCommand(),
-	}
+// commands are in the order of the help.
+var commands = []*command{
+	runCommand, listCommand, resultsCommand, showCommand, verifyCommand, execCommand, applyCommand,
+	reportCommand, checkCommand, proveCommand, acceptCommand, mergeCommand, roundsCommand, cacheCommand,
+	imageCommand, operatorsCommand, doctorCommand, completionCommand,
 }
 
 func namesOf(commands []*command) (names []string) {
@@ -61,8 +60,8 @@ func (c *command) options() []config.Option {
 // acceptedOptions adds --help and --version to c's options. If c is nil, it has the options of every command.
 func acceptedOptions(c *command) []config.Option {
 	options := []config.Option{helpFlag, helpAllFlag, versionFlag}
-	for _, other := range commands() {
-		if c == nil || other.Name == c.Name {
+	for _, other := range commands {
+		if c == nil || other == c {
 			options = append(options, other.options()...)
 		}
 	}

@@ -20,26 +20,24 @@ var completionScripts embed.FS
 
 var shells = []string{"bash", "zsh", "fish"}
 
-func completionCommand() *command {
-	return &command{
-		Name: "completion", Arguments: strings.Join(shells, "|"), Summary: "print a shell's completion script",
-		About: "Prints a script that completes commands, flags, their values and the last run's mutant IDs.",
-		Examples: []example{
-			{"source <(mutbox completion bash)", "in ~/.bashrc"},
-			{"source <(mutbox completion zsh)", "in ~/.zshrc, after compinit"},
-			{"mutbox completion fish | source", "in ~/.config/fish/config.fish"},
-		},
-		least: 1, most: 1,
-		complete: func(*call) []string { return shells },
-		run: func(_ context.Context, c *call) error {
-			script, err := completionScripts.ReadFile("completion/mutbox." + c.arguments[0])
-			if err != nil {
-				return c.command.misused("no completion for %q", c.arguments[0])
-			}
-			_, err = c.stdout.Write(script)
-			return err
-		},
-	}
+var completionCommand = &command{
+	Name: "completion", Arguments: strings.Join(shells, "|"), Summary: "print a shell's completion script",
+	About: "Prints a script that completes commands, flags, their values and the last run's mutant IDs.",
+	Examples: []example{
+		{"source <(mutbox completion bash)", "in ~/.bashrc"},
+		{"source <(mutbox completion zsh)", "in ~/.zshrc, after compinit"},
+		{"mutbox completion fish | source", "in ~/.config/fish/config.fish"},
+	},
+	least: 1, most: 1,
+	complete: func(*call) []string { return shells },
+	run: func(_ context.Context, c *call) error {
+		script, err := completionScripts.ReadFile("completion/mutbox." + c.arguments[0])
+		if err != nil {
+			return c.command.misused("no completion for %q", c.arguments[0])
+		}
+		_, err = c.stdout.Write(script)
+		return err
+	},
 }
 
 // complete prints the completions of the last word. If it prints none, the shell offers files.
@@ -77,7 +75,7 @@ func (c *call) candidates(before []string, partial string) []string {
 	case strings.HasPrefix(partial, "-"):
 		return slices.Sorted(maps.Keys(flagsOf(line.command)))
 	case line.command == nil:
-		return namesOf(commands())
+		return namesOf(commands)
 	case line.command.complete != nil:
 		return line.command.complete(c)
 	}

@@ -45,7 +45,7 @@ func TestTheManualListsEveryOption(t *testing.T) {
 
 func TestTheManualListsEveryCommand(t *testing.T) {
 	var page strings.Builder
-	for _, c := range commands() {
+	for _, c := range commands {
 		fmt.Fprintf(&page, "\n## %s\n\n`%s`\n\n%s\n\n```sh\n", c.Name, c.Usage(), c.About)
 		for _, example := range c.Examples {
 			fmt.Fprintf(&page, "%s  # %s\n", example.Line, example.Does)

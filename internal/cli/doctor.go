@@ -10,19 +10,17 @@ import (
 	"mutbox/internal/job"
 )
 
-func doctorCommand() *command {
-	return &command{
-		Name: "doctor", Summary: "say what was detected, and how to mend what is missing",
-		About: "Says which project, interpreter and engine a run would use, which limits the engine enforces,\n" +
-			"and how to mend the rest. It exits with 2 if something needs mending.",
-		Examples: []example{
-			{"mutbox doctor", "check this machine and this project"},
-			{"mutbox doctor --image python:3.12", "check another set-up"},
-		},
-		groups:   sandboxGroups(config.Scope, config.Run),
-		everyday: []string{"C", "python", "sandbox", "env", "image"},
-		run:      doctor,
-	}
+var doctorCommand = &command{
+	Name: "doctor", Summary: "say what was detected, and how to mend what is missing",
+	About: "Says which project, interpreter and engine a run would use, which limits the engine enforces,\n" +
+		"and how to mend the rest. It exits with 2 if something needs mending.",
+	Examples: []example{
+		{"mutbox doctor", "check this machine and this project"},
+		{"mutbox doctor --image python:3.12", "check another set-up"},
+	},
+	groups:   sandboxGroups(config.Scope, config.Run),
+	everyday: []string{"C", "python", "sandbox", "env", "image"},
+	run:      doctor,
 }
 
 func doctor(ctx context.Context, c *call) error {

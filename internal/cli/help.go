@@ -40,7 +40,7 @@ type helpRow struct {
 // printHelp describes one command, or mutbox itself if c is nil. Unless all is set, the text fits on one screen.
 func printHelp(w io.Writer, c *command, all bool) {
 	if c == nil {
-		urfave.HelpPrinter(w, helpTemplate, map[string]any{"Commands": commands(), "Examples": firstSteps})
+		urfave.HelpPrinter(w, helpTemplate, map[string]any{"Commands": commands, "Examples": firstSteps})
 		return
 	}
 	examples, isShort := c.Examples, c.everyday != nil && !all

@@ -14,7 +14,7 @@ func helpOf(c *command, all bool) string {
 }
 
 func TestHelpFitsOneScreen(t *testing.T) {
-	for _, c := range append(commands(), nil) {
+	for _, c := range append(commands, nil) {
 		if help := helpOf(c, false); help == "" || strings.Count(help, "\n") > 40 {
 			t.Errorf("this help is empty or has over 40 lines:\n%s", help)
 		}
@@ -22,7 +22,7 @@ func TestHelpFitsOneScreen(t *testing.T) {
 }
 
 func TestEveryFlagIsInTheHelpThatItBelongsTo(t *testing.T) {
-	for _, c := range commands() {
+	for _, c := range commands {
 		short, long := helpOf(c, false), helpOf(c, true)
 		for _, option := range c.options() {
 			if spelling := describe(option).Spelling; !strings.Contains(long, "  "+spelling+"  ") {

@@ -23,22 +23,20 @@ var (
 	imageAgeFlag = ownFlag("max-age", "AGE", "for prune: keep what is younger, such as 7d")
 )
 
-func imageCommand() *command {
-	return &command{
-		Name: "image", Arguments: "build|list|prune", Summary: "build, list or remove environments and snapshots",
-		About: "build makes the project's environments, as --env build would. list shows the images and snapshots\n" +
-			"that mutbox has made, and prune removes those that no container uses. Base images stay.",
-		Examples: []example{
-			{"mutbox image build --yes", "install the dependencies now, so that runs need no network"},
-			{"mutbox image build --install-env PIP_INDEX_URL --install-ca company.pem", "from your own package index"},
-			{"mutbox image prune --max-age 7d --dry-run", "what would go"},
-		},
-		groups:   sandboxGroups(config.Scope),
-		everyday: []string{"base-image", "yes", "install-env", "install-file", "install-ca", "install-network"},
-		own:      []config.Option{imageAgeFlag, dryRunFlag},
-		least:    1, most: 1, complete: func(*call) []string { return imageActions },
-		run: manageImages,
-	}
+var imageCommand = &command{
+	Name: "image", Arguments: "build|list|prune", Summary: "build, list or remove environments and snapshots",
+	About: "build makes the project's environments, as --env build would. list shows the images and snapshots\n" +
+		"that mutbox has made, and prune removes those that no container uses. Base images stay.",
+	Examples: []example{
+		{"mutbox image build --yes", "install the dependencies now, so that runs need no network"},
+		{"mutbox image build --install-env PIP_INDEX_URL --install-ca company.pem", "from your own package index"},
+		{"mutbox image prune --max-age 7d --dry-run", "what would go"},
+	},
+	groups:   sandboxGroups(config.Scope),
+	everyday: []string{"base-image", "yes", "install-env", "install-file", "install-ca", "install-network"},
+	own:      []config.Option{imageAgeFlag, dryRunFlag},
+	least:    1, most: 1, complete: func(*call) []string { return imageActions },
+	run: manageImages,
 }
 
 func manageImages(ctx context.Context, c *call) error {

@@ -11,25 +11,23 @@ import (
 
 var jsonFlag = ownFlag("json", "", "print a JSON array")
 
-func listCommand() *command {
-	return &command{
-		Name: "list", Arguments: "[PATH...]", Summary: "list the mutants without running anything",
-		About: "Lists the mutants that mutbox run would test. It starts no sandbox and runs none of the\nproject's code.",
-		Examples: []example{
-			{"mutbox list src/shop", "the mutants in one folder"},
-			{"mutbox list --operators 'regex_*' --json", "the regex mutants, for a script"},
-		},
-		groups:   []config.Group{config.Where, config.Trust, config.Scope, config.Snapshot, config.Logging},
-		everyday: []string{"mutate", "ignore", "lang", "operators", "skip-operators", "function", "diff"},
-		own:      []config.Option{jsonFlag},
-		most:     anyNumber,
-		run:      list,
-	}
+var listCommand = &command{
+	Name: "list", Arguments: "[PATH...]", Summary: "list the mutants without running anything",
+	About: "Lists the mutants that mutbox run would test. It starts no sandbox and runs none of the\nproject's code.",
+	Examples: []example{
+		{"mutbox list src/shop", "the mutants in one folder"},
+		{"mutbox list --operators 'regex_*' --json", "the regex mutants, for a script"},
+	},
+	groups:   []config.Group{config.Where, config.Trust, config.Scope, config.Snapshot, config.Logging},
+	everyday: []string{"mutate", "ignore", "lang", "operators", "skip-operators", "function", "diff"},
+	own:      []config.Option{jsonFlag},
+	most:     anyNumber,
+	run:      list,
 }
 
 func list(ctx context.Context, c *call) error {
 	// list previews a run, so it checks all the options of run and refuses what that would.
-	cfg, err := c.load(config.Input{Paths: c.arguments, Groups: runCommand().groups})
+	cfg, err := c.load(config.Input{Paths: c.arguments, Groups: runCommand.groups})
 	if err != nil {
 		return err
 	}

@@ -11,19 +11,17 @@ import (
 	"mutbox/reports"
 )
 
-func mergeCommand() *command {
-	return &command{
-		Name: "merge", Arguments: "FILE...", Summary: "join the reports of shards",
-		About: "Joins the JSON reports of every shard of one run, keeps the result as the last run, and judges the gate.\n" +
-			"It refuses shards that are missing, repeated or from different sources.",
-		Examples: []example{
-			{"mutbox merge shard-*.json --fail-under 80", "gate a run that was split with --shard"},
-			{"mutbox merge one.json two.json --report html", "one page for both"},
-		},
-		groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Reporting, config.Logging},
-		least:  1, most: anyNumber,
-		run: merge,
-	}
+var mergeCommand = &command{
+	Name: "merge", Arguments: "FILE...", Summary: "join the reports of shards",
+	About: "Joins the JSON reports of every shard of one run, keeps the result as the last run, and judges the gate.\n" +
+		"It refuses shards that are missing, repeated or from different sources.",
+	Examples: []example{
+		{"mutbox merge shard-*.json --fail-under 80", "gate a run that was split with --shard"},
+		{"mutbox merge one.json two.json --report html", "one page for both"},
+	},
+	groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Reporting, config.Logging},
+	least:  1, most: anyNumber,
+	run: merge,
 }
 
 func merge(ctx context.Context, c *call) error {

@@ -10,15 +10,13 @@ import (
 	"mutbox/mutators"
 )
 
-func operatorsCommand() *command {
-	return &command{
-		Name: "operators", Summary: "list the mutation operators",
-		About: "Lists the operators that --operators and --skip-operators take, and other tools' names for\n" +
-			"them. Those that are off mostly repeat what the others find.",
-		Examples: []example{{"mutbox operators", "every operator, and whether it is on by default"}},
-		own:      []config.Option{jsonFlag},
-		run:      operators,
-	}
+var operatorsCommand = &command{
+	Name: "operators", Summary: "list the mutation operators",
+	About: "Lists the operators that --operators and --skip-operators take, and other tools' names for\n" +
+		"them. Those that are off mostly repeat what the others find.",
+	Examples: []example{{"mutbox operators", "every operator, and whether it is on by default"}},
+	own:      []config.Option{jsonFlag},
+	run:      operators,
 }
 
 type operatorRow struct {

@@ -19,20 +19,18 @@ var (
 	openFlag = ownFlag("open", "", "show the HTML report in a browser ($BROWSER, or the system's)")
 )
 
-func reportCommand() *command {
-	return &command{
-		Name: "report", Summary: "write or open a report",
-		About: "Writes reports from the last run, or from any tool's report in the Stryker schema. With no\n" +
-			"--report it writes .mutbox/report.html, a single file that works offline.",
-		Examples: []example{
-			{"mutbox report --open", "browse the last run"},
-			{"mutbox report --report json=mutation.json,html=mutation.html", "two files for CI to keep"},
-			{"mutbox report --from stryker.json --report html -o stryker.html", "another tool's results"},
-		},
-		groups: []config.Group{config.Where, config.Trust, config.Reporting, config.Logging},
-		own:    []config.Option{fromFlag, openFlag},
-		run:    convert,
-	}
+var reportCommand = &command{
+	Name: "report", Summary: "write or open a report",
+	About: "Writes reports from the last run, or from any tool's report in the Stryker schema. With no\n" +
+		"--report it writes .mutbox/report.html, a single file that works offline.",
+	Examples: []example{
+		{"mutbox report --open", "browse the last run"},
+		{"mutbox report --report json=mutation.json,html=mutation.html", "two files for CI to keep"},
+		{"mutbox report --from stryker.json --report html -o stryker.html", "another tool's results"},
+	},
+	groups: []config.Group{config.Where, config.Trust, config.Reporting, config.Logging},
+	own:    []config.Option{fromFlag, openFlag},
+	run:    convert,
 }
 
 func convert(ctx context.Context, c *call) error {

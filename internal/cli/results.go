@@ -9,18 +9,16 @@ import (
 
 var allFlag = ownFlag("all", "", "every mutant, whatever its verdict")
 
-func resultsCommand() *command {
-	return &command{
-		Name: "results", Summary: "list the last run's undetected mutants",
-		About: "Lists the mutants of the last run that survived or that no test reaches.",
-		Examples: []example{
-			{"mutbox results", "what the tests miss"},
-			{"mutbox results --all --json", "every verdict, for a script"},
-		},
-		groups: []config.Group{config.Where},
-		own:    []config.Option{allFlag, jsonFlag},
-		run:    results,
-	}
+var resultsCommand = &command{
+	Name: "results", Summary: "list the last run's undetected mutants",
+	About: "Lists the mutants of the last run that survived or that no test reaches.",
+	Examples: []example{
+		{"mutbox results", "what the tests miss"},
+		{"mutbox results --all --json", "every verdict, for a script"},
+	},
+	groups: []config.Group{config.Where},
+	own:    []config.Option{allFlag, jsonFlag},
+	run:    results,
 }
 
 func results(ctx context.Context, c *call) error {

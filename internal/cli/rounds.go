@@ -16,22 +16,20 @@ import (
 // errEndedAsAsked says that a signal ended `rounds --forever`. That is its normal end, so no error is printed.
 var errEndedAsAsked = errors.New("ended by a signal")
 
-func roundsCommand() *command {
-	return &command{
-		Name: "rounds", Arguments: "[PATH...] [-- TEST COMMAND]", Summary: "soak the tests in random rounds of several mutants at once",
-		About: "Draws a few mutants at random from all operators, runs the whole suite with them in a sandbox,\n" +
-			"and repeats. It shows the rounds that the tests let through. It gives no score, and leaves the\n" +
-			"last run alone.",
-		Examples: []example{
-			{"mutbox rounds", "ten rounds of one to five mutants"},
-			{"mutbox rounds src --rounds 50 --mutations 3 --seed 7", "the same fifty rounds each time"},
-			{"mutbox rounds --forever --tool ./notify.sh -- make test", "until Ctrl-C, with each round sent to a script"},
-		},
-		groups:   sandboxGroups(config.Scope, config.Run, config.Soaking, config.Streaming),
-		everyday: []string{"ignore", "operators", "workers", "max-time", "rounds", "forever", "mutations", "mru", "seed", "sandbox", "jsonl", "tool"},
-		most:     anyNumber, takesCommand: true,
-		run: rounds,
-	}
+var roundsCommand = &command{
+	Name: "rounds", Arguments: "[PATH...] [-- TEST COMMAND]", Summary: "soak the tests in random rounds of several mutants at once",
+	About: "Draws a few mutants at random from all operators, runs the whole suite with them in a sandbox,\n" +
+		"and repeats. It shows the rounds that the tests let through. It gives no score, and leaves the\n" +
+		"last run alone.",
+	Examples: []example{
+		{"mutbox rounds", "ten rounds of one to five mutants"},
+		{"mutbox rounds src --rounds 50 --mutations 3 --seed 7", "the same fifty rounds each time"},
+		{"mutbox rounds --forever --tool ./notify.sh -- make test", "until Ctrl-C, with each round sent to a script"},
+	},
+	groups:   sandboxGroups(config.Scope, config.Run, config.Soaking, config.Streaming),
+	everyday: []string{"ignore", "operators", "workers", "max-time", "rounds", "forever", "mutations", "mru", "seed", "sandbox", "jsonl", "tool"},
+	most:     anyNumber, takesCommand: true,
+	run: rounds,
 }
 
 func rounds(ctx context.Context, c *call) error {

@@ -19,34 +19,32 @@ func sandboxGroups(more ...config.Group) []config.Group {
 	return append(more, config.Where, config.Trust, config.Snapshot, config.Tests, config.Sandbox, config.Logging)
 }
 
-func runCommand() *command {
-	return &command{
-		Name: "run", Arguments: "[PATH...] [-- TEST COMMAND]", Summary: "test the tests, and show the mutants that they miss",
-		About: "Runs the tests on every mutant in a sandbox, prints the undetected ones as diffs, and keeps\n" +
-			"the report in .mutbox/. It mutates Python, JavaScript, TypeScript, Go, Ruby and Rust. With no\n" +
-			"command it finds each toolchain and its test runner itself. With one, any non-zero exit but a\n" +
-			"failed build is a kill. An interrupted run resumes where it stopped.",
-		Examples: []example{
-			{"mutbox run", "the whole project"},
-			{"mutbox run src/shop/price.py --operators boundary,equality", "one file, two operators"},
-			{"mutbox run --diff origin/main --fail-on-undetected", "a pull request's check"},
-			{"mutbox run -- python -m unittest", "another test command"},
-			{"mutbox run --lang ts --cwd packages/web", "one language, in one package of a repository"},
-			{"mutbox run --build 'make all' -- make check", "a build step, whose failure is no kill"},
-			{"mutbox run --sandbox process", "without Docker, for code that you trust"},
-			{"mutbox run --report json -o - | jq .mutbox.score", "the report on standard output"},
-			{"mutbox run --untrusted --yes", "a stranger's project, with nothing installed"},
-			{"mutbox run --shard 1/4 --report json=shard-1.json", "one machine's part, for mutbox merge"},
-			{"mutbox run --jsonl > results.jsonl", "each result as it arrives"},
-		},
-		groups: sandboxGroups(config.Scope, config.Verdicts, config.Caching, config.Gating, config.Run, config.Reporting, config.Streaming),
-		everyday: []string{
-			"ignore", "operators", "diff", "pytest-args", "no-cache", "fail-under", "workers",
-			"max-time", "sandbox", "image", "memory", "report", "output",
-		},
-		most: anyNumber, takesCommand: true,
-		run: run,
-	}
+var runCommand = &command{
+	Name: "run", Arguments: "[PATH...] [-- TEST COMMAND]", Summary: "test the tests, and show the mutants that they miss",
+	About: "Runs the tests on every mutant in a sandbox, prints the undetected ones as diffs, and keeps\n" +
+		"the report in .mutbox/. It mutates Python, JavaScript, TypeScript, Go, Ruby and Rust. With no\n" +
+		"command it finds each toolchain and its test runner itself. With one, any non-zero exit but a\n" +
+		"failed build is a kill. An interrupted run resumes where it stopped.",
+	Examples: []example{
+		{"mutbox run", "the whole project"},
+		{"mutbox run src/shop/price.py --operators boundary,equality", "one file, two operators"},
+		{"mutbox run --diff origin/main --fail-on-undetected", "a pull request's check"},
+		{"mutbox run -- python -m unittest", "another test command"},
+		{"mutbox run --lang ts --cwd packages/web", "one language, in one package of a repository"},
+		{"mutbox run --build 'make all' -- make check", "a build step, whose failure is no kill"},
+		{"mutbox run --sandbox process", "without Docker, for code that you trust"},
+		{"mutbox run --report json -o - | jq .mutbox.score", "the report on standard output"},
+		{"mutbox run --untrusted --yes", "a stranger's project, with nothing installed"},
+		{"mutbox run --shard 1/4 --report json=shard-1.json", "one machine's part, for mutbox merge"},
+		{"mutbox run --jsonl > results.jsonl", "each result as it arrives"},
+	},
+	groups: sandboxGroups(config.Scope, config.Verdicts, config.Caching, config.Gating, config.Run, config.Reporting, config.Streaming),
+	everyday: []string{
+		"ignore", "operators", "diff", "pytest-args", "no-cache", "fail-under", "workers",
+		"max-time", "sandbox", "image", "memory", "report", "output",
+	},
+	most: anyNumber, takesCommand: true,
+	run: run,
 }
 
 func run(ctx context.Context, c *call) error {

@@ -14,22 +14,20 @@ import (
 
 var tracebackFlag = ownFlag("traceback", "", "run the killing test again in the sandbox, and print its whole failure")
 
-func showCommand() *command {
-	return &command{
-		Name: "show", Arguments: "ID", Summary: "show one mutant: its diff, verdict and tests",
-		About: "Shows a mutant of the last run: the diff, the verdict and how it was reached, the tests that\n" +
-			"ran it, and the one that killed it. For an undetected regex mutant it looks for a text that\n" +
-			"tells the two patterns apart. The test and sandbox flags serve --traceback.",
-		Examples: []example{
-			{"mutbox show 3fa9", "a unique prefix of the ID is enough"},
-			{"mutbox show 3fa9 --traceback", "see how the killing test fails"},
-		},
-		groups:   sandboxGroups(),
-		everyday: []string{"C", "sandbox", "image"},
-		own:      []config.Option{tracebackFlag},
-		least:    1, most: 1, complete: lastIDs,
-		run: show,
-	}
+var showCommand = &command{
+	Name: "show", Arguments: "ID", Summary: "show one mutant: its diff, verdict and tests",
+	About: "Shows a mutant of the last run: the diff, the verdict and how it was reached, the tests that\n" +
+		"ran it, and the one that killed it. For an undetected regex mutant it looks for a text that\n" +
+		"tells the two patterns apart. The test and sandbox flags serve --traceback.",
+	Examples: []example{
+		{"mutbox show 3fa9", "a unique prefix of the ID is enough"},
+		{"mutbox show 3fa9 --traceback", "see how the killing test fails"},
+	},
+	groups:   sandboxGroups(),
+	everyday: []string{"C", "sandbox", "image"},
+	own:      []config.Option{tracebackFlag},
+	least:    1, most: 1, complete: lastIDs,
+	run: show,
 }
 
 func show(ctx context.Context, c *call) error {

@@ -49,7 +49,7 @@ func unknownFlag(name string, c *command) error {
 	spelling, helpCommand := config.Dashed(name), "mutbox --help"
 	if c != nil {
 		helpCommand = "mutbox " + c.Name + " --help"
-		takers := slices.DeleteFunc(commands(), func(other *command) bool { return flagsOf(other)[spelling].Name == "" })
+		takers := slices.DeleteFunc(slices.Clone(commands), func(other *command) bool { return flagsOf(other)[spelling].Name == "" })
 		if len(takers) > 0 {
 			return fault.Refuse("%s takes no %s", c.Name, spelling).WithHint("it is a flag of %s", strings.Join(namesOf(takers), ", "))
 		}
@@ -65,9 +65,9 @@ func unknownFlag(name string, c *command) error {
 }
 
 func findCommand(name string) (*command, error) {
-	names := namesOf(commands())
+	names := namesOf(commands)
 	if i := slices.Index(names, name); i >= 0 {
-		return commands()[i], nil
+		return commands[i], nil
 	}
 	refusal := fault.Refuse("unknown command %q", name)
 	if name == versionFlag.Name {

@@ -8,20 +8,18 @@ import (
 	"mutbox/reports"
 )
 
-func verifyCommand() *command {
-	return &command{
-		Name: "verify", Arguments: "[ID...] [-- TEST COMMAND]", Summary: "judge mutants again, each in a container of its own",
-		About: "Gives these mutants, or the last run's survivors, the whole suite from cold, each in a\n" +
-			"container of its own. That shares no shortcut with a normal run.",
-		Examples: []example{
-			{"mutbox verify", "the last run's survivors"},
-			{"mutbox verify 3fa9 07be", "two mutants"},
-		},
-		groups:   sandboxGroups(config.Run, config.Reporting),
-		everyday: []string{"pytest-args", "timeout", "workers", "sandbox", "image", "report", "output"},
-		most:     anyNumber, takesCommand: true, complete: lastIDs,
-		run: verify,
-	}
+var verifyCommand = &command{
+	Name: "verify", Arguments: "[ID...] [-- TEST COMMAND]", Summary: "judge mutants again, each in a container of its own",
+	About: "Gives these mutants, or the last run's survivors, the whole suite from cold, each in a\n" +
+		"container of its own. That shares no shortcut with a normal run.",
+	Examples: []example{
+		{"mutbox verify", "the last run's survivors"},
+		{"mutbox verify 3fa9 07be", "two mutants"},
+	},
+	groups:   sandboxGroups(config.Run, config.Reporting),
+	everyday: []string{"pytest-args", "timeout", "workers", "sandbox", "image", "report", "output"},
+	most:     anyNumber, takesCommand: true, complete: lastIDs,
+	run: verify,
 }
 
 func verify(ctx context.Context, c *call) error {
