@@ -29,14 +29,10 @@ var acceptCommand = &command{
 	groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Logging},
 	own:    []config.Option{reasonFlag, pruneFlag, fromFlag},
 	most:   anyNumber, complete: lastIDs,
-	run: accept,
+	run: configured(accept),
 }
 
-func accept(ctx context.Context, c *call) error {
-	cfg, err := c.load(config.Input{})
-	if err != nil {
-		return err
-	}
+func accept(ctx context.Context, c *call, cfg *config.Config) error {
 	isNamed := cfg.Gate.Accepted != ""
 	cfg.Gate.Accepted = cmp.Or(cfg.Gate.Accepted, cfg.DefaultAccepted())
 	list, err := cfg.ReadList()

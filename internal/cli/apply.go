@@ -25,14 +25,10 @@ var applyCommand = &command{
 	Examples: []example{{"mutbox apply 3fa9", "debug the mutant in your editor, then undo it with git restore"}},
 	groups:   []config.Group{config.Where},
 	least:    1, most: 1, complete: lastIDs,
-	run: apply,
+	run: configured(apply),
 }
 
-func apply(ctx context.Context, c *call) error {
-	cfg, err := c.load(config.Input{})
-	if err != nil {
-		return err
-	}
+func apply(ctx context.Context, c *call, cfg *config.Config) error {
 	report, mutant, err := c.lastVerdict(ctx, cfg)
 	if err != nil {
 		return err

@@ -10,7 +10,6 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/gate"
 	"mutbox/internal/job"
-	"mutbox/reports"
 )
 
 var formatFlag = ownFlag("format", "FORMAT", "answer in text, json or sarif")
@@ -88,11 +87,9 @@ func prove(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	var report *reports.Report
-	if err := c.withUI(func(ui job.UI) (err error) {
-		report, err = job.Prove(ctx, cfg, ui)
-		return err
-	}); err != nil {
+	report, err := job.Prove(ctx, cfg, c.startUI(ctx))
+	c.stopUI()
+	if err != nil {
 		return err
 	}
 	// The planted code may have no mutant that counts. The gate allows that for a diff, so the report is marked as one.

@@ -30,8 +30,6 @@ type call struct {
 	*commandLine
 	version string
 	stdout  *bufio.Writer
-	// ask puts a question to the user.
-	ask func(string) bool
 }
 
 // An exitStatus ends mutbox with this code and no message.
@@ -41,8 +39,7 @@ func (exitStatus) Error() string { return "non-zero exit status" }
 
 // Main runs the command line and returns the exit code.
 func Main(ctx context.Context, version string, args []string) int {
-	c := &call{messages: newMessages(), commandLine: &commandLine{}, version: versionOr(version), stdout: bufio.NewWriter(os.Stdout)}
-	c.ask = func(question string) bool { return c.confirm(ctx, question) }
+	c := &call{messages: &messages{color: hasColor(os.Stderr)}, commandLine: &commandLine{}, version: versionOr(version), stdout: bufio.NewWriter(os.Stdout)}
 	err := c.dispatch(ctx, args)
 	if unwritten := c.stdout.Flush(); err == nil && unwritten != nil {
 		err = fault.Fail("standard output: %w", unwritten)
@@ -101,6 +98,21 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 	return nil
 }
 
+// configured reads the configuration before it calls run. A command that must check its arguments first loads that itself.
+func configured(run func(context.Context, *call, *config.Config) error) func(context.Context, *call) error {
+	return func(ctx context.Context, c *call) error {
+		var input config.Input
+		if slices.Contains(c.command.groups, config.Sandbox) {
+			input = config.Input{Paths: c.arguments, Command: c.trailing, StartsSandbox: true}
+		}
+		cfg, err := c.loadForSandbox(ctx, input)
+		if err != nil {
+			return err
+		}
+		return run(ctx, c, cfg)
+	}
+}
+
 // load reads the configuration, and prints its notices about what was assumed or ignored.
 func (c *call) load(input config.Input) (*config.Config, error) {
 	cfg, err := c.loadQuietly(input)
@@ -120,10 +132,9 @@ func (c *call) load(input config.Input) (*config.Config, error) {
 func (c *call) loadForSandbox(ctx context.Context, input config.Input) (*config.Config, error) {
 	if cfg, err := c.loadQuietly(input); err == nil && cfg.Script != "" && input.StartsSandbox {
 		c.level = cfg.LogLevel
-		if err := c.withUI(func(ui job.UI) (err error) {
-			input.Evaluated, err = job.Evaluate(ctx, cfg, ui)
-			return err
-		}); err != nil {
+		input.Evaluated, err = job.Evaluate(ctx, cfg, c.startUI(ctx))
+		c.stopUI()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -20,14 +20,10 @@ var doctorCommand = &command{
 	},
 	groups:   sandboxGroups(config.Scope, config.Run),
 	everyday: []string{"C", "python", "sandbox", "env", "image"},
-	run:      doctor,
+	run:      configured(doctor),
 }
 
-func doctor(ctx context.Context, c *call) error {
-	cfg, err := c.loadForSandbox(ctx, config.Input{StartsSandbox: true})
-	if err != nil {
-		return err
-	}
+func doctor(ctx context.Context, c *call, cfg *config.Config) error {
 	findings := job.Doctor(ctx, cfg)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

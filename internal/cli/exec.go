@@ -34,11 +34,10 @@ func execute(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.withUI(func(ui job.UI) error {
-		status, err := job.Exec(ctx, cfg, ui, id, c.trailing, os.Stdin, os.Stdout, os.Stderr)
-		if err == nil && status != 0 {
-			return exitStatus(status)
-		}
-		return err
-	})
+	defer c.stopUI()
+	status, err := job.Exec(ctx, cfg, c.startUI(ctx), id, c.trailing, os.Stdin, os.Stdout, os.Stderr)
+	if err == nil && status != 0 {
+		return exitStatus(status)
+	}
+	return err
 }

@@ -76,13 +76,12 @@ func buildImages(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.withUI(func(ui job.UI) error {
-		lines, err := job.BuildEnvironments(ctx, cfg, ui)
-		for _, line := range lines {
-			fmt.Fprintln(c.stdout, reports.Printable(line))
-		}
-		return err
-	})
+	defer c.stopUI()
+	lines, err := job.BuildEnvironments(ctx, cfg, c.startUI(ctx))
+	for _, line := range lines {
+		fmt.Fprintln(c.stdout, reports.Printable(line))
+	}
+	return err
 }
 
 func (c *call) prune(ctx context.Context, all []sandbox.Stored) error {

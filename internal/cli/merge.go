@@ -21,14 +21,10 @@ var mergeCommand = &command{
 	},
 	groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating, config.Reporting, config.Logging},
 	least:  1, most: anyNumber,
-	run: merge,
+	run: configured(merge),
 }
 
-func merge(ctx context.Context, c *call) error {
-	cfg, err := c.load(config.Input{})
-	if err != nil {
-		return err
-	}
+func merge(ctx context.Context, c *call, cfg *config.Config) error {
 	if err := cfg.RefuseUnreadGate(); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -38,8 +39,6 @@ type messages struct {
 	secrets atomic.Pointer[secrets.Masker]
 }
 
-func newMessages() *messages { return &messages{color: hasColor(os.Stderr)} }
-
 func isInteractive(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
@@ -72,7 +71,7 @@ func indented(text string) string {
 func (m *messages) print(label, code, text string) {
 	var out io.Writer = os.Stderr
 	if m.progress != nil {
-		out = m.progress
+		out = m.progress.Above(os.Stderr)
 	}
 	fmt.Fprintln(out, "mutbox:", paint(m.color, code, label), indented(m.secrets.Load().Mask(text)))
 }
@@ -110,19 +109,22 @@ func (m *messages) Write(record []byte) (int, error) {
 	return len(record), nil
 }
 
-// withUI runs work with a progress display, and takes that away afterwards.
-func (c *call) withUI(work func(job.UI) error) error {
-	progress := reports.NewProgress(io.Discard, false, false)
-	if c.level <= slog.LevelInfo {
-		progress = reports.NewProgress(os.Stderr, isInteractive(os.Stderr), c.color)
-		c.progress = progress
+// startUI starts the progress display of a job. The caller must call stopUI once the job has returned.
+func (c *call) startUI(ctx context.Context) job.UI {
+	c.progress = reports.NewProgress(os.Stderr, isInteractive(os.Stderr), c.color)
+	if c.level > slog.LevelInfo {
+		c.progress = reports.NewProgress(io.Discard, false, false)
 	}
-	defer func() {
-		progress.Stop()
-		c.progress = nil
-	}()
-	log := slog.New(slog.NewTextHandler(c.messages, &slog.HandlerOptions{Level: c.level}))
-	return work(job.UI{Progress: progress, Notice: c.notice, Confirm: c.ask, Log: log, Version: c.version, Redirected: redirectedStreams(), Hide: c.secrets.Store})
+	return job.UI{
+		Progress: c.progress, Notice: c.notice, Confirm: func(question string) bool { return c.confirm(ctx, question) },
+		Log:     slog.New(slog.NewTextHandler(c.messages, &slog.HandlerOptions{Level: c.level})),
+		Version: c.version, Redirected: redirectedStreams(), Hide: c.secrets.Store,
+	}
+}
+
+func (m *messages) stopUI() {
+	m.progress.Stop()
+	m.progress = nil
 }
 
 // redirectedStreams returns the files to which standard output and standard error are redirected.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -30,14 +31,10 @@ var reportCommand = &command{
 	},
 	groups: []config.Group{config.Where, config.Trust, config.Reporting, config.Logging},
 	own:    []config.Option{fromFlag, openFlag},
-	run:    convert,
+	run:    configured(convert),
 }
 
-func convert(ctx context.Context, c *call) error {
-	cfg, err := c.load(config.Input{})
-	if err != nil {
-		return err
-	}
+func convert(ctx context.Context, c *call, cfg *config.Config) error {
 	report, err := c.chosenReport(ctx, cfg)
 	if err != nil {
 		return err
@@ -84,9 +81,7 @@ func readReport(ctx context.Context, cfg *config.Config, name string) (*reports.
 // writeReports tries every output, and returns the first failure.
 func (c *call) writeReports(cfg *config.Config, report *reports.Report, outputs []config.Output) (first error) {
 	for _, output := range outputs {
-		if err := c.writeReport(cfg, report, output); first == nil {
-			first = err
-		}
+		first = cmp.Or(first, c.writeReport(cfg, report, output))
 	}
 	return first
 }

@@ -18,14 +18,10 @@ var resultsCommand = &command{
 	},
 	groups: []config.Group{config.Where},
 	own:    []config.Option{allFlag, jsonFlag},
-	run:    results,
+	run:    configured(results),
 }
 
-func results(ctx context.Context, c *call) error {
-	cfg, err := c.load(config.Input{})
-	if err != nil {
-		return err
-	}
+func results(ctx context.Context, c *call, cfg *config.Config) error {
 	report, err := c.chosenReport(ctx, cfg)
 	if err != nil {
 		return err

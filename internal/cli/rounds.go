@@ -29,14 +29,10 @@ var roundsCommand = &command{
 	groups:   sandboxGroups(config.Scope, config.Run, config.Soaking, config.Streaming),
 	everyday: []string{"ignore", "operators", "workers", "max-time", "rounds", "forever", "mutations", "mru", "seed", "sandbox", "jsonl", "tool"},
 	most:     anyNumber, takesCommand: true,
-	run: rounds,
+	run: configured(rounds),
 }
 
-func rounds(ctx context.Context, c *call) error {
-	cfg, err := c.loadForSandbox(ctx, config.Input{Paths: c.arguments, Command: c.trailing, StartsSandbox: true})
-	if err != nil {
-		return err
-	}
+func rounds(ctx context.Context, c *call, cfg *config.Config) error {
 	var summary *reports.Soak
 	stopped := c.withStream(ctx, cfg, func(ui job.UI, s *stream) (err error) {
 		summary, err = job.Rounds(ctx, cfg, ui, s.round)

@@ -44,34 +44,27 @@ var runCommand = &command{
 		"max-time", "sandbox", "image", "memory", "report", "output",
 	},
 	most: anyNumber, takesCommand: true,
-	run: run,
+	run: configured(run),
 }
 
-func run(ctx context.Context, c *call) error {
-	cfg, err := c.loadForSandbox(ctx, config.Input{Paths: c.arguments, Command: c.trailing, StartsSandbox: true})
-	if err != nil {
-		return err
-	}
+func run(ctx context.Context, c *call, cfg *config.Config) error {
 	list, err := cfg.ReadList()
 	if err != nil {
 		return err
 	}
-	var report *reports.Report
-	if err := c.withCache(ctx, cfg, func() error {
-		return c.judge(ctx, cfg, func(ui job.UI) (_ *reports.Report, err error) {
-			report, err = job.Run(ctx, cfg, ui)
-			return report, err
-		})
-	}); err != nil {
+	report, err := c.withCache(ctx, cfg, func() (*reports.Report, error) {
+		return c.judge(ctx, cfg, func(ui job.UI) (*reports.Report, error) { return job.Run(ctx, cfg, ui) })
+	})
+	if err != nil {
 		return err
 	}
 	return c.judgeGate(cfg, list, gate.Evidence{Report: report})
 }
 
 // judge runs a job that gives verdicts, then writes the reports and prints the summary, even if the job stopped early.
-func (c *call) judge(ctx context.Context, cfg *config.Config, work func(job.UI) (*reports.Report, error)) error {
+func (c *call) judge(ctx context.Context, cfg *config.Config, work func(job.UI) (*reports.Report, error)) (*reports.Report, error) {
 	if err := refuseOverwriting(cfg, cfg.Reports...); err != nil {
-		return err
+		return nil, err
 	}
 	var report *reports.Report
 	stopped := c.withStream(ctx, cfg, func(ui job.UI, s *stream) (err error) {
@@ -82,7 +75,7 @@ func (c *call) judge(ctx context.Context, cfg *config.Config, work func(job.UI) 
 		return err
 	})
 	if report == nil {
-		return stopped
+		return nil, stopped
 	}
 	unwritten := c.writeReports(cfg, report, cfg.Reports)
 	if stopped != nil && unwritten != nil {
@@ -93,7 +86,7 @@ func (c *call) judge(ctx context.Context, cfg *config.Config, work func(job.UI) 
 		fmt.Fprintln(os.Stderr)
 	}
 	c.summaryTerminal(cfg).Summary(report)
-	return cmp.Or(stopped, unwritten, incomplete(report))
+	return report, cmp.Or(stopped, unwritten, incomplete(report))
 }
 
 // incomplete returns an error if any mutant has no verdict.

@@ -77,11 +77,8 @@ func (c *call) printTraceback(ctx context.Context, cfg *config.Config, mutant re
 		return fault.Refuse("%s was not killed, so it has no traceback", mutant.ID).
 			WithHint("mutbox exec %s -- COMMAND runs anything with the mutant on", mutant.ID)
 	}
-	var output string
-	err := c.withUI(func(ui job.UI) (err error) {
-		output, err = job.Explain(ctx, cfg, ui, mutant.ID)
-		return err
-	})
+	output, err := job.Explain(ctx, cfg, c.startUI(ctx), mutant.ID)
+	c.stopUI()
 	if err != nil {
 		return err
 	}

@@ -33,35 +33,35 @@ type stream struct {
 func (c *call) withStream(ctx context.Context, cfg *config.Config, work func(job.UI, *stream) error) error {
 	// A closed pipe must not end the run, which may have taken hours.
 	defer outlivePipes()()
-	return c.withUI(func(ui job.UI) error {
-		s := &stream{stdout: aboveBar(ui, os.Stdout), jsonl: cfg.Stream.JSONL}
-		if cfg.Stream.Tool == "" {
-			return work(ui, s)
-		}
-		options := toolOptions{
-			Command: cfg.Stream.Tool, Dir: cfg.Dir, Root: cfg.Root, Timeout: cfg.Stream.ToolTimeout, Grace: toolGrace,
-			Stdout: s.stdout, Stderr: aboveBar(ui, os.Stderr), Notice: c.notice,
-		}
-		if cfg.StdoutIsTaken() {
-			options.Stdout = options.Stderr
-		}
-		if cfg.Rounds.Forever {
-			options.MaxKept = maxUndelivered
-		}
-		if cfg.MaxTime > 0 {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, cfg.MaxTime)
-			defer cancel()
-		}
-		s.tool = startTool(ctx, options)
-		stopped := work(ui, s)
-		ui.Progress.Stage("waiting for the tool")
-		unkept := s.tool.Close()
-		if stopped != nil && unkept != nil && !errors.Is(stopped, unkept) {
-			c.notice(unkept.Error())
-		}
-		return cmp.Or(stopped, unkept)
-	})
+	ui := c.startUI(ctx)
+	defer c.stopUI()
+	s := &stream{stdout: aboveBar(ui, os.Stdout), jsonl: cfg.Stream.JSONL}
+	if cfg.Stream.Tool == "" {
+		return work(ui, s)
+	}
+	options := toolOptions{
+		Command: cfg.Stream.Tool, Dir: cfg.Dir, Root: cfg.Root, Timeout: cfg.Stream.ToolTimeout, Grace: toolGrace,
+		Stdout: s.stdout, Stderr: aboveBar(ui, os.Stderr), Notice: c.notice,
+	}
+	if cfg.StdoutIsTaken() {
+		options.Stdout = options.Stderr
+	}
+	if cfg.Rounds.Forever {
+		options.MaxKept = maxUndelivered
+	}
+	if cfg.MaxTime > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, cfg.MaxTime)
+		defer cancel()
+	}
+	s.tool = startTool(ctx, options)
+	stopped := work(ui, s)
+	ui.Progress.Stage("waiting for the tool")
+	unkept := s.tool.Close()
+	if stopped != nil && unkept != nil && !errors.Is(stopped, unkept) {
+		c.notice(unkept.Error())
+	}
+	return cmp.Or(stopped, unkept)
 }
 
 // aboveBar returns a writer whose lines appear above the progress bar. A pipe is returned as it is,

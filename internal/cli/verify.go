@@ -35,5 +35,6 @@ func verify(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.judge(ctx, cfg, func(ui job.UI) (*reports.Report, error) { return job.Verify(ctx, cfg, ui, ids) })
+	_, err = c.judge(ctx, cfg, func(ui job.UI) (*reports.Report, error) { return job.Verify(ctx, cfg, ui, ids) })
+	return err
 }
