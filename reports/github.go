@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 )
@@ -40,7 +39,5 @@ func Annotations(r *Report, mutants []Located, level string) string {
 
 // StepSummary returns the Markdown report with these mutants in ranked order, cut to GitHub's limit.
 func StepSummary(r *Report, mutants []Located) []byte {
-	var page bytes.Buffer
-	r.markdown(&page, ranked(mutants), summaryRoom)
-	return page.Bytes()
+	return r.markdown(ranked(mutants), summaryRoom)
 }

@@ -1,10 +1,10 @@
 package reports
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/xml"
 	"fmt"
-	"io"
 )
 
 type junitSuite struct {
@@ -33,10 +33,8 @@ type junitNote struct {
 }
 
 // writeJUnit makes each file a suite and each mutant a case, which fails if the mutant is undetected.
-func writeJUnit(w io.Writer, r *Report) error {
-	if _, err := io.WriteString(w, xml.Header+"<testsuites name=\"mutbox\">\n"); err != nil {
-		return err
-	}
+func writeJUnit(w *bufio.Writer, r *Report) error {
+	fmt.Fprintln(w, xml.Header+`<testsuites name="mutbox">`)
 	encoder := xml.NewEncoder(w)
 	encoder.Indent("  ", "  ")
 	for _, path := range r.paths() {
@@ -71,6 +69,6 @@ func writeJUnit(w io.Writer, r *Report) error {
 			return err
 		}
 	}
-	_, err := io.WriteString(w, "\n</testsuites>\n")
-	return err
+	fmt.Fprint(w, "\n</testsuites>\n")
+	return nil
 }

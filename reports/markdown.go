@@ -1,24 +1,23 @@
 package reports
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
-	"io"
 	"strings"
 )
 
 const maxUnjudgedInMarkdown = 10
 
 // writeMarkdown leaves out times, the version and test names, so that the same verdicts give the same bytes.
-func writeMarkdown(w io.Writer, r *Report) error {
-	var page bytes.Buffer
-	r.markdown(&page, r.Undetected(), 0)
-	_, err := page.WriteTo(w)
+func writeMarkdown(w *bufio.Writer, r *Report) error {
+	_, err := w.Write(r.markdown(r.Undetected(), 0))
 	return err
 }
 
-// markdown writes the page with the listed mutants. It stops adding rows after limit bytes, unless limit is 0.
-func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
+// markdown returns the page with the listed mutants. It stops adding rows after limit bytes, unless limit is 0.
+func (r *Report) markdown(listed []Located, limit int) []byte {
+	page := new(bytes.Buffer)
 	counts := r.Counts()
 	fmt.Fprintf(page, "# Mutation report\n\n**%s**", counts.scoreText())
 	if _, ok := counts.Score(); ok {
@@ -56,7 +55,7 @@ func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
 			name = codeSpan(name) + " (unknown)"
 		}
 		if !fits(len(statuses)-i, "row") {
-			return
+			return page.Bytes()
 		}
 		fmt.Fprintf(page, "| %s | %d |\n", name, counts[status])
 	}
@@ -66,7 +65,7 @@ func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
 	describer := NewDescriber(r)
 	for i, m := range listed {
 		if !fits(len(listed)-i, "mutant") {
-			return
+			return page.Bytes()
 		}
 		place := fmt.Sprintf("%s:%d:%d", m.File, m.Location.Start.Line, m.Location.Start.Column)
 		fmt.Fprintf(page, "| %s | %s | %s | %s | %s |\n", codeSpan(place), m.Status, codeSpan(m.MutatorName), codeSpan(describer.Change(m)), codeSpan(m.ID))
@@ -77,11 +76,12 @@ func (r *Report) markdown(page *bytes.Buffer, listed []Located, limit int) {
 	}
 	for i, path := range paths {
 		if !fits(len(paths)-i, "file") {
-			return
+			return page.Bytes()
 		}
 		own := (&Report{Files: map[string]*File{path: r.Files[path]}}).Counts()
 		fmt.Fprintf(page, "| %s | %s | %d | %d |\n", codeSpan(path), strings.TrimPrefix(own.scoreText(), "score "), own.detected(), own.undetected())
 	}
+	return page.Bytes()
 }
 
 // codeSpan quotes a project's text as code in a table's cell, so that it cannot act as markup.

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"io"
@@ -25,7 +26,7 @@ var mutantRules = []SARIFRule{
 	{string(NoCoverage), "No test reaches the code", "Add a test that runs this code and checks what it does."},
 }
 
-func writeSARIF(w io.Writer, r *Report) error {
+func writeSARIF(w *bufio.Writer, r *Report) error {
 	var findings []Finding
 	for _, m := range ranked(r.Undetected()) {
 		findings = append(findings, Finding{Rule: string(m.Status), Level: "warning", Mutant: &m})

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -17,7 +18,8 @@ import (
 
 type format struct {
 	name, extension string
-	write           func(io.Writer, *Report) error
+	// write need not check each write, since a bufio.Writer keeps its first error for Flush.
+	write func(*bufio.Writer, *Report) error
 }
 
 var formats = []format{
@@ -53,58 +55,67 @@ func Write(w io.Writer, name string, r *Report, packed bool) error {
 	if at < 0 {
 		return fault.Refuse("there is no report format %q", name).WithHint("choose from %s", strings.Join(Formats(), ", "))
 	}
-	if !packed {
-		buffered := bufio.NewWriterSize(w, 64<<10)
-		return cmp.Or(formats[at].write(buffered, r), buffered.Flush())
+	finish := func() error { return nil }
+	if packed {
+		packer, err := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+		if err != nil {
+			return err
+		}
+		w, finish = packer, packer.Close
 	}
-	packer, err := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
-	if err != nil {
-		return err
-	}
-	return cmp.Or(formats[at].write(packer, r), packer.Close())
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	return cmp.Or(formats[at].write(buffered, r), buffered.Flush(), finish())
 }
 
-func writeHTML(w io.Writer, r *Report) error {
+func writeHTML(w *bufio.Writer, r *Report) error {
 	words := map[string]any{"statuses": statusLabels, "stories": stories, "scope": orEmpty(r.run().Scope.phrases(unquoted))}
-	return page.Write(w, words, func(w io.Writer) error { return writeJSON(w, r) })
+	before, after, err := page.Frame(words)
+	fmt.Fprint(w, before)
+	err = cmp.Or(err, writeJSON(w, r))
+	fmt.Fprint(w, after)
+	return err
 }
 
 // writeJSON encodes one mutant at a time, so memory does not grow with the report.
 // The encoder escapes every "<", which lets the same text stand inside the HTML page.
-func writeJSON(w io.Writer, r *Report) error {
-	out := &jsonStream{w: w}
-	out.field(`{"schemaVersion":`, r.SchemaVersion)
-	out.field(`,"thresholds":`, r.Thresholds)
-	if r.Mutbox != nil {
-		out.field(`,"mutbox":`, r.Mutbox)
+func writeJSON(w *bufio.Writer, r *Report) (failure error) {
+	field := func(before string, value any) {
+		encoded, err := json.Marshal(value)
+		failure = cmp.Or(failure, err)
+		fmt.Fprintf(w, "%s%s", before, InertJSON(encoded))
 	}
-	out.text(`,"files":{`)
+	field(`{"schemaVersion":`, r.SchemaVersion)
+	field(`,"thresholds":`, r.Thresholds)
+	if r.Mutbox != nil {
+		field(`,"mutbox":`, r.Mutbox)
+	}
+	fmt.Fprint(w, `,"files":{`)
 	for i, path := range r.paths() {
 		file := r.Files[path]
-		out.field(separator(i), path)
-		out.field(`:{"language":`, file.Language)
-		out.field(`,"source":`, file.Source)
-		out.text(`,"mutants":[`)
+		field(separator(i), path)
+		field(`:{"language":`, file.Language)
+		field(`,"source":`, file.Source)
+		fmt.Fprint(w, `,"mutants":[`)
 		for j := range file.Mutants {
 			if m := &file.Mutants[j]; m.NoReplacement {
-				out.field(separator(j), wireMutant{Mutant: m, ID: textOrNumber(m.ID)})
+				field(separator(j), wireMutant{Mutant: m, ID: textOrNumber(m.ID)})
 			} else {
-				out.field(separator(j), m)
+				field(separator(j), m)
 			}
 		}
-		out.text("]}")
+		fmt.Fprint(w, "]}")
 	}
-	out.text("}")
+	fmt.Fprint(w, "}")
 	if len(r.TestFiles) > 0 {
-		out.text(`,"testFiles":{`)
+		fmt.Fprint(w, `,"testFiles":{`)
 		for i, path := range slices.Sorted(maps.Keys(r.TestFiles)) {
-			out.field(separator(i), path)
-			out.field(":", TestFile{orEmpty(r.TestFiles[path].Tests)})
+			field(separator(i), path)
+			field(":", TestFile{orEmpty(r.TestFiles[path].Tests)})
 		}
-		out.text("}")
+		fmt.Fprint(w, "}")
 	}
-	out.text("}\n")
-	return out.err
+	fmt.Fprint(w, "}\n")
+	return failure
 }
 
 func separator(index int) string {
@@ -112,27 +123,4 @@ func separator(index int) string {
 		return "\n"
 	}
 	return ",\n"
-}
-
-// A jsonStream keeps its first error and then writes no more.
-type jsonStream struct {
-	w   io.Writer
-	err error
-}
-
-func (s *jsonStream) text(text string) {
-	if s.err == nil {
-		_, s.err = io.WriteString(s.w, text)
-	}
-}
-
-func (s *jsonStream) field(before string, value any) {
-	if s.text(before); s.err != nil {
-		return
-	}
-	encoded, err := json.Marshal(value)
-	if err == nil {
-		_, err = s.w.Write(InertJSON(encoded))
-	}
-	s.err = err
 }

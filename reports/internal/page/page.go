@@ -2,12 +2,11 @@
 package page
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
 	"encoding/json"
-	"io"
-	"io/fs"
 	"regexp"
 	"strings"
 )
@@ -21,30 +20,12 @@ var modules = []string{"dom", "model", "highlight", "state", "virtual", "widgets
 // moduleSyntax matches what ties the modules together for the linters. In one script they share a scope.
 var moduleSyntax = regexp.MustCompile(`(?m)^import .*;\r?\n|^export `)
 
-// Write writes the page. words is the wording that the script shares with the terminal;
-// report writes the report's JSON, in which every "<" must be escaped.
-func Write(w io.Writer, words any, report func(io.Writer) error) error {
-	before, after, err := frame(words)
-	if err != nil {
-		return err
-	}
-	if _, err := io.WriteString(w, before); err != nil {
-		return err
-	}
-	if err := report(w); err != nil {
-		return err
-	}
-	_, err = io.WriteString(w, after)
-	return err
-}
-
-// frame returns the page before and after the report's JSON.
-func frame(words any) (before, after string, err error) {
+// Frame returns the page before and after the report's JSON, in which every "<" must be escaped.
+// words is the wording that the script shares with the terminal.
+func Frame(words any) (before, after string, err error) {
 	read := func(name string) string {
-		data, readErr := fs.ReadFile(assets, "assets/"+name)
-		if readErr != nil {
-			err = readErr
-		}
+		data, readErr := assets.ReadFile("assets/" + name)
+		err = cmp.Or(err, readErr)
 		// A browser hashes the text after it has turned CRLF, as from a checkout on Windows, into LF.
 		return strings.ReplaceAll(string(data), "\r\n", "\n")
 	}
