@@ -21,7 +21,7 @@ const (
 )
 
 // Progress shows how a run is going: a bar on a terminal, and otherwise a plain line now and then.
-// Its methods may be called from any goroutine, and Update only counts: a ticker does the drawing.
+// Its methods may be called from any goroutine, and Update only counts: a timer does the drawing.
 type Progress struct {
 	out                io.Writer
 	interactive, color bool
@@ -31,9 +31,9 @@ type Progress struct {
 	total  int
 	counts Counts
 	pace   []paceSample
-	drawn  bool          // the bar is on the screen
-	logged time.Time     // when the last plain line was due
-	stop   chan struct{} // nil while no ticker runs
+	drawn  bool        // the bar is on the screen
+	logged time.Time   // when the last plain line was due
+	timer  *time.Timer // calls tick; nil while stopped
 }
 
 type paceSample struct {
@@ -51,7 +51,7 @@ func (p *Progress) Start(total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.total, p.counts, p.pace, p.stage = total, Counts{}, nil, ""
-	p.startTicker()
+	p.startTimer()
 }
 
 // Stage names what the run is doing now.
@@ -59,7 +59,7 @@ func (p *Progress) Stage(name string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.stage = name
-	p.startTicker()
+	p.startTimer()
 }
 
 // Update records that a verdict changed. For a first verdict, from is Pending.
@@ -76,13 +76,11 @@ func (p *Progress) Update(from, to Status) {
 
 // Line prints text, made printable, above the bar.
 func (p *Progress) Line(text string) {
-	_, _ = fmt.Fprintln(p, Printable(strings.TrimSuffix(text, "\n")))
+	fmt.Fprintln(p.Above(p.out), Printable(strings.TrimSuffix(text, "\n")))
 }
 
-// Write prints whole lines above the bar as they are, colours included. The caller makes them printable.
-func (p *Progress) Write(lines []byte) (int, error) { return p.Above(p.out).Write(lines) }
-
-// Above wraps another stream that goes to the bar's terminal.
+// Above wraps a stream that goes to the bar's terminal, so that whole lines appear above the bar.
+// They are written as they are, colours included, so the caller makes them printable.
 func (p *Progress) Above(out io.Writer) io.Writer { return aboveBar{p, out} }
 
 type aboveBar struct {
@@ -101,39 +99,27 @@ func (a aboveBar) Write(lines []byte) (int, error) {
 func (p *Progress) Stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.stop != nil {
-		close(p.stop)
-		p.stop = nil
+	if p.timer != nil {
+		p.timer.Stop()
+		p.timer = nil
 	}
 	p.erase()
 }
 
-func (p *Progress) startTicker() {
-	if p.stop != nil {
-		return
+func (p *Progress) startTimer() {
+	if p.timer == nil {
+		p.timer, p.logged = time.AfterFunc(redrawEvery, p.tick), time.Now()
 	}
-	stop := make(chan struct{})
-	p.stop, p.logged = stop, time.Now()
-	go func() {
-		ticker := time.NewTicker(redrawEvery)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-stop:
-				return
-			case now := <-ticker.C:
-				p.tick(now)
-			}
-		}
-	}()
 }
 
-func (p *Progress) tick(now time.Time) {
+func (p *Progress) tick() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.stop == nil {
+	if p.timer == nil {
 		return
 	}
+	p.timer.Reset(redrawEvery)
+	now := time.Now()
 	p.pace = append(p.pace, paceSample{now, p.counts.total()})
 	for now.Sub(p.pace[0].at) > paceWindow {
 		p.pace = p.pace[1:]

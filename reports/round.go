@@ -32,7 +32,6 @@ type Soak struct {
 // Round prints a line for the round, and one for each of its mutants if the tests passed.
 func (t Terminal) Round(r Round) {
 	p := t.printer(&Report{})
-	defer p.flush()
 	spans := []span{{fmt.Sprint("round ", r.Round), bold}, {statusLabels[r.Status], statusStyles[r.Status]}, {Plural(len(r.Mutants), "mutant"), plain}}
 	if note := cmp.Or(shortTestName(r.KillingTest), r.StatusReason); note != "" {
 		spans = append(spans, span{head(note, maxMessageBytes), dim})
@@ -49,7 +48,6 @@ func (t Terminal) Round(r Round) {
 // Soak prints the summary at the end of `mutbox rounds`.
 func (t Terminal) Soak(s *Soak) {
 	p := t.printer(&Report{Mutbox: &Run{FlakyTests: s.FlakyTests}})
-	defer p.flush()
 	p.print(nil)
 	p.print(p.flakyLines()...)
 	phrases := append(s.Counts.phrases(), span{durationText(s.Took), plain}, span{fmt.Sprint("seed ", s.Seed), plain})

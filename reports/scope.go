@@ -63,7 +63,6 @@ func (r *Report) ScopeText() string { return strings.Join(r.run().Scope.phrases(
 // Scope prints the line about the scope alone, for a command that gives the score in its own words.
 func (t Terminal) Scope(r *Report) {
 	p := t.printer(r)
-	defer p.flush()
 	p.print(p.scopeLines()...)
 }
 

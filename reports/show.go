@@ -12,7 +12,6 @@ const contextLines = 3
 // Show prints one mutant: its diff, its verdict and how that was reached, and its tests.
 func (t Terminal) Show(r *Report, located Located) {
 	p := t.printer(r)
-	defer p.flush()
 	m, details := &located.Mutant, located.details()
 	source := p.source(located.File)
 	first, last := min(m.Location.Start.Line, len(source.lines)), min(m.Location.End.Line, len(source.lines))

@@ -20,7 +20,6 @@ const (
 // Summary prints the end of a run: as many undetected mutants as fit a screen, flaky tests, the score and the next step.
 func (t Terminal) Summary(r *Report) {
 	p := t.printer(r)
-	defer p.flush()
 	counts := r.Counts()
 	notable := notableMutants(r)
 	footer := append(p.flakyLines(), p.scoreLine(counts))

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -21,7 +20,6 @@ const maxMessageBytes = 300
 // Results prints the undetected mutants, or all of them, and the score.
 func (t Terminal) Results(r *Report, all bool) {
 	p := t.printer(r)
-	defer p.flush()
 	for path, m := range r.inOrder() {
 		if all || m.Status.Undetected() {
 			p.print(p.entry(path, m)...)
@@ -34,7 +32,6 @@ func (t Terminal) Results(r *Report, all bool) {
 // List prints a line for each mutant, with no verdict.
 func (t Terminal) List(r *Report) {
 	p := t.printer(r)
-	defer p.flush()
 	for path, m := range r.inOrder() {
 		l := listLine(path, m, p.source(path).change(m).removed)
 		if m.Status == Ignored {
@@ -59,22 +56,19 @@ func listLine(path string, m *Mutant, original string) line {
 type printer struct {
 	Terminal
 	*Describer
-	out       *bufio.Writer
 	testNames map[string]string
 }
 
 func (t Terminal) printer(r *Report) *printer {
-	return &printer{Terminal: t, Describer: NewDescriber(r), out: bufio.NewWriter(t.Out), testNames: r.TestNames()}
+	return &printer{Terminal: t, Describer: NewDescriber(r), testNames: r.TestNames()}
 }
 
-// print ignores a failed write, as fmt.Print does: a closed pipe leaves nobody to tell.
+// print ignores a failed write: a closed pipe leaves nobody to tell.
 func (p *printer) print(lines ...line) {
 	for _, l := range lines {
-		_, _ = p.out.WriteString(l.render(p.Color) + "\n")
+		fmt.Fprintln(p.Out, l.render(p.Color))
 	}
 }
-
-func (p *printer) flush() { _ = p.out.Flush() }
 
 func (p *printer) testName(id string) string { return cmp.Or(p.testNames[id], id) }
 
