@@ -16,6 +16,8 @@ type Trace struct {
 	Written []string
 	// Assigned has the attribute names that the test assigned to in any object, even if the value stayed the same.
 	Assigned []string
+	// Left names the files and environment variables that the test left changed, where any later test may find them.
+	Left []string
 }
 
 // A Map relates mutants to probes.
