@@ -4,6 +4,7 @@ vars:
   MUTBOX: "{{.ROOT_DIR}}/.tools/bin/mutbox"
   TEST_PYTHON: "{{.ROOT_DIR}}/.tools/venv/bin/python"
   CASES: '"{{.TEST_PYTHON}}" scripts/cases.py --mutbox "{{.MUTBOX}}"'
+  BENCH: 'go run ./tools/bench -dir .tools/bench -mutbox "{{.MUTBOX}}" -python "{{.TEST_PYTHON}}"'
   # The JavaScript cases that CI runs. The rest would take it too long; the oracle task runs them all.
   QUICK_JAVASCRIPT: "{before-all,es-modules,floors-in,jasmine,lints-under-tsc,module-constants,no-semicolons,npm,own-global,pnpm,projects,typescript}"
 
@@ -131,7 +132,18 @@ tasks:
     desc: Measure mutbox beside other mutation testers, on an idle Linux machine; flags go after --
     deps: [build, venv]
     preconditions: *engine
-    cmd: go run ./tools/bench -dir .tools/bench -mutbox "{{.MUTBOX}}" -python "{{.TEST_PYTHON}}" -chart docs/performance.svg {{.CLI_ARGS}}
+    cmd: "{{.BENCH}} -chart docs/performance.svg {{.CLI_ARGS}}"
+
+  bench-quick:
+    desc: Measure one round of mutbox in Docker and mutmut on the Python projects; add -- -earlier REF to run that version too
+    deps: [build, venv]
+    preconditions: *engine
+    cmd: "{{.BENCH}} -parts projects -runs 1 -peers mutmut -process= -one-worker= {{.CLI_ARGS}}"
+
+  bench-oracle:
+    desc: Check the verdicts of the last benchmark by the slow method; flags go after --
+    deps: [venv]
+    cmd: "{{.BENCH}} -parts oracle {{.CLI_ARGS}}"
 
   release:
     desc: Make the archives and wheels for Linux and macOS in dist/; flags go after --

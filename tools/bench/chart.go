@@ -25,7 +25,12 @@ type bar struct {
 
 // writeChart draws the wall time for each mutant that ran tests, on one linear scale.
 func writeChart(path string, all []comparison) error {
-	tools, slowest := append([]string{inDocker}, pythonPeers...), 0.0
+	tools, slowest := []string{inDocker}, 0.0
+	for _, peer := range all[0].peers {
+		if peer != earlier {
+			tools = append(tools, peer)
+		}
+	}
 	for _, c := range all {
 		for _, tool := range tools {
 			if runs := c.samples[tool]; runs.judgedAny() {
@@ -45,6 +50,8 @@ func writeChart(path string, all []comparison) error {
 				b.Width, b.Label = int(longestBar*runs.median(perMutant)/slowest), whole(runs.median(perMutant))+" ms"
 			} else if runs.stopped() {
 				b.Label = "stopped with no verdicts"
+			} else if len(runs) == 0 {
+				b.Label = "not measured"
 			}
 			b.End = barsLeft + b.Width
 			bars, top = append(bars, b), top+barHeight

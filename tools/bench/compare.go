@@ -15,11 +15,12 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// The names of the steps. The first three are mutbox: in Docker, in the process sandbox, and with one worker.
+// The names of the steps. The first four are mutbox: in Docker, in the process sandbox, with one worker, and its earlier version.
 const (
 	inDocker  = "mutbox"
 	inProcess = "process"
 	oneWorker = "one-worker"
+	earlier   = "earlier"
 	mutmut    = "mutmut"
 	irradiate = "irradiate"
 	// testsAlone is a plain run of the suite, and testsPaired two of them side by side.
@@ -31,7 +32,8 @@ var pythonPeers = []string{mutmut, irradiate}
 
 // A comparison holds one project's samples, by the name of the step that took them.
 type comparison struct {
-	name    string
+	name string
+	// peers are the tools that mutbox is compared with, which may include its earlier version.
 	peers   []string
 	samples map[string]samples
 }
@@ -43,28 +45,33 @@ type step struct {
 }
 
 // comparePython measures the Python projects, prints their tables and draws the chart.
-func (b *bench) comparePython(ctx context.Context) error {
+func (b *bench) comparePython(ctx context.Context) (err error) {
+	peers := names(b.peers)
+	if b.earlier != "" {
+		peers = append([]string{earlier}, peers...)
+		if b.earlier, err = b.findOrBuild(ctx, b.earlier); err != nil {
+			return err
+		}
+	}
+	if err := b.installChosen(ctx); err != nil {
+		return err
+	}
 	var all []comparison
 	for _, p := range projects {
-		c, result := b.checkout(p), comparison{p.name, pythonPeers, map[string]samples{}}
+		c, result := b.checkout(p), comparison{p.name, peers, map[string]samples{}}
 		if listed(b.projects, p.name) {
-			if err := c.install(ctx, b.python, true); err != nil {
-				return err
+			err = b.measureProject(ctx, c, result)
+		} else if b.stored {
+			if err = readJSON(b.logPath(c, "samples"), &result.samples); errors.Is(err, fs.ErrNotExist) {
+				err = nil
 			}
-			if err := b.runRounds(ctx, c, result, b.pythonSteps(ctx, c, result)); err != nil {
-				return err
-			}
-		} else if b.earlier {
-			if err := readJSON(b.logPath(c, "samples"), &result.samples); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
+		}
+		if err != nil {
+			return err
 		}
 		if len(result.samples) > 0 {
 			all = append(all, result)
 		}
-	}
-	if len(all) == 0 {
-		return fmt.Errorf("-projects names none that is known: %s", b.projects)
 	}
 	printComparisons(os.Stdout, all)
 	if b.chart == "" {
@@ -73,11 +80,29 @@ func (b *bench) comparePython(ctx context.Context) error {
 	return writeChart(b.chart, all)
 }
 
-// runRounds fills a comparison. It also stores the samples, so that a long benchmark can be run one project at a time.
-func (b *bench) runRounds(ctx context.Context, c checkout, result comparison, steps []step) error {
-	if err := b.warmUp(ctx, c); err != nil {
+func (b *bench) measureProject(ctx context.Context, c checkout, result comparison) error {
+	if err := b.warmUp(ctx, c, b.mutbox); err != nil {
 		return err
 	}
+	if b.earlier != "" {
+		if err := b.warmUp(ctx, c, b.earlier); err != nil {
+			return err
+		}
+	}
+	if err := b.runRounds(ctx, c, result, b.pythonSteps(ctx, c, result)); err != nil {
+		return err
+	}
+	for _, other := range []string{earlier, inProcess, oneWorker} {
+		differing, _ := result.differences(other)
+		for _, difference := range differing {
+			log.Printf("%s: %s", c.name, difference)
+		}
+	}
+	return nil
+}
+
+// runRounds fills a comparison. It also stores the samples, so that a long benchmark can be run one project at a time.
+func (b *bench) runRounds(ctx context.Context, c checkout, result comparison, steps []step) error {
 	for round, started := 0, time.Now(); round == 0 || round < b.runs && time.Since(started) < b.projectTime; round++ {
 		for _, step := range steps {
 			if err := c.reset(ctx); err != nil {
@@ -96,41 +121,44 @@ func (b *bench) runRounds(ctx context.Context, c checkout, result comparison, st
 }
 
 // warmUp has mutbox compile its supervisor now. A release comes with one, so that time must not count.
-func (b *bench) warmUp(ctx context.Context, c checkout) error {
+func (b *bench) warmUp(ctx context.Context, c checkout, mutbox string) error {
 	if err := c.reset(ctx); err != nil {
 		return err
 	}
-	_, err := b.measure(ctx, c, "doctor", 0, b.mutbox, "doctor", "--sandbox", "docker")
+	_, err := b.measure(ctx, c, launch{log: "doctor"}, mutbox, "doctor", "--sandbox", "docker")
 	return err
 }
 
-func (b *bench) mutboxStep(ctx context.Context, c checkout, name, sandbox string, workers int) step {
-	return step{name, func() (sample, error) { return b.runMutbox(ctx, c, name, sandbox, workers) }}
+func (b *bench) mutboxStep(ctx context.Context, c checkout, how mutboxRun) step {
+	return step{how.name, func() (sample, error) { return b.runMutbox(ctx, c, how) }}
 }
 
 func (b *bench) pythonSteps(ctx context.Context, c checkout, result comparison) []step {
 	peerLimit := func() time.Duration {
 		return max(b.peerTime, time.Duration(result.samples[inDocker].median(wall)*float64(time.Second)))
 	}
-	steps := []step{
-		b.mutboxStep(ctx, c, inDocker, "docker", b.workers),
-		{mutmut, func() (sample, error) { return b.runMutmut(ctx, c, peerLimit()) }},
-		{irradiate, func() (sample, error) { return b.runIrradiate(ctx, c, peerLimit()) }},
-		{testsAlone, func() (sample, error) { return b.runTests(ctx, c, 1) }},
+	ours := func(name, program, sandbox string, workers int) step {
+		return b.mutboxStep(ctx, c, mutboxRun{name: name, program: program, sandbox: sandbox, workers: workers, streams: true})
 	}
-	if listed(b.inProcess, c.name) {
-		steps = append(steps, b.mutboxStep(ctx, c, inProcess, "process", b.workers))
+	var steps []step
+	add := func(wanted bool, more ...step) {
+		if wanted {
+			steps = append(steps, more...)
+		}
 	}
-	if listed(b.oneWorker, c.name) {
-		steps = append(steps, b.mutboxStep(ctx, c, oneWorker, "docker", 1), step{testsPaired, func() (sample, error) { return b.runTests(ctx, c, 2) }})
-	}
+	add(true, ours(inDocker, b.mutbox, "docker", b.workers), step{testsAlone, func() (sample, error) { return b.runTests(ctx, c, 1) }})
+	add(b.earlier != "", ours(earlier, b.earlier, "docker", b.workers))
+	add(listed(b.peers, mutmut), step{mutmut, func() (sample, error) { return b.runMutmut(ctx, c, peerLimit()) }})
+	add(listed(b.peers, irradiate), step{irradiate, func() (sample, error) { return b.runIrradiate(ctx, c, peerLimit()) }})
+	add(listed(b.inProcess, c.name), ours(inProcess, b.mutbox, "process", b.workers))
+	add(listed(b.oneWorker, c.name), ours(oneWorker, b.mutbox, "docker", 1), step{testsPaired, func() (sample, error) { return b.runTests(ctx, c, 2) }})
 	return steps
 }
 
-// runTests times plain runs of the suite side by side. One run comes before them to write the bytecode, and Start is its time.
+// runTests times plain runs of the suite side by side. One run comes before them to write the bytecode, and FirstVerdict is its time.
 func (b *bench) runTests(ctx context.Context, c checkout, together int) (s sample, err error) {
 	run := func() error {
-		took, err := b.measure(ctx, c, "pytest", 0, c.program("python"), "-m", "pytest", "-q", "-p", "no:cacheprovider")
+		took, err := b.measure(ctx, c, launch{log: "pytest"}, c.program("python"), "-m", "pytest", "-q", "-p", "no:cacheprovider")
 		if err == nil && took.Failed {
 			err = errors.New("the tests fail; see " + b.logPath(c, "pytest"))
 		}
@@ -140,7 +168,7 @@ func (b *bench) runTests(ctx context.Context, c checkout, together int) (s sampl
 	if err := run(); err != nil {
 		return s, err
 	}
-	s.Start, started = time.Since(started).Seconds(), time.Now()
+	s.FirstVerdict, started = time.Since(started).Seconds(), time.Now()
 	var group errgroup.Group
 	for range together {
 		group.Go(run)

@@ -4,8 +4,11 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
+
+	"mutbox/reports"
 )
 
 // samples are the runs of one tool on one project.
@@ -15,14 +18,17 @@ type samples []sample
 type figure func(sample) float64
 
 func wall(s sample) float64   { return s.Wall }
-func start(s sample) float64  { return s.Start }
 func cpu(s sample) float64    { return s.CPU }
 func memory(s sample) float64 { return s.Memory }
 func tested(s sample) float64 { return float64(s.Tested) }
 
-// These three are wall times in milliseconds.
+func firstVerdict(s sample) float64 { return s.FirstVerdict }
+
+// ownShare is the percentage of a run's CPU time that the tool's own process took.
+func ownShare(s sample) float64 { return 100 * s.OwnCPU / s.CPU }
+
+// These two are wall times in milliseconds.
 func perMutant(s sample) float64         { return 1000 * s.Wall / float64(s.Tested) }
-func perFunctionMutant(s sample) float64 { return 1000 * s.InFunctionsWall / float64(s.InFunctions) }
 func perSwitchedMutant(s sample) float64 { return 1000 * s.SwitchedWall / float64(s.SwitchedTested) }
 
 func (all samples) sorted(of figure) []float64 {
@@ -48,39 +54,51 @@ func (all samples) spread(of figure) string {
 	return fmt.Sprintf("%.1f (%.1f–%.1f)", all.median(of), values[0], values[len(values)-1])
 }
 
-// judgedAny reports whether every run gave verdicts.
+// judgedAny reports whether the tool ran, and every run gave verdicts.
 func (all samples) judgedAny() bool {
-	return !slices.ContainsFunc(all, func(s sample) bool { return s.Tested == 0 })
+	return len(all) > 0 && !slices.ContainsFunc(all, func(s sample) bool { return s.Tested == 0 })
 }
 
 func (all samples) stopped() bool {
 	return slices.ContainsFunc(all, func(s sample) bool { return s.Stopped })
 }
 
-// lead returns the faster peer's figure divided by mutbox's, or NaN if no peer has one. Unless the figure needs verdicts,
+// lead returns a peer's figure divided by mutbox's, or NaN if the peer has none. Unless the figure needs verdicts,
 // a peer that was stopped counts too, provided that it had run for longer than mutbox.
-func (c comparison) lead(of figure, needsVerdicts bool) float64 {
-	best := math.Inf(1)
-	for _, peer := range c.peers {
-		if runs := c.samples[peer]; runs.judgedAny() || !needsVerdicts && runs.stopped() && runs.median(of) >= c.samples[inDocker].median(of) {
-			best = min(best, runs.median(of))
-		}
+func (c comparison) lead(peer string, of figure, needsVerdicts bool) float64 {
+	ours, theirs := c.samples[inDocker].median(of), c.samples[peer]
+	if theirs.judgedAny() || !needsVerdicts && theirs.stopped() && theirs.median(of) >= ours {
+		return theirs.median(of) / ours
 	}
-	if math.IsInf(best, 1) {
-		return math.NaN()
-	}
-	return best / c.samples[inDocker].median(of)
+	return math.NaN()
 }
 
-// disagreements counts the mutants that one of mutbox's runs detected and another missed.
-func (c comparison) disagreements() (count int) {
-	runs := slices.Concat(c.samples[inDocker], c.samples[inProcess], c.samples[oneWorker])
-	for id, detected := range runs[0].Detected {
-		if slices.ContainsFunc(runs, func(s sample) bool { return s.Detected[id] != detected }) {
-			count++
+// differences describes each mutant on which another step's mutbox disagrees with the usual one, in any round.
+// It also counts the mutants that only one of them has.
+func (c comparison) differences(other string) (differing []string, unshared int) {
+	ours, theirs := c.samples[inDocker], c.samples[other]
+	if len(theirs) == 0 {
+		return nil, 0
+	}
+	shared := 0
+	for _, id := range slices.Sorted(maps.Keys(ours[0].Verdicts)) {
+		if _, found := theirs[0].Verdicts[id]; !found {
+			continue
+		}
+		shared++
+		for round := range theirs {
+			if a, b := ours[round].Verdicts[id], theirs[round].Verdicts[id]; !agree(a, b) {
+				differing = append(differing, fmt.Sprintf("%s is %s for %s, and %s for %s", id, a, inDocker, b, other))
+				break
+			}
 		}
 	}
-	return count
+	return differing, len(ours[0].Verdicts) + len(theirs[0].Verdicts) - 2*shared
+}
+
+// agree reports whether two verdicts count alike in the score.
+func agree(a, b reports.Status) bool {
+	return a == b || a.Detected() && b.Detected() || a.Undetected() && b.Undetected()
 }
 
 // geometricMean leaves out NaN.

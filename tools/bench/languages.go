@@ -58,7 +58,10 @@ func (b *bench) hold(k contest) func(context.Context) error {
 			if err := k.setUp(ctx, b, c); err != nil {
 				return err
 			}
-			steps := []step{b.mutboxStep(ctx, c, inDocker, "docker", b.workers), {k.peer, func() (sample, error) { return k.runPeer(ctx, b, c) }}}
+			if err := b.warmUp(ctx, c, b.mutbox); err != nil {
+				return err
+			}
+			steps := []step{b.mutboxStep(ctx, c, b.usualRun(inDocker)), {k.peer, func() (sample, error) { return k.runPeer(ctx, b, c) }}}
 			if err := b.runRounds(ctx, c, result, steps); err != nil {
 				return err
 			}
@@ -71,12 +74,12 @@ func (b *bench) hold(k contest) func(context.Context) error {
 
 func (k contest) runPeer(ctx context.Context, b *bench, c checkout) (s sample, err error) {
 	if k.warm != nil {
-		if _, err := b.measure(ctx, c, "warm", 0, k.warm...); err != nil {
+		if _, err := b.measure(ctx, c, launch{log: "warm"}, k.warm...); err != nil {
 			return s, err
 		}
 	}
 	// Survivors make some peers exit with an error, so only their results tell whether they ran.
-	if s.cost, err = b.measure(ctx, c, k.peer, b.peerTime, k.run(b, c)...); err == nil {
+	if s.cost, err = b.measure(ctx, c, launch{log: k.peer, limit: b.peerTime}, k.run(b, c)...); err == nil {
 		s.Tested, err = k.count(c)
 	}
 	return s, err

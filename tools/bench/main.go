@@ -20,29 +20,34 @@ import (
 
 // A bench holds the settings of one benchmark.
 type bench struct {
-	dir, mutbox, python, chart   string
-	parts, projects              string
-	oneWorker, inProcess         string
-	runs, workers, scale, sample int
-	earlier                      bool
-	projectTime, peerTime        time.Duration
+	dir, mutbox, earlier, python, chart string
+	parts, projects, peers              string
+	oneWorker, inProcess                string
+	runs, workers, scale, sample        int
+	oracleSample, oracleSeed            int
+	stored                              bool
+	projectTime, peerTime               time.Duration
 }
 
 func main() {
 	var b bench
 	flag.StringVar(&b.dir, "dir", "", "the folder for projects, environments and logs")
 	flag.StringVar(&b.mutbox, "mutbox", "", "the program to measure")
+	flag.StringVar(&b.earlier, "earlier", "", "also run this mutbox on the Python projects: a program, or a git ref to build")
 	flag.StringVar(&b.python, "python", "python3", "the interpreter from which environments are made")
 	flag.StringVar(&b.chart, "chart", "", "write the chart to this SVG file")
-	flag.StringVar(&b.parts, "parts", "projects,list,scale,go,node,rust", "what to measure")
-	flag.StringVar(&b.projects, "projects", "markupsafe,itsdangerous,toolz,marshmallow,click", "the projects to mutate")
+	flag.StringVar(&b.parts, "parts", "projects,list,scale,go,node,rust", "what to do; install only fetches the Python projects, and oracle checks their last verdicts")
+	flag.StringVar(&b.projects, "projects", strings.Join(projectNames(), ","), "the Python projects to mutate")
+	flag.StringVar(&b.peers, "peers", strings.Join(pythonPeers, ","), "the other tools to run on them")
 	flag.StringVar(&b.oneWorker, "one-worker", "markupsafe,itsdangerous", "the projects that also run with one worker")
 	flag.StringVar(&b.inProcess, "process", "markupsafe,itsdangerous,click", "the projects that also run in the process sandbox")
-	flag.BoolVar(&b.earlier, "earlier", false, "also show the other projects, as they were last measured")
+	flag.BoolVar(&b.stored, "stored", false, "also show the other projects, as they were last measured")
 	flag.IntVar(&b.runs, "runs", 3, "the rounds for each project")
 	flag.IntVar(&b.workers, "workers", 2, "the workers of each tool")
 	flag.IntVar(&b.scale, "scale", 100_000, "the mutants of the larger generated project")
 	flag.IntVar(&b.sample, "irradiate-sample", 0, "have irradiate run at most this many mutants, and estimate the rest")
+	flag.IntVar(&b.oracleSample, "oracle-sample", 0, "have the oracle check this many mutants of each project, and not all")
+	flag.IntVar(&b.oracleSeed, "oracle-seed", 0, "draw another sample for the oracle")
 	flag.DurationVar(&b.projectTime, "project-time", time.Hour, "begin no further round on a project after this long")
 	flag.DurationVar(&b.peerTime, "peer-time", time.Hour, "stop a peer after this long, though never before mutbox's own time")
 	flag.Parse()
@@ -57,22 +62,29 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context) (err error) {
-	if b.dir == "" || b.mutbox == "" || b.runs < 1 {
-		return errors.New("-dir, -mutbox and at least one run are needed")
+	if b.dir == "" || b.mutbox == "" || b.projects == "" || b.runs < 1 {
+		return errors.New("-dir, -mutbox, -projects and at least one run are needed")
 	}
 	for _, path := range []*string{&b.dir, &b.mutbox} {
 		if *path, err = filepath.Abs(*path); err != nil {
 			return err
 		}
 	}
+	parts := map[string]func(context.Context) error{
+		"install": b.installChosen, "projects": b.comparePython, "oracle": b.askOracle, "list": b.listDjango, "scale": b.scaleUp,
+		"go": b.hold(golang), "node": b.hold(node), "rust": b.hold(rust),
+	}
+	err = errors.Join(
+		checkNames("-parts", b.parts, slices.Sorted(maps.Keys(parts))),
+		checkNames("-projects", b.projects, projectNames()),
+		checkNames("-peers", b.peers, pythonPeers))
+	if err != nil {
+		return err
+	}
 	if err := errors.Join(adoptStrays(), os.MkdirAll(filepath.Join(b.dir, "logs"), 0o755)); err != nil {
 		return err
 	}
-	parts := map[string]func(context.Context) error{"projects": b.comparePython, "list": b.listDjango, "scale": b.scaleUp, "go": b.hold(golang), "node": b.hold(node), "rust": b.hold(rust)}
-	for name := range strings.SplitSeq(b.parts, ",") {
-		if parts[name] == nil {
-			return fmt.Errorf("-parts has %q, and knows only %q", name, slices.Sorted(maps.Keys(parts)))
-		}
+	for _, name := range names(b.parts) {
 		if err := parts[name](ctx); err != nil {
 			return err
 		}
@@ -80,4 +92,17 @@ func (b *bench) run(ctx context.Context) (err error) {
 	return nil
 }
 
-func listed(list, name string) bool { return slices.Contains(strings.Split(list, ","), name) }
+func names(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
+}
+
+func listed(list, name string) bool { return slices.Contains(names(list), name) }
+
+func checkNames(option, list string, known []string) error {
+	for _, name := range names(list) {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("%s has %q, and knows only %q", option, name, known)
+		}
+	}
+	return nil
+}

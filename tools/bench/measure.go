@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -25,28 +27,40 @@ const (
 // memory are read off the whole machine, for every tool alike.
 type cost struct {
 	Wall, CPU, Memory float64
-	// OwnMemory is the peak of its largest process.
-	OwnMemory float64
+	// OwnCPU is the time of its first process, without children. OwnMemory is the peak of its largest process.
+	OwnCPU, OwnMemory float64
 	// Stopped says that its time ran out, and Failed that it exited with an error before that.
 	Stopped, Failed bool
 }
 
-// measure runs a command in the project, with its output in the named log. A limit of zero is none.
-func (b *bench) measure(ctx context.Context, c checkout, logName string, limit time.Duration, argv ...string) (cost, error) {
-	output, err := os.Create(b.logPath(c, logName))
+// A launch says how to run a command.
+type launch struct {
+	log string
+	// limit, unless zero, is the time after which the command is stopped.
+	limit time.Duration
+	// stdout, if set, takes the standard output in place of the log.
+	stdout io.Writer
+}
+
+// measure runs a command in the project, with its output in the named log.
+func (b *bench) measure(ctx context.Context, c checkout, how launch, argv ...string) (cost, error) {
+	output, err := os.Create(b.logPath(c, how.log))
 	if err != nil {
 		return cost{}, err
 	}
 	defer func() { _ = output.Close() }()
 	limited := ctx
-	if limit > 0 {
+	if how.limit > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, limit)
+		limited, cancel = context.WithTimeout(ctx, how.limit)
 		defer cancel()
 	}
 	command := exec.CommandContext(limited, argv[0], argv[1:]...)
 	command.Dir, command.Stdout, command.Stderr = c.root, output, output
-	command.Env = append(os.Environ(), writesBytecode, "VIRTUAL_ENV="+c.venv, "PATH="+c.program("")+":"+os.Getenv("PATH"), "XDG_CACHE_HOME="+b.cacheHome())
+	if how.stdout != nil {
+		command.Stdout = how.stdout
+	}
+	command.Env = b.environment(c)
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGINT) }
 	command.WaitDelay = stopGrace
@@ -60,7 +74,12 @@ func (b *bench) measure(ctx context.Context, c checkout, logName string, limit t
 		return cost{}, err
 	}
 	ended := make(chan error)
-	go func() { ended <- command.Wait() }()
+	var ownCPU float64
+	var ownErr error
+	go func() {
+		ownCPU, ownErr = cpuAtExit(command.Process.Pid)
+		ended <- command.Wait()
+	}()
 	var took cost
 	for running := true; running; {
 		select {
@@ -72,8 +91,27 @@ func (b *bench) measure(ctx context.Context, c checkout, logName string, limit t
 		now, readErr := readMachine()
 		took.CPU, took.Memory, err = now.CPU-before.CPU, max(took.Memory, now.Memory-before.Memory), errors.Join(err, readErr)
 	}
-	took.OwnMemory = megabytes(uint64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
-	return took, errors.Join(err, ctx.Err())
+	took.OwnCPU, took.OwnMemory = ownCPU, megabytes(uint64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
+	return took, errors.Join(err, ownErr, ctx.Err())
+}
+
+// cpuAtExit waits for a child to end, and reads its CPU time before it is reaped. The usage that comes with reaping
+// would include its own children.
+func cpuAtExit(pid int) (float64, error) {
+	err := error(unix.EINTR)
+	for errors.Is(err, unix.EINTR) {
+		err = unix.Waitid(unix.P_PID, pid, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil)
+	}
+	process, findErr := procfs.NewProc(pid)
+	if err := errors.Join(err, findErr); err != nil {
+		return 0, err
+	}
+	stat, err := process.Stat()
+	return stat.CPUTime(), err
+}
+
+func (b *bench) environment(c checkout) []string {
+	return append(os.Environ(), writesBytecode, "VIRTUAL_ENV="+c.venv, "PATH="+c.program("")+":"+os.Getenv("PATH"), "XDG_CACHE_HOME="+b.cacheHome())
 }
 
 func (b *bench) logPath(c checkout, name string) string {

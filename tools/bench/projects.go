@@ -50,6 +50,9 @@ var (
 				"pytest_add_cli_args=-k not test_global_context_object and not test_light_imports",
 			},
 		},
+		// mutbox is not tuned on these two, so they show whether a gain carries over.
+		{name: "isodate", version: "0.7.2", mutmut: srcLayout},
+		{name: "cssselect", version: "1.6.0", needs: []string{"lxml"}, mutmut: []string{"source_paths=cssselect"}, irradiate: []string{"cssselect"}},
 	}
 	django = project{name: "django", version: "6.1.4"}
 )
@@ -63,6 +66,32 @@ type checkout struct {
 func (b *bench) checkout(p project) checkout {
 	base := filepath.Join(b.dir, p.name+"-"+p.version)
 	return checkout{p, filepath.Join(base, p.name), filepath.Join(base, "clean"), filepath.Join(base, "venv")}
+}
+
+// chosen returns the Python projects that -projects names.
+func (b *bench) chosen() (all []checkout) {
+	for _, p := range projects {
+		if listed(b.projects, p.name) {
+			all = append(all, b.checkout(p))
+		}
+	}
+	return all
+}
+
+func projectNames() (all []string) {
+	for _, p := range projects {
+		all = append(all, p.name)
+	}
+	return all
+}
+
+func (b *bench) installChosen(ctx context.Context) error {
+	for _, c := range b.chosen() {
+		if err := c.install(ctx, b.python, true); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c checkout) program(name string) string { return filepath.Join(c.venv, "bin", name) }

@@ -35,7 +35,7 @@ func (b *bench) listDjango(ctx context.Context) error {
 	c.root = c.clean
 	var runs samples
 	for range b.runs {
-		took, err := b.measure(ctx, c, "list", 0, b.mutbox, "list")
+		took, err := b.measure(ctx, c, launch{log: "list"}, b.mutbox, "list")
 		if err != nil || took.Failed {
 			return errors.Join(err, errors.New("mutbox list failed; see "+b.logPath(c, "list")))
 		}
@@ -48,21 +48,23 @@ func (b *bench) listDjango(ctx context.Context) error {
 // scaleUp runs two generated projects, one ten times the size of the other.
 func (b *bench) scaleUp(ctx context.Context) error {
 	host := b.checkout(projects[0])
-	if err := errors.Join(host.install(ctx, b.python, true), b.warmUp(ctx, host)); err != nil {
+	if err := errors.Join(host.install(ctx, b.python, true), b.warmUp(ctx, host, b.mutbox)); err != nil {
 		return err
 	}
-	t := newTable(os.Stdout, "Mutants that ran tests", "Wall, s", "Memory of mutbox itself, MB")
+	t := newTable(os.Stdout, "Mutants that ran tests", "Wall, s", "Against the first", "CPU of mutbox itself, %", "Memory of mutbox itself, MB")
+	var runs samples
 	for _, mutants := range []int{b.scale / 10, b.scale} {
 		c := b.checkout(project{name: "generated", version: fmt.Sprint(mutants)})
 		c.venv = host.venv
 		if err := errors.Join(generate(c.clean, mutants/mutantsInFunction), c.reset(ctx)); err != nil {
 			return err
 		}
-		s, err := b.runMutbox(ctx, c, c.version, "docker", b.workers)
+		s, err := b.runMutbox(ctx, c, b.usualRun(c.version))
 		if err != nil {
 			return err
 		}
-		t.row(fmt.Sprint(s.Tested), samples{s}.spread(wall), whole(s.OwnMemory))
+		runs = append(runs, s)
+		t.row(fmt.Sprint(s.Tested), samples{s}.spread(wall), times(s.Wall/runs[0].Wall), samples{s}.spread(ownShare), whole(s.OwnMemory))
 	}
 	return nil
 }

@@ -34,59 +34,77 @@ func times(ratio float64) string {
 func printComparisons(out io.Writer, all []comparison) {
 	printRuns(out, all)
 	printLeads(out, all)
+	printDifferences(out, all)
 	printOwnCosts(out, all)
 }
 
 func printRuns(out io.Writer, all []comparison) {
-	t := newTable(out, "Project", "Tool", "Runs", "Wall, s", "Mutants that ran tests", "Wall for each, ms", "In functions, ms", "CPU, s", "Memory, MB")
+	t := newTable(out, "Project", "Tool", "Runs", "Wall, s", "Mutants that ran tests", "Wall for each, ms", "CPU, s", "Memory, MB")
 	for _, c := range all {
 		for _, tool := range append([]string{inDocker}, c.peers...) {
 			runs := c.samples[tool]
-			took, each := runs.spread(wall), []string{"none", "", ""}
+			if len(runs) == 0 {
+				continue
+			}
+			took, each := runs.spread(wall), []string{"none", ""}
 			if runs.stopped() {
 				took = "stopped at " + whole(runs.median(wall))
 			} else if !runs.judgedAny() {
-				t.row(c.name, tool, fmt.Sprint(len(runs)), "does not run", "", "", "", "", "")
+				t.row(c.name, tool, fmt.Sprint(len(runs)), "does not run", "", "", "", "")
 				continue
 			}
 			if runs.judgedAny() {
-				each = []string{whole(runs.median(tested)), runs.spread(perMutant), runs.spread(perFunctionMutant)}
+				each = []string{whole(runs.median(tested)), runs.spread(perMutant)}
 			}
 			used := whole(runs.median(cpu))
 			if share := runs[0].Share; share > 0 {
 				took, used = fmt.Sprintf("%s, estimated from %.0f%%", took, 100*share), used+" for the sample"
 			}
-			t.row(c.name, tool, fmt.Sprint(len(runs)), took, each[0], each[1], each[2], used, whole(runs.median(memory)))
+			t.row(c.name, tool, fmt.Sprint(len(runs)), took, each[0], each[1], used, whole(runs.median(memory)))
 		}
 	}
 }
 
+// printLeads says how many times faster mutbox is than each peer.
 func printLeads(out io.Writer, all []comparison) {
-	t := newTable(out, "Project", "For each mutant in a function", "For each mutant, all included", "The whole run")
-	var inFunctions, each []float64
-	for i, c := range all {
-		inFunctions, each = append(inFunctions, c.lead(perFunctionMutant, true)), append(each, c.lead(perMutant, true))
-		t.row(c.name, times(inFunctions[i]), times(each[i]), times(c.lead(wall, false)))
+	for _, peer := range all[0].peers {
+		t := newTable(out, "Against "+peer, "For each mutant, all included", "The whole run")
+		var each, runs []float64
+		for i, c := range all {
+			each, runs = append(each, c.lead(peer, perMutant, true)), append(runs, c.lead(peer, wall, false))
+			t.row(c.name, times(each[i]), times(runs[i]))
+		}
+		t.row("geometric mean", times(geometricMean(each)), times(geometricMean(runs)))
 	}
-	t.row("geometric mean", times(geometricMean(inFunctions)), times(geometricMean(each)), "")
+}
+
+func printDifferences(out io.Writer, all []comparison) {
+	var t table
+	for _, c := range all {
+		for _, other := range []string{earlier, inProcess, oneWorker} {
+			if len(c.samples[other]) == 0 {
+				continue
+			}
+			if t.Writer == nil {
+				t = newTable(out, "Project", "Other run of mutbox", "Wall, s", "Verdicts that differ", "Mutants that only one has")
+			}
+			differing, unshared := c.differences(other)
+			t.row(c.name, other, c.samples[other].spread(wall), fmt.Sprint(len(differing)), fmt.Sprint(unshared))
+		}
+	}
 }
 
 func printOwnCosts(out io.Writer, all []comparison) {
-	t := newTable(out, "Project", "Docker, s", "Process sandbox, s", "Verdicts that differ", "Before the first mutant, s", "First plain test run, s",
+	t := newTable(out, "Project", "First verdict, s", "First plain test run, s", "Later plain test run, s", "CPU of mutbox itself, %",
 		"Gain of a second worker", "Gain of two plain runs")
 	for _, c := range all {
-		docker, plain, gains := c.samples[inDocker], c.samples[testsAlone].median(wall), []string{"", ""}
+		docker, plain, gains := c.samples[inDocker], c.samples[testsAlone], []string{"", ""}
 		if alone := c.samples[oneWorker]; alone != nil {
-			stage := func(s sample) float64 { return s.Mutants }
-			gains[0] = fmt.Sprintf("%.2f×", alone.median(stage)/docker.median(stage))
-			gains[1] = fmt.Sprintf("%.2f×", 2*plain/c.samples[testsPaired].median(wall))
+			judging := func(s sample) float64 { return s.Wall - s.FirstVerdict }
+			gains[0] = fmt.Sprintf("%.2f×", alone.median(judging)/docker.median(judging))
+			gains[1] = fmt.Sprintf("%.2f×", 2*plain.median(wall)/c.samples[testsPaired].median(wall))
 		}
-		process, differing := "", ""
-		if runs := c.samples[inProcess]; runs != nil {
-			process, differing = runs.spread(wall), fmt.Sprint(c.disagreements())
-		}
-		t.row(c.name, docker.spread(wall), process, differing,
-			docker.spread(start), c.samples[testsAlone].spread(start), gains[0], gains[1])
+		t.row(c.name, docker.spread(firstVerdict), plain.spread(firstVerdict), plain.spread(wall), docker.spread(ownShare), gains[0], gains[1])
 	}
 }
 
@@ -96,7 +114,7 @@ func printContest(out io.Writer, all []comparison) {
 	var leads, switchedLeads []float64
 	for i, c := range all {
 		ours, theirs := c.samples[inDocker], c.samples[c.peers[0]]
-		leads, switchedLeads = append(leads, c.lead(perMutant, true)), append(switchedLeads, theirs.median(perMutant)/ours.median(perSwitchedMutant))
+		leads, switchedLeads = append(leads, c.lead(c.peers[0], perMutant, true)), append(switchedLeads, theirs.median(perMutant)/ours.median(perSwitchedMutant))
 		switched := "none | | "
 		if first := ours[0]; first.Switched > 0 {
 			switched = fmt.Sprintf("%.1f%% | %s | %s", 100*float64(first.Switched)/float64(first.Viable), ours.spread(perSwitchedMutant), times(switchedLeads[i]))

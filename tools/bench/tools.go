@@ -26,78 +26,16 @@ type sample struct {
 	cost
 	// Tested counts the mutants that ran tests.
 	Tested int
-	// InFunctions counts those of them that did not run at import, and InFunctionsWall is their share of the wall time.
-	InFunctions     int
-	InFunctionsWall float64
-	// Start is the time before mutbox's first mutant, and Mutants that from its first to its last.
-	Start, Mutants float64
+	// FirstVerdict is the time until mutbox's first verdict that took a run of tests.
+	FirstVerdict float64
 	// Switched counts the viable mutants that took the switched path, of Viable. SwitchedTested of them ran tests, and
 	// SwitchedWall is their share of the mutant stage.
 	Switched, Viable, SwitchedTested int
 	SwitchedWall                     float64
 	// Share, unless zero, is the part of its mutants from which the wall time and the counts are estimated.
 	Share float64
-	// Detected is mutbox's verdict on each mutant.
-	Detected map[string]bool
-}
-
-// count adds a mutant that ran tests and kept one of the workers busy for some seconds.
-func (s *sample) count(seconds float64, workers int, atImport bool) {
-	s.Tested++
-	if !atImport {
-		s.InFunctions++
-		s.InFunctionsWall += seconds / float64(workers)
-	}
-}
-
-func (b *bench) runMutbox(ctx context.Context, c checkout, label, sandbox string, workers int) (s sample, err error) {
-	if err := os.RemoveAll(filepath.Join(b.cacheHome(), "mutbox", "snapshots")); err != nil {
-		return s, err
-	}
-	s.cost, err = b.measure(ctx, c, label, 0, b.mutbox, "run", "--sandbox", sandbox, "--workers", strconv.Itoa(workers))
-	if err != nil {
-		return s, err
-	}
-	if s.Failed {
-		return s, errors.New("mutbox failed; see " + b.logPath(c, label))
-	}
-	// Keep the report beside the log, so that scripts/oracle.py can check it later.
-	kept := strings.TrimSuffix(b.logPath(c, label), ".log") + ".json.zst"
-	if err := os.Rename(filepath.Join(c.root, ".mutbox", "report.json.zst"), kept); err != nil {
-		return s, err
-	}
-	report, err := readReport(kept)
-	if err == nil {
-		s.readMutbox(report)
-	}
-	return s, err
-}
-
-// readMutbox divides the time of the whole mutant stage among the mutants, in proportion to their durations.
-// Work that belongs to no single mutant is then counted too.
-func (s *sample) readMutbox(report *reports.Report) {
-	phases := report.Mutbox.Phases
-	s.Start, s.Mutants = phases["scope"]+phases["snapshot"]+phases["baseline"], phases["mutants"]
-	s.Detected = map[string]bool{}
-	var all float64
-	for _, m := range report.All() {
-		if ranTests(m.Status) {
-			all += m.Duration
-			s.count(m.Duration, 1, m.Static)
-		}
-		switched := m.Mutbox != nil && m.Mutbox.Path == "switched"
-		if ranTests(m.Status) || m.Status == reports.NoCoverage {
-			if s.Viable++; switched {
-				s.Switched++
-			}
-		}
-		if ranTests(m.Status) && switched {
-			s.SwitchedTested, s.SwitchedWall = s.SwitchedTested+1, s.SwitchedWall+m.Duration
-		}
-		s.Detected[m.ID] = m.Status.Detected()
-	}
-	s.InFunctionsWall *= s.Mutants / all
-	s.SwitchedWall *= s.Mutants / all
+	// Verdicts has mutbox's verdict on each mutant, by ID.
+	Verdicts map[string]reports.Status
 }
 
 func ranTests(status reports.Status) bool { return status.Detected() || status == reports.Survived }
@@ -126,38 +64,25 @@ func (b *bench) runMutmut(ctx context.Context, c checkout, limit time.Duration) 
 	if err := os.WriteFile(config, append(own, "\n"+strings.Join(slices.Concat(mutmutConfig, c.mutmut), "\n")+"\n"...), 0o600); err != nil {
 		return s, err
 	}
-	if s.cost, err = b.measure(ctx, c, "mutmut", limit, c.program("mutmut"), "run", "--max-children", strconv.Itoa(b.workers)); err != nil {
+	if s.cost, err = b.measure(ctx, c, launch{log: mutmut, limit: limit}, c.program("mutmut"), "run", "--max-children", strconv.Itoa(b.workers)); err != nil {
 		return s, err
 	}
-	printed, err := os.ReadFile(b.logPath(c, "mutmut"))
-	err = errors.Join(err, s.readMutmut(os.DirFS(c.root), b.workers))
-	s.timeByRate(printed)
+	err = s.readMutmut(os.DirFS(c.root))
 	return s, err
 }
 
-var rateLine = regexp.MustCompile(`([\d.]+) mutations/second`)
-
-// timeByRate takes the time from the rate that mutmut prints, since its fork server does not time each mutant.
-func (s *sample) timeByRate(printed []byte) {
-	if match := rateLine.FindSubmatch(printed); match != nil && s.InFunctionsWall == 0 {
-		rate, _ := strconv.ParseFloat(string(match[1]), 64)
-		s.InFunctionsWall = float64(s.InFunctions) / rate
-	}
-}
-
-func (s *sample) readMutmut(project fs.FS, workers int) error {
+func (s *sample) readMutmut(project fs.FS) error {
 	return doublestar.GlobWalk(project, "mutants/**/*.py.meta", func(path string, _ fs.DirEntry) error {
 		var results struct {
-			Codes   map[string]*int    `json:"exit_code_by_key"`
-			Seconds map[string]float64 `json:"durations_by_key"`
+			Codes map[string]*int `json:"exit_code_by_key"`
 		}
 		text, err := fs.ReadFile(project, path)
 		if err == nil {
 			err = json.Unmarshal(text, &results)
 		}
-		for name, code := range results.Codes {
+		for _, code := range results.Codes {
 			if code != nil && !slices.Contains(mutmutRanNone, *code) {
-				s.count(results.Seconds[name], workers, false)
+				s.Tested++
 			}
 		}
 		if s.Stopped {
@@ -180,7 +105,7 @@ func (b *bench) runIrradiate(ctx context.Context, c checkout, limit time.Duratio
 	if b.sample > 0 {
 		argv = append(argv, "--sample", strconv.Itoa(b.sample))
 	}
-	if s.cost, err = b.measure(ctx, c, "irradiate", limit, append(argv, c.irradiate...)...); err != nil {
+	if s.cost, err = b.measure(ctx, c, launch{log: irradiate, limit: limit}, append(argv, c.irradiate...)...); err != nil {
 		return s, err
 	}
 	report, err := readReport(output)
@@ -189,22 +114,23 @@ func (b *bench) runIrradiate(ctx context.Context, c checkout, limit time.Duratio
 	} else if err != nil {
 		return s, err
 	}
+	var busy float64
 	for _, m := range report.All() {
 		if m.Status == reports.Timeout {
-			s.count(irradiateTimeout, b.workers, false)
+			s.Tested, busy = s.Tested+1, busy+irradiateTimeout
 		} else if ranTests(m.Status) {
-			s.count(m.Duration/1000, b.workers, false)
+			s.Tested, busy = s.Tested+1, busy+m.Duration/1000
 		}
 	}
-	printed, err := os.ReadFile(b.logPath(c, "irradiate"))
-	s.estimateWhole(printed)
+	printed, err := os.ReadFile(b.logPath(c, irradiate))
+	s.estimateWhole(printed, busy/float64(b.workers))
 	return s, err
 }
 
 var sampledLine = regexp.MustCompile(`Sampled (\d+) of (\d+) mutants`)
 
 // estimateWhole scales a sampled run up to all mutants. Only the time that irradiate reports for mutants is scaled, which favours it.
-func (s *sample) estimateWhole(printed []byte) {
+func (s *sample) estimateWhole(printed []byte, onMutants float64) {
 	match := sampledLine.FindSubmatch(printed)
 	if match == nil || bytes.Equal(match[1], match[2]) {
 		return
@@ -212,8 +138,6 @@ func (s *sample) estimateWhole(printed []byte) {
 	part, _ := strconv.ParseFloat(string(match[1]), 64)
 	all, _ := strconv.ParseFloat(string(match[2]), 64)
 	s.Share = part / all
-	s.Wall += s.InFunctionsWall * (1/s.Share - 1)
-	s.InFunctionsWall /= s.Share
+	s.Wall += onMutants * (1/s.Share - 1)
 	s.Tested = int(float64(s.Tested) / s.Share)
-	s.InFunctions = s.Tested
 }
