@@ -37,14 +37,18 @@ type exitStatus int
 
 func (exitStatus) Error() string { return "non-zero exit status" }
 
+func flush(stdout *bufio.Writer) error {
+	if err := stdout.Flush(); err != nil {
+		return fault.Fail("standard output: %w", err)
+	}
+	return nil
+}
+
 // Main runs the command line and returns the exit code.
 func Main(ctx context.Context, version string, args []string) int {
 	c := &call{messages: &messages{color: hasColor(os.Stderr)}, commandLine: &commandLine{}, version: versionOr(version), stdout: bufio.NewWriter(os.Stdout)}
 	err := c.dispatch(ctx, args)
-	if unwritten := c.stdout.Flush(); err == nil && unwritten != nil {
-		err = fault.Fail("standard output: %w", unwritten)
-	}
-	if err == nil {
+	if err = cmp.Or(err, flush(c.stdout)); err == nil {
 		return 0
 	}
 	if stop, ok := errors.AsType[interrupt](context.Cause(ctx)); ok {

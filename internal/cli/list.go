@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bufio"
 	"context"
+	"os"
 
 	"mutbox/internal/config"
 	"mutbox/internal/job"
@@ -41,14 +43,16 @@ func list(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	// The list can be long, and a pipe that nobody reads would hold it up for good.
+	// The list can be long, and a pipe that nobody reads would hold it up for good. So it has a buffer of its own,
+	// which nothing flushes once the work is abandoned.
 	_, err = job.Abandonable(ctx, func() (any, error) {
-		outline := project.Outline(targets)
+		outline, out := project.Outline(targets), bufio.NewWriter(os.Stdout)
 		if c.isOn(jsonFlag) {
-			return nil, printJSON(c.stdout, outline.All())
+			_ = printJSON(out, outline.All()) // the buffer keeps the error
+		} else {
+			terminalOf(os.Stdout, out).List(outline)
 		}
-		c.terminal().List(outline)
-		return nil, nil
+		return nil, flush(out)
 	})
 	return err
 }
