@@ -60,12 +60,16 @@ func inShardOrder(shards []Shard) ([]Shard, error) {
 			return nil, fault.Refuse("%s is not the report of a shard", shard.Name).WithHint("mutbox run --shard 1/2 --report json=FILE writes one")
 		}
 		first, run := shards[0], shard.Mutbox
+		differing := cmp.Or(first.Mutbox.Inputs, &Inputs{}).Changed(cmp.Or(run.Inputs, &Inputs{}))
 		switch other, repeated := byNumber[number]; {
 		case total != 0 && count != total:
 			return nil, fault.Refuse("%s is shard %s, and %s is shard %s", first.Name, first.Mutbox.Scope.Shard, shard.Name, run.Scope.Shard).WithHint("give every shard the same count")
 		case run.Sources != first.Mutbox.Sources || !slices.Equal(run.Command, first.Mutbox.Command) || run.Scope.CoveredOnly != first.Mutbox.Scope.CoveredOnly:
 			return nil, fault.Refuse("%s and %s are from different sources or settings", first.Name, shard.Name).
 				WithHint("run every shard on the same commit, with the same scope, test command and release of mutbox")
+		case differing != "":
+			return nil, fault.Refuse("%s and %s are from different sources: %s differs", first.Name, shard.Name, differing).
+				WithHint("run every shard on the same commit, and have git ignore the files that a job makes")
 		case repeated:
 			return nil, fault.Refuse("%s and %s are both shard %s", other.Name, shard.Name, run.Scope.Shard).WithHint("give each shard once")
 		}

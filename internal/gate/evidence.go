@@ -39,7 +39,7 @@ const (
 	Given Origin = iota
 	// Standing is the report in .mutbox/.
 	Standing
-	// Merged is a report that was joined from shards. Those ran in other checkouts, which may have had more files or fewer.
+	// Merged is a report that was joined from shards. The folder that they are joined in need not be a checkout.
 	Merged
 )
 
@@ -61,6 +61,9 @@ func (e Evidence) refusal() error {
 	switch {
 	case err != nil:
 		return err
+	case changed != "" && e.Origin == Merged:
+		return fault.Refuse("the results pass no gate: %s has changed since the run", changed).
+			WithHint("merge on the shards' commit, and have git ignore the files that a job makes")
 	case changed != "":
 		return fault.Refuse("the results pass no gate: %s has changed since the run", changed).WithHint(runAgain)
 	case run.Outdated != "":
@@ -88,20 +91,15 @@ func (e Evidence) changedFile(then *reports.Inputs) (string, error) {
 		return "", err
 	}
 	now := tree.Inputs(then.Globs, func(name string) bool { return filepath.Join(e.Root, name) == e.AcceptedList }, e.ShapesResults)
-	if e.Origin == Merged {
-		return cmp.Or(then.Edited(now), unseenCode(then, tree.Code)), nil
+	if e.Origin == Merged && !isCheckout(then, tree.Code) {
+		return then.Edited(now), nil
 	}
 	return then.Changed(now), nil
 }
 
-// unseenCode returns a file of production code that the shards did not have, or "". A folder with none of their code is
-// no checkout of the project, so it has no such file.
-func unseenCode(then *reports.Inputs, code []string) string {
-	unseen := project.Filter(code, func(name string) bool { return then.Code[name] == "" })
-	if len(unseen) == 0 || len(unseen) == len(code) {
-		return ""
-	}
-	return unseen[0]
+// isCheckout reports whether a folder has any of the production code that the shards had.
+func isCheckout(then *reports.Inputs, code []string) bool {
+	return slices.ContainsFunc(code, func(name string) bool { return then.Code[name] != "" })
 }
 
 // changedSource serves a report that records no inputs, and so knows only the files that it has mutants in.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -36,7 +37,7 @@ var (
 // shapesResults knows the keys of its settings that count.
 func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) bool) *reports.Inputs {
 	inputs := &reports.Inputs{Globs: globs, Code: map[string]string{}, Data: map[string]string{}}
-	holdsCode := t.codeFolders()
+	holdsCode, isNamed := t.codeFolders(), t.namedByCode()
 	for _, name := range t.SourceFiles {
 		_, isSource := mutators.LanguageOf(name)
 		switch base := path.Base(name); {
@@ -46,7 +47,7 @@ func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) boo
 			}
 		case isSource || t.isSettings(name):
 			inputs.Code[name] = t.digest(name)
-		case !t.mayBeRead(name, holdsCode):
+		case !t.mayBeRead(name, holdsCode, isNamed):
 		case isOwn(name):
 			inputs.Outputs = append(inputs.Outputs, name)
 		default:
@@ -64,14 +65,39 @@ func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) boo
 }
 
 // mayBeRead reports whether the tests may read a file that is neither code nor settings.
-func (t *Tree) mayBeRead(name string, holdsCode map[string]bool) bool {
+func (t *Tree) mayBeRead(name string, holdsCode map[string]bool, isNamed func(name string) bool) bool {
 	base := path.Base(name)
-	isData := liesAmongCode(name, holdsCode) && !incidental.Match(base)
+	isData := !incidental.Match(base) && (liesAmongCode(name, holdsCode) || isNamed(name))
 	if !isData && !documents.Match(base) {
 		return false
 	}
 	raw, _ := readFile(t.Root, name, MaxSettingsSize) // one that is too large is taken for data
 	return (isData || example.Match(raw)) && !reports.IsReport(bytes.NewReader(raw))
+}
+
+// namedByCode returns a test of whether some source file spells out the name of a file, or of a folder above it, between
+// quotes or slashes. That finds data which lies apart from the code, as in open("data/rates.csv").
+func (t *Tree) namedByCode() func(name string) bool {
+	named := map[string]bool{}
+	for _, name := range t.SourceFiles {
+		for part := range strings.SplitSeq(name, "/") {
+			named[part] = false
+		}
+	}
+	for _, name := range t.SourceFiles {
+		if _, isSource := mutators.LanguageOf(name); !isSource {
+			continue
+		}
+		raw, _ := readFile(t.Root, name, MaxSettingsSize) // one that cannot be read gets a notice where it matters
+		for word := range bytes.FieldsFuncSeq(raw, func(r rune) bool { return r == '"' || r == '\'' || r == '`' || r == '/' }) {
+			if seen, exists := named[string(word)]; exists && !seen {
+				named[string(word)] = true
+			}
+		}
+	}
+	return func(name string) bool {
+		return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return named[part] })
+	}
 }
 
 // isSettings reports whether a file is a manifest, or the settings of a test runner.
