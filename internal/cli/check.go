@@ -62,6 +62,10 @@ func check(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
+	if cfg.Untrusted && c.value(fromFlag) == "" {
+		return fault.Refuse("check judges the report in .mutbox/, which --untrusted does not believe").
+			WithHint("give the rules to mutbox run, or name a report of your own with --from")
+	}
 	report, err := c.chosenReport(ctx, cfg)
 	if err != nil {
 		return err
