@@ -1,10 +1,12 @@
 package pytest
 
 import (
+	"context"
 	"regexp"
 	"strings"
 
 	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/pyshim"
 )
 
@@ -17,7 +19,25 @@ func OtherCommand(s *lang.Suite) lang.Runner {
 		importPath := s.Plain.Env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...).Get("PYTHONPATH")
 		return lang.Launch{Argv: keepingImportPath(s.Command, launch.ImportPath), Env: append(launch.Env, "PYTHONPATH="+importPath)}
 	}
-	return s.Plain
+	return commandRunner{s.Plain}
+}
+
+// A commandRunner gives no verdict if only a coverage floor failed the command. That can happen under a script or a
+// makefile which replaces PYTHONPATH, and so starts Python without the shim that lifts the floor.
+type commandRunner struct{ *lang.PlainRunner }
+
+var (
+	missedFloor = regexp.MustCompile(`Coverage failure: total of |FAIL Required test coverage of `)
+	failedTests = regexp.MustCompile(`(?m)^(FAILED|ERROR) |\d+ (failed|errors?)\b`)
+)
+
+func (r commandRunner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
+	outcome, err := r.PlainRunner.Run(ctx, box, trial)
+	if outcome.Kind == model.Failed && outcome.Finished && missedFloor.Match(outcome.Output) && !failedTests.Match(outcome.Output) {
+		outcome.Kind = model.Inconclusive
+		outcome.Reason = "a coverage floor failed the test command; remove it, or keep PYTHONPATH, as in PYTHONPATH=src:$PYTHONPATH"
+	}
+	return outcome, err
 }
 
 var (
