@@ -68,9 +68,13 @@ func (b lenientBox) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, e
 }
 
 // A coldRunner has only the plain path.
-type coldRunner struct{ *lang.PlainRunner }
+type coldRunner struct {
+	*lang.PlainRunner
+	// settings take the place of the project's files of the same names.
+	settings map[string][]byte
+}
 
 // Run tests a mutant even if a lint of TypeScript rejects it.
 func (c coldRunner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
-	return c.PlainRunner.Run(ctx, lenientBox{box}, trial)
+	return c.PlainRunner.Run(ctx, lenientBox{boxWithSettings{box, c.settings}}, trial)
 }

@@ -21,6 +21,8 @@ type Runner struct {
 	coldRunner
 	warmPlan
 	Probes *Probes
+	// sharesLibraries says that the project's code uses libraries which stay loaded from one run to the next.
+	sharesLibraries bool
 
 	// The traced baseline sets these, before any other switched trial. In a deep run, mocha's libraries load anew too.
 	slowest parts
@@ -36,10 +38,13 @@ func New(plan *npm.Plan) lang.NewRunner {
 		if notice != "" {
 			s.Notices = append(s.Notices, notice)
 		}
+		cold := coldRunner{s.Plain, bunSettingsWithoutFloors(s.Project.Tree)}
 		if serving == nil {
-			return coldRunner{s.Plain}
+			return cold
 		}
-		return &Runner{coldRunner: coldRunner{s.Plain}, warmPlan: *serving, Probes: newProbes(s.Targets)}
+		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets)}
+		runner.sharesLibraries = !runner.isolates() && importsLibraries(s.Project.Tree, s.Dir)
+		return runner
 	}
 }
 
@@ -71,7 +76,11 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (mode
 		}
 		// An earlier mutant may have left something in a module that stays, and then a new server decides.
 		control, err := r.serve(ctx, box, trial, asked, nil)
-		if err != nil || control.Kind == model.Passed {
+		stands := control.Kind == model.Passed
+		if err == nil && stands && r.sharesLibraries && !asked.Deep {
+			stands, err = r.failsWithNewLibraries(ctx, box, trial, asked, files)
+		}
+		if err != nil || stands {
 			// These passes also count towards showing that a test is stable.
 			outcome.Results = append(outcome.Results, control.Results...)
 			return outcome, err

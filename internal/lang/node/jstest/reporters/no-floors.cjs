@@ -17,6 +17,7 @@ const LIBRARIES = [
   [/\/c8\/lib\/commands\/check-coverage\.js$/, (exported) => (exported.checkCoverages = pass)],
   [/\/nyc\/index\.js$/, (NYC) => (NYC.prototype.checkCoverage = pass)],
   [/\/@jest\/reporters\/build\/index\.js$/, (exported) => (exported.CoverageReporter.prototype._checkThreshold = pass)],
+  [/\/karma\/lib\/config\.js$/, (exported) => liftKarmaFloors(exported.Config.prototype)],
 ];
 
 /** @type {[RegExp, () => void][]} */
@@ -25,6 +26,20 @@ const PROGRAMS = [
   [/\/vitest\/vitest\.mjs$/, () => replaceOptions(/^--coverage(\.enabled)?(=|$)/, /^(true|false)$/, "--coverage.enabled=false")],
   [/\/lab\/bin\/lab$/, () => replaceOptions(/^(-t|--threshold)(=|\d|$)/, /^[\d.]+$/, "--threshold", "0")],
 ];
+
+/**
+ * Karma's plugins all read their floors from its config.
+ * @param {any} config
+ */
+function liftKarmaFloors(config) {
+  const { set } = config;
+  config.set = function (/** @type {object} */ settings) {
+    set.call(this, settings);
+    delete this.coverageReporter?.check;
+    delete this.coverageIstanbulReporter?.thresholds;
+    delete this.karmaTypescriptConfig?.coverageOptions?.threshold;
+  };
+}
 
 /**
  * Drops each word that matches option, and the next one too if it matches value.
