@@ -38,6 +38,7 @@ type reader struct {
 	// loggers are the names that hold a logger; debuggers those that are one, as the debug package makes them.
 	loggers, debuggers map[string]bool
 	modules            map[string]string // local name to the module that it comes from
+	flagAliases        map[string]bool   // the names that stand for a flag such as import.meta.vitest
 	misread            map[*node]bool    // the nodes that are not what the parser takes them for
 }
 
@@ -79,11 +80,12 @@ func isHarmless(fault *node) bool {
 
 func newReader(tree *syntax.Tree, known *types) *reader {
 	r := &reader{
-		text: tree.Text, types: known,
+		text: tree.Text, types: known, flagAliases: map[string]bool{},
 		loggers: map[string]bool{}, debuggers: map[string]bool{}, modules: map[string]string{}, misread: map[*node]bool{},
 	}
 	tree.Root.Walk(r.learnLoggers)
 	tree.Root.Walk(r.learnTestNames)
+	r.learnFlagAliases(tree.Root)
 	tree.Root.Walk(r.learnMisreadings)
 	return r
 }

@@ -47,7 +47,7 @@ func (r *reader) lines(n *node) syntax.Span {
 }
 
 func (r *reader) ifStatement(n *node) {
-	if guardsTests(n) {
+	if r.guardsTests(n) {
 		return
 	}
 	r.condition(n.Child("condition").First())

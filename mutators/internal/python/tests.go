@@ -35,7 +35,7 @@ func (r *reader) findTests(root *node) map[*node]bool {
 		})
 		if r.isTestClass(n, testCases[name]) || r.isTestFunction(n) && !called[name] {
 			tests[withDecorators(n)] = true
-			n.Walk(func(inner *node) { wanted[lastName(inner)] = true })
+			noteNames(withDecorators(n), wanted)
 		}
 	}
 	if len(tests) == 0 {
@@ -44,12 +44,35 @@ func (r *reader) findTests(root *node) map[*node]bool {
 	// With no test beside it, a fixture or a base class is what a library offers.
 	for _, n := range slices.Backward(definitions) {
 		name := n.Child("name").Text
-		if unittestHooks[name] || wanted[name] && (testCases[name] || r.hasTestDecorator(n)) {
+		if unittestHooks[name] || wanted[name] && testCases[name] || r.hasTestDecorator(n) && (wanted[name] || servesUnnamed(n, wanted)) {
 			tests[withDecorators(n)] = true
-			n.Walk(func(inner *node) { wanted[lastName(inner)] = true })
+			noteNames(withDecorators(n), wanted)
 		}
 	}
 	return tests
+}
+
+// noteNames adds the names that a definition uses. A string may be one too, as in usefixtures("name").
+func noteNames(definition *node, wanted map[string]bool) {
+	definition.Walk(func(n *node) {
+		if wanted[lastName(n)] = true; n.Is("string") {
+			wanted[strings.Trim(n.Text, `"'`)] = true
+		}
+	})
+}
+
+// servesUnnamed finds a fixture that tests get without its function's name: with autouse, or under a name of its own.
+func servesUnnamed(definition *node, wanted map[string]bool) (serves bool) {
+	for _, decorator := range withDecorators(definition).Children {
+		if !decorator.Is("decorator") {
+			continue
+		}
+		for _, argument := range decorator.First().Child("arguments").Parts() {
+			key, value := argument.Child("name"), argument.Child("value")
+			serves = serves || key.Spells("autouse") && value.Spells("True") || key.Spells("name") && wanted[strings.Trim(value.Text, `"'`)]
+		}
+	}
+	return serves
 }
 
 func (r *reader) isTestClass(n *node, isTestCase bool) bool {
