@@ -26,12 +26,18 @@ type session struct {
 	mutant int
 	// laid are files that lie over the copy while the tests run.
 	laid map[string][]byte
+	// watch, unless nil, has the program look for what its tests leave.
+	watch *watch
 }
 
 // run starts one program. The outcome's Load has all probes that ran in it.
 func (s *session) run(st start) (model.Outcome, error) {
 	reader := newReader("")
-	job, read := s.job(st), func(line []byte) { reader.addFramed(st.program.importPath, line) }
+	job, read := s.job(st), func(line []byte) {
+		if reader.addFramed(st.program.importPath, line); s.watch != nil {
+			s.watch.add(line)
+		}
+	}
 	result, err := lang.RunByLine(s.ctx, s.box, job, read)
 	if err == nil && result.Ending == sandbox.NotStarted {
 		var built model.Outcome
@@ -99,6 +105,9 @@ func (s *session) job(st start) sandbox.Job {
 		probes = s.Switches.Probes
 	}
 	env = env.With("MUTBOX_MUTANT", strconv.Itoa(s.mutant)).With("MUTBOX_TRACE", strconv.Itoa(probes))
+	if s.watch != nil {
+		env = env.With("MUTBOX_WATCH", s.watch.last).With("MUTBOX_WATCH_ROOT", s.box.Paths().Root)
+	}
 	return sandbox.Job{Program: sandbox.Program{Argv: argv, Env: env, Dir: st.program.dir}, Files: s.laid, Budget: s.budget(st)}
 }
 

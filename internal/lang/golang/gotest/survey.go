@@ -20,6 +20,7 @@ const cheapSuite = 250 * time.Millisecond
 func (s *session) survey() (all model.Outcome, err error) {
 	if s.files == nil {
 		if all, err = s.list(); err == nil && all.Kind == model.Passed {
+			s.watchTests()
 			all, err = s.firstBuild()
 		}
 		if err != nil || all.Kind != model.Passed {
@@ -60,7 +61,8 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 	if err != nil {
 		return whole, err
 	}
-	if whole, err = s.run(st); err != nil {
+	whole, left, err := s.runWatched(st, all.Results)
+	if err != nil {
 		return whole, err
 	}
 	p.load, p.whole, p.alone = cost(load), cost(whole), map[string]sandbox.Budget{}
@@ -81,7 +83,7 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 		for _, probe := range alone.Load {
 			delete(unexplained, probe)
 		}
-		all.Traces[test.ID] = model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, alone.Load)}
+		all.Traces[test.ID] = model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, alone.Load), Left: left[test.Name]}
 	}
 	all.Load = append(all.Load, load.Load...)
 	for probe, is := range unexplained {

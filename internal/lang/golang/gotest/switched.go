@@ -26,6 +26,10 @@ type Runner struct {
 	Extra      map[string][]byte
 	BuildFlags []string
 
+	tree *project.Tree
+	// testFiles has the names of the test files in each folder.
+	testFiles map[string][]string
+
 	// The traced baseline sets these, before any other switched trial.
 	packages []*testProgram
 	files    map[string][]byte
@@ -67,8 +71,12 @@ func New(s *lang.Suite) lang.Runner {
 			r.Switches.Add(target.Source, target.Mutants, modules[dir]+"/"+goswitch.Folder)
 		}
 	}
+	r.tree, r.testFiles = tree, map[string][]string{}
 	for _, name := range ownFiles {
 		r.Switches.AddState(name, tree.Text(name))
+		if strings.HasSuffix(name, "_test.go") && r.Switches.Files[name] == nil {
+			r.testFiles[path.Dir(name)] = append(r.testFiles[path.Dir(name)], name)
+		}
 	}
 	return r
 }
