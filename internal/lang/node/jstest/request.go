@@ -21,6 +21,7 @@ type request struct {
 	Deep      bool        `json:"deep"`
 	Laid      []string    `json:"laid"`
 	Steps     steps       `json:"steps"`
+	Watch     bool        `json:"watch"`
 	Retire    bool        `json:"retire"`
 }
 
@@ -31,7 +32,7 @@ type steps struct {
 
 // requests cuts a trial into runs of the framework.
 func (r *Runner) requests(trial model.Trial) (all []request) {
-	common := request{Stop: !trial.KeepGoing && (!r.isolates() || len(trial.Quarantined) == 0), Deep: r.deep}
+	common := request{Stop: !trial.KeepGoing && (!r.isolates() || len(trial.Quarantined) == 0), Deep: r.deep, Watch: trial.Describe}
 	if allow := trial.Budgets.Allow; allow != nil {
 		// Wall time stands for CPU time too, as it includes that of a test's children.
 		test, load := allow(sandbox.Budget{CPU: r.slowest.test, Wall: r.slowest.test}), allow(sandbox.Budget{CPU: r.slowest.load, Wall: r.slowest.load})

@@ -2,6 +2,7 @@ package jstest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -10,10 +11,13 @@ import (
 	"mutbox/internal/model"
 )
 
-// traces is what the server adds to a reporter's events. Probes are by file::name, where either may be empty.
+// traces is what the server adds to a reporter's events. Probes and what is left are by file::name, where either may be empty.
 type traces struct {
-	probes      map[string][]model.Probe
-	slowest     parts
+	probes  map[string][]model.Probe
+	left    map[string][]string
+	slowest parts
+	// own is the time that went into finding what is left.
+	own         time.Duration
 	done, spent bool
 }
 
@@ -21,25 +25,39 @@ type traces struct {
 type parts struct{ test, load time.Duration }
 
 func readTraces(report []byte) traces {
-	t := traces{probes: map[string][]model.Probe{}}
+	t := traces{probes: map[string][]model.Probe{}, left: map[string][]string{}}
 	for line := range bytes.Lines(report) {
 		var e struct {
 			Event, File, Name string
 			Probes            []model.Probe
-			Took              time.Duration
+			Left              []string
+			Took, Own         time.Duration
 		}
 		if json.Unmarshal(line, &e) != nil {
 			continue
 		}
-		if id := e.File + "::" + e.Name; len(e.Probes) > 0 {
+		id := e.File + "::" + e.Name
+		if len(e.Probes) > 0 {
 			t.probes[id] = append(t.probes[id], e.Probes...)
 		}
+		if len(e.Left) > 0 {
+			t.left[id] = append(t.left[id], e.Left...)
+		}
+		t.own += e.Own
 		if t.slowest.load = max(t.slowest.load, e.Took); e.Name != "" {
 			t.slowest.test = max(t.slowest.test, e.Took)
 		}
 		t.done, t.spent = t.done || e.Event == "done", t.spent || e.Event == "done" && e.Name == "spent"
 	}
 	return t
+}
+
+// discount takes mutbox's own time out of a run's. On a busy machine, only part of it was CPU time.
+func (t traces) discount(outcome *model.Outcome) {
+	if t.own < outcome.Wall {
+		outcome.CPU -= min(t.own, time.Duration(float64(outcome.CPU)*float64(t.own)/float64(outcome.Wall)))
+		outcome.Wall -= t.own
+	}
 }
 
 // unwatched stands for all state that tests share. Since each may write it, a kill must outlast the tests before its own.
@@ -63,6 +81,8 @@ func (t traces) byTest(tests []model.Test, isolated bool) (load []model.Probe, a
 	for _, test := range tests {
 		// Only mocha's traces number the tests that share a name.
 		trace := model.Trace{Probes: distinct(slices.Concat(t.probes[test.ID], t.probes[test.Function], ofFile[test.File]))}
+		// A file that runs whole is watched whole.
+		trace.Left = distinct(slices.Concat(t.left[test.ID], t.left[test.File+"::"]))
 		if !isolated {
 			trace.Written = []string{unwatched}
 		}
@@ -71,7 +91,21 @@ func (t traces) byTest(tests []model.Test, isolated bool) (load []model.Probe, a
 	return distinct(load), all
 }
 
-func distinct(probes []model.Probe) []model.Probe {
-	slices.Sort(probes)
-	return slices.Compact(probes)
+func distinct[T cmp.Ordered](list []T) []T {
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+// afterLeavers returns the IDs of the tests that may find what another test file has left.
+func afterLeavers(tests []model.Test, all map[string]model.Trace) map[string]bool {
+	after, leavers := map[string]bool{}, map[string]bool{}
+	for _, test := range tests {
+		if len(all[test.ID].Left) > 0 {
+			leavers[test.File] = true
+		}
+		if len(leavers) > 1 || len(leavers) == 1 && !leavers[test.File] {
+			after[test.ID] = true
+		}
+	}
+	return after
 }

@@ -27,6 +27,8 @@ type Runner struct {
 	// The traced baseline sets these, before any other switched trial. In a deep run, mocha's libraries load anew too.
 	slowest parts
 	deep    bool
+	// afterLeaver has the tests for which their own file does not stand for all that comes before them.
+	afterLeaver map[string]bool
 }
 
 // New serves any plan. It keeps the framework loaded where it can, and otherwise starts it anew for each mutant.
@@ -90,7 +92,7 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (mode
 		}
 		return r.serve(ctx, box, trial, asked, files)
 	})
-	outcome.InOrder = r.isolates() || trial.Tests == nil
+	outcome.InOrder = r.isolates() && !r.afterLeaver[outcome.Test] || trial.Tests == nil
 	if err == nil && trial.Describe && outcome.Kind != model.Inconclusive {
 		outcome.Map, err = r.survey(ctx, box, trial, outcome)
 	}
@@ -162,6 +164,8 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, trial model.Trial, ask
 	}
 	if trial.Describe {
 		r.slowest, outcome.Tests = traced.slowest, runReport.Tests
+		r.afterLeaver = afterLeavers(outcome.Tests, outcome.Traces)
+		traced.discount(&outcome)
 	}
 	return outcome, nil
 }

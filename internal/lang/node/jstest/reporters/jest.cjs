@@ -2,6 +2,7 @@
 
 const { begin, emit, inProject } = require("./channel.cjs");
 const { projectName } = require("./jest-projects.cjs");
+const left = require("./left.cjs");
 const { enter } = require("./tracing.cjs");
 
 /**
@@ -34,6 +35,7 @@ module.exports = class JestReporter {
 
   /** @param {{path: string}} file */
   onTestStart(file) {
+    left.enter({ file: file.path });
     enter({ file: file.path });
   }
 
@@ -44,6 +46,7 @@ module.exports = class JestReporter {
    */
   onTestResult(file, result) {
     enter({});
+    left.enter();
     if (result.testExecError) emit("fault", { file: file.path, message: result.testExecError.message || result.failureMessage });
     const project = projectName(this.globalConfig, file.context.config);
     for (const test of result.testResults) report(file.path, project, test);

@@ -1,6 +1,7 @@
 "use strict";
 
 const { begin, emit } = require("./channel.cjs");
+const left = require("./left.cjs");
 const { enter, isServed } = require("./tracing.cjs");
 
 /** @typedef {{type: string, title: string, file?: string, duration?: number, mutboxName?: string, mutboxAgain?: boolean, fullTitle(): string}} Runnable */
@@ -14,10 +15,17 @@ module.exports = class MochaReporter {
     begin("mocha");
     runner.on("test", (test) => {
       emit("start", about(test));
+      left.enter(about(test));
       enter(about(test));
     });
-    // What these do is for many tests.
-    runner.on("hook", (hook) => /^"(before|after) all"/.test(hook.title) && enter({}));
+    runner.on("hook", (hook) => {
+      // What these do is for many tests.
+      if (!/^"(before|after) all"/.test(hook.title)) return;
+      left.enter("hooks");
+      enter({});
+    });
+    runner.on("suite", left.enterSuite);
+    runner.on("suite end", left.leaveSuite);
     runner.on("pass", (test) => emit("passed", about(test)));
     runner.on("pending", (test) => emit("skipped", about(test)));
     runner.on("fail", (test, error) => {

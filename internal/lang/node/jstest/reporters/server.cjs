@@ -4,6 +4,7 @@
 const { readSync, writeSync } = require("node:fs");
 
 const { append } = require("./channel.cjs");
+const left = require("./left.cjs");
 const tracing = require("./tracing.cjs");
 
 /**
@@ -15,6 +16,7 @@ const tracing = require("./tracing.cjs");
  * @property {boolean} deep loads the libraries anew too
  * @property {string[] | null} laid the files that differ from the snapshot
  * @property {import("./tracing.cjs").Steps} steps
+ * @property {boolean} watch reports what each test leaves changed
  * @property {boolean} retire runs nothing, and ends the server
  */
 /** @typedef {{run(request: Request): Promise<boolean>, isSpent?(): Promise<boolean>}} Framework */
@@ -49,7 +51,9 @@ async function serve() {
     const request = nextRequest();
     process.env[tracing.STEPS_VARIABLE] = stringify(request.steps);
     tracing.begin(request.steps);
+    if (request.watch) left.begin(name === "mocha");
     const passed = request.retire || (compilers.every((compile) => compile()) && (await framework.run(request)));
+    left.end();
     tracing.enter({});
     const spent = await framework.isSpent?.();
     append({ event: "done", name: spent ? "spent" : "" });

@@ -70,6 +70,18 @@ function whileLoading(compile) {
   }
 }
 
+/**
+ * Does work of our own, which counts neither for the current part nor for the run.
+ * @param {() => void} work
+ */
+function untimed(work) {
+  const started = now();
+  whileLoading(work);
+  const took = now() - started;
+  since += took;
+  append({ event: "untimed", own: Number(took) });
+}
+
 const isServed = () => steps !== undefined;
 
-module.exports = { STEPS_VARIABLE, begin, beginInChild, enter, isServed, whileLoading };
+module.exports = { STEPS_VARIABLE, begin, beginInChild, enter, isServed, untimed, whileLoading };

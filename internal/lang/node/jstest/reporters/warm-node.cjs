@@ -7,6 +7,7 @@ const { tmpdir } = require("node:os");
 const { join } = require("node:path");
 
 const { root, shared } = require("./channel.cjs");
+const left = require("./left.cjs");
 const { enter } = require("./tracing.cjs");
 
 const [OLDEST, NEWEST] = [20, 26];
@@ -37,6 +38,7 @@ module.exports = async (args) => {
    * @param {boolean} stop
    */
   function passes(file, stop) {
+    left.enter({ file });
     enter({ file });
     const { status } = spawnSync(process.execPath, [reporter, ...(flagsOf.get(file) ?? []), file], {
       stdio: ["ignore", "inherit", "inherit", "ignore", shared],

@@ -7,6 +7,7 @@ const { join, resolve } = require("node:path");
 const { pathToFileURL } = require("node:url");
 
 const { root } = require("./channel.cjs");
+const left = require("./left.cjs");
 
 /**
  * Vitest keeps compiled modules in a temporary folder, which must outlive a job.
@@ -48,6 +49,7 @@ module.exports = async (args) => {
 
   /** @param {typeof all[number]} specification */
   async function passes(specification) {
+    left.enter({ file: specification.moduleId });
     process.exitCode = undefined;
     vitest.state.filesMap.clear();
     await vitest.runTestSpecifications([specification], false);
