@@ -9,6 +9,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"mutbox/internal/lang/golang/goswitch"
+	"mutbox/internal/lang/leftover"
 	"mutbox/internal/model"
 )
 
@@ -28,16 +29,16 @@ func (r *Runner) watchTests() {
 // A watch gathers what a test program says its tests have left. Packages run side by side in a cold run, so only the
 // later tests of the same package can count on that.
 type watch struct {
+	leftover.Findings
 	// last is the name of the test that ends last.
 	last string
-	left map[string][]string
-	// took is the time that the program spent on looking.
-	took time.Duration
+	// only, unless empty, names the files to watch.
+	only []string
 }
 
 // newWatch takes the results of an earlier run, which include those of the package.
 func newWatch(p *testProgram, earlier []model.Result) *watch {
-	w := &watch{left: map[string][]string{}}
+	w := &watch{}
 	for _, result := range earlier {
 		if name, inPackage := strings.CutPrefix(result.Test, p.importPath+"::"); inPackage {
 			w.last = name
@@ -49,26 +50,39 @@ func newWatch(p *testProgram, earlier []model.Result) *watch {
 // add takes a line that the program has printed.
 func (w *watch) add(line []byte) {
 	_, framed := cutFrame(strings.TrimSuffix(string(line), "\n"))
-	if text, is := strings.CutPrefix(framed, "mutbox took "); is {
-		took, _ := time.ParseDuration(text) // a line that a test has garbled counts as 0
-		w.took += took
-	} else if text, is := strings.CutPrefix(framed, "mutbox left "); is {
-		test, quoted, _ := strings.Cut(text, " ")
+	text, isOurs := strings.CutPrefix(framed, "mutbox ")
+	if !isOurs {
+		return
+	}
+	switch kind, rest, _ := strings.Cut(text, " "); kind {
+	case "took":
+		took, _ := time.ParseDuration(rest) // a line that a test has garbled counts as 0
+		w.Took += took
+	case "unsure":
+		if name, err := strconv.Unquote(rest); err == nil {
+			w.Doubt(name)
+		}
+	case "left":
+		test, quoted, _ := strings.Cut(rest, " ")
 		if name, err := strconv.Unquote(quoted); err == nil {
-			w.left[test] = append(w.left[test], name)
+			w.Add(test, name)
 		}
 	}
 }
 
+func (w *watch) variables(root string) []string {
+	return []string{"MUTBOX_WATCH=" + w.last, "MUTBOX_WATCH_ROOT=" + root, "MUTBOX_WATCH_ONLY=" + strings.Join(w.only, "\n")}
+}
+
 // runWatched runs a program, and returns what each test has left, by the test's name.
 func (s *session) runWatched(st start, earlier []model.Result) (model.Outcome, map[string][]string, error) {
-	watching := *s
-	watching.watch = newWatch(st.program, earlier)
+	first, watching := newWatch(st.program, earlier), *s
+	watching.watch = first
 	outcome, err := watching.run(st)
-	if took := watching.watch.took; took < outcome.Wall {
-		// On a busy machine, only part of that time was CPU time.
-		outcome.CPU -= min(took, time.Duration(float64(outcome.CPU)*float64(took)/float64(outcome.Wall)))
-		outcome.Wall -= took
+	if first.Discount(&outcome); err == nil && len(first.Unsure) > 0 {
+		watching.watch = &watch{last: first.last, only: first.Unsure}
+		_, err = watching.run(st)
+		first.Sharpen(watching.watch.Findings)
 	}
-	return outcome, watching.watch.left, err
+	return outcome, first.ByTest, err
 }

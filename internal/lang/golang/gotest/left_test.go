@@ -45,7 +45,7 @@ func TestAProgramTellsWhatEachTestLeaves(t *testing.T) {
 		for line := range bytes.Lines(output) {
 			w.add(line)
 		}
-		for test, names := range w.left {
+		for test, names := range w.ByTest {
 			got[test] = regexp.MustCompile(`\d+`).ReplaceAllString(strings.Join(names, " "), "N")
 		}
 		return got
@@ -55,8 +55,13 @@ func TestAProgramTellsWhatEachTestLeaves(t *testing.T) {
 		"TestShared": "$TMPDIR/sharedN/db", "TestVariable": "$MODE", "TestUnsets": "$MODE", "TestProgram": "inner/out",
 		"TestPauses": "inner/early", "FuzzSeeds": "inner/seed", "Example": "inner/example",
 	}
-	if got := run("MUTBOX_WATCH=Example", "MUTBOX_WATCH_ROOT="+root); !reflect.DeepEqual(got, want) {
+	if got := run((&watch{last: "Example"}).variables(root)...); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+	second := &watch{last: "Example", only: []string{"inner/made", "~/.rc"}}
+	want = map[string]string{"TestCreates": "inner/made", "TestRemoves": "inner/made", "TestHome": "~/.rc"}
+	if got := run(second.variables(root)...); !reflect.DeepEqual(got, want) {
+		t.Errorf("with chosen names: got %v, want %v", got, want)
 	}
 	if got := run(); len(got) > 0 {
 		t.Errorf("a run that is not watched reports %v", got)

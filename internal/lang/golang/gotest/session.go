@@ -106,7 +106,7 @@ func (s *session) job(st start) sandbox.Job {
 	}
 	env = env.With("MUTBOX_MUTANT", strconv.Itoa(s.mutant)).With("MUTBOX_TRACE", strconv.Itoa(probes))
 	if s.watch != nil {
-		env = env.With("MUTBOX_WATCH", s.watch.last).With("MUTBOX_WATCH_ROOT", s.box.Paths().Root)
+		env = slices.Concat(env, s.watch.variables(s.box.Paths().Root))
 	}
 	return sandbox.Job{Program: sandbox.Program{Argv: argv, Env: env, Dir: st.program.dir}, Files: s.laid, Budget: s.budget(st)}
 }

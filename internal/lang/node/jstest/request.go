@@ -22,6 +22,7 @@ type request struct {
 	Laid      []string    `json:"laid"`
 	Steps     steps       `json:"steps"`
 	Watch     bool        `json:"watch"`
+	Only      []string    `json:"only"`
 	Retire    bool        `json:"retire"`
 }
 

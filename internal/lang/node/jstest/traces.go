@@ -8,16 +8,15 @@ import (
 	"strings"
 	"time"
 
+	"mutbox/internal/lang/leftover"
 	"mutbox/internal/model"
 )
 
 // traces is what the server adds to a reporter's events. Probes and what is left are by file::name, where either may be empty.
 type traces struct {
-	probes  map[string][]model.Probe
-	left    map[string][]string
-	slowest parts
-	// own is the time that went into finding what is left.
-	own         time.Duration
+	probes      map[string][]model.Probe
+	left        leftover.Findings
+	slowest     parts
 	done, spent bool
 }
 
@@ -25,12 +24,12 @@ type traces struct {
 type parts struct{ test, load time.Duration }
 
 func readTraces(report []byte) traces {
-	t := traces{probes: map[string][]model.Probe{}, left: map[string][]string{}}
+	t := traces{probes: map[string][]model.Probe{}}
 	for line := range bytes.Lines(report) {
 		var e struct {
 			Event, File, Name string
 			Probes            []model.Probe
-			Left              []string
+			Left, Unsure      []string
 			Took, Own         time.Duration
 		}
 		if json.Unmarshal(line, &e) != nil {
@@ -40,24 +39,15 @@ func readTraces(report []byte) traces {
 		if len(e.Probes) > 0 {
 			t.probes[id] = append(t.probes[id], e.Probes...)
 		}
-		if len(e.Left) > 0 {
-			t.left[id] = append(t.left[id], e.Left...)
-		}
-		t.own += e.Own
+		t.left.Add(id, e.Left...)
+		t.left.Doubt(e.Unsure...)
+		t.left.Took += e.Own
 		if t.slowest.load = max(t.slowest.load, e.Took); e.Name != "" {
 			t.slowest.test = max(t.slowest.test, e.Took)
 		}
 		t.done, t.spent = t.done || e.Event == "done", t.spent || e.Event == "done" && e.Name == "spent"
 	}
 	return t
-}
-
-// discount takes mutbox's own time out of a run's. On a busy machine, only part of it was CPU time.
-func (t traces) discount(outcome *model.Outcome) {
-	if t.own < outcome.Wall {
-		outcome.CPU -= min(t.own, time.Duration(float64(outcome.CPU)*float64(t.own)/float64(outcome.Wall)))
-		outcome.Wall -= t.own
-	}
 }
 
 // unwatched stands for all state that tests share. Since each may write it, a kill must outlast the tests before its own.
@@ -82,7 +72,7 @@ func (t traces) byTest(tests []model.Test, isolated bool) (load []model.Probe, a
 		// Only mocha's traces number the tests that share a name.
 		trace := model.Trace{Probes: distinct(slices.Concat(t.probes[test.ID], t.probes[test.Function], ofFile[test.File]))}
 		// A file that runs whole is watched whole.
-		trace.Left = distinct(slices.Concat(t.left[test.ID], t.left[test.File+"::"]))
+		trace.Left = distinct(slices.Concat(t.left.ByTest[test.ID], t.left.ByTest[test.File+"::"]))
 		if !isolated {
 			trace.Written = []string{unwatched}
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 // reportOf runs a script in a project of one file, and returns what it writes to the supervisor's shared file.
-func reportOf(t *testing.T, script string) []byte {
+func reportOf(t *testing.T, script string, args ...string) []byte {
 	t.Helper()
 	const fileSize, lengthAt, reportAt = 256 << 20, 24, 64
 	testkit.NodeModules(t)
@@ -28,7 +28,7 @@ func reportOf(t *testing.T, script string) []byte {
 	testkit.Must(t, err)
 	root, err := filepath.EvalSymlinks(testkit.Plant(t, "old", nil))
 	testkit.Must(t, err)
-	node := exec.CommandContext(t.Context(), "node", script)
+	node := exec.CommandContext(t.Context(), "node", append([]string{script}, args...)...)
 	node.Dir, node.ExtraFiles = root, []*os.File{nil, shared}
 	node.Env = []string{"PATH=" + os.Getenv("PATH"), "MUTBOX_ROOT=" + root, "HOME=" + t.TempDir(), "TMPDIR=" + t.TempDir()}
 	if output, err := node.CombinedOutput(); err != nil {
@@ -41,16 +41,25 @@ func reportOf(t *testing.T, script string) []byte {
 }
 
 func TestTheServerTellsWhatEachTestLeaves(t *testing.T) {
-	got := map[string]string{}
-	for id, names := range readTraces(reportOf(t, "testdata/leaving.cjs")).left {
-		got[strings.TrimPrefix(id, "a.js::")] = strings.Join(distinct(names), " ")
+	run := func(only ...string) (map[string]string, []string) {
+		got, found := map[string]string{}, readTraces(reportOf(t, "testdata/leaving.cjs", only...)).left
+		for id, names := range found.ByTest {
+			got[strings.TrimPrefix(id, "a.js::")] = strings.Join(distinct(names), " ")
+		}
+		return got, found.Unsure
 	}
+	got, unsure := run()
+	testkit.WantNames(t, unsure, "late")
 	want := map[string]string{
 		"creates": "made", "changes": "old", "removes": "made", "home": "~/.rc", "fixed": "$TMPDIR/myAppCache", "program": "out",
 		"variable": "$MODE", "untidy hooks": "fixture", "shared": "$TMPDIR/run-314159/db", "unwatched": "late", "last": "late",
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+	want = map[string]string{"changes": "old", "home": "~/.rc", "fixed": "$TMPDIR/myAppCache"}
+	if got, _ := run("old", "~/.rc", "$TMPDIR/myAppCache"); !reflect.DeepEqual(got, want) {
+		t.Errorf("with chosen names: got %v, want %v", got, want)
 	}
 }
 

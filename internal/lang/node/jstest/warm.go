@@ -159,13 +159,20 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, trial model.Trial, ask
 	}
 	// A file that runs whole runs its quarantined tests too.
 	runReport.Refine(&outcome, func(id string) bool { return !slices.Contains(trial.Quarantined, id) }, nil)
+	if asked.Only = traced.left.Unsure; asked.Watch && len(asked.Only) > 0 {
+		job.Request = r.job(box, trial, asked).Request
+		if result, err = (lenientBox{box}).Run(ctx, job); err != nil {
+			return model.Outcome{}, err
+		}
+		traced.left.Sharpen(readTraces(result.Report).left)
+	}
 	if trial.Trace {
 		outcome.Load, outcome.Traces = traced.byTest(runReport.Tests, r.isolates())
 	}
 	if trial.Describe {
 		r.slowest, outcome.Tests = traced.slowest, runReport.Tests
 		r.afterLeaver = afterLeavers(outcome.Tests, outcome.Traces)
-		traced.discount(&outcome)
+		traced.left.Discount(&outcome)
 	}
 	return outcome, nil
 }

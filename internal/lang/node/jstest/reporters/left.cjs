@@ -2,7 +2,7 @@
 // Reports the files and variables that each test leaves changed. It does nothing outside the traced baseline.
 
 const { append, fromRoot } = require("./channel.cjs");
-const { fileReader, readVariables } = require("./surroundings.cjs");
+const { fileReader, namedReader, readVariables } = require("./surroundings.cjs");
 const { untimed } = require("./tracing.cjs");
 
 /** @typedef {import("./surroundings.cjs").Reading} Reading */
@@ -54,6 +54,7 @@ class Watcher {
         else if (suite.original.get(name) === this.last.get(name)) suite.original.delete(name);
       }
     }
+    if (this.suspects.length > 1 && changed.length > 0) append({ event: "unsure", unsure: changed });
     for (const owner of this.suspects.splice(0)) report(owner, changed);
     this.spent += now() - started;
   }
@@ -68,9 +69,12 @@ const suites = [];
 /** @type {Owner | "hooks" | undefined} */
 let running;
 
-/** @param {boolean} withVariables is for a framework whose test files share them */
-function begin(withVariables) {
-  readers = withVariables ? [fileReader(), readVariables] : [fileReader()];
+/**
+ * @param {boolean} withVariables is for a framework whose test files share them
+ * @param {string[] | null} only the files to watch, to settle which test changed those whose blame was shared
+ */
+function begin(withVariables, only) {
+  readers = only ? [namedReader(only)] : [fileReader(), ...(withVariables ? [readVariables] : [])];
 }
 
 /**

@@ -17,6 +17,7 @@ const tracing = require("./tracing.cjs");
  * @property {string[] | null} laid the files that differ from the snapshot
  * @property {import("./tracing.cjs").Steps} steps
  * @property {boolean} watch reports what each test leaves changed
+ * @property {string[] | null} only limits that to these files
  * @property {boolean} retire runs nothing, and ends the server
  */
 /** @typedef {{run(request: Request): Promise<boolean>, isSpent?(): Promise<boolean>}} Framework */
@@ -51,7 +52,7 @@ async function serve() {
     const request = nextRequest();
     process.env[tracing.STEPS_VARIABLE] = stringify(request.steps);
     tracing.begin(request.steps);
-    if (request.watch) left.begin(name === "mocha");
+    if (request.watch) left.begin(name === "mocha", request.only);
     const passed = request.retire || (compilers.every((compile) => compile()) && (await framework.run(request)));
     left.end();
     tracing.enter({});

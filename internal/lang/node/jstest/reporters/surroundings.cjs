@@ -4,6 +4,7 @@
 // Tests replace these in their modules.
 const { lstatSync, readdirSync } = require("node:fs");
 const { homedir, tmpdir } = require("node:os");
+const { resolve } = require("node:path");
 
 const { root } = require("./channel.cjs");
 
@@ -26,6 +27,12 @@ const readVariables = () => new Map(Object.entries(process.env ?? {}).map(([name
  * @param {import("node:fs").Stats} stats
  */
 const looksRandom = (name, { mode }) => GENERATED.test(name) || (mode === PRIVATE_FOLDER && /[a-z\d]{6}$/i.test(name));
+
+/**
+ * A folder's time is left out, because it also moves for a file that came and went.
+ * @param {import("node:fs").Stats} stats
+ */
+const describe = (stats) => (stats.isDirectory() ? `${stats.mode}` : `${stats.mode} ${stats.size} ${stats.ino} ${stats.mtimeMs}`);
 
 /**
  * Lists a folder, as far as it can be read.
@@ -65,8 +72,7 @@ function fileReader() {
         if (folder === temporary && !isKnown.has(name)) isKnown.set(name, afterSetUp || !looksRandom(name, stats));
         const path = `${folder}/${name}`;
         if (tops.has(path) || (folder === temporary && !isKnown.get(name))) continue;
-        // A folder's time also moves for a file that came and went.
-        reading.set(prefix + name, stats.isDirectory() ? `${stats.mode}` : `${stats.mode} ${stats.size} ${stats.ino} ${stats.mtimeMs}`);
+        reading.set(prefix + name, describe(stats));
         if (stats.isDirectory()) folders.push([path, `${prefix}${name}/`]);
       }
     }
@@ -74,4 +80,25 @@ function fileReader() {
   };
 }
 
-module.exports = { fileReader, readVariables };
+/**
+ * Returns a function that reads only these files.
+ * @param {string[]} names as they are in a reading
+ */
+function namedReader(names) {
+  const pathOf = (/** @type {string} */ name) => resolve(root, name.replace(/^~(?=\/)/, homedir).replace(/^\$TMPDIR(?=\/)/, tmpdir));
+  const paths = names.map((name) => [name, pathOf(name)]);
+  return () => {
+    /** @type {Reading} */
+    const reading = new Map();
+    for (const [name, path] of paths) {
+      try {
+        reading.set(name, describe(lstatSync(path)));
+      } catch {
+        // It is not there now.
+      }
+    }
+    return reading;
+  };
+}
+
+module.exports = { fileReader, namedReader, readVariables };

@@ -40,7 +40,7 @@ function suite(before, tests, after = () => {}) {
 
 const write = (/** @type {string} */ name) => writeFileSync(name, "x");
 
-left.begin(true);
+left.begin(true, process.argv.length > 2 ? process.argv.slice(2) : null);
 suite(() => write("for-all"), () => {
   test("creates", () => write("made"));
   test("changes", () => write("old"));

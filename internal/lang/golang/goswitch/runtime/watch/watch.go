@@ -4,6 +4,7 @@ package mutboxwatch
 
 import (
 	"os"
+	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,6 +25,9 @@ const (
 
 // lastTest is set only in the run that looks for what tests leave. It names the last test to end.
 var lastTest, projectRoot = takeVariable("MUTBOX_WATCH"), takeVariable("MUTBOX_WATCH_ROOT")
+
+// onlyNames, if set, has a line for each file to watch. It settles which test changed those whose blame was shared.
+var onlyNames = takeVariable("MUTBOX_WATCH_ONLY")
 
 // takeVariable removes a variable, because a test that starts its own program again may check what that prints.
 func takeVariable(name string) string {
@@ -112,9 +116,13 @@ type watcher struct {
 
 // newWatchers watches the rest of the project apart from the likelier places, so that its size does not blur those.
 func newWatchers() (all []*watcher) {
+	if onlyNames != "" {
+		read := namedReader(strings.Split(onlyNames, "\n"))
+		return []*watcher{{read: read, last: read(), began: time.Now()}}
+	}
 	here, _ := os.Getwd() // without it, the project's reading covers the package too
 	home := os.Getenv("HOME")
-	near := []folder{{os.TempDir(), "$TMPDIR/"}, {home, "~/"}, {here, strings.TrimPrefix(here+"/", projectRoot+"/")}}
+	near := append(foldersOutside(), folder{here, strings.TrimPrefix(here+"/", projectRoot+"/")})
 	// The go tool writes the last three.
 	skipped := []string{os.TempDir(), home, here, projectRoot, os.Getenv("GOCACHE"), home + "/.config/go", home + "/go"}
 	readers := []func() reading{readVariables, fileReader(near, skipped)}
@@ -145,6 +153,10 @@ func (w *watcher) blame(test string) {
 			changed = append(changed, name)
 		}
 	}
+	sort.Strings(changed)
+	for i := 0; i < len(changed) && len(w.suspects) > 1; i++ {
+		tell("unsure " + strconv.Quote(changed[i]))
+	}
 	for i := 0; i < len(changed) && i < maxNames; i++ {
 		for _, suspect := range w.suspects {
 			tell("left " + suspect + " " + strconv.Quote(changed[i]))
@@ -165,6 +177,10 @@ func readVariables() reading {
 
 // A folder has a path, and a prefix for the names of its entries in a reading.
 type folder struct{ path, prefix string }
+
+func foldersOutside() []folder {
+	return []folder{{os.TempDir(), "$TMPDIR/"}, {os.Getenv("HOME"), "~/"}}
+}
 
 // fileReader reads folders, the shallowest files first. It leaves out a temporary file with a random name, unless that
 // was there before the first test, as one of TestMain's is: all tests may know that name.
@@ -191,17 +207,41 @@ func fileReader(tops []folder, skipped []string) func() reading {
 				if err != nil || isSkipped[path] || name == ".git" || name == "node_modules" {
 					continue
 				}
-				// A folder's time also moves for a file that came and went.
-				if files[at.prefix+name] = info.Mode().String(); info.IsDir() {
+				if files[at.prefix+name] = describe(info); info.IsDir() {
 					queue = append(queue, folder{path, at.prefix + name + "/"})
-				} else {
-					files[at.prefix+name] += strconv.FormatInt(info.Size(), 10) + " " + strconv.FormatInt(info.ModTime().UnixNano(), 10)
 				}
 			}
 		}
 		first = false
 		return files
 	}
+}
+
+func namedReader(names []string) func() reading {
+	tops := foldersOutside()
+	return func() reading {
+		files := reading{}
+		for _, name := range names {
+			path := projectRoot + "/" + name
+			for _, top := range tops {
+				if strings.HasPrefix(name, top.prefix) {
+					path = top.path + "/" + name[len(top.prefix):]
+				}
+			}
+			if info, err := os.Lstat(path); err == nil {
+				files[name] = describe(info)
+			}
+		}
+		return files
+	}
+}
+
+// describe leaves out a folder's time, which also moves for a file that came and went.
+func describe(info os.FileInfo) string {
+	if info.IsDir() {
+		return info.Mode().String()
+	}
+	return info.Mode().String() + strconv.FormatInt(info.Size(), 10) + " " + strconv.FormatInt(info.ModTime().UnixNano(), 10)
 }
 
 func looksRandom(name string) bool {
