@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"mutbox/internal/engine"
+	engine "mutbox/internal/judge"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/store"

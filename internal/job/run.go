@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 
 	"mutbox/internal/config"
-	"mutbox/internal/engine"
 	"mutbox/internal/fault"
+	engine "mutbox/internal/judge"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )

@@ -14,7 +14,7 @@ import (
 
 	"mutbox/images"
 	"mutbox/internal/config"
-	"mutbox/internal/engine"
+	engine "mutbox/internal/judge"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/paths"

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"mutbox/internal/engine"
+	engine "mutbox/internal/judge"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/sandbox"

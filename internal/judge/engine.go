@@ -13,7 +13,7 @@
 //
 // At any step a test may prove flaky. quarantine.go then stops it from killing, and queues its kills again.
 // rounds.go is a second way in, for mutbox rounds, and uses only steps 1 and 6.
-package engine
+package judge
 
 import (
 	"context"
