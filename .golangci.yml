@@ -42,8 +42,13 @@ linters:
           files: ["**/internal/model/**"]
           list-mode: strict
           allow: [$gostd, mutbox/mutators, mutbox/sandbox, mutbox/reports]
+        judge:
+          files: ["**/internal/judge/**", "!$test"]
+          list-mode: strict
+          # Nothing here touches a process, a file or a clock.
+          allow: [cmp$, crypto/sha256$, fmt$, iter$, maps$, math$, math/big$, regexp$, slices$, strings$, mutbox/internal/model, mutbox/internal/fault]
         below-the-commands:
-          files: ["**/internal/{lang,project,engine,model,changes,typecheck,cache,gate,store,standing}/**", "**/{sandbox,mutators,reports,images,pyshim}/**"]
+          files: ["**/internal/{lang,project,engine,judge,model,changes,typecheck,cache,gate,store,standing}/**", "**/{sandbox,mutators,reports,images,pyshim}/**"]
           deny:
             - {pkg: mutbox/internal/config, desc: take the few values that you need}
             - {pkg: mutbox/internal/job, desc: a job calls these packages}

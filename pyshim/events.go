@@ -35,6 +35,12 @@ func HitAt(file, line int) Hit { return Hit(file)<<lineBits | Hit(line) }
 // DefaultsHit returns the hit that stands for a look at the defaults of the function that starts at a line.
 func DefaultsHit(file, line int) Hit { return HitAt(file, line) | defaultsRead }
 
+// LineOf returns the hit of the line at which any hit is.
+func LineOf(hit Hit) Hit { return hit &^ defaultsRead }
+
+// SameFile reports whether two hits are in one file.
+func SameFile(a, b Hit) bool { return a>>lineBits == b>>lineBits }
+
 // A Report is what one test process said.
 type Report struct {
 	// These answer Request.Describe. Deselected functions have many cases, none of which runs.
@@ -49,8 +55,10 @@ type Report struct {
 	// Done says that pytest reached its end, with Status.
 	Done   bool
 	Status int
-	// Repeated answers Request.Repeats: the test failed each time. Controlled adds that it passed without the mutant.
-	Repeated, Controlled bool
+	// Then has the status of each step of Request.Then that was taken.
+	Then []model.Status
+	// Reached answers Request.Watch: for each test, the indices of the members that it reached.
+	Reached map[string][]int
 	// Unswitchable is the reason why this process could not serve.
 	Unswitchable string
 	// Calls names the outermost functions that ran, if that was asked for with RecordCalls. It may hold Unseen.
@@ -76,12 +84,12 @@ func (r *Report) ExposedTo(file int) []string {
 // A Note is a one-line message about a test.
 type Note struct{ Test, Message string }
 
-// A Trace is what a test ran, the globals that it left changed, all shared state that it wrote, and the
-// attributes and keys that it assigned anywhere.
+// A Trace is what a test ran, the globals that it left changed, all shared state that it wrote, the
+// attributes and keys that it assigned anywhere, and the files and variables that it left changed.
 type Trace struct {
-	Test                     string
-	Lines, Teardown          []Hit
-	State, Written, Assigned []string
+	Test                           string
+	Lines, Teardown                []Hit
+	State, Written, Assigned, Left []string
 }
 
 // A Survey describes the loaded code.
@@ -114,7 +122,7 @@ type Outline struct {
 
 // Parse reads a report, which the project's code could have written to.
 func Parse(data []byte) (*Report, error) {
-	report := &Report{}
+	report := &Report{Reached: map[string][]int{}}
 	for line := range bytes.Lines(data) {
 		kind, payload, _ := bytes.Cut(bytes.TrimSuffix(line, []byte("\n")), []byte(" "))
 		if err := report.add(string(kind), payload); err != nil {
@@ -144,9 +152,10 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 		err = appendJSON(&r.Tests, payload)
 	case "deselected":
 		err = appendJSON(&r.Deselected, payload)
-	case "repeated":
-		r.Repeated = true
-		err = json.Unmarshal(payload, &r.Controlled)
+	case "step":
+		r.Then = append(r.Then, model.Status(payload))
+	case "reach":
+		err = r.addReach(strings.Split(string(payload), " "))
 	case "runner":
 		err = json.Unmarshal(payload, &r.Runner)
 	case "unswitchable":
@@ -191,6 +200,18 @@ func (r *Report) addResult(fields []string) error {
 		Test: fields[0], Status: model.Status(fields[1]),
 		Time: sandbox.Budget{CPU: times[0], Wall: times[1]}, Setup: sandbox.Budget{CPU: times[2], Wall: times[3]},
 	})
+	return nil
+}
+
+// addReach takes a test's ID, and the members that it reached.
+func (r *Report) addReach(fields []string) error {
+	for _, field := range fields[1:] {
+		member, err := strconv.Atoi(field)
+		if err != nil {
+			return err
+		}
+		r.Reached[fields[0]] = append(r.Reached[fields[0]], member)
+	}
 	return nil
 }
 

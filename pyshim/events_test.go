@@ -28,7 +28,7 @@ func TestParseReadsARunThatWasCutShort(t *testing.T) {
 	want := &Report{
 		Runner: "pytest 9", Tests: []model.Test{{ID: "a", Name: "t.py::one", File: "t.py", Function: "t.py::one"}},
 		Results:  []model.Result{{Test: "a", Status: "failed", Time: sandbox.Budget{CPU: µs, Wall: 2 * µs}, Setup: sandbox.Budget{CPU: 3 * µs, Wall: 4 * µs}}},
-		Failures: []Note{{Test: "a", Message: "assert é"}}, Running: "b",
+		Failures: []Note{{Test: "a", Message: "assert é"}}, Running: "b", Reached: map[string][]int{},
 		Load: []Hit{HitAt(1, 7)}, Unhooked: map[int]bool{2: true}, Read: map[int]bool{3: true}, SwitchLost: true,
 		exposures: map[Hit][]string{HitAt(3, readAsText): {""}, switchLost: {""}},
 	}

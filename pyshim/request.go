@@ -1,5 +1,7 @@
 package pyshim
 
+import "mutbox/internal/model"
+
 // A Budget is CPU time and wall time in microseconds. Zero is no limit.
 type Budget [2]int64
 
@@ -8,7 +10,9 @@ type Request struct {
 	Mutant      string            `json:"mutant,omitempty"`
 	Function    *Function         `json:"function,omitempty"`
 	InDefaults  bool              `json:"in_defaults,omitempty"`
-	Repeats     int               `json:"repeats,omitempty"`
+	Then        []Step            `json:"then,omitempty"`
+	Watch       [][][2]Hit        `json:"watch,omitempty"`
+	Thorough    bool              `json:"thorough,omitempty"`
 	Tests       []string          `json:"tests,omitzero"`
 	Skip        []string          `json:"skip,omitempty"`
 	Files       []string          `json:"files,omitempty"`
@@ -22,6 +26,12 @@ type Request struct {
 	SetupBudget Budget            `json:"setup_budget"`
 	TestBudget  Budget            `json:"test_budget"`
 	SlowTests   map[string]Budget `json:"slow_tests,omitempty"`
+}
+
+// A Step runs the first test again, with the mutant on or off, if its last status is the one in After.
+type Step struct {
+	On    bool         `json:"on"`
+	After model.Status `json:"after"`
 }
 
 // A Function is one that no other function encloses, by its first line, that of its def, that of its body and its last.

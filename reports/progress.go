@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,12 +29,28 @@ type Progress struct {
 
 	mu     sync.Mutex
 	stage  string
+	doing  []*activity
 	total  int
 	counts Counts
 	pace   []paceSample
 	drawn  bool        // the bar is on the screen
 	logged time.Time   // when the last plain line was due
 	timer  *time.Timer // calls tick; nil while stopped
+}
+
+// An activity is a run of the tests that the user waits for. total is 0 while it is not known.
+type activity struct {
+	title       string
+	started     time.Time
+	done, total int
+}
+
+func (a *activity) phrase() span {
+	text := a.title + ": "
+	if a.total > 0 {
+		text += fmt.Sprintf("%d of %d, ", a.done, a.total)
+	}
+	return span{fmt.Sprintf("%s%.0f s", text, time.Since(a.started).Seconds()), cyan}
 }
 
 type paceSample struct {
@@ -60,6 +77,25 @@ func (p *Progress) Stage(name string) {
 	defer p.mu.Unlock()
 	p.stage = name
 	p.startTimer()
+}
+
+// Activity shows a title, how many tests are done and the time so far, in place of the stage, until ended is called.
+func (p *Progress) Activity(title string) (update func(done, total int), ended func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	a := &activity{title: title, started: time.Now()}
+	p.doing = append(p.doing, a)
+	p.startTimer()
+	update = func(done, total int) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		a.done, a.total = done, total
+	}
+	return update, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.doing = slices.DeleteFunc(p.doing, func(other *activity) bool { return other == a })
+	}
 }
 
 // Update records that a verdict changed. For a first verdict, from is Pending.
@@ -137,7 +173,10 @@ func (p *Progress) tick() {
 // phrases returns the parts of the progress line. The most useful come first, as a narrow terminal drops the last.
 func (p *Progress) phrases() []span {
 	var phrases []span
-	if p.stage != "" {
+	for _, a := range p.doing {
+		phrases = append(phrases, a.phrase())
+	}
+	if p.stage != "" && len(p.doing) == 0 {
 		phrases = append(phrases, span{p.stage, cyan})
 	}
 	if p.total == 0 {

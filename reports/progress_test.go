@@ -35,6 +35,21 @@ func TestProgressWithoutATerminal(t *testing.T) {
 	})
 }
 
+func TestProgressSaysHowFarARunOfTheTestsIs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		p := NewProgress(&out, false, false)
+		_, ended := p.Activity("tests")
+		update, _ := p.Activity("tests with tracing")
+		update(212, 590)
+		time.Sleep(logEvery + time.Second)
+		ended()
+		time.Sleep(logEvery)
+		p.Stop()
+		expectText(t, out.String(), "tests: 10 s · tests with tracing: 212 of 590, 10 s\ntests with tracing: 212 of 590, 20 s\n")
+	})
+}
+
 func TestProgressBar(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder

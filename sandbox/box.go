@@ -192,6 +192,10 @@ func (b *Box) exchange(request wire.Frame, job Job) (Result, error) {
 			_, err = job.Stdout.Write(frame.Body)
 		case frame.Kind == wire.KindStderr && job.Stderr != nil:
 			_, err = job.Stderr.Write(frame.Body)
+		case frame.Kind == wire.KindProgress && job.Progress != nil:
+			if progress, err := wire.Decode[wire.Progress](frame); err == nil {
+				job.Progress(int(progress.Done), int(progress.Total))
+			}
 		case frame.Kind == wire.KindOutput:
 			output = frame.Body
 		case frame.Kind == wire.KindReport:

@@ -36,9 +36,9 @@ type (
 
 // A Job is one run of a program, or one request to a warm server.
 //
-// Every program gets descriptor 4, a shared file of 256 MiB with four little-endian 64-bit fields: a step number, the
-// step's CPU and wall budgets in microseconds, and the length of a report that starts at offset 64. The step's
-// clocks restart when its number changes.
+// Every program gets descriptor 4, a shared file of 256 MiB with six little-endian 64-bit fields: a step number, the
+// step's CPU and wall budgets in microseconds, the length of a report that starts at offset 64, and the numbers of tests
+// done and in all. The step's clocks restart when its number changes.
 //
 // A warm server also gets a socket as descriptor 3, and writes "ready\n" to it once. For each request it forks, writes
 // "pid N\n", waits, and writes "status W\n" with the raw wait status. The files and processes that exist at "ready"
@@ -66,6 +66,8 @@ type Job struct {
 	Combined io.Writer
 	// KeepOutput asks for the output even of a job that exits with 0, or of a warm job.
 	KeepOutput bool
+	// Progress, unless nil, is told now and then how far the job says that it is.
+	Progress func(done, total int)
 }
 
 // The endings of a job.
@@ -88,6 +90,6 @@ func (j Job) message() wire.Job {
 		Warm: j.Request != nil, InPlace: j.InPlace, Request: j.Request, Input: j.Input,
 		Budget: j.Budget, Startup: j.Startup, BuildBudget: j.BuildBudget,
 		StreamStdin: j.Stdin != nil, StreamStdout: j.Stdout != nil, StreamStderr: j.Stderr != nil,
-		StreamBoth: j.Combined != nil, KeepOutput: j.KeepOutput,
+		StreamBoth: j.Combined != nil, KeepOutput: j.KeepOutput, TellProgress: j.Progress != nil,
 	}
 }

@@ -24,7 +24,6 @@ type Config struct {
 	Isolate           bool
 	VerifySurvivors   bool
 	FlakyRuns         int
-	FlakyRunsGiven    bool
 	TimeoutMultiplier float64
 	Timeout           time.Duration // 0 = derived from the baseline
 	BaselineTimeout   time.Duration

@@ -122,7 +122,7 @@ var Options = []Option{
 		field: put(func(c *Config) *string { return &c.Build }, plain(parseShellCommand))},
 	{Name: "flaky-runs", Group: Tests, effect: changesVerdicts, Value: "N", Default: "2",
 		Help:  "how often a kill is repeated to expose a flaky test",
-		field: field{(*loader).flakyRuns, func(c *Config) any { return []any{c.FlakyRuns, c.FlakyRunsGiven} }}},
+		field: put(func(c *Config) *int { return &c.FlakyRuns }, plain(count(0, maxFlakyRuns)))},
 	{Name: "timeout-multiplier", Group: Tests, effect: changesVerdicts, Value: "N", Default: "10", Guard: above("100", parseMultiplier),
 		Help:  "a test may take this many times its usual time",
 		field: put(func(c *Config) *float64 { return &c.TimeoutMultiplier }, plain(parseMultiplier))},

@@ -80,13 +80,6 @@ func parseWorkers(text string) (int, error) {
 	return count(1, maxWorkers)(text)
 }
 
-// flakyRuns also notes that the user chose the number, which makes the plain path repeat every kill.
-func (l *loader) flakyRuns(text string) (err error) {
-	l.config.FlakyRunsGiven = l.sources["flaky-runs"] != FromDefault
-	l.config.FlakyRuns, err = count(0, maxFlakyRuns)(text)
-	return err
-}
-
 func parseMultiplier(text string) (float64, error) {
 	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	if err == nil && n >= 1 && n <= maxMultiplier {

@@ -6,7 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	engine "mutbox/internal/judge"
+	"mutbox/internal/engine"
+	"mutbox/internal/judge"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/store"
@@ -113,20 +114,17 @@ func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*model.Mutant,
 
 func (j *job) engineOptions(s *suite, mutants []*model.Mutant, observer engine.Observer) engine.Options {
 	cfg := j.cfg
-	return engine.Options{
-		Runner: s.runner, Start: s.start, Workers: j.workers(), Mutants: mutants,
-		Isolate: cfg.Isolate, VerifySurvivors: cfg.VerifySurvivors, External: reachesOut(cfg),
-		AllTests: cfg.NoStats, CoveredOnly: cfg.CoveredOnly,
-		FlakyRuns: cfg.FlakyRuns, RepeatPlain: cfg.FlakyRunsGiven, DearRepeats: len(s.runner.Modes()) == 0,
-		TimeoutMultiplier: cfg.TimeoutMultiplier,
-		Timeout:           cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
-		Observer: observer, Log: j.ui.Log,
+	policy := judge.Options{
+		Workers: j.workers(), Mutants: mutants, Isolate: cfg.Isolate, VerifySurvivors: cfg.VerifySurvivors, External: reachesOut(cfg),
+		AllTests: cfg.NoStats, CoveredOnly: cfg.CoveredOnly, FlakyRuns: cfg.FlakyRuns,
+		TimeoutMultiplier: cfg.TimeoutMultiplier, Timeout: cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
 	}
+	return engine.Options{Options: policy, Runner: s.runner, Start: s.start, Observer: observer, Log: j.ui.Log}
 }
 
 // logBaseline keeps the tests' output if err is a refusal that has it.
 func (j *job) logBaseline(err error) error {
-	if refusal, ok := errors.AsType[*engine.BaselineError](err); ok {
+	if refusal, ok := errors.AsType[*judge.BaselineError](err); ok {
 		return errors.Join(j.hintAtEnvironment(err), j.keepLog(lang.BaselineLog, []byte(reports.Printable(j.secrets.Mask(string(refusal.Output))))))
 	}
 	return err

@@ -62,9 +62,13 @@ func (o *observer) Notice(text string) {
 
 func (o *observer) Stage(name string) {
 	o.job.enter(name)
-	if name != "mutants" {
-		o.job.ui.Progress.Stage(name)
+	if name == "verification" {
+		o.job.ui.Progress.Stage("checking survivors")
 	}
+}
+
+func (o *observer) Running(title string) (progress func(done, total int), ended func()) {
+	return o.job.ui.Progress.Activity(title)
 }
 
 func (o *observer) Ready(baseline model.Baseline) {

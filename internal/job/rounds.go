@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"mutbox/internal/config"
+	"mutbox/internal/engine"
 	"mutbox/internal/fault"
-	engine "mutbox/internal/judge"
 	"mutbox/reports"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
-	engine "mutbox/internal/judge"
+	"mutbox/internal/judge"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
@@ -47,7 +47,7 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 	results.resume(earlier)
 	results.append, results.stream = journal.Append, newStream(results)
 	stopped := j.judge(ctx, results, pass{earlier: earlier, cached: UsesCache(cfg)})
-	if _, refused := errors.AsType[*engine.BaselineError](stopped); refused || !results.begun && ctx.Err() == nil {
+	if _, refused := errors.AsType[*judge.BaselineError](stopped); refused || !results.begun && ctx.Err() == nil {
 		return nil, stopped
 	}
 	j.close()

@@ -14,7 +14,7 @@ import (
 
 	"mutbox/images"
 	"mutbox/internal/config"
-	engine "mutbox/internal/judge"
+	"mutbox/internal/engine"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/paths"

@@ -1,17 +1,11 @@
 package judge
 
 import (
-	"context"
 	"maps"
 	"slices"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"mutbox/internal/fault"
-	"mutbox/internal/lang"
 	"mutbox/internal/model"
-	"mutbox/sandbox"
 )
 
 const (
@@ -20,71 +14,66 @@ const (
 	// settlingRuns bounds the further runs, which are needed when quarantining one test makes another fail.
 	settlingRuns = 8
 	// A suite that only runs from cold and takes under quickCommand gets a third baseline.
-	quickCommand = 5 * time.Second
+	quickCommand = 5 * model.Second
+)
+
+var (
+	plainBaseline  = model.Trial{Title: "tests", Mode: model.Plain, KeepGoing: true, Describe: true, Tracebacks: true}
+	tracedBaseline = model.Trial{Title: "tests with tracing", Mode: model.Fresh, KeepGoing: true, Describe: true, Trace: true}
 )
 
 // baseline runs the unmutated suite until it knows which tests to trust, how long they take and what they reach.
-func (r *run) baseline(ctx context.Context) error {
-	r.Observer.Stage("baseline")
-	limit := sandbox.Budget{Wall: r.BaselineTimeout}
-	r.budgets = &model.Budgets{Whole: limit, Build: limit}
-	if !r.Isolate {
-		r.modes = r.Runner.Modes()
+// It calls then once it does.
+func (p *Policy) baseline(then func()) {
+	p.tell(Stage("baseline"))
+	limit := model.Budget{Wall: p.BaselineTimeout}
+	p.budgets = &model.Budgets{Whole: limit, Build: limit}
+	if !p.Isolate {
+		p.modes = p.Modes
 	}
-	var first, traced model.Outcome
 	// The plain and the traced baseline run side by side, if there is a second worker.
-	w, tracer := r.pool.workers[0], r.pool.workers[min(1, len(r.pool.workers)-1)]
-	both, bothCtx := errgroup.WithContext(ctx)
-	both.SetLimit(len(r.pool.workers))
-	both.Go(func() (err error) {
-		first, err = w.try(bothCtx, plainBaseline)
-		return err
-	})
-	both.Go(func() (err error) {
-		if err = context.Cause(bothCtx); err == nil && len(r.modes) > 0 {
-			traced, err = tracer.try(bothCtx, tracedBaseline)
-		}
-		return err
-	})
-	if err := both.Wait(); err != nil {
-		return err
+	var first, traced model.Outcome
+	p.push(model.Plain, func(w *worker) { first = w.try(plainBaseline) })
+	if len(p.modes) > 0 {
+		p.push(model.Plain, func(w *worker) { traced = w.try(tracedBaseline) })
 	}
+	p.whenIdle = func() {
+		p.push(model.Plain, func(w *worker) {
+			if err := w.finishBaseline(first, traced); err != nil {
+				w.failure = err
+			}
+		})
+		p.whenIdle = then
+	}
+}
 
-	r.suite = newSuite(first.Tests)
-	r.suite.countPasses(first.Results)
-	r.suite.countPasses(traced.Results)
+func (w *worker) finishBaseline(first, traced model.Outcome) error {
+	w.suite = newSuite(first.Tests)
+	w.suite.countPasses(first, model.Plain)
+	w.suite.countPasses(traced, model.Fresh)
 	settle := w.settleTests
-	if len(first.Tests) == 0 && first.Runner == "" && !first.LoadFailed && len(r.Runner.Modes()) == 0 {
+	if len(first.Tests) == 0 && first.Runner == "" && !first.LoadFailed && len(w.Modes) == 0 {
 		settle = w.settleCommand
-	} else if len(r.Runner.Modes()) == 0 {
+	} else if len(w.Modes) == 0 {
 		settle = w.settleColdTests
 	}
-	reference, err := settle(ctx, first)
+	reference, err := settle(first)
+	if err == nil && len(w.modes) > 0 {
+		err = w.learnCoverage(traced)
+	}
+	if err == nil && w.coverage == nil && !w.Rechecking {
+		err = w.proveFilesLoad()
+	}
 	if err != nil {
 		return err
 	}
-	derived := r.deriveBudgets(slower(first, reference))
-	if len(r.modes) > 0 {
-		if err := tracer.learnCoverage(ctx, traced, derived); err != nil {
-			return err
-		}
-	}
-	if r.coverage == nil && !r.Rechecking {
-		if err := w.proveFilesLoad(ctx); err != nil {
-			return err
-		}
-	}
 	if reference.Unbuilt != nil {
-		r.unbuilt = reference.Unbuilt()
+		w.unbuilt = reference.Unbuilt()
 	}
-	r.budgets = derived
-	return r.announce(reference)
+	w.suite.coldRun = reference.Wall
+	w.budgets = w.deriveBudgets(slower(first, reference))
+	return w.announce(reference)
 }
-
-var (
-	plainBaseline  = model.Trial{Mode: model.Plain, KeepGoing: true, Describe: true, Tracebacks: true}
-	tracedBaseline = model.Trial{Mode: model.Fresh, KeepGoing: true, Describe: true, Trace: true}
-)
 
 // slower gives the reference run the time of the first if that is longer: a new box is as cold as the first was.
 func slower(first, reference model.Outcome) model.Outcome {
@@ -93,12 +82,12 @@ func slower(first, reference model.Outcome) model.Outcome {
 	return reference
 }
 
-func (r *run) refuse(outcome model.Outcome) error {
-	return &BaselineError{r.Runner.Diagnose(outcome), outcome.Output}
+func (p *Policy) refuse(outcome model.Outcome) error {
+	return &BaselineError{p.Diagnose(outcome), outcome.Output}
 }
 
 // settleTests quarantines the tests that fail with no mutant, and returns a run that passes without them.
-func (w *worker) settleTests(ctx context.Context, first model.Outcome) (model.Outcome, error) {
+func (w *worker) settleTests(first model.Outcome) (model.Outcome, error) {
 	failures := tally{}
 	outcome := first
 	for round := 0; outcome.Kind != model.Passed || round > 0 && round <= countingRuns; round++ {
@@ -119,14 +108,9 @@ func (w *worker) settleTests(ctx context.Context, first model.Outcome) (model.Ou
 			}
 		}
 		for _, id := range leaving {
-			if err := w.quarantine(failures[id]); err != nil {
-				return outcome, err
-			}
+			w.quarantine(failures[id])
 		}
-		var err error
-		if outcome, err = w.try(ctx, plainBaseline); err != nil {
-			return outcome, err
-		}
+		outcome = w.try(titled("tests again, since some failed", plainBaseline))
 	}
 	if len(outcome.Tests) == 0 {
 		return outcome, w.refuse(outcome)
@@ -134,10 +118,18 @@ func (w *worker) settleTests(ctx context.Context, first model.Outcome) (model.Ou
 	for _, result := range outcome.Results {
 		if index, known := w.suite.index[result.Test]; known {
 			w.suite.status[index], w.suite.cost[index] = result.Status, result.Time.Wall
+			w.suite.total += result.Time.Wall
 		}
 	}
 	return outcome, nil
 }
+
+func titled(title string, trial model.Trial) model.Trial {
+	trial.Title = title
+	return trial
+}
+
+var repeatedBaseline = titled("tests again, to find flakes", plainBaseline)
 
 // coldBaselines is how often the suite runs if no other mode will run it with no mutant.
 func (w *worker) coldBaselines(first model.Outcome) int {
@@ -148,63 +140,55 @@ func (w *worker) coldBaselines(first model.Outcome) int {
 }
 
 // settleColdTests repeats a passing baseline before settleTests, to give a flaky test some chances to fail.
-func (w *worker) settleColdTests(ctx context.Context, first model.Outcome) (outcome model.Outcome, err error) {
-	outcome = first
+func (w *worker) settleColdTests(first model.Outcome) (model.Outcome, error) {
+	outcome := first
 	for runs := 1; outcome.Kind == model.Passed && len(outcome.Tests) > 0 && runs < w.coldBaselines(first); runs++ {
-		if outcome, err = w.try(ctx, plainBaseline); err != nil {
-			return outcome, err
-		}
+		outcome = w.try(repeatedBaseline)
 	}
-	return w.settleTests(ctx, outcome)
+	return w.settleTests(outcome)
 }
 
 // settleCommand finds out whether a command that names no tests passes always, sometimes or never.
-func (w *worker) settleCommand(ctx context.Context, first model.Outcome) (model.Outcome, error) {
+func (w *worker) settleCommand(first model.Outcome) (model.Outcome, error) {
 	if !first.Finished || first.Kind == model.Unviable {
 		return first, w.refuse(first)
 	}
-	runs := w.coldBaselines(first)
 	var count model.Quarantine
-	reference, outcome := first, first
-	for {
-		count.Runs++
+	reference := first
+	for outcome := first; ; outcome = w.try(repeatedBaseline) {
 		if outcome.Kind == model.Passed {
 			reference = outcome
 		} else {
 			count.Failures, count.Message = count.Failures+1, outcome.Message
 		}
-		if count.Runs >= runs {
+		if count.Runs++; count.Runs >= w.coldBaselines(first) {
 			break
 		}
-		var err error
-		if outcome, err = w.try(ctx, plainBaseline); err != nil {
-			return outcome, err
-		}
 	}
-	switch count.Failures {
-	case 0:
-		return reference, nil
-	case count.Runs:
+	if count.Failures == count.Runs {
 		return first, w.refuse(first)
 	}
-	return reference, w.quarantine(count)
+	if count.Failures > 0 {
+		w.quarantine(count)
+	}
+	return reference, nil
 }
 
 // commandName stands for the tests of a command that does not name them.
 const commandName = "the test command"
 
 // proveFilesLoad breaks every file in scope at once. Tests that pass even so could catch no mutant.
-func (w *worker) proveFilesLoad(ctx context.Context) error {
+func (w *worker) proveFilesLoad() error {
 	files := map[string][]byte{}
 	for _, m := range w.Mutants {
 		files[m.Source.Path] = []byte(")]} no language reads this {[(\n")
 	}
-	outcome, err := w.try(ctx, model.Trial{Mode: model.Plain, Files: files, Tracebacks: true, Unchecked: true})
-	if err != nil || outcome.Kind != model.Passed {
-		return err
+	outcome := w.try(model.Trial{Title: "checking that the tests load the code", Mode: model.Plain, Files: files, Tracebacks: true, Unchecked: true})
+	if outcome.Kind != model.Passed {
+		return nil
 	}
 	refusal := fault.Refuse("the tests never load the files to mutate: they pass even when those are broken, %s among them", w.Mutants[0].Source.Path).
-		WithHint("check that the command runs tests, and that they load this project and not another copy; --build names a step that must come first, and --lang narrows the files; the output is in .mutbox/%s", lang.BaselineLog)
+		WithHint("check that the command runs tests, and that they load this project and not another copy; --build names a step that must come first, and --lang narrows the files; the output is in %s", w.BaselineLog)
 	return &BaselineError{refusal, outcome.Output}
 }
 

@@ -1,47 +1,28 @@
 package judge
 
 import (
-	"context"
-	"log/slog"
 	"slices"
 	"testing"
-	"time"
 
-	"mutbox/internal/lang"
 	"mutbox/internal/model"
 )
 
-// loadRecorder passes every trial in a tenth of a second, and notes the time that it had for loading.
-type loadRecorder struct {
-	lang.Runner
-	budgets []time.Duration
-}
-
-func (r *loadRecorder) Run(_ context.Context, _ lang.Box, trial model.Trial) (model.Outcome, error) {
-	r.budgets = append(r.budgets, trial.Budgets.Load.CPU)
-	return model.Outcome{Kind: model.Passed, CPU: 100 * time.Millisecond}, nil
-}
-
-type idleBox struct{ Box }
-
-func (idleBox) Close() error { return nil }
-
 func TestLoadingGetsLessTimeOnceTheBoxIsWarm(t *testing.T) {
-	recorder := &loadRecorder{}
-	r := &run{suite: newSuite(nil), Options: Options{
-		Runner: recorder, TimeoutMultiplier: 10, Log: slog.New(slog.DiscardHandler),
-		Start: func(context.Context) (Box, error) { return idleBox{}, nil },
-	}}
-	r.budgets = r.deriveBudgets(model.Outcome{CPU: 5 * time.Second})
-	w := &worker{run: r}
-	for step, mode := range []model.Mode{model.Fresh, model.Fresh, model.Plain, model.Fresh} {
-		w.spoiled = step == 3
-		if _, err := w.try(t.Context(), model.Trial{Mode: mode}); err != nil {
-			t.Fatal(err)
+	p := newPolicy(Options{TimeoutMultiplier: 10})
+	p.suite, p.budgets = newSuite(nil), p.deriveBudgets(model.Outcome{CPU: 5 * model.Second})
+	p.push(model.Fresh, func(w *worker) {
+		for _, mode := range []model.Mode{model.Fresh, model.Fresh, model.Plain, model.Fresh} {
+			w.try(model.Trial{Mode: mode})
 		}
+	})
+	var budgets []model.Duration
+	for _, box := range []int{1, 1, 2, 2} {
+		plan, _ := p.Next(0)
+		budgets = append(budgets, plan.Budgets.Load.CPU)
+		p.Apply(model.Event{Box: box, Outcome: model.Outcome{Kind: model.Passed, CPU: 100 * model.Millisecond}})
 	}
-	cold, warm := 51*time.Second, 2*time.Second
-	if want := []time.Duration{cold, warm, cold, cold}; !slices.Equal(recorder.budgets, want) {
-		t.Errorf("the budgets were %v, want %v", recorder.budgets, want)
+	cold, warm := 51*model.Second, 2*model.Second
+	if want := []model.Duration{cold, warm, cold, cold}; !slices.Equal(budgets, want) {
+		t.Errorf("the budgets were %v, want %v", budgets, want)
 	}
 }

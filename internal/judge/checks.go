@@ -1,126 +1,186 @@
 package judge
 
 import (
-	"context"
+	"slices"
 
 	"mutbox/internal/model"
-	"mutbox/mutators"
-	"mutbox/reports"
 )
 
-// planChecks queues a cold run, alone or in a group, for each undetected mutant that needs one. It reports whether any does.
-func (r *run) planChecks() bool {
-	var grouped []*model.Mutant
-	queued := false
-	for _, m := range r.Mutants {
-		verdict, _ := r.verdicts.get(m)
-		switch {
-		case !verdict.Undetected() || verdict.Path == pathIsolated || r.CoveredOnly && verdict.Status == reports.NoCoverage:
-			continue
-		case r.VerifySurvivors:
-			r.pushAlone(m, true)
+// waveSize is how many mutants may wait before their groups are formed. It bounds the size of a group, and the work
+// that an interrupted run loses.
+const waveSize = 1024
+
+// A member is an undetected mutant on its way through the groups.
+type member struct {
+	*model.Mutant
+	// verdict is what it gets once owed more groups have counted for it.
+	verdict model.Verdict
+	owed    int
+	// runs says that it may run at all, and passedAll that it has passed alone each test that reaches it.
+	runs, passedAll bool
+}
+
+// watchesGroups reports whether groups show which tests reach their members. They can then stand in for most of a
+// mutant's own tests. Tests that fail when they are traced would fail there too.
+func (p *Policy) watchesGroups() bool {
+	return p.Groups && p.coverage != nil && len(p.coverage.blind) == 0 && !p.AllTests
+}
+
+// enlist lets a mutant wait for its groups.
+func (p *Policy) enlist(m *model.Mutant, verdict model.Verdict, passedAll bool) {
+	p.members[m] = &member{Mutant: m, verdict: verdict, runs: verdict.Status != model.NoCoverage, passedAll: passedAll}
+	p.waiting = append(p.waiting, p.members[m])
+	if p.watchesGroups() && p.coverage.compared && len(p.waiting) >= waveSize {
+		p.planGroups()
+	}
+}
+
+// planChecks queues a run of the whole suite, alone or in groups, for each undetected mutant that needs one.
+func (p *Policy) planChecks() {
+	for _, m := range p.Mutants {
+		switch verdict := p.verdicts[m]; {
+		case !verdict.Undetected() || verdict.Path == pathIsolated || p.CoveredOnly && verdict.Status == model.NoCoverage:
+		case p.VerifySurvivors:
+			p.pushAlone(m, true)
 		case verdict.Path != pathSwitched || verdict.Check != "":
-			continue
-		case r.coverage == nil || r.coverage.code.Site(m).Exposed:
-			r.pushAlone(m, false)
-		case verdict.Whole:
-			continue
-		default:
-			grouped = append(grouped, m)
+		case p.coverage == nil || p.coverage.code.Site(m).Exposed:
+			p.pushAlone(m, false)
+		case !verdict.Whole:
+			p.enlist(m, verdict, !p.watchesGroups())
 		}
-		queued = true
 	}
-	for _, group := range packGroups(grouped, r.uncovered) {
-		r.pushGroup(group)
+	p.planGroups()
+}
+
+func (p *Policy) pushAlone(m *model.Mutant, isolate bool) {
+	p.push(model.Plain, func(w *worker) { w.judging(m, func() { w.judgePlain(m, isolate) }) })
+}
+
+// planGroups puts each waiting mutant into two groups, so that a member which masks it in one is not in the other.
+func (p *Policy) planGroups() {
+	for round, groups := range packTwice(p.waiting) {
+		for _, group := range groups {
+			for _, m := range group {
+				m.owed++
+			}
+			// One of a mutant's groups takes none of the runner's shortcuts.
+			p.pushGroup(group, round == 0)
+		}
 	}
-	return queued
+	p.waiting = nil
 }
 
-func (r *run) uncovered(m *model.Mutant) bool {
-	verdict, _ := r.verdicts.get(m)
-	return verdict.Status == reports.NoCoverage
-}
-
-func (r *run) pushAlone(m *model.Mutant, isolate bool) {
-	r.pool.push(model.Plain, func(ctx context.Context, w *worker) error { return w.survive(w.judgePlain(ctx, m, isolate), m) })
-}
-
-func (r *run) pushGroup(group []*model.Mutant) {
-	if len(group) == 1 {
-		r.pushAlone(group[0], false)
-		return
+func (p *Policy) groupMode() model.Mode {
+	if p.watchesGroups() {
+		return model.Fresh
 	}
-	r.pool.push(model.Plain, func(ctx context.Context, w *worker) error { return w.checkGroup(ctx, group) })
+	return model.Plain
 }
 
-// plainTrial returns a run of the whole suite with these mutants written into their files. They must not overlap.
-func plainTrial(group ...*model.Mutant) model.Trial {
-	bySource := map[*mutators.Source][]mutators.Mutant{}
-	for _, m := range group {
+func (p *Policy) pushGroup(group []*member, thorough bool) {
+	p.push(p.groupMode(), func(w *worker) { w.checkGroup(group, thorough) })
+}
+
+// writtenTrial returns a run of the whole suite with these mutants written into their files. They must not overlap.
+func writtenTrial(mode model.Mode, mutants ...*model.Mutant) model.Trial {
+	bySource := map[*model.Source][]model.Edit{}
+	for _, m := range mutants {
 		bySource[m.Source] = append(bySource[m.Source], m.Mutant)
 	}
-	trial := model.Trial{Mode: model.Plain, Files: map[string][]byte{}}
-	for source, mutants := range bySource {
-		trial.Files[source.Path] = source.Apply(mutants...)
+	trial := model.Trial{Mode: mode, Files: map[string][]byte{}}
+	for source, edits := range bySource {
+		trial.Files[source.Path] = source.Apply(edits...)
 	}
 	return trial
 }
 
-// checkGroup is the group check: it runs the suite once from cold with many undetected mutants applied. If any test's
-// result changes, each half of the group is checked again.
-func (w *worker) checkGroup(ctx context.Context, group []*model.Mutant) error {
-	outcome, err := w.try(ctx, plainTrial(group...))
-	if err != nil && !lostItsBox(err) {
-		return err
+func mutantsOf(group []*member) []*model.Mutant {
+	mutants := make([]*model.Mutant, len(group))
+	for i, m := range group {
+		mutants[i] = m.Mutant
 	}
-	if err != nil || outcome.Kind != model.Passed || !w.suite.asInBaseline(outcome.Results) {
-		w.pushGroup(group[:len(group)/2])
-		w.pushGroup(group[len(group)/2:])
-		return nil
-	}
-	for _, m := range group {
-		verdict, _ := w.verdicts.get(m)
-		verdict.Check = checkGroup
-		if err := w.record(m, verdict); err != nil {
-			return err
-		}
-	}
-	return nil
+	return mutants
 }
 
-// packGroups packs mutants, given in the order of their files, into few groups. One mutant can mask another, so a
-// group has one for each function. Mutants that never run mask nothing, and need only not overlap.
-func packGroups(mutants []*model.Mutant, uncovered func(*model.Mutant) bool) [][]*model.Mutant {
-	var groups [][]*model.Mutant
-	// last holds, for each group, its last mutant in the current file.
-	var last []*model.Mutant
-	var source *mutators.Source
-	// seats says, for each function, which groups hold a mutant of it, and whether that one needs the function to itself.
-	seats := map[string]map[int]bool{}
-	for _, m := range mutants {
-		if m.Source != source {
-			source = m.Source
-			clear(last)
-			clear(seats)
+// checkGroup runs the whole suite with a group's members applied. It must give the baseline's results. If it does not,
+// the member that is to blame leaves the group, or else each half is checked again.
+func (w *worker) checkGroup(group []*member, thorough bool) {
+	// Some may have been judged meanwhile, in their other group.
+	group = slices.DeleteFunc(slices.Clone(group), func(m *member) bool { return w.members[m.Mutant] != m })
+	if len(group) < 2 {
+		for _, m := range group {
+			w.judging(m.Mutant, func() { w.checkAlone(m) })
 		}
-		if seats[m.Function] == nil {
-			seats[m.Function] = map[int]bool{}
-		}
-		runs := !uncovered(m)
-		exclusive := runs && m.Function != ""
-		at := 0
-		for ; at < len(groups); at++ {
-			taken, occupied := seats[m.Function][at]
-			free := last[at] == nil || last[at].LastLine < m.FirstLine || last[at].End < m.Start && !runs && uncovered(last[at])
-			if free && (!occupied || !exclusive && !taken) {
-				break
-			}
-		}
-		if at == len(groups) {
-			groups, last = append(groups, nil), append(last, nil)
-		}
-		groups[at], last[at] = append(groups[at], m), m
-		seats[m.Function][at] = exclusive
+		return
 	}
-	return groups
+	trial := writtenTrial(w.groupMode(), mutantsOf(group)...)
+	if trial.Thorough = thorough; w.watchesGroups() {
+		for _, m := range group {
+			trial.Group = append(trial.Group, model.Member{Mutant: m.Mutant, Watch: w.watched(m)})
+		}
+	}
+	var outcome model.Outcome
+	var culprit *member
+	lost := w.unlessLost(func() {
+		if outcome = w.try(trial); outcome.Kind != model.Passed {
+			culprit = w.findCulprit(group, outcome)
+		}
+	})
+	switch {
+	case lost == nil && outcome.Kind == model.Passed && w.suite.asInBaseline(outcome.Results):
+		w.credit(group, trial, outcome)
+	case culprit != nil:
+		w.judging(culprit.Mutant, func() { w.checkAlone(culprit, []int{w.suite.index[outcome.Test]}) })
+		w.pushGroup(group, thorough)
+	default:
+		w.pushGroup(group[:len(group)/2], thorough)
+		w.pushGroup(group[len(group)/2:], thorough)
+	}
+}
+
+// checkAlone gives a member the whole suite to itself, after any tests that are expected to kill it. That is final.
+func (w *worker) checkAlone(m *member, first ...[]int) {
+	delete(w.members, m.Mutant)
+	if !w.watchesGroups() || !m.runs {
+		w.judgePlain(m.Mutant, false)
+		return
+	}
+	if verdict, passed := w.runStages(m.Mutant, w.coverage.reach(m.Mutant), model.Fresh, append(first, nil)); passed {
+		verdict.Check = checkAlone
+		w.record(m.Mutant, verdict)
+	}
+}
+
+// watched returns the code that tests must still reach in a member's group: its own, or what uses its result if it
+// runs at load. It is nil if the member owes no such proof.
+func (w *worker) watched(m *member) []model.Span {
+	if !m.runs {
+		return nil
+	}
+	switch reach := w.coverage.reach(m.Mutant); {
+	case reach.atLoad:
+		return reach.Users
+	case m.passedAll && !w.coverage.isShared(m.Mutant, reach):
+		return nil
+	default:
+		return reach.Runs
+	}
+}
+
+// credit counts a group that passed for its members. Another member may have turned off the branch that holds one, so
+// it counts only if each test that reaches the member in the baseline still did.
+func (w *worker) credit(group []*member, trial model.Trial, outcome model.Outcome) {
+	for i, m := range group {
+		missed := trial.Group != nil && len(trial.Group[i].Watch) > 0 && slices.ContainsFunc(w.suite.trusted(w.coverage.testsOf(trial.Group[i].Watch...)), func(test int) bool {
+			return !slices.Contains(outcome.Reached[w.suite.tests[test].ID], i)
+		})
+		if missed {
+			w.push(model.Fresh, func(w *worker) { w.checkGroup([]*member{m}, true) })
+		} else if m.owed--; m.owed == 0 && w.members[m.Mutant] == m {
+			if m.verdict.Check = checkGroup; m.runs && !m.passedAll {
+				m.verdict.TestsRun = w.suite.countRun(outcome)
+			}
+			w.record(m.Mutant, m.verdict)
+		}
+	}
 }

@@ -4,18 +4,17 @@ import (
 	"testing"
 
 	"mutbox/internal/model"
-	"mutbox/reports"
 )
 
 func TestNoVerdictCountsATestTwice(t *testing.T) {
-	forEachSeed(t, func(t *testing.T, s *simulation, workers int) {
+	forEachSeed(t, named, func(t *testing.T, s *simulation, workers int) {
 		expectTruth(t, s, s.options(workers))
 		for _, record := range s.records {
 			verdict, least := record.Verdict, 0
 			if verdict.Killer != "" {
 				least = 1
 			}
-			if verdict.Status == reports.Survived && (verdict.Whole || verdict.Path == pathPlain) {
+			if verdict.Status == model.Survived && (verdict.Whole || verdict.Path == pathPlain) {
 				least = len(s.tests)
 			}
 			if verdict.TestsRun < least || max(verdict.TestsRun, verdict.Covering) > len(s.tests) {

@@ -7,7 +7,7 @@ import (
 	"mutbox/internal/model"
 )
 
-// coverage says which tests may see which code. It does not change once the baseline is done.
+// coverage says which tests may see which code.
 type coverage struct {
 	suite  *suite
 	code   model.Map
@@ -22,6 +22,10 @@ type coverage struct {
 	// lastDependent is the last test that needs the ones before it, or -1.
 	lastDependent int
 	writers       writers
+	// leavers are the tests that leave files or variables changed, in order.
+	leavers []int
+	// compared says that the backward run is done.
+	compared bool
 }
 
 func newCoverage(s *suite, code model.Map, load []model.Probe, traces map[string]model.Trace, blind []int) *coverage {
@@ -31,6 +35,9 @@ func newCoverage(s *suite, code model.Map, load []model.Probe, traces map[string
 	}
 	for index, test := range s.tests {
 		c.traces[index] = traces[test.ID]
+		if len(c.traces[index].Left) > 0 {
+			c.leavers = append(c.leavers, index)
+		}
 		for _, probe := range allProbes(c.traces[index]) {
 			c.reachedBy[probe] = append(c.reachedBy[probe], index)
 		}
@@ -65,7 +72,7 @@ func (c *coverage) compare(other model.Outcome) {
 			}
 		}
 	}
-	c.shared = slices.Sorted(maps.Keys(shared))
+	c.shared, c.compared = slices.Sorted(maps.Keys(shared)), true
 }
 
 // A reach says which tests can see one mutant.
@@ -73,18 +80,24 @@ type reach struct {
 	model.Site
 	// tests are those that run the mutant, in the suite's order. Some may be quarantined.
 	tests []int
-	// atLoad says that it runs before any test, and shared that tests which do not run it may still see its result.
-	atLoad, shared bool
+	// atLoad says that it runs before any test.
+	atLoad bool
 }
 
 func (c *coverage) reach(m *model.Mutant) reach {
 	site := c.code.Site(m)
-	tests := c.testsOf(slices.Concat(site.Runs, site.Defined)...)
-	return reach{
-		Site: site, tests: tests, atLoad: anyWithin(c.load, site.Runs),
-		shared: anyWithin(c.shared, site.Runs) || anyWithin(c.shared, site.Defined) || len(tests) > 0 && tests[0] < c.lastDependent ||
-			c.writers.passOn(m, tests),
-	}
+	return reach{Site: site, tests: c.testsOf(slices.Concat(site.Runs, site.Defined)...), atLoad: anyWithin(c.load, site.Runs)}
+}
+
+// isShared reports whether tests that do not run a mutant may still see its result. It needs the backward run.
+func (c *coverage) isShared(m *model.Mutant, r reach) bool {
+	return anyWithin(c.shared, r.Runs) || anyWithin(c.shared, r.Defined) || len(r.tests) > 0 && r.tests[0] < c.lastDependent ||
+		c.writers.passOn(m, r.tests) || overlap(c.leavers, r.tests)
+}
+
+// overlap reports whether two lists of tests have one in common. The second must be in order.
+func overlap(some, sorted []int) bool {
+	return slices.ContainsFunc(some, func(test int) bool { _, found := slices.BinarySearch(sorted, test); return found })
 }
 
 func anyWithin(sorted []model.Probe, spans []model.Span) bool {

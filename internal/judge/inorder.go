@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"context"
 	"slices"
 
 	"mutbox/internal/model"
@@ -9,56 +8,49 @@ import (
 
 // contextOfFailure returns the context in which to confirm a failure. A test that failed in the suite's order stays in
 // that order, which saves the run that would reproduce the failure in a shorter context.
-func (w *worker) contextOfFailure(ctx context.Context, mode model.Mode, test int, whole bool, failure model.Outcome) (*testContext, error) {
+func (w *worker) contextOfFailure(mode model.Mode, test int, whole bool, failure model.Outcome) *testContext {
 	if !failure.InOrder {
-		return w.contextOf(ctx, mode, test)
+		return w.contextOf(mode, test)
 	}
 	key := contextKey{mode, test, true, whole}
 	if found := w.knownContext(key); found != nil {
-		return found, nil
+		return found
 	}
-	found := &testContext{mode: mode, tests: slices.DeleteFunc(w.suite.upTo(test), func(other int) bool {
-		return !whole && w.suite.tests[other].File != w.suite.tests[test].File
-	})}
+	found := &testContext{mode: mode, tests: w.suite.upTo(test)}
 	// The baseline has already shown that the whole suite passes.
-	if !whole && !w.suite.isQuarantined(failure.Test) {
-		control, err := w.control(ctx, w.switchedTrial(nil, mode, found.tests), 2)
-		if err != nil {
-			return found, err
-		}
-		if control.Kind != model.Passed {
+	if !whole {
+		found.tests = w.suite.inFileOf(test, found.tests)
+		if !w.suite.isQuarantined(failure.Test) && w.control(w.switchedTrial(nil, mode, found.tests), 2).Kind != model.Passed {
 			found.tests = nil
 		}
 	}
 	if found.tests != nil && !w.suite.isQuarantined(failure.Test) {
-		if err := w.repeatLast(ctx, found); err != nil {
-			return found, err
-		}
-		if err := w.vet(ctx, found, killerPasses, vettingTime); err != nil {
-			return found, err
-		}
+		w.repeatLast(found)
+		w.vet(found, killerPasses, vettingTime)
 	}
-	w.contexts.Store(key, found)
-	return found, nil
+	w.contexts[key] = found
+	return found
 }
 
 // earnTrust repeats a quick test with no mutant, in a few processes, so that its further kills need no repeat.
-func (w *worker) earnTrust(ctx context.Context, tc *testContext) error {
+func (w *worker) earnTrust(tc *testContext) {
 	test := tc.test()
-	if tc.mode == model.Plain || w.External || trustedPasses*w.suite.cost[test] > vettingTime || tc.sought.Swap(true) {
-		return nil
+	if tc.mode == model.Plain || w.External || trustedPasses*w.suite.cost[test] > vettingTime || tc.sought {
+		return
 	}
+	tc.sought = true
 	tests := slices.Concat(tc.tests, slices.Repeat([]int{test}, repeatsInOneProcess-1))
-	for w.suite.passed(test) < trustedPasses {
-		before := w.suite.passed(test)
-		outcome, err := w.try(ctx, w.switchedTrial(nil, tc.mode, tests))
-		if err == nil && outcome.Kind != model.Passed {
+	for w.suite.passes[test] < trustedPasses {
+		before := w.suite.passes[test]
+		if w.try(w.switchedTrial(nil, tc.mode, tests)).Kind != model.Passed {
 			// The test is flaky, or cannot be repeated in one process. Either way each of its kills is repeated.
-			w.suite.markShaky(test)
+			if w.suite.shaky[test] = true; tc.repeatable {
+				w.vet(tc, w.suite.passes[test]+trustedPasses, investigationTime)
+			}
+			return
 		}
-		if err != nil || outcome.Kind != model.Passed || w.suite.passed(test) < before+repeatsInOneProcess {
-			return err
+		if w.suite.passes[test] < before+repeatsInOneProcess {
+			return
 		}
 	}
-	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
-	"mutbox/internal/lang"
 	"mutbox/internal/model"
 )
 
@@ -38,44 +37,44 @@ func remedy(message string) string {
 	return ""
 }
 
-func (r *run) mostFail(failures tally) error {
+func (p *Policy) mostFail(failures tally) error {
 	failing := failures.failing()
-	first := slices.MinFunc(failing, func(a, b string) int { return r.suite.index[a] - r.suite.index[b] })
+	first := slices.MinFunc(failing, func(a, b string) int { return p.suite.index[a] - p.suite.index[b] })
 	message := failures[first].Message
-	return fault.Refuse("%d of %d tests fail before any mutation, the first being %s: %s", len(failing), len(r.suite.tests), r.nameOf(first), message).
-		WithHint("their output is in .mutbox/%s%s", lang.BaselineLog, remedy(message))
+	return fault.Refuse("%d of %d tests fail before any mutation, the first being %s: %s", len(failing), len(p.suite.tests), p.nameOf(first), message).
+		WithHint("their output is in %s%s", p.BaselineLog, remedy(message))
 }
 
-func (r *run) nameOf(id string) string {
-	if index, known := r.suite.index[id]; known {
-		return r.suite.tests[index].Name
+func (p *Policy) nameOf(id string) string {
+	if index, known := p.suite.index[id]; known {
+		return p.suite.tests[index].Name
 	}
 	return cmp.Or(id, commandName)
 }
 
 // announce reports the baseline and its skipped tests, and refuses a suite in which every test is skipped.
-func (r *run) announce(reference model.Outcome) error {
+func (p *Policy) announce(reference model.Outcome) error {
 	passing, skipped, reasons := 0, 0, map[string]int{}
 	for _, result := range reference.Results {
 		if result.Status == model.TestSkipped {
 			skipped++
 			reasons[result.Message]++
-		} else if !r.suite.isQuarantined(result.Test) {
+		} else if !p.suite.isQuarantined(result.Test) {
 			passing++
 		}
 	}
 	if passing == 0 && skipped > 0 {
 		return &BaselineError{
-			fault.Refuse("every test is skipped: %s", listReasons(reasons)).WithHint("their output is in .mutbox/%s", lang.BaselineLog),
+			fault.Refuse("every test is skipped: %s", listReasons(reasons)).WithHint("their output is in %s", p.BaselineLog),
 			reference.Output,
 		}
 	}
-	r.Observer.Ready(model.Baseline{Runner: reference.Runner, Tests: r.suite.tests, Passing: passing, Wall: reference.Wall})
+	p.tell(model.Baseline{Runner: reference.Runner, Tests: p.suite.tests, Passing: passing, Wall: reference.Wall})
 	if skipped > 0 {
-		r.Observer.Notice(fmt.Sprintf("%d of %d tests are skipped: %s", skipped, len(r.suite.tests), listReasons(reasons)))
+		p.tell(Notice(fmt.Sprintf("%d of %d tests are skipped: %s", skipped, len(p.suite.tests), listReasons(reasons))))
 	}
 	for _, skip := range reference.Skips {
-		r.Observer.Notice("a test file is skipped: " + skip + remedy(skip))
+		p.tell(Notice("a test file is skipped: " + skip + remedy(skip)))
 	}
 	return nil
 }

@@ -1,7 +1,7 @@
 package judge
 
 import (
-	"context"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -60,9 +60,7 @@ func (w writers) near(m *model.Mutant) (lists [][]int) {
 
 // passOn reports whether any of these tests, given in order, may leave the mutant's result in shared state.
 func (w writers) passOn(m *model.Mutant, tests []int) bool {
-	return slices.ContainsFunc(w.near(m), func(writers []int) bool {
-		return slices.ContainsFunc(writers, func(test int) bool { _, found := slices.BinarySearch(tests, test); return found })
-	})
+	return slices.ContainsFunc(w.near(m), func(writers []int) bool { return overlap(writers, tests) })
 }
 
 // overwriters returns the tests before this one that write state which it writes too, or which is named near the mutant.
@@ -83,16 +81,39 @@ func (c *coverage) overwriters(m *model.Mutant, test int) []int {
 	return tests[max(0, len(tests)-maxOverwriters):]
 }
 
+// leaversBefore returns the tests that leave the files and variables which this one finds in the suite: for each of
+// those, the first and the last to change it.
+func (c *coverage) leaversBefore(test int) (tests []int) {
+	last := map[string]int{}
+	for _, leaver := range c.leavers {
+		if leaver >= test {
+			break
+		}
+		for _, name := range c.traces[leaver].Left {
+			if _, seen := last[name]; !seen {
+				tests = append(tests, leaver)
+			}
+			last[name] = leaver
+		}
+	}
+	return slices.AppendSeq(tests, maps.Values(last))
+}
+
 // outlastsOverwriters reports whether a test that fails in its context also fails after the tests that write its state.
-// In the suite they may replace a mutated value, or do the work that the mutant leaves out.
-func (w *worker) outlastsOverwriters(ctx context.Context, m *model.Mutant, tc *testContext) (bool, error) {
-	tests := slices.Concat(w.coverage.overwriters(m, tc.test()), tc.tests)
+// In the suite they may replace a mutated value, or do the work that the mutant leaves out. Test files that are kept
+// apart share only what tests leave behind.
+func (w *worker) outlastsOverwriters(m *model.Mutant, tc *testContext, failure model.Outcome) bool {
+	tests := slices.Concat(w.suite.trusted(w.coverage.leaversBefore(tc.test())), tc.tests)
+	if !failure.InOrder {
+		tests = append(tests, w.coverage.overwriters(m, tc.test())...)
+	}
 	slices.Sort(tests)
 	if tests = slices.Compact(tests); len(tests) == len(tc.tests) {
-		return true, nil
+		return true
 	}
-	outcome, err := w.try(ctx, model.Trial{Mode: tc.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
-	id := w.suite.tests[tc.test()].ID
-	failed := func(result model.Result) bool { return result.Test == id && result.Status == model.TestFailed }
-	return outcome.Kind != model.Inconclusive && outcome.Test == id || slices.ContainsFunc(outcome.Results, failed), err
+	outcome := w.try(model.Trial{Mode: tc.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
+	failed := func(result model.Result) bool {
+		return result.Test == failure.Test && result.Status == model.TestFailed
+	}
+	return outcome.Kind != model.Inconclusive && outcome.Test == failure.Test || slices.ContainsFunc(outcome.Results, failed)
 }

@@ -1,13 +1,9 @@
 package judge
 
 import (
-	"context"
 	"math"
-	"slices"
-	"time"
 
 	"mutbox/internal/model"
-	"mutbox/reports"
 )
 
 const (
@@ -18,145 +14,124 @@ const (
 
 // judgePlain writes the mutant into its file and runs the whole suite from cold. If the mutant has a verdict already,
 // this run verifies it.
-func (w *worker) judgePlain(ctx context.Context, m *model.Mutant, isolate bool) error {
+func (w *worker) judgePlain(m *model.Mutant, isolate bool) {
 	w.isolating = isolate
 	defer func() { w.isolating = false }()
-	path := pathPlain
+	started := w.spent
+	earlier, verifying := w.verdicts[m]
+	// Where there is a switched path, only doubtful mutants get here, so each kill is repeated at once.
+	verdict := w.plainVerdict(writtenTrial(model.Plain, m), len(w.Modes) > 0 || verifying)
+	verdict.Path, verdict.Milliseconds = pathPlain, w.millisecondsSince(started)
 	if isolate {
-		path = pathIsolated
+		verdict.Path = pathIsolated
 	}
-	trial := plainTrial(m)
-	started := time.Now()
-	earlier, verifying := w.verdicts.get(m)
-	// Where there is a switched path, only doubtful mutants get here, so each kill is repeated.
-	careful := w.RepeatPlain || w.coverage != nil || verifying
-
-	verdict, err := w.plainVerdict(ctx, trial, careful)
-	if err != nil {
-		return err
-	}
-	verdict.Path, verdict.Milliseconds = path, millisecondsSince(started)
-	if verifying && verdict.Status != reports.RuntimeError {
+	if verifying && verdict.Status != model.RuntimeError {
 		verdict.Check, verdict.Changed = checkAlone, verdict.Undetected() != earlier.Undetected()
 		if !verdict.Changed && !isolate {
 			verdict.Path = earlier.Path
 		}
 	}
-	return w.record(m, verdict)
+	w.record(m, verdict)
 }
 
-func (w *worker) plainVerdict(ctx context.Context, trial model.Trial, careful bool) (model.Verdict, error) {
+// plainVerdict repeats a kill if it is to be careful, or if the suite is known to flake. Any other kill waits for steady.go.
+func (w *worker) plainVerdict(trial model.Trial, careful bool) model.Verdict {
 	for round := 0; ; round++ {
-		quarantined := len(w.suite.quarantinedIDs())
-		outcome, err := w.try(ctx, trial)
-		verdict := verdictOf(outcome, "", time.Now())
+		quarantined := len(w.suite.skip)
+		outcome := w.try(trial)
+		verdict := verdictOf(outcome, "")
 		verdict.TestsRun = w.suite.countRun(outcome)
-		// Baselines miss most flakes, so a test that has a name is repeated where that is cheap.
 		_, named := w.suite.index[outcome.Test]
-		if err == nil && verdict.Detected() && !named && quarantined > 0 {
-			if runs, err := w.runsWithoutQuarantined(ctx); err != nil || !runs {
-				return model.Verdict{Status: reports.RuntimeError, Reason: "without the tests that were set aside, the suite fails with no mutant too"}, err
-			}
+		if verdict.Detected() && !named && quarantined > 0 && !w.runsWithoutQuarantined() {
+			return model.Verdict{Status: model.RuntimeError, Reason: "without the tests that were set aside, the suite fails with no mutant too"}
 		}
-		if err != nil || !verdict.Detected() || !careful && !w.suite.flakeSeen() && (!named || w.FlakyRuns == 0 || w.DearRepeats) {
-			return verdict, err
+		if !verdict.Detected() || !careful && !w.suite.flakeSeen() {
+			return verdict
 		}
 		verdict.Repeated = true
-		stands, err := w.confirmPlain(ctx, trial, outcome)
 		switch {
-		case err != nil || stands:
-			return verdict, err
-		case len(w.suite.quarantinedIDs()) > quarantined:
+		case w.confirmPlain(trial, outcome):
+			return verdict
+		case len(w.suite.skip) > quarantined:
 			round = -1
 		case !named:
-			return model.Verdict{Status: reports.Survived, Reason: "a failure did not repeat"}, nil
+			return model.Verdict{Status: model.Survived, Reason: "a failure did not repeat"}
 		case round == retries:
 			// That failure did not repeat either, but only a run that passes makes a survivor.
-			return verdict, nil
+			return verdict
 		}
 	}
 }
 
 // runsWithoutQuarantined checks that the suite still runs, with no mutant, once the quarantined tests are left out.
 // Otherwise a failure that names no test says nothing about the mutant.
-func (w *worker) runsWithoutQuarantined(ctx context.Context) (runs bool, err error) {
-	for try := 0; !runs && err == nil && try < retries; try++ {
-		key := controlKey{mode: model.Plain, quarantined: len(w.suite.quarantinedIDs()), try: try}
-		runs, err = w.loads(ctx, key, model.Trial{Mode: model.Plain})
+func (w *worker) runsWithoutQuarantined() bool {
+	for try := range retries {
+		if w.loads(controlKey{mode: model.Plain, quarantined: len(w.suite.skip), try: try}, model.Trial{Mode: model.Plain}) {
+			return true
+		}
 	}
-	return runs, err
+	return false
 }
 
 // confirmPlain reports whether a failure of the whole suite comes back.
-func (w *worker) confirmPlain(ctx context.Context, trial model.Trial, failure model.Outcome) (bool, error) {
+func (w *worker) confirmPlain(trial model.Trial, failure model.Outcome) bool {
 	culprit, known := w.suite.index[failure.Test]
 	if !known {
-		return w.confirmCommand(ctx, trial, failure)
+		return w.confirmCommand(trial, failure)
 	}
-	if steady, err := w.provesSteady(ctx, culprit, failure); err != nil || steady {
-		return steady, err
+	if w.provesSteady(culprit, failure) {
+		return true
 	}
-	tc, err := w.contextOf(ctx, model.Plain, culprit)
-	if err != nil || w.suite.isQuarantined(failure.Test) {
-		return false, err
-	}
+	tc := w.contextOf(model.Plain, culprit)
 	if tc.tests == nil {
-		return false, w.quarantine(model.Quarantine{Test: failure.Test, Failures: retries, Message: failure.Message})
+		w.quarantine(model.Quarantine{Test: failure.Test, Failures: retries, Message: failure.Message})
 	}
-	repeats, err := w.repeatsOwed(ctx, tc, failure)
-	if err != nil {
-		return false, err
+	if w.suite.isQuarantined(failure.Test) {
+		return false
 	}
+	repeats := w.repeatsOwed(tc, failure)
 	alone := trial
 	alone.Tests = w.suite.pick(tc.tests)
-	if failed, err := w.repeat(ctx, alone, failure.Test, repeats); err != nil || failed == repeats {
-		return true, err
+	if w.repeat(alone, failure.Test, repeats) == repeats {
+		return true
 	}
 	// The mutant may do its harm in one test and fail another.
-	if failed, err := w.repeat(ctx, trial, failure.Test, repeats); err != nil || failed == repeats {
+	if w.repeat(trial, failure.Test, repeats) == repeats {
 		// Or the test is flaky: it has both failed and passed with this mutant.
-		if err == nil {
-			err = w.vet(ctx, tc, trustedPasses, vettingTime)
-		}
-		if err == nil {
-			_, err = w.control(ctx, model.Trial{Mode: model.Plain}, retries)
-		}
-		return !w.suite.isQuarantined(failure.Test), err
+		w.vet(tc, trustedPasses, vettingTime)
+		w.control(model.Trial{Mode: model.Plain}, retries)
+		return !w.suite.isQuarantined(failure.Test)
 	}
-	_, err = w.investigate(ctx, tc, true)
-	return false, err
+	w.investigate(tc, true)
+	return false
 }
 
 // provesSteady proves a test stable on the switched path, if that is quicker than repeating its kill from cold.
-func (w *worker) provesSteady(ctx context.Context, test int, failure model.Outcome) (bool, error) {
+func (w *worker) provesSteady(test int, failure model.Outcome) bool {
 	// Where there is a warm process, changing modes would start it again each time.
-	if w.coverage == nil || w.isolating || w.External || slices.Contains(w.Runner.Modes(), model.Warm) {
-		return false, nil
+	if w.coverage == nil || w.isolating || w.External || w.Steps {
+		return false
 	}
 	if !w.suite.proven(test) {
-		tc, err := w.contextOf(ctx, w.modes[0], test)
-		if err == nil && tc.repeatable {
-			err = w.vet(ctx, tc, trustedPasses, time.Duration(w.FlakyRuns)*(failure.Wall+failure.Built.Wall))
-		}
-		if err != nil {
-			return false, err
+		if tc := w.contextOf(w.modes[0], test); tc.repeatable {
+			w.vet(tc, trustedPasses, model.Duration(w.FlakyRuns)*(failure.Wall+failure.Built.Wall))
 		}
 	}
-	return w.suite.proven(test) && !w.suite.isQuarantined(failure.Test), nil
+	return w.suite.proven(test) && !w.suite.isQuarantined(failure.Test)
 }
 
 // confirmCommand repeats a failure that names no test.
-func (w *worker) confirmCommand(ctx context.Context, trial model.Trial, failure model.Outcome) (bool, error) {
+func (w *worker) confirmCommand(trial model.Trial, failure model.Outcome) bool {
 	repeats := w.FlakyRuns
 	if rate := w.suite.commandFailureRate(); rate > 0 && repeats > 0 && failure.Kind != model.TimedOut {
 		repeats = max(repeats, min(maxRepeats, int(math.Log(falseKillRate)/math.Log(rate))))
+	} else if len(w.suite.tests) == 0 && w.suite.commandPasses >= trustedPasses && rate == 0 {
+		return true
 	}
-	failed, err := w.repeat(ctx, trial, "", repeats)
-	if err != nil || failed == repeats {
-		return true, err
+	failed := w.repeat(trial, "", repeats)
+	if failed < repeats && len(w.suite.tests) == 0 && w.suite.command == nil {
+		w.quarantine(model.Quarantine{Failures: failed + 1, Runs: failed + 2, Message: failure.Message})
 	}
-	if len(w.suite.tests) > 0 || w.suite.commandFailureRate() > 0 {
-		return false, nil
-	}
-	return false, w.quarantine(model.Quarantine{Failures: failed + 1, Runs: failed + 2, Message: failure.Message})
+	return failed == repeats
 }

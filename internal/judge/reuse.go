@@ -8,7 +8,7 @@ import (
 	"mutbox/internal/model"
 )
 
-// noteCalls adds a trial's calls to those of the current mutant. If one trial did not record them, they are all unknown.
+// noteCalls adds a plan's calls to those of the current mutant. If one plan did not record them, they are all unknown.
 func (w *worker) noteCalls(trial model.Trial, outcome model.Outcome) {
 	switch {
 	case w.called == nil || trial.Mutant == nil && len(trial.Files) == 0:
@@ -20,40 +20,35 @@ func (w *worker) noteCalls(trial model.Trial, outcome model.Outcome) {
 }
 
 // basis digests the facts by which a verdict's tests were chosen. The verdict holds while they and the called code stay the same.
-func (r *run) basis(m *model.Mutant, verdict model.Verdict) string {
-	reach := r.coverage.reach(m)
-	tests := r.suite.trusted(reach.tests)
-	switch killer, known := r.suite.index[verdict.Killer]; {
+func (p *Policy) basis(m *model.Mutant, reach reach, verdict model.Verdict) string {
+	var tests []int
+	switch killer, known := p.suite.index[verdict.Killer]; {
+	case known && killer <= p.coverage.lastDependent:
+		tests = p.suite.upTo(killer)
 	case known:
-		tests = append(r.coverage.overwriters(m, killer), killer)
-		if killer <= r.coverage.lastDependent {
-			tests = r.suite.upTo(killer)
-		}
+		tests = append(p.coverage.overwriters(m, killer), killer)
 	case verdict.Detected():
-		tests = nil
-	case reach.atLoad || reach.shared || r.AllTests:
-		tests = r.suite.upTo(len(r.suite.tests) - 1)
+	case reach.atLoad || p.coverage.isShared(m, reach) || p.AllTests:
+		tests = p.suite.all()
+	default:
+		tests = p.suite.trusted(reach.tests)
 	}
-	hash := sha256.New()
-	_, _ = fmt.Fprintln(hash, reach.atLoad, reach.shared, reach.Exposed, reach.Unswitchable)
+	facts := fmt.Appendln(nil, reach.atLoad, reach.Exposed, reach.Unswitchable)
 	for _, test := range tests {
-		_, _ = fmt.Fprintln(hash, r.suite.tests[test].ID)
+		facts = append(append(facts, p.suite.tests[test].ID...), '\n')
 	}
-	return fmt.Sprintf("%.12x", hash.Sum(nil))
+	return fmt.Sprintf("%.12x", sha256.Sum256(facts))
 }
 
-// reuse takes over the cached verdicts whose basis is unchanged. The group check depends on all code, so it is done again.
-func (r *run) reuse() error {
-	if r.coverage == nil {
-		return nil
+// reuse takes over the cached verdicts whose basis is unchanged. The groups depend on all code, so they run again.
+func (p *Policy) reuse() {
+	if p.coverage == nil {
+		return
 	}
-	for _, m := range r.unjudged() {
-		if verdict, offered := r.Reusable[m.ID]; offered && verdict.Basis == r.basis(m, verdict) && !r.untrusted(verdict) {
+	for _, m := range p.unjudged() {
+		if verdict, offered := p.Reusable[m.ID]; offered && verdict.Basis == p.basis(m, p.coverage.reach(m), verdict) && !p.untrusted(verdict) {
 			verdict.Check, verdict.Cached = "", true
-			if err := r.record(m, verdict); err != nil {
-				return err
-			}
+			p.record(m, verdict)
 		}
 	}
-	return nil
 }

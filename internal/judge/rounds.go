@@ -1,66 +1,46 @@
 package judge
 
-import (
-	"context"
-	"time"
+import "mutbox/internal/model"
 
-	"mutbox/internal/model"
-	"mutbox/reports"
-)
+// Rounds is a policy that judges several mutants at once, by the plain path. It remembers none of them.
+// Its first plans are those of the baseline. Once it is Done with them, it has plans only for the rounds that it is given.
+type Rounds struct{ *Policy }
 
-// roundsPerBox bounds what builds up in a box's caches, which nothing puts back between trials.
-const roundsPerBox = 100
-
-// A Soak judges rounds, which are several mutants at once, by the plain path. It remembers none of them.
-type Soak struct {
-	run *run
-	// served counts each worker's rounds.
-	served []int
-}
-
-// NewSoak runs the baseline. The observer hears of tests that are quarantined, but of no verdict.
-func NewSoak(ctx context.Context, options Options) (*Soak, error) {
+// NewRounds returns the policy. Its findings include tests that are quarantined, but no verdict.
+func NewRounds(options Options) Rounds {
 	// No round is switched, so the baseline need not trace.
 	options.Isolate = true
-	r := newRun(options)
-	if err := r.baseline(ctx); err != nil {
-		r.pool.close()
-		return nil, err
-	}
-	return &Soak{r, make([]int, len(r.pool.workers))}, nil
+	p := newPolicy(options)
+	p.baseline(nil)
+	return Rounds{p}
 }
 
-// Judge runs the whole suite with mutants that do not overlap. Calls at the same time must name different workers.
-func (s *Soak) Judge(ctx context.Context, worker int, mutants []*model.Mutant) (model.Verdict, error) {
-	w, started := s.run.pool.workers[worker], time.Now()
-	if s.served[worker]++; s.served[worker]%roundsPerBox == 0 {
-		w.dropBox()
-	}
-	trial := plainTrial(mutants...)
-	for {
-		verdict, err := w.plainVerdict(ctx, trial, w.RepeatPlain)
-		if lostItsBox(err) {
-			verdict, err = model.Verdict{Status: reports.RuntimeError, Reason: err.Error()}, nil
+// Assign gives an idle worker a round of mutants that do not overlap. The verdict is filled in by the time that Next
+// has no more plans for that worker.
+func (r Rounds) Assign(number int, mutants []*model.Mutant) *model.Verdict {
+	verdict := &model.Verdict{}
+	r.workers[number].start(func(w *worker) {
+		started := w.spent
+		for done := false; !done; done = r.Stands(*verdict) {
+			// There is no end at which to vouch for the kills, so each is repeated until its test is trusted.
+			if lost := w.unlessLost(func() { *verdict = w.plainVerdict(writtenTrial(model.Plain, mutants...), true) }); lost != nil {
+				*verdict = model.Verdict{Status: model.RuntimeError, Reason: lost.Error()}
+			}
 		}
-		if err != nil || s.Stands(verdict) {
-			verdict.Path, verdict.Milliseconds = pathPlain, millisecondsSince(started)
-			return verdict, err
-		}
-	}
+		verdict.Path, verdict.Milliseconds = pathPlain, w.millisecondsSince(started)
+	})
+	return verdict
 }
 
 // Stands is false for a kill that a flaky test has since put in doubt.
-func (s *Soak) Stands(verdict model.Verdict) bool {
-	return !verdict.Detected() || !s.run.untrusted(verdict)
+func (r Rounds) Stands(verdict model.Verdict) bool {
+	return !verdict.Detected() || !r.untrusted(verdict)
 }
 
 // TestName returns "" for a test that the baseline did not list.
-func (s *Soak) TestName(id string) string {
-	if index, known := s.run.suite.index[id]; known {
-		return s.run.suite.tests[index].Name
+func (r Rounds) TestName(id string) string {
+	if index, known := r.suite.index[id]; known {
+		return r.suite.tests[index].Name
 	}
 	return ""
 }
-
-// Close removes the boxes.
-func (s *Soak) Close() { s.run.pool.close() }

@@ -1,139 +1,160 @@
 package judge
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 
-	"mutbox/internal/lang"
 	"mutbox/internal/model"
-	"mutbox/sandbox"
 )
 
-// A simulation is the runner, the boxes and the observer of one run over a model.
+// testTime is long enough for a mutant's first tests to be only some of those that reach it.
+const testTime = 12 * model.Millisecond
+
+// A runnerKind is one of the ways in which real runners behave.
+type runnerKind struct {
+	name string
+	model.Abilities
+	// inOrder runs each chosen test after the others of the suite, and unnamed names no tests.
+	inOrder, unnamed bool
+}
+
+// A simulation plays the engine and the runner for one policy, over a world.
 type simulation struct {
 	*world
-	modes []model.Mode
-	// lossRate is the chance that a job loses its box, though never twice in a row. The cursed mutant always does.
+	runnerKind
+	random *rand.Rand
+	// lossRate is the chance that a plan runs in a new box. The cursed mutant loses every box.
 	lossRate float64
-	cursed   *modelMutant
-	// room, unless zero, is one more than the number of records that the observer takes.
+	cursed   *worldMutant
+	// room, unless zero, is the number of records after which the run is cut short.
 	room int
 
-	mu        sync.Mutex
-	random    *rand.Rand
-	justLost  map[int]bool
-	openBoxes int
-	records   []model.Record
+	records  []model.Record
+	testsRun int
+	boxes    map[int]int
+	// badLoads has the tests that fail in a worker's warm process.
+	badLoads map[[2]int]map[int]bool
 	// switched and written hold the mutants that were tried in each way, and flaked the tests that failed by chance.
-	switched, written map[*modelMutant]bool
+	switched, written map[*worldMutant]bool
 	flaked            map[string]bool
 }
 
-var errJournalFull = errors.New("the journal is full")
-
-func newSimulation(m *world, random *rand.Rand, modes []model.Mode) *simulation {
+func newSimulation(w *world, random *rand.Rand, kind runnerKind) *simulation {
 	return &simulation{
-		world: m, modes: modes, random: random, justLost: map[int]bool{},
-		switched: map[*modelMutant]bool{}, written: map[*modelMutant]bool{}, flaked: map[string]bool{},
+		world: w, runnerKind: kind, random: random, boxes: map[int]int{}, badLoads: map[[2]int]map[int]bool{},
+		switched: map[*worldMutant]bool{}, written: map[*worldMutant]bool{}, flaked: map[string]bool{},
 	}
 }
 
 func (s *simulation) options(workers int) Options {
-	options := Options{Runner: s, Start: s.start, Workers: workers, FlakyRuns: 2, TimeoutMultiplier: 2, Observer: s, Log: slog.New(slog.DiscardHandler)}
+	options := Options{Abilities: s.Abilities, Workers: workers, FlakyRuns: 2, TimeoutMultiplier: 2}
+	options.Diagnose = func(baseline model.Outcome) error { return fmt.Errorf("the baseline fails in %q", baseline.Test) }
 	for _, mutant := range s.mutants {
 		options.Mutants = append(options.Mutants, mutant.Mutant)
 	}
 	return options
 }
 
-func (s *simulation) Notice(string)                              {}
-func (s *simulation) Stage(string)                               {}
-func (s *simulation) Ready(model.Baseline)                       {}
-func (s *simulation) Modes() []model.Mode                        { return s.modes }
-func (s *simulation) Program(lang.Box, []string) sandbox.Program { return sandbox.Program{} }
-func (s *simulation) Diagnose(baseline model.Outcome) error {
-	return fmt.Errorf("the baseline fails in %q", baseline.Test)
-}
-
-func (s *simulation) Record(record model.Record) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.records)+1 == s.room {
-		return errJournalFull
+// drive gives each idle worker its plan, and lets a random one finish, until the policy is done or the room is full.
+func (s *simulation) drive(p *Policy) error {
+	plans := make([]*model.Trial, len(p.workers))
+	for {
+		var busy []int
+		for worker := range plans {
+			if plans[worker] == nil {
+				if plan, given := p.Next(worker); given {
+					plans[worker] = &plan
+				}
+			}
+			if plans[worker] != nil {
+				busy = append(busy, worker)
+			}
+		}
+		for _, finding := range p.Findings() {
+			if record, isRecord := finding.(model.Record); isRecord {
+				if s.records = append(s.records, record); len(s.records) == s.room {
+					p.Close()
+					return nil
+				}
+			}
+		}
+		if done, err := p.Done(); done {
+			p.Close()
+			return err
+		}
+		if len(busy) == 0 {
+			return errors.New("the policy is not done, but has no plan")
+		}
+		worker := busy[s.random.IntN(len(busy))]
+		p.Apply(s.run(worker, *plans[worker]))
+		plans[worker] = nil
 	}
-	s.records = append(s.records, record)
-	return nil
 }
 
-type simulatedBox struct {
-	*simulation
-	server int
-}
-
-func (s *simulation) start(context.Context) (Box, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.openBoxes++
-	return &simulatedBox{s, 1 + s.random.IntN(1000)}, nil
-}
-
-func (b *simulatedBox) Paths() sandbox.Paths { return sandbox.Paths{} }
-
-func (b *simulatedBox) Run(ctx context.Context, _ sandbox.Job) (sandbox.Result, error) {
-	return sandbox.Result{Server: b.server}, ctx.Err()
-}
-
-func (b *simulatedBox) Close() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.openBoxes--
-	return nil
-}
-
-func (s *simulation) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
-	if _, err := box.Run(ctx, sandbox.Job{}); err != nil {
-		return model.Outcome{}, err
+func (s *simulation) run(worker int, plan model.Trial) model.Event {
+	if s.random.Float64() < s.lossRate || plan.Isolated {
+		s.boxes[worker]++
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	active, parses := s.activeIn(trial)
-	s.justLost[box.Worker()] = !s.justLost[box.Worker()] && s.random.Float64() < s.lossRate
-	if s.justLost[box.Worker()] || slices.Contains(active, s.cursed) {
-		return model.Outcome{Kind: model.Failed}, fmt.Errorf("simulated: %w", sandbox.ErrLost)
-	}
+	event := model.Event{Worker: worker, Box: s.boxes[worker], Server: 1}
+	active, parses := s.activeIn(plan)
 	has := func(habits ...habit) bool {
-		return slices.ContainsFunc(active, func(mutant *modelMutant) bool { return slices.Contains(habits, mutant.habit) })
+		return slices.ContainsFunc(active, func(mutant *worldMutant) bool { return slices.Contains(habits, mutant.habit) })
 	}
+	before := s.testsRun
 	switch {
-	case trial.Mode == model.Warm && has(atLoad, breaksLoad, refusesWarm), trial.Mode != model.Plain && has(unviable):
-		return model.Outcome{Kind: model.Inconclusive}, nil
+	case slices.Contains(active, s.cursed):
+		event.Lost = errors.New("the box is lost")
+	case plan.Mode == model.Warm && has(atLoad, breaksLoad, refusesWarm), plan.Mode != model.Plain && has(unviable):
+		event.Kind = model.Inconclusive
 	case has(unviable):
-		return model.Outcome{Kind: model.Unviable}, nil
+		event.Kind = model.Unviable
 	case !parses || has(breaksLoad):
-		return model.Outcome{Kind: model.Failed, LoadFailed: true}, nil
+		event.Kind, event.LoadFailed, event.Finished = model.Failed, !s.unnamed, true
+	default:
+		p := process{simulation: s, plan: plan, ran: map[int]bool{}, lines: map[int]bool{}, badLoad: s.load(worker, plan.Mode)}
+		event.Outcome = p.runTests(active)
 	}
-	p := process{simulation: s, trial: trial, ran: map[int]bool{}, lines: map[int]bool{}}
-	return p.runTests(active), nil
+	if s.unnamed {
+		event.Test, event.Results, event.Tests, event.Runner, event.Finished = "", nil, nil, "", event.Kind != model.TimedOut
+	}
+	event.Took = model.Duration(1+s.testsRun-before) * testTime / 10
+	if event.Wall = event.Took; event.Kind == model.TimedOut {
+		event.Wall = model.Second
+	}
+	return event
+}
+
+// load returns the tests that fail after this load of the project.
+func (s *simulation) load(worker int, mode model.Mode) map[int]bool {
+	server := [2]int{worker, s.boxes[worker]}
+	if bad := s.badLoads[server]; bad != nil && mode == model.Warm {
+		return bad
+	}
+	bad := map[int]bool{}
+	for index, test := range s.tests {
+		bad[index] = test.loadFlakeRate > 0 && s.random.Float64() < test.loadFlakeRate
+	}
+	if mode == model.Warm {
+		s.badLoads[server] = bad
+	}
+	return bad
 }
 
 // activeIn returns the mutants that are in force. A file names them by number.
-func (s *simulation) activeIn(trial model.Trial) (active []*modelMutant, parses bool) {
-	if trial.Mutant != nil {
-		mutant := s.find(trial.Mutant)
+func (s *simulation) activeIn(plan model.Trial) (active []*worldMutant, parses bool) {
+	if plan.Mutant != nil {
+		mutant := s.find(plan.Mutant)
 		s.switched[mutant] = true
 		if mutant.habit != readAsText && mutant.habit != unswitchable {
 			active = append(active, mutant)
 		}
 	}
-	for _, text := range trial.Files {
+	for _, text := range plan.Files {
 		for _, line := range strings.Fields(strings.ReplaceAll(string(text), "keep", "")) {
 			index, err := strconv.Atoi(line)
 			if err != nil {
@@ -142,37 +163,57 @@ func (s *simulation) activeIn(trial model.Trial) (active []*modelMutant, parses 
 			active, s.written[s.mutants[index]] = append(active, s.mutants[index]), true
 		}
 	}
+	slices.SortFunc(active, func(a, b *worldMutant) int { return a.line - b.line })
 	return active, true
 }
 
-// A process holds what earlier tests of one trial have left behind.
+// A process holds what the earlier tests of one plan have left behind.
 type process struct {
 	*simulation
-	trial      model.Trial
-	ran, lines map[int]bool
+	plan                model.Trial
+	ran, lines, badLoad map[int]bool
 }
 
 func (p *process) order() (order []int) {
-	for _, wanted := range p.trial.Tests {
-		order = append(order, slices.IndexFunc(p.tests, func(test modelTest) bool { return test.ID == wanted.ID }))
+	for _, wanted := range p.plan.Tests {
+		order = append(order, slices.IndexFunc(p.tests, func(test worldTest) bool { return test.ID == wanted.ID }))
 	}
-	for index, test := range p.tests {
-		if p.trial.Tests == nil && !slices.Contains(p.trial.Skip, test.ID) {
+	if p.plan.Tests != nil && !p.keepsOrder() {
+		return order
+	}
+	last := len(p.tests) - 1
+	if order != nil {
+		last = slices.Max(order)
+	}
+	repeats := slices.DeleteFunc(order, func(test int) bool { return test != last })
+	order = nil
+	for index, test := range p.tests[:last+1] {
+		if !slices.Contains(p.plan.Quarantined, test.ID) {
 			order = append(order, index)
 		}
 	}
-	return order
+	return append(order, repeats[min(1, len(repeats)):]...)
 }
 
-func (p *process) runTests(active []*modelMutant) model.Outcome {
+func (p *process) keepsOrder() bool {
+	backwards := p.plan.Trace && p.plan.KeepGoing && !p.plan.Describe
+	return p.inOrder && p.plan.Mode != model.Plain && !backwards
+}
+
+func (p *process) runTests(active []*worldMutant) model.Outcome {
 	outcome := p.loaded()
 	for at, index := range p.order() {
 		id := p.tests[index].ID
 		kind, trace := p.runTest(index, active)
-		if _, traced := outcome.Traces[id]; p.trial.Trace && !traced {
+		if _, traced := outcome.Traces[id]; p.plan.Trace && !traced {
 			outcome.Traces[id] = trace
 		}
-		result := model.Result{Test: id, Status: model.TestPassed, Time: sandbox.Budget{Wall: time.Millisecond}}
+		for member, m := range p.plan.Group {
+			if anyWithin(trace.Probes, m.Watch) {
+				outcome.Reached[id] = append(outcome.Reached[id], member)
+			}
+		}
+		result := model.Result{Test: id, Status: model.TestPassed, Time: model.Budget{Wall: testTime}}
 		if kind != model.Passed {
 			result.Status = model.TestFailed
 			if outcome.Test == "" || kind == model.TimedOut {
@@ -180,14 +221,11 @@ func (p *process) runTests(active []*modelMutant) model.Outcome {
 			}
 		}
 		switch {
-		case kind == model.TimedOut:
-			outcome.Wall = time.Second
-			return outcome
-		case kind == model.Failed && at == 0 && p.trial.Repeats > 0:
+		case kind == model.Failed && at == 0 && len(p.plan.Then) > 0:
 			outcome.Results = append(outcome.Results, result)
-			outcome.Repeated, outcome.Controlled = p.repeatFailure(index, active)
+			outcome.Then = p.takeSteps(index, active)
 			return outcome
-		case kind == model.Failed && !p.trial.KeepGoing:
+		case kind == model.TimedOut, kind == model.Failed && !p.plan.KeepGoing:
 			return outcome
 		}
 		outcome.Results = append(outcome.Results, result)
@@ -197,14 +235,17 @@ func (p *process) runTests(active []*modelMutant) model.Outcome {
 }
 
 func (p *process) loaded() model.Outcome {
-	outcome := model.Outcome{Kind: model.Passed, Traces: map[string]model.Trace{}}
+	outcome := model.Outcome{Kind: model.Passed, Traces: map[string]model.Trace{}, Reached: map[string][]int{}, InOrder: p.keepsOrder()}
+	if p.plan.Functions != nil && p.plan.Mutant != nil {
+		outcome.Called = new(big.Int)
+	}
 	for _, mutant := range p.mutants {
-		if p.trial.Trace && (mutant.habit == atLoad || mutant.habit == breaksLoad) {
+		if p.plan.Trace && (mutant.habit == atLoad || mutant.habit == breaksLoad) {
 			outcome.Load = append(outcome.Load, model.Probe(mutant.line))
 		}
 	}
-	if p.trial.Describe {
-		outcome.Runner, outcome.Map = "model", p.world
+	if p.plan.Describe {
+		outcome.Runner, outcome.Map = "simulation", p.world
 		for _, test := range p.tests {
 			outcome.Tests = append(outcome.Tests, test.Test)
 		}
@@ -212,31 +253,44 @@ func (p *process) loaded() model.Outcome {
 	return outcome
 }
 
-func (p *process) repeatFailure(index int, active []*modelMutant) (repeated, controlled bool) {
-	controlled = p.trial.Mode == model.Warm
-	if controlled {
+func (p *process) takeSteps(index int, active []*worldMutant) (taken []model.Kind) {
+	last := model.Failed
+	for _, step := range p.plan.Then {
+		if last != step.If {
+			break
+		}
 		// A memo keeps the mutant's result after the mutant is off.
-		lingering := slices.DeleteFunc(slices.Clone(active), func(mutant *modelMutant) bool { return mutant.habit != inMemo })
-		if kind, _ := p.runTest(index, lingering); kind != model.Passed {
-			return false, false
-		}
+		last, _ = p.runTest(index, slices.DeleteFunc(slices.Clone(active), func(mutant *worldMutant) bool { return !step.On && mutant.habit != inMemo }))
+		taken = append(taken, last)
 	}
-	for range p.trial.Repeats {
-		if kind, _ := p.runTest(index, active); kind != model.Failed {
-			return false, false
-		}
-	}
-	return true, controlled
+	return taken
 }
 
-func (p *process) runTest(index int, active []*modelMutant) (model.Kind, model.Trace) {
-	test, kind := p.tests[index], model.Passed
-	var trace model.Trace
+func masked(m *worldMutant, by habit, active []*worldMutant) bool {
+	return slices.ContainsFunc(active, func(masker *worldMutant) bool {
+		if masker.habit != by || masker.victim == nil {
+			return false
+		}
+		return masker.victim == m || by == turnsOff && m.habit == inBody && m.Source == masker.victim.Source && m.Function == masker.victim.Function
+	})
+}
+
+func (p *process) trace(index int, active []*worldMutant) (trace model.Trace) {
+	test := p.tests[index]
 	if index == 0 {
 		trace.State = []string{"shared"}
 	}
+	if test.writes {
+		trace.Written = []string{"keep"}
+	}
+	if test.leaves {
+		trace.Left = []string{"file"}
+	}
 	for _, line := range slices.Sorted(slices.Values(slices.Concat(test.reaches, test.memos))) {
 		mutant := p.mutants[line]
+		if masked(mutant, turnsOff, active) {
+			continue
+		}
 		if mutant.habit != inMemo || !p.lines[line] {
 			trace.Probes = append(trace.Probes, model.Probe(line))
 		}
@@ -248,19 +302,33 @@ func (p *process) runTest(index int, active []*modelMutant) (model.Kind, model.T
 		}
 		p.lines[line] = true
 	}
+	return trace
+}
+
+func (p *process) isDormant(mutant *worldMutant, active []*worldMutant) bool {
+	undone := false
+	for index, test := range p.tests {
+		undone = undone || p.ran[index] && mutant.isUndoneBy(test)
+	}
+	return undone || mutant.habit == pollutes && !p.lines[mutant.line] || mutant.habit == onlyAlone && p.ran[0] ||
+		mutant.habit == differsFromText && p.plan.Mutant == nil || masked(mutant, turnsOff, active) || masked(mutant, cancels, active)
+}
+
+func (p *process) runTest(index int, active []*worldMutant) (model.Kind, model.Trace) {
+	p.testsRun++
+	test, kind, trace := p.tests[index], model.Passed, p.trace(index, active)
 	if test.broken || test.needs != noTest && !p.ran[test.needs] || p.ran[test.spoiledBy] || test.once && p.ran[index] {
 		kind = model.Failed
 	}
-	if test.flakeRate > 0 && p.random.Float64() < test.flakeRate {
+	if p.badLoad[index] || test.flakeRate > 0 && p.random.Float64() < test.flakeRate {
 		kind = model.Failed
-		// A group that fails is only halved, and a failure in the backward run may pass for order dependence.
-		if len(active) <= 1 && (!p.trial.KeepGoing || p.trial.Describe) {
+		// A group that fails is only halved. A failure in the backward run, or in a repeat, may have another cause.
+		if len(active) <= 1 && !p.ran[index] && (!p.plan.KeepGoing || p.plan.Describe) && (len(p.plan.Files) == 0 || p.plan.Mode == model.Plain) {
 			p.flaked[test.ID] = true
 		}
 	}
 	for _, mutant := range active {
-		dormant := mutant.habit == pollutes && !p.lines[mutant.line] || mutant.habit == onlyAlone && p.ran[0]
-		if slices.Contains(mutant.harms, index) && !dormant {
+		if slices.Contains(mutant.harms, index) && !p.isDormant(mutant, active) {
 			kind = model.Failed
 			if mutant.hangs {
 				kind = model.TimedOut

@@ -2,8 +2,6 @@ package judge
 
 import (
 	"slices"
-	"sync"
-	"time"
 
 	"mutbox/internal/model"
 )
@@ -16,16 +14,20 @@ const trustedPasses = 150
 type suite struct {
 	tests []model.Test
 	index map[string]int
-	// status and cost are from the plain baseline.
-	status []model.Status
-	cost   []time.Duration
+	// status and cost are from the plain baseline. total is the sum of the costs, and coldRun the time of the whole command.
+	status         []model.Status
+	cost           []model.Duration
+	total, coldRun model.Duration
 
-	mu     sync.RWMutex
-	passes []int
+	// passes counts each test's passes, and loads those that each came after a new load of the project.
+	passes, loads []int
+	// commandPasses counts the passes of the whole suite from cold.
+	commandPasses int
 	// shaky tests are steady with no mutant, but have failed once with one and then passed.
 	shaky       map[int]bool
 	quarantined map[int]model.Quarantine
-	skip        []string
+	// skip has the IDs of the quarantined tests. It only grows.
+	skip []string
 	// command is set once a command that names no tests has failed by chance.
 	command *model.Quarantine
 }
@@ -33,7 +35,7 @@ type suite struct {
 func newSuite(tests []model.Test) *suite {
 	s := &suite{
 		tests: tests, index: make(map[string]int, len(tests)), shaky: map[int]bool{}, quarantined: map[int]model.Quarantine{},
-		status: make([]model.Status, len(tests)), cost: make([]time.Duration, len(tests)), passes: make([]int, len(tests)),
+		status: make([]model.Status, len(tests)), cost: make([]model.Duration, len(tests)), passes: make([]int, len(tests)), loads: make([]int, len(tests)),
 	}
 	for index, test := range tests {
 		s.index[test.ID] = index
@@ -50,14 +52,25 @@ func (s *suite) pick(indices []int) []model.Test {
 	return tests
 }
 
-func (s *suite) countPasses(results []model.Result) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, result := range results {
+// countPasses returns the tests that passed, each once.
+func (s *suite) countPasses(outcome model.Outcome, mode model.Mode) (passed []int) {
+	for _, result := range outcome.Results {
 		if index, known := s.index[result.Test]; known && result.Status != model.TestFailed {
 			s.passes[index]++
+			passed = append(passed, index)
 		}
 	}
+	slices.Sort(passed)
+	passed = slices.Compact(passed)
+	if mode != model.Warm {
+		for _, index := range passed {
+			s.loads[index]++
+		}
+	}
+	if mode == model.Plain && outcome.Kind == model.Passed {
+		s.commandPasses++
+	}
+	return passed
 }
 
 // countRun counts the suite's tests that ran for a verdict, up to the one that failed. A test counts once,
@@ -83,32 +96,11 @@ func (s *suite) countRun(outcomes ...model.Outcome) int {
 	return len(ran)
 }
 
-func (s *suite) passed(test int) int {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.passes[test]
-}
-
 // proven reports whether a test's kills stand without a repeat.
-func (s *suite) proven(test int) bool {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.passes[test] >= trustedPasses && !s.shaky[test]
-}
-
-// markShaky marks a test as shaky, and reports whether that is new.
-func (s *suite) markShaky(test int) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	first := !s.shaky[test]
-	s.shaky[test] = true
-	return first
-}
+func (s *suite) proven(test int) bool { return s.passes[test] >= trustedPasses && !s.shaky[test] }
 
 // quarantine marks a test, or the whole command, as quarantined, and reports whether that is new.
 func (s *suite) quarantine(quarantined model.Quarantine) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	index, known := s.index[quarantined.Test]
 	if !known {
 		first := s.command == nil
@@ -124,28 +116,20 @@ func (s *suite) quarantine(quarantined model.Quarantine) bool {
 }
 
 func (s *suite) isQuarantined(id string) bool {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
 	index, known := s.index[id]
 	_, quarantined := s.quarantined[index]
 	return known && quarantined
 }
 
-// quarantinedIDs returns the IDs of the tests that are quarantined. The list only grows.
-func (s *suite) quarantinedIDs() []string {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.skip
-}
-
-// trusted returns the given tests without the quarantined ones, in a new slice.
+// trusted returns the given tests without the quarantined ones. The caller must not change the list.
 func (s *suite) trusted(tests []int) []int {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
+	if len(s.quarantined) == 0 {
+		return slices.Clip(tests)
+	}
 	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { _, quarantined := s.quarantined[test]; return quarantined })
 }
 
-// upTo returns the trusted tests from the start of the suite to this one.
+// upTo returns the trusted tests from the start of the suite to this one, in a new list.
 func (s *suite) upTo(last int) []int {
 	all := make([]int, last+1)
 	for test := range all {
@@ -154,10 +138,15 @@ func (s *suite) upTo(last int) []int {
 	return s.trusted(all)
 }
 
+func (s *suite) all() []int { return s.upTo(len(s.tests) - 1) }
+
+// inFileOf returns those of the tests that are in the same file as one.
+func (s *suite) inFileOf(one int, tests []int) []int {
+	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return s.tests[test].File != s.tests[one].File })
+}
+
 // flakeSeen reports whether any test has both failed and passed with no mutant.
 func (s *suite) flakeSeen() bool {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
 	for _, quarantined := range s.quarantined {
 		if quarantined.Failures < quarantined.Runs {
 			return true
@@ -168,8 +157,6 @@ func (s *suite) flakeSeen() bool {
 
 // commandFailureRate estimates how often a command that names no tests fails by chance.
 func (s *suite) commandFailureRate() float64 {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
 	if s.command == nil {
 		return 0
 	}
@@ -188,5 +175,5 @@ func (s *suite) asInBaseline(results []model.Result) bool {
 			same++
 		}
 	}
-	return same == len(s.tests)-len(s.quarantinedIDs())
+	return same == len(s.tests)-len(s.skip)
 }

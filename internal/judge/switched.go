@@ -1,89 +1,119 @@
 package judge
 
 import (
-	"context"
 	"math/big"
 	"slices"
-	"time"
 
 	"mutbox/internal/model"
-	"mutbox/reports"
 )
 
 // freshGuesses is how many likely killers are tried in the mode Fresh before all of a mutant's tests run.
 const freshGuesses = 40
 
-// judgeSwitched runs the tests that may see a mutant, likeliest killer first.
-func (w *worker) judgeSwitched(ctx context.Context, m *model.Mutant, mode model.Mode) error {
-	started := time.Now()
+// judgeSwitched runs the tests that may see a mutant, likeliest killer first. If they pass, the groups are next.
+func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
+	if !slices.Contains(w.modes, mode) {
+		w.queue(m) // that mode has been given up meanwhile
+		return
+	}
 	reach := w.coverage.reach(m)
-	verdict := model.Verdict{Status: reports.Survived, Path: pathSwitched}
+	if !w.watchesGroups() {
+		if verdict, passed := w.runStages(m, reach, mode, w.stages(m, reach, mode)); passed {
+			w.record(m, verdict)
+		}
+		return
+	}
+	tests, isAll := w.firstTests(m, reach, mode)
+	var stages [][]int
+	if len(tests) > 0 {
+		stages = append(stages, tests)
+	}
+	switch verdict, passed := w.runStages(m, reach, mode, stages); {
+	case !passed:
+	case verdict.Whole:
+		w.record(m, verdict)
+	case reach.Exposed:
+		w.pushBatch(model.Plain, m)
+	default:
+		w.enlist(m, verdict, isAll)
+	}
+}
+
+// runStages runs lists of tests with a mutant on, where nil is the whole suite in its own order. If all pass, it returns
+// the verdict so far. Otherwise it gives the mutant its verdict, or queues it again.
+func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, stages [][]int) (verdict model.Verdict, passed bool) {
+	started := w.spent
+	verdict = model.Verdict{Status: model.Survived, Path: pathSwitched}
 	if w.called = nil; w.Functions != nil {
 		w.called = new(big.Int)
 	}
 	var outcomes []model.Outcome
-	for stages := w.stages(m, reach, mode); len(stages) > 0; {
+	for len(stages) > 0 {
 		tests := stages[0]
 		stages = stages[1:]
-		outcome, err := w.try(ctx, w.switchedTrial(m, mode, tests))
-		if err != nil {
-			return err
-		}
+		outcome := w.try(w.switchedTrial(m, mode, tests))
 		outcomes = append(outcomes, outcome)
 		if outcome.Kind == model.Passed {
 			verdict.Whole = tests == nil && mode == model.Fresh && !reach.Unproven
 			continue
 		}
-		if outcome.Kind == model.Unviable {
-			return w.record(m, verdictOf(outcome, pathSwitched, started))
+		ruling := upheld
+		if outcome.Kind != model.Unviable {
+			ruling = w.confirm(m, reach, mode, tests, outcome)
 		}
-		ruling, err := w.confirm(ctx, m, mode, tests, outcome)
-		if err != nil {
-			return err
-		}
-		switch ruling {
-		case upheld:
-			kill := verdictOf(outcome, pathSwitched, started)
-			kill.Repeated, kill.TestsRun, kill.Called = true, w.suite.countRun(outcomes...), w.called
-			if reach.atLoad {
-				w.killers.noteAtLoad(m, false)
-			}
-			return w.record(m, kill)
-		case onlyOutOfOrder:
+		if ruling == onlyOutOfOrder {
 			stages = [][]int{nil}
 			continue
-		case testQuarantined:
-			return w.queue([]*model.Mutant{m})
-		case needsSlowerMode:
-			w.push(w.modeAfter(mode), m)
-		case doubtful:
-			w.push(model.Plain, m)
 		}
-		return nil
+		kill := verdictOf(outcome, pathSwitched)
+		kill.Repeated, kill.TestsRun, kill.Called, kill.Milliseconds = true, w.suite.countRun(outcomes...), w.called, w.millisecondsSince(started)
+		w.follow(ruling, m, mode, kill)
+		if reach.atLoad && ruling == upheld {
+			w.killers.noteAtLoad(m, false)
+		}
+		return verdict, false
 	}
-	if reach.atLoad {
+	if reach.atLoad && len(outcomes) > 0 {
 		w.killers.noteAtLoad(m, true)
 	}
-	verdict.TestsRun, verdict.Milliseconds = w.suite.countRun(outcomes...), millisecondsSince(started)
+	verdict.TestsRun, verdict.Milliseconds = w.suite.countRun(outcomes...), w.millisecondsSince(started)
 	// With no run, it is not known what a run would call.
 	if verdict.TestsRun > 0 {
 		verdict.Called = w.called
 	}
-	return w.record(m, verdict)
+	return verdict, true
+}
+
+// follow acts on the ruling about a failure.
+func (w *worker) follow(ruling ruling, m *model.Mutant, mode model.Mode, kill model.Verdict) {
+	delete(w.members, m)
+	switch {
+	case ruling == testQuarantined || !slices.Contains(w.modes, mode):
+		w.withdraw(m)
+	case ruling == needsSlowerMode:
+		w.pushBatch(w.modeAfter(mode), m)
+	case ruling == doubtful:
+		w.pushBatch(model.Plain, m)
+	default:
+		if mode == model.Warm && !w.coverage.compared {
+			w.earlyKills = append(w.earlyKills, m)
+		}
+		w.record(m, kill)
+	}
 }
 
 func (w *worker) switchedTrial(m *model.Mutant, mode model.Mode, tests []int) model.Trial {
-	trial := model.Trial{Mode: mode, Mutant: m}
+	trial := model.Trial{Mode: mode, Mutant: m, Thorough: m != nil && tests == nil}
 	if tests != nil {
 		trial.Tests = w.suite.pick(tests)
 	}
-	if m != nil && len(tests) > 0 && !w.External && (!w.suite.proven(tests[0]) || mode == model.Warm && !w.passedHere[tests[0]]) {
-		trial.Repeats = w.FlakyRuns
+	if m != nil && len(tests) > 0 {
+		trial.Then = w.confirmingSteps(mode, tests[0])
 	}
 	return trial
 }
 
-// stages lists the runs that a mutant must pass to survive. A nil stage is the whole suite in its own order.
+// stages lists the runs that a mutant must pass alone, where no group will show which tests reach it.
 func (w *worker) stages(m *model.Mutant, reach reach, mode model.Mode) [][]int {
 	if reach.WholeOnly || w.AllTests {
 		return [][]int{nil}
@@ -98,10 +128,33 @@ func (w *worker) stages(m *model.Mutant, reach reach, mode model.Mode) [][]int {
 	if len(covering) > 0 && !reach.atLoad {
 		stages = append(stages, covering)
 	}
-	if reach.atLoad || reach.shared || reach.WholeIsCheap {
+	if reach.atLoad || reach.WholeIsCheap || w.coverage.isShared(m, reach) {
 		stages = append(stages, nil)
 	}
 	return stages
+}
+
+const (
+	// A mutant's first tests may take firstTime, or one part in firstShare of the suite's time if that is more.
+	firstTime  = 30 * model.Millisecond
+	firstShare = 8
+)
+
+// firstTests returns the likeliest killers, which a mutant meets alone before it joins the groups. It also reports
+// whether they are all the tests that can see it.
+func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (tests []int, isAll bool) {
+	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
+	if tests = covering; mode == model.Fresh {
+		tests = w.guesses(m, reach, covering)
+	}
+	left := max(firstTime, w.suite.total/firstShare)
+	for i, test := range tests {
+		if left -= w.suite.cost[test]; left < 0 {
+			tests = tests[:i+1]
+			break
+		}
+	}
+	return tests, !reach.atLoad && len(tests) == len(covering)
 }
 
 // guesses returns the likeliest killers that share one file, as each further file must be loaded too.
@@ -113,31 +166,11 @@ func (w *worker) guesses(m *model.Mutant, reach reach, covering []int) []int {
 	if len(likely) == 0 {
 		likely = w.suite.trusted(w.killers.near(m))
 	}
-	if len(likely) == 0 {
-		return nil
-	}
-	file := w.suite.tests[likely[0]].File
 	var guesses []int
 	for _, test := range likely {
-		if w.suite.tests[test].File == file && len(guesses) < freshGuesses && !slices.Contains(guesses, test) {
+		if w.suite.tests[test].File == w.suite.tests[likely[0]].File && len(guesses) < freshGuesses && !slices.Contains(guesses, test) {
 			guesses = append(guesses, test)
 		}
 	}
 	return guesses
-}
-
-var statuses = map[model.Kind]reports.Status{
-	model.Passed: reports.Survived, model.Failed: reports.Killed, model.TimedOut: reports.Timeout,
-	model.Unviable: reports.CompileError, model.Inconclusive: reports.RuntimeError,
-}
-
-func verdictOf(outcome model.Outcome, path string, started time.Time) model.Verdict {
-	return model.Verdict{
-		Status: statuses[outcome.Kind], Reason: outcome.Reason, Path: path, Killer: outcome.Test, Failure: outcome.Message,
-		ExitCode: outcome.ExitCode, Milliseconds: millisecondsSince(started),
-	}
-}
-
-func millisecondsSince(started time.Time) float64 {
-	return float64(time.Since(started).Microseconds()) / 1000
 }

@@ -1,10 +1,7 @@
 package judge
 
 import (
-	"context"
 	"slices"
-	"sync/atomic"
-	"time"
 
 	"mutbox/internal/model"
 )
@@ -14,7 +11,7 @@ const (
 	// a test that fails more often than not repeats its failures too.
 	killerPasses = 12
 	// vettingTime limits the time that a slow test may spend on those passes.
-	vettingTime = time.Second
+	vettingTime = model.Second
 	// repeatsInOneProcess is the most runs of a test in one process, so that its passes come from several.
 	repeatsInOneProcess = 25
 	// retries is how often a run with no mutant is tried in the suite's order, to tell a flaky test from a failing one.
@@ -36,15 +33,14 @@ type controlKey struct {
 	quarantined, try int
 }
 
-// loads reports whether a trial with no mutant gets to its tests and through its hooks.
-func (w *worker) loads(ctx context.Context, key controlKey, trial model.Trial) (bool, error) {
-	if loads, known := w.controls[key]; known {
-		return loads, nil
+// loads reports whether a run with no mutant gets to its tests and through its hooks.
+func (w *worker) loads(key controlKey, trial model.Trial) bool {
+	if _, known := w.controls[key]; !known {
+		trial.KeepGoing = true
+		outcome := w.try(trial)
+		w.controls[key] = outcome.Kind == model.Passed || outcome.Finished && !outcome.LoadFailed && outcome.Test != ""
 	}
-	trial.KeepGoing = true
-	outcome, err := w.try(ctx, trial)
-	w.controls[key] = outcome.Kind == model.Passed || outcome.Finished && !outcome.LoadFailed && outcome.Test != ""
-	return w.controls[key], err
+	return w.controls[key]
 }
 
 // A testContext is the shortest list of tests in which the last one passes with no mutant, and behaves as it does in
@@ -54,91 +50,86 @@ type testContext struct {
 	tests []int
 	// repeatable says that the test passes again and again in one process.
 	repeatable bool
+	// suspect says that it failed after it had passed twice in one process, which a test that cannot be repeated does not.
+	suspect bool
 	// hasKilled says that the test has a confirmed kill, and sought that earnTrust has been tried for it.
-	hasKilled, sought atomic.Bool
+	hasKilled, sought bool
 }
 
 func (tc *testContext) test() int { return tc.tests[len(tc.tests)-1] }
 
 func (w *worker) knownContext(key contextKey) *testContext {
-	if stored, known := w.contexts.Load(key); known {
-		if found := stored.(*testContext); len(w.suite.trusted(found.tests)) == len(found.tests) {
-			return found
-		}
+	if found := w.contexts[key]; found != nil && len(w.suite.trusted(found.tests)) == len(found.tests) {
+		return found
 	}
 	return nil
 }
 
-func (w *worker) contextOf(ctx context.Context, mode model.Mode, test int) (*testContext, error) {
+func (w *worker) contextOf(mode model.Mode, test int) *testContext {
 	key := contextKey{mode: mode, test: test}
 	if found := w.knownContext(key); found != nil {
-		return found, nil
+		return found
 	}
-	found, err := w.contextAlone(ctx, mode, test)
-	if err == nil && found.tests == nil {
-		found.tests, err = w.findContext(ctx, mode, test)
+	found := w.contextAlone(mode, test)
+	if found.tests == nil {
+		found.tests = w.findContext(mode, test)
 	}
-	if err == nil && len(found.tests) > 1 && mode != model.Plain {
-		err = w.repeatLast(ctx, found)
+	if len(found.tests) > 1 && mode != model.Plain {
+		w.repeatLast(found)
 	}
-	if err == nil && found.tests != nil {
-		err = w.vet(ctx, found, killerPasses, vettingTime)
+	if found.tests != nil && found.suspect {
+		w.vet(found, w.suite.passes[test]+trustedPasses, investigationTime)
+	} else if found.tests != nil {
+		w.vet(found, killerPasses, vettingTime)
 	}
-	if err == nil {
-		w.contexts.Store(key, found)
-	}
-	return found, err
+	w.contexts[key] = found
+	return found
 }
 
 // contextAlone tries the usual case in one process: a test that needs no other test, and can be repeated.
-func (w *worker) contextAlone(ctx context.Context, mode model.Mode, test int) (*testContext, error) {
+func (w *worker) contextAlone(mode model.Mode, test int) *testContext {
 	found := &testContext{mode: mode}
 	if mode == model.Plain {
-		return found, nil
+		return found
 	}
 	times := max(2, w.affordable(test, killerPasses, vettingTime))
 	trial := w.switchedTrial(nil, mode, slices.Repeat([]int{test}, times))
 	trial.Trace = true
-	outcome, err := w.try(ctx, trial)
+	outcome := w.try(trial)
 	id := w.suite.tests[test].ID
 	if outcome.Kind == model.Passed && len(outcome.Results) == times && w.coverage.behavesAsInSuite(test, outcome.Traces[id]) {
 		found.tests, found.repeatable = []int{test}, true
 	}
-	if err == nil && outcome.Test == id && len(outcome.Results) == 0 {
+	found.suspect = outcome.Test == id && len(outcome.Results) > 1
+	if outcome.Test == id && len(outcome.Results) == 0 {
 		// If it now passes alone, this failure has shown it to be flaky.
 		failures := tally{}
 		failures.add(outcome)
-		if outcome, err = w.try(ctx, w.switchedTrial(nil, mode, []int{test})); err == nil {
-			failures.add(outcome)
-			err = w.quarantineFlakes(failures)
-		}
+		failures.add(w.try(w.switchedTrial(nil, mode, []int{test})))
+		w.quarantineFlakes(failures)
 	}
-	return found, err
+	return found
 }
 
 // repeatLast runs a context once and then repeats only its last test, which is a cheap way to gather passes.
 // If the test cannot be repeated, vet gathers them by running the whole context each time.
-func (w *worker) repeatLast(ctx context.Context, tc *testContext) error {
-	times := w.affordable(tc.test(), killerPasses, vettingTime)
-	if times < 2 {
-		return nil
+func (w *worker) repeatLast(tc *testContext) {
+	if times := w.affordable(tc.test(), killerPasses, vettingTime); times >= 2 {
+		w.try(w.switchedTrial(nil, tc.mode, slices.Concat(tc.tests, slices.Repeat([]int{tc.test()}, times-1))))
 	}
-	_, err := w.try(ctx, w.switchedTrial(nil, tc.mode, slices.Concat(tc.tests, slices.Repeat([]int{tc.test()}, times-1))))
-	return err
 }
 
 // affordable returns how many more runs of a test towards these passes fit well into the limit.
-func (w *worker) affordable(test, passes int, limit time.Duration) int {
-	return min(passes-w.suite.passed(test), int(limit/2/max(w.suite.cost[test], time.Microsecond)))
+func (w *worker) affordable(test, passes int, limit model.Duration) int {
+	return min(passes-w.suite.passes[test], int(limit/2/max(w.suite.cost[test], model.Microsecond)))
 }
 
-func (w *worker) findContext(ctx context.Context, mode model.Mode, test int) ([]int, error) {
+func (w *worker) findContext(mode model.Mode, test int) []int {
 	id := w.suite.tests[test].ID
-	for quarantined := -1; quarantined < len(w.suite.quarantinedIDs()) && !w.suite.isQuarantined(id); {
-		quarantined = len(w.suite.quarantinedIDs())
+	for quarantined := -1; quarantined < len(w.suite.skip) && !w.suite.isQuarantined(id); {
+		quarantined = len(w.suite.skip)
 		all := w.suite.upTo(test)
-		sameFile := slices.DeleteFunc(slices.Clone(all), func(other int) bool { return w.suite.tests[other].File != w.suite.tests[test].File })
-		for _, candidate := range slices.CompactFunc([][]int{{test}, sameFile, all}, slices.Equal) {
+		for _, candidate := range slices.CompactFunc([][]int{{test}, w.suite.inFileOf(test, all), all}, slices.Equal) {
 			inOrder := len(candidate) == len(all)
 			trial := w.switchedTrial(nil, mode, candidate)
 			trial.Trace = !inOrder && mode != model.Plain
@@ -146,61 +137,55 @@ func (w *worker) findContext(ctx context.Context, mode model.Mode, test int) ([]
 			if inOrder {
 				tries = retries
 			}
-			outcome, err := w.control(ctx, trial, tries)
-			if err != nil || w.suite.isQuarantined(id) {
-				return nil, err
+			outcome := w.control(trial, tries)
+			if w.suite.isQuarantined(id) {
+				return nil
 			}
 			ran := slices.ContainsFunc(outcome.Results, func(result model.Result) bool { return result.Test == id })
 			if outcome.Kind == model.Passed && ran && (!trial.Trace || w.coverage.behavesAsInSuite(test, outcome.Traces[id])) {
-				return candidate, nil
+				return candidate
 			}
 		}
 		// Look again only if another test was quarantined meanwhile.
 	}
-	return nil, nil
+	return nil
 }
 
-// control runs a trial with no mutant until it passes. A test that fails and then passes is quarantined.
-func (w *worker) control(ctx context.Context, trial model.Trial, tries int) (outcome model.Outcome, err error) {
+// control runs tests with no mutant until they pass. A test that fails and then passes is quarantined.
+func (w *worker) control(trial model.Trial, tries int) (outcome model.Outcome) {
 	failures := tally{}
 	for range tries {
-		if outcome, err = w.try(ctx, trial); err != nil {
-			return outcome, err
-		}
-		if outcome.Kind == model.Passed && len(failures) == 0 {
+		if outcome = w.try(trial); outcome.Kind == model.Passed && len(failures) == 0 {
 			break
 		}
 		failures.add(outcome)
-		if err = w.quarantineFlakes(failures); err != nil || outcome.Kind == model.Passed || outcome.Test == "" {
+		if w.quarantineFlakes(failures); outcome.Kind == model.Passed || outcome.Test == "" {
 			break
 		}
 	}
-	return outcome, err
+	return outcome
 }
 
 // vet runs a context with no mutant until its last test has passed often enough. A test that fails is quarantined.
-func (w *worker) vet(ctx context.Context, tc *testContext, passes int, limit time.Duration) error {
+func (w *worker) vet(tc *testContext, passes int, limit model.Duration) {
 	test := tc.test()
-	for started := time.Now(); w.suite.passed(test) < passes && time.Since(started) < limit; {
-		before, tests := w.suite.passed(test), tc.tests
+	for started := w.spent; w.suite.passes[test] < passes && w.spent-started < limit; {
+		before, tests := w.suite.passes[test], tc.tests
 		if tc.repeatable {
 			tests = slices.Repeat(tests, max(1, min(repeatsInOneProcess, w.affordable(test, passes, limit))))
 		}
-		outcome, err := w.try(ctx, w.switchedTrial(nil, tc.mode, tests))
+		outcome := w.try(w.switchedTrial(nil, tc.mode, tests))
 		_, named := w.suite.index[outcome.Test]
 		switch {
-		case err != nil:
-			return err
-		case outcome.Kind == model.Passed && w.suite.passed(test) > before:
+		case outcome.Kind == model.Passed && w.suite.passes[test] > before:
+			continue
 		case len(tests) > len(tc.tests) && len(outcome.Results) > 0:
 			// The test may fail only because it was repeated in one process, so try separate processes.
 			apart := &testContext{mode: tc.mode, tests: tc.tests}
-			return w.vet(ctx, apart, max(passes, w.suite.passed(test)+trustedPasses), investigationTime)
+			w.vet(apart, max(passes, w.suite.passes[test]+trustedPasses), investigationTime)
 		case named:
-			return w.quarantine(model.Quarantine{Test: outcome.Test, Failures: 1, Runs: 1, Message: outcome.Message})
-		default:
-			return nil
+			w.quarantine(model.Quarantine{Test: outcome.Test, Failures: 1, Runs: 1, Message: outcome.Message})
 		}
+		return
 	}
-	return nil
 }

@@ -1,10 +1,9 @@
 package judge
 
 import (
-	"sync"
+	"slices"
 
 	"mutbox/internal/model"
-	"mutbox/reports"
 )
 
 // The paths to a verdict, and the ways in which one is checked, as reports name them.
@@ -16,68 +15,114 @@ const (
 	checkAlone   = "alone"
 )
 
-// verdicts holds each mutant's current verdict, and tells the observer of each change.
-type verdicts struct {
-	mutants  []*model.Mutant
-	observer Observer
-
-	mu       sync.Mutex
-	byMutant map[*model.Mutant]model.Verdict
+var statuses = map[model.Kind]model.VerdictStatus{
+	model.Passed: model.Survived, model.Failed: model.Killed, model.TimedOut: model.Timeout,
+	model.Unviable: model.CompileError, model.Inconclusive: model.RuntimeError,
 }
 
-func (v *verdicts) get(m *model.Mutant) (model.Verdict, bool) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	verdict, ok := v.byMutant[m]
-	return verdict, ok && verdict.Status != reports.Pending
-}
-
-// set records a verdict unless stale returns true. stale is called under the lock, so no withdrawal can come in between.
-func (v *verdicts) set(m *model.Mutant, verdict model.Verdict, stale func() bool) (bool, error) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if stale() {
-		return false, nil
+func verdictOf(outcome model.Outcome, path string) model.Verdict {
+	return model.Verdict{
+		Status: statuses[outcome.Kind], Reason: outcome.Reason, Path: path, Killer: outcome.Test, Failure: outcome.Message, ExitCode: outcome.ExitCode,
 	}
-	v.byMutant[m] = verdict
-	return true, v.observer.Record(model.Record{Mutant: m.ID, Verdict: verdict})
 }
 
-// withdraw makes the matching verdicts pending again, and returns their mutants.
-func (v *verdicts) withdraw(matches func(model.Verdict) bool) ([]*model.Mutant, error) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	var withdrawn []*model.Mutant
-	for _, m := range v.mutants {
-		if verdict, ok := v.byMutant[m]; ok && verdict.Detected() && matches(verdict) {
-			v.byMutant[m] = model.Verdict{Status: reports.Pending}
-			if err := v.observer.Record(model.Record{Mutant: m.ID, Verdict: v.byMutant[m]}); err != nil {
-				return nil, err
-			}
-			withdrawn = append(withdrawn, m)
+// unjudged returns the mutants that have no verdict yet.
+func (p *Policy) unjudged() []*model.Mutant {
+	return slices.DeleteFunc(slices.Clone(p.Mutants), func(m *model.Mutant) bool { _, judged := p.verdicts[m]; return judged })
+}
+
+// record gives a mutant its verdict. If its killer has just been quarantined, the mutant is queued again instead.
+func (p *Policy) record(m *model.Mutant, verdict model.Verdict) {
+	delete(p.members, m)
+	if verdict.Detected() && p.untrusted(verdict) {
+		p.withdraw(m)
+		return
+	}
+	p.verdicts[m] = p.withCoverage(m, verdict)
+	p.tell(model.Record{Mutant: m.ID, Verdict: p.verdicts[m]})
+}
+
+// withdraw takes back a mutant's verdict, if it has one, and queues it again.
+func (p *Policy) withdraw(m *model.Mutant) {
+	p.forget(m)
+	p.queue(m)
+}
+
+func (p *Policy) forget(m *model.Mutant) {
+	if _, judged := p.verdicts[m]; judged {
+		delete(p.verdicts, m)
+		delete(p.vouched, m)
+		p.tell(model.Record{Mutant: m.ID, Verdict: model.Verdict{Status: model.Pending}})
+	}
+}
+
+// kills returns the detected mutants whose verdicts match.
+func (p *Policy) kills(matches func(model.Verdict) bool) (found []*model.Mutant) {
+	for _, m := range p.Mutants {
+		if verdict := p.verdicts[m]; verdict.Detected() && matches(verdict) {
+			found = append(found, m)
 		}
 	}
-	return withdrawn, nil
+	return found
+}
+
+// withCoverage adds to a verdict the tests that reach its mutant, and what the cache needs to know of them.
+func (p *Policy) withCoverage(m *model.Mutant, verdict model.Verdict) model.Verdict {
+	if p.coverage == nil {
+		return verdict
+	}
+	reach := p.coverage.reach(m)
+	trusted := p.suite.trusted(reach.tests)
+	verdict.AtLoad, verdict.Covering, verdict.CoveredBy = reach.atLoad, len(trusted), nil
+	for _, test := range trusted[:min(len(trusted), model.MaxCoveredBy)] {
+		verdict.CoveredBy = append(verdict.CoveredBy, p.suite.tests[test].ID)
+	}
+	if verdict.Called != nil {
+		verdict.Basis = p.basis(m, reach, verdict)
+	}
+	if !verdict.Undetected() {
+		return verdict
+	}
+	verdict.Status, verdict.Reason = model.Survived, ""
+	if len(trusted) == 0 && !reach.atLoad && !reach.Untraced {
+		verdict.Status = model.NoCoverage
+		if len(reach.tests) > 0 {
+			verdict.Reason = "only flaky or failing tests reach it, such as " + p.suite.tests[reach.tests[0]].Name
+		}
+	}
+	return verdict
+}
+
+// settle updates the verdicts that came before the backward run, or before a test that reaches them was quarantined.
+func (p *Policy) settle() {
+	for _, m := range p.Mutants {
+		verdict := p.verdicts[m]
+		if !verdict.Undetected() && (verdict.Called == nil || p.coverage == nil || p.coverage.lastDependent < 0) {
+			continue
+		}
+		if now := p.withCoverage(m, verdict); now.Covering != verdict.Covering || now.Reason != verdict.Reason || now.Basis != verdict.Basis {
+			p.record(m, now)
+		}
+	}
 }
 
 // resume takes over the verdicts of a run that was cut short, except kills by tests that are now quarantined.
-func (r *run) resume() error {
-	byID := make(map[string]*model.Mutant, len(r.Mutants))
-	for _, m := range r.Mutants {
+func (p *Policy) resume() {
+	byID := make(map[string]*model.Mutant, len(p.Mutants))
+	for _, m := range p.Mutants {
 		byID[m.ID] = m
 	}
-	for _, record := range r.Earlier {
-		if record.Quarantined != nil {
-			r.suite.quarantine(*record.Quarantined)
-		} else if m := byID[record.Mutant]; m != nil {
-			r.verdicts.byMutant[m] = record.Verdict
+	for _, record := range p.Earlier {
+		switch m := byID[record.Mutant]; {
+		case record.Quarantined != nil:
+			p.suite.quarantine(*record.Quarantined)
+		case record.Verdict.Status.Open():
+			delete(p.verdicts, m)
+		case m != nil:
+			p.verdicts[m] = record.Verdict
 		}
 	}
-	for m, verdict := range r.verdicts.byMutant {
-		if verdict.Status == reports.RuntimeError {
-			delete(r.verdicts.byMutant, m)
-		}
+	for _, m := range p.kills(p.untrusted) {
+		p.forget(m)
 	}
-	_, err := r.verdicts.withdraw(r.untrusted)
-	return err
 }

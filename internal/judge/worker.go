@@ -1,145 +1,159 @@
 package judge
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"log/slog"
+	"iter"
 	"math/big"
-	"time"
 
 	"mutbox/internal/model"
-	"mutbox/sandbox"
 )
 
-// attempts is how often a trial is tried when its box is lost under it.
-const attempts = 3
-
-// A worker owns one box at a time.
+// A worker is what the policy knows of one box. It takes one task at a time.
+//
+// A task is written as a plain sequence of calls of try. It runs as a coroutine, which try suspends until the plan's
+// event has come. So only one task runs at any moment, and the policy needs no lock.
 type worker struct {
-	*run
-	number  int
-	box     Box
-	spoiled bool
-	// mode is that of the last trial.
-	mode model.Mode
-	// isolating gives each trial a box of its own.
+	*Policy
+	running *coroutine
+	// mode is that of the last plan, and spent is the time that all plans so far have taken.
+	mode  model.Mode
+	spent model.Duration
+	// isolating gives each plan a box of its own.
 	isolating bool
-	// server is the number of the box's warm process, and passedHere has the tests that have passed in it.
-	server     int
-	passedHere map[int]bool
-	controls   map[controlKey]bool
+	// box and server are those of the last event, and passedHere has the tests that have passed in that warm process.
+	box, server int
+	passedHere  map[int]bool
+	controls    map[controlKey]bool
 	// loadHere is the CPU budget that the last whole run in this box would give, or zero.
-	loadHere time.Duration
+	loadHere model.Duration
 	// called has the functions that have run with the mutant at hand, or is nil if some are unknown.
 	called *big.Int
 }
 
-func (w *worker) Worker() int { return w.number }
-
-func (w *worker) Paths() sandbox.Paths { return w.box.Paths() }
-
-func (w *worker) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
-	result, err := w.box.Run(ctx, job)
-	w.spoiled = w.spoiled || result.Spoiled
-	if result.Server != w.server {
-		w.server = result.Server
-		clear(w.passedHere)
-	}
-	return result, err
+// A coroutine is a task under way, with the plan that it waits for and the event that answered the last one.
+type coroutine struct {
+	advance func() (model.Trial, bool)
+	stop    func()
+	suspend func(model.Trial) bool
+	plan    model.Trial
+	event   model.Event
 }
 
-// try runs a trial. If the box is lost, it starts a new one and tries again, so that the loss changes no verdict.
-func (w *worker) try(ctx context.Context, trial model.Trial) (model.Outcome, error) {
-	if trial.Tests == nil && trial.Skip == nil && w.suite != nil {
-		trial.Skip = w.suite.quarantinedIDs()
+// try unwinds a task by a panic with one of these.
+type (
+	abandoned struct{}
+	boxesLost struct{ error }
+)
+
+func (w *worker) next() (model.Trial, bool) {
+	for w.running == nil {
+		t := w.take(w.mode)
+		if t == nil {
+			return model.Trial{}, false
+		}
+		w.start(t)
 	}
-	if trial.Tidy = w.External; w.suite != nil {
-		trial.Quarantined = w.suite.quarantinedIDs()
-	}
-	w.mode, trial.Functions = trial.Mode, w.Functions
-	for attempt := 1; ; attempt++ {
-		started := time.Now()
-		outcome, err := w.tryOnce(ctx, trial)
-		if err == nil {
-			w.noteCalls(trial, outcome)
-			w.note(ctx, trial, outcome, time.Since(started))
-			return outcome, nil
+	return w.running.plan, w.failure == nil
+}
+
+func (w *worker) start(t task) {
+	c := &coroutine{}
+	c.advance, c.stop = iter.Pull(func(suspend func(model.Trial) bool) {
+		defer func() {
+			if cause := recover(); cause != nil && cause != (abandoned{}) {
+				panic(cause)
+			}
+		}()
+		c.suspend = suspend
+		if lost := w.unlessLost(func() { t(w) }); lost != nil {
+			w.failure = lost
 		}
-		w.dropBox()
-		if ctx.Err() != nil {
-			return outcome, context.Cause(ctx)
-		}
-		if !errors.Is(err, sandbox.ErrLost) || attempt == attempts {
-			return outcome, err
-		}
-		w.Log.Debug("replacing a lost sandbox", "worker", w.number, "cause", err)
+	})
+	w.running = c
+	w.busy++
+	w.resume(model.Event{})
+}
+
+// resume runs the task until it has its next plan, or ends.
+func (w *worker) resume(event model.Event) {
+	c, waits := w.running, false
+	c.event = event
+	if c.plan, waits = c.advance(); !waits {
+		w.running = nil
+		w.busy--
 	}
 }
 
-func (w *worker) tryOnce(ctx context.Context, trial model.Trial) (model.Outcome, error) {
-	if w.spoiled || w.isolating {
-		w.dropBox()
-	}
-	if w.box == nil {
-		box, err := w.Start(ctx)
-		if err != nil {
-			return model.Outcome{}, &startError{err}
+// unlessLost does some work. If one of its plans loses box after box, it stops there and returns the reason.
+func (w *worker) unlessLost(work func()) (lost error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case boxesLost:
+			lost = cause.error
+		default:
+			panic(cause)
 		}
-		w.box = box
+	}()
+	work()
+	return nil
+}
+
+// try hands out a plan, and returns what came of it.
+func (w *worker) try(trial model.Trial) model.Outcome {
+	if w.suite != nil {
+		trial.Quarantined = w.suite.skip
+	}
+	if trial.Tests == nil {
+		trial.Skip = trial.Quarantined
 	}
 	if trial.Budgets == nil {
 		if trial.Budgets = w.budgets; trial.Mode == model.Fresh {
 			trial.Budgets = w.budgetsHere()
 		}
 	}
-	return w.Runner.Run(ctx, w, trial)
-}
-
-// A startError ends the run: if no box starts, no other mutant would fare better.
-type startError struct{ error }
-
-func (e *startError) Unwrap() error { return e.error }
-
-// lostItsBox reports whether a trial failed only because its boxes died under it, so that the run can go on.
-func lostItsBox(err error) bool {
-	_, fatal := errors.AsType[*startError](err)
-	return !fatal && errors.Is(err, sandbox.ErrLost)
-}
-
-func (w *worker) note(ctx context.Context, trial model.Trial, outcome model.Outcome, took time.Duration) {
-	if w.suite != nil {
-		w.suite.countPasses(outcome.Results)
-		for _, result := range outcome.Results {
-			if index, known := w.suite.index[result.Test]; known && result.Status != model.TestFailed {
-				w.passedHere[index] = true
-			}
-		}
+	w.mode, trial.Functions, trial.Tidy, trial.Isolated = trial.Mode, w.Functions, w.External, w.isolating
+	if !w.running.suspend(trial) {
+		panic(abandoned{})
 	}
-	if trial.Mode == model.Fresh && trial.Tests == nil && outcome.Kind == model.Passed && w.suite != nil && w.suite.asInBaseline(outcome.Results) {
-		w.loadHere = w.allow(sandbox.Budget{CPU: outcome.CPU}).CPU
+	event := w.running.event
+	w.noteBox(event)
+	if event.Lost != nil {
+		panic(boxesLost{event.Lost})
+	}
+	w.noteCalls(trial, event.Outcome)
+	if w.suite != nil {
+		w.noteResults(trial, event.Outcome)
+	}
+	return event.Outcome
+}
+
+func (w *worker) noteBox(event model.Event) {
+	w.spent += event.Took
+	if event.Box != w.box {
+		w.loadHere = 0
+	}
+	if event.Box != w.box || event.Server != w.server {
+		clear(w.passedHere)
+	}
+	w.box, w.server = event.Box, event.Server
+}
+
+func (w *worker) noteResults(trial model.Trial, outcome model.Outcome) {
+	for _, test := range w.suite.countPasses(outcome, trial.Mode) {
+		w.passedHere[test] = true
+	}
+	if trial.Mode == model.Fresh && trial.Tests == nil && outcome.Kind == model.Passed && w.suite.asInBaseline(outcome.Results) {
+		w.loadHere = w.allow(model.Budget{CPU: outcome.CPU}).CPU
 	}
 	if w.External && outcome.Kind != model.Passed {
-		// The trial may have left a database in a state in which nothing passes.
-		w.contexts.Clear()
+		// The tests may have left a database in a state in which nothing passes.
+		clear(w.contexts)
 		clear(w.passedHere)
 		clear(w.controls)
 	}
-	if w.Log.Enabled(ctx, slog.LevelDebug) {
-		mutant := fmt.Sprint(len(trial.Files), " files")
-		if trial.Mutant != nil {
-			mutant = trial.Mutant.ID
-		}
-		w.Log.Debug("trial", "worker", w.number, "mode", trial.Mode, "mutant", mutant, "tests", len(trial.Tests),
-			"ran", len(outcome.Results), "kind", outcome.Kind, "test", outcome.Test, "reason", outcome.Reason, "took", took)
-	}
 }
 
-func (w *worker) dropBox() {
-	if w.box != nil {
-		if err := w.box.Close(); err != nil {
-			w.Log.Debug("closing a sandbox", "worker", w.number, "cause", err)
-		}
-	}
-	w.box, w.spoiled, w.server, w.loadHere = nil, false, 0, 0
+// millisecondsSince takes an earlier value of w.spent.
+func (w *worker) millisecondsSince(started model.Duration) float64 {
+	return float64((w.spent - started).Microseconds()) / 1000
 }

@@ -67,8 +67,8 @@ type Launch struct {
 	Read     func(sandbox.Result) RunReport
 }
 
-// Modes is empty: nothing is switched.
-func (r *PlainRunner) Modes() []model.Mode { return nil }
+// Abilities is empty: nothing is switched.
+func (r *PlainRunner) Abilities() model.Abilities { return model.Abilities{} }
 
 // Program gives argv the command's environment.
 func (r *PlainRunner) Program(box Box, argv []string) sandbox.Program {

@@ -9,8 +9,7 @@ import (
 
 // A Runner chooses tests and reads their results. It is called from several goroutines, each with its own box.
 type Runner interface {
-	// Modes lists the switched modes that it has, fastest first. Every runner also has Plain.
-	Modes() []model.Mode
+	Abilities() model.Abilities
 	// Run returns an error only for a fault of the box.
 	Run(ctx context.Context, box Box, trial model.Trial) (model.Outcome, error)
 	// Diagnose words the refusal for a baseline that cannot be used.

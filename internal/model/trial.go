@@ -10,16 +10,25 @@ import (
 // A Trial is one run of tests.
 type Trial struct {
 	Mode Mode
-	// Mutant is switched on in the modes Warm and Fresh. Files replace those of the project's copy in the mode Plain.
+	// Mutant is switched on in the modes Warm and Fresh. Files replace those of the project's copy: in the mode Plain,
+	// and in the mode Fresh for a runner that has Abilities.Groups.
 	Mutant *Mutant
 	Files  map[string][]byte
+	// Group has the mutants that are written into Files. The outcome says which tests reach those that have Watch.
+	Group []Member
 	// Tests run in this order. Nil means the whole suite in the framework's order, without the IDs in Skip.
 	Tests []Test
 	Skip  []string
 	// Quarantined has the IDs of the tests whose failures do not count, for a runner that cannot leave them out.
 	Quarantined []string
-	// Repeats lets the runner repeat the first test this many times in the same process, if it fails.
-	Repeats int
+	// Then has further steps for the same process, for a runner that has Abilities.Steps.
+	Then []Step
+	// Thorough asks a switched mode to drive the framework as a cold run would, with none of the runner's shortcuts.
+	Thorough bool
+	// Isolated asks for a box in which nothing has run.
+	Isolated bool
+	// Title says what a run with no mutant is for, where the user waits for it.
+	Title string
 	// KeepGoing runs the remaining tests after a failure. Tidy stops at a failure, but lets the tests clean up.
 	KeepGoing, Tidy bool
 	// Unchecked leaves out a build that only checks the files, so that the tests themselves meet them.
@@ -29,6 +38,27 @@ type Trial struct {
 	Budgets                     *Budgets
 	// Functions asks which of these functions are called with the mutant on. It maps each name to its bit in Outcome.Called.
 	Functions map[string]int
+}
+
+// A Step runs the first test again, with the mutant on or off. It is taken only if that test last ended as If says.
+// Otherwise the process ends there.
+type Step struct {
+	On bool
+	If Kind
+}
+
+// A Member is a mutant in a group. A test reaches it if it runs a probe of Watch.
+type Member struct {
+	*Mutant
+	Watch []Span
+}
+
+// Abilities say which plans a runner understands, beyond a run of tests in the mode Plain.
+type Abilities struct {
+	// Modes lists its switched modes, fastest first.
+	Modes []Mode
+	// Steps says that it takes further steps in one process, and Groups that it runs and watches groups in the mode Fresh.
+	Steps, Groups bool
 }
 
 // Budgets say how long each part of a trial may take.
@@ -70,9 +100,10 @@ type Outcome struct {
 	// Finished says that the framework got through its tests, whether or not they passed.
 	Finished bool
 	Results  []Result
-	// Repeated answers Trial.Repeats: the test failed each time. Controlled adds that it also passed in between,
-	// with the mutant off.
-	Repeated, Controlled bool
+	// Then says how each further step ended, as far as they were taken.
+	Then []Kind
+	// Reached gives, for each test, the indices of the members of the group that it reached.
+	Reached map[string][]int
 	// InOrder says that the failing test ran after the same tests as it does in the suite. Where test files share
 	// nothing, those of its own file are enough.
 	InOrder bool
@@ -96,4 +127,16 @@ type Outcome struct {
 	Load   []Probe
 	Traces map[string]Trace
 	Map    Map
+}
+
+// An Event tells the policy what came of the plan that a worker was given.
+type Event struct {
+	Worker int
+	Outcome
+	// Took is the time that the worker spent, starting a box or a warm process included.
+	Took time.Duration
+	// Box counts the boxes that the worker has started, and Server the warm processes that this box has.
+	Box, Server int
+	// Lost, unless nil, says that one box after another died under the plan. There is no outcome then.
+	Lost error
 }

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"mutbox/internal/engine"
 	"mutbox/internal/fault"
-	engine "mutbox/internal/judge"
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/all"
 	"mutbox/internal/model"

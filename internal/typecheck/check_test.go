@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	engine "mutbox/internal/judge"
+	"mutbox/internal/engine"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/sandbox"

@@ -15,7 +15,8 @@ DESCRIPTOR = 4
 STEP = struct.Struct("<Q")
 BUDGET = struct.Struct("<QQ")
 LENGTH = struct.Struct("<Q")
-BUDGET_AT, LENGTH_AT, REPORT_AT = 8, 24, 64
+PROGRESS = struct.Struct("<QQ")
+BUDGET_AT, LENGTH_AT, PROGRESS_AT, REPORT_AT = 8, 24, 32, 64
 
 
 class Channel:
@@ -55,6 +56,10 @@ class Channel:
             BUDGET.pack_into(self._memory, BUDGET_AT, 0, 0)
             STEP.pack_into(self._memory, 0, self._step)
             BUDGET.pack_into(self._memory, BUDGET_AT, *budget)
+
+    def progress(self, done: int, total: int) -> None:
+        if self.owned():
+            PROGRESS.pack_into(self._memory, PROGRESS_AT, done, total)
 
     def leave(self, status: int) -> None:
         """Ends the process at once: nothing that it could still do would change the verdict."""

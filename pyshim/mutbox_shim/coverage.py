@@ -8,6 +8,7 @@ from typing import Any
 
 import pytest
 
+from mutbox_shim.leftovers import Leftovers
 from mutbox_shim.server import Server
 from mutbox_shim.state import StateWatch
 from mutbox_shim.survey import survey
@@ -25,6 +26,8 @@ class Coverage:
         self._watch = server.watch or StateWatch(server.loader.catalog.root)
         self._watch.start()
         self._writes = Writes(server.loader, self._watch) if server.request.describe else None
+        self._leftovers = Leftovers(server.loader.catalog.root) if server.request.describe else None
+        self._left: list[str] = []
         server.channel.event("load", list(self._tracer.take()))
         config.pluginmanager.register(self)
 
@@ -35,7 +38,12 @@ class Coverage:
             return
         self._lines |= self._tracer.take()
         self._note_state()
+        # What a fixture of every test leaves is there for a test that runs alone too.
+        for_all = self._leftovers if fixturedef.scope == "session" and getattr(fixturedef, "_autouse", False) else None
+        self._left += for_all.take() if for_all else ()
         outcome = yield
+        if for_all:
+            for_all.take()
         self._by_fixture[fixturedef] = self._tracer.take()
         self._lines |= self._by_fixture[fixturedef]
         # What a wide fixture changes is the same for each of its tests, whichever comes first or last.
@@ -68,7 +76,7 @@ class Coverage:
         for fixture in fixtures:
             self._lines |= self._by_fixture.get(fixture, set())
 
-    def report(self, test: str) -> None:
+    def report(self, _item: pytest.Item, test: str) -> None:
         """Teardown stands apart, as the last test of a scope also runs that of its fixtures."""
         if test not in self._reported:
             self._note_state()
@@ -79,9 +87,13 @@ class Coverage:
             trace = {"test": test, "lines": list(lines), "teardown": list(teardown), "state": list(state)}
             if self._writes:
                 trace.update(self._writes.take(lines | teardown))
+            if self._leftovers:
+                trace["left"], self._left = [*self._left, *self._leftovers.take()], []
             self._server.channel.event("trace", trace)
 
     def finish(self) -> None:
         self._tracer.stop_auditing()
+        if self._leftovers:
+            self._leftovers.stop()
         if self._server.request.describe:
             self._server.channel.event("survey", survey(self._server.loader))

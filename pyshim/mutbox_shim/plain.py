@@ -24,6 +24,7 @@ class Plain:
         if self._request.tests is not None:
             wanted = set(self._request.tests)
             session.items = [item for item in session.items if self._recorder.ids.get(item) in wanted]
+        self._recorder.expect(len(session.items))
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

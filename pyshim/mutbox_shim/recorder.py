@@ -32,6 +32,7 @@ class Recorder:
         self._cases: Counter[str] = Counter()
         self._session: pytest.Session | None = None
         self._test, self._outcome = "", ""
+        self._ended = self._expected = 0
         self._started = (0.0, 0.0)
         self._setup = (0.0, 0.0)
         # While this is set, a failure does not end the process.
@@ -86,7 +87,8 @@ class Recorder:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[pytest.Item] | None:
-        return [] if self._never_selected and f"{collector.nodeid}::{name}" in self._never_selected else None
+        skips = self._never_selected and not self._request().thorough
+        return [] if skips and f"{collector.nodeid}::{name}" in self._never_selected else None
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
         if self._request().describe:
@@ -119,6 +121,10 @@ class Recorder:
             file = os.path.relpath(item.path, folder)
             test = {"id": self.ids[item], "name": item.nodeid, "file": file, "function": function_of(item)}
             self._channel.event("test", test)
+
+    def expect(self, tests: int) -> None:
+        self._ended, self._expected = 0, tests
+        self._channel.progress(0, tests)
 
     def begin(self, item: pytest.Item) -> None:
         if item not in self.ids:
@@ -171,7 +177,8 @@ class Recorder:
             spent = [at[clock] - self._started[clock] for at in (self._now(), self._setup) for clock in (0, 1)]
             times = "".join(f" {seconds * 1e6:.0f}" for seconds in spent)
         self._channel.line(f"end {self._test} {self._outcome}{times}")
-        self._test = ""
+        self._test, self._ended = "", self._ended + 1
+        self._channel.progress(self._ended, self._expected)
         return self._outcome
 
     @pytest.hookimpl(tryfirst=True)

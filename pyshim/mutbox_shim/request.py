@@ -20,6 +20,13 @@ class Function(TypedDict):
     inline: bool
 
 
+class Step(TypedDict):
+    """The mutant is on or off for it. It is taken only if the test's last outcome is the one in `after`."""
+
+    on: bool
+    after: str
+
+
 @dataclass
 class Request:
     mutant: str = ""
@@ -32,8 +39,12 @@ class Request:
     # When given, only these files, and in them these names, are collected.
     files: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
-    # If the first test fails, it runs once without the mutant, where that can be done, and this often with it.
-    repeats: int = 0
+    # Further steps, which run the first test again.
+    then: list[Step] = field(default_factory=list)
+    # For each member of a group, the first and the last hit of each range of lines that tests should reach.
+    watch: list[list[tuple[int, int]]] = field(default_factory=list)
+    # Take no shortcut: collect every test, and run each by pytest's own protocol.
+    thorough: bool = False
     keep_going: bool = False
     tidy: bool = False
     tracebacks: bool = False
@@ -43,6 +54,9 @@ class Request:
     setup_budget: tuple[int, int] = NO_BUDGET
     test_budget: tuple[int, int] = NO_BUDGET
     slow_tests: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    def watched_hits(self) -> list[set[int]]:
+        return [{hit for first, last in ranges for hit in range(first, last + 1)} for ranges in self.watch]
 
     @staticmethod
     def parse(line: bytes) -> Request:

@@ -9,9 +9,9 @@ import random
 import stat
 import sys
 import threading
-from collections.abc import Iterator
 
 from mutbox_shim.calls import CallLog
+from mutbox_shim.catalog import Mutant
 from mutbox_shim.channel import Channel
 from mutbox_shim.functions import UnswitchableError, graft
 from mutbox_shim.loader import Loader
@@ -35,6 +35,7 @@ class Server:
         self.tracer: Tracer | None = None
         self.watch: StateWatch | None = None
         self._trampoline: Trampoline | None = None
+        self._turned_off: Mutant | None = None
         self._forked = False
         self._preload = Preload()
         self._trace_file = os.environ.pop("MUTBOX_TRACE_FILE")
@@ -89,23 +90,22 @@ class Server:
                 self._trampoline.redirect(mutant, self.request)
             if function and not self.request.in_defaults:
                 self.loader.graft = lambda module: graft(module, mutant, function)
-        elif self.request.trace:
+        elif self.request.trace or self.request.watch:
             os.environ["MUTBOX_TRACE"] = self._trace_file
-            self.tracer = Tracer(self.loader, self._trace_file, in_child=False)
+            only = set().union(*self.request.watched_hits()) if self.request.watch else None
+            self.tracer = Tracer(self.loader, self._trace_file, in_child=False, only=only)
             self.tracer.start()
 
-    @contextlib.contextmanager
-    def switched_off(self) -> Iterator[bool]:
-        """Yields whether the mutant is off. One that came in with its module stays."""
-        mutant = self.loader.mutant
-        if not (mutant and self._trampoline and self._trampoline.swaps):
-            yield False
-            return
-        self.loader.mutant, os.environ["MUTBOX_MUTANT"] = None, ""
+    def turn(self, *, on: bool) -> bool:
+        """Turns the mutant on or off, and returns whether that could be done. One that came in with its module stays."""
+        if on == (self.loader.mutant is not None):
+            return True
+        if not (self._trampoline and self._trampoline.swaps):
+            return False
+        self.loader.mutant, self._turned_off = self._turned_off, self.loader.mutant
+        os.environ["MUTBOX_MUTANT"] = self.request.mutant if on else ""
         self._trampoline.toggle()
-        yield True
-        self.loader.mutant, os.environ["MUTBOX_MUTANT"] = mutant, self.request.mutant
-        self._trampoline.toggle()
+        return True
 
 
 class SeedWatch:

@@ -28,10 +28,12 @@ MONITORING_TOOL = 4
 class Tracer:
     """The test process keeps its hits in memory. Its children append theirs to a file at once, as they may die."""
 
-    def __init__(self, loader: Loader, path: str, *, in_child: bool) -> None:
-        self._loader, self._path, self._in_child = loader, path, in_child
+    def __init__(self, loader: Loader, path: str, *, in_child: bool, only: set[int] | None = None) -> None:
+        """Given only, it follows just the functions that hold those hits, and the others run at full speed."""
+        self._loader, self._path, self._in_child, self._only = loader, path, in_child, only
         self._hits: set[int] = set()
         self._bases: dict[str, int] = {}
+        self._unfollowed: set[int] = set()
         self._monitoring: Any = getattr(sys, "monitoring", None)
         self._open, self._write, self._close = os.open, os.write, os.close
         self._pread, self._fstat = os.pread, os.fstat
@@ -111,9 +113,11 @@ class Tracer:
             self._close(file)
 
     def _follow(self, module: CodeType, file: int) -> None:
-        self._bases[module.co_filename] = file << LINE_BITS
-        if self._monitoring:
-            for code in walk(module):
+        base = self._bases[module.co_filename] = file << LINE_BITS
+        for code in walk(module):
+            if self._only is not None and self._only.isdisjoint(base + (line or 0) for _, _, line in code.co_lines()):
+                self._unfollowed.add(id(code))
+            elif self._monitoring:
                 self._monitoring.set_local_events(MONITORING_TOOL, code, self._monitoring.events.LINE)
 
     def _on_line(self, code: CodeType, line: int) -> object:
@@ -122,7 +126,8 @@ class Tracer:
         return self._monitoring.DISABLE
 
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
-        return self._on_event if frame.f_code.co_filename in self._bases else None
+        code = frame.f_code
+        return self._on_event if code.co_filename in self._bases and id(code) not in self._unfollowed else None
 
     def _on_event(self, frame: FrameType, event: str, _argument: object) -> Any:
         if event == "line" and frame.f_lineno:

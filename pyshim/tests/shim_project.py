@@ -28,7 +28,7 @@ class Project:
         for name, text in {"pytest.ini": "[pytest]", **files}.items():
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).write_bytes(textwrap.dedent(text).removeprefix("\n").encode())
-        for part in ("mutants", "switch", "python"):
+        for part in ("mutants", "switch", "python", "home", "tmp"):
             (self.tools / part).mkdir(parents=True)
         shutil.copy(SHIM / "sitecustomize.py", self.tools / "switch")
         (self.tools / "python/mutbox_shim").symlink_to(SHIM / "mutbox_shim")
@@ -53,7 +53,8 @@ class Project:
         path = f"{self.tools}/switch:{self.tools}/python"
         own = {"PYTHONPATH": path, "MUTBOX_ROOT": str(self.root), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         own["MUTBOX_SOURCES"] = str(self.root)
-        return {"PATH": os.environ["PATH"], "TMPDIR": str(self.root.parent), **own, **more}
+        folders = {"HOME": str(self.tools / "home"), "TMPDIR": str(self.tools / "tmp")}
+        return {"PATH": os.environ["PATH"], **folders, **own, **more}
 
     @contextmanager
     def _pytest(self, launch, plugin, stdin, **variables):
@@ -96,5 +97,8 @@ class Report:
         self.outcomes = dict(rest.split()[:2] for kind, rest in self._lines if kind == "end")
         self.ids = {test["name"].rpartition("::")[2]: test["id"] for test in self.events("test")}
 
+    def lines(self, kind):
+        return [rest for found, rest in self._lines if found == kind]
+
     def events(self, kind):
-        return [json.loads(rest) for found, rest in self._lines if found == kind]
+        return list(map(json.loads, self.lines(kind)))

@@ -47,6 +47,7 @@ TESTS = """
 """
 CALLED = {"first": 2, "header": 2, "body": 3, "last": 3, "classes": []}
 SPAWNED = {"first": 6, "header": 6, "body": 7, "last": 7, "classes": []}
+CONFIRMING = [{"on": False, "after": "failed"}, {"on": True, "after": "passed"}]
 
 
 @pytest.fixture(scope="module", params=["warm", "fresh"])
@@ -90,10 +91,24 @@ def test_trace_names_state_that_is_left(served):
 @pytest.mark.parametrize(("old", "function", "killer"), [("2", CALLED, "test_call"), ("4", SPAWNED, "test_child")])
 def test_mutant_fails_its_test_and_is_gone_in_the_next_child(served, old, function, killer):
     test = served.baseline.ids[killer]
-    report = served.ask(mutant=served.mutate(old, "None"), function=function, tests=[test], repeats=1)
+    report = served.ask(mutant=served.mutate(old, "None"), function=function, tests=[test], then=CONFIRMING)
     assert {failure["test"] for failure in report.events("fail")} == {test}
-    assert report.events("repeated") == [served.role == "warm"]
+    assert report.lines("step") == (["passed", "failed"] if served.role == "warm" else [])
     assert served.ask(tests=[test]).events("done") == [0]
+
+
+def test_steps_end_at_the_first_whose_condition_fails(served):
+    steps = [{"on": True, "after": after} for after in ("failed", "passed", "failed")]
+    tests = [served.baseline.ids["test_call"]]
+    assert served.ask(mutant=served.mutate("2", "0"), function=CALLED, tests=tests, then=steps).lines("step") == ["failed"]
+
+
+def test_each_test_reports_the_watched_members_that_it_reaches(served):
+    report = served.ask(watch=[[[3, 3]], [[11, 11]], [], [[7, 7], [9, 9]]])
+    names = {test: name for name, test in served.baseline.ids.items()}
+    reached = {names[line.split()[0]]: line.split()[1:] for line in report.lines("reach")}
+    by_member = {"0": ("call", "call_again"), "1": ("wide", "wide_again"), "3": ("child", "fork")}
+    assert reached == {f"test_{name}": [member] for member, tests in by_member.items() for name in tests}
 
 
 def test_only_a_fresh_server_takes_a_mutant_at_import(served):

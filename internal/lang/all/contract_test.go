@@ -114,7 +114,7 @@ func TestPytestServesAnInterpreterOfAnyName(t *testing.T) {
 	p.Options.Image, p.Options.Python = "own", "pypy3"
 	suites, _, err := lang.Detect(t.Context(), Languages, p.Options, p.Tree, targets)
 	testkit.Must(t, err)
-	if len(suites[0].Runner.Modes()) == 0 {
+	if len(suites[0].Runner.Abilities().Modes) == 0 {
 		t.Errorf("%q has only the plain path", suites[0].Command)
 	}
 }

@@ -167,7 +167,18 @@ func (s *supervisor) await(m *meter, output *capture, lines <-chan string) (even
 			if ending := m.poll(); ending != "" {
 				return event{stop: ending}, nil
 			}
+			s.tellProgress()
 		}
 	}
 	return event{}, nil
+}
+
+// progressEvery is the least time between two messages on a job's progress.
+const progressEvery = 200 * time.Millisecond
+
+func (s *supervisor) tellProgress() {
+	if s.tellsProgress && time.Since(s.toldProgress) >= progressEvery {
+		s.toldProgress = time.Now()
+		_ = s.host.conn.Send(wire.Encode(wire.KindProgress, s.shared.progress())) // the listener notices a host that has gone
+	}
 }

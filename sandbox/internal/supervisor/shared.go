@@ -12,6 +12,7 @@ import (
 
 const (
 	sharedFileSize = wire.MaxReport
+	progressOffset = 32
 	reportOffset   = 64
 	// maxStepMicroseconds keeps a budget from overflowing a Duration.
 	maxStepMicroseconds = 1 << 50
@@ -39,6 +40,12 @@ func (f sharedFile) header() (current step, reportLength uint64) {
 	field := func(i int) uint64 { return binary.LittleEndian.Uint64(header[8*i:]) }
 	budget := func(i int) time.Duration { return time.Duration(min(field(i), maxStepMicroseconds)) * time.Microsecond }
 	return step{field(0), wire.Budget{CPU: budget(1), Wall: budget(2)}}, field(3)
+}
+
+func (f sharedFile) progress() wire.Progress {
+	var fields [16]byte
+	_, _ = f.ReadAt(fields[:], progressOffset) // what is missing reads as 0
+	return wire.Progress{Done: binary.LittleEndian.Uint32(fields[:]), Total: binary.LittleEndian.Uint32(fields[8:])}
 }
 
 // report returns what the job left in the file, or nothing if the length that it gave is impossible.

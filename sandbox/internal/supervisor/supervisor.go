@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path"
 	"syscall"
+	"time"
 
 	"mutbox/sandbox/internal/supervisor/files"
 	"mutbox/sandbox/internal/supervisor/kernel"
@@ -39,6 +40,9 @@ type supervisor struct {
 	// servers counts the servers started so far.
 	servers           int
 	spoiled, prepared bool
+	// tellsProgress says that the host wants to hear how far the job is, and toldProgress when it last did.
+	tellsProgress bool
+	toldProgress  time.Time
 }
 
 func (s *supervisor) setUp() error {
@@ -149,6 +153,7 @@ func (s *supervisor) serve() error {
 // run runs one job and cleans up after it.
 func (s *supervisor) run(j job) (*outcome, error) {
 	s.reap()
+	s.tellsProgress = j.TellProgress
 	if s.server != nil && (!j.Warm || j.Prepare != nil && !s.prepared || !s.server.canServe(j.Program)) {
 		s.stopServer()
 		s.putBack()

@@ -33,6 +33,7 @@ const (
 	KindReport
 	KindResult
 	KindFailure
+	KindProgress
 )
 
 // The limits of the protocol, in bytes.
@@ -46,7 +47,7 @@ const (
 )
 
 var maxSize = map[Kind]int{
-	KindSetup: maxMessage, KindReady: maxMessage, KindResult: maxMessage, KindFailure: maxMessage,
+	KindSetup: maxMessage, KindReady: maxMessage, KindResult: maxMessage, KindFailure: maxMessage, KindProgress: maxMessage,
 	KindData: MaxChunk, KindStdin: MaxChunk, KindStdout: MaxChunk, KindStderr: MaxChunk,
 	KindWantStdin: 0, KindJob: MaxJob, KindOutput: MaxOutput, KindReport: MaxReport,
 }
@@ -61,13 +62,13 @@ type Frame struct {
 }
 
 // Encode makes a frame of one of this package's message types.
-func Encode[M Setup | Ready | Result](kind Kind, message M) Frame {
+func Encode[M Setup | Ready | Progress | Result](kind Kind, message M) Frame {
 	body, _ := json.Marshal(message) // none of these types can fail to marshal
 	return Frame{kind, body}
 }
 
 // Decode reads the message in a frame.
-func Decode[M Setup | Ready | Result](f Frame) (M, error) {
+func Decode[M Setup | Ready | Progress | Result](f Frame) (M, error) {
 	var message M
 	err := json.Unmarshal(f.Body, &message)
 	return message, err

@@ -76,7 +76,12 @@ type Job struct {
 	// StreamBoth sends stderr with stdout, in their order.
 	StreamBoth bool
 	KeepOutput bool
+	// TellProgress asks for a Progress message now and then.
+	TellProgress bool
 }
+
+// Progress is how many of its tests a job says that it has done. It is untrusted.
+type Progress struct{ Done, Total uint32 }
 
 // An Ending says how a job ended, in words fit for a message.
 type Ending string

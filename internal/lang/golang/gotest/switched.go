@@ -102,8 +102,10 @@ func (r *Runner) addSwitch(tree *project.Tree, dir string) string {
 	return file.Module.Mod.Path
 }
 
-// Modes has only Fresh, since a test program starts anew with its mutant on.
-func (r *Runner) Modes() []model.Mode { return []model.Mode{model.Fresh} }
+// Abilities has only the mode Fresh, since a test program starts anew with its mutant on.
+func (r *Runner) Abilities() model.Abilities {
+	return model.Abilities{Modes: []model.Mode{model.Fresh}}
+}
 
 // Run runs a trial. It first builds the test programs if the box lacks them.
 func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {

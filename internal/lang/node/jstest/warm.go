@@ -50,8 +50,10 @@ func New(plan *npm.Plan) lang.NewRunner {
 	}
 }
 
-// Modes has only Fresh, since the project loads anew with each mutant.
-func (r *Runner) Modes() []model.Mode { return []model.Mode{model.Fresh} }
+// Abilities has only the mode Fresh, since the project loads anew with each mutant.
+func (r *Runner) Abilities() model.Abilities {
+	return model.Abilities{Modes: []model.Mode{model.Fresh}}
+}
 
 // isolates reports whether the framework gives each test file a world of its own. A file then runs from its start.
 func (r *Runner) isolates() bool { return nameOf(r.Tests) != "mocha" }

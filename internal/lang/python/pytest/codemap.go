@@ -56,8 +56,7 @@ func (c *codeMap) Site(mutant *model.Mutant) model.Site {
 		first, last = min(first, outline.Statements[at][0]), max(last, outline.Statements[at][1])
 	}
 	site := model.Site{Runs: []model.Span{span(file, first, last)}, Unswitchable: c.report.Unhooked[file], Exposed: c.report.SwitchLost || c.report.Read[file]}
-	// A mutant can break the collection of the tests that only a plain run still collects.
-	site.ExposedTo, site.Unproven = c.report.ExposedTo(file), len(c.shortcuts.Deselected) > 0
+	site.ExposedTo = c.report.ExposedTo(file)
 	if function, inDefaults := c.functionAround(mutant); inDefaults {
 		// A default value matters only to a call, or to code that looks at it.
 		looked := pyshim.DefaultsHit(file, function.First)

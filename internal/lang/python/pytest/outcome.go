@@ -17,6 +17,9 @@ import (
 // pytest's exit status when it collects nothing.
 const noTestsCollected = 5
 
+// kinds gives the outcome of a step by its test's status. One that was skipped is inconclusive.
+var kinds = map[model.Status]model.Kind{model.TestPassed: model.Passed, model.TestFailed: model.Failed}
+
 func (r *Runner) outcome(trial model.Trial, result sandbox.Result) model.Outcome {
 	outcome := lang.ByEnding(result)
 	if result.Building {
@@ -31,7 +34,10 @@ func (r *Runner) outcome(trial model.Trial, result sandbox.Result) model.Outcome
 		return outcome
 	}
 	outcome.Finished, outcome.Test = report.Done, report.Running
-	outcome.Repeated, outcome.Controlled = report.Repeated, report.Controlled
+	outcome.Reached = report.Reached
+	for _, status := range report.Then {
+		outcome.Then = append(outcome.Then, kinds[status])
+	}
 	outcome.Results, outcome.Called = results(report), called(trial, report)
 	outcome.LoadFailed = slices.ContainsFunc(report.Failures, func(note pyshim.Note) bool { return note.Test == "" })
 	r.describe(&outcome, report)
@@ -102,7 +108,7 @@ func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report) {
 	}
 	for _, trace := range report.Traces {
 		outcome.Traces[trace.Test] = model.Trace{
-			Probes: trace.Lines, Teardown: trace.Teardown, State: trace.State, Written: trace.Written, Assigned: trace.Assigned,
+			Probes: trace.Lines, Teardown: trace.Teardown, State: trace.State, Written: trace.Written, Assigned: trace.Assigned, Left: trace.Left,
 		}
 	}
 	if report.Survey != nil {

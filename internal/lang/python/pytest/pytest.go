@@ -30,6 +30,8 @@ type Runner struct {
 	surveyed atomic.Pointer[codeMap]
 }
 
+var statuses = map[model.Kind]model.Status{model.Passed: model.TestPassed, model.Failed: model.TestFailed}
+
 var roles = map[model.Mode]pyshim.Role{model.Warm: pyshim.Warm, model.Fresh: pyshim.Fresh, model.Plain: pyshim.Plain}
 
 // New serves a suite whose command is plainly pytest. importRoots are the folders from which the project's code is imported.
@@ -50,12 +52,12 @@ func New(importRoots []string) lang.NewRunner {
 	}
 }
 
-// Modes has both switched modes, unless the user's build step makes something of the sources that no switch can reach.
-func (r *Runner) Modes() []model.Mode {
+// Abilities has them all, unless the user's build step makes something of the sources that no switch can reach.
+func (r *Runner) Abilities() model.Abilities {
 	if r.Build != nil {
-		return nil
+		return model.Abilities{}
 	}
-	return []model.Mode{model.Warm, model.Fresh}
+	return model.Abilities{Modes: []model.Mode{model.Warm, model.Fresh}, Steps: true, Groups: true}
 }
 
 // Run hands the trial to a warm server, or starts pytest from cold.
@@ -97,10 +99,16 @@ func (r *Runner) pytest(box lang.Box, trial model.Trial) sandbox.Program {
 func (r *Runner) request(trial model.Trial) pyshim.Request {
 	budgets := trial.Budgets
 	request := pyshim.Request{
-		Skip: trial.Skip, Repeats: trial.Repeats, KeepGoing: trial.KeepGoing, Tidy: trial.Tidy, Tracebacks: trial.Tracebacks,
+		Skip: trial.Skip, Thorough: trial.Thorough, KeepGoing: trial.KeepGoing, Tidy: trial.Tidy, Tracebacks: trial.Tracebacks,
 		Describe: trial.Describe, Trace: trial.Trace,
 		LoadBudget: microseconds(budgets.Load), SetupBudget: microseconds(budgets.Setup), TestBudget: microseconds(budgets.Test),
 		SlowTests: map[string]pyshim.Budget{},
+	}
+	for _, step := range trial.Then {
+		request.Then = append(request.Then, pyshim.Step{On: step.On, After: statuses[step.If]})
+	}
+	if trial.Group != nil {
+		request.Watch = r.surveyed.Load().watchedLines(trial.Group)
 	}
 	if trial.Mutant != nil {
 		request.Mutant = trial.Mutant.ID

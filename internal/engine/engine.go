@@ -1,0 +1,151 @@
+// Package engine runs the plans of a judge.Policy. It owns the workers, their boxes and the clock, and decides nothing.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"mutbox/internal/judge"
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
+	"mutbox/sandbox"
+)
+
+// A Box is a running sandbox.
+type Box interface {
+	Run(context.Context, sandbox.Job) (sandbox.Result, error)
+	Paths() sandbox.Paths
+	Close() error
+}
+
+// Options describe one run over one runner's mutants. The engine fills in what the policy must know of the runner.
+type Options struct {
+	judge.Options
+	Runner   lang.Runner
+	Start    func(context.Context) (Box, error)
+	Observer Observer
+	Log      *slog.Logger
+}
+
+// An Observer is told of a run's progress. Its methods may be called from any goroutine.
+type Observer interface {
+	Notice(text string)
+	// Stage names the part of the run that begins.
+	Stage(name string)
+	// Running says that a run with no mutant has begun, for which the user waits. It returns a function to be told how
+	// many of its tests are done, and one to call at its end.
+	Running(title string) (progress func(done, total int), ended func())
+	// Ready says that the baseline is done.
+	Ready(model.Baseline)
+	// Record takes a quarantined test, or a verdict that replaces any earlier one. An error ends the run.
+	Record(model.Record) error
+}
+
+// An engine lets each worker in turn tell the policy what came of its plan, and take the next.
+type engine struct {
+	Options
+	workers []*worker
+
+	mu      sync.Mutex
+	changed *sync.Cond
+	policy  *judge.Policy
+	// refused is the error with which the observer refused a record.
+	refused error
+}
+
+func newEngine(options Options) *engine {
+	options.Abilities, options.Diagnose, options.BaselineLog = options.Runner.Abilities(), options.Runner.Diagnose, ".mutbox/"+lang.BaselineLog
+	e := &engine{Options: options}
+	e.changed = sync.NewCond(&e.mu)
+	for number := range max(e.Workers, 1) {
+		e.workers = append(e.workers, &worker{Options: &e.Options, number: number})
+	}
+	return e
+}
+
+// Run judges the mutants, and hands each verdict to the observer. After an error, those handed over still hold.
+func Run(ctx context.Context, options Options) error {
+	e := newEngine(options)
+	e.policy = judge.New(e.Options.Options)
+	defer e.close()
+	return e.runAll(ctx)
+}
+
+// runAll runs plans until the policy has none left.
+func (e *engine) runAll(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	defer context.AfterFunc(ctx, e.wake)()
+	for _, w := range e.workers {
+		group.Go(func() error {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			for {
+				err := e.serve(ctx, w)
+				if done, failure := e.policy.Done(); err != nil || done {
+					e.changed.Broadcast()
+					return cmp.Or(err, failure)
+				}
+				e.changed.Wait()
+			}
+		})
+	}
+	return group.Wait()
+}
+
+func (e *engine) wake() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.changed.Broadcast()
+}
+
+// serve runs a worker's plans until the policy has none for it. The caller holds e.mu, which is let go while a plan runs.
+func (e *engine) serve(ctx context.Context, w *worker) error {
+	for {
+		plan, given := e.policy.Next(w.number)
+		if err := cmp.Or(e.report(), context.Cause(ctx)); err != nil || !given {
+			return err
+		}
+		// The last event may have made work for others too.
+		e.changed.Broadcast()
+		e.mu.Unlock()
+		event, err := w.run(ctx, plan)
+		e.mu.Lock()
+		if err != nil {
+			return err
+		}
+		e.policy.Apply(event)
+	}
+}
+
+// report passes on the policy's findings. Once a record is refused, none is passed on: it may have withdrawn a verdict.
+func (e *engine) report() error {
+	for _, finding := range e.policy.Findings() {
+		if e.refused != nil {
+			break
+		}
+		switch found := finding.(type) {
+		case judge.Stage:
+			e.Observer.Stage(string(found))
+		case judge.Notice:
+			e.Observer.Notice(string(found))
+		case model.Baseline:
+			e.Observer.Ready(found)
+		case model.Record:
+			e.refused = e.Observer.Record(found)
+		}
+	}
+	return e.refused
+}
+
+func (e *engine) close() {
+	e.policy.Close()
+	var closing sync.WaitGroup
+	for _, w := range e.workers {
+		closing.Go(w.dropBox)
+	}
+	closing.Wait()
+}

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"mutbox/internal/model"
+	"mutbox/sandbox"
+)
+
+// attempts is how often a plan is tried when its box is lost under it.
+const attempts = 3
+
+// A worker owns one box at a time. To a runner, it is that box.
+type worker struct {
+	*Options
+	number  int
+	box     Box
+	spoiled bool
+	// boxes counts the boxes that it has started, and server the warm processes that the current one has.
+	boxes, server int
+	// progress, unless nil, is told how many tests of the current plan are done.
+	progress func(done, total int)
+}
+
+func (w *worker) Worker() int { return w.number }
+
+func (w *worker) Paths() sandbox.Paths { return w.box.Paths() }
+
+func (w *worker) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
+	job.Progress = w.progress
+	result, err := w.box.Run(ctx, job)
+	w.spoiled, w.server = w.spoiled || result.Spoiled, result.Server
+	return result, err
+}
+
+// run runs a plan. If the box is lost, it starts a new one and tries again, so that the loss changes no verdict.
+// An error ends the whole run: if no box starts, no other plan would fare better.
+func (w *worker) run(ctx context.Context, plan model.Trial) (model.Event, error) {
+	if w.progress = nil; plan.Title != "" {
+		var ended func()
+		w.progress, ended = w.Observer.Running(plan.Title)
+		defer ended()
+	}
+	for attempt := 1; ; attempt++ {
+		started := time.Now()
+		err := w.ensureBox(ctx, plan.Isolated)
+		event := model.Event{Worker: w.number, Box: w.boxes}
+		if err == nil {
+			event.Outcome, err = w.Runner.Run(ctx, w, plan)
+		}
+		event.Took, event.Server = time.Since(started), w.server
+		if err == nil {
+			w.log(ctx, plan, event)
+			return event, nil
+		}
+		hadBox := w.box != nil
+		w.dropBox()
+		switch {
+		case ctx.Err() != nil:
+			return event, context.Cause(ctx)
+		case !errors.Is(err, sandbox.ErrLost) || attempt == attempts && !hadBox:
+			return event, err
+		case attempt == attempts:
+			event.Outcome, event.Lost = model.Outcome{}, err
+			return event, nil
+		}
+		w.Log.Debug("replacing a lost sandbox", "worker", w.number, "cause", err)
+	}
+}
+
+func (w *worker) ensureBox(ctx context.Context, unused bool) error {
+	if w.spoiled || unused {
+		w.dropBox()
+	}
+	if w.box != nil {
+		return nil
+	}
+	box, err := w.Start(ctx)
+	if err == nil {
+		w.box = box
+		w.boxes++
+	}
+	return err
+}
+
+func (w *worker) dropBox() {
+	if w.box != nil {
+		if err := w.box.Close(); err != nil {
+			w.Log.Debug("closing a sandbox", "worker", w.number, "cause", err)
+		}
+	}
+	w.box, w.spoiled, w.server = nil, false, 0
+}
+
+func (w *worker) log(ctx context.Context, plan model.Trial, event model.Event) {
+	if !w.Log.Enabled(ctx, slog.LevelDebug) {
+		return
+	}
+	mutant := ""
+	if plan.Mutant != nil {
+		mutant = plan.Mutant.ID
+	}
+	w.Log.Debug("plan", "worker", w.number, "mode", plan.Mode, "mutant", mutant, "files", len(plan.Files), "group", len(plan.Group), "tests", len(plan.Tests),
+		"ran", len(event.Results), "kind", event.Kind, "test", event.Test, "reason", event.Reason, "took", event.Took)
+}

@@ -1,0 +1,54 @@
+package judge
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"mutbox/internal/model"
+)
+
+// scatter returns members in no order. Some are nested, adjacent or empty, and half never run.
+func scatter(random *rand.Rand) (members []*member) {
+	const lineLength = 10
+	for range 6 {
+		source := &model.Source{}
+		for start := 0; start < 300; start += random.IntN(12) {
+			end := start + random.IntN(1+random.IntN(40))
+			edit := model.Edit{Start: start, End: end, Function: []string{"", "f", "g", "h"}[random.IntN(4)]}
+			m := &model.Mutant{Mutant: edit, Source: source, FirstLine: start / lineLength, LastLine: end / lineLength}
+			members = append(members, &member{Mutant: m, runs: random.IntN(2) == 0})
+		}
+	}
+	random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+	return members
+}
+
+func TestGroupsKeepApartWhatCouldMask(t *testing.T) {
+	for seed := range uint64(seeds / 5) {
+		members := scatter(rand.New(rand.NewPCG(seed, 0)))
+		rounds := packTwice(members)
+		if packed := slices.Concat(rounds[0]...); len(packed) != len(members) || slices.ContainsFunc(members, func(m *member) bool { return !slices.Contains(packed, m) }) {
+			t.Fatalf("seed %d: the first groups do not hold each member once", seed)
+		}
+		groups := slices.Concat(rounds[0], rounds[1])
+		if 4*len(groups) > len(members) {
+			t.Errorf("seed %d: %d groups for %d members", seed, len(groups), len(members))
+		}
+		met, second := map[[2]*member]bool{}, slices.Concat(rounds[1]...)
+		for _, group := range groups {
+			for at, a := range group {
+				for _, b := range group[:at] {
+					overlap := a.Start <= b.End && b.Start <= a.End
+					shareFunction := a.Function != "" && a.Function == b.Function && (a.runs || b.runs)
+					if a.Source == b.Source && (overlap || shareFunction) || met[[2]*member{a, b}] {
+						t.Fatalf("seed %d: a group may not hold %+v and %+v", seed, a.Mutant, b.Mutant)
+					}
+					if met[[2]*member{a, b}] = true; a.runs && b.runs && (!slices.Contains(second, a) || !slices.Contains(second, b)) {
+						t.Fatalf("seed %d: %+v and %+v do not both have a second group", seed, a.Mutant, b.Mutant)
+					}
+				}
+			}
+		}
+	}
+}

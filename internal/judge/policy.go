@@ -1,0 +1,186 @@
+// Package judge decides the verdict on each mutant of one test suite. It names no language, starts no process and
+// reads no clock. A Policy hands out plans, and is told in events what came of them, so the same events always lead to
+// the same plans and verdicts. Package engine runs the plans.
+//
+// A mutant goes through these files:
+//
+//  1. baseline.go runs the suite with no mutant, and tracing.go learns which tests reach which code (coverage.go).
+//  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold.
+//  3. queue.go queues the mutant for the fastest mode that can serve it, and schedule.go hands it to a worker (worker.go).
+//  4. switched.go switches it on and runs its likeliest killers (order.go).
+//  5. confirm.go decides whether a failure is the mutant's doing. The test must pass with no mutant in its test
+//     context (testcontext.go, inorder.go), and the failure must not depend on shared state (overwriting.go).
+//  6. checks.go proves that it survives, by running the whole suite with groups of mutants (groups.go). If a group
+//     fails, culprit.go finds the member that is to blame.
+//  7. plain.go judges what the switched modes cannot: it writes the mutant into its file and runs the suite from cold.
+//     steady.go later shows that such kills were no flakes.
+//
+// At any step a test may prove flaky. quarantine.go then stops it from killing, and queues its kills again.
+// rounds.go is a second way in, for mutbox rounds, and uses only the baseline and plain.go.
+package judge
+
+import "mutbox/internal/model"
+
+// Options describe one run over one runner's mutants.
+type Options struct {
+	model.Abilities
+	Workers int
+	Mutants []*model.Mutant
+	// Earlier holds the records of a run that was cut short, oldest first.
+	Earlier []model.Record
+	// Functions, if set, are the functions whose calls Verdict.Called records. Reusable has the verdicts of earlier
+	// runs for which no called function has changed since.
+	Functions map[string]int
+	Reusable  map[string]model.Verdict
+
+	Isolate, VerifySurvivors bool
+	// AllTests gives each mutant the whole suite. With CoveredOnly, one that no test reaches is not checked.
+	AllTests, CoveredOnly bool
+	// Rechecking says that the mutants were picked from an earlier run, so the tests need not reach any of them.
+	Rechecking bool
+	// External says that tests share state outside the sandbox, which nothing puts back.
+	External bool
+	// FlakyRuns is how often a kill is repeated while its test is not known to be stable.
+	FlakyRuns         int
+	TimeoutMultiplier float64
+	// Timeout, unless zero, replaces the budgets that are derived from the baseline.
+	Timeout, BaselineTimeout model.Duration
+
+	// Diagnose words the refusal for a baseline that cannot be used, and BaselineLog is where its output will be.
+	Diagnose    func(baseline model.Outcome) error
+	BaselineLog string
+}
+
+// A Finding is something for the user or the journal: a Stage, a Notice, the model.Baseline once it is done, or a
+// model.Record. A verdict replaces any earlier one of its mutant.
+type Finding any
+
+type (
+	// A Stage names the part of the run that begins.
+	Stage string
+	// A Notice is a sentence for the user.
+	Notice string
+)
+
+// A BaselineError is a refusal that comes with the tests' output.
+type BaselineError struct {
+	error
+	Output []byte
+}
+
+func (e *BaselineError) Unwrap() error { return e.error }
+
+// A Policy is the state of one run. It must not be called from two goroutines at once.
+type Policy struct {
+	Options
+	schedule
+	findings []Finding
+
+	suite   *suite
+	budgets *model.Budgets
+	// modes are the switched modes that serve this suite. coverage is nil if there are none.
+	modes    []model.Mode
+	coverage *coverage
+	ranking  *ranking
+	killers  killers
+	contexts map[contextKey]*testContext
+	// unbuilt has the IDs of the mutants whose code the build leaves out.
+	unbuilt map[string]bool
+
+	verdicts map[*model.Mutant]model.Verdict
+	// members has the mutants that wait for their groups or are in them, and waiting those that have no group yet.
+	members map[*model.Mutant]*member
+	waiting []*member
+	// earlyKills were made in a warm process before the backward run had shown that the suite passes in one.
+	earlyKills []*model.Mutant
+	// vouched has the kills that were not repeated at once, and have since been shown to be no flakes.
+	vouched map[*model.Mutant]bool
+	// controlled says that the suite has been run with no mutant for their sake.
+	controlled bool
+}
+
+// New returns the policy that judges each mutant of options.
+func New(options Options) *Policy {
+	p := newPolicy(options)
+	p.baseline(p.judgeMutants)
+	return p
+}
+
+func newPolicy(options Options) *Policy {
+	p := &Policy{
+		Options: options, killers: newKillers(), contexts: map[contextKey]*testContext{},
+		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, vouched: map[*model.Mutant]bool{},
+	}
+	for range max(p.Workers, 1) {
+		p.workers = append(p.workers, &worker{Policy: p, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})
+	}
+	return p
+}
+
+// judgeMutants follows the baseline.
+func (p *Policy) judgeMutants() {
+	p.resume()
+	p.tell(Stage("mutants"))
+	switch {
+	case p.coverage == nil:
+		p.queueAll()
+	case p.watchesGroups() && len(p.Reusable) == 0:
+		// Only the groups depend on what the backward run shows, so the search for kills need not wait for it.
+		p.push(p.modes[0], (*worker).compareOrders)
+		p.queueAll()
+	default:
+		p.push(p.modes[0], (*worker).compareOrders)
+		p.whenIdle = p.queueAll
+	}
+}
+
+func (p *Policy) queueAll() {
+	p.reuse()
+	p.queue(p.unjudged()...)
+	p.whenIdle = func() {
+		p.tell(Stage("verification"))
+		p.verify()
+	}
+}
+
+// verify gives each verdict the proof that it owes. That can expose a flaky test, whose kills then turn into more
+// mutants to check, so it is called until nothing is left to do.
+func (p *Policy) verify() {
+	if p.planChecks(); p.idle() {
+		p.planVouching()
+	}
+	if p.idle() {
+		p.settle()
+	} else {
+		p.whenIdle = p.verify
+	}
+}
+
+// Next returns the plan that a worker is to run now, if there is one. The worker must answer it through Apply.
+// If there is none, there may be one after the next event of another worker.
+func (p *Policy) Next(worker int) (model.Trial, bool) { return p.workers[worker].next() }
+
+// Apply takes what came of a worker's plan.
+func (p *Policy) Apply(event model.Event) { p.workers[event.Worker].resume(event) }
+
+// Findings returns what has been found since the last call, in order.
+func (p *Policy) Findings() (found []Finding) {
+	found, p.findings = p.findings, nil
+	return found
+}
+
+func (p *Policy) tell(finding Finding) { p.findings = append(p.findings, finding) }
+
+// Done reports whether no plan is left, and gives the reason if the run cannot go on.
+func (p *Policy) Done() (bool, error) {
+	return p.failure != nil || p.idle() && p.whenIdle == nil, p.failure
+}
+
+// Close abandons the work that is under way.
+func (p *Policy) Close() {
+	for _, w := range p.workers {
+		if w.running != nil {
+			w.running.stop()
+		}
+	}
+}

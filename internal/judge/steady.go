@@ -1,0 +1,95 @@
+package judge
+
+import (
+	"slices"
+
+	"mutbox/internal/model"
+)
+
+// On the plain path each repeat of a kill costs a run from cold, so kills are not repeated as they come. By the end of
+// a long run most tests have passed often enough to be trusted. This file deals with the kills of the others.
+
+// passesOf returns how often a kill's test has passed, or the whole command if it names none.
+func (p *Policy) passesOf(kill model.Verdict) int {
+	test, named := p.suite.index[kill.Killer]
+	switch {
+	case !named:
+		return p.suite.commandPasses
+	case p.suite.shaky[test]:
+		return 0
+	}
+	return p.suite.passes[test]
+}
+
+// planVouching queues the runs which show that the unrepeated kills were no flakes. It either repeats each kill, or
+// runs the suite with no mutant until their tests are trusted, whichever is quicker.
+func (p *Policy) planVouching() {
+	kills := slices.DeleteFunc(p.kills(func(kill model.Verdict) bool { return !kill.Repeated && p.passesOf(kill) < trustedPasses }),
+		func(m *model.Mutant) bool { return p.vouched[m] || p.FlakyRuns == 0 })
+	if len(kills) == 0 {
+		return
+	}
+	fewest, repeating := trustedPasses, model.Duration(0)
+	for _, m := range kills {
+		fewest = min(fewest, p.passesOf(p.verdicts[m]))
+		repeating += model.Duration(p.verdicts[m].Milliseconds*float64(p.FlakyRuns)) * model.Millisecond
+	}
+	controls := trustedPasses - fewest
+	if model.Duration(controls)*p.suite.coldRun > repeating {
+		// A test that fails more often than not repeats its failures too, so it must have some passes all the same.
+		controls = min(killerPasses-fewest, int(max(repeating, investigationTime)/max(p.suite.coldRun, 1)))
+	}
+	if controls > 0 && !p.controlled {
+		p.controlled = true
+		for range controls {
+			p.push(model.Plain, (*worker).seekFlake)
+		}
+		return
+	}
+	for _, m := range kills {
+		p.push(model.Plain, func(w *worker) { w.judging(m, func() { w.vouch(m) }) })
+	}
+}
+
+// seekFlake runs the suite with no mutant. Whatever fails is quarantined.
+func (w *worker) seekFlake() {
+	// Once a flake is seen, each kill is judged again with care.
+	if w.suite.flakeSeen() {
+		return
+	}
+	var outcome model.Outcome
+	if w.unlessLost(func() { outcome = w.try(model.Trial{Mode: model.Plain}) }) == nil && (outcome.Kind == model.Failed || outcome.Kind == model.TimedOut) {
+		w.quarantine(model.Quarantine{Test: outcome.Test, Failures: 1, Runs: 1 + w.suite.commandPasses, Message: outcome.Message})
+	}
+}
+
+// vouch repeats a kill. If it does not come back, the mutant is judged again with care.
+func (w *worker) vouch(m *model.Mutant) {
+	kill := w.verdicts[m]
+	if !kill.Detected() || kill.Repeated {
+		return
+	}
+	repeats := w.FlakyRuns
+	if kill.Status == model.Timeout {
+		repeats = 1
+	}
+	w.isolating = kill.Path == pathIsolated
+	defer func() { w.isolating = false }()
+	if w.repeat(writtenTrial(model.Plain, m), kill.Killer, repeats) == repeats {
+		w.vouched[m] = true
+		return
+	}
+	if test, named := w.suite.index[kill.Killer]; named {
+		if tc := w.contextOf(model.Plain, test); tc.tests != nil {
+			w.investigate(tc, true)
+		}
+	} else if len(w.suite.tests) == 0 {
+		w.quarantine(model.Quarantine{Failures: 1, Runs: 1 + w.suite.commandPasses, Message: kill.Failure})
+	}
+	// A quarantine has queued it already.
+	if now := w.verdicts[m]; now.Detected() && !now.Repeated {
+		verdict := w.plainVerdict(writtenTrial(model.Plain, m), true)
+		verdict.Path, verdict.Milliseconds = kill.Path, kill.Milliseconds
+		w.record(m, verdict)
+	}
+}
