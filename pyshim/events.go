@@ -89,7 +89,7 @@ type Note struct{ Test, Message string }
 type Trace struct {
 	Test                           string
 	Lines, Teardown                []Hit
-	State, Written, Assigned, Left []string
+	State, Written, Undone, Assigned, Left []string
 }
 
 // A Survey describes the loaded code.

@@ -18,6 +18,8 @@ type member struct {
 	owed    int
 	// runs says that it may run at all, and passedAll that it has passed alone each test that reaches it.
 	runs, passedAll bool
+	// sociable says that it may share a function with others that are: its own tests have settled all but its side effects.
+	sociable bool
 }
 
 // watchesGroups reports whether groups show which tests reach their members. They can then stand in for most of a
@@ -58,12 +60,15 @@ func (p *Policy) pushAlone(m *model.Mutant, isolate bool) {
 
 // planGroups puts each waiting mutant into two groups, so that a member which masks it in one is not in the other.
 func (p *Policy) planGroups() {
+	for _, m := range p.waiting {
+		m.sociable = m.passedAll && p.watchesGroups() && !p.coverage.isShared(m.Mutant, p.coverage.reach(m.Mutant))
+	}
 	for round, groups := range packTwice(p.waiting) {
 		for _, group := range groups {
 			for _, m := range group {
 				m.owed++
 			}
-			// One of a mutant's groups takes none of the runner's shortcuts.
+			// A mutant can break the collection of tests that never run, so one of its groups collects those too.
 			p.pushGroup(group, round == 0)
 		}
 	}
@@ -103,13 +108,13 @@ func mutantsOf(group []*member) []*model.Mutant {
 }
 
 // checkGroup runs the whole suite with a group's members applied. It must give the baseline's results. If it does not,
-// the member that is to blame leaves the group, or else each half is checked again.
+// the members that are to blame leave the group, or else each half is checked again.
 func (w *worker) checkGroup(group []*member, thorough bool) {
 	// Some may have been judged meanwhile, in their other group.
 	group = slices.DeleteFunc(slices.Clone(group), func(m *member) bool { return w.members[m.Mutant] != m })
 	if len(group) < 2 {
 		for _, m := range group {
-			w.judging(m.Mutant, func() { w.checkAlone(m) })
+			w.judging(m.Mutant, func() { w.checkAlone(m, nil) })
 		}
 		return
 	}
@@ -120,17 +125,19 @@ func (w *worker) checkGroup(group []*member, thorough bool) {
 		}
 	}
 	var outcome model.Outcome
-	var culprit *member
+	var culprits []*member
 	lost := w.unlessLost(func() {
 		if outcome = w.try(trial); outcome.Kind != model.Passed {
-			culprit = w.findCulprit(group, outcome)
+			culprits = w.findCulprits(group, outcome)
 		}
 	})
 	switch {
 	case lost == nil && outcome.Kind == model.Passed && w.suite.asInBaseline(outcome.Results):
 		w.credit(group, trial, outcome)
-	case culprit != nil:
-		w.judging(culprit.Mutant, func() { w.checkAlone(culprit, []int{w.suite.index[outcome.Test]}) })
+	case len(culprits) > 0:
+		for _, m := range culprits {
+			w.judging(m.Mutant, func() { w.checkAlone(m, w.failedTests(outcome)) })
+		}
 		w.pushGroup(group, thorough)
 	default:
 		w.pushGroup(group[:len(group)/2], thorough)
@@ -139,13 +146,20 @@ func (w *worker) checkGroup(group []*member, thorough bool) {
 }
 
 // checkAlone gives a member the whole suite to itself, after any tests that are expected to kill it. That is final.
-func (w *worker) checkAlone(m *member, first ...[]int) {
+func (w *worker) checkAlone(m *member, first []int) {
+	if w.members[m.Mutant] != m {
+		return
+	}
 	delete(w.members, m.Mutant)
+	stages := [][]int{nil}
+	if len(first) > 0 {
+		stages = [][]int{first, nil}
+	}
 	if !w.watchesGroups() || !m.runs {
 		w.judgePlain(m.Mutant, false)
 		return
 	}
-	if verdict, passed := w.runStages(m.Mutant, w.coverage.reach(m.Mutant), model.Fresh, append(first, nil)); passed {
+	if verdict, passed := w.runStages(m.Mutant, w.coverage.reach(m.Mutant), model.Fresh, stages); passed {
 		verdict.Check = checkAlone
 		w.record(m.Mutant, verdict)
 	}
@@ -154,17 +168,14 @@ func (w *worker) checkAlone(m *member, first ...[]int) {
 // watched returns the code that tests must still reach in a member's group: its own, or what uses its result if it
 // runs at load. It is nil if the member owes no such proof.
 func (w *worker) watched(m *member) []model.Span {
-	if !m.runs {
+	if !m.runs || m.sociable {
 		return nil
 	}
-	switch reach := w.coverage.reach(m.Mutant); {
-	case reach.atLoad:
+	reach := w.coverage.reach(m.Mutant)
+	if reach.atLoad {
 		return reach.Users
-	case m.passedAll && !w.coverage.isShared(m.Mutant, reach):
-		return nil
-	default:
-		return reach.Runs
 	}
+	return reach.Runs
 }
 
 // credit counts a group that passed for its members. Another member may have turned off the branch that holds one, so

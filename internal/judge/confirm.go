@@ -54,7 +54,7 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, tests []
 	switch {
 	case w.suite.isQuarantined(failure.Test):
 		return testQuarantined
-	case stands && tests != nil && !w.outlastsOverwriters(m, tc, failure):
+	case stands && tests != nil && !w.outlastsOverwriters(m, reach, tc, failure):
 		return onlyOutOfOrder
 	case stands:
 		if len(tc.tests) == 1 || failure.InOrder {

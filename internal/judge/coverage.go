@@ -21,7 +21,8 @@ type coverage struct {
 	blind []int
 	// lastDependent is the last test that needs the ones before it, or -1.
 	lastDependent int
-	writers       writers
+	// writers has all tests that write shared state, and changers only those that leave it changed.
+	writers, changers writers
 	// leavers are the tests that leave files or variables changed, in order.
 	leavers []int
 	// compared says that the backward run is done.
@@ -42,7 +43,11 @@ func newCoverage(s *suite, code model.Map, load []model.Probe, traces map[string
 			c.reachedBy[probe] = append(c.reachedBy[probe], index)
 		}
 	}
-	c.probes, c.writers = slices.Sorted(maps.Keys(c.reachedBy)), newWriters(c.traces)
+	c.probes = slices.Sorted(maps.Keys(c.reachedBy))
+	c.writers = newWriters(c.traces, func(trace model.Trace) []string { return trace.Written })
+	c.changers = newWriters(c.traces, func(trace model.Trace) []string {
+		return slices.DeleteFunc(slices.Clone(trace.Written), func(label string) bool { return slices.Contains(trace.Undone, label) })
+	})
 	return c
 }
 

@@ -6,37 +6,49 @@ import (
 	"mutbox/internal/model"
 )
 
-// findCulprit returns the member of a group that makes a test fail, or nil if that test cannot tell. Only that test
-// runs, which costs far less than the whole suite for each half of the group.
-func (w *worker) findCulprit(group []*member, failure model.Outcome) *member {
-	test, known := w.suite.index[failure.Test]
-	if !known || !w.watchesGroups() || failure.Kind == model.Inconclusive {
+// findCulprits returns the members of a group that each cause its failure, or none if that cannot be told. Only the test
+// that failed runs, or none if loading did, which costs far less than the whole suite for each half of the group.
+func (w *worker) findCulprits(group []*member, failure model.Outcome) []*member {
+	tests := w.failedTests(failure)
+	// A test that needs the ones before it would fail with any half.
+	if !w.watchesGroups() || failure.Kind == model.Inconclusive || len(tests) > 0 && len(w.contextOf(model.Fresh, tests[0]).tests) != 1 {
 		return nil
 	}
 	suspects := slices.DeleteFunc(slices.Clone(group), func(m *member) bool {
 		reach := w.coverage.reach(m.Mutant)
-		return !reach.atLoad && !overlap([]int{test}, reach.tests)
+		return !reach.atLoad && !overlap(tests, reach.tests)
 	})
 	fails := func(some []*member) bool {
 		trial := writtenTrial(model.Fresh, mutantsOf(some)...)
-		trial.Tests = w.suite.pick([]int{test})
+		trial.Tests = w.suite.pick(tests)
 		return w.try(trial).Kind != model.Passed
 	}
-	// A test that needs the ones before it would fail with any half.
-	if len(suspects) == 0 || len(w.contextOf(model.Fresh, test).tests) != 1 {
+	return bisect(suspects, fails, false)
+}
+
+// failedTests returns the test that failed, or an empty list if the failure belongs to none of the suite.
+func (p *Policy) failedTests(failure model.Outcome) []int {
+	if test, known := p.suite.index[failure.Test]; known {
+		return []int{test}
+	}
+	return []int{}
+}
+
+// bisect returns the suspects that fail alone. Together they are expected to fail, and seen says that they have.
+func bisect(suspects []*member, fails func([]*member) bool, seen bool) []*member {
+	if len(suspects) < 2 {
+		if seen || len(suspects) == 1 && fails(suspects) {
+			return suspects
+		}
 		return nil
 	}
-	seen := false
-	for len(suspects) > 1 {
-		half := len(suspects) / 2
-		if seen = fails(suspects[:half]); seen {
-			suspects = suspects[:half]
-		} else {
-			suspects = suspects[half:]
-		}
+	left, right := suspects[:len(suspects)/2], suspects[len(suspects)/2:]
+	if !fails(left) {
+		return bisect(right, fails, false)
 	}
-	if seen || fails(suspects) {
-		return suspects[0]
+	found := bisect(left, fails, true)
+	if fails(right) {
+		found = slices.Concat(found, bisect(right, fails, true))
 	}
-	return nil
+	return found
 }

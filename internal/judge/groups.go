@@ -17,34 +17,32 @@ type place struct {
 
 func placeOf(m *member) place {
 	if m.Function == "" {
-		return lineOf(m)
+		return place{source: m.Source, line: m.FirstLine}
 	}
 	return place{source: m.Source, function: m.Function}
 }
-
-func lineOf(m *member) place { return place{source: m.Source, line: m.FirstLine} }
 
 // A pack is a group that is being filled.
 type pack struct {
 	members []*member
 	running []*member
-	// last is its last member so far, and taken says of each place that it holds whether a member there runs.
+	// last is its last member so far, and taken has a member for each place that it holds.
 	last  *member
-	taken map[place]bool
+	taken map[place]*member
 }
 
 // admits keeps apart members that overlap, and those of one function, which easily mask each other. Members that never
-// run mask nothing, so they may share a function.
+// run mask nothing, so they may share a function, and so may sociable ones.
 func (g *pack) admits(m *member) bool {
 	if last := g.last; last != nil && last.Source == m.Source && last.LastLine >= m.FirstLine && (last.End >= m.Start || last.runs || m.runs) {
 		return false
 	}
-	runs, occupied := g.taken[placeOf(m)]
-	return !occupied || !runs && !m.runs
+	other := g.taken[placeOf(m)]
+	return other == nil || !other.runs && !m.runs || other.sociable && m.sociable
 }
 
 // packTwice forms two sets of groups. Each member is in one group of the first. If it runs and has company there, it is
-// also in one of the second, where it meets no mutant from the line of one that it has met.
+// also in one of the second, where it meets none of them again.
 func packTwice(members []*member) [2][][]*member {
 	order := map[*model.Source]int{}
 	for _, m := range members {
@@ -56,15 +54,14 @@ func packTwice(members []*member) [2][][]*member {
 	count := int(math.Ceil(math.Sqrt(float64(len(running)))))
 	first := fill(members, count, func(_, _ *member) bool { return false })
 
-	linesMet := map[*member]map[place]bool{}
+	firstOf := map[*member]*pack{}
 	for _, g := range first {
-		lines := map[place]bool{}
 		for _, m := range g.running {
-			lines[lineOf(m)], linesMet[m] = true, lines
+			firstOf[m] = g
 		}
 	}
-	running = slices.DeleteFunc(running, func(m *member) bool { return len(linesMet[m]) == 1 })
-	second := fill(running, count, func(a, b *member) bool { return linesMet[a][lineOf(b)] || linesMet[b][lineOf(a)] })
+	running = slices.DeleteFunc(running, func(m *member) bool { return len(firstOf[m].running) == 1 })
+	second := fill(running, count, func(a, b *member) bool { return firstOf[a] == firstOf[b] })
 
 	var rounds [2][][]*member
 	for round, packs := range [][]*pack{first, second} {
@@ -81,7 +78,7 @@ func packTwice(members []*member) [2][][]*member {
 func fill(members []*member, count int, clash func(a, b *member) bool) []*pack {
 	packs := make([]*pack, count)
 	for i := range packs {
-		packs[i] = &pack{taken: map[place]bool{}}
+		packs[i] = &pack{taken: map[place]*member{}}
 	}
 	for _, m := range members {
 		var best *pack
@@ -92,10 +89,10 @@ func fill(members []*member, count int, clash func(a, b *member) bool) []*pack {
 			}
 		}
 		if best == nil {
-			best = &pack{taken: map[place]bool{}}
+			best = &pack{taken: map[place]*member{}}
 			packs = append(packs, best)
 		}
-		best.members, best.last, best.taken[placeOf(m)] = append(best.members, m), m, m.runs
+		best.members, best.last, best.taken[placeOf(m)] = append(best.members, m), m, m
 		if m.runs {
 			best.running = append(best.running, m)
 		}

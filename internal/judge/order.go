@@ -87,13 +87,15 @@ const (
 	namedGuesses = 16
 	// commonness is how many earlier tests must hit a probe before hitting it no longer raises a test's rank.
 	commonness = 3
+	// leastCost is added to each test's time, since the times of the quickest are mostly noise.
+	leastCost = model.Millisecond
 )
 
 // A ranking says which tests are likely killers before any has killed. It changes the order of tests, never the verdict.
 type ranking struct {
 	suite *suite
-	// rank is each test's place: quick before slow, then those that reach code which few before them do, then one case
-	// of each test function, then the rest.
+	// rank is each test's place. Quick tests come early, and so do those that reach code which few before them do, and
+	// the first case of each test function.
 	rank []int
 	// namedWith maps a word to the tests that have it in their names.
 	namedWith map[string][]int
@@ -118,9 +120,9 @@ func newRanking(c *coverage) *ranking {
 			r.namedWith[word] = append(r.namedWith[word], index)
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(s.cost[a]/quickTest, s.cost[b]/quickTest), class[a]-class[b])
-	})
+	// Each class is taken to be half as likely to kill as the one before it.
+	price := func(test int) model.Duration { return (s.cost[test] + leastCost) << class[test] }
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(price(a), price(b)) })
 	for place, test := range order {
 		r.rank[test] = place
 	}

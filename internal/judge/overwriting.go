@@ -20,16 +20,16 @@ var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 // writers maps the name of some shared state to the tests that write it, in the suite's order.
 type writers map[string][]int
 
-func newWriters(traces []model.Trace) writers {
+func newWriters(traces []model.Trace, written func(model.Trace) []string) writers {
 	found := writers{}
 	for _, trace := range traces {
-		for _, label := range trace.Written {
+		for _, label := range written(trace) {
 			found[lastName(label)] = nil
 		}
 	}
 	// Where one test changes what a name holds, another that assigns to that name may be writing the same state.
 	for test, trace := range traces {
-		for _, label := range slices.Concat(trace.Written, trace.Assigned) {
+		for _, label := range slices.Concat(written(trace), trace.Assigned) {
 			name := lastName(label)
 			if tests, shared := found[name]; shared && (len(tests) == 0 || tests[len(tests)-1] != test) {
 				found[name] = append(tests, test)
@@ -63,17 +63,17 @@ func (w writers) passOn(m *model.Mutant, tests []int) bool {
 	return slices.ContainsFunc(w.near(m), func(writers []int) bool { return overlap(writers, tests) })
 }
 
-// overwriters returns the tests before this one that write state which it writes too, or which is named near the mutant.
-func (c *coverage) overwriters(m *model.Mutant, test int) []int {
+// overwriters returns those writers before this test that write state which it writes too, or which is named near the mutant.
+func (c *coverage) overwriters(among writers, m *model.Mutant, test int) []int {
 	var tests []int
 	add := func(writers []int) {
 		end, _ := slices.BinarySearch(writers, test)
 		tests = append(tests, writers[max(0, end-maxOverwriters):end]...)
 	}
 	for _, label := range c.traces[test].Written {
-		add(c.writers[lastName(label)])
+		add(among[lastName(label)])
 	}
-	for _, writers := range c.writers.near(m) {
+	for _, writers := range among.near(m) {
 		add(writers)
 	}
 	slices.Sort(tests)
@@ -102,10 +102,15 @@ func (c *coverage) leaversBefore(test int) (tests []int) {
 // outlastsOverwriters reports whether a test that fails in its context also fails after the tests that write its state.
 // In the suite they may replace a mutated value, or do the work that the mutant leaves out. Test files that are kept
 // apart share only what tests leave behind.
-func (w *worker) outlastsOverwriters(m *model.Mutant, tc *testContext, failure model.Outcome) bool {
+func (w *worker) outlastsOverwriters(m *model.Mutant, reach reach, tc *testContext, failure model.Outcome) bool {
 	tests := slices.Concat(w.suite.trusted(w.coverage.leaversBefore(tc.test())), tc.tests)
+	// A write that puts back the old value matters only if the mutant had changed that before the first test.
+	among := w.coverage.changers
+	if reach.atLoad || len(reach.Defined) > 0 {
+		among = w.coverage.writers
+	}
 	if !failure.InOrder {
-		tests = append(tests, w.coverage.overwriters(m, tc.test())...)
+		tests = append(tests, w.coverage.overwriters(among, m, tc.test())...)
 	}
 	slices.Sort(tests)
 	if tests = slices.Compact(tests); len(tests) == len(tc.tests) {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math/big"
+	"slices"
 
 	"mutbox/internal/model"
 )
@@ -26,7 +27,8 @@ func (p *Policy) basis(m *model.Mutant, reach reach, verdict model.Verdict) stri
 	case known && killer <= p.coverage.lastDependent:
 		tests = p.suite.upTo(killer)
 	case known:
-		tests = append(p.coverage.overwriters(m, killer), killer)
+		tests = append(p.coverage.overwriters(p.coverage.writers, m, killer), killer)
+		tests = append(tests, slices.Sorted(slices.Values(p.coverage.leaversBefore(killer)))...)
 	case verdict.Detected():
 	case reach.atLoad || p.coverage.isShared(m, reach) || p.AllTests:
 		tests = p.suite.all()

@@ -25,7 +25,8 @@ func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
 	}
 	tests, isAll := w.firstTests(m, reach, mode)
 	var stages [][]int
-	if len(tests) > 0 {
+	if len(tests) > 0 || reach.atLoad {
+		// Where nothing hints at a killer, the whole suite runs, and may show one for the neighbours.
 		stages = append(stages, tests)
 	}
 	switch verdict, passed := w.runStages(m, reach, mode, stages); {
@@ -103,7 +104,7 @@ func (w *worker) follow(ruling ruling, m *model.Mutant, mode model.Mode, kill mo
 }
 
 func (w *worker) switchedTrial(m *model.Mutant, mode model.Mode, tests []int) model.Trial {
-	trial := model.Trial{Mode: mode, Mutant: m, Thorough: m != nil && tests == nil}
+	trial := model.Trial{Mode: mode, Mutant: m, Thorough: m != nil && tests == nil && mode == model.Fresh}
 	if tests != nil {
 		trial.Tests = w.suite.pick(tests)
 	}
@@ -160,11 +161,13 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 // guesses returns the likeliest killers that share one file, as each further file must be loaded too.
 func (w *worker) guesses(m *model.Mutant, reach reach, covering []int) []int {
 	likely := covering
-	if len(likely) == 0 {
-		likely = w.likeliestFirst(m, w.suite.trusted(w.coverage.testsOf(reach.Users...)))
+	if reach.atLoad {
+		// Any test may see what ran at load, so the one that killed the nearest neighbour is the best guess.
+		near := w.suite.trusted(w.killers.near(m))
+		likely = slices.Concat(near[:min(len(near), 1)], covering)
 	}
-	if len(likely) == 0 {
-		likely = w.suite.trusted(w.killers.near(m))
+	if len(covering) == 0 {
+		likely = slices.Concat(likely, w.likeliestFirst(m, w.suite.trusted(w.coverage.testsOf(reach.Users...))), w.suite.trusted(w.killers.near(m)))
 	}
 	var guesses []int
 	for _, test := range likely {

@@ -14,6 +14,8 @@ type Trace struct {
 	State []string
 	// Written has a label for all shared state that the test wrote, ending in the name that code uses. It answers Trial.Describe.
 	Written []string
+	// Undone has the labels of Written whose values were as before when the test ended, as far as the runner can tell.
+	Undone []string
 	// Assigned has the attribute names that the test assigned to in any object, even if the value stayed the same.
 	Assigned []string
 	// Left names the files and environment variables that the test left changed, where any later test may find them.

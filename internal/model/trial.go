@@ -23,7 +23,7 @@ type Trial struct {
 	Quarantined []string
 	// Then has further steps for the same process, for a runner that has Abilities.Steps.
 	Then []Step
-	// Thorough asks a switched mode to drive the framework as a cold run would, with none of the runner's shortcuts.
+	// Thorough asks the mode Fresh to load all that a cold run would, even tests that are known not to run.
 	Thorough bool
 	// Isolated asks for a box in which nothing has run.
 	Isolated bool

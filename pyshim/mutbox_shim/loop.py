@@ -65,7 +65,7 @@ class Loop:
         doctest = getattr(item, "dtest", None)
         names = dict(doctest.globs) if doctest else None
         self._recorder.begin(item)
-        directly = not (self._request.describe or self._request.thorough) and self._direct.serves(item)
+        directly = not self._request.describe and self._direct.serves(item)
         if not (directly and self._direct.run(item, following)):
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         if self._coverage:

@@ -43,7 +43,7 @@ class Request:
     then: list[Step] = field(default_factory=list)
     # For each member of a group, the first and the last hit of each range of lines that tests should reach.
     watch: list[list[tuple[int, int]]] = field(default_factory=list)
-    # Take no shortcut: collect every test, and run each by pytest's own protocol.
+    # Collect even the test functions whose cases are all deselected.
     thorough: bool = False
     keep_going: bool = False
     tidy: bool = False

@@ -29,7 +29,9 @@ class Writes:
         self._attributes: dict[int, list[str]] = defaultdict(list)
         self._scanned: set[int] = set()
         self._assigned: set[str] = set()
+        # labels has what is left changed, and _seen also what may have been put back.
         self.labels: set[str] = set()
+        self._seen: set[str] = set()
 
     def follow(self, fixture: object, name: str, value: object) -> None:
         self._fixtures[fixture] = self._watch.of(name, value)
@@ -40,22 +42,23 @@ class Writes:
 
     def before_teardown(self, functions: Iterable[object]) -> None:
         """Takes the test's function and those of its fixtures, whose lines are not traced."""
-        self.labels.update(self._watch.peek())
+        self._seen.update(self._watch.peek())
         self._note_fixtures()
         for function in functions:
             if isinstance(function, (FunctionType, MethodType)) and hasattr(function, "__code__"):
                 self._assigned.update(_assigned_by(function.__code__))
-                self.labels.update(_assigned_through_globals(function.__code__))
+                self._seen.update(_assigned_through_globals(function.__code__))
 
     def take(self, hits: set[int]) -> dict[str, list[str]]:
         """What was written since the last call, and the names that were assigned in objects which may not be shared."""
         self._note_fixtures()
         for file in self._loader.loaded.keys() - self._scanned:
             self._scan(file)
-        written = self.labels.union(*(self._globals[hit] for hit in hits & self._globals.keys()))
+        written = self.labels.union(self._seen, *(self._globals[hit] for hit in hits & self._globals.keys()))
         assigned = self._assigned.union(*(self._attributes[hit] for hit in hits & self._attributes.keys()))
-        self.labels, self._assigned = set(), set()
-        return {"written": list(written), "assigned": list(assigned)}
+        undone = written - self.labels
+        self.labels, self._seen, self._assigned = set(), set(), set()
+        return {"written": list(written), "undone": list(undone), "assigned": list(assigned)}
 
     def _note_fixtures(self) -> None:
         for watch in self._fixtures.values():

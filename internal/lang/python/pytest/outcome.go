@@ -108,7 +108,7 @@ func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report) {
 	}
 	for _, trace := range report.Traces {
 		outcome.Traces[trace.Test] = model.Trace{
-			Probes: trace.Lines, Teardown: trace.Teardown, State: trace.State, Written: trace.Written, Assigned: trace.Assigned, Left: trace.Left,
+			Probes: trace.Lines, Teardown: trace.Teardown, State: trace.State, Written: trace.Written, Undone: trace.Undone, Assigned: trace.Assigned, Left: trace.Left,
 		}
 	}
 	if report.Survey != nil {
