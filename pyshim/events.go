@@ -55,8 +55,8 @@ type Report struct {
 	// Done says that pytest reached its end, with Status.
 	Done   bool
 	Status int
-	// Then has the status of each step of Request.Then that was taken.
-	Then []model.Status
+	// Then has a report for each step of Request.Then that the process got to. That of a step which was not due is empty.
+	Then []*Report
 	// Reached answers Request.Watch: for each test, the indices of the members that it reached.
 	Reached map[string][]int
 	// Unswitchable is the reason why this process could not serve.
@@ -87,8 +87,8 @@ type Note struct{ Test, Message string }
 // A Trace is what a test ran, the globals that it left changed, all shared state that it wrote, the
 // attributes and keys that it assigned anywhere, and the files and variables that it left changed.
 type Trace struct {
-	Test                           string
-	Lines, Teardown                []Hit
+	Test                                   string
+	Lines, Teardown                        []Hit
 	State, Written, Undone, Assigned, Left []string
 }
 
@@ -123,9 +123,19 @@ type Outline struct {
 // Parse reads a report, which the project's code could have written to.
 func Parse(data []byte) (*Report, error) {
 	report := &Report{Reached: map[string][]int{}}
+	step := report
 	for line := range bytes.Lines(data) {
 		kind, payload, _ := bytes.Cut(bytes.TrimSuffix(line, []byte("\n")), []byte(" "))
-		if err := report.add(string(kind), payload); err != nil {
+		into := step
+		switch string(kind) {
+		case "step":
+			step = &Report{}
+			report.Then = append(report.Then, step)
+			continue
+		case "calls", "reach":
+			into = report
+		}
+		if err := into.add(string(kind), payload); err != nil {
 			return nil, fmt.Errorf("the tests' report has a bad %.20q line: %w", kind, err)
 		}
 	}
@@ -152,8 +162,6 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 		err = appendJSON(&r.Tests, payload)
 	case "deselected":
 		err = appendJSON(&r.Deselected, payload)
-	case "step":
-		r.Then = append(r.Then, model.Status(payload))
 	case "reach":
 		err = r.addReach(strings.Split(string(payload), " "))
 	case "runner":

@@ -7,9 +7,8 @@ type Budget [2]int64
 
 // A Request is what one test process is asked to do. mutbox_shim/request.py reads and explains it.
 type Request struct {
-	Mutant      string            `json:"mutant,omitempty"`
-	Function    *Function         `json:"function,omitempty"`
-	InDefaults  bool              `json:"in_defaults,omitempty"`
+	Switch
+	Rewind      bool              `json:"rewind,omitempty"`
 	Then        []Step            `json:"then,omitempty"`
 	Watch       [][][2]Hit        `json:"watch,omitempty"`
 	Thorough    bool              `json:"thorough,omitempty"`
@@ -28,10 +27,18 @@ type Request struct {
 	SlowTests   map[string]Budget `json:"slow_tests,omitempty"`
 }
 
-// A Step runs the first test again, with the mutant on or off, if its last status is the one in After.
+// A Switch names a mutant, with the function around it.
+type Switch struct {
+	Mutant     string    `json:"mutant,omitempty"`
+	Function   *Function `json:"function,omitempty"`
+	InDefaults bool      `json:"in_defaults,omitempty"`
+}
+
+// A Step is a further run of tests in the same process.
 type Step struct {
-	On    bool         `json:"on"`
-	After model.Status `json:"after"`
+	Switch
+	Tests []string     `json:"tests,omitempty"`
+	After model.Status `json:"after,omitempty"`
 }
 
 // A Function is one that no other function encloses, by its first line, that of its def, that of its body and its last.

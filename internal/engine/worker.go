@@ -103,6 +103,6 @@ func (w *worker) log(ctx context.Context, plan model.Trial, event model.Event) {
 	if plan.Mutant != nil {
 		mutant = plan.Mutant.ID
 	}
-	w.Log.Debug("plan", "worker", w.number, "mode", plan.Mode, "mutant", mutant, "files", len(plan.Files), "group", len(plan.Group), "tests", len(plan.Tests),
+	w.Log.Debug("plan", "worker", w.number, "mode", plan.Mode, "mutant", mutant, "files", len(plan.Files), "group", len(plan.Group), "tests", len(plan.Tests), "steps", len(plan.Then), "taken", len(event.Then), "rewind", plan.Rewind,
 		"ran", len(event.Results), "kind", event.Kind, "test", event.Test, "reason", event.Reason, "took", event.Took)
 }

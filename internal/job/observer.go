@@ -60,10 +60,12 @@ func (o *observer) Notice(text string) {
 	o.job.notice(text)
 }
 
+var stageWords = map[string]string{"baseline": "running the tests", "verification": "checking verdicts"}
+
 func (o *observer) Stage(name string) {
 	o.job.enter(name)
-	if name == "verification" {
-		o.job.ui.Progress.Stage("checking survivors")
+	if words, shown := stageWords[name]; shown {
+		o.job.ui.Progress.Stage(words)
 	}
 }
 

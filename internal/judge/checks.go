@@ -48,7 +48,7 @@ func (p *Policy) planChecks() {
 		case p.coverage == nil || p.coverage.code.Site(m).Exposed:
 			p.pushAlone(m, false)
 		case !verdict.Whole:
-			p.enlist(m, verdict, !p.watchesGroups())
+			p.enlist(m, verdict, !verdict.Cached)
 		}
 	}
 	p.planGroups()
@@ -60,6 +60,7 @@ func (p *Policy) pushAlone(m *model.Mutant, isolate bool) {
 
 // planGroups puts each waiting mutant into two groups, so that a member which masks it in one is not in the other.
 func (p *Policy) planGroups() {
+	p.waiting = slices.DeleteFunc(p.waiting, func(m *member) bool { return p.members[m.Mutant] != m })
 	for _, m := range p.waiting {
 		m.sociable = m.passedAll && p.watchesGroups() && !p.coverage.isShared(m.Mutant, p.coverage.reach(m.Mutant))
 	}
@@ -135,9 +136,7 @@ func (w *worker) checkGroup(group []*member, thorough bool) {
 	case lost == nil && outcome.Kind == model.Passed && w.suite.asInBaseline(outcome.Results):
 		w.credit(group, trial, outcome)
 	case len(culprits) > 0:
-		for _, m := range culprits {
-			w.judging(m.Mutant, func() { w.checkAlone(m, w.failedTests(outcome)) })
-		}
+		w.judgeCulprits(culprits, outcome)
 		w.pushGroup(group, thorough)
 	default:
 		w.pushGroup(group[:len(group)/2], thorough)
@@ -159,7 +158,7 @@ func (w *worker) checkAlone(m *member, first []int) {
 		w.judgePlain(m.Mutant, false)
 		return
 	}
-	if verdict, passed := w.runStages(m.Mutant, w.coverage.reach(m.Mutant), model.Fresh, stages); passed {
+	if verdict, passed := w.runStages(m.Mutant, w.coverage.reach(m.Mutant), model.Fresh, nil, stages...); passed {
 		verdict.Check = checkAlone
 		w.record(m.Mutant, verdict)
 	}

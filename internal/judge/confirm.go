@@ -19,8 +19,24 @@ const (
 	doubtful
 )
 
-// confirm decides whether a failure among these tests (nil for the whole suite) is the mutant's doing.
-func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, tests []int, failure model.Outcome) ruling {
+// An attempt is one run of some tests, or of the whole suite if they are nil, with a mutant on.
+type attempt struct {
+	tests []int
+	model.Outcome
+	// repeated says that its failure came back in each confirming step.
+	repeated bool
+	took     model.Duration
+}
+
+func (w *worker) attempt(m *model.Mutant, mode model.Mode, tests []int) *attempt {
+	trial, started := w.switchedTrial(m, mode, tests), w.spent
+	outcome := w.try(trial)
+	return &attempt{tests, outcome, repeatedInProcess(outcome, len(trial.Then)), w.spent - started}
+}
+
+// confirm decides whether the failure of an attempt is the mutant's doing.
+func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *attempt) ruling {
+	tests, failure := failed.tests, failed.Outcome
 	if failure.Kind == model.Inconclusive {
 		return needsSlowerMode
 	}
@@ -42,19 +58,21 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, tests []
 	}
 
 	// A failure counts only in the test's context, because only there is the test known to pass with no mutant.
-	trial := w.switchedTrial(m, mode, tc.tests)
-	owed := w.repeatsOwed(tc, failure)
+	owed, loads := w.repeatsOwed(tc, failure), w.loadsOwed(tc)
 	inContext := failure.InOrder || tests != nil && slices.Equal(tests[:slices.Index(tests, culprit)+1], tc.tests)
 	if !inContext {
-		if again := w.try(trial); again.Test == failure.Test && again.Kind != model.Inconclusive {
-			inContext, failure, owed = true, again, max(owed-1, 0)
+		if again := w.attempt(m, mode, tc.tests); again.Test == failure.Test && again.Kind != model.Inconclusive {
+			inContext, failed, owed, loads = true, again, max(owed-1, 0), 0
 		}
 	}
-	stands := inContext && w.failsAgain(trial, tc, failure, owed)
+	if failed.repeated && tc.repeatable && !w.suite.flakeSeen() {
+		owed = min(owed, loads)
+	}
+	stands := inContext && (failed.repeated && mode == model.Warm || w.failsAgain(m, tc, owed))
 	switch {
 	case w.suite.isQuarantined(failure.Test):
 		return testQuarantined
-	case stands && tests != nil && !w.outlastsOverwriters(m, reach, tc, failure):
+	case stands && tests != nil && !w.outlastsOverwriters(m, reach, tc, failed.Outcome):
 		return onlyOutOfOrder
 	case stands:
 		if len(tc.tests) == 1 || failure.InOrder {
@@ -69,46 +87,33 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, tests []
 	return onlyOutOfOrder
 }
 
-// confirmingSteps returns the steps that confirm a failure of the first test in the same process, which saves a
-// process for each: the test must pass with the mutant off, where that can be done, and fail again with it on.
-func (w *worker) confirmingSteps(mode model.Mode, test int) (steps []model.Step) {
-	if !w.Steps || w.External || w.FlakyRuns == 0 || w.suite.proven(test) && (mode != model.Warm || w.passedHere[test]) {
-		return nil
-	}
+// confirmingSteps returns the steps that confirm a failure in the same process, which saves a process for each: the
+// test must pass with the mutant off, if there is to be a control, and fail again with it on.
+func confirmingSteps(m *model.Mutant, control bool, repeats int) (steps []model.Step) {
 	last := model.Failed
-	if mode == model.Warm {
+	if control {
 		steps, last = append(steps, model.Step{If: last}), model.Passed
 	}
-	for range w.FlakyRuns {
-		steps, last = append(steps, model.Step{On: true, If: last}), model.Failed
+	for range repeats {
+		steps, last = append(steps, model.Step{Mutant: m, If: last}), model.Failed
 	}
 	return steps
 }
 
-// repeatedInProcess reports whether a failure went through all of its confirming steps.
-func (w *worker) repeatedInProcess(mode model.Mode, failure model.Outcome) bool {
-	steps := w.FlakyRuns
-	if mode == model.Warm {
-		steps++
-	}
-	return w.FlakyRuns > 0 && len(failure.Then) == steps && failure.Then[steps-1] == model.Failed
+// repeatedInProcess reports whether a failure went through this many confirming steps, and came back in the last.
+func repeatedInProcess(failure model.Outcome, steps int) bool {
+	return steps > 0 && len(failure.Then) == steps && failure.Then[steps-1].Kind == model.Failed && failure.Then[steps-1].Test == failure.Test
 }
 
 // failsAgain repeats a failure in the test's context, and reports whether it came back each of the owed times.
-func (w *worker) failsAgain(trial model.Trial, tc *testContext, failure model.Outcome, owed int) bool {
-	repeated := w.repeatedInProcess(trial.Mode, failure)
-	if repeated && trial.Mode == model.Warm {
-		return true
-	}
+func (w *worker) failsAgain(m *model.Mutant, tc *testContext, owed int) bool {
+	trial := w.switchedTrial(nil, tc.mode, tc.tests)
 	// Loading a project can involve chance, so the test must have passed in this very process.
-	if trial.Mode == model.Warm && !w.passedHere[tc.test()] && w.control(w.switchedTrial(nil, trial.Mode, tc.tests), 1).Kind != model.Passed {
+	if tc.mode == model.Warm && !w.passedHere[tc.test()] && w.control(trial, 1).Kind != model.Passed {
 		return false
 	}
-	if repeated && tc.repeatable && !w.suite.flakeSeen() {
-		owed = min(owed, w.loadsOwed(tc))
-	}
-	trial.Then = nil
-	stands := w.repeat(trial, failure.Test, owed) == owed
+	trial.Mutant = m
+	stands := w.repeat(trial, w.suite.tests[tc.test()].ID, owed) == owed
 	tc.hasKilled = tc.hasKilled || stands
 	return stands
 }

@@ -52,3 +52,34 @@ func bisect(suspects []*member, fails func([]*member) bool, seen bool) []*member
 	}
 	return found
 }
+
+// scoutEvery is the most mutants at load that may pass their first tests between two calls of scout that run the suite.
+const scoutEvery = 128
+
+// scout now and then runs the whole suite with a file's latest mutants at load, which have passed their first tests.
+// That proves nothing. But a test that kills one of them often kills many, and it is far cheaper to give it to the
+// next ones as a first test than to find each of its kills in a group.
+func (w *worker) scout(source *model.Source) {
+	w.scouted[source]++
+	if count := w.scouted[source]; count != scoutEvery/16 && count != scoutEvery/4 && count%scoutEvery != 0 {
+		return
+	}
+	latest := slices.DeleteFunc(slices.Clone(w.waiting[max(0, len(w.waiting)-scoutEvery):]), func(m *member) bool {
+		return m.Source != source || m.Function != "" || w.members[m.Mutant] != m
+	})
+	if len(latest) < 2 {
+		return
+	}
+	group := fill(inFileOrder(latest), 1, func(_, _ *member) bool { return false })[0].members
+	_ = w.unlessLost(func() { // the groups will meet the same loss, and deal with it
+		if outcome := w.try(writtenTrial(model.Fresh, mutantsOf(group)...)); outcome.Kind != model.Passed {
+			w.judgeCulprits(w.findCulprits(group, outcome), outcome)
+		}
+	})
+}
+
+func (w *worker) judgeCulprits(culprits []*member, failure model.Outcome) {
+	for _, m := range culprits {
+		w.judging(m.Mutant, func() { w.checkAlone(m, w.failedTests(failure)) })
+	}
+}

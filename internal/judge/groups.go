@@ -44,11 +44,7 @@ func (g *pack) admits(m *member) bool {
 // packTwice forms two sets of groups. Each member is in one group of the first. If it runs and has company there, it is
 // also in one of the second, where it meets none of them again.
 func packTwice(members []*member) [2][][]*member {
-	order := map[*model.Source]int{}
-	for _, m := range members {
-		order[m.Source] = cmp.Or(order[m.Source], len(order)+1)
-	}
-	members = slices.SortedStableFunc(slices.Values(members), func(a, b *member) int { return cmp.Or(order[a.Source]-order[b.Source], a.Start-b.Start) })
+	members = inFileOrder(members)
 	running := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.runs })
 	// With fewer groups than each has members, two would have to meet again.
 	count := int(math.Ceil(math.Sqrt(float64(len(running)))))
@@ -72,6 +68,14 @@ func packTwice(members []*member) [2][][]*member {
 		}
 	}
 	return rounds
+}
+
+func inFileOrder(members []*member) []*member {
+	order := map[*model.Source]int{}
+	for _, m := range members {
+		order[m.Source] = cmp.Or(order[m.Source], len(order)+1)
+	}
+	return slices.SortedStableFunc(slices.Values(members), func(a, b *member) int { return cmp.Or(order[a.Source]-order[b.Source], a.Start-b.Start) })
 }
 
 // fill deals members, given in the order of their files, into at least count groups of about one size.

@@ -24,6 +24,11 @@ type neighbourhood struct {
 	line     int
 }
 
+// neighbourhoodAtLoad stands for the code of a file that is in no function.
+func neighbourhoodAtLoad(source *model.Source) neighbourhood {
+	return neighbourhood{source: source, line: -1}
+}
+
 func neighbourhoods(m *model.Mutant) []neighbourhood {
 	return []neighbourhood{{source: m.Source, line: m.FirstLine}, {source: m.Source, function: m.Function, line: -1}, {source: m.Source}}
 }

@@ -7,7 +7,8 @@
 //  1. baseline.go runs the suite with no mutant, and tracing.go learns which tests reach which code (coverage.go).
 //  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold.
 //  3. queue.go queues the mutant for the fastest mode that can serve it, and schedule.go hands it to a worker (worker.go).
-//  4. switched.go switches it on and runs its likeliest killers (order.go).
+//  4. switched.go switches it on and runs its likeliest killers (order.go), often in a process that it shares with
+//     its neighbours (sharing.go).
 //  5. confirm.go decides whether a failure is the mutant's doing. The test must pass with no mutant in its test
 //     context (testcontext.go, inorder.go), and the failure must not depend on shared state (overwriting.go).
 //  6. checks.go proves that it survives, by running the whole suite with groups of mutants (groups.go). If a group
@@ -76,8 +77,9 @@ type Policy struct {
 	schedule
 	findings []Finding
 
-	suite   *suite
-	budgets *model.Budgets
+	suite *suite
+	// hasty is derived from budgets when it is first needed.
+	budgets, hasty *model.Budgets
 	// modes are the switched modes that serve this suite. coverage is nil if there are none.
 	modes    []model.Mode
 	coverage *coverage
@@ -91,6 +93,8 @@ type Policy struct {
 	// members has the mutants that wait for their groups or are in them, and waiting those that have no group yet.
 	members map[*model.Mutant]*member
 	waiting []*member
+	// scouted counts, for each file, the mutants at load that have passed their first tests.
+	scouted map[*model.Source]int
 	// earlyKills were made in a warm process before the backward run had shown that the suite passes in one.
 	earlyKills []*model.Mutant
 	// vouched has the kills that were not repeated at once, and have since been shown to be no flakes.
@@ -108,7 +112,7 @@ func New(options Options) *Policy {
 
 func newPolicy(options Options) *Policy {
 	p := &Policy{
-		Options: options, killers: newKillers(), contexts: map[contextKey]*testContext{},
+		Options: options, killers: newKillers(), scouted: map[*model.Source]int{}, contexts: map[contextKey]*testContext{},
 		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, vouched: map[*model.Mutant]bool{},
 	}
 	for range max(p.Workers, 1) {

@@ -159,13 +159,26 @@ func TestFlakeInACommandThatNamesNoTestsChangesNoVerdict(t *testing.T) {
 	})
 }
 
-func TestFlakeThatIsDecidedAtLoadKillsNothing(t *testing.T) {
+// Two bad loads in a row still kill. With no second load, these worlds have over 50 false kills.
+func TestFlakeThatIsDecidedAtLoadSeldomKills(t *testing.T) {
+	falseKills := 0
 	forEachSeed(t, []runnerKind{forking}, func(t *testing.T, s *simulation, workers int) {
-		s.addTest(s.random, worldTest{loadFlakeRate: 0.02})
+		s.addTest(s.random, worldTest{loadFlakeRate: 0.05})
 		options := s.options(workers)
 		options.Modes = []model.Mode{model.Fresh}
-		expectTruth(t, s, options)
+		if err := s.drive(New(options)); err != nil {
+			t.Fatal(err)
+		}
+		falseKills += len(s.falseKills())
 	})
+	if falseKills > 5 {
+		t.Errorf("%d false kills", falseKills)
+	}
+}
+
+func (s *simulation) falseKills() []*worldMutant {
+	verdicts, _ := standing(s.records)
+	return slices.DeleteFunc(slices.Clone(s.mutants), func(m *worldMutant) bool { return !verdicts[m.ID].Detected() || s.truth(m) != undetected })
 }
 
 func TestKillsOfAFlakyTestAreJudgedAgain(t *testing.T) {
@@ -176,6 +189,17 @@ func TestKillsOfAFlakyTestAreJudgedAgain(t *testing.T) {
 			s.mutants[line].harms = append(s.mutants[line].harms, flaky)
 		}
 		expectTruth(t, s, s.options(workers))
+	})
+}
+
+func TestSuiteThatNeedsItsQuarantinedTestKillsNothingByThat(t *testing.T) {
+	forEachSeed(t, []runnerKind{plain}, func(t *testing.T, s *simulation, workers int) {
+		s.addTest(s.random, worldTest{flakeRate: 0.2})
+		s.needsAllTests = true
+		_ = s.drive(New(s.options(workers))) // a flake in the baseline is a refusal
+		for _, mutant := range s.falseKills() {
+			t.Errorf("%s is detected", mutant.ID)
+		}
 	})
 }
 

@@ -3,7 +3,7 @@ package judge
 import "mutbox/internal/model"
 
 // batchSizes say how many neighbours one worker takes at once. They share killers, which it then checks only once.
-var batchSizes = map[model.Mode]int{model.Warm: 16, model.Fresh: 4, model.Plain: 1}
+var batchSizes = map[model.Mode]int{model.Warm: 32, model.Fresh: 4, model.Plain: 1}
 
 // queue puts each mutant in a batch for the fastest mode that can serve it, or gives it a verdict that needs no test.
 func (p *Policy) queue(mutants ...*model.Mutant) {
@@ -58,6 +58,9 @@ func (p *Policy) modeAfter(mode model.Mode) model.Mode {
 
 func (p *Policy) pushBatch(mode model.Mode, batch ...*model.Mutant) {
 	p.push(mode, func(w *worker) {
+		if w.canShare(mode) {
+			batch = w.judgeShared(batch)
+		}
 		for _, m := range batch {
 			w.judging(m, func() {
 				if mode == model.Plain {

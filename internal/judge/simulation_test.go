@@ -1,8 +1,10 @@
 package judge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math/big"
 	"math/rand/v2"
 	"slices"
@@ -31,6 +33,8 @@ type simulation struct {
 	// lossRate is the chance that a plan runs in a new box. The cursed mutant loses every box.
 	lossRate float64
 	cursed   *worldMutant
+	// needsAllTests fails to load if a test is left out.
+	needsAllTests bool
 	// room, unless zero, is the number of records after which the run is cut short.
 	room int
 
@@ -102,12 +106,13 @@ func (s *simulation) run(worker int, plan model.Trial) model.Event {
 	}
 	event := model.Event{Worker: worker, Box: s.boxes[worker], Server: 1}
 	active, parses := s.activeIn(plan)
+	parses = parses && !(s.needsAllTests && (plan.Tests != nil || len(plan.Skip) > 0))
 	has := func(habits ...habit) bool {
 		return slices.ContainsFunc(active, func(mutant *worldMutant) bool { return slices.Contains(habits, mutant.habit) })
 	}
 	before := s.testsRun
 	switch {
-	case slices.Contains(active, s.cursed):
+	case slices.Contains(active, s.cursed) || slices.ContainsFunc(plan.Then, func(step model.Step) bool { return s.cursed != nil && step.Mutant == s.cursed.Mutant }):
 		event.Lost = errors.New("the box is lost")
 	case plan.Mode == model.Warm && has(atLoad, breaksLoad, refusesWarm), plan.Mode != model.Plain && has(unviable):
 		event.Kind = model.Inconclusive
@@ -118,6 +123,7 @@ func (s *simulation) run(worker int, plan model.Trial) model.Event {
 	default:
 		p := process{simulation: s, plan: plan, ran: map[int]bool{}, lines: map[int]bool{}, badLoad: s.load(worker, plan.Mode)}
 		event.Outcome = p.runTests(active)
+		event.Then = p.takeSteps(event.Outcome, active)
 	}
 	if s.unnamed {
 		event.Test, event.Results, event.Tests, event.Runner, event.Finished = "", nil, nil, "", event.Kind != model.TimedOut
@@ -202,7 +208,7 @@ func (p *process) keepsOrder() bool {
 
 func (p *process) runTests(active []*worldMutant) model.Outcome {
 	outcome := p.loaded()
-	for at, index := range p.order() {
+	for _, index := range p.order() {
 		id := p.tests[index].ID
 		kind, trace := p.runTest(index, active)
 		if _, traced := outcome.Traces[id]; p.plan.Trace && !traced {
@@ -220,12 +226,7 @@ func (p *process) runTests(active []*worldMutant) model.Outcome {
 				outcome.Kind, outcome.Test = kind, id
 			}
 		}
-		switch {
-		case kind == model.Failed && at == 0 && len(p.plan.Then) > 0:
-			outcome.Results = append(outcome.Results, result)
-			outcome.Then = p.takeSteps(index, active)
-			return outcome
-		case kind == model.TimedOut, kind == model.Failed && !p.plan.KeepGoing:
+		if kind == model.TimedOut || kind == model.Failed && !p.plan.KeepGoing {
 			return outcome
 		}
 		outcome.Results = append(outcome.Results, result)
@@ -253,15 +254,42 @@ func (p *process) loaded() model.Outcome {
 	return outcome
 }
 
-func (p *process) takeSteps(index int, active []*worldMutant) (taken []model.Kind) {
-	last := model.Failed
-	for _, step := range p.plan.Then {
-		if last != step.If {
+// takeSteps follows the first tests. A rewound process forgets its memos and globals, but not what a library holds:
+// that is why a test fails when it runs again.
+func (p *process) takeSteps(last model.Outcome, active []*worldMutant) (taken []model.Outcome) {
+	if !p.plan.Rewind && len(last.Results) > 0 {
+		return nil
+	}
+	plan, failed := p.plan, last.Test
+	for _, step := range plan.Then {
+		if last.Kind == model.TimedOut || plan.Rewind && slices.ContainsFunc(slices.Collect(maps.Keys(p.ran)), func(test int) bool { return p.tests[test].leaves }) {
+			// A failure that nothing follows up only sends its mutant to a process of its own.
+			delete(p.flaked, last.Test)
 			break
 		}
+		if step.If != 0 && last.Kind != step.If {
+			last, taken = model.Outcome{}, append(taken, model.Outcome{})
+			continue
+		}
+		p.plan = model.Trial{Mode: plan.Mode, Mutant: step.Mutant, Tests: step.Tests, Functions: plan.Functions}
+		if step.Tests == nil {
+			p.plan.Tests = []model.Test{{ID: failed}}
+		}
 		// A memo keeps the mutant's result after the mutant is off.
-		last, _ = p.runTest(index, slices.DeleteFunc(slices.Clone(active), func(mutant *worldMutant) bool { return !step.On && mutant.habit != inMemo }))
-		taken = append(taken, last)
+		kept := slices.DeleteFunc(slices.Clone(active), func(mutant *worldMutant) bool { return plan.Rewind || mutant.habit != inMemo })
+		if plan.Rewind {
+			clear(p.lines)
+			maps.DeleteFunc(p.ran, func(test int, _ bool) bool { return !p.tests[test].once })
+		}
+		active, _ = p.activeIn(p.plan)
+		if last = (model.Outcome{}); plan.Mode != model.Warm || len(active) == 0 || !slices.Contains([]habit{refusesWarm, unviable}, active[0].habit) {
+			active = append(active, kept...)
+			last = p.runTests(active)
+		}
+		failed, taken = cmp.Or(last.Test, failed), append(taken, last)
+		if step.Mutant == nil && last.Kind != model.Passed {
+			break
+		}
 	}
 	return taken
 }

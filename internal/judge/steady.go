@@ -79,12 +79,12 @@ func (w *worker) vouch(m *model.Mutant) {
 		w.vouched[m] = true
 		return
 	}
-	if test, named := w.suite.index[kill.Killer]; named {
-		if tc := w.contextOf(model.Plain, test); tc.tests != nil {
-			w.investigate(tc, true)
-		}
-	} else if len(w.suite.tests) == 0 {
-		w.quarantine(model.Quarantine{Failures: 1, Runs: 1 + w.suite.commandPasses, Message: kill.Failure})
+	test, named := w.suite.index[kill.Killer]
+	switch {
+	case named && w.contextOf(model.Plain, test).tests != nil:
+		w.investigate(w.contextOf(model.Plain, test), true)
+	case named || len(w.suite.tests) == 0:
+		w.quarantine(model.Quarantine{Test: kill.Killer, Failures: 1, Runs: 1 + w.suite.commandPasses, Message: kill.Failure})
 	}
 	// A quarantine has queued it already.
 	if now := w.verdicts[m]; now.Detected() && !now.Repeated {

@@ -24,7 +24,9 @@ type suite struct {
 	// commandPasses counts the passes of the whole suite from cold.
 	commandPasses int
 	// shaky tests are steady with no mutant, but have failed once with one and then passed.
-	shaky       map[int]bool
+	shaky map[int]bool
+	// spoiled counts, for each test, its failures that could not be confirmed in a shared process.
+	spoiled     map[int]int
 	quarantined map[int]model.Quarantine
 	// skip has the IDs of the quarantined tests. It only grows.
 	skip []string
@@ -34,7 +36,7 @@ type suite struct {
 
 func newSuite(tests []model.Test) *suite {
 	s := &suite{
-		tests: tests, index: make(map[string]int, len(tests)), shaky: map[int]bool{}, quarantined: map[int]model.Quarantine{},
+		tests: tests, index: make(map[string]int, len(tests)), shaky: map[int]bool{}, spoiled: map[int]int{}, quarantined: map[int]model.Quarantine{},
 		status: make([]model.Status, len(tests)), cost: make([]model.Duration, len(tests)), passes: make([]int, len(tests)), loads: make([]int, len(tests)),
 	}
 	for index, test := range tests {
@@ -54,10 +56,12 @@ func (s *suite) pick(indices []int) []model.Test {
 
 // countPasses returns the tests that passed, each once.
 func (s *suite) countPasses(outcome model.Outcome, mode model.Mode) (passed []int) {
-	for _, result := range outcome.Results {
-		if index, known := s.index[result.Test]; known && result.Status != model.TestFailed {
-			s.passes[index]++
-			passed = append(passed, index)
+	for _, step := range slices.Concat([]model.Outcome{outcome}, outcome.Then) {
+		for _, result := range step.Results {
+			if index, known := s.index[result.Test]; known && result.Status != model.TestFailed {
+				s.passes[index]++
+				passed = append(passed, index)
+			}
 		}
 	}
 	slices.Sort(passed)

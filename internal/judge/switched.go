@@ -18,55 +18,70 @@ func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
 	}
 	reach := w.coverage.reach(m)
 	if !w.watchesGroups() {
-		if verdict, passed := w.runStages(m, reach, mode, w.stages(m, reach, mode)); passed {
+		if verdict, passed := w.runStages(m, reach, mode, nil, w.stages(m, reach, mode)...); passed {
 			w.record(m, verdict)
 		}
 		return
 	}
-	tests, isAll := w.firstTests(m, reach, mode)
-	var stages [][]int
-	if len(tests) > 0 || reach.atLoad {
-		// Where nothing hints at a killer, the whole suite runs, and may show one for the neighbours.
-		stages = append(stages, tests)
+	t := turn{Mutant: m, reach: reach}
+	t.tests, t.isAll = w.firstTests(m, reach, mode)
+	var first *attempt
+	// Where nothing hints at a killer of a mutant at load, the whole suite runs, and may show one for its neighbours.
+	if len(t.tests) > 0 || reach.atLoad {
+		first = w.attempt(m, mode, t.tests)
 	}
-	switch verdict, passed := w.runStages(m, reach, mode, stages); {
+	w.afterFirstTests(t, mode, first)
+}
+
+// afterFirstTests confirms a failure of a mutant's first tests, or sends the mutant on.
+func (w *worker) afterFirstTests(t turn, mode model.Mode, first *attempt) {
+	switch verdict, passed := w.runStages(t.Mutant, t.reach, mode, first); {
 	case !passed:
-	case verdict.Whole:
-		w.record(m, verdict)
-	case reach.Exposed:
-		w.pushBatch(model.Plain, m)
+	case verdict.Whole, t.isAll && w.coverage.compared && !w.coverage.isShared(t.Mutant, t.reach):
+		// Unless it has passed the whole suite, the groups will check it. They seldom overturn such a verdict.
+		w.record(t.Mutant, verdict)
+	case t.reach.Exposed:
+		w.pushBatch(model.Plain, t.Mutant)
 	default:
-		w.enlist(m, verdict, isAll)
+		w.enlist(t.Mutant, verdict, t.isAll)
+		if t.reach.atLoad {
+			w.scout(t.Source)
+		}
 	}
 }
 
-// runStages runs lists of tests with a mutant on, where nil is the whole suite in its own order. If all pass, it returns
-// the verdict so far. Otherwise it gives the mutant its verdict, or queues it again.
-func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, stages [][]int) (verdict model.Verdict, passed bool) {
+// runStages runs lists of tests with a mutant on, where nil is the whole suite in its own order. It starts from an attempt
+// that is already made, if there is one. If all pass, it returns the verdict so far. Otherwise it gives the mutant its
+// verdict, or queues it again.
+func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *attempt, stages ...[]int) (verdict model.Verdict, passed bool) {
 	started := w.spent
 	verdict = model.Verdict{Status: model.Survived, Path: pathSwitched}
 	if w.called = nil; w.Functions != nil {
 		w.called = new(big.Int)
 	}
+	if made != nil {
+		w.noteCalls(model.Trial{Mutant: m}, made.Outcome)
+		started -= made.took
+	}
 	var outcomes []model.Outcome
-	for len(stages) > 0 {
-		tests := stages[0]
-		stages = stages[1:]
-		outcome := w.try(w.switchedTrial(m, mode, tests))
-		outcomes = append(outcomes, outcome)
-		if outcome.Kind == model.Passed {
-			verdict.Whole = tests == nil && mode == model.Fresh && !reach.Unproven
+	for ; made != nil || len(stages) > 0; made = nil {
+		if made == nil {
+			made, stages = w.attempt(m, mode, stages[0]), stages[1:]
+		}
+		outcomes = append(outcomes, made.Outcome)
+		if made.Kind == model.Passed {
+			verdict.Whole = made.tests == nil && mode == model.Fresh && !reach.Unproven
 			continue
 		}
 		ruling := upheld
-		if outcome.Kind != model.Unviable {
-			ruling = w.confirm(m, reach, mode, tests, outcome)
+		if made.Kind != model.Unviable {
+			ruling = w.confirm(m, reach, mode, made)
 		}
 		if ruling == onlyOutOfOrder {
 			stages = [][]int{nil}
 			continue
 		}
-		kill := verdictOf(outcome, pathSwitched)
+		kill := verdictOf(made.Outcome, pathSwitched)
 		kill.Repeated, kill.TestsRun, kill.Called, kill.Milliseconds = true, w.suite.countRun(outcomes...), w.called, w.millisecondsSince(started)
 		w.follow(ruling, m, mode, kill)
 		if reach.atLoad && ruling == upheld {
@@ -96,6 +111,9 @@ func (w *worker) follow(ruling ruling, m *model.Mutant, mode model.Mode, kill mo
 	case ruling == doubtful:
 		w.pushBatch(model.Plain, m)
 	default:
+		if w.verdicts[m].Undetected() {
+			kill.Check, kill.Changed = checkAlone, true
+		}
 		if mode == model.Warm && !w.coverage.compared {
 			w.earlyKills = append(w.earlyKills, m)
 		}
@@ -108,8 +126,9 @@ func (w *worker) switchedTrial(m *model.Mutant, mode model.Mode, tests []int) mo
 	if tests != nil {
 		trial.Tests = w.suite.pick(tests)
 	}
-	if m != nil && len(tests) > 0 {
-		trial.Then = w.confirmingSteps(mode, tests[0])
+	repeats := m != nil && len(tests) > 0 && w.Steps && !w.External && w.FlakyRuns > 0
+	if repeats && (!w.suite.proven(tests[0]) || mode == model.Warm && !w.passedHere[tests[0]]) {
+		trial.Then = confirmingSteps(m, mode == model.Warm, w.FlakyRuns)
 	}
 	return trial
 }
@@ -139,6 +158,8 @@ const (
 	// A mutant's first tests may take firstTime, or one part in firstShare of the suite's time if that is more.
 	firstTime  = 30 * model.Millisecond
 	firstShare = 8
+	// killersAtLoad is how many of the latest killers of mutants at load the next one meets.
+	killersAtLoad = 3
 )
 
 // firstTests returns the likeliest killers, which a mutant meets alone before it joins the groups. It also reports
@@ -147,6 +168,12 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
 	if tests = covering; mode == model.Fresh {
 		tests = w.guesses(m, reach, covering)
+	}
+	if reach.atLoad {
+		// Any test may see what ran at load, so those that killed others there come first, whatever their files.
+		known := w.suite.trusted(w.killers.latest[neighbourhoodAtLoad(m.Source)])
+		known = known[:min(len(known), killersAtLoad)]
+		tests = slices.Concat(known, slices.DeleteFunc(tests, func(test int) bool { return slices.Contains(known, test) }))
 	}
 	left := max(firstTime, w.suite.total/firstShare)
 	for i, test := range tests {
@@ -161,13 +188,11 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 // guesses returns the likeliest killers that share one file, as each further file must be loaded too.
 func (w *worker) guesses(m *model.Mutant, reach reach, covering []int) []int {
 	likely := covering
-	if reach.atLoad {
-		// Any test may see what ran at load, so the one that killed the nearest neighbour is the best guess.
-		near := w.suite.trusted(w.killers.near(m))
-		likely = slices.Concat(near[:min(len(near), 1)], covering)
+	if len(likely) == 0 {
+		likely = w.likeliestFirst(m, w.suite.trusted(w.coverage.testsOf(reach.Users...)))
 	}
-	if len(covering) == 0 {
-		likely = slices.Concat(likely, w.likeliestFirst(m, w.suite.trusted(w.coverage.testsOf(reach.Users...))), w.suite.trusted(w.killers.near(m)))
+	if len(likely) == 0 {
+		likely = w.suite.trusted(w.killers.near(m))
 	}
 	var guesses []int
 	for _, test := range likely {

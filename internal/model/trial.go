@@ -23,6 +23,8 @@ type Trial struct {
 	Quarantined []string
 	// Then has further steps for the same process, for a runner that has Abilities.Steps.
 	Then []Step
+	// Rewind asks for the process to be as it was forked before each of them. It ends if that cannot be done.
+	Rewind bool
 	// Thorough asks the mode Fresh to load all that a cold run would, even tests that are known not to run.
 	Thorough bool
 	// Isolated asks for a box in which nothing has run.
@@ -40,10 +42,12 @@ type Trial struct {
 	Functions map[string]int
 }
 
-// A Step runs the first test again, with the mutant on or off. It is taken only if that test last ended as If says.
-// Otherwise the process ends there.
+// A Step is a further run of tests in a plan's process. With no Mutant it is a control, whose failure ends the process.
+// With no Tests it runs the one that failed last.
 type Step struct {
-	On bool
+	Mutant *Mutant
+	Tests  []Test
+	// If is Passed or Failed for a step that is taken only if the one before it ended so. Otherwise it is zero.
 	If Kind
 }
 
@@ -100,8 +104,8 @@ type Outcome struct {
 	// Finished says that the framework got through its tests, whether or not they passed.
 	Finished bool
 	Results  []Result
-	// Then says how each further step ended, as far as they were taken.
-	Then []Kind
+	// Then has the outcome of each further step that the process got to. One that was not taken is Inconclusive.
+	Then []Outcome
 	// Reached gives, for each test, the indices of the members of the group that it reached.
 	Reached map[string][]int
 	// InOrder says that the failing test ran after the same tests as it does in the suite. Where test files share

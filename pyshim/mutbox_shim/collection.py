@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import os
 import sys
@@ -15,20 +16,45 @@ from mutbox_shim.server import Server
 
 
 class Narrowing:
-    """Collects only what a few tests need, which is most of the cost of a fresh import."""
+    """Lists folders before the fork, and after it collects only what a few tests need."""
 
     def __init__(self, server: Server) -> None:
-        files = [Path(os.path.normpath(Path(server.loader.catalog.root, file))) for file in server.request.files]
-        self._paths = {*files, *(folder for file in files for folder in file.parents)}
-        self._names = set(server.request.names)
+        self._server = server
+
+    @functools.cached_property
+    def _paths(self) -> set[Path]:
+        root = self._server.loader.catalog.root
+        files = [Path(os.path.normpath(Path(root, file))) for file in self._server.request.files]
+        return {*files, *(folder for file in files for folder in file.parents)}
+
+    def _is_needless(self, path: Path) -> bool:
+        return bool(self._server.request.files) and path not in self._paths and path.name != "__init__.py"
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
+        if not (self._server.forked or _only_lists(collector)):
+            self._server.serve()
+        if self._is_needless(collector.path) and collector is not collector.session:
+            return pytest.CollectReport(collector.nodeid, "passed", None, [])
+        return None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        return None if collection_path in self._paths or collection_path.name == "__init__.py" else True
+        return self._is_needless(collection_path) or None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, name: str, obj: object) -> list[pytest.Item] | None:
-        return [] if name not in self._names and (inspect.isfunction(obj) or inspect.isclass(obj)) else None
+        request = self._server.request
+        unwanted = request.files and name not in request.names
+        return [] if unwanted and (inspect.isfunction(obj) or inspect.isclass(obj)) else None
+
+
+def _only_lists(collector: pytest.Collector) -> bool:
+    """Whether collecting it runs no code of the project. Before pytest 8, the session itself loads each conftest."""
+    if not hasattr(pytest, "Directory") or not isinstance(collector, (pytest.Session, pytest.Directory)):
+        return False
+    conftest = collector.path / "conftest.py"
+    return collector.config.pluginmanager.has_plugin(str(conftest)) or not conftest.exists()
 
 
 def skip_plugins_without_fixtures() -> None:

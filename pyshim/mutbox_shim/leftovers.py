@@ -20,19 +20,20 @@ CHANGES |= dict.fromkeys(("os.mkdir", "os.remove", "os.rmdir", "os.chmod", "os.t
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 # Caches of the tools, and pytest's own temporary folders.
 UNWATCHED = ("__pycache__", ".pytest_cache", ".hypothesis", ".git", "site-packages", "node_modules", "pytest-of-")
-VARIES_BY_TEST = "PYTEST_CURRENT_TEST"
+OUR_VARIABLES = (b"PYTEST_CURRENT_TEST", b"MUTBOX_MUTANT")
 
 Signature = tuple[int, ...] | None
 
 
 class Leftovers:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, most_entries: int = MAX_ENTRIES) -> None:
+        self._most_entries = most_entries
         self._temporary = os.path.realpath(tempfile.gettempdir())
         self._tops = [root, os.path.realpath(os.path.expanduser("~")), self._temporary]
         # Tests replace these in their modules.
         self._lstat, self._scandir, self._getcwd, self._environ = os.lstat, os.scandir, os.getcwd, os.environ
         self._watching = False
-        self._unseen_writes = False
+        self.started_a_process = False
         self._top_times = self._times()
         self._files = self._scan()
         self._touched: dict[str, Signature] = {}
@@ -45,29 +46,32 @@ class Leftovers:
         self._watching = False
         left = {path for path, before in self._touched.items() if self._signature(path) != before}
         # A C library or another program writes with no audit event.
-        if self._unseen_writes or left or self._times() != self._top_times:
+        if self.started_a_process or left or self._times() != self._top_times:
             before, self._files = self._files, self._scan()
             left |= {path for path, _ in before.items() ^ self._files.items()}
-        self._top_times, self._touched, self._unseen_writes = self._times(), {}, False
+        self._top_times, self._touched, self.started_a_process = self._times(), {}, False
         variables, self._variables = self._variables, self._current_variables()
-        left |= {f"${name}" for name, _ in variables.items() ^ self._variables.items()}
+        left |= {"$" + os.fsdecode(name) for name, _ in variables.items() ^ self._variables.items()}
         self._watching = True
         return sorted(left)
 
     def stop(self) -> None:
         self._watching = False
 
-    def _current_variables(self) -> dict[str, str]:
-        variables = {name: value for name, value in self._environ.items() if name != VARIES_BY_TEST}
+    def _current_variables(self) -> dict[bytes, object]:
+        # Decoding each variable would take longer than many a test.
+        variables: dict[bytes, object] = dict(self._environ._data)  # type: ignore[attr-defined]
+        for name in OUR_VARIABLES:
+            variables.pop(name, None)
         with contextlib.suppress(OSError):
-            variables["the working folder"] = self._getcwd()
+            variables[b"the working folder"] = self._getcwd()
         return variables
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not self._watching:
             return
         if event in STARTS_A_PROCESS:
-            self._unseen_writes = True
+            self.started_a_process = True
         elif event in CHANGES or (event == "open" and arguments[2] & WRITING):
             for name in arguments[: CHANGES.get(event, 1)]:
                 if isinstance(name, (str, bytes, os.PathLike)):
@@ -101,7 +105,7 @@ class Leftovers:
     def _scan(self) -> dict[str, Signature]:
         found: dict[str, Signature] = {}
         folders = deque(self._tops)
-        while folders and len(found) < MAX_ENTRIES:
+        while folders and len(found) < self._most_entries:
             with contextlib.suppress(OSError), self._scandir(folders.popleft()) as entries:
                 for entry in sorted(entries, key=lambda entry: entry.name):
                     if entry.path not in found and self._is_watched(entry.path):

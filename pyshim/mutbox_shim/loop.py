@@ -1,4 +1,4 @@
-"""The tests of one forked child, in the order that the host asked for."""
+"""The steps of one forked child, and their tests, in the order that the host asked for."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ import pytest
 
 from mutbox_shim.coverage import Coverage
 from mutbox_shim.direct import Direct
+from mutbox_shim.functions import UnswitchableError
 from mutbox_shim.reach import Reach
 from mutbox_shim.recorder import Recorder
+from mutbox_shim.request import Step
+from mutbox_shim.rewind import Rewinder
 from mutbox_shim.server import Server
 
 
@@ -20,21 +23,17 @@ class Loop:
         self._coverage: Coverage | Reach | None = None
         if server.tracer:
             self._coverage = (Reach if server.request.watch else Coverage)(server, session.config)
-        self._failed = False
+        self._rewinder = Rewinder(server.loader, server.watch) if server.request.rewind and server.watch else None
+        # The tests that have failed, the latest last.
+        self._failed: list[pytest.Item] = []
 
-    def run(self, items: list[pytest.Item]) -> None:
+    def run(self, by_id: dict[str, pytest.Item]) -> None:
         session, request = self._session, self._request
+        items = session.items if request.tests is None else [by_id[test] for test in request.tests if test in by_id]
         self._recorder.expect(len(items))
-        for index, item in enumerate(items):
-            self._recorder.lingering = index == 0 and bool(request.then)
-            following = items[index + 1] if index + 1 < len(items) else None
-            if self._run_one(item, following) == "failed":
-                self._failed = True
-                if self._recorder.lingering:
-                    self._take_steps(item)
-            if session.shouldfail or session.shouldstop:
-                raise session.Failed(session.shouldfail or session.shouldstop)
-        self._recorder.lingering = False
+        if request.then:
+            self._take_steps(items, by_id)
+        self._run_all(items)
         if self._coverage:
             self._channel.step(request.load_budget)
             self._coverage.finish()
@@ -46,18 +45,55 @@ class Loop:
             self._channel.line(f"done {status}")
             self._channel.leave(status)
 
-    def _take_steps(self, item: pytest.Item) -> None:
-        """Runs a test that has failed again, as the request says, and ends the process."""
+    def _run_all(self, items: list[pytest.Item]) -> str:
+        session = self._session
+        for index, item in enumerate(items):
+            # Unless the process can be rewound, a test is repeated only if no other has run before it.
+            self._recorder.lingering = bool(self._request.then) and (index == 0 or bool(self._rewinder))
+            if self._run_one(item, items[index + 1] if index + 1 < len(items) else None) == "failed":
+                self._failed.append(item)
+                if self._recorder.lingering:
+                    return "failed"
+            if session.shouldfail or session.shouldstop:
+                raise session.Failed(session.shouldfail or session.shouldstop)
+        self._recorder.lingering = False
+        return "passed"
+
+    def _take_steps(self, items: list[pytest.Item], by_id: dict[str, pytest.Item]) -> None:
+        """Runs the first tests and each further step that is due, and ends the process."""
+        outcome = self._run_step(items)
         try:
-            self._session._setupstate.teardown_exact(None)
-            outcome = "failed"
             for step in self._request.then:
-                if outcome != step["after"] or not self._server.turn(on=step["on"]):
+                self._channel.line("step")
+                if step.get("after", outcome) != outcome:
+                    outcome = "not taken"
+                    continue
+                self._session._setupstate.teardown_exact(None)
+                if self._rewinder and not self._rewinder.rewind():
                     break
-                outcome = self._run_one(item, None)
-                self._channel.line(f"step {outcome}")
+                outcome = self._take_step(step, by_id)
+                # A test that fails with no mutant shows that the process is spoiled.
+                if outcome == "failed" and "mutant" not in step:
+                    break
         finally:
-            self._channel.leave(1)
+            self._channel.leave(int(bool(self._failed)))
+
+    def _take_step(self, step: Step, by_id: dict[str, pytest.Item]) -> str:
+        try:
+            self._server.switch_to(step)
+        except UnswitchableError as reason:
+            self._channel.event("unswitchable", str(reason))
+            return "not taken"
+        if "tests" not in step:
+            return self._run_step(self._failed[-1:])
+        # What killed the last mutants is likely to kill this one, and the host could not know that yet.
+        recency = {item: -index - 1 for index, item in enumerate(self._failed)}
+        return self._run_step(sorted((by_id[test] for test in step["tests"]), key=lambda item: recency.get(item, 0)))
+
+    def _run_step(self, items: list[pytest.Item]) -> str:
+        outcome = self._run_all(items)
+        self._channel.line(f"done {int(outcome == 'failed')}")
+        return outcome
 
     def _run_one(self, item: Any, following: Any) -> str:
         # Naming the parent makes pytest tear the test down although it comes again.

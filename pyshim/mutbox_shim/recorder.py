@@ -123,7 +123,7 @@ class Recorder:
             self._channel.event("test", test)
 
     def expect(self, tests: int) -> None:
-        self._ended, self._expected = 0, tests
+        self._expected = tests
         self._channel.progress(0, tests)
 
     def begin(self, item: pytest.Item) -> None:

@@ -20,10 +20,14 @@ class Function(TypedDict):
     inline: bool
 
 
-class Step(TypedDict):
-    """The mutant is on or off for it. It is taken only if the test's last outcome is the one in `after`."""
+class Step(TypedDict, total=False):
+    """A further step. With no mutant it is a control, and with no tests it runs the one that failed last."""
 
-    on: bool
+    mutant: str
+    function: Function | None
+    in_defaults: bool
+    tests: list[str]
+    # If given, the step is taken only if the one before it had this outcome.
     after: str
 
 
@@ -39,8 +43,9 @@ class Request:
     # When given, only these files, and in them these names, are collected.
     files: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
-    # Further steps, which run the first test again.
     then: list[Step] = field(default_factory=list)
+    # Before each further step, take the process back to how it was forked, or else end it.
+    rewind: bool = False
     # For each member of a group, the first and the last hit of each range of lines that tests should reach.
     watch: list[list[tuple[int, int]]] = field(default_factory=list)
     # Collect even the test functions whose cases are all deselected.

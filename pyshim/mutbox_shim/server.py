@@ -16,7 +16,7 @@ from mutbox_shim.channel import Channel
 from mutbox_shim.functions import UnswitchableError, graft
 from mutbox_shim.loader import Loader
 from mutbox_shim.preload import Preload
-from mutbox_shim.request import Request
+from mutbox_shim.request import Request, Step
 from mutbox_shim.sharing import connections, shared_by_forks
 from mutbox_shim.state import StateWatch
 from mutbox_shim.tracing import Tracer
@@ -35,8 +35,9 @@ class Server:
         self.tracer: Tracer | None = None
         self.watch: StateWatch | None = None
         self._trampoline: Trampoline | None = None
-        self._turned_off: Mutant | None = None
-        self._forked = False
+        # The last mutant that was turned on, with its ID.
+        self._prepared: tuple[str, Mutant] | None = None
+        self.forked = False
         self._preload = Preload()
         self._trace_file = os.environ.pop("MUTBOX_TRACE_FILE")
         self._calls = CallLog(loader.catalog.root) if os.environ.pop("MUTBOX_CALLS", None) else None
@@ -48,9 +49,9 @@ class Server:
 
     def serve(self) -> None:
         """Returns in each child, with its request in force. The parent never returns."""
-        if self._forked:
+        if self.forked:
             return
-        self._forked, self.loader.before_load = True, None
+        self.forked, self.loader.before_load = True, None
         random_state = self._seeds.stop()
         if self._calls:
             self._calls.serve()
@@ -76,36 +77,46 @@ class Server:
                 raise UnswitchableError("a thread starts before the tests do, and would not survive a fork")
             if shared:
                 raise UnswitchableError(shared)
-            self._switch()
+            self._begin()
         except UnswitchableError as reason:
             self.channel.event("unswitchable", str(reason))
             self.channel.leave(0)
 
-    def _switch(self) -> None:
-        if self.request.mutant:
-            os.environ["MUTBOX_MUTANT"] = self.request.mutant
-            mutant = self.loader.mutant = self.loader.catalog.mutant(self.request.mutant)
-            function = self.request.function
-            if self._trampoline:
-                self._trampoline.redirect(mutant, self.request)
-            if function and not self.request.in_defaults:
-                self.loader.graft = lambda module: graft(module, mutant, function)
-        elif self.request.trace or self.request.watch:
+    def _begin(self) -> None:
+        request = self.request
+        if request.mutant:
+            self._prepare({"mutant": request.mutant, "function": request.function, "in_defaults": request.in_defaults})
+        elif request.trace or request.watch:
             os.environ["MUTBOX_TRACE"] = self._trace_file
-            only = set().union(*self.request.watched_hits()) if self.request.watch else None
+            only = set().union(*request.watched_hits()) if request.watch else None
             self.tracer = Tracer(self.loader, self._trace_file, in_child=False, only=only)
             self.tracer.start()
 
-    def turn(self, *, on: bool) -> bool:
-        """Turns the mutant on or off, and returns whether that could be done. One that came in with its module stays."""
-        if on == (self.loader.mutant is not None):
-            return True
-        if not (self._trampoline and self._trampoline.swaps):
-            return False
-        self.loader.mutant, self._turned_off = self._turned_off, self.loader.mutant
-        os.environ["MUTBOX_MUTANT"] = self.request.mutant if on else ""
-        self._trampoline.toggle()
-        return True
+    def _prepare(self, step: Step) -> None:
+        """Turns a new mutant on."""
+        mutant = self.loader.catalog.mutant(step["mutant"])
+        function, in_defaults = step.get("function"), step.get("in_defaults", False)
+        self._prepared = None
+        if self._trampoline:
+            self._trampoline.redirect(mutant, function, in_defaults=in_defaults)
+        self._prepared = step["mutant"], mutant
+        self.loader.graft = (lambda module: graft(module, mutant, function)) if function and not in_defaults else None
+        os.environ["MUTBOX_MUTANT"], self.loader.mutant = self._prepared
+
+    def switch_to(self, step: Step) -> None:
+        """Leaves the step's mutant on, and no other."""
+        wanted, prepared = step.get("mutant"), self._prepared
+        if self.loader.mutant and prepared and wanted != prepared[0]:
+            if not self._trampoline:
+                raise UnswitchableError("it came in with its module, and stays")
+            self._trampoline.toggle()
+            os.environ["MUTBOX_MUTANT"], self.loader.mutant = "", None
+        if wanted and not self.loader.mutant:
+            if self._trampoline and prepared and wanted == prepared[0]:
+                self._trampoline.toggle()
+                os.environ["MUTBOX_MUTANT"], self.loader.mutant = prepared
+            else:
+                self._prepare(step)
 
 
 class SeedWatch:

@@ -31,7 +31,9 @@ STREAMS = (GeneratorType, itertools.count, random.Random)
 class StateWatch:
     def __init__(self, root: str) -> None:
         self._labels: list[str] = []
-        self._holders: list[Any] = []
+        self.holders: list[Any] = []
+        # These holders, by id, may be changed only through their classes.
+        self.class_dictionaries: set[int] = set()
         self._streams: dict[str, Any] = {}
         self._seen: set[int] = set()
         self._room = MAX_REFERENCES
@@ -46,7 +48,7 @@ class StateWatch:
     def of(self, label: str, thing: object) -> StateWatch:
         """A running watch on one more value, such as a fixture's."""
         other = copy.copy(self)
-        other._labels, other._holders, other._streams, other._seen, other._room = [], [], {}, set(), MAX_REFERENCES
+        other._labels, other.holders, other._streams, other._seen, other._room = [], [], {}, set(), MAX_REFERENCES
         other._positions = {}
         other._visit(label, thing, 0)
         other.start()
@@ -54,9 +56,9 @@ class StateWatch:
 
     def start(self) -> None:
         """Holding the references keeps objects alive, so only a traced child does it."""
-        self._contents = [_contents(holder) for holder in self._holders]
-        self._references = {first: self._referents(first) for first in range(0, len(self._holders), BLOCK)}
-        self._moved()
+        self._contents = [_contents(holder) for holder in self.holders]
+        self._references = {first: self._referents(first) for first in range(0, len(self.holders), BLOCK)}
+        self.moved_streams()
 
     def peek(self) -> list[str]:
         """What changes() would say now."""
@@ -66,22 +68,22 @@ class StateWatch:
 
     def changes(self) -> list[str]:
         """What has changed since the last call."""
-        changed = self._moved()
+        changed = self.moved_streams()
         for first, references in self._references.items():
-            if _same(now := self._referents(first), references):
+            if same_items(now := self._referents(first), references):
                 continue
             self._references[first] = now
-            for index, holder in enumerate(self._holders[first : first + BLOCK], first):
+            for index, holder in enumerate(self.holders[first : first + BLOCK], first):
                 before = self._contents[index]
-                if not _same(before[0], gc.get_referents(holder)):
+                if not same_items(before[0], gc.get_referents(holder)):
                     after = self._contents[index] = _contents(holder)
                     changed += [f"{self._labels[index]}{key}" for key in _changed_keys(before[1], after[1])]
         return changed
 
     def _referents(self, first: int) -> list[object]:
-        return gc.get_referents(*self._holders[first : first + BLOCK])
+        return gc.get_referents(*self.holders[first : first + BLOCK])
 
-    def _moved(self) -> list[str]:
+    def moved_streams(self) -> list[str]:
         before, self._positions = self._positions, {label: _position(thing) for label, thing in self._streams.items()}
         return [label for label, position in before.items() if position != self._positions[label]]
 
@@ -104,9 +106,11 @@ class StateWatch:
         self._seen.add(id(thing))
         children = _children(thing)
         self._room -= len(children)
+        if issubclass(kind, type):
+            self.class_dictionaries.add(id(children[0][1]))
         if not issubclass(kind, (type, tuple, FunctionType)):
             self._labels.append(label)
-            self._holders.append(thing)
+            self.holders.append(thing)
         for key, child in children:
             self._visit(label + key, child, depth + 1)
 
@@ -169,7 +173,7 @@ def _contents(holder: Any) -> tuple[list[object], dict[Any, object] | None]:
     return gc.get_referents(holder), keyed
 
 
-def _same(one: list[object], other: list[object]) -> bool:
+def same_items(one: list[object], other: list[object]) -> bool:
     return len(one) == len(other) and all(map(is_, one, other))
 
 

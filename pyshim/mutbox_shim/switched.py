@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
-from typing import Any
-
 import pytest
 
 from mutbox_shim import boot, lints, only_tests
@@ -19,29 +16,19 @@ class Switched:
     def __init__(self, server: Server, recorder: Recorder) -> None:
         self._server, self._recorder = server, recorder
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, None]:
-        if self._server.fresh:
-            self._server.serve()  # unless a conftest has imported the project, and so forked, already
-            if self._server.request.files:
-                session.config.pluginmanager.register(Narrowing(self._server))
-        yield
-
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
         if session.testsfailed:
             return None  # pytest reports the collection errors
-        by_id = {self._recorder.ids.get(item): item for item in session.items}
+        by_id = {self._recorder.ids.get(item, ""): item for item in session.items}
         direct = Direct(session, self._recorder)
         with direct.in_force():
             if not self._server.fresh:
                 for item in session.items:
                     direct.serves(item)
             self._server.serve()
-            wanted = self._server.request.tests
             self._recorder.choose(session)
-            items = session.items if wanted is None else [by_id[test] for test in wanted if test in by_id]
-            Loop(self._server, self._recorder, direct, session).run(items)
+            Loop(self._server, self._recorder, direct, session).run(by_id)
         return True
 
 
@@ -51,6 +38,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         raise pytest.UsageError("the interpreter did not load sitecustomize from PYTHONPATH")
     if server.fresh:
         skip_plugins_without_fixtures()
+        pluginmanager.register(Narrowing(server))
     recorder = Recorder(server.channel, lambda: server.request)
     lints.install()
     pluginmanager.register(only_tests)

@@ -11,7 +11,7 @@ from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, Gen
 from mutbox_shim.catalog import Mutant
 from mutbox_shim.functions import UnswitchableError, compile_mutant, function_text, outermost_functions
 from mutbox_shim.loader import Loader, walk
-from mutbox_shim.request import Request
+from mutbox_shim.request import Function
 
 KIND_FLAGS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 INERT = (ast.Constant, ast.Tuple, ast.List, ast.Dict, ast.UnaryOp, ast.unaryop, ast.Name, ast.Attribute, ast.Load)
@@ -50,8 +50,9 @@ class Trampoline:
         if file is not None:
             self._pinned.setdefault(file, set()).add(code.co_firstlineno)
 
-    def redirect(self, mutant: Mutant, request: Request) -> None:
-        function = request.function
+    def redirect(self, mutant: Mutant, function: Function | None, *, in_defaults: bool) -> None:
+        """Any earlier mutant must have been toggled off."""
+        self.swaps = []
         if mutant.file not in self._loader.loaded:
             return  # the import hook applies it
         if function is None or mutant.file in self._loader.transformed:
@@ -63,7 +64,7 @@ class Trampoline:
         if not originals:
             raise UnswitchableError("its function was not compiled")
         for original in originals:
-            if request.in_defaults:
+            if in_defaults:
                 before = function_text(mutant.original, function)
                 after = function_text(mutant.source, function, mutant.added_lines)
                 for live in self._functions.get(id(original), ()):

@@ -94,11 +94,17 @@ class Report:
     def __init__(self, memory):
         (length,) = channel.LENGTH.unpack(os.pread(memory, channel.LENGTH.size, channel.LENGTH_AT))
         self._lines = [line.split(" ", 1) for line in os.pread(memory, length, channel.REPORT_AT).decode().splitlines()]
-        self.outcomes = dict(rest.split()[:2] for kind, rest in self._lines if kind == "end")
+        self.outcomes = dict(rest.split()[:2] for rest in self.lines("end"))
+        self.steps = [[]]
+        for kind, *rest in self._lines:
+            if kind == "step":
+                self.steps.append([])
+            elif kind == "end":
+                self.steps[-1].append(rest[0].split()[1])
         self.ids = {test["name"].rpartition("::")[2]: test["id"] for test in self.events("test")}
 
     def lines(self, kind):
-        return [rest for found, rest in self._lines if found == kind]
+        return [rest[0] for found, *rest in self._lines if found == kind]
 
     def events(self, kind):
         return list(map(json.loads, self.lines(kind)))

@@ -47,7 +47,6 @@ TESTS = """
 """
 CALLED = {"first": 2, "header": 2, "body": 3, "last": 3, "classes": []}
 SPAWNED = {"first": 6, "header": 6, "body": 7, "last": 7, "classes": []}
-CONFIRMING = [{"on": False, "after": "failed"}, {"on": True, "after": "passed"}]
 
 
 @pytest.fixture(scope="module", params=["warm", "fresh"])
@@ -91,16 +90,11 @@ def test_trace_names_state_that_is_left(served):
 @pytest.mark.parametrize(("old", "function", "killer"), [("2", CALLED, "test_call"), ("4", SPAWNED, "test_child")])
 def test_mutant_fails_its_test_and_is_gone_in_the_next_child(served, old, function, killer):
     test = served.baseline.ids[killer]
-    report = served.ask(mutant=served.mutate(old, "None"), function=function, tests=[test], then=CONFIRMING)
+    on = {"mutant": served.mutate(old, "None"), "function": function}
+    report = served.ask(**on, tests=[test], then=[{"after": "failed"}, {**on, "after": "passed"}])
     assert {failure["test"] for failure in report.events("fail")} == {test}
-    assert report.lines("step") == (["passed", "failed"] if served.role == "warm" else [])
+    assert report.steps == ([["failed"], ["passed"], ["failed"]] if served.role == "warm" else [["failed"], [], []])
     assert served.ask(tests=[test]).events("done") == [0]
-
-
-def test_steps_end_at_the_first_whose_condition_fails(served):
-    steps = [{"on": True, "after": after} for after in ("failed", "passed", "failed")]
-    tests = [served.baseline.ids["test_call"]]
-    assert served.ask(mutant=served.mutate("2", "0"), function=CALLED, tests=tests, then=steps).lines("step") == ["failed"]
 
 
 def test_each_test_reports_the_watched_members_that_it_reaches(served):

@@ -5,7 +5,6 @@ from importlib.machinery import SourceFileLoader
 import pytest
 
 from mutbox_shim.functions import UnswitchableError
-from mutbox_shim.request import Request
 from mutbox_shim.survey import survey
 from mutbox_shim.trampoline import Trampoline
 
@@ -94,7 +93,7 @@ def redirect(project, old, new, *, in_defaults=False, **changes):
     functions = survey(project.loader)["files"][0]["functions"]
     function = next((f | changes for f in functions if f["first"] <= line <= f["last"]), None)
     trampoline = Trampoline(project.loader)
-    trampoline.redirect(mutant, Request(function=function, in_defaults=in_defaults))
+    trampoline.redirect(mutant, function, in_defaults=in_defaults)
     return trampoline
 
 

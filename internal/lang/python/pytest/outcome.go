@@ -17,9 +17,6 @@ import (
 // pytest's exit status when it collects nothing.
 const noTestsCollected = 5
 
-// kinds gives the outcome of a step by its test's status. One that was skipped is inconclusive.
-var kinds = map[model.Status]model.Kind{model.TestPassed: model.Passed, model.TestFailed: model.Failed}
-
 func (r *Runner) outcome(trial model.Trial, result sandbox.Result) model.Outcome {
 	outcome := lang.ByEnding(result)
 	if result.Building {
@@ -33,11 +30,25 @@ func (r *Runner) outcome(trial model.Trial, result sandbox.Result) model.Outcome
 		}
 		return outcome
 	}
-	outcome.Finished, outcome.Test = report.Done, report.Running
-	outcome.Reached = report.Reached
-	for _, status := range report.Then {
-		outcome.Then = append(outcome.Then, kinds[status])
+	outcome = r.stepOutcome(trial, result, report)
+	for i, step := range report.Then {
+		// A step says nothing if it was not due, or if it is the last and the process could not be rewound for it.
+		if step.Done || step.Running != "" || step.Unswitchable != "" {
+			outcome.Then = append(outcome.Then, r.stepOutcome(trial, result, step))
+		} else if i < len(report.Then)-1 {
+			outcome.Then = append(outcome.Then, model.Outcome{Kind: model.Inconclusive})
+		}
 	}
+	return outcome
+}
+
+func (r *Runner) stepOutcome(trial model.Trial, result sandbox.Result, report *pyshim.Report) model.Outcome {
+	// How the process ended concerns only the step that was running.
+	if len(trial.Then) > 0 && report.Done {
+		result.Ending, result.ExitCode = sandbox.Exited, report.Status
+	}
+	outcome := lang.ByEnding(result)
+	outcome.Finished, outcome.Test, outcome.Reached = report.Done, report.Running, report.Reached
 	outcome.Results, outcome.Called = results(report), called(trial, report)
 	outcome.LoadFailed = slices.ContainsFunc(report.Failures, func(note pyshim.Note) bool { return note.Test == "" })
 	r.describe(&outcome, report)

@@ -99,22 +99,26 @@ func (r *Runner) pytest(box lang.Box, trial model.Trial) sandbox.Program {
 func (r *Runner) request(trial model.Trial) pyshim.Request {
 	budgets := trial.Budgets
 	request := pyshim.Request{
-		Skip: trial.Skip, Thorough: trial.Thorough, KeepGoing: trial.KeepGoing, Tidy: trial.Tidy, Tracebacks: trial.Tracebacks,
+		Switch: r.switchOf(trial.Mutant), Rewind: trial.Rewind, Skip: trial.Skip, Thorough: trial.Thorough, KeepGoing: trial.KeepGoing, Tidy: trial.Tidy, Tracebacks: trial.Tracebacks,
 		Describe: trial.Describe, Trace: trial.Trace,
 		LoadBudget: microseconds(budgets.Load), SetupBudget: microseconds(budgets.Setup), TestBudget: microseconds(budgets.Test),
 		SlowTests: map[string]pyshim.Budget{},
 	}
-	for _, step := range trial.Then {
-		request.Then = append(request.Then, pyshim.Step{On: step.On, After: statuses[step.If]})
-	}
 	if trial.Group != nil {
 		request.Watch = r.surveyed.Load().watchedLines(trial.Group)
 	}
-	if trial.Mutant != nil {
-		request.Mutant = trial.Mutant.ID
-		if code := r.surveyed.Load(); code != nil {
-			request.Function, request.InDefaults = code.functionAround(trial.Mutant)
+	idsOf := func(tests []model.Test) []string {
+		ids := make([]string, len(tests))
+		for i, test := range tests {
+			ids[i] = test.ID
+			if budget, slow := budgets.Slow[test.ID]; slow {
+				request.SlowTests[test.ID] = microseconds(budget)
+			}
 		}
+		return ids
+	}
+	for _, step := range trial.Then {
+		request.Then = append(request.Then, pyshim.Step{Switch: r.switchOf(step.Mutant), Tests: idsOf(step.Tests), After: statuses[step.If]})
 	}
 	if trial.Tests == nil {
 		for id, budget := range budgets.Slow {
@@ -122,13 +126,7 @@ func (r *Runner) request(trial model.Trial) pyshim.Request {
 		}
 		return request
 	}
-	request.Tests = make([]string, len(trial.Tests))
-	for i, test := range trial.Tests {
-		request.Tests[i] = test.ID
-		if budget, slow := budgets.Slow[test.ID]; slow {
-			request.SlowTests[test.ID] = microseconds(budget)
-		}
-	}
+	request.Tests = idsOf(trial.Tests)
 	if trial.Mode == model.Fresh {
 		request.Files, request.Names = filesAndNames(trial.Tests)
 		if code := r.surveyed.Load(); code != nil && len(request.Files) > 0 {
@@ -136,6 +134,14 @@ func (r *Runner) request(trial model.Trial) pyshim.Request {
 		}
 	}
 	return request
+}
+
+func (r *Runner) switchOf(mutant *model.Mutant) (named pyshim.Switch) {
+	if code := r.surveyed.Load(); mutant != nil && code != nil {
+		named.Mutant = mutant.ID
+		named.Function, named.InDefaults = code.functionAround(mutant)
+	}
+	return named
 }
 
 // filesAndNames lists what pytest must collect in order to find the tests.

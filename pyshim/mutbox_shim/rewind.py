@@ -1,0 +1,91 @@
+"""Takes a process back to the state in which it was forked, so that it can serve another step without a new fork."""
+
+from __future__ import annotations
+
+import builtins
+import copy
+import gc
+import logging
+import sys
+import threading
+from collections import defaultdict, deque
+from types import CellType
+from typing import Any
+
+from mutbox_shim.leftovers import Leftovers
+from mutbox_shim.loader import Loader
+from mutbox_shim.state import BLOCK, MEMO, StateWatch, same_items
+
+COPIED = (dict, defaultdict, list, set, deque)
+
+
+class Rewinder:
+    """It puts back what the project's modules hold. Any other change that it sees rules out a further step."""
+
+    def __init__(self, loader: Loader, watch: StateWatch) -> None:
+        self._loader, self._watch = loader, watch
+        self._leftovers = Leftovers(loader.catalog.root, most_entries=0)
+        holders = watch.holders
+        self._blocks = [holders[first : first + BLOCK] for first in range(0, len(holders), BLOCK)]
+        self._referents = [gc.get_referents(*block) for block in self._blocks]
+        self._saved = {id(holder): _save(holder) for holder in holders if id(holder) not in watch.class_dictionaries}
+        self._surroundings = self._look_around()
+        watch.moved_streams()
+
+    def rewind(self) -> bool:
+        """Returns whether the process is as it was."""
+        if self._leftovers.started_a_process or self._leftovers.take() or self._watch.moved_streams():
+            return False
+        for block, referents in zip(self._blocks, self._referents, strict=True):
+            if not same_items(gc.get_referents(*block), referents):
+                for holder in block:
+                    _put_back(holder, self._saved.get(id(holder)))
+                if not same_items(gc.get_referents(*block), referents):
+                    return False
+        return self._look_around() == self._surroundings
+
+    def _look_around(self) -> list[object]:
+        """The state outside the project that code most often sets."""
+        loggers = [logging.root, *logging.root.manager.loggerDict.values()]
+        return [
+            sum(map(len, self._loader.loaded.values())),
+            threading.active_count(),
+            sys.path[:],
+            sys.getrecursionlimit(),
+            [list(map(id, vars(module).values())) for module in (builtins, threading)],
+            [_settings(logger) for logger in loggers if isinstance(logger, logging.Logger) and _is_set(logger)],
+        ]
+
+
+def _is_set(logger: logging.Logger) -> bool:
+    return bool(logger.level or logger.handlers or logger.filters or logger.disabled or not logger.propagate)
+
+
+def _settings(logger: logging.Logger) -> object:
+    return logger.name, logger.level, logger.handlers[:], logger.filters[:], logger.disabled, logger.propagate
+
+
+def _save(holder: Any) -> Any:
+    """None stands for a holder that cannot be put back."""
+    kind = type(holder)
+    if kind in COPIED:
+        return copy.copy(holder)
+    if kind is CellType:
+        return gc.get_referents(holder) or None
+    return True if kind is MEMO and not holder.cache_info().currsize else None
+
+
+def _put_back(holder: Any, saved: Any) -> None:
+    if saved is None:
+        return
+    if type(holder) is MEMO:
+        holder.cache_clear()
+    elif type(holder) is CellType:
+        holder.cell_contents = saved[0]
+    elif isinstance(holder, dict):
+        if not (same_items(list(holder), list(saved)) and same_items(list(holder.values()), list(saved.values()))):
+            holder.clear()
+            holder.update(saved)
+    elif not same_items(list(holder), list(saved)):
+        holder.clear()
+        (holder.update if isinstance(holder, set) else holder.extend)(saved)
