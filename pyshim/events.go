@@ -59,6 +59,8 @@ type Report struct {
 	Then []*Report
 	// Reached answers Request.Watch: for each test, the indices of the members that it reached.
 	Reached map[string][]int
+	// Endless is the line of a loop that the running test was proved never to leave, or 0.
+	Endless int
 	// Unswitchable is the reason why this process could not serve.
 	Unswitchable string
 	// Calls names the outermost functions that ran, if that was asked for with RecordCalls. It may hold Unseen.
@@ -164,6 +166,8 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 		err = appendJSON(&r.Deselected, payload)
 	case "reach":
 		err = r.addReach(strings.Split(string(payload), " "))
+	case "endless":
+		r.Endless, err = strconv.Atoi(string(payload))
 	case "runner":
 		err = json.Unmarshal(payload, &r.Runner)
 	case "unswitchable":

@@ -139,6 +139,10 @@ func (w *worker) checkGroup(group []*member, thorough bool) {
 		w.judgeCulprits(culprits, outcome)
 		w.pushGroup(group, thorough)
 	default:
+		// No member fails the test alone, so chance may have.
+		if test, named := w.suite.index[outcome.Test]; named && w.watchesGroups() {
+			w.suite.loads[test] = 0
+		}
 		w.pushGroup(group[:len(group)/2], thorough)
 		w.pushGroup(group[len(group)/2:], thorough)
 	}

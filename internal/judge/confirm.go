@@ -58,21 +58,29 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 	}
 
 	// A failure counts only in the test's context, because only there is the test known to pass with no mutant.
-	owed, loads := w.repeatsOwed(tc, failure), w.loadsOwed(tc)
+	owed := w.repeatsOwed(tc, failure)
 	inContext := failure.InOrder || tests != nil && slices.Equal(tests[:slices.Index(tests, culprit)+1], tc.tests)
 	if !inContext {
-		if again := w.attempt(m, mode, tc.tests); again.Test == failure.Test && again.Kind != model.Inconclusive {
-			inContext, failed, owed, loads = true, again, max(owed-1, 0), 0
+		again := w.attempt(m, mode, tc.tests)
+		if _, named := w.suite.index[again.Test]; named && again.Test != failure.Test && again.Kind == model.Failed && tests != nil {
+			return onlyOutOfOrder // an earlier test of the context fails first, which is no sign of a flake
+		}
+		if again.Test == failure.Test && again.Kind != model.Inconclusive {
+			inContext, failed, owed = true, again, max(owed-1, 0)
 		}
 	}
+	var after []int
+	if tests != nil {
+		after = w.withOverwriters(m, reach, tc, failed.Outcome)
+	}
 	if failed.repeated && tc.repeatable && !w.suite.flakeSeen() {
-		owed = min(owed, loads)
+		owed = 0
 	}
 	stands := inContext && (failed.repeated && mode == model.Warm || w.failsAgain(m, tc, owed))
 	switch {
 	case w.suite.isQuarantined(failure.Test):
 		return testQuarantined
-	case stands && tests != nil && !w.outlastsOverwriters(m, reach, tc, failed.Outcome):
+	case stands && after != nil && !w.failsAfter(m, tc, after):
 		return onlyOutOfOrder
 	case stands:
 		if len(tc.tests) == 1 || failure.InOrder {
@@ -162,7 +170,7 @@ func (w *worker) repeatsOwed(tc *testContext, failure model.Outcome) int {
 	switch {
 	case !w.suite.proven(test):
 		return owed
-	case failure.Kind == model.TimedOut:
+	case failure.Kind == model.TimedOut || tc.mode != model.Plain && !w.suite.flakeSeen():
 		return 0
 	}
 	return w.loadsOwed(tc)

@@ -54,18 +54,18 @@ func bisect(suspects []*member, fails func([]*member) bool, seen bool) []*member
 }
 
 // scoutEvery is the most mutants at load that may pass their first tests between two calls of scout that run the suite.
-const scoutEvery = 128
+const scoutEvery = 96
 
 // scout now and then runs the whole suite with a file's latest mutants at load, which have passed their first tests.
 // That proves nothing. But a test that kills one of them often kills many, and it is far cheaper to give it to the
 // next ones as a first test than to find each of its kills in a group.
 func (w *worker) scout(source *model.Source) {
-	w.scouted[source]++
-	if count := w.scouted[source]; count != scoutEvery/16 && count != scoutEvery/4 && count%scoutEvery != 0 {
+	w.killers.outlived[source]++
+	if count := w.killers.outlived[source]; count != scoutEvery/8 && count != scoutEvery/3 && count%scoutEvery != 0 {
 		return
 	}
 	latest := slices.DeleteFunc(slices.Clone(w.waiting[max(0, len(w.waiting)-scoutEvery):]), func(m *member) bool {
-		return m.Source != source || m.Function != "" || w.members[m.Mutant] != m
+		return m.Source != source || w.members[m.Mutant] != m
 	})
 	if len(latest) < 2 {
 		return
@@ -74,6 +74,7 @@ func (w *worker) scout(source *model.Source) {
 	_ = w.unlessLost(func() { // the groups will meet the same loss, and deal with it
 		if outcome := w.try(writtenTrial(model.Fresh, mutantsOf(group)...)); outcome.Kind != model.Passed {
 			w.judgeCulprits(w.findCulprits(group, outcome), outcome)
+			w.killers.outlived[source] = 0
 		}
 	})
 }

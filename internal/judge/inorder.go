@@ -1,10 +1,6 @@
 package judge
 
-import (
-	"slices"
-
-	"mutbox/internal/model"
-)
+import "mutbox/internal/model"
 
 // contextOfFailure returns the context in which to confirm a failure. A test that failed in the suite's order stays in
 // that order, which saves the run that would reproduce the failure in a shorter context.
@@ -39,7 +35,7 @@ func (w *worker) earnTrust(tc *testContext) {
 		return
 	}
 	tc.sought = true
-	tests := slices.Concat(tc.tests, slices.Repeat([]int{test}, repeatsInOneProcess-1))
+	tests := tc.repeated(repeatsInOneProcess)
 	for w.suite.passes[test] < trustedPasses {
 		before := w.suite.passes[test]
 		if w.try(w.switchedTrial(nil, tc.mode, tests)).Kind != model.Passed {

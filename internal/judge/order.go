@@ -38,10 +38,12 @@ type killers struct {
 	latest map[neighbourhood][]int
 	// missed counts, for each file, how many mutants that run at load have survived in a row.
 	missed map[*model.Source]int
+	// outlived counts, for each file, how many that passed their first tests have then survived in a row.
+	outlived map[*model.Source]int
 }
 
 func newKillers() killers {
-	return killers{latest: map[neighbourhood][]int{}, missed: map[*model.Source]int{}}
+	return killers{latest: map[neighbourhood][]int{}, missed: map[*model.Source]int{}, outlived: map[*model.Source]int{}}
 }
 
 func (k *killers) learn(m *model.Mutant, test int) {

@@ -99,10 +99,10 @@ func (c *coverage) leaversBefore(test int) (tests []int) {
 	return slices.AppendSeq(tests, maps.Values(last))
 }
 
-// outlastsOverwriters reports whether a test that fails in its context also fails after the tests that write its state.
-// In the suite they may replace a mutated value, or do the work that the mutant leaves out. Test files that are kept
-// apart share only what tests leave behind.
-func (w *worker) outlastsOverwriters(m *model.Mutant, reach reach, tc *testContext, failure model.Outcome) bool {
+// withOverwriters adds to a context the tests that write its state, or returns nil if there are none. In the suite they
+// may replace a mutated value, or do the work that the mutant leaves out. Test files that are kept apart share only
+// what tests leave behind.
+func (w *worker) withOverwriters(m *model.Mutant, reach reach, tc *testContext, failure model.Outcome) []int {
 	tests := slices.Concat(w.suite.trusted(w.coverage.leaversBefore(tc.test())), tc.tests)
 	// A write that puts back the old value matters only if the mutant had changed that before the first test.
 	among := w.coverage.changers
@@ -114,11 +114,17 @@ func (w *worker) outlastsOverwriters(m *model.Mutant, reach reach, tc *testConte
 	}
 	slices.Sort(tests)
 	if tests = slices.Compact(tests); len(tests) == len(tc.tests) {
-		return true
+		return nil
 	}
+	return tests
+}
+
+// failsAfter reports whether a test that fails in its context also fails at the end of a longer list.
+func (w *worker) failsAfter(m *model.Mutant, tc *testContext, tests []int) bool {
+	id := w.suite.tests[tc.test()].ID
 	outcome := w.try(model.Trial{Mode: tc.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
 	failed := func(result model.Result) bool {
-		return result.Test == failure.Test && result.Status == model.TestFailed
+		return result.Test == id && result.Status == model.TestFailed
 	}
-	return outcome.Kind != model.Inconclusive && outcome.Test == failure.Test || slices.ContainsFunc(outcome.Results, failed)
+	return outcome.Kind != model.Inconclusive && outcome.Test == id || slices.ContainsFunc(outcome.Results, failed)
 }

@@ -93,13 +93,9 @@ type Policy struct {
 	// members has the mutants that wait for their groups or are in them, and waiting those that have no group yet.
 	members map[*model.Mutant]*member
 	waiting []*member
-	// scouted counts, for each file, the mutants at load that have passed their first tests.
-	scouted map[*model.Source]int
 	// earlyKills were made in a warm process before the backward run had shown that the suite passes in one.
 	earlyKills []*model.Mutant
-	// vouched has the kills that were not repeated at once, and have since been shown to be no flakes.
-	vouched map[*model.Mutant]bool
-	// controlled says that the suite has been run with no mutant for their sake.
+	// controlled says that the suite has been run with no mutant, for the sake of kills that were not repeated.
 	controlled bool
 }
 
@@ -112,8 +108,8 @@ func New(options Options) *Policy {
 
 func newPolicy(options Options) *Policy {
 	p := &Policy{
-		Options: options, killers: newKillers(), scouted: map[*model.Source]int{}, contexts: map[contextKey]*testContext{},
-		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, vouched: map[*model.Mutant]bool{},
+		Options: options, killers: newKillers(), contexts: map[contextKey]*testContext{},
+		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{},
 	}
 	for range max(p.Workers, 1) {
 		p.workers = append(p.workers, &worker{Policy: p, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})

@@ -1,13 +1,9 @@
 package judge
 
-import (
-	"slices"
+import "mutbox/internal/model"
 
-	"mutbox/internal/model"
-)
-
-// On the plain path each repeat of a kill costs a run from cold, so kills are not repeated as they come. By the end of
-// a long run most tests have passed often enough to be trusted. This file deals with the kills of the others.
+// Where each repeat of a kill costs a run from cold or a new load of the project, kills are not repeated as they come.
+// By the end of a long run most tests have passed often enough to be trusted. This file deals with the kills of the others.
 
 // passesOf returns how often a kill's test has passed, or the whole command if it names none.
 func (p *Policy) passesOf(kill model.Verdict) int {
@@ -17,6 +13,8 @@ func (p *Policy) passesOf(kill model.Verdict) int {
 		return p.suite.commandPasses
 	case p.suite.shaky[test]:
 		return 0
+	case kill.Path == pathSwitched:
+		return p.suite.loads[test]
 	}
 	return p.suite.passes[test]
 }
@@ -24,9 +22,14 @@ func (p *Policy) passesOf(kill model.Verdict) int {
 // planVouching queues the runs which show that the unrepeated kills were no flakes. It either repeats each kill, or
 // runs the suite with no mutant until their tests are trusted, whichever is quicker.
 func (p *Policy) planVouching() {
-	kills := slices.DeleteFunc(p.kills(func(kill model.Verdict) bool { return !kill.Repeated && p.passesOf(kill) < trustedPasses }),
-		func(m *model.Mutant) bool { return p.vouched[m] || p.FlakyRuns == 0 })
-	if len(kills) == 0 {
+	kills := p.kills(func(kill model.Verdict) bool { return !kill.Repeated && p.passesOf(kill) < trustedPasses })
+	if len(kills) == 0 || p.FlakyRuns == 0 {
+		return
+	}
+	if p.coverage != nil {
+		for _, m := range kills {
+			p.push(model.Fresh, func(w *worker) { w.judging(m, func() { w.vouchSwitched(m) }) })
+		}
 		return
 	}
 	fewest, repeating := trustedPasses, model.Duration(0)
@@ -51,6 +54,14 @@ func (p *Policy) planVouching() {
 	}
 }
 
+// markRepeated records that a kill, if it still stands, has been shown to be no flake.
+func (p *Policy) markRepeated(m *model.Mutant) {
+	if kill := p.verdicts[m]; kill.Detected() {
+		kill.Repeated = true
+		p.record(m, kill)
+	}
+}
+
 // seekFlake runs the suite with no mutant. Whatever fails is quarantined.
 func (w *worker) seekFlake() {
 	// Once a flake is seen, each kill is judged again with care.
@@ -60,6 +71,26 @@ func (w *worker) seekFlake() {
 	var outcome model.Outcome
 	if w.unlessLost(func() { outcome = w.try(model.Trial{Mode: model.Plain}) }) == nil && (outcome.Kind == model.Failed || outcome.Kind == model.TimedOut) {
 		w.quarantine(model.Quarantine{Test: outcome.Test, Failures: 1, Runs: 1 + w.suite.commandPasses, Message: outcome.Message})
+	}
+}
+
+// vouchSwitched repeats a kill after a second load of the project. If it does not come back, the plain path decides.
+func (w *worker) vouchSwitched(m *model.Mutant) {
+	kill := w.verdicts[m]
+	if !kill.Detected() || kill.Repeated {
+		return
+	}
+	if test, named := w.suite.index[kill.Killer]; named {
+		tc := w.contextOf(model.Fresh, test)
+		if tc.tests != nil && w.failsAgain(m, tc, 1) {
+			w.markRepeated(m)
+			return
+		}
+		w.suite.shaky[test] = true
+	}
+	if w.verdicts[m].Detected() {
+		w.forget(m)
+		w.pushBatch(model.Plain, m)
 	}
 }
 
@@ -76,7 +107,7 @@ func (w *worker) vouch(m *model.Mutant) {
 	w.isolating = kill.Path == pathIsolated
 	defer func() { w.isolating = false }()
 	if w.repeat(writtenTrial(model.Plain, m), kill.Killer, repeats) == repeats {
-		w.vouched[m] = true
+		w.markRepeated(m)
 		return
 	}
 	test, named := w.suite.index[kill.Killer]

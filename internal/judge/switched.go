@@ -42,6 +42,14 @@ func (w *worker) afterFirstTests(t turn, mode model.Mode, first *attempt) {
 		w.record(t.Mutant, verdict)
 	case t.reach.Exposed:
 		w.pushBatch(model.Plain, t.Mutant)
+	case t.reach.atLoad && w.killers.outlived[t.Source] < survivorStreak:
+		// A kill costs more in a group than alone, so groups pay only where the first tests find nearly all kills.
+		w.members[t.Mutant] = &member{Mutant: t.Mutant, runs: true}
+		if w.checkAlone(w.members[t.Mutant], nil); w.verdicts[t.Mutant].Undetected() {
+			w.killers.outlived[t.Source]++
+		} else {
+			w.killers.outlived[t.Source] = 0
+		}
 	default:
 		w.enlist(t.Mutant, verdict, t.isAll)
 		if t.reach.atLoad {
@@ -73,7 +81,7 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 			verdict.Whole = made.tests == nil && mode == model.Fresh && !reach.Unproven
 			continue
 		}
-		ruling := upheld
+		ruling, plans := upheld, w.mutantPlans
 		if made.Kind != model.Unviable {
 			ruling = w.confirm(m, reach, mode, made)
 		}
@@ -82,7 +90,10 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 			continue
 		}
 		kill := verdictOf(made.Outcome, pathSwitched)
-		kill.Repeated, kill.TestsRun, kill.Called, kill.Milliseconds = true, w.suite.countRun(outcomes...), w.called, w.millisecondsSince(started)
+		kill.TestsRun, kill.Called, kill.Milliseconds = w.suite.countRun(outcomes...), w.called, w.millisecondsSince(started)
+		// A kill that rests on one load of the project may have to be repeated at the end, by steady.go.
+		_, named := w.suite.index[made.Test]
+		kill.Repeated = !w.Steps || mode == model.Warm || !named || made.Kind != model.Failed || w.mutantPlans > plans || w.suite.flakeSeen()
 		w.follow(ruling, m, mode, kill)
 		if reach.atLoad && ruling == upheld {
 			w.killers.noteAtLoad(m, false)
@@ -141,7 +152,8 @@ func (w *worker) stages(m *model.Mutant, reach reach, mode model.Mode) [][]int {
 	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
 	var stages [][]int
 	if mode == model.Fresh && (!reach.atLoad || w.killers.worthGuessing(m)) {
-		if guesses := w.guesses(m, reach, covering); len(guesses) > 0 && (reach.atLoad || len(guesses) < len(covering)) {
+		guesses := w.inFewFiles(w.likely(m, reach, covering), 1)
+		if guesses = guesses[:min(len(guesses), freshGuesses)]; len(guesses) > 0 && (reach.atLoad || len(guesses) < len(covering)) {
 			stages = append(stages, guesses)
 		}
 	}
@@ -160,22 +172,23 @@ const (
 	firstShare = 8
 	// killersAtLoad is how many of the latest killers of mutants at load the next one meets.
 	killersAtLoad = 3
+	// firstFiles is how many test files may be loaded for them in the mode Fresh.
+	firstFiles = 4
 )
 
 // firstTests returns the likeliest killers, which a mutant meets alone before it joins the groups. It also reports
 // whether they are all the tests that can see it.
 func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (tests []int, isAll bool) {
 	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
-	if tests = covering; mode == model.Fresh {
-		tests = w.guesses(m, reach, covering)
-	}
+	tests, left := covering, max(firstTime, w.suite.total/firstShare)
 	if reach.atLoad {
-		// Any test may see what ran at load, so those that killed others there come first, whatever their files.
+		// Any test may see what ran at load, so those that killed others there come first. Little else hints at a killer.
 		known := w.suite.trusted(w.killers.latest[neighbourhoodAtLoad(m.Source)])
-		known = known[:min(len(known), killersAtLoad)]
-		tests = slices.Concat(known, slices.DeleteFunc(tests, func(test int) bool { return slices.Contains(known, test) }))
+		tests, left = slices.Concat(known[:min(len(known), killersAtLoad)], w.likely(m, reach, covering)), 2*left
 	}
-	left := max(firstTime, w.suite.total/firstShare)
+	if mode == model.Fresh {
+		tests = w.inFewFiles(tests, firstFiles)
+	}
 	for i, test := range tests {
 		if left -= w.suite.cost[test]; left < 0 {
 			tests = tests[:i+1]
@@ -185,8 +198,8 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 	return tests, !reach.atLoad && len(tests) == len(covering)
 }
 
-// guesses returns the likeliest killers that share one file, as each further file must be loaded too.
-func (w *worker) guesses(m *model.Mutant, reach reach, covering []int) []int {
+// likely returns the tests that reach a mutant, or else those of the code that uses it, or else its neighbours' killers.
+func (w *worker) likely(m *model.Mutant, reach reach, covering []int) []int {
 	likely := covering
 	if len(likely) == 0 {
 		likely = w.likeliestFirst(m, w.suite.trusted(w.coverage.testsOf(reach.Users...)))
@@ -194,11 +207,21 @@ func (w *worker) guesses(m *model.Mutant, reach reach, covering []int) []int {
 	if len(likely) == 0 {
 		likely = w.suite.trusted(w.killers.near(m))
 	}
-	var guesses []int
-	for _, test := range likely {
-		if w.suite.tests[test].File == w.suite.tests[likely[0]].File && len(guesses) < freshGuesses && !slices.Contains(guesses, test) {
-			guesses = append(guesses, test)
+	return likely
+}
+
+// inFewFiles keeps those of the tests, each once, that are in the first few files among them. Each file must be loaded.
+func (w *worker) inFewFiles(tests []int, most int) (kept []int) {
+	var files []string
+	seen := map[int]bool{}
+	for _, test := range tests {
+		file := w.suite.tests[test].File
+		if len(files) < most && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+		if !seen[test] && slices.Contains(files, file) {
+			kept, seen[test] = append(kept, test), true
 		}
 	}
-	return guesses
+	return kept
 }

@@ -49,7 +49,8 @@ type testContext struct {
 	mode  model.Mode
 	tests []int
 	// repeatable says that the test passes again and again in one process.
-	repeatable bool
+	// lastRepeats says that it may do so after the others of a longer context.
+	repeatable, lastRepeats bool
 	// suspect says that it failed after it had passed twice in one process, which a test that cannot be repeated does not.
 	suspect bool
 	// hasKilled says that the test has a confirmed kill, and sought that earnTrust has been tried for it.
@@ -57,6 +58,11 @@ type testContext struct {
 }
 
 func (tc *testContext) test() int { return tc.tests[len(tc.tests)-1] }
+
+// repeated returns the context's tests, with the last one this many times.
+func (tc *testContext) repeated(times int) []int {
+	return slices.Concat(tc.tests, slices.Repeat([]int{tc.test()}, times-1))
+}
 
 func (w *worker) knownContext(key contextKey) *testContext {
 	if found := w.contexts[key]; found != nil && len(w.suite.trusted(found.tests)) == len(found.tests) {
@@ -114,9 +120,8 @@ func (w *worker) contextAlone(mode model.Mode, test int) *testContext {
 // repeatLast runs a context once and then repeats only its last test, which is a cheap way to gather passes.
 // If the test cannot be repeated, vet gathers them by running the whole context each time.
 func (w *worker) repeatLast(tc *testContext) {
-	if times := w.affordable(tc.test(), killerPasses, vettingTime); times >= 2 {
-		w.try(w.switchedTrial(nil, tc.mode, slices.Concat(tc.tests, slices.Repeat([]int{tc.test()}, times-1))))
-	}
+	times := w.affordable(tc.test(), killerPasses, vettingTime)
+	tc.lastRepeats = times < 2 || w.try(w.switchedTrial(nil, tc.mode, tc.repeated(times))).Kind == model.Passed
 }
 
 // affordable returns how many more runs of a test towards these passes fit well into the limit.
@@ -171,8 +176,8 @@ func (w *worker) vet(tc *testContext, passes int, limit model.Duration) {
 	test := tc.test()
 	for started := w.spent; w.suite.passes[test] < passes && w.spent-started < limit; {
 		before, tests := w.suite.passes[test], tc.tests
-		if tc.repeatable {
-			tests = slices.Repeat(tests, max(1, min(repeatsInOneProcess, w.affordable(test, passes, limit))))
+		if tc.repeatable || tc.lastRepeats {
+			tests = tc.repeated(max(1, min(repeatsInOneProcess, w.affordable(test, passes, limit))))
 		}
 		outcome := w.try(w.switchedTrial(nil, tc.mode, tests))
 		_, named := w.suite.index[outcome.Test]

@@ -51,7 +51,6 @@ func (p *Policy) withdraw(m *model.Mutant) {
 func (p *Policy) forget(m *model.Mutant) {
 	if _, judged := p.verdicts[m]; judged {
 		delete(p.verdicts, m)
-		delete(p.vouched, m)
 		p.tell(model.Record{Mutant: m.ID, Verdict: model.Verdict{Status: model.Pending}})
 	}
 }
@@ -97,6 +96,10 @@ func (p *Policy) withCoverage(m *model.Mutant, verdict model.Verdict) model.Verd
 func (p *Policy) settle() {
 	for _, m := range p.Mutants {
 		verdict := p.verdicts[m]
+		if verdict.Detected() && !verdict.Repeated && p.FlakyRuns > 0 {
+			p.markRepeated(m) // its test has earned trust since
+			continue
+		}
 		if !verdict.Undetected() && (verdict.Called == nil || p.coverage == nil || p.coverage.lastDependent < 0) {
 			continue
 		}

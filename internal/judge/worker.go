@@ -17,6 +17,8 @@ type worker struct {
 	// mode is that of the last plan, and spent is the time that all plans so far have taken.
 	mode  model.Mode
 	spent model.Duration
+	// mutantPlans counts its plans that had a mutant switched on.
+	mutantPlans int
 	// isolating gives each plan a box of its own.
 	isolating bool
 	// box and server are those of the last event, and passedHere has the tests that have passed in that warm process.
@@ -121,6 +123,9 @@ func (w *worker) try(trial model.Trial) model.Outcome {
 		panic(boxesLost{event.Lost})
 	}
 	w.noteCalls(trial, event.Outcome)
+	if trial.Mutant != nil {
+		w.mutantPlans++
+	}
 	if w.suite != nil {
 		w.noteResults(trial, event.Outcome)
 	}

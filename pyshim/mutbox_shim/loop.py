@@ -8,6 +8,7 @@ import pytest
 
 from mutbox_shim.coverage import Coverage
 from mutbox_shim.direct import Direct
+from mutbox_shim.endless import LoopWatch
 from mutbox_shim.functions import UnswitchableError
 from mutbox_shim.reach import Reach
 from mutbox_shim.recorder import Recorder
@@ -24,6 +25,7 @@ class Loop:
         if server.tracer:
             self._coverage = (Reach if server.request.watch else Coverage)(server, session.config)
         self._rewinder = Rewinder(server.loader, server.watch) if server.request.rewind and server.watch else None
+        self._loops = LoopWatch(server.loader, self._stop_endless)
         # The tests that have failed, the latest last.
         self._failed: list[pytest.Item] = []
 
@@ -33,7 +35,10 @@ class Loop:
         self._recorder.expect(len(items))
         if request.then:
             self._take_steps(items, by_id)
-        self._run_all(items)
+        try:
+            self._run_all(items)
+        finally:
+            self._loops.stop()
         if self._coverage:
             self._channel.step(request.load_budget)
             self._coverage.finish()
@@ -47,6 +52,7 @@ class Loop:
 
     def _run_all(self, items: list[pytest.Item]) -> str:
         session = self._session
+        self._loops.start()
         for index, item in enumerate(items):
             # Unless the process can be rewound, a test is repeated only if no other has run before it.
             self._recorder.lingering = bool(self._request.then) and (index == 0 or bool(self._rewinder))
@@ -58,6 +64,10 @@ class Loop:
                 raise session.Failed(session.shouldfail or session.shouldstop)
         self._recorder.lingering = False
         return "passed"
+
+    def _stop_endless(self, line: int) -> None:
+        self._channel.event("endless", line)
+        self._channel.leave(1)
 
     def _take_steps(self, items: list[pytest.Item], by_id: dict[str, pytest.Item]) -> None:
         """Runs the first tests and each further step that is due, and ends the process."""

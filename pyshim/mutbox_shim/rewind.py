@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import copy
 import gc
 import logging
@@ -28,7 +29,7 @@ class Rewinder:
         holders = watch.holders
         self._blocks = [holders[first : first + BLOCK] for first in range(0, len(holders), BLOCK)]
         self._referents = [gc.get_referents(*block) for block in self._blocks]
-        self._saved = {id(holder): _save(holder) for holder in holders if id(holder) not in watch.class_dictionaries}
+        self._saved = {id(holder): _save(holder) for holder in holders}
         self._surroundings = self._look_around()
         watch.moved_streams()
 
@@ -39,7 +40,10 @@ class Rewinder:
         for block, referents in zip(self._blocks, self._referents, strict=True):
             if not same_items(gc.get_referents(*block), referents):
                 for holder in block:
-                    _put_back(holder, self._saved.get(id(holder)))
+                    if id(holder) in self._watch.classes:
+                        _put_back_class(self._watch.classes[id(holder)], holder, self._saved[id(holder)])
+                    else:
+                        _put_back(holder, self._saved[id(holder)])
                 if not same_items(gc.get_referents(*block), referents):
                     return False
         return self._look_around() == self._surroundings
@@ -73,6 +77,16 @@ def _save(holder: Any) -> Any:
     if kind is CellType:
         return gc.get_referents(holder) or None
     return True if kind is MEMO and not holder.cache_info().currsize else None
+
+
+def _put_back_class(kind: type, members: dict[str, object], saved: dict[str, object]) -> None:
+    """Python caches what a class holds, so its dictionary must not be written to directly."""
+    with contextlib.suppress(TypeError, AttributeError):
+        for name in members.keys() - saved.keys():
+            type.__delattr__(kind, name)
+        for name, value in saved.items():
+            if members.get(name, saved) is not value:
+                type.__setattr__(kind, name, value)
 
 
 def _put_back(holder: Any, saved: Any) -> None:

@@ -32,8 +32,8 @@ class StateWatch:
     def __init__(self, root: str) -> None:
         self._labels: list[str] = []
         self.holders: list[Any] = []
-        # These holders, by id, may be changed only through their classes.
-        self.class_dictionaries: set[int] = set()
+        # The class of each holder that is the dictionary of one, by the id of that holder.
+        self.classes: dict[int, Any] = {}
         self._streams: dict[str, Any] = {}
         self._seen: set[int] = set()
         self._room = MAX_REFERENCES
@@ -107,7 +107,7 @@ class StateWatch:
         children = _children(thing)
         self._room -= len(children)
         if issubclass(kind, type):
-            self.class_dictionaries.add(id(children[0][1]))
+            self.classes[id(children[0][1])] = thing
         if not issubclass(kind, (type, tuple, FunctionType)):
             self._labels.append(label)
             self.holders.append(thing)

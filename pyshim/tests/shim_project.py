@@ -84,14 +84,15 @@ class Project:
                     os.pwrite(memory, bytes(channel.REPORT_AT), 0)
                     ours.sendall(json.dumps(request).encode() + b"\n")
                     assert answers.readline().startswith(b"pid")
-                    assert answers.readline().startswith(b"status")
-                    return Report(memory)
+                    status = int(answers.readline().removeprefix(b"status "))
+                    return Report(memory, status)
 
                 yield ask
 
 
 class Report:
-    def __init__(self, memory):
+    def __init__(self, memory, status=0):
+        self.status = status
         (length,) = channel.LENGTH.unpack(os.pread(memory, channel.LENGTH.size, channel.LENGTH_AT))
         self._lines = [line.split(" ", 1) for line in os.pread(memory, length, channel.REPORT_AT).decode().splitlines()]
         self.outcomes = dict(rest.split()[:2] for rest in self.lines("end"))

@@ -30,10 +30,10 @@ REWOUND = {
     "global": "assert lib.LAST is None; lib.LAST = 1",
     "new_global": "assert not hasattr(lib, 'NEW'); lib.NEW = 1",
     "memo": "assert not lib.memo.cache_info().currsize; lib.memo()",
+    "class": "assert not hasattr(lib.Holder(), 'mark'); lib.Holder.mark = 1",
     "cell": "assert lib.step() == 1",
 }
 SPOILING = {
-    "class": "lib.Holder.mark = 1",
     "counter": "next(lib.COUNTER)",
     "file": "open('left', 'w').close()",
     "variable": "os.environ['LEFT'] = '1'",

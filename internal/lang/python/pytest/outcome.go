@@ -2,6 +2,7 @@ package pytest
 
 import (
 	"bytes"
+	"fmt"
 	"math/big"
 	"regexp"
 	"slices"
@@ -58,6 +59,8 @@ func (r *Runner) stepOutcome(trial model.Trial, result sandbox.Result, report *p
 	case result.Ending == sandbox.ServerFailed:
 	case report.Unswitchable != "":
 		outcome.Kind, outcome.Reason = model.Inconclusive, report.Unswitchable
+	case report.Endless > 0:
+		outcome.Kind, outcome.ExitCode, outcome.Reason = model.TimedOut, -1, fmt.Sprintf("the loop at line %d never ends: its state repeats", report.Endless)
 	case trial.Mode == model.Plain && outcome.Kind == model.Passed:
 	case len(report.Failures) > 0 && (ended || !trial.KeepGoing):
 		first := report.Failures[0]
