@@ -127,16 +127,17 @@ func (w *worker) checkGroup(group []*member, thorough bool) {
 	}
 	var outcome model.Outcome
 	var culprits []*member
+	var tests []int
 	lost := w.unlessLost(func() {
 		if outcome = w.try(trial); outcome.Kind != model.Passed {
-			culprits = w.findCulprits(group, outcome)
+			culprits, tests = w.findCulprits(group, outcome)
 		}
 	})
 	switch {
 	case lost == nil && outcome.Kind == model.Passed && w.suite.asInBaseline(outcome.Results):
 		w.credit(group, trial, outcome)
 	case len(culprits) > 0:
-		w.judgeCulprits(culprits, outcome)
+		w.judgeCulprits(culprits, tests)
 		w.pushGroup(group, thorough)
 	default:
 		// No member fails the test alone, so chance may have.

@@ -2,36 +2,39 @@ package judge
 
 import (
 	"slices"
+	"sort"
 
 	"mutbox/internal/model"
 )
 
-// findCulprits returns the members of a group that each cause its failure, or none if that cannot be told. Only the test
-// that failed runs, or none if loading did, which costs far less than the whole suite for each half of the group.
-func (w *worker) findCulprits(group []*member, failure model.Outcome) []*member {
-	tests := w.failedTests(failure)
-	// A test that needs the ones before it would fail with any half.
-	if !w.watchesGroups() || failure.Kind == model.Inconclusive || len(tests) > 0 && len(w.contextOf(model.Fresh, tests[0]).tests) != 1 {
-		return nil
+// findCulprits returns the members of a group that cause its failure, and the tests that show it, or no member if that
+// cannot be told. Only the test that failed runs, in its context, or none if loading failed. That costs far less than
+// the whole suite for each half of the group.
+func (w *worker) findCulprits(group []*member, failure model.Outcome) (culprits []*member, tests []int) {
+	if !w.watchesGroups() || failure.Kind == model.Inconclusive {
+		return nil, nil
 	}
-	suspects := slices.DeleteFunc(slices.Clone(group), func(m *member) bool {
-		reach := w.coverage.reach(m.Mutant)
-		return !reach.atLoad && !overlap(tests, reach.tests)
-	})
+	tests = []int{}
+	if test, known := w.suite.index[failure.Test]; known {
+		if tests = w.contextOf(model.Fresh, test).tests; tests == nil {
+			return nil, nil
+		}
+	}
 	fails := func(some []*member) bool {
 		trial := writtenTrial(model.Fresh, mutantsOf(some)...)
 		trial.Tests = w.suite.pick(tests)
 		return w.try(trial).Kind != model.Passed
 	}
-	return bisect(suspects, fails, false)
-}
-
-// failedTests returns the test that failed, or an empty list if the failure belongs to none of the suite.
-func (p *Policy) failedTests(failure model.Outcome) []int {
-	if test, known := p.suite.index[failure.Test]; known {
-		return []int{test}
+	suspects := slices.DeleteFunc(slices.Clone(group), func(m *member) bool {
+		reach := w.coverage.reach(m.Mutant)
+		return !reach.atLoad && !overlap(tests, reach.tests)
+	})
+	if culprits = bisect(suspects, fails, false); len(culprits) > 0 || !fails(group) {
+		return culprits, tests
 	}
-	return []int{}
+	// Some members fail only together. The first with which those before it fail is one of them.
+	last := sort.Search(len(group)-1, func(i int) bool { return fails(group[:i+1]) })
+	return group[last : last+1], tests
 }
 
 // bisect returns the suspects that fail alone. Together they are expected to fail, and seen says that they have.
@@ -73,14 +76,14 @@ func (w *worker) scout(source *model.Source) {
 	group := fill(inFileOrder(latest), 1, func(_, _ *member) bool { return false })[0].members
 	_ = w.unlessLost(func() { // the groups will meet the same loss, and deal with it
 		if outcome := w.try(writtenTrial(model.Fresh, mutantsOf(group)...)); outcome.Kind != model.Passed {
-			w.judgeCulprits(w.findCulprits(group, outcome), outcome)
+			w.judgeCulprits(w.findCulprits(group, outcome))
 			w.killers.outlived[source] = 0
 		}
 	})
 }
 
-func (w *worker) judgeCulprits(culprits []*member, failure model.Outcome) {
+func (w *worker) judgeCulprits(culprits []*member, tests []int) {
 	for _, m := range culprits {
-		w.judging(m.Mutant, func() { w.checkAlone(m, w.failedTests(failure)) })
+		w.judging(m.Mutant, func() { w.checkAlone(m, tests) })
 	}
 }
