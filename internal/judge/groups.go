@@ -80,9 +80,9 @@ func inFileOrder(members []*member) []*member {
 
 // fill deals members, given in the order of their files, into at least count groups of about one size.
 func fill(members []*member, count int, clash func(a, b *member) bool) []*pack {
-	packs := make([]*pack, count)
-	for i := range packs {
-		packs[i] = &pack{taken: map[place]*member{}}
+	var packs []*pack
+	for range count {
+		packs = append(packs, &pack{taken: map[place]*member{}})
 	}
 	for _, m := range members {
 		var best *pack

@@ -24,7 +24,8 @@ type turn struct {
 	*model.Mutant
 	reach reach
 	tests []int
-	isAll bool
+	// isAll says that its first tests are all that reach it, and partial that some of them are kept out of this process.
+	isAll, partial bool
 	// step is the index of its first step, and confirming the number of those that follow it.
 	step, confirming int
 }
@@ -41,12 +42,12 @@ func (w *worker) judgeShared(batch []*model.Mutant) (alone []*model.Mutant) {
 		for _, m := range batch {
 			t := turn{Mutant: m, reach: w.coverage.reach(m), step: len(steps)}
 			t.tests, t.isAll = w.firstTests(m, t.reach, model.Warm)
-			if len(t.tests) == 0 || w.suite.spoiled[t.tests[0]] >= spoilings {
+			all := len(t.tests)
+			t.tests = slices.DeleteFunc(slices.Clone(t.tests), func(test int) bool { return w.suite.spoiled[test] >= spoilings })
+			if t.partial = len(t.tests) < all; len(t.tests) == 0 {
 				alone = append(alone, m)
 				continue
 			}
-			sharing := slices.DeleteFunc(slices.Clone(t.tests), func(test int) bool { return w.suite.spoiled[test] >= spoilings })
-			t.tests, t.isAll = sharing, t.isAll && len(sharing) == len(t.tests)
 			repeats := w.FlakyRuns
 			if !slices.ContainsFunc(t.tests, func(test int) bool { return !w.suite.proven(test) }) {
 				repeats = 1
@@ -90,7 +91,7 @@ func (w *worker) share(turns []turn, steps []model.Step) (unclear, unserved []*m
 			}
 		}
 		switch {
-		case first.Kind == model.Passed:
+		case first.Kind == model.Passed && !t.partial:
 			w.judging(t.Mutant, func() { w.afterFirstTests(t, model.Warm, &attempt{t.tests, first, false, each}) })
 		case first.Kind == model.Failed && named && repeatedInProcess(first, t.confirming):
 			w.judging(t.Mutant, func() { w.afterFirstTests(t, model.Warm, &attempt{[]int{killer}, first, true, each}) })

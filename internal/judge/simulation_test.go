@@ -106,7 +106,7 @@ func (s *simulation) run(worker int, plan model.Trial) model.Event {
 	}
 	event := model.Event{Worker: worker, Box: s.boxes[worker], Server: 1}
 	active, parses := s.activeIn(plan)
-	parses = parses && !(s.needsAllTests && (plan.Tests != nil || len(plan.Skip) > 0))
+	parses = parses && (!s.needsAllTests || plan.Tests == nil && len(plan.Skip) == 0)
 	has := func(habits ...habit) bool {
 		return slices.ContainsFunc(active, func(mutant *worldMutant) bool { return slices.Contains(habits, mutant.habit) })
 	}

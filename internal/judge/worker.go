@@ -77,9 +77,9 @@ func (w *worker) start(t task) {
 
 // resume runs the task until it has its next plan, or ends.
 func (w *worker) resume(event model.Event) {
-	c, waits := w.running, false
-	c.event = event
-	if c.plan, waits = c.advance(); !waits {
+	w.running.event = event
+	plan, waits := w.running.advance()
+	if w.running.plan = plan; !waits {
 		w.running = nil
 		w.busy--
 	}

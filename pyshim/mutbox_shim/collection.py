@@ -1,15 +1,19 @@
-"""Spares a fresh child the parts of pytest's collection that can find nothing."""
+"""Spares a child the parts of pytest's collection that can find nothing, or that are slower than they need be."""
 
 from __future__ import annotations
 
 import functools
 import inspect
+import marshal
 import os
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import pytest
+from _pytest import python
+from _pytest.assertion import rewrite
 from _pytest.fixtures import FixtureManager, getfixturemarker
 
 from mutbox_shim.server import Server
@@ -71,3 +75,23 @@ def skip_plugins_without_fixtures() -> None:
             search(manager, *arguments, **named)
 
     FixtureManager.parsefactories = parsefactories  # type: ignore[assignment]
+
+
+def read_bytecode_at_once() -> None:
+    """pytest has marshal read a test file's bytecode from the open file, which costs a call for each object."""
+    quicker = SimpleNamespace(load=lambda file: marshal.loads(file.read()), dumps=marshal.dumps)
+    vars(rewrite)["marshal"] = quicker
+
+
+def remember_packages() -> None:
+    """Each set-up of a package of tests searches the disk for its module. Each step would pay for that."""
+    import_module: Any = getattr(python, "importtestmodule", None)
+    known: dict[Path, Any] = {}
+
+    def importtestmodule(path: Path, config: pytest.Config) -> Any:
+        if path not in known or sys.modules.get(known[path].__name__) is not known[path]:
+            known[path] = import_module(path, config)
+        return known[path]
+
+    if import_module:
+        vars(python)["importtestmodule"] = importtestmodule

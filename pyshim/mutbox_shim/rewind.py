@@ -30,6 +30,7 @@ class Rewinder:
         self._blocks = [holders[first : first + BLOCK] for first in range(0, len(holders), BLOCK)]
         self._referents = [gc.get_referents(*block) for block in self._blocks]
         self._saved = {id(holder): _save(holder) for holder in holders}
+        self._builtins = list(vars(builtins).values())
         self._surroundings = self._look_around()
         watch.moved_streams()
 
@@ -46,7 +47,8 @@ class Rewinder:
                         _put_back(holder, self._saved[id(holder)])
                 if not same_items(gc.get_referents(*block), referents):
                     return False
-        return self._look_around() == self._surroundings
+        same_builtins = same_items(list(vars(builtins).values()), self._builtins)
+        return same_builtins and self._look_around() == self._surroundings
 
     def _look_around(self) -> list[object]:
         """The state outside the project that code most often sets."""
@@ -56,7 +58,6 @@ class Rewinder:
             threading.active_count(),
             sys.path[:],
             sys.getrecursionlimit(),
-            [list(map(id, vars(module).values())) for module in (builtins, threading)],
             [_settings(logger) for logger in loggers if isinstance(logger, logging.Logger) and _is_set(logger)],
         ]
 

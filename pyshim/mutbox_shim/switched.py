@@ -5,7 +5,7 @@ from __future__ import annotations
 import pytest
 
 from mutbox_shim import boot, lints, only_tests
-from mutbox_shim.collection import Narrowing, skip_plugins_without_fixtures
+from mutbox_shim.collection import Narrowing, read_bytecode_at_once, remember_packages, skip_plugins_without_fixtures
 from mutbox_shim.direct import Direct
 from mutbox_shim.loop import Loop
 from mutbox_shim.recorder import Recorder
@@ -27,6 +27,8 @@ class Switched:
                 for item in session.items:
                     direct.serves(item)
             self._server.serve()
+            if self._server.request.rewind:
+                remember_packages()
             self._recorder.choose(session)
             Loop(self._server, self._recorder, direct, session).run(by_id)
         return True
@@ -38,6 +40,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         raise pytest.UsageError("the interpreter did not load sitecustomize from PYTHONPATH")
     if server.fresh:
         skip_plugins_without_fixtures()
+        read_bytecode_at_once()
         pluginmanager.register(Narrowing(server))
     recorder = Recorder(server.channel, lambda: server.request)
     lints.install()

@@ -29,7 +29,9 @@ FINITE = {
 def served(tmp_path_factory):
     bodies = {**ENDLESS, **FINITE}
     library = "UNUSED = 77\n"
-    library += "".join(f"def {name}():\n    {body.replace(chr(10), chr(10) + '    ')}\n" for name, body in bodies.items())
+    library += "".join(
+        f"def {name}():\n    {body.replace(chr(10), chr(10) + '    ')}\n" for name, body in bodies.items()
+    )
     tests = "import lib\n" + "".join(f"def test_{name}(): lib.{name}()\n" for name in bodies)
     project = Project(tmp_path_factory.mktemp("loops"), {"lib.py": library, "test_lib.py": tests})
     with project.serve("fresh") as ask:
