@@ -6,7 +6,7 @@ vars:
   CASES: '"{{.TEST_PYTHON}}" scripts/cases.py --mutbox "{{.MUTBOX}}"'
   BENCH: 'go run ./tools/bench -dir .tools/bench -mutbox "{{.MUTBOX}}" -python "{{.TEST_PYTHON}}"'
   # The JavaScript cases that CI runs. The rest would take it too long; the oracle task runs them all.
-  QUICK_JAVASCRIPT: "{before-all,es-modules,floors-in,jasmine,lints-under-tsc,module-constants,no-semicolons,npm,own-global,pnpm,projects,typescript}"
+  QUICK_JAVASCRIPT: "{before-all,es-modules,floors-in,jasmine,left-under,lints-under-tsc,module-constants,no-semicolons,npm,own-global,pnpm,projects,typescript}"
 
 run: when_changed
 
@@ -144,6 +144,11 @@ tasks:
     desc: Check the verdicts of the last benchmark by the slow method; flags go after --
     deps: [venv]
     cmd: "{{.BENCH}} -parts oracle {{.CLI_ARGS}}"
+
+  planted:
+    desc: Plant kills among the survivors of PROJECT's last run, and check that no group hides one; flags for go test go after --
+    requires: {vars: [PROJECT, PYTHON]}
+    cmd: go test ./internal/job -count 1 -timeout 3h -v -run TestGroupsHideNoPlantedKill -plant-in "{{.PROJECT}}" -plant-python "{{.PYTHON}}" {{.CLI_ARGS}}
 
   release:
     desc: Make the archives and wheels for Linux and macOS in dist/; flags go after --

@@ -102,7 +102,7 @@ func TestShow(t *testing.T) {
 function   shipping
 verdict    survived after 3 tests in 12 ms
 how        switched on in a warm process, and run against the tests that may see it
-           checked in a group: the whole suite passed from cold with this and other undetected mutants written in
+           checked in a group: the whole suite passed with this and other undetected mutants written in
 run by     tests/test_price.py::test_free_shipping
            tests/test_price.py::test_small_order
            and 1 more

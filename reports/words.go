@@ -39,7 +39,7 @@ var stories = map[string]string{
 	"unreached": "coverage, measured with no mutant, shows no trusted test that reaches it",
 	"plain":     "written into a copy of the project, and run against the whole suite from cold",
 	"isolated":  "written into a copy in a sandbox of its own, and run against the whole suite from cold",
-	"group":     "checked in a group: the whole suite passed from cold with this and other undetected mutants written in",
+	"group":     "checked in a group: the whole suite passed with this and other undetected mutants written in",
 	"alone":     "checked alone, against the whole suite from cold",
 	"verified":  "verified by a second run",
 	"cached":    "taken from an earlier run",

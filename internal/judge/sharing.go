@@ -102,7 +102,7 @@ func (w *worker) share(turns []turn, steps []model.Step) (unclear, unserved []*m
 	for _, test := range suspects {
 		// Its result changed within one process, so it may be flaky. If boxes are lost, its next kill will find out.
 		_ = w.unlessLost(func() {
-			if tc := w.contextOf(model.Warm, test); tc.repeatable {
+			if tc := w.contextOf(model.Warm, test); tc.repeatable || tc.lastRepeats {
 				w.vet(tc, trustedPasses, vettingTime)
 			}
 		})
