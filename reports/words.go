@@ -40,7 +40,7 @@ var stories = map[string]string{
 	"plain":     "written into a copy of the project, and run against the whole suite from cold",
 	"isolated":  "written into a copy in a sandbox of its own, and run against the whole suite from cold",
 	"group":     "checked in a group: the whole suite passed with this and other undetected mutants written in",
-	"alone":     "checked alone, against the whole suite from cold",
+	"alone":     "checked alone, against the whole suite",
 	"verified":  "verified by a second run",
 	"cached":    "taken from an earlier run",
 	"outdated":  "reached before the code or the tests last changed, so it may no longer hold",
