@@ -60,7 +60,7 @@ func (r *rig) Record(record model.Record) error {
 	return nil
 }
 
-func (r *rig) Run(ctx context.Context, box lang.Box, plan model.Trial) (model.Outcome, error) {
+func (r *rig) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
 	if _, err := box.Run(ctx, sandbox.Job{}); err != nil {
 		return model.Outcome{}, err
 	}

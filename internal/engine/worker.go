@@ -38,7 +38,7 @@ func (w *worker) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, erro
 
 // run runs a plan. If the box is lost, it starts a new one and tries again, so that the loss changes no verdict.
 // An error ends the whole run: if no box starts, no other plan would fare better.
-func (w *worker) run(ctx context.Context, plan model.Trial) (model.Event, error) {
+func (w *worker) run(ctx context.Context, plan model.Plan) (model.Event, error) {
 	if w.progress = nil; plan.Title != "" {
 		var ended func()
 		w.progress, ended = w.Observer.Running(plan.Title)
@@ -95,7 +95,7 @@ func (w *worker) dropBox() {
 	w.box, w.spoiled, w.server = nil, false, 0
 }
 
-func (w *worker) log(ctx context.Context, plan model.Trial, event model.Event) {
+func (w *worker) log(ctx context.Context, plan model.Plan, event model.Event) {
 	if !w.Log.Enabled(ctx, slog.LevelDebug) {
 		return
 	}

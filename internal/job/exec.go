@@ -127,15 +127,15 @@ func Explain(ctx context.Context, cfg *config.Config, ui UI, id string) (output 
 	}
 	err = j.withMutant(ctx, id, func(box lang.Box, tests lang.Runner, _ string, files map[string][]byte) error {
 		budgets := &model.Budgets{Whole: sandbox.Budget{Wall: cmp.Or(cfg.Timeout, shortRunTime)}}
-		trial := model.Trial{Mode: model.Plain, Files: files, Tracebacks: true, Budgets: budgets}
+		plan := model.Plan{Mode: model.Plain, Files: files, Tracebacks: true, Budgets: budgets}
 		for _, killer := range mutant.KilledBy {
-			trial.Tests = append(trial.Tests, model.Test{ID: j.secrets.Unmask(killer)})
+			plan.Tests = append(plan.Tests, model.Test{ID: j.secrets.Unmask(killer)})
 		}
-		outcome, err := tests.Run(ctx, box, trial)
-		if err == nil && outcome.Kind == model.Passed && trial.Tests != nil {
+		outcome, err := tests.Run(ctx, box, plan)
+		if err == nil && outcome.Kind == model.Passed && plan.Tests != nil {
 			// The test fails only after others.
-			trial.Tests = nil
-			outcome, err = tests.Run(ctx, box, trial)
+			plan.Tests = nil
+			outcome, err = tests.Run(ctx, box, plan)
 		}
 		output = string(outcome.Output)
 		if !outcome.Finished {

@@ -18,8 +18,8 @@ const (
 )
 
 var (
-	plainBaseline  = model.Trial{Title: "tests", Mode: model.Plain, KeepGoing: true, Describe: true, Tracebacks: true}
-	tracedBaseline = model.Trial{Title: "tests with tracing", Mode: model.Fresh, KeepGoing: true, Describe: true, Trace: true}
+	plainBaseline  = model.Plan{Title: "tests", Mode: model.Plain, KeepGoing: true, Describe: true, Tracebacks: true}
+	tracedBaseline = model.Plan{Title: "tests with tracing", Mode: model.Fresh, KeepGoing: true, Describe: true, Trace: true}
 )
 
 // baseline runs the unmutated suite until it knows which tests to trust, how long they take and what they reach.
@@ -124,9 +124,9 @@ func (w *worker) settleTests(first model.Outcome) (model.Outcome, error) {
 	return outcome, nil
 }
 
-func titled(title string, trial model.Trial) model.Trial {
-	trial.Title = title
-	return trial
+func titled(title string, plan model.Plan) model.Plan {
+	plan.Title = title
+	return plan
 }
 
 var repeatedBaseline = titled("tests again, to find flakes", plainBaseline)
@@ -183,7 +183,7 @@ func (w *worker) proveFilesLoad() error {
 	for _, m := range w.Mutants {
 		files[m.Source.Path] = []byte(")]} no language reads this {[(\n")
 	}
-	outcome := w.try(model.Trial{Title: "checking that the tests load the code", Mode: model.Plain, Files: files, Tracebacks: true, Unchecked: true})
+	outcome := w.try(model.Plan{Title: "checking that the tests load the code", Mode: model.Plain, Files: files, Tracebacks: true, Unchecked: true})
 	if outcome.Kind != model.Passed {
 		return nil
 	}

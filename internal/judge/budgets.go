@@ -56,7 +56,7 @@ func (p *Policy) allow(took model.Budget) model.Budget {
 	return model.Budget{CPU: cpuFloor + p.scale(took.CPU), Wall: wallFloor + p.scale(took.Wall)}
 }
 
-// budgetsHere returns the budgets for a switched trial in this worker's box. The baseline also had to fill the box's
+// budgetsHere returns the budgets for a switched plan in this worker's box. The baseline also had to fill the box's
 // caches, so a later run of the whole suite gives a tighter limit for loading.
 func (w *worker) budgetsHere() *model.Budgets {
 	if w.loadHere == 0 || w.loadHere >= w.budgets.Load.CPU {

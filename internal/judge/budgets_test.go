@@ -12,7 +12,7 @@ func TestLoadingGetsLessTimeOnceTheBoxIsWarm(t *testing.T) {
 	p.suite, p.budgets = newSuite(nil), p.deriveBudgets(model.Outcome{CPU: 5 * model.Second})
 	p.push(model.Fresh, func(w *worker) {
 		for _, mode := range []model.Mode{model.Fresh, model.Fresh, model.Plain, model.Fresh} {
-			w.try(model.Trial{Mode: mode})
+			w.try(model.Plan{Mode: mode})
 		}
 	})
 	var budgets []model.Duration

@@ -87,17 +87,17 @@ func (p *Policy) pushGroup(group []*member, thorough bool) {
 	p.push(p.groupMode(), func(w *worker) { w.checkGroup(group, thorough) })
 }
 
-// writtenTrial returns a run of the whole suite with these mutants written into their files. They must not overlap.
-func writtenTrial(mode model.Mode, mutants ...*model.Mutant) model.Trial {
+// writtenPlan returns a run of the whole suite with these mutants written into their files. They must not overlap.
+func writtenPlan(mode model.Mode, mutants ...*model.Mutant) model.Plan {
 	bySource := map[*model.Source][]model.Edit{}
 	for _, m := range mutants {
 		bySource[m.Source] = append(bySource[m.Source], m.Mutant)
 	}
-	trial := model.Trial{Mode: mode, Files: map[string][]byte{}}
+	plan := model.Plan{Mode: mode, Files: map[string][]byte{}}
 	for source, edits := range bySource {
-		trial.Files[source.Path] = source.Apply(edits...)
+		plan.Files[source.Path] = source.Apply(edits...)
 	}
-	return trial
+	return plan
 }
 
 func mutantsOf(group []*member) []*model.Mutant {
@@ -119,23 +119,23 @@ func (w *worker) checkGroup(group []*member, thorough bool) {
 		}
 		return
 	}
-	trial := writtenTrial(w.groupMode(), mutantsOf(group)...)
-	if trial.Thorough = thorough; w.watchesGroups() {
+	plan := writtenPlan(w.groupMode(), mutantsOf(group)...)
+	if plan.Thorough = thorough; w.watchesGroups() {
 		for _, m := range group {
-			trial.Group = append(trial.Group, model.Member{Mutant: m.Mutant, Watch: w.watched(m)})
+			plan.Group = append(plan.Group, model.Member{Mutant: m.Mutant, Watch: w.watched(m)})
 		}
 	}
 	var outcome model.Outcome
 	var culprits []*member
 	var tests []int
 	lost := w.unlessLost(func() {
-		if outcome = w.try(trial); outcome.Kind != model.Passed {
+		if outcome = w.try(plan); outcome.Kind != model.Passed {
 			culprits, tests = w.findCulprits(group, outcome)
 		}
 	})
 	switch {
 	case lost == nil && outcome.Kind == model.Passed && w.suite.asInBaseline(outcome.Results):
-		w.credit(group, trial, outcome)
+		w.credit(group, plan, outcome)
 	case len(culprits) > 0:
 		w.judgeCulprits(culprits, tests)
 		w.pushGroup(group, thorough)
@@ -184,9 +184,9 @@ func (w *worker) watched(m *member) []model.Span {
 
 // credit counts a group that passed for its members. Another member may have turned off the branch that holds one, so
 // it counts only if each test that reaches the member in the baseline still did.
-func (w *worker) credit(group []*member, trial model.Trial, outcome model.Outcome) {
+func (w *worker) credit(group []*member, plan model.Plan, outcome model.Outcome) {
 	for i, m := range group {
-		missed := trial.Group != nil && len(trial.Group[i].Watch) > 0 && slices.ContainsFunc(w.suite.trusted(w.coverage.testsOf(trial.Group[i].Watch...)), func(test int) bool {
+		missed := plan.Group != nil && len(plan.Group[i].Watch) > 0 && slices.ContainsFunc(w.suite.trusted(w.coverage.testsOf(plan.Group[i].Watch...)), func(test int) bool {
 			return !slices.Contains(outcome.Reached[w.suite.tests[test].ID], i)
 		})
 		if missed {

@@ -29,9 +29,9 @@ type attempt struct {
 }
 
 func (w *worker) attempt(m *model.Mutant, mode model.Mode, tests []int) *attempt {
-	trial, started := w.switchedTrial(m, mode, tests), w.spent
-	outcome := w.try(trial)
-	return &attempt{tests, outcome, repeatedInProcess(outcome, len(trial.Then)), w.spent - started}
+	plan, started := w.switchedPlan(m, mode, tests), w.spent
+	outcome := w.try(plan)
+	return &attempt{tests, outcome, repeatedInProcess(outcome, len(plan.Then)), w.spent - started}
 }
 
 // confirm decides whether the failure of an attempt is the mutant's doing.
@@ -115,13 +115,13 @@ func repeatedInProcess(failure model.Outcome, steps int) bool {
 
 // failsAgain repeats a failure in the test's context, and reports whether it came back each of the owed times.
 func (w *worker) failsAgain(m *model.Mutant, tc *testContext, owed int) bool {
-	trial := w.switchedTrial(nil, tc.mode, tc.tests)
+	plan := w.switchedPlan(nil, tc.mode, tc.tests)
 	// Loading a project can involve chance, so the test must have passed in this very process.
-	if tc.mode == model.Warm && !w.passedHere[tc.test()] && w.control(trial, 1).Kind != model.Passed {
+	if tc.mode == model.Warm && !w.passedHere[tc.test()] && w.control(plan, 1).Kind != model.Passed {
 		return false
 	}
-	trial.Mutant = m
-	stands := w.repeat(trial, w.suite.tests[tc.test()].ID, owed) == owed
+	plan.Mutant = m
+	stands := w.repeat(plan, w.suite.tests[tc.test()].ID, owed) == owed
 	tc.hasKilled = tc.hasKilled || stands
 	return stands
 }
@@ -136,7 +136,7 @@ func (w *worker) confirmLoadFailure(m *model.Mutant, mode model.Mode, tests []in
 		}
 		key.file = w.suite.tests[tests[0]].File
 	}
-	if !w.loads(key, w.switchedTrial(nil, mode, tests)) {
+	if !w.loads(key, w.switchedPlan(nil, mode, tests)) {
 		return needsSlowerMode
 	}
 	repeats := 0
@@ -147,7 +147,7 @@ func (w *worker) confirmLoadFailure(m *model.Mutant, mode model.Mode, tests []in
 	if failure.Kind == model.TimedOut && w.budgetsHere() != w.budgets {
 		repeats = max(repeats, 1)
 	}
-	if w.repeat(w.switchedTrial(m, mode, tests), "", repeats) < repeats {
+	if w.repeat(w.switchedPlan(m, mode, tests), "", repeats) < repeats {
 		return doubtful
 	}
 	return upheld
@@ -186,9 +186,9 @@ func (w *worker) loadsOwed(tc *testContext) int {
 }
 
 // repeat runs tests until they do not fail, and returns how often they failed. A test, if given, must be the one to fail.
-func (w *worker) repeat(trial model.Trial, test string, times int) int {
+func (w *worker) repeat(plan model.Plan, test string, times int) int {
 	for failed := range times {
-		if outcome := w.try(trial); outcome.Kind == model.Passed || outcome.Kind == model.Inconclusive || test != "" && outcome.Test != test {
+		if outcome := w.try(plan); outcome.Kind == model.Passed || outcome.Kind == model.Inconclusive || test != "" && outcome.Test != test {
 			return failed
 		}
 	}

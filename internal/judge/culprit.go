@@ -21,9 +21,9 @@ func (w *worker) findCulprits(group []*member, failure model.Outcome) (culprits 
 		}
 	}
 	fails := func(some []*member) bool {
-		trial := writtenTrial(model.Fresh, mutantsOf(some)...)
-		trial.Tests = w.suite.pick(tests)
-		return w.try(trial).Kind != model.Passed
+		plan := writtenPlan(model.Fresh, mutantsOf(some)...)
+		plan.Tests = w.suite.pick(tests)
+		return w.try(plan).Kind != model.Passed
 	}
 	suspects := slices.DeleteFunc(slices.Clone(group), func(m *member) bool {
 		reach := w.coverage.reach(m.Mutant)
@@ -75,7 +75,7 @@ func (w *worker) scout(source *model.Source) {
 	}
 	group := fill(inFileOrder(latest), 1, func(_, _ *member) bool { return false })[0].members
 	_ = w.unlessLost(func() { // the groups will meet the same loss, and deal with it
-		if outcome := w.try(writtenTrial(model.Fresh, mutantsOf(group)...)); outcome.Kind != model.Passed {
+		if outcome := w.try(writtenPlan(model.Fresh, mutantsOf(group)...)); outcome.Kind != model.Passed {
 			w.judgeCulprits(w.findCulprits(group, outcome))
 			w.killers.outlived[source] = 0
 		}

@@ -16,7 +16,7 @@ func (w *worker) contextOfFailure(mode model.Mode, test int, whole bool, failure
 	// The baseline has already shown that the whole suite passes.
 	if !whole {
 		found.tests = w.suite.inFileOf(test, found.tests)
-		if !w.suite.isQuarantined(failure.Test) && w.control(w.switchedTrial(nil, mode, found.tests), 2).Kind != model.Passed {
+		if !w.suite.isQuarantined(failure.Test) && w.control(w.switchedPlan(nil, mode, found.tests), 2).Kind != model.Passed {
 			found.tests = nil
 		}
 	}
@@ -38,7 +38,7 @@ func (w *worker) earnTrust(tc *testContext) {
 	tests := tc.repeated(repeatsInOneProcess)
 	for w.suite.passes[test] < trustedPasses {
 		before := w.suite.passes[test]
-		if w.try(w.switchedTrial(nil, tc.mode, tests)).Kind != model.Passed {
+		if w.try(w.switchedPlan(nil, tc.mode, tests)).Kind != model.Passed {
 			// The test is flaky, or cannot be repeated in one process. Either way each of its kills is repeated.
 			if w.suite.shaky[test] = true; tc.repeatable {
 				w.vet(tc, w.suite.passes[test]+trustedPasses, investigationTime)

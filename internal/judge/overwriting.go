@@ -122,7 +122,7 @@ func (w *worker) withOverwriters(m *model.Mutant, reach reach, tc *testContext, 
 // failsAfter reports whether a test that fails in its context also fails at the end of a longer list.
 func (w *worker) failsAfter(m *model.Mutant, tc *testContext, tests []int) bool {
 	id := w.suite.tests[tc.test()].ID
-	outcome := w.try(model.Trial{Mode: tc.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
+	outcome := w.try(model.Plan{Mode: tc.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
 	failed := func(result model.Result) bool {
 		return result.Test == id && result.Status == model.TestFailed
 	}

@@ -20,7 +20,7 @@ func (w *worker) judgePlain(m *model.Mutant, isolate bool) {
 	started := w.spent
 	earlier, verifying := w.verdicts[m]
 	// Where there is a switched path, only doubtful mutants get here, so each kill is repeated at once.
-	verdict := w.plainVerdict(writtenTrial(model.Plain, m), len(w.Modes) > 0 || verifying)
+	verdict := w.plainVerdict(writtenPlan(model.Plain, m), len(w.Modes) > 0 || verifying)
 	verdict.Path, verdict.Milliseconds = pathPlain, w.millisecondsSince(started)
 	if isolate {
 		verdict.Path = pathIsolated
@@ -35,10 +35,10 @@ func (w *worker) judgePlain(m *model.Mutant, isolate bool) {
 }
 
 // plainVerdict repeats a kill if it is to be careful, or if the suite is known to flake. Any other kill waits for steady.go.
-func (w *worker) plainVerdict(trial model.Trial, careful bool) model.Verdict {
+func (w *worker) plainVerdict(plan model.Plan, careful bool) model.Verdict {
 	for round := 0; ; round++ {
 		quarantined := len(w.suite.skip)
-		outcome := w.try(trial)
+		outcome := w.try(plan)
 		verdict := verdictOf(outcome, "")
 		verdict.TestsRun = w.suite.countRun(outcome)
 		_, named := w.suite.index[outcome.Test]
@@ -50,7 +50,7 @@ func (w *worker) plainVerdict(trial model.Trial, careful bool) model.Verdict {
 		}
 		verdict.Repeated = true
 		switch {
-		case w.confirmPlain(trial, outcome):
+		case w.confirmPlain(plan, outcome):
 			return verdict
 		case len(w.suite.skip) > quarantined:
 			round = -1
@@ -67,7 +67,7 @@ func (w *worker) plainVerdict(trial model.Trial, careful bool) model.Verdict {
 // Otherwise a failure that names no test says nothing about the mutant.
 func (w *worker) runsWithoutQuarantined() bool {
 	for try := range retries {
-		if w.loads(controlKey{mode: model.Plain, quarantined: len(w.suite.skip), try: try}, model.Trial{Mode: model.Plain}) {
+		if w.loads(controlKey{mode: model.Plain, quarantined: len(w.suite.skip), try: try}, model.Plan{Mode: model.Plain}) {
 			return true
 		}
 	}
@@ -75,10 +75,10 @@ func (w *worker) runsWithoutQuarantined() bool {
 }
 
 // confirmPlain reports whether a failure of the whole suite comes back.
-func (w *worker) confirmPlain(trial model.Trial, failure model.Outcome) bool {
+func (w *worker) confirmPlain(plan model.Plan, failure model.Outcome) bool {
 	culprit, known := w.suite.index[failure.Test]
 	if !known {
-		return w.confirmCommand(trial, failure)
+		return w.confirmCommand(plan, failure)
 	}
 	if w.provesSteady(culprit, failure) {
 		return true
@@ -91,16 +91,16 @@ func (w *worker) confirmPlain(trial model.Trial, failure model.Outcome) bool {
 		return false
 	}
 	repeats := w.repeatsOwed(tc, failure)
-	alone := trial
+	alone := plan
 	alone.Tests = w.suite.pick(tc.tests)
 	if w.repeat(alone, failure.Test, repeats) == repeats {
 		return true
 	}
 	// The mutant may do its harm in one test and fail another.
-	if w.repeat(trial, failure.Test, repeats) == repeats {
+	if w.repeat(plan, failure.Test, repeats) == repeats {
 		// Or the test is flaky: it has both failed and passed with this mutant.
 		w.vet(tc, trustedPasses, vettingTime)
-		w.control(model.Trial{Mode: model.Plain}, retries)
+		w.control(model.Plan{Mode: model.Plain}, retries)
 		return !w.suite.isQuarantined(failure.Test)
 	}
 	w.investigate(tc, true)
@@ -122,14 +122,14 @@ func (w *worker) provesSteady(test int, failure model.Outcome) bool {
 }
 
 // confirmCommand repeats a failure that names no test.
-func (w *worker) confirmCommand(trial model.Trial, failure model.Outcome) bool {
+func (w *worker) confirmCommand(plan model.Plan, failure model.Outcome) bool {
 	repeats := w.FlakyRuns
 	if rate := w.suite.commandFailureRate(); rate > 0 && repeats > 0 && failure.Kind != model.TimedOut {
 		repeats = max(repeats, min(maxRepeats, int(math.Log(falseKillRate)/math.Log(rate))))
 	} else if len(w.suite.tests) == 0 && w.suite.commandPasses >= trustedPasses && rate == 0 {
 		return true
 	}
-	failed := w.repeat(trial, "", repeats)
+	failed := w.repeat(plan, "", repeats)
 	if failed < repeats && len(w.suite.tests) == 0 && w.suite.command == nil {
 		w.quarantine(model.Quarantine{Failures: failed + 1, Runs: failed + 2, Message: failure.Message})
 	}

@@ -158,7 +158,7 @@ func (p *Policy) verify() {
 
 // Next returns the plan that a worker is to run now, if there is one. The worker must answer it through Apply.
 // If there is none, there may be one after the next event of another worker.
-func (p *Policy) Next(worker int) (model.Trial, bool) { return p.workers[worker].next() }
+func (p *Policy) Next(worker int) (model.Plan, bool) { return p.workers[worker].next() }
 
 // Apply takes what came of a worker's plan.
 func (p *Policy) Apply(event model.Event) { p.workers[event.Worker].resume(event) }

@@ -10,9 +10,9 @@ import (
 )
 
 // noteCalls adds a plan's calls to those of the current mutant. If one plan did not record them, they are all unknown.
-func (w *worker) noteCalls(trial model.Trial, outcome model.Outcome) {
+func (w *worker) noteCalls(plan model.Plan, outcome model.Outcome) {
 	switch {
-	case w.called == nil || trial.Mutant == nil && len(trial.Files) == 0:
+	case w.called == nil || plan.Mutant == nil && len(plan.Files) == 0:
 	case outcome.Called == nil:
 		w.called = nil
 	default:

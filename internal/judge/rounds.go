@@ -23,7 +23,7 @@ func (r Rounds) Assign(number int, mutants []*model.Mutant) *model.Verdict {
 		started := w.spent
 		for done := false; !done; done = r.Stands(*verdict) {
 			// There is no end at which to vouch for the kills, so each is repeated until its test is trusted.
-			if lost := w.unlessLost(func() { *verdict = w.plainVerdict(writtenTrial(model.Plain, mutants...), true) }); lost != nil {
+			if lost := w.unlessLost(func() { *verdict = w.plainVerdict(writtenPlan(model.Plain, mutants...), true) }); lost != nil {
 				*verdict = model.Verdict{Status: model.RuntimeError, Reason: lost.Error()}
 			}
 		}

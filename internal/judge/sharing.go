@@ -69,8 +69,8 @@ func (w *worker) judgeShared(batch []*model.Mutant) (alone []*model.Mutant) {
 func (w *worker) share(turns []turn, steps []model.Step) (unclear, unserved []*model.Mutant) {
 	var whole model.Outcome
 	started := w.spent
-	trial := model.Trial{Mode: model.Warm, Mutant: steps[0].Mutant, Tests: steps[0].Tests, Then: steps[1:], Rewind: true, Budgets: w.hastyBudgets()}
-	lost := w.unlessLost(func() { whole = w.try(trial) })
+	plan := model.Plan{Mode: model.Warm, Mutant: steps[0].Mutant, Tests: steps[0].Tests, Then: steps[1:], Rewind: true, Budgets: w.hastyBudgets()}
+	lost := w.unlessLost(func() { whole = w.try(plan) })
 	outcomes := slices.Concat([]model.Outcome{whole}, whole.Then)
 	each := (w.spent - started) / model.Duration(len(turns))
 	var suspects []int

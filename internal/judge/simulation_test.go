@@ -66,7 +66,7 @@ func (s *simulation) options(workers int) Options {
 
 // drive gives each idle worker its plan, and lets a random one finish, until the policy is done or the room is full.
 func (s *simulation) drive(p *Policy) error {
-	plans := make([]*model.Trial, len(p.workers))
+	plans := make([]*model.Plan, len(p.workers))
 	for {
 		var busy []int
 		for worker := range plans {
@@ -100,7 +100,7 @@ func (s *simulation) drive(p *Policy) error {
 	}
 }
 
-func (s *simulation) run(worker int, plan model.Trial) model.Event {
+func (s *simulation) run(worker int, plan model.Plan) model.Event {
 	if s.random.Float64() < s.lossRate || plan.Isolated {
 		s.boxes[worker]++
 	}
@@ -152,7 +152,7 @@ func (s *simulation) load(worker int, mode model.Mode) map[int]bool {
 }
 
 // activeIn returns the mutants that are in force. A file names them by number.
-func (s *simulation) activeIn(plan model.Trial) (active []*worldMutant, parses bool) {
+func (s *simulation) activeIn(plan model.Plan) (active []*worldMutant, parses bool) {
 	if plan.Mutant != nil {
 		mutant := s.find(plan.Mutant)
 		s.switched[mutant] = true
@@ -176,7 +176,7 @@ func (s *simulation) activeIn(plan model.Trial) (active []*worldMutant, parses b
 // A process holds what the earlier tests of one plan have left behind.
 type process struct {
 	*simulation
-	plan                model.Trial
+	plan                model.Plan
 	ran, lines, badLoad map[int]bool
 }
 
@@ -271,7 +271,7 @@ func (p *process) takeSteps(last model.Outcome, active []*worldMutant) (taken []
 			last, taken = model.Outcome{}, append(taken, model.Outcome{})
 			continue
 		}
-		p.plan = model.Trial{Mode: plan.Mode, Mutant: step.Mutant, Tests: step.Tests, Functions: plan.Functions}
+		p.plan = model.Plan{Mode: plan.Mode, Mutant: step.Mutant, Tests: step.Tests, Functions: plan.Functions}
 		if step.Tests == nil {
 			p.plan.Tests = []model.Test{{ID: failed}}
 		}

@@ -69,7 +69,7 @@ func (w *worker) seekFlake() {
 		return
 	}
 	var outcome model.Outcome
-	if w.unlessLost(func() { outcome = w.try(model.Trial{Mode: model.Plain}) }) == nil && (outcome.Kind == model.Failed || outcome.Kind == model.TimedOut) {
+	if w.unlessLost(func() { outcome = w.try(model.Plan{Mode: model.Plain}) }) == nil && (outcome.Kind == model.Failed || outcome.Kind == model.TimedOut) {
 		w.quarantine(model.Quarantine{Test: outcome.Test, Failures: 1, Runs: 1 + w.suite.commandPasses, Message: outcome.Message})
 	}
 }
@@ -106,7 +106,7 @@ func (w *worker) vouch(m *model.Mutant) {
 	}
 	w.isolating = kill.Path == pathIsolated
 	defer func() { w.isolating = false }()
-	if w.repeat(writtenTrial(model.Plain, m), kill.Killer, repeats) == repeats {
+	if w.repeat(writtenPlan(model.Plain, m), kill.Killer, repeats) == repeats {
 		w.markRepeated(m)
 		return
 	}
@@ -119,7 +119,7 @@ func (w *worker) vouch(m *model.Mutant) {
 	}
 	// A quarantine has queued it already.
 	if now := w.verdicts[m]; now.Detected() && !now.Repeated {
-		verdict := w.plainVerdict(writtenTrial(model.Plain, m), true)
+		verdict := w.plainVerdict(writtenPlan(model.Plain, m), true)
 		verdict.Path, verdict.Milliseconds = kill.Path, kill.Milliseconds
 		w.record(m, verdict)
 	}

@@ -68,7 +68,7 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 		w.called = new(big.Int)
 	}
 	if made != nil {
-		w.noteCalls(model.Trial{Mutant: m}, made.Outcome)
+		w.noteCalls(model.Plan{Mutant: m}, made.Outcome)
 		started -= made.took
 	}
 	var outcomes []model.Outcome
@@ -132,16 +132,16 @@ func (w *worker) follow(ruling ruling, m *model.Mutant, mode model.Mode, kill mo
 	}
 }
 
-func (w *worker) switchedTrial(m *model.Mutant, mode model.Mode, tests []int) model.Trial {
-	trial := model.Trial{Mode: mode, Mutant: m, Thorough: m != nil && tests == nil && mode == model.Fresh}
+func (w *worker) switchedPlan(m *model.Mutant, mode model.Mode, tests []int) model.Plan {
+	plan := model.Plan{Mode: mode, Mutant: m, Thorough: m != nil && tests == nil && mode == model.Fresh}
 	if tests != nil {
-		trial.Tests = w.suite.pick(tests)
+		plan.Tests = w.suite.pick(tests)
 	}
 	repeats := m != nil && len(tests) > 0 && w.Steps && !w.External && w.FlakyRuns > 0
 	if repeats && (!w.suite.proven(tests[0]) || mode == model.Warm && !w.passedHere[tests[0]]) {
-		trial.Then = confirmingSteps(m, mode == model.Warm, w.FlakyRuns)
+		plan.Then = confirmingSteps(m, mode == model.Warm, w.FlakyRuns)
 	}
-	return trial
+	return plan
 }
 
 // stages lists the runs that a mutant must pass alone, where no group will show which tests reach it.

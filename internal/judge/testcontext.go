@@ -34,10 +34,10 @@ type controlKey struct {
 }
 
 // loads reports whether a run with no mutant gets to its tests and through its hooks.
-func (w *worker) loads(key controlKey, trial model.Trial) bool {
+func (w *worker) loads(key controlKey, plan model.Plan) bool {
 	if _, known := w.controls[key]; !known {
-		trial.KeepGoing = true
-		outcome := w.try(trial)
+		plan.KeepGoing = true
+		outcome := w.try(plan)
 		w.controls[key] = outcome.Kind == model.Passed || outcome.Finished && !outcome.LoadFailed && outcome.Test != ""
 	}
 	return w.controls[key]
@@ -99,9 +99,9 @@ func (w *worker) contextAlone(mode model.Mode, test int) *testContext {
 		return found
 	}
 	times := max(2, w.affordable(test, killerPasses, vettingTime))
-	trial := w.switchedTrial(nil, mode, slices.Repeat([]int{test}, times))
-	trial.Trace = true
-	outcome := w.try(trial)
+	plan := w.switchedPlan(nil, mode, slices.Repeat([]int{test}, times))
+	plan.Trace = true
+	outcome := w.try(plan)
 	id := w.suite.tests[test].ID
 	if outcome.Kind == model.Passed && len(outcome.Results) == times && w.coverage.behavesAsInSuite(test, outcome.Traces[id]) {
 		found.tests, found.repeatable = []int{test}, true
@@ -111,7 +111,7 @@ func (w *worker) contextAlone(mode model.Mode, test int) *testContext {
 		// If it now passes alone, this failure has shown it to be flaky.
 		failures := tally{}
 		failures.add(outcome)
-		failures.add(w.try(w.switchedTrial(nil, mode, []int{test})))
+		failures.add(w.try(w.switchedPlan(nil, mode, []int{test})))
 		w.quarantineFlakes(failures)
 	}
 	return found
@@ -121,7 +121,7 @@ func (w *worker) contextAlone(mode model.Mode, test int) *testContext {
 // If the test cannot be repeated, vet gathers them by running the whole context each time.
 func (w *worker) repeatLast(tc *testContext) {
 	times := w.affordable(tc.test(), killerPasses, vettingTime)
-	tc.lastRepeats = times < 2 || w.try(w.switchedTrial(nil, tc.mode, tc.repeated(times))).Kind == model.Passed
+	tc.lastRepeats = times < 2 || w.try(w.switchedPlan(nil, tc.mode, tc.repeated(times))).Kind == model.Passed
 }
 
 // affordable returns how many more runs of a test towards these passes fit well into the limit.
@@ -136,18 +136,18 @@ func (w *worker) findContext(mode model.Mode, test int) []int {
 		all := w.suite.upTo(test)
 		for _, candidate := range slices.CompactFunc([][]int{{test}, w.suite.inFileOf(test, all), all}, slices.Equal) {
 			inOrder := len(candidate) == len(all)
-			trial := w.switchedTrial(nil, mode, candidate)
-			trial.Trace = !inOrder && mode != model.Plain
+			plan := w.switchedPlan(nil, mode, candidate)
+			plan.Trace = !inOrder && mode != model.Plain
 			tries := 2
 			if inOrder {
 				tries = retries
 			}
-			outcome := w.control(trial, tries)
+			outcome := w.control(plan, tries)
 			if w.suite.isQuarantined(id) {
 				return nil
 			}
 			ran := slices.ContainsFunc(outcome.Results, func(result model.Result) bool { return result.Test == id })
-			if outcome.Kind == model.Passed && ran && (!trial.Trace || w.coverage.behavesAsInSuite(test, outcome.Traces[id])) {
+			if outcome.Kind == model.Passed && ran && (!plan.Trace || w.coverage.behavesAsInSuite(test, outcome.Traces[id])) {
 				return candidate
 			}
 		}
@@ -157,10 +157,10 @@ func (w *worker) findContext(mode model.Mode, test int) []int {
 }
 
 // control runs tests with no mutant until they pass. A test that fails and then passes is quarantined.
-func (w *worker) control(trial model.Trial, tries int) (outcome model.Outcome) {
+func (w *worker) control(plan model.Plan, tries int) (outcome model.Outcome) {
 	failures := tally{}
 	for range tries {
-		if outcome = w.try(trial); outcome.Kind == model.Passed && len(failures) == 0 {
+		if outcome = w.try(plan); outcome.Kind == model.Passed && len(failures) == 0 {
 			break
 		}
 		failures.add(outcome)
@@ -179,7 +179,7 @@ func (w *worker) vet(tc *testContext, passes int, limit model.Duration) {
 		if tc.repeatable || tc.lastRepeats {
 			tests = tc.repeated(max(1, min(repeatsInOneProcess, w.affordable(test, passes, limit))))
 		}
-		outcome := w.try(w.switchedTrial(nil, tc.mode, tests))
+		outcome := w.try(w.switchedPlan(nil, tc.mode, tests))
 		_, named := w.suite.index[outcome.Test]
 		switch {
 		case outcome.Kind == model.Passed && w.suite.passes[test] > before:

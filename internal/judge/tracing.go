@@ -52,7 +52,7 @@ func (w *worker) blindTests(traced model.Outcome, failures tally) (blind []int, 
 	if traced.Kind == model.Passed && w.suite.asInBaseline(traced.Results) {
 		return nil, true
 	}
-	untraced := w.control(model.Trial{Title: "tests without tracing", Mode: model.Fresh}, retries)
+	untraced := w.control(model.Plan{Title: "tests without tracing", Mode: model.Fresh}, retries)
 	if untraced.Kind != model.Passed || !w.suite.asInBaseline(untraced.Results) {
 		return nil, false
 	}
@@ -71,7 +71,7 @@ func (w *worker) compareOrders() {
 	for runs := 1; ; runs++ {
 		order := w.suite.all()
 		slices.Reverse(order)
-		backwards := w.try(model.Trial{Title: "tests backwards", Mode: w.modes[0], Tests: w.suite.pick(order), KeepGoing: true, Trace: true, Budgets: w.budgets})
+		backwards := w.try(model.Plan{Title: "tests backwards", Mode: w.modes[0], Tests: w.suite.pick(order), KeepGoing: true, Trace: true, Budgets: w.budgets})
 		if backwards.Kind != model.Passed && runs == 1 && len(w.modes) > 1 && !w.modeFits() {
 			runs--
 			continue
@@ -90,7 +90,7 @@ func (w *worker) modeFits() bool {
 	failures := tally{}
 	var outcome model.Outcome
 	for range tracedRuns {
-		outcome = w.try(model.Trial{Title: "tests in a warm process", Mode: w.modes[0], KeepGoing: true, Budgets: w.budgets})
+		outcome = w.try(model.Plan{Title: "tests in a warm process", Mode: w.modes[0], KeepGoing: true, Budgets: w.budgets})
 		failures.add(outcome)
 		if w.quarantineFlakes(failures); outcome.Kind == model.Passed {
 			return true

@@ -33,10 +33,10 @@ type worker struct {
 
 // A coroutine is a task under way, with the plan that it waits for and the event that answered the last one.
 type coroutine struct {
-	advance func() (model.Trial, bool)
+	advance func() (model.Plan, bool)
 	stop    func()
-	suspend func(model.Trial) bool
-	plan    model.Trial
+	suspend func(model.Plan) bool
+	plan    model.Plan
 	event   model.Event
 }
 
@@ -46,11 +46,11 @@ type (
 	boxesLost struct{ error }
 )
 
-func (w *worker) next() (model.Trial, bool) {
+func (w *worker) next() (model.Plan, bool) {
 	for w.running == nil {
 		t := w.take(w.mode)
 		if t == nil {
-			return model.Trial{}, false
+			return model.Plan{}, false
 		}
 		w.start(t)
 	}
@@ -59,7 +59,7 @@ func (w *worker) next() (model.Trial, bool) {
 
 func (w *worker) start(t task) {
 	c := &coroutine{}
-	c.advance, c.stop = iter.Pull(func(suspend func(model.Trial) bool) {
+	c.advance, c.stop = iter.Pull(func(suspend func(model.Plan) bool) {
 		defer func() {
 			if cause := recover(); cause != nil && cause != (abandoned{}) {
 				panic(cause)
@@ -101,20 +101,20 @@ func (w *worker) unlessLost(work func()) (lost error) {
 }
 
 // try hands out a plan, and returns what came of it.
-func (w *worker) try(trial model.Trial) model.Outcome {
+func (w *worker) try(plan model.Plan) model.Outcome {
 	if w.suite != nil {
-		trial.Quarantined = w.suite.skip
+		plan.Quarantined = w.suite.skip
 	}
-	if trial.Tests == nil {
-		trial.Skip = trial.Quarantined
+	if plan.Tests == nil {
+		plan.Skip = plan.Quarantined
 	}
-	if trial.Budgets == nil {
-		if trial.Budgets = w.budgets; trial.Mode == model.Fresh {
-			trial.Budgets = w.budgetsHere()
+	if plan.Budgets == nil {
+		if plan.Budgets = w.budgets; plan.Mode == model.Fresh {
+			plan.Budgets = w.budgetsHere()
 		}
 	}
-	w.mode, trial.Functions, trial.Tidy, trial.Isolated = trial.Mode, w.Functions, w.External, w.isolating
-	if !w.running.suspend(trial) {
+	w.mode, plan.Functions, plan.Tidy, plan.Isolated = plan.Mode, w.Functions, w.External, w.isolating
+	if !w.running.suspend(plan) {
 		panic(abandoned{})
 	}
 	event := w.running.event
@@ -122,12 +122,12 @@ func (w *worker) try(trial model.Trial) model.Outcome {
 	if event.Lost != nil {
 		panic(boxesLost{event.Lost})
 	}
-	w.noteCalls(trial, event.Outcome)
-	if trial.Mutant != nil {
+	w.noteCalls(plan, event.Outcome)
+	if plan.Mutant != nil {
 		w.mutantPlans++
 	}
 	if w.suite != nil {
-		w.noteResults(trial, event.Outcome)
+		w.noteResults(plan, event.Outcome)
 	}
 	return event.Outcome
 }
@@ -143,11 +143,11 @@ func (w *worker) noteBox(event model.Event) {
 	w.box, w.server = event.Box, event.Server
 }
 
-func (w *worker) noteResults(trial model.Trial, outcome model.Outcome) {
-	for _, test := range w.suite.countPasses(outcome, trial.Mode) {
+func (w *worker) noteResults(plan model.Plan, outcome model.Outcome) {
+	for _, test := range w.suite.countPasses(outcome, plan.Mode) {
 		w.passedHere[test] = true
 	}
-	if trial.Mode == model.Fresh && trial.Tests == nil && outcome.Kind == model.Passed && w.suite.asInBaseline(outcome.Results) {
+	if plan.Mode == model.Fresh && plan.Tests == nil && outcome.Kind == model.Passed && w.suite.asInBaseline(outcome.Results) {
 		w.loadHere = w.allow(model.Budget{CPU: outcome.CPU}).CPU
 	}
 	if w.External && outcome.Kind != model.Passed {

@@ -14,17 +14,17 @@ const likelyKillers = 4
 // A Batch is one start of a framework, which runs the tests in its own order. Nil Tests means the whole suite.
 type Batch struct {
 	Tests []model.Test
-	// Times is how often each test runs. Backwards says that the trial wants the opposite order, to see what depends on it.
+	// Times is how often each test runs. Backwards says that the plan wants the opposite order, to see what depends on it.
 	Times     int
 	Backwards bool
 }
 
-// Batches splits a trial so that its likeliest killers run first, for a framework that cannot be told an order.
-func (k KnownTests) Batches(trial model.Trial) (all []Batch) {
-	tests := trial.Tests
+// Batches splits a plan so that its likeliest killers run first, for a framework that cannot be told an order.
+func (k KnownTests) Batches(plan model.Plan) (all []Batch) {
+	tests := plan.Tests
 	if tests == nil {
-		if len(trial.Skip) > 0 {
-			counts := counted(trial)
+		if len(plan.Skip) > 0 {
+			counts := counted(plan)
 			tests = slices.DeleteFunc(slices.Clone(k.Tests), func(test model.Test) bool { return !counts(test.ID) })
 		}
 		return []Batch{{Tests: tests, Times: 1}}
@@ -38,7 +38,7 @@ func (k KnownTests) Batches(trial model.Trial) (all []Batch) {
 		return []Batch{{Tests: tests, Times: 1 + repeats}}
 	case slices.IsSortedFunc(tests, func(a, b model.Test) int { return cmp.Compare(k.Place[a.ID], k.Place[b.ID]) }):
 		all = []Batch{{Tests: tests, Times: 1}}
-	case trial.Trace:
+	case plan.Trace:
 		all = []Batch{{Tests: tests, Times: 1, Backwards: true}}
 	default:
 		// Most mutants die at the first test, and a survivor should not cost a start for each.
@@ -49,13 +49,13 @@ func (k KnownTests) Batches(trial model.Trial) (all []Batch) {
 		}
 	}
 	if repeats > 0 {
-		all = append(all, Batch{Tests: trial.Tests[len(trial.Tests)-1:], Times: repeats})
+		all = append(all, Batch{Tests: plan.Tests[len(plan.Tests)-1:], Times: repeats})
 	}
 	return all
 }
 
-// RunAll runs a trial's parts in turn and joins their outcomes. It stops at the first failure, unless the trial says to keep going.
-func RunAll[Part any](trial model.Trial, parts []Part, run func(Part) (model.Outcome, error)) (model.Outcome, error) {
+// RunAll runs a plan's parts in turn and joins their outcomes. It stops at the first failure, unless the plan says to keep going.
+func RunAll[Part any](plan model.Plan, parts []Part, run func(Part) (model.Outcome, error)) (model.Outcome, error) {
 	all := model.Outcome{Kind: model.Passed, Finished: true}
 	sum := model.Outcome{Traces: map[string]model.Trace{}}
 	for _, part := range parts {
@@ -68,7 +68,7 @@ func RunAll[Part any](trial model.Trial, parts []Part, run func(Part) (model.Out
 		if all.Kind == model.Passed {
 			all = outcome
 		}
-		if all.Kind != model.Passed && !trial.KeepGoing {
+		if all.Kind != model.Passed && !plan.KeepGoing {
 			break
 		}
 	}

@@ -25,7 +25,7 @@ func TestBatchesRunEachTestAsOftenAsAskedAndTheFirstFirst(t *testing.T) {
 		for _, test := range asked {
 			want[test.ID]++
 		}
-		batches := r.Known().Batches(model.Trial{Tests: asked})
+		batches := r.Known().Batches(model.Plan{Tests: asked})
 		for _, batch := range batches {
 			for _, test := range batch.Tests {
 				got[test.ID] += batch.Times

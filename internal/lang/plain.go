@@ -83,23 +83,23 @@ func (r *PlainRunner) Step(box Box, argv []string) *sandbox.Program {
 	return new(r.Program(box, argv))
 }
 
-// Run runs the whole command. Of a trial that chooses or skips tests, only their outcomes count.
-func (r *PlainRunner) Run(ctx context.Context, box Box, trial model.Trial) (model.Outcome, error) {
-	asked := RunOptions{Verbose: trial.Describe || trial.Tracebacks, Known: r.Known().Tests}
-	counts := counted(trial)
+// Run runs the whole command. Of a plan that chooses or skips tests, only their outcomes count.
+func (r *PlainRunner) Run(ctx context.Context, box Box, plan model.Plan) (model.Outcome, error) {
+	asked := RunOptions{Verbose: plan.Describe || plan.Tracebacks, Known: r.Known().Tests}
+	counts := counted(plan)
 	for _, test := range asked.Known {
 		if !counts(test.ID) {
 			asked.Skip = append(asked.Skip, test)
 		}
 	}
-	asked.Stop = !trial.KeepGoing && !trial.Tidy && !asked.Verbose && len(asked.Skip) == 0
+	asked.Stop = !plan.KeepGoing && !plan.Tidy && !asked.Verbose && len(asked.Skip) == 0
 	launch := r.Test(box, asked)
 	job := sandbox.Job{
-		Prepare: r.Step(box, r.Prepare), Build: r.Step(box, r.Build), BuildBudget: trial.Budgets.Build,
-		Program: r.Program(box, launch.Argv), Files: trial.Files, Budget: trial.Budgets.Whole,
+		Prepare: r.Step(box, r.Prepare), Build: r.Step(box, r.Build), BuildBudget: plan.Budgets.Build,
+		Program: r.Program(box, launch.Argv), Files: plan.Files, Budget: plan.Budgets.Whole,
 		KeepOutput: asked.Verbose,
 	}
-	if trial.Unchecked && r.BuildOnlyChecks {
+	if plan.Unchecked && r.BuildOnlyChecks {
 		job.Build = nil
 	}
 	job.Program.Env = append(job.Program.Env, launch.Env...)
@@ -120,7 +120,7 @@ func (r *PlainRunner) Run(ctx context.Context, box Box, trial model.Trial) (mode
 	}
 	runReport := launch.Read(result)
 	runReport.Refine(&outcome, counts, asked.Known)
-	if trial.Describe {
+	if plan.Describe {
 		outcome.Runner, outcome.Tests = runReport.Runner, runReport.Tests
 		if len(runReport.Tests) > 0 {
 			r.learn(runReport.Tests)
@@ -129,16 +129,16 @@ func (r *PlainRunner) Run(ctx context.Context, box Box, trial model.Trial) (mode
 	return outcome, nil
 }
 
-// counted returns which tests' outcomes count in a trial.
-func counted(trial model.Trial) func(id string) bool {
+// counted returns which tests' outcomes count in a plan.
+func counted(plan model.Plan) func(id string) bool {
 	listed := map[string]bool{}
-	for _, test := range trial.Tests {
+	for _, test := range plan.Tests {
 		listed[test.ID] = true
 	}
-	if trial.Tests != nil {
+	if plan.Tests != nil {
 		return func(id string) bool { return listed[id] }
 	}
-	for _, id := range trial.Skip {
+	for _, id := range plan.Skip {
 		listed[id] = true
 	}
 	return func(id string) bool { return !listed[id] }

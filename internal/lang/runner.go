@@ -11,7 +11,7 @@ import (
 type Runner interface {
 	Abilities() model.Abilities
 	// Run returns an error only for a fault of the box.
-	Run(ctx context.Context, box Box, trial model.Trial) (model.Outcome, error)
+	Run(ctx context.Context, box Box, plan model.Plan) (model.Outcome, error)
 	// Diagnose words the refusal for a baseline that cannot be used.
 	Diagnose(baseline model.Outcome) error
 	// Program gives a command the environment that the tests have.

@@ -29,7 +29,7 @@ func TestOnlyFailuresThatDoNotCountAreForgiven(t *testing.T) {
 		"a second of its name":   {[]string{aside, good, aside}, model.Failed, "::aside (2)"},
 	} {
 		runReport, outcome := ReadEvents([]byte(strings.Join(test.events, "\n"))), model.Outcome{Kind: model.Failed, Finished: true}
-		if runReport.Refine(&outcome, counted(model.Trial{Skip: []string{"::aside"}}), known); outcome.Kind != test.kind || outcome.Test != test.killer {
+		if runReport.Refine(&outcome, counted(model.Plan{Skip: []string{"::aside"}}), known); outcome.Kind != test.kind || outcome.Test != test.killer {
 			t.Errorf("%s: %+v", name, outcome)
 		}
 	}

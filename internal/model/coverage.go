@@ -12,7 +12,7 @@ type Trace struct {
 	Probes, Teardown []Probe
 	// State names the shared state that the test left changed for later tests.
 	State []string
-	// Written has a label for all shared state that the test wrote, ending in the name that code uses. It answers Trial.Describe.
+	// Written has a label for all shared state that the test wrote, ending in the name that code uses. It answers Plan.Describe.
 	Written []string
 	// Undone has the labels of Written whose values were as before when the test ended, as far as the runner can tell.
 	Undone []string

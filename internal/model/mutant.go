@@ -1,4 +1,4 @@
-// Package model has the plain data that the engine, the runners and the stores exchange: mutants, tests, trials and verdicts.
+// Package model has the plain data that the engine, the runners and the stores exchange: mutants, tests, plans and verdicts.
 package model
 
 import "mutbox/mutators"

@@ -19,7 +19,7 @@ const (
 	TestSkipped Status = "skipped"
 )
 
-// A Result is one run of one test. Its times answer Trial.Describe, and include those of its set-up.
+// A Result is one run of one test. Its times answer Plan.Describe, and include those of its set-up.
 type Result struct {
 	Test        string
 	Status      Status

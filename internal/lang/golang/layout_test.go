@@ -96,12 +96,12 @@ func TestGoBuildFollowsTheToolchain(t *testing.T) {
 	testkit.Must(t, os.Chmod(goroot+"/bin/go", 0o755))
 	t.Setenv("PATH", goroot+"/bin")
 	files := map[string]string{"go.mod": "go 1.22\n", "c.go": "package a\nimport \"C\"\n"}
-	for name, constraint := range map[string]string{"race": "race", "calm": "!race", "pure": "!cgo", "new": "go1.99", "next": "go1.100", "trial": "goexperiment.fast"} {
+	for name, constraint := range map[string]string{"race": "race", "calm": "!race", "pure": "!cgo", "new": "go1.99", "next": "go1.100", "plan": "goexperiment.fast"} {
 		files[name+".go"] = "//go:build " + constraint + "\n\npackage a\n"
 	}
 	for _, c := range []struct{ command, cgo, experiment, image, want string }{
 		{want: "calm.go new.go pure.go"},
-		{command: "go test -race ./...", cgo: "1", experiment: "fast", want: "c.go new.go race.go trial.go"},
+		{command: "go test -race ./...", cgo: "1", experiment: "fast", want: "c.go new.go race.go plan.go"},
 		{image: "golang:1.98-alpine", cgo: "0", want: "calm.go pure.go"},
 	} {
 		options := langtest.Plant(t, "", files)

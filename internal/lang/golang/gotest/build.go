@@ -25,7 +25,7 @@ const maxBuilds = 30
 // tool runs a go command as a build, and hands on each line that it prints.
 func (s *session) tool(argv []string, files map[string][]byte, each func([]byte)) (model.Outcome, error) {
 	var log lang.Log
-	budget := s.trial.Budgets.Build
+	budget := s.plan.Budgets.Build
 	result, err := lang.RunByLine(s.ctx, s.box, sandbox.Job{
 		Prepare: s.Step(s.box, s.Prepare), BuildBudget: budget, Program: s.Program(s.box, argv), Files: files, Budget: budget,
 	}, func(line []byte) { log.Add(line); each(line) })

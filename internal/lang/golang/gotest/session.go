@@ -17,12 +17,12 @@ import (
 	"mutbox/sandbox"
 )
 
-// A session is one trial on the switched path.
+// A session is one plan on the switched path.
 type session struct {
 	*Runner
 	ctx    context.Context
 	box    lang.Box
-	trial  model.Trial
+	plan   model.Plan
 	mutant int
 	// laid are files that lie over the copy while the tests run.
 	laid map[string][]byte
@@ -70,7 +70,7 @@ func (s *session) run(st start) (model.Outcome, error) {
 			outcome.Load = append(outcome.Load, model.Probe(probe))
 		}
 	}
-	if s.trial.Trace {
+	if s.plan.Trace {
 		outcome.Traces = map[string]model.Trace{}
 		for _, test := range outcome.Results {
 			outcome.Traces[test.Test] = model.Trace{Probes: outcome.Load}
@@ -89,7 +89,7 @@ func (s *session) job(st start) sandbox.Job {
 	for _, flag := range s.Call.TestFlags {
 		argv = append(argv, "-test."+flag[1:])
 	}
-	if !s.trial.KeepGoing && !s.Inner.found.Load() {
+	if !s.plan.KeepGoing && !s.Inner.found.Load() {
 		argv = append(argv, "-test.failfast")
 	}
 	if st.tests != nil {
@@ -101,7 +101,7 @@ func (s *session) job(st start) sandbox.Job {
 	}
 	env := s.Env(s.box).With("PWD", path.Join(s.box.Paths().Root, st.program.dir))
 	probes := 0
-	if s.trial.Trace {
+	if s.plan.Trace {
 		probes = s.Switches.Probes
 	}
 	env = env.With("MUTBOX_MUTANT", strconv.Itoa(s.mutant)).With("MUTBOX_TRACE", strconv.Itoa(probes))
@@ -112,9 +112,9 @@ func (s *session) job(st start) sandbox.Job {
 }
 
 func (s *session) budget(st start) sandbox.Budget {
-	allow, p := s.trial.Budgets.Allow, st.program
+	allow, p := s.plan.Budgets.Allow, st.program
 	if allow == nil {
-		return s.trial.Budgets.Whole
+		return s.plan.Budgets.Whole
 	}
 	usual := p.whole
 	if st.tests != nil && !p.together {

@@ -28,8 +28,8 @@ func (s *session) survey() (all model.Outcome, err error) {
 			return unswitchable(all), err
 		}
 	}
-	starts := s.starts(s.trial)
-	if all, err = lang.RunAll(s.trial, starts, s.run); err != nil {
+	starts := s.starts(s.plan)
+	if all, err = lang.RunAll(s.plan, starts, s.run); err != nil {
 		return all, err
 	}
 	code := codeMap{switches: s.Switches, cheap: all.CPU < cheapSuite && all.Wall < 4*cheapSuite}

@@ -30,7 +30,7 @@ type Runner struct {
 	// testFiles has the names of the test files in each folder.
 	testFiles map[string][]string
 
-	// The traced baseline sets these, before any other switched trial.
+	// The traced baseline sets these, before any other switched plan.
 	packages []*testProgram
 	files    map[string][]byte
 }
@@ -107,21 +107,21 @@ func (r *Runner) Abilities() model.Abilities {
 	return model.Abilities{Modes: []model.Mode{model.Fresh}}
 }
 
-// Run runs a trial. It first builds the test programs if the box lacks them.
-func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
-	if trial.Mode == model.Plain {
-		return r.PlainRunner.Run(ctx, box, trial)
+// Run runs a plan. It first builds the test programs if the box lacks them.
+func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
+	if plan.Mode == model.Plain {
+		return r.PlainRunner.Run(ctx, box, plan)
 	}
-	s := &session{Runner: r, ctx: ctx, box: box, trial: trial}
-	if trial.Describe {
+	s := &session{Runner: r, ctx: ctx, box: box, plan: plan}
+	if plan.Describe {
 		return s.survey()
 	}
-	if trial.Mutant != nil {
-		if s.mutant = r.Switches.Switch(trial.Mutant.ID).Number; s.mutant == 0 {
+	if plan.Mutant != nil {
+		if s.mutant = r.Switches.Switch(plan.Mutant.ID).Number; s.mutant == 0 {
 			return model.Outcome{Kind: model.Inconclusive, Reason: goswitch.Misfit}, nil
 		}
 	}
-	return lang.RunAll(trial, r.starts(trial), s.run)
+	return lang.RunAll(plan, r.starts(plan), s.run)
 }
 
 // A start is one process, which runs some tests of a package. Nil tests means all of them.
@@ -132,9 +132,9 @@ type start struct {
 	times int
 }
 
-// starts splits a trial into processes. Go cannot run tests backwards, so each runs alone, which shows as well whether it needs another.
-func (r *Runner) starts(trial model.Trial) (all []start) {
-	for _, batch := range r.Known().Batches(trial) {
+// starts splits a plan into processes. Go cannot run tests backwards, so each runs alone, which shows as well whether it needs another.
+func (r *Runner) starts(plan model.Plan) (all []start) {
+	for _, batch := range r.Known().Batches(plan) {
 		switch {
 		case batch.Tests == nil:
 			for _, program := range r.packages {

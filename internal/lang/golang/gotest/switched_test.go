@@ -92,15 +92,15 @@ func (g *fakeGo) runTests(job sandbox.Job) (exitCode int, probes []byte) {
 	return exitCode, probes
 }
 
-func (g *fakeGo) try(t *testing.T, trial model.Trial) model.Outcome {
+func (g *fakeGo) try(t *testing.T, plan model.Plan) model.Outcome {
 	t.Helper()
-	trial.Mode, trial.Budgets = model.Fresh, &model.Budgets{}
-	outcome, err := g.runner.Run(t.Context(), g, trial)
+	plan.Mode, plan.Budgets = model.Fresh, &model.Budgets{}
+	outcome, err := g.runner.Run(t.Context(), g, plan)
 	testkit.Must(t, err)
 	return outcome
 }
 
-var baseline = model.Trial{Describe: true, Trace: true, KeepGoing: true}
+var baseline = model.Plan{Describe: true, Trace: true, KeepGoing: true}
 
 func TestTheBaselineTracesEachTestByItself(t *testing.T) {
 	g := newFakeGo(t)
@@ -130,11 +130,11 @@ func TestOnlyTheChosenTestsRunWithTheMutantOn(t *testing.T) {
 	g := newFakeGo(t)
 	g.try(t, baseline)
 	mutant := g.mutants["TestDouble"]
-	if got := g.try(t, model.Trial{Mutant: mutant}); got.Kind != model.Failed || got.Test != "shop::TestDouble" {
+	if got := g.try(t, model.Plan{Mutant: mutant}); got.Kind != model.Failed || got.Test != "shop::TestDouble" {
 		t.Errorf("the whole suite gave %+v", got)
 	}
 	other := []model.Test{{ID: "shop::TestAdd", Name: "TestAdd", File: "shop"}}
-	if got := g.try(t, model.Trial{Mutant: mutant, Tests: other}); got.Kind != model.Passed || len(got.Results) != 1 {
+	if got := g.try(t, model.Plan{Mutant: mutant, Tests: other}); got.Kind != model.Passed || len(got.Results) != 1 {
 		t.Errorf("the other test gave %+v", got)
 	}
 }
@@ -144,7 +144,7 @@ func TestANewBoxBuildsFirstAndAFailedBuildKillsNothing(t *testing.T) {
 		g := newFakeGo(t)
 		g.try(t, baseline)
 		g.built, g.broken = false, broken
-		if got := g.try(t, model.Trial{Mutant: g.mutants["TestAdd"]}); got.Kind != want {
+		if got := g.try(t, model.Plan{Mutant: g.mutants["TestAdd"]}); got.Kind != want {
 			t.Errorf("with a broken build (%v): got %+v, want %v", broken, got, want)
 		}
 	}
@@ -153,7 +153,7 @@ func TestANewBoxBuildsFirstAndAFailedBuildKillsNothing(t *testing.T) {
 func TestAMutantWithNoSwitchDoesNotSurvive(t *testing.T) {
 	g := newFakeGo(t)
 	g.try(t, baseline)
-	if got := g.try(t, model.Trial{Mutant: &model.Mutant{}}); got.Kind != model.Inconclusive {
+	if got := g.try(t, model.Plan{Mutant: &model.Mutant{}}); got.Kind != model.Inconclusive {
 		t.Errorf("got %+v", got)
 	}
 }

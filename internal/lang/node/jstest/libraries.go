@@ -29,8 +29,8 @@ func importsLibraries(tree *project.Tree, dir string) bool {
 
 // failsWithNewLibraries repeats a kill with the libraries loaded anew. A mutant that only does without a reset fails on
 // what an earlier run left in a library. The control cannot show that, because it does the reset.
-func (r *Runner) failsWithNewLibraries(ctx context.Context, box lang.Box, trial model.Trial, asked request, files map[string][]byte) (bool, error) {
+func (r *Runner) failsWithNewLibraries(ctx context.Context, box lang.Box, plan model.Plan, asked request, files map[string][]byte) (bool, error) {
 	asked.Deep, asked.Again = true, 0
-	outcome, err := r.serve(ctx, box, trial, asked, files)
+	outcome, err := r.serve(ctx, box, plan, asked, files)
 	return outcome.Kind == model.Failed && !outcome.LoadFailed, err
 }

@@ -75,6 +75,6 @@ type coldRunner struct {
 }
 
 // Run tests a mutant even if a lint of TypeScript rejects it.
-func (c coldRunner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
-	return c.PlainRunner.Run(ctx, lenientBox{boxWithSettings{box, c.settings}}, trial)
+func (c coldRunner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
+	return c.PlainRunner.Run(ctx, lenientBox{boxWithSettings{box, c.settings}}, plan)
 }

@@ -31,17 +31,17 @@ type steps struct {
 	Load [2]int64 `json:"load"`
 }
 
-// requests cuts a trial into runs of the framework.
-func (r *Runner) requests(trial model.Trial) (all []request) {
-	common := request{Stop: !trial.KeepGoing && (!r.isolates() || len(trial.Quarantined) == 0), Deep: r.deep, Watch: trial.Describe}
-	if allow := trial.Budgets.Allow; allow != nil {
+// requests cuts a plan into runs of the framework.
+func (r *Runner) requests(plan model.Plan) (all []request) {
+	common := request{Stop: !plan.KeepGoing && (!r.isolates() || len(plan.Quarantined) == 0), Deep: r.deep, Watch: plan.Describe}
+	if allow := plan.Budgets.Allow; allow != nil {
 		// Wall time stands for CPU time too, as it includes that of a test's children.
 		test, load := allow(sandbox.Budget{CPU: r.slowest.test, Wall: r.slowest.test}), allow(sandbox.Budget{CPU: r.slowest.load, Wall: r.slowest.load})
 		common.Steps = steps{[2]int64{test.CPU.Microseconds(), test.Wall.Microseconds()}, [2]int64{load.CPU.Microseconds(), load.Wall.Microseconds()}}
 	}
 	known := r.Known()
-	for _, batch := range known.Batches(trial) {
-		if batch.Tests == nil && r.isolates() && !trial.KeepGoing {
+	for _, batch := range known.Batches(plan) {
+		if batch.Tests == nil && r.isolates() && !plan.KeepGoing {
 			// File by file, it can stop at a failure.
 			batch.Tests = known.Tests
 		}
@@ -63,7 +63,7 @@ func (r *Runner) requests(trial model.Trial) (all []request) {
 	return all
 }
 
-func (r *Runner) job(box lang.Box, trial model.Trial, asked request) sandbox.Job {
+func (r *Runner) job(box lang.Box, plan model.Plan, asked request) sandbox.Job {
 	type compiler struct {
 		Dir  string   `json:"dir"`
 		Args []string `json:"args"`
@@ -90,9 +90,9 @@ func (r *Runner) job(box lang.Box, trial model.Trial, asked request) sandbox.Job
 	program := r.Program(box, npm.Shell(append(slices.Clip(r.CleanUps), step), false))
 	program.Env = slices.Concat(program.Env, lang.ReporterEnv(box, lang.RunOptions{}),
 		[]string{"MUTBOX_CACHE=" + s.Cache, "MUTBOX_REPORTERS=" + path.Join(s.Tools, "reporters") + "/"})
-	startup := trial.Budgets.Whole
+	startup := plan.Budgets.Whole
 	if len(compilers) > 0 {
-		startup = trial.Budgets.Build
+		startup = plan.Budgets.Build
 	}
-	return sandbox.Job{Program: program, Request: line, InPlace: true, Budget: startup, Startup: startup, KeepOutput: trial.Describe}
+	return sandbox.Job{Program: program, Request: line, InPlace: true, Budget: startup, Startup: startup, KeepOutput: plan.Describe}
 }

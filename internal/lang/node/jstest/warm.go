@@ -24,7 +24,7 @@ type Runner struct {
 	// sharesLibraries says that the project's code uses libraries which stay loaded from one run to the next.
 	sharesLibraries bool
 
-	// The traced baseline sets these, before any other switched trial. In a deep run, mocha's libraries load anew too.
+	// The traced baseline sets these, before any other switched plan. In a deep run, mocha's libraries load anew too.
 	slowest parts
 	deep    bool
 	// afterLeaver has the tests for which their own file does not stand for all that comes before them.
@@ -58,51 +58,51 @@ func (r *Runner) Abilities() model.Abilities {
 // isolates reports whether the framework gives each test file a world of its own. A file then runs from its start.
 func (r *Runner) isolates() bool { return nameOf(r.Tests) != "mocha" }
 
-// Run hands each part of a switched trial to the server.
-func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
-	if trial.Mode == model.Plain {
-		return r.coldRunner.Run(ctx, box, trial)
+// Run hands each part of a switched plan to the server.
+func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
+	if plan.Mode == model.Plain {
+		return r.coldRunner.Run(ctx, box, plan)
 	}
 	var files map[string][]byte
-	if m := trial.Mutant; m != nil {
+	if m := plan.Mutant; m != nil {
 		files = map[string][]byte{m.Source.Path: m.Source.Apply(m.Mutant)}
-	} else if trial.Trace {
+	} else if plan.Trace {
 		files = r.Probes.files
 	}
-	outcome, err := lang.RunAll(trial, r.requests(trial), func(asked request) (model.Outcome, error) {
-		outcome, err := r.serve(ctx, box, trial, asked, files)
-		// A trial that keeps going only gathers more about a kill, and needs no control.
-		if err != nil || trial.Mutant == nil || outcome.Kind != model.Failed || r.isolates() || trial.KeepGoing {
+	outcome, err := lang.RunAll(plan, r.requests(plan), func(asked request) (model.Outcome, error) {
+		outcome, err := r.serve(ctx, box, plan, asked, files)
+		// A plan that keeps going only gathers more about a kill, and needs no control.
+		if err != nil || plan.Mutant == nil || outcome.Kind != model.Failed || r.isolates() || plan.KeepGoing {
 			return outcome, err
 		}
 		if outcome.LoadFailed {
 			return model.Outcome{Kind: model.Inconclusive, Reason: "its load may have failed on what the server's first load left"}, nil
 		}
 		// An earlier mutant may have left something in a module that stays, and then a new server decides.
-		control, err := r.serve(ctx, box, trial, asked, nil)
+		control, err := r.serve(ctx, box, plan, asked, nil)
 		stands := control.Kind == model.Passed
 		if err == nil && stands && r.sharesLibraries && !asked.Deep {
-			stands, err = r.failsWithNewLibraries(ctx, box, trial, asked, files)
+			stands, err = r.failsWithNewLibraries(ctx, box, plan, asked, files)
 		}
 		if err != nil || stands {
 			// These passes also count towards showing that a test is stable.
 			outcome.Results = append(outcome.Results, control.Results...)
 			return outcome, err
 		}
-		if _, err := box.Run(ctx, r.job(box, trial, request{Retire: true})); err != nil {
+		if _, err := box.Run(ctx, r.job(box, plan, request{Retire: true})); err != nil {
 			return outcome, err
 		}
-		return r.serve(ctx, box, trial, asked, files)
+		return r.serve(ctx, box, plan, asked, files)
 	})
-	outcome.InOrder = r.isolates() && !r.afterLeaver[outcome.Test] || trial.Tests == nil
-	if err == nil && trial.Describe && outcome.Kind != model.Inconclusive {
-		outcome.Map, err = r.survey(ctx, box, trial, outcome)
+	outcome.InOrder = r.isolates() && !r.afterLeaver[outcome.Test] || plan.Tests == nil
+	if err == nil && plan.Describe && outcome.Kind != model.Inconclusive {
+		outcome.Map, err = r.survey(ctx, box, plan, outcome)
 	}
 	return outcome, err
 }
 
 // survey times the suite once the server is warm, to learn how best to spend a mutant's time.
-func (r *Runner) survey(ctx context.Context, box lang.Box, trial model.Trial, traced model.Outcome) (model.Map, error) {
+func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, traced model.Outcome) (model.Map, error) {
 	found := codeMap{Probes: r.Probes, isolated: r.isolates(), inServer: !r.isolates() || nameOf(r.Tests) == "jest", load: traced.Load}
 	files := map[string]bool{}
 	for _, test := range traced.Tests {
@@ -113,14 +113,14 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, trial model.Trial, tr
 		return found, nil
 	}
 	r.deep = false
-	trial.Trace, trial.Describe = false, false
+	plan.Trace, plan.Describe = false, false
 	asked, limit := request{Deep: !found.isolated}, cheapInIsolation
 	if asked.Deep {
 		limit = cheapUnderMocha
 	}
 	// The first run may have had to compile the files.
 	for tries := 0; tries < 2 && !found.wholeIsCheap && traced.CPU < 20*limit; tries++ {
-		whole, err := r.serve(ctx, box, trial, asked, nil)
+		whole, err := r.serve(ctx, box, plan, asked, nil)
 		if err != nil || whole.Kind != model.Passed {
 			return found, err
 		}
@@ -131,9 +131,9 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, trial model.Trial, tr
 	return found, nil
 }
 
-func (r *Runner) serve(ctx context.Context, box lang.Box, trial model.Trial, asked request, files map[string][]byte) (model.Outcome, error) {
+func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked request, files map[string][]byte) (model.Outcome, error) {
 	asked.Laid = slices.Collect(maps.Keys(files))
-	job := r.job(box, trial, asked)
+	job := r.job(box, plan, asked)
 	job.Files = files
 	result, err := lenientBox{box}.Run(ctx, job)
 	if err != nil {
@@ -144,15 +144,15 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, trial model.Trial, ask
 	switch ended := result.Ending == sandbox.Exited || result.Ending == sandbox.Signalled || result.Ending == sandbox.ServerFailed; {
 	case ended && !traced.done:
 		return model.Outcome{Kind: model.Inconclusive, Reason: "the warm test process ended", Message: lang.Gist(result.Output)}, nil
-	case traced.spent && (trial.Describe || asked.Deep && !r.deep):
+	case traced.spent && (plan.Describe || asked.Deep && !r.deep):
 		return model.Outcome{Kind: model.Inconclusive, Reason: "they leave timers or connections behind, or require a module that loads only once"}, nil
-	case traced.spent && trial.Mutant != nil && outcome.Kind == model.Passed:
+	case traced.spent && plan.Mutant != nil && outcome.Kind == model.Passed:
 		// Only a run from cold shows whether that keeps the command from ending.
 		return model.Outcome{Kind: model.Inconclusive, Reason: "it leaves a timer or a connection behind"}, nil
-	case trial.Describe && len(traced.probes) == 0:
+	case plan.Describe && len(traced.probes) == 0:
 		return model.Outcome{Kind: model.Inconclusive, Reason: "they reach no code in their own process"}, nil
 	}
-	if r.isolates() && !trial.Describe {
+	if r.isolates() && !plan.Describe {
 		inSuiteOrder(runReport.Results, r.Known().Place)
 	}
 	if failed := slices.IndexFunc(runReport.Results, func(r model.Result) bool { return r.Status == model.TestFailed }); asked.Stop && failed >= 0 {
@@ -160,18 +160,18 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, trial model.Trial, ask
 		runReport.Results = runReport.Results[:failed+1]
 	}
 	// A file that runs whole runs its quarantined tests too.
-	runReport.Refine(&outcome, func(id string) bool { return !slices.Contains(trial.Quarantined, id) }, nil)
+	runReport.Refine(&outcome, func(id string) bool { return !slices.Contains(plan.Quarantined, id) }, nil)
 	if asked.Only = traced.left.Unsure; asked.Watch && len(asked.Only) > 0 {
-		job.Request = r.job(box, trial, asked).Request
+		job.Request = r.job(box, plan, asked).Request
 		if result, err = (lenientBox{box}).Run(ctx, job); err != nil {
 			return model.Outcome{}, err
 		}
 		traced.left.Sharpen(readTraces(result.Report).left)
 	}
-	if trial.Trace {
+	if plan.Trace {
 		outcome.Load, outcome.Traces = traced.byTest(runReport.Tests, r.isolates())
 	}
-	if trial.Describe {
+	if plan.Describe {
 		r.slowest, outcome.Tests = traced.slowest, runReport.Tests
 		r.afterLeaver = afterLeavers(outcome.Tests, outcome.Traces)
 		traced.left.Discount(&outcome)

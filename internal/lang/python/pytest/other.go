@@ -31,8 +31,8 @@ var (
 	failedTests = regexp.MustCompile(`(?m)^(FAILED|ERROR) |\d+ (failed|errors?)\b`)
 )
 
-func (r commandRunner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
-	outcome, err := r.PlainRunner.Run(ctx, box, trial)
+func (r commandRunner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
+	outcome, err := r.PlainRunner.Run(ctx, box, plan)
 	if outcome.Kind == model.Failed && outcome.Finished && missedFloor.Match(outcome.Output) && !failedTests.Match(outcome.Output) {
 		outcome.Kind = model.Inconclusive
 		outcome.Reason = "a coverage floor failed the test command; remove it, or keep PYTHONPATH, as in PYTHONPATH=src:$PYTHONPATH"

@@ -18,7 +18,7 @@ import (
 // pytest's exit status when it collects nothing.
 const noTestsCollected = 5
 
-func (r *Runner) outcome(trial model.Trial, result sandbox.Result) model.Outcome {
+func (r *Runner) outcome(plan model.Plan, result sandbox.Result) model.Outcome {
 	outcome := lang.ByEnding(result)
 	if result.Building {
 		return outcome
@@ -26,16 +26,16 @@ func (r *Runner) outcome(trial model.Trial, result sandbox.Result) model.Outcome
 	report, err := pyshim.Parse(result.Report)
 	if err != nil {
 		// On the plain path the exit status still decides.
-		if trial.Mode != model.Plain {
+		if plan.Mode != model.Plain {
 			outcome.Kind, outcome.Reason = model.Inconclusive, err.Error()
 		}
 		return outcome
 	}
-	outcome = r.stepOutcome(trial, result, report)
+	outcome = r.stepOutcome(plan, result, report)
 	for i, step := range report.Then {
 		// A step says nothing if it was not due, or if it is the last and the process could not be rewound for it.
 		if step.Done || step.Running != "" || step.Unswitchable != "" {
-			outcome.Then = append(outcome.Then, r.stepOutcome(trial, result, step))
+			outcome.Then = append(outcome.Then, r.stepOutcome(plan, result, step))
 		} else if i < len(report.Then)-1 {
 			outcome.Then = append(outcome.Then, model.Outcome{Kind: model.Inconclusive})
 		}
@@ -43,14 +43,14 @@ func (r *Runner) outcome(trial model.Trial, result sandbox.Result) model.Outcome
 	return outcome
 }
 
-func (r *Runner) stepOutcome(trial model.Trial, result sandbox.Result, report *pyshim.Report) model.Outcome {
+func (r *Runner) stepOutcome(plan model.Plan, result sandbox.Result, report *pyshim.Report) model.Outcome {
 	// How the process ended concerns only the step that was running.
-	if len(trial.Then) > 0 && report.Done {
+	if len(plan.Then) > 0 && report.Done {
 		result.Ending, result.ExitCode = sandbox.Exited, report.Status
 	}
 	outcome := lang.ByEnding(result)
 	outcome.Finished, outcome.Test, outcome.Reached = report.Done, report.Running, report.Reached
-	outcome.Results, outcome.Called = results(report), called(trial, report)
+	outcome.Results, outcome.Called = results(report), called(plan, report)
 	outcome.LoadFailed = slices.ContainsFunc(report.Failures, func(note pyshim.Note) bool { return note.Test == "" })
 	r.describe(&outcome, report)
 
@@ -61,11 +61,11 @@ func (r *Runner) stepOutcome(trial model.Trial, result sandbox.Result, report *p
 		outcome.Kind, outcome.Reason = model.Inconclusive, report.Unswitchable
 	case report.Endless > 0:
 		outcome.Kind, outcome.ExitCode, outcome.Reason = model.TimedOut, -1, fmt.Sprintf("the loop at line %d never ends: its state repeats", report.Endless)
-	case trial.Mode == model.Plain && outcome.Kind == model.Passed:
-	case len(report.Failures) > 0 && (ended || !trial.KeepGoing):
+	case plan.Mode == model.Plain && outcome.Kind == model.Passed:
+	case len(report.Failures) > 0 && (ended || !plan.KeepGoing):
 		first := report.Failures[0]
 		outcome.Message = first.Message
-		if report.Done || !trial.KeepGoing {
+		if report.Done || !plan.KeepGoing {
 			outcome.Test = first.Test
 		}
 		if ended {
@@ -74,22 +74,22 @@ func (r *Runner) stepOutcome(trial model.Trial, result sandbox.Result, report *p
 				outcome.Reason = "the tests failed to load"
 			}
 		}
-	case trial.Mode != model.Plain && ended && !report.Done:
+	case plan.Mode != model.Plain && ended && !report.Done:
 		// A pass is an explicit message, never a missing failure.
 		outcome.Kind, outcome.Reason = model.Inconclusive, "the test process ended without a word"
-	case report.Status == noTestsCollected && trial.Tests != nil:
+	case report.Status == noTestsCollected && plan.Tests != nil:
 		outcome.Kind, outcome.Reason = model.Passed, ""
 	}
 	return outcome
 }
 
-func called(trial model.Trial, report *pyshim.Report) *big.Int {
+func called(plan model.Plan, report *pyshim.Report) *big.Int {
 	if len(report.Calls) == 0 || slices.Contains(report.Calls, pyshim.Unseen) {
 		return nil
 	}
 	set := new(big.Int)
 	for _, name := range report.Calls {
-		if bit, known := trial.Functions[name]; known {
+		if bit, known := plan.Functions[name]; known {
 			set.SetBit(set, bit, 1)
 		}
 	}
@@ -108,7 +108,7 @@ func results(report *pyshim.Report) []model.Result {
 	return report.Results
 }
 
-// describe copies what Trial.Describe and Trial.Trace asked for.
+// describe copies what Plan.Describe and Plan.Trace asked for.
 func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report) {
 	outcome.Runner, outcome.Tests = report.Runner, report.Tests
 	for _, skip := range report.Skips {

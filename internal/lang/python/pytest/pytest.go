@@ -60,17 +60,17 @@ func (r *Runner) Abilities() model.Abilities {
 	return model.Abilities{Modes: []model.Mode{model.Warm, model.Fresh}, Steps: true, Groups: true}
 }
 
-// Run hands the trial to a warm server, or starts pytest from cold.
-func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
-	request, err := json.Marshal(r.request(trial))
+// Run hands the plan to a warm server, or starts pytest from cold.
+func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
+	request, err := json.Marshal(r.request(plan))
 	if err != nil {
 		return model.Outcome{}, err
 	}
 	job := sandbox.Job{
-		Program: r.pytest(box, trial), Files: trial.Files, Budget: trial.Budgets.Whole, Startup: trial.Budgets.Whole,
-		Build: r.Step(box, r.Build), BuildBudget: trial.Budgets.Build, KeepOutput: trial.Describe || trial.Tracebacks,
+		Program: r.pytest(box, plan), Files: plan.Files, Budget: plan.Budgets.Whole, Startup: plan.Budgets.Whole,
+		Build: r.Step(box, r.Build), BuildBudget: plan.Budgets.Build, KeepOutput: plan.Describe || plan.Tracebacks,
 	}
-	if trial.Mode == model.Plain {
+	if plan.Mode == model.Plain {
 		job.Input = request
 	} else {
 		job.Request = request
@@ -79,33 +79,33 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (mode
 	if err != nil {
 		return model.Outcome{}, err
 	}
-	return r.outcome(trial, result), nil
+	return r.outcome(plan, result), nil
 }
 
-func (r *Runner) pytest(box lang.Box, trial model.Trial) sandbox.Program {
+func (r *Runner) pytest(box lang.Box, plan model.Plan) sandbox.Program {
 	var shortcuts pyshim.Shortcuts
-	if code := r.surveyed.Load(); code != nil && !trial.Describe {
+	if code := r.surveyed.Load(); code != nil && !plan.Describe {
 		shortcuts = code.shortcuts
 	}
 	paths := box.Paths()
-	launch := roles[trial.Mode].Launch(paths.Root, paths.Tools, paths.Cache, shortcuts)
-	if trial.Functions != nil && trial.Mode != model.Plain {
+	launch := roles[plan.Mode].Launch(paths.Root, paths.Tools, paths.Cache, shortcuts)
+	if plan.Functions != nil && plan.Mode != model.Plain {
 		launch.Env = append(launch.Env, pyshim.RecordCalls)
 	}
 	env := r.Env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...)
 	return sandbox.Program{Argv: slices.Concat(r.Argv, launch.Args, r.Args), Env: append(env, launch.Env...), Dir: r.Dir}
 }
 
-func (r *Runner) request(trial model.Trial) pyshim.Request {
-	budgets := trial.Budgets
+func (r *Runner) request(plan model.Plan) pyshim.Request {
+	budgets := plan.Budgets
 	request := pyshim.Request{
-		Switch: r.switchOf(trial.Mutant), Rewind: trial.Rewind, Skip: trial.Skip, Thorough: trial.Thorough, KeepGoing: trial.KeepGoing, Tidy: trial.Tidy, Tracebacks: trial.Tracebacks,
-		Describe: trial.Describe, Trace: trial.Trace,
+		Switch: r.switchOf(plan.Mutant), Rewind: plan.Rewind, Skip: plan.Skip, Thorough: plan.Thorough, KeepGoing: plan.KeepGoing, Tidy: plan.Tidy, Tracebacks: plan.Tracebacks,
+		Describe: plan.Describe, Trace: plan.Trace,
 		LoadBudget: microseconds(budgets.Load), SetupBudget: microseconds(budgets.Setup), TestBudget: microseconds(budgets.Test),
 		SlowTests: map[string]pyshim.Budget{},
 	}
-	if trial.Group != nil {
-		request.Watch = r.surveyed.Load().watchedLines(trial.Group)
+	if plan.Group != nil {
+		request.Watch = r.surveyed.Load().watchedLines(plan.Group)
 	}
 	idsOf := func(tests []model.Test) []string {
 		ids := make([]string, len(tests))
@@ -117,18 +117,18 @@ func (r *Runner) request(trial model.Trial) pyshim.Request {
 		}
 		return ids
 	}
-	for _, step := range trial.Then {
+	for _, step := range plan.Then {
 		request.Then = append(request.Then, pyshim.Step{Switch: r.switchOf(step.Mutant), Tests: idsOf(step.Tests), After: statuses[step.If]})
 	}
-	if trial.Tests == nil {
+	if plan.Tests == nil {
 		for id, budget := range budgets.Slow {
 			request.SlowTests[id] = microseconds(budget)
 		}
 		return request
 	}
-	request.Tests = idsOf(trial.Tests)
-	if trial.Mode == model.Fresh {
-		request.Files, request.Names = filesAndNames(trial.Tests)
+	request.Tests = idsOf(plan.Tests)
+	if plan.Mode == model.Fresh {
+		request.Files, request.Names = filesAndNames(plan.Tests)
 		if code := r.surveyed.Load(); code != nil && len(request.Files) > 0 {
 			request.Files = append(request.Files, code.survey.Writers...)
 		}

@@ -38,10 +38,10 @@ func TestOutcome(t *testing.T) {
 		fails     = "start a\n" + `fail {"test":"a","message":"no"}` + "\nend a failed\n"
 		loadFails = `fail {"test":"","message":"no"}` + "\ndone 2\n"
 	)
-	warm, plain := model.Trial{Mode: model.Warm}, model.Trial{Mode: model.Plain}
-	chosen := model.Trial{Mode: model.Fresh, Tests: []model.Test{{ID: "a"}}}
+	warm, plain := model.Plan{Mode: model.Warm}, model.Plan{Mode: model.Plain}
+	chosen := model.Plan{Mode: model.Fresh, Tests: []model.Test{{ID: "a"}}}
 	for name, c := range map[string]struct {
-		trial  model.Trial
+		plan   model.Plan
 		ending sandbox.Ending
 		status int
 		report string
@@ -64,7 +64,7 @@ func TestOutcome(t *testing.T) {
 		"chosen tests may be gone":       {chosen, sandbox.Exited, 5, "done 5\n", model.Passed, ""},
 		"but not all tests of the suite": {plain, sandbox.Exited, 5, "done 5\n", model.Failed, ""},
 	} {
-		got := new(Runner).outcome(c.trial, sandbox.Result{Ending: c.ending, ExitCode: c.status, Report: []byte(c.report)})
+		got := new(Runner).outcome(c.plan, sandbox.Result{Ending: c.ending, ExitCode: c.status, Report: []byte(c.report)})
 		if got.Kind != c.kind || got.Test != c.test || got.LoadFailed != (c.report == loadFails) {
 			t.Errorf("%s: got %+v, want kind %d and test %q", name, got, c.kind, c.test)
 		}

@@ -40,13 +40,13 @@ func New(unbuilt Unbuilt) lang.NewRunner {
 }
 
 // Run adds Outcome.Unbuilt to a baseline.
-func (r *Runner) Run(ctx context.Context, box lang.Box, trial model.Trial) (model.Outcome, error) {
-	outcome, err := r.PlainRunner.Run(ctx, box, trial)
-	if err != nil || !trial.Describe || !outcome.Finished {
+func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
+	outcome, err := r.PlainRunner.Run(ctx, box, plan)
+	if err != nil || !plan.Describe || !outcome.Finished {
 		return outcome, err
 	}
 	var noted []string
-	job := sandbox.Job{Program: r.Program(box, []string{"cat", path.Join(box.Paths().Cache, cfgsFile)}), Budget: trial.Budgets.Build}
+	job := sandbox.Job{Program: r.Program(box, []string{"cat", path.Join(box.Paths().Cache, cfgsFile)}), Budget: plan.Budgets.Build}
 	result, err := lang.RunByLine(ctx, box, job, func(line []byte) { noted = append(noted, strings.TrimSuffix(string(line), "\n")) })
 	if err == nil && lang.ByEnding(result).Kind == model.Passed {
 		cfgs := readCfgs(box.Paths().Root, noted)

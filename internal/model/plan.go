@@ -7,8 +7,8 @@ import (
 	"mutbox/sandbox"
 )
 
-// A Trial is one run of tests.
-type Trial struct {
+// A Plan is one run of tests.
+type Plan struct {
 	Mode Mode
 	// Mutant is switched on in the modes Warm and Fresh. Files replace those of the project's copy: in the mode Plain,
 	// and in the mode Fresh for a runner that has Abilities.Groups.
@@ -65,11 +65,11 @@ type Abilities struct {
 	Steps, Groups bool
 }
 
-// Budgets say how long each part of a trial may take.
+// Budgets say how long each part of a plan may take.
 type Budgets struct {
-	// Whole limits the entire trial, and Load all that comes before or after its tests.
+	// Whole limits the entire plan, and Load all that comes before or after its tests.
 	Whole, Load sandbox.Budget
-	// Build is for a build before the trial, which Whole leaves out.
+	// Build is for a build before the plan, which Whole leaves out.
 	Build sandbox.Budget
 	// Test is for any test that is not in Slow. Setup comes on top while fixtures are set up or torn down.
 	Test, Setup sandbox.Budget
@@ -78,12 +78,12 @@ type Budgets struct {
 	Allow func(usual sandbox.Budget) sandbox.Budget
 }
 
-// A Kind is how a trial ended.
+// A Kind is how a plan ended.
 type Kind int
 
 // The kinds.
 const (
-	// Inconclusive means that a switched trial needs a slower mode, or that the command could not start.
+	// Inconclusive means that a switched plan needs a slower mode, or that the command could not start.
 	Inconclusive Kind = iota
 	Passed
 	// Failed includes a process that died, or reached a limit other than time.
@@ -93,7 +93,7 @@ const (
 	Unviable
 )
 
-// An Outcome is what came of a trial.
+// An Outcome is what came of a plan.
 type Outcome struct {
 	Kind Kind
 	// Test is the first test that failed, or the one that was running at the end. Reason says what happened, and
@@ -115,19 +115,19 @@ type Outcome struct {
 	LoadFailed bool
 	CPU, Wall  time.Duration
 	Output     []byte
-	// Built is the time of the build before the trial.
+	// Built is the time of the build before the plan.
 	Built sandbox.Budget
-	// Called answers Trial.Functions. It is nil unless the runner saw every call.
+	// Called answers Plan.Functions. It is nil unless the runner saw every call.
 	Called *big.Int
 
-	// These answer Trial.Describe. Tests is empty if the runner cannot name them. Skips describes each skipped file.
+	// These answer Plan.Describe. Tests is empty if the runner cannot name them. Skips describes each skipped file.
 	Runner string
 	Tests  []Test
 	Skips  []string
 	// Unbuilt, if set, works out the IDs of the mutants whose code the build leaves out.
 	Unbuilt func() map[string]bool
 
-	// These answer Trial.Trace. Load is what ran before the first test, and Map comes with Trial.Describe.
+	// These answer Plan.Trace. Load is what ran before the first test, and Map comes with Plan.Describe.
 	Load   []Probe
 	Traces map[string]Trace
 	Map    Map
