@@ -1,5 +1,8 @@
 // Package job carries out the commands that run a project's code. A job finds the mutants, prepares a sandbox for each
 // test suite, runs the engine, and turns its verdicts into the journal, the cache and the report.
+//
+// Each command has a file: run.go, verify.go, rounds.go, doctor.go, exec.go and prove.go.
+// They share job.go, which finds the mutants, suite.go, which prepares the sandboxes, and judge.go, which calls the engine.
 package job
 
 import (

@@ -23,15 +23,17 @@ const (
 type attempt struct {
 	tests []int
 	model.Outcome
-	// repeated says that its failure came back in each confirming step.
-	repeated bool
-	took     model.Duration
+	// shared says that other mutants had the same process, and repeated that its failure came back in each further step.
+	shared, repeated bool
+	took             model.Duration
 }
 
-func (w *worker) attempt(m *model.Mutant, mode model.Mode, tests []int) *attempt {
-	plan, started := w.switchedPlan(m, mode, tests), w.spent
+func (w *worker) attempt(plan model.Plan, tests []int) *attempt {
+	started := w.spent
 	outcome := w.try(plan)
-	return &attempt{tests, outcome, repeatedInProcess(outcome, len(plan.Then)), w.spent - started}
+	steps := len(plan.Then)
+	repeated := steps > 0 && len(outcome.Then) == steps && outcome.Then[steps-1].Kind == model.Failed
+	return &attempt{tests: tests, Outcome: outcome, repeated: repeated, took: w.spent - started}
 }
 
 // confirm decides whether the failure of an attempt is the mutant's doing.
@@ -59,9 +61,13 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 
 	// A failure counts only in the test's context, because only there is the test known to pass with no mutant.
 	owed := w.repeatsOwed(tc, failure)
-	inContext := failure.InOrder || tests != nil && slices.Equal(tests[:slices.Index(tests, culprit)+1], tc.tests)
+	inContext := failure.InOrder || tests != nil && !failed.shared && slices.Equal(tests[:slices.Index(tests, culprit)+1], tc.tests)
 	if !inContext {
-		again := w.attempt(m, mode, tc.tests)
+		plan := w.switchedPlan(m, mode, tc.tests)
+		if steps := len(plan.Then); steps > 1 && plan.Then[steps-1].If == model.Failed && plan.Then[steps-2].Mutant != nil {
+			plan.Then = plan.Then[:steps-1] // this run is itself one of the repeats
+		}
+		again := w.attempt(plan, tc.tests)
 		if _, named := w.suite.index[again.Test]; named && again.Test != failure.Test && again.Kind == model.Failed && tests != nil {
 			return onlyOutOfOrder // an earlier test of the context fails first, which is no sign of a flake
 		}
@@ -106,11 +112,6 @@ func confirmingSteps(m *model.Mutant, control bool, repeats int) (steps []model.
 		steps, last = append(steps, model.Step{Mutant: m, If: last}), model.Failed
 	}
 	return steps
-}
-
-// repeatedInProcess reports whether a failure went through this many confirming steps, and came back in the last.
-func repeatedInProcess(failure model.Outcome, steps int) bool {
-	return steps > 0 && len(failure.Then) == steps && failure.Then[steps-1].Kind == model.Failed && failure.Then[steps-1].Test == failure.Test
 }
 
 // failsAgain repeats a failure in the test's context, and reports whether it came back each of the owed times.

@@ -5,6 +5,7 @@
 // A mutant goes through these files:
 //
 //  1. baseline.go runs the suite with no mutant, and tracing.go learns which tests reach which code (coverage.go).
+//     budgets.go turns the times of that run into the limits for a Timeout.
 //  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold.
 //  3. queue.go queues the mutant for the fastest mode that can serve it, and schedule.go hands it to a worker (worker.go).
 //  4. switched.go switches it on and runs its likeliest killers (order.go), often in a process that it shares with
@@ -146,8 +147,10 @@ func (p *Policy) queueAll() {
 // verify gives each verdict the proof that it owes. That can expose a flaky test, whose kills then turn into more
 // mutants to check, so it is called until nothing is left to do.
 func (p *Policy) verify() {
-	if p.planChecks(); p.idle() {
-		p.planVouching()
+	for _, plan := range []func(){p.planOwnTests, p.planChecks, p.planVouching} {
+		if p.idle() {
+			plan()
+		}
 	}
 	if p.idle() {
 		p.settle()

@@ -8,8 +8,8 @@ import (
 )
 
 // A fork costs more than most tests, so neighbours get their first tests in one warm process. The runner rewinds that
-// process before each step, and ends it if it cannot. It cannot see all state, so a kill there must also pass with the
-// mutant off and fail again. Whatever is less clear gets a process of its own.
+// process before each step, and ends it if it cannot. It cannot see the state inside libraries, so nothing there is
+// final: a failure only names the test to try in a process of its own, and a pass is followed by the groups.
 
 const (
 	// spoilings is how often a test may be in the way of sharing a process before it is kept out of one.
@@ -19,15 +19,13 @@ const (
 	hastyWallFloor = 500 * model.Millisecond
 )
 
-// A turn is one mutant's part of a shared process.
+// A turn is a mutant with its first tests.
 type turn struct {
 	*model.Mutant
 	reach reach
 	tests []int
-	// isAll says that its first tests are all that reach it, and partial that some of them are kept out of this process.
+	// isAll says that they are all that reach it, and partial that some were left out because they cannot share a process.
 	isAll, partial bool
-	// step is the index of its first step, and confirming the number of those that follow it.
-	step, confirming int
 }
 
 func (w *worker) canShare(mode model.Mode) bool {
@@ -38,74 +36,56 @@ func (w *worker) canShare(mode model.Mode) bool {
 func (w *worker) judgeShared(batch []*model.Mutant) (alone []*model.Mutant) {
 	for len(batch) > 1 && w.canShare(model.Warm) {
 		var turns []turn
-		var steps []model.Step
 		for _, m := range batch {
-			t := turn{Mutant: m, reach: w.coverage.reach(m), step: len(steps)}
-			t.tests, t.isAll = w.firstTests(m, t.reach, model.Warm)
-			all := len(t.tests)
-			t.tests = slices.DeleteFunc(slices.Clone(t.tests), func(test int) bool { return w.suite.spoiled[test] >= spoilings })
-			if t.partial = len(t.tests) < all; len(t.tests) == 0 {
+			t := turn{Mutant: m, reach: w.coverage.reach(m)}
+			first, isAll := w.firstTests(m, t.reach, model.Warm)
+			t.tests = slices.DeleteFunc(slices.Clone(first), func(test int) bool { return w.suite.spoiled[test] >= spoilings })
+			if t.isAll, t.partial = isAll, len(t.tests) < len(first); len(t.tests) > 0 {
+				turns = append(turns, t)
+			} else {
 				alone = append(alone, m)
-				continue
 			}
-			repeats := w.FlakyRuns
-			if !slices.ContainsFunc(t.tests, func(test int) bool { return !w.suite.proven(test) }) {
-				repeats = 1
-			}
-			confirming := confirmingSteps(m, true, max(repeats, 1))
-			steps, t.confirming = slices.Concat(steps, []model.Step{{Mutant: m, Tests: w.suite.pick(t.tests)}}, confirming), len(confirming)
-			turns = append(turns, t)
 		}
-		if batch = nil; len(turns) == 0 {
-			break
+		if len(turns) == 0 {
+			return alone
 		}
-		unclear, unserved := w.share(turns, steps)
+		unclear, unserved := w.share(turns)
 		alone, batch = append(alone, unclear...), unserved
 	}
 	return append(alone, batch...)
 }
 
 // share runs one process. It returns the mutants whose results are unclear, and those that it did not get to.
-func (w *worker) share(turns []turn, steps []model.Step) (unclear, unserved []*model.Mutant) {
-	var whole model.Outcome
+func (w *worker) share(turns []turn) (unclear, unserved []*model.Mutant) {
+	plan := model.Plan{Mode: model.Warm, Mutant: turns[0].Mutant, Tests: w.suite.pick(turns[0].tests), Rewind: true, Budgets: w.hastyBudgets()}
+	for _, t := range turns[1:] {
+		plan.Then = append(plan.Then, model.Step{Mutant: t.Mutant, Tests: w.suite.pick(t.tests)})
+	}
 	started := w.spent
-	plan := model.Plan{Mode: model.Warm, Mutant: steps[0].Mutant, Tests: steps[0].Tests, Then: steps[1:], Rewind: true, Budgets: w.hastyBudgets()}
-	lost := w.unlessLost(func() { whole = w.try(plan) })
-	outcomes := slices.Concat([]model.Outcome{whole}, whole.Then)
-	each := (w.spent - started) / model.Duration(len(turns))
-	var suspects []int
-	for _, t := range turns {
-		if lost == nil && t.step >= len(outcomes) {
+	// If its boxes are lost, each mutant is inconclusive, and meets its own fate alone.
+	outcomes := make([]model.Outcome, len(turns))
+	_ = w.unlessLost(func() {
+		first := w.try(plan)
+		outcomes = slices.Concat([]model.Outcome{first}, first.Then)
+	})
+	each := (w.spent - started) / model.Duration(len(outcomes))
+	for i, t := range turns {
+		if i >= len(outcomes) {
 			unserved = append(unserved, t.Mutant)
 			continue
 		}
-		var first model.Outcome
-		if lost == nil {
-			first = outcomes[t.step]
-			first.Then, first.Called = outcomes[t.step+1:min(len(outcomes), t.step+1+t.confirming)], whole.Called
-		}
+		first := &attempt{tests: t.tests, Outcome: outcomes[i], shared: true, took: each}
+		first.Called = outcomes[0].Called
 		killer, named := w.suite.index[first.Test]
-		if first.Kind == model.Failed && named && !repeatedInProcess(first, t.confirming) {
-			if w.suite.spoiled[killer]++; len(first.Then) > 0 {
-				suspects = append(suspects, killer)
-			}
+		failed := first.Kind == model.Failed && named && slices.Contains(t.tests, killer)
+		if failed && i == len(outcomes)-1 && i < len(turns)-1 {
+			w.suite.spoiled[killer]++
 		}
-		switch {
-		case first.Kind == model.Passed && !t.partial:
-			w.judging(t.Mutant, func() { w.afterFirstTests(t, model.Warm, &attempt{t.tests, first, false, each}) })
-		case first.Kind == model.Failed && named && repeatedInProcess(first, t.confirming):
-			w.judging(t.Mutant, func() { w.afterFirstTests(t, model.Warm, &attempt{[]int{killer}, first, true, each}) })
-		default:
+		if failed || first.Kind == model.Passed && !t.partial {
+			w.judging(t.Mutant, func() { w.afterFirstTests(t, model.Warm, first) })
+		} else {
 			unclear = append(unclear, t.Mutant)
 		}
-	}
-	for _, test := range suspects {
-		// Its result changed within one process, so it may be flaky. If boxes are lost, its next kill will find out.
-		_ = w.unlessLost(func() {
-			if tc := w.contextOf(model.Warm, test); tc.repeatable || tc.lastRepeats {
-				w.vet(tc, trustedPasses, vettingTime)
-			}
-		})
 	}
 	return unclear, unserved
 }

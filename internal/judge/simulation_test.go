@@ -14,8 +14,8 @@ import (
 	"mutbox/internal/model"
 )
 
-// testTime is long enough for a mutant's first tests to be only some of those that reach it.
-const testTime = 12 * model.Millisecond
+// testTime is long enough for a mutant's first tests to be only some of those that reach it, and for the rest to be dear.
+const testTime = 80 * model.Millisecond
 
 // A runnerKind is one of the ways in which real runners behave.
 type runnerKind struct {
@@ -263,8 +263,6 @@ func (p *process) takeSteps(last model.Outcome, active []*worldMutant) (taken []
 	plan, failed := p.plan, last.Test
 	for _, step := range plan.Then {
 		if last.Kind == model.TimedOut || plan.Rewind && slices.ContainsFunc(slices.Collect(maps.Keys(p.ran)), func(test int) bool { return p.tests[test].leaves }) {
-			// A failure that nothing follows up only sends its mutant to a process of its own.
-			delete(p.flaked, last.Test)
 			break
 		}
 		if step.If != 0 && last.Kind != step.If {

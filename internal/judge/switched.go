@@ -28,7 +28,7 @@ func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
 	var first *attempt
 	// Where nothing hints at a killer of a mutant at load, the whole suite runs, and may show one for its neighbours.
 	if len(t.tests) > 0 || reach.atLoad {
-		first = w.attempt(m, mode, t.tests)
+		first = w.attempt(w.switchedPlan(m, mode, t.tests), t.tests)
 	}
 	w.afterFirstTests(t, mode, first)
 }
@@ -74,7 +74,7 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 	var outcomes []model.Outcome
 	for ; made != nil || len(stages) > 0; made = nil {
 		if made == nil {
-			made, stages = w.attempt(m, mode, stages[0]), stages[1:]
+			made, stages = w.attempt(w.switchedPlan(m, mode, stages[0]), stages[0]), stages[1:]
 		}
 		outcomes = append(outcomes, made.Outcome)
 		if made.Kind == model.Passed {
@@ -168,8 +168,10 @@ func (w *worker) stages(m *model.Mutant, reach reach, mode model.Mode) [][]int {
 
 const (
 	// A mutant's first tests may take firstTime, or one part in firstShare of the suite's time if that is more.
-	firstTime  = 30 * model.Millisecond
+	firstTime  = 60 * model.Millisecond
 	firstShare = 8
+	// leastFirstTests are run whatever their time, so that one slow test does not crowd out the rest.
+	leastFirstTests = 6
 	// killersAtLoad is how many of the latest killers of mutants at load the next one meets.
 	killersAtLoad = 3
 	// firstFiles is how many test files may be loaded for them in the mode Fresh.
@@ -190,7 +192,7 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 		tests = w.inFewFiles(tests, firstFiles)
 	}
 	for i, test := range tests {
-		if left -= w.suite.cost[test]; left < 0 {
+		if left -= w.suite.cost[test]; left < 0 && i+1 >= leastFirstTests {
 			tests = tests[:i+1]
 			break
 		}

@@ -86,6 +86,7 @@ class Coverage:
             self._reported.add(test)
             trace = {"test": test, "lines": list(lines), "teardown": list(teardown), "state": list(state)}
             if self._writes:
+                self._writes.labels.update(self._watch.take_in_imports())
                 trace.update(self._writes.take(lines | teardown))
             if self._leftovers:
                 trace["left"], self._left = [*self._left, *self._leftovers.take()], []

@@ -7,6 +7,7 @@ Counting its turns would be no proof: a long loop may end, and its test pass.
 from __future__ import annotations
 
 import ast
+import contextlib
 import signal
 import sys
 import threading
@@ -45,7 +46,9 @@ class PlainLoop:
         self._visit(loop)
         # A visit to the first line must mean that a turn begins.
         one_line = loop.test.end_lineno == loop.lineno < loop.body[0].lineno
-        if not one_line or self._sinks & (self._read | self._written):
+        # Inside a class, Python stores a private name under another.
+        private = any(name.startswith("__") for name in self._read | self._sinks)
+        if private or not one_line or self._sinks & (self._read | self._written):
             raise NotPlainError
 
     def _visit(self, node: ast.AST) -> None:
@@ -109,6 +112,11 @@ def plain_loops(source: bytes) -> Iterator[PlainLoop]:
                 continue
 
 
+def _handles_signals() -> bool:
+    handlers = (signal.getsignal(number) for number in signal.valid_signals() - {signal.SIGVTALRM})
+    return any(callable(handler) and handler is not signal.default_int_handler for handler in handlers)
+
+
 class LoopWatch:
     """Looks now and then whether the mutated file is in a plain loop, and follows that for a while."""
 
@@ -133,12 +141,13 @@ class LoopWatch:
         mutant = self._loader.mutant
         if not (mutant and frame and self._loader.catalog.index_of(frame.f_code.co_filename) == mutant.file):
             return
-        # Another thread or an alarm could end the loop, and another tracer must stay.
-        if threading.active_count() > 1 or signal.getitimer(signal.ITIMER_REAL)[0] or sys.gettrace():
+        # Lines that a mutant adds move only its own function. Another thread or a signal could end the loop.
+        if mutant.added_lines or threading.active_count() > 1 or _handles_signals() or sys.gettrace():
             return
         if mutant.source not in self._loops:
-            self._loops[mutant.source] = list(plain_loops(mutant.source))
-        if loops := [loop for loop in self._loops[mutant.source] if frame.f_lineno in loop.lines]:
+            with contextlib.suppress(RecursionError):
+                self._loops[mutant.source] = list(plain_loops(mutant.source))
+        if loops := [loop for loop in self._loops.get(mutant.source, ()) if frame.f_lineno in loop.lines]:
             self._follow(frame, loops)
 
     def _follow(self, frame: FrameType, loops: list[PlainLoop]) -> None:

@@ -17,10 +17,10 @@ from mutbox_shim.functions import UnswitchableError, graft
 from mutbox_shim.loader import Loader
 from mutbox_shim.preload import Preload
 from mutbox_shim.request import Request, Step
-from mutbox_shim.sharing import connections, shared_by_forks
 from mutbox_shim.state import StateWatch
 from mutbox_shim.tracing import Tracer
 from mutbox_shim.trampoline import Trampoline
+from mutbox_shim.unforkable import connections, shared_by_forks
 
 SOCKET = 3
 

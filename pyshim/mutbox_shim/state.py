@@ -37,13 +37,34 @@ class StateWatch:
         self._streams: dict[str, Any] = {}
         self._seen: set[int] = set()
         self._room = MAX_REFERENCES
-        modules = {name: module for name, module in list(sys.modules.items()) if _is_within(module, root)}
-        self._modules = frozenset(modules)
-        for name in sorted(modules):
-            self._visit(name, vars(modules[name]), 0)
+        self._root, self._modules, self._modules_seen = root, frozenset[str](), 0
+        self._visit_new_modules()
         self._contents: list[Any] = []
         self._references: dict[int, list[object]] = {}
         self._positions: dict[str, object] = {}
+
+    def _visit_new_modules(self) -> list[str]:
+        """Returns a label for each of their globals."""
+        if len(sys.modules) == self._modules_seen:
+            return []
+        self._modules_seen = len(sys.modules)
+        loaded = list(sys.modules.items())
+        new = {
+            name: vars(module)
+            for name, module in loaded
+            if name not in self._modules and _is_within(module, self._root)
+        }
+        self._modules = self._modules.union(new)
+        for name in sorted(new):
+            self._visit(name, new[name], 0)
+        return [f"{name}.{key}" for name, names in new.items() for key in names if _is_state(key)]
+
+    def take_in_imports(self) -> list[str]:
+        """Watches the modules that were imported meanwhile. Whoever imported them may have set any of their globals."""
+        labels = self._visit_new_modules()
+        if labels:
+            self.start()
+        return labels
 
     def of(self, label: str, thing: object) -> StateWatch:
         """A running watch on one more value, such as a fixture's."""
@@ -132,7 +153,7 @@ def _children(thing: Any) -> list[tuple[str, object]]:
     kind = type(thing)
     if kind is FunctionType:
         held = [*(thing.__closure__ or ()), *(thing.__defaults__ or ())]
-        return [(f"({index})", item) for index, item in enumerate(held)]
+        return [("", vars(thing)), ("", thing.__kwdefaults__), *((f"({at})", item) for at, item in enumerate(held))]
     if issubclass(kind, type):
         return [("", gc.get_referents(type.__dict__["__dict__"].__get__(thing))[0])]
     if issubclass(kind, dict):

@@ -19,6 +19,11 @@ FINITE = {
     "alias": "parts = same = []\nwhile len(same) < 1_500_000:\n    parts.append(1)",
     "draining": "items = [0] * 1_500_000\nwhile items:\n    items.pop()",
     "restarted": "for _ in range(500_000):\n    j = 0\n    while j < 2:\n        j += 1",
+    "private": "class C:\n  def f(self):\n    __i = 0\n    while __i < 1_500_000:\n      __i += 1\nC().f()",
+    "signal": (
+        "import signal\ndone = []\nsignal.signal(signal.SIGPROF, lambda *_: done.append(1))\n"
+        "signal.setitimer(signal.ITIMER_PROF, 0.1)\nwhile not done:\n    pass"
+    ),
     "thread": (
         "import threading\ndone = []\nthreading.Timer(0.2, done.append, [1]).start()\nwhile not done:\n    pass"
     ),
@@ -47,6 +52,22 @@ def test_loop_whose_state_repeats_is_stopped(served, name):
 @pytest.mark.parametrize("name", FINITE)
 def test_loop_that_ends_is_left_to_run(served, name):
     assert served(name).steps == [["passed"]]
+
+
+def test_lines_that_a_mutant_drops_do_not_move_other_loops(tmp_path):
+    library = """
+        def first():
+            print(
+            )
+        def second(n=0):
+            for _ in range(3_000_000): pass
+            while n:
+                n -= 1
+    """
+    project = Project(tmp_path, {"lib.py": library, "test_lib.py": "import lib\ndef test(): lib.second()"})
+    function = {"first": 1, "header": 1, "body": 2, "last": 3, "classes": []}
+    with project.serve("warm") as ask:
+        assert ask(mutant=project.mutate("print(\n    )", "pass"), function=function).steps == [["passed"]]
 
 
 def test_the_watch_does_not_outlive_the_tests(tmp_path):

@@ -1,6 +1,6 @@
 import socket
 
-from mutbox_shim.sharing import connections, shared_by_forks
+from mutbox_shim.unforkable import connections, shared_by_forks
 
 
 def test_only_a_connection_that_the_load_leaves_open_counts():
