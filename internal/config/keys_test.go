@@ -27,7 +27,7 @@ func TestAnUndeclaredOptionChangesVerdicts(t *testing.T) {
 func TestEachOptionChangesOnlyItsOwnKey(t *testing.T) {
 	verdicts := map[string]string{
 		"untrusted": "true", "cwd": "src", "files": "src/**", "tests-dir": "src", "pytest-args": "-x", "command": "make test", "build": "make",
-		"flaky-runs": "2", "timeout-multiplier": "3", "timeout": "3", "baseline-timeout": "3", "isolate": "true", "verify-survivors": "true",
+		"flaky-runs": "3", "timeout-multiplier": "3", "timeout": "3", "baseline-timeout": "3", "isolate": "true", "verify-survivors": "true",
 		"covered-only": "true", "no-stats": "true", "type-checker": "mypy", "copy-git": "true", "memory": "1g", "disk": "2g", "pids": "99",
 		"network": "host", "pass-env": "A=1", "runtime": "runsc",
 	}

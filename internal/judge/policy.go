@@ -94,6 +94,8 @@ type Policy struct {
 	// members has the mutants that wait for their groups or are in them, and waiting those that have no group yet.
 	members map[*model.Mutant]*member
 	waiting []*member
+	// afterCompare is the work that waits for the backward run.
+	afterCompare []func()
 	// earlyKills were made in a warm process before the backward run had shown that the suite passes in one.
 	earlyKills []*model.Mutant
 	// controlled says that the suite has been run with no mutant, for the sake of kills that were not repeated.

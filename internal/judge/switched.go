@@ -37,9 +37,10 @@ func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
 func (w *worker) afterFirstTests(t turn, mode model.Mode, first *attempt) {
 	switch verdict, passed := w.runStages(t.Mutant, t.reach, mode, first); {
 	case !passed:
-	case verdict.Whole, t.isAll && w.coverage.compared && !w.coverage.isShared(t.Mutant, t.reach):
-		// Unless it has passed the whole suite, the groups will check it. They seldom overturn such a verdict.
+	case verdict.Whole:
 		w.record(t.Mutant, verdict)
+	case t.isAll:
+		w.passedOwnTests(t, verdict)
 	case t.reach.Exposed:
 		w.pushBatch(model.Plain, t.Mutant)
 	case t.reach.atLoad && w.killers.outlived[t.Source] < survivorStreak:
@@ -51,10 +52,25 @@ func (w *worker) afterFirstTests(t turn, mode model.Mode, first *attempt) {
 			w.killers.outlived[t.Source] = 0
 		}
 	default:
-		w.enlist(t.Mutant, verdict, t.isAll)
+		w.enlist(t.Mutant, verdict, false)
 		if t.reach.atLoad {
 			w.scout(t.Source)
 		}
+	}
+}
+
+// passedOwnTests gives a verdict to a mutant that has passed each test that reaches it, unless others may see its result.
+// The groups will check that verdict, and seldom overturn it.
+func (p *Policy) passedOwnTests(t turn, verdict model.Verdict) {
+	switch {
+	case !p.coverage.compared:
+		p.afterCompare = append(p.afterCompare, func() { p.passedOwnTests(t, verdict) })
+	case !p.coverage.isShared(t.Mutant, t.reach):
+		p.record(t.Mutant, verdict)
+	case t.reach.Exposed:
+		p.pushBatch(model.Plain, t.Mutant)
+	default:
+		p.enlist(t.Mutant, verdict, true)
 	}
 }
 

@@ -80,6 +80,9 @@ func (w *worker) compareOrders() {
 		w.quarantineFlakes(failures)
 		if backwards.Kind == model.Passed || runs > 1 {
 			w.coverage.compare(backwards)
+			for _, waited := range w.afterCompare {
+				waited()
+			}
 			return
 		}
 	}
