@@ -1,7 +1,9 @@
 package judge
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"mutbox/internal/model"
 )
@@ -132,10 +134,15 @@ func (w *worker) failsAgain(m *model.Mutant, tc *testContext, owed int) bool {
 func (w *worker) confirmLoadFailure(m *model.Mutant, mode model.Mode, tests []int, failure model.Outcome) ruling {
 	key := controlKey{mode: mode}
 	if tests != nil {
-		if len(w.suite.inFileOf(tests[0], tests)) < len(tests) {
+		files := map[string]bool{}
+		for _, test := range tests {
+			files[w.suite.tests[test].File] = true
+		}
+		// Without Steps, a runner may start each file apart, and a control of several would cost more than the suite.
+		if len(files) > 1 && !w.Steps {
 			return onlyOutOfOrder
 		}
-		key.file = w.suite.tests[tests[0]].File
+		key.files = strings.Join(slices.Sorted(maps.Keys(files)), "\n")
 	}
 	if !w.loads(key, w.switchedPlan(nil, mode, tests)) {
 		return needsSlowerMode

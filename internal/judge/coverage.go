@@ -141,6 +141,17 @@ func within(sorted []model.Probe, span model.Span) []model.Probe {
 	return sorted[first:max(first, end)]
 }
 
+// firstSetters returns, for each piece of state, the first test that leaves it changed, if that comes before this one.
+func (c *coverage) firstSetters(state []string, test int) (setters []int) {
+	for _, label := range state {
+		if first := slices.IndexFunc(c.traces[:test], func(trace model.Trace) bool { return slices.Contains(trace.State, label) }); first >= 0 {
+			setters = append(setters, first)
+		}
+	}
+	slices.Sort(setters)
+	return slices.Compact(setters)
+}
+
 // behavesAsInSuite reports whether a test, run apart from the suite, differs only in work that the suite has done
 // before it with the same code, such as filling a memo. A mutant there does the same harm either way.
 func (c *coverage) behavesAsInSuite(test int, apart model.Trace) bool {

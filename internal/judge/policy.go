@@ -94,6 +94,8 @@ type Policy struct {
 	// members has the mutants that wait for their groups or are in them, and waiting those that have no group yet.
 	members map[*model.Mutant]*member
 	waiting []*member
+	// hints has, for a mutant that needs a fresh load, the test that failed with it in a warm process.
+	hints map[*model.Mutant]int
 	// afterCompare is the work that waits for the backward run.
 	afterCompare []func()
 	// earlyKills were made in a warm process before the backward run had shown that the suite passes in one.
@@ -111,7 +113,7 @@ func New(options Options) *Policy {
 
 func newPolicy(options Options) *Policy {
 	p := &Policy{
-		Options: options, killers: newKillers(), contexts: map[contextKey]*testContext{},
+		Options: options, killers: newKillers(), hints: map[*model.Mutant]int{}, contexts: map[contextKey]*testContext{},
 		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{},
 	}
 	for range max(p.Workers, 1) {

@@ -1,6 +1,10 @@
 package judge
 
-import "mutbox/internal/model"
+import (
+	"slices"
+
+	"mutbox/internal/model"
+)
 
 // batchSizes say how many neighbours one worker takes at once. They share killers, which it then checks only once.
 var batchSizes = map[model.Mode]int{model.Warm: 32, model.Fresh: 4, model.Plain: 1}
@@ -8,6 +12,7 @@ var batchSizes = map[model.Mode]int{model.Warm: 32, model.Fresh: 4, model.Plain:
 // queue puts each mutant in a batch for the fastest mode that can serve it, or gives it a verdict that needs no test.
 func (p *Policy) queue(mutants ...*model.Mutant) {
 	var batches [model.Plain + 1][]*model.Mutant
+	var unhinted []*model.Mutant
 	for _, m := range mutants {
 		if p.unbuilt[m.ID] {
 			p.record(m, model.Verdict{Status: model.Ignored, Reason: "the build leaves this code out"})
@@ -20,7 +25,10 @@ func (p *Policy) queue(mutants ...*model.Mutant) {
 				p.record(m, model.Verdict{Status: model.NoCoverage, Path: pathSwitched})
 				continue
 			}
-			mode = p.fastestMode(reach)
+			if mode = p.fastestMode(reach); mode == model.Fresh && m.Function != "" && len(reach.tests) > 0 && p.canShare(model.Warm) {
+				unhinted = append(unhinted, m)
+				continue
+			}
 		}
 		batch := batches[mode]
 		if len(batch) > 0 && (len(batch) == batchSizes[mode] || batch[0].Source != m.Source || batch[0].Function != m.Function) {
@@ -33,6 +41,9 @@ func (p *Policy) queue(mutants ...*model.Mutant) {
 		if len(batch) > 0 {
 			p.pushBatch(model.Mode(mode), batch...)
 		}
+	}
+	for batch := range slices.Chunk(unhinted, batchSizes[model.Warm]) {
+		p.push(model.Warm, func(w *worker) { w.seekHints(batch) })
 	}
 }
 

@@ -28,8 +28,8 @@ type turn struct {
 	isAll, partial bool
 }
 
-func (w *worker) canShare(mode model.Mode) bool {
-	return mode == model.Warm && slices.Contains(w.modes, mode) && w.Steps && w.watchesGroups() && !w.External && w.Timeout == 0
+func (p *Policy) canShare(mode model.Mode) bool {
+	return mode == model.Warm && slices.Contains(p.modes, mode) && p.Steps && p.watchesGroups() && !p.External && p.Timeout == 0
 }
 
 // judgeShared gives mutants their first tests in as few processes as it can, and returns those that need their own.
@@ -55,19 +55,49 @@ func (w *worker) judgeShared(batch []*model.Mutant) (alone []*model.Mutant) {
 	return append(alone, batch...)
 }
 
-// share runs one process. It returns the mutants whose results are unclear, and those that it did not get to.
-func (w *worker) share(turns []turn) (unclear, unserved []*model.Mutant) {
+// seekHints looks in warm processes for the killers of mutants whose functions also run at load. Those mutants need a
+// fresh load, which costs far less if it is known which test to run in it.
+func (w *worker) seekHints(batch []*model.Mutant) {
+	var turns []turn
+	for _, m := range batch {
+		tests := w.withinTime(w.likeliestFirst(m, w.suite.trusted(w.coverage.reach(m).tests)), w.suite.total/2)
+		if len(tests) > 0 {
+			turns = append(turns, turn{Mutant: m, tests: tests})
+		}
+	}
+	for len(turns) > 0 && w.canShare(model.Warm) {
+		outcomes := w.tryShared(turns)
+		for i, outcome := range outcomes {
+			if killer, named := w.suite.index[outcome.Test]; named {
+				w.hints[turns[i].Mutant] = killer
+			}
+		}
+		turns = turns[len(outcomes):]
+	}
+	for some := range slices.Chunk(batch, batchSizes[model.Fresh]) {
+		w.pushBatch(model.Fresh, some...)
+	}
+}
+
+// tryShared runs one process, and returns the outcome of each turn that it got to.
+func (w *worker) tryShared(turns []turn) []model.Outcome {
 	plan := model.Plan{Mode: model.Warm, Mutant: turns[0].Mutant, Tests: w.suite.pick(turns[0].tests), Rewind: true, Budgets: w.hastyBudgets()}
 	for _, t := range turns[1:] {
 		plan.Then = append(plan.Then, model.Step{Mutant: t.Mutant, Tests: w.suite.pick(t.tests)})
 	}
-	started := w.spent
 	// If its boxes are lost, each mutant is inconclusive, and meets its own fate alone.
 	outcomes := make([]model.Outcome, len(turns))
 	_ = w.unlessLost(func() {
 		first := w.try(plan)
-		outcomes = slices.Concat([]model.Outcome{first}, first.Then)
+		outcomes = slices.Concat([]model.Outcome{first}, first.Then[:min(len(first.Then), len(plan.Then))])
 	})
+	return outcomes
+}
+
+// share acts on one process. It returns the mutants whose results are unclear, and those that it did not get to.
+func (w *worker) share(turns []turn) (unclear, unserved []*model.Mutant) {
+	started := w.spent
+	outcomes := w.tryShared(turns)
 	each := (w.spent - started) / model.Duration(len(outcomes))
 	for i, t := range turns {
 		if i >= len(outcomes) {

@@ -197,6 +197,10 @@ const (
 // firstTests returns the likeliest killers, which a mutant meets alone before it joins the groups. It also reports
 // whether they are all the tests that can see it.
 func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (tests []int, isAll bool) {
+	if hint, hinted := w.hints[m]; hinted && len(w.suite.trusted([]int{hint})) > 0 {
+		delete(w.hints, m)
+		return []int{hint}, false
+	}
 	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
 	tests, left := covering, max(firstTime, w.suite.total/firstShare)
 	if reach.atLoad {
@@ -207,13 +211,18 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 	if mode == model.Fresh {
 		tests = w.inFewFiles(tests, firstFiles)
 	}
+	tests = w.withinTime(tests, left)
+	return tests, !reach.atLoad && len(tests) == len(covering)
+}
+
+// withinTime returns the first tests, up to the one that uses up the time.
+func (w *worker) withinTime(tests []int, left model.Duration) []int {
 	for i, test := range tests {
 		if left -= w.suite.cost[test]; left < 0 && i+1 >= leastFirstTests {
-			tests = tests[:i+1]
-			break
+			return tests[:i+1]
 		}
 	}
-	return tests, !reach.atLoad && len(tests) == len(covering)
+	return tests
 }
 
 // likely returns the tests that reach a mutant, or else those of the code that uses it, or else its neighbours' killers.

@@ -25,10 +25,10 @@ type contextKey struct {
 	inOrder, whole bool
 }
 
-// A controlKey names a control, which is a run with no mutant: of one test file, or without a file of the whole suite.
+// A controlKey names a control, which is a run with no mutant: of some test files, or without any of the whole suite.
 type controlKey struct {
-	mode model.Mode
-	file string
+	mode  model.Mode
+	files string
 	// quarantined is the number of quarantined tests at the time, and try numbers the attempts with that many.
 	quarantined, try int
 }
@@ -44,7 +44,8 @@ func (w *worker) loads(key controlKey, plan model.Plan) bool {
 }
 
 // A testContext is the shortest list of tests in which the last one passes with no mutant, and behaves as it does in
-// the suite. That is the test alone, after those of its file, or after all. tests is nil if no list works in this mode.
+// the suite. That is the test alone, after those that set up its state, after those of its file, or after all.
+// tests is nil if no list works in this mode.
 type testContext struct {
 	mode  model.Mode
 	tests []int
@@ -76,9 +77,9 @@ func (w *worker) contextOf(mode model.Mode, test int) *testContext {
 	if found := w.knownContext(key); found != nil {
 		return found
 	}
-	found := w.contextAlone(mode, test)
+	found, alone := w.contextAlone(mode, test)
 	if found.tests == nil {
-		found.tests = w.findContext(mode, test)
+		found.tests = w.findContext(mode, test, alone)
 	}
 	if len(found.tests) > 1 && mode != model.Plain {
 		w.repeatLast(found)
@@ -93,10 +94,11 @@ func (w *worker) contextOf(mode model.Mode, test int) *testContext {
 }
 
 // contextAlone tries the usual case in one process: a test that needs no other test, and can be repeated.
-func (w *worker) contextAlone(mode model.Mode, test int) *testContext {
+// It also returns what the test does alone.
+func (w *worker) contextAlone(mode model.Mode, test int) (*testContext, model.Trace) {
 	found := &testContext{mode: mode}
 	if mode == model.Plain {
-		return found
+		return found, model.Trace{}
 	}
 	times := max(2, w.affordable(test, killerPasses, vettingTime))
 	plan := w.switchedPlan(nil, mode, slices.Repeat([]int{test}, times))
@@ -114,7 +116,7 @@ func (w *worker) contextAlone(mode model.Mode, test int) *testContext {
 		failures.add(w.try(w.switchedPlan(nil, mode, []int{test})))
 		w.quarantineFlakes(failures)
 	}
-	return found
+	return found, outcome.Traces[id]
 }
 
 // repeatLast runs a context once and then repeats only its last test, which is a cheap way to gather passes.
@@ -129,12 +131,13 @@ func (w *worker) affordable(test, passes int, limit model.Duration) int {
 	return min(passes-w.suite.passes[test], int(limit/2/max(w.suite.cost[test], model.Microsecond)))
 }
 
-func (w *worker) findContext(mode model.Mode, test int) []int {
+func (w *worker) findContext(mode model.Mode, test int, alone model.Trace) []int {
 	id := w.suite.tests[test].ID
 	for quarantined := -1; quarantined < len(w.suite.skip) && !w.suite.isQuarantined(id); {
 		quarantined = len(w.suite.skip)
 		all := w.suite.upTo(test)
-		for _, candidate := range slices.CompactFunc([][]int{{test}, w.suite.inFileOf(test, all), all}, slices.Equal) {
+		afterSetters := append(w.suite.trusted(w.coverage.firstSetters(alone.State, test)), test)
+		for _, candidate := range slices.CompactFunc([][]int{{test}, afterSetters, w.suite.inFileOf(test, all), all}, slices.Equal) {
 			inOrder := len(candidate) == len(all)
 			plan := w.switchedPlan(nil, mode, candidate)
 			plan.Trace = !inOrder && mode != model.Plain
