@@ -1,0 +1,78 @@
+package judge
+
+import (
+	"slices"
+
+	"mutbox/internal/model"
+)
+
+const (
+	// A mutant's first tests may take firstTime, or one part in firstShare of the suite's time if that is more.
+	firstTime  = 60 * model.Millisecond
+	firstShare = 8
+	// leastFirstTests are run whatever their time, so that one slow test does not crowd out the rest.
+	leastFirstTests = 6
+	// killersAtLoad is how many of the latest killers of mutants at load the next one meets.
+	killersAtLoad = 3
+	// firstFiles is how many test files may be loaded for them in the mode Fresh.
+	firstFiles = 4
+)
+
+// firstTests returns the likeliest killers, which a mutant meets alone before it joins the groups. It also reports
+// whether they are all the tests that can see it.
+func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (tests []int, isAll bool) {
+	if hint, hinted := w.hints[m]; hinted && len(w.suite.trusted([]int{hint})) > 0 {
+		delete(w.hints, m)
+		return []int{hint}, false
+	}
+	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
+	tests, left := covering, max(firstTime, w.suite.total/firstShare)
+	if reach.atLoad {
+		// Any test may see what ran at load, so those that killed others there come first. Little else hints at a killer.
+		known := w.suite.trusted(w.killers.latest[neighbourhoodAtLoad(m.Source)])
+		tests, left = slices.Concat(known[:min(len(known), killersAtLoad)], w.likely(m, reach, covering)), 2*left
+	}
+	if mode == model.Fresh {
+		tests = w.inFewFiles(tests, firstFiles)
+	}
+	tests = w.withinTime(tests, left)
+	return tests, !reach.atLoad && len(tests) == len(covering)
+}
+
+// withinTime returns the first tests, up to the one that uses up the time.
+func (w *worker) withinTime(tests []int, left model.Duration) []int {
+	for i, test := range tests {
+		if left -= w.suite.cost[test]; left < 0 && i+1 >= leastFirstTests {
+			return tests[:i+1]
+		}
+	}
+	return tests
+}
+
+// likely returns the tests that reach a mutant, or else those of the code that uses it, or else its neighbours' killers.
+func (w *worker) likely(m *model.Mutant, reach reach, covering []int) []int {
+	likely := covering
+	if len(likely) == 0 {
+		likely = w.likeliestFirst(m, w.suite.trusted(w.coverage.testsOf(reach.Users...)))
+	}
+	if len(likely) == 0 {
+		likely = w.suite.trusted(w.killers.near(m))
+	}
+	return likely
+}
+
+// inFewFiles keeps those of the tests, each once, that are in the first few files among them. Each file must be loaded.
+func (w *worker) inFewFiles(tests []int, most int) (kept []int) {
+	var files []string
+	seen := map[int]bool{}
+	for _, test := range tests {
+		file := w.suite.tests[test].File
+		if len(files) < most && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+		if !seen[test] && slices.Contains(files, file) {
+			kept, seen[test] = append(kept, test), true
+		}
+	}
+	return kept
+}
