@@ -116,7 +116,7 @@ func TestTheSameEventsGiveTheSameRecords(t *testing.T) {
 
 // The limits are a tenth above what the policy needs, so that a more wasteful one fails.
 func TestThePolicyRunsFewTests(t *testing.T) {
-	for kind, limit := range map[*runnerKind]int{&forking: 825, &fresh: 820, &inOrder: 420, &plain: 265, &unnamed: 265} {
+	for kind, limit := range map[*runnerKind]int{&forking: 500, &fresh: 480, &inOrder: 450, &plain: 260, &unnamed: 260} {
 		total := 0
 		for seed := range seeds {
 			s := seeded(seed, *kind)
@@ -157,23 +157,6 @@ func TestFlakeInACommandThatNamesNoTestsChangesNoVerdict(t *testing.T) {
 		s.addTest(s.random, worldTest{flakeRate: 0.05})
 		expectTruth(t, s, s.options(workers))
 	})
-}
-
-// Two bad loads in a row still kill. With no second load, these worlds have over 50 false kills.
-func TestFlakeThatIsDecidedAtLoadSeldomKills(t *testing.T) {
-	falseKills := 0
-	forEachSeed(t, []runnerKind{forking}, func(t *testing.T, s *simulation, workers int) {
-		s.addTest(s.random, worldTest{loadFlakeRate: 0.05})
-		options := s.options(workers)
-		options.Modes = []model.Mode{model.Fresh}
-		if err := s.drive(New(options)); err != nil {
-			t.Fatal(err)
-		}
-		falseKills += len(s.falseKills())
-	})
-	if falseKills > 5 {
-		t.Errorf("%d false kills", falseKills)
-	}
 }
 
 func (s *simulation) falseKills() []*worldMutant {

@@ -14,8 +14,8 @@ import (
 	"mutbox/internal/model"
 )
 
-// testTime is long enough for a mutant's first tests to be only some of those that reach it, and for the rest to be dear.
-const testTime = 80 * model.Millisecond
+// slowTest is long enough for a mutant's first tests to be only some of those that reach it, and for the rest to be dear.
+const slowTest = 80 * model.Millisecond
 
 // A runnerKind is one of the ways in which real runners behave.
 type runnerKind struct {
@@ -29,7 +29,8 @@ type runnerKind struct {
 type simulation struct {
 	*world
 	runnerKind
-	random *rand.Rand
+	random   *rand.Rand
+	testTime model.Duration
 	// lossRate is the chance that a plan runs in a new box. The cursed mutant loses every box.
 	lossRate float64
 	cursed   *worldMutant
@@ -50,7 +51,7 @@ type simulation struct {
 
 func newSimulation(w *world, random *rand.Rand, kind runnerKind) *simulation {
 	return &simulation{
-		world: w, runnerKind: kind, random: random, boxes: map[int]int{}, badLoads: map[[2]int]map[int]bool{},
+		world: w, runnerKind: kind, random: random, testTime: slowTest, boxes: map[int]int{}, badLoads: map[[2]int]map[int]bool{},
 		switched: map[*worldMutant]bool{}, written: map[*worldMutant]bool{}, flaked: map[string]bool{},
 	}
 }
@@ -128,7 +129,7 @@ func (s *simulation) run(worker int, plan model.Plan) model.Event {
 	if s.unnamed {
 		event.Test, event.Results, event.Tests, event.Runner, event.Finished = "", nil, nil, "", event.Kind != model.TimedOut
 	}
-	event.Took = model.Duration(1+s.testsRun-before) * testTime / 10
+	event.Took = model.Duration(1+s.testsRun-before) * s.testTime / 10
 	if event.Wall = event.Took; event.Kind == model.TimedOut {
 		event.Wall = model.Second
 	}
@@ -219,7 +220,7 @@ func (p *process) runTests(active []*worldMutant) model.Outcome {
 				outcome.Reached[id] = append(outcome.Reached[id], member)
 			}
 		}
-		result := model.Result{Test: id, Status: model.TestPassed, Time: model.Budget{Wall: testTime}}
+		result := model.Result{Test: id, Status: model.TestPassed, Time: model.Budget{Wall: p.testTime}}
 		if kind != model.Passed {
 			result.Status = model.TestFailed
 			if outcome.Test == "" || kind == model.TimedOut {

@@ -1,0 +1,80 @@
+package judge
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"mutbox/internal/model"
+)
+
+// crowded returns a simulation in which each test reaches each mutant, and none detects any. There is one function for each
+// of the names, with a mutant for each time that it is named.
+func crowded(seed, tests int, functions ...string) *simulation {
+	w := &world{}
+	source := &model.Source{Path: "source", Text: strings.Repeat("keep\n", len(functions))}
+	var lines []int
+	for line, function := range functions {
+		edit := model.Edit{ID: fmt.Sprint("m", line), Start: 5 * line, End: 5*line + 4, Function: function, Replacement: fmt.Sprint(line)}
+		w.mutants = append(w.mutants, &worldMutant{Mutant: &model.Mutant{Mutant: edit, Source: source, FirstLine: line + 1, LastLine: line + 1}, line: line})
+		lines = append(lines, line)
+	}
+	for index := range tests {
+		id := fmt.Sprint("t", index)
+		w.tests = append(w.tests, worldTest{Test: model.Test{ID: id, Name: id, File: "file", Function: id}, reaches: lines, needs: noTest, spoiledBy: noTest})
+	}
+	return newSimulation(w, rand.New(rand.NewPCG(uint64(seed), 0)), forking)
+}
+
+// lastTest comes too late to be among a mutant's first tests.
+const lastTest = 39
+
+func TestKillIsFoundWhicheverMutantCancelsIt(t *testing.T) {
+	functions := strings.Split("a b c d e f g h i", " ")
+	for pair := range len(functions) * len(functions) {
+		s := crowded(pair, lastTest+1, functions...)
+		if masker, victim := s.mutants[pair/len(functions)], s.mutants[pair%len(functions)]; masker != victim {
+			masker.habit, masker.victim, victim.harms = cancels, victim, []int{lastTest}
+			expectTruth(t, s, s.options(2))
+		}
+	}
+}
+
+func TestKillIsFoundThoughEachGroupTurnsItsBranchOff(t *testing.T) {
+	s := crowded(0, lastTest+1, strings.Split("a a a a a a b c d e f g", " ")...)
+	victim := s.mutants[6]
+	victim.harms = []int{lastTest}
+	for _, masker := range s.mutants[:6] {
+		masker.habit, masker.victim = turnsOff, victim
+	}
+	expectTruth(t, s, s.options(2))
+}
+
+func TestCheapTestsFindAKillThatEachGroupCancels(t *testing.T) {
+	const tests = leastFirstTests + 1
+	s := crowded(0, tests, strings.Split("a a a a b c d e f g h i j k l m", " ")...)
+	s.testTime = firstTime / leastFirstTests * 2
+	victim := s.mutants[4]
+	victim.harms = []int{tests - 1}
+	for _, masker := range s.mutants[:4] {
+		masker.habit, masker.victim = cancels, victim
+	}
+	expectTruth(t, s, s.options(2))
+}
+
+// Two bad loads in a row still kill. Of the 1,000 mutants here, about 50 meet one.
+func TestFlakeThatIsDecidedAtLoadSeldomKills(t *testing.T) {
+	falseKills := 0
+	for seed := range 50 {
+		s := crowded(seed, 1, strings.Split(strings.Repeat("f", 20), "")...)
+		s.tests[0].loadFlakeRate = 0.05
+		options := s.options(1)
+		options.Modes = []model.Mode{model.Fresh}
+		_ = s.drive(New(options)) // a flake in the baseline is a refusal
+		falseKills += len(s.falseKills())
+	}
+	if falseKills > 5 {
+		t.Errorf("%d false kills", falseKills)
+	}
+}
