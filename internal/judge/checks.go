@@ -16,7 +16,7 @@ type member struct {
 	// verdict is what it gets once owed more groups have counted for it.
 	verdict model.Verdict
 	owed    int
-	// runs says that it may run at all, and passedAll that it has passed alone each test that reaches it.
+	// runs says that it may run at all, and passedAll that it has passed each test that reaches it, with no other mutant on.
 	runs, passedAll bool
 	// sociable says that it may share a function with others that are: its own tests have settled all but its side effects.
 	sociable bool
@@ -184,13 +184,13 @@ func (w *worker) checkAlone(m *member, first []int) {
 		return
 	}
 	delete(w.members, m.Mutant)
-	stages := [][]int{nil}
-	if len(first) > 0 {
-		stages = [][]int{first, nil}
-	}
 	if !w.watchesGroups() || !m.runs {
 		w.judgePlain(m.Mutant, false)
 		return
+	}
+	stages := [][]int{nil}
+	if len(first) > 0 {
+		stages = [][]int{first, nil}
 	}
 	if verdict, passed := w.runStages(m.Mutant, w.coverage.reach(m.Mutant), model.Fresh, nil, stages...); passed {
 		verdict.Check = checkAlone
@@ -215,10 +215,7 @@ func (w *worker) watched(m *member) []model.Span {
 // it counts only if each test that reaches the member in the baseline still did.
 func (w *worker) credit(group []*member, plan model.Plan, outcome model.Outcome) {
 	for i, m := range group {
-		missed := plan.Group != nil && len(plan.Group[i].Watch) > 0 && slices.ContainsFunc(w.suite.trusted(w.coverage.testsOf(plan.Group[i].Watch...)), func(test int) bool {
-			return !slices.Contains(outcome.Reached[w.suite.tests[test].ID], i)
-		})
-		if missed {
+		if plan.Group != nil && w.missed(i, plan.Group[i].Watch, outcome) {
 			w.push(model.Fresh, func(w *worker) { w.checkGroup([]*member{m}, true) })
 		} else if m.owed--; m.owed == 0 && w.members[m.Mutant] == m {
 			if m.verdict.Check = checkGroup; m.runs && !m.passedAll {
@@ -227,4 +224,11 @@ func (w *worker) credit(group []*member, plan model.Plan, outcome model.Outcome)
 			w.record(m.Mutant, m.verdict)
 		}
 	}
+}
+
+// missed reports whether a test that reaches the watched code in the baseline did not reach this member of a group.
+func (w *worker) missed(member int, watch []model.Span, outcome model.Outcome) bool {
+	return slices.ContainsFunc(w.suite.trusted(w.coverage.testsOf(watch...)), func(test int) bool {
+		return !slices.Contains(outcome.Reached[w.suite.tests[test].ID], member)
+	})
 }

@@ -111,9 +111,13 @@ func (w *worker) vouch(m *model.Mutant) {
 		return
 	}
 	test, named := w.suite.index[kill.Killer]
+	tc := &testContext{}
+	if named {
+		tc = w.contextOf(model.Plain, test)
+	}
 	switch {
-	case named && w.contextOf(model.Plain, test).tests != nil:
-		w.investigate(w.contextOf(model.Plain, test), true)
+	case tc.tests != nil:
+		w.investigate(tc, true)
 	case named || len(w.suite.tests) == 0:
 		w.quarantine(model.Quarantine{Test: kill.Killer, Failures: 1, Runs: 1 + w.suite.commandPasses, Message: kill.Failure})
 	}
