@@ -42,7 +42,7 @@ func ReadEvents(report []byte) (runReport RunReport) {
 		case model.TestPassed, model.TestFailed, model.TestSkipped:
 			runReport.Running = ""
 			if e.Again {
-				repeats = append(repeats, model.Result{Test: e.File + "::" + e.Name, Status: status, Message: FirstLine(e.Message)})
+				repeats = append(repeats, model.Result{Test: e.File + "::" + e.Name, Status: status, Message: Brief(e.Message)})
 				continue
 			}
 			runReport.Add(e.File, e.Name, status, e.Message)

@@ -114,7 +114,7 @@ func (r *PlainRunner) Run(ctx context.Context, box Box, plan model.Plan) (model.
 	outcome.Finished = result.Ending == sandbox.Exited
 	if launch.Read == nil || result.Ending == sandbox.NotStarted {
 		if outcome.Kind == model.Failed {
-			outcome.Message = LastLine(result.Output)
+			outcome.Message = Gist(result.Output)
 		}
 		return outcome, nil
 	}

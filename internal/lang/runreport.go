@@ -47,7 +47,7 @@ func (r *RunReport) Add(file, name string, status model.Status, message string) 
 	id := r.NextID(file, name)
 	r.seen[file+"::"+name]++
 	r.Tests = append(r.Tests, model.Test{ID: id, Name: name, File: file, Function: file + "::" + name})
-	r.Results = append(r.Results, model.Result{Test: id, Status: status, Message: FirstLine(message)})
+	r.Results = append(r.Results, model.Result{Test: id, Status: status, Message: Brief(message)})
 }
 
 // Refine adds what the framework said to the outcome from ByEnding.
@@ -69,7 +69,7 @@ func (r *RunReport) Refine(outcome *model.Outcome, counts func(id string) bool, 
 		outcome.Test, outcome.Reason, outcome.Message = outcome.Results[first].Test, "a test failed", outcome.Results[first].Message
 		outcome.LoadFailed = r.Fault != ""
 	case r.Fault != "":
-		outcome.LoadFailed, outcome.Reason, outcome.Message = true, "something failed outside the tests", FirstLine(r.Fault)
+		outcome.LoadFailed, outcome.Reason, outcome.Message = true, "something failed outside the tests", Brief(r.Fault)
 	case slices.ContainsFunc(r.Results, isFailure) && r.Running == "" && r.has(known, counts):
 		outcome.Kind, outcome.Reason = model.Passed, ""
 	default:

@@ -18,8 +18,8 @@ type key struct{ pkg, test string }
 type reader struct {
 	runReport lang.RunReport
 	log       lang.Log
-	// said has the first telling line of each test that has not ended.
-	said    map[key]string
+	// said has the likely failure of each test that has not ended.
+	said    map[key]failure
 	running []key
 	// paused has the parallel tests that wait for their turn.
 	paused map[key]bool
@@ -40,12 +40,12 @@ var (
 func newReader(name string) *reader {
 	return &reader{
 		runReport: lang.RunReport{Runner: name},
-		said:      map[key]string{}, paused: map[key]bool{}, inner: map[key]int{}, failed: map[string]bool{},
+		said:      map[key]failure{}, paused: map[key]bool{}, inner: map[key]int{}, failed: map[string]bool{},
 	}
 }
 
 // An event is a line of go test -json.
-type event struct{ Action, Package, Test, Output, FailedBuild string }
+type event struct{ Action, Package, Test, Output, OutputType, FailedBuild string }
 
 func (r *reader) add(line []byte) {
 	var e event
@@ -68,6 +68,7 @@ func (r *reader) addFramed(pkg string, line []byte) {
 }
 
 func (r *reader) addEvent(e event) {
+	isError := e.OutputType == "error" || strings.HasPrefix(e.Output, errorStart)
 	e.Output = withoutMarks(e.Output)
 	r.log.Add([]byte(e.Output))
 	top, _, isSubtest := strings.Cut(e.Test, "/")
@@ -77,7 +78,7 @@ func (r *reader) addEvent(e event) {
 	case e.FailedBuild != "" || e.Test == "" && strings.HasSuffix(e.Output, " [build failed]\n"):
 		r.runReport.Rejection = lang.Gist(r.log.Bytes())
 	case e.Action == "output":
-		r.addOutput(at, e.Output)
+		r.addOutput(at, e.Output, isError)
 	case isSubtest:
 	case e.Action == "run" && len(r.active(at.pkg)) > 0:
 		// A program starts its next test only when the last has ended or paused, so a test has started this one.
@@ -110,8 +111,8 @@ func (r *reader) active(pkg string) (tests []key) {
 	return tests
 }
 
-// addOutput keeps the first telling line of each test. An inner test may be meant to fail, so its lines tell nothing.
-func (r *reader) addOutput(at key, output string) {
+// addOutput follows what each test says. An inner test may be meant to fail, so its lines tell nothing.
+func (r *reader) addOutput(at key, output string, isError bool) {
 	panics := strings.HasPrefix(output, "panic: ")
 	if framing.MatchString(output) || r.inner[at] > 0 && !panics {
 		return
@@ -122,9 +123,9 @@ func (r *reader) addOutput(at key, output string) {
 			at = active[0]
 		}
 	}
-	if r.said[at] == "" || panics {
-		r.said[at] = lang.FirstLine(output)
-	}
+	said := r.said[at]
+	said.add(output, isError)
+	r.said[at] = said
 }
 
 // programFailed blames a test for the death of its program only if no other ran beside it.
@@ -134,12 +135,12 @@ func (r *reader) programFailed(pkg string) {
 	}
 	r.running = slices.DeleteFunc(r.running, func(k key) bool { return k.pkg == pkg })
 	if !r.failed[pkg] {
-		r.runReport.Fault = cmp.Or(r.runReport.Fault, r.said[key{pkg: pkg}], lang.Gist(r.log.Bytes()))
+		r.runReport.Fault = cmp.Or(r.runReport.Fault, r.said[key{pkg: pkg}].String(), lang.Gist(r.log.Bytes()))
 	}
 }
 
 func (r *reader) end(at key, status model.Status) {
-	message := r.said[at]
+	message := r.said[at].String()
 	if status == model.TestPassed {
 		message = ""
 	}

@@ -44,3 +44,18 @@ func TestMarksStayOutOfAFailure(t *testing.T) {
 		t.Errorf("got %#v and the log %q", got, log)
 	}
 }
+
+func TestAFailureIsNotTheTestsOtherOutput(t *testing.T) {
+	for output, want := range map[string]string{
+		"connecting\n    a_test.go:4: seed 7\n    a_test.go:5: no rows\n":                        "a_test.go:5: no rows",
+		"    a_test.go:5: got 1, want 2\n    a_test.go:6: cleaning up\n":                         "a_test.go:5: got 1, want 2",
+		"    a_test.go:4: expecting rows\n\x0f    a_test.go:5: none\x0e\n    a_test.go:6: bye\n": "a_test.go:5: none",
+		"    a_test.go:4: got here\npanic: boom\n\ngoroutine 1\n":                                "panic: boom",
+		"    a_test.go:5: \n        \tError Trace:\t/p/a_test.go:5\n        \tError:      \tNot equal: \n" +
+			"        \t            \texpected: 1\n        \t            \tactual  : 2\n        \tTest:       \tTestA\n": "a_test.go:5: Not equal: expected: 1 actual : 2",
+	} {
+		if _, got := readFramed("^=== RUN   TestA\n" + output + "^--- FAIL: TestA (0.00s)\n"); got[0].Message != want {
+			t.Errorf("got %q, want %q", got[0].Message, want)
+		}
+	}
+}

@@ -76,6 +76,8 @@ type reader struct {
 	// failures has the program's failed results by name, and explaining the one whose output is being printed.
 	failures   map[string]int
 	explaining int
+	// explanation has that output, from the failure on.
+	explanation []string
 }
 
 var (
@@ -97,6 +99,7 @@ func (r *reader) add(raw []byte) {
 		r.runReport.Add(r.program, match[1], statuses[match[2]], match[3])
 		r.failures[match[1]], r.failed = len(r.runReport.Results), r.failed || match[2] == "FAILED"
 	} else if match := failureLine.FindStringSubmatch(line); match != nil {
+		r.endExplanation()
 		r.explaining = r.failures[match[1]] - 1
 	} else {
 		r.addOther(line)
@@ -108,9 +111,12 @@ func (r *reader) addOther(line string) {
 	case startLine.MatchString(line):
 		r.runReport.Runner, r.open = r.name, true
 	case strings.HasPrefix(line, "test result: "):
-		r.open, r.explaining = false, -1
-	case r.explaining >= 0 && line != "" && !strings.Contains(line, " panicked at "):
-		r.runReport.Results[r.explaining].Message, r.explaining = lang.FirstLine(line), -1
+		r.endExplanation()
+		r.open = false
+	case line == "failures:":
+		r.endExplanation()
+	case r.explaining >= 0:
+		r.explain(line)
 	case strings.HasPrefix(line, "error: test failed") && !r.failed:
 		// A program with a harness of its own, or one that fails as it exits.
 		r.runReport.Fault = cmp.Or(r.runReport.Fault, "the tests of "+r.program+" failed")
@@ -119,8 +125,31 @@ func (r *reader) addOther(line string) {
 	}
 }
 
+// maxExplanation bounds the lines that are kept of one failed test's output.
+const maxExplanation = 50
+
+var failureStart = regexp.MustCompile(`^thread '.* panicked at |^Error: |^error(\[\w+\])?: |^note: test did not panic`)
+
+// explain takes a line of a failed test's output. What the test printed before it failed is dropped.
+func (r *reader) explain(line string) {
+	if failureStart.MatchString(line) && (len(r.explanation) == 0 || !failureStart.MatchString(r.explanation[0])) {
+		r.explanation = nil
+	}
+	if len(r.explanation) < maxExplanation {
+		r.explanation = append(r.explanation, line)
+	}
+}
+
+func (r *reader) endExplanation() {
+	if r.explaining >= 0 {
+		r.runReport.Results[r.explaining].Message = lang.Gist([]byte(strings.Join(r.explanation, "\n")))
+	}
+	r.explaining, r.explanation = -1, nil
+}
+
 // endProgram records a fault if a test program died before its summary, as it does on a stack overflow.
 func (r *reader) endProgram() {
+	r.endExplanation()
 	if r.open {
 		r.runReport.Fault = cmp.Or(r.runReport.Fault, "the tests of "+r.program+" ended early")
 	}

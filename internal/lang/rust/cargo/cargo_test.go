@@ -24,3 +24,19 @@ func TestAProgramThatFailsWithoutATestIsAFault(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureIsNotWhatTheTestPrintedFirst(t *testing.T) {
+	for output, want := range map[string]string{
+		"weighing\n\nthread 'a' panicked at src/lib.rs:9:5:\nassertion `left == right` failed\n  left: 5\n right: 6\nnote: run with\n": "assertion `left == right` failed left: 5 right: 6",
+		"weighing\nError: TooHeavy\n":            "Error: TooHeavy",
+		"note: test did not panic as expected\n": "note: test did not panic as expected",
+	} {
+		launch := Command{}.Test("rust")(nil, lang.RunOptions{})
+		for line := range strings.Lines("running 1 test\ntest a ... FAILED\n\nfailures:\n\n---- a stdout ----\n" + output + "\nfailures:\n    a\n\ntest result: FAILED.\n") {
+			launch.EachLine([]byte(line))
+		}
+		if got := launch.Read(sandbox.Result{}).Results[0].Message; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
