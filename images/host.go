@@ -95,6 +95,9 @@ func systemLink(name string) string {
 	return link
 }
 
+// WhyPrivate says why a project must not bring this absolute path into a sandbox, or returns "".
+func WhyPrivate(path string) string { return whyPrivate(path, homeFolders()) }
+
 // whyPrivate says why path must not be mounted, or returns "".
 func whyPrivate(path string, homes []string) string {
 	holds := func(inner string) bool { return paths.Within(inner, path) }

@@ -77,9 +77,11 @@ func (m *messages) print(label, code, text string) {
 }
 
 func (m *messages) reportError(err error) {
-	m.print("error:", red, err.Error())
-	if hint := fault.HintOf(err); hint != "" {
-		m.print("hint:", bold, hint)
+	for _, one := range fault.Each(err) {
+		m.print("error:", red, one.Error())
+		if hint := fault.HintOf(one); hint != "" {
+			m.print("hint:", bold, hint)
+		}
 	}
 }
 

@@ -19,6 +19,21 @@ func (e *Error) Error() string { return e.Err.Error() }
 
 func (e *Error) Unwrap() error { return e.Err }
 
+// Several holds errors that are each shown with their own hint.
+type Several []error
+
+func (s Several) Error() string { return errors.Join(s...).Error() }
+
+func (s Several) Unwrap() []error { return s }
+
+// Each returns the errors that err stands for.
+func Each(err error) []error {
+	if several, ok := errors.AsType[Several](err); ok && several.Error() == err.Error() {
+		return several
+	}
+	return []error{err}
+}
+
 // Refuse reports bad usage, bad config or a project that cannot be tested.
 func Refuse(format string, args ...any) *Error {
 	return &Error{Err: fmt.Errorf(format, args...), Refusal: true}

@@ -38,7 +38,9 @@ func Doctor(ctx context.Context, cfg *config.Config) []Finding {
 		j.findSecrets()
 		suites, err := j.detect(ctx)
 		if err != nil {
-			findings = append(findings, problem("toolchain", err))
+			for _, one := range fault.Each(err) {
+				findings = append(findings, problem("toolchain", one))
+			}
 		}
 		for _, found := range suites {
 			findings = append(findings, Finding{Subject: found.Name, Detail: found.Runtime + ", " + found.VersionCommand[0], OK: true})

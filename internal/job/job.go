@@ -56,6 +56,11 @@ type job struct {
 	// planted has new contents for some files, for mutbox prove. standIns names the temporary files that hold them.
 	planted  map[string][]byte
 	standIns map[string]string
+	// outlivesSuites says that the job goes on without a suite that cannot run. failed has those, of suiteCount in all.
+	outlivesSuites bool
+	failed         []*lang.SuiteError
+	suiteCount     int
+	baselineLog    []byte
 
 	mu      sync.Mutex
 	notices []string
@@ -116,16 +121,33 @@ func (j *job) open(ctx context.Context) (err error) {
 	j.findSecrets()
 	// The command may come from a report, where it is masked.
 	j.cfg.Command = j.unmasking().all(j.cfg.Command)
+	return j.addSuites(ctx)
+}
+
+// addSuites narrows the targets to those that have a suite, and prepares each suite's sandbox.
+func (j *job) addSuites(ctx context.Context) error {
 	suites, err := j.detect(ctx)
-	if err != nil {
+	refused, isPartial := errors.AsType[fault.Several](err)
+	if err != nil && (!isPartial || !j.outlivesSuites) {
 		return err
 	}
-	j.targets = nil
+	j.targets, j.suiteCount = nil, len(suites)+len(refused)
+	for _, err := range refused {
+		failed, _ := errors.AsType[*lang.SuiteError](err) // Detect lists nothing else
+		if err := j.setAside(ctx, failed); err != nil {
+			return err
+		}
+	}
 	for _, found := range suites {
 		j.targets = append(j.targets, found.Targets...)
 		if err := j.addSuite(ctx, found); err != nil {
-			return err
+			if err := j.setAside(ctx, &lang.SuiteError{Name: found.Name, Targets: found.Targets, Err: err}); err != nil {
+				return err
+			}
 		}
+	}
+	if len(j.suites) == 0 {
+		return j.failures()
 	}
 	return nil
 }

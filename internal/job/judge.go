@@ -31,11 +31,18 @@ func (j *job) judge(ctx context.Context, results *results, p pass) error {
 	}
 	results.begun = results.begun || len(j.suites) == 0
 	for _, s := range j.suites {
-		if err := j.judgeSuite(ctx, s, results, p); err != nil {
-			return j.logBaseline(err)
+		err := j.explain(ctx, s, j.judgeSuite(ctx, s, results, p))
+		if err == nil {
+			continue
+		} else if s.begun && !errors.As(err, new(*judge.BaselineError)) {
+			return err
 		}
+		if err := j.setAside(ctx, &lang.SuiteError{Name: s.Name, Targets: s.Targets, Err: err}); err != nil {
+			return err
+		}
+		results.drop(s)
 	}
-	return nil
+	return j.failures()
 }
 
 func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass) (err error) {
@@ -75,8 +82,11 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 	for i, record := range options.Earlier {
 		options.Earlier[i] = j.unmasking().record(record)
 	}
-	if err := engine.Run(ctx, options); err != nil || known == nil {
+	if err := engine.Run(ctx, options); err != nil {
 		return err
+	}
+	if j.explainFailingTests(ctx, own); known == nil {
+		return nil
 	}
 	known.entry.Notices = slices.Sorted(maps.Keys(own.said))
 	known.entry.Update(own.baseline, own.records())
@@ -120,14 +130,6 @@ func (j *job) engineOptions(s *suite, mutants []*model.Mutant, observer engine.O
 		TimeoutMultiplier: cfg.TimeoutMultiplier, Timeout: cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
 	}
 	return engine.Options{Options: policy, Runner: s.runner, Start: s.start, Observer: observer, Log: j.ui.Log}
-}
-
-// logBaseline keeps the tests' output if err is a refusal that has it.
-func (j *job) logBaseline(err error) error {
-	if refusal, ok := errors.AsType[*judge.BaselineError](err); ok {
-		return errors.Join(j.hintAtEnvironment(err), j.keepLog(lang.BaselineLog, []byte(reports.Printable(j.secrets.Mask(string(refusal.Output))))))
-	}
-	return err
 }
 
 // keepLog writes a file to .mutbox/, which it makes if need be.

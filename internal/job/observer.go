@@ -77,7 +77,7 @@ func (o *observer) Ready(baseline model.Baseline) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	baseline = o.job.masking().baseline(baseline)
-	o.begun, o.baseline = true, baseline
+	o.begun, o.suite.begun, o.baseline = true, true, baseline
 	for _, test := range baseline.Tests {
 		o.report.TestFiles[test.File] = cmp.Or(o.report.TestFiles[test.File], &reports.TestFile{})
 		file := o.report.TestFiles[test.File]

@@ -90,6 +90,16 @@ func (r *results) enter(e store.Record) (before reports.Status) {
 	return before
 }
 
+// drop takes a suite's files out of the report.
+func (r *results) drop(s *suite) {
+	for _, target := range s.Targets {
+		delete(r.report.Files, target.Source.Path)
+		for _, mutant := range target.Mutants {
+			delete(r.mutants, mutant.ID)
+		}
+	}
+}
+
 func (r *results) finish() *reports.Report {
 	j, run := r.job, r.report.Mutbox
 	j.enter("")

@@ -60,7 +60,7 @@ func (j *job) soak(ctx context.Context, tell func(reports.Round) error) (*report
 		}
 		soak, err := engine.NewSoak(ctx, j.engineOptions(s, mutants, results.observe(s, mutants)))
 		if err != nil {
-			return nil, j.logBaseline(err)
+			return nil, j.explain(ctx, s, err)
 		}
 		defer soak.Close()
 		rounds.add(soak, mutants)

@@ -11,7 +11,6 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
-	"mutbox/internal/judge"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
@@ -20,9 +19,10 @@ import (
 const ResumeHint = "the next run resumes, unless it has --no-cache or --untrusted"
 
 // Run judges the mutants in scope, and enters their verdicts into the standing results. It returns its own report.
-// A run that is cut short returns what it has with the error.
+// A run that is cut short, or in which only some suites can run, returns what it has with the error.
 func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error) {
 	j := newJob(cfg, ui)
+	j.outlivesSuites = true
 	ctx, cancel := j.withMaxTime(ctx)
 	defer cancel()
 	defer j.close()
@@ -47,17 +47,21 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 	results.resume(earlier)
 	results.append, results.stream = journal.Append, newStream(results)
 	stopped := j.judge(ctx, results, pass{earlier: earlier, cached: UsesCache(cfg)})
-	if _, refused := errors.AsType[*judge.BaselineError](stopped); refused || !results.begun && ctx.Err() == nil {
+	if !results.begun && ctx.Err() == nil || len(j.failed) > 0 && len(j.targets) == 0 {
 		return nil, stopped
 	}
 	j.close()
 	// This covers the suites whose baseline never passed, or was not needed.
 	stopped = cmp.Or(stopped, results.stream.catchUp(j.targets))
 	report := results.finish()
-	if err := j.save(folder, standingAfter(cfg, report), resumable(stopped)); err != nil || !report.Mutbox.Complete {
-		return report, err
+	// A suite that cannot run leaves nothing to resume.
+	if _, onlySuites := errors.AsType[fault.Several](stopped); onlySuites {
+		stopped = nil
 	}
-	return report, journal.Finish()
+	if err := j.save(folder, standingAfter(cfg, report), resumable(stopped)); err != nil || !report.Mutbox.Complete {
+		return report, cmp.Or(err, j.failures())
+	}
+	return report, cmp.Or(journal.Finish(), j.failures())
 }
 
 // save stores the report. If the job was stopped, it returns that error, and a failure to save becomes a notice.

@@ -30,12 +30,18 @@ type suite struct {
 	runner   lang.Runner
 	// environment says in a few words what its containers have.
 	environment string
+	// begun says that its baseline has passed.
+	begun bool
 }
 
 func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 	j.notice(found.Notices...)
 	cfg, s := j.cfg, &suite{Suite: found}
-	j.suites = append(j.suites, s)
+	defer func() {
+		if err != nil {
+			_ = s.close() // it has at most a snapshot
+		}
+	}()
 	files := append(slices.DeleteFunc(slices.Clone(j.tree.Files), j.isOwnFile), found.Files...)
 	if cfg.CopyGit {
 		history, err := j.tree.History()
@@ -66,6 +72,7 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 		return err
 	}
 	s.runner, s.Passed = found.Runner, slices.Concat(s.sandbox.ImageEnv, cfg.PassEnv)
+	j.suites = append(j.suites, s)
 	return nil
 }
 

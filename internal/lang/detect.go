@@ -13,8 +13,6 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
-	"mutbox/mutators"
-	"mutbox/reports"
 )
 
 // A Project is what a Detector looks at.
@@ -32,10 +30,23 @@ type NoTests string
 
 func (n NoTests) Error() string { return string(n) }
 
+// A SuiteError says why one suite cannot run.
+type SuiteError struct {
+	Name    string
+	Targets []project.Target
+	Err     error
+}
+
+func (e *SuiteError) Error() string { return e.Name + ": " + e.Err.Error() }
+
+func (e *SuiteError) Unwrap() error { return e.Err }
+
 // Detect returns the suites that test these targets. If other code has a suite, code that has none is added to tree.Unjudged.
+// If only some suites are refused, it returns the others, with a fault.Several that has a SuiteError for each of those.
 func Detect(ctx context.Context, languages []Language, options *project.Options, tree *project.Tree, targets []project.Target) (suites []*Suite, notices []string, err error) {
 	p := &Project{ctx, options, tree, len(targets)}
 	var untested []string
+	var refused fault.Several
 	for _, language := range languages {
 		info, detector := language.Info(), language.Detector(p)
 		byFolder, err := p.bySuiteFolder(info, detector, targets)
@@ -44,22 +55,28 @@ func Detect(ctx context.Context, languages []Language, options *project.Options,
 		}
 		for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
 			var suite *Suite
+			name := strings.TrimSuffix(string(info.Name())+" in "+dir, " in .")
 			if err = p.commandOfAnother(info, languages, targets); err == nil {
 				suite, err = detector.Suite(dir, byFolder[dir])
 			}
 			if why, isUntested := errors.AsType[NoTests](err); isUntested {
 				untested = append(untested, fmt.Sprintf("%s and the %s code beside it: %s", byFolder[dir][0].Source.Path, info.Name(), why))
-				p.recordUntested(byFolder[dir], why)
+				tree.LeaveUnjudged(byFolder[dir], "it has no test suite ("+string(why)+")")
+				continue
+			} else if fault.IsRefusal(err) {
+				refused = append(refused, &SuiteError{name, byFolder[dir], err})
 				continue
 			} else if err != nil {
 				return nil, nil, err
 			}
-			suite.Name, suite.Targets = strings.TrimSuffix(string(info.Name())+" in "+dir, " in ."), byFolder[dir]
+			suite.Name, suite.Targets = name, byFolder[dir]
 			suite.Language, suite.Dir = language, p.Narrowed(dir)
 			suite.Runner, suites = suite.chooseRunner(), append(suites, suite)
 		}
 	}
-	if len(suites) == 0 && len(untested) > 0 {
+	if len(suites) == 0 && len(refused) == 1 {
+		return nil, nil, errors.Unwrap(refused[0])
+	} else if len(suites)+len(refused) == 0 && len(untested) > 0 {
 		return nil, nil, fault.Refuse("found no tests for %s", untested[0]).WithHint("give the test command after --")
 	}
 	for _, why := range untested {
@@ -67,6 +84,9 @@ func Detect(ctx context.Context, languages []Language, options *project.Options,
 	}
 	if len(options.Command) > 0 {
 		shareToolchains(suites)
+	}
+	if len(refused) > 0 {
+		return suites, notices, refused
 	}
 	return suites, notices, nil
 }
@@ -99,15 +119,6 @@ func (p *Project) commandOfAnother(own Info, languages []Language, targets []pro
 		}
 	}
 	return nil
-}
-
-// recordUntested notes the files that would have had a mutant to judge, so that no gate passes over them.
-func (p *Project) recordUntested(targets []project.Target, why NoTests) {
-	for _, target := range targets {
-		if slices.ContainsFunc(target.Mutants, func(m mutators.Mutant) bool { return m.Ignored == "" }) {
-			p.Tree.Unjudged = append(p.Tree.Unjudged, reports.Unjudged{File: target.Source.Path, Reason: "it has no test suite (" + string(why) + ")"})
-		}
-	}
 }
 
 // shareToolchains gives each suite the others' toolchains too, because a command such as make test may start the tests of every language.

@@ -4,8 +4,12 @@ import (
 	"embed"
 	"io/fs"
 	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
 
 	"mutbox/internal/project"
+	"mutbox/sandbox"
 )
 
 // A Suite is one set of tests, with the mutants that it judges and all that a sandbox needs to run it.
@@ -19,6 +23,8 @@ type Suite struct {
 
 	// Command starts the tests. VersionCommand is a quick one that succeeds if they can start, and prints a version.
 	Command, VersionCommand []string
+	// ExtraArgs are the user's further arguments, which the runner adds to the usual command.
+	ExtraArgs []string
 	// Plain runs Command from cold, and Runners are the ones that may do better. Runner is the one that Detect chose.
 	Plain   *PlainRunner
 	Runners []NewRunner
@@ -58,6 +64,31 @@ func (p *Project) NewSuite(t *Toolchain, dir string, command []string) *Suite {
 	}
 	return s
 }
+
+// CommandLine returns the test command as a user would type it in the project's folder.
+func (s *Suite) CommandLine() string {
+	argv := s.Command
+	if len(argv) == 0 {
+		argv = s.Plain.Test(noBox{}, RunOptions{}).Argv
+	} else if len(s.Project.Options.Command) == 0 {
+		argv = slices.Concat(argv, s.ExtraArgs)
+	}
+	line := shellquote.Join(argv...)
+	if len(argv) == 3 && argv[0] == "sh" && argv[1] == "-c" {
+		line = strings.Join(strings.Fields(argv[2]), " ")
+	}
+	if dir := s.Plain.Dir; dir != "" && dir != "." {
+		return "cd " + shellquote.Join(dir) + " && " + line
+	}
+	return line
+}
+
+// noBox serves to word a command, and cannot run it.
+type noBox struct{ Box }
+
+func (noBox) Paths() sandbox.Paths { return sandbox.Paths{Root: ".", Tools: "MUTBOX_TOOLS"} }
+
+func (noBox) Worker() int { return 0 }
 
 // chooseRunner takes the first runner that serves the suite, or else the plain one.
 func (s *Suite) chooseRunner() Runner {

@@ -85,6 +85,15 @@ func Scan(options *Options, languages []*Rules) (*Tree, error) {
 	return tree, nil
 }
 
+// LeaveUnjudged notes the files that would have had a mutant to judge, so that no gate passes over them.
+func (t *Tree) LeaveUnjudged(targets []Target, reason string) {
+	for _, target := range targets {
+		if slices.ContainsFunc(target.Mutants, func(m mutators.Mutant) bool { return m.Ignored == "" }) {
+			t.Unjudged = append(t.Unjudged, reports.Unjudged{File: target.Source.Path, Reason: reason})
+		}
+	}
+}
+
 // Has reports whether the snapshot holds this file.
 func (t *Tree) Has(name string) bool {
 	_, found := slices.BinarySearch(t.Files, name)

@@ -160,7 +160,7 @@ func aStoppedEngineCostsNoVerdict(r *faultRig) {
 }
 
 func aContainerThatWasNeverHeardOfIsRemoved(r *faultRig) {
-	r.throughRelay().losesAnswerTo.Store(new("/containers/create"))
+	r.throughRelay().losesAnswerTo.Store(new("/containers/create?name="))
 	r.run().exits(3, "could not create a container").leftNoContainer()
 }
 

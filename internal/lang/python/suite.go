@@ -29,7 +29,7 @@ func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error
 	}
 	setup.Runtime, setup.AdjustEnv = strings.TrimSpace("python "+setup.Version), pythonEnv(options.Root, setup)
 	suite := d.NewSuite(&setup.Toolchain, options.Cwd, d.CommandOr(append([]string{setup.Interpreter, "-m", "pytest"}, fromCwd(options, options.TestsDirs)...)...))
-	suite.VersionCommand = []string{setup.Interpreter, "--version"}
+	suite.VersionCommand, suite.ExtraArgs = []string{setup.Interpreter, "--version"}, options.PytestArgs
 	suite.Runners = []lang.NewRunner{pytest.New(setup.ImportRoots), pytest.OtherCommand}
 	suite.Extra, suite.Keep = setup.Extra, []string{"__pycache__"}
 	return suite, nil

@@ -35,7 +35,7 @@ const (
 func (r *containerRun) start(ctx context.Context) (*sandbox.Box, error) {
 	id, warnings, err := r.create(ctx, r.containerConfig(), r.hostConfig())
 	if err != nil {
-		return nil, r.engine.failure("create a container", cmp.Or(ctx.Err(), err))
+		return nil, r.engine.failure("create a container", cmp.Or(ctx.Err(), r.engine.explainUnseen(err, r.layout.Mounts())))
 	}
 	box, err := r.open(ctx, id)
 	if err == nil {

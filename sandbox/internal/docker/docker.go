@@ -95,7 +95,7 @@ func (e *engine) introduce(ctx context.Context) error {
 	hostname, _ := os.Hostname()
 	e.info = sandbox.Info{
 		Traits: traits, ID: "docker", Title: "docker", Version: e.system.ServerVersion, CPUs: e.system.NCPU, Memory: e.system.MemTotal,
-		SeesHostFiles:  runtime.GOOS == "linux" && e.endpoint.isSocket() && e.system.Name == hostname,
+		SeesHostFiles:  runtime.GOOS == "linux" && e.endpoint.isSocket() && e.system.Name == hostname && !e.isOutsideOurContainer(limited),
 		Unenforced:     unenforcedLimits(e.system),
 		UnenforcedHint: "it needs the memory and pids cgroup controllers; rootless Docker has them only with cgroup v2 and systemd",
 	}

@@ -63,7 +63,7 @@ func (r *containerRun) checkEngine(context.Context) error {
 	e := r.engine
 	if r.cfg.Environment.Image == "" && !e.info.SeesHostFiles {
 		return fault.Refuse("the engine at %s does not see this machine's files, so it cannot use the host's toolchain", e.endpoint.host).
-			WithHint("pass --env build, --image with an image that has the project's dependencies, or --sandbox process for code that you trust")
+			WithHint(withoutHostFilesHint)
 	}
 	if len(r.cfg.Mounts) > 0 && !e.info.SeesHostFiles {
 		r.cfg.Notice("the engine is not on this machine: --mount names its paths, not ours")

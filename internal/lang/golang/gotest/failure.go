@@ -54,7 +54,7 @@ func (f *failure) add(line string, isError bool) {
 	default:
 		found = printed
 	}
-	if f.open = found > f.rank || found == f.rank && found == logged; f.open {
+	if f.open = found > f.rank || found == logged && f.rank <= logged; f.open {
 		f.entry, f.rank = line, found
 	}
 }

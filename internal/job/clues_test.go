@@ -1,0 +1,24 @@
+package job
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestCluesAreWhatAFailureMisses(t *testing.T) {
+	for output, want := range map[string]clues{
+		"FileNotFoundError: [Errno 2] No such file or directory: '../data/a.csv'": {paths: []string{"../data/a.csv"}},
+		"FileNotFoundError: [Errno 2] No such file or directory: 'ffmpeg'":        {programs: []string{"ffmpeg"}},
+		"sh: 1: protoc: not found":                             {programs: []string{"protoc"}},
+		`exec: "helm": executable file not found in $PATH`:     {programs: []string{"helm"}},
+		"KeyError: 'SHOP_REGION'":                              {variables: []string{"SHOP_REGION"}},
+		"fatal: not a git repository":                          {git: true},
+		"OSError: [Errno 101] Network is unreachable":          {network: true},
+		"RuntimeError: the database has no socket to connect":  {},
+		"retrying: connection refused\nAssertionError: 5 != 7": {},
+	} {
+		if got := cluesIn("", []byte(output)); fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("%q: got %+v, want %+v", output, got, want)
+		}
+	}
+}
