@@ -46,7 +46,7 @@ var grammars = map[Language]*grammar.Grammar{
 	Rust:       &rust.Grammar,
 }
 
-// LanguageOf tells a file's language by its extension, in any letter case.
+// LanguageOf tells a file's language by its extension, in any letter case. For a component, only Decode can tell TypeScript from JavaScript.
 func LanguageOf(path string) (Language, bool) {
 	extension := strings.ToLower(filepath.Ext(path))
 	for language, g := range grammars {
@@ -102,6 +102,9 @@ func Decode(path string, raw []byte) (*Source, error) {
 
 func (s *Source) setText(text string) {
 	s.Text, s.lineStarts = text, []int{0}
+	if slices.ContainsFunc(s.scripts(), func(script grammar.Script) bool { return script.Typed }) {
+		s.Language = TypeScript
+	}
 	surplus := 0
 	for i, r := range s.Text {
 		if size := utf8.RuneLen(r); size > 1 {

@@ -124,8 +124,11 @@ func (w *walker) propose(n *syntax.Node, s *grammar.Site, here *place) {
 				e = mender.Mend(n, e)
 			}
 			// `if(x):` must not become `ifTrue:`.
-			if e.Text != "" {
-				e.Text = gap(w.text[:e.Start], e.Text) + e.Text + gap(e.Text, w.text[e.End:])
+			if after := w.text[e.End:]; e.Text != "" {
+				if w.Scripts != nil && e.End == here.statement.End {
+					after = "" // a quote there closes an attribute, and opens no string
+				}
+				e.Text = gap(w.text[:e.Start], e.Text) + e.Text + gap(e.Text, after)
 			}
 			w.proposals = append(w.proposals, &proposal{Edit: e, operator: o, rank: rank, anchor: s.Start, place: here})
 		}

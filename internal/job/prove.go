@@ -64,9 +64,9 @@ const untestedFunctions = "*mutbox*ntested"
 // withUntestedFunction returns a file's bytes with a function at its end that no test calls.
 func withUntestedFunction(source *mutators.Source) []byte {
 	dialect := all.Dialects[slices.IndexFunc(all.Dialects, func(d lang.Dialect) bool { return d.Name == source.Language })]
-	end := len(source.Text)
+	edit, _ := source.Adding("\n\n" + dialect.Untested) // with no place for it, the run finds nothing to mutate
 	if at := strings.Index(source.Text, dialect.EndOfCode); at >= 0 && dialect.EndOfCode != "" {
-		end = at
+		edit.Start, edit.End = at, at
 	}
-	return source.Apply(mutators.Mutant{Start: end, End: end, Replacement: "\n\n" + dialect.Untested})
+	return source.Apply(edit)
 }

@@ -23,9 +23,8 @@ func (t *Tree) inScope(options *Options) (files, notices []string, err error) {
 		files = append(files, l.choose(options.Paths, mutate)...)
 	}
 	files = Filter(files, func(name string) bool {
-		language, _ := mutators.LanguageOf(name)
 		return mutate.selects(name) && !ignore.decide(name, false) && (options.Cwd == "" || paths.Within(name, options.Cwd)) &&
-			(len(options.Languages) == 0 || slices.Contains(options.Languages, language)) &&
+			(len(options.Languages) == 0 || slices.Contains(options.Languages, t.languageOf(name))) &&
 			(len(options.Extensions) == 0 || slices.Contains(options.Extensions, path.Ext(name)))
 	})
 	slices.Sort(files)

@@ -30,7 +30,7 @@ func (Language) Layout() *project.Rules {
 		OtherFiles: project.Names{
 			".*", "*.d.ts", "*.d.mts", "*.d.cts", "*.d.*.ts", "*.min.js", "*-min.js", "*.min.mjs", "*.bundle.js", "*.umd.js",
 			"*.config.*", "*.conf.*", "gruntfile.*", "gulpfile.*", "jest.*", "vitest.*", "webpack.*.js",
-			"*.stories.*", "*.bench.*", "*.generated.*", "*.gen.ts", "*_pb.js", "*_pb.ts",
+			"*.stories.*", "*.story.*", "*.bench.*", "*.generated.*", "*.gen.ts", "*_pb.js", "*_pb.ts",
 		},
 		TopFiles: project.Names{
 			"build.*", "esbuild.*", "jakefile.*", "dangerfile.*", "knexfile.*", "wallaby.*", "ember-cli-build.js", "testem.js",

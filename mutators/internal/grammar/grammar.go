@@ -25,6 +25,10 @@ type Grammar struct {
 	BracedWhenWrapped, BracketWords []string
 	// RunsInPlace, if set, reports whether a statement does nothing until it is reached, and another may precede it.
 	RunsInPlace func(*syntax.Node) bool
+	// Scripts and Adding are set for a component, which is a file of markup with code in it.
+	// Adding puts code where it runs whenever the component is used, if there is such a place.
+	Scripts func(text string) []Script
+	Adding  func(text, code string) (Edit, bool)
 
 	// Fillers are tried in turn in the place of code that the parser cannot read.
 	Fillers []string
@@ -40,6 +44,13 @@ type Grammar struct {
 	// Counterparts maps a function or method to one that does the opposite, or less.
 	Counterparts map[string]string
 	Regex        regex.Dialect
+}
+
+// A Script is the code in one script element of a component.
+type Script struct {
+	syntax.Span
+	// Typed says that it is TypeScript, and External that the element only names another file.
+	Typed, External bool
 }
 
 // A Reader answers questions about the nodes of one file.

@@ -28,9 +28,11 @@ const (
 	postfixed
 )
 
-// JavaScript describes JavaScript, with JSX.
-var JavaScript = g.Grammar{
-	Extensions:   []string{".js", ".jsx", ".mjs", ".cjs"},
+// JavaScript describes JavaScript, with JSX. A component counts as JavaScript until its scripts say otherwise.
+var JavaScript = withComponents(untyped)
+
+var untyped = g.Grammar{
+	Extensions:   []string{".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"},
 	Read:         readJavaScript,
 	Blocks:       blocks,
 	RunsInPlace:  runsInPlace,
@@ -46,12 +48,12 @@ var JavaScript = g.Grammar{
 // TypeScript describes TypeScript, in which `<T>a` is a cast unless the file is .tsx.
 var TypeScript = func() g.Grammar {
 	// It lacks the counterparts that only the newest `lib` settings declare.
-	plain := JavaScript
+	plain := untyped
 	plain.Extensions, plain.Read, plain.Counterparts = []string{".ts", ".tsx", ".mts", ".cts"}, readTypeScript(typescript), counterparts
 	withJSX := plain
 	withJSX.Read = readTypeScript(tsx)
 	plain.Variants = map[string]*g.Grammar{".tsx": &withJSX}
-	return plain
+	return withComponents(plain)
 }()
 
 var blocks = []string{"program", "statement_block", "class_body", "switch_body", "switch_case", "switch_default"}

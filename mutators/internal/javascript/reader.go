@@ -135,6 +135,8 @@ var byPlace = map[g.Place]func(*reader, *node){
 	{"while_statement", "condition"}:       (*reader).loopCondition,
 	{"for_statement", "condition"}:         (*reader).loopCondition,
 	{"for_in_statement", "right"}:          (*reader).loopItems,
+	{"markup_condition", ""}:               (*reader).condition,
+	{"markup_items", ""}:                   (*reader).loopItems,
 	{"return_statement", ""}:               value(g.Returned),
 	{"arrow_function", "body"}:             value(g.LambdaBody),
 	{"variable_declarator", "value"}:       (*reader).assigned,

@@ -51,7 +51,7 @@ func parse(comment string) (directive, bool) {
 		return directive{}, false
 	}
 	d := directive{action: actionOf(match[1]), reason: "Stryker disable"}
-	if why := strings.TrimSpace(strings.TrimSuffix(match[3], "*/")); why != "" {
+	if why := strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(match[3], "*/"), "-->")); why != "" {
 		d.reason += ": " + why
 	}
 	if d.operators = strings.Fields(strings.ReplaceAll(match[2], ",", " ")); len(d.operators) == 0 {

@@ -9,6 +9,7 @@ import (
 
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
+	"mutbox/mutators"
 	"mutbox/sandbox"
 )
 
@@ -44,9 +45,22 @@ var (
 )
 
 // unchecked returns a source in which TypeScript checks nothing. Its types still bind the files that import it.
-func unchecked(text []byte) []byte {
-	at := len(preamble.Find(text))
-	return slices.Concat(text[:at], []byte("// @ts-nocheck\n"), checkPragma.ReplaceAll(text[at:], []byte("$1@ts-nocheck")))
+func unchecked(name string, text []byte) []byte {
+	const pragma = "// @ts-nocheck\n"
+	text = checkPragma.ReplaceAll(text, []byte("$1@ts-nocheck"))
+	if !mutators.IsComponent(name) {
+		at := len(preamble.Find(text))
+		return slices.Concat(text[:at], []byte(pragma), text[at:])
+	}
+	component, err := mutators.Decode(name, text)
+	if err != nil {
+		return text
+	}
+	var pragmas []mutators.Mutant
+	for _, at := range component.ScriptStarts() {
+		pragmas = append(pragmas, mutators.Mutant{Start: at, End: at, Replacement: pragma})
+	}
+	return component.Apply(pragmas...)
 }
 
 // A lenientBox runs a job again with its mutated files unchecked, if the compiler had only lints to say against them.
@@ -61,7 +75,7 @@ func (b lenientBox) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, e
 	}
 	files := make(map[string][]byte, len(job.Files))
 	for name, text := range job.Files {
-		files[name] = unchecked(text)
+		files[name] = unchecked(name, text)
 	}
 	job.Files = files
 	return b.Box.Run(ctx, job)

@@ -3,6 +3,7 @@ package jstest
 import (
 	"bytes"
 	"context"
+	"strings"
 	"testing"
 
 	"mutbox/internal/lang"
@@ -49,8 +50,15 @@ func TestAnUncheckedFileKeepsWhatMustComeFirst(t *testing.T) {
 		"#!/bin/node\r\na()":      "#!/bin/node\r\n// @ts-nocheck\na()",
 		"// @ts-check\r\na()\r\n": "// @ts-nocheck\n// @ts-nocheck\r\na()\r\n",
 	} {
-		if got := string(unchecked([]byte(text))); got != want {
+		if got := string(unchecked("a.ts", []byte(text))); got != want {
 			t.Errorf("%q gives %q", text, got)
 		}
+	}
+}
+
+func TestAnUncheckedComponentShowsNoPragmaInItsMarkup(t *testing.T) {
+	const text = `<script module lang="ts">a()</script><script lang="ts">b()</script><p>c</p>`
+	if got, want := string(unchecked("A.svelte", []byte(text))), strings.ReplaceAll(text, `"ts">`, "\"ts\">// @ts-nocheck\n"); got != want {
+		t.Errorf("got %q", got)
 	}
 }

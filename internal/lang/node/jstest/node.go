@@ -3,6 +3,7 @@
 package jstest
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"net/url"
@@ -35,6 +36,9 @@ var typeError = regexp.MustCompile(`.*error(\x1b\[\d+m)* ?(\x1b\[\d+m)* ?TS\d+.*
 // thrownTypeError matches a test's failure that is such a rejection, and not an assertion that quotes one.
 var thrownTypeError = regexp.MustCompile(`^(\w*Error: )?[^\s:]+(:\d+:\d+ -|\(\d+,\d+\):) error TS\d+: `)
 
+// componentError matches a rejection by the compiler of Vue or Svelte.
+var componentError = regexp.MustCompile(`^(\[plugin vite(:vue|-plugin-svelte)[\w:-]*\]|\[@?vue/compiler-sfc\]) .*`)
+
 // Test starts the steps in turn. They name their tests only if all are known, since another's failure could be missed.
 // Either way they lose their coverage floors.
 func Test(steps []npm.Step) func(lang.Box, lang.RunOptions) lang.Launch {
@@ -56,10 +60,11 @@ func Test(steps []npm.Step) func(lang.Box, lang.RunOptions) lang.Launch {
 func read(result sandbox.Result) lang.RunReport {
 	runReport := lang.ReadEvents(result.Report)
 	// Another test may have failed with no mutant too, so a fault counts whatever the results.
-	runReport.Rejection = typeError.FindString(runReport.Fault)
+	runReport.Rejection = cmp.Or(typeError.FindString(runReport.Fault), componentError.FindString(runReport.Fault))
 	// A test may load the file only as it runs.
 	for _, result := range runReport.Results {
-		if runReport.Rejection == "" && result.Status == model.TestFailed && thrownTypeError.MatchString(result.Message) {
+		if runReport.Rejection == "" && result.Status == model.TestFailed &&
+			(thrownTypeError.MatchString(result.Message) || componentError.MatchString(result.Message)) {
 			runReport.Rejection = result.Message
 		}
 	}

@@ -16,6 +16,8 @@ func TestATypeErrorIsToldFromAFailedTest(t *testing.T) {
 		failure + `{"event":"fault","message":"` + rejection + `"}`:                                   true,
 		`{"event":"failed","name":"imports late","message":"Error: src/a.ts:1:2 - error TS2322: no"}`: true,
 		`{"event":"failed","name":"compares","message":"expected ` + rejection + `"}`:                 false,
+		`{"event":"fault","message":"[plugin vite-plugin-svelte:compile] A.svelte:1:2 no"}`:           true,
+		`{"event":"failed","name":"compares","message":"expected [plugin vite:vue] no"}`:              false,
 		`{"event":"failed","name":"the file"}`:                                                        true,
 	} {
 		if runReport := read(sandbox.Result{Report: []byte(report), Output: []byte(rejection)}); (runReport.Rejection != "") != rejected {

@@ -16,13 +16,15 @@ const probeFormat = `globalThis.process&&globalThis.process.mutboxHit&&globalThi
 // Probes holds the sources with a probe before each statement, for traced runs.
 type Probes struct {
 	files map[string][]byte
-	// statements has each file's statements, sorted by their start. Their probes count up from first, and one more marks the end of the file.
+	// statements has each file's statements, sorted by their start. Their probes count up from first, and one more marks the loading of the file.
 	statements map[*mutators.Source]probedFile
 }
 
 type probedFile struct {
 	first int
 	spans [][2]int
+	// showsLoad is false if the file had no place for its last probe.
+	showsLoad bool
 }
 
 // newProbes instruments the sources.
@@ -32,18 +34,18 @@ func newProbes(targets []project.Target) *Probes {
 		source := target.Source
 		spans := source.Statements()
 		var probes []mutators.Mutant
-		insert := func(at int, text string) {
-			probes = append(probes, mutators.Mutant{Start: at, End: at, Replacement: text})
-		}
 		for i, span := range spans {
-			insert(span[0], fmt.Sprintf(probeFormat, next+i))
+			probes = append(probes, mutators.Mutant{Start: span[0], End: span[0], Replacement: fmt.Sprintf(probeFormat, next+i)})
 		}
-		insert(len(source.Text), fmt.Sprintf("\n;"+probeFormat+"\n", next+len(spans)))
+		atLoad, showsLoad := source.Adding(fmt.Sprintf("\n;"+probeFormat+"\n", next+len(spans)))
+		if showsLoad {
+			probes = append(probes, atLoad)
+		}
 		text := source.Apply(probes...)
 		if source.Language == mutators.TypeScript {
-			text = unchecked(text)
+			text = unchecked(source.Path, text)
 		}
-		p.files[source.Path], p.statements[source] = text, probedFile{next, spans}
+		p.files[source.Path], p.statements[source] = text, probedFile{next, spans, showsLoad}
 		next += len(spans) + 1
 	}
 	return p
@@ -76,7 +78,7 @@ func (c codeMap) Site(m *model.Mutant) model.Site {
 	// A file that the framework itself loads, as for a global set-up, stays as it was first seen.
 	_, stays := slices.BinarySearch(c.load, model.Probe(file.first+len(file.spans)))
 	return model.Site{
-		Runs: []model.Span{{First: probe, Last: probe}}, Unswitchable: c.isolated && stays,
+		Runs: []model.Span{{First: probe, Last: probe}}, Unswitchable: c.isolated && stays || !file.showsLoad,
 		Unproven: c.inServer, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
 	}
 }

@@ -1,10 +1,16 @@
 import channel from "./channel.cjs";
 
-/** @typedef {{message?: string}} Failure */
+/** @typedef {{message?: string, plugin?: string}} Failure */
 /**
  * @typedef {{type?: string, name: string, filepath?: string, projectName?: string, tasks?: Task[],
  *   result?: {state: string, duration?: number, errors?: Failure[]}}} Task
  */
+
+/**
+ * Names the plugin of Vite that threw an error, as that may be the compiler of a component.
+ * @param {Failure} [error]
+ */
+const describe = (error) => (error?.plugin ? `[plugin ${error.plugin}] ${error.message}` : error?.message);
 
 /**
  * @param {Task} task
@@ -17,11 +23,11 @@ function report(task, top, titles) {
   if (!task.tasks) {
     const status = state === "pass" ? "passed" : state === "fail" ? "failed" : "skipped";
     const name = channel.inProject(top.projectName, titles.join(" > "));
-    channel.emit(status, { file, name, message: status === "failed" ? errors[0]?.message : "", ms: duration });
+    channel.emit(status, { file, name, message: status === "failed" ? describe(errors[0]) : "", ms: duration });
     return;
   }
   for (const inner of task.tasks) report(inner, top, [...titles, inner.name]);
-  if (errors.length > 0) channel.emit("fault", { file, message: errors[0].message });
+  if (errors.length > 0) channel.emit("fault", { file, message: describe(errors[0]) });
 }
 
 export default class VitestReporter {
