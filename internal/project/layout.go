@@ -25,6 +25,8 @@ type Package struct {
 	TestPaths []string
 	// OtherDirs are the folders that the manifest shows to be no code, such as what its build writes.
 	OtherDirs []string
+	// Exposed are the paths that the manifest offers to its users, which may be those of built files.
+	Exposed []string
 }
 
 // A layout is the guess at one language's production code.
@@ -41,13 +43,13 @@ type layout struct {
 	// declared are the folders that a manifest calls code, whatever their names suggest.
 	declared    map[string]bool
 	packageDirs map[string]bool
-	// otherDirs caches isOtherDir, which is asked for every file of a folder.
-	otherDirs map[string]bool
+	// otherPaths caches isOtherDir, which is asked for every file of a folder. It also has the doubtful files that are no code.
+	otherPaths map[string]bool
 }
 
 func newLayout(tree *Tree, r *Rules, options *Options) *layout {
 	l := &layout{
-		Rules: r, children: map[string][]string{}, otherDirs: map[string]bool{},
+		Rules: r, children: map[string][]string{}, otherPaths: map[string]bool{},
 		declared: map[string]bool{}, packageDirs: map[string]bool{},
 	}
 	for _, dir := range options.TestsDirs {
@@ -80,7 +82,7 @@ func newLayout(tree *Tree, r *Rules, options *Options) *layout {
 			l.addPackage(declared)
 		}
 	}
-	l.guess()
+	l.guess(tree)
 	return l
 }
 
@@ -95,7 +97,7 @@ func (l *layout) addPackage(p Package) {
 		}
 	}
 	for _, dir := range p.OtherDirs {
-		l.otherDirs[dir] = true
+		l.otherPaths[dir] = true
 	}
 	l.packageDirs[p.Dir] = true
 	l.packages = append(l.packages, p)
@@ -105,7 +107,7 @@ func moduleName(name string) string {
 	return strings.NewReplacer("-", "_", ".", "_").Replace(strings.ToLower(name))
 }
 
-func (l *layout) guess() {
+func (l *layout) guess(tree *Tree) {
 	owned := map[string][]string{}
 	for _, name := range l.files {
 		if !l.isOther(name, ".") {
@@ -118,7 +120,7 @@ func (l *layout) guess() {
 	}
 	for i := range l.packages {
 		p := &l.packages[i]
-		code := l.withoutTestPaths(p, l.narrow(p, owned[p.Dir]))
+		code := l.withoutDoubtful(tree, p, l.withoutTestPaths(p, l.narrow(p, owned[p.Dir])))
 		p.Roots = l.rootsOf(p, code)
 		if l.NeedsManifest && !slices.ContainsFunc(l.children[p.Dir], l.Manifests.Match) {
 			l.stray = code
@@ -222,15 +224,15 @@ func (l *layout) isOther(name, base string) bool {
 	dir, file := path.Dir(name), strings.ToLower(path.Base(name))
 	return l.TestFiles.Match(file) || l.OtherFiles.Match(file) || l.packageDirs[dir] && l.TopFiles.Match(file) ||
 		l.LooseFiles.Match(file) && (l.packageDirs[dir] || !l.isModule(dir)) ||
-		l.isOtherBelow(dir, base)
+		l.otherPaths[name] || l.isOtherBelow(dir, base)
 }
 
 func (l *layout) isOtherBelow(dir, base string) bool {
 	for ; dir != base && dir != "."; dir = path.Dir(dir) {
-		other, known := l.otherDirs[dir]
+		other, known := l.otherPaths[dir]
 		if !known {
 			other = l.isOtherDir(dir)
-			l.otherDirs[dir] = other
+			l.otherPaths[dir] = other
 		}
 		if other {
 			return true

@@ -53,6 +53,10 @@ type Rules struct {
 	TopFiles, TopFolders Names
 	// ToolFolders beside the manifest are code only if they are modules, or all there is.
 	ToolFolders Names
+	// DoubtfulFiles and DoubtfulFolders are code only on other evidence than their names.
+	// Import must be set with them. It matches the part of an import that names what it loads.
+	DoubtfulFiles, DoubtfulFolders Names
+	Import                         *regexp.Regexp
 	// IsOtherFolder knows a folder by its files.
 	IsOtherFolder func(name string, files []string) bool
 	// NeedsManifest says that files outside any package are no code, unless the project has nothing else.

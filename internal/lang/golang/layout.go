@@ -25,6 +25,8 @@ func (Language) Layout() *project.Rules {
 		OtherFiles:        project.Names{"*.pb.go", "*.pb.gw.go", "zz_generated*.go"},
 		OtherFolders:      project.Names{".*", "_*", "vendor", "third_party", "examples"},
 		TopFolders:        project.Names{"example", "samples", "demo", "docs", "benchmarks", "hack"},
+		DoubtfulFolders:   project.DoubtfulFolders,
+		Import:            regexp.MustCompile(`(?m)^[ \t]*(?:import[ \t]+)?(?:[\w.]+[ \t]+)?"[\w./~-]+"[ \t]*(?://|\r?$)`),
 		ToolFolders:       project.Names{"scripts", "tools"},
 	}
 }

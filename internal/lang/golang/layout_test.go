@@ -44,6 +44,10 @@ func TestGoProductionCode(t *testing.T) {
 			code: "a.go api/b.go", packages: ". api",
 			others: "go.mod api/go.mod api/docs/x.go testdata/m/go.mod testdata/m/x.go vendor/m/go.mod _old/go.mod _old/x.go",
 		},
+		"stubs and fuzz targets": {
+			code: "a.go stub.go internal/fuzz/b.go fixture/c.go", others: "go.mod fixture/c_test.go fuzzing/x.go internal/stubs/x.go", packages: ".",
+			contents: map[string]string{"stub.go": "package a\n\nimport (\n\tf \"a/internal/fuzz\"\n)\n\n// "},
+		},
 		"a file outside any module": {code: "server/a.go", others: "server/go.mod snippets/x.go", packages: ". server"},
 		"no module at all":          {code: "a.go", packages: "."},
 		"workspace": {

@@ -22,9 +22,11 @@ func (Language) Layout() *project.Rules {
 		TestFiles: project.Names{
 			"*.test.*", "*.spec.*", "*.tests.*", "*.test-d.*", "*.e2e.*", "*.e2e-spec.*", "*.cy.*",
 			"*-test.*", "*_test.*", "*_spec.*", "test-*", "test_*", "test.*", "tests.*", "setuptests.*",
+			"*.tst.*", "*.spec-d.*", "*.test-types.*", "*.typetest.*", "*.typetests.*", "*.type-tests.*",
 		},
 		TestFolders: project.Names{
-			"tests", "__tests__", "__test__", "__mocks__", "__fixtures__", "__snapshots__", "testdata", "cypress", "test-utils", "test-helpers",
+			"tests", "__*test*__", "__mock*__", "__fixture*__", "__stub*__", "__fuzz*__", "__snapshots__", "__stories__", "__benchmarks__",
+			"testdata", "cypress", "test-utils", "test-helpers", "test-d", "test-dts", "typetests", "type-tests", "dtslint",
 		},
 		LikelyTestFolders: project.Names{"test", "spec", "specs", "testing", "e2e", "fixtures", "mocks", "test-*", "test_*", "*-tests", "*_tests"},
 		OtherFiles: project.Names{
@@ -44,7 +46,13 @@ func (Language) Layout() *project.Rules {
 			"build", "out", "dist-*", "coverage", "htmlcov", "_site", "target", "doc", "docs", "website", "example", "sample", "samples",
 			"demo", "demos", "playground", "bench", "benchmark", "perf", "stories", "typings", "migrations",
 		},
-		ToolFolders: scriptTools,
+		ToolFolders:     scriptTools,
+		DoubtfulFolders: project.DoubtfulFolders,
+		DoubtfulFiles: project.Names{
+			"*.mock.*", "*.mocks.*", "*.stub.*", "*.stubs.*", "*.fake.*", "*.fixture.*", "*.fixtures.*", "*.fuzz.*",
+			"mocks.*", "stubs.*", "fixtures.*", "fuzz.*",
+		},
+		Import: regexp.MustCompile(`\b(?:from|import|require)\s*\(?\s*["'\x60][^"'\x60\n]+`),
 	}
 }
 

@@ -47,7 +47,20 @@ func TestJavaScriptProductionCode(t *testing.T) {
 			code: "libs/a/src/a.ts", others: "scripts/release.js libs/a/lib/a.js",
 			contents: map[string]string{"package.json": "{}", "pnpm-workspace.yaml": "packages:\n  - libs/*\n", "libs/a/package.json": "{}"},
 		},
-		"no manifest": {code: "src/a.js", others: "test/a.js"},
+		"what only serves the tests": {
+			code: "src/a.ts src/A.vue src/B.svelte src/mockingbird.ts",
+			others: `src/a.tst.ts src/a.spec-d.ts src/__typetests__/a.ts src/type-tests/a.ts src/mocks/handlers.ts src/api/stubs/user.ts
+				src/user.mock.ts src/fixtures.ts src/a.fuzz.js src/A.story.vue`,
+			contents: map[string]string{"package.json": `{"files": ["dist", "!dist/mocks"]}`, "src/a.ts": "// the mocks are elsewhere\nimport 'b'"},
+		},
+		"a product with the same names": {
+			code: "src/a.ts src/mock/b.ts src/c.stub.ts src/fuzz/d.ts src/fixtures.ts src/stubs/e.ts", others: "test/fixtures.test.ts src/stubs/e.test.ts src/fakes/f.ts",
+			contents: map[string]string{
+				"package.json": `{"exports": {"./fuzz": "./dist/fuzz/d.js"}}`, "src/a.ts": `export * from "./mock/b"`, "src/mock/b.ts": `require("../c.stub.js")`,
+			},
+		},
+		"nothing but mocks": {code: "src/mock/a.js", contents: manifest("{}")},
+		"no manifest":       {code: "src/a.js", others: "test/a.js"},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {

@@ -23,12 +23,13 @@ func declare(t *project.Tree, dir string) project.Package {
 			p.OtherDirs = append(p.OtherDirs, path.Join(dir, tool))
 		}
 	}
+	entries := project.Strings([]any{"index.js", manifest["main"], manifest["module"], manifest["bin"], manifest["exports"]})
+	p.Exposed = slices.Concat(entries, project.Filter(manifest.Words("files"), func(glob string) bool { return !strings.HasPrefix(glob, "!") }))
 	sources := scriptStems(t, source)
 	if len(sources) == 0 {
 		return p
 	}
 	p.Modules = []string{source}
-	entries := project.Strings([]any{"index.js", manifest["main"], manifest["module"], manifest["bin"], manifest["exports"]})
 	targets := buildTargets(manifest)
 	for _, name := range usualOutputs {
 		if folder := path.Join(dir, name); targets[name] || mirrors(scriptStems(t, folder), sources) {

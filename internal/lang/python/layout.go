@@ -1,6 +1,7 @@
 package python
 
 import (
+	"regexp"
 	"slices"
 
 	"mutbox/internal/project"
@@ -29,8 +30,11 @@ func (Language) Layout() *project.Rules {
 			"doc", "docs", "docs_src", "documentation", "example", "sample", "samples", "demo", "demos",
 			"bench", "benches", "benchmark", "asv_bench", "build", "_build", "dist", "htmlcov", "mutants", "migrations",
 		},
-		ToolFolders:   project.Names{"scripts", "tools", "bin", "ci", "notebooks"},
-		IsOtherFolder: isMigrations,
+		ToolFolders:     project.Names{"scripts", "tools", "bin", "ci", "notebooks"},
+		DoubtfulFolders: append(project.Names{"typetests", "typesafety", "*-stubs"}, project.DoubtfulFolders...),
+		DoubtfulFiles:   project.Names{"conf.py", "mocks.py", "stubs.py", "fixtures.py", "fuzz.py", "fuzz_*.py", "*_fuzz.py", "*_fuzzer.py"},
+		Import:          regexp.MustCompile(`(?m)^[ \t]*(?:from|import)[ \t].*`),
+		IsOtherFolder:   func(name string, files []string) bool { return isMigrations(name, files) || isSphinxSource(files) },
 		Installed: project.Installed{
 			Caches: []string{
 				"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".pytype", ".pyre",
@@ -45,4 +49,10 @@ func (Language) Layout() *project.Rules {
 func isMigrations(name string, files []string) bool {
 	return slices.Contains(files, "script.py.mako") ||
 		name == "migrations" && slices.ContainsFunc(files, project.Names{"[0-9]*", "env.py"}.Match)
+}
+
+// isSphinxSource knows a folder of documents by its settings and its first page.
+func isSphinxSource(files []string) bool {
+	return slices.Contains(files, "conf.py") && !slices.Contains(files, "__init__.py") &&
+		slices.ContainsFunc(files, project.Names{"index.rst", "index.md", "index.txt", "contents.rst"}.Match)
 }

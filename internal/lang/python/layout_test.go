@@ -24,6 +24,14 @@ func TestProductionCode(t *testing.T) {
 				scripts/release.py .github/x.py shop/tests.py shop/_vendor/six.py shop/api_pb2.py shop/migrations/0001_initial.py
 				shop/migrations/__init__.py db/env.py db/script.py.mako db/versions/a1.py`, roots: ".",
 		},
+		"what only serves the tests or the docs": {
+			code: "shop/__init__.py shop/conf.py shop/stubs/a.py shop/fixtures.py", roots: ".",
+			others: "conf.py fuzz/parse.py fuzz_cart.py mocks/__init__.py stubs/a.py manual/source/conf.py manual/source/index.rst manual/source/ext/a.py",
+		},
+		"a product with the same names": {
+			code: "app.py conf.py fuzz/__init__.py mocks.py", others: "tests/test_mocks.py", roots: ".",
+			contents: map[string]string{"app.py": "import conf\nfrom fuzz.ratio import best\n"},
+		},
 		"single module":       {code: "oven.py", others: "README.md", roots: "."},
 		"only scripts":        {code: "scripts/sync.py", others: "tests/test_sync.py", roots: "."},
 		"tools as a package":  {code: "agent.py tools/__init__.py tools/search.py", roots: "."},

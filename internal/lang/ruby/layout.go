@@ -28,7 +28,7 @@ func (Language) Layout() *project.Rules {
 		OtherFolders:      project.Names{".*", "vendor", "third_party", "generated"},
 		TopFolders: project.Names{
 			"db", "config", "bin", "exe", "tasks", "rakelib", "script", "gemfiles", "sorbet", "doc", "docs", "example", "examples",
-			"sample", "samples", "bench", "benchmark", "benchmarks", "coverage", "pkg", "tmp",
+			"sample", "samples", "bench", "benchmark", "benchmarks", "coverage", "pkg", "tmp", "fixtures", "mocks", "stubs", "fuzz",
 		},
 		ToolFolders:   project.Names{"scripts", "tools", "ci"},
 		IsOtherFolder: isRakeTasks,

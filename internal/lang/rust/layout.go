@@ -18,7 +18,7 @@ func (Language) Layout() *project.Rules {
 		Declare:       build.declare,
 		SourceFolder:  "src",
 		TestFiles:     project.Names{"tests.rs"},
-		TestFolders:   project.Names{"tests"},
+		TestFolders:   project.Names{"tests", "fuzz_targets"},
 		OtherFiles:    project.Names{".*"},
 		OtherFolders:  project.Names{".*"},
 		TopFolders:    cargoFolders,
