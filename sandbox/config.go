@@ -13,7 +13,9 @@ type Config struct {
 	Environment images.Environment
 	// Mounts are the folders and files that the user asked to share.
 	Mounts []images.Mount
-	Limits Limits
+	// Neighbours are copies of what the project needs from around it, each with the path that it stands for.
+	Neighbours []images.Mount
+	Limits     Limits
 	// Network is "none" (the default), "host" or the name of one of the back end's networks.
 	Network string
 	// Runtime names one of the back end's OCI runtimes.

@@ -19,6 +19,8 @@ const submoduleMode = 0o160000
 type indexEntry struct {
 	name string
 	mode int
+	// hash has the raw bytes of its object's name.
+	hash string
 	// leftOut is true for a path that a sparse checkout skips. In a sparse index that may be a folder, with a slash at its end.
 	leftOut bool
 }
@@ -58,7 +60,8 @@ func readIndex(name string, hashSize int) (entries []indexEntry, link *cursor, e
 		before := len(in.rest)
 		in.take(beforeMode)
 		mode := in.number(4)
-		in.take(afterMode + hashSize)
+		in.take(afterMode)
+		hash := string(in.take(hashSize))
 		leftOut := in.number(2)&extendedFlag != 0 && in.number(2)&skipFlag != 0
 		if version == 4 {
 			// A name is the one before it, with another end.
@@ -71,7 +74,7 @@ func readIndex(name string, hashSize int) (entries []indexEntry, link *cursor, e
 			previous = in.text()
 			in.take((len(in.rest) - before) & 7) // Entries are padded to eight bytes.
 		}
-		entries = append(entries, indexEntry{previous, mode, leftOut})
+		entries = append(entries, indexEntry{previous, mode, hash, leftOut})
 	}
 	for len(in.rest) > hashSize && !in.overrun {
 		signature, content := string(in.take(4)), in.take(in.number(4))

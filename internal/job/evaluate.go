@@ -23,6 +23,9 @@ func Evaluate(ctx context.Context, cfg *config.Config, ui UI) (settings []byte, 
 		return nil, err
 	}
 	j.findSecrets()
+	if err := j.findNeighbours(ctx); err != nil {
+		return nil, err
+	}
 	found, err := all.Of(cfg.Script).Info().ConfigReader(&lang.Project{Context: ctx, Options: &j.cfg.Options, Tree: j.tree}, cfg.Script)
 	if err != nil {
 		return nil, err

@@ -61,6 +61,7 @@ type job struct {
 	failed         []*lang.SuiteError
 	suiteCount     int
 	baselineLog    []byte
+	outside        outsideFiles
 
 	mu      sync.Mutex
 	notices []string
@@ -169,6 +170,9 @@ func (j *job) findMutants(ctx context.Context) (notices []string, err error) {
 
 // detect finds the test suites of the files that have mutants.
 func (j *job) detect(ctx context.Context) ([]*lang.Suite, error) {
+	if err := j.findNeighbours(ctx); err != nil {
+		return nil, err
+	}
 	suites, notices, err := lang.Detect(ctx, all.Languages, &j.cfg.Options, j.tree, j.targets)
 	j.notice(notices...)
 	return suites, err
@@ -181,6 +185,7 @@ func (j *job) close() {
 		}
 	}
 	j.suites = nil
+	j.outside.close()
 	if j.backend != nil {
 		_ = j.backend.Close()
 		j.backend = nil

@@ -1,7 +1,9 @@
 package job
 
 import (
+	"archive/tar"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -37,7 +39,7 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
 	if j.cfg.Isolate {
 		split = nil
 	}
-	state, err := cache.Describe(j.surroundings(s), s.snapshot.EachFile, split)
+	state, err := cache.Describe(j.surroundings(s), j.filesOf(s), split)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +59,18 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
 		r.reusable[id] = j.unmasking().verdict(verdict)
 	}
 	return r, nil
+}
+
+// filesOf visits a suite's snapshot without the stand-in for git, or each commit would cost all verdicts.
+func (j *job) filesOf(s *suite) func(func(*tar.Header, io.Reader) error) error {
+	return func(visit func(*tar.Header, io.Reader) error) error {
+		return s.snapshot.EachFile(func(header *tar.Header, content io.Reader) error {
+			if !j.cfg.CopyGit && paths.Within(header.Name, ".git") {
+				return nil
+			}
+			return visit(header, content)
+		})
+	}
 }
 
 // surroundings describes all that a verdict depends on besides the project's files. It has no path of this machine,

@@ -101,7 +101,7 @@ func (j *job) resumeKey() string {
 	hash, cfg := sha256.New(), j.cfg
 	_, _ = fmt.Fprintf(hash, "%#v", []any{j.ui.Version, cfg.VerdictKey(), cfg.ScopeKey(), cfg.Root, cfg.Sandbox, cfg.Env, cfg.Python, cfg.Mounts})
 	for _, s := range j.suites {
-		_, _ = fmt.Fprintln(hash, j.backend.Info().ID, s.snapshot.Digest(), s.sandbox.ImageID, s.VersionCommand, s.Mounts)
+		_, _ = fmt.Fprintln(hash, j.backend.Info().ID, s.snapshot.Digest(), s.sandbox.ImageID, s.VersionCommand, s.Mounts, s.Settings)
 		// Installing or removing a dependency touches the folder that holds it.
 		for _, mount := range s.Mounts {
 			installed, _ := filepath.Glob(filepath.Join(mount, "lib", "*", "*-packages"))

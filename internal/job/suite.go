@@ -49,11 +49,23 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 			return err
 		}
 	}
+	if err := j.addNeighbours(found); err != nil {
+		return err
+	}
 	var environment images.Environment
 	if environment, s.environment, err = j.environment(ctx, found); err != nil {
 		return err
 	}
+	neighbours, err := j.neighbourMounts(environment)
+	if err != nil {
+		return err
+	}
+	git, err := j.standInForGit(found)
+	if err != nil {
+		return err
+	}
 	extra := map[string]string{}
+	maps.Copy(extra, git)
 	maps.Copy(extra, found.Extra)
 	maps.Copy(extra, j.standIns)
 	s.snapshot, err = Abandonable(ctx, func() (*sandbox.Snapshot, error) {
@@ -63,7 +75,7 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 		return err
 	}
 	s.sandbox, err = sandbox.Prepare(ctx, j.backend, sandbox.Config{
-		Root: cfg.Root, Snapshot: s.snapshot, Environment: environment, Mounts: cfg.Mounts,
+		Root: cfg.Root, Snapshot: s.snapshot, Environment: environment, Mounts: cfg.Mounts, Neighbours: neighbours,
 		Limits:  j.limits(),
 		Network: cfg.Network, Runtime: cfg.Runtime, Strict: cfg.Untrusted, Keep: found.Keep, ExactTimes: found.ExactTimes,
 		Notice: func(text string) { j.notice(text) }, SetupFailed: j.setupFailed,

@@ -71,6 +71,7 @@ func Detect(ctx context.Context, languages []Language, options *project.Options,
 			}
 			suite.Name, suite.Targets = name, byFolder[dir]
 			suite.Language, suite.Dir = language, p.Narrowed(dir)
+			suite.borrowSearchPaths(info.SearchPaths)
 			suite.Runner, suites = suite.chooseRunner(), append(suites, suite)
 		}
 	}
@@ -128,9 +129,12 @@ func shareToolchains(suites []*Suite) {
 		mounts, files, watched = append(mounts, s.Mounts...), append(files, s.Files...), append(watched, s.Watched...)
 	}
 	for i, s := range suites {
-		s.Mounts, s.Files, s.Watched, s.neighbours = mounts, files, watched, slices.Concat(suites[:i], suites[i+1:])
+		s.Mounts, s.Files, s.Watched, s.siblings = mounts, files, watched, slices.Concat(suites[:i], suites[i+1:])
 	}
 }
+
+// HasNeighbours reports whether anything comes along from outside the project.
+func (p *Project) HasNeighbours() bool { return p.Tree.Around != nil && len(p.Tree.Around.Files()) > 0 }
 
 // CommandOr returns the user's test command, or else the usual one.
 func (p *Project) CommandOr(usual ...string) []string {

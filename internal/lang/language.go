@@ -6,6 +6,7 @@
 //   - language.go has the facts that need no project.
 //   - layout.go tells production code from tests and the rest.
 //   - suite.go finds the test suites, and lists the runners for them.
+//   - neighbours.go finds what a project needs from outside its folder.
 //   - toolchain.go finds the programs on this machine, and recipe.go says what an image must install instead.
 //
 // Detect leads from a scanned project to its suites. A Runner runs a suite's tests, and most build on PlainRunner.
@@ -15,6 +16,7 @@ import (
 	"regexp"
 	"slices"
 
+	"mutbox/internal/around"
 	"mutbox/internal/project"
 	"mutbox/mutators"
 )
@@ -49,6 +51,10 @@ type Info struct {
 	// Workspaces say how a package is found to be part of a larger project. A folder with one of Standalone never is.
 	Workspaces []Workspace
 	Standalone []string
+	// Neighbours finds the packages and settings that a project needs from outside its folder.
+	Neighbours around.Rules
+	// SearchPaths are the variables that list the folders from which its code is loaded.
+	SearchPaths []string
 	// InstallScript installs a recipe's packages in an image. SetupScript, if any, fits each box's copy of the project to that image.
 	InstallScript, SetupScript string
 	// ConfigReader, if set, returns a suite whose Plain.Test prints, as JSON, the settings of a config file that is a program.

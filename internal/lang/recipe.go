@@ -2,6 +2,7 @@ package lang
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 
 	"mutbox/images"
 	"mutbox/internal/fault"
+	"mutbox/internal/paths"
 	"mutbox/internal/project"
 )
 
@@ -54,6 +56,39 @@ func (p *RecipeBuilder) Take(names ...string) {
 			p.Err = fault.Refuse("the project's manifests take more than %d MiB", maxManifestBytes>>20).WithHint("leave some out with --files")
 		}
 	}
+}
+
+// TakeNeighbours adds the manifests of the project's neighbours, and stubs for those of their files that fit that pattern,
+// which may be nil. It must come last, since it moves the project down to make room. It returns the new path of dir.
+func (p *RecipeBuilder) TakeNeighbours(manifests, stubs *regexp.Regexp, dir string) string {
+	if !p.HasNeighbours() {
+		return dir
+	}
+	top, outside := p.Tree.Root, p.Tree.Around.Files()
+	taken := project.Filter(outside, manifests.MatchString)
+	for _, name := range taken {
+		for !paths.Within(name, top) {
+			top = path.Dir(top)
+		}
+	}
+	inside, _ := paths.Inside(top, p.Tree.Root)
+	files := map[string][]byte{}
+	for name, content := range p.Files {
+		files[path.Join(inside, name)] = content
+	}
+	for i, name := range p.Stubs {
+		p.Stubs[i] = path.Join(inside, name)
+	}
+	for _, name := range outside {
+		if below, ok := paths.Inside(top, name); ok && manifests.MatchString(name) {
+			text, _ := project.ReadText(path.Split(name)) // the installation will say what it lacks
+			files[below] = []byte(text)
+		} else if ok && stubs != nil && stubs.MatchString(name) {
+			p.Stubs = append(p.Stubs, below)
+		}
+	}
+	p.Files = files
+	return path.Join(inside, dir)
 }
 
 // Matching returns the project's files that fit a pattern, which sees each path with a slash before it.

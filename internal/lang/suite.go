@@ -45,8 +45,9 @@ type Suite struct {
 	Units          Splitter
 	FunctionOfTest func(name string) string
 
-	// neighbours are the other suites that the same command may start.
-	neighbours []*Suite
+	// siblings are the other suites that the same command may start.
+	siblings    []*Suite
+	searchPaths []searchPath
 }
 
 // A Splitter separates a file's functions, which matter only to the tests that call them, from the rest of it.
@@ -103,8 +104,8 @@ func (s *Suite) chooseRunner() Runner {
 // environment returns the variables of the suite's programs in a box.
 func (s *Suite) environment(box Box) Env {
 	env := newEnv(box, s.Passed)
-	for _, t := range append(slices.Clip(s.neighbours), s) {
-		if env = env.WithDefaults(t.Defaults).Prepend("PATH", box.Paths().Root, t.Bins...); t.AdjustEnv != nil {
+	for _, t := range append(slices.Clip(s.siblings), s) {
+		if env = t.withSearchPaths(box, env).WithDefaults(t.Defaults).Prepend("PATH", box.Paths().Root, t.Bins...); t.AdjustEnv != nil {
 			env = t.AdjustEnv(box, env)
 		}
 	}

@@ -79,8 +79,8 @@ var formats = map[string]func([]byte, any) error{
 	".json": func(text []byte, value any) error { return json.Unmarshal(jsonc.ToJSON(text), value) },
 }
 
-// parseSettings chooses the format by the file's extension. JSON may have comments, and INI is the fallback.
-func parseSettings(name, text string) (map[string]any, error) {
+// ParseSettings chooses the format by the file's extension. JSON may have comments, and INI is the fallback.
+func ParseSettings(name, text string) (Settings, error) {
 	parsed := map[string]any{}
 	if unmarshal := formats[path.Ext(name)]; unmarshal != nil {
 		err := unmarshal([]byte(text), &parsed)
@@ -112,7 +112,7 @@ func (t *Tree) Settings(dir, file string) Settings {
 	text, err := ReadText(t.Root, name)
 	var parsed Settings
 	if err == nil {
-		parsed, err = parseSettings(name, text)
+		parsed, err = ParseSettings(name, text)
 	}
 	if err != nil {
 		t.NoticeUnusable(name, err)

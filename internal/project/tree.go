@@ -35,6 +35,8 @@ type Tree struct {
 	Notices  []string
 	// Planted has contents that stand in for those of some files.
 	Planted map[string][]byte
+	// Around is what comes along from outside the project. It is nil if nothing may.
+	Around Surroundings
 	// Unjudged is the code in scope that Mutants had to skip. Generated files are not in scope.
 	Unjudged []reports.Unjudged
 	// Sample describes the sample that Mutants drew, if any.
@@ -49,6 +51,19 @@ type Tree struct {
 	// repositories are the folders of submodules, clones and linked working trees.
 	repositories map[string]bool
 	layouts      []*layout
+}
+
+// Surroundings are the files outside a project that its sandbox gets. Their paths are absolute.
+type Surroundings interface {
+	// Offer adds a folder if the project may have it, and reports whether it does.
+	Offer(folder string) bool
+	Files() []string
+}
+
+// List finds the files that a snapshot of a folder would hold, and no code.
+func List(root string, languages []*Rules) (*Tree, error) {
+	tree := &Tree{Root: root}
+	return tree, walk(tree, nil, languages...)
 }
 
 // Scan walks the project. It finds the code of each language by its rules, follows no symlink and runs no program.

@@ -193,7 +193,8 @@ func (w walker) canCopy(name string, entry fs.DirEntry, view gitView) bool {
 		target, err := filepath.EvalSymlinks(host)
 		if err == nil && w.isEnvironment(target) && target != w.tree.Root {
 			w.tree.Environments = append(w.tree.Environments, name)
-		} else if err == nil && !paths.Within(target, w.tree.Root) {
+		} else if err == nil && !paths.Within(target, w.tree.Root) && !paths.Within(target, view.Top) {
+			// A target in the project's repository is a matter for package around.
 			w.tree.Notice("%s links out of the project, and its target is not copied; if the tests need it, add it with --mount", name)
 		}
 	default:

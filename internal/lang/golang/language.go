@@ -29,6 +29,7 @@ var info = lang.Info{
 	Programs:      regexp.MustCompile(`^go$`),
 	Marks:         []string{"go.mod"},
 	Workspaces:    []lang.Workspace{{Member: "go.mod", Top: "go.work", Says: regexp.MustCompile(`use`)}},
+	Neighbours:    neighbours,
 	InstallScript: installScript,
 }
 

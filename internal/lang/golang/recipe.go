@@ -31,4 +31,5 @@ func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
 	p.Env = []string{"GOMODCACHE=" + images.Prefix + "/modules", "GOTOOLCHAIN=local", standardCache + "=" + images.Prefix + "/standard"}
 	p.Installs = "the modules in " + cmp.Or(manifest, "go.mod")
 	p.Take(p.Matching(goManifest)...)
+	p.Args[0] = p.TakeNeighbours(goManifest, nil, p.Args[0])
 }

@@ -55,7 +55,7 @@ func (d *detector) findToolchain(dir string) (*lang.Toolchain, error) {
 	t.Runtime, t.Bins = "go "+strings.TrimPrefix(release, "go"), []string{filepath.Join(root, "bin")}
 	t.MountInstallation(filepath.Join(root, "bin", "go"))
 	t.Mount(root)
-	if module == nil || len(module.Require) > 0 || workspace != "" {
+	if module == nil || len(module.Require) > 0 || workspace != "" || d.HasNeighbours() {
 		t.MountLocked(modules)
 	}
 	for i, name := range goSettings {

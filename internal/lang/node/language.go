@@ -41,6 +41,7 @@ var info = lang.Info{
 		{Member: "package.json", Top: "pnpm-workspace.yaml", Says: regexp.MustCompile(`packages`)},
 		{Member: "package.json", Top: "package.json", Says: regexp.MustCompile(`"workspaces"\s*:`)},
 	},
+	Neighbours: neighbours, SearchPaths: []string{"NODE_PATH"},
 	InstallScript: installScript, SetupScript: setupScript,
 	ConfigReader: configReader, PackageBins: []string{packageBins},
 	TypeCheckers: []lang.TypeChecker{{

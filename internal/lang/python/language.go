@@ -31,6 +31,8 @@ var info = lang.Info{
 	Programs:      regexp.MustCompile(`^(python[\d.]*|pytest|py\.test)$`),
 	Marks:         []string{".venv", "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "manage.py", "Pipfile"},
 	Standalone:    []string{"pyproject.toml", "setup.py"},
+	Neighbours:    neighbours,
+	SearchPaths:   []string{"PYTHONPATH"},
 	InstallScript: installScript, SetupScript: setupScript,
 	TypeCheckers: []lang.TypeChecker{{
 		Name: "mypy", Script: `mypy --cache-dir "$0/mypy" --no-pretty --no-color-output --hide-error-context --soft-error-limit -1 "$@"`,

@@ -28,6 +28,8 @@ var info = lang.Info{
 	Dialects:      []lang.Dialect{{Name: mutators.Ruby, Alias: "rb", Untested: untested, EndOfCode: "\n__END__"}},
 	Programs:      regexp.MustCompile(`^(ruby|bundle|rspec|rails)$`),
 	Marks:         []string{"Gemfile"},
+	Neighbours:    neighbours,
+	SearchPaths:   []string{"RUBYLIB"},
 	InstallScript: installScript,
 }
 

@@ -37,6 +37,7 @@ func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
 			takeRead(p, name, gem)
 		}
 	}
+	p.Args[0] = p.TakeNeighbours(rubyManifest, nil, p.Args[0])
 }
 
 // takeRead takes the files that a gemspec reads as text. Where it computes their name, that is mostly the gem's main file.

@@ -29,6 +29,7 @@ var info = lang.Info{
 	Programs:      regexp.MustCompile(`^cargo$`),
 	Marks:         []string{"Cargo.toml"},
 	Workspaces:    []lang.Workspace{{Member: "Cargo.toml", Top: "Cargo.toml", Says: regexp.MustCompile(`(?m)^[\s\x{feff}]*\[workspace[].]`)}},
+	Neighbours:    neighbours,
 	InstallScript: installScript,
 }
 

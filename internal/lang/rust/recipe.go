@@ -24,4 +24,5 @@ func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
 	// Cargo refuses a manifest whose targets have no files.
 	p.Stubs = p.Matching(rustFile)
 	p.Take(p.Matching(cargoManifest)...)
+	p.Args[0] = p.TakeNeighbours(cargoManifest, rustFile, p.Args[0])
 }

@@ -98,7 +98,12 @@ func (r *containerRun) checkNetwork(ctx context.Context) error {
 	return r.engine.failure("look at the network "+r.cfg.Network, err)
 }
 
-func (r *containerRun) planMounts(context.Context) (err error) {
+func (r *containerRun) planMounts(ctx context.Context) (err error) {
+	// Docker Desktop shares the user's folders, and a remote engine does not.
+	if len(r.cfg.Neighbours) > 0 && !r.engine.info.SeesHostFiles && r.engine.lacks(ctx, r.cfg.Neighbours[0].Source) {
+		r.cfg.Neighbours = nil
+		r.cfg.Notice("the engine does not see this machine's files, so the tests get nothing from outside the project; run from a folder that holds it all, with --cwd")
+	}
 	user := layout.Caller()
 	user.Remapped = r.engine.hasSecurity("rootless") || r.engine.hasSecurity("userns")
 	if r.layout, err = layout.Plan(r.cfg, user); err != nil {

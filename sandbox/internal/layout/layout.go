@@ -71,7 +71,7 @@ func Plan(cfg sandbox.Config, user User) (*Layout, error) {
 	l.addTmpfs(cfg.Root, "755", disk, project.Entries)
 
 	// Outer mounts come first. For one target, the user's comes last and wins.
-	mounts := slices.Concat(cfg.Environment.Mounts, cfg.Mounts)
+	mounts := slices.Concat(cfg.Neighbours, cfg.Environment.Mounts, cfg.Mounts)
 	for i, m := range mounts {
 		mounts[i].Target = targetOf(m)
 	}

@@ -51,9 +51,13 @@ func startCopy(ctx context.Context, cfg sandbox.Config, fence *wire.Fence) (*san
 	if err != nil {
 		return nil, fault.Fail("cannot make a private copy of the project: %w", err).WithHint("set TMPDIR to a folder that you can write")
 	}
+	if err := surround(cfg, folder); err != nil {
+		_ = os.RemoveAll(folder)
+		return nil, fault.Fail("cannot copy the project's neighbours: %w", err).WithHint("set TMPDIR to a folder that has more space")
+	}
 	process, err := Spawn(Command(binary))
 	if err != nil {
-		_ = os.Remove(folder)
+		_ = os.RemoveAll(folder)
 		return nil, fault.Fail("cannot start the supervisor: %w", err).WithHint("remove %s, or set XDG_CACHE_HOME to a folder that allows programs", binary)
 	}
 	setup := Setup(cfg, folder)
@@ -84,9 +88,10 @@ func privateFolder() (string, error) {
 
 // Setup places a box in folder. What a container would have mounted inside the project becomes a symlink.
 func Setup(cfg sandbox.Config, folder string) wire.Setup {
+	root, _ := inCopy(cfg, folder, cfg.Root) // the mirrored folder holds it
 	setup := wire.Setup{
 		Folder: folder,
-		Root:   filepath.Join(folder, "copy", filepath.Base(cfg.Root)),
+		Root:   root,
 		Tools:  filepath.Join(folder, "tools"),
 		Cache:  filepath.Join(folder, "cache"),
 		Home:   filepath.Join(folder, "home"),

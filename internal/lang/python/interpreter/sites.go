@@ -109,6 +109,7 @@ func (d *detector) followEditables(s site) {
 		case d.isOtherCheckout(root):
 		case s.trusted && !d.inProject(e.path) && !d.holdsHome(target) && !paths.Within(d.tree.Root, target) && isMountable(e.path):
 			d.mount(target, e.path)
+		case d.tree.Around != nil && d.tree.Around.Offer(e.path):
 		case d.options.OnHost:
 		case d.holdsHome(target) || !isMountable(e.path):
 			// The project may have written this line, so the user is not invited to share the folder.
