@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"mutbox/images"
 	"mutbox/internal/fault"
 	"mutbox/internal/paths"
@@ -96,38 +94,10 @@ func (p *RecipeBuilder) Matching(pattern *regexp.Regexp) []string {
 	return project.Filter(p.Tree.Files, func(name string) bool { return pattern.MatchString("/" + name) })
 }
 
-// LeadingVersion finds the version at the start of a line such as "v22.1" or "python3.12".
-var LeadingVersion = regexp.MustCompile(`(?m)^\s*(?:v|ruby-|c?python[-@]?)?(\d+(?:\.\d+){0,2})\b`)
-
-// Pinned returns the version that a runtime's own file names, or else its line in .tool-versions, or "".
-func (p *RecipeBuilder) Pinned(dir, tool string, names ...string) string {
-	listed := regexp.MustCompile(`(?m)^(?:` + tool + `)\s+(.*)`)
-	return cmp.Or(Capture(LeadingVersion, p.Text(p.Tree.NearestFile(dir, names...))), Capture(LeadingVersion, Capture(listed, p.Text(p.Tree.NearestFile(dir, ".tool-versions")))))
-}
-
 // Capture returns the first group of the first match, or "".
 func Capture(pattern *regexp.Regexp, text string) string {
 	if match := pattern.FindStringSubmatch(text); match != nil {
 		return match[1]
 	}
 	return ""
-}
-
-var fullVersion = regexp.MustCompile(`\d+\.\d+\.\d+`)
-
-// Fitting returns the first release line, such as "3.12", that a version range allows. If it allows none, that is lines[0].
-func Fitting(allowed string, lines ...string) string {
-	constraint, err := semver.NewConstraint(allowed)
-	if err != nil {
-		return lines[0]
-	}
-	for _, line := range lines {
-		latest := line + strings.Repeat(".99", 2-strings.Count(line, "."))
-		for _, release := range append(fullVersion.FindAllString(allowed, -1), latest) {
-			if parsed, err := semver.NewVersion(release); err == nil && strings.HasPrefix(release, line+".") && constraint.Check(parsed) {
-				return line
-			}
-		}
-	}
-	return lines[0]
 }

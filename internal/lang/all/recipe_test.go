@@ -18,7 +18,17 @@ type files = map[string]string
 
 func plan(t *testing.T, language mutators.Language, given files, resave func(string) string) images.Recipe {
 	t.Helper()
-	options, folder := &project.Options{Root: t.TempDir()}, fstest.MapFS{}
+	recipe, err := planWith(t, &project.Options{}, language, given, resave)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return recipe
+}
+
+func planWith(t *testing.T, options *project.Options, language mutators.Language, given files, resave func(string) string) (images.Recipe, error) {
+	t.Helper()
+	folder := fstest.MapFS{}
+	options.Root = t.TempDir()
 	for name, text := range given {
 		folder[name] = &fstest.MapFile{Data: []byte(resave(text))}
 	}
@@ -30,11 +40,7 @@ func plan(t *testing.T, language mutators.Language, given files, resave func(str
 		t.Fatal(err)
 	}
 	suite := lang.Suite{Project: &lang.Project{Options: options, Tree: tree}, Language: Languages[slices.IndexFunc(Languages, func(l lang.Language) bool { return l.Info().Runs(language) })]}
-	recipe, err := suite.Recipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return recipe
+	return suite.Recipe()
 }
 
 func TestRecipesFollowTheProjectsFiles(t *testing.T) {

@@ -39,3 +39,11 @@ install -r mutbox-requirements.txt
 for site in /opt/mutbox/venv/lib/*/site-packages; do
   echo "import site; site.addsitedir('/.mutbox/cache/own${site#/opt/mutbox/venv}')" >"$site/mutbox-own.pth"
 done
+
+# The tests keep their bytecode under PYTHONPYCACHEPREFIX, and the official images have none for the standard library.
+# setup.sh gives each box this head start. Some packages hold files that are not meant to compile.
+python=/opt/mutbox/venv/bin/python
+library=$($python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')
+export PYTHONPYCACHEPREFIX=/opt/mutbox/bytecode
+$python -W ignore -m compileall -qq -x '/(site-packages|dist-packages|test|idlelib|lib2to3|turtledemo)/' "$library" || true
+$python -W ignore -m compileall -qq -x '/site-packages/pip/|/tests/' /opt/mutbox/venv/lib/*/site-packages || true

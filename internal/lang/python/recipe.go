@@ -1,7 +1,6 @@
 package python
 
 import (
-	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -15,14 +14,6 @@ import (
 )
 
 var (
-	// pythonLines are in the order of preference.
-	pythonLines = []string{"3.13", "3.12", "3.14", "3.11", "3.10"}
-	pep440      = strings.NewReplacer("===", "=", "==", "=", "~=", "^")
-	// With three numbers, ~= holds the second too.
-	samePatchLine = regexp.MustCompile(`~=\s*(\d+\.\d+\.)`)
-	minorOnly     = regexp.MustCompile(`^(3\.\d+)`)
-	pipfilePins   = regexp.MustCompile(`(?m)^python_(?:full_)?version\s*=\s*["']([\d.]+)`)
-
 	requirementFile = regexp.MustCompile(`(?i)^(?:requirements[-_./](\w+)|(\w+)[-_/]requirements)\.txt$`)
 	included        = regexp.MustCompile(`(?m)^\s*(?:-[rc]\s*|--(?:requirement|constraint)[ =]+|(?:\./))(\S+\.(?:txt|in|pip|whl|tar\.gz))`)
 	localFolder     = regexp.MustCompile(`^\s*(?:-e\s*|--editable[ =]+)?(?:file:)?\.[\w./-]*(?:\[.*\])?\s*(?:#.*)?$`)
@@ -60,19 +51,7 @@ func (Language) Recipe(p *lang.RecipeBuilder, _ string) {
 	needs = slices.Compact(needs)
 	p.Files["mutbox-requirements.txt"] = []byte(strings.Join(needs, "\n") + "\n")
 	p.Installs += strings.Join(needs, ", ")
-	if installable != nil {
-		p.Setup = append([]string{"sh", images.SetupPath}, installable...)
-	}
-}
-
-func pythonVersion(p *lang.RecipeBuilder, top *manifest) string {
-	poetry, _ := top.Tool.Poetry.Dependencies["python"].(string)
-	return cmp.Or(
-		lang.Capture(minorOnly, lang.Capture(lang.LeadingVersion, p.Options.Python)),
-		lang.Capture(minorOnly, p.Pinned(".", "python", ".python-version")),
-		lang.Capture(minorOnly, lang.Capture(pipfilePins, p.Text("Pipfile"))),
-		lang.Fitting(pep440.Replace(samePatchLine.ReplaceAllString(cmp.Or(top.Project.RequiresPython, poetry), "~$1")), pythonLines...),
-	)
+	p.Setup = append([]string{"sh", images.SetupPath}, installable...)
 }
 
 // chooseLock chooses the script's arguments, and reports whether a lock file stands for all declared dependencies.

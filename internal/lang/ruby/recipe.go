@@ -1,7 +1,6 @@
 package ruby
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 var (
 	rubyManifest = regexp.MustCompile(`/(Gemfile[^/]*|gems\.(rb|locked)|[^/]*\.gemspec|\.ruby-version|version\.rb|VERSION)$`)
-	gemfileRuby  = regexp.MustCompile(`(?m)^ruby[ (]+["'](?:~>\s*)?(\d+\.\d+(?:\.\d+)?)`)
 	required     = regexp.MustCompile(`(?m)^\s*require(?:_relative)?[ (]+["']([^"']+?)(?:\.rb)?["']`)
 	readsFile    = regexp.MustCompile(`\b(?:File|IO)\.(?:read|readlines|foreach|open)\b.*`)
 	pathInCall   = regexp.MustCompile(`["'](?:\.\./)?([\w./-]+)["']`)
@@ -22,7 +20,7 @@ var (
 // Recipe says what a built environment installs.
 func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
 	gemfile, lock := p.Tree.NearestFile(dir, "Gemfile", "gems.rb"), p.Tree.NearestFile(dir, "Gemfile.lock", "gems.locked")
-	p.Base = "ruby:" + cmp.Or(p.Pinned(dir, "ruby", ".ruby-version"), lang.Capture(gemfileRuby, p.Text(gemfile)), "3.3")
+	p.Base = "ruby:" + rubyRelease(p, dir, gemfile)
 	p.Env, p.Bins = []string{"GEM_HOME=" + images.Prefix + "/gems", "BUNDLE_IGNORE_CONFIG=1"}, []string{images.Prefix + "/gems/bin"}
 	p.Args, p.Installs = []string{path.Dir(gemfile)}, "the gems in "+lock
 	if lock == "" {

@@ -16,8 +16,8 @@ import (
 	"mutbox/internal/project"
 )
 
-// oldestMinor makes Python 3.10 the oldest that the shim runs on.
-const oldestMinor = 10
+// OldestMinor makes Python 3.10 the oldest that the shim runs on.
+const OldestMinor = 10
 
 // A Setup says how to run the project's Python in a sandbox.
 type Setup struct {
@@ -71,7 +71,7 @@ func Detect(options *project.Options, tree *project.Tree) (*Setup, error) {
 		return nil, err
 	}
 	if !isSupported(found.base.version) {
-		return nil, fault.Refuse("%s (from %s) is Python %s, and mutbox needs 3.%d or newer", found.program, found.origin, found.base.version, oldestMinor).
+		return nil, fault.Refuse("%s (from %s) is Python %s, and mutbox needs 3.%d or newer", found.program, found.origin, found.base.version, OldestMinor).
 			WithHint("name a newer one with --python")
 	}
 	setup.Interpreter, setup.Origin, setup.Version = found.program, found.origin, found.base.version
@@ -98,7 +98,7 @@ func Detect(options *project.Options, tree *project.Tree) (*Setup, error) {
 func isSupported(version string) bool {
 	var major, minor int
 	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
-	return err == nil && (major > 3 || major == 3 && minor >= oldestMinor)
+	return err == nil && (major > 3 || major == 3 && minor >= OldestMinor)
 }
 
 func hasBytecode(base *installation, sites []site) bool {
