@@ -18,7 +18,7 @@ var onlyTests []byte
 
 // uninstalled matches what Bundler, RubyGems and the shell say of a missing gem.
 var uninstalled = regexp.MustCompile(`.*(Could not find .* in (locally installed gems|any of the|the gems|rubygems)|` +
-	`Gem::MissingSpec|cannot load such file|(rspec|rake|bundle): (command )?not found).*`)
+	`Gem::MissingSpec|cannot load such file -- [^./]|(rspec|rake|bundle): (command )?not found).*`)
 
 // withReporter serves any command. Every Ruby process loads the reporter, which names the tests of RSpec and Minitest.
 func withReporter(s *lang.Suite) lang.Runner {

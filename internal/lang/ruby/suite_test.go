@@ -13,3 +13,9 @@ func TestRubyHelpersAndFixturesAreNoTests(t *testing.T) {
 		t.Errorf("tests are %q", got)
 	}
 }
+
+func TestAMissingFileIsNoMissingGem(t *testing.T) {
+	if uninstalled.MatchString("cannot load such file -- /shop/lib/gone (LoadError)") || !uninstalled.MatchString("cannot load such file -- rack (LoadError)") {
+		t.Error("a path is not told from a gem")
+	}
+}

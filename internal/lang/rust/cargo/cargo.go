@@ -14,7 +14,7 @@ import (
 )
 
 // Uninstalled matches what cargo says of a crate that it has not fetched.
-var Uninstalled = regexp.MustCompile(`.*(no matching package named|failed to download|in the offline mode|failed to load source for dependency|failed to select a version).*`)
+var Uninstalled = regexp.MustCompile(`.*(no matching package named|failed to download|in the offline mode|failed to select a version).*`)
 
 // A Command holds the arguments of cargo test, and those after "--" for the test programs.
 type Command struct{ Args, TestArgs []string }

@@ -40,3 +40,10 @@ func TestAFailureIsNotWhatTheTestPrintedFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWhatCargoFetchesIsUninstalled(t *testing.T) {
+	const lead = "Caused by:\n  failed to load source for dependency `b`\n\nCaused by:\n  "
+	if Uninstalled.MatchString(lead+"failed to read `/b/Cargo.toml`") || !Uninstalled.MatchString(lead+"can't checkout from 'b.git': you are in the offline mode") {
+		t.Error("a missing folder is not told from a missing download")
+	}
+}
