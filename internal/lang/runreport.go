@@ -11,6 +11,9 @@ import (
 // maxResults bounds what is kept of a run that reports without end.
 const maxResults = 1_000_000
 
+// bareFailure is all that a framework says of a test file whose process failed. The cause is in the output.
+const bareFailure = "test failed"
+
 // A RunReport is what a framework said of one run.
 type RunReport struct {
 	Runner string
@@ -59,6 +62,9 @@ func (r *RunReport) Refine(outcome *model.Outcome, counts func(id string) bool, 
 	isFailure := func(result model.Result) bool { return result.Status == model.TestFailed }
 	outcome.Results = slices.DeleteFunc(slices.Clone(r.Results), func(result model.Result) bool { return !counts(result.Test) })
 	first := slices.IndexFunc(outcome.Results, isFailure)
+	if first >= 0 && outcome.Results[first].Message == bareFailure {
+		outcome.Results[first].Message = cmp.Or(Gist(outcome.Output), bareFailure)
+	}
 	switch {
 	case outcome.Kind == model.Passed:
 	case r.Rejection != "":

@@ -48,3 +48,12 @@ func TestLinesAreTheSameHoweverTheyArrive(t *testing.T) {
 		}
 	})
 }
+
+func TestABareFailureGetsItsCauseFromTheOutput(t *testing.T) {
+	var report RunReport
+	report.Add("a.test.js", "the file", model.TestFailed, bareFailure)
+	outcome := model.Outcome{Kind: model.Failed, Finished: true, Output: []byte("TypeError: f is not a function\n    at a.js:1\n")}
+	if report.Refine(&outcome, func(string) bool { return true }, nil); outcome.Message != "TypeError: f is not a function" {
+		t.Errorf("got %q", outcome.Message)
+	}
+}

@@ -3,13 +3,13 @@ package lang
 import (
 	"embed"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
 	"mutbox/internal/project"
-	"mutbox/sandbox"
 )
 
 // A Suite is one set of tests, with the mutants that it judges and all that a sandbox needs to run it.
@@ -66,12 +66,13 @@ func (p *Project) NewSuite(t *Toolchain, dir string, command []string) *Suite {
 	return s
 }
 
-// CommandLine returns the test command as a user would type it in the project's folder.
+// CommandLine returns the test command as a user would type it in the project's folder. A suite with no Command runs its package's script.
 func (s *Suite) CommandLine() string {
 	argv := s.Command
 	if len(argv) == 0 {
-		argv = s.Plain.Test(noBox{}, RunOptions{}).Argv
-	} else if len(s.Project.Options.Command) == 0 {
+		return "the test script of the package in " + path.Join(s.Project.Options.Root, s.Dir)
+	}
+	if len(s.Project.Options.Command) == 0 {
 		argv = slices.Concat(argv, s.ExtraArgs)
 	}
 	line := shellquote.Join(argv...)
@@ -83,13 +84,6 @@ func (s *Suite) CommandLine() string {
 	}
 	return line
 }
-
-// noBox serves to word a command, and cannot run it.
-type noBox struct{ Box }
-
-func (noBox) Paths() sandbox.Paths { return sandbox.Paths{Root: ".", Tools: "MUTBOX_TOOLS"} }
-
-func (noBox) Worker() int { return 0 }
 
 // chooseRunner takes the first runner that serves the suite, or else the plain one.
 func (s *Suite) chooseRunner() Runner {
