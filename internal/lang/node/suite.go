@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -171,6 +172,9 @@ func (d *detector) Suite(dir string, targets []project.Target) (*lang.Suite, err
 	suite := d.NewSuite(found, "", d.Options.Command)
 	suite.VersionCommand, suite.Runners = []string{"node", "--version"}, []lang.NewRunner{jstest.New(plan)}
 	suite.Overlay, suite.Plain.Uninstalled, suite.Plain.Install = jstest.Overlay(), jstest.Uninstalled, d.installCommand(dir)
+	if d.Options.Borrows() {
+		maps.Copy(suite.Overlay, addPrograms(&suite.Toolchain, d.Options, plan.Programs()))
+	}
 	if slices.ContainsFunc(plan.Tests, jstest.UsesBrowser) {
 		if err := addBrowser(&suite.Toolchain, d.Options); err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,7 +13,6 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/paths"
-	"mutbox/internal/project"
 )
 
 // packageBins is where a package manager puts the programs of a package's dependencies.
@@ -25,8 +25,12 @@ const maxPackageMounts = 2000
 func (d *detector) findToolchain(dir string) (*lang.Toolchain, error) {
 	t := &lang.Toolchain{Runtime: "node", Bins: []string{packageBins}}
 	t.Defaults = []string{"NO_UPDATE_NOTIFIER=1", "npm_config_update_notifier=false", "npm_config_offline=true", "COREPACK_ENABLE_NETWORK=0"}
+	if d.Tree.Nearest(dir, "pnpm-lock.yaml") != "" {
+		// Before it runs a script, pnpm may otherwise fetch another version of itself, or install the packages again.
+		t.Defaults = append(t.Defaults, "npm_config_manage_package_manager_versions=false", "pnpm_config_pm_on_fail=ignore", "pnpm_config_verify_deps_before_run=false")
+	}
 	t.AdjustEnv = func(box lang.Box, env lang.Env) lang.Env {
-		return env.WithDefault("NODE_COMPILE_CACHE", path.Join(box.Paths().Cache, "node"))
+		return env.Prepend("PATH", box.Paths().Tools, launcherFolder).WithDefault("NODE_COMPILE_CACHE", path.Join(box.Paths().Cache, "node"))
 	}
 	for above := range paths.Upwards(filepath.Dir(d.Options.Root)) {
 		// Node.js looks in these too, and an image has no better place for its packages.
@@ -42,7 +46,7 @@ func (d *detector) findToolchain(dir string) (*lang.Toolchain, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.Bins = slices.Concat(t.Bins, []string{filepath.Dir(node)}, mountManagers(t, d.Options))
+	t.Bins = append(t.Bins, filepath.Dir(node))
 	for _, installed := range d.Tree.Dependencies {
 		if path.Base(installed) == "node_modules" {
 			addPackages(t, d.Options.Root, installed)
@@ -96,30 +100,6 @@ func pinnedNode(request string) string {
 	return filepath.Join(versions, newest.Original(), "bin", "node")
 }
 
-// mountManagers adds the package managers that scripts may call, and returns their folders.
-func mountManagers(t *lang.Toolchain, options *project.Options) (bins []string) {
-	for _, name := range []string{"pnpm", "yarn"} {
-		program := lang.LookUp(options, name)
-		resolved, err := filepath.EvalSymlinks(program)
-		if program == "" || err != nil {
-			continue
-		}
-		if packages, rest, ok := strings.Cut(resolved, "/node_modules/"); ok {
-			own, _, _ := strings.Cut(rest, "/")
-			t.Mount(filepath.Join(packages, "node_modules", own))
-		} else {
-			t.MountInstallation(resolved)
-		}
-		// Where a link cannot be made it becomes a copy, which would not find its library.
-		if own := filepath.Join(filepath.Dir(resolved), name); paths.Leads(own) {
-			program = own
-		}
-		t.Mount(program)
-		bins = append(bins, filepath.Dir(program))
-	}
-	return bins
-}
-
 // toolCaches are what tools have written into node_modules. Each box starts without them.
 var toolCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".temp"}
 
@@ -150,8 +130,40 @@ func packagesIn(root, dir string) (mounts, files []string) {
 			}
 			mounts, files = append(mounts, innerMounts...), append(files, innerFiles...)
 		default:
-			mounts = append(mounts, filepath.Join(root, name))
+			if written, isSmall := toolsFiles(root, name); isSmall {
+				files = append(files, written...)
+			} else {
+				mounts = append(mounts, filepath.Join(root, name))
+			}
 		}
 	}
 	return mounts, files
+}
+
+// These bound a tool's folder that each box gets a copy of.
+const maxToolFiles, maxToolBytes = 500, 64 << 20
+
+// packageStores are the hidden folders in which a package manager keeps the packages themselves.
+var packageStores = []string{".pnpm", ".store", ".bun", ".deno", ".ignored"}
+
+// toolsFiles lists a hidden folder that a tool has generated, such as .prisma, so that the tool can write there again.
+func toolsFiles(root, dir string) (files []string, isSmall bool) {
+	if name := path.Base(dir); !strings.HasPrefix(name, ".") || slices.Contains(packageStores, name) {
+		return nil, false
+	}
+	var size int64
+	err := fs.WalkDir(os.DirFS(root), dir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if files, size = append(files, name), size+info.Size(); len(files) > maxToolFiles || size > maxToolBytes {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return files, err == nil && len(files) <= maxToolFiles && size <= maxToolBytes
 }

@@ -40,8 +40,32 @@ func TestYarnComesWithItsLibrary(t *testing.T) {
 	}
 	t.Setenv("PATH", root+"/links")
 	found := &lang.Toolchain{}
-	bins := mountManagers(found, &project.Options{Root: root + "/project"})
-	if !slices.Equal(bins, []string{root + "/yarn/bin"}) || !slices.Contains(found.Mounts, root+"/yarn/lib") {
-		t.Errorf("PATH gets %q, mounts %q", bins, found.Mounts)
+	addPrograms(found, &project.Options{Root: root + "/project"}, nil)
+	if !slices.Equal(found.Bins, []string{root + "/yarn/bin"}) || !slices.Contains(found.Mounts, root+"/yarn/lib") {
+		t.Errorf("PATH gets %q, mounts %q", found.Bins, found.Mounts)
+	}
+}
+
+func TestAGlobalPackageIsStartedWhereItLies(t *testing.T) {
+	root, _ := filepath.EvalSymlinks(testkit.Plant(t, `bin/pnpm->../lib/node_modules/pnpm/pnpm.cjs bin/tap->../lib/node_modules/tap/run.js
+		bin/other->../lib/node_modules/other/run.js lib/node_modules/pnpm/pnpm.cjs lib/node_modules/tap/run.js lib/node_modules/other/run.js`, nil))
+	for _, name := range []string{"pnpm", "tap", "other"} {
+		testkit.Must(t, os.Chmod(root+"/bin/"+name, 0o755))
+	}
+	t.Setenv("PATH", root+"/bin")
+	found, packages := &lang.Toolchain{}, root+"/lib/node_modules/"
+	launchers := addPrograms(found, &project.Options{Root: root + "/project"}, []string{"tap"})
+	if len(launchers) != 2 || !strings.Contains(string(launchers["bin/pnpm"]), packages+"pnpm/pnpm.cjs") ||
+		!slices.Equal(found.Mounts, []string{packages + "pnpm", root + "/bin/pnpm", packages + "tap"}) {
+		t.Errorf("launchers %q, mounts %q", launchers, found.Mounts)
+	}
+}
+
+func TestAToolsOwnFolderInNodeModulesIsCopied(t *testing.T) {
+	root := testkit.Plant(t, "node_modules/.prisma/client/index.js node_modules/.pnpm/a/index.js node_modules/.large/a", nil)
+	testkit.Must(t, os.Truncate(root+"/node_modules/.large/a", maxToolBytes+1))
+	mounts, files := packagesIn(root, "node_modules")
+	if !slices.Equal(mounts, []string{root + "/node_modules/.large", root + "/node_modules/.pnpm"}) || !slices.Equal(files, []string{"node_modules/.prisma/client/index.js"}) {
+		t.Errorf("mounts %q, files %q", mounts, files)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
@@ -86,9 +87,16 @@ type coldRunner struct {
 	*lang.PlainRunner
 	// settings take the place of the project's files of the same names.
 	settings map[string][]byte
+	// writesInPackages is set once the tests have tried to.
+	writesInPackages *atomic.Bool
+}
+
+// adapted returns a box that runs a job again if only the sandbox or a lint made it fail.
+func (c coldRunner) adapted(box lang.Box) lang.Box {
+	return lenientBox{boxWithWrites{box, c.writesInPackages}}
 }
 
 // Run tests a mutant even if a lint of TypeScript rejects it.
 func (c coldRunner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
-	return c.PlainRunner.Run(ctx, lenientBox{boxWithSettings{box, c.settings}}, plan)
+	return c.PlainRunner.Run(ctx, c.adapted(boxWithSettings{box, c.settings}), plan)
 }

@@ -3,6 +3,7 @@
 package jstest
 
 import (
+	"bytes"
 	"cmp"
 	"embed"
 	"fmt"
@@ -39,23 +40,36 @@ var thrownTypeError = regexp.MustCompile(`^(\w*Error: )?[^\s:]+(:\d+:\d+ -|\(\d+
 // componentError matches a rejection by the compiler of Vue or Svelte.
 var componentError = regexp.MustCompile(`^(\[plugin vite(:vue|-plugin-svelte)[\w:-]*\]|\[@?vue/compiler-sfc\]) .*`)
 
-// Test starts the steps in turn. They name their tests only if all are known, since another's failure could be missed.
-// Either way they lose their coverage floors.
+// stepFailed starts the fault that stands for the failure of a step with no reporter.
+const stepFailed = "this step fails: "
+
+// Test starts the steps in turn, each with its framework's reporter and without its coverage floor.
 func Test(steps []npm.Step) func(lang.Box, lang.RunOptions) lang.Launch {
-	allKnown := !slices.ContainsFunc(steps, func(step npm.Step) bool { return frameworkOf(step) == nil })
+	anyReports := slices.ContainsFunc(steps, func(step npm.Step) bool { return frameworkOf(step) != nil || mayUseTape(step) })
 	return func(box lang.Box, asked lang.RunOptions) lang.Launch {
 		reporting := slices.Clone(steps)
 		s := start{box.Paths(), asked}
 		for i, step := range steps {
-			if allKnown {
-				reporting[i] = frameworkOf(step).report(step, s)
-			} else {
-				reporting[i] = step.Preloading(s.reporter("no-floors.cjs"))
+			if known := frameworkOf(step); known != nil {
+				reporting[i] = known.report(step, s)
+				continue
+			}
+			if reporting[i] = step.Preloading(s.reporter("no-floors.cjs")); mayUseTape(step) {
+				// What the step does with tape's output is unknown, so its tests run to their end.
+				reporting[i] = reporting[i].Preloading(s.reporter("tape.cjs"))
+				reporting[i].Variables = append(reporting[i].Variables, "MUTBOX_STOP=")
+			}
+			if anyReports {
+				reporting[i].OnFailure = []string{"node", s.reporter("step-failed.cjs"), stepFailed + step.String()}
 			}
 		}
-		return lang.Launch{Argv: npm.Shell(reporting, allKnown && !asked.Stop), Env: lang.ReporterEnv(box, asked), Read: read}
+		env := append(lang.ReporterEnv(box, asked), "MUTBOX_CACHE="+s.Cache)
+		return lang.Launch{Argv: npm.Shell(reporting, anyReports && !asked.Stop), Env: env, Read: read}
 	}
 }
+
+// mayUseTape is true in a package that has tape, whose test files are programs that anything can start.
+func mayUseTape(step npm.Step) bool { return step.HasProgram("tape") && !step.CleansUp() }
 
 func read(result sandbox.Result) lang.RunReport {
 	runReport := lang.ReadEvents(result.Report)
@@ -74,6 +88,9 @@ func read(result sandbox.Result) lang.RunReport {
 	}
 	if runReport.Rejection == "" && (len(runReport.Results) == 0 || runReport.Fault != "" || slices.ContainsFunc(runReport.Results, failedToLoad)) {
 		runReport.Rejection = string(typeError.Find(result.Output))
+	}
+	if strings.HasPrefix(runReport.Fault, stepFailed) && len(bytes.TrimSpace(result.Output)) > 0 {
+		runReport.Fault = lang.Gist(result.Output)
 	}
 	return runReport
 }
@@ -141,6 +158,14 @@ var frameworks = map[string]*framework{
 			return args
 		},
 	},
+	"ava": {
+		switches: []string{"--fail-fast", "--watch", "-w"}, values: []string{"--concurrency", "-c"},
+		rewrite: func(step npm.Step, s start) npm.Step {
+			step.Words = slices.Concat(npm.Quoted("node", s.reporter("ava.mjs"), "--concurrency=1"), step.Words[1:])
+			return step
+		},
+	},
+	"tape":  {rewrite: func(step npm.Step, s start) npm.Step { return step.Preloading(s.reporter("tape.cjs")) }},
 	"karma": {switches: []string{"--no-single-run", "--auto-watch"}, values: []string{"--browsers", "--reporters"}, rewrite: withOurKarmaConfig},
 	"node": {
 		switches: []string{"--experimental-test-coverage", "--watch"},

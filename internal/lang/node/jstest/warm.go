@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"mutbox/internal/lang"
@@ -40,7 +41,7 @@ func New(plan *npm.Plan) lang.NewRunner {
 		if notice != "" {
 			s.Notices = append(s.Notices, notice)
 		}
-		cold := coldRunner{s.Plain, bunSettingsWithoutFloors(s.Project.Tree)}
+		cold := coldRunner{s.Plain, bunSettingsWithoutFloors(s.Project.Tree), &atomic.Bool{}}
 		if serving == nil {
 			return cold
 		}
@@ -89,7 +90,7 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 			outcome.Results = append(outcome.Results, control.Results...)
 			return outcome, err
 		}
-		if _, err := box.Run(ctx, r.job(box, plan, request{Retire: true})); err != nil {
+		if _, err := r.adapted(box).Run(ctx, r.job(box, plan, request{Retire: true})); err != nil {
 			return outcome, err
 		}
 		return r.serve(ctx, box, plan, asked, files)
@@ -135,7 +136,7 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	asked.Laid = slices.Collect(maps.Keys(files))
 	job := r.job(box, plan, asked)
 	job.Files = files
-	result, err := lenientBox{box}.Run(ctx, job)
+	result, err := r.adapted(box).Run(ctx, job)
 	if err != nil {
 		return model.Outcome{}, err
 	}
@@ -163,7 +164,7 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	runReport.Refine(&outcome, func(id string) bool { return !slices.Contains(plan.Quarantined, id) }, nil)
 	if asked.Only = traced.left.Unsure; asked.Watch && len(asked.Only) > 0 {
 		job.Request = r.job(box, plan, asked).Request
-		if result, err = (lenientBox{box}).Run(ctx, job); err != nil {
+		if result, err = r.adapted(box).Run(ctx, job); err != nil {
 			return model.Outcome{}, err
 		}
 		traced.left.Sharpen(readTraces(result.Report).left)

@@ -15,7 +15,7 @@ var errEndless = fault.Refuse("the scripts in package.json are too long, or call
 var (
 	everyMember = []string{"-r", "--recursive", "-ws", "--workspaces", "workspaces"}
 	// idleOptions change nothing that a test could see.
-	idleOptions = []string{"run", "run-script", "-s", "--silent", "--if-present", "--stream", "--parallel", "--serial", "-p"}
+	idleOptions = []string{"run", "run-script", "-s", "--silent", "--if-present", "--stream", "--parallel", "--serial", "-p", "--color", "--no-color", "--sequential", "--aggregate-output", "--no-bail"}
 	// sequencers run some scripts of one package, and taskRunners those of every member.
 	sequencers, taskRunners = []string{"run-s", "run-p", "npm-run-all"}, []string{"turbo", "lerna"}
 )
@@ -30,6 +30,20 @@ func (p *Package) matching(pattern string) []string {
 	if err != nil || !strings.Contains(pattern, "*") || len(p.Scripts) > maxSteps {
 		return []string{pattern}
 	}
+	return p.scriptsLike(matcher)
+}
+
+// namedForPnpm returns the scripts that a name stands for, which may be a regular expression between slashes.
+func (p *Package) namedForPnpm(name string) []string {
+	if len(name) > 2 && name[0] == '/' && name[len(name)-1] == '/' && len(p.Scripts) <= maxSteps {
+		if matcher, err := regexp.Compile(name[1 : len(name)-1]); err == nil {
+			return p.scriptsLike(matcher)
+		}
+	}
+	return []string{name}
+}
+
+func (p *Package) scriptsLike(matcher *regexp.Regexp) []string {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Scripts)), func(name string) bool { return !matcher.MatchString(name) })
 	text := p.project.tree.Text(p.Dir, "package.json")
 	slices.SortStableFunc(names, func(a, b string) int {
@@ -51,7 +65,8 @@ func (plan *Plan) follow(step Step) bool {
 		words, args = words[:at], words[at+1:]
 	}
 	var names []string
-	recursive := isTasks
+	words, filters := withoutFilters(program, words)
+	recursive := isTasks || len(filters) > 0
 	for i, word := range words {
 		if (program == "yarn" || program == "pnpm") && len(names) == 1 && !recursive && !slices.Contains(everyMember, word.Value) {
 			// These hand the script all that follows its name.
@@ -70,15 +85,21 @@ func (plan *Plan) follow(step Step) bool {
 			names = append(names, word.Value)
 		}
 	}
+	if program == "pnpm" && len(names) == 1 && !recursive {
+		names, inTurn = step.namedForPnpm(names[0]), true
+	}
 	if len(names) == 0 || len(names) > 1 && !inTurn && !isTasks || slices.ContainsFunc(names, func(name string) bool {
-		return strings.HasPrefix(name, "-") || !recursive && step.Package.Script(name) == ""
+		return strings.HasPrefix(name, "-") || strings.HasPrefix(name, "/") || !recursive && step.Package.Script(name) == ""
 	}) {
 		return false
 	}
 	packages := []*Package{step.Package}
 	if recursive {
-		var err error
-		if packages, err = step.Members(); err != nil || len(packages) == 0 {
+		members, err := step.Members()
+		packages = step.chosen(members, filters)
+		// A name that no chosen member has may be a command of the package manager.
+		hasScript := func(p *Package) bool { return p.Script(names[0]) != "" }
+		if err != nil || len(packages) == 0 || len(filters) > 0 && !slices.ContainsFunc(packages, hasScript) {
 			return false
 		}
 	}

@@ -35,7 +35,9 @@ var (
 	checkers = []string{
 		"eslint", "standard", "semistandard", "ts-standard", "xo", "jshint", "jscs", "tslint", "oxlint", "biome", "prettier", "dprint",
 		"stylelint", "markdownlint", "remark", "tsd", "attw", "publint", "knip", "codecov", "coveralls", "size-limit", "dtslint",
-		"jslint", "gts", "rome", "ts-prune",
+		"jslint", "gts", "rome", "ts-prune", "oxfmt", "tstyche", "svelte-check", "type-coverage", "eclint", "editorconfig-checker", "cspell",
+		"markdownlint-cli2", "commitlint", "lockfile-lint", "depcheck", "dependency-check", "installed-check", "ls-engines", "license-checker",
+		"sherif", "bundlesize", "bundlewatch", "aud", "audit-ci", "better-npm-audit", "nsp", "snyk", "safe-publish-latest",
 	}
 	builders    = []string{"tsc", "tsgo", "vue-tsc", "babel", "swc", "esbuild", "tsup", "tsdown", "rollup", "webpack", "unbuild", "microbundle", "flow"}
 	checkScript = regexp.MustCompile(`(^|:)(format|fmt|prettier|style)(:|$)|(^|[:_-])(pre|post|es)?lint([:_-]|$)`)
@@ -195,7 +197,8 @@ func roleOf(step Step) role {
 	switch program := step.program(); {
 	case slices.Contains(runners, program), step.Has("--test"):
 		return tests
-	case slices.Contains(checkers, program), isCoverageReport(step), isLintCommand(step), step.role == checks:
+	case slices.Contains(checkers, program), isCoverageReport(step), isLintCommand(step), asksRegistry(step), step.role == checks,
+		step.downloads && strings.HasPrefix(step.Script, "post"):
 		return checks
 	case slices.Contains(builders, program), program == "vite" && step.Has("build"):
 		return builds
@@ -222,8 +225,18 @@ func (s Step) CleansUp() bool {
 	return slices.Contains([]string{"rm", "rimraf", "del", "mkdir"}, s.program())
 }
 
+// coverageUpload matches the end of such as `cat lcov.info | coveralls`.
+var coverageUpload = regexp.MustCompile(`\|\s*(npx\s+|\S*/)?(coveralls|codecov|codacy-coverage|codeclimate-test-reporter)(\.js)?(\s[^|;&]*)?$`)
+
+var registryCommand = regexp.MustCompile(`^\S+\s+(npm\s+|-\S+\s+)*(audit|outdated|dedupe)(\s|$)`)
+
+// asksRegistry is true for a package manager's own checks, such as npm audit.
+func asksRegistry(step Step) bool {
+	return slices.Contains(managers, step.program()) && registryCommand.MatchString(step.String())
+}
+
 func isCoverageReport(step Step) bool {
-	return slices.Contains([]string{"nyc", "c8", "istanbul"}, step.program()) && len(step.Words) > 1 &&
+	return step.head == "cat" && coverageUpload.MatchString(step.Code) || slices.Contains([]string{"nyc", "c8", "istanbul"}, step.program()) && len(step.Words) > 1 &&
 		slices.Contains([]string{"report", "check-coverage"}, step.Words[1].Value)
 }
 

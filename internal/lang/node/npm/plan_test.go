@@ -80,7 +80,13 @@ func TestAScriptIsSortedIntoBuildTestsAndChecks(t *testing.T) {
 		" | mocha format, jest build | xo":                               `{"scripts": {"test": "run-s test:*", "test:format": "mocha format", "test:x": "xo", "test:build": "jest build"}}`,
 		` | A="b c" .:jest | `:                                           scripts("test", `cross-env "A=b c" jest`),
 		" | vitest | ":                                                   "\ufeff{\r\n\"scripts\": {\"test\": \"echo no test specified\"}, \"devDependencies\": {\"vitest\": \"3\"}}",
-		" |  | ":                                                         `{"name": 1, "dependencies": [], "scripts": {"test": null}}`,
+		` | tape t.js | npm audit --production`:                          scripts("test", "tape t.js", "posttest", `npx npm@">= 10.2" audit --production`),
+		" | mocha, node verify.js | some-badge, cat lcov.info | coveralls, yarn npm audit": scripts("test", "npx -y mocha@10",
+			"posttest", "node verify.js && npx some-badge@2 && cat lcov.info | coveralls && yarn npm audit"),
+		" | some-runner, jest -i | tstyche": scripts("test", "pnpm dlx some-runner && npm exec jest -- -i && tstyche"),
+		" | mocha audit | ":                 scripts("test", "yarn audit", "audit", "mocha audit"),
+		"tsc | vitest | xo":                 `{"scripts": {"test": "pnpm run \"/^test:.*/\"", "test:x": "xo", "test:types": "tsc", "test:spec": "vitest"}}`,
+		" |  | ":                            `{"name": 1, "dependencies": [], "scripts": {"test": null}}`,
 	} {
 		plan, err := load(t, map[string]string{"package.json": manifest}).Plan(nil)
 		if err != nil || describe(plan) != want {
@@ -100,6 +106,29 @@ func TestAWorkspaceRunsEachMemberAfterThoseThatItNeeds(t *testing.T) {
 			"p/docs/package.json": `{}`,
 		}).Plan(nil)
 		if err != nil || describe(plan) != " | p/lib:mocha, p/app:jest | " {
+			t.Errorf("%q gives %q, %v", top, describe(plan), err)
+		}
+	}
+}
+
+func TestAFilterChoosesMembersOrIsLeftToThePackageManager(t *testing.T) {
+	for top, want := range map[string]string{
+		`pnpm --color --filter "@shop/*" run test`: "p/lib:mocha, p/app:jest",
+		"pnpm -F ./p/app test":                     "p/app:jest",
+		"npm test --workspace=@shop/lib":           "p/lib:mocha",
+		"yarn workspace @shop/app test":            "p/app:jest",
+		"pnpm --filter @shop/app... test":          "pnpm --filter @shop/app... test",
+		"pnpm --filter gone test":                  "pnpm --filter gone test",
+		"pnpm --filter @shop/app jest":             "pnpm --filter @shop/app jest",
+	} {
+		plan, err := load(t, map[string]string{
+			"package.json":        scripts("test", top),
+			"pnpm-workspace.yaml": "packages: [p/*]",
+			"p/app/package.json":  `{"name": "@shop/app", "scripts": {"test": "jest"}, "dependencies": {"@shop/lib": "*"}}`,
+			"p/lib/package.json":  `{"name": "@shop/lib", "scripts": {"test": "mocha"}}`,
+			"p/old/package.json":  `{"name": "old", "scripts": {"test": "ava"}}`,
+		}).Plan(nil)
+		if err != nil || describe(plan) != " | "+want+" | " {
 			t.Errorf("%q gives %q, %v", top, describe(plan), err)
 		}
 	}

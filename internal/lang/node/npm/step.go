@@ -33,11 +33,15 @@ type Step struct {
 	// Words is empty for shell code that is more than a command, which is in Code.
 	Words []Word
 	Code  string
+	// OnFailure is a command that reports the step's failure. No later step runs then.
+	OnFailure []string
 
 	// head is the program that starts a pipeline or a redirected command in Code.
 	head string
 	// role is what the script, or one that calls it, is for.
 	role role
+	// downloads says that npx would have fetched its program.
+	downloads bool
 }
 
 // shellWords change the state of the shell, so that a later command depends on them.
@@ -161,7 +165,9 @@ func Shell(steps []Step, keepGoing bool) []string {
 	script := "export MUTBOX_SHELL=$$; top=$PWD; status=0\n"
 	for _, step := range steps {
 		onFailure := "exit"
-		if keepGoing {
+		if step.OnFailure != nil {
+			onFailure = "{ status=$?; " + shellquote.Join(step.OnFailure...) + "; exit $status; }"
+		} else if keepGoing {
 			onFailure = "status=$?"
 		}
 		script += fmt.Sprintf("(%s\n) || %s\n", step.shell(), onFailure)

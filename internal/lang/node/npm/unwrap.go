@@ -16,6 +16,10 @@ var (
 // unwrap drops what only starts another program, or measures its coverage.
 func unwrap(step Step) Step {
 	for len(step.Words) > 1 {
+		if inner, isFetched := withoutNpx(step); isFetched {
+			step = inner
+			continue
+		}
 		rest, second := step.Words[1:], step.Words[1].Value
 		switch program := step.program(); {
 		case program == "cross-env" || program == "env" && !strings.HasPrefix(second, "-"):
@@ -23,9 +27,7 @@ func unwrap(step Step) Step {
 				// The shell takes no quotes around the name.
 				step.Variables = append(step.Variables, assignment.ReplaceAllString(rest[0].Text, "$2$1"))
 			}
-		case program == "npx" && !strings.HasPrefix(second, "-"):
-		case len(rest) > 1 && (program == "npx" && slices.Contains([]string{"-y", "--yes", "--no", "--no-install"}, second) ||
-			program == "pnpm" && second == "exec" && !strings.HasPrefix(rest[1].Value, "-")):
+		case len(rest) > 1 && program == "pnpm" && second == "exec" && !strings.HasPrefix(rest[1].Value, "-"):
 			rest = rest[1:]
 		case (program == "yarn" || program == "pnpm") && isTool(step, second):
 		case program == "yarn" && (second == "run" || second == "exec") && len(rest) > 1 && isTool(step, rest[1].Value):

@@ -1,6 +1,7 @@
 import channel from "./channel.cjs";
+import types from "./vitest-types.cjs";
 
-/** @typedef {{message?: string, plugin?: string}} Failure */
+/** @typedef {{name?: string, message?: string, plugin?: string}} Failure */
 /**
  * @typedef {{type?: string, name: string, filepath?: string, projectName?: string, tasks?: Task[],
  *   result?: {state: string, duration?: number, errors?: Failure[]}}} Task
@@ -35,6 +36,7 @@ export default class VitestReporter {
 
   onInit() {
     channel.begin("vitest");
+    types.watch();
   }
 
   onTestRunStart() {
@@ -60,6 +62,7 @@ export default class VitestReporter {
   onFinished(files = [], unhandled = []) {
     if (this.#reported) return;
     this.#reported = true;
+    if (unhandled.some((error) => error.name === "TypeCheckError")) channel.emit("fault", { message: types.complaints() });
     for (const file of files) report(file, file, []);
     for (const error of unhandled) channel.emit("fault", { message: error.message });
   }
