@@ -64,12 +64,15 @@ type Report struct {
 	// Unswitchable is the reason why this process could not serve.
 	Unswitchable string
 	// Calls names the outermost functions that ran, if that was asked for with RecordCalls. It may hold Unseen.
+	// Those of a step include what the steps before it called, back to the last one that began the count anew.
 	Calls []string
 
 	// The rest answers Request.Trace. Load is what ran before the first test.
 	Load   []Hit
 	Traces []Trace
 	Survey *Survey
+	// Remembers says that a test came again, and ran other code than at first.
+	Remembers bool
 	// Unhooked files ran without the import hook, and tests read the text of the Read ones.
 	Unhooked, Read map[int]bool
 	// SwitchLost says that code may have run where the shim could not follow it.
@@ -101,6 +104,9 @@ type Survey struct {
 	Stdlib []string
 	// Patterns are the regular expressions that it compiles, in the shim's own form.
 	Patterns string
+	// Libraries and Late are for Shortcuts.Libraries and Shortcuts.LateConftests.
+	Libraries []string
+	Late      bool
 	// Writers are the files of the suite that may set something as they are imported.
 	Writers []string
 	// Copies are modules from elsewhere with the name that an unloaded file has when Folder is on the import path.
@@ -131,10 +137,10 @@ func Parse(data []byte) (*Report, error) {
 		into := step
 		switch string(kind) {
 		case "step":
-			step = &Report{}
+			step = &Report{Calls: slices.Clip(step.Calls)}
 			report.Then = append(report.Then, step)
 			continue
-		case "calls", "reach":
+		case "reach":
 			into = report
 		}
 		if err := into.add(string(kind), payload); err != nil {
@@ -150,6 +156,10 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 		r.Running = string(payload)
 	case "calls":
 		r.Calls = append(r.Calls, strings.Split(string(payload), " ")...)
+	case "recount":
+		r.Calls = nil
+	case "remembers":
+		r.Remembers = true
 	case "end":
 		r.Running = ""
 		err = r.addResult(strings.Fields(string(payload)))

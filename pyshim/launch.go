@@ -34,6 +34,10 @@ type Launch struct {
 type Shortcuts struct {
 	// Preload lists the standard modules that a server should load once for all its children.
 	Preload []string
+	// Libraries lists the installed packages that it should load too, unless that loads the project.
+	Libraries []string
+	// LateConftests lets a fresh server set pytest up before it loads any conftest file, and so fork later.
+	LateConftests bool
 	// Patterns are the regular expressions that it should compile, as the survey gave them.
 	Patterns string
 	// Deselected lists the test functions that a server need not collect.
@@ -53,7 +57,7 @@ func (r Role) Launch(root, overlay, scratch string, shortcuts Shortcuts) Launch 
 	if r == Plain {
 		return Launch{Args: []string{"-p", "mutbox_shim.plain"}, ImportPath: []string{path.Join(overlay, packageDir)}, Env: []string{sourcesVariable + root}}
 	}
-	return Launch{
+	launch := Launch{
 		Args:       []string{"-p", "mutbox_shim.switched"},
 		ImportPath: []string{path.Join(overlay, switchDir), path.Join(overlay, packageDir)},
 		Env: []string{
@@ -61,9 +65,14 @@ func (r Role) Launch(root, overlay, scratch string, shortcuts Shortcuts) Launch 
 			"MUTBOX_SERVE=" + string(r),
 			"MUTBOX_TRACE_FILE=" + path.Join(scratch, "trace"),
 			"MUTBOX_PRELOAD=" + strings.Join(shortcuts.Preload, " "),
+			"MUTBOX_LIBRARIES=" + strings.Join(shortcuts.Libraries, " "),
 			"MUTBOX_PATTERNS=" + shortcuts.Patterns,
 			"MUTBOX_DESELECTED=" + strings.Join(shortcuts.Deselected, "\n"),
 			sourcesVariable + root,
 		},
 	}
+	if shortcuts.LateConftests {
+		launch.Env = append(launch.Env, "MUTBOX_LATE_CONFTESTS=1")
+	}
+	return launch
 }

@@ -37,8 +37,9 @@ type Switch struct {
 // A Step is a further run of tests in the same process.
 type Step struct {
 	Switch
-	Tests []string     `json:"tests,omitempty"`
-	After model.Status `json:"after,omitempty"`
+	Tests     []string     `json:"tests,omitempty"`
+	After     model.Status `json:"after,omitempty"`
+	KeepGoing bool         `json:"keep_going,omitempty"`
 }
 
 // A Function is one that no other function encloses, by its first line, that of its def, that of its body and its last.

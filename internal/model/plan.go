@@ -49,6 +49,8 @@ type Step struct {
 	Tests  []Test
 	// If is Passed or Failed for a step that is taken only if the one before it ended so. Otherwise it is zero.
 	If Kind
+	// KeepGoing runs all of its tests in their order. Otherwise the runner may start with those that have just failed.
+	KeepGoing bool
 }
 
 // A Member is a mutant in a group. A test reaches it if it runs a probe of Watch.
@@ -131,6 +133,8 @@ type Outcome struct {
 	Load   []Probe
 	Traces map[string]Trace
 	Map    Map
+	// Remembers says of a step that its test ran other code than it first did in that process, or made other calls.
+	Remembers bool
 }
 
 // An Event tells the policy what came of the plan that a worker was given.

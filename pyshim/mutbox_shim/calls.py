@@ -26,6 +26,7 @@ class CallLog:
     def __init__(self, root: str) -> None:
         self._root = root
         self._names: set[str] = set()
+        self._inherited: frozenset[str] = frozenset()
         self._channel: Channel | None = None
         self._serving = False
         self._monitoring: Any = getattr(sys, "monitoring", None)
@@ -43,8 +44,15 @@ class CallLog:
         self._serving = True
 
     def report_to(self, channel: Channel) -> None:
-        self._channel, self._serving = channel, False
+        self._channel, self._serving, self._inherited = channel, False, frozenset(self._names)
         channel.line("calls " + " ".join(self._names))
+
+    def recount(self) -> None:
+        """Forgets what this child has called, for a step that starts from a rewound process."""
+        if self._channel and self._monitoring:
+            self._names = set(self._inherited)
+            self._monitoring.restart_events()
+            self._channel.line("recount\ncalls " + " ".join(self._names))
 
     def stop(self) -> None:
         if self._monitoring:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Generator
 from typing import Any
 
 import pytest
 
 from mutbox_shim.leftovers import Leftovers
+from mutbox_shim.preload import loaded_libraries
 from mutbox_shim.server import Server
 from mutbox_shim.state import StateWatch
 from mutbox_shim.survey import survey
@@ -23,12 +25,17 @@ class Coverage:
         self._by_fixture: dict[object, set[int]] = {}
         self._state: set[str] = set()
         self._reported: set[str] = set()
+        # The lines and the number of calls of each test's first run.
+        self._first_runs: dict[str, tuple[set[int], int]] = {}
         self._watch = server.watch or StateWatch(server.loader.catalog.root)
         self._watch.start()
         self._writes = Writes(server.loader, self._watch) if server.request.describe else None
         self._leftovers = Leftovers(server.loader.catalog.root) if server.request.describe else None
         self._left: list[str] = []
+        self._config = config
+        self._libraries = loaded_libraries() if server.request.describe and not _variables_changed(server) else []
         server.channel.event("load", list(self._tracer.take()))
+        self._tracer.calls = 0
         config.pluginmanager.register(self)
 
     @pytest.hookimpl(hookwrapper=True)
@@ -82,11 +89,15 @@ class Coverage:
             self._note_state()
         lines, state, self._lines, self._state = self._lines, self._state, set(), set()
         teardown = self._tracer.take() - lines
+        run, self._tracer.calls = (lines | teardown, self._tracer.calls), 0
+        if self._first_runs.get(test, run) != run:
+            self._server.channel.line("remembers")
         if test not in self._reported:
             self._reported.add(test)
+            if self._tracer.counting:
+                self._first_runs[test] = run
             trace = {"test": test, "lines": list(lines), "teardown": list(teardown), "state": list(state)}
             if self._writes:
-                self._writes.labels.update(self._watch.take_in_imports())
                 trace.update(self._writes.take(lines | teardown))
             if self._leftovers:
                 trace["left"], self._left = [*self._left, *self._leftovers.take()], []
@@ -97,4 +108,10 @@ class Coverage:
         if self._leftovers:
             self._leftovers.stop()
         if self._server.request.describe:
-            self._server.channel.event("survey", survey(self._server.loader))
+            self._server.channel.event("survey", survey(self._server.loader, self._config, self._libraries))
+
+
+def _variables_changed(server: Server) -> bool:
+    """A library may read a variable that the project sets before it imports that library."""
+    changed = os.environ.items() ^ server.first_variables.items()
+    return any(not name.startswith(("MUTBOX_", "PYTEST_")) for name, _ in changed)

@@ -50,20 +50,21 @@ class Loop:
             self._channel.line(f"done {status}")
             self._channel.leave(status)
 
-    def _run_all(self, items: list[pytest.Item]) -> str:
-        session = self._session
+    def _run_all(self, items: list[pytest.Item], *, keep_going: bool = False) -> str:
+        session, outcome = self._session, "passed"
         self._loops.start()
         for index, item in enumerate(items):
             # Unless the process can be rewound, a test is repeated only if no other has run before it.
             self._recorder.lingering = bool(self._request.then) and (index == 0 or bool(self._rewinder))
             if self._run_one(item, items[index + 1] if index + 1 < len(items) else None) == "failed":
                 self._failed.append(item)
-                if self._recorder.lingering:
+                if self._recorder.lingering and not keep_going:
                     return "failed"
+                outcome = "failed"
             if session.shouldfail or session.shouldstop:
                 raise session.Failed(session.shouldfail or session.shouldstop)
         self._recorder.lingering = False
-        return "passed"
+        return outcome
 
     def _stop_endless(self, line: int) -> None:
         self._channel.event("endless", line)
@@ -96,12 +97,14 @@ class Loop:
             return "not taken"
         if "tests" not in step:
             return self._run_step(self._failed[-1:])
+        if step.get("keep_going"):
+            return self._run_step([by_id[test] for test in step["tests"]], keep_going=True)
         # What killed the last mutants is likely to kill this one, and the host could not know that yet.
         recency = {item: -index - 1 for index, item in enumerate(self._failed)}
         return self._run_step(sorted((by_id[test] for test in step["tests"]), key=lambda item: recency.get(item, 0)))
 
-    def _run_step(self, items: list[pytest.Item]) -> str:
-        outcome = self._run_all(items)
+    def _run_step(self, items: list[pytest.Item], *, keep_going: bool = False) -> str:
+        outcome = self._run_all(items, keep_going=keep_going)
         self._channel.line(f"done {int(outcome == 'failed')}")
         return outcome
 

@@ -64,8 +64,12 @@ class Recorder:
             self._channel.line(f"done {int(outcome.get_result() or 0)}")
 
     def _note_crash(self, outcome: Any) -> None:
-        if outcome.excinfo and not isinstance(outcome.excinfo[1], SystemExit):
-            self._fail("", _brief(outcome.excinfo[1]))
+        if outcome.excinfo:
+            self.crashed(outcome.excinfo[1])
+
+    def crashed(self, error: BaseException) -> None:
+        if not isinstance(error, SystemExit):
+            self._fail("", _brief(error))
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self._session = session

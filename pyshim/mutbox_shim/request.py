@@ -29,6 +29,8 @@ class Step(TypedDict, total=False):
     tests: list[str]
     # If given, the step is taken only if the one before it had this outcome.
     after: str
+    # Run all of the tests, in their order.
+    keep_going: bool
 
 
 @dataclass

@@ -6,6 +6,7 @@ import builtins
 import contextlib
 import copy
 import gc
+import locale
 import logging
 import sys
 import threading
@@ -58,8 +59,15 @@ class Rewinder:
             threading.active_count(),
             sys.path[:],
             sys.getrecursionlimit(),
+            _decimal_settings(),
+            locale.setlocale(locale.LC_ALL),
             [_settings(logger) for logger in loggers if isinstance(logger, logging.Logger) and _is_set(logger)],
         ]
+
+
+def _decimal_settings() -> object:
+    context = sys.modules["decimal"].getcontext() if "decimal" in sys.modules else None
+    return context and (context.prec, context.rounding, context.Emin, context.Emax, dict(context.traps))
 
 
 def _is_set(logger: logging.Logger) -> bool:

@@ -16,7 +16,7 @@ from mutbox_shim.channel import Channel
 from mutbox_shim.functions import UnswitchableError, graft
 from mutbox_shim.loader import Loader
 from mutbox_shim.preload import Preload
-from mutbox_shim.request import Request, Step
+from mutbox_shim.request import Function, Request, Step
 from mutbox_shim.state import StateWatch
 from mutbox_shim.tracing import Tracer
 from mutbox_shim.trampoline import Trampoline
@@ -35,8 +35,9 @@ class Server:
         self.tracer: Tracer | None = None
         self.watch: StateWatch | None = None
         self._trampoline: Trampoline | None = None
-        # The last mutant that was turned on, with its ID.
+        # The last mutant that was turned on, with its ID, and the function around it.
         self._prepared: tuple[str, Mutant] | None = None
+        self._function: Function | None = None
         self.forked = False
         self._preload = Preload()
         self._trace_file = os.environ.pop("MUTBOX_TRACE_FILE")
@@ -44,6 +45,7 @@ class Server:
         self._seeds = SeedWatch()
         self._connections = connections()
         os.set_inheritable(SOCKET, False)
+        self.first_variables = dict(os.environ)
         if fresh:
             loader.before_load = self.serve
 
@@ -55,7 +57,7 @@ class Server:
         random_state = self._seeds.stop()
         if self._calls:
             self._calls.serve()
-        self._preload.load()
+        self._preload.load(self.loader.catalog.root)
         threads = threading.active_count()
         shared = None if self.fresh else shared_by_forks(self._connections)
         if not self.fresh:
@@ -66,7 +68,7 @@ class Server:
         self.channel.claim()
         self.request = Request.parse(line)
         self.channel.step(self.request.load_budget)
-        if self._calls and self.request.mutant:
+        if self._calls and (self.request.mutant or self.request.rewind) and not self.request.trace:
             self._calls.report_to(self.channel)
         elif self._calls:
             self._calls.stop()
@@ -90,13 +92,16 @@ class Server:
             os.environ["MUTBOX_TRACE"] = self._trace_file
             only = set().union(*request.watched_hits()) if request.watch else None
             self.tracer = Tracer(self.loader, self._trace_file, in_child=False, only=only)
+            self.tracer.counting = request.rewind
             self.tracer.start()
 
     def _prepare(self, step: Step) -> None:
         """Turns a new mutant on."""
         mutant = self.loader.catalog.mutant(step["mutant"])
         function, in_defaults = step.get("function"), step.get("in_defaults", False)
-        self._prepared = None
+        if self._calls and self._prepared and function != self._function:
+            self._calls.recount()
+        self._prepared, self._function = None, function
         if self._trampoline:
             self._trampoline.redirect(mutant, function, in_defaults=in_defaults)
         self._prepared = step["mutant"], mutant

@@ -14,7 +14,7 @@ import sys
 from collections import deque
 from functools import lru_cache
 from operator import is_
-from types import CellType, FunctionType, GeneratorType, GetSetDescriptorType, ModuleType, SimpleNamespace
+from types import BuiltinFunctionType, CellType, FunctionType, GeneratorType, GetSetDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
 # Bounds the cost for each test.
@@ -24,6 +24,7 @@ MAX_DEPTH = 6
 BLOCK = 64
 MEMO = type(lru_cache(len))
 CONTAINERS = (dict, list, set, deque)
+DEFINITIONS = (FunctionType, BuiltinFunctionType, ModuleType, type)
 # These move on without a change in what they refer to.
 STREAMS = (GeneratorType, itertools.count, random.Random)
 
@@ -43,28 +44,30 @@ class StateWatch:
         self._references: dict[int, list[object]] = {}
         self._positions: dict[str, object] = {}
 
-    def _visit_new_modules(self) -> list[str]:
-        """Returns a label for each of their globals."""
+    def _visit_new_modules(self) -> dict[str, dict[str, object]]:
+        """Returns the globals of each."""
         if len(sys.modules) == self._modules_seen:
-            return []
+            return {}
         self._modules_seen = len(sys.modules)
         loaded = list(sys.modules.items())
         new = {
             name: vars(module)
             for name, module in loaded
-            if name not in self._modules and _is_within(module, self._root)
+            if name not in self._modules and is_within(module, self._root)
         }
         self._modules = self._modules.union(new)
         for name in sorted(new):
             self._visit(name, new[name], 0)
-        return [f"{name}.{key}" for name, names in new.items() for key in names if _is_state(key)]
+        return new
 
-    def take_in_imports(self) -> list[str]:
-        """Watches the modules that were imported meanwhile. Whoever imported them may have set any of their globals."""
-        labels = self._visit_new_modules()
-        if labels:
-            self.start()
-        return labels
+    def take_in_imports(self) -> list[str] | None:
+        """Watches the modules that were imported meanwhile, and labels their data. Returns None if there are none."""
+        new = self._visit_new_modules()
+        if not new:
+            return None
+        self.start()
+        held = ((name, key, value) for name, names in new.items() for key, value in names.items())
+        return [f"{name}.{key}" for name, key, value in held if _is_state(key) and not issubclass(type(value), DEFINITIONS)]
 
     def of(self, label: str, thing: object) -> StateWatch:
         """A running watch on one more value, such as a fixture's."""
@@ -136,7 +139,7 @@ class StateWatch:
             self._visit(label + key, child, depth + 1)
 
 
-def _is_within(module: object, root: str) -> bool:
+def is_within(module: object, root: str) -> bool:
     file = vars(module).get("__file__") if type(module) is ModuleType else None
     return isinstance(file, str) and file.startswith(root + "/") and "/site-packages/" not in file
 

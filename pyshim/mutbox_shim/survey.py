@@ -11,7 +11,10 @@ from collections.abc import Iterator
 from importlib.util import decode_source
 from typing import Any
 
+import pytest
+
 from mutbox_shim.catalog import Catalog
+from mutbox_shim.conftests import conftest_files, have_early_hooks
 from mutbox_shim.imports import writing_files
 from mutbox_shim.loader import Loader, walk
 from mutbox_shim.preload import compiled_patterns
@@ -25,13 +28,20 @@ NEVER_PRELOADED = frozenset({"__main__", "antigravity", "this", "readline", "rlc
 Span = tuple[int, int, int]
 
 
-def survey(loader: Loader) -> dict[str, object]:
+def survey(loader: Loader, config: pytest.Config, libraries: list[str]) -> dict[str, object]:
+    """Takes the libraries that were imported before the first test."""
     users = _users_by_name(loader)
+    writers = writing_files(loader.catalog, (file for _, file in _module_files()))
+    conftests = conftest_files(config)
+    # What a conftest sets may be meant for a library or a plugin that is loaded after it.
+    may_reorder = not writing_files(loader.catalog, conftests)
     return {
         "files": {file: _Outline(loader.catalog, file, users).as_json() for file in loader.loaded},
         "stdlib": _loaded_stdlib(),
         "patterns": compiled_patterns(),
-        "writers": writing_files(loader.catalog, (file for _, file in _module_files())),
+        "writers": writers,
+        "libraries": libraries if may_reorder else [],
+        "late": bool(conftests) and may_reorder and not have_early_hooks(config),
         "copies": list(_other_copies(loader)),
     }
 
@@ -52,7 +62,7 @@ class _Outline:
     def as_json(self) -> dict[str, object]:
         return {"statements": self._statements, "functions": self._functions, "definitions": self._definitions}
 
-    def _visit(self, block: list[Any], classes: list[str] | None) -> None:
+    def _visit(self, block: list[Any], classes: list[ast.ClassDef] | None) -> None:
         """classes is None inside a function."""
         for node in block:
             first, last = _first_line(node), node.end_lineno
@@ -68,17 +78,17 @@ class _Outline:
                     header_end = max(header_end, _first_line(inner[0]) - 1)
             self._statement(first, header_end)
             if classes is not None:
-                self._definition(node, first, header_end)
+                self._definition(node, first, header_end, classes)
             if isinstance(node, FUNCTIONS):
                 if classes is not None:
                     body = _first_line(node.body[0])
                     lines = {"first": first, "header": node.lineno, "body": body, "last": last}
                     start = node.body[0]
                     inline = bool(self._lines[start.lineno - 1].encode()[: start.col_offset].strip())
-                    self._functions.append({**lines, "classes": classes, "inline": inline})
+                    self._functions.append({**lines, "classes": [each.name for each in classes], "inline": inline})
                 self._visit(inner, None)
             elif isinstance(node, ast.ClassDef) and classes is not None:
-                self._visit(inner, [*classes, node.name])
+                self._visit(inner, [*classes, node])
             else:
                 self._visit(inner, classes)
 
@@ -87,12 +97,13 @@ class _Outline:
         if last > first:
             self._statements.append((first, last))
 
-    def _definition(self, node: Any, first: int, last: int) -> None:
+    def _definition(self, node: Any, first: int, last: int, classes: list[ast.ClassDef]) -> None:
         """Code that runs at import is most likely noticed by the tests of the code that uses it."""
         users: list[Span] = []
         if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
             users = [(self._file, first, node.end_lineno or last)]
         elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
+            users = [(self._file, each.lineno, each.end_lineno or last) for each in classes[-1:]]
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 users += self._users.get(str(getattr(target, "id", getattr(target, "attr", ""))), [])
         if users:

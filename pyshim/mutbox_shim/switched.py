@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 import pytest
 
 from mutbox_shim import boot, lints, only_tests
 from mutbox_shim.collection import Narrowing, read_bytecode_at_once, remember_packages, skip_plugins_without_fixtures
+from mutbox_shim.conftests import LateConftests
 from mutbox_shim.direct import Direct
 from mutbox_shim.loop import Loop
 from mutbox_shim.recorder import Recorder
@@ -27,7 +30,7 @@ class Switched:
                 for item in session.items:
                     direct.serves(item)
             self._server.serve()
-            if self._server.request.rewind:
+            if self._server.request.rewind and not self._server.request.trace:
                 remember_packages()
             self._recorder.choose(session)
             Loop(self._server, self._recorder, direct, session).run(by_id)
@@ -43,6 +46,8 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         read_bytecode_at_once()
         pluginmanager.register(Narrowing(server))
     recorder = Recorder(server.channel, lambda: server.request)
+    if os.environ.pop("MUTBOX_LATE_CONFTESTS", "") and server.fresh:
+        pluginmanager.register(LateConftests(pluginmanager, server, recorder))
     lints.install()
     pluginmanager.register(only_tests)
     pluginmanager.register(recorder)

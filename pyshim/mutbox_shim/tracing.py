@@ -39,6 +39,8 @@ class Tracer:
         self._pread, self._fstat = os.pread, os.fstat
         self._read_up_to = 0
         self._active = True
+        # If set before the start, calls counts those of the functions in scope.
+        self.counting, self.calls = False, 0
         self._opened: set[str] = set()
         if not in_child:
             self._children = os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o600)
@@ -47,6 +49,7 @@ class Tracer:
         if self._monitoring:
             self._monitoring.use_tool_id(MONITORING_TOOL, "mutbox")
             self._monitoring.register_callback(MONITORING_TOOL, self._monitoring.events.LINE, self._on_line)
+            self._monitoring.register_callback(MONITORING_TOOL, self._monitoring.events.PY_START, self._on_start)
         else:
             self._set_trace()
         for file, modules in self._loader.loaded.items():
@@ -118,7 +121,11 @@ class Tracer:
             if self._only is not None and self._only.isdisjoint(base + (line or 0) for _, _, line in code.co_lines()):
                 self._unfollowed.add(id(code))
             elif self._monitoring:
-                self._monitoring.set_local_events(MONITORING_TOOL, code, self._monitoring.events.LINE)
+                events = self._monitoring.events
+                self._monitoring.set_local_events(MONITORING_TOOL, code, events.LINE | self.counting * events.PY_START)
+
+    def _on_start(self, _code: CodeType, _offset: int) -> None:
+        self.calls += 1
 
     def _on_line(self, code: CodeType, line: int) -> object:
         if line:
@@ -127,7 +134,10 @@ class Tracer:
 
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         code = frame.f_code
-        return self._on_event if code.co_filename in self._bases and id(code) not in self._unfollowed else None
+        if code.co_filename not in self._bases or id(code) in self._unfollowed:
+            return None
+        self.calls += 1
+        return self._on_event
 
     def _on_event(self, frame: FrameType, event: str, _argument: object) -> Any:
         if event == "line" and frame.f_lineno:

@@ -54,8 +54,11 @@ class Writes:
         self._note_fixtures()
         for file in self._loader.loaded.keys() - self._scanned:
             self._scan(file)
-        written = self.labels.union(self._seen, *(self._globals[hit] for hit in hits & self._globals.keys()))
         assigned = self._assigned.union(*(self._attributes[hit] for hit in hits & self._attributes.keys()))
+        # The test that first imports a module may have changed any of its data, and all that it assigned may lie there.
+        if (imported := self._watch.take_in_imports()) is not None:
+            self.labels.update(imported, assigned)
+        written = self.labels.union(self._seen, *(self._globals[hit] for hit in hits & self._globals.keys()))
         undone = written - self.labels
         self.labels, self._seen, self._assigned = set(), set(), set()
         return {"written": list(written), "undone": list(undone), "assigned": list(assigned)}

@@ -27,7 +27,7 @@ func newCodeMap(r *Runner, report *pyshim.Report) *codeMap {
 	code := &codeMap{
 		runner: r, report: report, survey: report.Survey, index: map[*mutators.Source]int{},
 		shortcuts: pyshim.Shortcuts{
-			Preload: report.Survey.Stdlib, Patterns: report.Survey.Patterns,
+			Preload: report.Survey.Stdlib, Libraries: report.Survey.Libraries, Patterns: report.Survey.Patterns, LateConftests: report.Survey.Late,
 			Deselected: report.Deselected[:min(len(report.Deselected), maxDeselected)],
 		},
 	}

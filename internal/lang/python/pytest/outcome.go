@@ -116,7 +116,7 @@ func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report) {
 			outcome.Skips = append(outcome.Skips, skip.Message)
 		}
 	}
-	outcome.Load = report.Load
+	outcome.Load, outcome.Remembers = report.Load, report.Remembers
 	if len(report.Traces) > 0 {
 		outcome.Traces = make(map[string]model.Trace, len(report.Traces))
 	}

@@ -118,7 +118,7 @@ func (r *Runner) request(plan model.Plan) pyshim.Request {
 		return ids
 	}
 	for _, step := range plan.Then {
-		request.Then = append(request.Then, pyshim.Step{Switch: r.switchOf(step.Mutant), Tests: idsOf(step.Tests), After: statuses[step.If]})
+		request.Then = append(request.Then, pyshim.Step{Switch: r.switchOf(step.Mutant), Tests: idsOf(step.Tests), After: statuses[step.If], KeepGoing: step.KeepGoing})
 	}
 	if plan.Tests == nil {
 		for id, budget := range budgets.Slow {
