@@ -37,7 +37,7 @@ func (p *Policy) deriveBudgets(baseline model.Outcome) *model.Budgets {
 			budgets.Slow[result.Test] = p.allow(result.Time)
 		}
 	}
-	budgets.Load = p.allow(load)
+	budgets.Load, p.coldLoad = p.allow(load), load.CPU
 	bySetup := slices.SortedFunc(slices.Values(baseline.Results), func(a, b model.Result) int {
 		return cmp.Compare(b.Setup.Wall, a.Setup.Wall)
 	})

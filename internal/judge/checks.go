@@ -51,9 +51,7 @@ func (p *Policy) planOwnTests() {
 			continue
 		}
 		tests := p.suite.trusted(reach.tests)
-		for _, test := range tests {
-			total += p.suite.cost[test]
-		}
+		total += p.suite.timeOf(tests)
 		tasks = append(tasks, func(w *worker) {
 			m.passedAll = true // or else it is no member any more
 			w.judging(m.Mutant, func() { w.runStages(m.Mutant, reach, w.modes[0], nil, tests) })
@@ -212,23 +210,50 @@ func (w *worker) watched(m *member) []model.Span {
 }
 
 // credit counts a group that passed for its members. Another member may have turned off the branch that holds one, so
-// it counts only if each test that reaches the member in the baseline still did.
+// each test that reaches a member in the baseline, but did not here, must also pass with that member alone.
 func (w *worker) credit(group []*member, plan model.Plan, outcome model.Outcome) {
+	testsRun := w.suite.countRun(outcome)
 	for i, m := range group {
-		if plan.Group != nil && w.missed(i, plan.Group[i].Watch, outcome) {
-			w.push(model.Fresh, func(w *worker) { w.checkGroup([]*member{m}, true) })
-		} else if m.owed--; m.owed == 0 && w.members[m.Mutant] == m {
-			if m.verdict.Check = checkGroup; m.runs && !m.passedAll {
-				m.verdict.TestsRun = w.suite.countRun(outcome)
-			}
-			w.record(m.Mutant, m.verdict)
+		var missed []int
+		if plan.Group != nil {
+			missed = w.missed(i, plan.Group[i].Watch, outcome)
+		}
+		if len(missed) == 0 {
+			w.countGroup(m, testsRun)
+		} else {
+			w.push(model.Fresh, func(w *worker) { w.judging(m.Mutant, func() { w.makeUp(m, missed, testsRun) }) })
 		}
 	}
 }
 
-// missed reports whether a test that reaches the watched code in the baseline did not reach this member of a group.
-func (w *worker) missed(member int, watch []model.Span, outcome model.Outcome) bool {
-	return slices.ContainsFunc(w.suite.trusted(w.coverage.testsOf(watch...)), func(test int) bool {
-		return !slices.Contains(outcome.Reached[w.suite.tests[test].ID], member)
+// countGroup gives a member its verdict, if this was the last group that it owed.
+func (w *worker) countGroup(m *member, testsRun int) {
+	if m.owed--; m.owed == 0 && w.members[m.Mutant] == m {
+		if m.verdict.Check = checkGroup; m.runs && !m.passedAll {
+			m.verdict.TestsRun = testsRun
+		}
+		w.record(m.Mutant, m.verdict)
+	}
+}
+
+// makeUp runs the tests that did not reach a member in its group. If they are much of the suite, or if others may see
+// its result, it gets the whole suite instead.
+func (w *worker) makeUp(m *member, missed []int, testsRun int) {
+	reach := w.coverage.reach(m.Mutant)
+	switch {
+	case w.members[m.Mutant] != m:
+	case w.suite.timeOf(missed) > w.suite.total/3 || w.coverage.isShared(m.Mutant, reach):
+		w.checkAlone(m, nil)
+	default:
+		if _, passed := w.runStages(m.Mutant, reach, model.Fresh, nil, missed); passed {
+			w.countGroup(m, testsRun)
+		}
+	}
+}
+
+// missed returns the tests that reach the watched code in the baseline, but did not reach this member of a group.
+func (w *worker) missed(member int, watch []model.Span, outcome model.Outcome) []int {
+	return slices.DeleteFunc(slices.Clone(w.suite.trusted(w.coverage.testsOf(watch...))), func(test int) bool {
+		return slices.Contains(outcome.Reached[w.suite.tests[test].ID], member)
 	})
 }

@@ -27,7 +27,9 @@ type attempt struct {
 	model.Outcome
 	// shared says that other mutants had the same process, and repeated that its failure came back in each further step.
 	shared, repeated bool
-	took             model.Duration
+	// confirmed says that its failure has had all of its proof, from sharedkills.go or hints.go.
+	confirmed bool
+	took      model.Duration
 }
 
 func (w *worker) attempt(plan model.Plan, tests []int) *attempt {
@@ -59,6 +61,8 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 		return onlyOutOfOrder
 	case tc.tests == nil:
 		return needsSlowerMode
+	case failed.confirmed && !w.suite.flakeSeen():
+		return upheld
 	}
 
 	// A failure counts only in the test's context, because only there is the test known to pass with no mutant.
@@ -151,8 +155,8 @@ func (w *worker) confirmLoadFailure(m *model.Mutant, mode model.Mode, tests []in
 	if w.suite.flakeSeen() {
 		repeats = w.FlakyRuns
 	}
-	// An earlier mutant may have emptied the caches that the tighter budget relies on.
-	if failure.Kind == model.TimedOut && w.budgetsHere() != w.budgets {
+	// An earlier mutant may have emptied the caches that the tighter budget relies on, unless it has room for a cold load.
+	if failure.Kind == model.TimedOut && w.budgetsHere() != w.budgets && w.loadHere < cpuFloor+2*w.coldLoad {
 		repeats = max(repeats, 1)
 	}
 	if w.repeat(w.switchedPlan(m, mode, tests), "", repeats) < repeats {

@@ -30,7 +30,11 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 	if reach.atLoad {
 		// Any test may see what ran at load, so those that killed others there come first. Little else hints at a killer.
 		known := w.suite.trusted(w.killers.latest[neighbourhoodAtLoad(m.Source)])
-		tests, left = slices.Concat(known[:min(len(known), killersAtLoad)], w.likely(m, reach, covering)), 2*left
+		tests = slices.Concat(known[:min(len(known), killersAtLoad)], w.likely(m, reach, covering))
+		// Tests that reach it have been searched already, in a warm process.
+		if left *= 2; len(covering) > 0 && w.canShare(model.Warm) {
+			left /= 4
+		}
 	}
 	if mode == model.Fresh {
 		tests = w.inFewFiles(tests, firstFiles)
@@ -52,8 +56,9 @@ func (w *worker) withinTime(tests []int, left model.Duration) []int {
 // likely returns the tests that reach a mutant, or else those of the code that uses it, or else its neighbours' killers.
 func (w *worker) likely(m *model.Mutant, reach reach, covering []int) []int {
 	likely := covering
-	if len(likely) == 0 {
-		likely = w.likeliestFirst(m, w.suite.trusted(w.coverage.testsOf(reach.Users...)))
+	if len(likely) == 0 && len(reach.Users) > 0 {
+		best, others := w.coverage.testsOf(reach.Users[0]), w.coverage.testsOf(reach.Users[1:]...)
+		likely = distinct(slices.Concat(w.likeliestFirst(m, w.suite.trusted(best)), w.likeliestFirst(m, w.suite.trusted(others))))
 	}
 	if len(likely) == 0 {
 		likely = w.suite.trusted(w.killers.near(m))
@@ -64,15 +69,24 @@ func (w *worker) likely(m *model.Mutant, reach reach, covering []int) []int {
 // inFewFiles keeps those of the tests, each once, that are in the first few files among them. Each file must be loaded.
 func (w *worker) inFewFiles(tests []int, most int) (kept []int) {
 	var files []string
-	seen := map[int]bool{}
-	for _, test := range tests {
+	for _, test := range distinct(tests) {
 		file := w.suite.tests[test].File
 		if len(files) < most && !slices.Contains(files, file) {
 			files = append(files, file)
 		}
-		if !seen[test] && slices.Contains(files, file) {
-			kept, seen[test] = append(kept, test), true
+		if slices.Contains(files, file) {
+			kept = append(kept, test)
 		}
 	}
 	return kept
+}
+
+// distinct returns each of the tests once, where it first comes.
+func distinct(tests []int) []int {
+	seen := map[int]bool{}
+	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool {
+		again := seen[test]
+		seen[test] = true
+		return again
+	})
 }

@@ -29,8 +29,10 @@ func neighbourhoodAtLoad(source *model.Source) neighbourhood {
 	return neighbourhood{source: source, line: -1}
 }
 
+func lineOf(m *model.Mutant) neighbourhood { return neighbourhood{source: m.Source, line: m.FirstLine} }
+
 func neighbourhoods(m *model.Mutant) []neighbourhood {
-	return []neighbourhood{{source: m.Source, line: m.FirstLine}, {source: m.Source, function: m.Function, line: -1}, {source: m.Source}}
+	return []neighbourhood{lineOf(m), {source: m.Source, function: m.Function, line: -1}, {source: m.Source}}
 }
 
 // killers learns during the run which tests kill where.
@@ -40,10 +42,12 @@ type killers struct {
 	missed map[*model.Source]int
 	// outlived counts, for each file, how many that passed their first tests have then survived in a row.
 	outlived map[*model.Source]int
+	// onlySurvivors says, for a line that runs at load, whether all of its mutants so far have passed their tests.
+	onlySurvivors map[neighbourhood]bool
 }
 
 func newKillers() killers {
-	return killers{latest: map[neighbourhood][]int{}, missed: map[*model.Source]int{}, outlived: map[*model.Source]int{}}
+	return killers{latest: map[neighbourhood][]int{}, missed: map[*model.Source]int{}, outlived: map[*model.Source]int{}, onlySurvivors: map[neighbourhood]bool{}}
 }
 
 func (k *killers) learn(m *model.Mutant, test int) {
@@ -58,6 +62,16 @@ func (k *killers) noteAtLoad(m *model.Mutant, survived bool) {
 	if k.missed[m.Source]++; !survived {
 		k.missed[m.Source] = 0
 	}
+}
+
+func (k *killers) noteOnLine(m *model.Mutant, survived bool) {
+	all, known := k.onlySurvivors[lineOf(m)]
+	k.onlySurvivors[lineOf(m)] = survived && (all || !known)
+}
+
+// expectsSurvivor reports whether a mutant at load is amid survivors, in its file and on its line.
+func (k *killers) expectsSurvivor(m *model.Mutant) bool {
+	return k.outlived[m.Source] >= survivorStreak && k.onlySurvivors[lineOf(m)]
 }
 
 // worthGuessing reports whether to try likely killers first. Amid survivors it is not: they need the whole suite anyway.

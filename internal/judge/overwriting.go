@@ -121,10 +121,19 @@ func (w *worker) withOverwriters(m *model.Mutant, reach reach, tc *testContext, 
 
 // failsAfter reports whether a test that fails in its context also fails at the end of a longer list.
 func (w *worker) failsAfter(m *model.Mutant, tc *testContext, tests []int) bool {
-	id := w.suite.tests[tc.test()].ID
-	outcome := w.try(model.Plan{Mode: tc.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
-	failed := func(result model.Result) bool {
-		return result.Test == id && result.Status == model.TestFailed
-	}
+	return failsIn(w.try(model.Plan{Mode: tc.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true}), w.suite.tests[tc.test()].ID)
+}
+
+// failsIn reports whether a test failed in a run that may have gone on after a failure.
+func failsIn(outcome model.Outcome, id string) bool {
+	failed := func(result model.Result) bool { return result.Test == id && result.Status == model.TestFailed }
 	return outcome.Kind != model.Inconclusive && outcome.Test == id || slices.ContainsFunc(outcome.Results, failed)
+}
+
+// messageOf returns what a test said as it failed, in such a run.
+func messageOf(outcome model.Outcome, id string) string {
+	if at := slices.IndexFunc(outcome.Results, func(result model.Result) bool { return result.Test == id }); at >= 0 {
+		return outcome.Results[at].Message
+	}
+	return outcome.Message
 }

@@ -81,6 +81,8 @@ type Policy struct {
 	suite *suite
 	// hasty is derived from budgets when it is first needed.
 	budgets, hasty *model.Budgets
+	// coldLoad is the CPU time that the baseline spent outside its tests.
+	coldLoad model.Duration
 	// modes are the switched modes that serve this suite. coverage is nil if there are none.
 	modes    []model.Mode
 	coverage *coverage
@@ -96,6 +98,8 @@ type Policy struct {
 	waiting []*member
 	// hints has, for a mutant that needs a fresh load, the test that failed with it in a warm process.
 	hints map[*model.Mutant]int
+	// killYields and hintYields say how far it pays to search, for a kill and for such a test.
+	killYields, hintYields yields
 	// afterCompare is the work that waits for the backward run.
 	afterCompare []func()
 	// earlyKills were made in a warm process before the backward run had shown that the suite passes in one.
@@ -114,7 +118,7 @@ func New(options Options) *Policy {
 func newPolicy(options Options) *Policy {
 	p := &Policy{
 		Options: options, killers: newKillers(), hints: map[*model.Mutant]int{}, contexts: map[contextKey]*testContext{},
-		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{},
+		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, killYields: yields{}, hintYields: yields{},
 	}
 	for range max(p.Workers, 1) {
 		p.workers = append(p.workers, &worker{Policy: p, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})

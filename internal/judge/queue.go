@@ -1,17 +1,16 @@
 package judge
 
-import (
-	"slices"
-
-	"mutbox/internal/model"
-)
+import "mutbox/internal/model"
 
 // batchSizes say how many neighbours one worker takes at once. They share killers, which it then checks only once.
-var batchSizes = map[model.Mode]int{model.Warm: 32, model.Fresh: 4, model.Plain: 1}
+var batchSizes = map[model.Mode]int{model.Warm: 128, model.Fresh: 4, model.Plain: 1}
 
-// queue puts each mutant in a batch for the fastest mode that can serve it, or gives it a verdict that needs no test.
+// firstBatch is the size from which batches grow, so that the first verdicts come soon and each worker gets some.
+const firstBatch = 4
+
+// queue hands each mutant to the fastest mode that can serve it, or gives it a verdict that needs no test.
 func (p *Policy) queue(mutants ...*model.Mutant) {
-	var batches [model.Plain + 1][]*model.Mutant
+	var byMode [model.Plain + 1][]*model.Mutant
 	var unhinted []*model.Mutant
 	for _, m := range mutants {
 		if p.unbuilt[m.ID] {
@@ -30,20 +29,39 @@ func (p *Policy) queue(mutants ...*model.Mutant) {
 				continue
 			}
 		}
-		batch := batches[mode]
-		if len(batch) > 0 && (len(batch) == batchSizes[mode] || batch[0].Source != m.Source || batch[0].Function != m.Function) {
-			p.pushBatch(mode, batch...)
-			batch = nil
-		}
-		batches[mode] = append(batch, m)
+		byMode[mode] = append(byMode[mode], m)
 	}
-	for mode, batch := range batches {
-		if len(batch) > 0 {
-			p.pushBatch(model.Mode(mode), batch...)
-		}
+	for mode, some := range byMode {
+		p.pushBatches(model.Mode(mode), some)
 	}
-	for batch := range slices.Chunk(unhinted, batchSizes[model.Warm]) {
+	for _, batch := range p.batches(model.Warm, unhinted) {
 		p.push(model.Warm, func(w *worker) { w.seekHints(batch) })
+	}
+}
+
+// batches divides mutants, given in the order of their files. Only those that share a process are of several functions.
+func (p *Policy) batches(mode model.Mode, mutants []*model.Mutant) (all [][]*model.Mutant) {
+	first := 0
+	for i, m := range mutants {
+		last := mutants[max(i-1, 0)]
+		size := min(batchSizes[mode], firstBatch+first/len(p.workers))
+		// What came of one mutant says most about the next one on its line.
+		if mode == model.Fresh && lineOf(m) == lineOf(last) {
+			size *= 2
+		}
+		if i-first >= size || !p.canShare(mode) && (last.Source != m.Source || last.Function != m.Function) {
+			all, first = append(all, mutants[first:i:i]), i
+		}
+	}
+	if first < len(mutants) {
+		all = append(all, mutants[first:])
+	}
+	return all
+}
+
+func (p *Policy) pushBatches(mode model.Mode, mutants []*model.Mutant) {
+	for _, batch := range p.batches(mode, mutants) {
+		p.pushBatch(mode, batch...)
 	}
 }
 
@@ -69,7 +87,7 @@ func (p *Policy) modeAfter(mode model.Mode) model.Mode {
 
 func (p *Policy) pushBatch(mode model.Mode, batch ...*model.Mutant) {
 	p.push(mode, func(w *worker) {
-		if w.canShare(mode) {
+		if w.canShare(mode) && len(batch) > 1 {
 			batch = w.judgeShared(batch)
 		}
 		for _, m := range batch {

@@ -179,6 +179,7 @@ type process struct {
 	*simulation
 	plan                model.Plan
 	ran, lines, badLoad map[int]bool
+	rewound             bool
 }
 
 func (p *process) order() (order []int) {
@@ -270,13 +271,13 @@ func (p *process) takeSteps(last model.Outcome, active []*worldMutant) (taken []
 			last, taken = model.Outcome{}, append(taken, model.Outcome{})
 			continue
 		}
-		p.plan = model.Plan{Mode: plan.Mode, Mutant: step.Mutant, Tests: step.Tests, Functions: plan.Functions}
+		p.plan = model.Plan{Mode: plan.Mode, Mutant: step.Mutant, Tests: step.Tests, KeepGoing: step.KeepGoing, Functions: plan.Functions}
 		if step.Tests == nil {
 			p.plan.Tests = []model.Test{{ID: failed}}
 		}
 		// A memo keeps the mutant's result after the mutant is off.
 		kept := slices.DeleteFunc(slices.Clone(active), func(mutant *worldMutant) bool { return plan.Rewind || mutant.habit != inMemo })
-		if plan.Rewind {
+		if p.rewound = plan.Rewind; p.rewound {
 			clear(p.lines)
 			maps.DeleteFunc(p.ran, func(test int, _ bool) bool { return !p.tests[test].once })
 		}
@@ -349,8 +350,8 @@ func (p *process) runTest(index int, active []*worldMutant) (model.Kind, model.T
 	}
 	if p.badLoad[index] || test.flakeRate > 0 && p.random.Float64() < test.flakeRate {
 		kind = model.Failed
-		// A group that fails is only halved. A failure in the backward run, or in a repeat, may have another cause.
-		if len(active) <= 1 && !p.ran[index] && (!p.plan.KeepGoing || p.plan.Describe) && (len(p.plan.Files) == 0 || p.plan.Mode == model.Plain) {
+		// A group that fails is only halved. A failure in the backward run, in a repeat or in a rewound control may have another cause.
+		if len(active) <= 1 && !p.ran[index] && (!p.rewound || len(active) > 0) && (!p.plan.KeepGoing || p.plan.Describe) && (len(p.plan.Files) == 0 || p.plan.Mode == model.Plain) {
 			p.flaked[test.ID] = true
 		}
 	}

@@ -25,7 +25,7 @@ type suite struct {
 	commandPasses int
 	// shaky tests are steady with no mutant, but have failed once with one and then passed.
 	shaky map[int]bool
-	// spoiled counts, for each test, its failures that could not be confirmed in a shared process.
+	// spoiled counts, for each test, the shared processes that have ended after it since one last went on.
 	spoiled     map[int]int
 	quarantined map[int]model.Quarantine
 	// skip has the IDs of the quarantined tests. It only grows.
@@ -52,6 +52,13 @@ func (s *suite) pick(indices []int) []model.Test {
 		tests[i] = s.tests[index]
 	}
 	return tests
+}
+
+func (s *suite) timeOf(tests []int) (total model.Duration) {
+	for _, test := range tests {
+		total += s.cost[test]
+	}
+	return total
 }
 
 // countPasses returns the tests that passed, each once.

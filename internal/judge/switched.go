@@ -10,6 +10,13 @@ import (
 // freshGuesses is how many likely killers are tried in the mode Fresh before all of a mutant's tests run.
 const freshGuesses = 40
 
+// A turn is a mutant that meets its first tests. isAll says that they are all that reach it.
+type turn struct {
+	*model.Mutant
+	reach reach
+	isAll bool
+}
+
 // judgeSwitched runs the tests that may see a mutant, likeliest killer first. If they pass, the groups are next.
 func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
 	if !slices.Contains(w.modes, mode) {
@@ -23,12 +30,21 @@ func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
 		}
 		return
 	}
+	if _, hinted := w.hints[m]; reach.atLoad && !reach.Exposed && !hinted && w.killers.expectsSurvivor(m) {
+		w.enlist(m, model.Verdict{Status: model.Survived, Path: pathSwitched}, false)
+		return
+	}
 	t := turn{Mutant: m, reach: reach}
-	t.tests, t.isAll = w.firstTests(m, reach, mode)
 	var first *attempt
-	// Where nothing hints at a killer of a mutant at load, the whole suite runs, and may show one for its neighbours.
-	if len(t.tests) > 0 || reach.atLoad {
-		first = w.attempt(w.switchedPlan(m, mode, t.tests), t.tests)
+	if mode == model.Fresh {
+		first = w.tryHint(m, reach)
+	}
+	if first == nil {
+		var tests []int
+		// Where nothing hints at a killer of a mutant at load, the whole suite runs, and may show one for its neighbours.
+		if tests, t.isAll = w.firstTests(m, reach, mode); len(tests) > 0 || reach.atLoad {
+			first = w.attempt(w.switchedPlan(m, mode, tests), tests)
+		}
 	}
 	w.afterFirstTests(t, mode, first)
 }
@@ -48,12 +64,14 @@ func (w *worker) afterFirstTests(t turn, mode model.Mode, first *attempt) {
 		w.members[t.Mutant] = &member{Mutant: t.Mutant, runs: true}
 		if w.checkAlone(w.members[t.Mutant], nil); w.verdicts[t.Mutant].Undetected() {
 			w.killers.outlived[t.Source]++
+			w.killers.noteOnLine(t.Mutant, true)
 		} else {
 			w.killers.outlived[t.Source] = 0
 		}
 	default:
 		w.enlist(t.Mutant, verdict, false)
 		if t.reach.atLoad {
+			w.killers.noteOnLine(t.Mutant, true)
 			w.scout(t.Source)
 		}
 	}
@@ -109,10 +127,11 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 		kill.TestsRun, kill.Called, kill.Milliseconds = w.suite.countRun(outcomes...), w.called, w.millisecondsSince(started)
 		// A kill that rests on one load of the project may have to be repeated at the end, by steady.go.
 		_, named := w.suite.index[made.Test]
-		kill.Repeated = !w.Steps || mode == model.Warm || !named || made.Kind != model.Failed || w.mutantPlans > plans || w.suite.flakeSeen()
+		kill.Repeated = !w.Steps || mode == model.Warm || !named || made.Kind != model.Failed || made.confirmed || w.mutantPlans > plans || w.suite.flakeSeen()
 		w.follow(ruling, m, mode, kill)
 		if reach.atLoad && ruling == upheld {
 			w.killers.noteAtLoad(m, false)
+			w.killers.noteOnLine(m, false)
 		}
 		return verdict, false
 	}

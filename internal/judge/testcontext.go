@@ -52,6 +52,8 @@ type testContext struct {
 	// repeatable says that the test passes again and again in one process.
 	// lastRepeats says that it may do so after the others of a longer context.
 	repeatable, lastRepeats bool
+	// forgetful says that the context runs the same code again once that process is rewound, so no result of that code is left.
+	forgetful bool
 	// suspect says that it failed after it had passed twice in one process, which a test that cannot be repeated does not.
 	suspect bool
 	// hasKilled says that the test has a confirmed kill, and sought that earnTrust has been tried for it.
@@ -79,7 +81,7 @@ func (w *worker) contextOf(mode model.Mode, test int) *testContext {
 	}
 	found, alone := w.contextAlone(mode, test)
 	if found.tests == nil {
-		found.tests = w.findContext(mode, test, alone)
+		found.tests, found.forgetful = w.findContext(mode, test, alone)
 	}
 	if len(found.tests) > 1 && mode != model.Plain {
 		w.repeatLast(found)
@@ -102,11 +104,10 @@ func (w *worker) contextAlone(mode model.Mode, test int) (*testContext, model.Tr
 	}
 	times := max(2, w.affordable(test, killerPasses, vettingTime))
 	plan := w.switchedPlan(nil, mode, slices.Repeat([]int{test}, times))
-	plan.Trace = true
-	outcome := w.try(plan)
+	outcome := w.try(w.traced(plan, []int{test}))
 	id := w.suite.tests[test].ID
 	if outcome.Kind == model.Passed && len(outcome.Results) == times && w.coverage.behavesAsInSuite(test, outcome.Traces[id]) {
-		found.tests, found.repeatable = []int{test}, true
+		found.tests, found.repeatable, found.forgetful = []int{test}, true, forgets(outcome)
 	}
 	found.suspect = outcome.Test == id && len(outcome.Results) > 1
 	if outcome.Test == id && len(outcome.Results) == 0 {
@@ -117,6 +118,18 @@ func (w *worker) contextAlone(mode model.Mode, test int) (*testContext, model.Tr
 		w.quarantineFlakes(failures)
 	}
 	return found, outcome.Traces[id]
+}
+
+// traced asks a plan for what its tests run and, where processes are shared, for those of a context again after a rewind.
+func (w *worker) traced(plan model.Plan, context []int) model.Plan {
+	if plan.Trace = true; w.canShare(plan.Mode) {
+		plan.Rewind, plan.Then = true, []model.Step{{Tests: w.suite.pick(context), If: model.Passed, KeepGoing: true}}
+	}
+	return plan
+}
+
+func forgets(traced model.Outcome) bool {
+	return len(traced.Then) == 1 && traced.Then[0].Kind == model.Passed && !traced.Then[0].Remembers
 }
 
 // repeatLast runs a context once and then repeats only its last test, which is a cheap way to gather passes.
@@ -131,7 +144,7 @@ func (w *worker) affordable(test, passes int, limit model.Duration) int {
 	return min(passes-w.suite.passes[test], int(limit/2/max(w.suite.cost[test], model.Microsecond)))
 }
 
-func (w *worker) findContext(mode model.Mode, test int, alone model.Trace) []int {
+func (w *worker) findContext(mode model.Mode, test int, alone model.Trace) (context []int, forgetful bool) {
 	id := w.suite.tests[test].ID
 	for quarantined := -1; quarantined < len(w.suite.skip) && !w.suite.isQuarantined(id); {
 		quarantined = len(w.suite.skip)
@@ -140,23 +153,25 @@ func (w *worker) findContext(mode model.Mode, test int, alone model.Trace) []int
 		for _, candidate := range slices.CompactFunc([][]int{{test}, afterSetters, w.suite.inFileOf(test, all), all}, slices.Equal) {
 			inOrder := len(candidate) == len(all)
 			plan := w.switchedPlan(nil, mode, candidate)
-			plan.Trace = !inOrder && mode != model.Plain
+			if !inOrder && mode != model.Plain {
+				plan = w.traced(plan, candidate)
+			}
 			tries := 2
 			if inOrder {
 				tries = retries
 			}
 			outcome := w.control(plan, tries)
 			if w.suite.isQuarantined(id) {
-				return nil
+				return nil, false
 			}
 			ran := slices.ContainsFunc(outcome.Results, func(result model.Result) bool { return result.Test == id })
 			if outcome.Kind == model.Passed && ran && (!plan.Trace || w.coverage.behavesAsInSuite(test, outcome.Traces[id])) {
-				return candidate
+				return candidate, forgets(outcome)
 			}
 		}
 		// Look again only if another test was quarantined meanwhile.
 	}
-	return nil
+	return nil, false
 }
 
 // control runs tests with no mutant until they pass. A test that fails and then passes is quarantined.

@@ -1,0 +1,57 @@
+package judge
+
+import (
+	"slices"
+
+	"mutbox/internal/model"
+)
+
+// seekHints looks in warm processes for the killers of mutants whose functions also run at load. Those mutants need a
+// fresh load, which costs far less if it is known which test to run in it.
+func (w *worker) seekHints(batch []*model.Mutant) {
+	quarries := w.quarries(batch)
+	w.search(slices.Clone(quarries), w.hintYields, func([]*quarry) {})
+	for _, q := range quarries {
+		w.takeHint(q)
+	}
+	w.pushBatches(model.Fresh, batch)
+}
+
+// takeHint remembers the test in which a search ended, if it did.
+func (w *worker) takeHint(q *quarry) {
+	if q.last == nil {
+		return
+	}
+	if test, named := w.suite.index[q.last.Test]; named {
+		w.hints[q.Mutant] = test
+	}
+}
+
+// tryHint runs a mutant's hinted test after a fresh load, with all the tests before it that a kill must hold after.
+// The test has failed once already, in another load of the project, so this one run can be the whole proof.
+// It returns nil if the mutant has no such hint.
+func (w *worker) tryHint(m *model.Mutant, reach reach) *attempt {
+	hint, hinted := w.hints[m]
+	if !hinted || w.suite.flakeSeen() || w.suite.shaky[hint] {
+		return nil
+	}
+	tc := w.contextOf(model.Fresh, hint)
+	if !tc.repeatable && !tc.lastRepeats || tc.tests == nil || w.suite.flakeSeen() {
+		return nil
+	}
+	delete(w.hints, m)
+	tests := w.withOverwriters(m, reach, tc, model.Outcome{})
+	if tests == nil {
+		tests = tc.tests
+	}
+	if !w.suite.proven(hint) {
+		tests = slices.Concat(tests, slices.Repeat([]int{hint}, max(w.FlakyRuns-1, 0)))
+	}
+	made := w.attempt(model.Plan{Mode: model.Fresh, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true}, tests)
+	id := w.suite.tests[hint].ID
+	passed := slices.ContainsFunc(made.Results, func(result model.Result) bool { return result.Test == id && result.Status != model.TestFailed })
+	if made.Kind == model.Failed && made.Finished && !made.LoadFailed && failsIn(made.Outcome, id) && !passed {
+		made.confirmed, made.Test, made.Message = true, id, messageOf(made.Outcome, id)
+	}
+	return made
+}

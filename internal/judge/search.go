@@ -1,0 +1,140 @@
+package judge
+
+import (
+	"math/big"
+	"slices"
+
+	"mutbox/internal/model"
+)
+
+// A search gives a batch of mutants their likeliest killers in shared processes, and goes on to less likely ones in
+// ever longer stretches. How far to go differs from suite to suite: each further test costs time for every survivor,
+// and each kill that the search misses costs a failed group. So the run keeps count of what each depth has gained.
+
+const (
+	// The first stretch may take firstStretch, or one part in stretchShare of the suite's time if that is more.
+	firstStretch = 5 * model.Millisecond
+	stretchShare = 100
+	// Each stretch is deepening times as long as the one before it.
+	deepening = 3
+	// leastMissTime is what a missed kill costs, even in the quickest suite.
+	leastMissTime = 200 * model.Millisecond
+)
+
+// A yield is what one depth of the search has cost and found.
+type yield struct {
+	spent model.Duration
+	kills int
+}
+
+// yields has one for each depth.
+type yields map[int]yield
+
+// pays reports whether a depth has saved more time than it took. It gets the benefit of one kill that it has not found yet.
+func (p *Policy) pays(y yield) bool {
+	return y.spent < model.Duration(y.kills+1)*(p.suite.total+leastMissTime)
+}
+
+// A quarry is a mutant in a search, with its last result. That also counts the tests that it passed before.
+type quarry struct {
+	*model.Mutant
+	reach reach
+	last  *attempt
+	// left has the tests that reach it and that it has not passed, in the suite's order.
+	left []int
+}
+
+func (w *worker) quarries(batch []*model.Mutant) (all []*quarry) {
+	for _, m := range batch {
+		reach := w.coverage.reach(m)
+		all = append(all, &quarry{Mutant: m, reach: reach, left: slices.Clone(w.suite.trusted(reach.tests))})
+	}
+	return all
+}
+
+// search calls failed with the mutants that fail at each depth, so that the next depth can start with their killers.
+// It returns the others. The last result of each is nil, a pass, or one that a shared process cannot judge.
+func (w *worker) search(open []*quarry, gains yields, failed func([]*quarry)) (others []*quarry) {
+	stretch := max(firstStretch, w.suite.total/stretchShare)
+	for depth := 0; len(open) > 0 && (depth == 0 || w.pays(gains[depth])); depth, stretch = depth+1, stretch*deepening {
+		started := w.spent
+		others = append(others, w.runStretch(open, stretch)...)
+		var failures []*quarry
+		open = slices.DeleteFunc(open, func(q *quarry) bool {
+			if _, killed := w.killerOf(q); killed {
+				failures = append(failures, q)
+			}
+			return q.last == nil || q.last.Kind != model.Passed || slices.Contains(others, q)
+		})
+		gains[depth] = yield{gains[depth].spent + w.spent - started, gains[depth].kills + len(failures)}
+		failed(failures)
+	}
+	return append(others, open...)
+}
+
+// killerOf returns the test that failed in a quarry's last result, if one did.
+func (w *worker) killerOf(q *quarry) (test int, killed bool) {
+	if q.last == nil {
+		return 0, false
+	}
+	test, named := w.suite.index[q.last.Test]
+	return test, named && q.last.Kind == model.Failed && slices.Contains(q.last.tests, test)
+}
+
+// runStretch gives each mutant its next tests, in as few processes as it can, with a control after each failure.
+// It returns those whose search ends without a failure.
+func (w *worker) runStretch(open []*quarry, stretch model.Duration) (ended []*quarry) {
+	for len(open) > 0 {
+		var served []*quarry
+		var steps []model.Step
+		var lists [][]int
+		for _, q := range open {
+			tests := w.withinTime(slices.DeleteFunc(w.likeliestFirst(q.Mutant, w.suite.trusted(q.left)), w.suite.spoils), stretch)
+			if len(tests) == 0 || !w.canShare(model.Warm) {
+				ended = append(ended, q)
+				continue
+			}
+			served, lists = append(served, q), append(lists, tests)
+			steps = append(steps, model.Step{Mutant: q.Mutant, Tests: w.suite.pick(tests)}, model.Step{If: model.Failed})
+		}
+		if len(steps) == 0 {
+			break
+		}
+		outcomes, each := w.trySteps(steps)
+		open = served
+		for i := 0; 2*i < len(outcomes); i++ {
+			q, outcome := served[i], outcomes[2*i]
+			if test, named := w.suite.index[outcome.Test]; named && outcome.Kind == model.Failed {
+				controlled := 2*i+1 < len(outcomes) && outcomes[2*i+1].Kind == model.Passed
+				// A test that fails with no mutant too shows that the process is spoiled, perhaps by an earlier step.
+				if w.suite.noteSpoiling(test, !controlled); !controlled && i > 0 {
+					break
+				}
+				w.killers.learn(q.Mutant, test)
+			}
+			q.note(&attempt{tests: lists[i], Outcome: outcome, shared: true, took: 2 * each})
+			if _, killed := w.killerOf(q); !killed && (outcome.Kind != model.Passed || len(q.left) == 0) {
+				ended = append(ended, q)
+			}
+			open = served[i+1:]
+		}
+	}
+	return ended
+}
+
+// note takes a quarry's next result.
+func (q *quarry) note(next *attempt) {
+	if next.Kind == model.Passed {
+		passed := slices.Sorted(slices.Values(next.tests))
+		q.left = slices.DeleteFunc(q.left, func(test int) bool { _, found := slices.BinarySearch(passed, test); return found })
+	}
+	if q.last != nil {
+		next.Results, next.took = append(q.last.Results, next.Results...), next.took+q.last.took
+		if q.last.Called == nil || next.Called == nil {
+			next.Called = nil
+		} else {
+			next.Called = new(big.Int).Or(q.last.Called, next.Called)
+		}
+	}
+	q.last = next
+}
