@@ -350,8 +350,8 @@ func (p *process) runTest(index int, active []*worldMutant) (model.Kind, model.T
 	}
 	if p.badLoad[index] || test.flakeRate > 0 && p.random.Float64() < test.flakeRate {
 		kind = model.Failed
-		// A group that fails is only halved. A failure in the backward run, in a repeat or in a rewound control may have another cause.
-		if len(active) <= 1 && !p.ran[index] && (!p.rewound || len(active) > 0) && (!p.plan.KeepGoing || p.plan.Describe) && (len(p.plan.Files) == 0 || p.plan.Mode == model.Plain) {
+		// A group that fails is only halved. A failure in the backward run, in a repeat or in a rewound step may have another cause.
+		if len(active) <= 1 && !p.ran[index] && !p.rewound && (!p.plan.KeepGoing || p.plan.Describe) && (len(p.plan.Files) == 0 || p.plan.Mode == model.Plain) {
 			p.flaked[test.ID] = true
 		}
 	}

@@ -9,6 +9,8 @@ from typing import Any
 
 import pytest
 
+from mutbox_shim.catalog import Catalog
+from mutbox_shim.imports import writing_files
 from mutbox_shim.recorder import Recorder
 from mutbox_shim.server import Server
 
@@ -22,13 +24,14 @@ LATE_HOOKS = frozenset(
 )
 
 
-def conftest_files(config: pytest.Config) -> list[str]:
-    return [os.path.realpath(str(module.__file__)) for module in config.pluginmanager._conftest_plugins]
-
-
-def have_early_hooks(config: pytest.Config) -> bool:
-    names = (name for module in config.pluginmanager._conftest_plugins for name in vars(module))
-    return any(name.startswith("pytest_") and name not in LATE_HOOKS for name in names)
+def early_loading(config: pytest.Config, catalog: Catalog, libraries: list[str]) -> dict[str, object]:
+    """The part of the survey that says what a server may load before the conftest files."""
+    modules = config.pluginmanager._conftest_plugins
+    # What a conftest sets may be meant for a library or a plugin that is loaded after it.
+    if writing_files(catalog, (os.path.realpath(str(module.__file__)) for module in modules)):
+        return {}
+    hooks = {name for module in modules for name in vars(module) if name.startswith("pytest_")}
+    return {"libraries": libraries, "late": bool(modules) and hooks <= LATE_HOOKS}
 
 
 class LateConftests:

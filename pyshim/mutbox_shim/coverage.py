@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from mutbox_shim.conftests import early_loading
 from mutbox_shim.leftovers import Leftovers
 from mutbox_shim.preload import loaded_libraries
 from mutbox_shim.server import Server
@@ -108,7 +109,9 @@ class Coverage:
         if self._leftovers:
             self._leftovers.stop()
         if self._server.request.describe:
-            self._server.channel.event("survey", survey(self._server.loader, self._config, self._libraries))
+            loader = self._server.loader
+            found = survey(loader) | early_loading(self._config, loader.catalog, self._libraries)
+            self._server.channel.event("survey", found)
 
 
 def _variables_changed(server: Server) -> bool:

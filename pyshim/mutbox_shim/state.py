@@ -14,7 +14,15 @@ import sys
 from collections import deque
 from functools import lru_cache
 from operator import is_
-from types import BuiltinFunctionType, CellType, FunctionType, GeneratorType, GetSetDescriptorType, ModuleType, SimpleNamespace
+from types import (
+    BuiltinFunctionType,
+    CellType,
+    FunctionType,
+    GeneratorType,
+    GetSetDescriptorType,
+    ModuleType,
+    SimpleNamespace,
+)
 from typing import Any
 
 # Bounds the cost for each test.
@@ -51,9 +59,7 @@ class StateWatch:
         self._modules_seen = len(sys.modules)
         loaded = list(sys.modules.items())
         new = {
-            name: vars(module)
-            for name, module in loaded
-            if name not in self._modules and is_within(module, self._root)
+            name: vars(module) for name, module in loaded if name not in self._modules and is_within(module, self._root)
         }
         self._modules = self._modules.union(new)
         for name in sorted(new):
@@ -67,7 +73,9 @@ class StateWatch:
             return None
         self.start()
         held = ((name, key, value) for name, names in new.items() for key, value in names.items())
-        return [f"{name}.{key}" for name, key, value in held if _is_state(key) and not issubclass(type(value), DEFINITIONS)]
+        return [
+            f"{name}.{key}" for name, key, value in held if _is_state(key) and not issubclass(type(value), DEFINITIONS)
+        ]
 
     def of(self, label: str, thing: object) -> StateWatch:
         """A running watch on one more value, such as a fixture's."""

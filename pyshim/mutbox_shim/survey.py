@@ -11,10 +11,7 @@ from collections.abc import Iterator
 from importlib.util import decode_source
 from typing import Any
 
-import pytest
-
 from mutbox_shim.catalog import Catalog
-from mutbox_shim.conftests import conftest_files, have_early_hooks
 from mutbox_shim.imports import writing_files
 from mutbox_shim.loader import Loader, walk
 from mutbox_shim.preload import compiled_patterns
@@ -28,20 +25,13 @@ NEVER_PRELOADED = frozenset({"__main__", "antigravity", "this", "readline", "rlc
 Span = tuple[int, int, int]
 
 
-def survey(loader: Loader, config: pytest.Config, libraries: list[str]) -> dict[str, object]:
-    """Takes the libraries that were imported before the first test."""
+def survey(loader: Loader) -> dict[str, object]:
     users = _users_by_name(loader)
-    writers = writing_files(loader.catalog, (file for _, file in _module_files()))
-    conftests = conftest_files(config)
-    # What a conftest sets may be meant for a library or a plugin that is loaded after it.
-    may_reorder = not writing_files(loader.catalog, conftests)
     return {
         "files": {file: _Outline(loader.catalog, file, users).as_json() for file in loader.loaded},
         "stdlib": _loaded_stdlib(),
         "patterns": compiled_patterns(),
-        "writers": writers,
-        "libraries": libraries if may_reorder else [],
-        "late": bool(conftests) and may_reorder and not have_early_hooks(config),
+        "writers": writing_files(loader.catalog, (file for _, file in _module_files())),
         "copies": list(_other_copies(loader)),
     }
 

@@ -90,7 +90,7 @@ def test_preloaded_patterns_still_warn(monkeypatch):
             re.compile(pattern, re.IGNORECASE)
     monkeypatch.setenv("MUTBOX_PATTERNS", compiled_patterns())
     re.purge()
-    Preload().load()
+    Preload().load("/nowhere")
     assert [pattern for _, pattern, _ in re._cache] == ["quiet\0[a-z]"]
     with pytest.warns(FutureWarning):
         re.compile("[[nested]", re.IGNORECASE)
