@@ -55,10 +55,10 @@ func CommandLaunch(root, overlay string) Launch {
 // Launch takes the folders of the project, the overlay and a scratch space.
 func (r Role) Launch(root, overlay, scratch string, shortcuts Shortcuts) Launch {
 	if r == Plain {
-		return Launch{Args: []string{"-p", "mutbox_shim.plain"}, ImportPath: []string{path.Join(overlay, packageDir)}, Env: []string{sourcesVariable + root}}
+		return Launch{Args: []string{"-p", "mutbox_shim.for_pytest.plain"}, ImportPath: []string{path.Join(overlay, packageDir)}, Env: []string{sourcesVariable + root}}
 	}
 	launch := Launch{
-		Args:       []string{"-p", "mutbox_shim.switched"},
+		Args:       []string{"-p", "mutbox_shim.for_pytest.switched"},
 		ImportPath: []string{path.Join(overlay, switchDir), path.Join(overlay, packageDir)},
 		Env: []string{
 			"MUTBOX_ROOT=" + root,

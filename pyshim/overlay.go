@@ -13,7 +13,7 @@ import (
 	"mutbox/mutators"
 )
 
-//go:embed sitecustomize.py mutbox_shim/*.py
+//go:embed sitecustomize.py mutbox_shim/*.py mutbox_shim/*/*.py
 var sources embed.FS
 
 // Folders of the overlay. switchDir loads the shim with the interpreter, which a plain run of pytest does without.

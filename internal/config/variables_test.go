@@ -49,7 +49,9 @@ func TestTheShimsVariablesGetNoNotice(t *testing.T) {
 	if err != nil || len(modules) == 0 {
 		t.Fatalf("the shim is not found: %v", err)
 	}
-	for _, module := range modules {
+	adapters, err := fs.Glob(shim, "*/*.py")
+	s.check(err)
+	for _, module := range append(modules, adapters...) {
 		text, err := fs.ReadFile(shim, module)
 		s.check(err)
 		for _, name := range regexp.MustCompile(`\bMUTBOX_\w+`).FindAllString(string(text), -1) {

@@ -24,7 +24,7 @@ def _add_plugin(config: Any) -> None:
     usual_get_config = config.get_config
 
     def get_config(*arguments: Any, **named: Any) -> Any:
-        from mutbox_shim import only_tests
+        from mutbox_shim.for_pytest import only_tests
 
         config.get_config = usual_get_config
         made = usual_get_config(*arguments, **named)

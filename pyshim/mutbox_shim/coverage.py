@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from mutbox_shim.conftests import early_loading
+from mutbox_shim.for_pytest.conftests import early_loading
 from mutbox_shim.leftovers import Leftovers
 from mutbox_shim.preload import loaded_libraries
 from mutbox_shim.server import Server

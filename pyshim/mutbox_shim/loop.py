@@ -7,8 +7,8 @@ from typing import Any
 import pytest
 
 from mutbox_shim.coverage import Coverage
-from mutbox_shim.direct import Direct
 from mutbox_shim.endless import LoopWatch
+from mutbox_shim.for_pytest.direct import Direct
 from mutbox_shim.functions import UnswitchableError
 from mutbox_shim.reach import Reach
 from mutbox_shim.recorder import Recorder

@@ -66,7 +66,7 @@ class Project:
                 yield process, memory.fileno()
 
     def run_plain(self, **request):
-        with self._pytest(LAUNCH_PLAIN, "mutbox_shim.plain", subprocess.PIPE) as (process, memory):
+        with self._pytest(LAUNCH_PLAIN, "mutbox_shim.for_pytest.plain", subprocess.PIPE) as (process, memory):
             process.communicate(json.dumps(request).encode())
             return Report(memory)
 
@@ -75,7 +75,7 @@ class Project:
         """Yields a function that sends a request to a server."""
         ours, theirs = socket.socketpair()
         variables = {"MUTBOX_SERVE": role, "MUTBOX_TRACE_FILE": str(self.tools / "trace")}
-        with self._pytest(LAUNCH, "mutbox_shim.switched", theirs, **variables) as (_, memory), ours:
+        with self._pytest(LAUNCH, "mutbox_shim.for_pytest.switched", theirs, **variables) as (_, memory), ours:
             theirs.close()
             with ours.makefile("rb") as answers:
                 assert answers.readline() == b"ready\n"

@@ -6,10 +6,16 @@ import os
 
 import pytest
 
-from mutbox_shim import boot, lints, only_tests
-from mutbox_shim.collection import Narrowing, read_bytecode_at_once, remember_packages, skip_plugins_without_fixtures
-from mutbox_shim.conftests import LateConftests
-from mutbox_shim.direct import Direct
+from mutbox_shim import boot, lints
+from mutbox_shim.for_pytest import only_tests
+from mutbox_shim.for_pytest.collection import (
+    Narrowing,
+    read_bytecode_at_once,
+    remember_packages,
+    skip_plugins_without_fixtures,
+)
+from mutbox_shim.for_pytest.conftests import LateConftests
+from mutbox_shim.for_pytest.direct import Direct
 from mutbox_shim.loop import Loop
 from mutbox_shim.recorder import Recorder
 from mutbox_shim.server import Server

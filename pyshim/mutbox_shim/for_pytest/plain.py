@@ -8,8 +8,9 @@ from typing import Any
 
 import pytest
 
-from mutbox_shim import lints, only_tests
+from mutbox_shim import lints
 from mutbox_shim.channel import Channel
+from mutbox_shim.for_pytest import only_tests
 from mutbox_shim.recorder import Recorder
 from mutbox_shim.request import Request
 
