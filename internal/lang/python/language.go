@@ -1,5 +1,5 @@
 // Package python finds a Python project's code and tests. The folder interpreter finds the
-// toolchain, and pytest runs the tests through pyshim.
+// toolchain, and runner runs the tests through pyshim.
 package python
 
 import (

@@ -9,7 +9,7 @@ import (
 
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/python/interpreter"
-	"mutbox/internal/lang/python/pytest"
+	"mutbox/internal/lang/python/runner"
 	"mutbox/internal/project"
 	"mutbox/sandbox"
 )
@@ -30,7 +30,7 @@ func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error
 	setup.Runtime, setup.AdjustEnv = strings.TrimSpace("python "+setup.Version), pythonEnv(options.Root, setup)
 	suite := d.NewSuite(&setup.Toolchain, options.Cwd, d.CommandOr(append([]string{setup.Interpreter, "-m", "pytest"}, fromCwd(options, options.TestsDirs)...)...))
 	suite.VersionCommand, suite.ExtraArgs = []string{setup.Interpreter, "--version"}, options.PytestArgs
-	suite.Runners = []lang.NewRunner{pytest.New(setup.ImportRoots), pytest.OtherCommand}
+	suite.Runners = []lang.NewRunner{runner.Pytest(setup.ImportRoots), runner.OtherCommand}
 	suite.Extra, suite.Keep = setup.Extra, []string{"__pycache__"}
 	return suite, nil
 }

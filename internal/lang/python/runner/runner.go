@@ -1,12 +1,11 @@
-// Package pytest runs a pytest suite through pyshim, and reads its report. other.go runs any other Python command,
+// Package runner runs a pytest suite through pyshim, and reads its report. other.go runs any other Python command,
 // and units.go splits a file into functions for the cache.
-package pytest
+package runner
 
 import (
 	"context"
 	"encoding/json"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -33,24 +32,6 @@ type Runner struct {
 var statuses = map[model.Kind]model.Status{model.Passed: model.TestPassed, model.Failed: model.TestFailed}
 
 var roles = map[model.Mode]pyshim.Role{model.Warm: pyshim.Warm, model.Fresh: pyshim.Fresh, model.Plain: pyshim.Plain}
-
-// New serves a suite whose command is plainly pytest. importRoots are the folders from which the project's code is imported.
-func New(importRoots []string) lang.NewRunner {
-	return func(s *lang.Suite) lang.Runner {
-		argv, args, known := recognise(s.Command)
-		if len(s.Project.Options.Command) == 0 {
-			// The usual command is INTERPRETER -m pytest, whatever the interpreter is called.
-			argv, args = s.Command[:3], s.Command[3:]
-		} else if !known {
-			return nil
-		}
-		s.Overlay, s.VersionCommand = pyshim.Overlay(s.Targets), slices.Concat(argv, []string{"--version"})
-		if s.Plain.Build == nil {
-			s.Units, s.FunctionOfTest = splitUnits, functionOfTest
-		}
-		return &Runner{PlainRunner: s.Plain, Argv: argv, Args: slices.Concat(s.Project.Options.PytestArgs, args), Files: s.Targets, ImportRoots: importRoots}
-	}
-}
 
 // Abilities has them all, unless the user's build step makes something of the sources that no switch can reach.
 func (r *Runner) Abilities() model.Abilities {
@@ -158,16 +139,4 @@ func filesAndNames(tests []model.Test) (files, names []string) {
 
 func microseconds(budget sandbox.Budget) pyshim.Budget {
 	return pyshim.Budget{budget.CPU.Microseconds(), budget.Wall.Microseconds()}
-}
-
-// recognise splits a command that is plainly pytest into what starts it and its arguments.
-func recognise(command []string) (argv, args []string, ok bool) {
-	name := path.Base(command[0])
-	switch {
-	case name == "pytest" || name == "py.test":
-		return command[:1], command[1:], true
-	case strings.HasPrefix(name, "python") && len(command) >= 3 && command[1] == "-m" && command[2] == "pytest":
-		return command[:3], command[3:], true
-	}
-	return nil, nil, false
 }
