@@ -15,7 +15,7 @@ server: Server | None = None
 
 
 def start() -> None:
-    global server  # the pytest plugin picks it up from here
+    global server  # an adapter picks it up from here
     root = os.environ.get("MUTBOX_ROOT")
     if root is None:
         if "MUTBOX_SOURCES" in os.environ:

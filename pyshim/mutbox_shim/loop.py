@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-import pytest
+from typing import Any, Protocol
 
 from mutbox_shim.coverage import Coverage
+from mutbox_shim.credit import Credit
 from mutbox_shim.endless import LoopWatch
-from mutbox_shim.for_pytest.direct import Direct
 from mutbox_shim.functions import UnswitchableError
 from mutbox_shim.reach import Reach
 from mutbox_shim.recorder import Recorder
@@ -17,21 +15,43 @@ from mutbox_shim.rewind import Rewinder
 from mutbox_shim.server import Server
 
 
+class Framework(Protocol):
+    """What the loop needs of pytest or unittest. An item is the adapter's own object for a test."""
+
+    def report_fixtures_to(self, credit: Credit) -> None: ...
+
+    def early_loading(self, libraries: list[str]) -> dict[str, object]:
+        """The part of the survey that says what a server may load before the project."""
+
+    def run(self, item: Any, following: Any) -> str:
+        """Starts a test on the recorder, runs it, and returns its ID. Fixtures stay up only for the following item."""
+
+    def must_stop(self) -> bool:
+        """Whether no further test may run. It may raise the framework's own exception to say so."""
+
+    def tear_down(self) -> None:
+        """Ends the fixtures that a step has left up."""
+
+    def settle(self, *, failed: bool) -> bool:
+        """Is told whether a test failed, and returns whether the run did."""
+
+
 class Loop:
-    def __init__(self, server: Server, recorder: Recorder, direct: Direct, session: pytest.Session) -> None:
-        self._server, self._recorder, self._direct, self._session = server, recorder, direct, session
+    def __init__(self, server: Server, recorder: Recorder, framework: Framework) -> None:
+        self._server, self._recorder, self._framework = server, recorder, framework
         self._request, self._channel = server.request, server.channel
-        self._coverage: Coverage | Reach | None = None
+        self._coverage: Credit | None = None
         if server.tracer:
-            self._coverage = (Reach if server.request.watch else Coverage)(server, session.config)
+            self._coverage = Reach(server) if server.request.watch else Coverage(server, framework.early_loading)
+            framework.report_fixtures_to(self._coverage)
         self._rewinder = Rewinder(server.loader, server.watch) if server.request.rewind and server.watch else None
         self._loops = LoopWatch(server.loader, self._stop_endless)
         # The tests that have failed, the latest last.
-        self._failed: list[pytest.Item] = []
+        self._failed: list[Any] = []
 
-    def run(self, by_id: dict[str, pytest.Item]) -> None:
-        session, request = self._session, self._request
-        items = session.items if request.tests is None else [by_id[test] for test in request.tests if test in by_id]
+    def run(self, suite: list[Any], by_id: dict[str, Any]) -> None:
+        request = self._request
+        items = suite if request.tests is None else [by_id[test] for test in request.tests if test in by_id]
         self._recorder.expect(len(items))
         if request.then:
             self._take_steps(items, by_id)
@@ -42,16 +62,14 @@ class Loop:
         if self._coverage:
             self._channel.step(request.load_budget)
             self._coverage.finish()
-        if self._failed:
-            session.testsfailed = max(session.testsfailed, 1)
+        status = int(self._framework.settle(failed=bool(self._failed)))
         # Only the whole suite stands for a cold run, with all that happens at its end.
         if request.tests is not None and not request.tidy:
-            status = int(bool(session.testsfailed))
             self._channel.line(f"done {status}")
             self._channel.leave(status)
 
-    def _run_all(self, items: list[pytest.Item], *, keep_going: bool = False) -> str:
-        session, outcome = self._session, "passed"
+    def _run_all(self, items: list[Any], *, keep_going: bool = False) -> str:
+        outcome = "passed"
         self._loops.start()
         for index, item in enumerate(items):
             # Unless the process can be rewound, a test is repeated only if no other has run before it.
@@ -61,8 +79,8 @@ class Loop:
                 if self._recorder.lingering and not keep_going:
                     return "failed"
                 outcome = "failed"
-            if session.shouldfail or session.shouldstop:
-                raise session.Failed(session.shouldfail or session.shouldstop)
+            if self._framework.must_stop():
+                break
         self._recorder.lingering = False
         return outcome
 
@@ -70,7 +88,7 @@ class Loop:
         self._channel.event("endless", line)
         self._channel.leave(1)
 
-    def _take_steps(self, items: list[pytest.Item], by_id: dict[str, pytest.Item]) -> None:
+    def _take_steps(self, items: list[Any], by_id: dict[str, Any]) -> None:
         """Runs the first tests and each further step that is due, and ends the process."""
         outcome = self._run_step(items)
         try:
@@ -79,7 +97,7 @@ class Loop:
                 if step.get("after", outcome) != outcome:
                     outcome = "not taken"
                     continue
-                self._session._setupstate.teardown_exact(None)
+                self._framework.tear_down()
                 if self._rewinder and not self._rewinder.rewind():
                     break
                 outcome = self._take_step(step, by_id)
@@ -89,7 +107,7 @@ class Loop:
         finally:
             self._channel.leave(int(bool(self._failed)))
 
-    def _take_step(self, step: Step, by_id: dict[str, pytest.Item]) -> str:
+    def _take_step(self, step: Step, by_id: dict[str, Any]) -> str:
         try:
             self._server.switch_to(step)
         except UnswitchableError as reason:
@@ -103,22 +121,13 @@ class Loop:
         recency = {item: -index - 1 for index, item in enumerate(self._failed)}
         return self._run_step(sorted((by_id[test] for test in step["tests"]), key=lambda item: recency.get(item, 0)))
 
-    def _run_step(self, items: list[pytest.Item], *, keep_going: bool = False) -> str:
+    def _run_step(self, items: list[Any], *, keep_going: bool = False) -> str:
         outcome = self._run_all(items, keep_going=keep_going)
         self._channel.line(f"done {int(outcome == 'failed')}")
         return outcome
 
     def _run_one(self, item: Any, following: Any) -> str:
-        # Naming the parent makes pytest tear the test down although it comes again.
-        following = item.parent if following is item else following
-        doctest = getattr(item, "dtest", None)
-        names = dict(doctest.globs) if doctest else None
-        self._recorder.begin(item)
-        directly = not self._request.describe and self._direct.serves(item)
-        if not (directly and self._direct.run(item, following)):
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        test = self._framework.run(item, following)
         if self._coverage:
-            self._coverage.report(item, self._recorder.ids[item])
-        if doctest:
-            doctest.globs = names  # a doctest empties them as it ends
+            self._coverage.report(test)
         return self._recorder.end()

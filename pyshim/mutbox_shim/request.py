@@ -39,7 +39,7 @@ class Request:
     function: Function | None = None
     # The mutant is in the function's default values, not in its body.
     in_defaults: bool = False
-    # The tests to run, in this order; None is the whole suite as pytest orders it.
+    # The tests to run, in this order; None is the whole suite in its own order.
     tests: list[str] | None = None
     skip: list[str] = field(default_factory=list)
     # When given, only these files, and in them these names, are collected.

@@ -13,7 +13,7 @@ from typing import Any
 import pytest
 from _pytest.warnings import catch_warnings_for_item
 
-from mutbox_shim.recorder import Recorder
+from mutbox_shim.for_pytest.reports import Reports
 
 PHASES = ("pytest_runtest_setup", "pytest_runtest_call", "pytest_runtest_teardown")
 # Their work in each phase is done here, or is not needed by the tests that come here.
@@ -30,7 +30,7 @@ SELF_CONTAINED = frozenset({"_pytest.python", "_pytest.fixtures", "_pytest.monke
 
 
 class Direct:
-    def __init__(self, session: pytest.Session, recorder: Recorder) -> None:
+    def __init__(self, session: pytest.Session, recorder: Reports) -> None:
         self._config, self._recorder = session.config, recorder
         plugins: Any = session.config.pluginmanager
         self._capture = plugins.get_plugin("capturemanager")

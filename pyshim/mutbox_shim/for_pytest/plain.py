@@ -11,12 +11,12 @@ import pytest
 from mutbox_shim import lints
 from mutbox_shim.channel import Channel
 from mutbox_shim.for_pytest import only_tests
-from mutbox_shim.recorder import Recorder
+from mutbox_shim.for_pytest.reports import Reports
 from mutbox_shim.request import Request
 
 
 class Plain:
-    def __init__(self, recorder: Recorder, request: Request) -> None:
+    def __init__(self, recorder: Reports, request: Request) -> None:
         self._recorder, self._request = recorder, request
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -39,7 +39,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     """The first hook that pytest calls; it does not capture standard input yet."""
     channel, request = Channel(), Request.parse(sys.stdin.buffer.read())
     channel.step(request.load_budget)
-    recorder = Recorder(channel, lambda: request)
+    recorder = Reports(channel, lambda: request)
     lints.install()
     pluginmanager.register(only_tests)
     pluginmanager.register(recorder)

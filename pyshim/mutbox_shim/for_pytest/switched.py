@@ -16,13 +16,14 @@ from mutbox_shim.for_pytest.collection import (
 )
 from mutbox_shim.for_pytest.conftests import LateConftests
 from mutbox_shim.for_pytest.direct import Direct
+from mutbox_shim.for_pytest.items import Items
+from mutbox_shim.for_pytest.reports import Reports
 from mutbox_shim.loop import Loop
-from mutbox_shim.recorder import Recorder
 from mutbox_shim.server import Server
 
 
 class Switched:
-    def __init__(self, server: Server, recorder: Recorder) -> None:
+    def __init__(self, server: Server, recorder: Reports) -> None:
         self._server, self._recorder = server, recorder
 
     @pytest.hookimpl(tryfirst=True)
@@ -39,7 +40,8 @@ class Switched:
             if self._server.request.rewind and not self._server.request.trace:
                 remember_packages()
             self._recorder.choose(session)
-            Loop(self._server, self._recorder, direct, session).run(by_id)
+            items = Items(self._server, self._recorder, direct, session)
+            Loop(self._server, self._recorder, items).run(session.items, by_id)
         return True
 
 
@@ -51,7 +53,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         skip_plugins_without_fixtures()
         read_bytecode_at_once()
         pluginmanager.register(Narrowing(server))
-    recorder = Recorder(server.channel, lambda: server.request)
+    recorder = Reports(server.channel, lambda: server.request)
     if os.environ.pop("MUTBOX_LATE_CONFTESTS", "") and server.fresh:
         pluginmanager.register(LateConftests(pluginmanager, server, recorder))
     lints.install()
