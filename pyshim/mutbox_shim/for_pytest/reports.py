@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import sys
 from collections import Counter
@@ -76,7 +77,7 @@ class Reports(Recorder):
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self._fail("", f"{report.nodeid}: {_last_line(report)}")
+            self._fail("", f"{report.nodeid}: {_error_line(report)}")
         elif report.skipped and self._request().describe:
             self._channel.event("skip", {"test": "", "message": f"{report.nodeid}: {_skip_reason(report)}"})
 
@@ -110,7 +111,7 @@ class Reports(Recorder):
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed:
-            self.failed(_last_line(report))
+            self.failed(_error_line(report))
         elif report.skipped and hasattr(report, "wasxfail"):
             self.failed_as_expected()
         elif report.skipped:
@@ -144,10 +145,12 @@ def function_of(item: pytest.Item) -> str:
     return f"{parent}::{getattr(item, 'originalname', item.name)}"
 
 
-def _last_line(report: pytest.TestReport | pytest.CollectReport) -> str:
+def _error_line(report: pytest.TestReport | pytest.CollectReport) -> str:
+    """The first line of the last exception. A syntax error quotes its source first, further indented."""
     lines = str(report.longrepr).strip().splitlines() or [""]
-    errors = [line[1:].strip() for line in lines if line.startswith("E ")]
-    return errors[-1] if errors else lines[-1]
+    blocks = [list(block) for marked, block in itertools.groupby(lines, lambda line: line.startswith("E ")) if marked]
+    errors = [line[1:] for line in blocks[-1] if line[1:].strip()] if blocks else []
+    return min(errors, key=lambda line: len(line) - len(line.lstrip()), default=lines[-1]).strip()
 
 
 def _skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str:

@@ -1,0 +1,18 @@
+"""The one line that says why a test or a file failed."""
+
+import pytest
+from shim_project import Project
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (r'raise RuntimeError("no database\nSee the wiki")', "RuntimeError: no database"),
+        ("try: {}[0]\nexcept KeyError: raise OSError('no rates')", "OSError: no rates"),
+        ("1 +", "SyntaxError: invalid syntax"),
+        ("def test(): assert [1, 2] == [1, 3]", "assert [1, 2] == [1, 3]"),
+    ],
+)
+def test_the_reason_is_the_error_and_not_the_end_of_its_explanation(tmp_path, source, reason):
+    report = Project(tmp_path, {"test_a.py": source}).run_plain(tracebacks=True)
+    assert report.events("fail")[0]["message"].removeprefix("test_a.py: ") == reason
