@@ -15,16 +15,6 @@ import (
 // LeadingVersion finds the version at the start of a line such as "v22.1" or "python3.12".
 var LeadingVersion = regexp.MustCompile(`(?m)^\s*(?:v|ruby-|c?python[-@]?)?(\d+(?:\.\d+){0,2})\b`)
 
-// Pinned returns the version that a runtime's own file names, or else its line in .tool-versions, or "".
-func (p *RecipeBuilder) Pinned(dir, tool string, names ...string) string {
-	for _, request := range p.Requests(dir, tool, names...) {
-		if version := Capture(LeadingVersion, request.Text); version != "" {
-			return version
-		}
-	}
-	return ""
-}
-
 // A Request is what one file says of a runtime's version.
 type Request struct{ File, Text string }
 
@@ -59,12 +49,6 @@ func (p *RecipeBuilder) LineFor(request Request, allowed string, lines ...string
 	} else if line == "" {
 		p.RefuseVersion(request, "allows no release that mutbox knows")
 	}
-	return cmp.Or(line, lines[0])
-}
-
-// Fitting returns the first release line, such as "3.12", that a version range allows. If it allows none, that is lines[0].
-func Fitting(allowed string, lines ...string) string {
-	line, _ := allowedLine(allowed, lines)
 	return cmp.Or(line, lines[0])
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheBaseImageIsTheVersionThatIsAskedFor(t *testing.T) {
-	const py, rb, rs, refused = mutators.Python, mutators.Ruby, mutators.Rust, ""
+	const py, js, rb, rs, refused = mutators.Python, mutators.JavaScript, mutators.Ruby, mutators.Rust, ""
 	requires := func(allowed string) string { return "[project]\nrequires-python = '" + allowed + "'" }
 	for _, c := range []struct {
 		language         mutators.Language
@@ -29,6 +29,17 @@ func TestTheBaseImageIsTheVersionThatIsAskedFor(t *testing.T) {
 		{py, ".python-version", "pypy3.10", refused},
 		{py, ".python-version", "3.13t", refused},
 		{py, ".python-version", "shop-env", "python:3.13"},
+		{js, ".nvmrc", "lts/krypton\n", "node:24"},
+		{js, ".nvmrc", "# The oldest that we support.\r\nlts/Iron\r\n", "node:20"},
+		{js, ".nvmrc", "lts/lithium", "node:lithium"},
+		{js, ".nvmrc", "lts/*", "node:lts"},
+		{js, ".nvmrc", "node", "node:current"},
+		{js, ".nvmrc", "system", "node:22"},
+		{js, ".nvmrc", "other/image:1", refused},
+		{js, ".node-version", ">=24", "node:24"},
+		{js, "package.json", `{"engines": {"node": ">=28"}}`, "node:28"},
+		{js, "package.json", `{"engines": {"node": ">= 0.10.0"}}`, "node:22"},
+		{js, "package.json", `{"engines": {"node": "the newest"}}`, refused},
 		{rb, "Gemfile", `ruby ">= 3.4", "< 4"`, "ruby:3.4"},
 		{rb, "Gemfile", `ruby "3.2.2"`, "ruby:3.2.2"},
 		{rb, "Gemfile", `ruby "~> 3.1.0"`, "ruby:3.1"},

@@ -13,13 +13,10 @@ import (
 )
 
 var (
-	// nodeLines are in the order of preference.
-	nodeLines    = []string{"22", "24", "20", "26", "18", "16"}
 	nodeSettings = regexp.MustCompile(`/(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|pnpm-workspace\.yaml|patches/.*\.patch|\.yarn/(releases|plugins)/.*js)$`)
 	packageFile  = regexp.MustCompile(`/package\.json$`)
 	localArchive = regexp.MustCompile(`"file:([^"]+\.(?:tgz|tar\.gz))"`)
 	managerPin   = regexp.MustCompile(`^(?:pnpm|yarn)@(\d+\.\d+\.\d+)`)
-	pnpmFormat   = regexp.MustCompile(`lockfileVersion: ['"]?(\d+)`)
 )
 
 // Recipe says what a built environment installs.
@@ -31,15 +28,14 @@ func (Language) Recipe(p *lang.RecipeBuilder, dir string) {
 		Engines        struct{ Node string }
 	}
 	_ = json.Unmarshal([]byte(p.Text(path.Join(top, "package.json"))), &manifest) // the package manager will say what is wrong
-	p.Base = "node:" + cmp.Or(p.Pinned(dir, "node|nodejs", ".nvmrc", ".node-version"), lang.Fitting(manifest.Engines.Node, nodeLines...))
+	p.Base = "node:" + nodeRelease(p, dir, lang.Request{File: path.Join(top, "package.json"), Text: manifest.Engines.Node})
 	p.Bins, p.Setup = []string{images.Prefix + "/manager/bin"}, []string{"sh", images.SetupPath}
 	p.Installs = "the packages in " + cmp.Or(lock, path.Join(top, "package.json"))
 
 	pin := lang.Capture(managerPin, manifest.PackageManager)
 	switch path.Base(lock) {
 	case "pnpm-lock.yaml":
-		major := map[string]string{"5": "7", "6": "8"}[lang.Capture(pnpmFormat, p.Text(lock))]
-		p.Args = []string{top, "pnpm", "pnpm@" + cmp.Or(pin, major, "9")}
+		p.Args = []string{top, "pnpm", "pnpm@" + cmp.Or(pin, pnpmRelease(p, lock))}
 	case "yarn.lock":
 		if p.Args = []string{top, "yarn", "yarn@" + cmp.Or(pin, "1")}; strings.Contains(p.Text(lock), "\n__metadata:") {
 			p.Args = []string{top, "berry", "@yarnpkg/cli-dist@" + cmp.Or(pin, "4")}

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -82,8 +83,9 @@ func (d *detector) findNode(t *lang.Toolchain, dir string) (program string, err 
 	return said[0], nil
 }
 
-// pinnedNode returns the newest of nvm's versions that fits a request such as 20 or v20.11, or "".
+// pinnedNode returns the newest of nvm's versions that fits a request such as 20, v20.11 or lts/iron, or "".
 func pinnedNode(request string) string {
+	request = cmp.Or(ltsLines[lang.Capture(ltsName, strings.ToLower(request))], request)
 	versions := filepath.Join(lang.FolderOf("NVM_DIR", ".nvm"), "versions", "node")
 	entries, _ := os.ReadDir(versions)
 	var newest *semver.Version

@@ -26,7 +26,7 @@ func TestLinksInNodeModulesAreCopiedAndNeverMounted(t *testing.T) {
 func TestNvmrcChoosesTheNewestVersionThatFits(t *testing.T) {
 	root := testkit.Plant(t, "versions/node/v2.1.0/x versions/node/v20.9.0/x versions/node/v20.11.1/x versions/node/v22.0.0/x", nil)
 	t.Setenv("NVM_DIR", root)
-	for request, want := range map[string]string{"20": "v20.11.1", "v20.9": "v20.9.0", "2": "v2.1.0", "18": "", "../..": "", "": ""} {
+	for request, want := range map[string]string{"20": "v20.11.1", "v20.9": "v20.9.0", "lts/jod": "v22.0.0", "2": "v2.1.0", "18": "", "../..": "", "": ""} {
 		if got := strings.TrimSuffix(strings.TrimPrefix(pinnedNode(request), root+"/versions/node/"), "/bin/node"); got != want {
 			t.Errorf("%q gives %q, want %q", request, got, want)
 		}
