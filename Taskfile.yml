@@ -145,6 +145,13 @@ tasks:
     deps: [venv]
     cmd: "{{.BENCH}} -parts oracle {{.CLI_ARGS}}"
 
+  trial:
+    desc: Try mutbox with no config on real projects, and check a sample of its verdicts; names, folders and flags go after --
+    deps: [build, venv]
+    cmds:
+      - cmp -s scripts/requirements-trial.txt .tools/uv/requirements.txt || scripts/make-venv .tools/uv scripts/requirements-trial.txt
+      - PATH="{{.ROOT_DIR}}/.tools/uv/bin:$PATH" "{{.TEST_PYTHON}}" scripts/trial.py --mutbox "{{.MUTBOX}}" {{.CLI_ARGS}}
+
   planted:
     desc: Plant kills among the survivors of PROJECT's last run, and check that no group hides one; flags for go test go after --
     requires: {vars: [PROJECT, PYTHON]}

@@ -114,6 +114,19 @@ def link(source: Path, target: Path) -> None:
         target.symlink_to(source)
 
 
+def copy_project(project: Path, copy: Path) -> None:
+    """Copy the project's own files, and share what is installed in it and in each member of its workspace."""
+    installed: list[Path] = []
+
+    def left_out(folder: str, names: list[str]) -> list[str]:
+        installed.extend(Path(folder, name) for name in names if name in LINKED)
+        return [*LEFT_OUT, *LINKED]
+
+    shutil.copytree(project, copy, symlinks=True, ignore=left_out)
+    for source in installed:
+        link(source, copy / source.relative_to(project))
+
+
 class Oracle:
     def __init__(self, project: Path, test: str, build: str | None = None) -> None:
         self.project, self.test, self.build = project.resolve(), test, build
@@ -127,11 +140,7 @@ class Oracle:
     def verdict(self, file: str | None = None, text: str = "", patience: int = 1) -> str:
         with tempfile.TemporaryDirectory() as scratch:
             copy = Path(scratch) / self.project.name
-            ignore = shutil.ignore_patterns(*LEFT_OUT, *LINKED)
-            shutil.copytree(self.project, copy, symlinks=True, ignore=ignore)
-            for name in LINKED:
-                if (self.project / name).exists():
-                    link(self.project / name, copy / name)
+            copy_project(self.project, copy)
             if file:
                 (copy / file).write_bytes(text.encode(encoding_of(self.project / file)))
             if self.build and not passes(self.build, copy, self.limit * patience):

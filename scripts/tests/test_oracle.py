@@ -64,3 +64,13 @@ def test_refuses_a_suite_that_fails_unmutated(tmp_path):
     run = run_oracle(tmp_path, ("<", "Killed"), test="false")
     assert run.returncode == 2
     assert "the unmutated project fails" in run.stderr
+
+
+def test_a_workspace_member_keeps_its_packages_and_its_links_lead_into_the_copy(tmp_path):
+    project, copy = tmp_path / "project", tmp_path / "copy"
+    for folder in ("core", "app/node_modules/left-pad", "app/node_modules/@shop"):
+        (project / folder).mkdir(parents=True)
+    (project / "app/node_modules/@shop/core").symlink_to("../../../core")
+    oracle.copy_project(project, copy)
+    assert (copy / "app/node_modules/left-pad").resolve() == project / "app/node_modules/left-pad"
+    assert (copy / "app/node_modules/@shop/core").resolve() == copy / "core"
