@@ -111,7 +111,7 @@ func (p *printer) scoreLine(counts Counts) line {
 func (p *printer) checkLines(counts Counts) []line {
 	lines := append(p.scopeLines(), p.unjudgedLines()...)
 	if run := p.report.run(); run.Verified > 0 || run.Changed > 0 {
-		lines = append(lines, line{{fmt.Sprintf("%d verified · %d changed", run.Verified, run.Changed), dim}})
+		lines = append(lines, p.verifiedLine())
 	}
 	if cached := p.report.cached(); cached > 0 {
 		lines = append(lines, line{{fmt.Sprintf("%d from the cache", cached), dim}})
@@ -120,6 +120,11 @@ func (p *printer) checkLines(counts Counts) []line {
 		lines = append(lines, line{{"incomplete: no verdict for " + Plural(open, "mutant"), magenta}})
 	}
 	return lines
+}
+
+func (p *printer) verifiedLine() line {
+	run := p.report.run()
+	return line{{fmt.Sprintf("%d verified · %d changed", run.Verified, run.Changed), dim}}
 }
 
 func (p *printer) nextLine(notable []Located) line {

@@ -67,7 +67,7 @@ func trimCache(_ context.Context, c *call) error {
 }
 
 // withCache runs --cache-pre-sync, then work, then trims the cache and runs --cache-post-sync.
-func (c *call) withCache(ctx context.Context, cfg *config.Config, work func() (*reports.Report, error)) (*reports.Report, error) {
+func (c *call) withCache(ctx context.Context, cfg *config.Config, work func() error) error {
 	if !job.UsesCache(cfg) {
 		return work()
 	}
@@ -80,14 +80,14 @@ func (c *call) withCache(ctx context.Context, cfg *config.Config, work func() (*
 		return work()
 	}
 	c.sync(ctx, cfg, "--cache-pre-sync", cfg.Cache.PreSync)
-	report, stopped := work()
+	stopped := work()
 	if _, _, err := cache.At(cfg.Root, cfg.Cache.Dir).Trim(cache.DefaultMaxAge, cache.DefaultMaxSize, false); err != nil {
 		c.notice("the cache is not trimmed: " + err.Error())
 	}
 	if ctx.Err() == nil {
 		c.sync(ctx, cfg, "--cache-post-sync", cfg.Cache.PostSync)
 	}
-	return report, stopped
+	return stopped
 }
 
 // sync runs one of the cache's hooks. A failure is only a notice, because no verdict depends on the cache.

@@ -52,17 +52,22 @@ func run(ctx context.Context, c *call, cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
-	report, err := c.withCache(ctx, cfg, func() (*reports.Report, error) {
-		return c.judge(ctx, cfg, func(ui job.UI) (*reports.Report, error) { return job.Run(ctx, cfg, ui) })
+	var report *reports.Report
+	err = c.withCache(ctx, cfg, func() (err error) {
+		report, err = c.judge(ctx, cfg, func(ui job.UI) (*reports.Report, error) { return job.Run(ctx, cfg, ui) }, reports.Terminal.Summary)
+		return err
 	})
+	if err == nil {
+		err = incomplete(report)
+	}
 	if err != nil {
 		return err
 	}
 	return c.judgeGate(cfg, list, gate.Evidence{Report: report})
 }
 
-// judge runs a job that gives verdicts, then writes the reports and prints the summary, even if the job stopped early.
-func (c *call) judge(ctx context.Context, cfg *config.Config, work func(job.UI) (*reports.Report, error)) (*reports.Report, error) {
+// judge runs a job that gives verdicts, then writes the reports and has show print them, even if the job stopped early.
+func (c *call) judge(ctx context.Context, cfg *config.Config, work func(job.UI) (*reports.Report, error), show func(reports.Terminal, *reports.Report)) (*reports.Report, error) {
 	if err := refuseOverwriting(cfg, cfg.Reports...); err != nil {
 		return nil, err
 	}
@@ -85,8 +90,8 @@ func (c *call) judge(ctx context.Context, cfg *config.Config, work func(job.UI) 
 		// This sets the results apart from the progress lines.
 		fmt.Fprintln(os.Stderr)
 	}
-	c.summaryTerminal(cfg).Summary(report)
-	return report, cmp.Or(stopped, unwritten, incomplete(report))
+	show(c.summaryTerminal(cfg), report)
+	return report, cmp.Or(stopped, unwritten)
 }
 
 // incomplete returns an error if any mutant has no verdict.

@@ -11,7 +11,7 @@ import (
 var verifyCommand = &command{
 	Name: "verify", Arguments: "[ID...] [-- TEST COMMAND]", Summary: "judge mutants again, each in a container of its own",
 	About: "Gives these mutants, or the last run's survivors, the whole suite from cold, each in a\n" +
-		"container of its own. That shares no shortcut with a normal run.",
+		"container of its own. That shares no shortcut with a normal run, and is slower than retest.",
 	Examples: []example{
 		{"mutbox verify", "the last run's survivors"},
 		{"mutbox verify 3fa9 07be", "two mutants"},
@@ -23,18 +23,20 @@ var verifyCommand = &command{
 }
 
 func verify(ctx context.Context, c *call) error {
-	var ids []string
+	var selectors []job.Selector
 	for _, argument := range c.arguments {
 		id, err := config.ParseID(argument)
 		if err != nil {
 			return err
 		}
-		ids = append(ids, id)
+		selectors = append(selectors, job.Selector{ID: id})
 	}
 	cfg, err := c.loadForSandbox(ctx, config.Input{Command: c.trailing, StartsSandbox: true})
 	if err != nil {
 		return err
 	}
-	_, err = c.judge(ctx, cfg, func(ui job.UI) (*reports.Report, error) { return job.Verify(ctx, cfg, ui, ids) })
-	return err
+	return c.recheck(ctx, cfg, job.Verify, selectors, func(t reports.Terminal, answer *reports.Recheck) {
+		t.Answers(answer, true)
+		t.Verified(answer)
+	})
 }

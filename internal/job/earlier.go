@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"mutbox/internal/config"
-	"mutbox/internal/fault"
 	"mutbox/internal/project"
 	"mutbox/mutators"
 	"mutbox/reports"
@@ -16,7 +15,7 @@ func openOn(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report
 	narrowed := *cfg
 	narrowed.Paths, narrowed.Mutate, narrowed.Ignore, narrowed.Mutants = nil, nil, nil, nil
 	narrowed.Choice = project.Choice{}
-	narrowed.Operators, narrowed.SkipOperators, narrowed.NoPragmas = []string{"all"}, nil, true
+	narrowed.Operators, narrowed.SkipOperators = []string{"all"}, nil
 	ids := map[string]bool{}
 	for _, mutant := range picked {
 		ids[mutant.ID] = true
@@ -25,12 +24,15 @@ func openOn(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report
 		}
 	}
 	j := newJob(&narrowed, ui)
-	j.keep = func(target project.Target) (project.Target, error) {
-		if file := last.Files[target.Source.Path]; file != nil && file.Source != target.Source.Text {
-			return target, fault.Refuse("%s has changed since the last run", target.Source.Path).WithHint("run mutbox again")
-		}
+	j.keep = func(target project.Target) project.Target {
 		target.Mutants = slices.DeleteFunc(target.Mutants, func(m mutators.Mutant) bool { return !ids[m.ID] })
-		return target, nil
+		// A pragma that was there already was overridden in the last run. A new one counts.
+		if file := last.Files[target.Source.Path]; file == nil || file.Source == target.Source.Text {
+			for i := range target.Mutants {
+				target.Mutants[i].Ignored = ""
+			}
+		}
+		return target
 	}
 	return j, j.open(ctx)
 }

@@ -120,6 +120,9 @@ func Explain(ctx context.Context, cfg *config.Config, ui UI, id string) (output 
 	if err != nil {
 		return "", err
 	}
+	if !projectNow(cfg).Holds(mutant.File, last.Files[mutant.File].Source) {
+		return "", fault.Refuse("%s has changed since the last run", mutant.File).WithHint("run mutbox again")
+	}
 	j, err := openOn(ctx, sameCommand(cfg, last), ui, last, []reports.Located{mutant})
 	defer j.close()
 	if err != nil {

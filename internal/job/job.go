@@ -1,7 +1,7 @@
 // Package job carries out the commands that run a project's code. A job finds the mutants, prepares a sandbox for each
 // test suite, runs the engine, and turns its verdicts into the journal, the cache and the report.
 //
-// Each command has a file: run.go, verify.go, rounds.go, doctor.go, exec.go and prove.go.
+// Each command has a file: run.go, retest.go, verify.go, rounds.go, doctor.go, exec.go and prove.go.
 // They share job.go, which finds the mutants, suite.go, which prepares the sandboxes, and judge.go, which calls the engine.
 package job
 
@@ -52,7 +52,7 @@ type job struct {
 	backend sandbox.Backend
 	suites  []*suite
 	// keep, if set, narrows each target.
-	keep func(project.Target) (project.Target, error)
+	keep func(project.Target) project.Target
 	// planted has new contents for some files, for mutbox prove. standIns names the temporary files that hold them.
 	planted  map[string][]byte
 	standIns map[string]string
@@ -98,9 +98,7 @@ func (j *job) open(ctx context.Context) (err error) {
 		return err
 	}
 	for i := 0; j.keep != nil && i < len(j.targets); i++ {
-		if j.targets[i], err = j.keep(j.targets[i]); err != nil {
-			return err
-		}
+		j.targets[i] = j.keep(j.targets[i])
 	}
 	if len(j.targets) == 0 && j.cfg.Choice.Shards > 0 {
 		return nil

@@ -12,6 +12,7 @@ import (
 	"mutbox/internal/project"
 	"mutbox/internal/standing"
 	"mutbox/internal/store"
+	"mutbox/mutators"
 	"mutbox/reports"
 )
 
@@ -43,6 +44,11 @@ func projectNow(cfg *config.Config) standing.Project {
 		Exists: func(name string) bool {
 			_, err := os.Lstat(filepath.Join(cfg.Root, name))
 			return !errors.Is(err, os.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+		},
+		Holds: func(name, text string) bool {
+			raw, err := project.ReadSource(cfg.Root, name)
+			source, undecoded := mutators.Decode(name, raw)
+			return err == nil && undecoded == nil && source.Text == text
 		},
 		Outline: func(name string) *reports.File {
 			if tree, err := scan(); err == nil {

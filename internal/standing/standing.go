@@ -14,6 +14,8 @@ import (
 type Project struct {
 	// Exists reports whether the file is still there, or may be.
 	Exists func(name string) bool
+	// Holds reports whether the file still has this text.
+	Holds func(name, text string) bool
 	// Outline returns every mutant that any operator makes of the file as it is now, or nil.
 	Outline func(name string) *reports.File
 }
@@ -30,18 +32,35 @@ func Update(last, run *reports.Report, project Project) *reports.Report {
 		return run
 	}
 	changed := changedFile(last, run)
-	whole := copyOf(run)
-	carried := 0
+	whole, carried := withCarried(last, run, project, changed)
+	unjudged := unjudgedStill(last, run, project, changed)
+	// A filter such as --ignore is how the user leaves out code that cannot be judged. Naming other code does not.
+	if carried == 0 && (len(unjudged) == 0 || !slices.Equal(last.Mutbox.Scope.Filters, run.Mutbox.Scope.Filters)) {
+		return run
+	}
+	finish(whole, last, run, unjudged, changed)
+	return whole
+}
+
+// withCarried returns a copy of the run with the last verdicts that it lacks, and counts those.
+func withCarried(last, run *reports.Report, project Project, changed string) (whole *reports.Report, carried int) {
+	whole = copyOf(run)
 	for name, old := range last.Files {
 		carried += carry(whole, name, old, project, changed != "")
 	}
-	earlier := reports.Run{Unjudged: slices.DeleteFunc(slices.Clone(last.Mutbox.Unjudged), func(u reports.Unjudged) bool {
+	return whole, carried
+}
+
+// unjudgedStill returns the code that the last results could not judge, and that the run has not either.
+func unjudgedStill(last, run *reports.Report, project Project, changed string) []reports.Unjudged {
+	return slices.DeleteFunc(slices.Clone(last.Mutbox.Unjudged), func(u reports.Unjudged) bool {
 		return !project.Exists(u.File) || run.Files[u.File] != nil && (u.FirstLine == 0 || changed != "")
-	})}
-	// A filter such as --ignore is how the user leaves out code that cannot be judged. Naming other code does not.
-	if carried == 0 && (len(earlier.Unjudged) == 0 || !slices.Equal(last.Mutbox.Scope.Filters, run.Mutbox.Scope.Filters)) {
-		return run
-	}
+	})
+}
+
+// finish completes the record of results that two runs have made.
+func finish(whole, last, run *reports.Report, unjudged []reports.Unjudged, changed string) {
+	earlier := reports.Run{Unjudged: unjudged}
 	record := whole.Mutbox
 	record.Scope, record.Sources, record.Outdated = scopeOf(last, run), "", cmp.Or(changed, last.Mutbox.Outdated)
 	whole.AddTests(last.TestFiles)
@@ -57,7 +76,6 @@ func Update(last, run *reports.Report, project Project) *reports.Report {
 		}
 	}
 	whole.Finish()
-	return whole
 }
 
 // changedFile returns a file that differs between what two runs saw, or "".
@@ -69,8 +87,8 @@ func changedFile(last, run *reports.Report) string {
 	return last.Mutbox.Inputs.Changed(run.Mutbox.Inputs)
 }
 
-// Outdate marks a verdict as one from before the sources changed.
-func Outdate(mutant *reports.Mutant) {
+// outdate marks a verdict as one from before the sources changed.
+func outdate(mutant *reports.Mutant) {
 	details := *cmp.Or(mutant.Mutbox, &reports.Details{})
 	details.Outdated = true
 	mutant.Mutbox = &details
@@ -121,7 +139,7 @@ func carry(whole *reports.Report, name string, old *reports.File, project Projec
 	}
 	for _, mutant := range earlier {
 		if outdated {
-			Outdate(&mutant)
+			outdate(&mutant)
 		}
 		switch i, known := at[mutant.ID]; {
 		case !known:
