@@ -30,13 +30,20 @@ func crowded(seed, tests int, functions ...string) *simulation {
 // lastTest comes too late to be among a mutant's first tests.
 const lastTest = 39
 
+// withoutSearch leaves out the mode Warm, whose search would get to every test of so small a world.
+func withoutSearch(s *simulation) Options {
+	options := s.options(2)
+	options.Modes = []model.Mode{model.Fresh}
+	return options
+}
+
 func TestKillIsFoundWhicheverMutantCancelsIt(t *testing.T) {
 	functions := strings.Split("a b c d e f g h i", " ")
 	for pair := range len(functions) * len(functions) {
 		s := crowded(pair, lastTest+1, functions...)
 		if masker, victim := s.mutants[pair/len(functions)], s.mutants[pair%len(functions)]; masker != victim {
 			masker.habit, masker.victim, victim.harms = cancels, victim, []int{lastTest}
-			expectTruth(t, s, s.options(2))
+			expectTruth(t, s, withoutSearch(s))
 		}
 	}
 }
@@ -48,7 +55,23 @@ func TestKillIsFoundThoughEachGroupTurnsItsBranchOff(t *testing.T) {
 	for _, masker := range s.mutants[:6] {
 		masker.habit, masker.victim = turnsOff, victim
 	}
-	expectTruth(t, s, s.options(2))
+	expectTruth(t, s, withoutSearch(s))
+}
+
+func TestOnlyTheTestsThatMissedAMemberRunAgain(t *testing.T) {
+	s := crowded(0, 5*(lastTest+1), strings.Split("a a a a a a b c d e f g", " ")...)
+	victim := s.mutants[6]
+	victim.harms = []int{lastTest}
+	for index := lastTest + 1; index < len(s.tests); index++ {
+		s.tests[index].reaches = nil
+	}
+	for _, masker := range s.mutants[:6] {
+		masker.habit, masker.victim = turnsOff, victim
+	}
+	expectTruth(t, s, withoutSearch(s))
+	if verdicts, _ := standing(s.records); verdicts[victim.ID].TestsRun > lastTest+1 {
+		t.Errorf("got %+v", verdicts[victim.ID])
+	}
 }
 
 func TestCheapTestsFindAKillThatEachGroupCancels(t *testing.T) {
@@ -60,7 +83,7 @@ func TestCheapTestsFindAKillThatEachGroupCancels(t *testing.T) {
 	for _, masker := range s.mutants[:4] {
 		masker.habit, masker.victim = cancels, victim
 	}
-	expectTruth(t, s, s.options(2))
+	expectTruth(t, s, withoutSearch(s))
 }
 
 // Two bad loads in a row still kill. Of the 1,000 mutants here, about 50 meet one.
@@ -69,9 +92,7 @@ func TestFlakeThatIsDecidedAtLoadSeldomKills(t *testing.T) {
 	for seed := range 50 {
 		s := crowded(seed, 1, strings.Split(strings.Repeat("f", 20), "")...)
 		s.tests[0].loadFlakeRate = 0.05
-		options := s.options(1)
-		options.Modes = []model.Mode{model.Fresh}
-		_ = s.drive(New(options)) // a flake in the baseline is a refusal
+		_ = s.drive(New(withoutSearch(s))) // a flake in the baseline is a refusal
 		falseKills += len(s.falseKills())
 	}
 	if falseKills > 5 {

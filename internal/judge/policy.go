@@ -8,10 +8,11 @@
 //     budgets.go turns the times of that run into the limits for a Timeout.
 //  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold.
 //  3. queue.go queues the mutant for the fastest mode that can serve it, and schedule.go hands it to a worker (worker.go).
-//  4. switched.go switches it on and runs its likeliest killers (order.go), often in a process that it shares with
-//     its neighbours (sharing.go).
+//  4. switched.go switches it on and runs its likeliest killers (order.go, firsttests.go). Where it can, search.go does
+//     that in a process that it shares with its neighbours (sharing.go), also to find a hint for a fresh load (hints.go).
 //  5. confirm.go decides whether a failure is the mutant's doing. The test must pass with no mutant in its test
 //     context (testcontext.go, inorder.go), and the failure must not depend on shared state (overwriting.go).
+//     sharedkills.go confirms many failures in one process.
 //  6. checks.go proves that it survives, by running the whole suite with groups of mutants (groups.go). If a group
 //     fails, culprit.go finds the member that is to blame.
 //  7. plain.go judges what the switched modes cannot: it writes the mutant into its file and runs the suite from cold.

@@ -41,6 +41,7 @@ type simulation struct {
 
 	records  []model.Record
 	testsRun int
+	plans    int
 	boxes    map[int]int
 	// badLoads has the tests that fail in a worker's warm process.
 	badLoads map[[2]int]map[int]bool
@@ -112,6 +113,7 @@ func (s *simulation) run(worker int, plan model.Plan) model.Event {
 		return slices.ContainsFunc(active, func(mutant *worldMutant) bool { return slices.Contains(habits, mutant.habit) })
 	}
 	before := s.testsRun
+	s.plans++
 	switch {
 	case slices.Contains(active, s.cursed) || slices.ContainsFunc(plan.Then, func(step model.Step) bool { return s.cursed != nil && step.Mutant == s.cursed.Mutant }):
 		event.Lost = errors.New("the box is lost")
@@ -122,7 +124,7 @@ func (s *simulation) run(worker int, plan model.Plan) model.Event {
 	case !parses || has(breaksLoad):
 		event.Kind, event.LoadFailed, event.Finished = model.Failed, !s.unnamed, true
 	default:
-		p := process{simulation: s, plan: plan, ran: map[int]bool{}, lines: map[int]bool{}, badLoad: s.load(worker, plan.Mode)}
+		p := process{simulation: s, plan: plan, ran: map[int]bool{}, inLibrary: map[int]bool{}, lines: map[int]bool{}, badLoad: s.load(worker, plan.Mode)}
 		event.Outcome = p.runTests(active)
 		event.Then = p.takeSteps(event.Outcome, active)
 	}
@@ -180,6 +182,8 @@ type process struct {
 	plan                model.Plan
 	ran, lines, badLoad map[int]bool
 	rewound             bool
+	// inLibrary has every test that ran, since no rewind reaches a library.
+	inLibrary map[int]bool
 }
 
 func (p *process) order() (order []int) {
@@ -212,6 +216,7 @@ func (p *process) runTests(active []*worldMutant) model.Outcome {
 	outcome := p.loaded()
 	for _, index := range p.order() {
 		id := p.tests[index].ID
+		outcome.Remembers = outcome.Remembers || p.tests[index].memoInLibrary && p.inLibrary[index]
 		kind, trace := p.runTest(index, active)
 		if _, traced := outcome.Traces[id]; p.plan.Trace && !traced {
 			outcome.Traces[id] = trace
@@ -333,12 +338,13 @@ func (p *process) trace(index int, active []*worldMutant) (trace model.Trace) {
 	return trace
 }
 
-func (p *process) isDormant(mutant *worldMutant, active []*worldMutant) bool {
+func (p *process) isDormant(mutant *worldMutant, running int, active []*worldMutant) bool {
 	undone := false
 	for index, test := range p.tests {
 		undone = undone || p.ran[index] && mutant.isUndoneBy(test)
 	}
 	return undone || mutant.habit == pollutes && !p.lines[mutant.line] || mutant.habit == onlyAlone && p.ran[0] ||
+		mutant.habit == differsFromLibraryMemo && !p.inLibrary[running] || mutant.habit == afterLibrarySetting && !p.inLibrary[len(p.tests)-1] ||
 		mutant.habit == differsFromText && p.plan.Mutant == nil || masked(mutant, turnsOff, active) || masked(mutant, cancels, active)
 }
 
@@ -356,13 +362,13 @@ func (p *process) runTest(index int, active []*worldMutant) (model.Kind, model.T
 		}
 	}
 	for _, mutant := range active {
-		if slices.Contains(mutant.harms, index) && !p.isDormant(mutant, active) {
+		if slices.Contains(mutant.harms, index) && !p.isDormant(mutant, index, active) {
 			kind = model.Failed
 			if mutant.hangs {
 				kind = model.TimedOut
 			}
 		}
 	}
-	p.ran[index] = true
+	p.ran[index], p.inLibrary[index] = true, true
 	return kind, trace
 }

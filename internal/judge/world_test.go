@@ -32,6 +32,8 @@ type worldTest struct {
 	flakeRate, loadFlakeRate float64
 	// writes says that it writes a global, leaves that it leaves a file, and readsText that it reads the sources.
 	writes, leaves, readsText bool
+	// memoInLibrary says that a library keeps its first result, so that it runs less code from then on.
+	memoInLibrary bool
 }
 
 func (t worldTest) steady() bool { return t.flakeRate == 0 && t.loadFlakeRate == 0 && !t.broken }
@@ -63,6 +65,11 @@ const (
 	cancels
 	unviable
 	habits
+
+	// The random worlds have none of the rest, which fail a test only through what a library holds in its process:
+	// the test's own result from an earlier run, or a setting that the suite's last test makes.
+	differsFromLibraryMemo
+	afterLibrarySetting
 )
 
 type worldMutant struct {
@@ -182,7 +189,7 @@ func (w *world) truth(mutant *worldMutant) model.VerdictStatus {
 		return model.CompileError
 	case mutant.habit == breaksLoad:
 		return model.Killed
-	case !harmed || slices.Contains([]habit{onlyAlone, differsFromText, overwritten, madeUpFor}, mutant.habit):
+	case !harmed || slices.Contains([]habit{onlyAlone, differsFromText, overwritten, madeUpFor}, mutant.habit) || mutant.habit > habits:
 		return undetected
 	case mutant.hangs:
 		return model.Timeout

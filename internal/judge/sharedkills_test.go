@@ -1,0 +1,45 @@
+package judge
+
+import (
+	"strings"
+	"testing"
+
+	"mutbox/internal/model"
+)
+
+// quickAndCrowded has tests that cost less than a process, so that kills are confirmed together.
+func quickAndCrowded(seed, tests, mutants int) *simulation {
+	s := crowded(seed, tests, strings.Split(strings.Repeat("f", mutants), "")...)
+	s.testTime = model.Millisecond
+	return s
+}
+
+func TestKillsOfQuickTestsShareTheirProcesses(t *testing.T) {
+	s := quickAndCrowded(0, 3, 400)
+	for i, mutant := range s.mutants {
+		mutant.harms = []int{i % 3}
+	}
+	if expectTruth(t, s, s.options(1)); s.plans > len(s.mutants)/8 {
+		t.Errorf("%d processes for %d kills", s.plans, len(s.mutants))
+	}
+}
+
+// The search of a neighbour fills the memo, and so does a control.
+func TestResultThatALibraryKeepsKillsNothing(t *testing.T) {
+	s := quickAndCrowded(0, 2, 24)
+	s.tests[0].memoInLibrary = true
+	for _, mutant := range s.mutants {
+		mutant.habit, mutant.harms = differsFromLibraryMemo, []int{0}
+	}
+	expectTruth(t, s, s.options(1))
+}
+
+func TestSettingThatALaterTestLeavesInALibraryKillsNothing(t *testing.T) {
+	s := quickAndCrowded(0, 2, 24)
+	for i, mutant := range s.mutants {
+		if mutant.harms = []int{1}; i%2 == 1 {
+			mutant.habit, mutant.harms = afterLibrarySetting, []int{0}
+		}
+	}
+	expectTruth(t, s, s.options(1))
+}
