@@ -71,10 +71,10 @@ class Project:
             return Report(memory)
 
     @contextmanager
-    def serve(self, role):
+    def serve(self, role, **more):
         """Yields a function that sends a request to a server."""
         ours, theirs = socket.socketpair()
-        variables = {"MUTBOX_SERVE": role, "MUTBOX_TRACE_FILE": str(self.tools / "trace")}
+        variables = {"MUTBOX_SERVE": role, "MUTBOX_TRACE_FILE": str(self.tools / "trace"), **more}
         with self._pytest(LAUNCH, "mutbox_shim.for_pytest.switched", theirs, **variables) as (_, memory), ours:
             theirs.close()
             with ours.makefile("rb") as answers:
@@ -94,10 +94,12 @@ class Report:
     def __init__(self, memory, status=0):
         self.status = status
         (length,) = channel.LENGTH.unpack(os.pread(memory, channel.LENGTH.size, channel.LENGTH_AT))
-        self._lines = [line.split(" ", 1) for line in os.pread(memory, length, channel.REPORT_AT).decode().splitlines()]
+        self.all_lines = [
+            line.split(" ", 1) for line in os.pread(memory, length, channel.REPORT_AT).decode().splitlines()
+        ]
         self.outcomes = dict(rest.split()[:2] for rest in self.lines("end"))
         self.steps = [[]]
-        for kind, *rest in self._lines:
+        for kind, *rest in self.all_lines:
             if kind == "step":
                 self.steps.append([])
             elif kind == "end":
@@ -105,7 +107,7 @@ class Report:
         self.ids = {test["name"].rpartition("::")[2]: test["id"] for test in self.events("test")}
 
     def lines(self, kind):
-        return [rest[0] for found, *rest in self._lines if found == kind]
+        return [rest[0] for found, *rest in self.all_lines if found == kind]
 
     def events(self, kind):
         return list(map(json.loads, self.lines(kind)))

@@ -1,5 +1,7 @@
 """Several mutants in one warm process."""
 
+import sys
+
 import pytest
 from shim_project import Project
 
@@ -43,17 +45,24 @@ SPOILING = {
     "logger": "logging.getLogger('lib').addHandler(logging.NullHandler())",
     "import_path": "sys.path.append('more')",
     "builtin": "builtins.left = 1",
+    "decimal": "decimal.getcontext().prec = 2",
+    "locale": "locale.setlocale(locale.LC_TIME, 'C.UTF-8')",
+}
+# Each keeps a result of the project's code where no rewind reaches it.
+REMEMBERING = {
+    "fewer_lines": "sys.kept = getattr(sys, 'kept', 0) or lib.value()",
+    "fewer_calls": "sys.kept = getattr(sys, 'kept', 0) or lib.value(); lib.value()",
 }
 VALUE = {"first": 3, "header": 3, "body": 4, "last": 4, "classes": []}
 
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    bodies = {**REWOUND, **SPOILING, "value": "assert lib.value() == 2", "other": "lib.value()"}
+    bodies = {**REWOUND, **SPOILING, **REMEMBERING, "value": "assert lib.value() == 2", "other": "lib.value()"}
     tests = "".join(f"def test_{name}(): {body}\n" for name, body in bodies.items())
-    imports = "import builtins, logging, os, sys, threading\nimport lib\n"
+    imports = "import builtins, decimal, locale, logging, os, sys, threading\nimport lib\n"
     project = Project(tmp_path_factory.mktemp("rewound"), {"lib.py": LIBRARY, "test_lib.py": imports + tests})
-    with project.serve("warm") as project.ask:
+    with project.serve("warm", MUTBOX_CALLS="1") as project.ask:
         project.ids = project.ask(describe=True, tests=[]).ids
         yield project
 
@@ -81,3 +90,26 @@ def test_each_mutant_is_on_for_its_own_steps_and_meets_the_last_killer_first(ser
     killed, survived = [["passed"], ["failed"]], [["passed", "passed"], [], []]
     expected = [["passed", "failed"], *killed, *survived, ["failed"], *killed]
     assert served.ask(**steps[0], then=steps[1:], rewind=True).steps == expected
+
+
+@pytest.mark.parametrize("name", [*REMEMBERING, "memo", "value"])
+def test_a_result_that_outlives_the_rewind_is_noticed(served, name):
+    tests = [served.ids[f"test_{name}"]]
+    report = served.ask(tests=tests, then=[{"tests": tests}], rewind=True, trace=True)
+    assert report.steps == [["passed"], ["passed"]]
+    assert (["remembers"] in report.all_lines) == (name in REMEMBERING)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="calls are recorded through sys.monitoring")
+def test_a_mutant_in_another_function_counts_its_calls_anew(served):
+    memo = {"first": 5, "header": 6, "body": 7, "last": 7, "classes": []}
+    first = {
+        "mutant": served.mutate("2", "1 + 1"),
+        "function": VALUE,
+        "tests": [served.ids["test_value"], served.ids["test_other"]],
+    }
+    second = {"mutant": served.mutate("object()", "0"), "function": memo, "tests": [served.ids["test_other"]]}
+    lines = served.ask(**first, then=[second], rewind=True).all_lines
+    called = {name for kind, *rest in lines[lines.index(["recount"]) :] if kind == "calls" for name in rest[0].split()}
+    assert {"test_other", "value", "closure"} <= called
+    assert "test_value" not in called

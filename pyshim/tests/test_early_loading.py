@@ -1,0 +1,56 @@
+"""What a fresh server may load before it forks, although a cold run loads it later."""
+
+import pytest
+from shim_project import Project
+
+FILES = {
+    "lib.py": "LIMIT = 1",
+    "pytest.ini": "[pytest]\npythonpath = . site-packages",
+    "site-packages/helper.py": "import os\nLOADED_BY = os.getpid()",
+    "test_lib.py": """
+        import os, helper, lib
+        def test_limit(): assert lib.LIMIT == 1
+        def test_loaded_here(): assert helper.LOADED_BY == os.getpid()
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    ("conftest", "libraries", "late"),
+    [
+        ("import lib", True, True),
+        ("def pytest_generate_tests(): pass", True, True),
+        ("def pytest_configure(): pass", True, False),
+        ("pytest_plugins = []", True, False),
+        ("import sys\nsys.mode = 'test'", False, False),
+        ("import os\nMODE = os.environ.setdefault('MODE', 'test')", False, True),
+    ],
+)
+def test_the_survey_allows_it_unless_a_conftest_may_depend_on_the_order(tmp_path, conftest, libraries, late):
+    with Project(tmp_path, {**FILES, "conftest.py": conftest}).serve("fresh") as ask:
+        (survey,) = ask(describe=True, trace=True).events("survey")
+    assert ("helper" in survey.get("libraries", []), survey.get("late", False)) == (libraries, late)
+
+
+@pytest.mark.parametrize(
+    ("harm", "loaded_here"),
+    [
+        ("", "failed"),
+        ("import lib", "passed"),
+        ("os.environ['SET'] = '1'", "passed"),
+        ("import threading; threading.Thread(target=threading.Event().wait, daemon=True).start()", "passed"),
+    ],
+)
+def test_a_library_is_loaded_early_only_if_that_is_harmless(tmp_path, harm, loaded_here):
+    project = Project(tmp_path, {**FILES, "site-packages/helper.py": f"import os\nLOADED_BY = os.getpid()\n{harm}"})
+    with project.serve("fresh", MUTBOX_LIBRARIES="helper") as ask:
+        report = ask(mutant=project.mutate("1", "2"), keep_going=True)
+    assert list(report.outcomes.values()) == ["failed", loaded_here]
+
+
+def test_a_late_conftest_meets_the_mutant_and_its_failure_is_reported(tmp_path):
+    project = Project(tmp_path, {**FILES, "conftest.py": "import lib\nSHARE = 1 / lib.LIMIT"})
+    with project.serve("fresh", MUTBOX_LATE_CONFTESTS="1") as ask:
+        assert list(ask().outcomes.values()) == ["passed", "passed"]
+        (failure, *_) = ask(mutant=project.mutate("1", "0")).events("fail")
+    assert failure == {"test": "", "message": "ZeroDivisionError: division by zero"}
