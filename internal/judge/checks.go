@@ -31,7 +31,7 @@ func (p *Policy) watchesGroups() bool {
 // enlist lets a mutant wait for its groups.
 func (p *Policy) enlist(m *model.Mutant, verdict model.Verdict, passedAll bool) {
 	p.members[m] = &member{Mutant: m, verdict: verdict, runs: verdict.Status != model.NoCoverage, passedAll: passedAll}
-	p.waiting = append(p.waiting, p.members[m])
+	p.waiting, p.enlisted[lineOf(m)] = append(p.waiting, p.members[m]), append(p.enlisted[lineOf(m)], p.members[m])
 	if p.watchesGroups() && p.coverage.compared && len(p.waiting) >= waveSize {
 		p.planGroups()
 	}

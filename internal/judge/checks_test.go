@@ -74,6 +74,24 @@ func TestOnlyTheTestsThatMissedAMemberRunAgain(t *testing.T) {
 	}
 }
 
+func TestACulpritsKillerIsTriedOnItsLine(t *testing.T) {
+	plans := map[bool]int{}
+	for _, oneLine := range []bool{false, true} {
+		s := crowded(0, lastTest+1, strings.Split("a a a a a a b b b b b b c c c c c c d d d d d d", " ")...)
+		for _, mutant := range s.mutants[:6] {
+			if mutant.harms = []int{lastTest}; oneLine {
+				mutant.FirstLine, mutant.LastLine = 1, 1
+			}
+		}
+		// By the time that its killer is known, each has had its first tests.
+		expectTruth(t, s, withoutSearch(s))
+		plans[oneLine] = s.plans
+	}
+	if plans[true] >= plans[false] {
+		t.Errorf("%d processes with the kills on one line, and %d with a line for each", plans[true], plans[false])
+	}
+}
+
 func TestCheapTestsFindAKillThatEachGroupCancels(t *testing.T) {
 	const tests = leastFirstTests + 1
 	s := crowded(0, tests, strings.Split("a a a a b c d e f g h i j k l m", " ")...)

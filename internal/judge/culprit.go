@@ -85,5 +85,20 @@ func (w *worker) scout(source *model.Source) {
 func (w *worker) judgeCulprits(culprits []*member, tests []int) {
 	for _, m := range culprits {
 		w.judging(m.Mutant, func() { w.checkAlone(m, tests) })
+		if len(tests) > 0 && w.verdicts[m.Mutant].Detected() {
+			w.tryOnLine(lineOf(m.Mutant), tests)
+		}
+	}
+}
+
+// tryOnLine gives the tests that killed a culprit to the other members on its line. Each that they kill would otherwise
+// fail a group of its own.
+func (w *worker) tryOnLine(line neighbourhood, tests []int) {
+	others := w.enlisted[line]
+	delete(w.enlisted, line)
+	for _, m := range others {
+		if w.members[m.Mutant] == m && m.runs && !m.passedAll {
+			w.judging(m.Mutant, func() { w.runStages(m.Mutant, w.coverage.reach(m.Mutant), model.Fresh, nil, tests) })
+		}
 	}
 }

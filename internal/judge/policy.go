@@ -97,6 +97,8 @@ type Policy struct {
 	// members has the mutants that wait for their groups or are in them, and waiting those that have no group yet.
 	members map[*model.Mutant]*member
 	waiting []*member
+	// enlisted has the members of each line, and may still have some that are no members any more.
+	enlisted map[neighbourhood][]*member
 	// hints has, for a mutant that needs a fresh load, the test that failed with it in a warm process.
 	hints map[*model.Mutant]int
 	// killYields and hintYields say how far it pays to search, for a kill and for such a test.
@@ -119,7 +121,8 @@ func New(options Options) *Policy {
 func newPolicy(options Options) *Policy {
 	p := &Policy{
 		Options: options, killers: newKillers(), hints: map[*model.Mutant]int{}, contexts: map[contextKey]*testContext{},
-		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, killYields: yields{}, hintYields: yields{},
+		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, enlisted: map[neighbourhood][]*member{},
+		killYields: yields{}, hintYields: yields{},
 	}
 	for range max(p.Workers, 1) {
 		p.workers = append(p.workers, &worker{Policy: p, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})

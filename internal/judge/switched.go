@@ -59,14 +59,16 @@ func (w *worker) afterFirstTests(t turn, mode model.Mode, first *attempt) {
 		w.passedOwnTests(t, verdict)
 	case t.reach.Exposed:
 		w.pushBatch(model.Plain, t.Mutant)
-	case t.reach.atLoad && w.killers.outlived[t.Source] < survivorStreak:
+	case t.reach.atLoad && w.killers.expectsMissedKill(t.Source):
 		// A kill costs more in a group than alone, so groups pay only where the first tests find nearly all kills.
 		w.members[t.Mutant] = &member{Mutant: t.Mutant, runs: true}
 		if w.checkAlone(w.members[t.Mutant], nil); w.verdicts[t.Mutant].Undetected() {
 			w.killers.outlived[t.Source]++
 			w.killers.noteOnLine(t.Mutant, true)
+			w.killers.survivedAlone++
 		} else {
 			w.killers.outlived[t.Source] = 0
+			w.killers.killedAlone++
 		}
 	default:
 		w.enlist(t.Mutant, verdict, false)

@@ -100,7 +100,8 @@ class Recorder:
     def _fail(self, test: str, message: str) -> None:
         request = self._request()
         self._channel.event("fail", {"test": test, "message": message[:MAX_MESSAGE]})
-        if request.keep_going or self.lingering:
+        # Chosen tests cannot run once loading has failed, so there is nothing to go on to.
+        if (request.keep_going and (test or request.tests is None or request.describe)) or self.lingering:
             return
         if not (request.tidy or request.tracebacks):
             self._channel.leave(1)

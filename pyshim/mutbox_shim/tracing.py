@@ -34,6 +34,8 @@ class Tracer:
         self._hits: set[int] = set()
         self._bases: dict[str, int] = {}
         self._unfollowed: set[int] = set()
+        # The code in which a line has been hit, and so reports no more. Hashing code is slow, so the keys are IDs.
+        self._silenced: dict[int, CodeType] = {}
         self._monitoring: Any = getattr(sys, "monitoring", None)
         self._open, self._write, self._close = os.open, os.write, os.close
         self._pread, self._fstat = os.pread, os.fstat
@@ -71,8 +73,11 @@ class Tracer:
         while self._opened and "linecache" in sys.modules:
             sys.modules["linecache"].cache.pop(self._opened.pop(), None)
         if self._monitoring:
-            if hits:
-                self._monitoring.restart_events()
+            # restart_events would do the same, but would also make Python go over all other code that runs next.
+            while self._silenced:
+                _, code = self._silenced.popitem()
+                self._monitoring.set_local_events(MONITORING_TOOL, code, 0)
+                self._listen(code)
         elif sys.gettrace() != self._on_call:
             hits.add(SWITCH_LOST)  # a test put its own tracer in our place, so lines went unseen
             self._set_trace()
@@ -121,13 +126,17 @@ class Tracer:
             if self._only is not None and self._only.isdisjoint(base + (line or 0) for _, _, line in code.co_lines()):
                 self._unfollowed.add(id(code))
             elif self._monitoring:
-                events = self._monitoring.events
-                self._monitoring.set_local_events(MONITORING_TOOL, code, events.LINE | self.counting * events.PY_START)
+                self._listen(code)
+
+    def _listen(self, code: CodeType) -> None:
+        events = self._monitoring.events
+        self._monitoring.set_local_events(MONITORING_TOOL, code, events.LINE | self.counting * events.PY_START)
 
     def _on_start(self, _code: CodeType, _offset: int) -> None:
         self.calls += 1
 
     def _on_line(self, code: CodeType, line: int) -> object:
+        self._silenced[id(code)] = code
         if line:
             self._hit(self._bases[code.co_filename] + line)
         return self._monitoring.DISABLE
