@@ -37,33 +37,6 @@ func (p *Policy) enlist(m *model.Mutant, verdict model.Verdict, passedAll bool) 
 	}
 }
 
-// cheapProof is the time that the waiting mutants may spend, in all, on running the rest of their own tests alone.
-const cheapProof = 3 * model.Second
-
-// planOwnTests runs all tests that reach the waiting mutants, each mutant alone, if that is cheap. Both of a mutant's
-// groups could hold something that masks it, and alone nothing can.
-func (p *Policy) planOwnTests() {
-	var total model.Duration
-	var tasks []task
-	for _, m := range p.waiting {
-		reach := p.coverage.reach(m.Mutant)
-		if m.passedAll || reach.atLoad || p.members[m.Mutant] != m {
-			continue
-		}
-		tests := p.suite.trusted(reach.tests)
-		total += p.suite.timeOf(tests)
-		tasks = append(tasks, func(w *worker) {
-			m.passedAll = true // or else it is no member any more
-			w.judging(m.Mutant, func() { w.runStages(m.Mutant, reach, w.modes[0], nil, tests) })
-		})
-	}
-	if total <= cheapProof {
-		for _, t := range tasks {
-			p.push(p.modes[0], t)
-		}
-	}
-}
-
 // planChecks queues a run of the whole suite, alone or in groups, for each undetected mutant that needs one.
 func (p *Policy) planChecks() {
 	for _, m := range p.Mutants {

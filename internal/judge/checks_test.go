@@ -92,6 +92,16 @@ func TestACulpritsKillerIsTriedOnItsLine(t *testing.T) {
 	}
 }
 
+func TestMembersOfACrowdedFunctionEarnTheRightToShareAGroup(t *testing.T) {
+	s := crowded(0, 10*(lastTest+1), strings.Split(strings.Repeat("f", 64), "")...)
+	for index := 2 * lastTest; index < len(s.tests); index++ {
+		s.tests[index].reaches = nil
+	}
+	if expectTruth(t, s, withoutSearch(s)); s.testsRun > len(s.mutants)*len(s.tests)*3/4 {
+		t.Errorf("%d tests ran, and the whole suite for each mutant would be %d", s.testsRun, len(s.mutants)*len(s.tests))
+	}
+}
+
 func TestCheapTestsFindAKillThatEachGroupCancels(t *testing.T) {
 	const tests = leastFirstTests + 1
 	s := crowded(0, tests, strings.Split("a a a a b c d e f g h i j k l m", " ")...)

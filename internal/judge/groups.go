@@ -46,8 +46,7 @@ func (g *pack) admits(m *member) bool {
 func packTwice(members []*member) [2][][]*member {
 	members = inFileOrder(members)
 	running := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.runs })
-	// With fewer groups than each has members, two would have to meet again.
-	count := int(math.Ceil(math.Sqrt(float64(len(running)))))
+	count := leastGroups(len(running))
 	first := fill(members, count, func(_, _ *member) bool { return false })
 
 	firstOf := map[*member]*pack{}
@@ -69,6 +68,9 @@ func packTwice(members []*member) [2][][]*member {
 	}
 	return rounds
 }
+
+// leastGroups returns the size of one set of groups. With fewer groups than each has members, two would have to meet again.
+func leastGroups(members int) int { return int(math.Ceil(math.Sqrt(float64(members)))) }
 
 func inFileOrder(members []*member) []*member {
 	order := map[*model.Source]int{}
