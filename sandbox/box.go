@@ -20,6 +20,7 @@ type Box struct {
 	paths Paths
 	// enforced holds the limits that the supervisor read from its cgroup.
 	enforced Limits
+	opened   *openedLog
 	remove   func() error
 	closed   atomic.Bool
 	running  sync.Mutex
@@ -33,7 +34,7 @@ func OpenBox(ctx context.Context, cfg Config, setup wire.Setup, from io.Reader, 
 	b := &Box{
 		conn:   wire.NewConn(from, to),
 		paths:  Paths{Root: setup.Root, Tools: setup.Tools, Cache: setup.Cache, Home: setup.Home, Path: setup.Path},
-		remove: sync.OnceValue(remove),
+		remove: sync.OnceValue(remove), opened: &openedLog{},
 	}
 	ready, err := converse(ctx, b, func() (wire.Ready, error) { return b.setUp(setup, cfg.Snapshot.reader()) })
 	if err != nil {
@@ -196,6 +197,8 @@ func (b *Box) exchange(request wire.Frame, job Job) (Result, error) {
 			if progress, err := wire.Decode[wire.Progress](frame); err == nil {
 				job.Progress(int(progress.Done), int(progress.Total))
 			}
+		case frame.Kind == wire.KindOpened:
+			b.opened.add(frame.Body, false)
 		case frame.Kind == wire.KindOutput:
 			output = frame.Body
 		case frame.Kind == wire.KindReport:
@@ -203,6 +206,7 @@ func (b *Box) exchange(request wire.Frame, job Job) (Result, error) {
 		case frame.Kind == wire.KindResult:
 			if result, err := wire.Decode[Result](frame); err == nil && result.Ending.Known() {
 				result.Output, result.Report = output, report
+				b.opened.add(nil, result.OpeningsMissed)
 				return result, nil
 			}
 			err = lost(errors.New("its supervisor sent a malformed result"))

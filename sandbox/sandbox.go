@@ -22,7 +22,8 @@ type Sandbox struct {
 	Launcher
 	cfg Config
 	// open has a key for each *Box that is not removed yet.
-	open sync.Map
+	open   sync.Map
+	opened openedLog
 
 	closed     context.Context
 	markClosed context.CancelFunc
@@ -64,6 +65,7 @@ func (s *Sandbox) Start(ctx context.Context) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
+	box.opened = &s.opened
 	s.track(box)
 	if err := s.setUpEnvironment(ctx, box); err != nil {
 		return nil, errors.Join(err, box.Close())

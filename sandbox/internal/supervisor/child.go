@@ -168,6 +168,7 @@ func (s *supervisor) await(m *meter, output *capture, lines <-chan string) (even
 				return event{stop: ending}, nil
 			}
 			s.tellProgress()
+			s.tree.Collect()
 		}
 	}
 	return event{}, nil

@@ -120,7 +120,7 @@ func (m *meter) poll() wire.Ending {
 // ending it; if there is none, its wait status says how it ended.
 func (m *meter) finish(left []kernel.Process, stop wire.Ending, status syscall.WaitStatus, output *capture) *outcome {
 	m.countCPU(left)
-	o := &outcome{wire.Result{CPU: m.spent.cpu, Wall: time.Since(m.started), Report: m.s.shared.report()}, m.diskFilled}
+	o := &outcome{Result: wire.Result{CPU: m.spent.cpu, Wall: time.Since(m.started), Report: m.s.shared.report()}, diskFilled: m.diskFilled}
 	switch {
 	case stop != "" || output.flooded():
 		o.Ending, o.ExitCode = cmp.Or(stop, wire.TooMuchOutput), int(syscall.SIGKILL)

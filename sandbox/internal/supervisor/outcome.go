@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"syscall"
 
 	"mutbox/sandbox/internal/supervisor/kernel"
@@ -16,6 +18,8 @@ const fullDiskBytes = 64 << 10
 type outcome struct {
 	wire.Result
 	diskFilled bool
+	// opened has the paths of the copy that no earlier job had opened.
+	opened []string
 }
 
 func (o *outcome) failed() bool { return o.Ending != wire.Exited || o.ExitCode != 0 }
@@ -31,8 +35,11 @@ func (o *outcome) explain(format string, args ...any) {
 	o.Output = fmt.Appendf(o.Output, "mutbox: %.1000s\n", fmt.Sprintf(format, args...))
 }
 
-func (o *outcome) frames() []wire.Frame {
-	return []wire.Frame{{Kind: wire.KindOutput, Body: o.Output}, {Kind: wire.KindReport, Body: o.Report}, wire.Encode(wire.KindResult, o.Result)}
+func (o *outcome) frames() (all []wire.Frame) {
+	for names := range slices.Chunk(o.opened, wire.MaxOpened) {
+		all = append(all, wire.Frame{Kind: wire.KindOpened, Body: []byte(strings.Join(names, "\x00"))})
+	}
+	return append(all, wire.Frame{Kind: wire.KindOutput, Body: o.Output}, wire.Frame{Kind: wire.KindReport, Body: o.Report}, wire.Encode(wire.KindResult, o.Result))
 }
 
 // blameLimits changes a job's ending to the limit that caused it. It returns an error if the machine itself ran out of

@@ -110,8 +110,8 @@ func (s *supervisor) makeCopy() error {
 	}
 	snapshot := &snapshotReader{host: s.host}
 	s.tree, err = files.Open(files.Config{
-		Copies:  map[string]string{"project": s.setup.Root, "tools": s.setup.Tools},
-		Scratch: scratch, Foreign: append([]string{s.setup.Cache}, s.setup.Mounted...),
+		Copies:   map[string]string{"project": s.setup.Root, "tools": s.setup.Tools},
+		Observed: s.setup.Root, Scratch: scratch, Foreign: append([]string{s.setup.Cache}, s.setup.Mounted...),
 		Keep: s.setup.Keep, Links: s.setup.Links, ExactTimes: s.setup.ExactTimes, Store: store,
 		BytecodeMirror: path.Join(s.setup.Cache, wire.BytecodeFolder),
 	}, snapshot)
@@ -175,7 +175,8 @@ func (s *supervisor) run(j job) (*outcome, error) {
 	}
 	// What is still full now, such as the cache, would fail every later job.
 	s.spoiled = s.spoiled || o.diskFilled && s.diskIsFull()
-	o.Server, o.Spoiled = s.servers, s.spoiled
+	opened, complete := s.tree.TakeOpened()
+	o.Server, o.Spoiled, o.opened, o.OpeningsMissed = s.servers, s.spoiled, opened, !complete
 	if wanted := j.KeepOutput || o.Ending == wire.ServerFailed || o.Ending == wire.NotStarted || (!j.Warm || o.Preparing) && o.failed(); !wanted {
 		o.Output = nil
 	}

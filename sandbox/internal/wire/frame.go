@@ -34,6 +34,7 @@ const (
 	KindResult
 	KindFailure
 	KindProgress
+	KindOpened // has paths of the copy, with a zero byte between them
 )
 
 // The limits of the protocol, in bytes.
@@ -46,8 +47,11 @@ const (
 	headerSize = 5
 )
 
+// MaxOpened is how many paths fit into one frame, even at the kernel's limit of 4,096 bytes each.
+const MaxOpened = 250
+
 var maxSize = map[Kind]int{
-	KindSetup: maxMessage, KindReady: maxMessage, KindResult: maxMessage, KindFailure: maxMessage, KindProgress: maxMessage,
+	KindSetup: maxMessage, KindReady: maxMessage, KindResult: maxMessage, KindFailure: maxMessage, KindProgress: maxMessage, KindOpened: maxMessage,
 	KindData: MaxChunk, KindStdin: MaxChunk, KindStdout: MaxChunk, KindStderr: MaxChunk,
 	KindWantStdin: 0, KindJob: MaxJob, KindOutput: MaxOutput, KindReport: MaxReport,
 }

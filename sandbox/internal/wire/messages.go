@@ -125,6 +125,8 @@ type Result struct {
 	Server int
 	// Spoiled says that the box must be replaced. This result still holds.
 	Spoiled bool
+	// OpeningsMissed says that the KindOpened frames of this box have not named all that its jobs opened.
+	OpeningsMissed bool
 	// Preparing and Building say that the job ended in that step. Built is what the two took; CPU and Wall leave it out.
 	Preparing, Building bool
 	Built               Budget

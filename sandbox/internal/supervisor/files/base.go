@@ -29,7 +29,7 @@ type heldFile struct {
 // SetBase makes the folders' present state the model, until DropBase. held lists the files that the server has open.
 func (t *Tree) SetBase(held []kernel.OpenFile) error {
 	t.base = &base{replaced: map[string]replacement{}, held: map[string]heldFile{}, storeSize: t.storeSize}
-	t.collect()
+	t.Collect()
 	for name, p := range t.takeDirty() {
 		old := p.parent[p.key]
 		captured, err := t.capture(name, old)
@@ -43,7 +43,7 @@ func (t *Tree) SetBase(held []kernel.OpenFile) error {
 	for _, file := range held {
 		t.hold(file)
 	}
-	t.watcher.drain(func(string) {})
+	t.ignoreOwnWork()
 	return nil
 }
 
@@ -134,7 +134,7 @@ func (t *Tree) capture(name string, old *node) (*node, error) {
 
 func (t *Tree) captureFolder(name string, old *node, found fs.FileInfo) (*node, error) {
 	defer grant(name, found, ownerAll)()
-	t.watcher.add(name)
+	t.watch(name)
 	entries, err := os.ReadDir(name)
 	if err != nil {
 		return nil, err

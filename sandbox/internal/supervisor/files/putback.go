@@ -20,7 +20,7 @@ type place struct {
 
 // PutBack makes the folders equal to the model again. No job may be running.
 func (t *Tree) PutBack() error {
-	t.collect()
+	t.Collect()
 	if t.base != nil {
 		// Writes through a mapping raise no event.
 		for name, file := range t.base.held {
@@ -40,14 +40,8 @@ func (t *Tree) PutBack() error {
 	if len(t.dirty) > 0 {
 		err = t.repairDirty()
 	}
-	t.watcher.drain(func(string) {})
+	t.ignoreOwnWork()
 	return err
-}
-
-func (t *Tree) collect() {
-	if complete := t.watcher.drain(func(name string) { t.dirty[name] = true }); !complete {
-		t.markAllDirty()
-	}
 }
 
 func (t *Tree) repairDirty() (err error) {
@@ -134,7 +128,7 @@ func (t *Tree) repairFolder(name string, want *node, found fs.FileInfo) (err err
 			return err
 		}
 	}
-	t.watcher.add(name)
+	t.watch(name)
 	entries, err := os.ReadDir(name)
 	if err != nil {
 		return err

@@ -23,6 +23,8 @@ import (
 type Config struct {
 	// Copies are filled from the snapshot: a top folder of the archive, and where it goes.
 	Copies map[string]string
+	// Observed is the one of Copies in which TakeOpened follows what jobs open.
+	Observed string
 	// Scratch folders are emptied after each job.
 	Scratch []string
 	// Foreign paths are never watched, read or changed.
@@ -60,6 +62,7 @@ type Tree struct {
 	config    Config
 	areas     map[string]*node
 	watcher   *watcher
+	openings  openings
 	storeSize int64
 	// dirty has the paths that may differ from the model.
 	dirty map[string]bool
@@ -72,7 +75,7 @@ type Tree struct {
 // Open fills the folders from a tar archive and starts to watch them.
 func Open(config Config, archive io.Reader) (*Tree, error) {
 	t := &Tree{
-		config: config, areas: map[string]*node{}, watcher: newWatcher(),
+		config: config, areas: map[string]*node{}, watcher: newWatcher(), openings: openings{seen: map[string]bool{}},
 		dirty: map[string]bool{}, seconds: map[string]int64{},
 		buffers: [2][]byte{make([]byte, 128<<10), make([]byte, 128<<10)},
 	}

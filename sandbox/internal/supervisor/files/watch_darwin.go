@@ -14,8 +14,8 @@ type watcher struct{}
 
 func newWatcher() *watcher { return &watcher{} }
 
-func (*watcher) add(string) {}
+func (*watcher) add(string, bool) {}
 
 func (*watcher) close() {}
 
-func (*watcher) drain(func(string)) (complete bool) { return false }
+func (*watcher) drain(func(string, bool)) (complete bool) { return false }

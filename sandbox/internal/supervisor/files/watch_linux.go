@@ -34,11 +34,15 @@ func newWatcher() *watcher {
 	return &watcher{fd: fd, folders: map[uint32]string{}, buffer: make([]byte, 64<<10)}
 }
 
-func (w *watcher) add(folder string) {
+func (w *watcher) add(folder string, openings bool) {
 	if w.fd < 0 {
 		return
 	}
-	watch, err := syscall.InotifyAddWatch(w.fd, folder, watchedEvents)
+	events := uint32(watchedEvents)
+	if openings {
+		events |= syscall.IN_OPEN
+	}
+	watch, err := syscall.InotifyAddWatch(w.fd, folder, events)
 	if err != nil {
 		w.close()
 		return
@@ -51,8 +55,8 @@ func (w *watcher) close() {
 	w.fd = -1
 }
 
-// drain names each path that changed since the last call, and reports whether that was all of them.
-func (w *watcher) drain(changed func(name string)) (complete bool) {
+// drain names each path that was changed or opened since the last call, and reports whether that was all of them.
+func (w *watcher) drain(visit func(name string, changed bool)) (complete bool) {
 	complete = true
 	for w.fd >= 0 {
 		n, err := syscall.Read(w.fd, w.buffer)
@@ -70,7 +74,7 @@ func (w *watcher) drain(changed func(name string)) (complete bool) {
 			case mask&syscall.IN_IGNORED != 0:
 				delete(w.folders, watch)
 			case known:
-				changed(path.Join(folder, string(name)))
+				visit(path.Join(folder, string(name)), mask&syscall.IN_OPEN == 0)
 			}
 		}
 	}
