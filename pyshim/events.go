@@ -26,9 +26,6 @@ const (
 	defaultsRead       = 1 << (lineBits - 1)
 )
 
-// Unseen stands among the calls for code that may have run unrecorded, or whose text was read.
-const Unseen = "?"
-
 // HitAt returns the hit of a line.
 func HitAt(file, line int) Hit { return Hit(file)<<lineBits | Hit(line) }
 
@@ -63,9 +60,9 @@ type Report struct {
 	Endless int
 	// Unswitchable is the reason why this process could not serve.
 	Unswitchable string
-	// Calls names the outermost functions that ran, if that was asked for with RecordCalls. It may hold Unseen.
+	// Calls names the outermost functions that ran and the files that were loaded, if that was asked for with RecordCalls.
 	// Those of a step include what the steps before it called, back to the last one that began the count anew.
-	Calls []string
+	Calls *model.Calls
 
 	// The rest answers Request.Trace. Load is what ran before the first test.
 	Load   []Hit
@@ -137,7 +134,7 @@ func Parse(data []byte) (*Report, error) {
 		into := step
 		switch string(kind) {
 		case "step":
-			step = &Report{Calls: slices.Clip(step.Calls)}
+			step = step.next()
 			report.Then = append(report.Then, step)
 			continue
 		case "reach":
@@ -154,8 +151,8 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 	switch kind {
 	case "start":
 		r.Running = string(payload)
-	case "calls":
-		r.Calls = append(r.Calls, strings.Split(string(payload), " ")...)
+	case "shared", "calls", "ran":
+		r.addCalls(kind, strings.Split(string(payload), "\t"))
 	case "recount":
 		r.Calls = nil
 	case "remembers":
@@ -196,6 +193,32 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 		err = strconv.ErrSyntax
 	}
 	return err
+}
+
+// next returns the empty report of the following step.
+func (r *Report) next() *Report {
+	if r.Calls == nil {
+		return &Report{}
+	}
+	return &Report{Calls: &model.Calls{Shared: slices.Clip(r.Calls.Shared), Rest: slices.Clip(r.Calls.Rest), ByTest: map[string][]string{}}}
+}
+
+// addCalls takes names that are shared, that are new in this process, or that follow the ID of a test which ran them.
+func (r *Report) addCalls(kind string, names []string) {
+	if r.Calls == nil {
+		r.Calls = &model.Calls{ByTest: map[string][]string{}}
+	}
+	for i, name := range names {
+		names[i], _, _ = strings.Cut(name, ".<locals>")
+	}
+	switch kind {
+	case "shared":
+		r.Calls.Shared = append(r.Calls.Shared, names...)
+	case "calls":
+		r.Calls.Rest = append(r.Calls.Rest, names...)
+	default:
+		r.Calls.ByTest[names[0]] = append(r.Calls.ByTest[names[0]], names[1:]...)
+	}
 }
 
 func appendJSON[T any](list *[]T, payload []byte) error {

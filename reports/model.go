@@ -131,6 +131,8 @@ type Run struct {
 	Inputs *Inputs `json:"inputs,omitempty"`
 	// Outdated names a file that changed between the runs that made these results.
 	Outdated string `json:"outdated,omitempty"`
+	// CacheLoss names what has changed, if that cost most of the cached verdicts.
+	CacheLoss string `json:"cacheLoss,omitempty"`
 }
 
 // A Scope is what the user narrowed the run to.

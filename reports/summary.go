@@ -113,8 +113,13 @@ func (p *printer) checkLines(counts Counts) []line {
 	if run := p.report.run(); run.Verified > 0 || run.Changed > 0 {
 		lines = append(lines, p.verifiedLine())
 	}
-	if cached := p.report.cached(); cached > 0 {
+	switch cached, loss := p.report.cached(), p.report.run().CacheLoss; {
+	case cached > 0 && loss != "":
+		lines = append(lines, line{{fmt.Sprintf("%d from the cache, and no more because %s changed", cached, loss), dim}})
+	case cached > 0:
 		lines = append(lines, line{{fmt.Sprintf("%d from the cache", cached), dim}})
+	case loss != "":
+		lines = append(lines, line{{"the cache kept nothing, because " + loss + " changed", dim}})
 	}
 	if open := counts.Open(); open > 0 {
 		lines = append(lines, line{{"incomplete: no verdict for " + Plural(open, "mutant"), magenta}})

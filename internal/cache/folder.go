@@ -30,8 +30,8 @@ const (
 const (
 	// MaxEntrySize bounds one entry, unpacked.
 	MaxEntrySize = 512 << 20
-	// relatives is how many entries with the same frame are searched.
-	relatives = 4
+	// relatives is how many of the latest entries are searched.
+	relatives = 3
 )
 
 var entryName = regexp.MustCompile(`^[0-9a-f]{32}-[0-9a-f]{32}\.json\.zst$`)
@@ -48,7 +48,7 @@ func At(root, dir string) Folder {
 	return Folder{cmp.Or(dir, filepath.Join(root, store.Folder, "cache")), root}
 }
 
-func (s State) fileName() string { return s.Frame + "-" + s.Whole + ".json.zst" }
+func (s *State) fileName() string { return s.prefix + "-" + s.whole + ".json.zst" }
 
 // IsCommitted reports whether entries came with the project's repository.
 func (f Folder) IsCommitted() bool { return store.Committed(f.root, f.Path, entryName.MatchString) }
@@ -68,29 +68,50 @@ func (f Folder) list() (files []fs.FileInfo) {
 	return files
 }
 
-// Find returns the state's own entry, or a new one, and some others with its frame. The error names any that is unusable.
-func (f Folder) Find(state State) (own *Entry, related []*Entry, unusable error) {
-	own = newEntry(state)
-	for _, file := range f.list() {
-		isOwn := file.Name() == state.fileName()
-		if !isOwn && (!strings.HasPrefix(file.Name(), state.Frame) || len(related) == relatives) {
-			continue
-		}
-		path := filepath.Join(f.Path, file.Name())
-		switch entry, err := read(path); {
+// find returns the state's own entry, or an empty one, and some others of its suite. The error names any that is unusable.
+func (f Folder) find(state *State) (own *entry, others []*entry, unusable error) {
+	own = &entry{Verdicts: map[string]storedVerdict{}}
+	for _, name := range worthReading(f.list(), state) {
+		path := filepath.Join(f.Path, name)
+		switch found, err := read(path); {
 		case err != nil:
 			unusable = fmt.Errorf("%s is not used: %w", path, err)
-		case isOwn:
-			own = entry
+		case found.Version != formatVersion:
+		case name == state.fileName():
+			own = found
 			_ = os.Chtimes(path, time.Time{}, time.Now()) // in a read-only cache it ages
 		default:
-			related = append(related, entry)
+			others = append(others, found)
 		}
 	}
-	return own, related, unusable
+	return own, others, unusable
 }
 
-func read(path string) (*Entry, error) {
+// worthReading picks the state's own entry and the latest ones with its surroundings. Those may all be from narrow runs,
+// so it adds the latest that is about as large as any. With none of these, another of the suite still names killers.
+func worthReading(files []fs.FileInfo, state *State) (names []string) {
+	files = slices.DeleteFunc(files, func(file fs.FileInfo) bool {
+		return !strings.HasPrefix(file.Name(), state.prefix[:len(state.prefix)/2])
+	})
+	alike := slices.DeleteFunc(slices.Clone(files), func(file fs.FileInfo) bool { return !strings.HasPrefix(file.Name(), state.prefix) })
+	if len(alike) == 0 {
+		alike = files[:min(len(files), 1)]
+	}
+	var largest int64
+	for _, file := range alike {
+		largest = max(largest, file.Size())
+	}
+	hasLarge := false
+	for i, file := range alike {
+		isLarge := 10*file.Size() >= 9*largest
+		if i < relatives || isLarge && !hasLarge || file.Name() == state.fileName() {
+			names, hasLarge = append(names, file.Name()), hasLarge || isLarge
+		}
+	}
+	return names
+}
+
+func read(path string) (*entry, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fault.Cause(err)
@@ -101,20 +122,20 @@ func read(path string) (*Entry, error) {
 		return nil, err
 	}
 	defer unpacker.Close()
-	var entry Entry
+	var found entry
 	text, err := io.ReadAll(io.LimitReader(unpacker, MaxEntrySize))
-	err = cmp.Or(err, json.Unmarshal(text, &entry))
+	err = cmp.Or(err, json.Unmarshal(text, &found))
 	switch {
-	case entry.Version > formatVersion:
-		return nil, fmt.Errorf("it has format %d, from a later mutbox", entry.Version)
-	case err != nil || entry.Verdicts == nil:
+	case found.Version > formatVersion:
+		return nil, fmt.Errorf("it has format %d, from a later mutbox", found.Version)
+	case found.Version != 1 && (err != nil || found.Verdicts == nil):
 		return nil, errors.New("it is damaged or too large")
 	}
-	return &entry, nil
+	return &found, nil
 }
 
-// Save replaces the state's entry.
-func (f Folder) Save(state State, entry *Entry) error {
+// save replaces the state's entry.
+func (f Folder) save(state *State, e *entry) error {
 	if err := store.MakeFolder(f.root, f.Path); err != nil {
 		return err
 	}
@@ -123,7 +144,7 @@ func (f Folder) Save(state State, entry *Entry) error {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(json.NewEncoder(packer).Encode(entry), packer.Close())
+		return cmp.Or(json.NewEncoder(packer).Encode(e), packer.Close())
 	})
 }
 

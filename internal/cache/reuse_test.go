@@ -1,160 +1,166 @@
 package cache_test
 
 import (
-	"archive/tar"
 	"fmt"
-	"io"
-	"maps"
-	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"mutbox/internal/cache"
-	"mutbox/internal/lang"
 	"mutbox/internal/model"
-	"mutbox/internal/testkit"
-	"mutbox/reports"
 )
 
-type files = map[string]string
+// judged returns a cache in which ta kills the mutant of f, and that of g survives tb but makes it call h.
+func judged(t *testing.T, p *project) cache.Folder {
+	t.Helper()
+	folder := newFolder(t)
+	r := p.open(t, folder)
+	r.judge("f", model.Killed, "ta", "f")
+	r.judge("g", model.Survived, "tb", "g", "h")
+	r.save()
+	return folder
+}
 
-// splitLines reads a toy language, in which each line of the form NAME=CODE is a function.
-func splitLines(_ string, raw []byte) (rest []byte, units []lang.Unit) {
-	for line := range strings.Lines(string(raw)) {
-		if name, code, isFunction := strings.Cut(strings.TrimSpace(line), "="); isFunction {
-			units = append(units, lang.Unit{Name: name, Code: code})
-		} else {
-			rest = append(rest, line...)
-		}
+func TestWhatEachEditCosts(t *testing.T) {
+	addUnread := func(name string) func(*project) {
+		return func(p *project) { p.files[name], p.unread = "new", append(p.unread, name) }
 	}
-	return rest, units
-}
-
-func describe(t *testing.T, settings string, project files, split lang.Splitter) cache.State {
-	t.Helper()
-	state, err := cache.Describe(settings, func(visit func(*tar.Header, io.Reader) error) error {
-		for _, name := range slices.Sorted(maps.Keys(project)) {
-			testkit.Must(t, visit(&tar.Header{Name: name, Size: int64(len(project[name]))}, strings.NewReader(project[name])))
-		}
-		return nil
-	}, split)
-	testkit.Must(t, err)
-	return state
-}
-
-func stateOf(t *testing.T, code string) cache.State {
-	t.Helper()
-	return describe(t, "", files{"a": code}, splitLines)
-}
-
-func TestOnlyAnEditInsideFunctionsKeepsTheFrame(t *testing.T) {
-	const code = "import x\nf=1\n"
-	before := stateOf(t, code)
+	inF := func(code string) func(*project) { return func(p *project) { p.replace("shop.py", "f=1", "f="+code) } }
 	for name, test := range map[string]struct {
-		now                  cache.State
-		sameWhole, sameFrame bool
+		before, edit func(*project)
+		kept, cause  string
 	}{
-		"nothing":       {stateOf(t, code), true, true},
-		"a function":    {stateOf(t, "import x\nf=2\n"), false, true},
-		"the top level": {stateOf(t, "import y\nf=1\n"), false, false},
-		"the settings":  {describe(t, "other", files{"a": code}, splitLines), false, false},
-		"a file's name": {describe(t, "", files{"b": code}, splitLines), false, false},
-		"the file list": {describe(t, "", files{"a": code, "b": ""}, splitLines), false, false},
+		"a function that a killer calls":      {nil, inF("0"), "g|ta", "shop.py"},
+		"a function that only a mutant calls": {nil, func(p *project) { p.replace("shop.py", "h=3", "h=0") }, "f g|tb", "shop.py"},
+		"a function that runs at load":        {nil, func(p *project) { p.replace("shop.py", "setup=4", "setup=0") }, "|", "shop.py"},
+		"the top level":                       {nil, func(p *project) { p.replace("shop.py", "os", "sys") }, "|", "shop.py"},
+		"a killer":                            {nil, func(p *project) { p.replace("test_a.py", "ta=1", "ta=0") }, "g|ta", "test_a.py"},
+		"a killer's file":                     {nil, func(p *project) { p.replace("test_a.py", "shop", "os") }, "g|ta", "test_a.py"},
+		"a new test":                          {nil, func(p *project) { p.files["test_a.py"] += "tc=1\n" }, "f g|tc", "test_a.py"},
+		"a new test file":                     {nil, func(p *project) { p.files["test_c.py"] = "import shop\ntc=1\n" }, "f g|tc", "test_c.py"},
+		"a removed test file":                 {nil, func(p *project) { delete(p.files, "test_a.py") }, "g|", "test_a.py"},
+		"a helper that looks like a test":     {nil, func(p *project) { p.files["test_c.py"] = "import os\n" }, "|", "test_c.py"},
+		"what a test calls, by unseen state":  {nil, func(p *project) { p.files["test_0.py"], p.calls["tb"] = "t0=1\n", []string{"h"} }, "f g|t0 tb", "test_0.py"},
+		"data":                                {nil, func(p *project) { p.files["prices.txt"] = "6" }, "|", "prices.txt"},
+		"removed data":                        {nil, func(p *project) { delete(p.files, "prices.txt") }, "|", "prices.txt"},
+		"a new file that is opened":           {nil, func(p *project) { p.files["toy.ini"] = "" }, "|", "toy.ini"},
+		"a new file that is not":              {nil, addUnread("CHANGES.md"), "f g|", ""},
+		"new settings that only mutbox reads": {nil, addUnread("toy.toml"), "|", "toy.toml"},
+		"a new file that code names":          {inF(`exists("lock")`), addUnread("lock"), "g|ta", "lock and shop.py"},
+		"a new file that code may list":       {inF("listdir()"), addUnread("lock"), "g|ta", "lock and shop.py"},
+		"a file that code measures":           {inF(`getsize("NEWS")`), func(p *project) { p.files["NEWS"] = "" }, "g|ta", "NEWS and shop.py"},
+		"an option":                           {nil, func(p *project) { p.option = "other" }, "|", "an option"},
+		"a test file that another imports": {
+			func(p *project) { p.replace("test_a.py", "shop", "test_b") }, func(p *project) { p.replace("test_b.py", "shop", "os") }, "g|ta tb", "test_a.py and test_b.py",
+		},
 	} {
-		if whole, frame := test.now.Whole == before.Whole, test.now.Frame == before.Frame; whole != test.sameWhole || frame != test.sameFrame {
-			t.Errorf("after a change of %s, the whole is the same: %v, and the frame: %v", name, whole, frame)
+		p := newProject()
+		if test.before != nil {
+			test.before(p)
+		}
+		folder := judged(t, p)
+		test.edit(p)
+		r := p.open(t, folder)
+		if r.Known([]*model.Mutant{mutant("f")}).Complete {
+			t.Errorf("after a change of %s, no test would run", name)
+		}
+		if kept := r.keep("f", "g"); kept != test.kept || r.Cause() != test.cause || r.Killers()["f"] != "ta" {
+			t.Errorf("a change of %s keeps %q because of %q, want %q and %q", name, kept, r.Cause(), test.kept, test.cause)
 		}
 	}
-	if describe(t, "", files{"a": "f=1"}, nil).Frame == describe(t, "", files{"a": "f=2"}, nil).Frame {
-		t.Error("an edit kept the frame, though the runner cannot tell functions apart")
+}
+
+func TestAnEditToAFileThatNothingReadsNeedsNoTest(t *testing.T) {
+	p := newProject()
+	folder := judged(t, p)
+	p.files["NEWS"] = "some"
+	if known := p.open(t, folder).Known([]*model.Mutant{mutant("f"), mutant("g")}); !known.Complete || !known.Records[0].Verdict.Cached {
+		t.Errorf("got %+v", known)
 	}
 }
 
-// killedAfter returns a verdict for which these functions ran.
-func killedAfter(state cache.State, called ...string) model.Verdict {
-	verdict := model.Verdict{Status: reports.Killed, Called: new(big.Int)}
-	for _, name := range called {
-		verdict.Called.SetBit(verdict.Called, state.Places()[name], 1)
+func TestAMemoMattersToEveryTest(t *testing.T) {
+	p, folder := newProject(), newFolder(t)
+	r := p.open(t, folder)
+	r.play(model.Plan{Trace: true}, model.Outcome{Calls: &model.Calls{ByTest: map[string][]string{"tb": {"g", "f"}}}})
+	r.judge("g", model.Survived, "tb", "g")
+	r.save()
+	p.replace("shop.py", "f=1", "f=0")
+	if kept := p.open(t, folder).keep("g"); kept != "g|ta tb" {
+		t.Errorf("got %q", kept)
 	}
-	return verdict
 }
 
-// entryWith returns a new entry that holds a verdict for the mutant "m".
-func entryWith(t *testing.T, state cache.State, verdict model.Verdict) *cache.Entry {
-	t.Helper()
-	entry, _, err := cache.At("/no/project", "").Find(state)
-	testkit.Must(t, err)
-	baseline := model.Baseline{Tests: []model.Test{{Name: "Child::test_a"}}}
-	entry.Update(baseline, []model.Record{{Mutant: "m", Verdict: verdict}})
-	return entry
+func TestVerdictsWithUnknownCallsOutlastLess(t *testing.T) {
+	p, folder := newProject(), newFolder(t)
+	r := p.open(t, folder)
+	r.judge("f", model.Killed, "ta", "f", model.UnseenCall)
+	r.judge("g", model.Killed, "tb", "g")
+	r.records, r.resumed = append(r.records, model.Record{Mutant: "h", Verdict: model.Verdict{Status: model.Killed, Path: "plain", Killer: "ta"}}), map[string]bool{"g": true}
+	r.save()
+	p.files["test_c.py"] = "tc=1\n"
+	if kept := p.open(t, folder).keep("f", "g", "h"); kept != "f h|tc" {
+		t.Errorf("after a new test: %q", kept)
+	}
+	p.replace("shop.py", "g=2", "g=0")
+	if kept := p.open(t, folder).keep("f", "g", "h"); kept != "|" {
+		t.Errorf("after an edit: %q", kept)
+	}
 }
 
-// offer returns the verdict that an entry gives the mutant "m", which lies in a function.
-func offer(entry *cache.Entry, now cache.State, function string) (model.Verdict, bool) {
-	mutant, offered := &model.Mutant{}, map[string]model.Verdict{}
-	mutant.ID, mutant.Function = "m", function
-	entry.Offer(now, []*model.Mutant{mutant}, offered)
-	verdict, found := offered["m"]
-	return verdict, found
+func TestAKeptVerdictStillRestsOnWhatOnlyItsMutantTouched(t *testing.T) {
+	p := newProject()
+	folder := judged(t, p)
+	// These push the first entry out of reach.
+	for round := range 5 {
+		p.files["test_c.py"], p.unread = fmt.Sprintf("tc%d=1\n", round), []string{"NEWS", "prices.txt"}
+		r := p.open(t, folder)
+		r.keep("f", "g")
+		r.save()
+	}
+	p.replace("shop.py", "h=3", "h=0")
+	if kept := p.open(t, folder).keep("g"); kept != "g|tb" {
+		t.Errorf("after an edit to what it called: %q", kept)
+	}
+	p.files["prices.txt"] = "6"
+	if kept := p.open(t, folder).keep("g"); kept != "|" {
+		t.Errorf("after an edit to what it read: %q", kept)
+	}
 }
 
-func TestAVerdictIsReusedExactlyWhenNothingThatRanHasChanged(t *testing.T) {
-	reused := 0
-	for seed := range uint64(300) {
-		random := rand.New(rand.NewPCG(seed, 1))
-		var before, after string
+func TestAKillIsOfferedExactlyWhenNothingThatRanHasChanged(t *testing.T) {
+	offered := 0
+	for seed := range uint64(100) {
+		random, p, folder := rand.New(rand.NewPCG(seed, 1)), newProject(), newFolder(t)
 		var called []string
-		stillHolds := true
+		after, holds := p.files["shop.py"], true
 		for number := range 12 {
 			name, ran := fmt.Sprintf("f%02d", number), random.IntN(4) == 0
-			before += name + "=old\n"
+			p.files["shop.py"] += name + "=old\n"
 			switch random.IntN(10) {
 			case 0: // deleted
-				stillHolds = stillHolds && !ran
+				holds = holds && !ran
 			case 1:
-				after, stillHolds = after+name+"=edited\n", stillHolds && !ran
-			case 2: // A new function moves the bits of all later ones.
-				after += name + "=old\n" + name + "b=new\n"
-			default:
-				after += name + "=old\n"
+				after, holds = after+name+"=edited\n", holds && !ran
+			default: // A new function moves the bits of all later ones.
+				after += name + "=old\n" + strings.Repeat(name+"b=new\n", random.IntN(2))
 			}
 			if ran {
 				called = append(called, name)
 			}
 		}
-		then, now := stateOf(t, before), stateOf(t, after)
-		got, found := offer(entryWith(t, then, killedAfter(then, called...)), now, "")
-		if found != stillHolds || found && (!got.Cached || got.Called.Cmp(killedAfter(now, called...).Called) != 0) {
-			t.Fatalf("seed %d: got %+v, %v, after %v ran and the code became:\n%s", seed, got, found, called, after)
-		}
-		if found {
-			reused++
+		r := p.open(t, folder)
+		r.judge("f", model.Killed, "ta", slices.Concat(called, []string{"f"})...)
+		r.save()
+		p.files["shop.py"] = after + "last=new\n"
+		if kept := p.open(t, folder).keep("f"); kept == "f|" != holds {
+			t.Fatalf("seed %d: got %q, after %v ran and the code became:\n%s", seed, kept, called, after)
+		} else if holds {
+			offered++
 		}
 	}
-	if reused == 0 {
-		t.Error("no seed reused a verdict")
-	}
-}
-
-func TestWhatElseKeepsAVerdictFromBeingReused(t *testing.T) {
-	then := stateOf(t, "f=1\ng=1\n")
-	for name, test := range map[string]struct {
-		verdict        model.Verdict
-		function, code string
-		want           bool
-	}{
-		"nothing":                          {killedAfter(then), "f", "f=1\ng=2\n", true},
-		"its calls are unknown":            {model.Verdict{Status: reports.Killed}, "f", "f=1\ng=2\n", false},
-		"its own function has changed":     {killedAfter(then), "g", "f=1\ng=2\n", false},
-		"an outer function has changed":    {killedAfter(then), "g.inner", "f=1\ng=2\n", false},
-		"a new method may override a test": {killedAfter(then), "f", "f=1\ng=1\nChild.test_a=1\n", false},
-	} {
-		now := stateOf(t, test.code)
-		now.FunctionOfTest = func(name string) string { return strings.TrimPrefix(name, "Child::") }
-		if _, found := offer(entryWith(t, then, test.verdict), now, test.function); found != test.want {
-			t.Errorf("%s: reused is %v", name, found)
-		}
+	if offered == 0 {
+		t.Error("no seed kept its verdict")
 	}
 }

@@ -1,4 +1,8 @@
-// Package cache keeps verdicts between runs, under a digest of all that they depend on.
+// Package cache keeps verdicts between runs, with what each of them rests on.
+//
+// A State describes a suite's files as they are today, cut into units by its language. A Recorder follows which units
+// run, with each test and each mutant. An entry stores both with the verdicts. In a later state, a comparison finds the
+// units and the tests that have changed since an entry, and a Recall offers the judge the verdicts that rest on none.
 package cache
 
 import (
@@ -8,74 +12,152 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 )
 
+// A Suite is what the cache must know of one.
+type Suite struct {
+	Name string
+	// Surroundings describes all that verdicts depend on besides the files. Each key names its part for the user.
+	Surroundings map[string]string
+	// EachFile calls a function for each file of the snapshot, in the order of their names.
+	EachFile func(func(*tar.Header, io.Reader) error) error
+	Units    lang.Units
+	// IsSettings reports whether mutbox itself may read a file to learn how to run the tests.
+	IsSettings func(name string) bool
+	// SeesOriginal says that the tests could read the project's own folder, where nothing watches them.
+	SeesOriginal bool
+}
+
 // A State identifies one suite's files, settings and environment.
 type State struct {
-	// Whole is a digest of everything. Frame leaves out the Functions, so it stays the same when only they change.
-	Whole, Frame string
-	Functions    []Function
-	// FunctionOfTest is that of the suite, which may have none.
-	FunctionOfTest func(name string) string
+	Suite
+	// prefix is equal for the states of a suite that has the same surroundings, and whole for equal states only.
+	prefix, whole string
+	surroundings  map[string]string
+	files         map[string]file
+	// units names the members of a set, and index finds each by its name.
+	units []string
+	index map[string]int
+	// byCall finds them by the name that a runner gives a call.
+	byCall map[string][]int
 }
 
-// A Function stands for all functions with one qualified name, since a process reports a call by that name alone.
-type Function struct {
-	Name   string `json:"name"`
-	Digest string `json:"digest"`
-	// Files is a digest of where they are defined.
-	Files string `json:"files"`
+// A unit's stored name starts with its kind.
+var kindMarks = map[lang.UnitKind]string{lang.Function: "f ", lang.Test: "t ", lang.Setup: "s ", lang.Load: "l "}
+
+func unitName(kind lang.UnitKind, name string) string { return kindMarks[kind] + name }
+
+func isOfKind(unit string, kind lang.UnitKind) bool { return strings.HasPrefix(unit, kindMarks[kind]) }
+
+// The digests of a folder and of a symlink start with these.
+const (
+	folderDigest = "folder"
+	linkDigest   = "link "
+)
+
+func digest(parts ...any) string {
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendln(nil, parts...)))
 }
 
-// definitions are what a Function's two digests are made of.
-type definitions struct{ code, files []byte }
-
-// Files calls a function for each file of a snapshot.
-type Files func(func(*tar.Header, io.Reader) error) error
-
-// Describe digests the files together with surroundings, a text for all else that verdicts depend on. split separates a
-// file's functions from the rest, and is nil unless the runner records calls.
-func Describe(surroundings string, files Files, split lang.Splitter) (State, error) {
-	whole, frame, bodies := sha256.New(), sha256.New(), map[string]definitions{}
-	both := io.MultiWriter(whole, frame)
-	_, _ = fmt.Fprintln(both, surroundings)
-	err := files(func(header *tar.Header, content io.Reader) error {
-		_, _ = fmt.Fprintf(both, "%q %o %q\n", header.Name, header.Mode, header.Linkname)
-		if split == nil || header.Size > mutators.MaxFileSize {
-			_, _ = fmt.Fprintln(both, header.Size)
-			_, err := io.Copy(both, content)
-			return err
-		}
-		raw, err := io.ReadAll(content)
-		_, _ = fmt.Fprintf(whole, "%x", sha256.Sum256(raw))
-		rest, units := split(header.Name, raw)
-		_, _ = fmt.Fprintf(frame, "%x", sha256.Sum256(rest))
-		for _, unit := range units {
-			earlier := bodies[unit.Name]
-			bodies[unit.Name] = definitions{fmt.Appendf(earlier.code, "%x", sha256.Sum256([]byte(unit.Code))), fmt.Appendf(earlier.files, "%q", header.Name)}
+// Describe reads a suite's files.
+func Describe(suite Suite) (*State, error) {
+	s := &State{Suite: suite, surroundings: map[string]string{}, files: map[string]file{}, index: map[string]int{}}
+	s.byCall = map[string][]int{model.UnseenCall: {anyCode, anyTest}}
+	for part, text := range suite.Surroundings {
+		s.surroundings[part] = digest(text)
+	}
+	whole, units := sha256.New(), map[string]bool{}
+	err := suite.EachFile(func(header *tar.Header, content io.Reader) error {
+		name := strings.TrimSuffix(header.Name, "/")
+		described, err := s.describe(name, header, content)
+		s.files[name] = described
+		_, _ = fmt.Fprintf(whole, "%q %s\n", name, described.Digest)
+		for unit := range described.Units {
+			units[unit] = true
 		}
 		return err
 	})
-	state := State{Whole: fmt.Sprintf("%.16x", whole.Sum(nil)), Frame: fmt.Sprintf("%.16x", frame.Sum(nil))}
-	for _, name := range slices.Sorted(maps.Keys(bodies)) {
-		state.Functions = append(state.Functions, Function{
-			name, fmt.Sprintf("%.12x", sha256.Sum256(bodies[name].code)), fmt.Sprintf("%.8x", sha256.Sum256(bodies[name].files)),
-		})
+	s.prefix = fmt.Sprintf("%.16s%.16s", digest(suite.Name), digest(s.surroundings))
+	s.whole = fmt.Sprintf("%.16x", whole.Sum(nil))
+	s.units = append([]string{anyCode: "any code", anyTest: "any test"}, slices.Sorted(maps.Keys(units))...)
+	for i, unit := range s.units {
+		if s.index[unit] = i; i > anyTest && !isOfKind(unit, lang.Setup) {
+			_, name, _ := strings.Cut(unit, " ")
+			s.byCall[name] = append(s.byCall[name], i)
+		}
 	}
-	return state, err
+	return s, err
 }
 
-// Places gives each function its bit in a set of calls.
-func (s State) Places() map[string]int {
-	if len(s.Functions) == 0 {
+func (s *State) describe(name string, header *tar.Header, content io.Reader) (file, error) {
+	switch {
+	case header.Typeflag == tar.TypeDir:
+		return file{Digest: folderDigest}, nil
+	case header.Typeflag == tar.TypeSymlink:
+		return file{Digest: linkDigest + digest(header.Linkname)}, nil
+	case s.Units.Split == nil || header.Size > mutators.MaxFileSize:
+		hash := sha256.New()
+		_, err := io.Copy(hash, content)
+		whole := digest(header.Mode, hash.Sum(nil))
+		return file{Digest: whole, Frame: whole}, err
+	}
+	raw, err := io.ReadAll(content)
+	frame, units := s.Units.Split(name, raw)
+	described := file{Digest: digest(header.Mode, sha256.Sum256(raw))}
+	if frame == "" && len(units) == 0 {
+		described.Frame = described.Digest
+		return described, err
+	}
+	if described.Units = make(map[string]string, len(units)); frame != "" {
+		described.Frame = digest(header.Mode, frame)
+	}
+	for _, unit := range units {
+		// A unit with no code is as good as none, but it still names the file's tests.
+		key := unitName(unit.Kind, unit.Name)
+		if described.Units[key] += ""; unit.Code != "" {
+			described.Units[key] = digest(described.Units[key], unit.Code)
+		}
+	}
+	return described, err
+}
+
+// called returns the units that the names of model.Calls stand for.
+func (s *State) called(names []string) (units set) {
+	for _, name := range names {
+		for _, unit := range s.byCall[name] {
+			units.add(unit)
+		}
+	}
+	return units
+}
+
+func (s *State) setupOf(test model.Test) string {
+	if s.Units.OfTest == nil {
+		return ""
+	}
+	setup, _ := s.Units.OfTest(test)
+	return unitName(lang.Setup, setup)
+}
+
+// ownUnits returns a test's Setup, and its Test unit if that is known by its name. A test whose file has no Setup may
+// have been inherited or imported by any other file.
+func (s *State) ownUnits(test model.Test) (own set) {
+	if s.Units.OfTest == nil {
 		return nil
 	}
-	places := make(map[string]int, len(s.Functions))
-	for i, f := range s.Functions {
-		places[f.Name] = i
+	setup, name := s.Units.OfTest(test)
+	if at, exists := s.index[unitName(lang.Test, name)]; exists {
+		own.add(at)
 	}
-	return places
+	if at, exists := s.index[unitName(lang.Setup, setup)]; exists {
+		own.add(at)
+	} else if setup != "" {
+		own.add(anyTest)
+	}
+	return own
 }

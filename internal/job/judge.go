@@ -3,7 +3,6 @@ package job
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"mutbox/internal/engine"
@@ -54,19 +53,19 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 	own := results.observe(s, mutants)
 	options := j.engineOptions(s, mutants, own)
 	options.Rechecking = p.rechecking
-	var known *recall
+	var cached *recalled
 	if p.cached {
 		j.enter("cache")
-		if known, err = j.recall(s, mutants); err != nil {
+		if cached, err = j.recall(s, mutants); err != nil {
 			return err
 		}
-		options.Functions, options.Reusable = known.state.Places(), known.reusable
-		if options.Earlier, own.allCached = known.entry.Records(mutants); own.allCached {
+		if options.Earlier, own.allCached = cached.known.Records, cached.known.Complete; own.allCached {
 			own.take(options.Earlier)
-			j.notice(known.entry.Notices...)
-			own.Ready(known.entry.Baseline())
+			j.notice(cached.known.Notices...)
+			own.Ready(cached.known.Baseline)
 			return nil
 		}
+		j.lend(cached, s, &options)
 	}
 	for _, e := range p.earlier {
 		if e.Suite == s.Name {
@@ -85,13 +84,8 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 	if err := engine.Run(ctx, options); err != nil {
 		return err
 	}
-	if j.explainFailingTests(ctx, own); known == nil {
-		return nil
-	}
-	known.entry.Notices = slices.Sorted(maps.Keys(own.said))
-	known.entry.Update(own.baseline, own.records())
-	if err := known.folder.Save(known.state, known.entry); err != nil {
-		j.notice("the verdicts are not cached: " + err.Error())
+	if j.explainFailingTests(ctx, own); cached != nil {
+		j.remember(cached, own, p.earlier)
 	}
 	return nil
 }

@@ -2,8 +2,10 @@ package job
 
 import (
 	"archive/tar"
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -11,18 +13,12 @@ import (
 	"mutbox/images"
 	"mutbox/internal/cache"
 	"mutbox/internal/config"
+	"mutbox/internal/engine"
 	"mutbox/internal/model"
 	"mutbox/internal/paths"
+	"mutbox/internal/store"
+	"mutbox/sandbox"
 )
-
-// A recall is one suite's use of the cache.
-type recall struct {
-	folder cache.Folder
-	state  cache.State
-	// entry belongs to exactly this state. reusable has verdicts from similar states, which the engine checks first.
-	entry    *cache.Entry
-	reusable map[string]model.Verdict
-}
 
 // reachesOut reports whether the tests can share state with something outside the sandbox.
 func reachesOut(cfg *config.Config) bool {
@@ -34,31 +30,72 @@ func UsesCache(cfg *config.Config) bool {
 	return !cfg.NoCache && !cfg.Cache.Committed && !reachesOut(cfg) && (!cfg.Untrusted || !paths.Touches(cfg.Root, cache.At(cfg.Root, cfg.Cache.Dir).Path))
 }
 
-func (j *job) recall(s *suite, mutants []*model.Mutant) (*recall, error) {
-	split := s.Units
-	if j.cfg.Isolate {
-		split = nil
+// recalled is one suite's use of the cache.
+type recalled struct {
+	*cache.Recall
+	known cache.Known
+}
+
+func (j *job) recall(s *suite, mutants []*model.Mutant) (*recalled, error) {
+	described := cache.Suite{
+		Name: s.Name, Surroundings: j.surroundings(s), EachFile: j.filesOf(s), IsSettings: j.tree.IsSettings,
+		SeesOriginal: !j.backend.Info().Has(sandbox.Isolated),
 	}
-	state, err := cache.Describe(j.surroundings(s), j.filesOf(s), split)
+	if !j.cfg.Isolate {
+		described.Units = s.Units
+	}
+	state, err := cache.Describe(described)
 	if err != nil {
 		return nil, err
 	}
-	state.FunctionOfTest = s.FunctionOfTest
-	r := &recall{folder: cache.At(j.cfg.Root, j.cfg.Cache.Dir), state: state, reusable: map[string]model.Verdict{}}
-	entry, related, unusable := r.folder.Find(state)
-	if r.entry = entry; unusable != nil {
-		j.notice(unusable.Error())
+	found, err := cache.At(j.cfg.Root, j.cfg.Cache.Dir).Recall(state, j.secrets.Unmask)
+	if err != nil {
+		return nil, err
 	}
-	for _, other := range related {
-		for i, test := range other.Tests {
-			other.Tests[i].Name = j.secrets.Unmask(test.Name)
+	if found.Unusable != nil {
+		j.notice(found.Unusable.Error())
+	}
+	return &recalled{found, found.Known(mutants)}, nil
+}
+
+// lend gives the engine what earlier runs have found, and has it record what this one's verdicts rest on.
+func (j *job) lend(r *recalled, s *suite, options *engine.Options) {
+	options.Runner, options.KeepsBasis, options.FormerKillers = r.Recording(options.Runner), true, r.Killers()
+	if !r.MayOffer() {
+		return
+	}
+	mutants := options.Mutants
+	options.Recall = func() map[string]model.Offer {
+		offers := r.Offers(mutants, s.sandbox.Opened())
+		for id, offer := range offers {
+			offer.Verdict = j.unmasking().verdict(offer.Verdict)
+			offers[id] = offer
 		}
-		other.Offer(state, mutants, r.reusable)
+		return offers
 	}
-	for id, verdict := range r.reusable {
-		r.reusable[id] = j.unmasking().verdict(verdict)
+}
+
+// remember saves a finished suite's verdicts. If the cache kept less than half of them, the report says why.
+func (j *job) remember(r *recalled, own *observer, journal []store.Record) {
+	run := cache.Run{
+		Baseline: own.baseline, Records: own.records(), Notices: slices.Sorted(maps.Keys(own.said)), Opened: own.suite.sandbox.Opened(),
+		Resumed: map[string]bool{},
 	}
-	return r, nil
+	for _, record := range journal {
+		run.Resumed[record.Mutant] = true
+	}
+	if err := r.Save(run); err != nil {
+		j.notice("the verdicts are not cached: " + err.Error())
+	}
+	kept := 0
+	for _, record := range run.Records {
+		if record.Verdict.Cached {
+			kept++
+		}
+	}
+	if report := own.report.Mutbox; 2*kept < len(own.pending) {
+		report.CacheLoss = cmp.Or(report.CacheLoss, r.Cause())
+	}
 }
 
 // filesOf visits a suite's snapshot without the stand-in for git, or each commit would cost all verdicts.
@@ -75,9 +112,9 @@ func (j *job) filesOf(s *suite) func(func(*tar.Header, io.Reader) error) error {
 
 // surroundings describes all that a verdict depends on besides the project's files. It has no path of this machine,
 // so that machines can share a cache.
-func (j *job) surroundings(s *suite) string {
+func (j *job) surroundings(s *suite) map[string]string {
 	program, _ := os.Executable() // without it, the version stands for it
-	programs, interpreter := append([]string{program}, s.Watched...), j.cfg.Python
+	programs, interpreter := slices.Clone(s.Watched), j.cfg.Python
 	var local []string
 	if s.sandbox.ImageID == "" {
 		local = cache.Unpackaged("/usr/local")
@@ -88,8 +125,11 @@ func (j *job) surroundings(s *suite) string {
 	for _, mount := range j.cfg.Mounts {
 		sources, targets = append(sources, mount.Source), append(targets, mount.Target)
 	}
-	return fmt.Sprintf("%q", slices.Concat([]string{
-		j.ui.Version, runtime.GOOS, runtime.GOARCH, j.backend.Info().ID, s.Name, s.Runtime, s.sandbox.ImageID, cache.Fingerprint(j.cfg.Root, programs, sources),
-		interpreter, j.cfg.VerdictKey(),
-	}, s.Settings, targets, local))
+	quoted := func(texts ...[]string) string { return fmt.Sprintf("%q", texts) }
+	return map[string]string{
+		"mutbox":                                 quoted([]string{j.ui.Version, cache.Fingerprint(j.cfg.Root, []string{program}, nil)}),
+		"the sandbox":                            quoted([]string{runtime.GOOS, runtime.GOARCH, j.backend.Info().ID}),
+		"an option":                              quoted([]string{interpreter, j.cfg.VerdictKey()}, targets),
+		"the toolchain, a dependency or a mount": quoted([]string{s.Runtime, s.sandbox.ImageID, cache.Fingerprint(j.cfg.Root, programs, sources)}, s.Settings, local),
+	}
 }

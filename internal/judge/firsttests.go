@@ -30,7 +30,7 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 	if reach.atLoad {
 		// Any test may see what ran at load, so those that killed others there come first. Little else hints at a killer.
 		known := w.suite.trusted(w.killers.latest[neighbourhoodAtLoad(m.Source)])
-		tests = slices.Concat(known[:min(len(known), killersAtLoad)], w.likely(m, reach, covering))
+		tests = slices.Concat(w.formerKiller(m), known[:min(len(known), killersAtLoad)], w.likely(m, reach, covering))
 		// Tests that reach it have been searched already, in a warm process.
 		if left *= 2; len(covering) > 0 && w.canShare(model.Warm) {
 			left /= 4
@@ -63,7 +63,7 @@ func (w *worker) likely(m *model.Mutant, reach reach, covering []int) []int {
 	if len(likely) == 0 {
 		likely = w.suite.trusted(w.killers.near(m))
 	}
-	return likely
+	return distinct(slices.Concat(w.formerKiller(m), likely))
 }
 
 // inFewFiles keeps those of the tests, each once, that are in the first few files among them. Each file must be loaded.

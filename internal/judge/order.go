@@ -100,7 +100,7 @@ func (k *killers) near(m *model.Mutant) []int {
 // those whose names share words with the mutant, then the rest by their rank.
 func (p *Policy) likeliestFirst(m *model.Mutant, tests []int) []int {
 	var front []int
-	for _, killer := range p.killers.near(m) {
+	for _, killer := range slices.Concat(p.formerKiller(m), p.killers.near(m)) {
 		if _, covers := slices.BinarySearch(tests, killer); covers && !slices.Contains(front, killer) {
 			front = append(front, killer)
 		}

@@ -31,10 +31,11 @@ type Options struct {
 	Mutants []*model.Mutant
 	// Earlier holds the records of a run that was cut short, oldest first.
 	Earlier []model.Record
-	// Functions, if set, are the functions whose calls Verdict.Called records. Reusable has the verdicts of earlier
-	// runs for which no called function has changed since.
-	Functions map[string]int
-	Reusable  map[string]model.Verdict
+	// KeepsBasis gives each verdict its Basis. Recall, if set, is called after the baseline for the cache's offers.
+	// FormerKillers has the test that last killed each mutant. Both go by the mutants' IDs.
+	KeepsBasis    bool
+	Recall        func() map[string]model.Offer
+	FormerKillers map[string]string
 
 	Isolate, VerifySurvivors bool
 	// AllTests gives each mutant the whole suite. With CoveredOnly, one that no test reaches is not checked.
@@ -137,7 +138,7 @@ func (p *Policy) judgeMutants() {
 	switch {
 	case p.coverage == nil:
 		p.queueAll()
-	case p.watchesGroups() && len(p.Reusable) == 0:
+	case p.watchesGroups() && p.Recall == nil:
 		// Only the groups depend on what the backward run shows, so the search for kills need not wait for it.
 		p.push(p.modes[0], (*worker).compareOrders)
 		p.queueAll()
@@ -148,8 +149,7 @@ func (p *Policy) judgeMutants() {
 }
 
 func (p *Policy) queueAll() {
-	p.reuse()
-	p.queue(p.unjudged()...)
+	p.queue(p.reuse()...)
 	p.whenIdle = func() {
 		p.tell(Stage("verification"))
 		p.verify()

@@ -221,24 +221,3 @@ func TestResumingRepeatsNoFinishedMutant(t *testing.T) {
 		}
 	})
 }
-
-func TestCachedKillsAreReusedUnlessTheirBasisHasChanged(t *testing.T) {
-	forEachSeed(t, []runnerKind{forking}, func(t *testing.T, first *simulation, workers int) {
-		options := first.options(workers)
-		options.Functions = map[string]int{}
-		expectTruth(t, first, options)
-		options.Reusable, _ = standing(first.records)
-		stale := first.mutants[first.random.IntN(len(first.mutants))]
-		options.Reusable[stale.ID] = model.Verdict{Status: model.Killed, Repeated: true, Basis: "another"}
-
-		second := newSimulation(first.world, first.random, first.runnerKind)
-		expectTruth(t, second, options)
-		verdicts, _ := standing(second.records)
-		for _, mutant := range first.mutants {
-			cached := options.Reusable[mutant.ID]
-			if reusable := mutant != stale && cached.Called != nil; cached.Detected() && (verdicts[mutant.ID].Cached != reusable || reusable && second.switched[mutant]) {
-				t.Errorf("%s had %+v in the cache, and got %+v", mutant.ID, cached, verdicts[mutant.ID])
-			}
-		}
-	})
-}

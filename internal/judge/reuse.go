@@ -3,54 +3,170 @@ package judge
 import (
 	"crypto/sha256"
 	"fmt"
-	"math/big"
 	"slices"
 
 	"mutbox/internal/model"
 )
 
-// noteCalls adds a plan's calls to those of the current mutant. If one plan did not record them, they are all unknown.
-func (w *worker) noteCalls(plan model.Plan, outcome model.Outcome) {
+// The cache offers the verdicts for which no code that ran with the mutant has changed, and says which tests have. This
+// file decides whether those tests matter. A kill stands if its test, and each that prepares the ground for it, is as it
+// was. A survivor meets the affected tests that can see it, and no others.
+
+// restsOn returns the tests that must be just as they were, and in the same order, for a verdict to be kept.
+func (p *Policy) restsOn(m *model.Mutant, verdict model.Verdict) []int {
+	killer, named := p.suite.index[verdict.Killer]
+	// Only tracing shows which tests share state. Without it, any may.
+	untraced := p.coverage == nil || verdict.Path != pathSwitched
 	switch {
-	case w.called == nil || plan.Mutant == nil && len(plan.Files) == 0:
-	case outcome.Called == nil:
-		w.called = nil
-	default:
-		w.called = new(big.Int).Or(w.called, outcome.Called)
+	case named && (untraced || killer <= p.coverage.lastDependent):
+		return p.suite.upTo(killer)
+	case named:
+		return append(p.forerunners(m, killer), killer)
+	case !verdict.Undetected():
+		return nil
+	case untraced:
+		return p.suite.all()
 	}
+	site := p.coverage.code.Site(m)
+	if p.AllTests || site.Exposed || site.Unswitchable || site.WholeIsCheap && verdict.Status == model.Survived {
+		return p.suite.all()
+	}
+	// These may hide the mutant from the tests that follow them.
+	tests := slices.Concat(slices.Concat(p.coverage.changers.near(m)...), p.coverage.leavers, p.suite.upTo(p.coverage.lastDependent))
+	return p.suite.trusted(slices.Compact(slices.Sorted(slices.Values(tests))))
 }
 
-// basis digests the facts by which a verdict's tests were chosen. The verdict holds while they and the called code stay the same.
-func (p *Policy) basis(m *model.Mutant, reach reach, verdict model.Verdict) string {
-	var tests []int
-	switch killer, known := p.suite.index[verdict.Killer]; {
-	case known && killer <= p.coverage.lastDependent:
-		tests = p.suite.upTo(killer)
-	case known:
-		tests = append(p.coverage.overwriters(p.coverage.writers, m, killer), killer)
-		tests = append(tests, slices.Sorted(slices.Values(p.coverage.leaversBefore(killer)))...)
-	case verdict.Detected():
-	case reach.atLoad || p.coverage.isShared(m, reach) || p.AllTests:
-		tests = p.suite.all()
-	default:
-		tests = p.suite.trusted(reach.tests)
+// forerunners returns the earlier tests that leave state which a test may find.
+func (p *Policy) forerunners(m *model.Mutant, test int) []int {
+	tests := slices.Concat(p.coverage.overwriters(p.coverage.writers, m, test), p.suite.trusted(p.coverage.leaversBefore(test)))
+	return slices.Compact(slices.Sorted(slices.Values(tests)))
+}
+
+func (p *Policy) withBasis(m *model.Mutant, verdict model.Verdict) model.Verdict {
+	if p.KeepsBasis {
+		verdict.Basis = p.basis(m, verdict)
 	}
-	facts := fmt.Appendln(nil, reach.atLoad, reach.Exposed, reach.Unswitchable)
-	for _, test := range tests {
+	return verdict
+}
+
+// basis digests the tests that a verdict rests on, with the other facts by which it was reached.
+func (p *Policy) basis(m *model.Mutant, verdict model.Verdict) string {
+	var facts []byte
+	if p.coverage != nil && (verdict.Detected() || verdict.Undetected()) {
+		site := p.coverage.code.Site(m)
+		facts = fmt.Appendln(facts, anyWithin(p.coverage.load, site.Runs), site.Exposed, site.Unswitchable)
+	}
+	for _, test := range p.restsOn(m, verdict) {
 		facts = append(append(facts, p.suite.tests[test].ID...), '\n')
 	}
 	return fmt.Sprintf("%.12x", sha256.Sum256(facts))
 }
 
-// reuse takes over the cached verdicts whose basis is unchanged. The groups depend on all code, so they run again.
-func (p *Policy) reuse() {
-	if p.coverage == nil {
-		return
+// reuse takes over the offers that still hold, and returns the mutants that must be judged anew.
+func (p *Policy) reuse() (rest []*model.Mutant) {
+	if p.Recall == nil {
+		return p.unjudged()
 	}
+	offers, affected := p.Recall(), map[*model.Changes][]int{}
+	var meetings []meeting
 	for _, m := range p.unjudged() {
-		if verdict, offered := p.Reusable[m.ID]; offered && verdict.Basis == p.basis(m, p.coverage.reach(m), verdict) && !p.untrusted(verdict) {
-			verdict.Check, verdict.Cached = "", true
-			p.record(m, verdict)
+		offer, offered := offers[m.ID]
+		if !offered || p.unbuilt[m.ID] || !p.stands(m, offer) {
+			rest = append(rest, m)
+			continue
+		}
+		if !offer.Undetected() || p.coverage == nil {
+			p.record(m, offer.Verdict)
+			continue
+		}
+		if _, listed := affected[offer.Changes]; !listed {
+			affected[offer.Changes] = slices.DeleteFunc(p.suite.all(), func(test int) bool { return !offer.Affected[p.suite.tests[test].ID] })
+		}
+		switch tests, suffice := p.testsToMeet(m, offer, affected[offer.Changes]); {
+		case !suffice:
+			rest = append(rest, m)
+		case len(tests) == 0:
+			p.record(m, offer.Verdict)
+		default:
+			meetings = append(meetings, meeting{m, offer.Verdict, tests})
 		}
 	}
+	p.pushMeetings(meetings)
+	return rest
+}
+
+func (p *Policy) stands(m *model.Mutant, offer model.Offer) bool {
+	_, named := p.suite.index[offer.Killer]
+	if offer.Status == model.Ignored || offer.Edited[offer.Killer] || offer.Detected() && p.untrusted(offer.Verdict) ||
+		offer.Killer != "" && !named || offer.Basis != p.basis(m, offer.Verdict) {
+		return false
+	}
+	// The killer's own run is known to be the same, even if it would have gone on to changed code without the mutant.
+	return !slices.ContainsFunc(p.restsOn(m, offer.Verdict), func(test int) bool {
+		id := p.suite.tests[test].ID
+		return id != offer.Killer && offer.Affected[id]
+	})
+}
+
+// testsToMeet returns the affected tests that can see a survivor, after those that may hand them its result. It reports
+// false if passing them would be no proof, or dearer than a new judgement.
+func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int) (tests []int, suffice bool) {
+	reach := p.coverage.reach(m)
+	switch {
+	case len(affected) == 0:
+		return nil, !reach.atLoad || !offer.Reloads
+	case reach.Untraced || offer.Unseen && !p.watchesGroups():
+		return nil, false
+	}
+	seeing := affected
+	if !reach.atLoad && !p.coverage.isShared(m, reach) {
+		seeing = slices.DeleteFunc(slices.Clone(affected), func(test int) bool { return !overlap([]int{test}, reach.tests) })
+	} else if anyWithin(p.coverage.shared, slices.Concat(reach.Runs, reach.Defined)) {
+		tests = p.suite.trusted(reach.tests) // any of them may fill the memo
+	}
+	if len(seeing) == 0 {
+		return nil, true
+	}
+	tests = slices.Concat(tests, seeing, p.suite.upTo(p.coverage.lastDependent))
+	for _, test := range seeing {
+		tests = append(tests, p.forerunners(m, test)...)
+	}
+	tests = slices.Compact(slices.Sorted(slices.Values(tests)))
+	return tests, !p.watchesGroups() || p.suite.timeOf(tests) <= max(firstTime, p.suite.total/meetingShare)
+}
+
+// A survivor's tests may take one part in meetingShare of the suite's time. Past that, its share of the groups is cheaper.
+const meetingShare = 4
+
+// A meeting is an earlier survivor, with the tests that it must pass to stay one.
+type meeting struct {
+	*model.Mutant
+	verdict model.Verdict
+	tests   []int
+}
+
+func (p *Policy) pushMeetings(meetings []meeting) {
+	for _, m := range meetings {
+		p.pushMeeting(m)
+	}
+}
+
+func (p *Policy) pushMeeting(m meeting) {
+	reach := p.coverage.reach(m.Mutant)
+	mode := p.fastestMode(reach)
+	p.push(mode, func(w *worker) {
+		w.judging(m.Mutant, func() {
+			if _, passed := w.runStages(m.Mutant, reach, mode, nil, m.tests); passed {
+				w.record(m.Mutant, m.verdict)
+			}
+		})
+	})
+}
+
+// formerKiller returns the test that killed a mutant in an earlier run, if the suite still has it.
+func (p *Policy) formerKiller(m *model.Mutant) []int {
+	if test, known := p.suite.index[p.FormerKillers[m.ID]]; known {
+		return p.suite.trusted([]int{test})
+	}
+	return nil
 }

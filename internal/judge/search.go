@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"math/big"
 	"slices"
 
 	"mutbox/internal/model"
@@ -130,11 +129,6 @@ func (q *quarry) note(next *attempt) {
 	}
 	if q.last != nil {
 		next.Results, next.took = append(q.last.Results, next.Results...), next.took+q.last.took
-		if q.last.Called == nil || next.Called == nil {
-			next.Called = nil
-		} else {
-			next.Called = new(big.Int).Or(q.last.Called, next.Called)
-		}
 	}
 	q.last = next
 }

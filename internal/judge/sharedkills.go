@@ -84,7 +84,7 @@ func (w *worker) prove(proofs []proof) (unserved []proof) {
 		own, id := outcomes[:len(p.steps)], w.suite.tests[p.killer].ID
 		outcomes = outcomes[len(own):]
 		if own[0].Kind == model.Passed && !slices.ContainsFunc(own[1:], func(run model.Outcome) bool { return run.Kind != model.Failed || !failsIn(run, id) }) {
-			p.last.confirmed, p.last.Message, p.last.Called = true, messageOf(own[1], id), own[len(own)-1].Called
+			p.last.confirmed, p.last.Message = true, messageOf(own[1], id)
 			p.last.took += each * model.Duration(len(own))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -244,9 +243,6 @@ func (p *process) runTests(active []*worldMutant) model.Outcome {
 
 func (p *process) loaded() model.Outcome {
 	outcome := model.Outcome{Kind: model.Passed, Traces: map[string]model.Trace{}, Reached: map[string][]int{}, InOrder: p.keepsOrder()}
-	if p.plan.Functions != nil && p.plan.Mutant != nil {
-		outcome.Called = new(big.Int)
-	}
 	for _, mutant := range p.mutants {
 		if p.plan.Trace && (mutant.habit == atLoad || mutant.habit == breaksLoad) {
 			outcome.Load = append(outcome.Load, model.Probe(mutant.line))
@@ -276,7 +272,7 @@ func (p *process) takeSteps(last model.Outcome, active []*worldMutant) (taken []
 			last, taken = model.Outcome{}, append(taken, model.Outcome{})
 			continue
 		}
-		p.plan = model.Plan{Mode: plan.Mode, Mutant: step.Mutant, Tests: step.Tests, KeepGoing: step.KeepGoing, Functions: plan.Functions}
+		p.plan = model.Plan{Mode: plan.Mode, Mutant: step.Mutant, Tests: step.Tests, KeepGoing: step.KeepGoing}
 		if step.Tests == nil {
 			p.plan.Tests = []model.Test{{ID: failed}}
 		}

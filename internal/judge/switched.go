@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"math/big"
 	"slices"
 
 	"mutbox/internal/model"
@@ -100,11 +99,7 @@ func (p *Policy) passedOwnTests(t turn, verdict model.Verdict) {
 func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *attempt, stages ...[]int) (verdict model.Verdict, passed bool) {
 	started := w.spent
 	verdict = model.Verdict{Status: model.Survived, Path: pathSwitched}
-	if w.called = nil; w.Functions != nil {
-		w.called = new(big.Int)
-	}
 	if made != nil {
-		w.noteCalls(model.Plan{Mutant: m}, made.Outcome)
 		started -= made.took
 	}
 	var outcomes []model.Outcome
@@ -126,7 +121,7 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 			continue
 		}
 		kill := verdictOf(made.Outcome, pathSwitched)
-		kill.TestsRun, kill.Called, kill.Milliseconds = w.suite.countRun(outcomes...), w.called, w.millisecondsSince(started)
+		kill.TestsRun, kill.Milliseconds = w.suite.countRun(outcomes...), w.millisecondsSince(started)
 		// A kill that rests on one load of the project may have to be repeated at the end, by steady.go.
 		_, named := w.suite.index[made.Test]
 		kill.Repeated = !w.Steps || mode == model.Warm || !named || made.Kind != model.Failed || made.confirmed || w.mutantPlans > plans || w.suite.flakeSeen()
@@ -141,10 +136,6 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 		w.killers.noteAtLoad(m, true)
 	}
 	verdict.TestsRun, verdict.Milliseconds = w.suite.countRun(outcomes...), w.millisecondsSince(started)
-	// With no run, it is not known what a run would call.
-	if verdict.TestsRun > 0 {
-		verdict.Called = w.called
-	}
 	return verdict, true
 }
 

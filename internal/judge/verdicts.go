@@ -8,7 +8,7 @@ import (
 
 // The paths to a verdict, and the ways in which one is checked, as reports name them.
 const (
-	pathSwitched = "switched"
+	pathSwitched = model.PathSwitched
 	pathPlain    = "plain"
 	pathIsolated = "isolated"
 	checkGroup   = "group"
@@ -38,7 +38,7 @@ func (p *Policy) record(m *model.Mutant, verdict model.Verdict) {
 		p.withdraw(m)
 		return
 	}
-	p.verdicts[m] = p.withCoverage(m, verdict)
+	p.verdicts[m] = p.withBasis(m, p.withCoverage(m, verdict))
 	p.tell(model.Record{Mutant: m.ID, Verdict: p.verdicts[m]})
 }
 
@@ -65,7 +65,7 @@ func (p *Policy) kills(matches func(model.Verdict) bool) (found []*model.Mutant)
 	return found
 }
 
-// withCoverage adds to a verdict the tests that reach its mutant, and what the cache needs to know of them.
+// withCoverage adds to a verdict the tests that reach its mutant.
 func (p *Policy) withCoverage(m *model.Mutant, verdict model.Verdict) model.Verdict {
 	if p.coverage == nil {
 		return verdict
@@ -75,9 +75,6 @@ func (p *Policy) withCoverage(m *model.Mutant, verdict model.Verdict) model.Verd
 	verdict.AtLoad, verdict.Covering, verdict.CoveredBy = reach.atLoad, len(trusted), nil
 	for _, test := range trusted[:min(len(trusted), model.MaxCoveredBy)] {
 		verdict.CoveredBy = append(verdict.CoveredBy, p.suite.tests[test].ID)
-	}
-	if verdict.Called != nil {
-		verdict.Basis = p.basis(m, reach, verdict)
 	}
 	if !verdict.Undetected() {
 		return verdict
@@ -100,10 +97,10 @@ func (p *Policy) settle() {
 			p.markRepeated(m) // its test has earned trust since
 			continue
 		}
-		if !verdict.Undetected() && (verdict.Called == nil || p.coverage == nil || p.coverage.lastDependent < 0) {
+		if !verdict.Undetected() && (!verdict.Detected() || !p.KeepsBasis) {
 			continue
 		}
-		if now := p.withCoverage(m, verdict); now.Covering != verdict.Covering || now.Reason != verdict.Reason || now.Basis != verdict.Basis {
+		if now := p.withBasis(m, p.withCoverage(m, verdict)); now.Covering != verdict.Covering || now.Reason != verdict.Reason || now.Basis != verdict.Basis {
 			p.record(m, now)
 		}
 	}

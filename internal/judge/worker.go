@@ -2,7 +2,6 @@ package judge
 
 import (
 	"iter"
-	"math/big"
 
 	"mutbox/internal/model"
 )
@@ -27,8 +26,6 @@ type worker struct {
 	controls    map[controlKey]bool
 	// loadHere is the CPU budget that the last whole run in this box would give, or zero.
 	loadHere model.Duration
-	// called has the functions that have run with the mutant at hand, or is nil if some are unknown.
-	called *big.Int
 }
 
 // A coroutine is a task under way, with the plan that it waits for and the event that answered the last one.
@@ -113,7 +110,7 @@ func (w *worker) try(plan model.Plan) model.Outcome {
 			plan.Budgets = w.budgetsHere()
 		}
 	}
-	w.mode, plan.Functions, plan.Tidy, plan.Isolated = plan.Mode, w.Functions, w.External, w.isolating
+	w.mode, plan.Tidy, plan.Isolated = plan.Mode, w.External, w.isolating
 	if !w.running.suspend(plan) {
 		panic(abandoned{})
 	}
@@ -122,7 +119,6 @@ func (w *worker) try(plan model.Plan) model.Outcome {
 	if event.Lost != nil {
 		panic(boxesLost{event.Lost})
 	}
-	w.noteCalls(plan, event.Outcome)
 	if plan.Mutant != nil {
 		w.mutantPlans++
 	}

@@ -40,21 +40,13 @@ type Suite struct {
 	Keep []string
 	// ExactTimes keeps the nanoseconds of file times, for a build tool that compares them.
 	ExactTimes bool
-	// Units is set if the runner can tell which functions ran with a mutant on, so that the cache can keep more verdicts.
-	// FunctionOfTest then returns the bare name of the function that defines a test, or "".
-	Units          Splitter
-	FunctionOfTest func(name string) string
+	// Units let the cache keep verdicts after an edit to a file that the tests read. They may be empty.
+	Units Units
 
 	// siblings are the other suites that the same command may start.
 	siblings    []*Suite
 	searchPaths []searchPath
 }
-
-// A Splitter separates a file's functions, which matter only to the tests that call them, from the rest of it.
-type Splitter func(name string, raw []byte) (rest []byte, units []Unit)
-
-// A Unit is a function, under the name by which the runner reports a call to it.
-type Unit struct{ Name, Code string }
 
 // NewSuite starts a suite that runs a command in dir, after the user's build step if there is one.
 func (p *Project) NewSuite(t *Toolchain, dir string, command []string) *Suite {

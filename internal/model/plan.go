@@ -1,7 +1,6 @@
 package model
 
 import (
-	"math/big"
 	"time"
 
 	"mutbox/sandbox"
@@ -38,8 +37,8 @@ type Plan struct {
 	// Describe asks for the list of tests and their times, Trace for what each runs, and Tracebacks for their output.
 	Describe, Trace, Tracebacks bool
 	Budgets                     *Budgets
-	// Functions asks which of these functions are called with the mutant on. It maps each name to its bit in Outcome.Called.
-	Functions map[string]int
+	// Calls asks which units of the project's code run.
+	Calls bool
 }
 
 // A Step is a further run of tests in a plan's process. With no Mutant it is a control, whose failure ends the process.
@@ -119,8 +118,8 @@ type Outcome struct {
 	Output     []byte
 	// Built is the time of the build before the plan.
 	Built sandbox.Budget
-	// Called answers Plan.Functions. It is nil unless the runner saw every call.
-	Called *big.Int
+	// Calls answers Plan.Calls, if the runner can.
+	Calls *Calls
 
 	// These answer Plan.Describe. Tests is empty if the runner cannot name them. Skips describes each skipped file.
 	Runner string

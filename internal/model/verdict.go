@@ -1,10 +1,9 @@
 package model
 
-import (
-	"math/big"
+import "mutbox/reports"
 
-	"mutbox/reports"
-)
+// PathSwitched is the Path of a verdict from the modes Warm and Fresh.
+const PathSwitched = "switched"
 
 // A Record is one finding of a run: a mutant's verdict, or a test that was quarantined.
 type Record struct {
@@ -30,10 +29,8 @@ type Verdict struct {
 	// Check says how a second path checked the verdict, and Changed that it overturned the first.
 	Check   string
 	Changed bool
-	// Cached says that an earlier run reached the verdict. Called has a bit for each function that ran with the
-	// mutant, if they are known. Basis is then a digest of the facts by which its tests were chosen.
+	// Cached says that an earlier run reached the verdict. Basis is a digest of the tests that it rests on.
 	Cached bool
-	Called *big.Int
 	Basis  string
 
 	AtLoad       bool

@@ -45,7 +45,7 @@ func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) boo
 			if rest := t.lastingSettings(name, shapesResults); rest != "{}" {
 				inputs.Code[name] = shortDigest([]byte(rest))
 			}
-		case isSource || t.isSettings(name):
+		case isSource || t.IsSettings(name):
 			inputs.Code[name] = t.digest(name)
 		case !t.mayBeRead(name, holdsCode, isNamed):
 		case isOwn(name):
@@ -100,8 +100,8 @@ func (t *Tree) namedByCode() func(name string) bool {
 	}
 }
 
-// isSettings reports whether a file is a manifest, or the settings of a test runner.
-func (t *Tree) isSettings(name string) bool {
+// IsSettings reports whether a file is a manifest, or the settings of a test runner.
+func (t *Tree) IsSettings(name string) bool {
 	return slices.Contains([]string{".toml", ".ini", ".cfg"}, path.Ext(name)) ||
 		slices.ContainsFunc(t.layouts, func(l *layout) bool { return l.SettingsFiles != nil && l.SettingsFiles.MatchString(name) })
 }

@@ -30,7 +30,7 @@ func keepShard(targets []Target, choice Choice) {
 func (t *Tree) sourcesDigest(options *Options, targets []Target) string {
 	hash := sha256.New()
 	_, _ = fmt.Fprintf(hash, "%q %q %q %q %q\n", options.PytestArgs, options.TestsDirs, options.Build, options.TypeChecker, options.Cwd)
-	names := Filter(t.SourceFiles, t.isSettings)
+	names := Filter(t.SourceFiles, t.IsSettings)
 	for _, l := range t.layouts {
 		names = append(names, l.files...)
 	}

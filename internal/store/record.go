@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/json"
-	"math/big"
 
 	"mutbox/internal/model"
 	"mutbox/reports"
@@ -36,7 +35,6 @@ type (
 		Check        string         `json:"check,omitempty"`
 		Changed      bool           `json:"changed,omitempty"`
 		Cached       bool           `json:"cached,omitempty"`
-		Called       *big.Int       `json:"-"`
 		Basis        string         `json:"basis,omitempty"`
 		AtLoad       bool           `json:"atLoad,omitempty"`
 		CoveredBy    []string       `json:"coveredBy,omitempty"`

@@ -127,7 +127,12 @@ class Loop:
         return outcome
 
     def _run_one(self, item: Any, following: Any) -> str:
+        calls = self._server.calls
+        if calls:
+            calls.start_test()
         test = self._framework.run(item, following)
+        if calls:
+            calls.end_test(test)
         if self._coverage:
             self._coverage.report(test)
         return self._recorder.end()

@@ -41,7 +41,7 @@ class Server:
         self.forked = False
         self._preload = Preload()
         self._trace_file = os.environ.pop("MUTBOX_TRACE_FILE")
-        self._calls = CallLog(loader.catalog.root) if os.environ.pop("MUTBOX_CALLS", None) else None
+        self.calls = CallLog(loader.catalog.root) if os.environ.pop("MUTBOX_CALLS", None) else None
         self._seeds = SeedWatch()
         self._connections = connections()
         os.set_inheritable(SOCKET, False)
@@ -55,8 +55,8 @@ class Server:
             return
         self.forked, self.loader.before_load = True, None
         random_state = self._seeds.stop()
-        if self._calls:
-            self._calls.serve()
+        if self.calls:
+            self.calls.serve()
         self._preload.load(self.loader.catalog.root)
         threads = threading.active_count()
         shared = None if self.fresh else shared_by_forks(self._connections)
@@ -68,10 +68,10 @@ class Server:
         self.channel.claim()
         self.request = Request.parse(line)
         self.channel.step(self.request.load_budget)
-        if self._calls and (self.request.mutant or self.request.rewind) and not self.request.trace:
-            self._calls.report_to(self.channel)
-        elif self._calls:
-            self._calls.stop()
+        if self.calls and (self.request.mutant or self.request.rewind or self.request.trace or self.request.watch):
+            self.calls.report_to(self.channel, exact=self.request.trace)
+        elif self.calls:
+            self.calls.stop()
         if random_state:
             random.setstate(random_state)
         try:
@@ -99,8 +99,8 @@ class Server:
         """Turns a new mutant on."""
         mutant = self.loader.catalog.mutant(step["mutant"])
         function, in_defaults = step.get("function"), step.get("in_defaults", False)
-        if self._calls and self._prepared and function != self._function:
-            self._calls.recount()
+        if self.calls and self._prepared and function != self._function:
+            self.calls.recount()
         self._prepared, self._function = None, function
         if self._trampoline:
             self._trampoline.redirect(mutant, function, in_defaults=in_defaults)

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"fmt"
-	"math/big"
 	"slices"
 
 	"mutbox/internal/lang"
@@ -46,7 +45,7 @@ func (r *Runner) stepOutcome(plan model.Plan, result sandbox.Result, report *pys
 	}
 	outcome := lang.ByEnding(result)
 	outcome.Finished, outcome.Test, outcome.Reached = report.Done, report.Running, report.Reached
-	outcome.Results, outcome.Called = results(report), called(plan, report)
+	outcome.Results, outcome.Calls = results(report), report.Calls
 	outcome.LoadFailed = slices.ContainsFunc(report.Failures, func(note pyshim.Note) bool { return note.Test == "" })
 	r.describe(&outcome, report)
 
@@ -77,19 +76,6 @@ func (r *Runner) stepOutcome(plan model.Plan, result sandbox.Result, report *pys
 		outcome.Kind, outcome.Reason = model.Passed, ""
 	}
 	return outcome
-}
-
-func called(plan model.Plan, report *pyshim.Report) *big.Int {
-	if len(report.Calls) == 0 || slices.Contains(report.Calls, pyshim.Unseen) {
-		return nil
-	}
-	set := new(big.Int)
-	for _, name := range report.Calls {
-		if bit, known := plan.Functions[name]; known {
-			set.SetBit(set, bit, 1)
-		}
-	}
-	return set
 }
 
 // results gives each result its test's first message.

@@ -25,7 +25,7 @@ func Pytest(importRoots []string) lang.NewRunner {
 		}
 		s.Overlay, s.VersionCommand = pyshim.Overlay(s.Targets), slices.Concat(argv, []string{"--version"})
 		if s.Plain.Build == nil {
-			s.Units, s.FunctionOfTest = splitUnits, functionOfTest
+			s.Units = unitsFrom(s.Plain.Dir)
 		}
 		return &Runner{PlainRunner: s.Plain, Argv: argv, Args: slices.Concat(s.Project.Options.PytestArgs, args), Files: s.Targets, ImportRoots: importRoots}
 	}

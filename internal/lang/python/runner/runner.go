@@ -70,7 +70,7 @@ func (r *Runner) pytest(box lang.Box, plan model.Plan) sandbox.Program {
 	}
 	paths := box.Paths()
 	launch := roles[plan.Mode].Launch(paths.Root, paths.Tools, paths.Cache, shortcuts)
-	if plan.Functions != nil && plan.Mode != model.Plain {
+	if plan.Calls && plan.Mode != model.Plain {
 		launch.Env = append(launch.Env, pyshim.RecordCalls)
 	}
 	env := r.Env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mutbox/internal/lang"
+	"mutbox/internal/model"
 	"mutbox/mutators"
 )
 
@@ -18,47 +19,80 @@ var (
 	// callsAsItIs matches the decorators that are known not to compile a function's code into something else.
 	callsAsItIs = regexp.MustCompile(`^(pytest|functools|typing|contextlib|abc)\.|(^|\.)(property|cached_property|setter|deleter|staticmethod|` +
 		`classmethod|abstractmethod|overload|override|contextmanager|cache|lru_cache|fixture)$`)
-	testFile = regexp.MustCompile(`(^|/)(test_[^/]*|[^/]*_test)\.py$`)
-	// plainTest matches a definition that does nothing at import but bind its name.
-	plainTest = regexp.MustCompile(`^def (test\w*)\([\w\s,]*\)(\s*->\s*None)?:\s*$`)
-	testName  = regexp.MustCompile(`\btest\w*`)
+	testFile = regexp.MustCompile(`(^|/)(test[^/]*|[^/]*_test)\.py$`)
+	// testName matches a test's name, with its keyword where it is defined.
+	testName = regexp.MustCompile(`\b(def\s+)?(test\w*)`)
+	// encodingComment is the only comment that Python reads.
+	encodingComment = regexp.MustCompile(`coding[:=]`)
 )
 
-var lastNameOfTest = regexp.MustCompile(`::(\w+)(?:\[|$)`)
+// unitsFrom returns the rules for a suite whose tests start in dir.
+func unitsFrom(dir string) lang.Units {
+	return lang.Units{Split: splitUnits, OfTest: func(test model.Test) (setup, unit string) {
+		_, function, _ := strings.Cut(test.Function, "::")
+		return path.Join(dir, test.File), strings.ReplaceAll(function, "::", ".")
+	}}
+}
 
-// functionOfTest returns the test_a of "file.py::Class::test_a[case]".
-func functionOfTest(name string) string { return lang.Capture(lastNameOfTest, name) }
-
-// splitUnits is a lang.Splitter. A unit is a function that has no effect until it is called.
-func splitUnits(name string, raw []byte) (rest []byte, units []lang.Unit) {
+func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 	if path.Ext(name) != ".py" || strings.Contains(name, "-packages/") {
-		return raw, nil
+		return "", nil
 	}
-	source, err := mutators.Decode(name, raw)
-	if err != nil {
-		return raw, nil
+	file := lang.ReadOutline(name, raw)
+	if file == nil {
+		return "", nil
 	}
-	text, done, uses := source.Text, 0, map[string]int{}
-	for _, word := range testName.FindAllString(text, -1) {
-		uses[word]++
+	text, holdsTests := file.Text, testFile.MatchString(name)
+	comments := lang.CutComments(text, file.Comments, encodingComment.MatchString)
+	used := map[string]bool{}
+	for _, match := range testName.FindAllStringSubmatch(text, -1) {
+		used[match[2]] = used[match[2]] || match[1] == ""
 	}
-	isOpaque := func(match []string) bool { return !callsAsItIs.MatchString(match[1]) }
-	for _, f := range source.Functions() {
-		if f.Start < done {
+	var cuts []lang.Cut
+	for _, f := range lang.Outermost(file.Functions) {
+		unit := lang.Unit{Kind: lang.Function, Name: f.Name, Code: lang.Excerpt(text, f.Start, f.End, comments)}
+		bare, body := f.Name[strings.LastIndex(f.Name, ".")+1:], lang.Excerpt(text, f.Body, f.End, comments)
+		switch {
+		case !asciiName.MatchString(f.Name):
 			continue
-		}
-		header, body := text[f.Start:f.Body], text[f.Body:f.End]
-		switch test := plainTest.FindStringSubmatch(header); {
-		case !asciiName.MatchString(f.Name) || slices.ContainsFunc(decorator.FindAllStringSubmatch(header, -1), isOpaque):
-			rest, done = append(rest, text[done:f.End]...), f.End
+		case holdsTests && strings.HasPrefix(bare, "test") && !used[bare] && !strings.Contains(text[f.Start:f.Body], "fixture"):
+			unit.Kind, cuts = lang.Test, append(cuts, lang.CutLines(text, f.Start, f.End))
+		case mayBeRewritten(text[f.Start:f.Body]):
 			continue
-		case test != nil && testFile.MatchString(name) && uses[test[1]] == 1:
-			rest = append(rest, strings.TrimRight(text[done:f.Start], " \t\r\n")...)
 		default:
 			// These two can be seen without a call.
-			rest = fmt.Appendf(rest, "%s%q %v", text[done:f.Body], docstring.FindString(body), strings.Contains(body, "yield"))
+			cuts = append(cuts, lang.Cut{Start: f.Body, End: f.End, Left: fmt.Sprintf("%q %v", docstring.FindString(body), strings.Contains(body, "yield"))})
 		}
-		units, done = append(units, lang.Unit{Name: f.Name, Code: header + body}), f.End
+		units = append(units, unit)
 	}
-	return append(rest, text[done:]...), units
+	rest := "\n" + strings.TrimSpace(lang.Without(text, append(cuts, comments...)))
+	switch acts := actsAtImport(file.Root); {
+	case holdsTests && acts:
+		return rest, append(units, lang.Unit{Kind: lang.Setup, Name: name})
+	case holdsTests:
+		return "", append(units, lang.Unit{Kind: lang.Setup, Name: name, Code: rest})
+	case acts:
+		return rest, append(units, lang.Unit{Kind: lang.Load, Name: name})
+	}
+	return rest, units
+}
+
+func mayBeRewritten(header string) bool {
+	return slices.ContainsFunc(decorator.FindAllStringSubmatch(header, -1), func(match []string) bool { return !callsAsItIs.MatchString(match[1]) })
+}
+
+// actsAtImport reports whether code does more than define things. It has the rule of the shim's imports.py.
+func actsAtImport(n *mutators.Node) bool {
+	switch {
+	case n.Is("function_definition", "lambda"), n.Is("if_statement") && strings.Contains(n.Child("condition").Text, "__name__"):
+		return false
+	case n.Is("delete_statement"), n.Is("call") && n.Parent.Is("expression_statement", "module", "block"):
+		return true
+	case n.Is("assignment", "augmented_assignment"):
+		left := n.Child("left")
+		if left.Spells("pytest_plugins") || left.Any(func(part *mutators.Node) bool { return part.Is("attribute", "subscript") }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(n.Children, actsAtImport)
 }

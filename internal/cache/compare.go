@@ -1,0 +1,240 @@
+package cache
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
+	"mutbox/sandbox"
+)
+
+// A comparison says what has changed between an entry and today's state.
+type comparison struct {
+	*entry
+	now *State
+	// spoiler names a change that may matter to every verdict. causes has the files of the other changes.
+	spoiler string
+	causes  []string
+	// added and removed are the paths that have come and gone, and unread the edited files that nothing opened.
+	added, removed, unread []string
+	// changed has the names of the units that differ, and stale those of them that the entry's sets can hold.
+	changed map[string]bool
+	stale   set
+	// moved gives each unit of the entry its place in today's sets, or -1.
+	moved []int
+}
+
+// compare finds all that can be known before a test has run.
+func compare(old *entry, now *State) (*comparison, error) {
+	c := &comparison{entry: old, now: now, changed: map[string]bool{}}
+	for _, part := range slices.Sorted(maps.Keys(now.surroundings)) {
+		if old.Surroundings[part] != now.surroundings[part] {
+			c.spoil(part)
+			return c, nil
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(now.files)) {
+		if before, existed := old.Files[name]; !existed {
+			c.added = append(c.added, name)
+			c.compareFile(name, file{Read: now.files[name].Frame == ""}, now.files[name])
+		} else if before.Digest != now.files[name].Digest {
+			if !before.Read {
+				c.unread = append(c.unread, name)
+			}
+			c.compareFile(name, before, now.files[name])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(old.Files)) {
+		if _, stays := now.files[name]; !stays {
+			c.removed = append(c.removed, name)
+			c.compareFile(name, old.Files[name], file{})
+		}
+	}
+	if err := c.followMentions(); err != nil {
+		return nil, err
+	}
+	c.placeUnits()
+	return c, nil
+}
+
+func (c *comparison) spoil(cause string) {
+	if c.spoiler == "" {
+		c.spoiler = cause
+	}
+}
+
+// compareFile takes a file that differs. One that does not exist has no digest.
+func (c *comparison) compareFile(name string, before, after file) {
+	isFolder := func(f file) bool { return f.Digest == folderDigest }
+	switch {
+	case strings.HasPrefix(before.Digest, linkDigest) || strings.HasPrefix(after.Digest, linkDigest) || c.now.IsSettings(name):
+		// The kernel names the target of a link that is opened, and never the link.
+		c.spoil(name)
+	case isFolder(before) && after.Digest == "" || isFolder(after) && before.Digest == "" || !before.Read:
+	case before.Frame != after.Frame:
+		c.spoil(name)
+	default:
+		c.causes = append(c.causes, name)
+		for _, units := range []map[string]string{before.Units, after.Units} {
+			for unit := range units {
+				if before.Units[unit] != after.Units[unit] {
+					c.changed[unit] = true
+				}
+			}
+		}
+		// What is not followed by calls may see any of a file's text, such as a comment or the number of a line.
+		if before.Digest != "" && !holdsTests(before) {
+			c.stale.add(anyCode)
+		}
+	}
+}
+
+func holdsTests(f file) bool {
+	for unit := range f.Units {
+		if isOfKind(unit, lang.Setup) || isOfKind(unit, lang.Test) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *comparison) placeUnits() {
+	c.moved = make([]int, len(c.Units))
+	for i, unit := range c.Units {
+		var stays bool
+		if c.moved[i], stays = c.now.index[unit]; !stays {
+			c.moved[i] = -1
+		}
+		if !c.changed[unit] {
+			continue
+		}
+		if c.stale.add(i); isOfKind(unit, lang.Function) {
+			c.stale.add(anyCode)
+		} else {
+			c.stale.add(anyTest)
+		}
+	}
+}
+
+// today returns a set of the entry as one of today's state.
+func (c *comparison) today(old set) (now set) {
+	for member := range old.members() {
+		if member < len(c.moved) && c.moved[member] >= 0 {
+			now.add(c.moved[member])
+		}
+	}
+	return now
+}
+
+// isIdle reports whether only files that nothing reads were edited, so that no test needs to run.
+func (c *comparison) isIdle() bool {
+	return c.spoiler == "" && len(c.causes)+len(c.added)+len(c.removed) == 0
+}
+
+// checkAdded takes what today's baseline has opened. A new file that it opens may be anything, such as settings.
+func (c *comparison) checkAdded(opened sandbox.Opened, tests []*recordedTest) {
+	for _, name := range c.added {
+		if c.now.files[name].Frame != "" && (opened.Incomplete || opened.Names[name]) {
+			c.spoil(name)
+		}
+	}
+	// A file that only looks like a test file may be a helper of any test.
+	hasTests := map[string]bool{}
+	for _, test := range tests {
+		hasTests[c.now.setupOf(test.Test)] = true
+	}
+	for _, test := range c.Tests {
+		hasTests[c.now.setupOf(model.Test{Name: test.Name, File: test.File})] = true
+	}
+	for _, name := range c.causes {
+		_, existed := c.Files[name]
+		for _, units := range []map[string]string{c.Files[name].Units, c.now.files[name].Units} {
+			for unit := range units {
+				isHelper := isOfKind(unit, lang.Setup) && c.changed[unit] && !hasTests[unit]
+				if (isHelper || len(tests) == 0) && (existed || opened.Incomplete || opened.Names[name]) {
+					c.spoil(name)
+				}
+			}
+		}
+	}
+}
+
+// checkLoads looks for a file that sets something as it loads, and that the tests load only then or only now.
+func (c *comparison) checkLoads(r *recorder) {
+	before, now := union(c.Common), union(r.common)
+	for _, test := range c.Tests {
+		before.addAll(test.Calls)
+	}
+	for _, test := range r.tests {
+		now.addAll(test.calls)
+	}
+	for member := range c.today(before).difference(now).members() {
+		if name, isLoad := strings.CutPrefix(c.now.units[member], kindMarks[lang.Load]); isLoad {
+			c.spoil("whether the tests load " + name)
+		}
+	}
+}
+
+// changedTests compares today's baseline with the entry's. unmask gives a stored ID its secrets back.
+func (c *comparison) changedTests(r *recorder, unmask func(string) string) *model.Changes {
+	changes := &model.Changes{Edited: map[string]bool{}, Affected: map[string]bool{}}
+	before := make(map[string]storedTest, len(c.Tests))
+	for _, test := range c.Tests {
+		before[unmask(test.ID)] = test
+	}
+	for _, test := range c.Quarantined {
+		delete(before, unmask(test.Test))
+	}
+	var edited set
+	for unit := range c.changed {
+		if at, exists := c.now.index[unit]; !isOfKind(unit, lang.Function) {
+			if changes.Reloads = true; exists {
+				edited.add(at)
+			}
+		}
+	}
+	// A test whose file has no Setup may have been inherited or imported by any file that has one.
+	if slices.ContainsFunc(c.Units, func(unit string) bool { return c.changed[unit] && isOfKind(unit, lang.Setup) }) {
+		edited.add(anyTest)
+	}
+	common := union(c.today(c.Common), r.common, setOf(anyCode, anyTest))
+	for _, test := range r.tests {
+		old, known := before[test.ID]
+		isEdited := !known || old.Status != test.status || test.own.meets(edited) || test.calls.meets(edited)
+		if isEdited || c.Common.meets(c.stale) || old.Ever.meets(c.stale) || !c.today(old.Calls).difference(test.calls).liesIn(common) {
+			changes.Edited[test.ID], changes.Affected[test.ID] = isEdited, true
+			changes.Unseen = changes.Unseen || test.calls.has(anyCode) || r.common.has(anyCode)
+		}
+	}
+	return changes
+}
+
+// holds reports whether nothing that ran for a verdict has changed.
+func (c *comparison) holds(m *model.Mutant, stored storedVerdict, changes *model.Changes) bool {
+	rejects := c.now.Units.Rejects
+	switch {
+	case stored.Exact || c.hasChanged(m.Function):
+		return false
+	case rejects != nil && m.Function == "" && changes.Reloads && stored.Status != model.CompileError:
+		// A new test may use a constant or a type in a way that the mutant breaks.
+		return false
+	case stored.Status != model.CompileError:
+		return !stored.Uses.meets(c.stale)
+	case rejects == nil || !strings.Contains(stored.Failure, path.Base(m.Source.Path)):
+		return !c.stale.has(anyCode) && !c.stale.has(anyTest)
+	}
+	return !c.stale.has(anyCode) || rejects(stored.Failure)
+}
+
+// hasChanged reports whether a function has, or one that holds it.
+func (c *comparison) hasChanged(function string) bool {
+	for ; function != ""; function = function[:max(0, strings.LastIndex(function, "."))] {
+		if c.changed[unitName(lang.Function, function)] {
+			return true
+		}
+	}
+	return false
+}

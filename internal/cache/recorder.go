@@ -1,0 +1,170 @@
+package cache
+
+import (
+	"context"
+	"sync"
+
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
+)
+
+// A recorder stands before a suite's runner, and notes which units run with each test and each mutant.
+type recorder struct {
+	lang.Runner
+	state *State
+
+	mu sync.Mutex
+	// tests are those of the baseline, in order.
+	tests []*recordedTest
+	byID  map[string]*recordedTest
+	// traced says that the tests' calls are known, and common has the units that may matter to all tests.
+	traced bool
+	common set
+	// failed has all that ran when a mutant's tests failed. passed has what ran when they passed and belongs to no one test.
+	failed, passed map[string]set
+}
+
+type recordedTest struct {
+	model.Test
+	status model.Status
+	// own has its Setup and its Test unit. calls and ever are those of storedTest.
+	own, calls, ever set
+}
+
+func newRecorder(runner lang.Runner, state *State) *recorder {
+	return &recorder{Runner: runner, state: state, byID: map[string]*recordedTest{}, failed: map[string]set{}, passed: map[string]set{}}
+}
+
+func (r *recorder) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
+	plan.Calls = r.state.Units.Split != nil
+	outcome, err := r.Runner.Run(ctx, box, plan)
+	if err != nil {
+		return outcome, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case plan.Describe && !plan.Trace:
+		r.noteTests(outcome)
+	case plan.Describe:
+		r.noteBaseline(outcome.Calls)
+	case plan.Trace:
+		r.noteOtherOrder(outcome.Calls)
+	case plan.Group != nil && outcome.Kind == model.Passed:
+		for _, member := range plan.Group {
+			r.noteShared(member.Mutant, outcome.Calls)
+		}
+		r.notePassedTests(outcome.Calls)
+	default:
+		r.noteStep(plan.Mutant, outcome)
+		for i, step := range outcome.Then[:min(len(outcome.Then), len(plan.Then))] {
+			r.noteStep(plan.Then[i].Mutant, step)
+		}
+	}
+	return outcome, nil
+}
+
+func (r *recorder) test(id string) *recordedTest {
+	if r.byID[id] == nil {
+		r.byID[id] = &recordedTest{}
+	}
+	return r.byID[id]
+}
+
+// noteTests takes a plain baseline. Like the judge, it keeps the tests of the first and the outcomes of the last.
+func (r *recorder) noteTests(outcome model.Outcome) {
+	if r.tests == nil {
+		for _, test := range outcome.Tests {
+			recorded := r.test(test.ID)
+			recorded.Test, recorded.own = test, r.state.ownUnits(test)
+			r.tests = append(r.tests, recorded)
+		}
+	}
+	for _, result := range outcome.Results {
+		r.test(result.Test).status = result.Status
+	}
+}
+
+func (r *recorder) noteBaseline(calls *model.Calls) {
+	if calls == nil {
+		return
+	}
+	r.traced = true
+	r.common.addAll(r.state.called(calls.Shared))
+	for id, names := range calls.ByTest {
+		r.test(id).calls = r.state.called(names)
+	}
+	r.notePassedTests(calls)
+}
+
+// noteOtherOrder takes tests that ran apart or backwards. A unit that a test runs in only one order leaves its result
+// to other tests, as a memo or a wide fixture does.
+func (r *recorder) noteOtherOrder(calls *model.Calls) {
+	if calls == nil {
+		return
+	}
+	for id, names := range calls.ByTest {
+		r.common.addAll(r.test(id).calls.difference(r.state.called(names)))
+	}
+}
+
+func (r *recorder) noteStep(m *model.Mutant, outcome model.Outcome) {
+	switch {
+	case m == nil || outcome.Kind == model.Inconclusive:
+	case outcome.Kind == model.Passed:
+		r.noteShared(m, outcome.Calls)
+		r.notePassedTests(outcome.Calls)
+	default:
+		r.noteFailure(m, outcome)
+	}
+}
+
+func (r *recorder) shared(calls *model.Calls) set {
+	if calls == nil {
+		return setOf(anyCode)
+	}
+	return r.state.called(calls.Shared)
+}
+
+func (r *recorder) noteShared(m *model.Mutant, calls *model.Calls) {
+	r.passed[m.ID] = union(r.passed[m.ID], r.shared(calls))
+}
+
+func (r *recorder) notePassedTests(calls *model.Calls) {
+	if calls != nil {
+		for id, names := range calls.ByTest {
+			r.test(id).ever.addAll(r.state.called(names))
+		}
+	}
+}
+
+func (r *recorder) noteFailure(m *model.Mutant, outcome model.Outcome) {
+	uses := union(r.failed[m.ID], r.shared(outcome.Calls), r.test(outcome.Test).own)
+	for _, result := range outcome.Results {
+		uses.addAll(r.test(result.Test).own)
+	}
+	if outcome.Calls != nil {
+		uses.addAll(r.state.called(outcome.Calls.Rest))
+		for _, names := range outcome.Calls.ByTest {
+			uses.addAll(r.state.called(names))
+		}
+	}
+	r.failed[m.ID] = uses
+}
+
+// uses returns the units that a verdict of this run rests on.
+func (r *recorder) uses(id string, verdict model.Verdict) set {
+	uses, seen := r.passed[id], true
+	if !verdict.Undetected() {
+		uses, seen = r.failed[id]
+	}
+	// A kill that was kept has run nothing.
+	if verdict.Path != model.PathSwitched || !seen && !verdict.Cached {
+		uses = union(uses, setOf(anyCode))
+	}
+	// A failure that belongs to no test may come from the loading of any.
+	if verdict.Detected() && r.test(verdict.Killer).ID == "" {
+		uses = union(uses, setOf(anyTest))
+	}
+	return uses
+}

@@ -1,0 +1,102 @@
+package judge
+
+import (
+	"slices"
+	"testing"
+
+	"mutbox/internal/model"
+)
+
+// offering returns options under which each of a finished run's verdicts is offered again.
+func offering(first *simulation, options Options, changes *model.Changes) Options {
+	verdicts, _ := standing(first.records)
+	options.Recall = func() map[string]model.Offer {
+		offers := map[string]model.Offer{}
+		for id, verdict := range verdicts {
+			verdict.Cached = true
+			offers[id] = model.Offer{Verdict: verdict, Changes: changes}
+		}
+		return offers
+	}
+	return options
+}
+
+func firstRun(t *testing.T, s *simulation, workers int) Options {
+	t.Helper()
+	options := s.options(workers)
+	options.KeepsBasis = true
+	expectTruth(t, s, options)
+	return options
+}
+
+func TestWithNoAffectedTestEachOfferIsTakenUnlessItsBasisDiffers(t *testing.T) {
+	forEachSeed(t, named, func(t *testing.T, first *simulation, workers int) {
+		options := firstRun(t, first, workers)
+		stale := first.mutants[first.random.IntN(len(first.mutants))]
+		first.records = append(first.records, model.Record{Mutant: stale.ID, Verdict: model.Verdict{Status: model.Killed, Repeated: true, Basis: "another"}})
+
+		second := newSimulation(first.world, first.random, first.runnerKind)
+		expectTruth(t, second, offering(first, options, &model.Changes{}))
+		verdicts, _ := standing(second.records)
+		for _, mutant := range first.mutants {
+			if verdicts[mutant.ID].Cached == (mutant == stale) || mutant != stale && second.switched[mutant] {
+				t.Errorf("%s got %+v, and was switched on: %v", mutant.ID, verdicts[mutant.ID], second.switched[mutant])
+			}
+		}
+	})
+}
+
+// rewrite changes what a test checks: of the mutants that it can see, it now fails with others than before.
+func (s *simulation) rewrite(test int) {
+	for _, mutant := range s.mutants {
+		sees := slices.Contains(s.tests[test].reaches, mutant.line) && mutant.habit == inBody || mutant.habit == atLoad
+		if !sees {
+			continue
+		}
+		if mutant.harms = slices.DeleteFunc(mutant.harms, func(other int) bool { return other == test }); s.random.IntN(3) == 0 {
+			mutant.harms = append(mutant.harms, test)
+		}
+	}
+}
+
+func TestVerdictsAreTrueAfterATestIsRewrittenOrAdded(t *testing.T) {
+	keptKills, keptSurvivors := 0, 0
+	forEachSeed(t, named, func(t *testing.T, first *simulation, workers int) {
+		options := firstRun(t, first, workers)
+		test := first.random.IntN(len(first.tests) + 1)
+		if test == len(first.tests) {
+			first.addTest(first.random, worldTest{})
+		}
+		first.rewrite(test)
+		edited := map[string]bool{first.tests[test].ID: true}
+
+		second := newSimulation(first.world, first.random, first.runnerKind)
+		expectTruth(t, second, offering(first, options, &model.Changes{Edited: edited, Affected: edited, Reloads: true}))
+		verdicts, _ := standing(second.records)
+		for _, verdict := range verdicts {
+			if verdict.Cached && verdict.Detected() {
+				keptKills++
+			} else if verdict.Cached && verdict.Status == model.Survived {
+				keptSurvivors++
+			}
+		}
+	})
+	if keptKills < seeds || keptSurvivors < seeds {
+		t.Errorf("only %d kills and %d survivors were kept", keptKills, keptSurvivors)
+	}
+}
+
+func TestAFormerKillerComesFirst(t *testing.T) {
+	s := seeded(0, forking)
+	p := New(s.options(1))
+	if err := s.drive(p); err != nil {
+		t.Fatal(err)
+	}
+	m := s.mutants[0].Mutant
+	usual := p.likeliestFirst(m, p.suite.all())
+	last := usual[len(usual)-1]
+	p.FormerKillers = map[string]string{m.ID: p.suite.tests[last].ID}
+	if got := p.likeliestFirst(m, p.suite.all()); got[0] != last || len(got) != len(usual) {
+		t.Errorf("got %v, want %d first", got, last)
+	}
+}
