@@ -110,6 +110,7 @@ def test_a_mutant_in_another_function_counts_its_calls_anew(served):
     }
     second = {"mutant": served.mutate("object()", "0"), "function": memo, "tests": [served.ids["test_other"]]}
     lines = served.ask(**first, then=[second], rewind=True).all_lines
-    called = {name for kind, *rest in lines[lines.index(["recount"]) :] if kind == "calls" for name in rest[0].split()}
+    since = lines[lines.index(["recount"]) :]
+    called = {name for kind, *rest in since if kind in ("calls", "shared") for name in rest[0].split()}
     assert {"test_other", "value", "closure"} <= called
     assert "test_value" not in called
