@@ -7,6 +7,8 @@ const { realpathSync } = require("node:fs");
 const Module = require("node:module");
 const { isMainThread } = require("node:worker_threads");
 
+const skipLinter = require("./no-lints.cjs");
+
 const pass = async () => {};
 
 /**
@@ -94,5 +96,6 @@ Object.assign(Module.prototype, {
 if (isMainThread) {
   restartWithoutOwnFloor();
   const program = installedProgram();
+  skipLinter(program);
   PROGRAMS.find(([path]) => path.test(program))?.[1]();
 }
