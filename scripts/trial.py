@@ -41,13 +41,13 @@ class Commands:
     build: str = ""
 
 
-# The usual commands of a project, by the first of these files that it has.
+# The usual commands of a project, by the first of these files and folders that it has.
 USUAL = {
     "go.mod": Commands("go test ./...", oracle="go test -vet=off ./...", build="go build ./..."),
     # The oracle's copies share one target folder, so each must look newer than the last build.
     "Cargo.toml": Commands("cargo test", build="find . -name '*.rs' -exec touch {} + && cargo test --no-run"),
     "package.json": Commands("npm test"),
-    ".rspec": Commands("rspec"),
+    "spec": Commands("rspec"),
     "Rakefile": Commands("rake test"),
 }
 PYTEST = Commands("python -m pytest", oracle="python -m pytest -x")

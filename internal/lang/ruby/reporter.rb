@@ -30,6 +30,14 @@ module MutboxReporter
       @owner == Process.pid && (@reporter ||= reporter).equal?(reporter)
     end
 
+    # An assertion's lines belong together. Any other error goes on with an excerpt of the source, or with a backtrace.
+    def reason(error)
+      text = error&.message.to_s.scrub
+      return text.split.join(' ') if error.nil? || error.class.name.to_s.start_with?('RSpec::', 'Minitest::')
+
+      "#{error.class}: #{text.strip.lines.first}".strip
+    end
+
     def emit(event, file: '', name: '', message: '')
       file = File.absolute_path(file).delete_prefix("#{@root}/") unless file.empty?
       fields = { event: event, file: file, name: name, message: message }
@@ -76,7 +84,7 @@ module MutboxReporter
     end
 
     def example_failed(example)
-      mutbox_emit('failed', example, example.exception&.message.to_s.split.join(' '))
+      mutbox_emit('failed', example, MutboxReporter.reason(example.exception))
       super
     end
 
@@ -119,7 +127,7 @@ module MutboxReporter
         event = result.passed? ? 'passed' : 'failed'
         MutboxReporter.emit(result.skipped? ? 'skipped' : event,
                             file: result.source_location.first.to_s, name: "#{result.klass}##{result.name}",
-                            message: result.failure&.message.to_s.split.join(' '))
+                            message: MutboxReporter.reason(result.failure&.error))
       end
       super
     end

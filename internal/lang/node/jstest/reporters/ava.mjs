@@ -16,7 +16,9 @@ const FAULTS = ["hook-failed", "uncaught-exception", "unhandled-rejection", "int
 /** @param {Failure} [failure] */
 function describe({ message, formattedError, formatted, formattedDetails, values } = {}) {
   const details = (formattedDetails ?? values ?? []).flatMap((detail) => [detail.label, detail.formatted]);
-  return [message, formattedError, formatted, ...details].filter(Boolean).join("\n");
+  // A label may repeat the message, and then leads into the error itself.
+  const repeated = message && details[0]?.startsWith(message);
+  return [!repeated && message, formattedError, formatted, ...details].filter(Boolean).join("\n");
 }
 
 /** @param {Event} event */
