@@ -14,8 +14,20 @@ type Inputs struct {
 	Code map[string]string `json:"code"`
 	// Data has the other files that the tests may read.
 	Data map[string]string `json:"data,omitempty"`
+	// Ignored has those that git ignores. They belong to one checkout, so merged results have nil here.
+	Ignored map[string]string `json:"ignored"`
 	// Outputs are the files that would be among those, had the run not written them itself.
 	Outputs []string `json:"outputs,omitempty"`
+}
+
+// shared returns the inputs that all checkouts of a commit have in common.
+func (then *Inputs) shared() *Inputs {
+	if then == nil {
+		return nil
+	}
+	common := *then
+	common.Ignored = nil
+	return &common
 }
 
 // Edited returns the first file that is in both and has different contents, or "".
@@ -31,7 +43,11 @@ func (then *Inputs) Changed(now *Inputs) string {
 // firstOf returns the first path whose digests differ in a way that counts. A missing file has the digest "".
 func firstOf(then, now *Inputs, counts func(before, after string) bool) string {
 	outputs := slices.Concat(then.Outputs, now.Outputs)
-	for _, pair := range [][2]map[string]string{{then.Code, now.Code}, {then.Data, now.Data}} {
+	pairs := [][2]map[string]string{{then.Code, now.Code}, {then.Data, now.Data}}
+	if then.Ignored != nil && now.Ignored != nil {
+		pairs = append(pairs, [2]map[string]string{then.Ignored, now.Ignored})
+	}
+	for _, pair := range pairs {
 		before, after := pair[0], pair[1]
 		names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 		names = slices.DeleteFunc(names, func(name string) bool { return !counts(before[name], after[name]) || slices.Contains(outputs, name) })

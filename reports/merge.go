@@ -25,7 +25,7 @@ func Merge(shards []Shard) (*Report, error) {
 	run := whole.Mutbox
 	run.Version, run.Scope, run.Setup, run.Command, run.Folder = first.Version, first.Scope, first.Setup, first.Command, first.Folder
 	run.Scope.Shard = ""
-	run.Inputs = first.Inputs
+	run.Inputs = first.Inputs.shared()
 	for _, shard := range ordered {
 		run.add(shard.Mutbox)
 		whole.AddTests(shard.TestFiles)
@@ -60,7 +60,7 @@ func inShardOrder(shards []Shard) ([]Shard, error) {
 			return nil, fault.Refuse("%s is not the report of a shard", shard.Name).WithHint("mutbox run --shard 1/2 --report json=FILE writes one")
 		}
 		first, run := shards[0], shard.Mutbox
-		differing := cmp.Or(first.Mutbox.Inputs, &Inputs{}).Changed(cmp.Or(run.Inputs, &Inputs{}))
+		differing := cmp.Or(first.Mutbox.Inputs.shared(), &Inputs{}).Changed(cmp.Or(run.Inputs, &Inputs{}))
 		switch other, repeated := byNumber[number]; {
 		case total != 0 && count != total:
 			return nil, fault.Refuse("%s is shard %s, and %s is shard %s", first.Name, first.Mutbox.Scope.Shard, shard.Name, run.Scope.Shard).WithHint("give every shard the same count")

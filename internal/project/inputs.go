@@ -15,6 +15,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"mutbox/internal/secrets"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -28,6 +29,8 @@ const allCode = "the project's code"
 var (
 	// incidental files lie among the code without being read by the tests.
 	incidental = Names{"*.md", "*.log", ".*", "*.bak", "*.orig", "*~"}
+	// byproducts are git-ignored files and folders that a run of the tests or an installation writes anew.
+	byproducts = Names{".*", "coverage", "htmlcov", "*.egg-info", "*.pyc", "tmp", "log", "logs"}
 	// documents may hold examples that run as tests, wherever they lie.
 	documents = Names{"*.md", "*.rst", "*.txt"}
 	example   = regexp.MustCompile("(?m)^\\s*(>>> |```rust)")
@@ -36,7 +39,7 @@ var (
 // Inputs takes the digests of the files that verdicts rest on. isOwn knows the files that mutbox itself writes, and
 // shapesResults knows the keys of its settings that count.
 func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) bool) *reports.Inputs {
-	inputs := &reports.Inputs{Globs: globs, Code: map[string]string{}, Data: map[string]string{}}
+	inputs := &reports.Inputs{Globs: globs, Code: map[string]string{}, Data: map[string]string{}, Ignored: map[string]string{}}
 	holdsCode, isNamed := t.codeFolders(), t.namedByCode()
 	for _, name := range t.SourceFiles {
 		_, isSource := mutators.LanguageOf(name)
@@ -54,14 +57,33 @@ func (t *Tree) Inputs(globs []string, isOwn, shapesResults func(name string) boo
 			inputs.Data[name] = t.digest(name)
 		}
 	}
-	if len(inputs.Code)+len(inputs.Data) > maxListedInputs {
-		var all []byte
-		for _, name := range slices.Sorted(maps.Keys(inputs.Code)) {
-			all = fmt.Appendf(all, "%q %s\n", name, inputs.Code[name])
+	for _, name := range t.Ignored {
+		switch kind := secrets.KindOf(name); {
+		case kind == secrets.Variables || kind != secrets.Ordinary && t.mayBeRead(name, holdsCode, isNamed):
+			// A digest would let a reader of the report test guesses at a password.
+			inputs.Ignored[name] = t.stamp(name)
+		case slices.ContainsFunc(strings.Split(name, "/"), byproducts.Match) && !isNamed(path.Base(name)), !t.mayBeRead(name, holdsCode, isNamed):
+		case isOwn(name):
+			inputs.Outputs = append(inputs.Outputs, name)
+		default:
+			inputs.Ignored[name] = t.digest(name)
 		}
-		inputs.Code, inputs.Data = map[string]string{allCode: shortDigest(all)}, nil
+	}
+	if len(inputs.Ignored) > maxListedInputs {
+		inputs.Ignored = map[string]string{"a git-ignored file": digestOfAll(inputs.Ignored)}
+	}
+	if len(inputs.Code)+len(inputs.Data) > maxListedInputs {
+		inputs.Code, inputs.Data = map[string]string{allCode: digestOfAll(inputs.Code)}, nil
 	}
 	return inputs
+}
+
+func digestOfAll(digests map[string]string) string {
+	var all []byte
+	for _, name := range slices.Sorted(maps.Keys(digests)) {
+		all = fmt.Appendf(all, "%q %s\n", name, digests[name])
+	}
+	return shortDigest(all)
 }
 
 // mayBeRead reports whether the tests may read a file that is neither code nor settings.
@@ -79,7 +101,7 @@ func (t *Tree) mayBeRead(name string, holdsCode map[string]bool, isNamed func(na
 // quotes or slashes. That finds data which lies apart from the code, as in open("data/rates.csv").
 func (t *Tree) namedByCode() func(name string) bool {
 	named := map[string]bool{}
-	for _, name := range t.SourceFiles {
+	for _, name := range slices.Concat(t.SourceFiles, t.Ignored) {
 		for part := range strings.SplitSeq(name, "/") {
 			named[part] = false
 		}
@@ -140,15 +162,27 @@ func liesAmongCode(name string, holdsCode map[string]bool) bool {
 	}
 }
 
-// digest is the same whichever line ends the checkout has. A file that is too large to read counts by its size.
+// digest is the same whichever line ends the checkout has. A file that is too large to read counts by its size,
+// and by its time too if git ignores it.
 func (t *Tree) digest(name string) string {
 	raw, err := readFile(t.Root, name, MaxSettingsSize)
-	if err != nil {
+	if err != nil && t.isIgnored(name) {
+		return t.stamp(name)
+	} else if err != nil {
 		if info, err := os.Lstat(filepath.Join(t.Root, name)); err == nil {
 			raw = fmt.Append(nil, info.Size())
 		}
 	}
 	return shortDigest(bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n")))
+}
+
+// stamp changes whenever a file is written, and says nothing of its contents.
+func (t *Tree) stamp(name string) string {
+	var written []byte
+	if info, err := os.Stat(filepath.Join(t.Root, name)); err == nil {
+		written = fmt.Append(nil, info.Size(), info.ModTime().UnixNano())
+	}
+	return shortDigest(written)
 }
 
 // lastingSettings returns a TOML file as JSON, without those of mutbox's keys that change no result. So the user may set
