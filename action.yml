@@ -3,7 +3,7 @@ description: Find the bugs that a change's tests would miss
 
 inputs:
   diff:
-    description: Test only the functions changed since this ref. Check out with fetch-depth 0.
+    description: Test only what has changed since this ref, such as origin/main.
     default: ""
   fail-under:
     description: Fail if the score is below this percentage.
@@ -26,6 +26,23 @@ runs:
         if ! command -v mutbox >/dev/null; then
           go -C "$GITHUB_ACTION_PATH" build -trimpath -buildvcs=false -o "$RUNNER_TEMP/mutbox/mutbox" .
           echo "$RUNNER_TEMP/mutbox" >>"$GITHUB_PATH"
+        fi
+    - name: Fetch the base
+      shell: bash
+      env:
+        DIFF: ${{ inputs.diff }}
+        FOLDER: ${{ inputs.working-directory }}
+      run: |
+        # actions/checkout fetches one commit by default. If this fails, the run says what is missing.
+        cd "$FOLDER"
+        if [[ -n $DIFF && $(git rev-parse --is-shallow-repository) == true ]]; then
+          wanted=("$(git rev-parse HEAD)")
+          base=${DIFF%%[~^]*}
+          case $base in
+            origin/*) wanted+=("+refs/heads/${base#origin/}:refs/remotes/$base") ;;
+            *) if [[ $base =~ ^[0-9a-f]{40,64}$ ]]; then wanted+=("$base"); fi ;;
+          esac
+          git fetch --quiet --no-tags --no-recurse-submodules --unshallow origin "${wanted[@]}" || true
         fi
     - name: Run mutbox
       id: run

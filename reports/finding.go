@@ -57,6 +57,9 @@ func (d *Describer) finding(m Located) string {
 	if m.Status == NoCoverage {
 		what = "No test reaches this change"
 	}
+	if lost := m.details().Lost; lost != "" {
+		what += " (" + head(lost, maxMessageBytes) + ")"
+	}
 	return Printable(fmt.Sprintf("%s: %s (%s, mutant %s)", what, d.Change(m), head(m.MutatorName, maxMessageBytes), head(m.ID, maxMessageBytes)))
 }
 

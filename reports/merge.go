@@ -25,7 +25,7 @@ func Merge(shards []Shard) (*Report, error) {
 	run := whole.Mutbox
 	run.Version, run.Scope, run.Setup, run.Command, run.Folder = first.Version, first.Scope, first.Setup, first.Command, first.Folder
 	run.Scope.Shard = ""
-	run.Inputs = first.Inputs.shared()
+	run.Inputs, run.Gone = first.Inputs.shared(), first.Gone
 	for _, shard := range ordered {
 		run.add(shard.Mutbox)
 		whole.AddTests(shard.TestFiles)

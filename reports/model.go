@@ -106,6 +106,8 @@ type Details struct {
 	MutatedPattern string `json:"mutatedPattern,omitempty"`
 	// Outdated says that the verdict is from before the code or the tests last changed.
 	Outdated bool `json:"outdated,omitempty"`
+	// Lost is set if the base of --diff detects this undetected mutant. It says which test did, and what has changed.
+	Lost string `json:"lost,omitempty"`
 }
 
 // A Run holds what concerns the run as a whole.
@@ -133,6 +135,8 @@ type Run struct {
 	Outdated string `json:"outdated,omitempty"`
 	// CacheLoss names what has changed, if that cost most of the cached verdicts.
 	CacheLoss string `json:"cacheLoss,omitempty"`
+	// Gone has the IDs of the accepted entries whose mutants the change of --diff removes.
+	Gone []string `json:"gone,omitempty"`
 }
 
 // A Scope is what the user narrowed the run to.

@@ -59,7 +59,11 @@ func (p *printer) answer(path string, m *Mutant, was Status) line {
 	case m.StatusReason != "":
 		text += ": " + head(m.StatusReason, maxMessageBytes)
 	}
-	return append(p.mention(path, m), gap, span{text, statusStyles[m.Status]})
+	answer := append(p.mention(path, m), gap, span{text, statusStyles[m.Status]})
+	if note := p.acceptedNote(m); note != "" {
+		return append(answer, gap, span{head(note, maxMessageBytes), dim})
+	}
+	return answer
 }
 
 // Tally prints the tests that fail with no mutant, and one line that counts what has changed and what is left.

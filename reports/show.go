@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -29,6 +30,10 @@ func (t Terminal) Show(r *Report, located Located) {
 	}
 	p.field("verdict", m.verdictText())
 	p.field("reason", m.StatusReason)
+	p.field("lost", details.Lost)
+	if p.isAccepted(m) {
+		p.field("accepted", cmp.Or(p.Accepted[m.ID], "with no reason given"))
+	}
 	p.field("how", m.story()...)
 	p.field("killed by", p.testList(m.KilledBy, len(m.KilledBy))...)
 	p.field("failure", details.Failure)

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -21,7 +22,7 @@ const (
 func (t Terminal) Summary(r *Report) {
 	p := t.printer(r)
 	counts := r.Counts()
-	notable := notableMutants(r)
+	notable := p.notableMutants()
 	footer := append(p.flakyLines(), p.scoreLine(counts))
 	footer = append(footer, p.checkLines(counts)...)
 	footer = append(footer, p.nextLine(notable))
@@ -47,15 +48,20 @@ func (t Terminal) Summary(r *Report) {
 	p.print(footer...)
 }
 
-// notableMutants returns the mutants that a summary may show: Survived, then NoCoverage, then RuntimeError.
-func notableMutants(r *Report) []Located {
+// notableMutants returns the mutants that a summary may show: Survived, NoCoverage, RuntimeError, and last the accepted ones.
+func (p *printer) notableMutants() []Located {
+	const accepted Status = "accepted"
 	byStatus := map[Status][]Located{}
-	for path, m := range r.inOrder() {
-		if len(byStatus[m.Status]) < maxLoggedMutants {
-			byStatus[m.Status] = append(byStatus[m.Status], Located{path, *m})
+	for path, m := range p.report.inOrder() {
+		status := m.Status
+		if p.isAccepted(m) {
+			status = accepted
+		}
+		if len(byStatus[status]) < maxLoggedMutants {
+			byStatus[status] = append(byStatus[status], Located{path, *m})
 		}
 	}
-	notable := append(append(byStatus[Survived], byStatus[NoCoverage]...), byStatus[RuntimeError]...)
+	notable := slices.Concat(byStatus[Survived], byStatus[NoCoverage], byStatus[RuntimeError], byStatus[accepted])
 	return notable[:min(len(notable), maxLoggedMutants)]
 }
 

@@ -12,6 +12,8 @@ type Terminal struct {
 	Out           io.Writer
 	Color         bool
 	Width, Height int
+	// Accepted has the IDs of the mutants on the accepted list, each with its reason or "".
+	Accepted map[string]string
 }
 
 // maxMessageBytes is where a list cuts a name, a reason or a failure. Show prints them whole.
@@ -84,13 +86,25 @@ func heading(path string, m *Mutant) line {
 // entry returns a mutant's heading, diff and notes, and the empty line that follows them.
 func (p *printer) entry(path string, m *Mutant) []line {
 	lines := append([]line{heading(path, m)}, p.source(path).diff(m, briefDiff)...)
-	for _, note := range []string{m.Description, m.StatusReason, p.testsNote(m)} {
+	for _, note := range []string{m.Description, m.StatusReason, m.details().Lost, p.testsNote(m), p.acceptedNote(m)} {
 		if note != "" {
 			first, _, _ := strings.Cut(note, "\n")
 			lines = append(lines, line{gap, {head(strings.TrimSuffix(first, "\r"), maxMessageBytes), dim}})
 		}
 	}
 	return append(lines, nil)
+}
+
+func (p *printer) isAccepted(m *Mutant) bool {
+	_, accepted := p.Accepted[m.ID]
+	return accepted && m.Status.Undetected()
+}
+
+func (p *printer) acceptedNote(m *Mutant) string {
+	if !p.isAccepted(m) {
+		return ""
+	}
+	return strings.TrimSuffix("accepted: "+p.Accepted[m.ID], ": ")
 }
 
 func (p *printer) testsNote(m *Mutant) string {

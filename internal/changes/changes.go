@@ -13,15 +13,15 @@ import (
 type Base struct {
 	repository  *repository
 	top, inside string
-	// files has the commit's source files, by their paths from the top.
-	files map[string]objectID
+	// everyFile has the commit's regular files by their paths from the top, and files those that are source files.
+	everyFile, files map[string]objectID
 	// origins has the old path of each file that was renamed.
 	origins map[string]string
 }
 
 // Since opens the merge base of HEAD and ref, for the project in root.
 func Since(root, ref string) (b *Base, err error) {
-	b = &Base{files: map[string]objectID{}, origins: map[string]string{}}
+	b = &Base{everyFile: map[string]objectID{}, files: map[string]objectID{}, origins: map[string]string{}}
 	if b.top, b.inside = Locate(root); b.top == "" {
 		return nil, fault.Refuse("--diff needs a git repository, and %s lies in none", root).WithHint("drop --diff, or name the code as a path")
 	}
@@ -33,6 +33,7 @@ func Since(root, ref string) (b *Base, err error) {
 		return nil, err
 	}
 	err = b.repository.eachFile(commit.tree, func(name string, blob objectID) {
+		b.everyFile[name] = blob
 		if _, isSource := mutators.LanguageOf(name); isSource {
 			b.files[name] = blob
 		}

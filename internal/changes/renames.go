@@ -18,7 +18,7 @@ const maxRenames = 1000
 // FollowRenames pairs the project's new files with the vanished ones, as git diff does: first those that are
 // equal, and then those that are at least half alike. Each vanished file is the origin of one file, so a copy is new code.
 func (b *Base) FollowRenames(names []string, read func(name string) ([]byte, error)) {
-	vanished := b.vanished()
+	vanished := b.vanished(b.files)
 	if len(vanished) == 0 {
 		return
 	}
@@ -57,8 +57,8 @@ type rename struct {
 	likeness  float64
 }
 
-// vanished returns the commit's source files that the working tree lacks. Those that a sparse checkout leaves out are not gone.
-func (b *Base) vanished() (names []string) {
+// vanished returns those of the commit's files that the working tree lacks. Those that a sparse checkout leaves out are not gone.
+func (b *Base) vanished(files map[string]objectID) (names []string) {
 	entries, _ := b.repository.index() // The walk of the project has refused a damaged one.
 	leftOut := map[string]bool{}
 	for _, entry := range entries {
@@ -66,7 +66,7 @@ func (b *Base) vanished() (names []string) {
 			leftOut[path.Clean(entry.name)] = true
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(b.files)) {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
 		above := name
 		for above != "." && above != "/" && !leftOut[above] {
 			above = path.Dir(above)

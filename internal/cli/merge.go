@@ -46,7 +46,7 @@ func merge(ctx context.Context, c *call, cfg *config.Config) error {
 	}
 	c.notices(whole.Mutbox.Notices)
 	unwritten := cmp.Or(job.Keep(cfg, whole), c.writeReports(cfg, whole, cfg.Reports))
-	c.summaryTerminal(cfg).Summary(whole)
+	c.marking(c.summaryTerminal(cfg), whole).Summary(whole)
 	if unwritten != nil {
 		return unwritten
 	}

@@ -33,13 +33,24 @@ func results(ctx context.Context, c *call, cfg *config.Config) error {
 		c.notice("some verdicts are from before " + report.Mutbox.Outdated + " changed; mutbox run judges them again")
 	}
 	if !c.isOn(jsonFlag) {
-		c.terminal().Results(report, c.isOn(allFlag))
+		c.marking(c.terminal(), report).Results(report, c.isOn(allFlag))
 		return nil
 	}
 	if c.isOn(allFlag) {
 		return printJSON(c.stdout, report.All())
 	}
 	return printJSON(c.stdout, report.Undetected())
+}
+
+// marking returns a terminal that marks a report's accepted mutants. It reads the list that the gate would use, even for
+// a command that has no gate. The marks are only a help, so any fault of that list is left to the gate.
+func (c *call) marking(terminal reports.Terminal, report *reports.Report) reports.Terminal {
+	if cfg, err := c.loadQuietly(config.Input{Groups: []config.Group{config.Where, config.Trust, config.Snapshot, config.Gating}}); err == nil {
+		if list, err := cfg.ReadList(); err == nil {
+			terminal.Accepted = list.Reasons(report)
+		}
+	}
+	return terminal
 }
 
 // lastVerdict finds in the last run the mutant that the first argument names.

@@ -90,7 +90,7 @@ func (c *call) judge(ctx context.Context, cfg *config.Config, work func(job.UI) 
 		// This sets the results apart from the progress lines.
 		fmt.Fprintln(os.Stderr)
 	}
-	show(c.summaryTerminal(cfg), report)
+	show(c.marking(c.summaryTerminal(cfg), report), report)
 	return report, cmp.Or(stopped, unwritten)
 }
 

@@ -43,7 +43,7 @@ func show(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	c.terminal().Show(report, mutant)
+	c.marking(c.terminal(), report).Show(report, mutant)
 	c.printWitness(report, mutant)
 	if !c.isOn(tracebackFlag) {
 		return nil

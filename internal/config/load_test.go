@@ -106,7 +106,7 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		"report": "json", "output": "out.json", "log-level": "debug",
 		"lang": "TS,golang", "cwd": "src/", "build": "make a, b", "jsonl": "true", "tool": `tee -a "a, b"`, "tool-timeout": "5",
 		"rounds": "3", "forever": "false", "mru": "4", "seed": "0",
-		"function": "Cart::add,f*", "skip-lines": "a{1,2}", "diff": "main", "diff-lines": "true", "sample": "0.5", "sample-seed": "3", "shard": "2 / 4",
+		"function": "Cart::add,f*", "skip-lines": "a{1,2}", "diff": "main", "diff-lines": "true", "diff-code": "true", "sample": "0.5", "sample-seed": "3", "shard": "2 / 4",
 		"covered-only": "true", "no-stats": "true", "type-checker": "mypy", "cache-dir": "kept", "cache-pre-sync": "a, b", "cache-post-sync": "c",
 		"fail-under": "80", "fail-on-undetected": "true", "accepted": "a.json", "base-image": "ruby:3", "copy-git": "true",
 		"install-env": "TOKEN", "install-file": "../ca.pem:.npmrc", "install-ca": "../ca.pem", "install-network": "host",
@@ -120,7 +120,7 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 			Env: "auto", Image: "python:3.12", Mounts: []images.Mount{{Source: s.root + "/src", Target: "/data", Writable: true}, {Source: "/usr", Target: "/usr"}},
 			PassEnv: []string{"TOKEN=a,b", "A=b=c"}, Languages: []mutators.Language{mutators.TypeScript, mutators.Go}, Cwd: "src", Build: "make a, b",
 			Choice: project.Choice{
-				Diff: "main", DiffLines: true, Functions: []string{"Cart.add", "f*"}, SkipLines: []string{"a{1,2}"}, SampleShare: 0.5, SampleSeed: 3, Shard: 2, Shards: 4,
+				Diff: "main", DiffLines: true, DiffCode: true, Functions: []string{"Cart.add", "f*"}, SkipLines: []string{"a{1,2}"}, SampleShare: 0.5, SampleSeed: 3, Shard: 2, Shards: 4,
 			},
 			TypeChecker: "mypy", BaseImage: "ruby:3",
 		},

@@ -18,6 +18,7 @@ const maxListed = 20
 var sarifRules = []reports.SARIFRule{
 	{ID: "fail-under", Summary: "The mutation score is too low", Help: "Add tests that fail with the undetected mutants."},
 	{ID: "fail-on-undetected", Summary: "A mutant is undetected", Help: "Add a test that fails with this change."},
+	{ID: "diff", Summary: "A changed test no longer detects a mutant", Help: "Restore what the test checked, or record the mutant with mutbox accept."},
 	{ID: "accepted", Summary: "An undetected mutant is not accepted", Help: "Add a test that fails with this change, or record it with mutbox accept."},
 }
 
@@ -59,7 +60,7 @@ func (a Answer) Write(w io.Writer, format string) error {
 	}
 	for _, o := range a.Judgement {
 		fmt.Fprintln(w, reports.Printable(a.line(o)))
-		if o.Rule != "accepted" || a.Proof {
+		if o.Rule != "accepted" && o.Rule != "diff" || a.Proof {
 			continue
 		}
 		describer := reports.NewDescriber(a.Report)

@@ -4,6 +4,7 @@ package gate
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"mutbox/internal/fault"
@@ -68,6 +69,10 @@ func Judge(rules Rules, list *List, evidence Evidence) (judgement Judgement, err
 	if rules.FailOnUndetected {
 		rule("fail-on-undetected", len(undetected) > 0, undetected, "undetected mutants: %d", len(undetected))
 	}
+	// One lost mutant may not move a score, so this rule comes with any other.
+	if lost := lostMutants(report, list); len(lost) > 0 {
+		rule("diff", true, lost, "undetected mutants that %s detects: %d", report.Mutbox.Scope.Diff, len(lost))
+	}
 	if list == nil {
 		return judgement, nil
 	}
@@ -78,6 +83,18 @@ func Judge(rules Rules, list *List, evidence Evidence) (judgement Judgement, err
 	added := m.unaccepted()
 	rule("accepted", len(added) > 0, added, "undetected mutants: %d new, %d accepted in %s", len(added), len(undetected)-len(added), list.Name)
 	return judgement, m.refuseStale()
+}
+
+// lostMutants returns those that the base of --diff detects, unless they are accepted.
+func lostMutants(report *reports.Report, list *List) []reports.Located {
+	if report.Mutbox == nil || report.Mutbox.Scope.Diff == "" {
+		return nil
+	}
+	reasons := list.Reasons(report)
+	return slices.DeleteFunc(report.Undetected(), func(m reports.Located) bool {
+		_, accepted := reasons[m.ID]
+		return accepted || m.Mutbox == nil || m.Mutbox.Lost == ""
+	})
 }
 
 func (m *matching) refuseStale() error {

@@ -101,6 +101,9 @@ func (m *matching) wouldShow(entry Entry) bool {
 	if m.report.Mutbox == nil {
 		return true
 	}
+	if slices.Contains(m.report.Mutbox.Gone, entry.ID) {
+		return true
+	}
 	s, name := m.report.Mutbox.Scope, m.pathOf(entry)
 	if len(s.Operators)+len(s.SkipOperators) > 0 {
 		used, err := mutators.Select(s.Operators, s.SkipOperators)

@@ -53,9 +53,9 @@ type job struct {
 	suites  []*suite
 	// keep, if set, narrows each target.
 	keep func(project.Target) project.Target
-	// planted has new contents for some files, for mutbox prove. standIns names the temporary files that hold them.
-	planted  map[string][]byte
-	standIns map[string]string
+	// followsTests asks for diff, the part of --diff that concerns the tests.
+	followsTests bool
+	diff         *testDiff
 	// outlivesSuites says that the job goes on without a suite that cannot run. failed has those, of suiteCount in all.
 	outlivesSuites bool
 	failed         []*lang.SuiteError
@@ -85,7 +85,6 @@ func (j *job) open(ctx context.Context) (err error) {
 		return err
 	}
 	j.notice(j.tree.Notices...)
-	j.tree.Planted = j.planted
 	if j.inputs, err = Abandonable(ctx, func() (*reports.Inputs, error) {
 		return j.tree.Inputs(j.cfg.Files, j.isOwnFile, config.ShapesResults), nil
 	}); err != nil {
@@ -100,10 +99,13 @@ func (j *job) open(ctx context.Context) (err error) {
 	for i := 0; j.keep != nil && i < len(j.targets); i++ {
 		j.targets[i] = j.keep(j.targets[i])
 	}
-	if len(j.targets) == 0 && j.cfg.Choice.Shards > 0 {
-		return nil
-	} else if len(j.targets) == 0 {
-		j.notice("nothing that has changed since " + j.cfg.Choice.Diff + " gives a mutant")
+	if j.followsTests {
+		if err := j.compareTests(ctx); err != nil {
+			return err
+		}
+	}
+	hasOthers := j.diff != nil && len(j.diff.others) > 0
+	if !hasOthers && j.isEmpty() {
 		return nil
 	}
 	j.enter("snapshot")
@@ -120,7 +122,20 @@ func (j *job) open(ctx context.Context) (err error) {
 	j.findSecrets()
 	// The command may come from a report, where it is masked.
 	j.cfg.Command = j.unmasking().all(j.cfg.Command)
+	if hasOthers {
+		if err := j.addOthers(ctx); err != nil || j.isEmpty() {
+			return err
+		}
+	}
 	return j.addSuites(ctx)
+}
+
+// isEmpty reports whether a diff or a shard has selected nothing, and says so for a diff.
+func (j *job) isEmpty() bool {
+	if len(j.targets) == 0 && j.cfg.Choice.Shards == 0 {
+		j.notice("nothing that has changed since " + j.cfg.Choice.Diff + " gives a mutant")
+	}
+	return len(j.targets) == 0
 }
 
 // addSuites narrows the targets to those that have a suite, and prepares each suite's sandbox.

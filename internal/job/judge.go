@@ -21,6 +21,8 @@ type pass struct {
 	// earlier is the journal of a run that was cut short.
 	earlier            []store.Record
 	cached, rechecking bool
+	// survey, if set, asks only which mutants the tests that it chooses can see. See judge.Options.
+	survey func([]model.Test) func(id string) bool
 }
 
 // judge runs the engine on each suite in turn.
@@ -52,8 +54,8 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 	}
 	own := results.observe(s, mutants)
 	options := j.engineOptions(s, mutants, own)
-	options.Rechecking = p.rechecking
 	var cached *recalled
+	options.Rechecking, options.Survey = p.rechecking, p.survey
 	if p.cached {
 		j.enter("cache")
 		if cached, err = j.recall(s, mutants); err != nil {
@@ -66,6 +68,10 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 			return nil
 		}
 		j.lend(cached, s, &options)
+	}
+	if p.survey != nil {
+		own.take(options.Earlier)
+		return engine.Run(ctx, options)
 	}
 	for _, e := range p.earlier {
 		if e.Suite == s.Name {

@@ -3,8 +3,6 @@ package job
 import (
 	"cmp"
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,21 +26,8 @@ func Prove(ctx context.Context, given *config.Config, ui UI) (*reports.Report, e
 	}
 	// The file with the most mutants is the surest to be compiled and loaded.
 	host := slices.MaxFunc(j.targets, func(a, b project.Target) int { return len(a.Mutants) - len(b.Mutants) }).Source
-	planted := withUntestedFunction(host)
-	scratch, err := os.MkdirTemp("", "mutbox-prove-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
 	cfg.Paths, cfg.Choice.Functions = []string{host.Path}, []string{untestedFunctions}
-	j.planted, j.standIns = map[string][]byte{host.Path: planted}, map[string]string{host.Path: filepath.Join(scratch, "planted")}
-	mode := os.FileMode(0o600)
-	if info, err := os.Stat(filepath.Join(cfg.Root, host.Path)); err == nil {
-		mode |= info.Mode() & 0o100
-	}
-	if err := os.WriteFile(j.standIns[host.Path], planted, mode); err != nil {
-		return nil, err
-	}
+	cfg.Planted = map[string][]byte{host.Path: withUntestedFunction(host)}
 	if err := j.open(ctx); err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}

@@ -117,6 +117,9 @@ func (r *results) finish() *reports.Report {
 	names := r.report.TestNames()
 	isUnlisted := func(test string) bool { return names[test] == "" }
 	for id, mutant := range r.mutants {
+		if j.diff.hides(id) {
+			continue
+		}
 		if mutant.Mutbox != nil && mutant.Mutbox.Verified {
 			run.Verified++
 		}
@@ -127,15 +130,20 @@ func (r *results) finish() *reports.Report {
 		mutant.KilledBy = slices.DeleteFunc(mutant.KilledBy, isUnlisted)
 		mutant.CoveredBy = slices.DeleteFunc(slices.Clone(mutant.CoveredBy), isUnlisted)
 	}
-	for _, file := range r.report.Files {
-		file.Mutants = slices.DeleteFunc(file.Mutants, r.isLeftOut)
+	for name, file := range r.report.Files {
+		if file.Mutants = slices.DeleteFunc(file.Mutants, r.isLeftOut); len(file.Mutants) == 0 && j.diff != nil {
+			delete(r.report.Files, name)
+		}
+	}
+	if j.diff != nil {
+		run.Gone = j.diff.gone
 	}
 	r.report.Finish()
 	return r.report
 }
 
 func (r *results) isLeftOut(mutant reports.Mutant) bool {
-	return r.job.cfg.CoveredOnly && mutant.Status == reports.NoCoverage
+	return r.job.diff.hides(mutant.ID) || r.job.cfg.CoveredOnly && mutant.Status == reports.NoCoverage && mutant.Mutbox.Lost == ""
 }
 
 func (j *job) scope() reports.Scope {

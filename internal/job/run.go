@@ -22,7 +22,7 @@ const ResumeHint = "the next run resumes, unless it has --no-cache or --untruste
 // A run that is cut short, or in which only some suites can run, returns what it has with the error.
 func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error) {
 	j := newJob(cfg, ui)
-	j.outlivesSuites = true
+	j.outlivesSuites, j.followsTests = true, cfg.Choice.Diff != "" && !cfg.Choice.DiffCode && len(cfg.Mutants) == 0
 	ctx, cancel := j.withMaxTime(ctx)
 	defer cancel()
 	defer j.close()
@@ -46,11 +46,14 @@ func Run(ctx context.Context, cfg *config.Config, ui UI) (*reports.Report, error
 	results := newResults(j)
 	results.resume(earlier)
 	results.append, results.stream = journal.Append, newStream(results)
-	stopped := j.judge(ctx, results, pass{earlier: earlier, cached: UsesCache(cfg)})
+	stopped := j.judge(ctx, results, pass{earlier: earlier, cached: UsesCache(cfg), rechecking: j.diff != nil && j.diff.onlyAdded})
 	if !results.begun && ctx.Err() == nil || len(j.failed) > 0 && len(j.targets) == 0 {
 		return nil, stopped
 	}
 	j.close()
+	if j.diff != nil {
+		stopped = cmp.Or(stopped, j.findOverturned(ctx, results))
+	}
 	// This covers the suites whose baseline never passed, or was not needed.
 	stopped = cmp.Or(stopped, results.stream.catchUp(j.targets))
 	report := results.finish()

@@ -1,7 +1,9 @@
 package job
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -42,7 +44,7 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 			_ = s.close() // it has at most a snapshot
 		}
 	}()
-	files := append(slices.DeleteFunc(slices.Clone(j.tree.Files), j.isOwnFile), found.Files...)
+	files := append(slices.DeleteFunc(slices.Clone(j.tree.Files), func(name string) bool { return j.isOwnFile(name) || cfg.Planted[name] != nil }), found.Files...)
 	if cfg.CopyGit {
 		history, err := j.tree.History()
 		if files = append(files, history...); err != nil {
@@ -64,10 +66,12 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 	if err != nil {
 		return err
 	}
-	extra := map[string]string{}
+	extra, err := j.standIns()
+	if err != nil {
+		return err
+	}
 	maps.Copy(extra, git)
 	maps.Copy(extra, found.Extra)
-	maps.Copy(extra, j.standIns)
 	s.snapshot, err = Abandonable(ctx, func() (*sandbox.Snapshot, error) {
 		return sandbox.TakeSnapshot(cfg.Root, files, extra, found.Overlay)
 	})
@@ -86,6 +90,31 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 	s.runner, s.Passed = found.Runner, slices.Concat(s.sandbox.ImageEnv, cfg.PassEnv)
 	j.suites = append(j.suites, s)
 	return nil
+}
+
+// standIns writes out the planted contents, and returns the file that holds each.
+func (j *job) standIns() (map[string]string, error) {
+	files := map[string]string{}
+	for name, content := range j.cfg.Planted {
+		if content == nil {
+			continue
+		}
+		folder, err := j.scratchFolder("planted")
+		if err != nil {
+			return nil, err
+		}
+		mode := os.FileMode(0o600)
+		if info, err := os.Stat(filepath.Join(j.cfg.Root, name)); err == nil {
+			mode |= info.Mode() & 0o100
+		} else if bytes.HasPrefix(content, []byte("#!")) {
+			mode |= 0o100
+		}
+		files[name] = filepath.Join(folder, fmt.Sprintf("%x", sha256.Sum256([]byte(name))))
+		if err := os.WriteFile(files[name], content, mode); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 func (j *job) limits() sandbox.Limits {

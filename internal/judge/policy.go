@@ -42,6 +42,8 @@ type Options struct {
 	AllTests, CoveredOnly bool
 	// Rechecking says that the mutants were picked from an earlier run, so the tests need not reach any of them.
 	Rechecking bool
+	// Survey, if set, takes the place of judging. It is given the passing tests, and chooses among them by ID (survey.go).
+	Survey func([]model.Test) (isChosen func(id string) bool)
 	// External says that tests share state outside the sandbox, which nothing puts back.
 	External bool
 	// FlakyRuns is how often a kill is repeated while its test is not known to be stable.
@@ -136,6 +138,8 @@ func (p *Policy) judgeMutants() {
 	p.resume()
 	p.tell(Stage("mutants"))
 	switch {
+	case p.Survey != nil:
+		p.survey()
 	case p.coverage == nil:
 		p.queueAll()
 	case p.watchesGroups() && p.Recall == nil:

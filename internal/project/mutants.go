@@ -122,7 +122,7 @@ func (t *Tree) mutants(ctx context.Context, options *Options) (targets []Target,
 }
 
 func (t *Tree) read(name string) ([]byte, error) {
-	if raw, planted := t.Planted[name]; planted {
+	if raw, planted := t.planted[name]; planted {
 		return raw, nil
 	}
 	if cause := t.unreadable[name]; cause != nil {

@@ -16,6 +16,8 @@ type Options struct {
 	Cwd string
 	// Files are the globs that choose what the snapshot holds.
 	Files []string
+	// Planted has contents that stand in for those of some files, in the sandbox too. A file with nil is left out.
+	Planted map[string][]byte
 
 	// These choose the mutants, as the flags of the same names do. Each extension has its leading dot.
 	Paths, Mutate, Ignore, Extensions []string
@@ -56,7 +58,7 @@ func (o *Options) OS() string {
 // Choice narrows the mutants within the files in scope.
 type Choice struct {
 	Diff                 string
-	DiffLines            bool
+	DiffLines, DiffCode  bool
 	Functions, SkipLines []string
 	// A sample has a share or a count.
 	SampleShare             float64

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"mutbox/internal/changes"
 	"mutbox/mutators"
 )
 
@@ -44,6 +45,7 @@ type Rules struct {
 	// ModuleMarker is the file that makes a folder a part of the code's own namespace.
 	ModuleMarker string
 
+	Tests                  changes.TestSyntax
 	TestFiles, TestFolders Names
 	// LikelyTestFolders hold tests if they stand beside the manifest or have a test file in them.
 	LikelyTestFolders Names

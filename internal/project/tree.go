@@ -33,8 +33,6 @@ type Tree struct {
 	// Packages describes each installable part of the project, by language.
 	Packages map[mutators.Language][]Package
 	Notices  []string
-	// Planted has contents that stand in for those of some files.
-	Planted map[string][]byte
 	// Around is what comes along from outside the project. It is nil if nothing may.
 	Around Surroundings
 	// Unjudged is the code in scope that Mutants had to skip. Generated files are not in scope.
@@ -51,6 +49,7 @@ type Tree struct {
 	// repositories are the folders of submodules, clones and linked working trees.
 	repositories map[string]bool
 	layouts      []*layout
+	planted      map[string][]byte
 }
 
 // Surroundings are the files outside a project that its sandbox gets. Their paths are absolute.
@@ -76,6 +75,7 @@ func Scan(options *Options, languages []*Rules) (*Tree, error) {
 	if err := walk(tree, files, languages...); err != nil {
 		return nil, err
 	}
+	tree.plant(options.Planted)
 	if len(tree.Files) == 0 && len(files) > 0 {
 		return nil, fault.Refuse("--files matches nothing in %s", options.Root).
 			WithHint("write globs from the project's folder, like 'src/**'")
@@ -122,7 +122,12 @@ func (t *Tree) isIgnored(name string) bool {
 
 // Text returns a file of the project, or "" if it cannot be read. The project's own tools will say what is wrong with it.
 func (t *Tree) Text(name ...string) string {
-	text, _ := ReadText(t.Root, path.Join(name...))
+	file := path.Join(name...)
+	text, err := ReadText(t.Root, file)
+	// A manifest is read as it is now, so that the environment stays the same.
+	if raw, planted := t.planted[file]; planted && (err != nil || t.layoutOf(file) != nil) {
+		return strings.TrimPrefix(string(raw), "\ufeff")
+	}
 	return text
 }
 

@@ -20,13 +20,27 @@ func Follow(last *reports.Report, project Project) *reports.Report {
 	return moved
 }
 
+// keepLosses marks again the mutants that --diff found to be lost, if they are still undetected.
+func keepLosses(whole, last *reports.Report) {
+	earlier := last.ByID()
+	for _, file := range whole.Files {
+		for i, mutant := range file.Mutants {
+			if then := earlier[mutant.ID].Mutbox; then != nil && mutant.Mutbox != nil && mutant.Status.Undetected() {
+				details := *mutant.Mutbox
+				details.Lost, file.Mutants[i].Mutbox = then.Lost, &details
+			}
+		}
+	}
+}
+
 // Renew returns the standing results after some of their mutants were judged again. Unlike Update, it never lets the run
 // stand for the whole: if the sources have changed, the results are outdated even if the run renewed every verdict,
 // because there may be new mutants that it did not look for.
 func Renew(last, run *reports.Report, project Project) *reports.Report {
 	changed := changedFile(last, run)
 	whole, _ := withCarried(last, run, project, changed)
+	keepLosses(whole, last)
 	finish(whole, last, run, unjudgedStill(last, run, project, changed), changed)
-	whole.Mutbox.Scope.Shard = last.Mutbox.Scope.Shard
+	whole.Mutbox.Scope.Shard, whole.Mutbox.Gone = last.Mutbox.Scope.Shard, last.Mutbox.Gone
 	return whole
 }

@@ -29,12 +29,16 @@ func TestTheActionGatesAChangeAndGivesTheScore(t *testing.T) {
 	text, err := os.ReadFile(filepath.Join(testkit.Root(), "action.yml"))
 	s.check(err)
 	s.check(yaml.Unmarshal(text, &action))
-	s.exec("sh", "-c", "git init -q -b main && git add . && git -c user.name=t -c user.email=t@example.com commit -q -m first")
-	s.exec("sed", "-i", "s/return n < 5/return n < 6/", "shop.py")
+	const commit = " && git -c user.name=t -c user.email=t@example.com commit -q -a -m change"
+	s.exec("sh", "-c", "git init -q -b main && git add ."+commit)
+	s.exec("sh", "-c", "git checkout -q -b topic && sed -i 's/return n < 5/return n < 6/' shop.py"+commit)
+	// Like actions/checkout, this leaves one commit and no other branch.
+	s.exec("sh", "-c", `mv .git "$0" && git init -q -b main && git remote add origin "file://$0" && git fetch -q --depth 1 origin topic:topic && git checkout -qf topic`,
+		filepath.Join(t.TempDir(), "origin.git"))
 	// The action lies in the workspace, as a plain copy, with code and with a test that the project could not run.
 	own := filepath.Join(s.folder, "mutbox")
 	s.exec("sh", "-c", "mkdir mutbox && cp shop.py mutbox/shim.py && echo 'import missing' >mutbox/test_shim.py")
-	inputs := map[string]string{"diff": "main", "fail-under": "80", "working-directory": "."}
+	inputs := map[string]string{"diff": "origin/main", "fail-under": "80", "working-directory": "."}
 	input, outputs := regexp.MustCompile(`^\$\{\{ inputs\.(.*) }}$`), filepath.Join(t.TempDir(), "outputs")
 	var said []byte
 	for _, step := range action.Runs.Steps {

@@ -12,6 +12,7 @@ import (
 // Layout tells production code from the rest.
 func (Language) Layout() *project.Rules {
 	return &project.Rules{
+		Tests:         testSyntax,
 		Manifests:     project.Names{"go.mod"},
 		SettingsFiles: regexp.MustCompile(`(^|/)go\.mod$`),
 		NeedsManifest: true,

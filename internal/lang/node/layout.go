@@ -13,6 +13,7 @@ var scriptTools = project.Names{"scripts", "script", "tools", "tooling", "tasks"
 // Layout tells production code from the rest.
 func (Language) Layout() *project.Rules {
 	return &project.Rules{
+		Tests:         testSyntax,
 		Manifests:     project.Names{"package.json"},
 		SettingsFiles: regexp.MustCompile(`(^|/)(package\.json|tsconfig\.json|jest\.config\.json|\.mocharc\.\w+)$`),
 		Installed:     project.Installed{Caches: []string{"node_modules"}, Dependencies: []string{"node_modules"}},

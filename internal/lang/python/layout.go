@@ -10,6 +10,7 @@ import (
 // Layout tells production code from the rest.
 func (Language) Layout() *project.Rules {
 	return &project.Rules{
+		Tests:             testSyntax,
 		Manifests:         project.Names{"pyproject.toml", "setup.cfg", "setup.py"},
 		Declare:           declare,
 		SourceFolder:      "src",

@@ -14,6 +14,7 @@ import (
 // Layout tells production code from the rest.
 func (Language) Layout() *project.Rules {
 	return &project.Rules{
+		Tests:         testSyntax,
 		Manifests:     project.Names{"gemfile", "gems.rb", "*.gemspec", "rakefile", ".rspec"},
 		Declare:       declare,
 		SettingsFiles: regexp.MustCompile(`(^|/)(Gemfile|Rakefile|\.rspec)$`),

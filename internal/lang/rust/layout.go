@@ -14,6 +14,7 @@ import (
 func (Language) Layout() *project.Rules {
 	build := &cargoBuild{}
 	return &project.Rules{
+		Tests:         testSyntax,
 		Manifests:     project.Names{"cargo.toml"},
 		Declare:       build.declare,
 		SourceFolder:  "src",
