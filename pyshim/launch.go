@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A Role is the way in which a pytest process serves.
+// A Role is the way in which a test process serves.
 type Role string
 
 // The roles.
@@ -18,10 +18,22 @@ const (
 	Plain Role = "plain"
 )
 
+// An Adapter is the part of the shim that knows one test framework.
+type Adapter int
+
+// The adapters.
+const (
+	Pytest Adapter = iota
+	Unittest
+)
+
+// RunsWhole starts a Report.Unswitchable which says that the command cannot be taken apart, not even on the plain path.
+const RunsWhole = "whole: "
+
 // RecordCalls is the variable that has a server's children report the functions that run with a mutant on.
 const RecordCalls = "MUTBOX_CALLS=1"
 
-// A Launch says what pytest needs in order to load the shim.
+// A Launch says what a test command needs in order to load the shim.
 type Launch struct {
 	// Args go before pytest's own.
 	Args []string
@@ -53,24 +65,28 @@ func CommandLaunch(root, overlay string) Launch {
 }
 
 // Launch takes the folders of the project, the overlay and a scratch space.
-func (r Role) Launch(root, overlay, scratch string, shortcuts Shortcuts) Launch {
+func (a Adapter) Launch(r Role, root, overlay, scratch string, shortcuts Shortcuts) Launch {
+	launch := CommandLaunch(root, overlay)
+	switch {
+	case a == Unittest:
+		launch.Env = append(launch.Env, "MUTBOX_UNITTEST=1")
+	case r == Plain:
+		launch.Args, launch.ImportPath = []string{"-p", "mutbox_shim.for_pytest.plain"}, []string{path.Join(overlay, packageDir)}
+	default:
+		launch.Args = []string{"-p", "mutbox_shim.for_pytest.switched"}
+	}
 	if r == Plain {
-		return Launch{Args: []string{"-p", "mutbox_shim.for_pytest.plain"}, ImportPath: []string{path.Join(overlay, packageDir)}, Env: []string{sourcesVariable + root}}
+		return launch
 	}
-	launch := Launch{
-		Args:       []string{"-p", "mutbox_shim.for_pytest.switched"},
-		ImportPath: []string{path.Join(overlay, switchDir), path.Join(overlay, packageDir)},
-		Env: []string{
-			"MUTBOX_ROOT=" + root,
-			"MUTBOX_SERVE=" + string(r),
-			"MUTBOX_TRACE_FILE=" + path.Join(scratch, "trace"),
-			"MUTBOX_PRELOAD=" + strings.Join(shortcuts.Preload, " "),
-			"MUTBOX_LIBRARIES=" + strings.Join(shortcuts.Libraries, " "),
-			"MUTBOX_PATTERNS=" + shortcuts.Patterns,
-			"MUTBOX_DESELECTED=" + strings.Join(shortcuts.Deselected, "\n"),
-			sourcesVariable + root,
-		},
-	}
+	launch.Env = append(launch.Env,
+		"MUTBOX_ROOT="+root,
+		"MUTBOX_SERVE="+string(r),
+		"MUTBOX_TRACE_FILE="+path.Join(scratch, "trace"),
+		"MUTBOX_PRELOAD="+strings.Join(shortcuts.Preload, " "),
+		"MUTBOX_LIBRARIES="+strings.Join(shortcuts.Libraries, " "),
+		"MUTBOX_PATTERNS="+shortcuts.Patterns,
+		"MUTBOX_DESELECTED="+strings.Join(shortcuts.Deselected, "\n"),
+	)
 	if shortcuts.LateConftests {
 		launch.Env = append(launch.Env, "MUTBOX_LATE_CONFTESTS=1")
 	}

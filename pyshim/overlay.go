@@ -1,4 +1,4 @@
-// Package pyshim holds the Python package that switches mutants and reports on pytest's tests, and speaks its protocol.
+// Package pyshim holds the Python package that switches mutants and reports on the tests of pytest and unittest, and speaks its protocol.
 // The Python code is in mutbox_shim. launch.go says how to load it, request.go what it is asked, and events.go what it answers.
 package pyshim
 

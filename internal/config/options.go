@@ -112,7 +112,7 @@ var Options = []Option{
 		Help:  "the interpreter that runs the tests",
 		field: put(func(c *Config) *string { return &c.Python }, (*loader).interpreter)},
 	{Name: "tests-dir", Group: Tests, effect: changesVerdicts, Kind: List, Value: "PATH",
-		Help:  "where the tests are, if pytest does not find them",
+		Help:  "where the tests are, if Python's test runner does not find them",
 		field: add(func(c *Config) *[]string { return &c.TestsDirs }, (*loader).projectPath)},
 	{Name: "pytest-args", Group: Tests, effect: changesVerdicts, Kind: Words, Value: "ARGS",
 		Help:  "more arguments for pytest, quoted as in a shell",

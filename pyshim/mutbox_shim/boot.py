@@ -15,14 +15,21 @@ server: Server | None = None
 
 
 def start() -> None:
-    global server  # an adapter picks it up from here
-    root = os.environ.get("MUTBOX_ROOT")
-    if root is None:
-        if "MUTBOX_SOURCES" in os.environ:
-            from mutbox_shim import command
+    if "MUTBOX_ROOT" in os.environ:
+        _start_switch(os.environ["MUTBOX_ROOT"])
+    # pytest loads its adapter as a plugin, and unittest has no such thing.
+    if os.environ.pop("MUTBOX_UNITTEST", None):
+        from mutbox_shim.for_unittest.session import Session
 
-            command.start()
-        return
+        Session(server).install()
+    elif "MUTBOX_SOURCES" in os.environ and "MUTBOX_ROOT" not in os.environ:
+        from mutbox_shim import command
+
+        command.start()
+
+
+def _start_switch(root: str) -> None:
+    global server  # an adapter picks it up from here
     tools = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
     loader = Loader(Catalog(root, tools))
     loader.install()

@@ -1,4 +1,4 @@
-"""Turns off coverage floors and lints under a test command that mutbox does not take apart."""
+"""Turns off coverage floors and lints under any test command but pytest itself."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from mutbox_shim import lints
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from importlib.machinery import ModuleSpec
     from typing import Any
 
@@ -40,8 +40,11 @@ PATCHES = {"coverage.results": _drop_floor, "_pytest.config": _add_plugin}
 class Patcher:
     """Changes an installed module once it has loaded. Where the project is that module, its tests need it whole."""
 
+    def __init__(self, patches: dict[str, Callable[[Any], None]]) -> None:
+        self._patches = patches
+
     def find_spec(self, name: str, path: Sequence[str] | None = None, _target: object = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name in PATCHES else None
+        spec = PathFinder.find_spec(name, path) if name in self._patches else None
         if spec is None or "-packages/" not in str(spec.origin):
             return None
         loader: Any = spec.loader
@@ -49,14 +52,14 @@ class Patcher:
 
         def exec_module(module: object) -> None:
             execute(module)
-            PATCHES[name](module)
+            self._patches[name](module)
 
         loader.exec_module = exec_module
         return spec
 
 
-def start() -> None:
+def start(more_patches: dict[str, Callable[[Any], None]] | None = None) -> None:
     # A program that a test starts may be meant to fail.
     if "PYTEST_CURRENT_TEST" not in os.environ:
         lints.install()
-        sys.meta_path.insert(0, Patcher())
+        sys.meta_path.insert(0, Patcher(PATCHES | (more_patches or {})))

@@ -74,6 +74,9 @@ class Coverage(Credit):
         if self._writes:
             self._writes.before_teardown(functions)
 
+    def leaves(self, names: list[str]) -> None:
+        self._left += names if self._leftovers else ()
+
     def report(self, test: str) -> None:
         if test not in self._reported:
             self._note_state()

@@ -42,6 +42,9 @@ class Credit:
         for fixture in fixtures:
             self._lines |= self._by_fixture.get(fixture, set())
 
+    def leaves(self, names: list[str]) -> None:
+        """Takes what the running test leaves changed, where only the adapter can see that."""
+
     def report(self, test: str) -> None:
         raise NotImplementedError
 

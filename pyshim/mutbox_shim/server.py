@@ -51,7 +51,8 @@ class Server:
 
     def serve(self) -> None:
         """Returns in each child, with its request in force. The parent never returns."""
-        if self.forked:
+        # A process that the test command has forked by itself is not the server.
+        if self.forked or not self.channel.owned():
             return
         self.forked, self.loader.before_load = True, None
         random_state = self._seeds.stop()

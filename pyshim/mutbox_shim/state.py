@@ -35,6 +35,12 @@ CONTAINERS = (dict, list, set, deque)
 DEFINITIONS = (FunctionType, BuiltinFunctionType, ModuleType, type)
 # These move on without a change in what they refer to.
 STREAMS = (GeneratorType, itertools.count, random.Random)
+# What a framework keeps on the classes of tests, and sets anew before it reads it.
+BOOKKEEPING = {
+    "unittest.case.TestCase": {"._classSetupFailed", ".tearDown_exceptions"},
+    "django.test.testcases.SimpleTestCase": {".client", ".async_client", ".databases", "._pre_setup_ran_eagerly"},
+    "django.test.testcases.TestCase": {".atomics", ".cls_atomics"},
+}
 
 
 class StateWatch:
@@ -109,7 +115,8 @@ class StateWatch:
                 before = self._contents[index]
                 if not same_items(before[0], gc.get_referents(holder)):
                     after = self._contents[index] = _contents(holder)
-                    changed += [f"{self._labels[index]}{key}" for key in _changed_keys(before[1], after[1])]
+                    keys = _changed_keys(before[1], after[1]) - _bookkeeping(self.classes.get(id(holder), object))
+                    changed += [f"{self._labels[index]}{key}" for key in keys]
         return changed
 
     def _referents(self, first: int) -> list[object]:
@@ -160,6 +167,12 @@ def _module_name(thing: object) -> object:
     return name if isinstance(name, str) else None
 
 
+def _bookkeeping(kind: type) -> set[str]:
+    bases = type.__dict__["__mro__"].__get__(kind)
+    names = (f"{_module_name(base)}.{type.__dict__['__name__'].__get__(base)}" for base in bases)
+    return {key for name in names for key in BOOKKEEPING.get(name, ())}
+
+
 def _children(thing: Any) -> list[tuple[str, object]]:
     kind = type(thing)
     if kind is FunctionType:
@@ -185,8 +198,8 @@ def _attributes(thing: object) -> object:
 
 
 def _is_state(key: object) -> bool:
-    """Python keeps its own caches under dunder names."""
-    return not (type(key) is str and key.startswith("__") and key.endswith("__"))
+    """Python keeps its own caches under dunder names, and unittest a list on each class that it always empties."""
+    return not (type(key) is str and ((key.startswith("__") and key.endswith("__")) or key == "_class_cleanups"))
 
 
 def _position(stream: Any) -> object:

@@ -57,6 +57,10 @@ class Tracer:
         for file, modules in self._loader.loaded.items():
             for module in modules:
                 self._follow(module, file)
+        # Python compiles the script that it is started with by itself.
+        main = vars(sys.modules["__main__"])
+        if not main.get("__spec__") and (script := self._loader.catalog.index_of(main.get("__file__", ""))) is not None:
+            self._hit(script << LINE_BITS | RUN_PAST_THE_HOOK)
         sys.addaudithook(self._audit)
         self._audit_spawning()
         os.register_at_fork(after_in_child=self._become_child)

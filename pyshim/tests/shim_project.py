@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -22,7 +23,9 @@ LAUNCH_PLAIN = 'exec "$0" "$@" 4<>"$REPORT"'
 class Project:
     """Files whose names start with "lib" are in scope."""
 
-    def __init__(self, folder, files):
+    def __init__(self, folder, files, unittest=None):
+        """unittest holds the arguments to Python that start the tests, if pytest is not to."""
+        self._unittest = unittest
         self.root, self.tools = folder.resolve() / "project", folder.resolve() / "tools"
         self.scope = [name for name in files if name.startswith("lib")]
         for name, text in {"pytest.ini": "[pytest]", **files}.items():
@@ -57,16 +60,18 @@ class Project:
         return {"PATH": os.environ["PATH"], **folders, **own, **more}
 
     @contextmanager
-    def _pytest(self, launch, plugin, stdin, **variables):
+    def _start(self, launch, plugin, stdin, **variables):
         with tempfile.NamedTemporaryFile(buffering=0) as memory:
             memory.truncate(1 << 20)
-            command = ["sh", "-c", launch, sys.executable, "-m", "pytest", "-p", plugin, "-p", "no:cacheprovider"]
+            arguments = self._unittest or ["-m", "pytest", "-p", plugin, "-p", "no:cacheprovider"]
+            command = ["sh", "-c", launch, sys.executable, *arguments]
+            variables |= {"MUTBOX_UNITTEST": "1"} if self._unittest else {}
             environment = self.environment(REPORT=memory.name, **variables)
             with subprocess.Popen(command, cwd=self.root, env=environment, stdin=stdin) as process:
                 yield process, memory.fileno()
 
     def run_plain(self, **request):
-        with self._pytest(LAUNCH_PLAIN, "mutbox_shim.for_pytest.plain", subprocess.PIPE) as (process, memory):
+        with self._start(LAUNCH_PLAIN, "mutbox_shim.for_pytest.plain", subprocess.PIPE) as (process, memory):
             process.communicate(json.dumps(request).encode())
             return Report(memory)
 
@@ -75,7 +80,7 @@ class Project:
         """Yields a function that sends a request to a server."""
         ours, theirs = socket.socketpair()
         variables = {"MUTBOX_SERVE": role, "MUTBOX_TRACE_FILE": str(self.tools / "trace"), **more}
-        with self._pytest(LAUNCH, "mutbox_shim.for_pytest.switched", theirs, **variables) as (_, memory), ours:
+        with self._start(LAUNCH, "mutbox_shim.for_pytest.switched", theirs, **variables) as (_, memory), ours:
             theirs.close()
             with ours.makefile("rb") as answers:
                 assert answers.readline() == b"ready\n"
@@ -104,7 +109,7 @@ class Report:
                 self.steps.append([])
             elif kind == "end":
                 self.steps[-1].append(rest[0].split()[1])
-        self.ids = {test["name"].rpartition("::")[2]: test["id"] for test in self.events("test")}
+        self.ids = {re.split(r"::|\.(?=test_\w+$)", test["name"])[-1]: test["id"] for test in self.events("test")}
 
     def lines(self, kind):
         return [rest[0] for found, *rest in self.all_lines if found == kind]

@@ -1,5 +1,5 @@
 // Package python finds a Python project's code and tests. The folder interpreter finds the
-// toolchain, and runner runs the tests through pyshim.
+// toolchain, testcommand the command that starts the tests, and runner runs them through pyshim.
 package python
 
 import (

@@ -1,8 +1,8 @@
 package python
 
 import (
+	"fmt"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +10,7 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/python/interpreter"
 	"mutbox/internal/lang/python/runner"
+	"mutbox/internal/lang/python/testcommand"
 	"mutbox/internal/project"
 	"mutbox/sandbox"
 )
@@ -28,11 +29,42 @@ func (d *detector) Suite(_ string, targets []project.Target) (*lang.Suite, error
 		return nil, err
 	}
 	setup.Runtime, setup.AdjustEnv = strings.TrimSpace("python "+setup.Version), pythonEnv(options.Root, setup)
-	suite := d.NewSuite(&setup.Toolchain, options.Cwd, d.CommandOr(append([]string{setup.Interpreter, "-m", "pytest"}, fromCwd(options, options.TestsDirs)...)...))
+	command := d.testCommand(setup)
+	suite := d.NewSuite(&setup.Toolchain, command.Dir, d.CommandOr(command.Argv(setup.Interpreter)...))
 	suite.VersionCommand, suite.ExtraArgs = []string{setup.Interpreter, "--version"}, options.PytestArgs
-	suite.Runners = []lang.NewRunner{runner.Pytest(setup.ImportRoots), runner.OtherCommand}
+	suite.Runners = map[testcommand.Framework][]lang.NewRunner{
+		testcommand.Pytest:   {runner.Pytest(setup.ImportRoots), runner.OtherCommand},
+		testcommand.Unittest: {runner.Unittest(setup.ImportRoots)},
+		testcommand.Several:  {runner.OtherCommand},
+	}[command.Framework]
 	suite.Extra, suite.Keep = setup.Extra, []string{"__pycache__"}
 	return suite, nil
+}
+
+// testCommand finds how the tests start, and gives the setup the variables that they need. Of the user's own command, it
+// only says the folder and whether it is one of unittest.
+func (d *detector) testCommand(setup *interpreter.Setup) testcommand.Command {
+	options := d.Options
+	if len(options.Command) > 0 {
+		if testcommand.RunsUnittest(d.Tree, options.Cwd, options.Command) {
+			return testcommand.Command{Framework: testcommand.Unittest, Dir: options.Cwd}
+		}
+		return testcommand.Command{Dir: options.Cwd}
+	}
+	command := testcommand.Find(options, d.Tree, setup.MayHave)
+	for _, pair := range command.Env {
+		if folders, isImportPath := strings.CutPrefix(pair, "PYTHONPATH="); isImportPath {
+			for folder := range strings.SplitSeq(folders, ":") {
+				setup.AddImportRoot(path.Join(command.Dir, folder))
+			}
+		} else {
+			setup.Defaults, setup.Settings = append(setup.Defaults, pair), append(setup.Settings, pair)
+		}
+	}
+	if line := command.Line("python"); command.Origin != "" && line != "python -m pytest" {
+		setup.Notices = append(setup.Notices, fmt.Sprintf("the test command is taken from %s: %.300s", command.Origin, line))
+	}
+	return command
 }
 
 var testFile = regexp.MustCompile(`(?i)(^|/)[^/]*test[^/]*\.py$|(^|/)pytest\.ini$`)
@@ -40,15 +72,6 @@ var testFile = regexp.MustCompile(`(?i)(^|/)[^/]*test[^/]*\.py$|(^|/)pytest\.ini
 // mentionsTests tells a Python package from the stray scripts of a project in another language.
 func (d *detector) mentionsTests() bool {
 	return slices.ContainsFunc(d.Tree.Files, testFile.MatchString) || strings.Contains(d.Tree.Text("pyproject.toml"), "pytest")
-}
-
-// fromCwd makes paths of the project relative to the folder that the tests start in.
-func fromCwd(options *project.Options, names []string) (relative []string) {
-	for _, name := range names {
-		name, _ = filepath.Rel(path.Join(".", options.Cwd), name) // both are relative to the root
-		relative = append(relative, name)
-	}
-	return relative
 }
 
 func pythonEnv(root string, setup *interpreter.Setup) func(lang.Box, lang.Env) lang.Env {

@@ -5,6 +5,7 @@ package interpreter
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -34,8 +35,18 @@ type Setup struct {
 	ImportRoots []string
 	// Extra maps a path in the project to the built file of a plain install that belongs there.
 	Extra map[string]string
-	// HasBytecode is true if pytest and the standard library are compiled already.
+	// HasBytecode is true if the test framework and the standard library are compiled already.
 	HasBytecode bool
+
+	// folders are those from which installed packages are imported. They are unknown in an image.
+	folders []string
+}
+
+// MayHave reports whether a top-level module is installed, or else whether that cannot be known.
+func (s *Setup) MayHave(module string) bool {
+	return s.Version == "" || slices.ContainsFunc(s.folders, func(dir string) bool {
+		return isFile(filepath.Join(dir, module, "__init__.py")) || isFile(filepath.Join(dir, module+".py"))
+	})
 }
 
 type detector struct {
@@ -51,11 +62,11 @@ func Detect(options *project.Options, tree *project.Tree) (*Setup, error) {
 	d := &detector{options: options, tree: tree, home: lang.Home(), setup: setup}
 	for _, p := range tree.Packages["python"] {
 		for _, root := range p.Roots {
-			d.addImportRoot(root)
+			d.setup.AddImportRoot(root)
 		}
 	}
 	if len(setup.ImportRoots) == 0 {
-		d.addImportRoot(".")
+		d.setup.AddImportRoot(".")
 	}
 	if !options.Borrows() {
 		setup.Interpreter, setup.Origin = cmp.Or(options.Python, "python3"), "image"
@@ -81,7 +92,12 @@ func Detect(options *project.Options, tree *project.Tree) (*Setup, error) {
 	for _, s := range sites {
 		d.followEditables(s)
 		d.addBuiltFiles(s)
+		setup.folders = append(setup.folders, s.dir)
+		for _, e := range editablesIn(s.dir) {
+			setup.folders = append(setup.folders, e.path, filepath.Dir(e.path))
+		}
 	}
+	setup.folders = append(setup.folders, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
 	setup.HasBytecode = hasBytecode(found.base, sites)
 	setup.Mounts = outermost(setup.Mounts)
 	watched := append(slices.Clone(setup.Mounts), resolve(found.program), found.base.library)
@@ -103,9 +119,12 @@ func isSupported(version string) bool {
 
 func hasBytecode(base *installation, sites []site) bool {
 	compiled := func(dir string) bool { return len(matching(filepath.Join(dir, "__pycache__"), "*.pyc")) > 0 }
-	first := slices.IndexFunc(sites, func(s site) bool { return isDir(filepath.Join(s.dir, "_pytest")) })
-	return first >= 0 && compiled(filepath.Join(sites[first].dir, "_pytest")) &&
-		len(matching(filepath.Join(base.library, "__pycache__"), "argparse.*.pyc")) > 0
+	for _, framework := range []string{"_pytest", "django"} {
+		if first := slices.IndexFunc(sites, func(s site) bool { return isDir(filepath.Join(s.dir, framework)) }); first >= 0 {
+			return compiled(filepath.Join(sites[first].dir, framework)) && len(matching(filepath.Join(base.library, "__pycache__"), "argparse.*.pyc")) > 0
+		}
+	}
+	return false
 }
 
 func (d *detector) notice(format string, args ...any) {
@@ -115,10 +134,11 @@ func (d *detector) notice(format string, args ...any) {
 	}
 }
 
-func (d *detector) addImportRoot(root string) {
+// AddImportRoot takes a folder of the project.
+func (s *Setup) AddImportRoot(root string) {
 	// PYTHONPATH has no way to quote its separator.
-	if root = path.Clean(root); !strings.Contains(root, ":") && !slices.Contains(d.setup.ImportRoots, root) {
-		d.setup.ImportRoots = append(d.setup.ImportRoots, root)
+	if root = path.Clean(root); !strings.Contains(root, ":") && !slices.Contains(s.ImportRoots, root) {
+		s.ImportRoots = append(s.ImportRoots, root)
 	}
 }
 

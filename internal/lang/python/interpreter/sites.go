@@ -105,7 +105,7 @@ func (d *detector) followEditables(s site) {
 		case target == "" || paths.WithinAny(target, d.setup.Mounts) || d.inSystem(target) || d.isMounted(target):
 		case d.inProject(root):
 			relative, _ := filepath.Rel(d.tree.Root, root)
-			d.addImportRoot(relative)
+			d.setup.AddImportRoot(relative)
 		case d.isOtherCheckout(root):
 		case s.trusted && !d.inProject(e.path) && !d.holdsHome(target) && !paths.Within(d.tree.Root, target) && isMountable(e.path):
 			d.mount(target, e.path)

@@ -10,7 +10,7 @@ import (
 	"mutbox/sandbox"
 )
 
-// pytest's exit status when it collects nothing.
+// The exit status of pytest and unittest when they run nothing.
 const noTestsCollected = 5
 
 func (r *Runner) outcome(plan model.Plan, result sandbox.Result) model.Outcome {

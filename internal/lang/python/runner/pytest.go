@@ -23,11 +23,10 @@ func Pytest(importRoots []string) lang.NewRunner {
 		} else if !known {
 			return nil
 		}
-		s.Overlay, s.VersionCommand = pyshim.Overlay(s.Targets), slices.Concat(argv, []string{"--version"})
-		if s.Plain.Build == nil {
-			s.Units = unitsFrom(s.Plain.Dir)
-		}
-		return &Runner{PlainRunner: s.Plain, Argv: argv, Args: slices.Concat(s.Project.Options.PytestArgs, args), Files: s.Targets, ImportRoots: importRoots}
+		runner := newRunner(s, pyshim.Pytest, importRoots, s.Plain.Dir)
+		runner.Argv, runner.Args = argv, slices.Concat(s.Project.Options.PytestArgs, args)
+		s.VersionCommand = slices.Concat(argv, []string{"--version"})
+		return runner
 	}
 }
 
@@ -52,7 +51,7 @@ func (r *Runner) Diagnose(baseline model.Outcome) error {
 	switch {
 	case bytes.Contains(baseline.Output, []byte("No module named pytest")):
 		return fault.Refuse("pytest is not installed for %s", r.Argv[0]).
-			WithHint("install it there, choose another interpreter with --python, or give your own command, as in: mutbox run -- python -m unittest")
+			WithHint("install it there, choose another interpreter with --python, or give your own command after --")
 	case bytes.Contains(baseline.Output, []byte("has no attribute 'PytestPluginManager'")):
 		return fault.Refuse("pytest is older than version 7").WithHint("upgrade it")
 	case usage != nil && len(baseline.Results) == 0 && baseline.Kind == model.Failed && !bytes.Contains(baseline.Output, []byte("ERROR collecting")):

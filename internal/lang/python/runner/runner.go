@@ -1,4 +1,4 @@
-// Package runner runs a pytest suite through pyshim, and reads its report. other.go runs any other Python command,
+// Package runner runs a suite of pytest or unittest through pyshim, and reads its report. other.go runs any other Python command,
 // and units.go splits a file into functions for the cache.
 package runner
 
@@ -20,7 +20,8 @@ import (
 // A Runner runs one project's suite.
 type Runner struct {
 	*lang.PlainRunner
-	// Argv starts pytest, as in "python -m pytest", and Args are the user's arguments to it.
+	Adapter pyshim.Adapter
+	// Argv starts the framework, as in "python -m pytest". The shim's own arguments go between it and Args.
 	Argv, Args []string
 	// Files are those of the overlay, in its order. ImportRoots are the folders from which they are imported.
 	Files       []project.Target
@@ -33,6 +34,15 @@ var statuses = map[model.Kind]model.Status{model.Passed: model.TestPassed, model
 
 var roles = map[model.Mode]pyshim.Role{model.Warm: pyshim.Warm, model.Fresh: pyshim.Fresh, model.Plain: pyshim.Plain}
 
+// newRunner adds the shim to a suite. The adapter names the tests' files from the folder dir.
+func newRunner(s *lang.Suite, adapter pyshim.Adapter, importRoots []string, dir string) *Runner {
+	s.Overlay = pyshim.Overlay(s.Targets)
+	if s.Plain.Build == nil {
+		s.Units = unitsFrom(dir)
+	}
+	return &Runner{PlainRunner: s.Plain, Adapter: adapter, Files: s.Targets, ImportRoots: importRoots}
+}
+
 // Abilities has them all, unless the user's build step makes something of the sources that no switch can reach.
 func (r *Runner) Abilities() model.Abilities {
 	if r.Build != nil {
@@ -41,14 +51,14 @@ func (r *Runner) Abilities() model.Abilities {
 	return model.Abilities{Modes: []model.Mode{model.Warm, model.Fresh}, Steps: true, Groups: true}
 }
 
-// Run hands the plan to a warm server, or starts pytest from cold.
+// Run hands the plan to a warm server, or starts the tests from cold.
 func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
 	request, err := json.Marshal(r.request(plan))
 	if err != nil {
 		return model.Outcome{}, err
 	}
 	job := sandbox.Job{
-		Program: r.pytest(box, plan), Files: plan.Files, Budget: plan.Budgets.Whole, Startup: plan.Budgets.Whole,
+		Program: r.program(box, plan), Files: plan.Files, Budget: plan.Budgets.Whole, Startup: plan.Budgets.Whole,
 		Build: r.Step(box, r.Build), BuildBudget: plan.Budgets.Build, KeepOutput: plan.Describe || plan.Tracebacks,
 	}
 	if plan.Mode == model.Plain {
@@ -63,13 +73,13 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 	return r.outcome(plan, result), nil
 }
 
-func (r *Runner) pytest(box lang.Box, plan model.Plan) sandbox.Program {
+func (r *Runner) program(box lang.Box, plan model.Plan) sandbox.Program {
 	var shortcuts pyshim.Shortcuts
 	if code := r.surveyed.Load(); code != nil && !plan.Describe {
 		shortcuts = code.shortcuts
 	}
 	paths := box.Paths()
-	launch := roles[plan.Mode].Launch(paths.Root, paths.Tools, paths.Cache, shortcuts)
+	launch := r.Adapter.Launch(roles[plan.Mode], paths.Root, paths.Tools, paths.Cache, shortcuts)
 	if plan.Calls && plan.Mode != model.Plain {
 		launch.Env = append(launch.Env, pyshim.RecordCalls)
 	}
@@ -125,7 +135,7 @@ func (r *Runner) switchOf(mutant *model.Mutant) (named pyshim.Switch) {
 	return named
 }
 
-// filesAndNames lists what pytest must collect in order to find the tests.
+// filesAndNames lists what the framework must collect in order to find the tests.
 func filesAndNames(tests []model.Test) (files, names []string) {
 	fileSet, nameSet := map[string]bool{}, map[string]bool{}
 	for _, test := range tests {
