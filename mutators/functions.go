@@ -1,6 +1,8 @@
 package mutators
 
 import (
+	"slices"
+
 	"mutbox/mutators/internal/salvage"
 	"mutbox/mutators/internal/syntax"
 )
@@ -23,6 +25,16 @@ func (s *Source) Functions() []Function {
 		return nil
 	}
 	return functionsIn(read)
+}
+
+// FunctionAt returns the innermost of a file's functions that holds an offset.
+func FunctionAt(functions []Function, offset int) (Function, bool) {
+	for _, function := range slices.Backward(functions) {
+		if function.Start <= offset && offset < function.End {
+			return function, true
+		}
+	}
+	return Function{}, false
 }
 
 func functionsIn(read *salvage.File) (functions []Function) {

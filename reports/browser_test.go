@@ -28,7 +28,7 @@ func storedReport(t *testing.T) *Report {
 
 func TestAStoredReportCountsNoMoreTestsThanItsSuiteHas(t *testing.T) {
 	r := storedReport(t)
-	if shown := printed(Terminal{}, func(t Terminal) { t.Show(r, r.Undetected()[0]) }); !strings.Contains(shown, "survived after 2 tests") {
+	if shown := printed(Terminal{}, func(t Terminal) { t.Show(r, r.Undetected()[0], nil) }); !strings.Contains(shown, "survived after 2 tests") {
 		t.Error(shown)
 	}
 }
@@ -59,7 +59,7 @@ func outdatedReport() *Report {
 func TestShowSaysWhichVerdictIsOutdated(t *testing.T) {
 	r := outdatedReport()
 	for _, m := range r.All() {
-		shown, want := printed(Terminal{}, func(t Terminal) { t.Show(r, m) }), m.File == "src/price.py"
+		shown, want := printed(Terminal{}, func(t Terminal) { t.Show(r, m, nil) }), m.File == "src/price.py"
 		if strings.Contains(shown, "killed (outdated)") != want || strings.Contains(shown, stories["outdated"]) != want {
 			t.Error(shown)
 		}

@@ -54,10 +54,10 @@ func TestASamplesIntervalHoldsTheTruth(t *testing.T) {
 
 func TestGitHubGetsNoMoreThanItKeeps(t *testing.T) {
 	r := largeReport()
-	mutants := r.All()
-	for range 3 {
-		mutants = append(mutants, mutants...)
+	for path, file := range largeReport().Files {
+		r.Files["copy/"+path] = file
 	}
+	mutants := r.Undetected()
 	if summary := StepSummary(r, mutants); len(summary) > MaxStepSummary || !strings.Contains(string(summary), "Left out for want of room") {
 		t.Errorf("the summary has %d bytes", len(summary))
 	}

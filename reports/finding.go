@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"slices"
 )
 
 // Undetected returns the mutants that count against the score, by file and position.
@@ -18,27 +17,15 @@ func (r *Report) Undetected() []Located {
 	return found
 }
 
-// ranked sorts mutants for a format that has room for only a few. The first mutant of each line comes before the
-// second of any line, and then Survived comes before NoCoverage.
-func ranked(mutants []Located) []Located {
-	type place struct {
-		file string
-		line int
+// ranked sorts mutants for a format that has room for only a few: the lead of each gap, by rank, and then the rest.
+func ranked(gaps []Gap) (sorted []Located) {
+	for _, gap := range gaps {
+		sorted = append(sorted, gap.Lead())
 	}
-	type entry struct {
-		Located
-		turn int
-	}
-	entries, seen := make([]entry, len(mutants)), map[place]int{}
-	for i, m := range mutants {
-		at := place{m.File, m.Location.Start.Line}
-		entries[i] = entry{m, seen[at]}
-		seen[at]++
-	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Or(a.turn-b.turn, cmp.Compare(b.Status, a.Status)) })
-	sorted := make([]Located, len(entries))
-	for i, e := range entries {
-		sorted[i] = e.Located
+	for _, gap := range gaps {
+		for _, m := range gap.Mutants[1:] {
+			sorted = append(sorted, Located{gap.File, *m})
+		}
 	}
 	return sorted
 }

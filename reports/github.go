@@ -19,25 +19,31 @@ var (
 	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// Annotations returns the workflow commands that mark the highest-ranked of these mutants, as errors or warnings.
+// Annotations returns the workflow commands that mark the first gaps among these mutants, as errors or warnings.
 func Annotations(r *Report, mutants []Located, level string) string {
 	var out strings.Builder
 	describer := NewDescriber(r)
-	for _, m := range ranked(mutants)[:min(len(mutants), MaxAnnotations)] {
+	gaps := describer.Gaps(mutants)
+	for _, gap := range gaps[:min(len(gaps), MaxAnnotations)] {
+		m, text := gap.Lead(), Printable(gap.Advice)+".\n"+describer.finding(gap.Lead())
+		if rest := len(gap.Mutants) - 1; rest > 0 {
+			text += ".\nThis gap has " + Plural(rest, "more mutant")
+		}
 		start, end := m.Location.Start, m.Location.End
 		fmt.Fprintf(&out, "::%s file=%s,line=%d,endLine=%d", level, commandProperty.Replace(Printable(r.inRepository(m.File))), start.Line, end.Line)
 		if start.Line == end.Line {
 			fmt.Fprintf(&out, ",col=%d,endColumn=%d", start.Column, end.Column)
 		}
-		fmt.Fprintf(&out, ",title=Mutant %s::%s\n", m.Status.label(), commandData.Replace(describer.finding(m)))
+		fmt.Fprintf(&out, ",title=Mutant %s::%s\n", m.Status.label(), commandData.Replace(text))
 	}
-	if rest := len(mutants) - MaxAnnotations; rest > 0 {
-		fmt.Fprintf(&out, "::notice title=mutbox::GitHub shows %d annotations. The step's summary has %d more.\n", MaxAnnotations, rest)
+	if rest := len(gaps) - MaxAnnotations; rest > 0 {
+		fmt.Fprintf(&out, "::notice title=mutbox::GitHub shows %d annotations. The step's summary has the mutants of %s.\n", MaxAnnotations, Plural(rest, "more gap"))
 	}
 	return out.String()
 }
 
 // StepSummary returns the Markdown report with these mutants in ranked order, cut to GitHub's limit.
 func StepSummary(r *Report, mutants []Located) []byte {
-	return r.markdown(ranked(mutants), summaryRoom)
+	gaps := NewDescriber(r).Gaps(mutants)
+	return r.markdown(gaps, ranked(gaps), summaryRoom)
 }

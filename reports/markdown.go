@@ -7,16 +7,17 @@ import (
 	"strings"
 )
 
-const maxUnjudgedInMarkdown = 10
+const maxUnjudgedInMarkdown, maxGapsInMarkdown = 10, 10
 
 // writeMarkdown leaves out times, the version and test names, so that the same verdicts give the same bytes.
 func writeMarkdown(w *bufio.Writer, r *Report) error {
-	_, err := w.Write(r.markdown(r.Undetected(), 0))
+	undetected := r.Undetected()
+	_, err := w.Write(r.markdown(NewDescriber(r).Gaps(undetected), undetected, 0))
 	return err
 }
 
-// markdown returns the page with the listed mutants. It stops adding rows after limit bytes, unless limit is 0.
-func (r *Report) markdown(listed []Located, limit int) []byte {
+// markdown returns the page with the first gaps and the listed mutants. It stops adding rows after limit bytes, unless limit is 0.
+func (r *Report) markdown(gaps []Gap, listed []Located, limit int) []byte {
 	page := new(bytes.Buffer)
 	counts := r.Counts()
 	fmt.Fprintf(page, "# Mutation report\n\n**%s**", counts.scoreText())
@@ -41,7 +42,9 @@ func (r *Report) markdown(listed []Located, limit int) []byte {
 			fmt.Fprintf(page, "\n- and %d more", rest)
 		}
 	}
-	page.WriteString("\n\n| Status | Mutants |\n|---|--:|\n")
+	page.WriteString("\n")
+	writeFirstGaps(page, gaps)
+	page.WriteString("\n| Status | Mutants |\n|---|--:|\n")
 	fits := func(left int, what string) bool {
 		if limit > 0 && page.Len() > limit {
 			fmt.Fprintf(page, "\nLeft out for want of room: %s.\n", Plural(left, what))
@@ -82,6 +85,21 @@ func (r *Report) markdown(listed []Located, limit int) []byte {
 		fmt.Fprintf(page, "| %s | %s | %d | %d |\n", codeSpan(path), strings.TrimPrefix(own.scoreText(), "score "), own.detected(), own.undetected())
 	}
 	return page.Bytes()
+}
+
+func writeFirstGaps(page *bytes.Buffer, gaps []Gap) {
+	if len(gaps) == 0 {
+		return
+	}
+	page.WriteString("\n## Which tests to write\n\n")
+	for _, gap := range gaps[:min(len(gaps), maxGapsInMarkdown)] {
+		place := Place{gap.File, gap.FirstLine, gap.LastLine}.String()
+		fmt.Fprintf(page, "%d. %s (%s, %s).\n", gap.Rank, gap.adviceIn(codeSpanInText), codeSpanInText(place), Plural(len(gap.Mutants), "mutant"))
+	}
+	if rest := len(gaps) - maxGapsInMarkdown; rest > 0 {
+		fmt.Fprintf(page, "\n`mutbox gaps` lists %d more.\n", rest)
+	}
+	page.WriteString("\n## Verdicts\n")
 }
 
 // codeSpan quotes a project's text as code in a table's cell, so that it cannot act as markup.

@@ -24,7 +24,7 @@ func Merge(shards []Shard) (*Report, error) {
 	whole, first := New(), ordered[0].Mutbox
 	run := whole.Mutbox
 	run.Version, run.Scope, run.Setup, run.Command, run.Folder = first.Version, first.Scope, first.Setup, first.Command, first.Folder
-	run.Scope.Shard = ""
+	run.Scope.Shard, run.Project, run.Date = "", first.Project, first.Date
 	run.Inputs, run.Gone = first.Inputs.shared(), first.Gone
 	for _, shard := range ordered {
 		run.add(shard.Mutbox)

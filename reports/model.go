@@ -125,6 +125,9 @@ type Run struct {
 	Changed    int                `json:"changed"`
 	Phases     map[string]float64 `json:"phases,omitempty"` // seconds
 	Command    []string           `json:"command,omitempty"`
+	// Project is the name of the project's folder, and Date the run's start as in RFC 3339.
+	Project string `json:"project,omitempty"`
+	Date    string `json:"date,omitempty"`
 	// Folder is the project's path in its git repository, unless it is the top.
 	Folder string `json:"folder,omitempty"`
 	// Sources is a digest of the whole run's code, tests and mutants. Shards can be merged only if theirs are equal.
@@ -144,6 +147,8 @@ type Scope struct {
 	Paths     []string `json:"paths,omitempty"`
 	Operators []string `json:"operators,omitempty"`
 	Mutants   []string `json:"mutants,omitempty"`
+	// Lines has all of Paths again if any came with lines, as in "price.py:40-60".
+	Lines []string `json:"lines,omitempty"`
 	// Filtered says that globs, languages or a folder chose among the files.
 	Filtered      bool     `json:"filtered,omitempty"`
 	SkipOperators []string `json:"skipOperators,omitempty"`

@@ -40,7 +40,7 @@ func TestStreamedJSONHasEveryField(t *testing.T) {
 
 func TestReadAnotherToolsReport(t *testing.T) {
 	r := foreignReport(t)
-	expectText(t, printed(Terminal{}, func(t Terminal) { t.Results(r, false) }), `src/clock.js:2  survived  EqualityOperator  1
+	expectText(t, printed(Terminal{}, func(t Terminal) { t.Results(r, r.Undetected()) }), `src/clock.js:2  survived  EqualityOperator  1
   -   return hour >= 22;
   the report does not give the replacement
   made strict
@@ -192,7 +192,7 @@ func TestAnyLocationCanBePrinted(t *testing.T) {
 		r.Files["a"] = &File{Source: sourceText.Draw(t, "source"), Mutants: []Mutant{
 			{ID: "1", Status: Survived, Replacement: "NEW", Location: Location{position(), position()}},
 		}}
-		if out := everyView(r, false); strings.Count(out, "NEW") != 4 || strings.Contains(out, `\x`) {
+		if out := everyView(r, false); strings.Count(out, "NEW") != 5 || strings.Contains(out, `\x`) {
 			t.Fatalf("a view lost the mutant or split a character:\n%s", out)
 		}
 	})

@@ -183,6 +183,9 @@ func (m *Mutant) details() Details {
 	return *m.Mutbox
 }
 
+// Function returns the name of the function around the mutant, if the report has it.
+func (m *Mutant) Function() string { return m.details().Function }
+
 // run returns the zero Run for another tool's report.
 func (r *Report) run() Run {
 	if r.Mutbox == nil {

@@ -63,7 +63,7 @@ func shopReport() *Report {
 		{"0", "tests/test_price.py::test_free_shipping"}, {"1", "tests/test_price.py::test_small_order"},
 	}}
 	r.Mutbox = &Run{
-		Version: "1.0.0", Seconds: 14, Verified: 2, Changed: 1, Setup: "python 3.12, pytest · docker · 2 workers",
+		Version: "1.0.0", Project: "shop", Date: "2026-03-04T12:00:00Z", Seconds: 14, Verified: 2, Changed: 1, Setup: "python 3.12, pytest · docker · 2 workers",
 		Notices: []string{"src/old.py does not parse"}, FlakyTests: []FlakyTest{{"test_clock", 1, 3, ""}, {"test_mail", 3, 3, "no network"}},
 	}
 	r.Finish()
@@ -87,7 +87,7 @@ func hostileReport() *Report {
 	r.Files["__proto__/constructor"].mutate("3", "constructor", "img", "", NoCoverage)
 	r.TestFiles[h] = &TestFile{[]Test{{"0", h}}}
 	r.Mutbox = &Run{
-		Version: h, Setup: h, Outdated: h, Notices: []string{h}, FlakyTests: []FlakyTest{{"::error::" + h, 1, 2, h}},
+		Version: h, Date: h, Setup: h, Outdated: h, Notices: []string{h}, FlakyTests: []FlakyTest{{"::error::" + h, 1, 2, h}},
 		Command: []string{h}, Unjudged: []Unjudged{{File: h, Reason: h}}, Phases: map[string]float64{h: 1},
 		Scope: Scope{Paths: []string{h}, Diff: h, Filters: []string{h}},
 	}
@@ -154,10 +154,11 @@ func printed(terminal Terminal, view func(Terminal)) string {
 func everyView(r *Report, color bool) string {
 	return printed(Terminal{Color: color}, func(t Terminal) {
 		t.Summary(r)
-		t.Results(r, true)
+		t.Results(r, r.All())
 		t.List(r)
 		for _, m := range r.All() {
-			t.Show(r, m)
+			t.Show(r, m, GapsByMutant(t.OpenGaps(r))(m))
+			t.Located(NewDescriber(r), m.File, m, m.ID)
 		}
 	})
 }

@@ -28,7 +28,7 @@ var mutantRules = []SARIFRule{
 
 func writeSARIF(w *bufio.Writer, r *Report) error {
 	var findings []Finding
-	for _, m := range ranked(r.Undetected()) {
+	for _, m := range ranked(NewDescriber(r).Gaps(r.Undetected())) {
 		findings = append(findings, Finding{Rule: string(m.Status), Level: "warning", Mutant: &m})
 	}
 	return WriteSARIF(w, r, mutantRules, findings)

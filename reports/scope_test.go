@@ -26,7 +26,7 @@ func TestEveryFormatWithAScoreStatesItsScope(t *testing.T) {
 		r.Mutbox.Scope = scope
 		for name, out := range map[string]string{
 			"summary":      printed(Terminal{}, func(t Terminal) { t.Summary(r) }),
-			"results":      printed(Terminal{}, func(t Terminal) { t.Results(r, false) }),
+			"results":      printed(Terminal{}, func(t Terminal) { t.Results(r, r.Undetected()) }),
 			"markdown":     strings.ReplaceAll(string(written(t, "markdown", r, false)), "`", ""),
 			"step summary": strings.ReplaceAll(string(StepSummary(r, nil)), "`", ""),
 			"html":         string(written(t, "html", r, false)),

@@ -10,8 +10,11 @@ import (
 // contextLines is how many unchanged lines Show prints on each side of the diff.
 const contextLines = 3
 
-// Show prints one mutant: its diff, its verdict and how that was reached, and its tests.
-func (t Terminal) Show(r *Report, located Located) {
+// maxOthersShown is how many further mutants of its gap it names.
+const maxOthersShown = 10
+
+// Show prints one mutant: its diff, its verdict and how that was reached, its tests, and its gap if that is not nil.
+func (t Terminal) Show(r *Report, located Located, itsGap *Gap) {
 	p := t.printer(r)
 	m, details := &located.Mutant, located.details()
 	source := p.source(located.File)
@@ -38,6 +41,12 @@ func (t Terminal) Show(r *Report, located Located) {
 	p.field("killed by", p.testList(m.KilledBy, len(m.KilledBy))...)
 	p.field("failure", details.Failure)
 	p.field("run by", p.testList(m.CoveredBy, m.coveringTests())...)
+	if itsGap != nil {
+		p.print(nil, line{{fmt.Sprintf("%-11s", fmt.Sprint("gap ", itsGap.Rank)), dim}, {itsGap.Advice, bold}})
+		for _, other := range p.otherMutants(*itsGap, m.ID, maxOthersShown) {
+			p.print(append(line{{strings.Repeat(" ", 9), plain}}, other...))
+		}
+	}
 }
 
 func (p *printer) context(source *sourceIndex, from, to int) {

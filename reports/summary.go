@@ -2,67 +2,71 @@ package reports
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 )
 
 const (
-	// maxLoggedMutants limits the summary when there is no screen to fit, as in a CI log.
-	maxLoggedMutants = 100
+	// maxInSummary limits the gaps, and the other entries, also when there is no screen to fit, as in a CI log.
+	maxInSummary = 20
 	// maxFlakyOnScreen keeps flaky tests from pushing the mutants off a screen.
 	maxFlakyOnScreen = 5
-	// spareRows leaves room for the line that says what was cut, and for the prompt.
-	spareRows = 4
+	// spareRows leaves room for the lines that say what was cut, and for the prompt.
+	spareRows = 5
 	// shortestPrefix is the least number of characters of an ID in a suggested command.
 	shortestPrefix = 4
 )
 
-// Summary prints the end of a run: as many undetected mutants as fit a screen, flaky tests, the score and the next step.
+// Summary prints the end of a run: as many of the first gaps as fit a screen, flaky tests, the score and the next step.
+// Mutants with no verdict and accepted ones get what room is left.
 func (t Terminal) Summary(r *Report) {
 	p := t.printer(r)
-	counts := r.Counts()
-	notable := p.notableMutants()
+	counts, gaps := r.Counts(), p.openGaps()
 	footer := append(p.flakyLines(), p.scoreLine(counts))
 	footer = append(footer, p.checkLines(counts)...)
-	footer = append(footer, p.nextLine(notable))
+	footer = append(footer, p.nextLine(gaps))
 
-	room := t.Height - spareRows - p.rows(footer)
-	shown := 0
-	for _, m := range notable {
-		entry := p.entry(m.File, &m.Mutant)
+	room, first := t.Height-spareRows-p.rows(footer), true
+	fits := func(entry []line) bool {
 		room -= p.rows(entry)
-		if t.Height > 0 && room < 0 && shown > 0 {
-			break
+		fitting := t.Height == 0 || room >= 0 || first
+		if first = false; fitting {
+			p.print(entry...)
 		}
-		p.print(entry...)
+		return fitting
+	}
+	others := maxOthersInGap
+	if t.Height > 0 && len(gaps) > 1 {
+		others = 0 // on a screen, a further gap says more than a further mutant
+	}
+	shown := 0
+	for shown < min(len(gaps), maxInSummary) && fits(p.gapEntry(gaps[shown], others)) {
 		shown++
 	}
-	if rest := counts.undetected() + counts[RuntimeError] - shown; rest > 0 {
-		command := "mutbox results"
-		if counts[RuntimeError] > 0 {
-			command += " --all"
-		}
-		p.print(line{{fmt.Sprintf("… and %d more: ", rest), dim}, {command, bold}}, nil)
+	if rest := len(gaps) - shown; rest > 0 {
+		p.print(line{{"… and " + Plural(rest, "more gap") + ": ", dim}, {"mutbox gaps", bold}}, nil)
+	}
+	aside := p.mutantsInNoGap()
+	for shown = 0; shown < min(len(aside), maxInSummary) && fits(p.entry(aside[shown].File, &aside[shown].Mutant)); {
+		shown++
+	}
+	if rest := len(aside) - shown; rest > 0 {
+		p.print(line{{fmt.Sprintf("… and %d accepted or without verdict: ", rest), dim}, {"mutbox results --all", bold}}, nil)
 	}
 	p.print(footer...)
 }
 
-// notableMutants returns the mutants that a summary may show: Survived, NoCoverage, RuntimeError, and last the accepted ones.
-func (p *printer) notableMutants() []Located {
-	const accepted Status = "accepted"
-	byStatus := map[Status][]Located{}
+// mutantsInNoGap returns the others that a summary may show: RuntimeError, and then the accepted ones.
+func (p *printer) mutantsInNoGap() []Located {
+	var failed, accepted []Located
 	for path, m := range p.report.inOrder() {
-		status := m.Status
-		if p.isAccepted(m) {
-			status = accepted
-		}
-		if len(byStatus[status]) < maxLoggedMutants {
-			byStatus[status] = append(byStatus[status], Located{path, *m})
+		if m.Status == RuntimeError {
+			failed = append(failed, Located{path, *m})
+		} else if p.isAccepted(m) {
+			accepted = append(accepted, Located{path, *m})
 		}
 	}
-	notable := slices.Concat(byStatus[Survived], byStatus[NoCoverage], byStatus[RuntimeError], byStatus[accepted])
-	return notable[:min(len(notable), maxLoggedMutants)]
+	return append(failed, accepted...)
 }
 
 // rows returns how many rows of the screen the lines take once they wrap.
@@ -138,10 +142,10 @@ func (p *printer) verifiedLine() line {
 	return line{{fmt.Sprintf("%d verified · %d changed", run.Verified, run.Changed), dim}}
 }
 
-func (p *printer) nextLine(notable []Located) line {
+func (p *printer) nextLine(gaps []Gap) line {
 	var steps []span
-	if len(notable) > 0 {
-		steps = append(steps, span{"mutbox show " + p.report.uniquePrefix(notable[0].ID), plain})
+	if len(gaps) > 0 {
+		steps = append(steps, span{"mutbox show " + p.report.uniquePrefix(gaps[0].Mutants[0].ID), plain})
 	}
 	steps = append(steps, span{"mutbox report --open", plain})
 	return append(line{{"next: ", dim}}, joined(steps, dot)...)

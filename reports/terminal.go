@@ -19,13 +19,11 @@ type Terminal struct {
 // maxMessageBytes is where a list cuts a name, a reason or a failure. Show prints them whole.
 const maxMessageBytes = 300
 
-// Results prints the undetected mutants, or all of them, and the score.
-func (t Terminal) Results(r *Report, all bool) {
+// Results prints some of a report's mutants, and the score of the whole.
+func (t Terminal) Results(r *Report, mutants []Located) {
 	p := t.printer(r)
-	for path, m := range r.inOrder() {
-		if all || m.Status.Undetected() {
-			p.print(p.entry(path, m)...)
-		}
+	for _, m := range mutants {
+		p.print(p.entry(m.File, &m.Mutant)...)
 	}
 	p.print(p.scoreLine(r.Counts()))
 	p.print(p.scopeLines()...)

@@ -10,20 +10,23 @@ import (
 )
 
 func TestSummary(t *testing.T) {
-	expectText(t, printed(Terminal{}, func(t Terminal) { t.Summary(shopReport()) }), `src/shop/price.py:8  survived  boundary  3fa9c1d2
+	expectText(t, printed(Terminal{}, func(t Terminal) { t.Summary(shopReport()) }), strings.ReplaceAll(`1. In 'shipping', test 'if total >= FREE_SHIPPING' with both sides equal
+src/shop/price.py:8  survived  boundary  3fa9c1d2
   -     if total >= FREE_SHIPPING:
   +     if total > FREE_SHIPPING:
   run by test_free_shipping and 2 more
 
-tool.go:3  survived  boolean  f6000001
-  - var on = true // `+"`not a string`"+`
-  + var on = false // `+"`not a string`"+`
-
+2. Add a test that enters 'def label(total)'
 src/shop/price.py:14  not covered  call  c3000001
   -     return "🛒 é" + format(
   -         total / 100, ".2f"
   -     )
   +     return "🛒 é" + None
+
+3. Check a result that depends on 'var on = true'
+tool.go:3  survived  boolean  f6000001
+  - var on = true // 'not a string'
+  + var on = false // 'not a string'
 
 flaky or failing tests, which kill nothing:
   test_clock  failed 1 of 3 runs
@@ -32,7 +35,7 @@ flaky or failing tests, which kill nothing:
 score 50.0%  2 killed · 1 timed out · 2 survived · 1 not covered · 1 ignored · 14 s
 2 verified · 1 changed
 next: mutbox show 3fa9c · mutbox report --open
-`)
+`, "'", "`"))
 }
 
 func TestSummaryOfAnUnfinishedRun(t *testing.T) {
@@ -50,10 +53,10 @@ func TestSummaryIsCut(t *testing.T) {
 		for text := range strings.Lines(out) {
 			rows += 1 + max(len([]rune(text))-2, 0)/max(terminal.Width, 1)
 		}
-		if terminal.Height > 0 && (rows >= terminal.Height || shown < 3) || terminal.Height == 0 && shown != maxLoggedMutants {
+		if terminal.Height > 0 && (rows >= terminal.Height || shown < 2) || terminal.Height == 0 && shown != maxInSummary {
 			t.Errorf("%+v: %d mutants in %d rows", terminal, shown, rows)
 		}
-		if want := fmt.Sprintf("… and %d more: mutbox results\n", 12500-shown); !strings.Contains(out, want) {
+		if want := fmt.Sprintf("… and %d more gaps: mutbox gaps\n", len(terminal.OpenGaps(r))-shown); !strings.Contains(out, want) {
 			t.Errorf("no %q in:\n%s", want, out)
 		}
 	}
@@ -66,7 +69,7 @@ func TestResults(t *testing.T) {
 		true:  "d4000001 e5000001 b2000001 3fa9c1d2 3fa9d777 c3000001 f6000001 ",
 	} {
 		got := ""
-		for _, match := range headings.FindAllStringSubmatch(printed(Terminal{}, func(t Terminal) { t.Results(shopReport(), all) }), -1) {
+		for _, match := range headings.FindAllStringSubmatch(printed(Terminal{}, func(t Terminal) { t.Results(shopReport(), map[bool][]Located{true: shopReport().All(), false: shopReport().Undetected()}[all]) }), -1) {
 			got += match[1] + " "
 		}
 		expectText(t, got, want)
@@ -87,7 +90,7 @@ tool.go:3:10  boolean  f6000001  true → false
 
 func TestShow(t *testing.T) {
 	r := shopReport()
-	show := func(index int) string { return printed(Terminal{}, func(t Terminal) { t.Show(r, r.All()[index]) }) }
+	show := func(index int) string { return printed(Terminal{}, func(t Terminal) { t.Show(r, r.All()[index], nil) }) }
 	expectText(t, show(3), `src/shop/price.py:8  survived  boundary  3fa9c1d2
 
 
@@ -114,11 +117,11 @@ run by     tests/test_price.py::test_free_shipping
 
 func TestAMutantWithNoTestsSaysWhy(t *testing.T) {
 	r := shopReport()
-	if out := printed(Terminal{}, func(t Terminal) { t.Show(r, r.All()[5]) }); !strings.Contains(out, "how        coverage, measured") {
+	if out := printed(Terminal{}, func(t Terminal) { t.Show(r, r.All()[5], nil) }); !strings.Contains(out, "how        coverage, measured") {
 		t.Errorf("an uncovered mutant is said to have run:\n%s", out)
 	}
 	r.Files["tool.go"].Mutants[0].Static = true
-	if out := printed(Terminal{}, func(t Terminal) { t.Results(r, false) }); !strings.Contains(out, "\n  the code runs while its module loads\n") {
+	if out := printed(Terminal{}, func(t Terminal) { t.Results(r, r.Undetected()) }); !strings.Contains(out, "\n  the code runs while its module loads\n") {
 		t.Errorf("no word on the import-time survivor:\n%s", out)
 	}
 }
@@ -129,7 +132,7 @@ func TestLongCodeIsCut(t *testing.T) {
 	file.mutate("1", "block", body, "pass", Survived)
 	r := New()
 	r.Files["a"] = file
-	out := printed(Terminal{}, func(t Terminal) { t.Results(r, false) })
+	out := printed(Terminal{}, func(t Terminal) { t.Results(r, r.Undetected()) })
 	if len(out) > 1000 || !strings.Contains(out, "  - … 44 more lines\n") || !strings.Contains(out, "épassé") || strings.Contains(out, `\x`) {
 		t.Error(out)
 	}

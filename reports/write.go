@@ -68,12 +68,26 @@ func Write(w io.Writer, name string, r *Report, packed bool) error {
 }
 
 func writeHTML(w *bufio.Writer, r *Report) error {
-	words := map[string]any{"statuses": statusLabels, "stories": stories, "scope": orEmpty(r.run().Scope.phrases(unquoted))}
+	words := map[string]any{"statuses": statusLabels, "stories": stories, "scope": orEmpty(r.run().Scope.phrases(unquoted)), "gaps": gapsOnPage(r)}
 	before, after, err := page.Frame(words)
 	fmt.Fprint(w, before)
 	err = cmp.Or(err, writeJSON(w, r))
 	fmt.Fprint(w, after)
 	return err
+}
+
+type gapOnPage struct {
+	Advice  string   `json:"advice"`
+	File    string   `json:"file"`
+	Mutants []string `json:"mutants"`
+}
+
+func gapsOnPage(r *Report) []gapOnPage {
+	listed := []gapOnPage{}
+	for _, gap := range NewDescriber(r).Gaps(r.Undetected()) {
+		listed = append(listed, gapOnPage{gap.Advice, gap.File, gap.IDs()})
+	}
+	return listed
 }
 
 // writeJSON encodes one mutant at a time, so memory does not grow with the report.

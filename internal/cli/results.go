@@ -10,36 +10,37 @@ import (
 var allFlag = ownFlag("all", "", "every mutant, whatever its verdict")
 
 var resultsCommand = &command{
-	Name: "results", Summary: "list the last run's undetected mutants",
-	About: "Lists the mutants of the last run that survived or that no test reaches.",
+	Name: "results", Arguments: selectorArguments, Summary: "list the last run's undetected mutants",
+	About: "Lists the mutants of the last run that survived or that no test reaches, by file and line.",
 	Examples: []example{
 		{"mutbox results", "what the tests miss"},
+		{"mutbox results src/shop/price.py:40-60", "in some lines"},
+		{"mutbox results --one-line", "for an editor's list of errors"},
 		{"mutbox results --all --json", "every verdict, for a script"},
 	},
 	groups: []config.Group{config.Where},
-	own:    []config.Option{allFlag, jsonFlag},
+	own:    []config.Option{allFlag, functionFlag, operatorsFlag, jsonFlag, oneLineFlag},
+	most:   anyNumber,
 	run:    configured(results),
 }
 
 func results(ctx context.Context, c *call, cfg *config.Config) error {
-	report, err := c.chosenReport(ctx, cfg)
+	view, err := c.viewResults(ctx, cfg, c.isOn(allFlag))
 	if err != nil {
 		return err
 	}
-	if report.Mutbox != nil && !report.Mutbox.Complete {
-		c.notice("the last run is incomplete: some mutants have no verdict")
+	c.noteAge(view.report)
+	switch {
+	case c.isOn(jsonFlag):
+		return printJSON(c.stdout, view.dossiers())
+	case c.isOn(oneLineFlag):
+		for _, m := range view.mutants {
+			view.printOneLine(m)
+		}
+	default:
+		view.terminal.Results(view.report, view.mutants)
 	}
-	if report.Mutbox != nil && report.Mutbox.Outdated != "" {
-		c.notice("some verdicts are from before " + report.Mutbox.Outdated + " changed; mutbox run judges them again")
-	}
-	if !c.isOn(jsonFlag) {
-		c.marking(c.terminal(), report).Results(report, c.isOn(allFlag))
-		return nil
-	}
-	if c.isOn(allFlag) {
-		return printJSON(c.stdout, report.All())
-	}
-	return printJSON(c.stdout, report.Undetected())
+	return nil
 }
 
 // marking returns a terminal that marks a report's accepted mutants. It reads the list that the gate would use, even for

@@ -2,18 +2,15 @@ package cli
 
 import (
 	"context"
-	"regexp"
-	"strconv"
+	"slices"
 
 	"mutbox/internal/config"
-	"mutbox/internal/fault"
 	"mutbox/internal/job"
-	"mutbox/internal/paths"
 	"mutbox/reports"
 )
 
 var retestCommand = &command{
-	Name: "retest", Arguments: "[ID|PATH[:LINE]...] [-- TEST COMMAND]", Summary: "see which undetected mutants today's tests kill",
+	Name: "retest", Arguments: selectorArguments + " [-- TEST COMMAND]", Summary: "see which undetected mutants today's tests kill",
 	About: "Judges the undetected mutants of the last results against today's code and tests. It prints\n" +
 		"a line for each that has changed, counts the rest, and updates the results.",
 	Examples: []example{
@@ -32,44 +29,17 @@ func retest(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	var selectors []job.Selector
-	onlyIDs := len(c.arguments) > 0
-	for _, argument := range c.arguments {
-		selector, err := selectorOf(cfg, argument)
-		if err != nil {
-			return err
-		}
-		selectors, onlyIDs = append(selectors, selector), onlyIDs && selector.ID != ""
+	selectors, err := c.selectors(cfg)
+	if err != nil {
+		return err
 	}
+	onlyIDs := len(selectors) > 0 && !slices.ContainsFunc(selectors, func(selector job.Selector) bool { return selector.ID == "" })
 	return c.withCache(ctx, cfg, func() error {
 		return c.recheck(ctx, cfg, job.Retest, selectors, func(t reports.Terminal, answer *reports.Recheck) {
 			t.Answers(answer, onlyIDs)
 			t.Tally(answer)
 		})
 	})
-}
-
-var pathAndLine = regexp.MustCompile(`^(.+?):([1-9]\d{0,8})(:\d+)?$`)
-
-// selectorOf takes an argument for a path if there is one of that name, and otherwise for an ID. A column is allowed
-// after the line, since mutbox list prints one.
-func selectorOf(cfg *config.Config, argument string) (selector job.Selector, err error) {
-	name := argument
-	if match := pathAndLine.FindStringSubmatch(argument); match != nil && !paths.Exists(cfg.Resolve(name)) {
-		name = match[1]
-		selector.Line, _ = strconv.Atoi(match[2]) // it has few digits
-	}
-	if !paths.Exists(cfg.Resolve(name)) {
-		if selector.ID, err = config.ParseID(argument); err != nil {
-			err = fault.Refuse("%q is neither a path nor a mutant's ID", argument).WithHint("paths start from %s, and mutbox results prints the IDs", cfg.Dir)
-		}
-		return selector, err
-	}
-	var inside bool
-	if selector.Path, inside = paths.Inside(cfg.Root, paths.Resolve(cfg.Resolve(name))); !inside {
-		err = fault.Refuse("%s is outside the project, %s", name, cfg.Root).WithHint("name another project with -C DIR")
-	}
-	return selector, err
 }
 
 // A rechecker is job.Retest or job.Verify.

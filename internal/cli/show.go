@@ -15,18 +15,19 @@ import (
 var tracebackFlag = ownFlag("traceback", "", "run the killing test again in the sandbox, and print its whole failure")
 
 var showCommand = &command{
-	Name: "show", Arguments: "ID", Summary: "show one mutant: its diff, verdict and tests",
+	Name: "show", Arguments: selectorArguments, Summary: "show a mutant: its diff, verdict, tests and gap",
 	About: "Shows a mutant of the last run: the diff, the verdict and how it was reached, the tests that\n" +
 		"ran it, and the one that killed it. For an undetected regex mutant it looks for a text that\n" +
 		"tells the two patterns apart. The test and sandbox flags serve --traceback.",
 	Examples: []example{
 		{"mutbox show 3fa9", "a unique prefix of the ID is enough"},
+		{"mutbox show src/shop/price.py:41", "the undetected mutants of a line"},
 		{"mutbox show 3fa9 --traceback", "see how the killing test fails"},
 	},
 	groups:   sandboxGroups(),
 	everyday: []string{"C", "sandbox", "image"},
-	own:      []config.Option{tracebackFlag},
-	least:    1, most: 1, complete: lastIDs,
+	own:      []config.Option{functionFlag, operatorsFlag, jsonFlag, tracebackFlag},
+	most:     anyNumber, complete: lastIDs,
 	run: show,
 }
 
@@ -39,16 +40,32 @@ func show(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	report, mutant, err := c.lastVerdict(ctx, cfg)
+	if len(c.arguments)+len(c.items(functionFlag))+len(c.items(operatorsFlag)) == 0 {
+		return fault.Refuse("show needs a mutant's ID, a path, --function or --operators").WithHint("mutbox gaps lists what is worth a look")
+	}
+	view, err := c.viewResults(ctx, cfg, false)
 	if err != nil {
 		return err
 	}
-	c.marking(c.terminal(), report).Show(report, mutant)
-	c.printWitness(report, mutant)
-	if !c.isOn(tracebackFlag) {
-		return nil
+	if c.isOn(jsonFlag) {
+		return printJSON(c.stdout, view.dossiers())
 	}
-	return c.printTraceback(ctx, cfg, mutant)
+	if len(view.mutants) == 0 {
+		c.notice("no undetected mutant is there; mutbox results --all lists the others too")
+	}
+	for i, mutant := range view.mutants {
+		if i > 0 {
+			fmt.Fprintln(c.stdout)
+		}
+		view.terminal.Show(view.report, mutant, view.gapOf(mutant))
+		c.printWitness(view.report, mutant)
+		if c.isOn(tracebackFlag) {
+			if err := c.printTraceback(ctx, cfg, mutant); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // printWitness prints a text that tells an undetected regex mutant from the original, if it finds one.

@@ -43,7 +43,8 @@ func parseRegex(text string) (string, error) {
 	return text, nil
 }
 
-func parseNameGlob(text string) (string, error) {
+// ParseNameGlob checks a glob over the names of functions.
+func ParseNameGlob(text string) (string, error) {
 	if _, err := path.Match(text, ""); err != nil {
 		return "", fault.Refuse("%q is not a valid glob", text)
 	}

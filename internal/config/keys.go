@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"strings"
 )
 
 // An effect says what an option can change, and so which keys it is part of.
@@ -22,7 +23,9 @@ const (
 func (c *Config) VerdictKey() string { return c.key(changesVerdicts) }
 
 // ScopeKey is equal for two configurations that choose the same mutants of the same files.
-func (c *Config) ScopeKey() string { return c.key(choosesMutants) }
+func (c *Config) ScopeKey() string {
+	return c.key(choosesMutants) + strings.Join(c.Choice.PlaceNames(), "\n")
+}
 
 func (c *Config) key(of effect) (key string) {
 	for _, option := range Options {

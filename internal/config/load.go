@@ -241,15 +241,8 @@ func (s setting) items(kind Kind) ([]string, error) {
 // addArguments takes the positional arguments, which the shell has split already.
 func (l *loader) addArguments() error {
 	l.base, l.config.Dir = l.start, l.start
-	for _, name := range l.Paths {
-		path, err := l.projectPath(name)
-		if err != nil {
-			return err
-		}
-		l.config.Paths = append(l.config.Paths, path)
-	}
 	l.config.Command = append(l.config.Command, l.Command...)
-	return nil
+	return l.addPlaces()
 }
 
 func (l *loader) notice(format string, args ...any) {

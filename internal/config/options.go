@@ -78,7 +78,7 @@ var Options = []Option{
 		field: put(func(c *Config) *bool { return &c.NoPragmas }, plain(ParseSwitch))},
 	{Name: "function", Group: Scope, effect: choosesMutants, Kind: List, Value: "GLOB",
 		Help:  "mutate only in the functions, methods or classes that match",
-		field: add(func(c *Config) *[]string { return &c.Choice.Functions }, plain(parseNameGlob))},
+		field: add(func(c *Config) *[]string { return &c.Choice.Functions }, plain(ParseNameGlob))},
 	{Name: "skip-lines", Group: Scope, effect: choosesMutants, Kind: Repeated, Value: "REGEX",
 		Help:  "leave out the mutants that start on a matching line; may be repeated",
 		field: add(func(c *Config) *[]string { return &c.Choice.SkipLines }, plain(parseRegex))},

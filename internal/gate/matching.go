@@ -93,7 +93,7 @@ func narrowsFiles(report *reports.Report) bool {
 		return false
 	}
 	s := report.Mutbox.Scope
-	return len(s.Mutants)+len(s.Functions)+len(s.SkipLines)+len(s.Diff)+len(s.Shard) > 0 || s.Sample != nil || s.CoveredOnly || s.Mixed
+	return len(s.Mutants)+len(s.Lines)+len(s.Functions)+len(s.SkipLines)+len(s.Diff)+len(s.Shard) > 0 || s.Sample != nil || s.CoveredOnly || s.Mixed
 }
 
 // wouldShow reports whether the run would have had an entry's mutant, if that still existed.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -111,6 +112,7 @@ func (r *results) finish() *reports.Report {
 	if _, inside := changes.Locate(j.cfg.Root); inside != "." {
 		run.Folder = inside
 	}
+	run.Project, run.Date = filepath.Base(j.cfg.Root), j.started.UTC().Format(time.RFC3339)
 	run.Setup, run.Command = strings.Join(r.setups, "; "), j.masking().all(j.cfg.Command)
 	run.Seconds = time.Since(j.started).Round(time.Millisecond).Seconds()
 	run.FlakyTests = slices.SortedFunc(maps.Values(r.quarantined), func(a, b reports.FlakyTest) int { return cmp.Compare(a.Name, b.Name) })
@@ -152,7 +154,7 @@ func (j *job) scope() reports.Scope {
 		Paths: cfg.Paths, Operators: cfg.Operators, SkipOperators: cfg.SkipOperators, Mutants: cfg.Mutants,
 		Filtered:  len(cfg.Mutate)+len(cfg.Ignore)+len(cfg.Extensions)+len(cfg.Languages)+len(cfg.Files)+len(cfg.Cwd) > 0,
 		Functions: cfg.Choice.Functions, SkipLines: cfg.Choice.SkipLines, Diff: cfg.Choice.Diff, CoveredOnly: cfg.CoveredOnly, Sample: j.tree.Sample,
-		Filters: j.filters(), DiffLines: cfg.Choice.DiffLines, Narrowed: cfg.Narrowed,
+		Lines: cfg.Choice.PlaceNames(), Filters: j.filters(), DiffLines: cfg.Choice.DiffLines, Narrowed: cfg.Narrowed,
 	}
 }
 

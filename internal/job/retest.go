@@ -7,16 +7,23 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
-	"mutbox/internal/paths"
 	"mutbox/internal/standing"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
 
-// A Selector names mutants of the standing results: one by its ID, or the undetected ones at a path and maybe a line.
+// A Selector names mutants of the standing results: one by its ID, or the undetected ones in a place.
 type Selector struct {
-	ID, Path string
-	Line     int
+	ID string
+	reports.Place
+}
+
+// RefuseIfEmpty takes all mutants of the results. A file that has none is more likely a slip than good news.
+func (s Selector) RefuseIfEmpty(mutants []reports.Located) error {
+	if s.Path == "." || slices.ContainsFunc(mutants, reports.Place{Path: s.Path}.Holds) {
+		return nil
+	}
+	return fault.Refuse("the last results have no mutant in %s", s.Path).WithHint("name the code that is mutated, and not its tests; mutbox run judges new code")
 }
 
 // Retest judges some mutants of the standing results against today's code and tests, and updates those results.
@@ -82,7 +89,7 @@ func recheck(ctx context.Context, cfg *config.Config, ui UI, selectors []Selecto
 func pick(last, moved *reports.Report, selectors []Selector) (picked, gone []reports.Located, err error) {
 	wanted := map[string]bool{}
 	if len(selectors) == 0 {
-		selectors = []Selector{{Path: "."}}
+		selectors = []Selector{{Place: reports.Place{Path: "."}}}
 	}
 	for _, selector := range selectors {
 		found, err := selector.find(last, moved)
@@ -108,16 +115,14 @@ func (s Selector) find(last, moved *reports.Report) ([]reports.Located, error) {
 		}
 		return []reports.Located{mutant}, err
 	}
-	if s.Path != "." && !slices.ContainsFunc(last.All(), func(mutant reports.Located) bool { return paths.Within(mutant.File, s.Path) }) {
-		return nil, fault.Refuse("the last results have no mutant in %s", s.Path).WithHint("name the code that is mutated, and not its tests; mutbox run judges new code")
+	if err := s.RefuseIfEmpty(last.All()); err != nil {
+		return nil, err
 	}
 	in := func(report *reports.Report) []reports.Located {
-		return slices.DeleteFunc(report.Undetected(), func(mutant reports.Located) bool {
-			return !paths.Within(mutant.File, s.Path) || s.Line > 0 && (s.Line < mutant.Location.Start.Line || s.Line > mutant.Location.End.Line)
-		})
+		return slices.DeleteFunc(report.Undetected(), func(mutant reports.Located) bool { return !s.Holds(mutant) })
 	}
 	// The user may have the line from an editor, or from the last results.
-	if today := in(moved); s.Line > 0 && len(today) > 0 {
+	if today := in(moved); s.FirstLine > 0 && len(today) > 0 {
 		return today, nil
 	}
 	return in(last), nil

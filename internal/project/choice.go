@@ -10,6 +10,7 @@ import (
 
 	"mutbox/internal/changes"
 	"mutbox/mutators"
+	"mutbox/reports"
 )
 
 // A chooser narrows the mutants of one file at a time.
@@ -56,12 +57,18 @@ func (c chooser) narrow(target *Target, gaps *[]mutators.Gap) (notices []string)
 		isSkipped = append(isSkipped, slices.ContainsFunc(c.skipped, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line) }))
 	}
 	target.Mutants = slices.DeleteFunc(target.Mutants, func(m mutators.Mutant) bool {
-		return !isChanged(m) || !c.namesFunction(m.Function) || len(c.skipped) > 0 && isSkipped[min(lineOf(source, m.Start), len(isSkipped))-1]
+		return !isChanged(m) || !c.NamesFunction(m.Function) || !c.namesLines(source, lineOf(source, m.Start), lineOf(source, max(m.Start, m.End-1))) ||
+			len(c.skipped) > 0 && isSkipped[min(lineOf(source, m.Start), len(isSkipped))-1]
 	})
 	*gaps = slices.DeleteFunc(*gaps, func(gap mutators.Gap) bool {
-		return !c.mayNameGap(source, gap) || !slices.Contains(isSkipped[gap.FirstLine-1:gap.LastLine], false)
+		return !c.mayNameGap(source, gap) || !c.namesLines(source, gap.FirstLine, gap.LastLine) ||
+			!slices.Contains(isSkipped[gap.FirstLine-1:gap.LastLine], false)
 	})
 	return notices
+}
+
+func (c chooser) namesLines(source *mutators.Source, first, last int) bool {
+	return c.Places == nil || slices.ContainsFunc(c.Places, func(place reports.Place) bool { return place.Touches(source.Path, first, last) })
 }
 
 func lineOf(source *mutators.Source, offset int) int {
@@ -69,8 +76,8 @@ func lineOf(source *mutators.Source, offset int) int {
 	return line
 }
 
-// namesFunction reports whether a glob fits any run of the parts of a qualified name, such as a class or a method.
-func (c chooser) namesFunction(qualified string) bool {
+// NamesFunction reports whether a glob fits any run of the parts of a qualified name, such as a class or a method.
+func (c Choice) NamesFunction(qualified string) bool {
 	if len(c.Functions) == 0 || qualified == "" {
 		return len(c.Functions) == 0
 	}

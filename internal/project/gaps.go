@@ -28,7 +28,7 @@ var word = regexp.MustCompile(`[\pL\pN_$#]+[?!=]?`)
 
 // mayNameGap reports whether --function may mean code in a gap. Any word in there may be the name of a function.
 func (c chooser) mayNameGap(source *mutators.Source, gap mutators.Gap) bool {
-	if c.namesFunction(gap.Scope) {
+	if c.NamesFunction(gap.Scope) {
 		return true
 	}
 	words := word.FindAllString(textOf(source, gap), -1)

@@ -5,6 +5,7 @@ import (
 
 	"mutbox/images"
 	"mutbox/mutators"
+	"mutbox/reports"
 )
 
 // Options are what the user has said about the project: where it is, what to mutate and how its tests start.
@@ -60,11 +61,21 @@ type Choice struct {
 	Diff                 string
 	DiffLines, DiffCode  bool
 	Functions, SkipLines []string
+	// Places has all paths that were named, if any of them came with lines.
+	Places []reports.Place
 	// A sample has a share or a count.
 	SampleShare             float64
 	SampleCount, SampleSeed int
 	// Shard counts from 1 to Shards, which is 0 for a whole run.
 	Shard, Shards int
+}
+
+// PlaceNames returns Places as the command line takes them.
+func (c Choice) PlaceNames() (names []string) {
+	for _, place := range c.Places {
+		names = append(names, place.String())
+	}
+	return names
 }
 
 // Samples reports whether only a sample is asked for.

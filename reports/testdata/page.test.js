@@ -22,7 +22,7 @@ async function follow(page, selector) {
   await old.waitForElementState("hidden");
 }
 
-pageTest("scores by folder, file and operator", "shop", "", async (page) => {
+pageTest("scores by folder, file and operator", "shop", "#view=files", async (page) => {
   assert.deepEqual(await texts(page, ".ring, h1"), ["50.0%", "The tests miss 3 of 6 mutants"]);
   assert.deepEqual(await texts(page, "a.score-row"),
     ["src/shop 60.0% 2 1 1 1", "cart.py 100.0% 1 0 0 0", "price.py 50.0% 1 1 1 1", "tool.go 0.0% 0 0 1 0"]);
@@ -35,6 +35,68 @@ pageTest("scores by folder, file and operator", "shop", "", async (page) => {
   await follow(page, "a.score-row >> text=number");
   assert.deepEqual(await texts(page, ".mutant-row code"), ["5000 → 5001", "499 → 500"]);
 });
+
+pageTest("the page opens on the ranked gaps, each with a command to copy", "shop", "", async (page) => {
+  assert.deepEqual(await texts(page, ".gap .command"), ["mutbox show 3fa9c1d2", "mutbox show c3000001", "mutbox show f6000001"]);
+  assert.deepEqual(await texts(page, ".gap:nth-of-type(1) .advice code"), ["shipping", "if total >= FREE_SHIPPING"]);
+  assert.equal(await page.title(), "shop · Mutation report");
+  assert.match(await page.innerText(".summary"), /Mar 4, 2026/);
+  await page.click(".gap .command");
+  await page.waitForSelector(".copied");
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "mutbox show 3fa9c1d2");
+  await page.click(".chip.NoCoverage");
+  assert.deepEqual(await texts(page, ".rank"), ["2"]);
+  await follow(page, ".gap-text");
+  assert.match(await page.innerText("#detail"), /gap 2\s+Add a test/i);
+}, { permissions: ["clipboard-read", "clipboard-write"], timezoneId: "UTC" });
+
+pageTest("all files by score, whatever their folders", "shop", "#view=files", async (page) => {
+  await follow(page, "text=List all files by score");
+  assert.deepEqual(await texts(page, ".name"), ["tool.go", "src/shop/price.py", "src/shop/cart.py"]);
+});
+
+pageTest("Back returns to where the next survivor or a search started", "shop", "", async (page) => {
+  for (const keys of ["nnn", "/total"]) {
+    await page.keyboard.type(keys);
+    assert.equal(await page.locator(".gap").count(), 0);
+    await page.goBack();
+    await page.waitForSelector(".gap");
+  }
+});
+
+pageTest("a key after picking an operator acts, and leaves the operator", "shop", "", async (page) => {
+  await page.focus("select");
+  await page.selectOption("select", "boundary");
+  await page.keyboard.press("n");
+  assert.deepEqual([await page.inputValue("select"), await selectedId(page)], ["boundary", "3fa9c1d2"]);
+});
+
+pageTest("a search takes a function, or a file with lines", "shop", "", async (page) => {
+  for (const [search, found] of [["shipping", 2], ["price.py:8", 1], ["shop/price.py:9-14", 2], ["cart.py:3:23", 1]]) {
+    await page.fill("#search", search);
+    assert.equal(await page.locator(".mutant-row").count(), found, search);
+  }
+});
+
+pageTest("a file opens at its first survivor, and the keys scroll it", "shop", "#view=files", async (page) => {
+  await follow(page, "text=price.py");
+  const [site, view] = [await page.locator(".site.Survived").boundingBox(), await page.locator("#view").boundingBox()];
+  assert.ok(site.y > view.y && site.y + site.height < view.y + view.height, JSON.stringify([site, view]));
+  await page.keyboard.press("Home");
+  await page.waitForFunction(() => document.getElementById("view").scrollTop === 0);
+}, { viewport: { width: 1280, height: 280 } });
+
+for (const width of [390, 640]) {
+  pageTest(`nothing is cut off at ${width} px`, "shop", "#status=Survived,Killed,NoCoverage", async (page) => {
+    for (const tab of ["Files", "Mutants", "Gaps"]) {
+      await follow(page, `#tabs >> text=${tab}`);
+      const cut = await page.locator("#tabs a, .chip, .clear, .name, .count.Survived, .count.NoCoverage, .where, .advice, .command").evaluateAll((nodes) =>
+        nodes.filter((node) => node.scrollWidth > node.clientWidth + 1 || node.getBoundingClientRect().right > innerWidth || !node.checkVisibility())
+          .map((node) => node.textContent));
+      assert.deepEqual(cut, []);
+    }
+  }, { viewport: { width, height: 800 } });
+}
 
 pageTest("mutants stand in highlighted source, and tell their story", "shop", "#path=src/shop/price.py", async (page) => {
   assert.deepEqual(await texts(page, ".site"), ["5000", ">=", "499", "format("]);
@@ -164,8 +226,8 @@ pageTest("hostile text stays text", "hostile", "", async (page) => {
   await expectText();
   await page.keyboard.press("n");
   await expectText();
-  assert.equal(await page.innerText(".command"), "mutbox show ID");
-  for (const tab of ["Operators", "Mutants", "Run"]) {
+  assert.equal(await page.innerText("#detail .command"), "mutbox show ID");
+  for (const tab of ["Gaps", "Files", "Operators", "Mutants", "Run"]) {
     await follow(page, `#tabs >> text=${tab}`);
     await expectText();
   }

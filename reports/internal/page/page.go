@@ -15,7 +15,7 @@ import (
 var assets embed.FS
 
 // modules are joined into one script, each after those that it imports.
-var modules = []string{"dom", "model", "highlight", "state", "virtual", "widgets", "scope", "overview", "run", "source", "list", "detail", "filters", "main"}
+var modules = []string{"dom", "model", "highlight", "state", "virtual", "widgets", "scope", "overview", "gaps", "run", "source", "list", "detail", "filters", "main"}
 
 // moduleSyntax matches what ties the modules together for the linters. In one script they share a scope.
 var moduleSyntax = regexp.MustCompile(`(?m)^import .*;\r?\n|^export `)

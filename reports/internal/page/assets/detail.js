@@ -2,7 +2,7 @@ import { duration, element, plural } from "./dom.js";
 import { isUndetected, run, testNames, words } from "./model.js";
 import { diffLine, diffSide } from "./source.js";
 import { placeOf, state } from "./state.js";
-import { badge, bullets, facts, link, section } from "./widgets.js";
+import { adviceOf, badge, bullets, command, facts, link, section } from "./widgets.js";
 
 /** @typedef {import("./model.js").Mutant} Mutant */
 
@@ -44,6 +44,7 @@ export function detailPane(mutant) {
     element("p", "place", link("", { ...placeOf(mutant), view: "" }, `${mutant.file.path}:${mutant.line + 1}`),
       rank > 0 && element("span", "muted", rank, " of ", undetected.length, " undetected")),
     diffBlock(mutant),
+    mutant.gap && section(`Which test to write: gap ${mutant.gap.rank}`, element("p", "advice", ...adviceOf(mutant.gap))),
     section("Verdict", element("p", "", meanings[mutant.status]), facts([
       ["Reason", mutant.statusReason],
       ["Note", mutant.description],
@@ -55,15 +56,7 @@ export function detailPane(mutant) {
     killers.length > 0 && section("Killed by", testList(killers, killers.length)),
     details.failure && section("Failure", element("pre", "", details.failure)),
     covering > 0 && section(`Run by ${plural(covering, "test")}`, testList(mutant.coveredBy ?? [], covering)),
-    run.version && section("In a terminal", element("pre", "command", `mutbox show ${shellWord(mutant.id)}`)));
-}
-
-/**
- * A report can come from a stranger, and this text is made to be pasted.
- * @param {string} id
- */
-function shellWord(id) {
-  return /^\w+$/.test(id) ? id : "ID";
+    run.version && section("In a terminal", command(mutant)));
 }
 
 /** @param {Mutant} mutant */

@@ -1,14 +1,14 @@
 import { element } from "./dom.js";
 import { originalCode } from "./model.js";
 import { placeOf, state } from "./state.js";
-import { virtualList } from "./virtual.js";
+import { rowHeight, virtualList } from "./virtual.js";
 import { badge, link, nothingMatches, snippet } from "./widgets.js";
 
 /** @returns {import("./widgets.js").View} */
 export function listView() {
   const { shown, selected } = state;
   if (shown.length === 0) return { content: [nothingMatches()] };
-  const rows = virtualList("", shown.length, 38, (index) => {
+  const rows = virtualList("", shown.length, rowHeight(), (index) => {
     const mutant = shown[index];
     return link(mutant === selected ? "mutant-row selected" : "mutant-row", placeOf(mutant),
       element("span", "", badge(mutant)),

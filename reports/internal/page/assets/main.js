@@ -1,31 +1,45 @@
 import { detailPane } from "./detail.js";
 import { byId, element } from "./dom.js";
 import { mountFilters } from "./filters.js";
+import { gapView } from "./gaps.js";
 import { listView } from "./list.js";
-import { files, isUndetected, mutants } from "./model.js";
+import { files, gaps, isUndetected, mutants, run } from "./model.js";
 import { folderView, operatorView } from "./overview.js";
 import { runView } from "./run.js";
 import { outdatedLine, scopeLine } from "./scope.js";
 import { sourceView } from "./source.js";
 import { address, followAddress, go, placeOf, state } from "./state.js";
-import { drawRows, revealRow } from "./virtual.js";
+import { drawRows, phone, revealRow } from "./virtual.js";
 
 const otherViews = new Map([["operators", operatorView], ["mutants", listView], ["run", runView]]);
 const updateFilters = mountFilters();
 byId("scope").append(...scopeLine());
 byId("outdated").append(...outdatedLine());
-let lastScene = "";
+if (run.project) {
+  byId("project").append(element("span", "", run.project));
+  document.title = `${byId("project").textContent} · ${document.title}`;
+}
+/** @type {string | undefined} */
+let lastScene;
+
+/** The tab that a place belongs to. The page opens on the gaps, if there are any. */
+function currentTab() {
+  const { view, path } = state.place;
+  if (otherViews.has(view)) return view;
+  return view === "files" || path || gaps.length === 0 ? "files" : "gaps";
+}
 
 function render() {
   const { place, selected } = state;
   const file = files.get(place.path);
-  const other = otherViews.get(place.view);
-  const { content, selectedRow } = other?.() ?? (file ? sourceView(file) : folderView());
-  const tab = other ? place.view : "files";
+  const tab = currentTab();
+  const other = tab === "gaps" ? gapView : otherViews.get(tab);
+  const { content, selectedRow, firstRow } = other?.() ?? (file ? sourceView(file) : folderView());
   for (const anchor of byId("tabs").querySelectorAll("a")) {
     const name = anchor.dataset.view;
     anchor.ariaCurrent = name === tab ? "page" : null;
-    anchor.href = address({ view: name === "files" ? "" : name, path: "", mutant: "" });
+    anchor.hidden = name === "gaps" && gaps.length === 0;
+    anchor.href = address({ view: name === "gaps" ? "" : name, path: "", mutant: "", limit: "" });
   }
   updateFilters();
 
@@ -36,14 +50,20 @@ function render() {
 
   const view = byId("view");
   const scene = other ? [tab, place.search, place.status, place.operator].join() : place.path;
-  const scrollTop = scene === lastScene ? view.scrollTop : 0;
+  const isNewScene = scene !== lastScene;
+  const scrollTop = isNewScene ? 0 : view.scrollTop;
   lastScene = scene;
   view.className = !other && file ? "source" : "";
   view.replaceChildren(...content);
   view.scrollTo(0, scrollTop);
-  if (selectedRow !== undefined) revealRow(selectedRow);
+  const row = selectedRow ?? (isNewScene ? firstRow : undefined);
+  if (row !== undefined) revealRow(row);
   drawRows();
   view.querySelector(".site.selected")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  // The arrow keys scroll what has the focus.
+  if (!byId("filters").contains(document.activeElement) && document.activeElement !== byId("search")) {
+    (detail.scrollHeight > detail.clientHeight ? detail : view).focus({ preventScroll: true });
+  }
 }
 
 /**
@@ -83,13 +103,14 @@ const keyActions = {
 
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement) {
-    if (event.key === "Escape" || event.key === "Enter") event.target.blur();
+  if (event.target instanceof HTMLInputElement) {
+    if (event.key === "Escape" || event.key === "Enter") byId("view").focus();
     return;
   }
   const action = keyActions[event.key] ?? keyActions[event.key.toLowerCase()];
   if (!action) return;
   event.preventDefault();
+  if (event.target instanceof HTMLElement && byId("filters").contains(event.target)) event.target.blur();
   action();
 });
 byId("next").onclick = nextSurvivor;
@@ -97,6 +118,7 @@ byId("previous").onclick = previousSurvivor;
 byId("theme").onclick = switchTheme;
 byId("view").addEventListener("scroll", drawRows, { passive: true });
 addEventListener("resize", drawRows);
+phone.onchange = render;
 addEventListener("arrive", render);
 addEventListener("hashchange", followAddress);
 followAddress();

@@ -7,19 +7,23 @@ import { byId } from "./dom.js";
  * @typedef {{name: string, failures: number, runs: number, reason?: string}} FlakyTest
  * @typedef {{file: string, firstLine?: number, lastLine?: number, reason: string}} Unjudged
  * @typedef {{size: number, population: number}} Sample
- * @typedef {{version?: string, notices?: string[], flakyTests?: FlakyTest[], setup?: string, seconds?: number,
+ * @typedef {{version?: string, project?: string, date?: string, notices?: string[], flakyTests?: FlakyTest[], setup?: string, seconds?: number,
  *   verified?: number, changed?: number, phases?: Record<string, number>, command?: string[],
  *   scope?: {sample?: Sample, mixed?: boolean}, unjudged?: Unjudged[], outdated?: string}} Run
  * @typedef {{path: string, language: string, source: string, lineStarts: number[], mutants: Mutant[]}} SourceFile
  * @typedef {import("mutation-testing-report-schema").MutantResult & {mutbox?: Details, file: SourceFile,
- *   order: number, line: number, lastLine: number, start: number, end: number}} Mutant
+ *   order: number, line: number, lastLine: number, start: number, end: number, gap?: Gap}} Mutant
+ * @typedef {{rank: number, advice: string, mutants: Mutant[]}} Gap
  * @typedef {Record<string, number>} Counts
  */
 
 /** @type {Schema & {mutbox?: Run}} */
 const report = JSON.parse(byId("report").textContent);
 
-/** @type {{statuses: Record<string, string>, stories: Record<string, string>, scope: string[]}} */
+/**
+ * @type {{statuses: Record<string, string>, stories: Record<string, string>, scope: string[],
+ *   gaps: {advice: string, file: string, mutants: string[]}[]}}
+ */
 export const words = JSON.parse(byId("words").textContent);
 export const statuses = ["Killed", "Timeout", "Survived", "NoCoverage", "CompileError", "Ignored", "RuntimeError", "Pending"];
 for (const mutant of Object.values(report.files).flatMap((file) => file.mutants)) {
@@ -40,6 +44,13 @@ export const files = new Map(
 );
 export const mutants = [...files.values()].flatMap((file) => file.mutants);
 mutants.forEach((mutant, order) => (mutant.order = order));
+
+const undetectedByPlace = new Map(mutants.filter(isUndetected).map((mutant) => [`${mutant.file.path}\0${mutant.id}`, mutant]));
+/** @type {Gap[]} */
+export const gaps = words.gaps
+  .map(({ advice, file, mutants: ids }, index) => ({ rank: index + 1, advice, mutants: ids.flatMap((id) => undetectedByPlace.get(`${file}\0${id}`) ?? []) }))
+  .filter((gap) => gap.mutants.length > 0);
+for (const gap of gaps) gap.mutants.forEach((mutant) => (mutant.gap = gap));
 
 /**
  * @param {string} a

@@ -2,7 +2,7 @@ import { duration, element, plural } from "./dom.js";
 import { mutants, run, sample, scoreOf, tally, words } from "./model.js";
 import { unjudgedCard, unjudgedIn } from "./scope.js";
 import { state } from "./state.js";
-import { virtualList } from "./virtual.js";
+import { rowHeight, virtualList } from "./virtual.js";
 import { breadcrumbs, gradeOf, link, nothingMatches, scoreLabel, statusBar } from "./widgets.js";
 
 /**
@@ -18,14 +18,14 @@ const maxUnjudgedShown = 5;
 
 /** @returns {View} */
 export function folderView() {
-  const { path } = state.place;
+  const { path, flat } = state.place;
   const prefix = path && `${path}/`;
   const inside = state.matching.filter((mutant) => mutant.file.path.startsWith(prefix));
   const root = newGroup("", "folder", {});
   for (const [file, group] of Map.groupBy(inside, (mutant) => mutant.file.path)) {
     const counts = tally(group);
     const names = file.slice(prefix.length).split("/");
-    names.push(names.splice(Math.min(names.length - 1, maxFolderDepth)).join("/"));
+    names.push(names.splice(flat ? 0 : Math.min(names.length - 1, maxFolderDepth)).join("/"));
     let parent = root;
     names.forEach((name, depth) => {
       const kind = depth === names.length - 1 ? "file" : "folder";
@@ -36,7 +36,8 @@ export function folderView() {
       parent = child;
     });
   }
-  return { content: [element("div", "sheet", path && breadcrumbs(path), ...overview(inside, path), scoreTable("File", flatten(root, 0)))] };
+  const layout = element("p", "layout", flat ? link("", { flat: "" }, "Show as folders") : link("", { flat: "1", sort: "score" }, "List all files by score"));
+  return { content: [element("div", "sheet", path && breadcrumbs(path), ...overview(inside, path), layout, scoreTable("File", flatten(root, 0)))] };
 }
 
 /** @returns {View} */
@@ -96,10 +97,10 @@ function scoreTable(title, groups) {
   const column = (sort, label) => link(state.place.sort === sort ? "sorted" : "", { sort }, label);
   const head = element("div", "score-row head", column("", title), column("score", "Score"), element("span", ""),
     ...countedColumns.map((status) => column(status, words.statuses[status])));
-  const rows = virtualList("", groups.length, 38, (index) => {
+  const rows = virtualList("", groups.length, rowHeight(), (index) => {
     const { name, kind, target, counts, depth } = groups[index];
     const label = element("span", `name ${kind}`, name);
-    label.style.paddingLeft = `${depth * 18}px`;
+    label.style.setProperty("--depth", String(depth));
     return link("score-row", target, label, scoreLabel(counts, unjudgedIn(target.path ?? "").length > 0), statusBar(counts),
       ...countedColumns.map((status) => element("span", counts[status] ? `count ${status}` : "count zero", counts[status])));
   });
@@ -111,7 +112,7 @@ function scoreTable(title, groups) {
  * @param {Mutant[]} group
  * @param {string} path
  */
-function overview(group, path) {
+export function overview(group, path) {
   const leftOut = unjudgedIn(path);
   return [hero(group, leftOut.length > 0), unjudgedCard(leftOut, maxUnjudgedShown, link("", { view: "run" }, "the Run view"))];
 }
@@ -137,8 +138,9 @@ function hero(group, hasUnjudged) {
   ring.style.setProperty("--filled", `${scoreOf(counts) ?? 0}%`);
 
   const fileCount = new Set(group.map((mutant) => mutant.file)).size;
+  const date = run.date && Date.parse(run.date) > 0 && new Date(run.date).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
   const filtered = state.matching.length < mutants.length && "filtered";
-  const subline = [filtered, plural(fileCount, "file"), run.seconds && duration(run.seconds), run.setup].filter(Boolean).join(" · ");
+  const subline = [filtered, plural(fileCount, "file"), date, run.seconds && duration(run.seconds), run.setup].filter(Boolean).join(" · ");
 
   /** @type {[number, string][]} */
   const warnings = [

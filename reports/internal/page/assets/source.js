@@ -50,7 +50,7 @@ export function sourceView(file) {
   });
   const counts = tally(state.matching.filter((mutant) => mutant.file === file));
   const head = element("div", "file-head", breadcrumbs(file.path), statusBar(counts), scoreLabel(counts, leftOut.length > 0));
-  return { content: [head, rows], selectedRow: selected?.line };
+  return { content: [head, rows], selectedRow: selected?.line, firstRow: [...byLine.values()].flat().find(isUndetected)?.line };
 }
 
 /**

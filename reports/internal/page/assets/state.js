@@ -2,11 +2,12 @@ import { files, findMutant, mutants, originalCode, testNames } from "./model.js"
 
 /**
  * @typedef {import("./model.js").Mutant} Mutant
- * @typedef {{view: string, path: string, mutant: string, status: string, operator: string, search: string, sort: string}} Place
+ * @typedef {{view: string, path: string, mutant: string, status: string, operator: string, search: string, sort: string,
+ *   flat: string, limit: string}} Place
  */
 
 /** @type {Place} */
-const home = { view: "", path: "", mutant: "", status: "", operator: "", search: "", sort: "" };
+const home = { view: "", path: "", mutant: "", status: "", operator: "", search: "", sort: "", flat: "", limit: "" };
 
 /** The state of the page. place is kept in the URL, and the other fields are computed from it. */
 export const state = {
@@ -35,12 +36,14 @@ export function placeOf(mutant) {
 }
 
 /**
- * Moves by replacing the current history entry, so that Back does not step through every key press.
+ * Adds to the history only a move to another view or file, so that Back does not step through every key press.
  * @param {Partial<Place>} change
  */
 export function go(change) {
-  history.replaceState(null, "", address(change));
-  arrive({ ...state.place, ...change });
+  const place = { ...state.place, ...change };
+  const leaves = place.view !== state.place.view || (place.path !== state.place.path && !state.place.mutant);
+  history[leaves ? "pushState" : "replaceState"](null, "", address(change));
+  arrive(place);
 }
 
 export function followAddress() {
@@ -63,12 +66,18 @@ function arrive(place) {
 }
 
 /**
- * Each word must occur in the mutant's id, operator, function, code, file or tests.
+ * Each word must occur in the mutant's id, operator, function, code, file or tests. A word such as price.py:41 or
+ * price.py:40-60 asks for those lines.
  * @param {string} search
  * @returns {(mutant: Mutant) => boolean}
  */
 function searchFor(search) {
   const checks = search.toLowerCase().split(/\s+/).filter(Boolean).map((word) => {
+    const [, name, first, last = first] = /^(.*\.\w+):(\d+)(?:-(\d+)|:\d+)?$/.exec(word) ?? [];
+    if (name) {
+      return (/** @type {Mutant} */ { file, line }) =>
+        file.path.toLowerCase().includes(name) && Number(first) <= line + 1 && line + 1 <= Number(last);
+    }
     /** @param {string | undefined} text */
     const has = (text) => text !== undefined && text.toLowerCase().includes(word);
     const paths = new Set([...files.keys()].filter(has));

@@ -20,6 +20,10 @@ export function virtualList(className, count, height, makeRow) {
   return list;
 }
 
+/** On a phone, a table's row takes two lines. */
+export const phone = matchMedia("(width < 560px)");
+export const rowHeight = () => (phone.matches ? 58 : 38);
+
 /** Rows that stay in sight are kept, and with them the focus and any selected text. */
 export function drawRows() {
   if (!current?.list.isConnected) return;

@@ -5,7 +5,7 @@ import { address } from "./state.js";
 /**
  * @typedef {import("./model.js").Counts} Counts
  * @typedef {import("./model.js").Mutant} Mutant
- * @typedef {{content: HTMLElement[], selectedRow?: number}} View
+ * @typedef {{content: HTMLElement[], selectedRow?: number, firstRow?: number}} View
  */
 
 export const maxBullets = 1000;
@@ -66,7 +66,7 @@ export function statusBar(counts) {
 
 /** @param {string} path */
 export function breadcrumbs(path) {
-  const trail = element("div", "crumbs", link("", { path: "", mutant: "" }, "All files"));
+  const trail = element("div", "crumbs", link("", { view: "files", path: "", mutant: "" }, "All files"));
   let end = -1;
   for (const name of path.split("/")) {
     end += name.length + 1;
@@ -117,6 +117,32 @@ export function bullets(className, items) {
  */
 export function section(title, ...children) {
   return element("section", "", element("h3", "", title), ...children);
+}
+
+/**
+ * The parts of a gap's advice, in which backticks stand around code.
+ * @param {import("./model.js").Gap} gap
+ */
+export function adviceOf({ advice }) {
+  return advice.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
+}
+
+/**
+ * A button that copies the command which shows a mutant.
+ * @param {Mutant} mutant
+ */
+export function command({ id }) {
+  // A report can come from a stranger, and this text is made to be pasted.
+  const text = `mutbox show ${/^\w+$/.test(id) ? id : "ID"}`;
+  const button = element("button", "command", text);
+  button.title = "Copy this command";
+  button.onclick = async () => {
+    getSelection()?.selectAllChildren(button);
+    // Where the browser refuses, the selection is left to copy by hand.
+    await navigator.clipboard?.writeText(text).then(() => button.classList.add("copied"), () => {});
+  };
+  button.onblur = () => button.classList.remove("copied");
+  return button;
 }
 
 export function nothingMatches() {

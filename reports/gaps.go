@@ -1,0 +1,247 @@
+package reports
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Gap is a set of undetected mutants that one test is likely to kill. harm.go ranks gaps, and advice.go words them.
+type Gap struct {
+	// Rank counts from 1, for the gap in which a bug would do most harm.
+	Rank int     `json:"rank"`
+	Kind GapKind `json:"kind"`
+	// Advice says in one sentence which test to write.
+	Advice    string `json:"advice"`
+	File      string `json:"file"`
+	Function  string `json:"function,omitempty"`
+	FirstLine int    `json:"firstLine"`
+	LastLine  int    `json:"lastLine"`
+	// Mutants start with the one that shows the gap best.
+	Mutants []*Mutant `json:"-"`
+
+	// line is where its statement or its branch starts.
+	line int
+	harm float64
+}
+
+// Lead returns the mutant that shows the gap best.
+func (g Gap) Lead() Located { return Located{g.File, *g.Mutants[0]} }
+
+// IDs returns those of its mutants.
+func (g Gap) IDs() (ids []string) {
+	for _, m := range g.Mutants {
+		ids = append(ids, m.ID)
+	}
+	return ids
+}
+
+// Gaps groups some of the report's undetected mutants, and ranks the groups. The report's other verdicts are their context.
+func (d *Describer) Gaps(mutants []Located) []Gap {
+	wanted := map[string]map[string]bool{}
+	for _, m := range mutants {
+		if wanted[m.File] == nil {
+			wanted[m.File] = map[string]bool{}
+		}
+		wanted[m.File][m.ID] = true
+	}
+	var gaps []Gap
+	for _, path := range d.report.paths() {
+		if len(wanted[path]) > 0 {
+			gaps = append(gaps, newGapFinder(path, d.report.Files[path], d.source(path)).find(wanted[path])...)
+		}
+	}
+	return rankGaps(gaps)
+}
+
+// A gapFinder groups the mutants of one file.
+type gapFinder struct {
+	*outline
+	path string
+	// judged has the mutants that count for the score, in order.
+	judged    []*Mutant
+	functions map[string]*functionTally
+	// detectedBy counts the detected mutants up to and with each line.
+	detectedBy []int
+	// marks remembers which of the surroundings each line matches, as a set of bits.
+	marks map[int]uint
+}
+
+// A functionTally counts the verdicts in one function, and the lines that they are on.
+type functionTally struct {
+	Counts
+	lines, lastLine int
+}
+
+func newGapFinder(path string, file *File, source *sourceIndex) *gapFinder {
+	f := &gapFinder{outline: newOutline(source), path: path, functions: map[string]*functionTally{}, detectedBy: make([]int, len(source.lines)+1), marks: map[int]uint{}}
+	f.judged = slices.DeleteFunc(file.inOrder(), func(m *Mutant) bool { return !m.Status.Detected() && !m.Status.Undetected() })
+	for _, m := range f.judged {
+		name, line := m.Function(), f.lineOf(m)
+		tally := cmp.Or(f.functions[name], &functionTally{Counts: Counts{}})
+		if tally.Counts[m.Status]++; line != tally.lastLine {
+			tally.lines, tally.lastLine = tally.lines+1, line
+		}
+		if f.functions[name] = tally; m.Status.Detected() {
+			f.detectedBy[line]++
+		}
+	}
+	for line := 1; line < len(f.detectedBy); line++ {
+		f.detectedBy[line] += f.detectedBy[line-1]
+	}
+	return f
+}
+
+// A gapKey is equal for the mutants of one gap. Its line is 0 for a whole function.
+type gapKey struct {
+	function string
+	line     int
+}
+
+func (f *gapFinder) find(wanted map[string]bool) (gaps []Gap) {
+	index := map[gapKey]int{}
+	for i, key := range f.keys() {
+		m := f.judged[i]
+		if !m.Status.Undetected() || !wanted[m.ID] {
+			continue
+		}
+		if _, known := index[key]; !known {
+			index[key], gaps = len(gaps), append(gaps, Gap{File: f.path, Function: key.function, FirstLine: f.lineOf(m), line: key.line})
+		}
+		gap := &gaps[index[key]]
+		gap.Mutants, gap.LastLine = append(gap.Mutants, m), max(gap.LastLine, f.lineOf(m))
+	}
+	for i := range gaps {
+		f.weigh(&gaps[i])
+		f.advise(&gaps[i])
+	}
+	return gaps
+}
+
+// keys returns the key of each judged mutant: its function if no test gets anything out of that, or else the branch
+// that no test takes, or else its statement.
+func (f *gapFinder) keys() []gapKey {
+	keys := make([]gapKey, len(f.judged))
+	statements, branches := statementFinder{}, branchFinder{outline: f.outline}
+	for i, m := range f.judged {
+		keys[i] = gapKey{m.Function(), f.lineOf(m)}
+		statement, inTable := statements.startOf(m)
+		if statement > 0 {
+			keys[i].line = min(statement, keys[i].line)
+		}
+		if guard := branches.guardOf(m); guard > 0 && !inTable {
+			keys[i].line = guard
+		}
+		if whole := f.missedFunction(keys[i].function); whole != "" {
+			keys[i] = gapKey{function: whole}
+		}
+	}
+	// A default value stands before its function's body, and is in no function itself.
+	for i := len(keys) - 2; i >= 0; i-- {
+		if m := f.judged[i]; keys[i].function == "" && keys[i+1].line == 0 && m.Status == NoCoverage && m.MutatorName == "default_argument" {
+			keys[i] = keys[i+1]
+		}
+	}
+	return keys
+}
+
+// maxNesting is how many of the blocks or functions around a mutant are looked at.
+const maxNesting = 8
+
+// leastUncheckedLines is the size from which a function with only survivors is one gap. Below it, its statements say more.
+const leastUncheckedLines = 3
+
+// missedFunction returns the function, or the outermost one around it, in which no test notices anything.
+func (f *gapFinder) missedFunction(name string) (missed string) {
+	for depth, outer := 0, name; outer != "" && depth < maxNesting; depth, outer = depth+1, outer[:max(strings.LastIndexByte(outer, '.'), 0)] {
+		switch tally := f.functions[outer]; {
+		case tally == nil || tally.detected() > 0:
+		case tally.Counts[Survived] == 0, outer == name && tally.lines >= leastUncheckedLines:
+			missed = outer
+		}
+	}
+	return missed
+}
+
+// isChecked reports whether tests detect a change in the block that a line opens.
+func (f *gapFinder) isChecked(line int) bool {
+	return f.detectedBy[max(f.end[line], line)] > f.detectedBy[line]
+}
+
+var (
+	// The mutants of these operators cover a whole statement or value, and so show how far that goes.
+	spanningOperators = []string{"statement_removal", "assignment", "return_value", "collection", "condition"}
+	dataOperators     = []string{
+		"string", "string_wrap", "number", "boolean", "collection", "keyword_name", "argument_removal", "lambda", "default_argument", "assignment",
+	}
+)
+
+// maxStatementLines is the length past which a statement is taken to be a table, or to hold other statements.
+const maxStatementLines = 6
+
+// A statementFinder takes mutants in order, and remembers the outermost short and long statement that it is in.
+type statementFinder struct{ short, long *Mutant }
+
+// startOf returns the first line of the statement or table that holds a mutant, or 0 if that is not known.
+func (s *statementFinder) startOf(m *Mutant) (line int, inTable bool) {
+	holds := func(outer *Mutant) bool {
+		return outer != nil && m.Location.End.compare(outer.Location.End) <= 0 && outer.Function() == m.Function()
+	}
+	if slices.Contains(spanningOperators, m.MutatorName) {
+		outer := &s.short
+		if m.Location.End.Line-m.Location.Start.Line >= maxStatementLines {
+			outer = &s.long
+		}
+		if !holds(*outer) {
+			*outer = m
+		}
+	}
+	// Inside a function, a long statement that is no literal mostly holds a callback.
+	if holds(s.long) && (m == s.long || slices.Contains(dataOperators, m.MutatorName)) && (m.Function() == "" || s.long.MutatorName == "collection") {
+		return s.long.Location.Start.Line, true
+	}
+	if holds(s.short) {
+		return s.short.Location.Start.Line, false
+	}
+	return 0, false
+}
+
+var (
+	opensBranch = regexp.MustCompile(`^(} ?)?(except|catch|rescue|case|when|default|else|elif|elsif)\b|=> ?{?$`)
+	opensElse   = regexp.MustCompile(`^(} ?)?else ?[:{]?$`)
+)
+
+// A branchFinder takes mutants in order, and follows the stretches that no test reaches.
+type branchFinder struct {
+	*outline
+	// reached is the line of the last mutant that a test reaches. guard opens the present stretch, which goes to end.
+	reached, guard, end int
+	function            string
+}
+
+// guardOf returns the line that decides whether a mutant runs, if no test reaches it. Otherwise it returns 0.
+func (b *branchFinder) guardOf(m *Mutant) int {
+	line := b.lineOf(m)
+	if m.Status != NoCoverage {
+		b.reached, b.guard = line, 0
+		return 0
+	}
+	if b.guard > 0 && line <= b.end && b.function == m.Function() {
+		return b.guard
+	}
+	b.guard, b.function = line, m.Function()
+	if b.reached < line && !opensBranch.MatchString(b.code(line)) {
+		b.guard = cmp.Or(b.parent[line], line)
+	}
+	b.end = b.outline.end[b.guard]
+	switch {
+	case b.guard < b.reached:
+		// The block is entered, and left before this line.
+		b.guard = line
+	case opensElse.MatchString(b.code(b.guard)):
+		// The test that takes the else also kills the survivors in its condition.
+		b.guard = cmp.Or(b.elder[b.guard], b.guard)
+	}
+	return b.guard
+}
