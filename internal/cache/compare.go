@@ -20,9 +20,13 @@ type comparison struct {
 	causes  []string
 	// added and removed are the paths that have come and gone, and unread the edited files that nothing opened.
 	added, removed, unread []string
+	// functions names those that have come or gone with their Header.
+	functions []string
 	// changed has the names of the units that differ, and stale those of them that the entry's sets can hold.
 	changed map[string]bool
 	stale   set
+	// testsChanged says that some of them are code of the tests.
+	testsChanged bool
 	// moved gives each unit of the entry its place in today's sets, or -1.
 	moved []int
 }
@@ -80,9 +84,7 @@ func (c *comparison) compareFile(name string, before, after file) {
 		c.causes = append(c.causes, name)
 		for _, units := range []map[string]string{before.Units, after.Units} {
 			for unit := range units {
-				if before.Units[unit] != after.Units[unit] {
-					c.changed[unit] = true
-				}
+				c.compareUnit(name, unit, before.Units[unit], after.Units[unit])
 			}
 		}
 		// What is not followed by calls may see any of a file's text, such as a comment or the number of a line.
@@ -92,9 +94,21 @@ func (c *comparison) compareFile(name string, before, after file) {
 	}
 }
 
+func (c *comparison) compareUnit(file, unit, before, after string) {
+	if before == after {
+		return
+	}
+	c.changed[unit] = true
+	if function, isHeader := strings.CutPrefix(unit, kindMarks[lang.Header]); isHeader && (before == "" || after == "") {
+		c.functions = append(c.functions, function)
+	} else if isHeader {
+		c.spoil(file)
+	}
+}
+
 func holdsTests(f file) bool {
 	for unit := range f.Units {
-		if isOfKind(unit, lang.Setup) || isOfKind(unit, lang.Test) {
+		if isOfTests(unit) {
 			return true
 		}
 	}
@@ -111,10 +125,10 @@ func (c *comparison) placeUnits() {
 		if !c.changed[unit] {
 			continue
 		}
-		if c.stale.add(i); isOfKind(unit, lang.Function) {
-			c.stale.add(anyCode)
-		} else {
+		if c.stale.add(i); isOfTests(unit) {
 			c.stale.add(anyTest)
+		} else {
+			c.stale.add(anyCode)
 		}
 	}
 }
@@ -134,33 +148,48 @@ func (c *comparison) isIdle() bool {
 	return c.spoiler == "" && len(c.causes)+len(c.added)+len(c.removed) == 0
 }
 
-// checkAdded takes what today's baseline has opened. A new file that it opens may be anything, such as settings.
-func (c *comparison) checkAdded(opened sandbox.Opened, tests []*recordedTest) {
+// finish takes today's baseline, and what that has opened.
+func (c *comparison) finish(r *recorder, opened sandbox.Opened) {
 	for _, name := range c.added {
+		// A new file that is opened may be anything, such as settings.
 		if c.now.files[name].Frame != "" && (opened.Incomplete || opened.Names[name]) {
 			c.spoil(name)
 		}
 	}
-	// A file that only looks like a test file may be a helper of any test.
-	hasTests := map[string]bool{}
-	for _, test := range tests {
-		hasTests[c.now.setupOf(test.Test)] = true
+	c.checkLoads(r)
+	var owned set
+	for _, test := range r.tests {
+		owned.addAll(test.own)
+		owned.addAll(test.calls)
 	}
-	for _, test := range c.Tests {
-		hasTests[c.now.setupOf(model.Test{Name: test.Name, File: test.File})] = true
-	}
+	hasTests := func(unit string) bool { at, exists := c.now.index[unit]; return exists && owned.has(at) }
 	for _, name := range c.causes {
-		_, existed := c.Files[name]
-		for _, units := range []map[string]string{c.Files[name].Units, c.now.files[name].Units} {
-			for unit := range units {
-				isHelper := isOfKind(unit, lang.Setup) && c.changed[unit] && !hasTests[unit]
-				if (isHelper || len(tests) == 0) && (existed || opened.Incomplete || opened.Names[name]) {
-					c.spoil(name)
-				}
-			}
+		if _, existed := c.Files[name]; existed || opened.Incomplete || opened.Names[name] {
+			c.checkOwners(name, hasTests)
 		}
 	}
+	c.placeUnits()
 }
+
+// checkOwners falls back to a coarser unit for changed code that belongs to none of today's tests. A test that is gone
+// or goes by another name counts as its file's Setup, and a file that only looks like a test file counts for all.
+func (c *comparison) checkOwners(name string, hasTests func(unit string) bool) {
+	units := slices.Concat(slices.Collect(maps.Keys(c.Files[name].Units)), slices.Collect(maps.Keys(c.now.files[name].Units)))
+	if !slices.ContainsFunc(units, func(unit string) bool { return c.changed[unit] && isOfTests(unit) && !hasTests(unit) }) {
+		return
+	}
+	at := slices.IndexFunc(units, func(unit string) bool { return isOfKind(unit, lang.Setup) })
+	hadTests := func(test storedTest) bool {
+		return c.now.setupOf(model.Test{Name: test.Name, File: test.File}) == units[at]
+	}
+	if at < 0 || !hasTests(units[at]) && !slices.ContainsFunc(c.Tests, hadTests) {
+		c.spoil(name)
+	} else {
+		c.changed[units[at]] = true
+	}
+}
+
+func isOfTests(unit string) bool { return isOfKind(unit, lang.Setup) || isOfKind(unit, lang.Test) }
 
 // checkLoads looks for a file that sets something as it loads, and that the tests load only then or only now.
 func (c *comparison) checkLoads(r *recorder) {
@@ -190,8 +219,8 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 	}
 	var edited set
 	for unit := range c.changed {
-		if at, exists := c.now.index[unit]; !isOfKind(unit, lang.Function) {
-			if changes.Reloads = true; exists {
+		if at, exists := c.now.index[unit]; isOfTests(unit) {
+			if c.testsChanged = true; exists {
 				edited.add(at)
 			}
 		}
@@ -203,8 +232,10 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 	common := union(c.today(c.Common), r.common, setOf(anyCode, anyTest))
 	for _, test := range r.tests {
 		old, known := before[test.ID]
-		isEdited := !known || old.Status != test.status || test.own.meets(edited) || test.calls.meets(edited)
-		if isEdited || c.Common.meets(c.stale) || old.Ever.meets(c.stale) || !c.today(old.Calls).difference(test.calls).liesIn(common) {
+		runsChange := c.Common.meets(c.stale) || old.Ever.meets(c.stale)
+		// A test that runs other code than before, though none of its own has changed, finds state that is not watched.
+		strays := !runsChange && !c.today(old.Calls).difference(test.calls).liesIn(common)
+		if isEdited := !known || strays || old.Status != test.status || test.own.meets(edited) || test.calls.meets(edited); isEdited || runsChange {
 			changes.Edited[test.ID], changes.Affected[test.ID] = isEdited, true
 			changes.Unseen = changes.Unseen || test.calls.has(anyCode) || r.common.has(anyCode)
 		}
@@ -213,17 +244,17 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 }
 
 // holds reports whether nothing that ran for a verdict has changed.
-func (c *comparison) holds(m *model.Mutant, stored storedVerdict, changes *model.Changes) bool {
+func (c *comparison) holds(m *model.Mutant, stored storedVerdict) bool {
 	rejects := c.now.Units.Rejects
 	switch {
 	case stored.Exact || c.hasChanged(m.Function):
 		return false
-	case rejects != nil && m.Function == "" && changes.Reloads && stored.Status != model.CompileError:
+	case rejects != nil && m.Function == "" && c.testsChanged && stored.Status != model.CompileError:
 		// A new test may use a constant or a type in a way that the mutant breaks.
 		return false
 	case stored.Status != model.CompileError:
 		return !stored.Uses.meets(c.stale)
-	case rejects == nil || !strings.Contains(stored.Failure, path.Base(m.Source.Path)):
+	case rejects == nil || m.Function == "" || !strings.Contains(stored.Failure, path.Base(m.Source.Path)):
 		return !c.stale.has(anyCode) && !c.stale.has(anyTest)
 	}
 	return !c.stale.has(anyCode) || rejects(stored.Failure)

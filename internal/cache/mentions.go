@@ -19,21 +19,28 @@ import (
 var (
 	listsFolder = regexp.MustCompile(`(?i)\b(listdir|scandir|iterdir|[ir]?glob(sync|by)?|read_?dir(sync)?|opendir(sync)?|(os|filepath)\.walk|walkdir(::new)?|` +
 		`walk_packages|iter_modules)\s*[(<]|\b(glob|fg)\.(sync|async)\b|\bDir(\[|\.(glob|entries|children|each_child|foreach|empty))|\bFind\.find\b`)
-	measuresFile = regexp.MustCompile(`(?i)\b(l?stat(sync)?|getsize|metadata)\(|File\.(size|zero|empty|executable)|\baccess(sync)?\(`)
-	scriptName   = regexp.MustCompile(`(?i)\.(sh|bash|mk)$|(^|/)(gnu)?makefile$`)
+	// literalArgument matches a whole argument that is plain text, and the next two match parts of that.
+	literalArgument  = regexp.MustCompile(`^["']([^"'#{$\n]*)["']\s*[,)\]]`)
+	firstFolder      = regexp.MustCompile(`^(?:\./)?(\w[\w.-]*)(?:/|$)`)
+	starredExtension = regexp.MustCompile(`\*(\.\w+)$`)
+	measuresFile     = regexp.MustCompile(`(?i)\b(l?stat(sync)?|getsize|metadata)\(|File\.(size|zero|empty|executable)|\baccess(sync)?\(`)
+	scriptName       = regexp.MustCompile(`(?i)\.(sh|bash|mk)$|(^|/)(gnu)?makefile$`)
 )
 
-// naming matches code that spells one of the names as a path or imports it.
-func naming(names []string) *regexp.Regexp {
-	quoted := make([]string, len(names))
-	for i, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		quoted[i] = regexp.QuoteMeta(strings.ToValidUTF8(name, ""))
+// asPath matches what stands before a name that is part of a path, or is imported.
+const asPath = "([\"'`/]|\\b(import|from|mod)\\s(.*[\\s.,(])?)"
+
+// anyOf returns a test of whether code has one of the names, right after a pattern.
+func anyOf(before string, names []string) func(code string) bool {
+	var quoted []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		quoted = append(quoted, regexp.QuoteMeta(strings.ToValidUTF8(name, "")))
 	}
-	quoted = slices.DeleteFunc(quoted, func(name string) bool { return name == "" })
-	if len(quoted) == 0 {
-		return regexp.MustCompile(`[^\s\S]`)
+	pattern := regexp.MustCompile(before + "(" + strings.Join(quoted, "|") + `)(\W|$)`)
+	return func(code string) bool {
+		// The first test is far quicker.
+		return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(code, name) }) && pattern.MatchString(code)
 	}
-	return regexp.MustCompile("([\"'`/]|\\b(import|from|mod)\\s(.*[\\s.,(])?)(" + strings.Join(quoted, "|") + `)(\W|$)`)
 }
 
 func stemOf(name string) string {
@@ -44,46 +51,51 @@ func stemOf(name string) string {
 	return base
 }
 
-// maxNames keeps the search for mentions quick. More changes than that cost all verdicts.
+// maxNames keeps the search quick. More changes than that cost all verdicts.
 const maxNames = 500
 
-// followMentions marks the code that may notice a file without opening it, and the code that imports a changed test file.
+// A search is what the code is searched for. cause is a file to blame for what it finds.
+type search struct {
+	// names are those of files that came, went or changed as a test file. measured are those of edited files that nothing
+	// opened, and functions those of the functions that came or went.
+	names, measured, functions []string
+	// listed has the paths that came or went in folders that were listed.
+	listed []string
+	cause  string
+}
+
+// followMentions marks the code that may notice a file without opening it, that imports a changed test file, or that
+// names a function which has come or gone.
 func (c *comparison) followMentions() error {
-	var names, measured []string
-	listed := ""
+	s := search{functions: c.functions}
 	for _, name := range slices.Concat(c.added, c.removed) {
-		names = append(names, stemOf(name))
+		s.names = append(s.names, stemOf(name))
 		if _, isCode := mutators.LanguageOf(name); !isCode && path.Dir(name) != "." {
-			names = append(names, path.Base(path.Dir(name))) // a library may list the folder
+			s.names = append(s.names, path.Base(path.Dir(name))) // a library may list the folder
 		}
 		if path.Dir(name) == "." || c.Files[path.Dir(name)].Read {
-			listed = name
+			s.listed = append(s.listed, name)
 		}
 	}
 	for _, name := range c.unread {
-		measured = append(measured, path.Base(name))
+		s.measured = append(s.measured, path.Base(name))
 	}
-	if len(names)+len(measured) > maxNames {
-		c.spoil(slices.Concat(c.added, c.removed, c.unread)[0])
-	}
-	// A command that names no tests may be any script.
-	if listed != "" && len(c.Tests) == 0 {
-		c.spoil(listed)
-	}
-	followed := map[string]bool{}
-	for c.spoiler == "" {
+	for followed := map[string]bool{}; c.spoiler == ""; s = (search{}) {
 		for _, name := range c.causes {
 			if !followed[name] && c.setupChanged(name) {
-				names, followed[name] = append(names, stemOf(name)), true
+				s.names, followed[name] = append(s.names, stemOf(name)), true
 			}
 		}
-		if len(names)+len(measured) == 0 {
+		count := len(s.names) + len(s.measured) + len(s.functions)
+		if count == 0 {
 			break
 		}
-		if err := c.search(mention{naming(names), naming(measured), slices.Concat(c.added, c.removed, c.unread, c.causes)[0], listed != ""}); err != nil {
+		// A command that names no tests may be any script, and so list anything.
+		if s.cause = slices.Concat(c.added, c.removed, c.causes, c.unread)[0]; count > maxNames || len(s.listed) > 0 && len(c.Tests) == 0 {
+			c.spoil(s.cause)
+		} else if err := c.search(s); err != nil {
 			return err
 		}
-		names, measured, listed = nil, nil, ""
 	}
 	return nil
 }
@@ -97,14 +109,9 @@ func (c *comparison) setupChanged(name string) bool {
 	return false
 }
 
-// A mention is what one search looks for. cause is a file to blame for what it finds.
-type mention struct {
-	names, measured *regexp.Regexp
-	cause           string
-	listing         bool
-}
-
-func (c *comparison) search(m mention) error {
+func (c *comparison) search(s search) error {
+	names, measured, functions := anyOf(asPath, s.names), anyOf(asPath, s.measured), anyOf(`(^|\W)`, s.functions)
+	lists := c.listing(s.listed)
 	return c.now.EachFile(func(header *tar.Header, content io.Reader) error {
 		name := header.Name
 		if !c.Files[name].Read || header.Typeflag != tar.TypeReg || header.Size > mutators.MaxFileSize {
@@ -113,17 +120,45 @@ func (c *comparison) search(m mention) error {
 		raw, err := io.ReadAll(content)
 		if _, isCode := mutators.LanguageOf(name); !isCode {
 			// A shell lists folders with a mere star, and needs no quotes around a name.
-			if (m.listing || len(c.unread) > 0 && measuresFile.Match(raw) || m.names.Match(raw)) && (scriptName.MatchString(name) || bytes.HasPrefix(raw, []byte("#!"))) {
-				c.spoil(m.cause)
+			isScript := scriptName.MatchString(name) || bytes.HasPrefix(raw, []byte("#!"))
+			if isScript && (len(s.listed) > 0 || anyOf("", slices.Concat(s.names, s.measured))(string(raw))) {
+				c.spoil(s.cause)
 			}
 			return err
 		}
-		measures := c.now.SeesOriginal || len(c.unread) > 0 && measuresFile.Match(raw)
-		c.markMatching(name, raw, m.cause, func(code string) bool {
-			return m.names.MatchString(code) || measures && m.measured.MatchString(code) || m.listing && listsFolder.MatchString(code)
+		measures := len(s.measured) > 0 && (c.now.SeesOriginal || measuresFile.Match(raw))
+		c.markMatching(name, raw, s.cause, func(code string) bool {
+			return names(code) || measures && measured(code) || functions(code) || lists(code)
 		})
 		return err
 	})
+}
+
+// listing returns a test of whether code may list a folder that holds one of these paths. It cannot if it spells out
+// a folder or an extension that none of them has, unless a symlink goes by that name.
+func (c *comparison) listing(paths []string) func(code string) bool {
+	if len(paths) == 0 {
+		return func(string) bool { return false }
+	}
+	parts := map[string]bool{}
+	for _, name := range paths {
+		parts[path.Ext(name)] = true
+		for part := range strings.SplitSeq(name, "/") {
+			parts[part] = true
+		}
+	}
+	for name, described := range c.now.files {
+		if strings.HasPrefix(described.Digest, linkDigest) {
+			parts[path.Base(name)] = true
+		}
+	}
+	return func(code string) bool {
+		return slices.ContainsFunc(listsFolder.FindAllStringIndex(code, -1), func(at []int) bool {
+			argument := lang.Capture(literalArgument, code[at[1]:])
+			folder, extension := lang.Capture(firstFolder, argument), lang.Capture(starredExtension, argument)
+			return strings.Contains(argument, "..") || (folder == "" || parts[folder]) && (extension == "" || parts[extension])
+		})
+	}
 }
 
 func (c *comparison) markMatching(name string, raw []byte, cause string, matches func(code string) bool) {
@@ -139,9 +174,10 @@ func (c *comparison) markMatching(name string, raw []byte, cause string, matches
 		c.spoil(cause)
 	}
 	for _, unit := range units {
-		if matches(unit.Code) {
-			c.changed[unitName(unit.Kind, unit.Name)] = true
-			c.causes = append(c.causes, cause, name)
+		if key := unitName(unit.Kind, unit.Name); !c.changed[key] && matches(unit.Code) {
+			if c.changed[key], c.causes = true, append(c.causes, cause, name); unit.Kind == lang.Header {
+				c.spoil(cause)
+			}
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 )
 
 // A project is written in a toy language. A line NAME=CODE is a function, or in a file that starts with "test" a test.
+// A line NAME:CODE is the Header of a function.
 type project struct {
 	files map[string]string
 	// unread names the files that its tests never open.
@@ -52,6 +53,8 @@ func split(name string, raw []byte) (frame string, units []lang.Unit) {
 	for line := range strings.Lines(string(raw)) {
 		if function, code, isUnit := strings.Cut(line, "="); isUnit {
 			units = append(units, lang.Unit{Kind: kind, Name: function, Code: code})
+		} else if function, code, isHeader := strings.Cut(line, ":"); isHeader {
+			units = append(units, lang.Unit{Kind: lang.Header, Name: function, Code: code})
 		} else {
 			frame += line
 		}

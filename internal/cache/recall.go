@@ -119,15 +119,17 @@ func (r *Recall) Offers(mutants []*model.Mutant, opened sandbox.Opened) map[stri
 	defer r.recorder.mu.Unlock()
 	offers := map[string]model.Offer{}
 	for _, c := range r.related {
-		c.checkAdded(opened, r.recorder.tests)
-		if c.checkLoads(r.recorder); c.spoiler != "" {
+		if c.spoiler == "" {
+			c.finish(r.recorder, opened)
+		}
+		if c.spoiler != "" {
 			continue
 		}
 		changes := c.changedTests(r.recorder, r.unmask)
 		for _, m := range mutants {
 			stored, found := c.Verdicts[m.ID]
 			other, offered := offers[m.ID]
-			if found && !stored.Status.Open() && (!offered || len(changes.Affected) < len(other.Affected)) && c.holds(m, stored, changes) {
+			if found && !stored.Status.Open() && (!offered || len(changes.Affected) < len(other.Affected)) && c.holds(m, stored) {
 				offers[m.ID], r.sources[m.ID] = model.Offer{Verdict: stored.verdict(), Changes: changes}, c
 			}
 		}

@@ -48,7 +48,7 @@ type State struct {
 }
 
 // A unit's stored name starts with its kind.
-var kindMarks = map[lang.UnitKind]string{lang.Function: "f ", lang.Test: "t ", lang.Setup: "s ", lang.Load: "l "}
+var kindMarks = map[lang.UnitKind]string{lang.Function: "f ", lang.Test: "t ", lang.Setup: "s ", lang.Load: "l ", lang.Header: "h "}
 
 func unitName(kind lang.UnitKind, name string) string { return kindMarks[kind] + name }
 
@@ -86,7 +86,7 @@ func Describe(suite Suite) (*State, error) {
 	s.whole = fmt.Sprintf("%.16x", whole.Sum(nil))
 	s.units = append([]string{anyCode: "any code", anyTest: "any test"}, slices.Sorted(maps.Keys(units))...)
 	for i, unit := range s.units {
-		if s.index[unit] = i; i > anyTest && !isOfKind(unit, lang.Setup) {
+		if s.index[unit] = i; i > anyTest && !isOfKind(unit, lang.Setup) && !isOfKind(unit, lang.Header) {
 			_, name, _ := strings.Cut(unit, " ")
 			s.byCall[name] = append(s.byCall[name], i)
 		}

@@ -20,6 +20,8 @@ func (p *Policy) restsOn(m *model.Mutant, verdict model.Verdict) []int {
 	switch {
 	case named && (untraced || killer <= p.coverage.lastDependent):
 		return p.suite.upTo(killer)
+	case named && p.WholeFiles:
+		return slices.Concat(p.forerunners(m, killer), p.suite.inFileOf(killer, p.suite.upTo(killer)))
 	case named:
 		return append(p.forerunners(m, killer), killer)
 	case !verdict.Undetected():
@@ -80,7 +82,7 @@ func (p *Policy) reuse() (rest []*model.Mutant) {
 			continue
 		}
 		if _, listed := affected[offer.Changes]; !listed {
-			affected[offer.Changes] = slices.DeleteFunc(p.suite.all(), func(test int) bool { return !offer.Affected[p.suite.tests[test].ID] })
+			affected[offer.Changes] = p.affectedTests(offer.Changes)
 		}
 		switch tests, suffice := p.testsToMeet(m, offer, affected[offer.Changes]); {
 		case !suffice:
@@ -97,15 +99,28 @@ func (p *Policy) reuse() (rest []*model.Mutant) {
 
 func (p *Policy) stands(m *model.Mutant, offer model.Offer) bool {
 	_, named := p.suite.index[offer.Killer]
-	if offer.Status == model.Ignored || offer.Edited[offer.Killer] || offer.Detected() && p.untrusted(offer.Verdict) ||
+	if offer.Status == model.Ignored || offer.Detected() && p.untrusted(offer.Verdict) ||
 		offer.Killer != "" && !named || offer.Basis != p.basis(m, offer.Verdict) {
 		return false
 	}
-	// The killer's own run is known to be the same, even if it would have gone on to changed code without the mutant.
-	return !slices.ContainsFunc(p.restsOn(m, offer.Verdict), func(test int) bool {
-		id := p.suite.tests[test].ID
-		return id != offer.Killer && offer.Affected[id]
-	})
+	// A kill's own run is known to be the same, even if its tests go on to changed code when the mutant is off.
+	changed := offer.Edited
+	if offer.Undetected() {
+		changed = offer.Affected
+	}
+	return !slices.ContainsFunc(p.restsOn(m, offer.Verdict), func(test int) bool { return changed[p.suite.tests[test].ID] })
+}
+
+// affectedTests returns the trusted tests that may end otherwise than before, in order.
+func (p *Policy) affectedTests(changes *model.Changes) (tests []int) {
+	afterEdit := map[string]bool{}
+	for _, index := range p.suite.all() {
+		test := p.suite.tests[index]
+		if changes.Affected[test.ID] || afterEdit[test.File] {
+			tests, afterEdit[test.File] = append(tests, index), afterEdit[test.File] || p.WholeFiles && changes.Edited[test.ID]
+		}
+	}
+	return tests
 }
 
 // testsToMeet returns the affected tests that can see a survivor, after those that may hand them its result. It reports
@@ -114,7 +129,7 @@ func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int)
 	reach := p.coverage.reach(m)
 	switch {
 	case len(affected) == 0:
-		return nil, !reach.atLoad || !offer.Reloads
+		return nil, true
 	case reach.Untraced || offer.Unseen && !p.watchesGroups():
 		return nil, false
 	}

@@ -71,7 +71,7 @@ func TestVerdictsAreTrueAfterATestIsRewrittenOrAdded(t *testing.T) {
 		edited := map[string]bool{first.tests[test].ID: true}
 
 		second := newSimulation(first.world, first.random, first.runnerKind)
-		expectTruth(t, second, offering(first, options, &model.Changes{Edited: edited, Affected: edited, Reloads: true}))
+		expectTruth(t, second, offering(first, options, &model.Changes{Edited: edited, Affected: edited}))
 		verdicts, _ := standing(second.records)
 		for _, verdict := range verdicts {
 			if verdict.Cached && verdict.Detected() {

@@ -64,6 +64,7 @@ func RunAll[Part any](plan model.Plan, parts []Part, run func(Part) (model.Outco
 			return outcome, err
 		}
 		maps.Copy(sum.Traces, outcome.Traces)
+		sum.Calls = joinCalls(sum.Calls, outcome.Calls)
 		sum.Results, sum.CPU, sum.Wall = append(sum.Results, outcome.Results...), sum.CPU+outcome.CPU, sum.Wall+outcome.Wall
 		if all.Kind == model.Passed {
 			all = outcome
@@ -72,6 +73,16 @@ func RunAll[Part any](plan model.Plan, parts []Part, run func(Part) (model.Outco
 			break
 		}
 	}
-	all.Results, all.Traces, all.CPU, all.Wall = sum.Results, sum.Traces, sum.CPU, sum.Wall
+	all.Results, all.Traces, all.Calls, all.CPU, all.Wall = sum.Results, sum.Traces, sum.Calls, sum.CPU, sum.Wall
 	return all, nil
+}
+
+func joinCalls(sum, more *model.Calls) *model.Calls {
+	if sum == nil || more == nil {
+		return cmp.Or(sum, more)
+	}
+	joined := &model.Calls{Shared: slices.Concat(sum.Shared, more.Shared), ByTest: map[string][]string{}}
+	maps.Copy(joined.ByTest, sum.ByTest)
+	maps.Copy(joined.ByTest, more.ByTest)
+	return joined
 }

@@ -34,6 +34,8 @@ type UnitKind int
 const (
 	// Function matters to the runs that call it. The runner reports those in model.Calls, and its header stays in the frame.
 	Function UnitKind = iota
+	// Header is that of a function which only code that spells its name can reach. Such a function can come and go.
+	Header
 	// Test is the function of a test. It can come and go.
 	Test
 	// Setup is all else that one test file or package holds, and matters to each of its tests.
@@ -103,4 +105,36 @@ func ReadOutline(name string, raw []byte) *mutators.Outline {
 		return nil
 	}
 	return source.Outline()
+}
+
+// SplitFunctions makes a unit of each of these functions. It leaves their headers in the frame, unless only code that
+// spells a function's name can reach it.
+func SplitFunctions(text string, functions []mutators.Function, comments []Cut, reachedByName func(mutators.Function) bool) (frame string, units []Unit) {
+	cuts := slices.Clone(comments)
+	for _, f := range functions {
+		units = append(units, Unit{Function, f.Name, Excerpt(text, f.Start, f.End, comments)})
+		if reachedByName(f) {
+			units, cuts = append(units, Unit{Header, f.Name, Excerpt(text, f.Start, f.Body, comments)}), append(cuts, CutLines(text, f.Start, f.End))
+		} else {
+			cuts = append(cuts, Cut{f.Body, f.End, "{}"})
+		}
+	}
+	return "\n" + strings.TrimSpace(Without(text, cuts)), units
+}
+
+// CallsAt turns probes into calls. functionAt returns "" for a probe that is in none, and unseen may run in any test.
+func CallsAt(shared []model.Probe, traces map[string]model.Trace, functionAt func(model.Probe) string, unseen []string) *model.Calls {
+	names := func(probes []model.Probe) (found []string) {
+		for _, probe := range probes {
+			if name := functionAt(probe); name != "" {
+				found = append(found, name)
+			}
+		}
+		return slices.Compact(found)
+	}
+	calls := &model.Calls{Shared: append(names(shared), unseen...), ByTest: make(map[string][]string, len(traces))}
+	for test, trace := range traces {
+		calls.ByTest[test] = names(trace.Probes)
+	}
+	return calls
 }

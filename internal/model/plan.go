@@ -64,6 +64,8 @@ type Abilities struct {
 	Modes []Mode
 	// Steps says that it takes further steps in one process, and Groups that it runs and watches groups in the mode Fresh.
 	Steps, Groups bool
+	// WholeFiles says that it runs a test file from its start, and does not watch what the tests of one file share.
+	WholeFiles bool
 }
 
 // Budgets say how long each part of a plan may take.

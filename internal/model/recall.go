@@ -26,6 +26,4 @@ type Changes struct {
 	Edited, Affected map[string]bool
 	// Unseen says that an affected test runs code which the runner cannot follow.
 	Unseen bool
-	// Reloads says that the test files have changed, and so may run other code as they load.
-	Reloads bool
 }

@@ -1,61 +1,173 @@
 package e2e
 
 import (
+	"cmp"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"mutbox/internal/testkit"
 	"mutbox/reports"
 )
 
-var cacheEdits = flag.Int("cache-edits", 4, "how many random edits the cache's test makes")
+var (
+	cacheEdits = flag.Int("cache-edits", 0, "how many edits the cache's test makes in each project; with 0 it makes the first, and installs nothing")
+	cacheSeed  = flag.Uint64("cache-seed", 1, "the seed for the order of those edits")
+)
 
-// Each edit swaps two texts in a file of testdata/verdicts/cached, and changes some verdict.
-var edits = [][3]string{
-	{"shop.py", "return min(n, 1000)", "return min(n, 7)"},
-	{"shop.py", "return abs(n)", "return 0"},
-	{"shop.py", "LIMIT = 10", "LIMIT = 11"},
-	{"conftest.py", "return 3", "return 4"},
-	{"age.txt", "18", "40"},
-	{"test_shop.py", "assert shop.double(4) == 8", "shop.double(4)"},
-	{"test_shop.py", "# room for a test", "def test_added():\n    assert shop.is_cheap(4) and not shop.is_cheap(5)"},
-	{"pytest.ini", "addopts = -q", "addopts = -k 'not double'"},
+// An editedProject is an archive of testdata/edits. The folder ../packages is mounted at /packages, and these lines stand
+// above the first file:
+//
+//	needs: CONDITION                     as in a test script
+//	reuse: PERCENT                       the least share of verdicts that the cache must keep, over all edits
+//	variant: NAME :: COMMAND             a further project, which the command makes of this one
+//	swap: KIND :: FILE :: OLD :: NEW     an edit that exchanges two texts
+//	add: KIND :: FILE                    an edit that copies a file from the folder added, or removes it again
+type editedProject struct {
+	*txtar.Archive
+	needs    string
+	reuse    int
+	variants [][]string
+	edits    [][]string
+}
+
+func readEditedProject(t *testing.T, name string) (p editedProject) {
+	var err error
+	p.Archive, err = txtar.ParseFile(name)
+	testkit.Must(t, err)
+	for line := range strings.Lines(string(p.Comment)) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		switch fields := strings.Split(strings.ReplaceAll(value, `\n`, "\n"), " :: "); key {
+		case "needs":
+			p.needs = value
+		case "reuse":
+			p.reuse, err = strconv.Atoi(value)
+			testkit.Must(t, err)
+		case "variant":
+			p.variants = append(p.variants, fields)
+		default:
+			p.edits = append(p.edits, fields)
+		}
+	}
+	return p
+}
+
+func (p editedProject) unpack(t *testing.T, cacheHome string) *sample {
+	if p.needs != "" {
+		if holds, err := testkit.Condition(p.needs); err != nil {
+			t.Fatal(err)
+		} else if !holds {
+			t.Skip("it needs " + p.needs)
+		}
+	}
+	s := newSample(t, "", cacheHome)
+	home, _ := os.UserHomeDir()
+	s.env = append(s.env, "MUTBOX_SANDBOX="+cmp.Or(os.Getenv("MUTBOX_SANDBOX"), "docker"), "RUSTUP_HOME="+cmp.Or(os.Getenv("RUSTUP_HOME"), home+"/.rustup"))
+	s.check(os.Mkdir(filepath.Join(s.folder, "../packages"), 0o755))
+	for _, file := range p.Files {
+		if !strings.HasPrefix(file.Name, "added/") {
+			s.write(file.Name, file.Data)
+		}
+	}
+	return s
+}
+
+func (s *sample) write(name string, content []byte) {
+	name = filepath.Join(s.folder, name)
+	s.check(os.MkdirAll(filepath.Dir(name), 0o755))
+	s.check(os.WriteFile(name, content, 0o644))
+}
+
+// toggle makes an edit, or takes it back.
+func (p editedProject) toggle(s *sample, edit []string, isMade bool) {
+	name := edit[1]
+	switch {
+	case len(edit) == 4:
+		text, err := os.ReadFile(filepath.Join(s.folder, name))
+		s.check(err)
+		from, to := edit[2], edit[3]
+		if isMade {
+			from, to = to, from
+		}
+		if strings.Count(string(text), from) != 1 {
+			s.Fatalf("%s must have %q once", name, from)
+		}
+		s.write(name, []byte(strings.Replace(string(text), from, to, 1)))
+	case isMade:
+		s.check(os.Remove(filepath.Join(s.folder, name)))
+	default:
+		s.write(name, p.Files[slices.IndexFunc(p.Files, func(file txtar.File) bool { return file.Name == "added/"+name })].Data)
+	}
+}
+
+// walk makes edits, first in their order and then in seeded ones. After each, a cached run must agree with a fresh one.
+func (p editedProject) walk(s *sample) {
+	run := func(cache string) (*reports.Report, string) {
+		return s.judge(cache, "--workers", "1", "--mount", filepath.Join(s.folder, "../packages")+":/packages")
+	}
+	run("--no-cache=false")
+	random, made := rand.New(rand.NewPCG(*cacheSeed, 0)), make([]bool, len(p.edits))
+	var order []int
+	kept, all := 0, 0
+	for step := range max(*cacheEdits, 1) {
+		if len(order) == 0 {
+			if order = random.Perm(len(p.edits)); step == 0 {
+				slices.Sort(order)
+			}
+		}
+		at := order[0]
+		p.toggle(s, p.edits[at], made[at])
+		order, made[at] = order[1:], !made[at]
+		fresh, _ := run("--no-cache")
+		cached, output := run("--no-cache=false")
+		before := kept
+		for _, truth := range fresh.All() {
+			got, err := cached.Find(truth.ID)
+			if s.check(err); got.Status != truth.Status {
+				s.Errorf("after edit %d, %q: %s, want %s\n%s", step+1, p.edits[at], verdictLine(got), truth.Status, output)
+			}
+			if all++; got.Mutbox.Cached {
+				kept++
+			}
+		}
+		s.Logf("%2d of %d kept after %q %s", kept-before, len(fresh.All()), p.edits[at], cached.Mutbox.CacheLoss)
+	}
+	summary := fmt.Sprintf("the cache kept %d of %d verdicts, and must keep %d%%", kept, all, p.reuse)
+	if s.Log(summary); 100*kept < p.reuse*all || all == 0 {
+		s.Fail()
+	}
 }
 
 func TestACachedRunGivesTheVerdictsOfAFreshOne(t *testing.T) {
 	t.Parallel()
-	testkit.Python312(t)
-	s := newSample(t, "cached", t.TempDir())
-	run := func(args ...string) *reports.Report {
-		report, _ := s.judge(append(args, "--operators", "boundary,arithmetic")...)
-		return report
-	}
-	run("--no-cache=false")
-	random, reused := rand.New(rand.NewPCG(7, 7)), 0
-	for order := []int{}; *cacheEdits > 0; *cacheEdits, order = *cacheEdits-1, order[1:] {
-		if len(order) == 0 {
-			order = random.Perm(len(edits))
+	cacheHome := t.TempDir()
+	archives, _ := filepath.Glob("testdata/edits/*.txtar")
+	for _, archive := range archives {
+		p := readEditedProject(t, archive)
+		t.Run(strings.TrimSuffix(filepath.Base(archive), ".txtar"), func(t *testing.T) {
+			t.Parallel()
+			p.walk(p.unpack(t, cacheHome))
+		})
+		for _, variant := range p.variants[:min(len(p.variants), *cacheEdits)] {
+			t.Run(variant[0], func(t *testing.T) {
+				t.Parallel()
+				s := p.unpack(t, cacheHome)
+				install := exec.CommandContext(t.Context(), "sh", "-c", variant[1])
+				install.Dir = s.folder
+				if output, err := install.CombinedOutput(); err != nil {
+					t.Fatalf("%v\n%s", err, output)
+				}
+				p.walk(s)
+			})
 		}
-		edit := edits[order[0]]
-		name := filepath.Join(s.folder, edit[0])
-		text, err := os.ReadFile(name)
-		s.check(err)
-		s.check(os.WriteFile(name, []byte(strings.NewReplacer(edit[1], edit[2], edit[2], edit[1]).Replace(string(text))), 0o644))
-		fresh := run().All()
-		for i, cached := range run("--no-cache=false").All() {
-			if cached.Status != fresh[i].Status {
-				t.Errorf("after the edit %q: %s, want %s", edit, verdictLine(cached), fresh[i].Status)
-			}
-			if cached.Mutbox.Cached {
-				reused++
-			}
-		}
-	}
-	if reused == 0 {
-		t.Error("no verdict outlived an edit")
 	}
 }

@@ -23,6 +23,7 @@ var uninstalled = regexp.MustCompile(`.*(Could not find .* in (locally installed
 // withReporter serves any command. Every Ruby process loads the reporter, which names the tests of RSpec and Minitest.
 func withReporter(s *lang.Suite) lang.Runner {
 	s.Overlay["ruby/mutbox_reporter.rb"], s.Overlay["ruby/mutbox_only_tests.rb"] = reporter, onlyTests
+	s.Units = units
 	s.Plain.Test = func(box lang.Box, asked lang.RunOptions) lang.Launch {
 		paths, usual := box.Paths(), s.Plain.Env(box)
 		// RUBYOPT cannot quote a path.

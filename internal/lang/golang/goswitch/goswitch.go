@@ -150,6 +150,19 @@ func (p *Program) newProbe() int {
 	return p.Probes - 1
 }
 
+// Entries returns the probe at which each function of a file starts, by the offset of its body.
+func (p *Program) Entries(name string) map[int]model.Probe {
+	entries := map[int]model.Probe{}
+	if file := p.Files[name]; file != nil {
+		for _, u := range file.units {
+			if u.function != nil {
+				entries[u.start] = model.Probe(u.entry)
+			}
+		}
+	}
+	return entries
+}
+
 // Unswitch sends the mutants of the functions that start at these probes to the plain path.
 func (p *Program) Unswitch(entries map[model.Probe]bool) {
 	for _, s := range p.switches {

@@ -101,7 +101,7 @@ func (s *session) job(st start) sandbox.Job {
 	}
 	env := s.Env(s.box).With("PWD", path.Join(s.box.Paths().Root, st.program.dir))
 	probes := 0
-	if s.plan.Trace {
+	if s.plan.Trace || s.plan.Calls && s.plan.Mutant != nil {
 		probes = s.Switches.Probes
 	}
 	env = env.With("MUTBOX_MUTANT", strconv.Itoa(s.mutant)).With("MUTBOX_TRACE", strconv.Itoa(probes))

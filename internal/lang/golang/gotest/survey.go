@@ -47,6 +47,10 @@ func (s *session) survey() (all model.Outcome, err error) {
 	}
 	slices.Sort(all.Load)
 	all.Load, all.Map = slices.Compact(all.Load), code
+	if s.plan.Calls {
+		s.calls = s.newCallMap(len(code.sourceUsers) > 0)
+		all.Calls = s.calls.of(all.Load, all.Traces)
+	}
 	return all, nil
 }
 

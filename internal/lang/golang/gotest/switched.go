@@ -33,6 +33,7 @@ type Runner struct {
 	// The traced baseline sets these, before any other switched plan.
 	packages []*testProgram
 	files    map[string][]byte
+	calls    *callMap
 }
 
 // A testProgram is the test binary of one package.
@@ -53,7 +54,7 @@ func New(s *lang.Suite) lang.Runner {
 	}
 	tree := s.Project.Tree
 	r := &Runner{PlainRunner: s.Plain, Call: call, Inner: &InnerTests{}, Switches: goswitch.NewProgram(), Extra: map[string][]byte{}}
-	r.Test = call.Test(s.Runtime, r.Inner)
+	r.Test, s.Units = call.Test(s.Runtime, r.Inner), unitsOf(tree)
 	ownFiles := project.Filter(tree.Files, func(name string) bool { return path.Ext(name) == ".go" && !strings.Contains("/"+name, "/vendor/") })
 	for _, name := range ownFiles {
 		r.Inner.Search(tree.Text(name))
@@ -121,7 +122,16 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 			return model.Outcome{Kind: model.Inconclusive, Reason: goswitch.Misfit}, nil
 		}
 	}
-	return lang.RunAll(plan, r.starts(plan), s.run)
+	var hits []model.Probe
+	outcome, err := lang.RunAll(plan, r.starts(plan), func(st start) (model.Outcome, error) {
+		outcome, err := s.run(st)
+		hits = append(hits, outcome.Load...)
+		return outcome, err
+	})
+	if plan.Calls && plan.Mutant != nil {
+		outcome.Calls = r.calls.of(hits, nil)
+	}
+	return outcome, err
 }
 
 // A start is one process, which runs some tests of a package. Nil tests means all of them.

@@ -14,7 +14,9 @@ import (
 
 // traces is what the server adds to a reporter's events. Probes and what is left are by file::name, where either may be empty.
 type traces struct {
-	probes      map[string][]model.Probe
+	probes map[string][]model.Probe
+	// calls has the probes of functions that ran.
+	calls       []int
 	left        leftover.Findings
 	slowest     parts
 	done, spent bool
@@ -29,6 +31,7 @@ func readTraces(report []byte) traces {
 		var e struct {
 			Event, File, Name string
 			Probes            []model.Probe
+			Calls             []int
 			Left, Unsure      []string
 			Took, Own         time.Duration
 		}
@@ -39,6 +42,7 @@ func readTraces(report []byte) traces {
 		if len(e.Probes) > 0 {
 			t.probes[id] = append(t.probes[id], e.Probes...)
 		}
+		t.calls = append(t.calls, e.Calls...)
 		t.left.Add(id, e.Left...)
 		t.left.Doubt(e.Unsure...)
 		t.left.Took += e.Own

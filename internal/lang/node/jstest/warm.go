@@ -24,6 +24,9 @@ type Runner struct {
 	Probes *Probes
 	// sharesLibraries says that the project's code uses libraries which stay loaded from one run to the next.
 	sharesLibraries bool
+	calls           *callMap
+	// shunsProbes says that the suite has failed with those of calls, as one may that checks its own sources.
+	shunsProbes bool
 
 	// The traced baseline sets these, before any other switched plan. In a deep run, mocha's libraries load anew too.
 	slowest parts
@@ -37,6 +40,7 @@ func New(plan *npm.Plan) lang.NewRunner {
 	return func(s *lang.Suite) lang.Runner {
 		env := s.Plain.Env
 		s.Plain.Env = func(box lang.Box) lang.Env { return env(box).WithDefaults([]string{ignoredByTSNode}) }
+		s.Units = unitsOf(s.Project.Tree, plan)
 		serving, notice := planWarm(plan)
 		if notice != "" {
 			s.Notices = append(s.Notices, notice)
@@ -47,13 +51,16 @@ func New(plan *npm.Plan) lang.NewRunner {
 		}
 		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets)}
 		runner.sharesLibraries = !runner.isolates() && importsLibraries(s.Project.Tree, s.Dir)
+		runner.calls = newCallMap(s.Project.Tree, s.Targets, runner.isolates())
+		runner.calls.locate(runner.Probes)
+		s.Overlay[probedSources] = runner.calls.overlay()
 		return runner
 	}
 }
 
 // Abilities has only the mode Fresh, since the project loads anew with each mutant.
 func (r *Runner) Abilities() model.Abilities {
-	return model.Abilities{Modes: []model.Mode{model.Fresh}}
+	return model.Abilities{Modes: []model.Mode{model.Fresh}, WholeFiles: r.isolates()}
 }
 
 // isolates reports whether the framework gives each test file a world of its own. A file then runs from its start.
@@ -64,8 +71,21 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 	if plan.Mode == model.Plain {
 		return r.coldRunner.Run(ctx, box, plan)
 	}
+	plan.Calls = plan.Calls && !r.shunsProbes
+	outcome, err := r.runSwitched(ctx, box, plan)
+	if err == nil && plan.Describe && plan.Calls && outcome.Kind != model.Passed {
+		if r.shunsProbes, plan.Calls = true, false; outcome.Kind == model.Inconclusive {
+			return r.runSwitched(ctx, box, plan)
+		}
+	}
+	return outcome, err
+}
+
+func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
 	var files map[string][]byte
-	if m := plan.Mutant; m != nil {
+	if m := plan.Mutant; m != nil && plan.Calls {
+		files = map[string][]byte{m.Source.Path: r.calls.probed(m.Source, m)}
+	} else if m != nil {
 		files = map[string][]byte{m.Source.Path: m.Source.Apply(m.Mutant)}
 	} else if plan.Trace {
 		files = r.Probes.files
@@ -171,6 +191,11 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	}
 	if plan.Trace {
 		outcome.Load, outcome.Traces = traced.byTest(runReport.Tests, r.isolates())
+	}
+	if plan.Calls && plan.Trace {
+		outcome.Calls = r.calls.ofTraces(runReport.Tests, outcome, traced.calls, plan.Describe)
+	} else if plan.Calls && plan.Mutant != nil {
+		outcome.Calls = r.calls.ofMutant(plan.Mutant, outcome, traced.calls)
 	}
 	if plan.Describe {
 		r.slowest, outcome.Tests = traced.slowest, runReport.Tests

@@ -22,6 +22,10 @@ var (
 	testFile = regexp.MustCompile(`(^|/)(test[^/]*|[^/]*_test)\.py$`)
 	// testName matches a test's name, with its keyword where it is defined.
 	testName = regexp.MustCompile(`\b(def\s+)?(test\w*)`)
+	// privateHeader matches that of a private function, if it has no decorator and calls nothing.
+	privateHeader = regexp.MustCompile(`^(async\s+)?def _[a-zA-Z]\w*\([^()]*\)[^()]*$`)
+	// ownNames matches the means by which a module finds its functions without spelling their names.
+	ownNames = regexp.MustCompile(`\b(globals|locals|vars|dir)\(\)|modules\[|\beval\(`)
 	// encodingComment is the only comment that Python reads.
 	encodingComment = regexp.MustCompile(`coding[:=]`)
 )
@@ -44,7 +48,7 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 	}
 	text, holdsTests := file.Text, testFile.MatchString(name)
 	comments := lang.CutComments(text, file.Comments, encodingComment.MatchString)
-	used := map[string]bool{}
+	used, looksUpNames := map[string]bool{}, ownNames.MatchString(text)
 	for _, match := range testName.FindAllStringSubmatch(text, -1) {
 		used[match[2]] = used[match[2]] || match[1] == ""
 	}
@@ -52,16 +56,19 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 	for _, f := range lang.Outermost(file.Functions) {
 		unit := lang.Unit{Kind: lang.Function, Name: f.Name, Code: lang.Excerpt(text, f.Start, f.End, comments)}
 		bare, body := f.Name[strings.LastIndex(f.Name, ".")+1:], lang.Excerpt(text, f.Body, f.End, comments)
+		// These two can be seen without a call.
+		header, visible := lang.Excerpt(text, f.Start, f.Body, comments), fmt.Sprintf("%q %v", docstring.FindString(body), strings.Contains(body, "yield"))
 		switch {
 		case !asciiName.MatchString(f.Name):
 			continue
-		case holdsTests && strings.HasPrefix(bare, "test") && !used[bare] && !strings.Contains(text[f.Start:f.Body], "fixture"):
+		case holdsTests && strings.HasPrefix(bare, "test") && !used[bare] && !strings.Contains(header, "fixture"):
 			unit.Kind, cuts = lang.Test, append(cuts, lang.CutLines(text, f.Start, f.End))
-		case mayBeRewritten(text[f.Start:f.Body]):
+		case mayBeRewritten(header):
 			continue
+		case privateHeader.MatchString(header) && bare == f.Name && isAtTop(text, f.Start) && !looksUpNames && !strings.Contains(body, ">>>"):
+			units, cuts = append(units, lang.Unit{Kind: lang.Header, Name: f.Name, Code: header + visible}), append(cuts, lang.CutLines(text, f.Start, f.End))
 		default:
-			// These two can be seen without a call.
-			cuts = append(cuts, lang.Cut{Start: f.Body, End: f.End, Left: fmt.Sprintf("%q %v", docstring.FindString(body), strings.Contains(body, "yield"))})
+			cuts = append(cuts, lang.Cut{Start: f.Body, End: f.End, Left: visible})
 		}
 		units = append(units, unit)
 	}
@@ -77,6 +84,8 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 	return rest, units
 }
 
+func isAtTop(text string, at int) bool { return at == 0 || text[at-1] == '\n' }
+
 func mayBeRewritten(header string) bool {
 	return slices.ContainsFunc(decorator.FindAllStringSubmatch(header, -1), func(match []string) bool { return !callsAsItIs.MatchString(match[1]) })
 }
@@ -86,7 +95,7 @@ func actsAtImport(n *mutators.Node) bool {
 	switch {
 	case n.Is("function_definition", "lambda"), n.Is("if_statement") && strings.Contains(n.Child("condition").Text, "__name__"):
 		return false
-	case n.Is("delete_statement"), n.Is("call") && n.Parent.Is("expression_statement", "module", "block"):
+	case n.Is("delete_statement"), n.Is("call") && n.Parent.Is("expression_statement", "module", "statements"):
 		return true
 	case n.Is("assignment", "augmented_assignment"):
 		left := n.Child("left")

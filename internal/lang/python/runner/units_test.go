@@ -20,6 +20,9 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "shop.py", Text: code, Old: "a=2", New: "a=0", Changes: "f frame"},
 		{File: "shop.py", Text: code, Old: "Doc", New: "Other", Changes: "f frame"},
 		{File: "shop.py", Text: code, Old: "return 3", New: "yield 3", Changes: "f frame"},
+		{File: "shop.py", Text: code, Old: "def f", New: "def _h(n: int = 0) -> int:\n    return n\n\n\ndef f", Changes: "_h"},
+		{File: "shop.py", Text: code, Old: "def f", New: "def _h(n=f()):\n    return n\n\n\ndef f", Changes: "_h frame"},
+		{File: "shop.py", Text: code, Old: "def f", New: "def h(n):\n    return n\n\n\ndef f", Changes: "frame h"},
 		{File: "shop.py", Text: code, Old: "4", New: "0", Changes: "frame"},
 		{File: "test_a.py", Text: test, Old: "[7]", New: "[7, 8]", Changes: "TestA.test_a"},
 		{File: "test_a.py", Text: test, Old: "pass\n", New: "pass\n\n\ndef test_b():\n    pass\n", Changes: "test_b"},
@@ -27,6 +30,7 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "test_a.py", Text: test, Old: "[5]", New: "[0]", Changes: "test_a.py"},
 		{File: "test_a.py", Text: test, Old: "CASES", New: "shop.CASES", Changes: "frame test_a.py"},
 		{File: "test_a.py", Text: test, Old: "CASES = [5]", New: "shop.reset()", Changes: "frame test_a.py"},
+		{File: "test_a.py", Text: test, Old: "CASES = [5]", New: "if shop:\n    shop.reset()", Changes: "frame test_a.py"},
 	})
 }
 

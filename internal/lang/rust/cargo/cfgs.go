@@ -35,6 +35,7 @@ func New(unbuilt Unbuilt) lang.NewRunner {
 		if s.Plain.Test = call.Test(s.Runtime); s.Project.Options.Build != "" {
 			return s.Plain
 		}
+		s.Units = units
 		return &Runner{s.Plain, s, unbuilt}
 	}
 }

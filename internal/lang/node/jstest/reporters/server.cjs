@@ -3,6 +3,7 @@
 
 const { readSync, writeSync } = require("node:fs");
 
+const calls = require("./calls.cjs");
 const { append } = require("./channel.cjs");
 const left = require("./left.cjs");
 const tracing = require("./tracing.cjs");
@@ -42,6 +43,7 @@ function nextRequest() {
 
 async function serve() {
   const [name, builds, ...args] = process.argv.slice(2);
+  calls.layProbes();
   /** @type {(() => boolean)[]} */
   const compilers = parse(builds).map(require("./warm-tsc.cjs"));
   process.argv.length = 2;
@@ -52,6 +54,7 @@ async function serve() {
     const request = nextRequest();
     process.env[tracing.STEPS_VARIABLE] = stringify(request.steps);
     tracing.begin(request.steps);
+    calls.begin(name === "mocha" || name === "jest");
     if (request.watch) left.begin(name === "mocha", request.only);
     const passed = request.retire || (compilers.every((compile) => compile()) && (await framework.run(request)));
     left.end();

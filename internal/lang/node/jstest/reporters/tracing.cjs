@@ -1,6 +1,8 @@
 "use strict";
 // Gathers what the probes of a traced run hit, part by part, and gives each part its time budget.
 
+// A process that runs one test file must report its calls too.
+require("./calls.cjs");
 const { append, fromRoot, step } = require("./channel.cjs");
 
 /**

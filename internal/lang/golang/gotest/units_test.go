@@ -1,0 +1,39 @@
+package gotest
+
+import (
+	"testing"
+
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/langtest"
+)
+
+func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
+	const (
+		code = "package shop\n\n// Limit is low.\nconst Limit = 1\n\nfunc (c *Cart) Total() int {\n\treturn 2\n}\n\nfunc f(n int) {}\n"
+		test = "package shop\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) { f(3) }\n\nfunc TestCalled(t *testing.T) { f(4) }\n"
+		bare = "package shop\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) {}\n"
+	)
+	split := func(name string, raw []byte) (string, []lang.Unit) {
+		if name == "a_test.go" {
+			return splitTests("shop", string(raw), map[string]bool{"TestCalled": true})
+		}
+		return splitCode(name, raw)
+	}
+	langtest.CheckUnits(t, split, []langtest.Edit{
+		{File: "a.go", Text: code, Old: "2", New: "0", Changes: "Cart.Total"},
+		{File: "a.go", Text: code, Old: "low", New: "high", Changes: ""},
+		{File: "a.go", Text: code, Old: "// Limit is low.", New: "//go:generate true", Changes: "frame"},
+		{File: "a.go", Text: code, Old: "= 1", New: "= 0", Changes: "frame"},
+		{File: "a.go", Text: code, Old: "n int", New: "n uint", Changes: "f"},
+		{File: "a.go", Text: code, Old: "Total() int", New: "Total() uint", Changes: "Cart.Total frame"},
+		{File: "a.go", Text: code, Old: "func f", New: "// g helps.\nfunc g() {}\n\nfunc f", Changes: "g"},
+		{File: "a.go", Text: code, Old: "func f", New: "func init() {}\n\nfunc f", Changes: "frame init"},
+		{File: "testdata/a.go", Text: code, Old: "2", New: "0", Changes: "frame"},
+		{File: "a_test.go", Text: test, Old: "3", New: "0", Changes: "shop.TestA"},
+		{File: "a_test.go", Text: test, Old: "4", New: "0", Changes: "shop"},
+		{File: "a_test.go", Text: test, Old: "func TestA", New: "func TestB(*testing.T) {}\n\n// TestA says why.\nfunc TestA", Changes: "shop.TestB"},
+		{File: "a_test.go", Text: bare, Old: "package", New: "//go:build linux\n\npackage", Changes: "shop.TestA"},
+		{File: "a_test.go", Text: bare, Old: "import", New: "import _ \"image/png\"\nimport", Changes: "shop shop.TestA"},
+		{File: "a_test.go", Text: bare, Old: "func TestA", New: "func TestMain(*testing.M) {}\nfunc TestA", Changes: "shop"},
+	})
+}

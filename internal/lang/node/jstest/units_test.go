@@ -1,0 +1,64 @@
+package jstest
+
+import (
+	"strings"
+	"testing"
+
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/langtest"
+	"mutbox/internal/model"
+	"mutbox/internal/testkit"
+	"mutbox/mutators"
+)
+
+const sampleCode = "// Shop.\nconst LIMIT = 1;\nfunction f(a = 2) { return 3; }\nconst g = (n) => n + 4;\nfunction strict() { 'use strict'; return 5; }\n"
+
+func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
+	const test = "const shop = require('./shop');\ndescribe('a', () => {\n  beforeEach(() => shop.reset(6));\n  it('b', () => { check(7); });\n" +
+		"  it(name, () => check(8));\n  it('c', (t) => t.test('d', () => check(9)));\n});\n"
+	split := func(name string, raw []byte) (string, []lang.Unit) {
+		if name == "shop.js" {
+			return splitCode(name, raw)
+		}
+		return splitTests(name, raw, name == "mocha.js")
+	}
+	langtest.CheckUnits(t, split, []langtest.Edit{
+		{File: "shop.js", Text: sampleCode, Old: "3", New: "0", Changes: "f"},
+		{File: "shop.js", Text: sampleCode, Old: "const g", New: "function h() {}\nconst g", Changes: "h"},
+		{File: "shop.js", Text: sampleCode, Old: "const g", New: "export function h() {}\nconst g", Changes: "frame h"},
+		{File: "shop.js", Text: sampleCode, Old: "4", New: "0", Changes: "g"},
+		{File: "shop.js", Text: sampleCode, Old: "Shop.", New: "A shop.", Changes: ""},
+		{File: "shop.js", Text: sampleCode, Old: "Shop.", New: "@ts-nocheck", Changes: "frame"},
+		{File: "shop.js", Text: sampleCode, Old: "1", New: "0", Changes: "frame"},
+		{File: "shop.js", Text: sampleCode, Old: "5", New: "0", Changes: "frame"},
+		{File: "mocha.js", Text: test, Old: "7", New: "0", Changes: "mocha.js::a b"},
+		{File: "mocha.js", Text: test, Old: "  it('b'", New: "  it('e', () => {});\n  it('b'", Changes: "mocha.js::a e"},
+		{File: "mocha.js", Text: test, Old: "6", New: "0", Changes: "mocha.js"},
+		{File: "mocha.js", Text: test, Old: "8", New: "0", Changes: "mocha.js"},
+		{File: "mocha.js", Text: test, Old: "9", New: "0", Changes: "mocha.js"},
+		{File: "mocha.js", Text: test, Old: "describe", New: "shop.limit = 0;\ndescribe", Changes: "frame mocha.js"},
+		{File: "mocha.js", Text: test, Old: "describe", New: "beforeEach(() => {});\ndescribe", Changes: "frame mocha.js"},
+		{File: "jest.js", Text: test, Old: "describe", New: "shop.limit = 0;\ndescribe", Changes: "jest.js"},
+		{File: "helper.js", Text: "exports.check = () => /a/.test(1);", Old: "1", New: "0", Changes: "frame"},
+	})
+}
+
+func TestEachMutantFitsAmongTheProbesOfCalls(t *testing.T) {
+	for _, name := range []string{"shop.js", "shop.ts"} {
+		source, err := mutators.Decode(name, []byte(sampleCode+"class A { m() {} n = async () => ({ a: 1 }); get o() { return () => !this.m(); } }\n"))
+		testkit.Must(t, err)
+		mutants, err := mutators.Mutate(source, mutators.Options{})
+		testkit.Must(t, err)
+		calls := &callMap{functions: map[*mutators.Source][]probedFunction{}}
+		calls.addFunctions(name, source.Text, source)
+		if got := strings.Join(calls.names, " "); got != "f g A.m A.n A.o" || len(mutants) < 10 {
+			t.Fatalf("%s has %d mutants and probes in %s", name, len(mutants), got)
+		}
+		for _, m := range mutants {
+			text := calls.probed(source, &model.Mutant{Mutant: m, Source: source})
+			if lang.ReadOutline(name, text) == nil || strings.Count(string(text), "mutboxCall(") < 4 || !strings.Contains(string(text), m.Replacement) {
+				t.Errorf("%+v gives\n%s", m, text)
+			}
+		}
+	}
+}
