@@ -30,21 +30,28 @@ func readJSON(path string, into any) error {
 	return errors.Join(err, json.Unmarshal(text, into))
 }
 
+// shell returns the command that runs one of the contest's scripts.
+func (k contest) shell(b *bench, c checkout, script string) []string {
+	variables := []string{"TOOLS=" + b.tools(k.peer), "NAME=" + c.name, "VERSION=" + c.version, "PROJECT=" + c.root}
+	return append(append([]string{"env", "-C", filepath.Dir(c.root)}, append(variables, c.needs...)...), "sh", "-c", script)
+}
+
+// fetchOnce fetches the project, unless an earlier benchmark has.
+func (k contest) fetchOnce(ctx context.Context, b *bench, c checkout) error {
+	if _, err := os.Stat(c.clean); err == nil {
+		return nil
+	}
+	base := filepath.Dir(c.root)
+	return runAll(ctx, []string{"rm", "-rf", base}, []string{"mkdir", "-p", base}, k.shell(b, c, k.fetch), []string{"mv", c.root, c.clean})
+}
+
 // setUp fetches the project and installs the peer, unless an earlier benchmark has.
 func (k contest) setUp(ctx context.Context, b *bench, c checkout) error {
-	base := filepath.Dir(c.root)
-	shell := func(script string) []string {
-		variables := []string{"TOOLS=" + b.tools(k.peer), "NAME=" + c.name, "VERSION=" + c.version, "PROJECT=" + c.root}
-		return append(append([]string{"env", "-C", base}, append(variables, c.needs...)...), "sh", "-c", script)
-	}
-	if _, err := os.Stat(c.clean); err != nil {
-		err := runAll(ctx, []string{"rm", "-rf", base}, []string{"mkdir", "-p", base}, shell(k.fetch), []string{"mv", c.root, c.clean})
-		if err != nil {
-			return err
-		}
+	if err := k.fetchOnce(ctx, b, c); err != nil {
+		return err
 	}
 	if _, err := os.Stat(b.tools(k.peer)); err != nil {
-		return runAll(ctx, shell(k.install))
+		return runAll(ctx, k.shell(b, c, k.install))
 	}
 	return nil
 }

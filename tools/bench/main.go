@@ -36,7 +36,7 @@ func main() {
 	flag.StringVar(&b.earlier, "earlier", "", "also run this mutbox on the Python projects: a program, or a git ref to build")
 	flag.StringVar(&b.python, "python", "python3", "the interpreter from which environments are made")
 	flag.StringVar(&b.chart, "chart", "", "write the chart to this SVG file")
-	flag.StringVar(&b.parts, "parts", "projects,list,scale,go,node,rust", "what to do; install only fetches the Python projects, and oracle checks their last verdicts")
+	flag.StringVar(&b.parts, "parts", "projects,list,scale,go,node,rust,rerun", "what to do; install only fetches the Python projects, and oracle checks their last verdicts")
 	flag.StringVar(&b.projects, "projects", strings.Join(projectNames(), ","), "the Python projects to mutate")
 	flag.StringVar(&b.peers, "peers", strings.Join(pythonPeers, ","), "the other tools to run on them")
 	flag.StringVar(&b.oneWorker, "one-worker", "markupsafe,itsdangerous", "the projects that also run with one worker")
@@ -72,7 +72,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	}
 	parts := map[string]func(context.Context) error{
 		"install": b.installChosen, "projects": b.comparePython, "oracle": b.askOracle, "list": b.listDjango, "scale": b.scaleUp,
-		"go": b.hold(golang), "node": b.hold(node), "rust": b.hold(rust),
+		"go": b.hold(golang), "node": b.hold(node), "rust": b.hold(rust), "rerun": b.rerun,
 	}
 	err = errors.Join(
 		checkNames("-parts", b.parts, slices.Sorted(maps.Keys(parts))),
