@@ -232,6 +232,7 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 	common := union(c.today(c.Common), r.common, setOf(anyCode, anyTest))
 	for _, test := range r.tests {
 		old, known := before[test.ID]
+		delete(before, test.ID)
 		runsChange := c.Common.meets(c.stale) || old.Ever.meets(c.stale)
 		// A test that runs other code than before, though none of its own has changed, finds state that is not watched.
 		strays := !runsChange && !c.today(old.Calls).difference(test.calls).liesIn(common)
@@ -240,6 +241,7 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 			changes.Unseen = changes.Unseen || test.calls.has(anyCode) || r.common.has(anyCode)
 		}
 	}
+	changes.Removed = len(before) > 0
 	return changes
 }
 

@@ -30,7 +30,7 @@ func (p *Policy) restsOn(m *model.Mutant, verdict model.Verdict) []int {
 		return p.suite.all()
 	}
 	site := p.coverage.code.Site(m)
-	if p.AllTests || site.Exposed || site.Unswitchable || site.WholeIsCheap && verdict.Status == model.Survived {
+	if p.AllTests || site.Exposed || site.Unswitchable {
 		return p.suite.all()
 	}
 	// These may hide the mutant from the tests that follow them.
@@ -87,6 +87,9 @@ func (p *Policy) reuse() (rest []*model.Mutant) {
 		switch tests, suffice := p.testsToMeet(m, offer, affected[offer.Changes]); {
 		case !suffice:
 			rest = append(rest, m)
+		case p.owesWholeSuite(m, offer, affected[offer.Changes]):
+			offer.Cached = false
+			meetings = append(meetings, meeting{m, offer.Verdict, nil})
 		case len(tests) == 0:
 			p.record(m, offer.Verdict)
 		default:
@@ -123,6 +126,12 @@ func (p *Policy) affectedTests(changes *model.Changes) (tests []int) {
 	return tests
 }
 
+// owesWholeSuite reports whether a survivor is to run it again. Where that is cheap, it is what settled the state that the
+// tests share, and it stays the proof.
+func (p *Policy) owesWholeSuite(m *model.Mutant, offer model.Offer, affected []int) bool {
+	return (len(affected) > 0 || offer.Removed) && offer.Status == model.Survived && !p.WholeFiles && p.coverage.code.Site(m).WholeIsCheap
+}
+
 // testsToMeet returns the affected tests that can see a survivor, after those that may hand them its result. It reports
 // false if passing them would be no proof, or dearer than a new judgement.
 func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int) (tests []int, suffice bool) {
@@ -153,7 +162,7 @@ func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int)
 // A survivor's tests may take one part in meetingShare of the suite's time. Past that, its share of the groups is cheaper.
 const meetingShare = 4
 
-// A meeting is an earlier survivor, with the tests that it must pass to stay one.
+// A meeting is an earlier survivor, with the tests that it must pass to stay one. Nil stands for the whole suite.
 type meeting struct {
 	*model.Mutant
 	verdict model.Verdict

@@ -24,6 +24,6 @@ type Changes struct {
 	// Edited has the IDs of the tests that are new, or whose own code or outcome has changed. Affected adds those that
 	// run other code which has changed.
 	Edited, Affected map[string]bool
-	// Unseen says that an affected test runs code which the runner cannot follow.
-	Unseen bool
+	// Unseen says that an affected test runs code which the runner cannot follow, and Removed that some test is gone.
+	Unseen, Removed bool
 }
