@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -32,16 +33,19 @@ func (then *Inputs) shared() *Inputs {
 
 // Edited returns the first file that is in both and has different contents, or "".
 func (then *Inputs) Edited(now *Inputs) string {
-	return firstOf(then, now, func(before, after string) bool { return before != "" && after != "" && before != after })
+	return cmp.Or(differing(then, now, func(before, after string) bool { return before != "" && after != "" && before != after })...)
 }
 
 // Changed returns the first file that was edited, deleted or added, or "".
-func (then *Inputs) Changed(now *Inputs) string {
-	return firstOf(then, now, func(before, after string) bool { return before != after })
+func (then *Inputs) Changed(now *Inputs) string { return cmp.Or(then.AllChanged(now)...) }
+
+// AllChanged returns all such files, the code first.
+func (then *Inputs) AllChanged(now *Inputs) []string {
+	return differing(then, now, func(before, after string) bool { return before != after })
 }
 
-// firstOf returns the first path whose digests differ in a way that counts. A missing file has the digest "".
-func firstOf(then, now *Inputs, counts func(before, after string) bool) string {
+// differing returns the paths whose digests differ in a way that counts. A missing file has the digest "".
+func differing(then, now *Inputs, counts func(before, after string) bool) (all []string) {
 	outputs := slices.Concat(then.Outputs, now.Outputs)
 	pairs := [][2]map[string]string{{then.Code, now.Code}, {then.Data, now.Data}}
 	if then.Ignored != nil && now.Ignored != nil {
@@ -51,9 +55,8 @@ func firstOf(then, now *Inputs, counts func(before, after string) bool) string {
 		before, after := pair[0], pair[1]
 		names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 		names = slices.DeleteFunc(names, func(name string) bool { return !counts(before[name], after[name]) || slices.Contains(outputs, name) })
-		if len(names) > 0 {
-			return slices.Min(names)
-		}
+		slices.Sort(names)
+		all = append(all, slices.Compact(names)...)
 	}
-	return ""
+	return all
 }

@@ -11,6 +11,8 @@ type Recheck struct {
 	Before, Run, After *Report
 	// Gone are the mutants of Before that were to be judged, but whose own code has changed.
 	Gone []Located
+	// Left, if a session sets it, are the undetected mutants of After that it watches.
+	Left []Located
 }
 
 // ByID returns every mutant under its ID.
@@ -32,7 +34,11 @@ func (t Terminal) Answers(c *Recheck, all bool) {
 			p.print(p.answer(path, m, was))
 		}
 	}
-	p = t.printer(c.Before)
+	t.gone(c)
+}
+
+func (t Terminal) gone(c *Recheck) {
+	p := t.printer(c.Before)
 	for _, m := range c.Gone {
 		p.print(append(p.mention(m.File, &m.Mutant), gap, span{"gone: its code has changed", dim}))
 	}
@@ -40,9 +46,13 @@ func (t Terminal) Answers(c *Recheck, all bool) {
 
 // mention names a mutant in one line.
 func (p *printer) mention(path string, m *Mutant) line {
+	return mention(path, m, p.source(path).change(m).removed)
+}
+
+func mention(path string, m *Mutant, original string) line {
 	return line{
 		{fmt.Sprintf("%s:%d", path, m.Location.Start.Line), bold}, gap, {m.ID, dim}, gap,
-		{snippet(p.source(path).change(m).removed), red}, {" → ", dim}, {snippet(m.Replacement), green},
+		{snippet(original), red}, {" → ", dim}, {snippet(m.Replacement), green},
 	}
 }
 
@@ -68,10 +78,12 @@ func (p *printer) answer(path string, m *Mutant, was Status) line {
 
 // Tally prints the tests that fail with no mutant, and one line that counts what has changed and what is left.
 func (t Terminal) Tally(c *Recheck) {
-	var detected, added, still int
+	var detected, fresh, added, still int
 	before := c.Before.ByID()
 	for _, m := range c.Run.inOrder() {
 		switch was := before[m.ID].Status; {
+		case m.Status.Detected() && was == "":
+			fresh++
 		case m.Status.Detected() && !was.Detected():
 			detected++
 		case m.Status.Undetected() && was.Undetected():
@@ -88,7 +100,8 @@ func (t Terminal) Tally(c *Recheck) {
 	}
 	left, open := c.After.Counts().undetected(), c.Run.Counts().Open()
 	say(true, detected, "killed", green)
-	say(added > 0, added, "new", red)
+	say(fresh > 0, fresh, "new and detected", green)
+	say(added > 0, added, "newly undetected", red)
 	say(len(c.Gone) > 0, len(c.Gone), "gone", dim)
 	say(open > 0, open, "without verdict", magenta)
 	say(true, still, "still undetected", plain)

@@ -21,9 +21,11 @@ type Box struct {
 	// enforced holds the limits that the supervisor read from its cgroup.
 	enforced Limits
 	opened   *openedLog
-	remove   func() error
-	closed   atomic.Bool
-	running  sync.Mutex
+	// holds is what the copy was last updated to, or nil.
+	holds   contents
+	remove  func() error
+	closed  atomic.Bool
+	running sync.Mutex
 }
 
 // OpenBox sends the snapshot to a supervisor, and waits until it is ready. from and to are its standard output and input.
@@ -63,7 +65,11 @@ func (b *Box) Run(ctx context.Context, job Job) (Result, error) {
 	if err := job.check(); err != nil {
 		return Result{}, err
 	}
-	request := wire.EncodeJob(job.message())
+	return b.send(ctx, job.message(), job)
+}
+
+func (b *Box) send(ctx context.Context, message wire.Job, job Job) (Result, error) {
+	request := wire.EncodeJob(message)
 	if len(request.Body) > wire.MaxJob {
 		return Result{}, fault.Fail("a job with its files takes %d MiB, and the limit is %d", len(request.Body)>>20, wire.MaxJob>>20).
 			WithHint("mutate fewer files in one run")

@@ -24,6 +24,8 @@ type Config struct {
 	Strict bool
 	// Keep names the folders, such as "__pycache__", in which the bytecode of the project's Python files stays between jobs.
 	Keep []string
+	// Derived names the entries of Paths.Cache that an update removes, because they hold for one snapshot only.
+	Derived []string
 	// ExactTimes gives replaced and restored files the present time, not the next whole second. It is for build tools that
 	// compare nanoseconds, and would build a file from the future again and again.
 	ExactTimes bool

@@ -22,8 +22,9 @@ type Sandbox struct {
 	Launcher
 	cfg Config
 	// open has a key for each *Box that is not removed yet.
-	open   sync.Map
-	opened openedLog
+	open    sync.Map
+	opened  openedLog
+	updates updates
 
 	closed     context.Context
 	markClosed context.CancelFunc
@@ -67,7 +68,10 @@ func (s *Sandbox) Start(ctx context.Context) (*Box, error) {
 	}
 	box.opened = &s.opened
 	s.track(box)
-	if err := s.setUpEnvironment(ctx, box); err != nil {
+	if err = s.catchUp(ctx, box); err == nil {
+		err = s.setUpEnvironment(ctx, box)
+	}
+	if err != nil {
 		return nil, errors.Join(err, box.Close())
 	}
 	return box, nil

@@ -13,7 +13,7 @@ import (
 	"mutbox/reports"
 )
 
-// errEndedAsAsked says that a signal ended `rounds --forever`. That is its normal end, so no error is printed.
+// errEndedAsAsked says that a signal ended `watch` or `rounds --forever`. That is their normal end, so no error is printed.
 var errEndedAsAsked = errors.New("ended by a signal")
 
 var roundsCommand = &command{

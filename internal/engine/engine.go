@@ -28,7 +28,11 @@ type Options struct {
 	Runner   lang.Runner
 	Start    func(context.Context) (Box, error)
 	Observer Observer
-	Log      *slog.Logger
+	// Kept, if set, has the boxes of earlier runs, and gets those of this one.
+	Kept *Kept
+	// Stop, once closed, ends the run as soon as the plans under way are done. Unlike the context, it spares their boxes.
+	Stop <-chan struct{}
+	Log  *slog.Logger
 }
 
 // An Observer is told of a run's progress. Its methods may be called from any goroutine.
@@ -72,7 +76,11 @@ func Run(ctx context.Context, options Options) error {
 	e := newEngine(options)
 	e.policy = judge.New(e.Options.Options)
 	defer e.close()
-	return e.runAll(ctx)
+	err := e.runAll(ctx)
+	if done, _ := e.policy.Done(); err == nil && !done {
+		return ErrStopped
+	}
+	return err
 }
 
 // runAll runs plans until the policy has none left.
@@ -85,7 +93,7 @@ func (e *engine) runAll(ctx context.Context) error {
 			defer e.mu.Unlock()
 			for {
 				err := e.serve(ctx, w)
-				if done, failure := e.policy.Done(); err != nil || done {
+				if done, failure := e.policy.Done(); err != nil || done || e.stopping() {
 					e.changed.Broadcast()
 					return cmp.Or(err, failure)
 				}
@@ -94,6 +102,15 @@ func (e *engine) runAll(ctx context.Context) error {
 		})
 	}
 	return group.Wait()
+}
+
+func (e *engine) stopping() bool {
+	select {
+	case <-e.Stop:
+		return true
+	default:
+		return false
+	}
 }
 
 func (e *engine) wake() {
@@ -106,7 +123,7 @@ func (e *engine) wake() {
 func (e *engine) serve(ctx context.Context, w *worker) error {
 	for {
 		plan, given := e.policy.Next(w.number)
-		if err := cmp.Or(e.report(), context.Cause(ctx)); err != nil || !given {
+		if err := cmp.Or(e.report(), context.Cause(ctx)); err != nil || !given || e.stopping() {
 			return err
 		}
 		// The last event may have made work for others too.
@@ -145,7 +162,7 @@ func (e *engine) close() {
 	e.policy.Close()
 	var closing sync.WaitGroup
 	for _, w := range e.workers {
-		closing.Go(w.dropBox)
+		closing.Go(w.leaveBox)
 	}
 	closing.Wait()
 }

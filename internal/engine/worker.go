@@ -54,6 +54,9 @@ func (w *worker) run(ctx context.Context, plan model.Plan) (model.Event, error) 
 		event.Took, event.Server = time.Since(started), w.server
 		if err == nil {
 			w.log(ctx, plan, event)
+			if w.Kept != nil && plan.Describe && plan.Mode == model.Plain {
+				w.Kept.asInNewBox(&event.Outcome)
+			}
 			return event, nil
 		}
 		hadBox := w.box != nil
@@ -78,12 +81,26 @@ func (w *worker) ensureBox(ctx context.Context, unused bool) error {
 	if w.box != nil {
 		return nil
 	}
-	box, err := w.Start(ctx)
-	if err == nil {
-		w.box = box
-		w.boxes++
+	if w.Kept != nil && !unused {
+		w.box = w.Kept.Take(ctx)
 	}
-	return err
+	if w.box == nil {
+		box, err := w.Start(ctx)
+		if err != nil {
+			return err
+		}
+		w.box = box
+	}
+	w.boxes++
+	return nil
+}
+
+func (w *worker) leaveBox() {
+	if w.Kept != nil && w.box != nil && !w.spoiled {
+		w.Kept.Leave(w.box)
+		w.box = nil
+	}
+	w.dropBox()
 }
 
 func (w *worker) dropBox() {

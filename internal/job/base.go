@@ -121,7 +121,7 @@ func (j *job) findSuspects(ctx context.Context) error {
 			continue
 		}
 		if isWeakened == nil {
-			choose(base.unmaskedTests())
+			choose(testsIn(base.report, base.unmasking()))
 		}
 		names := base.report.TestNames()
 		for _, m := range s.mutants() {
@@ -134,10 +134,10 @@ func (j *job) findSuspects(ctx context.Context) error {
 	return nil
 }
 
-func (a *aside) unmaskedTests() (tests []model.Test) {
-	for name, file := range a.report.TestFiles {
+func testsIn(report *reports.Report, spell rewrite) (tests []model.Test) {
+	for name, file := range report.TestFiles {
 		for _, test := range file.Tests {
-			tests = append(tests, model.Test{ID: a.secrets.Unmask(test.ID), Name: a.secrets.Unmask(test.Name), File: name})
+			tests = append(tests, model.Test{ID: spell(test.ID), Name: spell(test.Name), File: name})
 		}
 	}
 	return tests

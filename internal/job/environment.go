@@ -34,13 +34,11 @@ var accessVariables = []string{
 // connect finds the back end, and with it settles what --sandbox auto and --env auto mean.
 func (j *job) connect(ctx context.Context) (err error) {
 	cfg := *j.cfg
-	j.backend, err = backends.Connect(ctx, cfg.Sandbox)
-	if errors.Is(err, sandbox.ErrCannotConfine) && cfg.Sandbox == backends.Auto && j.askToRunUnconfined(err) {
-		cfg.Sandbox = backends.Without(sandbox.Confines)[0]
-		j.backend, err = backends.Connect(ctx, cfg.Sandbox)
-	}
-	if err != nil {
+	if j.backend, cfg.Sandbox, err = j.findBackend(ctx); err != nil {
 		return err
+	}
+	if j.kept != nil {
+		j.kept.backend, j.kept.sandboxName = j.backend, cfg.Sandbox
 	}
 	info := j.backend.Info()
 	cfg.OnHost = !info.Has(sandbox.Confines)
@@ -58,6 +56,20 @@ func (j *job) connect(ctx context.Context) (err error) {
 	}
 	j.cfg = &cfg
 	return nil
+}
+
+// findBackend also returns the choice of --sandbox that it came to. A session stays with its first.
+func (j *job) findBackend(ctx context.Context) (sandbox.Backend, string, error) {
+	if j.kept != nil && j.kept.backend != nil {
+		return j.kept.backend, j.kept.sandboxName, nil
+	}
+	name := j.cfg.Sandbox
+	backend, err := backends.Connect(ctx, name)
+	if errors.Is(err, sandbox.ErrCannotConfine) && name == backends.Auto && j.askToRunUnconfined(err) {
+		name = backends.Without(sandbox.Confines)[0]
+		backend, err = backends.Connect(ctx, name)
+	}
+	return backend, name, err
 }
 
 // askToRunUnconfined always asks the user, because --yes agrees only to building an environment.

@@ -1,7 +1,7 @@
 // Package job carries out the commands that run a project's code. A job finds the mutants, prepares a sandbox for each
 // test suite, runs the engine, and turns its verdicts into the journal, the cache and the report.
 //
-// Each command has a file: run.go, retest.go, verify.go, rounds.go, doctor.go, exec.go and prove.go.
+// Each command has a file: run.go, retest.go, verify.go, rounds.go, doctor.go, exec.go and prove.go. session.go serves watch.
 // They share job.go, which finds the mutants, suite.go, which prepares the sandboxes, and judge.go, which calls the engine.
 package job
 
@@ -51,6 +51,9 @@ type job struct {
 	targets []project.Target
 	backend sandbox.Backend
 	suites  []*suite
+	// kept is set in a Session, which then owns the back end and the sandboxes. terse leaves out what its first turn has said.
+	kept  *kept
+	terse bool
 	// keep, if set, narrows each target.
 	keep func(project.Target) project.Target
 	// followsTests asks for diff, the part of --diff that concerns the tests.
@@ -79,25 +82,9 @@ func newJob(cfg *config.Config, ui UI) *job {
 }
 
 // open finds the mutants, and gives each suite its snapshot and sandbox. The job must be closed whatever it returns.
-func (j *job) open(ctx context.Context) (err error) {
-	j.ui.Progress.Stage("finding mutants")
-	if err := j.scan(ctx); err != nil {
+func (j *job) open(ctx context.Context) error {
+	if err := j.find(ctx); err != nil {
 		return err
-	}
-	j.notice(j.tree.Notices...)
-	if j.inputs, err = Abandonable(ctx, func() (*reports.Inputs, error) {
-		return j.tree.Inputs(j.cfg.Files, j.isOwnFile, config.ShapesResults), nil
-	}); err != nil {
-		return err
-	}
-	var notices []string
-	j.targets, notices, err = j.tree.Mutants(ctx, &j.cfg.Options)
-	j.notice(notices...)
-	if err != nil {
-		return err
-	}
-	for i := 0; j.keep != nil && i < len(j.targets); i++ {
-		j.targets[i] = j.keep(j.targets[i])
 	}
 	if j.followsTests {
 		if err := j.compareTests(ctx); err != nil {
@@ -119,15 +106,38 @@ func (j *job) open(ctx context.Context) (err error) {
 		j.close()
 		return j.open(ctx)
 	}
-	j.findSecrets()
-	// The command may come from a report, where it is masked.
-	j.cfg.Command = j.unmasking().all(j.cfg.Command)
 	if hasOthers {
 		if err := j.addOthers(ctx); err != nil || j.isEmpty() {
 			return err
 		}
 	}
 	return j.addSuites(ctx)
+}
+
+// find scans the project, and makes the mutants in scope.
+func (j *job) find(ctx context.Context) (err error) {
+	j.ui.Progress.Stage("finding mutants")
+	if err := j.scan(ctx); err != nil {
+		return err
+	}
+	j.notice(j.tree.Notices...)
+	if j.inputs, err = Abandonable(ctx, func() (*reports.Inputs, error) { return j.takeInputs(), nil }); err != nil {
+		return err
+	}
+	var notices []string
+	j.targets, notices, err = j.tree.Mutants(ctx, &j.cfg.Options)
+	j.notice(notices...)
+	if err != nil {
+		return err
+	}
+	for i := 0; j.keep != nil && i < len(j.targets); i++ {
+		j.targets[i] = j.keep(j.targets[i])
+	}
+	return nil
+}
+
+func (j *job) takeInputs() *reports.Inputs {
+	return j.tree.Inputs(j.cfg.Files, j.isOwnFile, config.ShapesResults)
 }
 
 // isEmpty reports whether a diff or a shard has selected nothing, and says so for a diff.
@@ -140,6 +150,9 @@ func (j *job) isEmpty() bool {
 
 // addSuites narrows the targets to those that have a suite, and prepares each suite's sandbox.
 func (j *job) addSuites(ctx context.Context) error {
+	j.findSecrets()
+	// The command may come from a report, where it is masked.
+	j.cfg.Command = j.unmasking().all(j.cfg.Command)
 	suites, err := j.detect(ctx)
 	refused, isPartial := errors.AsType[fault.Several](err)
 	if err != nil && (!isPartial || !j.outlivesSuites) {
@@ -199,10 +212,10 @@ func (j *job) close() {
 	}
 	j.suites = nil
 	j.outside.close()
-	if j.backend != nil {
+	if j.backend != nil && j.kept == nil {
 		_ = j.backend.Close()
-		j.backend = nil
 	}
+	j.backend = nil
 }
 
 // notice says each text once, and keeps it for the report.

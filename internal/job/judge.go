@@ -21,6 +21,8 @@ type pass struct {
 	// earlier is the journal of a run that was cut short.
 	earlier            []store.Record
 	cached, rechecking bool
+	// stop, once closed, ends the pass with the plans that are running.
+	stop <-chan struct{}
 	// survey, if set, asks only which mutants the tests that it chooses can see. See judge.Options.
 	survey func([]model.Test) func(id string) bool
 }
@@ -55,7 +57,7 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 	own := results.observe(s, mutants)
 	options := j.engineOptions(s, mutants, own)
 	var cached *recalled
-	options.Rechecking, options.Survey = p.rechecking, p.survey
+	options.Rechecking, options.Survey, options.Stop = p.rechecking, p.survey, p.stop
 	if p.cached {
 		j.enter("cache")
 		if cached, err = j.recall(s, mutants); err != nil {
@@ -129,7 +131,7 @@ func (j *job) engineOptions(s *suite, mutants []*model.Mutant, observer engine.O
 		AllTests: cfg.NoStats, CoveredOnly: cfg.CoveredOnly, FlakyRuns: cfg.FlakyRuns,
 		TimeoutMultiplier: cfg.TimeoutMultiplier, Timeout: cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
 	}
-	return engine.Options{Options: policy, Runner: s.runner, Start: s.start, Observer: observer, Log: j.ui.Log}
+	return engine.Options{Options: policy, Runner: s.runner, Start: s.start, Kept: s.boxes, Observer: observer, Log: j.ui.Log}
 }
 
 // keepLog writes a file to .mutbox/, which it makes if need be.

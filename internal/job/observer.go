@@ -97,11 +97,13 @@ func (o *observer) Ready(baseline model.Baseline) {
 		files[m.Source] = true
 	}
 	progress := o.job.ui.Progress
-	progress.Line(setup)
 	if passing += fmt.Sprintf(" in %.1f s", baseline.Wall.Seconds()); o.allCached {
 		passing = "nothing has changed"
 	}
-	progress.Line(fmt.Sprintf("%s · %s in %s", passing, reports.Plural(len(o.pending), "mutant"), reports.Plural(len(files), "file")))
+	if !o.job.terse {
+		progress.Line(setup)
+		progress.Line(fmt.Sprintf("%s · %s in %s", passing, reports.Plural(len(o.pending), "mutant"), reports.Plural(len(files), "file")))
+	}
 	progress.Start(len(o.pending))
 	for _, m := range o.pending {
 		if status := o.mutants[m.ID].Status; status != reports.Pending {

@@ -30,6 +30,8 @@ type suite struct {
 	snapshot *sandbox.Snapshot
 	sandbox  *sandbox.Sandbox
 	runner   lang.Runner
+	// boxes is set if a session owns the sandbox and the snapshot.
+	boxes *engine.Kept
 	// environment says in a few words what its containers have.
 	environment string
 	// begun says that its baseline has passed.
@@ -78,10 +80,10 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 	if err != nil {
 		return err
 	}
-	s.sandbox, err = sandbox.Prepare(ctx, j.backend, sandbox.Config{
+	err = j.prepare(ctx, s, sandbox.Config{
 		Root: cfg.Root, Snapshot: s.snapshot, Environment: environment, Mounts: cfg.Mounts, Neighbours: neighbours,
 		Limits:  j.limits(),
-		Network: cfg.Network, Runtime: cfg.Runtime, Strict: cfg.Untrusted, Keep: found.Keep, ExactTimes: found.ExactTimes,
+		Network: cfg.Network, Runtime: cfg.Runtime, Strict: cfg.Untrusted, Keep: found.Keep, Derived: found.Derived, ExactTimes: found.ExactTimes,
 		Notice: func(text string) { j.notice(text) }, SetupFailed: j.setupFailed,
 	})
 	if err != nil {
@@ -90,6 +92,18 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 	s.runner, s.Passed = found.Runner, slices.Concat(s.sandbox.ImageEnv, cfg.PassEnv)
 	j.suites = append(j.suites, s)
 	return nil
+}
+
+func (j *job) prepare(ctx context.Context, s *suite, cfg sandbox.Config) (err error) {
+	if j.kept == nil {
+		s.sandbox, err = sandbox.Prepare(ctx, j.backend, cfg)
+		return err
+	}
+	kept, err := j.kept.prepare(ctx, s.Name, cfg)
+	if err == nil {
+		s.sandbox, s.boxes = kept.Sandbox, kept.boxes
+	}
+	return err
 }
 
 // standIns writes out the planted contents, and returns the file that holds each.
@@ -136,6 +150,9 @@ func (j *job) isOwnFile(name string) bool {
 }
 
 func (s *suite) close() (err error) {
+	if s.boxes != nil {
+		return nil
+	}
 	if s.sandbox != nil {
 		err = s.sandbox.Close()
 	}

@@ -38,6 +38,8 @@ type Suite struct {
 	Extra map[string]string
 	// Keep names the folders whose bytecode stays between mutants.
 	Keep []string
+	// Derived names what the runner puts into Paths.Cache that holds for one state of the project only.
+	Derived []string
 	// ExactTimes keeps the nanoseconds of file times, for a build tool that compares them.
 	ExactTimes bool
 	// Units let the cache keep verdicts after an edit to a file that the tests read. They may be empty.

@@ -95,6 +95,11 @@ func (c Choice) NamesFunction(qualified string) bool {
 	return false
 }
 
+// ChangedSince returns a test of whether a mutant lies in code that has changed, by the rules of --diff. before may be nil.
+func ChangedSince(before, source *mutators.Source) func(mutators.Mutant) bool {
+	return chooser{}.changedSince(before, source)
+}
+
 // changedSince takes a mutant on a written line and, unless lines are asked for, each one in a function that has changed.
 func (c chooser) changedSince(before, source *mutators.Source) func(mutators.Mutant) bool {
 	written := changes.WrittenLines(before, source)

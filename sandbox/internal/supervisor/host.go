@@ -63,7 +63,7 @@ func (h *host) listen(container bool) {
 				continue
 			}
 			message, err := wire.DecodeJob(frame)
-			if err != nil || frame.Kind != wire.KindJob || len(message.Program.Argv) == 0 {
+			if err != nil || frame.Kind != wire.KindJob || len(message.Program.Argv) == 0 && message.Update == nil {
 				return
 			}
 			stdin = make(chan []byte, 1)

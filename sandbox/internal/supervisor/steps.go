@@ -1,8 +1,13 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 
+	"mutbox/sandbox/internal/supervisor/files"
 	"mutbox/sandbox/internal/wire"
 )
 
@@ -21,6 +26,9 @@ func (s *supervisor) runSteps(j job) (o *outcome, err error) {
 			o.CPU, o.Wall = 0, 0
 		}
 		return o, err
+	}
+	if j.Update != nil {
+		return &outcome{Result: wire.Result{Ending: wire.Exited}}, s.update(j.Update)
 	}
 	if j.Prepare != nil && !s.prepared {
 		if o, err = step(j.Prepare); err != nil {
@@ -49,4 +57,14 @@ func (s *supervisor) runSteps(j job) (o *outcome, err error) {
 		}
 	}
 	return s.runCold(j)
+}
+
+// update changes what the folders are put back to. No server is running, since the job is not warm.
+func (s *supervisor) update(update *wire.Update) error {
+	for _, name := range update.Derived {
+		if err := files.RemoveAll(path.Join(s.setup.Cache, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("emptying the cache: %w", err)
+		}
+	}
+	return s.tree.Update(update.Removed, bytes.NewReader(update.Archive))
 }

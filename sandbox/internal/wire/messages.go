@@ -78,6 +78,17 @@ type Job struct {
 	KeepOutput bool
 	// TellProgress asks for a Progress message now and then.
 	TellProgress bool
+	// Update, unless nil, is all that the job asks for.
+	Update *Update
+}
+
+// An Update turns the snapshot that a box holds into a newer one.
+type Update struct {
+	// Removed names entries of the snapshot, the innermost first. Archive then adds some, in the snapshot's format.
+	Removed []string
+	Archive []byte
+	// Derived names the entries of the cache to remove.
+	Derived []string
 }
 
 // Progress is how many of its tests a job says that it has done. It is untrusted.

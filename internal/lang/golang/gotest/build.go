@@ -22,6 +22,9 @@ import (
 // maxBuilds bounds the rounds in which the compiler rejects mutants. It sees a package only once those below it compile.
 const maxBuilds = 30
 
+// programsFolder is the part of a box's cache that has the test programs. They are built again only if they are missing.
+const programsFolder = "tests"
+
 // tool runs a go command as a build, and hands on each line that it prints.
 func (s *session) tool(argv []string, files map[string][]byte, each func([]byte)) (model.Outcome, error) {
 	var log lang.Log
@@ -44,7 +47,7 @@ func (s *session) list() (model.Outcome, error) {
 		if fields := strings.SplitN(string(bytes.TrimSuffix(line, []byte("\n"))), " ", 3); len(fields) == 3 && fields[0] == "tested" {
 			name := binaryName(fields[1])
 			if dir, err := filepath.Rel(s.box.Paths().Root, fields[2]); err == nil && filepath.IsLocal(dir) {
-				s.packages = append(s.packages, &testProgram{importPath: fields[1], dir: dir, binary: fmt.Sprintf("tests/%d/%s.test", named[name], name)})
+				s.packages = append(s.packages, &testProgram{importPath: fields[1], dir: dir, binary: fmt.Sprintf("%s/%d/%s.test", programsFolder, named[name], name)})
 				named[name]++
 			}
 		}

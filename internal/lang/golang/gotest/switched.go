@@ -62,6 +62,7 @@ func New(s *lang.Suite) lang.Runner {
 	if s.Project.Options.Build != "" || !call.CanSwitch() {
 		return s.Plain
 	}
+	s.Derived = []string{programsFolder}
 	modules := map[string]string{}
 	for _, target := range s.Targets {
 		dir := tree.Nearest(path.Dir(target.Source.Path), "go.mod")

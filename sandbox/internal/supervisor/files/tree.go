@@ -95,7 +95,7 @@ func Open(config Config, archive io.Reader) (*Tree, error) {
 	for link, target := range config.Links {
 		t.addLink(link, target)
 	}
-	if err := t.load(tar.NewReader(archive)); err != nil {
+	if err := t.load(tar.NewReader(archive), func(string, *node) {}); err != nil {
 		return nil, err
 	}
 	t.markAllDirty()
@@ -132,7 +132,8 @@ func (t *Tree) addLink(link, target string) {
 	t.insert(link, &node{mode: fs.ModeSymlink, link: target})
 }
 
-func (t *Tree) load(archive *tar.Reader) error {
+// load adds an archive's entries to the model, each after it has been shown to adjust.
+func (t *Tree) load(archive *tar.Reader, adjust func(name string, entry *node)) error {
 	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
@@ -158,6 +159,7 @@ func (t *Tree) load(archive *tar.Reader) error {
 		default:
 			return fmt.Errorf("the snapshot's entry %q is not a file, a folder or a symlink", header.Name)
 		}
+		adjust(path.Join(area, rest), entry)
 		t.insert(path.Join(area, rest), entry)
 	}
 }
