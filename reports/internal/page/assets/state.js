@@ -73,10 +73,10 @@ function arrive(place) {
  */
 function searchFor(search) {
   const checks = search.toLowerCase().split(/\s+/).filter(Boolean).map((word) => {
-    const [, name, first, last = first] = /^(.*\.\w+):(\d+)(?:-(\d+)|:\d+)?$/.exec(word) ?? [];
-    if (name) {
+    const [, place, first, last = first] = /^(.*\.\w+):(\d+)(?:-(\d+)|:\d+)?$/.exec(word) ?? [];
+    if (place) {
       return (/** @type {Mutant} */ { file, line }) =>
-        file.path.toLowerCase().includes(name) && Number(first) <= line + 1 && line + 1 <= Number(last);
+        file.path.toLowerCase().includes(place) && Number(first) <= line + 1 && line + 1 <= Number(last);
     }
     /** @param {string | undefined} text */
     const has = (text) => text !== undefined && text.toLowerCase().includes(word);
