@@ -12,6 +12,7 @@ type Request struct {
 	Then        []Step            `json:"then,omitempty"`
 	Watch       [][][2]Hit        `json:"watch,omitempty"`
 	Thorough    bool              `json:"thorough,omitempty"`
+	Written     bool              `json:"written,omitempty"`
 	Tests       []string          `json:"tests,omitzero"`
 	Skip        []string          `json:"skip,omitempty"`
 	Files       []string          `json:"files,omitempty"`

@@ -52,6 +52,8 @@ class Request:
     watch: list[list[tuple[int, int]]] = field(default_factory=list)
     # Collect even the test functions whose cases are all deselected.
     thorough: bool = False
+    # Mutants are written into the files.
+    written: bool = False
     keep_going: bool = False
     tidy: bool = False
     tracebacks: bool = False

@@ -41,6 +41,8 @@ class Server:
         self.forked = False
         self._preload = Preload()
         self._trace_file = os.environ.pop("MUTBOX_TRACE_FILE")
+        # A folder that keeps its files from one child to the next.
+        self.scratch = os.path.dirname(self._trace_file)
         self.calls = CallLog(loader.catalog.root) if os.environ.pop("MUTBOX_CALLS", None) else None
         self._seeds = SeedWatch()
         self._connections = connections()

@@ -143,6 +143,7 @@ def test_a_script_in_scope_is_known_to_miss_the_switch(tmp_path):
         assert ask(trace=True).events("load") == [[0]]
 
 
+MODELS = "from django.db import models\nclass Item(models.Model): id = models.AutoField(primary_key=True)"
 DJANGO_TESTS = """
     from django.contrib.contenttypes.models import ContentType
     from django.db import connection
@@ -181,8 +182,7 @@ DJANGO_SCRIPT = """
 @pytest.mark.parametrize("database", [":memory:", "test.db"])
 def test_django_makes_its_database_once_and_no_test_finds_it_flushed_by_a_later_one(tmp_path, database):
     pytest.importorskip("django")
-    models = "from django.db import models\nclass Item(models.Model): id = models.AutoField(primary_key=True)"
-    files = {"lib/models.py": models, "lib/__init__.py": "", "test_lib.py": DJANGO_TESTS, "run.py": DJANGO_SCRIPT}
+    files = {"lib/models.py": MODELS, "lib/__init__.py": "", "test_lib.py": DJANGO_TESTS, "run.py": DJANGO_SCRIPT}
     project = Project(tmp_path, files, unittest=["run.py", database])
     with project.serve("fresh") as ask:
         baseline = ask(describe=True, trace=True, keep_going=True)
@@ -194,3 +194,44 @@ def test_django_makes_its_database_once_and_no_test_finds_it_flushed_by_a_later_
         assert report.steps == [["passed"] * 3, ["passed"]]
         assert ask(tests=[rolled]).outcomes == {rolled: "passed"}
     assert (project.root / "made").read_text() == "xx"
+
+
+MIGRATION = """
+    from django.db import migrations, models
+
+    def add(apps, editor):
+        with open("applied", "a") as file: file.write("x")
+        {}
+        apps.get_model("lib", "Item").objects.create(id=FIRST)
+
+    class Migration(migrations.Migration):
+        key = ("id", models.AutoField(primary_key=True))
+        operations = [migrations.CreateModel("Item", [key]), migrations.RunPython(add)]
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "with_mutant", "applied"), [("FIRST = 7", "failed", "x"), ("from lib import FIRST", "passed", "xx")]
+)
+def test_migrations_are_applied_again_only_if_the_mutant_could_change_them(tmp_path, source, with_mutant, applied):
+    pytest.importorskip("django")
+    tests = """
+        from django.test import TestCase
+        from lib import FIRST, models
+        class T(TestCase):
+            def test_first(self): models.Item.objects.get(id=FIRST)
+    """
+    files = {"lib/__init__.py": "FIRST = 7", "lib/models.py": MODELS, "test_lib.py": tests}
+    files["run.py"] = DJANGO_SCRIPT.replace(
+        "django.setup()", "settings.MIGRATION_MODULES = {'lib': 'steps'}; django.setup()"
+    )
+    files |= {"steps/__init__.py": "", "steps/0001_initial.py": MIGRATION.format(source)}
+    project = Project(tmp_path, files, unittest=["run.py", ":memory:"])
+    with project.serve("fresh") as ask:
+        test, mutant = ask(describe=True).ids["test_first"], project.mutate("7", "5")
+        (project.root / "applied").unlink()
+        outcomes = [ask(tests=[test], mutant=on, keep_going=True).outcomes[test] for on in ("", mutant, "", mutant)]
+        assert outcomes == ["passed", with_mutant] * 2
+        assert (project.root / "applied").read_text() == applied
+        ask(tests=[test], written=True)
+        assert (project.root / "applied").read_text() == applied + "x"

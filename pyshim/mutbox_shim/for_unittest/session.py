@@ -15,6 +15,7 @@ from mutbox_shim.for_unittest import django_runner
 from mutbox_shim.for_unittest.cases import Case, Cases
 from mutbox_shim.for_unittest.databases import Databases
 from mutbox_shim.for_unittest.discovery import Discovery, walk
+from mutbox_shim.for_unittest.migrations import MigratedCopies
 from mutbox_shim.for_unittest.results import Results
 from mutbox_shim.loop import Loop
 from mutbox_shim.recorder import brief
@@ -42,6 +43,7 @@ class Session:
             self._channel.step(self._plain_request.load_budget)
         self._results = Results(self._channel, self._request)
         self._discovery = Discovery(os.path.realpath(os.environ["MUTBOX_SOURCES"]), self._wanted_files)
+        self._copies = MigratedCopies(server) if server and server.fresh else None
         self._usual_run = unittest.TestSuite.run
         self._running = False
         # The result of the suite, once that has begun.
@@ -71,7 +73,12 @@ class Session:
         return request
 
     def _patch_django(self, module: object) -> None:
-        django_runner.patch(module, self._fork_if_fresh, self._results.failed_to_load)
+        django_runner.patch(module, self._before_django_loads, self._results.failed_to_load)
+
+    def _before_django_loads(self) -> None:
+        self._fork_if_fresh()
+        if self._copies:
+            self._copies.install()
 
     def _fork_if_fresh(self) -> None:
         if self._server and self._server.fresh:
@@ -84,6 +91,8 @@ class Session:
     def _run(self, suite: unittest.TestSuite, result: Any) -> None:
         obstacle = "the command runs several suites" if self._result else _obstacle(suite, result)
         self._result = result
+        if self._copies:
+            self._copies.uninstall()
         tests = [] if obstacle else [test for test in walk(suite) if isinstance(test, unittest.TestCase)]
         cases = [Case(test, self._discovery.file_of(test), place, self._results) for place, test in enumerate(tests)]
         databases = Databases(in_use=bool(self._server and cases))

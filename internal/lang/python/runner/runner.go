@@ -91,7 +91,7 @@ func (r *Runner) request(plan model.Plan) pyshim.Request {
 	budgets := plan.Budgets
 	request := pyshim.Request{
 		Switch: r.switchOf(plan.Mutant), Rewind: plan.Rewind, Skip: plan.Skip, Thorough: plan.Thorough, KeepGoing: plan.KeepGoing, Tidy: plan.Tidy, Tracebacks: plan.Tracebacks,
-		Describe: plan.Describe, Trace: plan.Trace,
+		Describe: plan.Describe, Trace: plan.Trace, Written: len(plan.Files) > 0,
 		LoadBudget: microseconds(budgets.Load), SetupBudget: microseconds(budgets.Setup), TestBudget: microseconds(budgets.Test),
 		SlowTests: map[string]pyshim.Budget{},
 	}
