@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -27,6 +28,8 @@ type Runner struct {
 	Files       []project.Target
 	ImportRoots []string
 
+	// filesDir is the folder from which the adapter names the files of tests.
+	filesDir string
 	surveyed atomic.Pointer[codeMap]
 }
 
@@ -34,13 +37,13 @@ var statuses = map[model.Kind]model.Status{model.Passed: model.TestPassed, model
 
 var roles = map[model.Mode]pyshim.Role{model.Warm: pyshim.Warm, model.Fresh: pyshim.Fresh, model.Plain: pyshim.Plain}
 
-// newRunner adds the shim to a suite. The adapter names the tests' files from the folder dir.
-func newRunner(s *lang.Suite, adapter pyshim.Adapter, importRoots []string, dir string) *Runner {
+// newRunner adds the shim to a suite.
+func newRunner(s *lang.Suite, adapter pyshim.Adapter, importRoots []string, filesDir string) *Runner {
 	s.Overlay = pyshim.Overlay(s.Targets)
 	if s.Plain.Build == nil {
-		s.Units = unitsFrom(dir)
+		s.Units = unitsFrom(filesDir)
 	}
-	return &Runner{PlainRunner: s.Plain, Adapter: adapter, Files: s.Targets, ImportRoots: importRoots}
+	return &Runner{PlainRunner: s.Plain, Adapter: adapter, Files: s.Targets, ImportRoots: importRoots, filesDir: filesDir}
 }
 
 // Abilities has them all, unless the user's build step makes something of the sources that no switch can reach.
@@ -119,7 +122,7 @@ func (r *Runner) request(plan model.Plan) pyshim.Request {
 	}
 	request.Tests = idsOf(plan.Tests)
 	if plan.Mode == model.Fresh {
-		request.Files, request.Names = filesAndNames(plan.Tests)
+		request.Files, request.Names = filesAndNames(r.filesDir, plan.Tests)
 		if code := r.surveyed.Load(); code != nil && len(request.Files) > 0 {
 			request.Files = append(request.Files, code.survey.Writers...)
 		}
@@ -135,11 +138,11 @@ func (r *Runner) switchOf(mutant *model.Mutant) (named pyshim.Switch) {
 	return named
 }
 
-// filesAndNames lists what the framework must collect in order to find the tests.
-func filesAndNames(tests []model.Test) (files, names []string) {
+// filesAndNames lists what the framework must collect in order to find the tests. It names files from the project's root.
+func filesAndNames(dir string, tests []model.Test) (files, names []string) {
 	fileSet, nameSet := map[string]bool{}, map[string]bool{}
 	for _, test := range tests {
-		fileSet[test.File] = true
+		fileSet[path.Join(dir, test.File)] = true
 		for _, name := range strings.Split(test.Function, "::")[1:] {
 			nameSet[name] = true
 		}

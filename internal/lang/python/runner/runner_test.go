@@ -70,3 +70,10 @@ func TestOutcome(t *testing.T) {
 		}
 	}
 }
+
+func TestAFreshChildIsGivenFilesFromTheRoot(t *testing.T) {
+	plan := model.Plan{Mode: model.Fresh, Tests: []model.Test{{File: "test_a.py"}}, Budgets: &model.Budgets{}}
+	if got := (&Runner{filesDir: "tests"}).request(plan).Files; len(got) != 1 || got[0] != "tests/test_a.py" {
+		t.Errorf("got %v", got)
+	}
+}
