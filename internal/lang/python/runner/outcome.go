@@ -74,6 +74,9 @@ func (r *Runner) stepOutcome(plan model.Plan, result sandbox.Result, report *pys
 		outcome.Kind, outcome.Reason = model.Inconclusive, "the test process ended without a word"
 	case report.Status == noTestsCollected && plan.Tests != nil:
 		outcome.Kind, outcome.Reason = model.Passed, ""
+	case plan.Mutant != nil && outcome.Kind == model.Failed:
+		// The framework itself ended before the shim could report, as when it imports the mutated code.
+		outcome.Message = lang.Gist(result.Output)
 	}
 	return outcome
 }

@@ -77,3 +77,10 @@ func TestAFreshChildIsGivenFilesFromTheRoot(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAKillThatTheShimMissedHasTheErrorAsItsReason(t *testing.T) {
+	result := sandbox.Result{Ending: sandbox.Exited, ExitCode: 1, Output: []byte("Traceback (most recent call last):\nTypeError: no hooks\n")}
+	if got := new(Runner).outcome(model.Plan{Mode: model.Plain, Mutant: &model.Mutant{}}, result); got.Message != "TypeError: no hooks" {
+		t.Errorf("got %+v", got)
+	}
+}
