@@ -27,10 +27,10 @@ func LastLine(output []byte) string {
 }
 
 var (
-	// leadIn matches a line that only announces the values below it.
-	leadIn = regexp.MustCompile("(:|^assertion `.*` failed.*)$")
+	// leadIn matches a line that only announces the values below it, as Rust's assert_eq and jest's matchers do.
+	leadIn = regexp.MustCompile("(:|^assertion `.*` failed.*|" + `^(Error: )?expect\(\S*\)\.[\w.]+\(\S*\)( // .*)?)$`)
 	// trailer matches the first line after a message: a stack frame, a note or the next part of a report.
-	trailer = regexp.MustCompile(`^(at |# |note: |stack backtrace:|Diff:|Test: |\{$|\}$|-{3,}|={3,}|FAIL\b)`)
+	trailer = regexp.MustCompile(`^(at |# |note: |stack backtrace:|Diff:|- Expected - \d|Test: |\{$|\}$|-{3,}|={3,}|FAIL\b)`)
 )
 
 // Brief returns a failure's message as one line. That is its first, with those that it leads into, as "not equal:" does.

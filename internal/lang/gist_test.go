@@ -36,6 +36,14 @@ func TestGistIsTheErrorAndNotTheLastLine(t *testing.T) {
 			"AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:\n\n5 !== 7\n\n    at f (a.js:1:1)\n\nNode.js v22.1.0\nnpm error code 1\n",
 			"AssertionError [ERR_ASSERTION]: Expected values to be strictly equal: 5 !== 7",
 		},
+		"jest": {
+			"Error: expect(received).toBe(expected) // Object.is equality\n\nExpected: 7\nReceived: 5\n    at f (a.js:1:1)\n",
+			"Error: expect(received).toBe(expected) // Object.is equality Expected: 7 Received: 5",
+		},
+		"jest's diff": {
+			"Error: expect(received).toEqual(expected)\n\n- Expected  - 1\n+ Received  + 1\n\n  Array [\n",
+			"Error: expect(received).toEqual(expected)",
+		},
 		"a compiler":     {"a.c:1:1: warning: unused\nb.go:3:9: undefined: x\nc.go:1:1: more\n", "b.go:3:9: undefined: x"},
 		"a script":       {"ok 1 - a\nnot ok 2 - rounds up\n1..2\n", "not ok 2 - rounds up"},
 		"no known form":  {"starting\nout of order\nmake: *** [Makefile:2: test] Error 1\n", "out of order"},
