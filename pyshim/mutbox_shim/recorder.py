@@ -7,6 +7,7 @@ import hashlib
 import platform
 import resource
 import time
+import traceback
 from collections import Counter
 from collections.abc import Callable
 
@@ -117,5 +118,9 @@ def brief(error: BaseException) -> str:
     if type(error).__name__ == "ConftestImportFailure":
         error = error.__cause__ or error
     with contextlib.suppress(Exception):
-        return f"{type(error).__name__}: {str(error).strip().splitlines()[0]}"
+        message = str(error).strip()
+        if not message and isinstance(error, AssertionError):
+            # Outside pytest, a bare assert says nothing, so its source stands for the message.
+            message = traceback.extract_tb(error.__traceback__, -1)[0].line or ""
+        return f"{type(error).__name__}: {message.splitlines()[0]}"
     return type(error).__name__

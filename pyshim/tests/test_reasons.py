@@ -3,6 +3,8 @@
 import pytest
 from shim_project import Project
 
+from mutbox_shim.recorder import brief
+
 
 @pytest.mark.parametrize(
     ("source", "reason"),
@@ -16,3 +18,10 @@ from shim_project import Project
 def test_the_reason_is_the_error_and_not_the_end_of_its_explanation(tmp_path, source, reason):
     report = Project(tmp_path, {"test_a.py": source}).run_plain(tracebacks=True)
     assert report.events("fail")[0]["message"].removeprefix("test_a.py: ") == reason
+
+
+def test_a_bare_assert_gives_its_source():
+    with pytest.raises(AssertionError) as caught:
+        raise AssertionError
+    assert brief(caught.value) == "AssertionError: raise AssertionError"
+    assert brief(AssertionError()) == "AssertionError"
