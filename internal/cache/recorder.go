@@ -20,9 +20,14 @@ type recorder struct {
 	// traced says that the tests' calls are known, and common has the units that may matter to all tests.
 	traced bool
 	common set
-	// failed has all that ran when a mutant's tests failed. passed has what ran when they passed and belongs to no one test.
-	failed, passed map[string]set
+	// passed has, for each mutant, what ran when its tests passed and belongs to no one test.
+	passed map[string]set
+	failed map[string]failures
 }
+
+// failures has what ran when a mutant's tests failed. A search runs many tests that have no part in the kill, so of
+// most runs only the last counts, which has confirmed it.
+type failures struct{ always, last set }
 
 type recordedTest struct {
 	model.Test
@@ -32,7 +37,7 @@ type recordedTest struct {
 }
 
 func newRecorder(runner lang.Runner, state *State) *recorder {
-	return &recorder{Runner: runner, state: state, byID: map[string]*recordedTest{}, failed: map[string]set{}, passed: map[string]set{}}
+	return &recorder{Runner: runner, state: state, byID: map[string]*recordedTest{}, failed: map[string]failures{}, passed: map[string]set{}}
 }
 
 func (r *recorder) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
@@ -56,9 +61,9 @@ func (r *recorder) Run(ctx context.Context, box lang.Box, plan model.Plan) (mode
 		}
 		r.notePassedTests(outcome.Calls)
 	default:
-		r.noteStep(plan.Mutant, outcome)
+		r.noteStep(model.Step{Mutant: plan.Mutant, KeepGoing: plan.KeepGoing || plan.Tests == nil}, outcome)
 		for i, step := range outcome.Then[:min(len(outcome.Then), len(plan.Then))] {
-			r.noteStep(plan.Then[i].Mutant, step)
+			r.noteStep(plan.Then[i], step)
 		}
 	}
 	return outcome, nil
@@ -108,14 +113,14 @@ func (r *recorder) noteOtherOrder(calls *model.Calls) {
 	}
 }
 
-func (r *recorder) noteStep(m *model.Mutant, outcome model.Outcome) {
-	switch {
+func (r *recorder) noteStep(step model.Step, outcome model.Outcome) {
+	switch m := step.Mutant; {
 	case m == nil || outcome.Kind == model.Inconclusive:
 	case outcome.Kind == model.Passed:
 		r.noteShared(m, outcome.Calls)
 		r.notePassedTests(outcome.Calls)
 	default:
-		r.noteFailure(m, outcome)
+		r.noteFailure(m, outcome, step.KeepGoing)
 	}
 }
 
@@ -138,25 +143,34 @@ func (r *recorder) notePassedTests(calls *model.Calls) {
 	}
 }
 
-func (r *recorder) noteFailure(m *model.Mutant, outcome model.Outcome) {
-	uses := union(r.failed[m.ID], r.shared(outcome.Calls), r.test(outcome.Test).own)
+// noteFailure takes a run whose tests are in order if they were meant to show what each leaves to the next.
+func (r *recorder) noteFailure(m *model.Mutant, outcome model.Outcome, inOrder bool) {
+	uses := union(r.test(outcome.Test).own)
 	for _, result := range outcome.Results {
 		uses.addAll(r.test(result.Test).own)
 	}
 	if outcome.Calls != nil {
-		uses.addAll(r.state.called(outcome.Calls.Rest))
+		if _, ended := outcome.Calls.ByTest[outcome.Test]; !ended {
+			uses.addAll(r.state.called(outcome.Calls.Rest))
+		}
 		for _, names := range outcome.Calls.ByTest {
 			uses.addAll(r.state.called(names))
 		}
 	}
-	r.failed[m.ID] = uses
+	always := union(r.failed[m.ID].always, r.shared(outcome.Calls))
+	if inOrder {
+		always.addAll(uses)
+	}
+	r.failed[m.ID] = failures{always, uses}
 }
 
 // uses returns the units that a verdict of this run rests on.
 func (r *recorder) uses(id string, verdict model.Verdict) set {
 	uses, seen := r.passed[id], true
 	if !verdict.Undetected() {
-		uses, seen = r.failed[id]
+		var failed failures
+		failed, seen = r.failed[id]
+		uses = union(failed.always, failed.last)
 	}
 	// A kill that was kept has run nothing.
 	if verdict.Path != model.PathSwitched || !seen && !verdict.Cached {

@@ -87,6 +87,21 @@ func TestAnEditToAFileThatNothingReadsNeedsNoTest(t *testing.T) {
 	}
 }
 
+func TestAKillRestsOnItsConfirmationAndNotOnItsSearch(t *testing.T) {
+	for inOrder, want := range map[bool]string{false: "g|ta", true: "|"} {
+		p, folder := newProject(), newFolder(t)
+		r := p.open(t, folder)
+		calls := &model.Calls{ByTest: map[string][]string{"ta": {"f"}, "tb": {"g"}}}
+		r.play(model.Plan{Mutant: mutant("g"), Tests: p.tests(), KeepGoing: inOrder}, model.Outcome{Kind: model.Failed, Test: "tb", Calls: calls})
+		r.judge("g", model.Killed, "tb", "g")
+		r.save()
+		p.replace("shop.py", "f=1", "f=0")
+		if kept := p.open(t, folder).keep("g"); kept != want {
+			t.Errorf("in order: %v, got %q", inOrder, kept)
+		}
+	}
+}
+
 func TestAMemoMattersToEveryTest(t *testing.T) {
 	p, folder := newProject(), newFolder(t)
 	r := p.open(t, folder)
