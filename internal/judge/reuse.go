@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -58,8 +59,11 @@ func (p *Policy) basis(m *model.Mutant, verdict model.Verdict) string {
 		site := p.coverage.code.Site(m)
 		facts = fmt.Appendln(facts, anyWithin(p.coverage.load, site.Runs), site.Exposed, site.Unswitchable)
 	}
-	for _, test := range p.restsOn(m, verdict) {
-		facts = append(append(facts, p.suite.tests[test].ID...), '\n')
+	// Some frameworks start their files or packages in no fixed order.
+	tests := p.suite.pick(p.restsOn(m, verdict))
+	slices.SortStableFunc(tests, func(a, b model.Test) int { return cmp.Compare(a.File, b.File) })
+	for _, test := range tests {
+		facts = append(append(facts, test.ID...), '\n')
 	}
 	return fmt.Sprintf("%.12x", sha256.Sum256(facts))
 }
@@ -161,31 +165,6 @@ func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int)
 
 // A survivor's tests may take one part in meetingShare of the suite's time. Past that, its share of the groups is cheaper.
 const meetingShare = 4
-
-// A meeting is an earlier survivor, with the tests that it must pass to stay one. Nil stands for the whole suite.
-type meeting struct {
-	*model.Mutant
-	verdict model.Verdict
-	tests   []int
-}
-
-func (p *Policy) pushMeetings(meetings []meeting) {
-	for _, m := range meetings {
-		p.pushMeeting(m)
-	}
-}
-
-func (p *Policy) pushMeeting(m meeting) {
-	reach := p.coverage.reach(m.Mutant)
-	mode := p.fastestMode(reach)
-	p.push(mode, func(w *worker) {
-		w.judging(m.Mutant, func() {
-			if _, passed := w.runStages(m.Mutant, reach, mode, nil, m.tests); passed {
-				w.record(m.Mutant, m.verdict)
-			}
-		})
-	})
-}
 
 // formerKiller returns the test that killed a mutant in an earlier run, if the suite still has it.
 func (p *Policy) formerKiller(m *model.Mutant) []int {

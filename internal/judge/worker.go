@@ -102,7 +102,7 @@ func (w *worker) try(plan model.Plan) model.Outcome {
 	if w.suite != nil {
 		plan.Quarantined = w.suite.skip
 	}
-	if plan.Tests == nil {
+	if plan.Tests == nil && plan.Skip == nil {
 		plan.Skip = plan.Quarantined
 	}
 	if plan.Budgets == nil {

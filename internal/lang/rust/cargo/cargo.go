@@ -73,6 +73,8 @@ type reader struct {
 	// program is the source of the test program that runs. open says that it has printed no summary yet, and failed that a test of it has failed.
 	program      string
 	open, failed bool
+	// ended counts the tests of the programs before it.
+	ended int
 	// failures has the program's failed results by name, and explaining the one whose output is being printed.
 	failures   map[string]int
 	explaining int
@@ -153,6 +155,10 @@ func (r *reader) endProgram() {
 	if r.open {
 		r.runReport.Fault = cmp.Or(r.runReport.Fault, "the tests of "+r.program+" ended early")
 	}
-	r.open, r.failed = false, false
+	// A program starts its tests by name, and they end in any order.
+	tests, results := r.runReport.Tests[r.ended:], r.runReport.Results[r.ended:]
+	slices.SortStableFunc(tests, func(a, b model.Test) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortStableFunc(results, func(a, b model.Result) int { return cmp.Compare(a.Test, b.Test) })
+	r.open, r.failed, r.ended = false, false, len(r.runReport.Tests)
 	clear(r.failures)
 }

@@ -47,3 +47,18 @@ func TestOnlyWhatCargoFetchesIsUninstalled(t *testing.T) {
 		t.Error("a missing folder is not told from a missing download")
 	}
 }
+
+func TestTheTestsOfEachProgramComeByNameHoweverTheyEnd(t *testing.T) {
+	launch := Command{}.Test("rust")(nil, lang.RunOptions{})
+	for line := range strings.Lines("     Running tests/z.rs (deps/z-1f)\nrunning 2 tests\ntest c ... FAILED\ntest b ... ok\ntest result: FAILED.\n" +
+		"     Running tests/y.rs (deps/y-1f)\nrunning 1 test\ntest a ... ok\ntest result: ok.\n") {
+		launch.EachLine([]byte(line))
+	}
+	got, runReport := "", launch.Read(sandbox.Result{})
+	for i, test := range runReport.Tests {
+		got += test.Name + " " + string(runReport.Results[i].Status) + ", "
+	}
+	if got != "b passed, c failed, a passed, " {
+		t.Errorf("got %q", got)
+	}
+}
