@@ -58,10 +58,13 @@ func (d *detector) testCommand(setup *interpreter.Setup) testcommand.Command {
 				setup.AddImportRoot(path.Join(command.Dir, folder))
 			}
 		} else {
-			setup.Defaults, setup.Settings = append(setup.Defaults, pair), append(setup.Settings, pair)
+			setup.Defaults = append(setup.Defaults, pair)
 		}
 	}
-	if line := command.Line("python"); command.Origin != "" && line != "python -m pytest" {
+	// No test reads the files that the command came from, so the cache would not see it change.
+	line := command.Line("python")
+	setup.Settings = append(setup.Settings, "test command="+command.Dir+": "+line)
+	if command.Origin != "" && line != "python -m pytest" {
 		setup.Notices = append(setup.Notices, fmt.Sprintf("the test command is taken from %s: %.300s", command.Origin, line))
 	}
 	return command

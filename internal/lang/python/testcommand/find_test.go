@@ -78,6 +78,10 @@ func TestTheFilesSuggestACommand(t *testing.T) {
 	if got, want := find(t, chosen, "", "a"), `python -m unittest discover -s a -t a -p test\*.py`; got != want {
 		t.Errorf("--tests-dir: got %s, want %s", got, want)
 	}
+	chosen["a/test_other.py"] = unitTest
+	if got, want := find(t, chosen, "", "a/test_a.py"), "python -m unittest a/test_a.py"; got != want {
+		t.Errorf("--tests-dir with a file: got %s, want %s", got, want)
+	}
 }
 
 var tasks = []struct{ file, text, want string }{

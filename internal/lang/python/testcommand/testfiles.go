@@ -98,6 +98,9 @@ func (f *finder) discovery() []string {
 	if len(f.options.TestsDirs) == 0 && f.discovers(f.dir, "test*.py") {
 		return []string{"discover"}
 	}
+	if len(f.options.TestsDirs) > 0 && !paths.WithinAny(start, f.options.TestsDirs) {
+		return relativeTo(f.dir, f.tests.names)
+	}
 	// The tests' modules are named from the folder above their outermost package.
 	top := start
 	for top != "." && f.Has(top+"/__init__.py") {
