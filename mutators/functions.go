@@ -3,6 +3,7 @@ package mutators
 import (
 	"slices"
 
+	"mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/salvage"
 	"mutbox/mutators/internal/syntax"
 )
@@ -35,6 +36,24 @@ func FunctionAt(functions []Function, offset int) (Function, bool) {
 		}
 	}
 	return Function{}, false
+}
+
+// An Anatomy has the parts of a function that show what a call of it does.
+type Anatomy = grammar.Anatomy
+
+// AnatomyAt takes apart the innermost named function around an offset, in a language that allows for it.
+func (s *Source) AnatomyAt(offset int) (name string, anatomy Anatomy, found bool) {
+	read, err := s.read(Build{})
+	if err != nil || s.grammar().Anatomy == nil {
+		return "", anatomy, false
+	}
+	function, found := FunctionAt(functionsIn(read), offset)
+	read.Tree.Root.Walk(func(n *syntax.Node) {
+		if found && n.Start == function.Start && n.End == function.End && n.Child("body") != nil {
+			anatomy = s.grammar().Anatomy(n)
+		}
+	})
+	return function.Name, anatomy, found
 }
 
 func functionsIn(read *salvage.File) (functions []Function) {

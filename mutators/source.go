@@ -138,7 +138,7 @@ func (s *Source) transcode(raw []byte, name string) ([]byte, error) {
 
 // Apply returns the file's bytes, in its own encoding, with mutants that do not overlap.
 func (s *Source) Apply(ms ...Mutant) []byte {
-	ms = slices.SortedFunc(slices.Values(ms), func(a, b Mutant) int { return cmp.Compare(a.Start, b.Start) })
+	ms = slices.SortedStableFunc(slices.Values(ms), func(a, b Mutant) int { return cmp.Compare(a.Start, b.Start) })
 	out := make([]byte, 0, len(s.Text)+len(byteOrderMark))
 	if s.marked {
 		out = append(out, byteOrderMark...)

@@ -13,6 +13,7 @@ type Dossier struct {
 	// The rest is only for an undetected mutant.
 	FunctionSource string `json:"functionSource,omitempty"`
 	Gap            *Gap   `json:"gap,omitempty"`
+	Why            *Why   `json:"why,omitempty"`
 }
 
 // maxDossierText bounds each text of a dossier, since the mutants of one long line or function would all repeat it.

@@ -21,7 +21,7 @@ const (
 	// mostSizeBonus bounds what a gap gains from its further mutants.
 	mostSizeBonus = 2
 	// Each gap of a function, and less so of a file, lowers the next one there, so that the first few differ.
-	nextInFunction, nextInFile = 0.8, 0.97
+	nextInFunction, nextInFile = 0.85, 0.98
 )
 
 var operatorWeights = map[string]float64{
@@ -191,7 +191,7 @@ func rankGaps(gaps []Gap) []Gap {
 		gap := &gaps[i]
 		function := [2]string{gap.File, gap.Function}
 		// The floor keeps a real gap in a crowded file above a slight one elsewhere.
-		gap.harm *= max(math.Pow(nextInFunction, inFunction[function])*math.Pow(nextInFile, inFile[gap.File]), 0.5)
+		gap.harm *= max(math.Pow(nextInFunction, inFunction[function])*math.Pow(nextInFile, inFile[gap.File]), 0.7)
 		inFunction[function]++
 		inFile[gap.File]++
 	}

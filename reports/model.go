@@ -125,6 +125,8 @@ type Run struct {
 	Changed    int                `json:"changed"`
 	Phases     map[string]float64 `json:"phases,omitempty"` // seconds
 	Command    []string           `json:"command,omitempty"`
+	// Untrusted says that the run was of a stranger's project.
+	Untrusted bool `json:"untrusted,omitempty"`
 	// Project is the name of the project's folder, and Date the run's start as in RFC 3339.
 	Project string `json:"project,omitempty"`
 	Date    string `json:"date,omitempty"`

@@ -61,7 +61,7 @@ func (p *printer) answer(path string, m *Mutant, was Status) line {
 	text := m.Status.label()
 	switch {
 	case len(m.KilledBy) > 0:
-		text += " by " + head(shortTestName(p.testName(m.KilledBy[0])), maxMessageBytes)
+		text += " by " + head(ShortTestName(p.testName(m.KilledBy[0])), maxMessageBytes)
 	case m.Status == was && m.Status.Undetected():
 		text += " again"
 	case m.Status.Undetected() && was != "":

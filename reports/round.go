@@ -33,7 +33,7 @@ type Soak struct {
 func (t Terminal) Round(r Round) {
 	p := t.printer(&Report{})
 	spans := []span{{fmt.Sprint("round ", r.Round), bold}, {statusLabels[r.Status], statusStyles[r.Status]}, {Plural(len(r.Mutants), "mutant"), plain}}
-	if note := cmp.Or(shortTestName(r.KillingTest), r.StatusReason); note != "" {
+	if note := cmp.Or(ShortTestName(r.KillingTest), r.StatusReason); note != "" {
 		spans = append(spans, span{head(note, maxMessageBytes), dim})
 	}
 	p.print(joined(spans, gap))

@@ -116,7 +116,7 @@ func (p *printer) testsNote(m *Mutant) string {
 		}
 		return ""
 	}
-	note := verb + " " + head(shortTestName(p.testName(ids[0])), maxMessageBytes/2)
+	note := verb + " " + head(ShortTestName(p.testName(ids[0])), maxMessageBytes/2)
 	if count > 1 {
 		note += fmt.Sprintf(" and %d more", count-1)
 	}

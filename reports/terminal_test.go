@@ -69,7 +69,9 @@ func TestResults(t *testing.T) {
 		true:  "d4000001 e5000001 b2000001 3fa9c1d2 3fa9d777 c3000001 f6000001 ",
 	} {
 		got := ""
-		for _, match := range headings.FindAllStringSubmatch(printed(Terminal{}, func(t Terminal) { t.Results(shopReport(), map[bool][]Located{true: shopReport().All(), false: shopReport().Undetected()}[all]) }), -1) {
+		for _, match := range headings.FindAllStringSubmatch(printed(Terminal{}, func(t Terminal) {
+			t.Results(shopReport(), map[bool][]Located{true: shopReport().All(), false: shopReport().Undetected()}[all])
+		}), -1) {
 			got += match[1] + " "
 		}
 		expectText(t, got, want)
@@ -90,7 +92,9 @@ tool.go:3:10  boolean  f6000001  true → false
 
 func TestShow(t *testing.T) {
 	r := shopReport()
-	show := func(index int) string { return printed(Terminal{}, func(t Terminal) { t.Show(r, r.All()[index], nil) }) }
+	show := func(index int) string {
+		return printed(Terminal{}, func(t Terminal) { t.Show(r, r.All()[index], nil) })
+	}
 	expectText(t, show(3), `src/shop/price.py:8  survived  boundary  3fa9c1d2
 
 

@@ -21,7 +21,7 @@ func (t Terminal) Waiting() {
 func (t Terminal) Kill(result Result) {
 	text := result.Status.label()
 	if result.KillingTest != "" {
-		text += " by " + head(shortTestName(result.KillingTest), maxMessageBytes)
+		text += " by " + head(ShortTestName(result.KillingTest), maxMessageBytes)
 	}
 	t.printer(New()).print(append(mention(result.File, &result.Mutant, result.Original), gap, span{text, green}))
 }

@@ -100,8 +100,8 @@ func (f FlakyTest) phrase() string {
 	return text
 }
 
-// shortTestName drops the file from a pytest id, but nothing from its parameters.
-func shortTestName(name string) string {
+// ShortTestName drops the file from a pytest id, but nothing from its parameters.
+func ShortTestName(name string) string {
 	file, rest, found := strings.Cut(name, "::")
 	if found && strings.Contains(file, ".") && !strings.Contains(file, "[") {
 		return rest

@@ -34,7 +34,7 @@ type example struct{ Line, Does string }
 
 // commands are in the order of the help.
 var commands = []*command{
-	runCommand, listCommand, gapsCommand, resultsCommand, showCommand, retestCommand, watchCommand, verifyCommand, execCommand, applyCommand,
+	runCommand, listCommand, gapsCommand, resultsCommand, showCommand, suggestCommand, retestCommand, watchCommand, verifyCommand, execCommand, applyCommand,
 	reportCommand, checkCommand, proveCommand, acceptCommand, mergeCommand, roundsCommand, cacheCommand,
 	imageCommand, operatorsCommand, doctorCommand, completionCommand,
 }

@@ -31,6 +31,10 @@ func (c *call) selectors(cfg *config.Config) (selectors []job.Selector, err erro
 	return selectors, nil
 }
 
+func (c *call) selectsAny() bool {
+	return len(c.arguments)+len(c.items(functionFlag))+len(c.items(operatorsFlag)) > 0
+}
+
 // selectorOf takes an argument for a path if there is one of that name, and otherwise for an ID.
 func selectorOf(cfg *config.Config, argument string) (selector job.Selector, err error) {
 	if selector.Place, err = cfg.SplitLines(argument); err != nil {

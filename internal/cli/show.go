@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -12,13 +13,17 @@ import (
 	"mutbox/reports"
 )
 
-var tracebackFlag = ownFlag("traceback", "", "run the killing test again in the sandbox, and print its whole failure")
+var (
+	tracebackFlag = ownFlag("traceback", "", "run the killing test again in the sandbox, and print its whole failure")
+	noRunFlag     = ownFlag("no-run", "", "run no test to find out why a mutant survived")
+)
 
 var showCommand = &command{
 	Name: "show", Arguments: selectorArguments, Summary: "show a mutant: its diff, verdict, tests and gap",
 	About: "Shows a mutant of the last run: the diff, the verdict and how it was reached, the tests that\n" +
-		"ran it, and the one that killed it. For an undetected regex mutant it looks for a text that\n" +
-		"tells the two patterns apart. The test and sandbox flags serve --traceback.",
+		"ran it, and the one that killed it. For one survivor in Python or JavaScript, it runs those\n" +
+		"tests in the sandbox with the mutant off and on, and says whether they lack an input or an\n" +
+		"assertion. For a regex mutant it looks for a text that tells the two patterns apart.",
 	Examples: []example{
 		{"mutbox show 3fa9", "a unique prefix of the ID is enough"},
 		{"mutbox show src/shop/price.py:41", "the undetected mutants of a line"},
@@ -26,7 +31,7 @@ var showCommand = &command{
 	},
 	groups:   sandboxGroups(),
 	everyday: []string{"C", "sandbox", "image"},
-	own:      []config.Option{functionFlag, operatorsFlag, jsonFlag, tracebackFlag},
+	own:      []config.Option{functionFlag, operatorsFlag, jsonFlag, noRunFlag, tracebackFlag},
 	most:     anyNumber, complete: lastIDs,
 	run: show,
 }
@@ -40,7 +45,7 @@ func show(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	if len(c.arguments)+len(c.items(functionFlag))+len(c.items(operatorsFlag)) == 0 {
+	if !c.selectsAny() {
 		return fault.Refuse("show needs a mutant's ID, a path, --function or --operators").WithHint("mutbox gaps lists what is worth a look")
 	}
 	view, err := c.viewResults(ctx, cfg, false)
@@ -48,7 +53,11 @@ func show(ctx context.Context, c *call) error {
 		return err
 	}
 	if c.isOn(jsonFlag) {
-		return printJSON(c.stdout, view.dossiers())
+		dossiers := view.dossiers()
+		for i, mutant := range view.mutants {
+			dossiers[i].Why = c.whyUndetected(ctx, view, mutant)
+		}
+		return cmp.Or(context.Cause(ctx), printJSON(c.stdout, dossiers))
 	}
 	if len(view.mutants) == 0 {
 		c.notice("no undetected mutant is there; mutbox results --all lists the others too")
@@ -58,6 +67,9 @@ func show(ctx context.Context, c *call) error {
 			fmt.Fprintln(c.stdout)
 		}
 		view.terminal.Show(view.report, mutant, view.gapOf(mutant))
+		if why := c.whyUndetected(ctx, view, mutant); why != nil {
+			view.terminal.Why(*why)
+		}
 		c.printWitness(view.report, mutant)
 		if c.isOn(tracebackFlag) {
 			if err := c.printTraceback(ctx, cfg, mutant); err != nil {
@@ -65,7 +77,36 @@ func show(ctx context.Context, c *call) error {
 			}
 		}
 	}
-	return nil
+	return context.Cause(ctx)
+}
+
+// whyUndetected returns nil if that is not known. It runs tests only for a single mutant, and never those of a project that
+// was last run as a stranger's. The rest of what show prints stands without it, so a failure is only a notice.
+func (c *call) whyUndetected(ctx context.Context, view *resultView, mutant reports.Located) *reports.Why {
+	run := view.report.Mutbox
+	if mutant.Status == reports.NoCoverage {
+		return &reports.Unreached
+	}
+	if len(view.mutants) > 1 || c.isOn(noRunFlag) || run == nil || run.Untrusted || !job.CanTellWhy(view.report, mutant) {
+		return nil
+	}
+	_ = c.stdout.Flush() // the last flush reports a failure
+	var why reports.Why
+	cfg, err := c.loadQuietly(config.Input{StartsSandbox: true})
+	if err == nil && !cfg.Untrusted {
+		ui := c.startUI(ctx)
+		// The run has given its notices, and a question would be out of place here.
+		ui.Notice, ui.Confirm = func(string) {}, func(string) bool { return false }
+		why, err = job.Why(ctx, cfg, ui, view.report, mutant)
+		c.stopUI()
+	}
+	if err != nil && ctx.Err() == nil {
+		c.notice("cannot tell why it survived: " + err.Error())
+	}
+	if why.Needs == "" {
+		return nil
+	}
+	return &why
 }
 
 // printWitness prints a text that tells an undetected regex mutant from the original, if it finds one.

@@ -120,10 +120,7 @@ func Explain(ctx context.Context, cfg *config.Config, ui UI, id string) (output 
 	if err != nil {
 		return "", err
 	}
-	if !projectNow(cfg).Holds(mutant.File, last.Files[mutant.File].Source) {
-		return "", fault.Refuse("%s has changed since the last run", mutant.File).WithHint("run mutbox again")
-	}
-	j, err := openOn(ctx, sameCommand(cfg, last), ui, last, []reports.Located{mutant})
+	j, err := openOnUnchanged(ctx, cfg, ui, last, mutant)
 	defer j.close()
 	if err != nil {
 		return "", err

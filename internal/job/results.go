@@ -112,6 +112,7 @@ func (r *results) finish() *reports.Report {
 	if _, inside := changes.Locate(j.cfg.Root); inside != "." {
 		run.Folder = inside
 	}
+	run.Untrusted = j.cfg.Untrusted
 	run.Project, run.Date = filepath.Base(j.cfg.Root), j.started.UTC().Format(time.RFC3339)
 	run.Setup, run.Command = strings.Join(r.setups, "; "), j.masking().all(j.cfg.Command)
 	run.Seconds = time.Since(j.started).Round(time.Millisecond).Seconds()

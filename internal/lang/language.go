@@ -59,6 +59,8 @@ type Info struct {
 	InstallScript, SetupScript string
 	// ConfigReader, if set, returns a suite whose Plain.Test prints, as JSON, the settings of a config file that is a program.
 	ConfigReader func(p *Project, script string) (*Suite, error)
+	// Watch, if set, lets mutbox show say why a mutant survived.
+	Watch Watcher
 	// PackageBins are the folders of a package that hold the programs of its dependencies, such as a type checker.
 	PackageBins []string
 	// TypeCheckers are those that --type-checker knows by name.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"mutbox/internal/lang"
+	"mutbox/internal/lang/python/runner"
 	"mutbox/mutators"
 
 	_ "embed"
@@ -34,6 +35,7 @@ var info = lang.Info{
 	Neighbours:    neighbours,
 	SearchPaths:   []string{"PYTHONPATH"},
 	InstallScript: installScript, SetupScript: setupScript,
+	Watch: runner.Watch,
 	TypeCheckers: []lang.TypeChecker{{
 		Name: "mypy", Script: `mypy --cache-dir "$0/mypy" --no-pretty --no-color-output --hide-error-context --soft-error-limit -1 "$@"`,
 		MaxStatus: 1,

@@ -25,6 +25,8 @@ type Grammar struct {
 	BracedWhenWrapped, BracketWords []string
 	// RunsInPlace, if set, reports whether a statement does nothing until it is reached, and another may precede it.
 	RunsInPlace func(*syntax.Node) bool
+	// Anatomy, if set, takes a function apart, so that its calls can be watched.
+	Anatomy func(function *syntax.Node) Anatomy
 	// Scripts and Adding are set for a component, which is a file of markup with code in it.
 	// Adding puts code where it runs whenever the component is used, if there is such a place.
 	Scripts func(text string) []Script
@@ -44,6 +46,17 @@ type Grammar struct {
 	// Counterparts maps a function or method to one that does the opposite, or less.
 	Counterparts map[string]string
 	Regex        regex.Dialect
+}
+
+// An Anatomy has the parts of a function that show what a call of it does.
+type Anatomy struct {
+	// Body is a block in braces, unless IsExpression.
+	Body         syntax.Span
+	IsExpression bool
+	// Returned and Yielded are the operands of its own returns and yields.
+	Returned, Yielded []syntax.Span
+	// Parameters are their names. Outer has each expression in the body that may lead to state outside the function.
+	Parameters, Outer []string
 }
 
 // A Script is the code in one script element of a component.

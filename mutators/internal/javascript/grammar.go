@@ -36,6 +36,7 @@ var untyped = g.Grammar{
 	Read:         readJavaScript,
 	Blocks:       blocks,
 	RunsInPlace:  runsInPlace,
+	Anatomy:      anatomyOf,
 	Fillers:      []string{";", ""},
 	Comment:      "//",
 	Declaration:  regexp.MustCompile(`^(?:export\s+)?(?:default\s+)?(?:(?:declare|interface|(?:opaque\s+)?type)\s+[\w${*]|import\s+[\w${*"']|export\s*[{*])`),

@@ -1,0 +1,178 @@
+// Package explain says why a mutant survived. It compares what one function did, call by call, with the mutant off and on.
+// Each language's observer writes the logs that it reads.
+package explain
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mutbox/reports"
+)
+
+// A Call is one line of an observer's log.
+type Call struct {
+	// Index counts the function's calls within Test.
+	Test  string
+	Index int
+	// Call and Gave spell the call and its result briefly. Raised is the type of its error, if it had one.
+	Call, Gave, Raised string
+	// Facts are pairs of an expression and its value: those of the result, and those that the call changed elsewhere.
+	Facts [][2]string
+	// Effects are what it printed, logged or did to files.
+	Effects []string
+	// Cut stands alone on a line, and says that there were more calls than the log takes.
+	Cut bool
+}
+
+// opaque is the value of a fact that the observer could not look into.
+const opaque = "<opaque>"
+
+type callKey struct {
+	test  string
+	index int
+}
+
+// A Log has the calls of one run of the tests.
+type Log struct {
+	// keys are in the order of the tests, and a call comes before those that it makes.
+	keys  []callKey
+	calls map[callKey]Call
+	cut   bool
+}
+
+// ReadLog skips a line that it cannot read, since a process may have ended in the middle of one.
+func ReadLog(text []byte) Log {
+	log, testOrder := Log{calls: map[callKey]Call{}}, map[string]int{}
+	for line := range bytes.Lines(text) {
+		var call Call
+		if json.Unmarshal(line, &call) != nil {
+			continue
+		}
+		key := callKey{call.Test, call.Index}
+		if _, known := log.calls[key]; call.Cut || known {
+			log.cut = log.cut || call.Cut
+			continue
+		}
+		log.keys, log.calls[key], testOrder[call.Test] = append(log.keys, key), call, cmp.Or(testOrder[call.Test], len(testOrder)+1)
+	}
+	slices.SortFunc(log.keys, func(a, b callKey) int { return cmp.Or(testOrder[a.test]-testOrder[b.test], a.index-b.index) })
+	return log
+}
+
+// IsEmpty reports whether the function was never called.
+func (l Log) IsEmpty() bool { return len(l.keys) == 0 }
+
+// Compare takes the log of the mutant, and those of the original from before and after it. What differs between those
+// two, such as the time, is not the mutant's doing.
+func Compare(function string, before, mutated, after Log) reports.Why {
+	var plainest difference
+	var example Call
+	compared, differing, unseen := 0, 0, false
+	for _, key := range before.keys {
+		other, isThere := mutated.calls[key]
+		again, isSteady := after.calls[key]
+		if !isThere || !isSteady {
+			continue
+		}
+		original := before.calls[key]
+		compared++
+		unseen = unseen || slices.ContainsFunc(original.Facts, func(fact [2]string) bool { return fact[1] == opaque })
+		if found := differenceOf(original, other, again); found.text != "" {
+			if differing++; found.plainness > plainest.plainness {
+				plainest, example = found, original
+			}
+		}
+	}
+	if differing > 0 {
+		text := fmt.Sprintf("in %s, `%s` %s, and nothing checked it", reports.ShortTestName(example.Test), example.Call, plainest.text)
+		if differing > 1 {
+			text += fmt.Sprintf(" (%d of %d calls differ)", differing, compared)
+		}
+		return reports.Why{Needs: reports.NeedsAssertion, Reason: text}
+	}
+	text := fmt.Sprintf("none of %d calls of `%s` behaves differently", compared, function)
+	switch {
+	case compared == 0:
+		return reports.Why{}
+	case before.cut:
+		text += ", though there were more than could be compared"
+	case compared == 1:
+		text = fmt.Sprintf("the one call of `%s` behaves the same", function)
+	}
+	if unseen {
+		text += "; what it leaves to be run later is not compared"
+	}
+	return reports.Why{Needs: reports.NeedsInput, Reason: text}
+}
+
+// A difference continues a sentence about a call. The plainest one makes the best example.
+type difference struct {
+	text      string
+	plainness int
+}
+
+const (
+	inEffect = 1 + iota
+	inFact
+	inOutcome
+)
+
+func differenceOf(original, mutated, again Call) difference {
+	switch was, is := original.outcome(), mutated.outcome(); {
+	case was != again.outcome() || was == is:
+	case original.Raised == "" && mutated.Raised == "":
+		return difference{is + " in place of " + original.Gave, inOutcome}
+	default:
+		return difference{is + ", where the original " + was, inOutcome}
+	}
+	was, is, steady := original.facts(), mutated.facts(), again.facts()
+	for _, fact := range slices.Concat(original.Facts, mutated.Facts) {
+		switch name := fact[0]; {
+		case was[name] != steady[name] || was[name] == is[name]:
+		case is[name] == "":
+			return difference{fmt.Sprintf("did not make `%s` %s", name, was[name]), inFact}
+		case was[name] == "":
+			return difference{fmt.Sprintf("made `%s` %s, which the original does not", name, is[name]), inFact}
+		default:
+			return difference{fmt.Sprintf("made `%s` %s in place of %s", name, is[name], was[name]), inFact}
+		}
+	}
+	if slices.Equal(original.Effects, again.Effects) && !slices.Equal(original.Effects, mutated.Effects) ||
+		len(original.Effects) == len(again.Effects) && len(original.Effects) != len(mutated.Effects) {
+		return difference{effectsDiffer(original.Effects, mutated.Effects), inEffect}
+	}
+	return difference{}
+}
+
+func effectsDiffer(was, is []string) string {
+	first := 0
+	for first < min(len(was), len(is)) && was[first] == is[first] {
+		first++
+	}
+	switch {
+	case len(is) < len(was):
+		return "left out `" + was[first] + "`"
+	case len(is) > len(was):
+		return "also did `" + is[first] + "`"
+	}
+	return "did `" + is[first] + "` in place of `" + was[first] + "`"
+}
+
+func (c Call) outcome() string {
+	if c.Raised != "" {
+		return "raised " + c.Raised
+	}
+	return strings.TrimSpace("gave " + c.Gave)
+}
+
+func (c Call) facts() map[string]string {
+	facts := make(map[string]string, len(c.Facts))
+	for _, fact := range c.Facts {
+		facts[fact[0]] = fact[1]
+	}
+	return facts
+}

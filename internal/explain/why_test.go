@@ -1,0 +1,64 @@
+package explain
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"mutbox/reports"
+)
+
+func logOf(calls ...Call) Log {
+	var text []byte
+	for _, call := range calls {
+		line, _ := json.Marshal(call)
+		text = append(append(text, line...), '\n')
+	}
+	return ReadLog(append(text, `{"test": "cut sh`...))
+}
+
+func TestTheReasonNamesThePlainestDifference(t *testing.T) {
+	fact := func(value string) [][2]string { return [][2]string{{"result.total", value}} }
+	original := Call{Test: "a.py::test_a", Index: 1, Call: "f(1)", Gave: "<Bill>", Facts: fact("3"), Effects: []string{"print(1)"}}
+	for want, change := range map[string]func(*Call){
+		"gave None in place of <Bill>":                    func(c *Call) { c.Gave, c.Facts = "None", nil },
+		"raised KeyError, where the original gave <Bill>": func(c *Call) { c.Raised = "KeyError" },
+		"made `result.total` 4 in place of 3":             func(c *Call) { c.Facts, c.Effects = fact("4"), nil },
+		"did not make `result.total` 3":                   func(c *Call) { c.Facts = nil },
+		"left out `print(1)`":                             func(c *Call) { c.Effects = nil },
+		"did `print(2)` in place of `print(1)`":           func(c *Call) { c.Effects = []string{"print(2)"} },
+	} {
+		mutated := original
+		change(&mutated)
+		want = "in test_a, `f(1)` " + want + ", and nothing checked it"
+		if got := Compare("f", logOf(original), logOf(mutated), logOf(original)); got != (reports.Why{Needs: reports.NeedsAssertion, Reason: want}) {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+}
+
+func TestTheReasonSaysWhatWasNotCompared(t *testing.T) {
+	log := logOf(Call{Index: 1, Facts: [][2]string{{"result", opaque}}}, Call{Index: 2}, Call{Cut: true})
+	if got := Compare("f", log, log, log).Reason; !strings.Contains(got, "more than could be compared") || !strings.Contains(got, "run later") {
+		t.Error(got)
+	}
+	if got := Compare("f", logOf(), logOf(), logOf()); got.Needs != "" {
+		t.Errorf("with no call: %+v", got)
+	}
+}
+
+func TestWhatChangesByItselfIsNeverBlamedOnTheMutant(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		times := rapid.SliceOfNDistinct(rapid.StringMatching(`[0-9]{1,3}`), 3, 3, rapid.ID).Draw(t, "times")
+		where := rapid.IntRange(0, 2).Draw(t, "where")
+		var logs []Log
+		for _, time := range times {
+			logs = append(logs, logOf([]Call{{Gave: time}, {Facts: [][2]string{{"result.at", time}}}, {Effects: []string{time}}}[where]))
+		}
+		if got := Compare("f", logs[0], logs[1], logs[2]); got.Needs != reports.NeedsInput {
+			t.Fatalf("%+v", got)
+		}
+	})
+}

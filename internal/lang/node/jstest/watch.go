@@ -1,0 +1,67 @@
+package jstest
+
+import (
+	_ "embed"
+	"encoding/json"
+	"path"
+	"strings"
+	"text/template"
+
+	"mutbox/mutators"
+	"mutbox/sandbox"
+)
+
+//go:embed watch.js.tmpl
+var watchText string
+
+var watchCode = template.Must(template.New("").Parse(watchText))
+
+// Watch is a lang.Watcher. It leaves the body in its function, so that this, super, await and yield mean what they did.
+// A result is noted by an assignment, which keeps its type.
+func Watch(source *mutators.Source, offset int, paths sandbox.Paths, log string) []byte {
+	name, anatomy, found := source.AnatomyAt(offset)
+	if !found {
+		return nil
+	}
+	fill := func(part string) string {
+		var text strings.Builder
+		_ = watchCode.ExecuteTemplate(&text, part, map[string]any{ // the template fits its data, and a builder takes any write
+			"Observer": quoted(path.Join(paths.Tools, "reporters/observer.cjs")), "Log": quoted(log), "Name": quoted(name[strings.LastIndexByte(name, '.')+1:]),
+			"Parameters": anatomy.Parameters, "Outer": anatomy.Outer,
+		})
+		return text.String()
+	}
+	var edits []mutators.Mutant
+	insert := func(at int, text string) {
+		edits = append(edits, mutators.Mutant{Start: at, End: at, Replacement: text})
+	}
+	if source.Language == mutators.TypeScript && strings.Contains(path.Ext(source.Path), "ts") && !strings.HasPrefix(source.Text, "#!") {
+		insert(0, "// @ts-nocheck\n")
+	}
+	body := anatomy.Body
+	if anatomy.IsExpression {
+		insert(body.Start, "{ "+fill("enter")+" return ")
+		anatomy.Returned = append(anatomy.Returned, body)
+	} else {
+		insert(body.Start+1, fill("enter"))
+	}
+	for _, span := range anatomy.Returned {
+		insert(span.Start, " (mutboxCall.result = (")
+		insert(span.End, "))")
+	}
+	for _, span := range anatomy.Yielded {
+		insert(span.Start, " (mutboxCall.item = (")
+		insert(span.End, "))")
+	}
+	if anatomy.IsExpression {
+		insert(body.End, fill("leave")+" }")
+	} else {
+		insert(body.End-1, fill("leave"))
+	}
+	return source.Apply(edits...)
+}
+
+func quoted(text string) string {
+	encoded, _ := json.Marshal(text) // any text can be encoded
+	return string(encoded)
+}

@@ -1,0 +1,114 @@
+package runner
+
+import (
+	_ "embed"
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"mutbox/internal/lang"
+	"mutbox/internal/model"
+	"mutbox/mutators"
+	"mutbox/pyshim"
+	"mutbox/sandbox"
+)
+
+//go:embed explain.py.tmpl
+var explainText string
+
+var (
+	explainCode = template.Must(template.New("").Parse(explainText))
+	defKeyword  = regexp.MustCompile(`(?m)^([ \t]*)(async[ \t]+)?def[ \t]`)
+)
+
+func fill(name string, data any) string {
+	var text strings.Builder
+	_ = explainCode.ExecuteTemplate(&text, name, data) // the templates fit their data, and a builder takes any write
+	return text.String()
+}
+
+// Watch is a lang.Watcher. Its decorator comes last, so that it gets the bare function.
+func Watch(source *mutators.Source, offset int, _ sandbox.Paths, log string) []byte {
+	function, found := mutators.FunctionAt(source.Functions(), offset)
+	if !found {
+		return nil
+	}
+	from := strings.LastIndexByte(source.Text[:function.Start], '\n') + 1
+	match := defKeyword.FindStringSubmatchIndex(source.Text[from:function.Body])
+	if match == nil {
+		return nil
+	}
+	indent, at := source.Text[from+match[2]:from+match[3]], from+match[3]
+	return source.Apply(mutators.Mutant{Start: at, End: at, Replacement: fill("watch", map[string]string{"Log": log, "Indent": indent})})
+}
+
+const (
+	taskFile = ".mutbox-search.json"
+	// suggestedTests is a word in the name of their file, by which pytest can pick them.
+	suggestedTests = "suggested_by_mutbox"
+)
+
+// A searchedMutant is in the outermost function that starts at FunctionLine. Start and End count the bytes of UTF-8.
+type searchedMutant struct {
+	ID           string `json:"id"`
+	File         string `json:"file"`
+	FunctionLine int    `json:"functionLine"`
+	Start        int    `json:"start"`
+	End          int    `json:"end"`
+	Replacement  string `json:"replacement"`
+}
+
+// SearchFiles has each mutated file start the search as it is imported.
+func (r *Runner) SearchFiles(mutants []*model.Mutant, paths sandbox.Paths, log string, limit model.Duration) map[string][]byte {
+	files, texts, functions := map[string][]byte{}, map[string]string{}, map[*mutators.Source][]mutators.Function{}
+	searched := []searchedMutant{}
+	for _, m := range mutants {
+		source := m.Source
+		if files[source.Path] == nil {
+			end := len(source.Text)
+			files[source.Path] = source.Apply(mutators.Mutant{Start: end, End: end, Replacement: fill("search", path.Join(paths.Root, taskFile))})
+			texts[source.Path], functions[source] = source.Text, source.Functions()
+		}
+		if at := slices.IndexFunc(functions[source], func(f mutators.Function) bool { return f.Start <= m.Start && m.End <= f.End }); at >= 0 {
+			line, _ := source.Position(functions[source][at].Start)
+			searched = append(searched, searchedMutant{m.ID, source.Path, line, m.Start, m.End, m.Replacement})
+		}
+	}
+	files[taskFile], _ = json.Marshal(map[string]any{ // it holds only text and numbers
+		"root": paths.Root, "log": log, "seconds": limit.Seconds(), "unittest": r.Adapter == pyshim.Unittest, "files": texts, "mutants": searched,
+	})
+	return files
+}
+
+// TestFile puts plain imports before those with "from", and joins those from one module.
+func (r *Runner) TestFile(imports, tests []string) (name, text string) {
+	var plain, named []string
+	for _, line := range slices.Compact(slices.Sorted(slices.Values(imports))) {
+		module, imported, isNamed := strings.Cut(line, " import ")
+		switch last := len(named) - 1; {
+		case !isNamed:
+			plain = append(plain, line)
+		case last >= 0 && strings.HasPrefix(named[last], module+" import "):
+			named[last] += ", " + imported
+		default:
+			named = append(named, line)
+		}
+	}
+	return "test_" + suggestedTests + ".py", fill("tests", map[string][]string{"Imports": append(plain, named...), "Tests": tests})
+}
+
+// Only changes the order of sets with each round. A command of unittest may take no arguments, so it runs whole.
+func (r *Runner) Only(file string, round int) lang.Runner {
+	plain := &lang.PlainRunner{Dir: r.Dir, Build: r.Build, Env: func(box lang.Box) lang.Env {
+		return r.Env(box).With("PYTHONHASHSEED", strconv.Itoa(round))
+	}}
+	only := &Runner{PlainRunner: plain, Adapter: r.Adapter, Argv: r.Argv, Args: r.Args}
+	if r.Adapter == pyshim.Pytest {
+		only.Args = slices.Concat(r.Args, []string{"-k", suggestedTests, strings.TrimPrefix(file, r.Dir+"/")})
+	}
+	return only
+}

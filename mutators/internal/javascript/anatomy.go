@@ -1,0 +1,55 @@
+package javascript
+
+import (
+	"slices"
+
+	g "mutbox/mutators/internal/grammar"
+)
+
+func anatomyOf(function *node) g.Anatomy {
+	body := function.Child("body")
+	anatomy := g.Anatomy{Body: body.Span, IsExpression: !body.Is("statement_block")}
+	for _, field := range []string{"parameter", "parameters"} {
+		anatomy.Parameters = append(anatomy.Parameters, boundIn(function.Child(field))...)
+	}
+	own := slices.Clone(anatomy.Parameters)
+	body.Walk(func(n *node) {
+		isOwn := n.Within(functionKinds...) == function
+		switch {
+		case n.Is("return_statement") && isOwn && n.First() != nil:
+			anatomy.Returned = append(anatomy.Returned, n.First().Span)
+		case n.Is("yield_expression") && isOwn && n.First() != nil && n.ChildOfKind("*") == nil:
+			anatomy.Yielded = append(anatomy.Yielded, n.First().Span)
+		case n.Is("variable_declarator"):
+			own = append(own, boundIn(n.Child("name"))...)
+		case n.Is("for_in_statement") && n.Child("kind") != nil:
+			own = append(own, boundIn(n.Child("left"))...)
+		case n.Is("this"), n.Is("identifier") && !n.Parent.Is("jsx_opening_element", "jsx_closing_element", "jsx_self_closing_element"),
+			n.Is("member_expression") && n.Child("object").Is("this") && n.Child("property").Is("private_property_identifier") && isOwn:
+			anatomy.Outer = append(anatomy.Outer, n.Text)
+		}
+	})
+	slices.Sort(anatomy.Outer)
+	anatomy.Outer = slices.DeleteFunc(slices.Compact(anatomy.Outer), func(name string) bool { return name == "arguments" || slices.Contains(own, name) })
+	return anatomy
+}
+
+// boundIn returns the names that a pattern, or a list of parameters, declares.
+func boundIn(pattern *node) (names []string) {
+	switch {
+	case pattern == nil:
+	case pattern.Is("identifier", "shorthand_property_identifier_pattern"):
+		return []string{pattern.Text}
+	case pattern.Is("assignment_pattern", "object_assignment_pattern"):
+		return boundIn(pattern.Child("left"))
+	case pattern.Is("required_parameter", "optional_parameter"):
+		return boundIn(pattern.Child("pattern"))
+	case pattern.Is("pair_pattern"):
+		return boundIn(pattern.Child("value"))
+	case pattern.Is("formal_parameters", "object_pattern", "array_pattern", "rest_pattern"):
+		for _, part := range pattern.Parts() {
+			names = append(names, boundIn(part)...)
+		}
+	}
+	return names
+}

@@ -1,0 +1,52 @@
+"""Notes what a call prints, logs, warns of, and does to files or processes."""
+
+from __future__ import annotations
+
+import builtins
+import functools
+import logging
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from mutbox_shim.explain.facts import literal
+
+AUDITED = frozenset({"os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.chmod", "os.system", "subprocess.Popen"})
+LOG_METHODS = ("debug", "info", "warning", "error", "critical", "log")
+
+# Each call that is under way has a list here.
+listeners: list[list[str]] = []
+
+
+def _note(name: str, arguments: tuple[Any, ...], named: dict[str, Any]) -> None:
+    def spell(value: object) -> str:
+        return literal(value) or (value.__name__ if isinstance(value, type) else f"<{type(value).__name__}>")
+
+    if listeners:
+        spelled = [*map(spell, arguments), *(f"{key}={spell(value)}" for key, value in named.items())]
+        for effects in listeners:
+            effects.append(f"{name}({', '.join(spelled)})")
+
+
+def _noting(name: str, function: Callable[..., Any], *, skipped: int = 0) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def noting(*arguments: Any, **named: Any) -> Any:
+        _note(name, arguments[skipped:], named)
+        return function(*arguments, **named)
+
+    return noting
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if listeners and (event in AUDITED or (event == "open" and set(str(arguments[1])) & set("wax+"))):
+        _note(event, arguments[:2], {})
+
+
+@functools.cache
+def listen() -> None:
+    builtins.print = _noting("print", print)
+    warnings.warn = _noting("warnings.warn", warnings.warn)
+    for method in LOG_METHODS:
+        setattr(logging.Logger, method, _noting(f"logger.{method}", getattr(logging.Logger, method), skipped=1))
+    sys.addaudithook(_audit)

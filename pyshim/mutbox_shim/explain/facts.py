@@ -1,0 +1,135 @@
+"""Breaks a value down into small facts, such as `result.total` being `4`, without running any of the project's code.
+
+The name of a fact is an expression, and its text is a literal unless it starts with "<".
+"""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+import hashlib
+import io
+import itertools
+from collections import deque
+from collections.abc import Iterator
+from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, MethodType, ModuleType
+from typing import Any
+
+MAX_FACTS = 400
+MAX_DEPTH = 6
+MAX_TEXT = 200
+SCALARS = (type(None), bool, int, float, str, bytes)
+SEQUENCES = (list, tuple, deque)
+# Their text says all about them.
+VALUE_MODULES = frozenset({"datetime", "decimal", "fractions", "ipaddress", "pathlib", "uuid", "zoneinfo"})
+# This fact says that part of a value is unknown, as it has yet to be worked out.
+OPAQUE = "<opaque>"
+
+Facts = dict[str, str]
+
+
+def literal(value: Any, room: int = MAX_TEXT) -> str | None:
+    """The source of a value that is made only of scalars and plain containers, if that is short."""
+    kind = type(value)
+    if kind in SCALARS:
+        too_long = value.bit_length() > 3 * room if kind is int else kind in (str, bytes) and len(value) > room
+        return None if too_long or (kind is float and repr(value)[-1].isalpha()) else repr(value)
+    if kind not in (list, tuple, set, dict) or 3 * len(value) > room:
+        return None
+    parts: list[str] = []
+    for item in itertools.chain.from_iterable(value.items()) if kind is dict else value:
+        if room <= 0 or (part := literal(item, room - 2)) is None:
+            return None
+        parts.append(part)
+        room -= len(part) + 2
+    return "{" + ", ".join(sorted(parts)) + "}" if kind is set and value else repr(value)
+
+
+def brief(value: object) -> str:
+    return literal(value, 40) or f"<{type(value).__name__}>"
+
+
+def facts_of(roots: dict[str, object]) -> Facts:
+    """Goes breadth first, so that the limit costs only the deepest facts."""
+    facts: Facts = {}
+    seen: dict[int, object] = {}
+    waiting = deque((name, value, 0) for name, value in roots.items())
+    while waiting and len(facts) < MAX_FACTS:
+        path, value, depth = waiting.popleft()
+        if (text := literal(value)) is not None:
+            facts[path] = text
+            # One item may differ by itself, such as the time, and hide what the others say.
+            if type(value) not in SCALARS and depth < MAX_DEPTH // 2:
+                waiting.extend((name, part, depth + 1) for name, part in _parts(path, value))
+        elif id(value) not in seen:
+            seen[id(value)] = value
+            facts.update(_own_facts(path, value))
+            if depth < MAX_DEPTH:
+                with contextlib.suppress(RuntimeError):  # another thread has changed it
+                    parts = itertools.islice(_parts(path, value), MAX_FACTS)
+                    waiting.extend((name, part, depth + 1) for name, part in parts)
+    return facts
+
+
+def _own_facts(path: str, value: Any) -> Facts:
+    kind = type(value)
+    facts = {f"type({path}).__name__": repr(kind.__name__)}
+    if issubclass(kind, enum.Enum):
+        facts[f"{path}.name"] = repr(value._name_)
+    elif issubclass(kind, (type, FunctionType, BuiltinFunctionType, ModuleType)):
+        facts[f"{path}.__name__"] = repr(getattr(value, "__name__", ""))
+    elif kind in (io.StringIO, io.BytesIO):
+        facts[f"{path}.getvalue()"] = "<closed>" if value.closed else _text(value.getvalue())
+    elif str(kind.__module__).partition(".")[0] in VALUE_MODULES or kind in (complex, range, bytearray, float):
+        facts[f"str({path})"] = _text(str(value))
+    elif issubclass(kind, (set, frozenset)):
+        items = set.__iter__(value) if issubclass(kind, set) else frozenset.__iter__(value)
+        facts[path] = f"<{_text(sorted(map(brief, items)))}>"
+    elif base := _base_among(kind, (str, bytes, int, float)):
+        facts[path] = _text(value if kind is base else base.__getnewargs__(value)[0])
+    elif base := _base_among(kind, (dict, *SEQUENCES)):
+        facts[f"len({path})"] = repr(base.__len__(value))
+    if hasattr(kind, "__next__") or hasattr(kind, "__await__") or (kind is FunctionType and value.__closure__):
+        facts[path] = OPAQUE
+    return facts
+
+
+def _base_among(kind: type, bases: tuple[type, ...]) -> Any:
+    return next((base for base in bases if issubclass(kind, base)), None)
+
+
+def _text(value: Any) -> str:
+    whole = hex(value) if isinstance(value, int) else repr(value)
+    digest = hashlib.blake2b(whole.encode(errors="replace"), digest_size=4).hexdigest()
+    return literal(value) or f"<{whole[:60]}… {digest}>"
+
+
+def _parts(path: str, value: Any) -> Iterator[tuple[str, object]]:
+    kind = type(value)
+    if issubclass(kind, (type, FunctionType, MethodType, ModuleType, enum.Enum)) or kind.__module__ == "logging":
+        return
+    if issubclass(kind, dict):
+        for index, (key, item) in enumerate(list(dict.items(value))):
+            name = literal(key)
+            yield (f"{path}[{name}]" if name else f"list({path}.values())[{index}]"), item
+    elif base := _base_among(kind, SEQUENCES):
+        yield from ((f"{path}[{index}]", item) for index, item in enumerate(base.__iter__(value)))
+    elif issubclass(kind, BaseException):
+        yield f"{path}.args", value.args
+    if str(kind.__module__).partition(".")[0] not in VALUE_MODULES:
+        yield from ((f"{path}.{name}", item) for name, item in _attributes(value) if str(name).isidentifier())
+
+
+def _attributes(value: object) -> Iterator[tuple[str, object]]:
+    with contextlib.suppress(AttributeError, TypeError):
+        yield from list(object.__getattribute__(value, "__dict__").items())
+    for owner in type(value).__mro__:
+        for name, slot in vars(owner).items() if "__slots__" in vars(owner) else ():
+            if type(slot) is MemberDescriptorType:
+                with contextlib.suppress(AttributeError):
+                    yield name, slot.__get__(value)
+
+
+def changes(before: Facts, after: Facts) -> Facts:
+    gone = dict.fromkeys((path for path in before if path not in after and len(after) < MAX_FACTS), "<gone>")
+    return {path: text for path, text in after.items() if before.get(path) != text} | gone

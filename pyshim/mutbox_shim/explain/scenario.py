@@ -1,0 +1,111 @@
+"""Calls of the project's code, in a form that can be varied, run again and written into a test."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from keyword import iskeyword
+
+
+@dataclass(frozen=True)
+class Code:
+    """An expression that is not varied, with the statement that imports what it names."""
+
+    text: str
+    needs: str = ""
+
+
+@dataclass(frozen=True)
+class Literal:
+    text: str
+
+
+@dataclass(frozen=True)
+class Items:
+    """A container that is no literal. Those of a dictionary alternate between keys and values."""
+
+    brackets: str
+    items: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    # value is None for a parameter that is left at its default.
+    value: Node | None
+    by_name: bool = False
+    default: str | None = None
+    annotation: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A call of the method of that name or, with no name, of the thing itself. A property has no arguments."""
+
+    name: str
+    arguments: tuple[Argument, ...] | None
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Steps that are taken on one subject. What the last one gives is the result."""
+
+    subject: Node
+    steps: tuple[Step, ...]
+
+
+Node = Code | Literal | Items | Scenario
+
+
+def source(node: Node) -> str:
+    """A scenario in an expression has one step."""
+    if isinstance(node, (Code, Literal)):
+        return node.text
+    if isinstance(node, Scenario):
+        return source(node.subject) + step_source(node.steps[-1])
+    parts = list(map(source, node.items))
+    if node.brackets == "{}":
+        parts = [f"{key}: {value}" for key, value in zip(parts[::2], parts[1::2], strict=True)]
+    return node.brackets[0] + ", ".join(parts) + "," * (node.brackets == "()" and len(parts) == 1) + node.brackets[1]
+
+
+def step_source(step: Step, variables: frozenset[str] = frozenset()) -> str:
+    """variables names the arguments that stand in variables of their own."""
+    parts, skipped = [], False
+    for argument in step.arguments or ():
+        if argument.value is None:
+            skipped = True
+        else:
+            text = argument.name if argument.name in variables else source(argument.value)
+            parts.append(f"{argument.name}={text}" if argument.by_name or skipped else text)
+    return f".{step.name}" * bool(step.name) + f"({', '.join(parts)})" * (step.arguments is not None)
+
+
+def nodes_in(node: Node) -> Iterator[Node]:
+    yield node
+    if isinstance(node, Items):
+        for item in node.items:
+            yield from nodes_in(item)
+    elif isinstance(node, Scenario):
+        yield from nodes_in(node.subject)
+        for argument in arguments_of(node):
+            yield from nodes_in(argument.value) if argument.value else ()
+
+
+def arguments_of(scenario: Scenario) -> Iterator[Argument]:
+    return (argument for step in scenario.steps for argument in step.arguments or ())
+
+
+def imports_of(node: Node) -> list[str]:
+    return sorted({each.needs for each in nodes_in(node) if isinstance(each, Code) and each.needs})
+
+
+def subject_name(scenario: Scenario) -> str:
+    """The name of the variable for a subject that is an object, such as "time_signer". Otherwise it is empty."""
+    made = scenario.subject
+    if not isinstance(made, Scenario):
+        return ""
+    kind = source(made.subject).rpartition(".")[2]
+    name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", kind).lower().strip("_")
+    return name if name != kind and name.isidentifier() and not iskeyword(name) else "subject"

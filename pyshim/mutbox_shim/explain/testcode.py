@@ -1,0 +1,84 @@
+"""Writes a test that pins what the original does in a scenario, where a mutant does something else."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from mutbox_shim.explain.scenario import Scenario, imports_of, subject_name
+from mutbox_shim.explain.spelling import UnspeakableError, reference
+from mutbox_shim.explain.trial import Outcome, lines_of, variables_of
+
+PRIVATE = re.compile(r"\._(?!_\w+__)|import _")
+# It finds the variable that a fact is about.
+ROOT = re.compile(r"^(?:\w+\()*(\w+)")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    needs: str
+    raises: str
+    caught: str
+    equal: str
+    identical: str
+    frame: str
+    indent: int
+
+
+PYTEST = Dialect(
+    "import pytest", "pytest.raises", "caught.value", "assert {} == {}", "assert {} is {}", "def test_\0():", 4
+)
+UNITTEST = Dialect(
+    *("import unittest", "self.assertRaises", "caught.exception", "self.assertEqual({}, {})", "self.assertIs({}, {})"),
+    *("class Test_\0(unittest.TestCase):\n    def test_\0(self):", 8),
+)
+
+
+@dataclass
+class Test:
+    imports: list[str]
+    lines: list[str]
+    # It is false for a call just as one of the project's tests makes it.
+    is_varied: bool = True
+
+    def awkwardness(self) -> tuple[bool, bool, bool, int]:
+        """A test is better if it uses nothing private, expects no error, has the project's own values, and is short."""
+        text = "\n".join([*self.imports, *self.lines])
+        return bool(PRIVATE.search(text)), "aises(" in text, self.is_varied, len(text)
+
+    def code(self, dialect: Dialect) -> str:
+        """The host puts the test's name in the place of each NUL."""
+        return "\n".join([dialect.frame, *(" " * dialect.indent + line for line in self.lines)])
+
+
+def differences(original: Outcome, mutated: Outcome) -> list[str]:
+    """The facts that a test could check, the plainest first."""
+    found = [path for path, text in original.facts.items() if mutated.facts.get(path) != text and text[0] != "<"]
+    return sorted(found, key=lambda path: (bool(PRIVATE.search(path)), path.startswith("type("), len(path)))
+
+
+def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dialect) -> Test | None:
+    paths = differences(original, mutated)
+    other_error = original.raised and not (mutated.raised and issubclass(mutated.raised, original.raised))
+    if not original.usable or not (paths or other_error):
+        return None
+    path = "" if other_error else paths[0]
+    root = match[1] if (match := ROOT.match(path)) else ""
+    lines, call = lines_of(scenario, frozenset({root} & {subject_name(scenario), *variables_of(scenario)}))
+    test, call = Test(imports_of(scenario), lines), f"list({call})" if original.listed else call
+    if original.raised:
+        try:
+            error = reference(original.raised.__module__, original.raised.__qualname__)
+        except UnspeakableError:
+            return None
+        test.imports += filter(None, (dialect.needs, error.needs))
+        test.lines += [f"with {dialect.raises}({error.text}){' as caught' * (root == 'error')}:", f"    {call}"]
+    elif root != "result":
+        test.lines.append(call)
+    if match:
+        expression = {"result": call, "error": dialect.caught}.get(root, root)
+        value = original.facts[path]
+        check = dialect.identical if value in ("None", "True", "False") else dialect.equal
+        test.lines.append(check.format(path[: match.start(1)] + expression + path[match.end(1) :], value))
+    test.imports += [dialect.needs] * (dialect is UNITTEST)
+    return test

@@ -1,0 +1,70 @@
+"""The facts about a value, and the calls that the search for a test varies."""
+
+import ast
+import datetime
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mutbox_shim.explain import trial
+from mutbox_shim.explain.facts import MAX_FACTS, facts_of, literal
+from mutbox_shim.explain.scenario import Argument, Code, Literal, Scenario, Step, source
+from mutbox_shim.explain.variation import Variation
+
+seeded = settings(derandomize=True, database=None, max_examples=40, deadline=None)
+scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=80) | st.binary(max_size=8)
+values = st.recursive(
+    scalars, lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(scalars, inner), max_leaves=8
+)
+
+
+class Bill:
+    __slots__ = ("__dict__", "day")
+
+    def __init__(self, lines):
+        self.lines, self.day, self.itself = lines, datetime.date(2020, 1, 2), self
+
+    def __repr__(self):
+        raise AssertionError
+
+    def __getattr__(self, name):
+        raise AssertionError
+
+
+@seeded
+@given(values)
+def test_each_fact_that_is_a_literal_holds(value):
+    bill = Bill(value)
+    facts = facts_of({"bill": bill})
+    assert facts["str(bill.day)"] == "'2020-01-02'"
+    for path, text in facts.items():
+        assert text.startswith("<") or eval(path, {"bill": bill}) == ast.literal_eval(text)
+
+
+def test_a_value_that_holds_itself_or_very_much_gives_few_facts():
+    ring = []
+    ring.append(ring)
+    assert len(facts_of({"ring": ring, "many": [[object()] * 10_000] * 10_000})) < 2 * MAX_FACTS
+
+
+def call_of(function, *arguments):
+    given_values = tuple(Argument(f"a{index}", Literal(text)) for index, text in enumerate(arguments))
+    return Scenario(Code(function), (Step("", given_values),))
+
+
+@seeded
+@given(values.map(literal).filter(bool))
+def test_variations_are_calls_that_compile(text):
+    for scenario in Variation([call_of("f", text)], [7, "x"], []).candidates(30):
+        compile(source(scenario), "", "eval")
+
+
+def test_arguments_are_varied_toward_the_constants():
+    tried = set(map(source, Variation([call_of("f", "1", "'a'")], [50, "-"], []).candidates(300)))
+    assert {"f(49, 'a')", "f(50, 'a')", "f(51, 'a')", "f(1, 'a-')", "f(1, '')"} <= tried
+
+
+def test_a_call_that_hangs_or_makes_no_sense_is_not_used():
+    assert not trial.run(call_of("(lambda: [0 for _ in iter(int, 1) if False])")).usable
+    assert not trial.run(call_of("len", "1")).usable
+    assert trial.run(call_of("int", "'a'")).raised is ValueError
