@@ -256,10 +256,14 @@ func (c *comparison) holds(m *model.Mutant, stored storedVerdict) bool {
 		return false
 	case stored.Status != model.CompileError:
 		return !stored.Uses.meets(c.stale)
-	case rejects == nil || m.Function == "" || !strings.Contains(stored.Failure, path.Base(m.Source.Path)):
-		return !c.stale.has(anyCode) && !c.stale.has(anyTest)
 	}
-	return !c.stale.has(anyCode) || rejects(stored.Failure)
+	// An error in the mutant's own file is in its function, or for a mutant outside functions anywhere in that file.
+	source := m.Source.Path
+	isUnchanged := m.Function != "" || c.Files[source].Digest == c.now.files[source].Digest
+	if rejects != nil && isUnchanged && strings.Contains(stored.Failure, path.Base(source)) {
+		return !c.stale.has(anyCode) || rejects(stored.Failure)
+	}
+	return !c.stale.has(anyCode) && !c.stale.has(anyTest)
 }
 
 // hasChanged reports whether a function has, or one that holds it.

@@ -95,7 +95,8 @@ func (p *project) open(t *testing.T, folder cache.Folder) *run {
 	t.Helper()
 	state, err := cache.Describe(cache.Suite{
 		Name: "toy", Surroundings: map[string]string{"an option": p.option}, IsSettings: func(name string) bool { return name == "toy.toml" },
-		Units: lang.Units{Split: split, OfTest: func(test model.Test) (string, string) { return test.File, test.Name }},
+		Units: lang.Units{Split: split, OfTest: func(test model.Test) (string, string) { return test.File, test.Name },
+			Rejects: func(message string) bool { return !strings.Contains(message, "unused") }},
 		EachFile: func(visit func(*tar.Header, io.Reader) error) error {
 			for _, name := range p.names() {
 				testkit.Must(t, visit(&tar.Header{Typeflag: tar.TypeReg, Name: name, Size: int64(len(p.files[name]))}, strings.NewReader(p.files[name])))

@@ -102,6 +102,21 @@ func TestAKillRestsOnItsConfirmationAndNotOnItsSearch(t *testing.T) {
 	}
 }
 
+func TestARejectionOutlastsAnEditOnlyIfItCannotDependOnIt(t *testing.T) {
+	for message, want := range map[string]string{"shop.py: bad type": "f|tb", "shop.py: unused": "|", "other.py: bad type": "|"} {
+		p, folder := newProject(), newFolder(t)
+		r := p.open(t, folder)
+		for _, function := range []string{"f", "g", ""} {
+			r.records = append(r.records, model.Record{Mutant: function, Verdict: model.Verdict{Status: model.CompileError, Failure: message}})
+		}
+		r.save()
+		p.replace("shop.py", "g=2", "g=0")
+		if kept := p.open(t, folder).keep("f", "g", ""); kept != want {
+			t.Errorf("%q keeps %q", message, kept)
+		}
+	}
+}
+
 func TestAMemoMattersToEveryTest(t *testing.T) {
 	p, folder := newProject(), newFolder(t)
 	r := p.open(t, folder)
