@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"os"
@@ -25,35 +26,11 @@ var leafEdits = []leafEdit{
 	{node.projects[0], &node, "index.js", "return str.replace(", "return String(str).replace("},
 }
 
-// rerun times a whole run, and another after an edit to one function.
-func (b *bench) rerun(ctx context.Context) error {
-	t := newTable(os.Stdout, "Project", "First run, s", "After the edit, s", "Share of the first, %", "Mutants", "From the cache")
+func editedNames() (all []string) {
 	for _, edit := range leafEdits {
-		c := b.checkout(edit.project)
-		if err := b.prepareForEdit(ctx, c, edit); err != nil {
-			return err
-		}
-		var first, second samples
-		for range b.runs {
-			before, after, err := b.runAround(ctx, c, edit)
-			if err != nil {
-				return err
-			}
-			first, second = append(first, before), append(second, after)
-		}
-		report, err := readReport(b.reportPath(c, "edited"))
-		if err != nil {
-			return err
-		}
-		cached := 0
-		for _, m := range report.All() {
-			if m.Mutbox != nil && m.Mutbox.Cached {
-				cached++
-			}
-		}
-		t.row(c.name, first.spread(wall), second.spread(wall), whole(100*second.median(wall)/first.median(wall)), fmt.Sprint(len(report.All())), fmt.Sprint(cached))
+		all = append(all, edit.name)
 	}
-	return nil
+	return all
 }
 
 func (b *bench) prepareForEdit(ctx context.Context, c checkout, edit leafEdit) (err error) {
@@ -68,20 +45,16 @@ func (b *bench) prepareForEdit(ctx context.Context, c checkout, edit leafEdit) (
 	return b.warmUp(ctx, c, b.mutbox)
 }
 
-func (b *bench) runAround(ctx context.Context, c checkout, edit leafEdit) (before, after sample, err error) {
-	if err = c.reset(ctx); err != nil {
-		return before, after, err
-	}
-	name := filepath.Join(c.root, edit.file)
+func (e leafEdit) apply(c checkout) error {
+	name := filepath.Join(c.root, e.file)
 	text, err := os.ReadFile(name)
-	if err != nil || strings.Count(string(text), edit.old) != 1 {
-		return before, after, errors.Join(err, fmt.Errorf("%s must have %q once", name, edit.old))
+	if err != nil || strings.Count(string(text), e.old) != 1 {
+		return errors.Join(err, fmt.Errorf("%s must have %q once", name, e.old))
 	}
-	if before, err = b.runMutbox(ctx, c, b.usualRun("unedited")); err != nil {
-		return before, after, err
-	}
-	if err = os.WriteFile(name, []byte(strings.Replace(string(text), edit.old, edit.new, 1)), 0o644); err == nil {
-		after, err = b.runMutbox(ctx, c, b.usualRun("edited"))
-	}
-	return before, after, err
+	return os.WriteFile(name, []byte(strings.Replace(string(text), e.old, e.new, 1)), 0o644)
 }
+
+// savedTests has an archive for each of those projects, whose one file is a new test that kills a survivor.
+//
+//go:embed saved
+var savedTests embed.FS

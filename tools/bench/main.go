@@ -22,11 +22,11 @@ import (
 type bench struct {
 	dir, mutbox, earlier, python, chart string
 	parts, projects, peers              string
-	oneWorker, inProcess                string
+	oneWorker, inProcess, rerunProjects string
 	runs, workers, scale, sample        int
 	oracleSample, oracleSeed            int
 	stored                              bool
-	projectTime, peerTime               time.Duration
+	projectTime, peerTime, writingTime  time.Duration
 }
 
 func main() {
@@ -41,6 +41,8 @@ func main() {
 	flag.StringVar(&b.peers, "peers", strings.Join(pythonPeers, ","), "the other tools to run on them")
 	flag.StringVar(&b.oneWorker, "one-worker", "markupsafe,itsdangerous", "the projects that also run with one worker")
 	flag.StringVar(&b.inProcess, "process", "markupsafe,itsdangerous,click", "the projects that also run in the process sandbox")
+	flag.StringVar(&b.rerunProjects, "rerun-projects", strings.Join(editedNames(), ","), "the projects on which the part rerun times watch, retest, a second run and --diff")
+	flag.DurationVar(&b.writingTime, "writing-time", 30*time.Second, "how long watch stands idle before the new test is saved")
 	flag.BoolVar(&b.stored, "stored", false, "also show the other projects, as they were last measured")
 	flag.IntVar(&b.runs, "runs", 3, "the rounds for each project")
 	flag.IntVar(&b.workers, "workers", 2, "the workers of each tool")
@@ -77,6 +79,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	err = errors.Join(
 		checkNames("-parts", b.parts, slices.Sorted(maps.Keys(parts))),
 		checkNames("-projects", b.projects, projectNames()),
+		checkNames("-rerun-projects", b.rerunProjects, editedNames()),
 		checkNames("-peers", b.peers, pythonPeers))
 	if err != nil {
 		return err
