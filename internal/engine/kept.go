@@ -22,11 +22,11 @@ type Kept struct {
 	cold model.Outcome
 }
 
-// IsCold reports whether no baseline has run in these boxes yet.
-func (k *Kept) IsCold() bool {
+// ColdRun returns the time that the first baseline took, or 0 if none has run in these boxes yet.
+func (k *Kept) ColdRun() model.Duration {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.cold.Wall == 0
+	return k.cold.Wall
 }
 
 // asInNewBox gives a plain baseline at least the times of the first. The budgets follow from those, and must

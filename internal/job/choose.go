@@ -77,6 +77,9 @@ func (t *turn) changedSince(seen *view, verdicts map[string]reports.Located) fun
 	}
 	edits := t.tree.TestEdits(differences)
 	for i, edit := range edits {
+		if edit.HasTests {
+			t.savedTests = append(t.savedTests, edit.File)
+		}
 		if edit.Reach == project.DeselectedTests {
 			edits[i].Reach = project.AnyTest
 		}

@@ -38,6 +38,8 @@ type turn struct {
 	// inScope has the IDs of all mutants in scope, and whole says that the turn judges them all.
 	inScope map[string]bool
 	whole   bool
+	// savedTests are the files with tests that have changed since the last turn.
+	savedTests []string
 }
 
 // Open starts a session. The caller must close it.
@@ -116,6 +118,7 @@ func (s *Session) Judge(ctx context.Context, stop <-chan struct{}) (*reports.Rec
 	ctx, cancel := t.withMaxTime(ctx)
 	defer cancel()
 	t.tellOnlyKills()
+	t.firstLook(ctx, stop)
 	results := newResults(t.job)
 	results.stream, results.append = newStream(results), s.refuseNewFailure
 	for id := range results.mutants {
@@ -150,6 +153,7 @@ func (t *turn) tellOnlyKills() {
 	}
 	t.ui.Result = func(result reports.Result) error {
 		if result.Status.Detected() && before[result.ID].Status.Undetected() {
+			delete(before, result.ID)
 			return tell(result)
 		}
 		return nil
@@ -199,7 +203,7 @@ func (s *Session) Warm(ctx context.Context, stop <-chan struct{}) {
 	defer t.ui.Progress.Stop()
 	noTest := func([]model.Test) func(string) bool { return func(string) bool { return false } }
 	for _, suite := range t.suites {
-		if !t.terse && suite.boxes.IsCold() {
+		if !t.terse && suite.boxes.ColdRun() == 0 {
 			_ = t.judgeSuite(ctx, suite, newResults(t.job), pass{rechecking: true, survey: noTest, stop: stop}) // the next turn reports any fault
 		}
 	}

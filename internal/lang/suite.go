@@ -29,6 +29,8 @@ type Suite struct {
 	Plain   *PlainRunner
 	Runners []NewRunner
 	Runner  Runner
+	// Focus, if set, returns a runner for only the tests in some files of the project, or nil if it has none there.
+	Focus func(files []string) Runner
 	// Passed holds the variables that the image sets and the user passes in. It is set once the sandbox is ready.
 	Passed []string
 

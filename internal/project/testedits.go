@@ -19,6 +19,8 @@ type TestEdit struct {
 	Reach    Reach
 	// Tests are the names of the tests that were edited or removed, as the source spells them.
 	Tests []string
+	// HasTests says that the file defines some now.
+	HasTests bool
 	// Standalone says that the file holds tests or examples, and that no other file imports it.
 	Standalone bool
 }
@@ -108,6 +110,7 @@ func (s editSorter) sortSource(edit TestEdit, d changes.Difference, l *layout) (
 	}
 	hasTests := l.Tests.Declares(before) || d.Err != nil
 	_, isCode := slices.BinarySearch(s.Code, d.Name)
+	edit.HasTests = !isCode && l.Tests.Declares(after)
 	var change changes.TestChange
 	switch {
 	case isCode || d.After == nil && !l.isOther(d.Name, ".") && !s.liesAmongTests(d.Name):

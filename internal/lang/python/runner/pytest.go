@@ -10,6 +10,7 @@ import (
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
+	"mutbox/internal/paths"
 	"mutbox/pyshim"
 )
 
@@ -26,8 +27,26 @@ func Pytest(importRoots []string) lang.NewRunner {
 		runner := newRunner(s, pyshim.Pytest, importRoots, s.Plain.Dir)
 		runner.Argv, runner.Args = argv, slices.Concat(s.Project.Options.PytestArgs, args)
 		s.VersionCommand = slices.Concat(argv, []string{"--version"})
+		// pytest would collect a path among the user's arguments as well.
+		if !slices.ContainsFunc(runner.Args, func(arg string) bool { return paths.Exists(path.Join(s.Project.Tree.Root, runner.Dir, arg)) }) {
+			s.Focus = runner.focusedOn
+		}
 		return runner
 	}
+}
+
+// focusedOn returns a runner that has pytest collect only those of the files that lie in its folder.
+func (r *Runner) focusedOn(files []string) lang.Runner {
+	args := slices.Clone(r.Args)
+	for _, name := range files {
+		if inside, ok := paths.Inside(path.Join("/", r.Dir), "/"+name); ok && path.Ext(name) == ".py" {
+			args = append(args, "./"+inside)
+		}
+	}
+	if len(args) == len(r.Args) {
+		return nil
+	}
+	return &Runner{PlainRunner: r.PlainRunner, Adapter: r.Adapter, Argv: r.Argv, Args: args, Files: r.Files, ImportRoots: r.ImportRoots}
 }
 
 // recognise splits a command that is plainly pytest into what starts it and its arguments.
