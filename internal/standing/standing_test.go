@@ -121,3 +121,13 @@ func TestCodeThatWasNotJudgedOutlastsARunOfAllOtherCode(t *testing.T) {
 		t.Error("--ignore has not left the file out")
 	}
 }
+
+func TestRenewingEveryVerdictLeavesChangedSourcesOutdated(t *testing.T) {
+	last := runOf("old", named("f"), map[string]reports.Status{"a1": reports.Survived})
+	for digest, want := range map[string]string{"old": "", "new": "test.py"} {
+		renewed := Renew(last, runOf(digest, named("g"), map[string]reports.Status{"a1": reports.Killed}), unchangedProject)
+		if run := renewed.Mutbox; run.Outdated != want || run.Scope.Functions[0] != "f" || renewed.Counts()[reports.Killed] != 1 {
+			t.Errorf("on the %s sources: got %+v", digest, run)
+		}
+	}
+}
