@@ -105,7 +105,14 @@ func (f *gapFinder) adviseOnSurvivors(gap *Gap) (GapKind, string) {
 		return resultGap, "Check the value of " + line
 	case "handler_removal", "exception_type":
 		return errorGap, "Check what becomes of errors at " + line
+	case "compound_assignment":
+		if lead.Replacement == "=" {
+			return effectGap, "Test " + line + " with an earlier value that matters"
+		}
 	case "argument_removal":
+		if raises.MatchString(f.code(gap.line)) {
+			return errorGap, "Check that the error of " + f.header(gap.line) + " carries " + removed
+		}
 		return argumentGap, "Test a case in which the argument " + removed + " matters"
 	case "default_argument":
 		return argumentGap, "Test a call that relies on the default in " + line

@@ -24,10 +24,10 @@ func (p Place) Holds(m Located) bool {
 
 // String gives the place as the command line takes it.
 func (p Place) String() string {
-	switch {
-	case p.FirstLine == 0:
+	switch p.FirstLine {
+	case 0:
 		return p.Path
-	case p.FirstLine == p.LastLine:
+	case p.LastLine:
 		return fmt.Sprintf("%s:%d", p.Path, p.FirstLine)
 	}
 	return fmt.Sprintf("%s:%d-%d", p.Path, p.FirstLine, p.LastLine)

@@ -12,7 +12,17 @@ from dataclasses import replace
 from typing import Any
 
 from mutbox_shim.explain.facts import literal
-from mutbox_shim.explain.scenario import Argument, Items, Literal, Node, Scenario, arguments_of, nodes_in, source
+from mutbox_shim.explain.scenario import (
+    Argument,
+    Items,
+    Literal,
+    Node,
+    Scenario,
+    arguments_of,
+    nodes_in,
+    source,
+    subject_name,
+)
 
 EDGES: dict[type, list[Any]] = {
     bool: [True, False],
@@ -83,7 +93,9 @@ class Variation:
         shorter = (replace(scenario, steps=scenario.steps[:at] + scenario.steps[at + 1 :]) for at, _ in steps[:-1])
         subjects = (replace(scenario, subject=other) for other in self._of_node(scenario.subject))
         arguments = [of_argument(at, index) for at, step in steps[::-1] for index in range(len(step.arguments or ()))]
-        return _in_turn([*arguments, subjects, shorter])
+        # A method may behave otherwise the second time.
+        twice = [replace(scenario, steps=scenario.steps + scenario.steps[-1:])] if subject_name(scenario) else []
+        return _in_turn([twice, *arguments, subjects, shorter])
 
     def _of_argument(self, argument: Argument) -> Iterator[Node | None]:
         known = list(self._by_name.get(argument.name, {}).values())
