@@ -25,3 +25,11 @@ def test_a_bare_assert_gives_its_source():
         raise AssertionError
     assert brief(caught.value) == "AssertionError: raise AssertionError"
     assert brief(AssertionError()) == "AssertionError"
+
+
+@pytest.mark.parametrize(
+    "source", ["import pytest; pytest.importorskip('absent')", "import unittest; raise unittest.SkipTest('no')"]
+)
+def test_a_file_that_skips_itself_fails_nothing(tmp_path, source):
+    report = Project(tmp_path, {"test_a.py": source, "test_b.py": "def test(): pass"}).run_plain()
+    assert (list(report.outcomes.values()), report.lines("done")) == (["passed"], ["0"])

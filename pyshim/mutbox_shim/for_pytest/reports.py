@@ -59,9 +59,16 @@ class Reports(Recorder):
         self._spare_traceback(collector)
 
     def _spare_traceback(self, node: Any) -> None:
-        """Formatting one takes longer than most tests."""
-        if not self._request().tracebacks:
-            node._repr_failure_py = lambda excinfo, *_, **__: brief(excinfo.value)
+        """Formatting one takes longer than most tests. For a file that skips itself, pytest needs the real thing."""
+        if self._request().tracebacks:
+            return
+
+        def describe(excinfo: Any, *args: Any, **options: Any) -> Any:
+            if isinstance(node, pytest.Collector) and _is_skip(excinfo.value):
+                return type(node)._repr_failure_py(node, excinfo, *args, **options)
+            return brief(excinfo.value)
+
+        node._repr_failure_py = describe
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self.ids[item] = self.new_id(function_of(item))
@@ -143,6 +150,11 @@ class Reports(Recorder):
 def function_of(item: pytest.Item) -> str:
     parent = item.parent.nodeid if item.parent else ""
     return f"{parent}::{getattr(item, 'originalname', item.name)}"
+
+
+def _is_skip(error: BaseException) -> bool:
+    unittest_skip = getattr(sys.modules.get("unittest"), "SkipTest", pytest.skip.Exception)
+    return isinstance(error, (pytest.skip.Exception, unittest_skip))
 
 
 def _error_line(report: pytest.TestReport | pytest.CollectReport) -> str:
