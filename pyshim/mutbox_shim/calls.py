@@ -36,6 +36,8 @@ class CallLog:
         # How many more calls of each function are followed, and what the running test has called.
         self._left: dict[str, int] = {}
         self._in_test: set[str] | None = None
+        # The code that reports no more calls, by its ID.
+        self._silenced: dict[int, CodeType] = {}
         self._channel: Channel | None = None
         self._serving = self._exact = False
         self._monitoring: Any = getattr(sys, "monitoring", None)
@@ -54,13 +56,13 @@ class CallLog:
     def report_to(self, channel: Channel, *, exact: bool) -> None:
         """If exact, even a function that is called very often counts only for the tests that call it."""
         self._channel, self._serving, self._exact, self._inherited = channel, False, exact, frozenset(self._shared)
+        self._silenced = {}
         self._report("shared", *self._shared)
 
     def recount(self) -> None:
         """Forgets what this child has called, for a step that starts from a rewound process."""
         if self._channel and self._monitoring:
-            if self._shared != self._inherited:
-                self._monitoring.restart_events()
+            self._listen_again()
             self._shared, self._left = set(self._inherited), {}
             self._channel.line("recount")
             self._report("shared", *self._shared)
@@ -76,7 +78,14 @@ class CallLog:
         if self._monitoring:
             self._in_test = set()
             if self._exact:
-                self._monitoring.restart_events()
+                self._listen_again()
+
+    def _listen_again(self) -> None:
+        """restart_events would do the same, but would also make Python go over all other code that runs next."""
+        while self._silenced:
+            _, code = self._silenced.popitem()
+            for events in (0, self._monitoring.events.PY_START):
+                self._monitoring.set_local_events(MONITORING_TOOL, code, events)
 
     def end_test(self, test: str) -> None:
         called, self._in_test = self._in_test, None
@@ -93,7 +102,10 @@ class CallLog:
             self._left[name] = left - 1
             self._in_test.add(name)
             return None
-        return None if self._note(UNSEEN if name == SPAWNING_FUNCTION else name) else self._monitoring.DISABLE
+        if self._note(UNSEEN if name == SPAWNING_FUNCTION else name):
+            return None
+        self._silenced[id(code)] = code
+        return self._monitoring.DISABLE
 
     def _note(self, name: str) -> bool:
         """Returns whether to go on following it."""
