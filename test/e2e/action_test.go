@@ -17,7 +17,7 @@ import (
 // This does with action.yml what a runner does.
 func TestTheActionGatesAChangeAndGivesTheScore(t *testing.T) {
 	t.Parallel()
-	s := newSample(t, "cached", t.TempDir())
+	s := newSample(t, "action", t.TempDir())
 	var action struct {
 		Runs struct {
 			Steps []struct {

@@ -11,7 +11,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from types import CodeType, FunctionType
 from typing import Any
@@ -29,7 +29,7 @@ OFFERED = 2
 TEST_FILE = re.compile(r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$")
 
 _clock = time.monotonic
-_real_path = functools.cache(os.path.realpath)
+_real_path: Callable[[str], str] = functools.cache(os.path.realpath)
 
 
 @functools.cache
