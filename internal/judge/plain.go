@@ -42,8 +42,12 @@ func (w *worker) plainVerdict(plan model.Plan, careful bool) model.Verdict {
 		verdict := verdictOf(outcome, "")
 		verdict.TestsRun = w.suite.countRun(outcome)
 		_, named := w.suite.index[outcome.Test]
-		if verdict.Detected() && !named && quarantined > 0 && !w.runsWithoutQuarantined() {
-			return model.Verdict{Status: model.RuntimeError, Reason: "without the tests that were set aside, the suite fails with no mutant too"}
+		if verdict.Detected() && !named && (quarantined > 0 || w.Steps) && !w.runsAsForAMutant() {
+			reason := "the suite fails in the same way with no mutant"
+			if quarantined > 0 {
+				reason = "without the tests that were set aside, the suite fails with no mutant too"
+			}
+			return model.Verdict{Status: model.RuntimeError, Reason: reason}
 		}
 		if !verdict.Detected() || !careful && !w.suite.flakeSeen() {
 			return verdict
@@ -63,9 +67,9 @@ func (w *worker) plainVerdict(plan model.Plan, careful bool) model.Verdict {
 	}
 }
 
-// runsWithoutQuarantined checks that the suite still runs, with no mutant, once the quarantined tests are left out.
-// Otherwise a failure that names no test says nothing about the mutant.
-func (w *worker) runsWithoutQuarantined() bool {
+// runsAsForAMutant checks that the suite still runs with no mutant, when it is not asked for what the baseline was: the
+// quarantined tests are left out, and a shim takes its shortcuts. Otherwise a failure that names no test says nothing.
+func (w *worker) runsAsForAMutant() bool {
 	for try := range retries {
 		if w.loads(controlKey{mode: model.Plain, quarantined: len(w.suite.skip), try: try}, model.Plan{Mode: model.Plain}) {
 			return true

@@ -186,6 +186,15 @@ func TestSuiteThatNeedsItsQuarantinedTestKillsNothingByThat(t *testing.T) {
 	})
 }
 
+func TestAFaultOfTheShimKillsNothing(t *testing.T) {
+	s := crowded(0, 3, "a", "b", "c")
+	s.shimCrashes = true
+	_ = s.drive(New(s.options(2))) // a refusal would do too
+	for _, mutant := range s.falseKills() {
+		t.Errorf("%s is detected", mutant.ID)
+	}
+}
+
 func TestLostBoxesLoseNoVerdict(t *testing.T) {
 	forEachSeed(t, named, func(t *testing.T, s *simulation, workers int) {
 		s.lossRate = 0.2

@@ -35,6 +35,8 @@ type simulation struct {
 	cursed   *worldMutant
 	// needsAllTests fails to load if a test is left out.
 	needsAllTests bool
+	// shimCrashes fails to load in any run but a baseline.
+	shimCrashes bool
 	// room, unless zero, is the number of records after which the run is cut short.
 	room int
 
@@ -107,7 +109,7 @@ func (s *simulation) run(worker int, plan model.Plan) model.Event {
 	}
 	event := model.Event{Worker: worker, Box: s.boxes[worker], Server: 1}
 	active, parses := s.activeIn(plan)
-	parses = parses && (!s.needsAllTests || plan.Tests == nil && len(plan.Skip) == 0)
+	parses = parses && (!s.needsAllTests || plan.Tests == nil && len(plan.Skip) == 0) && (!s.shimCrashes || plan.Describe)
 	has := func(habits ...habit) bool {
 		return slices.ContainsFunc(active, func(mutant *worldMutant) bool { return slices.Contains(habits, mutant.habit) })
 	}
