@@ -49,7 +49,9 @@ func (d *Describer) Gaps(mutants []Located) []Gap {
 	var gaps []Gap
 	for _, path := range d.report.paths() {
 		if len(wanted[path]) > 0 {
-			gaps = append(gaps, newGapFinder(path, d.report.Files[path], d.source(path)).find(wanted[path])...)
+			finder := newGapFinder(path, d.report.Files[path], d.source(path))
+			finder.partial = d.report.run().Scope.splitsFunctions()
+			gaps = append(gaps, finder.find(wanted[path])...)
 		}
 	}
 	return rankGaps(gaps)
@@ -59,6 +61,8 @@ func (d *Describer) Gaps(mutants []Located) []Gap {
 type gapFinder struct {
 	*outline
 	path string
+	// partial says that the report may have only some mutants of a function.
+	partial bool
 	// judged has the mutants that count for the score, in order.
 	judged    []*Mutant
 	functions map[string]*functionTally
@@ -71,7 +75,7 @@ type gapFinder struct {
 // A functionTally counts the verdicts in one function, and the lines that they are on.
 type functionTally struct {
 	Counts
-	lines, lastLine int
+	lines, firstLine, lastLine int
 }
 
 func newGapFinder(path string, file *File, source *sourceIndex) *gapFinder {
@@ -79,7 +83,7 @@ func newGapFinder(path string, file *File, source *sourceIndex) *gapFinder {
 	f.judged = slices.DeleteFunc(file.inOrder(), func(m *Mutant) bool { return !m.Status.Detected() && !m.Status.Undetected() })
 	for _, m := range f.judged {
 		name, line := m.Function(), f.lineOf(m)
-		tally := cmp.Or(f.functions[name], &functionTally{Counts: Counts{}})
+		tally := cmp.Or(f.functions[name], &functionTally{Counts: Counts{}, firstLine: line})
 		if tally.Counts[m.Status]++; line != tally.lastLine {
 			tally.lines, tally.lastLine = tally.lines+1, line
 		}
@@ -157,11 +161,29 @@ func (f *gapFinder) missedFunction(name string) (missed string) {
 	for depth, outer := 0, name; outer != "" && depth < maxNesting; depth, outer = depth+1, outer[:max(strings.LastIndexByte(outer, '.'), 0)] {
 		switch tally := f.functions[outer]; {
 		case tally == nil || tally.detected() > 0:
-		case tally.Counts[Survived] == 0, outer == name && tally.lines >= leastUncheckedLines:
+		case tally.Counts[Survived] == 0 && (!f.partial || f.runsOnEveryCall(tally.firstLine, outer)):
+			missed = outer
+		case !f.partial && outer == name && tally.lines >= leastUncheckedLines:
 			missed = outer
 		}
 	}
 	return missed
+}
+
+var leaves = regexp.MustCompile(`\b(return|raise|throw|panic)\b`)
+
+// runsOnEveryCall reports whether a line stands in no block of its function, and after no way out of it.
+func (f *gapFinder) runsOnEveryCall(line int, function string) bool {
+	header := f.parent[line]
+	if header == 0 || line-header > maxStatementLines || !strings.Contains(f.code(header), function[strings.LastIndexByte(function, '.')+1:]+"(") {
+		return false
+	}
+	for earlier := header + 1; earlier < line; earlier++ {
+		if leaves.MatchString(f.code(earlier)) {
+			return false
+		}
+	}
+	return true
 }
 
 // isChecked reports whether tests detect a change in the block that a line opens.

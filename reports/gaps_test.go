@@ -80,6 +80,12 @@ func TestGaps(t *testing.T) {
 	}
 }
 
+func TestANarrowedRunCallsNoFunctionUncalledForOneBranch(t *testing.T) {
+	r := judged("def f(a):\n    if a:\n        return 1\n\ndef g():\n    return 2\n", "f :: NoCoverage :: number :: 1 :: 0", "g :: NoCoverage :: number :: 2 :: 0")
+	r.Mutbox.Scope.Operators = []string{"number"}
+	expectText(t, gapLines(r), "branch 0: In `f`, add a test that enters `if a`\nuncalled 1: Test `g`, which no test calls\n")
+}
+
 func TestAGapThatTheChangeUnderReviewOpensComesFirst(t *testing.T) {
 	r := judged("f(a >= b)\nlog.info(1)\n", " :: Survived :: boundary :: >= :: >", " :: Survived :: number :: 1 :: 0")
 	r.Files["shop"].Mutants[1].Mutbox.Lost = "main detects it"

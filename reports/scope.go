@@ -56,6 +56,11 @@ func (s Scope) phrases(quote func(string) string) (phrases []string) {
 	return phrases
 }
 
+// splitsFunctions reports whether the run may have taken only some mutants of a function.
+func (s Scope) splitsFunctions() bool {
+	return len(s.Lines)+len(s.Mutants)+len(s.Operators)+len(s.SkipLines)+len(s.Shard)+len(s.Diff) > 0 || s.Sample != nil || s.Mixed
+}
+
 func unquoted(text string) string { return text }
 
 // ScopeText says in one line which code the score covers. It is empty for a run of the whole project.

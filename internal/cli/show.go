@@ -9,6 +9,7 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/job"
+	"mutbox/internal/store"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -80,19 +81,22 @@ func show(ctx context.Context, c *call) error {
 	return context.Cause(ctx)
 }
 
-// whyUndetected returns nil if that is not known. It runs tests only for a single mutant, and never those of a project that
-// was last run as a stranger's. The rest of what show prints stands without it, so a failure is only a notice.
+// whyUndetected returns nil if that is not known. It runs tests only for a single mutant, and never for results that are
+// a stranger's or came with the project. The rest of what show prints stands without it, so a failure is only a notice.
 func (c *call) whyUndetected(ctx context.Context, view *resultView, mutant reports.Located) *reports.Why {
 	run := view.report.Mutbox
 	if mutant.Status == reports.NoCoverage {
 		return &reports.Unreached
 	}
-	if len(view.mutants) > 1 || c.isOn(noRunFlag) || run == nil || run.Untrusted || !job.CanTellWhy(view.report, mutant) {
+	if len(view.mutants) > 1 || c.isOn(noRunFlag) || run == nil || run.Untrusted || !job.CanTellWhy(view.report, mutant) || store.ReportIsCommitted(view.root) {
 		return nil
 	}
 	_ = c.stdout.Flush() // the last flush reports a failure
 	var why reports.Why
 	cfg, err := c.loadQuietly(config.Input{StartsSandbox: true})
+	if err == nil && !cfg.Untrusted && cfg.Script != "" {
+		cfg, err = c.loadForSandbox(ctx, config.Input{StartsSandbox: true})
+	}
 	if err == nil && !cfg.Untrusted {
 		ui := c.startUI(ctx)
 		// The run has given its notices, and a question would be out of place here.

@@ -44,11 +44,17 @@ var suggestCommand = &command{
 }
 
 func suggest(ctx context.Context, c *call) error {
-	cfg, err := c.loadForSandbox(ctx, config.Input{StartsSandbox: true})
+	cfg, err := c.loadQuietly(config.Input{Groups: []config.Group{config.Where, config.Trust}})
 	if err != nil {
 		return err
 	}
 	view, err := c.viewResults(ctx, cfg, false)
+	if err == nil {
+		err = job.RefuseUntrusted(cfg, view.report, "suggest")
+	}
+	if err == nil {
+		cfg, err = c.loadForSandbox(ctx, config.Input{StartsSandbox: true})
+	}
 	if err != nil {
 		return err
 	}

@@ -30,23 +30,27 @@ type Search struct {
 	// Offers has the tests for each mutant, the best first, and Tried the number of calls that were tried on it.
 	Offers map[string][]*Test
 	Tried  map[string]int
+	// Differs has the mutants that some call tells from the original.
+	Differs map[string]bool
 }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // ReadSearch takes the log of a search, and names its tests after the functions of their mutants.
 func ReadSearch(log []byte, functions map[string]string) Search {
-	search := Search{Offers: map[string][]*Test{}, Tried: map[string]int{}}
+	search := Search{Offers: map[string][]*Test{}, Tried: map[string]int{}, Differs: map[string]bool{}}
 	byCode := map[string]*Test{}
 	for line := range bytes.Lines(log) {
 		var record struct {
 			Mutant, Code string
 			Imports      []string
 			Tried        int
+			Differs      bool
 		}
 		if json.Unmarshal(line, &record) != nil || functions[record.Mutant] == "" {
 			continue
 		}
+		search.Differs[record.Mutant] = search.Differs[record.Mutant] || record.Differs
 		if search.Tried[record.Mutant] += record.Tried; record.Code == "" {
 			continue
 		}

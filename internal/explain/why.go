@@ -71,7 +71,7 @@ func (l Log) IsEmpty() bool { return len(l.keys) == 0 }
 func Compare(function string, before, mutated, after Log) reports.Why {
 	var plainest difference
 	var example Call
-	compared, differing, unseen := 0, 0, false
+	compared, differing, unseen, varying := 0, 0, false, 0
 	for _, key := range before.keys {
 		other, isThere := mutated.calls[key]
 		again, isSteady := after.calls[key]
@@ -79,6 +79,9 @@ func Compare(function string, before, mutated, after Log) reports.Why {
 			continue
 		}
 		original := before.calls[key]
+		if !slices.Equal(original.Facts, again.Facts) || original.outcome() != again.outcome() {
+			varying++
+		}
 		compared++
 		unseen = unseen || slices.ContainsFunc(original.Facts, func(fact [2]string) bool { return fact[1] == opaque })
 		if found := differenceOf(original, other, again); found.text != "" {
@@ -96,7 +99,7 @@ func Compare(function string, before, mutated, after Log) reports.Why {
 	}
 	text := fmt.Sprintf("none of %d calls of `%s` behaves differently", compared, function)
 	switch {
-	case compared == 0:
+	case compared == 0, varying == compared && !hasSteadyPart(before.calls[before.keys[0]], after.calls[before.keys[0]]):
 		return reports.Why{}
 	case before.cut:
 		text += ", though there were more than could be compared"
@@ -104,9 +107,17 @@ func Compare(function string, before, mutated, after Log) reports.Why {
 		text = fmt.Sprintf("the one call of `%s` behaves the same", function)
 	}
 	if unseen {
-		text += "; what it leaves to be run later is not compared"
+		text += "; what is lazy or very large in its result is not compared"
+	}
+	if varying > 0 {
+		text += "; what varies from run to run is not compared"
 	}
 	return reports.Why{Needs: reports.NeedsInput, Reason: text}
+}
+
+// hasSteadyPart reports whether two runs of a call agree on anything.
+func hasSteadyPart(call, again Call) bool {
+	return slices.ContainsFunc(call.Facts, func(fact [2]string) bool { return slices.Contains(again.Facts, fact) })
 }
 
 // A difference continues a sentence about a call. The plainest one makes the best example.

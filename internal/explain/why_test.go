@@ -41,7 +41,7 @@ func TestTheReasonNamesThePlainestDifference(t *testing.T) {
 
 func TestTheReasonSaysWhatWasNotCompared(t *testing.T) {
 	log := logOf(Call{Index: 1, Facts: [][2]string{{"result", opaque}}}, Call{Index: 2}, Call{Cut: true})
-	if got := Compare("f", log, log, log).Reason; !strings.Contains(got, "more than could be compared") || !strings.Contains(got, "run later") {
+	if got := Compare("f", log, log, log).Reason; !strings.Contains(got, "more than could be compared") || !strings.Contains(got, "lazy or very large") {
 		t.Error(got)
 	}
 	if got := Compare("f", logOf(), logOf(), logOf()); got.Needs != "" {
@@ -57,7 +57,7 @@ func TestWhatChangesByItselfIsNeverBlamedOnTheMutant(t *testing.T) {
 		for _, time := range times {
 			logs = append(logs, logOf([]Call{{Gave: time}, {Facts: [][2]string{{"result.at", time}}}, {Effects: []string{time}}}[where]))
 		}
-		if got := Compare("f", logs[0], logs[1], logs[2]); got.Needs != reports.NeedsInput {
+		if got := Compare("f", logs[0], logs[1], logs[2]); got.Needs == reports.NeedsAssertion || where < 2 && got.Needs != "" {
 			t.Fatalf("%+v", got)
 		}
 	})

@@ -29,12 +29,20 @@ type Suggestions struct {
 	Killers, Misses map[string]string
 }
 
+// RefuseUntrusted refuses a command that would run the tests of the last results without the care that their run took.
+func RefuseUntrusted(cfg *config.Config, last *reports.Report, command string) error {
+	if cfg.Untrusted {
+		return distrust(command)
+	}
+	if last.Mutbox != nil && last.Mutbox.Untrusted {
+		return fault.Refuse("the last run was made with --untrusted, which %s does not take", command).WithHint("if you trust the project, run mutbox again without it")
+	}
+	return nil
+}
+
 // Suggest searches for tests that kill undetected mutants, the first ones first, for about so long. It offers a test
 // only after that has passed steadyRuns times on the original, and failed on its mutant.
 func Suggest(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report, mutants []reports.Located, limit time.Duration) (*Suggestions, error) {
-	if cfg.Untrusted {
-		return nil, distrust("suggest")
-	}
 	j, err := openOnUnchanged(ctx, cfg, ui, last, mutants...)
 	defer j.close()
 	if err != nil {
@@ -83,7 +91,7 @@ func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
 		return err
 	}
 	s.ui.Progress.Stage("checking that the new tests pass")
-	steady := slices.DeleteFunc(slices.Clone(search.Tests), func(test *explain.Test) bool { return s.secrets.Mask(test.Code()) != test.Code() })
+	steady := slices.DeleteFunc(slices.Clone(search.Tests), s.holdsSecret)
 	for round := 1; round <= steadyRuns && len(steady) > 0; round++ {
 		statuses, err := s.try(ctx, steady, nil, round)
 		if err != nil {
@@ -125,16 +133,26 @@ func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
 	return nil
 }
 
+func (s *suggesting) holdsSecret(test *explain.Test) bool {
+	return s.secrets.Mask(test.Code()) != test.Code()
+}
+
 func (s *suggesting) whyNone(m *model.Mutant, search explain.Search, steady []*explain.Test) string {
 	switch tried, searched := search.Tried[m.ID]; {
 	case len(steady) > 0 && time.Now().Before(s.deadline):
 		return ""
 	case len(steady) > 0:
 		return "the time ran out before its test was checked"
+	case slices.ContainsFunc(search.Offers[m.ID], s.holdsSecret):
+		return "the test that was found holds a secret"
 	case len(search.Offers[m.ID]) > 0:
 		return "the test that was found does not always pass"
-	case searched && tried > 0:
+	case search.Differs[m.ID]:
+		return "a call tells it from the original, but not by anything that a short test can check"
+	case tried > 0:
 		return fmt.Sprintf("none of %s tells it from the original", reports.Plural(tried, "call"))
+	case searched:
+		return "no call could be tried on it in the time, or it cannot be put into the running code"
 	case m.Function == "":
 		return "it is in no function that the tests call"
 	}

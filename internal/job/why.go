@@ -91,7 +91,7 @@ func (j *job) compareCalls(ctx context.Context, s *suite, m *model.Mutant, mutan
 			return why, err
 		}
 		switch logs = append(logs, explain.ReadLog(log)); {
-		case !logs[0].IsEmpty():
+		case !logs[0].IsEmpty() && outcome.Finished:
 		case outcome.Kind != model.Passed:
 			return why, fault.Fail("the tests do not run with its function watched: %s", j.secrets.Mask(cmp.Or(outcome.Message, outcome.Reason)))
 		case len(mutant.CoveredBy) > 0:
@@ -101,7 +101,10 @@ func (j *job) compareCalls(ctx context.Context, s *suite, m *model.Mutant, mutan
 			return reports.Why{Needs: reports.NeedsReach, Reason: "no test calls `" + function.Name + "`"}, nil
 		}
 	}
-	return explain.Compare(function.Name, logs[0], logs[1], logs[2]), nil
+	if why = explain.Compare(function.Name, logs[0], logs[1], logs[2]); why.Needs == "" {
+		return why, fault.Fail("what its function does varies from run to run")
+	}
+	return why, nil
 }
 
 func logIn(box lang.Box) string { return path.Join(box.Paths().Cache, "explain.jsonl") }

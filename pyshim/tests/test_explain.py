@@ -2,9 +2,14 @@
 
 import ast
 import datetime
+import json
+import subprocess
+import sys
+import textwrap
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from shim_project import SHIM
 
 from mutbox_shim.explain import trial
 from mutbox_shim.explain.facts import MAX_FACTS, facts_of, literal
@@ -68,3 +73,26 @@ def test_a_call_that_hangs_or_makes_no_sense_is_not_used():
     assert not trial.run(call_of("(lambda: [0 for _ in iter(int, 1) if False])")).usable
     assert not trial.run(call_of("len", "1")).usable
     assert trial.run(call_of("int", "'a'")).raised is ValueError
+
+
+def test_a_watched_context_manager_still_meets_the_error(tmp_path):
+    script = f"""
+        import asyncio, contextlib
+        from mutbox_shim.explain.observer import watch
+
+        @contextlib.asynccontextmanager
+        @watch({str(tmp_path / "log")!r})
+        async def transaction(done):
+            try:
+                yield
+            except ValueError:
+                done.append("rolled back")
+
+        async def main():
+            async with transaction([]):
+                raise ValueError
+
+        asyncio.run(main())
+    """
+    subprocess.run([sys.executable, "-c", textwrap.dedent(script)], check=True, cwd=SHIM)
+    assert ["done", "['rolled back']"] in json.loads((tmp_path / "log").read_text())["facts"]

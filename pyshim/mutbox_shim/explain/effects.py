@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from mutbox_shim.explain.facts import literal
+from mutbox_shim.explain.facts import literal, text_of
 
 AUDITED = frozenset({"os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.chmod", "os.system", "subprocess.Popen"})
 LOG_METHODS = ("debug", "info", "warning", "error", "critical", "log")
@@ -21,6 +21,8 @@ listeners: list[list[str]] = []
 
 def _note(name: str, arguments: tuple[Any, ...], named: dict[str, Any]) -> None:
     def spell(value: object) -> str:
+        if type(value) in (str, bytes):
+            return text_of(value)
         return literal(value) or (value.__name__ if isinstance(value, type) else f"<{type(value).__name__}>")
 
     if listeners:

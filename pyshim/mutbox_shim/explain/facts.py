@@ -22,7 +22,7 @@ SCALARS = (type(None), bool, int, float, str, bytes)
 SEQUENCES = (list, tuple, deque)
 # Their text says all about them.
 VALUE_MODULES = frozenset({"datetime", "decimal", "fractions", "ipaddress", "pathlib", "uuid", "zoneinfo"})
-# This fact says that part of a value is unknown, as it has yet to be worked out.
+# This fact says that part of a value is unknown, as it has yet to be worked out or is past the limit.
 OPAQUE = "<opaque>"
 
 Facts = dict[str, str]
@@ -68,6 +68,8 @@ def facts_of(roots: dict[str, object]) -> Facts:
                 with contextlib.suppress(RuntimeError):  # another thread has changed it
                     parts = itertools.islice(_parts(path, value), MAX_FACTS)
                     waiting.extend((name, part, depth + 1) for name, part in parts)
+    if waiting:
+        facts["…"] = OPAQUE
     return facts
 
 
@@ -79,14 +81,14 @@ def _own_facts(path: str, value: Any) -> Facts:
     elif issubclass(kind, (type, FunctionType, BuiltinFunctionType, ModuleType)):
         facts[f"{path}.__name__"] = repr(getattr(value, "__name__", ""))
     elif kind in (io.StringIO, io.BytesIO):
-        facts[f"{path}.getvalue()"] = "<closed>" if value.closed else _text(value.getvalue())
+        facts[f"{path}.getvalue()"] = "<closed>" if value.closed else text_of(value.getvalue())
     elif str(kind.__module__).partition(".")[0] in VALUE_MODULES or kind in (complex, range, bytearray, float):
-        facts[f"str({path})"] = _text(str(value))
+        facts[f"str({path})"] = text_of(str(value))
     elif issubclass(kind, (set, frozenset)):
         items = set.__iter__(value) if issubclass(kind, set) else frozenset.__iter__(value)
-        facts[path] = f"<{_text(sorted(map(brief, items)))}>"
+        facts[path] = f"<{text_of(sorted(map(brief, items)))}>"
     elif base := _base_among(kind, (str, bytes, int, float)):
-        facts[path] = _text(value if kind is base else base.__getnewargs__(value)[0])
+        facts[path] = text_of(value if kind is base else base.__getnewargs__(value)[0])
     elif base := _base_among(kind, (dict, *SEQUENCES)):
         facts[f"len({path})"] = repr(base.__len__(value))
     if hasattr(kind, "__next__") or hasattr(kind, "__await__") or (kind is FunctionType and value.__closure__):
@@ -98,7 +100,7 @@ def _base_among(kind: type, bases: tuple[type, ...]) -> Any:
     return next((base for base in bases if issubclass(kind, base)), None)
 
 
-def _text(value: Any) -> str:
+def text_of(value: Any) -> str:
     whole = hex(value) if isinstance(value, int) else repr(value)
     digest = hashlib.blake2b(whole.encode(errors="replace"), digest_size=4).hexdigest()
     return literal(value) or f"<{whole[:60]}… {digest}>"

@@ -9,7 +9,7 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Generator, Iterator
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
@@ -43,11 +43,21 @@ def watch(log: str) -> Callable[[Any], Any]:
             with _observed(log, function, arguments, named) as call:
                 return call.give(await function(*arguments, **named))
 
-        async def async_generator(*arguments: Any, **named: Any) -> AsyncIterator[Any]:
+        async def async_generator(*arguments: Any, **named: Any) -> AsyncGenerator[Any, Any]:
             with _observed(log, function, arguments, named) as call:
                 async with contextlib.aclosing(function(*arguments, **named)) as items:
-                    async for item in items:
-                        yield call.hand_out(item)
+                    resume = items.__anext__
+                    while True:
+                        try:
+                            item = await resume()
+                        except StopAsyncIteration:
+                            return
+                        try:
+                            resume = functools.partial(items.asend, (yield call.hand_out(item)))
+                        except GeneratorExit:
+                            raise
+                        except BaseException as error:
+                            resume = functools.partial(items.athrow, error)
 
         kinds = {inspect.CO_GENERATOR: generator, inspect.CO_COROUTINE: coroutine}
         kinds[inspect.CO_ASYNC_GENERATOR] = async_generator

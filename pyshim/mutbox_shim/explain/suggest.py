@@ -88,9 +88,10 @@ class Search:
         for mutant in mutants:
             changed = text[: mutant["start"]] + mutant["replacement"].encode() + text[mutant["end"] :]
             differing: list[tuple[Scenario, trial.Outcome]] = []
+            tried = 0
             with contextlib.suppress(UnswitchableError, SyntaxError), swap.mutated(function, changed):
                 for scenario in _until(_clock() + 2 * share, list(originals)):
-                    outcome = trial.run(scenario)
+                    outcome, tried = trial.run(scenario), tried + 1
                     if outcome != originals[scenario] and outcome.raised is not trial.OutOfTime:
                         differing.append((scenario, outcome))
                     if len(differing) == ENOUGH_TESTS:
@@ -98,22 +99,31 @@ class Search:
                 # The earlier steps are mostly needless.
                 for scenario in [replace(each, steps=each.steps[-1:]) for each, _ in differing if each.steps[1:]]:
                     differing.append((scenario, trial.run(scenario)))
-            tests = [test for each in differing if (test := self._steady_test(*each))]
+            found = [(scenario, steady, other) for scenario, other in differing if (steady := _steady(scenario))]
+            tests = [test for each in found if (test := self._test_of(*each))]
             for test in sorted(tests, key=testcode.Test.awkwardness)[:OFFERED]:
                 yield {"mutant": mutant["id"], "imports": test.imports, "code": test.code(self._dialect)}
-            yield {"mutant": mutant["id"], "tried": len(originals)}
+            yield {"mutant": mutant["id"], "tried": tried, "differs": any(_differ(a, b) for _, a, b in found)}
 
-    def _steady_test(self, scenario: Scenario, mutated: trial.Outcome) -> testcode.Test | None:
-        """Leaves out what differs between two runs of the original, such as the time."""
-        first, again = trial.run(scenario), trial.run(scenario)
-        again.facts = {path: text for path, text in again.facts.items() if first.facts.get(path) == text}
-        test = testcode.write(scenario, again, mutated, self._dialect) if again.raised is first.raised else None
+    def _test_of(self, scenario: Scenario, original: trial.Outcome, mutated: trial.Outcome) -> testcode.Test | None:
+        test = testcode.write(scenario, original, mutated, self._dialect)
         if test:
             seeds = (seed for seeds in self.seeds.found.values() for seed in seeds)
             test.is_varied = all(
                 (seed.subject, seed.steps[-1]) != (scenario.subject, scenario.steps[-1]) for seed in seeds
             )
         return test
+
+
+def _steady(scenario: Scenario) -> trial.Outcome | None:
+    """What the original does, without what differs between two runs, such as the time."""
+    first, again = trial.run(scenario), trial.run(scenario)
+    again.facts = {path: text for path, text in again.facts.items() if first.facts.get(path) == text}
+    return again if again.raised is first.raised else None
+
+
+def _differ(original: trial.Outcome, mutated: trial.Outcome) -> bool:
+    return original.raised is not mutated.raised or not original.facts.items() <= mutated.facts.items()
 
 
 def _until(deadline: float, scenarios: list[Scenario]) -> Iterator[Scenario]:

@@ -43,10 +43,23 @@ func (f *finder) pytestSelection(args []string, dir string) (kept []string) {
 			isClear = isClear && wasAfterUnknown
 		}
 	}
+	if f.namesTestPaths() {
+		// Whatever the task adds to those, such as the manual's examples, may need packages that only its runner installs.
+		return slices.DeleteFunc(kept, func(arg string) bool { return arg == "--doctest-modules" })
+	}
 	if !isClear {
 		return kept
 	}
 	return append(kept, names...)
+}
+
+var testPaths = regexp.MustCompile(`(?m)^\s*testpaths\s*=`)
+
+// namesTestPaths reports whether pytest's own settings say where the tests are.
+func (f *finder) namesTestPaths() bool {
+	return slices.ContainsFunc([]string{"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini"}, func(name string) bool {
+		return testPaths.MatchString(f.Text(f.NearestFile(f.dir, name)))
+	})
 }
 
 // exists reports whether the project has a file or a folder.

@@ -58,7 +58,7 @@ function factsOf(roots) {
   const seen = new Set();
   const waiting = roots.map(([path, value]) => ({ path, value, depth: 0 }));
   for (const { path, value, depth } of waiting) {
-    if (facts.size >= maxFacts) break;
+    if (facts.size >= maxFacts) return facts.set("…", "<opaque>");
     if (isPrimitive(value)) {
       facts.set(path, spell(value));
     } else if (types.isProxy(value) || types.isPromise(value) || types.isGeneratorObject(value)) {

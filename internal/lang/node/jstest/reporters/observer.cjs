@@ -17,12 +17,13 @@ let calls = 0;
  */
 const listeners = new Set();
 const heard = new WeakSet();
+const printers = ["log", "info", "warn", "error", "debug"];
 
 /** @param {any} target a console */
 function listen(target) {
   if (heard.has(target)) return;
   heard.add(target);
-  for (const method of ["log", "info", "warn", "error", "debug"]) {
+  for (const method of printers) {
     const print = target[method];
     if (print?._isMockFunction) continue;
     target[method] = (/** @type {unknown[]} */ ...values) => {
@@ -80,7 +81,9 @@ function enter(log, name, scope, given, outer) {
     if (calls === maxCalls + 1 || index === maxCallsInTest + 1) append({ cut: true });
     return { leave() {} };
   }
-  const look = () => factsOf([...Object.entries(given), ...readOuter(outer, scope)]);
+  /** @type {[string, unknown][]} */
+  const spies = printers.filter((method) => scope.console[method]?._isMockFunction).map((method) => [`console.${method}`, scope.console[method]]);
+  const look = () => factsOf([...Object.entries(given), ...spies, ...readOuter(outer, scope)]);
   const before = look();
   const call = `${name}(${Object.values(given).map((value) => brief(value)).join(", ").replace(/(^|, )undefined(, undefined)*$/, "")})`;
   /** @type {string[]} */
