@@ -147,3 +147,13 @@ func TestRunsUnittest(t *testing.T) {
 		}
 	}
 }
+
+func TestPytestsOwnTestPathsOutrankATask(t *testing.T) {
+	project := files{
+		"tox.ini":         "[testenv]\ncommands = pytest --doctest-modules -m quick {posargs: tests docs}\n",
+		"tests/test_a.py": pytestTest, "docs/conftest.py": "import sybil\n", "pytest.ini": "[pytest]\ntestpaths = tests\n",
+	}
+	if got := find(t, project, "pytest"); got != "python -m pytest -m quick" {
+		t.Error(got)
+	}
+}
