@@ -70,10 +70,16 @@ func (a *aside) end() {
 // idsIn gives the ID that each mutant would have in a file of another name.
 func idsIn(name string, target project.Target) map[string]string {
 	ids, renamed := map[string]string{}, map[mutators.Mutant]string{}
+	if name == target.Source.Path {
+		for _, m := range target.Mutants {
+			ids[m.ID] = m.ID
+		}
+		return ids
+	}
 	change := func(m mutators.Mutant) mutators.Mutant {
 		return mutators.Mutant{Operator: m.Operator, Start: m.Start, End: m.End, Replacement: m.Replacement}
 	}
-	if source, err := mutators.Decode(name, target.Source.Apply()); err == nil && name != target.Source.Path {
+	if source, err := mutators.Decode(name, target.Source.Apply()); err == nil {
 		// Neither call can fail: the operators are known, and the text has been mutated before.
 		operators, _ := mutators.Select([]string{"all"}, nil)
 		mutants, _ := mutators.Mutate(source, mutators.Options{Operators: operators, NoPragmas: true, Build: mutators.Build{Any: true}})
@@ -82,9 +88,7 @@ func idsIn(name string, target project.Target) map[string]string {
 		}
 	}
 	for _, m := range target.Mutants {
-		if ids[m.ID] = m.ID; name != target.Source.Path {
-			ids[m.ID] = renamed[change(m)]
-		}
+		ids[m.ID] = renamed[change(m)]
 	}
 	return ids
 }

@@ -48,15 +48,7 @@ func (t *turn) look(earlier *view) *view {
 // ones, those of changed functions, and those whose killers have changed. With no view, it takes all that are outdated.
 func (t *turn) choose(seen *view, owed map[string]bool) {
 	verdicts := t.moved.ByID()
-	mayDiffer := func(project.Target) func(mutators.Mutant) bool {
-		isStale := t.last != nil && (t.last.Mutbox.Inputs == nil || t.last.Mutbox.Inputs.Changed(t.inputs) != "")
-		return func(m mutators.Mutant) bool {
-			return isStale || verdicts[m.ID].Mutbox == nil || verdicts[m.ID].Mutbox.Outdated
-		}
-	}
-	if seen != nil {
-		mayDiffer = t.changedSince(seen, verdicts)
-	}
+	mayDiffer := t.changedSince(seen, verdicts)
 	t.inScope, t.whole = map[string]bool{}, true
 	for i, target := range t.targets {
 		differs := mayDiffer(target)
@@ -71,6 +63,13 @@ func (t *turn) choose(seen *view, owed map[string]bool) {
 }
 
 func (t *turn) changedSince(seen *view, verdicts map[string]reports.Located) func(project.Target) func(mutators.Mutant) bool {
+	if seen == nil {
+		isStale := t.last != nil && (t.last.Mutbox.Inputs == nil || t.last.Mutbox.Inputs.Changed(t.inputs) != "")
+		isOutdated := func(m mutators.Mutant) bool {
+			return isStale || verdicts[m.ID].Mutbox == nil || verdicts[m.ID].Mutbox.Outdated
+		}
+		return func(project.Target) func(mutators.Mutant) bool { return isOutdated }
+	}
 	var differences []changes.Difference
 	for _, name := range seen.inputs.AllChanged(t.inputs) {
 		differences = append(differences, changes.Difference{Name: name, Before: seen.texts[name], After: t.view.texts[name]})

@@ -124,11 +124,16 @@ func (f *finder) unittest(args ...string) Command {
 	return Command{Framework: Unittest, Args: args, Dir: f.dir}
 }
 
-var pytestSection = regexp.MustCompile(`(?m)^\s*\[(tool[.:])?pytest[\].]`)
+var (
+	// pytest has its settings in a file of its own, or in a section of one that it shares with other tools.
+	pytestFiles   = []string{"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"}
+	sharedFiles   = []string{"pyproject.toml", "setup.cfg", "tox.ini"}
+	pytestSection = regexp.MustCompile(`(?m)^\s*\[(tool[.:])?pytest[\].]`)
+)
 
 func (f *finder) configuresPytest() bool {
-	return f.NearestFile(f.dir, "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml") != "" ||
-		slices.ContainsFunc([]string{"pyproject.toml", "setup.cfg", "tox.ini"}, func(name string) bool {
+	return f.NearestFile(f.dir, pytestFiles...) != "" ||
+		slices.ContainsFunc(sharedFiles, func(name string) bool {
 			return pytestSection.MatchString(f.Text(f.NearestFile(f.dir, name)))
 		})
 }

@@ -57,7 +57,7 @@ var testPaths = regexp.MustCompile(`(?m)^\s*testpaths\s*=`)
 
 // namesTestPaths reports whether pytest's own settings say where the tests are.
 func (f *finder) namesTestPaths() bool {
-	return slices.ContainsFunc([]string{"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini"}, func(name string) bool {
+	return slices.ContainsFunc(slices.Concat(pytestFiles, sharedFiles), func(name string) bool {
 		return testPaths.MatchString(f.Text(f.NearestFile(f.dir, name)))
 	})
 }
