@@ -160,6 +160,16 @@ func (t *Tree) liesAmongTests(name string) bool {
 	return false
 }
 
+// TestSources returns the source files of a language's tests below a folder.
+func (t *Tree) TestSources(language mutators.Language, dir string) (names []string) {
+	for _, l := range t.layouts {
+		if slices.Contains(l.Languages, language) {
+			names = append(names, Filter(paths.Below(l.files, dir), func(name string) bool { return l.isTestFile(name) || t.liesAmongTests(name) })...)
+		}
+	}
+	return names
+}
+
 // eachTestSource visits the source files of the tests, and the production code that may hold some.
 func (t *Tree) eachTestSource(visit func(l *layout, name, text string)) {
 	for _, l := range t.layouts {

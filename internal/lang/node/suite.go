@@ -15,7 +15,6 @@ import (
 	"mutbox/internal/lang/node/npm"
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
-	"mutbox/mutators"
 )
 
 // around returns the packages from dir upwards.
@@ -82,59 +81,6 @@ func (d *detector) testPlan(p *npm.Package) (*npm.Plan, error) {
 		return nil, lang.NoTests(fmt.Sprintf("the test command runs only %q and the like", slices.Concat(plan.Build, plan.Checks)[0]))
 	}
 	return nil, lang.NoTests(path.Join(p.Dir, "package.json") + " names no test script")
-}
-
-// loadedBuilt returns the packages that the tests load in built form and do not build: the members of a workspace that
-// others import, or a package in TypeScript whose tests cannot read that.
-func loadedBuilt(packages []*npm.Package, plan *npm.Plan, targets []project.Target) ([]*npm.Package, error) {
-	top, members, err := workspaceOf(packages)
-	builds := func(p *npm.Package) bool {
-		return slices.ContainsFunc(plan.Build, func(step npm.Step) bool { return step.Package == p && step.Emits() })
-	}
-	// needsBuild is true for a package in TypeScript whose own tests cannot read that.
-	needsBuild := func(p *npm.Package) bool {
-		has := func(language mutators.Language) bool {
-			return slices.ContainsFunc(targets, func(target project.Target) bool {
-				return paths.Within(target.Source.Path, p.Dir) && target.Source.Language == language
-			})
-		}
-		return !p.RunsTypeScript() && has(mutators.TypeScript) && !has(mutators.JavaScript)
-	}
-	if top == nil {
-		if builds(packages[0]) || !needsBuild(packages[0]) {
-			return nil, err
-		}
-		return packages[:1], err
-	}
-	needed := top.Needs()
-	for _, member := range members {
-		needed = append(needed, member.Needs()...)
-	}
-	return slices.DeleteFunc(slices.Clone(members), func(member *npm.Package) bool {
-		name, _ := member.Name.(string)
-		isLoaded := slices.Contains(needed, name) && member.LoadsBuilt() || needsBuild(member) && !top.RunsTypeScript()
-		return builds(top) || builds(member) || !isLoaded
-	}), err
-}
-
-// addBuilds puts first what must be built before the tests can see a mutant.
-func (d *detector) addBuilds(plan *npm.Plan, packages []*npm.Package, targets []project.Target) (notices []string, err error) {
-	if d.Options.Build != "" {
-		plan.Build = slices.Insert(plan.Build, 0, npm.Step{Package: packages[0], Code: d.Options.Build})
-		return nil, nil
-	}
-	built, err := loadedBuilt(packages, plan, targets)
-	for _, p := range slices.Backward(built) {
-		steps, err := p.BuildPlan()
-		if err != nil {
-			return nil, err
-		}
-		if plan.Build = append(steps, plan.Build...); len(steps) > 0 {
-			notices = append(notices, fmt.Sprintf("the tests load what %s builds, so each mutant is built with %.80q; --build names another step",
-				path.Join(p.Dir, "package.json"), steps[len(steps)-1]))
-		}
-	}
-	return notices, err
 }
 
 func (d *detector) installCommand(dir string) string {

@@ -191,15 +191,24 @@ func inBuildOrder(members []*Package) (ordered []*Package) {
 	return ordered
 }
 
+// Entries sorts the scripts that those who import it get into its sources and the rest. They are relative to its folder.
+func (p *Package) Entries() (sources, built []string) {
+	for _, entry := range project.Strings([]any{p.Main, p.Module, p.Exports}) {
+		isSource := slices.ContainsFunc([]string{"", ".js", "/index.js"}, func(rest string) bool {
+			_, found := slices.BinarySearch(p.project.tree.Code, path.Join(p.Dir, entry+rest))
+			return found
+		})
+		if isSource {
+			sources = append(sources, entry)
+		} else if slices.Contains([]string{".js", ".mjs", ".cjs", ""}, path.Ext(entry)) {
+			built = append(built, entry)
+		}
+	}
+	return sources, built
+}
+
 // LoadsBuilt reports whether those who import it get files that are not its sources.
 func (p *Package) LoadsBuilt() bool {
-	entries := slices.DeleteFunc(project.Strings([]any{p.Main, p.Module, p.Exports}), func(entry string) bool {
-		return !slices.Contains([]string{".js", ".mjs", ".cjs", ""}, path.Ext(entry))
-	})
-	return slices.ContainsFunc(entries, func(entry string) bool {
-		return !slices.ContainsFunc([]string{"", ".js", "/index.js"}, func(rest string) bool {
-			_, isSource := slices.BinarySearch(p.project.tree.Code, path.Join(p.Dir, entry+rest))
-			return isSource
-		})
-	})
+	_, built := p.Entries()
+	return len(built) > 0
 }
