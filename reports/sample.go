@@ -31,7 +31,8 @@ func (s *Sample) estimate(counts Counts) {
 
 func (s *Sample) phrase() string {
 	text := fmt.Sprintf("a sample of %d of %s, with seed %d", s.Size, Plural(s.Population, "mutant"), s.Seed)
-	if s.Interval != nil {
+	// A sample that holds every mutant leaves nothing to estimate.
+	if s.Interval != nil && s.Size < s.Population {
 		text += fmt.Sprintf("; 95%% interval %.1f%% to %.1f%%", s.Interval[0], s.Interval[1])
 	}
 	return text

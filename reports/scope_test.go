@@ -38,6 +38,11 @@ func TestEveryFormatWithAScoreStatesItsScope(t *testing.T) {
 	}
 }
 
+func TestASampleOfEveryMutantStatesNoInterval(t *testing.T) {
+	whole := Sample{Size: 3, Population: 3, Interval: &[2]float64{50, 50}}
+	expectText(t, whole.phrase(), "a sample of 3 of 3 mutants, with seed 0")
+}
+
 func TestARunOfTheWholeProjectHasNoScopeToState(t *testing.T) {
 	r := shopReport()
 	r.Mutbox.Scope.Paths = []string{"."}
