@@ -18,7 +18,7 @@ from mutbox_shim.leftovers import Leftovers
 from mutbox_shim.loader import Loader
 from mutbox_shim.state import BLOCK, MEMO, StateWatch, same_items
 
-COPIED = (dict, defaultdict, list, set, deque)
+COPIED = (dict, defaultdict, list, deque)
 
 
 class Rewinder:
@@ -31,7 +31,7 @@ class Rewinder:
         self._blocks = [holders[first : first + BLOCK] for first in range(0, len(holders), BLOCK)]
         self._referents = [gc.get_referents(*block) for block in self._blocks]
         self._saved = {id(holder): _save(holder) for holder in holders}
-        self._builtins = list(vars(builtins).values())
+        self._builtins = _builtins()
         self._surroundings = self._look_around()
         watch.moved_streams()
 
@@ -48,8 +48,7 @@ class Rewinder:
                         _put_back(holder, self._saved[id(holder)])
                 if not same_items(gc.get_referents(*block), referents):
                     return False
-        same_builtins = same_items(list(vars(builtins).values()), self._builtins)
-        return same_builtins and self._look_around() == self._surroundings
+        return same_items(_builtins(), self._builtins) and self._look_around() == self._surroundings
 
     def _look_around(self) -> list[object]:
         """The state outside the project that code most often sets."""
@@ -63,6 +62,11 @@ class Rewinder:
             locale.setlocale(locale.LC_ALL),
             [_settings(logger) for logger in loggers if isinstance(logger, logging.Logger) and _is_set(logger)],
         ]
+
+
+def _builtins() -> list[object]:
+    """Each doctest leaves `_` as None, which is as good as none."""
+    return [value for name, value in vars(builtins).items() if name != "_" or value is not None]
 
 
 def _decimal_settings() -> object:
@@ -83,6 +87,8 @@ def _save(holder: Any) -> Any:
     kind = type(holder)
     if kind in COPIED:
         return copy.copy(holder)
+    if kind is set:
+        return list(holder)  # a copy of a set may have another order, and so look changed
     if kind is CellType:
         return gc.get_referents(holder) or None
     return True if kind is MEMO and not holder.cache_info().currsize else None

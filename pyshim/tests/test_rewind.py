@@ -23,6 +23,8 @@ LIBRARY = """
             return held
         return step
     step = closure()
+    SPARSE = set(range(0, 4000, 7))
+    SPARSE -= set(range(3900))
 """
 # Each passes only in a process in which it has not run before.
 REWOUND = {
@@ -34,6 +36,7 @@ REWOUND = {
     "memo": "assert not lib.memo.cache_info().currsize; lib.memo()",
     "class": "assert not hasattr(lib.Holder(), 'mark'); lib.Holder.mark = 1",
     "cell": "assert lib.step() == 1",
+    "doctest": "assert lib.step() == 1; builtins._ = None",
 }
 SPOILING = {
     "counter": "next(lib.COUNTER)",
@@ -45,6 +48,7 @@ SPOILING = {
     "logger": "logging.getLogger('lib').addHandler(logging.NullHandler())",
     "import_path": "sys.path.append('more')",
     "builtin": "builtins.left = 1",
+    "translation": "builtins._ = str",
     "decimal": "decimal.getcontext().prec = 2",
     "locale": "locale.setlocale(locale.LC_TIME, 'C.UTF-8')",
 }
