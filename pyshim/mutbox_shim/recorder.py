@@ -24,6 +24,8 @@ class Recorder:
         """The request is a function, because a server learns it only after the fork."""
         self._channel, self._request = channel, request
         self._cases: Counter[str] = Counter()
+        # The cases that are left out of this process, by function and number. The others keep their numbers.
+        self.uncollected: set[tuple[str, int]] = set()
         self._test, self._outcome = "", ""
         self._ended = self._expected = 0
         self._started = (0.0, 0.0)
@@ -35,8 +37,9 @@ class Recorder:
     def new_id(self, function: str) -> str:
         """A name may differ at each collection, so a test is known by its function and its place among the cases."""
         self._cases[function] += 1
-        key = f"{function}#{self._cases[function]}".encode(errors="replace")
-        return hashlib.blake2b(key, digest_size=6).hexdigest()
+        while (function, self._cases[function]) in self.uncollected:
+            self._cases[function] += 1
+        return case_id(function, self._cases[function])
 
     def name_runner(self, framework: str) -> None:
         self._channel.event("runner", f"python {'.'.join(platform.python_version_tuple()[:2])}, {framework}")
@@ -111,6 +114,10 @@ class Recorder:
     def _stop(self) -> None:
         """Has the framework run no further test, and end in its usual way."""
         raise NotImplementedError
+
+
+def case_id(function: str, number: int) -> str:
+    return hashlib.blake2b(f"{function}#{number}".encode(errors="replace"), digest_size=6).hexdigest()
 
 
 def brief(error: BaseException) -> str:

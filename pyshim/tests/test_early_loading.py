@@ -54,3 +54,18 @@ def test_a_late_conftest_meets_the_mutant_and_its_failure_is_reported(tmp_path):
         assert list(ask().outcomes.values()) == ["passed", "passed"]
         (failure, *_) = ask(mutant=project.mutate("1", "0")).events("fail")
     assert failure == {"test": "", "message": "ZeroDivisionError: division by zero"}
+
+
+def test_only_the_cases_that_are_asked_for_are_collected_and_they_keep_their_ids(tmp_path):
+    tests = """
+        import pytest
+        @pytest.mark.parametrize("letter", "ab")
+        @pytest.mark.parametrize("digit", range(3))
+        def test_case(letter, digit, request):
+            pytest.fail(f"{letter}{digit} of {len(request.session.items)}")
+    """
+    with Project(tmp_path, {"lib.py": "", "test_lib.py": tests}).serve("fresh") as ask:
+        ids = ask(describe=True, tests=[]).ids
+        wanted = [ids["test_case[2-a]"], ids["test_case[0-b]"]]
+        report = ask(tests=wanted, files=["test_lib.py"], names=["test_case"], keep_going=True)
+    assert [failure["message"] for failure in report.events("fail")] == ["Failed: a2 of 2", "Failed: b0 of 2"]

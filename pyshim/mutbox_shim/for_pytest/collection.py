@@ -7,6 +7,8 @@ import inspect
 import marshal
 import os
 import sys
+from collections import Counter
+from collections.abc import Generator
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -16,14 +18,17 @@ from _pytest import python
 from _pytest.assertion import rewrite
 from _pytest.fixtures import FixtureManager, getfixturemarker
 
+from mutbox_shim.for_pytest.reports import function_of
+from mutbox_shim.recorder import Recorder, case_id
 from mutbox_shim.server import Server
 
 
 class Narrowing:
     """Lists folders before the fork, and after it collects only what a few tests need."""
 
-    def __init__(self, server: Server) -> None:
-        self._server = server
+    def __init__(self, server: Server, recorder: Recorder) -> None:
+        self._server, self._recorder = server, recorder
+        self._generated: Counter[str] = Counter()
 
     @functools.cached_property
     def _paths(self) -> set[Path]:
@@ -51,6 +56,19 @@ class Narrowing:
         request = self._server.request
         unwanted = request.files and name not in request.names
         return [] if unwanted and (inspect.isfunction(obj) or inspect.isclass(obj)) else None
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> Generator[None, Any, None]:
+        """Keeps only the cases that were asked for, since making an item of each takes longer than running one."""
+        yield
+        request = self._server.request
+        if request.files and request.tests:
+            function, wanted = function_of(metafunc.definition), set(request.tests)
+            cases = dict(enumerate(metafunc._calls, self._generated[function] + 1))
+            self._generated[function] += max(len(cases), 1)
+            if kept := {number: case for number, case in cases.items() if case_id(function, number) in wanted}:
+                self._recorder.uncollected.update((function, number) for number in cases.keys() - kept.keys())
+                metafunc._calls = list(kept.values())
 
 
 def _only_lists(collector: pytest.Collector) -> bool:

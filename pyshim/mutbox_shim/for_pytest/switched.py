@@ -49,11 +49,11 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     server = boot.server
     if server is None:
         raise pytest.UsageError("the interpreter did not load sitecustomize from PYTHONPATH")
+    recorder = Reports(server.channel, lambda: server.request)
     if server.fresh:
         skip_plugins_without_fixtures()
         read_bytecode_at_once()
-        pluginmanager.register(Narrowing(server))
-    recorder = Reports(server.channel, lambda: server.request)
+        pluginmanager.register(Narrowing(server, recorder))
     if os.environ.pop("MUTBOX_LATE_CONFTESTS", "") and server.fresh:
         pluginmanager.register(LateConftests(pluginmanager, server, recorder))
     lints.install()
