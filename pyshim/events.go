@@ -24,6 +24,7 @@ const (
 	readAsText         = 1<<lineBits - 1
 	switchLost     Hit = -1
 	defaultsRead       = 1 << (lineBits - 1)
+	inLambda           = 1 << (lineBits - 2)
 )
 
 // HitAt returns the hit of a line.
@@ -32,8 +33,11 @@ func HitAt(file, line int) Hit { return Hit(file)<<lineBits | Hit(line) }
 // DefaultsHit returns the hit that stands for a look at the defaults of the function that starts at a line.
 func DefaultsHit(file, line int) Hit { return HitAt(file, line) | defaultsRead }
 
+// LambdaHit returns the hit of a line that ran inside a lambda, and not only to define it.
+func LambdaHit(file, line int) Hit { return HitAt(file, line) | inLambda }
+
 // LineOf returns the hit of the line at which any hit is.
-func LineOf(hit Hit) Hit { return hit &^ defaultsRead }
+func LineOf(hit Hit) Hit { return hit &^ (defaultsRead | inLambda) }
 
 // SameFile reports whether two hits are in one file.
 func SameFile(a, b Hit) bool { return a>>lineBits == b>>lineBits }
@@ -123,6 +127,19 @@ type Outline struct {
 		First, Last int
 		Users       [][3]int
 	}
+	Tables []Table
+}
+
+// A Table is a statement outside any function that holds lambdas.
+type Table struct {
+	Function
+	Lambdas []Lambda
+}
+
+// A Lambda has its first line, and the line and the column, in bytes, at which its body starts and ends.
+type Lambda struct {
+	First      int
+	Start, End [2]int
 }
 
 // Parse reads a report, which the project's code could have written to.

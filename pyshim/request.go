@@ -52,4 +52,6 @@ type Function struct {
 	Classes []string `json:"classes"`
 	// Inline says that the body starts on the header's last line.
 	Inline bool `json:"inline"`
+	// IsTable says that it is no function, but the statement of a Table.
+	IsTable bool `json:"table"`
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from mutbox_shim import exposure
+from mutbox_shim import audit, exposure
 from mutbox_shim.channel import Channel
 from mutbox_shim.loader import walk
 
@@ -47,7 +47,7 @@ class CallLog:
             return
         self._monitoring.use_tool_id(MONITORING_TOOL, "mutbox calls")
         self._monitoring.register_callback(MONITORING_TOOL, self._monitoring.events.PY_START, self._on_start)
-        sys.addaudithook(self._audit)
+        audit.listen(AUDITED, self._audit)
 
     def serve(self) -> None:
         """From here on, the forks are the server's own."""
@@ -123,12 +123,12 @@ class CallLog:
         return not self._exact
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in AUDITED or not self._monitoring:
+        if not self._monitoring:
             return
         if event == "exec":
             self._follow(arguments[0])
         elif not self._serving and (
-            event != "open" or (self._is_source(arguments[0]) and exposure.reads_as_text(sys._getframe().f_back))
+            event != "open" or (self._is_source(arguments[0]) and exposure.reads_as_text(audit.source_of_event()))
         ):
             self._note(UNSEEN)
 

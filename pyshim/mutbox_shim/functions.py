@@ -33,6 +33,18 @@ def outermost_functions(code: CodeType) -> list[CodeType]:
     return found
 
 
+def outermost_lambdas(code: CodeType) -> list[CodeType]:
+    """Those that lie in no function. It looks through class bodies."""
+    found = []
+    for nested in code.co_consts:
+        if isinstance(nested, CodeType):
+            if not nested.co_flags & inspect.CO_NEWLOCALS:
+                found += outermost_lambdas(nested)
+            elif nested.co_name == "<lambda>":
+                found.append(nested)
+    return found
+
+
 def function_text(source: bytes, function: Function, added_lines: int = 0) -> str:
     """The function on its own lines and inside its classes, for private names, super() and __qualname__."""
     first, last = function["first"], function["last"] + added_lines
@@ -50,19 +62,38 @@ def compile_mutant(mutant: Mutant, function: Function, original: CodeType) -> Co
         # A function's cells cannot change, and the mutant may have dropped the only super().
         body = text.split("\n")[function["body"] - 1]
         text += f"\n{_indent(body)}if 0: __class__"
+    for code in outermost_functions(_compile_alone(text, original)):
+        if code.co_name == original.co_name:
+            return _with_constants_of(original, code)
+    raise UnswitchableError("its function has another name")
+
+
+def changed_lambdas(mutant: Mutant, table: Function, lambdas: list[CodeType]) -> list[tuple[CodeType, CodeType]]:
+    """Takes the outermost lambdas of the mutant's module, and pairs each that the mutant changes with its new code."""
+    originals = [code for code in lambdas if table["first"] <= code.co_firstlineno <= table["last"]]
+    if not originals:
+        raise UnswitchableError("its lambda was not compiled")
+    mutated = outermost_lambdas(_compile_alone(function_text(mutant.source, table, mutant.added_lines), originals[0]))
+    if len(mutated) != len(originals):
+        raise UnswitchableError("it changes which lambdas exist")
+    return [(old, _with_constants_of(old, new)) for old, new in zip(originals, mutated, strict=True) if old != new]
+
+
+def _compile_alone(text: str, original: CodeType) -> CodeType:
     # A test may look at the warnings of an import, so a mutant that gives one must be imported.
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         try:
             flags = original.co_flags & FUTURE_FLAGS
-            module = compile(text, original.co_filename, "exec", flags, dont_inherit=True)
+            module: CodeType = compile(text, original.co_filename, "exec", flags, dont_inherit=True)
         except SyntaxError as error:
             raise UnswitchableError(f"it does not compile alone: {error.msg}") from error
-    for code in outermost_functions(module):
-        if code.co_name == original.co_name:
-            constants = (each for nested in walk(original) for each in nested.co_consts)
-            return _with_constants(code, {_key(each): each for each in constants if not isinstance(each, CodeType)})
-    raise UnswitchableError("its function has another name")
+    return module
+
+
+def _with_constants_of(original: CodeType, code: CodeType) -> CodeType:
+    constants = (each for nested in walk(original) for each in nested.co_consts)
+    return _with_constants(code, {_key(each): each for each in constants if not isinstance(each, CodeType)})
 
 
 def _with_constants(code: CodeType, known: dict[object, object]) -> CodeType:

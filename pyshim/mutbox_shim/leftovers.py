@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
-import sys
 import tempfile
 from collections import deque
 from typing import Any
 
+from mutbox_shim import audit
 from mutbox_shim.calls import STARTS_A_PROCESS
 
 # Bounds the cost of one look at the folders. Those nearest the top come first, and Python's own writes are always seen.
@@ -39,7 +39,7 @@ class Leftovers:
         self._touched: dict[str, Signature] = {}
         self._variables = self._current_variables()
         self._watching = True
-        sys.addaudithook(self._audit)
+        audit.listen({"open", *CHANGES, *STARTS_A_PROCESS}, self._audit)
 
     def take(self) -> list[str]:
         """What has changed since the last call."""
@@ -72,7 +72,7 @@ class Leftovers:
             return
         if event in STARTS_A_PROCESS:
             self.started_a_process = True
-        elif event in CHANGES or (event == "open" and arguments[2] & WRITING):
+        elif event in CHANGES or arguments[2] & WRITING:
             for name in arguments[: CHANGES.get(event, 1)]:
                 if isinstance(name, (str, bytes, os.PathLike)):
                     with contextlib.suppress(OSError, ValueError):

@@ -18,6 +18,8 @@ class Function(TypedDict):
     last: int
     classes: list[str]
     inline: bool
+    # It is no function, but a statement outside any that holds lambdas. The mutant is in the body of one.
+    table: bool
 
 
 class Step(TypedDict, total=False):

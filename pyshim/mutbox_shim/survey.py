@@ -19,6 +19,7 @@ from mutbox_shim.preload import compiled_patterns
 MAX_USERS = 20
 BLOCKS = ("body", "handlers", "orelse", "finalbody")
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 # Importing these does something.
 NEVER_PRELOADED = frozenset({"__main__", "antigravity", "this", "readline", "rlcompleter", "sitecustomize"})
 
@@ -42,6 +43,7 @@ class _Outline:
         self._statements: list[tuple[int, int]] = []
         self._functions: list[dict[str, object]] = []
         self._definitions: list[dict[str, object]] = []
+        self._tables: list[dict[str, object]] = []
         source = catalog.source(file)
         self._lines = decode_source(source).split("\n")
         with warnings.catch_warnings():
@@ -50,7 +52,12 @@ class _Outline:
         self._visit(module.body, [])
 
     def as_json(self) -> dict[str, object]:
-        return {"statements": self._statements, "functions": self._functions, "definitions": self._definitions}
+        return {
+            "statements": self._statements,
+            "functions": self._functions,
+            "definitions": self._definitions,
+            "tables": self._tables,
+        }
 
     def _visit(self, block: list[Any], classes: list[ast.ClassDef] | None) -> None:
         """classes is None inside a function."""
@@ -69,18 +76,29 @@ class _Outline:
             self._statement(first, header_end)
             if classes is not None:
                 self._definition(node, first, header_end, classes)
+                self._table(node, classes)
             if isinstance(node, FUNCTIONS):
                 if classes is not None:
                     body = _first_line(node.body[0])
                     lines = {"first": first, "header": node.lineno, "body": body, "last": last}
-                    start = node.body[0]
-                    inline = bool(self._lines[start.lineno - 1].encode()[: start.col_offset].strip())
+                    inline = self._is_inline(node.body[0])
                     self._functions.append({**lines, "classes": [each.name for each in classes], "inline": inline})
                 self._visit(inner, None)
             elif isinstance(node, ast.ClassDef) and classes is not None:
                 self._visit(inner, [*classes, node])
             else:
                 self._visit(inner, classes)
+
+    def _is_inline(self, node: ast.stmt) -> bool:
+        return bool(self._lines[node.lineno - 1].encode()[: node.col_offset].strip())
+
+    def _table(self, node: Any, classes: list[ast.ClassDef]) -> None:
+        """The body of a lambda does not run with the statement that holds it, so it is switched like a function's."""
+        if isinstance(node, (ast.Assign, ast.AnnAssign, ast.Expr)) and node.value and not self._is_inline(node):
+            lambdas = list(_lambdas(node.value))
+            if lambdas:
+                lines = {"first": node.lineno, "last": node.end_lineno, "classes": [each.name for each in classes]}
+                self._tables.append({**lines, "table": True, "lambdas": lambdas})
 
     def _statement(self, first: int, last: int) -> None:
         """Not every line of a long statement is traced, so all of them count when one does."""
@@ -98,6 +116,18 @@ class _Outline:
                 users += self._users.get(str(getattr(target, "id", getattr(target, "attr", ""))), [])
         if users:
             self._definitions.append({"first": first, "last": max(first, last), "users": users[:MAX_USERS]})
+
+
+def _lambdas(expression: ast.AST) -> Iterator[dict[str, object]]:
+    """The places of the outermost lambdas, but for any in a comprehension, whose code may lie elsewhere."""
+    nodes = [expression]
+    while nodes:
+        node = nodes.pop()
+        if isinstance(node, ast.Lambda):
+            start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
+            yield {"first": node.lineno, "start": start, "end": end}
+        elif not isinstance(node, COMPREHENSIONS):
+            nodes += ast.iter_child_nodes(node)
 
 
 def _first_line(node: Any) -> int:

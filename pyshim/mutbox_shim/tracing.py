@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from mutbox_shim import exposure
+from mutbox_shim import audit, exposure
 from mutbox_shim.loader import Loader, walk
 
 TYPE_CHECKING = False
@@ -21,6 +21,8 @@ READ_AS_TEXT = (1 << LINE_BITS) - 1
 SWITCH_LOST = -1
 # With this bit, a hit says that the defaults of the function that starts at the line were looked at.
 DEFAULTS_READ = 1 << (LINE_BITS - 1)
+# With this one, it says that the line ran inside a lambda, and not only to define it.
+IN_LAMBDA = 1 << (LINE_BITS - 2)
 
 MONITORING_TOOL = 4
 
@@ -61,7 +63,7 @@ class Tracer:
         main = vars(sys.modules["__main__"])
         if not main.get("__spec__") and (script := self._loader.catalog.index_of(main.get("__file__", ""))) is not None:
             self._hit(script << LINE_BITS | RUN_PAST_THE_HOOK)
-        sys.addaudithook(self._audit)
+        audit.listen(AUDITED, self._audit)
         self._audit_spawning()
         os.register_at_fork(after_in_child=self._become_child)
 
@@ -127,7 +129,8 @@ class Tracer:
     def _follow(self, module: CodeType, file: int) -> None:
         base = self._bases[module.co_filename] = file << LINE_BITS
         for code in walk(module):
-            if self._only is not None and self._only.isdisjoint(base + (line or 0) for _, _, line in code.co_lines()):
+            hits = (hit for _, _, line in code.co_lines() for hit in _hits_of(code, base + (line or 0)))
+            if self._only is not None and self._only.isdisjoint(hits):
                 self._unfollowed.add(id(code))
             elif self._monitoring:
                 self._listen(code)
@@ -142,8 +145,12 @@ class Tracer:
     def _on_line(self, code: CodeType, line: int) -> object:
         self._silenced[id(code)] = code
         if line:
-            self._hit(self._bases[code.co_filename] + line)
+            self._hit_line(code, line)
         return self._monitoring.DISABLE
+
+    def _hit_line(self, code: CodeType, line: int) -> None:
+        for hit in _hits_of(code, self._bases[code.co_filename] + line):
+            self._hit(hit)
 
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         code = frame.f_code
@@ -154,11 +161,11 @@ class Tracer:
 
     def _on_event(self, frame: FrameType, event: str, _argument: object) -> Any:
         if event == "line" and frame.f_lineno:
-            self._hit(self._bases[frame.f_code.co_filename] + frame.f_lineno)
+            self._hit_line(frame.f_code, frame.f_lineno)
         return self._on_event
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in AUDITED or not self._active:
+        if not self._active:
             return
         catalog = self._loader.catalog
         if event in ("object.__getattr__", "object.__setattr__"):
@@ -178,10 +185,14 @@ class Tracer:
                 file = catalog.index_of(path)
                 if file is not None:
                     self._opened.add(path)
-                    if exposure.reads_as_text(sys._getframe(1)):
+                    if exposure.reads_as_text(audit.source_of_event()):
                         self._hit(file << LINE_BITS | READ_AS_TEXT)
         elif exposure.loses_switch(event, arguments, catalog):
             self._hit(SWITCH_LOST)
+
+
+def _hits_of(code: CodeType, line_hit: int) -> tuple[int, ...]:
+    return (line_hit, line_hit | IN_LAMBDA) if code.co_name == "<lambda>" else (line_hit,)
 
 
 AUDITED = frozenset({"exec", "open", "object.__getattr__", "object.__setattr__", *exposure.SPAWNS})

@@ -9,7 +9,14 @@ import warnings
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 
 from mutbox_shim.catalog import Mutant
-from mutbox_shim.functions import UnswitchableError, compile_mutant, function_text, outermost_functions
+from mutbox_shim.functions import (
+    UnswitchableError,
+    changed_lambdas,
+    compile_mutant,
+    function_text,
+    outermost_functions,
+    outermost_lambdas,
+)
 from mutbox_shim.loader import Loader, walk
 from mutbox_shim.request import Function
 
@@ -60,7 +67,16 @@ class Trampoline:
         first, last = function["first"], function["last"]
         if any(first <= line <= last for line in self._pinned.get(mutant.file, ())):
             raise UnswitchableError("its function is suspended or was copied")
-        originals = self._starting_at.get((mutant.file, first))
+        if function.get("table"):
+            for module in self._loader.loaded[mutant.file]:
+                for original, mutated in changed_lambdas(mutant, function, outermost_lambdas(module)):
+                    self._replace(original, mutated)
+        else:
+            self._redirect_function(mutant, function, in_defaults=in_defaults)
+        self.toggle()
+
+    def _redirect_function(self, mutant: Mutant, function: Function, *, in_defaults: bool) -> None:
+        originals = self._starting_at.get((mutant.file, function["first"]))
         if not originals:
             raise UnswitchableError("its function was not compiled")
         for original in originals:
@@ -71,7 +87,6 @@ class Trampoline:
                     self.swaps.append((live, *_changed_default(live, before, after)))
             else:
                 self._replace(original, compile_mutant(mutant, function, original))
-        self.toggle()
 
     def toggle(self) -> None:
         for index, (live, attribute, value) in enumerate(self.swaps):

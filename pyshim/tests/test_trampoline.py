@@ -77,6 +77,14 @@ LIBRARY = """
         return lambda x: -x
 
     key = sorter()
+
+    TABLE = {"é": lambda: 60, "same": lambda: 60.0,
+             "maker": lambda n: lambda: n * 61}
+    made = TABLE["maker"](1)
+
+    class Priced:
+        __rate = 2
+        price = lambda self: self.__rate * 62
 """
 
 
@@ -90,7 +98,8 @@ def small_heap():
 
 def redirect(project, old, new, *, in_defaults=False, **changes):
     mutant, line = project.loader.catalog.mutant(project.mutate(old, new)), project.line(old.split("\n")[0])
-    functions = survey(project.loader)["files"][0]["functions"]
+    outline = survey(project.loader)["files"][0]
+    functions = outline["functions"] + outline["tables"]
     function = next((f | changes for f in functions if f["first"] <= line <= f["last"]), None)
     trampoline = Trampoline(project.loader)
     trampoline.redirect(mutant, function, in_defaults=in_defaults)
@@ -112,6 +121,9 @@ def redirect(project, old, new, *, in_defaults=False, **changes):
         ("n - 1", "n + 1", "list(countdown(3))", [3, 2], [3, 4]),
         ("50 +", "50 -", "conditional()", 101, -1),
         ("-x", "+x", "key(1)", -1, 1),
+        ("60,", "6,", "TABLE['é'](), TABLE['same']()", (60, 60.0), (6, 60.0)),
+        ("n * 61", "n + 61", "made(), TABLE['maker'](2)()", (61, 122), (62, 63)),
+        ("* 62", "+ 62", "Priced().price()", 124, 64),
         ("30", "0", "defaults(1)", (1, 30, 31, 32, 100), (1, 0, 31, 32, 100)),
         ("31", "-1", "defaults(1)", (1, 30, 31, 32, 100), (1, 30, -1, 32, 100)),
         ("32", "None", "defaults(1)", (1, 30, 31, 32, 100), (1, 30, 31, None, 100)),
@@ -146,6 +158,7 @@ def test_mutant_keeps_its_line_numbers_and_adds_no_frame(hooked):
         ("40", "41", {}, "suspended or was copied"),
         ("x + 1", "x", {"first": 2}, "was not compiled"),
         ("lambda x: -x", "None", {}, "which closures exist"),
+        ("lambda: 60.0", "None", {}, "which lambdas exist"),
         ("x + n", "x", {}, "a closure's variables"),
         ("return x + 1", "yield x", {}, "a function's kind"),
         ("e=LIMIT", "e=-LIMIT", {"in_defaults": True}, "no literal"),

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"sort"
+	"strings"
 
 	"mutbox/internal/fault"
 	"mutbox/internal/model"
@@ -37,6 +38,7 @@ func newCodeMap(r *Runner, report *pyshim.Report) *codeMap {
 	for _, outline := range code.survey.Files {
 		slices.SortFunc(outline.Statements, func(a, b [2]int) int { return a[0] - b[0] })
 		slices.SortFunc(outline.Functions, func(a, b pyshim.Function) int { return a.First - b.First })
+		slices.SortFunc(outline.Tables, func(a, b pyshim.Table) int { return a.First - b.First })
 		sort.Slice(outline.Definitions, func(a, b int) bool { return outline.Definitions[a].First < outline.Definitions[b].First })
 	}
 	return code
@@ -62,6 +64,10 @@ func (c *codeMap) Site(mutant *model.Mutant) model.Site {
 		looked := pyshim.DefaultsHit(file, function.First)
 		site.Defined = site.Runs
 		site.Runs = []model.Span{span(file, function.Body, function.Last), {First: looked, Last: looked}}
+	}
+	if table, lambda := c.lambdaAround(mutant); table != nil {
+		site.Runs = []model.Span{{First: pyshim.LambdaHit(file, lambda.First), Last: pyshim.LambdaHit(file, lambda.End[0])}}
+		return site
 	}
 
 	at = lastStartingBy(mutant.FirstLine, len(outline.Definitions), func(i int) int { return outline.Definitions[i].First })
@@ -92,6 +98,23 @@ func (c *codeMap) functionAround(mutant *model.Mutant) (function *pyshim.Functio
 		return function, true
 	}
 	return nil, false
+}
+
+// lambdaAround returns the lambda whose body holds the mutant, and its table, which is nil if there is none.
+func (c *codeMap) lambdaAround(mutant *model.Mutant) (*pyshim.Table, pyshim.Lambda) {
+	tables := c.survey.Files[c.index[mutant.Source]].Tables
+	at := lastStartingBy(mutant.FirstLine, len(tables), func(i int) int { return tables[i].First })
+	if at < 0 || tables[at].Last < mutant.LastLine {
+		return nil, pyshim.Lambda{}
+	}
+	column := func(offset int) int { return offset - strings.LastIndexAny(mutant.Source.Text[:offset], "\r\n") - 1 }
+	start, end := []int{mutant.FirstLine, column(mutant.Start)}, []int{mutant.LastLine, column(mutant.End)}
+	for _, lambda := range tables[at].Lambdas {
+		if slices.Compare(lambda.Start[:], start) <= 0 && slices.Compare(end, lambda.End[:]) <= 0 {
+			return &tables[at], lambda
+		}
+	}
+	return nil, pyshim.Lambda{}
 }
 
 // literal matches text that calls nothing.

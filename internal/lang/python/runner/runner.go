@@ -134,6 +134,9 @@ func (r *Runner) switchOf(mutant *model.Mutant) (named pyshim.Switch) {
 	if code := r.surveyed.Load(); mutant != nil && code != nil {
 		named.Mutant = mutant.ID
 		named.Function, named.InDefaults = code.functionAround(mutant)
+		if table, _ := code.lambdaAround(mutant); table != nil {
+			named.Function = &table.Function
+		}
 	}
 	return named
 }
