@@ -6,7 +6,7 @@ import (
 	"mutbox/internal/model"
 )
 
-// waveSize is how many mutants may wait before their groups are formed. It bounds the size of a group, and the work
+// waveSize is how many mutants may wait before their groups are formed, if as many are still to come. It bounds the size of a group, and the work
 // that an interrupted run loses.
 const waveSize = 1024
 
@@ -32,7 +32,9 @@ func (p *Policy) watchesGroups() bool {
 func (p *Policy) enlist(m *model.Mutant, verdict model.Verdict, passedAll bool) {
 	p.members[m] = &member{Mutant: m, verdict: verdict, runs: verdict.Status != model.NoCoverage, passedAll: passedAll}
 	p.waiting, p.enlisted[lineOf(m)] = append(p.waiting, p.members[m]), append(p.enlisted[lineOf(m)], p.members[m])
-	if p.watchesGroups() && p.coverage.compared && len(p.waiting) >= waveSize {
+	// A small last wave would cost more for each member than one large wave.
+	toCome := len(p.Mutants) - len(p.verdicts) - len(p.members)
+	if p.watchesGroups() && p.coverage.compared && len(p.waiting) >= waveSize && toCome >= waveSize {
 		p.planGroups()
 	}
 }

@@ -27,7 +27,7 @@ func (w *worker) findCulprits(group []*member, failure model.Outcome) (culprits 
 	}
 	suspects := slices.DeleteFunc(slices.Clone(group), func(m *member) bool {
 		reach := w.coverage.reach(m.Mutant)
-		return !reach.atLoad && !overlap(tests, reach.tests)
+		return !reach.atLoad && !overlap(tests, reach.tests) && !anyWithin(w.coverage.shared, reach.Runs)
 	})
 	if culprits = bisect(suspects, fails, false); len(culprits) > 0 || !fails(group) {
 		return culprits, tests
@@ -85,6 +85,7 @@ func (w *worker) scout(source *model.Source) {
 func (w *worker) judgeCulprits(culprits []*member, tests []int) {
 	for _, m := range culprits {
 		w.judging(m.Mutant, func() { w.checkAlone(m, tests) })
+		w.misses.note(m.Mutant, w.verdicts[m.Mutant].Detected())
 		if len(tests) > 0 && w.verdicts[m.Mutant].Detected() {
 			w.tryOnLine(lineOf(m.Mutant), tests)
 		}

@@ -44,9 +44,8 @@ func (g *pack) admits(m *member) bool {
 // packTwice forms two sets of groups. Each member is in one group of the first. If it runs and has company there, it is
 // also in one of the second, where it meets none of them again.
 func packTwice(members []*member) [2][][]*member {
-	members = inFileOrder(members)
+	members, surplus, count := thinCrowds(inFileOrder(members))
 	running := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.runs })
-	count := leastGroups(len(running))
 	first := fill(members, count, func(_, _ *member) bool { return false })
 
 	firstOf := map[*member]*pack{}
@@ -66,7 +65,49 @@ func packTwice(members []*member) [2][][]*member {
 			}
 		}
 	}
+	for _, m := range surplus {
+		rounds[0] = append(rounds[0], []*member{m})
+	}
 	return rounds
+}
+
+// crowdOf names the members of which a group can hold only one.
+func crowdOf(m *member) place {
+	if m.sociable {
+		return place{source: m.Source, line: m.FirstLine}
+	}
+	return placeOf(m)
+}
+
+// thinCrowds chooses the number of groups in a set, and takes out the members of each crowd that outnumber them. Alone
+// such a member costs one run of the suite, and a further group in each set costs two.
+func thinCrowds(members []*member) (kept, surplus []*member, count int) {
+	sizes := map[place]int{}
+	for _, m := range members {
+		if m.runs {
+			sizes[crowdOf(m)]++
+		}
+	}
+	for ; ; count++ {
+		seated, overflowing := 0, 0
+		for _, size := range sizes {
+			if seated += min(size, count); size > count {
+				overflowing++
+			}
+		}
+		if overflowing <= 2 && leastGroups(seated) <= count {
+			break
+		}
+	}
+	for _, m := range members {
+		if crowd := crowdOf(m); m.runs && sizes[crowd] > count {
+			sizes[crowd]--
+			surplus = append(surplus, m)
+		} else {
+			kept = append(kept, m)
+		}
+	}
+	return kept, surplus, count
 }
 
 // leastGroups returns the size of one set of groups. With fewer groups than each has members, two would have to meet again.

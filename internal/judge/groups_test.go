@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -50,5 +51,17 @@ func TestGroupsKeepApartWhatCouldMask(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestACrowdCostsOneRunForEachMemberThatOutnumbersTheGroups(t *testing.T) {
+	const crowd, others = 60, 40
+	var members []*member
+	for at := range crowd + others {
+		edit := model.Edit{Start: 10 * at, End: 10*at + 1, Function: fmt.Sprint(max(at, crowd-1))}
+		members = append(members, &member{Mutant: &model.Mutant{Mutant: edit, FirstLine: at, LastLine: at}, runs: true})
+	}
+	if rounds := packTwice(members); len(rounds[0])+len(rounds[1]) > crowd+others/3 {
+		t.Errorf("%d and %d groups", len(rounds[0]), len(rounds[1]))
 	}
 }

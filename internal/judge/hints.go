@@ -27,6 +27,23 @@ func (w *worker) takeHint(q *quarry) {
 	}
 }
 
+// tryAsHint takes the test that failed among a mutant's first tests for its hint, unless that failure is proof enough
+// or needs only a repeat. One more load then does the work of several.
+func (w *worker) tryAsHint(m *model.Mutant, reach reach, first *attempt) *attempt {
+	test, named := w.suite.index[first.Test]
+	if !named || first.Kind != model.Failed || len(first.tests) == 0 || first.tests[0] == test || reach.Exposed {
+		return nil
+	}
+	w.hints[m] = test
+	defer delete(w.hints, m)
+	if made := w.tryHint(m, reach); made != nil && made.confirmed {
+		w.killers.learn(m, test)
+		made.Results, made.took = append(first.Results, made.Results...), made.took+first.took
+		return made
+	}
+	return nil
+}
+
 // tryHint runs a mutant's hinted test after a fresh load, with all the tests before it that a kill must hold after.
 // The test has failed once already, in another load of the project, so this one run can be the whole proof.
 // It returns nil if the mutant has no such hint.

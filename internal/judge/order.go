@@ -32,7 +32,7 @@ func neighbourhoodAtLoad(source *model.Source) neighbourhood {
 func lineOf(m *model.Mutant) neighbourhood { return neighbourhood{source: m.Source, line: m.FirstLine} }
 
 func neighbourhoods(m *model.Mutant) []neighbourhood {
-	return []neighbourhood{lineOf(m), {source: m.Source, function: m.Function, line: -1}, {source: m.Source}}
+	return []neighbourhood{lineOf(m), functionOf(m), {source: m.Source}}
 }
 
 // killers learns during the run which tests kill where.
@@ -44,8 +44,6 @@ type killers struct {
 	outlived map[*model.Source]int
 	// onlySurvivors says, for a line that runs at load, whether all of its mutants so far have passed their tests.
 	onlySurvivors map[neighbourhood]bool
-	// survivedAlone and killedAlone count what came of the mutants at load that got the whole suite after their first tests.
-	survivedAlone, killedAlone int
 }
 
 func newKillers() killers {
@@ -69,12 +67,6 @@ func (k *killers) noteAtLoad(m *model.Mutant, survived bool) {
 func (k *killers) noteOnLine(m *model.Mutant, survived bool) {
 	all, known := k.onlySurvivors[lineOf(m)]
 	k.onlySurvivors[lineOf(m)] = survived && (all || !known)
-}
-
-// expectsMissedKill reports whether a mutant at load that has passed its first tests is so likely to be killed by others
-// that the whole suite costs less alone than in groups. That holds from about one kill in three.
-func (k *killers) expectsMissedKill(source *model.Source) bool {
-	return k.outlived[source] < survivorStreak && (k.outlived[source] == 0 || 2*k.killedAlone >= k.survivedAlone)
 }
 
 // expectsSurvivor reports whether a mutant at load is amid survivors, in its file and on its line.

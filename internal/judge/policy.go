@@ -14,7 +14,7 @@
 //     context (testcontext.go, inorder.go), and the failure must not depend on shared state (overwriting.go).
 //     sharedkills.go confirms many failures in one process.
 //  6. checks.go proves that it survives, by running the whole suite with groups of mutants (groups.go). If a group
-//     fails, culprit.go finds the member that is to blame.
+//     fails, culprit.go finds the member that is to blame. missedkills.go says which mutants had better run alone.
 //  7. plain.go judges what the switched modes cannot: it writes the mutant into its file and runs the suite from cold.
 //     steady.go later shows that such kills were no flakes.
 //
@@ -92,6 +92,7 @@ type Policy struct {
 	coverage *coverage
 	ranking  *ranking
 	killers  killers
+	misses   missedKills
 	contexts map[contextKey]*testContext
 	// unbuilt has the IDs of the mutants whose code the build leaves out.
 	unbuilt map[string]bool
@@ -125,7 +126,7 @@ func newPolicy(options Options) *Policy {
 	p := &Policy{
 		Options: options, killers: newKillers(), hints: map[*model.Mutant]int{}, contexts: map[contextKey]*testContext{},
 		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, enlisted: map[neighbourhood][]*member{},
-		killYields: yields{}, hintYields: yields{},
+		misses: missedKills{odds: map[neighbourhood]odds{}}, killYields: yields{}, hintYields: yields{},
 	}
 	for range max(p.Workers, 1) {
 		p.workers = append(p.workers, &worker{Policy: p, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})
@@ -137,6 +138,10 @@ func newPolicy(options Options) *Policy {
 func (p *Policy) judgeMutants() {
 	p.resume()
 	p.tell(Stage("mutants"))
+	// The baseline's process serves no mutant, so each worker may as well begin where verdicts come soonest.
+	for _, w := range p.workers {
+		w.mode = model.Warm
+	}
 	switch {
 	case p.Survey != nil:
 		p.survey()

@@ -80,45 +80,81 @@ func (w *worker) killerOf(q *quarry) (test int, killed bool) {
 	return test, named && q.last.Kind == model.Failed && slices.Contains(q.last.tests, test)
 }
 
-// runStretch gives each mutant its next tests, in as few processes as it can, with a control after each failure.
-// It returns those whose search ends without a failure.
+// A try is a quarry's step in a shared process. controlled says that a control follows if it fails.
+type try struct {
+	*quarry
+	*attempt
+	controlled bool
+}
+
+// runStretch gives each mutant its next tests, in as few processes as it can. It returns those whose search ends
+// without a failure.
 func (w *worker) runStretch(open []*quarry, stretch model.Duration) (ended []*quarry) {
 	for len(open) > 0 {
-		var served []*quarry
+		var tries []try
 		var steps []model.Step
-		var lists [][]int
 		for _, q := range open {
 			tests := w.withinTime(slices.DeleteFunc(w.likeliestFirst(q.Mutant, w.suite.trusted(q.left)), w.suite.spoils), stretch)
 			if len(tests) == 0 || !w.canShare(model.Warm) {
 				ended = append(ended, q)
 				continue
 			}
-			served, lists = append(served, q), append(lists, tests)
-			steps = append(steps, model.Step{Mutant: q.Mutant, Tests: w.suite.pick(tests)}, model.Step{If: model.Failed})
+			t := try{q, &attempt{tests: tests, shared: true}, (len(tries)+1)%w.suite.controlSpacing() == 0}
+			tries, steps = append(tries, t), append(steps, model.Step{Mutant: q.Mutant, Tests: w.suite.pick(tests)})
+			if t.controlled {
+				steps = append(steps, model.Step{If: model.Failed})
+			}
 		}
 		if len(steps) == 0 {
 			break
 		}
-		outcomes, each := w.trySteps(steps)
-		open = served
-		for i := 0; 2*i < len(outcomes); i++ {
-			q, outcome := served[i], outcomes[2*i]
-			if test, named := w.suite.index[outcome.Test]; named && outcome.Kind == model.Failed {
-				controlled := 2*i+1 < len(outcomes) && outcomes[2*i+1].Kind == model.Passed
-				// A test that fails with no mutant too shows that the process is spoiled, perhaps by an earlier step.
-				if w.suite.noteSpoiling(test, !controlled); !controlled && i > 0 {
-					break
-				}
-				w.killers.learn(q.Mutant, test)
+		served := w.runTries(tries, steps)
+		for _, t := range tries[:served] {
+			t.note(t.attempt)
+			if test, killed := w.killerOf(t.quarry); killed {
+				w.killers.learn(t.Mutant, test)
+			} else if t.Kind != model.Passed || len(t.left) == 0 {
+				ended = append(ended, t.quarry)
 			}
-			q.note(&attempt{tests: lists[i], Outcome: outcome, shared: true, took: 2 * each})
-			if _, killed := w.killerOf(q); !killed && (outcome.Kind != model.Passed || len(q.left) == 0) {
-				ended = append(ended, q)
-			}
-			open = served[i+1:]
+		}
+		open = nil
+		for _, t := range tries[served:] {
+			open = append(open, t.quarry)
 		}
 	}
 	return ended
+}
+
+// runTries runs one process, and returns how many of the tries it has served. The others need a new one.
+func (w *worker) runTries(tries []try, steps []model.Step) (served int) {
+	outcomes, each := w.trySteps(steps)
+	// sound counts the tries up to the last control that passed.
+	sound := 0
+	for at := 0; at < len(outcomes); at, served = at+1, served+1 {
+		t := tries[served]
+		t.Outcome, t.took = outcomes[at], each
+		if t.controlled {
+			at++
+		}
+		test, named := w.suite.index[t.Test]
+		if !named || t.Kind != model.Failed {
+			continue
+		}
+		switch {
+		case t.controlled && at < len(outcomes) && outcomes[at].Kind == model.Passed:
+			w.suite.noteSpoiling(test, false)
+			w.suite.calm, sound = w.suite.calm+1, served+1
+		case t.controlled && at < len(outcomes):
+			// The test fails with no mutant too, so the process is spoiled, perhaps by any step since the last control.
+			w.suite.noteSpoiling(test, true)
+			w.suite.calm = 0
+			// The first try had a new process, so another would show nothing more.
+			return max(1, sound+slices.IndexFunc(tries[sound:], func(t try) bool { return t.Kind == model.Failed }))
+		default:
+			w.suite.noteSpoiling(test, at+1 >= len(outcomes) && len(outcomes) < len(steps))
+		}
+	}
+	return served
 }
 
 // note takes a quarry's next result.

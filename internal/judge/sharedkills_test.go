@@ -43,3 +43,24 @@ func TestSettingThatALaterTestLeavesInALibraryKillsNothing(t *testing.T) {
 	}
 	expectTruth(t, s, s.options(1))
 }
+
+// A kill takes a run to find, and a control and a run to confirm. The search's own controls would make that four.
+func TestASearchThatNothingSpoilsNeedsFewControls(t *testing.T) {
+	s := quickAndCrowded(0, 1, 1000)
+	for _, mutant := range s.mutants {
+		mutant.harms = []int{0}
+	}
+	if expectTruth(t, s, s.options(1)); s.testsRun > len(s.mutants)*7/2 {
+		t.Errorf("%d tests ran for %d kills", s.testsRun, len(s.mutants))
+	}
+}
+
+// By the time that the test which cannot run twice is reached, few failures get a control.
+func TestAProcessThatIsSpoiledBetweenControlsKillsNothing(t *testing.T) {
+	s := quickAndCrowded(0, 2, 300)
+	s.tests[0].reaches, s.tests[1].reaches, s.tests[1].once = s.tests[0].reaches[:250], s.tests[1].reaches[250:], true
+	for _, mutant := range s.mutants[:250] {
+		mutant.harms = []int{0}
+	}
+	expectTruth(t, s, s.options(1))
+}

@@ -14,6 +14,9 @@ import (
 const (
 	// spoilings is how often in a row a test may end a shared process before it is kept out of one.
 	spoilings = 2
+	// After each calmControls controls that pass in a row, one more failure of a search goes without, up to widestSpacing.
+	calmControls  = 4
+	widestSpacing = 12
 	// A mutant that is slow in a shared process is tried alone, so it can be stopped there far sooner.
 	hastyCPUFloor  = 50 * model.Millisecond
 	hastyWallFloor = 500 * model.Millisecond
@@ -68,6 +71,10 @@ func (s *suite) noteSpoiling(test int, ended bool) {
 }
 
 func (s *suite) spoils(test int) bool { return s.spoiled[test] >= spoilings }
+
+// controlSpacing returns how many mutants of a search share one control. A wrong killer from a spoiled process costs
+// time but kills nothing, since each is confirmed with a control of its own.
+func (s *suite) controlSpacing() int { return min(1+s.calm/calmControls, widestSpacing) }
 
 // hastyBudgets returns the budgets for a shared process.
 func (p *Policy) hastyBudgets() *model.Budgets {

@@ -26,7 +26,9 @@ type suite struct {
 	// shaky tests are steady with no mutant, but have failed once with one and then passed.
 	shaky map[int]bool
 	// spoiled counts, for each test, the shared processes that have ended after it since one last went on.
+	// calm counts the controls of a search that have passed since one last failed.
 	spoiled     map[int]int
+	calm        int
 	quarantined map[int]model.Quarantine
 	// skip has the IDs of the quarantined tests. It only grows.
 	skip []string

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 
 	"mutbox/internal/model"
@@ -43,6 +44,9 @@ func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
 		// Where nothing hints at a killer of a mutant at load, the whole suite runs, and may show one for its neighbours.
 		if tests, t.isAll = w.firstTests(m, reach, mode); len(tests) > 0 || reach.atLoad {
 			first = w.attempt(w.switchedPlan(m, mode, tests), tests)
+			if mode == model.Fresh {
+				first = cmp.Or(w.tryAsHint(m, reach, first), first)
+			}
 		}
 	}
 	w.afterFirstTests(t, mode, first)
@@ -58,23 +62,10 @@ func (w *worker) afterFirstTests(t turn, mode model.Mode, first *attempt) {
 		w.passedOwnTests(t, verdict)
 	case t.reach.Exposed:
 		w.pushBatch(model.Plain, t.Mutant)
-	case t.reach.atLoad && w.killers.expectsMissedKill(t.Source):
-		// A kill costs more in a group than alone, so groups pay only where the first tests find nearly all kills.
-		w.members[t.Mutant] = &member{Mutant: t.Mutant, runs: true}
-		if w.checkAlone(w.members[t.Mutant], nil); w.verdicts[t.Mutant].Undetected() {
-			w.killers.outlived[t.Source]++
-			w.killers.noteOnLine(t.Mutant, true)
-			w.killers.survivedAlone++
-		} else {
-			w.killers.outlived[t.Source] = 0
-			w.killers.killedAlone++
-		}
+	case t.reach.atLoad:
+		w.aloneOrInGroups(t, verdict)
 	default:
 		w.enlist(t.Mutant, verdict, false)
-		if t.reach.atLoad {
-			w.killers.noteOnLine(t.Mutant, true)
-			w.scout(t.Source)
-		}
 	}
 }
 
@@ -88,6 +79,8 @@ func (p *Policy) passedOwnTests(t turn, verdict model.Verdict) {
 		p.record(t.Mutant, verdict)
 	case t.reach.Exposed:
 		p.pushBatch(model.Plain, t.Mutant)
+	case anyWithin(p.coverage.shared, t.reach.Runs):
+		p.push(model.Fresh, func(w *worker) { w.judging(t.Mutant, func() { w.aloneOrInGroups(t, verdict) }) })
 	default:
 		p.enlist(t.Mutant, verdict, true)
 	}

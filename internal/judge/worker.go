@@ -125,6 +125,9 @@ func (w *worker) try(plan model.Plan) model.Outcome {
 	if w.suite != nil {
 		w.noteResults(plan, event.Outcome)
 	}
+	if plan.Mode == model.Fresh && !plan.Describe {
+		w.misses.time(plan, event)
+	}
 	return event.Outcome
 }
 

@@ -1,0 +1,77 @@
+package judge
+
+import (
+	"cmp"
+
+	"mutbox/internal/model"
+)
+
+// Any test may see a mutant that runs at load or fills a memo, so its first tests often miss its killer. A survivor costs
+// far less in groups than alone, and a kill far more. This file keeps the figures that say which way is cheaper.
+
+const (
+	// blameLoads is how many loads of the project it takes to find the culprit in a group that has failed.
+	blameLoads = 12
+	// fading is the weight that the earlier mutants of a neighbourhood keep with each new one.
+	fading = 0.85
+	// usualLoad is the time of a load, until one has been seen.
+	usualLoad = 50 * model.Millisecond
+)
+
+// odds weigh what came of a neighbourhood's latest mutants after they had passed their first tests.
+type odds struct{ killed, survived float64 }
+
+type missedKills struct {
+	odds map[neighbourhood]odds
+	// load is the usual time of a fresh run of one test, and whole the shortest of the whole suite. Zero is unknown.
+	load, whole model.Duration
+}
+
+func functionOf(m *model.Mutant) neighbourhood {
+	return neighbourhood{source: m.Source, function: m.Function, line: -1}
+}
+
+// time learns from a fresh run.
+func (k *missedKills) time(plan model.Plan, event model.Event) {
+	switch {
+	case len(plan.Tests) == 1 && event.Kind != model.TimedOut:
+		k.load = min(event.Took, cmp.Or(k.load, event.Took)*9/8)
+	case plan.Tests == nil && len(plan.Skip) == len(plan.Quarantined) && event.Kind == model.Passed:
+		k.whole = min(event.Took, cmp.Or(k.whole, event.Took))
+	}
+}
+
+func (k *missedKills) note(m *model.Mutant, killed bool) {
+	o := k.odds[functionOf(m)]
+	if o.killed, o.survived = fading*o.killed, fading*o.survived; killed {
+		o.killed++
+	} else {
+		o.survived++
+	}
+	k.odds[functionOf(m)] = o
+}
+
+// expectsMissedKill reports whether the whole suite is likely to cost less alone than in groups. It starts from odds of one to two.
+func (p *Policy) expectsMissedKill(m *model.Mutant) bool {
+	o, load := p.misses.odds[functionOf(m)], cmp.Or(p.misses.load, usualLoad)
+	return (o.killed+0.5)*float64(blameLoads*load) > (o.survived+1)*float64(cmp.Or(p.misses.whole, p.suite.total+load))
+}
+
+// aloneOrInGroups sends on such a mutant, which has passed its first tests.
+func (w *worker) aloneOrInGroups(t turn, verdict model.Verdict) {
+	if w.expectsMissedKill(t.Mutant) {
+		w.members[t.Mutant] = &member{Mutant: t.Mutant, runs: true}
+		w.checkAlone(w.members[t.Mutant], nil)
+		w.misses.note(t.Mutant, !w.verdicts[t.Mutant].Undetected())
+	} else {
+		w.enlist(t.Mutant, verdict, t.isAll)
+	}
+	switch {
+	case !t.reach.atLoad:
+	case w.verdicts[t.Mutant].Detected():
+		w.killers.outlived[t.Source] = 0
+	default:
+		w.killers.noteOnLine(t.Mutant, true)
+		w.scout(t.Source)
+	}
+}
