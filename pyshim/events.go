@@ -96,6 +96,8 @@ type Trace struct {
 	Test                                   string
 	Lines, Teardown                        []Hit
 	State, Written, Undone, Assigned, Left []string
+	// Pinned says that it imports a module of the project, or sees a file where it does not see the switch.
+	Pinned bool
 }
 
 // A Survey describes the loaded code.
@@ -204,7 +206,9 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 	case "trace":
 		var trace Trace
 		err = json.Unmarshal(payload, &trace)
+		hits := len(trace.Lines) + len(trace.Teardown)
 		trace.Lines, trace.Teardown = r.sift(trace.Test, trace.Lines), r.sift(trace.Test, trace.Teardown)
+		trace.Pinned = trace.Pinned || len(trace.Lines)+len(trace.Teardown) < hits
 		r.Traces = append(r.Traces, trace)
 	default:
 		err = strconv.ErrSyntax

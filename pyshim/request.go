@@ -22,6 +22,7 @@ type Request struct {
 	Tracebacks  bool              `json:"tracebacks,omitempty"`
 	Describe    bool              `json:"describe,omitempty"`
 	Trace       bool              `json:"trace,omitempty"`
+	Known       []string          `json:"known,omitempty"`
 	LoadBudget  Budget            `json:"load_budget"`
 	SetupBudget Budget            `json:"setup_budget"`
 	TestBudget  Budget            `json:"test_budget"`

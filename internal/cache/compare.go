@@ -64,6 +64,13 @@ func compare(old *entry, now *State) (*comparison, error) {
 	return c, nil
 }
 
+// unchanged is the comparison of a state with its own entry.
+func unchanged(own *entry, now *State) *comparison {
+	c := &comparison{entry: own, now: now, changed: map[string]bool{}}
+	c.placeUnits()
+	return c
+}
+
 func (c *comparison) spoil(cause string) {
 	if c.spoiler == "" {
 		c.spoiler = cause
@@ -122,6 +129,12 @@ func (c *comparison) placeUnits() {
 		if c.moved[i], stays = c.now.index[unit]; !stays {
 			c.moved[i] = -1
 		}
+	}
+	c.markStale()
+}
+
+func (c *comparison) markStale() {
+	for i, unit := range c.Units {
 		if !c.changed[unit] {
 			continue
 		}
@@ -168,7 +181,18 @@ func (c *comparison) finish(r *recorder, opened sandbox.Opened) {
 			c.checkOwners(name, hasTests)
 		}
 	}
-	c.placeUnits()
+	c.markStale()
+}
+
+// changesAfter finishes the comparison, and returns nil if no verdict of the entry holds.
+func (c *comparison) changesAfter(r *recorder, opened sandbox.Opened, unmask func(string) string) *model.Changes {
+	if c.spoiler == "" {
+		c.finish(r, opened)
+	}
+	if c.spoiler != "" {
+		return nil
+	}
+	return c.changedTests(r, unmask)
 }
 
 // checkOwners falls back to a coarser unit for changed code that belongs to none of today's tests. A test that is gone
@@ -207,17 +231,8 @@ func (c *comparison) checkLoads(r *recorder) {
 	}
 }
 
-// changedTests compares today's baseline with the entry's. unmask gives a stored ID its secrets back.
-func (c *comparison) changedTests(r *recorder, unmask func(string) string) *model.Changes {
-	changes := &model.Changes{Edited: map[string]bool{}, Affected: map[string]bool{}}
-	before := make(map[string]storedTest, len(c.Tests))
-	for _, test := range c.Tests {
-		before[unmask(test.ID)] = test
-	}
-	for _, test := range c.Quarantined {
-		delete(before, unmask(test.Test))
-	}
-	var edited set
+// editedUnits returns the code of today's tests that has changed.
+func (c *comparison) editedUnits() (edited set) {
 	for unit := range c.changed {
 		if at, exists := c.now.index[unit]; isOfTests(unit) {
 			if c.testsChanged = true; exists {
@@ -229,6 +244,20 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 	if slices.ContainsFunc(c.Units, func(unit string) bool { return c.changed[unit] && isOfKind(unit, lang.Setup) }) {
 		edited.add(anyTest)
 	}
+	return edited
+}
+
+// changedTests compares today's baseline with the entry's. unmask gives a stored ID its secrets back.
+func (c *comparison) changedTests(r *recorder, unmask func(string) string) *model.Changes {
+	changes := &model.Changes{Edited: map[string]bool{}, Affected: map[string]bool{}}
+	before := make(map[string]storedTest, len(c.Tests))
+	for _, test := range c.Tests {
+		before[unmask(test.ID)] = test
+	}
+	for _, test := range c.Quarantined {
+		delete(before, unmask(test.Test))
+	}
+	edited := c.editedUnits()
 	common := union(c.today(c.Common), r.common, setOf(anyCode, anyTest))
 	for _, test := range r.tests {
 		old, known := before[test.ID]

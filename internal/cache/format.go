@@ -1,6 +1,8 @@
 package cache
 
 import (
+	"encoding/json"
+
 	"mutbox/internal/model"
 	"mutbox/internal/store"
 )
@@ -22,6 +24,8 @@ type entry struct {
 	Quarantined []store.QuarantineV1     `json:"asides"`
 	Notices     []string                 `json:"notices,omitempty"`
 	Verdicts    map[string]storedVerdict `json:"verdicts"`
+	// Baseline is a storedBaseline. A run needs only one entry's, so it is not decoded with the rest.
+	Baseline json.RawMessage `json:"baseline,omitempty"`
 }
 
 // A file is a file, a folder or a symlink of the snapshot.
@@ -36,10 +40,11 @@ type file struct {
 }
 
 type storedTest struct {
-	ID     string       `json:"id"`
-	Name   string       `json:"name"`
-	File   string       `json:"file"`
-	Status model.Status `json:"status,omitempty"`
+	ID       string       `json:"id"`
+	Name     string       `json:"name"`
+	File     string       `json:"file"`
+	Function string       `json:"function,omitempty"`
+	Status   model.Status `json:"status,omitempty"`
 	// Calls has the units that it runs with no mutant. Ever adds those that it has run with any mutant that it let pass.
 	Calls set `json:"calls,omitempty"`
 	Ever  set `json:"ever,omitempty"`
@@ -51,4 +56,45 @@ type storedVerdict struct {
 	Uses set `json:"uses,omitempty"`
 	// Exact says that what it rests on is unknown, so it holds only in the entry's own state.
 	Exact bool `json:"exact,omitempty"`
+}
+
+// A storedBaseline is a model.KeptBaseline whose probes are named by their regions.
+type storedBaseline struct {
+	// Machine is a digest of the one that took the times.
+	Machine string       `json:"machine"`
+	Load    storedTime   `json:"load"`
+	Scopes  []string     `json:"scopes"`
+	Regions []region     `json:"regions"`
+	Shared  packedProbes `json:"shared,omitempty"`
+	Reorder bool         `json:"reorder,omitempty"`
+	// Tests has one for each of entry.Tests.
+	Tests []storedTrace `json:"tests"`
+}
+
+// A region has the digest of its name, and the index of its scope.
+type region struct {
+	Name  string `json:"n"`
+	Scope int    `json:"s"`
+}
+
+// A storedTime is CPU time and wall time.
+type storedTime [2]model.Duration
+
+type storedTrace struct {
+	Message   string       `json:"message,omitempty"`
+	Time      storedTime   `json:"time,omitzero"`
+	Setup     storedTime   `json:"setup,omitzero"`
+	Probes    packedProbes `json:"probes,omitempty"`
+	Teardown  packedProbes `json:"teardown,omitempty"`
+	State     []string     `json:"state,omitempty"`
+	Written   []string     `json:"written,omitempty"`
+	Undone    []string     `json:"undone,omitempty"`
+	Assigned  []string     `json:"assigned,omitempty"`
+	Left      []string     `json:"left,omitempty"`
+	Passes    int          `json:"passes,omitempty"`
+	Loads     int          `json:"loads,omitempty"`
+	Failures  int          `json:"failures,omitempty"`
+	Pinned    bool         `json:"pinned,omitempty"`
+	Dependent bool         `json:"dependent,omitempty"`
+	Stale     bool         `json:"stale,omitempty"`
 }

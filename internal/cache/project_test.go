@@ -23,9 +23,13 @@ type project struct {
 	// unread names the files that its tests never open.
 	unread []string
 	// calls has the functions that each test calls with no mutant, and under "" those that run at load.
-	calls  map[string][]string
-	option string
+	calls                   map[string][]string
+	option, machine, secret string
+	// scope has the functions that get probes. Nil stands for all.
+	scope []string
 }
+
+const mask = "[masked]"
 
 func newProject() *project {
 	return &project{
@@ -33,8 +37,8 @@ func newProject() *project {
 			"shop.py": "import os\nf=1\ng=2\nh=3\nsetup=4\n", "test_a.py": "import shop\nta=1\n", "test_b.py": "import shop\ntb=1\n",
 			"prices.txt": "5", "NEWS": "none",
 		},
-		unread: []string{"NEWS"},
-		calls:  map[string][]string{"": {"setup"}, "ta": {"f"}, "tb": {"g"}},
+		unread: []string{"NEWS"}, secret: "hunter2",
+		calls: map[string][]string{"": {"setup"}, "ta": {"f"}, "tb": {"g"}},
 	}
 }
 
@@ -79,6 +83,17 @@ func (p *project) tests() (tests []model.Test) {
 	return tests
 }
 
+// regions gives each function in scope ten probes.
+func (p *project) regions() (regions []model.Region) {
+	_, units := split("shop.py", []byte(p.files["shop.py"]))
+	for _, unit := range units {
+		if first := model.Probe(10 * len(regions)); p.scope == nil || slices.Contains(p.scope, unit.Name) {
+			regions = append(regions, model.Region{Span: model.Span{First: first, Last: first + 9}, Name: unit.Code, Scope: unit.Name, Function: unit.Name})
+		}
+	}
+	return regions
+}
+
 // A run plays the engine and the runner for the cache.
 type run struct {
 	*cache.Recall
@@ -89,14 +104,16 @@ type run struct {
 	next      model.Outcome
 	records   []model.Record
 	resumed   map[string]bool
+	// before is the baseline that it has started from, and kept the one that it leaves.
+	before, kept *model.KeptBaseline
 }
 
 func (p *project) open(t *testing.T, folder cache.Folder) *run {
 	t.Helper()
 	state, err := cache.Describe(cache.Suite{
-		Name: "toy", Surroundings: map[string]string{"an option": p.option}, IsSettings: func(name string) bool { return name == "toy.toml" },
+		Name: "toy", Machine: p.machine, Surroundings: map[string]string{"an option": p.option}, IsSettings: func(name string) bool { return name == "toy.toml" },
 		Units: lang.Units{Split: split, OfTest: func(test model.Test) (string, string) { return test.File, test.Name },
-			Rejects: func(message string) bool { return !strings.Contains(message, "unused") }},
+			Rejects: func(message string) bool { return !strings.Contains(message, "unused") }, Regions: p.regions},
 		EachFile: func(visit func(*tar.Header, io.Reader) error) error {
 			for _, name := range p.names() {
 				testkit.Must(t, visit(&tar.Header{Typeflag: tar.TypeReg, Name: name, Size: int64(len(p.files[name]))}, strings.NewReader(p.files[name])))
@@ -105,10 +122,11 @@ func (p *project) open(t *testing.T, folder cache.Folder) *run {
 		},
 	})
 	testkit.Must(t, err)
-	recall, err := folder.Recall(state, func(id string) string { return id })
+	recall, err := folder.Recall(state, strings.NewReplacer(mask, p.secret).Replace)
 	testkit.Must(t, err)
 	r := &run{Recall: recall, project: p, t: t}
 	r.recording = recall.Recording(r)
+	r.before = recall.Baseline()
 
 	plain, traced := model.Outcome{Tests: p.tests()}, &model.Calls{Shared: p.calls[""], ByTest: map[string][]string{}}
 	for _, test := range plain.Tests {
@@ -152,7 +170,10 @@ func (r *run) opened() sandbox.Opened {
 }
 
 func (r *run) save() {
-	testkit.Must(r.t, r.Save(cache.Run{Baseline: model.Baseline{Tests: r.tests()}, Records: r.records, Opened: r.opened(), Resumed: r.resumed}))
+	testkit.Must(r.t, r.Save(cache.Run{
+		Baseline: model.Baseline{Tests: r.tests()}, Records: r.records, Opened: r.opened(), Resumed: r.resumed,
+		Kept: r.kept, Mask: strings.NewReplacer(r.secret, mask).Replace,
+	}))
 }
 
 // keep takes all offers for these functions' mutants. It names the mutants, and after a bar the affected tests.

@@ -26,6 +26,8 @@ type Recall struct {
 	recorder *recorder
 	// sources says for each offer which entry it came from.
 	sources map[string]*comparison
+	// base is the entry whose baseline was kept, if there is one.
+	base *comparison
 }
 
 // Recall reads the entries that may have verdicts for a state. unmask gives a stored test's ID its secrets back.
@@ -119,13 +121,10 @@ func (r *Recall) Offers(mutants []*model.Mutant, opened sandbox.Opened) map[stri
 	defer r.recorder.mu.Unlock()
 	offers := map[string]model.Offer{}
 	for _, c := range r.related {
-		if c.spoiler == "" {
-			c.finish(r.recorder, opened)
-		}
-		if c.spoiler != "" {
+		changes := c.changesAfter(r.recorder, opened, r.unmask)
+		if changes == nil {
 			continue
 		}
-		changes := c.changedTests(r.recorder, r.unmask)
 		for _, m := range mutants {
 			stored, found := c.Verdicts[m.ID]
 			other, offered := offers[m.ID]
@@ -166,10 +165,13 @@ type Run struct {
 	Opened   sandbox.Opened
 	// Resumed has the mutants whose verdicts came from the journal, which does not say what they rest on.
 	Resumed map[string]bool
+	// Kept is the baseline for later runs, if there is one, and Mask hides the secrets in it.
+	Kept *model.KeptBaseline
+	Mask func(string) string
 }
 
 // Save adds a run to the state's entry.
-func (r *Recall) Save(run Run) error {
+func (r *Recall) Save(run Run) (err error) {
 	e := &entry{
 		Version: formatVersion, Surroundings: r.state.surroundings, Units: r.state.units, Files: maps.Clone(r.state.files),
 		Runner: run.Baseline.Runner, Notices: run.Notices, Quarantined: r.own.Quarantined, Verdicts: r.own.Verdicts,
@@ -180,7 +182,7 @@ func (r *Recall) Save(run Run) error {
 	}
 	for _, test := range run.Baseline.Tests {
 		recorded := r.recorder.test(r.unmask(test.ID))
-		e.Tests = append(e.Tests, storedTest{test.ID, test.Name, test.File, recorded.status, recorded.calls, recorded.ever})
+		e.Tests = append(e.Tests, storedTest{test.ID, test.Name, test.File, test.Function, recorded.status, recorded.calls, recorded.ever})
 	}
 	for name, described := range e.Files {
 		described.Read = run.Opened.Incomplete || run.Opened.Names[name]
@@ -189,6 +191,19 @@ func (r *Recall) Save(run Run) error {
 	e.inherit(r.own, func(same set) set { return same })
 	for c := range r.addRecords(e, run) {
 		e.inherit(c.entry, c.today)
+	}
+	if c := r.base; c != nil && c.spoiler == "" {
+		// Tests that did not run again, or not backwards, still read those files and share those units.
+		e.inherit(c.entry, c.today)
+		e.Common.addAll(c.today(c.Common))
+	}
+	sameID := func(a, b storedTest) bool { return a.ID == b.ID }
+	if r.base != nil && r.base.entry == r.own && slices.EqualFunc(e.Tests, r.own.Tests, sameID) {
+		e.Baseline = r.own.Baseline // its scope may be wider
+	} else if run.Kept != nil && r.state.Units.Regions != nil {
+		if e.Baseline, err = r.state.store(run.Kept, run.Mask); err != nil {
+			return err
+		}
 	}
 	r.own = e
 	return r.folder.save(r.state, e)

@@ -17,6 +17,8 @@ type recorder struct {
 	// tests are those of the baseline, in order.
 	tests []*recordedTest
 	byID  map[string]*recordedTest
+	// listedPlainly says that they come from a plain baseline.
+	listedPlainly bool
 	// traced says that the tests' calls are known, and common has the units that may matter to all tests.
 	traced bool
 	common set
@@ -52,7 +54,7 @@ func (r *recorder) Run(ctx context.Context, box lang.Box, plan model.Plan) (mode
 	case plan.Describe && !plan.Trace:
 		r.noteTests(outcome)
 	case plan.Describe:
-		r.noteBaseline(outcome.Calls)
+		r.noteBaseline(outcome)
 	case plan.Trace:
 		r.noteOtherOrder(outcome.Calls)
 	case plan.Group != nil && outcome.Kind == model.Passed:
@@ -78,19 +80,48 @@ func (r *recorder) test(id string) *recordedTest {
 
 // noteTests takes a plain baseline. Like the judge, it keeps the tests of the first and the outcomes of the last.
 func (r *recorder) noteTests(outcome model.Outcome) {
-	if r.tests == nil {
-		for _, test := range outcome.Tests {
-			recorded := r.test(test.ID)
-			recorded.Test, recorded.own = test, r.state.ownUnits(test)
-			r.tests = append(r.tests, recorded)
-		}
+	if !r.listedPlainly {
+		r.list(outcome.Tests)
+		r.listedPlainly = len(outcome.Tests) > 0
 	}
-	for _, result := range outcome.Results {
+	r.noteResults(outcome.Results)
+}
+
+func (r *recorder) list(tests []model.Test) {
+	r.tests = nil
+	for _, test := range tests {
+		recorded := r.test(test.ID)
+		recorded.Test, recorded.own = test, r.state.ownUnits(test)
+		r.tests = append(r.tests, recorded)
+	}
+}
+
+func (r *recorder) noteResults(results []model.Result) {
+	for _, result := range results {
 		r.test(result.Test).status = result.Status
 	}
 }
 
-func (r *recorder) noteBaseline(calls *model.Calls) {
+// assume gives each test of a kept baseline that is not stale what it did there, for as long as it does not run.
+func (r *recorder) assume(c *comparison, kept *model.KeptBaseline) {
+	for i, test := range kept.Tests {
+		if !test.Stale {
+			recorded := r.test(test.Test)
+			recorded.status, recorded.calls = test.Status, c.today(c.Tests[i].Calls)
+			recorded.ever = union(recorded.calls)
+		}
+	}
+}
+
+// noteBaseline takes a traced one. It stands for the plain one until that has run, which it may never do.
+func (r *recorder) noteBaseline(outcome model.Outcome) {
+	if !r.listedPlainly {
+		if len(outcome.Tests) > 0 {
+			r.list(outcome.Tests)
+		}
+		r.noteResults(outcome.Results)
+	}
+	calls := outcome.Calls
 	if calls == nil {
 		return
 	}

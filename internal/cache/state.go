@@ -13,6 +13,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
@@ -31,6 +32,8 @@ type Suite struct {
 	IsSettings func(name string) bool
 	// SeesOriginal says that the tests could read the project's own folder, where nothing watches them.
 	SeesOriginal bool
+	// Machine names this one. The times of a baseline hold only where they were taken.
+	Machine string
 }
 
 // A State identifies one suite's files, settings and environment.
@@ -45,6 +48,8 @@ type State struct {
 	index map[string]int
 	// byCall finds them by the name that a runner gives a call.
 	byCall map[string][]int
+	// regions needs Units.Regions.
+	regions func() regions
 }
 
 // A unit's stored name starts with its kind.
@@ -67,6 +72,7 @@ func digest(parts ...any) string {
 // Describe reads a suite's files.
 func Describe(suite Suite) (*State, error) {
 	s := &State{Suite: suite, surroundings: map[string]string{}, files: map[string]file{}, index: map[string]int{}}
+	s.regions = sync.OnceValue(func() regions { return newRegions(suite.Units.Regions()) })
 	s.byCall = map[string][]int{model.UnseenCall: {anyCode, anyTest}}
 	for part, text := range suite.Surroundings {
 		s.surroundings[part] = digest(text)

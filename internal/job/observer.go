@@ -99,6 +99,8 @@ func (o *observer) Ready(baseline model.Baseline) {
 	progress := o.job.ui.Progress
 	if passing += fmt.Sprintf(" in %.1f s", baseline.Wall.Seconds()); o.allCached {
 		passing = "nothing has changed"
+	} else if baseline.Spared > 0 {
+		passing += fmt.Sprintf(", of which %d did not have to run", baseline.Spared)
 	}
 	if !o.job.terse {
 		progress.Line(setup)

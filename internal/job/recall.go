@@ -34,12 +34,15 @@ func UsesCache(cfg *config.Config) bool {
 type recalled struct {
 	*cache.Recall
 	known cache.Known
+	// baseline is what the engine has left for the next run.
+	baseline *model.KeptBaseline
 }
 
 func (j *job) recall(s *suite, mutants []*model.Mutant) (*recalled, error) {
+	host, _ := os.Hostname() // it has a name on each system that mutbox runs on
 	described := cache.Suite{
 		Name: s.Name, Surroundings: j.surroundings(s), EachFile: j.filesOf(s), IsSettings: j.tree.IsSettings,
-		SeesOriginal: !j.backend.Info().Has(sandbox.Isolated),
+		SeesOriginal: !j.backend.Info().Has(sandbox.Isolated), Machine: fmt.Sprint(host, j.backend.Info().CPUs),
 	}
 	if !j.cfg.Isolate {
 		described.Units = s.Units
@@ -55,12 +58,14 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recalled, error) {
 	if found.Unusable != nil {
 		j.notice(found.Unusable.Error())
 	}
-	return &recalled{found, found.Known(mutants)}, nil
+	return &recalled{Recall: found, known: found.Known(mutants)}, nil
 }
 
 // lend gives the engine what earlier runs have found, and has it record what this one's verdicts rest on.
 func (j *job) lend(r *recalled, s *suite, options *engine.Options) {
 	options.Runner, options.KeepsBasis, options.FormerKillers = r.Recording(options.Runner), true, r.Killers()
+	options.KeptBaseline, options.Keep = r.Baseline(), func(kept model.KeptBaseline) { r.baseline = &kept }
+	options.Changes = func() *model.Changes { return r.Changes(s.sandbox.Opened()) }
 	if !r.MayOffer() {
 		return
 	}
@@ -79,7 +84,7 @@ func (j *job) lend(r *recalled, s *suite, options *engine.Options) {
 func (j *job) remember(r *recalled, own *observer, journal []store.Record) {
 	run := cache.Run{
 		Baseline: own.baseline, Records: own.records(), Notices: slices.Sorted(maps.Keys(own.said)), Opened: own.suite.sandbox.Opened(),
-		Resumed: map[string]bool{},
+		Resumed: map[string]bool{}, Kept: r.baseline, Mask: j.secrets.Mask,
 	}
 	for _, record := range journal {
 		run.Resumed[record.Mutant] = true

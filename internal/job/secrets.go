@@ -87,7 +87,7 @@ func (r rewrite) record(record model.Record) model.Record {
 func (r rewrite) baseline(baseline model.Baseline) model.Baseline {
 	tests := make([]model.Test, len(baseline.Tests))
 	for i, test := range baseline.Tests {
-		tests[i] = model.Test{ID: r(test.ID), Name: r(test.Name), File: test.File}
+		tests[i] = model.Test{ID: r(test.ID), Name: r(test.Name), File: test.File, Function: r(test.Function)}
 	}
 	baseline.Tests = tests
 	return baseline

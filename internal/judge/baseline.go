@@ -33,12 +33,23 @@ func (p *Policy) baseline(then func()) {
 	}
 	// The plain and the traced baseline run side by side, if there is a second worker.
 	var first, traced model.Outcome
-	p.push(model.Plain, func(w *worker) { first = w.try(plainBaseline) })
+	onlyTraced := len(p.modes) > 0 && p.sparesPlainRun()
+	if !onlyTraced {
+		p.push(model.Plain, func(w *worker) { first = w.try(plainBaseline) })
+	}
 	if len(p.modes) > 0 {
-		p.push(model.Plain, func(w *worker) { traced = w.try(tracedBaseline) })
+		p.push(model.Plain, func(w *worker) { traced = w.tryTracing() })
 	}
 	p.whenIdle = func() {
 		p.push(model.Plain, func(w *worker) {
+			if onlyTraced {
+				traced = w.borneOut(traced)
+				if settled, err := w.settleKept(traced); settled {
+					w.failure = err
+					return
+				}
+				first = w.try(plainBaseline)
+			}
 			if err := w.finishBaseline(first, traced); err != nil {
 				w.failure = err
 			}
@@ -48,7 +59,9 @@ func (p *Policy) baseline(then func()) {
 }
 
 func (w *worker) finishBaseline(first, traced model.Outcome) error {
-	w.suite = newSuite(first.Tests)
+	if w.suite == nil {
+		w.suite = newSuite(first.Tests)
+	}
 	w.suite.countPasses(first, model.Plain)
 	w.suite.countPasses(traced, model.Fresh)
 	settle := w.settleTests
@@ -70,9 +83,19 @@ func (w *worker) finishBaseline(first, traced model.Outcome) error {
 	if reference.Unbuilt != nil {
 		w.unbuilt = reference.Unbuilt()
 	}
-	w.suite.coldRun = reference.Wall
-	w.budgets = w.deriveBudgets(slower(first, reference))
-	return w.announce(reference)
+	cold := slower(first, reference)
+	w.results, w.load, w.suite.coldRun = reference.Results, outsideTests(cold), reference.Wall
+	w.budgets = w.deriveBudgets(cold)
+	return w.announce(reference, 0)
+}
+
+// outsideTests returns the time that a run has spent on all but its tests.
+func outsideTests(run model.Outcome) model.Budget {
+	load := model.Budget{CPU: run.CPU, Wall: run.Wall}
+	for _, result := range run.Results {
+		load.CPU, load.Wall = load.CPU-result.Time.CPU, load.Wall-result.Time.Wall
+	}
+	return load
 }
 
 // slower gives the reference run the time of the first if that is longer: a new box is as cold as the first was.
@@ -115,13 +138,18 @@ func (w *worker) settleTests(first model.Outcome) (model.Outcome, error) {
 	if len(outcome.Tests) == 0 {
 		return outcome, w.refuse(outcome)
 	}
-	for _, result := range outcome.Results {
-		if index, known := w.suite.index[result.Test]; known {
-			w.suite.status[index], w.suite.cost[index] = result.Status, result.Time.Wall
-			w.suite.total += result.Time.Wall
+	w.suite.takeResults(outcome.Results)
+	return outcome, nil
+}
+
+// takeResults notes how each test ends with no mutant, and how long it takes.
+func (s *suite) takeResults(results []model.Result) {
+	for _, result := range results {
+		if index, known := s.index[result.Test]; known {
+			s.status[index], s.cost[index] = result.Status, result.Time.Wall
+			s.total += result.Time.Wall
 		}
 	}
-	return outcome, nil
 }
 
 func titled(title string, plan model.Plan) model.Plan {

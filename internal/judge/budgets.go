@@ -30,9 +30,8 @@ func (p *Policy) deriveBudgets(baseline model.Outcome) *model.Budgets {
 	budgets := &model.Budgets{
 		Allow: p.allow, Build: build, Whole: p.allow(whole), Test: p.allow(model.Budget{CPU: quickTest, Wall: quickTest}), Slow: map[string]model.Budget{},
 	}
-	load := whole
+	load := outsideTests(baseline)
 	for _, result := range baseline.Results {
-		load.CPU, load.Wall = load.CPU-result.Time.CPU, load.Wall-result.Time.Wall
 		if max(result.Time.CPU, result.Time.Wall) > quickTest {
 			budgets.Slow[result.Test] = p.allow(result.Time)
 		}

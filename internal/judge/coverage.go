@@ -19,7 +19,8 @@ type coverage struct {
 	load, shared []model.Probe
 	// blind tests could not be traced, so they count as reaching all code.
 	blind []int
-	// lastDependent is the last test that needs the ones before it, or -1.
+	// dependent has the tests that need the ones before them, and lastDependent is the last of those, or -1.
+	dependent     []int
 	lastDependent int
 	// writers has all tests that write shared state, and changers only those that leave it changed.
 	writers, changers writers
@@ -58,17 +59,14 @@ func allProbes(trace model.Trace) []model.Probe {
 // compare learns from a run of the suite in another order. If a test hit a probe in one order but not in the other,
 // that code runs only for whichever test comes first, so its result is shared between tests.
 func (c *coverage) compare(other model.Outcome) {
-	shared := map[model.Probe]bool{}
-	outcomes := make(map[string]model.Status, len(other.Results))
-	for _, result := range other.Results {
-		outcomes[result.Test] = result.Status
-	}
+	shared, outcomes := map[model.Probe]bool{}, statusesIn(other)
+	var dependent []int
 	for index, test := range c.suite.tests {
 		if c.suite.isQuarantined(test.ID) || slices.Contains(c.blind, index) {
 			continue
 		}
 		if outcomes[test.ID] != c.suite.status[index] {
-			c.lastDependent = index
+			dependent = append(dependent, index)
 		}
 		there := allProbes(other.Traces[test.ID])
 		for _, probe := range allProbes(c.traces[index]) {
@@ -77,7 +75,19 @@ func (c *coverage) compare(other model.Outcome) {
 			}
 		}
 	}
-	c.shared, c.compared = slices.Sorted(maps.Keys(shared)), true
+	c.settleOrder(slices.Sorted(maps.Keys(shared)), dependent)
+}
+
+func (c *coverage) settleOrder(shared []model.Probe, dependent []int) {
+	c.shared, c.dependent, c.lastDependent, c.compared = shared, dependent, slices.Max(append(slices.Clip(dependent), -1)), true
+}
+
+func statusesIn(outcome model.Outcome) map[string]model.Status {
+	statuses := make(map[string]model.Status, len(outcome.Results))
+	for _, result := range outcome.Results {
+		statuses[result.Test] = result.Status
+	}
+	return statuses
 }
 
 // A reach says which tests can see one mutant.

@@ -53,7 +53,7 @@ func (p *Policy) nameOf(id string) string {
 }
 
 // announce reports the baseline and its skipped tests, and refuses a suite in which every test is skipped.
-func (p *Policy) announce(reference model.Outcome) error {
+func (p *Policy) announce(reference model.Outcome, spared int) error {
 	passing, skipped, reasons := 0, 0, map[string]int{}
 	for _, result := range reference.Results {
 		if result.Status == model.TestSkipped {
@@ -69,7 +69,7 @@ func (p *Policy) announce(reference model.Outcome) error {
 			reference.Output,
 		}
 	}
-	p.tell(model.Baseline{Runner: reference.Runner, Tests: p.suite.tests, Passing: passing, Wall: reference.Wall})
+	p.tell(model.Baseline{Runner: reference.Runner, Tests: p.suite.tests, Passing: passing, Spared: min(spared, passing), Wall: reference.Wall})
 	if skipped > 0 {
 		p.tell(Notice(fmt.Sprintf("%d of %d tests are skipped: %s", skipped, len(p.suite.tests), listReasons(reasons))))
 	}

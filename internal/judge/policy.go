@@ -5,7 +5,7 @@
 // A mutant goes through these files:
 //
 //  1. baseline.go runs the suite with no mutant, and tracing.go learns which tests reach which code (coverage.go).
-//     budgets.go turns the times of that run into the limits for a Timeout.
+//     budgets.go turns the times of that run into the limits for a Timeout. kept.go starts from an earlier run's baseline.
 //  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold.
 //  3. queue.go queues the mutant for the fastest mode that can serve it, and schedule.go hands it to a worker (worker.go).
 //  4. switched.go switches it on and runs its likeliest killers (order.go, firsttests.go). Where it can, search.go does
@@ -36,6 +36,11 @@ type Options struct {
 	KeepsBasis    bool
 	Recall        func() map[string]model.Offer
 	FormerKillers map[string]string
+	// KeptBaseline, if set, is that of an earlier run. Changes is then called after each traced baseline, and says which tests
+	// have turned out to be affected, or nil for all. Keep, if set, is given this run's baseline at its end.
+	KeptBaseline *model.KeptBaseline
+	Changes      func() *model.Changes
+	Keep         func(model.KeptBaseline)
 
 	Isolate, VerifySurvivors bool
 	// AllTests gives each mutant the whole suite. With CoveredOnly, one that no test reaches is not checked.
@@ -82,7 +87,11 @@ type Policy struct {
 	schedule
 	findings []Finding
 
-	suite *suite
+	suite   *suite
+	renewal *renewal
+	// results are those of the plain baseline, and load is what a cold run takes besides.
+	results []model.Result
+	load    model.Budget
 	// hasty is derived from budgets when it is first needed.
 	budgets, hasty *model.Budgets
 	// coldLoad is the CPU time that the baseline spent outside its tests.
@@ -127,6 +136,7 @@ func newPolicy(options Options) *Policy {
 		Options: options, killers: newKillers(), hints: map[*model.Mutant]int{}, contexts: map[contextKey]*testContext{},
 		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, enlisted: map[neighbourhood][]*member{},
 		misses: missedKills{odds: map[neighbourhood]odds{}}, killYields: yields{}, hintYields: yields{},
+		renewal: newRenewal(options.KeptBaseline, options.Renews),
 	}
 	for range max(p.Workers, 1) {
 		p.workers = append(p.workers, &worker{Policy: p, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})
@@ -175,6 +185,7 @@ func (p *Policy) verify() {
 	}
 	if p.idle() {
 		p.settle()
+		p.keepBaseline()
 	} else {
 		p.whenIdle = p.verify
 	}

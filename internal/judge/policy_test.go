@@ -13,7 +13,7 @@ import (
 const seeds = 200
 
 var (
-	forking = runnerKind{name: "forking", Abilities: model.Abilities{Modes: []model.Mode{model.Warm, model.Fresh}, Steps: true, Groups: true}}
+	forking = runnerKind{name: "forking", Abilities: model.Abilities{Modes: []model.Mode{model.Warm, model.Fresh}, Steps: true, Groups: true, Renews: true}}
 	fresh   = runnerKind{name: "fresh", Abilities: model.Abilities{Modes: []model.Mode{model.Fresh}}}
 	inOrder = runnerKind{name: "in order", Abilities: fresh.Abilities, inOrder: true}
 	plain   = runnerKind{name: "plain"}

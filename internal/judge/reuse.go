@@ -115,7 +115,10 @@ func (p *Policy) stands(m *model.Mutant, offer model.Offer) bool {
 	if offer.Undetected() {
 		changed = offer.Affected
 	}
-	return !slices.ContainsFunc(p.restsOn(m, offer.Verdict), func(test int) bool { return changed[p.suite.tests[test].ID] })
+	return !slices.ContainsFunc(p.restsOn(m, offer.Verdict), func(test int) bool {
+		id := p.suite.tests[test].ID
+		return changed[id] || p.renewal.strays[id]
+	})
 }
 
 // affectedTests returns the trusted tests that may end otherwise than before, in order.
@@ -123,7 +126,7 @@ func (p *Policy) affectedTests(changes *model.Changes) (tests []int) {
 	afterEdit := map[string]bool{}
 	for _, index := range p.suite.all() {
 		test := p.suite.tests[index]
-		if changes.Affected[test.ID] || afterEdit[test.File] {
+		if changes.Affected[test.ID] || p.renewal.strays[test.ID] || afterEdit[test.File] {
 			tests, afterEdit[test.File] = append(tests, index), afterEdit[test.File] || p.WholeFiles && changes.Edited[test.ID]
 		}
 	}

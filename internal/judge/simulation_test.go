@@ -42,8 +42,10 @@ type simulation struct {
 
 	records  []model.Record
 	testsRun int
-	plans    int
-	boxes    map[int]int
+	// baselineTests counts those of them that ran for the baseline.
+	baselineTests int
+	plans         int
+	boxes         map[int]int
 	// badLoads has the tests that fail in a worker's warm process.
 	badLoads map[[2]int]map[int]bool
 	// switched and written hold the mutants that were tried in each way, and flaked the tests that failed by chance.
@@ -129,6 +131,9 @@ func (s *simulation) run(worker int, plan model.Plan) model.Event {
 		event.Outcome = p.runTests(active)
 		event.Then = p.takeSteps(event.Outcome, active)
 	}
+	if plan.Title != "" {
+		s.baselineTests += s.testsRun - before
+	}
 	if s.unnamed {
 		event.Test, event.Results, event.Tests, event.Runner, event.Finished = "", nil, nil, "", event.Kind != model.TimedOut
 	}
@@ -201,7 +206,7 @@ func (p *process) order() (order []int) {
 	repeats := slices.DeleteFunc(order, func(test int) bool { return test != last })
 	order = nil
 	for index, test := range p.tests[:last+1] {
-		if !slices.Contains(p.plan.Quarantined, test.ID) {
+		if !slices.Contains(p.plan.Quarantined, test.ID) && !slices.Contains(p.plan.Skip, test.ID) {
 			order = append(order, index)
 		}
 	}
@@ -219,6 +224,10 @@ func (p *process) runTests(active []*worldMutant) model.Outcome {
 		id := p.tests[index].ID
 		outcome.Remembers = outcome.Remembers || p.tests[index].memoInLibrary && p.inLibrary[index]
 		kind, trace := p.runTest(index, active)
+		if known, isKnown := p.plan.Known[id]; isKnown && p.Renews {
+			known.Probes, known.Borrowed = trace.Probes, true
+			trace = known
+		}
 		if _, traced := outcome.Traces[id]; p.plan.Trace && !traced {
 			outcome.Traces[id] = trace
 		}

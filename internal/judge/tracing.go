@@ -18,13 +18,14 @@ func (w *worker) learnCoverage(traced model.Outcome) error {
 	failures := tally{}
 	// The first run included tests that are now quarantined, and they may have filled a memo for the others.
 	for runs, current := 1, len(w.suite.skip) == 0; ; runs, current = runs+1, true {
+		traced = w.borneOut(traced)
 		maps.Copy(traces, traced.Traces)
 		failures.add(traced)
 		w.quarantineFlakes(failures)
 		if current && traced.Kind == model.Passed || runs == tracedRuns || traced.Kind == model.Inconclusive {
 			break
 		}
-		traced = w.try(tracedBaseline)
+		traced = w.tryTracing()
 	}
 	blind, usable := w.blindTests(traced, failures)
 	if !usable {
@@ -36,11 +37,16 @@ func (w *worker) learnCoverage(traced model.Outcome) error {
 		w.tell(Notice("the tests pass plainly but not with the switch in place (" + why + "), so every mutant takes the slower plain path"))
 		return nil
 	}
+	return w.takeCoverage(traced, traces, blind)
+}
+
+func (w *worker) takeCoverage(traced model.Outcome, traces map[string]model.Trace, blind []int) error {
 	if err := traced.Map.Refusal(); err != nil {
 		return err
 	}
 	w.coverage = newCoverage(w.suite, traced.Map, traced.Load, traces, blind)
 	w.ranking = newRanking(w.coverage)
+	w.inheritTrust()
 	return nil
 }
 
@@ -67,11 +73,24 @@ func (w *worker) blindTests(traced model.Outcome, failures tally) (blind []int, 
 // compareOrders runs the suite backwards. Code that different tests reach in that order holds shared state, and a test
 // that fails in that order depends on the ones before it.
 func (w *worker) compareOrders() {
+	if !w.ordersAreAsKept() {
+		w.runBackwards()
+	}
+	for _, waited := range w.afterCompare {
+		waited()
+	}
+}
+
+func (w *worker) backwards(order []int) model.Plan {
+	return model.Plan{Title: "tests backwards", Mode: w.modes[0], Tests: w.suite.pick(order), KeepGoing: true, Trace: true, Budgets: w.budgets}
+}
+
+func (w *worker) runBackwards() {
 	failures := tally{}
 	for runs := 1; ; runs++ {
 		order := w.suite.all()
 		slices.Reverse(order)
-		backwards := w.try(model.Plan{Title: "tests backwards", Mode: w.modes[0], Tests: w.suite.pick(order), KeepGoing: true, Trace: true, Budgets: w.budgets})
+		backwards := w.try(w.backwards(order))
 		if backwards.Kind != model.Passed && runs == 1 && len(w.modes) > 1 && !w.modeFits() {
 			runs--
 			continue
@@ -80,9 +99,6 @@ func (w *worker) compareOrders() {
 		w.quarantineFlakes(failures)
 		if backwards.Kind == model.Passed || runs > 1 {
 			w.coverage.compare(backwards)
-			for _, waited := range w.afterCompare {
-				waited()
-			}
 			return
 		}
 	}

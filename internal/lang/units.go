@@ -19,6 +19,8 @@ type Units struct {
 	// Rejects is set for a language whose tests are compiled with the code. It reports whether a compiler's error
 	// would stay the same whatever the bodies of other functions hold.
 	Rejects func(message string) bool
+	// Regions, if set, names all probes of the runner, so that a baseline can outlast an edit.
+	Regions func() []model.Region
 }
 
 // A Unit is a piece of a file that matters only to some tests. Units of one name count as one.

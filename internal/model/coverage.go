@@ -20,6 +20,9 @@ type Trace struct {
 	Assigned []string
 	// Left names the files and environment variables that the test left changed, where any later test may find them.
 	Left []string
+	// Pinned says that the runner learns more from the test than its trace, so no baseline may leave it out.
+	// Borrowed says that a part of the trace comes from Plan.Known.
+	Pinned, Borrowed bool
 }
 
 // A Map relates mutants to probes.

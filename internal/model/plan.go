@@ -37,6 +37,8 @@ type Plan struct {
 	// Describe asks for the list of tests and their times, Trace for what each runs, and Tracebacks for their output.
 	Describe, Trace, Tracebacks bool
 	Budgets                     *Budgets
+	// Known has traces from an earlier baseline, by the IDs of their tests. A runner may borrow what is dear to find again.
+	Known map[string]Trace
 	// Calls asks which units of the project's code run.
 	Calls bool
 }
@@ -66,6 +68,8 @@ type Abilities struct {
 	Steps, Groups bool
 	// WholeFiles says that it runs a test file from its start, and does not watch what the tests of one file share.
 	WholeFiles bool
+	// Renews says that its traced baseline is as good as a cold run, and lists the tests that it is told to skip.
+	Renews bool
 }
 
 // Budgets say how long each part of a plan may take.

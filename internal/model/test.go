@@ -29,10 +29,11 @@ type Result struct {
 
 // A Baseline sums up the unmutated suite.
 type Baseline struct {
-	Runner  string
-	Tests   []Test
-	Passing int
-	Wall    time.Duration
+	Runner string
+	Tests  []Test
+	// Spared counts those of the passing tests that did not have to run again.
+	Passing, Spared int
+	Wall            time.Duration
 }
 
 // A Quarantine names a test that fails with no mutant, and so kills nothing. An empty Test stands for the whole command.

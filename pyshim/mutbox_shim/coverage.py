@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from mutbox_shim.credit import Credit
 from mutbox_shim.leftovers import Leftovers
@@ -27,10 +28,18 @@ class Coverage(Credit):
         self._writes = Writes(server.loader, self._watch) if server.request.describe else None
         self._leftovers = Leftovers(server.loader.catalog.root) if server.request.describe else None
         self._left: list[str] = []
+        self._known = False
         self._early_loading = early_loading
         self._libraries = loaded_libraries() if server.request.describe and not _variables_changed(server) else []
         server.channel.event("load", list(self._tracer.take()))
         self._tracer.calls = 0
+
+    def begin(self, *, known: bool) -> None:
+        if self._known and not known:
+            self._note_state()
+            self._take_writes(set())
+            self._state = set()
+        self._known = known
 
     def before_setup(self, *, for_all: bool = False) -> None:
         super().before_setup()
@@ -71,14 +80,14 @@ class Coverage(Credit):
 
     def before_teardown(self, fixtures: Iterable[object], functions: Iterable[object]) -> None:
         super().before_teardown(fixtures, functions)
-        if self._writes:
+        if self._writes and not self._known:
             self._writes.before_teardown(functions)
 
     def leaves(self, names: list[str]) -> None:
         self._left += names if self._leftovers else ()
 
     def report(self, test: str) -> None:
-        if test not in self._reported:
+        if test not in self._reported and not self._known:
             self._note_state()
         state, self._state = self._state, set()
         lines, teardown = self._take()
@@ -90,11 +99,13 @@ class Coverage(Credit):
             if self._tracer.counting:
                 self._first_runs[test] = run
             trace = {"test": test, "lines": list(lines), "teardown": list(teardown), "state": list(state)}
-            if self._writes:
-                trace.update(self._writes.take(lines | teardown))
-            if self._leftovers:
-                trace["left"], self._left = [*self._left, *self._leftovers.take()], []
-            self._server.channel.event("trace", trace)
+            self._server.channel.event("trace", trace if self._known else trace | self._take_writes(lines | teardown))
+
+    def _take_writes(self, hits: set[int]) -> dict[str, Any]:
+        found = self._writes.take(hits) if self._writes else {}
+        if self._leftovers:
+            found["left"], self._left = [*self._left, *self._leftovers.take()], []
+        return found
 
     def finish(self) -> None:
         super().finish()

@@ -19,6 +19,9 @@ class Credit:
         self._lines: set[int] = set()
         self._by_fixture: dict[object, set[int]] = {}
 
+    def begin(self, *, known: bool) -> None:
+        """A test is about to start. known says that the host has all of its trace but the lines."""
+
     def before_setup(self, *, for_all: bool = False) -> None:
         """for_all says that every test has the fixture."""
         self._lines |= self._tracer.take()

@@ -48,10 +48,12 @@ class Loop:
         self._loops = LoopWatch(server.loader, self._stop_endless)
         # The tests that have failed, the latest last.
         self._failed: list[Any] = []
+        self._known: set[Any] = set()
 
     def run(self, suite: list[Any], by_id: dict[str, Any]) -> None:
         request = self._request
         items = suite if request.tests is None else [by_id[test] for test in request.tests if test in by_id]
+        self._known = {by_id[test] for test in request.known if test in by_id}
         self._recorder.expect(len(items))
         if request.then:
             self._take_steps(items, by_id)
@@ -130,6 +132,8 @@ class Loop:
         calls = self._server.calls
         if calls:
             calls.start_test()
+        if self._coverage:
+            self._coverage.begin(known=item in self._known)
         test = self._framework.run(item, following)
         if calls:
             calls.end_test(test)

@@ -61,6 +61,8 @@ class Request:
     tracebacks: bool = False
     describe: bool = False
     trace: bool = False
+    # An earlier baseline has shown what these tests write and leave, so only their lines are traced.
+    known: list[str] = field(default_factory=list)
     load_budget: tuple[int, int] = NO_BUDGET
     setup_budget: tuple[int, int] = NO_BUDGET
     test_budget: tuple[int, int] = NO_BUDGET

@@ -49,7 +49,7 @@ class Writes:
                 self._assigned.update(_assigned_by(function.__code__))
                 self._seen.update(_assigned_through_globals(function.__code__))
 
-    def take(self, hits: set[int]) -> dict[str, list[str]]:
+    def take(self, hits: set[int]) -> dict[str, object]:
         """What was written since the last call, and the names that were assigned in objects which may not be shared."""
         self._note_fixtures()
         for file in self._loader.loaded.keys() - self._scanned:
@@ -61,7 +61,9 @@ class Writes:
         written = self.labels.union(self._seen, *(self._globals[hit] for hit in hits & self._globals.keys()))
         undone = written - self.labels
         self.labels, self._seen, self._assigned = set(), set(), set()
-        return {"written": list(written), "undone": list(undone), "assigned": list(assigned)}
+        # The survey has only the modules that were imported.
+        pinned = imported is not None
+        return {"written": list(written), "undone": list(undone), "assigned": list(assigned), "pinned": pinned}
 
     def _note_fixtures(self) -> None:
         for watch in self._fixtures.values():

@@ -19,6 +19,7 @@ class Items:
 
     def __init__(self, server: Server, reports: Reports, direct: Direct, session: pytest.Session) -> None:
         self._server, self._reports, self._direct, self._session = server, reports, direct, session
+        self._known = set(server.request.known)
 
     def report_fixtures_to(self, credit: Credit) -> None:
         self._session.config.pluginmanager.register(WideFixtures(credit))
@@ -32,7 +33,8 @@ class Items:
         doctest = getattr(item, "dtest", None)
         names = dict(doctest.globs) if doctest else None
         self._reports.begin(item)
-        directly = not self._server.request.describe and self._direct.serves(item)
+        timed = self._server.request.describe and self._reports.ids[item] not in self._known
+        directly = not timed and self._direct.serves(item)
         if not (directly and self._direct.run(item, following)):
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         if doctest:

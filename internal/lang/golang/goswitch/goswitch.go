@@ -5,10 +5,13 @@
 package goswitch
 
 import (
+	"crypto/sha256"
 	_ "embed"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"sort"
+	"strings"
 
 	"mutbox/internal/model"
 	"mutbox/mutators"
@@ -161,6 +164,30 @@ func (p *Program) Entries(name string) map[int]model.Probe {
 		}
 	}
 	return entries
+}
+
+// Regions has one for each probe, since a statement has a probe only if a mutant in it is in scope.
+func (p *Program) Regions(nameOf func(*ast.FuncDecl) string) (regions []model.Region) {
+	for path, file := range p.Files {
+		for _, u := range file.units {
+			function := ""
+			if u.function != nil {
+				function = nameOf(u.function)
+			}
+			// The first values of variables are told apart by the text before them on their lines.
+			start := strings.LastIndexByte(file.source.Text[:u.start], '\n') + 1
+			code := fmt.Sprintf("%s %s %x", path, function, sha256.Sum256([]byte(file.source.Text[start:u.end])))
+			add := func(offset, probe int) {
+				name := fmt.Sprint(code, " ", offset)
+				regions = append(regions, model.Region{Span: model.Span{First: model.Probe(probe), Last: model.Probe(probe)}, Name: name, Scope: name, Function: function})
+			}
+			add(-1, u.entry)
+			for offset, probe := range u.probes {
+				add(offset-u.start, probe)
+			}
+		}
+	}
+	return regions
 }
 
 // Unswitch sends the mutants of the functions that start at these probes to the plain path.

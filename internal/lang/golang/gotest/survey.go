@@ -78,7 +78,10 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 	}
 	for _, test := range whole.Tests {
 		alone := whole
-		if !p.together {
+		known, isKnown := s.plan.Known[test.ID]
+		if isKnown = isKnown && !p.together; isKnown {
+			alone.Load = known.Probes
+		} else if !p.together {
 			if alone, err = s.run(start{p, []model.Test{test}, 1}); err != nil {
 				return whole, err
 			}
@@ -87,7 +90,7 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 		for _, probe := range alone.Load {
 			delete(unexplained, probe)
 		}
-		all.Traces[test.ID] = model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, alone.Load), Left: left[test.Name]}
+		all.Traces[test.ID] = model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, alone.Load), Left: left[test.Name], Borrowed: isKnown}
 	}
 	all.Load = append(all.Load, load.Load...)
 	for probe, is := range unexplained {

@@ -73,6 +73,7 @@ func New(s *lang.Suite) lang.Runner {
 			r.Switches.Add(target.Source, target.Mutants, modules[dir]+"/"+goswitch.Folder)
 		}
 	}
+	s.Units.Regions = func() []model.Region { return r.Switches.Regions(qualifiedName) }
 	r.tree, r.testFiles = tree, map[string][]string{}
 	for _, name := range ownFiles {
 		r.Switches.AddState(name, tree.Text(name))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"mutbox/internal/model"
 	"mutbox/internal/project"
@@ -49,6 +50,33 @@ func newProbes(targets []project.Target) *Probes {
 		next += len(spans) + 1
 	}
 	return p
+}
+
+// regions cuts each file before and after its functions, so that an edit leaves the names of all other pieces as they are.
+func (p *Probes) regions(functions map[*mutators.Source][]probedFunction) (regions []model.Region) {
+	for source, file := range p.statements {
+		add := func(name string, first, last int) {
+			regions = append(regions, model.Region{Span: model.Span{First: model.Probe(file.first + first), Last: model.Probe(file.first + last)}, Name: name, Scope: source.Path})
+		}
+		start, next := 0, 0
+		cutAt := func(end int, name string) {
+			first := next
+			for next < len(file.spans) && file.spans[next][0] < end {
+				next++
+			}
+			if next > first {
+				add(name+"\n"+strings.TrimSpace(source.Text[start:end]), first, next-1)
+			}
+			start = end
+		}
+		for _, f := range functions[source] {
+			cutAt(f.Body, "before "+f.Name)
+			cutAt(f.End, f.Name)
+		}
+		cutAt(len(source.Text), "the end")
+		add("its loading", len(file.spans), len(file.spans))
+	}
+	return regions
 }
 
 // A codeMap adds what the traced baseline has shown.

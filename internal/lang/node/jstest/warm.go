@@ -53,6 +53,7 @@ func New(plan *npm.Plan) lang.NewRunner {
 		runner.sharesLibraries = !runner.isolates() && importsLibraries(s.Project.Tree, s.Dir)
 		runner.calls = newCallMap(s.Project.Tree, s.Targets, runner.isolates())
 		runner.calls.locate(runner.Probes)
+		s.Units.Regions = func() []model.Region { return runner.Probes.regions(runner.calls.functions) }
 		s.Overlay[probedSources] = runner.calls.overlay()
 		return runner
 	}

@@ -47,7 +47,7 @@ func (r *Runner) stepOutcome(plan model.Plan, result sandbox.Result, report *pys
 	outcome.Finished, outcome.Test, outcome.Reached = report.Done, report.Running, report.Reached
 	outcome.Results, outcome.Calls = results(report), report.Calls
 	outcome.LoadFailed = slices.ContainsFunc(report.Failures, func(note pyshim.Note) bool { return note.Test == "" })
-	r.describe(&outcome, report)
+	r.describe(&outcome, report, plan.Known)
 
 	ended := result.Ending == sandbox.Exited || result.Ending == sandbox.Signalled
 	switch {
@@ -94,7 +94,7 @@ func results(report *pyshim.Report) []model.Result {
 }
 
 // describe copies what Plan.Describe and Plan.Trace asked for.
-func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report) {
+func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report, known map[string]model.Trace) {
 	outcome.Runner, outcome.Tests = report.Runner, report.Tests
 	for _, skip := range report.Skips {
 		if skip.Test == "" {
@@ -106,9 +106,12 @@ func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report) {
 		outcome.Traces = make(map[string]model.Trace, len(report.Traces))
 	}
 	for _, trace := range report.Traces {
-		outcome.Traces[trace.Test] = model.Trace{
-			Probes: trace.Lines, Teardown: trace.Teardown, State: trace.State, Written: trace.Written, Undone: trace.Undone, Assigned: trace.Assigned, Left: trace.Left,
+		whole, isKnown := known[trace.Test]
+		if !isKnown {
+			whole = model.Trace{State: trace.State, Written: trace.Written, Undone: trace.Undone, Assigned: trace.Assigned, Left: trace.Left, Pinned: trace.Pinned}
 		}
+		whole.Probes, whole.Teardown, whole.Borrowed = trace.Lines, trace.Teardown, isKnown
+		outcome.Traces[trace.Test] = whole
 	}
 	if report.Survey != nil {
 		code := newCodeMap(r, report)

@@ -42,6 +42,7 @@ func newRunner(s *lang.Suite, adapter pyshim.Adapter, importRoots []string, file
 	s.Overlay = pyshim.Overlay(s.Targets)
 	if s.Plain.Build == nil {
 		s.Units = unitsFrom(filesDir)
+		s.Units.Regions = func() []model.Region { return regionsOf(s.Targets) }
 	}
 	return &Runner{PlainRunner: s.Plain, Adapter: adapter, Files: s.Targets, ImportRoots: importRoots, filesDir: filesDir}
 }
@@ -51,7 +52,7 @@ func (r *Runner) Abilities() model.Abilities {
 	if r.Build != nil {
 		return model.Abilities{}
 	}
-	return model.Abilities{Modes: []model.Mode{model.Warm, model.Fresh}, Steps: true, Groups: true}
+	return model.Abilities{Modes: []model.Mode{model.Warm, model.Fresh}, Steps: true, Groups: true, Renews: true}
 }
 
 // Run hands the plan to a warm server, or starts the tests from cold.
@@ -94,7 +95,7 @@ func (r *Runner) request(plan model.Plan) pyshim.Request {
 	budgets := plan.Budgets
 	request := pyshim.Request{
 		Switch: r.switchOf(plan.Mutant), Rewind: plan.Rewind, Skip: plan.Skip, Thorough: plan.Thorough, KeepGoing: plan.KeepGoing, Tidy: plan.Tidy, Tracebacks: plan.Tracebacks,
-		Describe: plan.Describe, Trace: plan.Trace, Written: len(plan.Files) > 0,
+		Describe: plan.Describe, Trace: plan.Trace, Written: len(plan.Files) > 0, Known: slices.Collect(maps.Keys(plan.Known)),
 		LoadBudget: microseconds(budgets.Load), SetupBudget: microseconds(budgets.Setup), TestBudget: microseconds(budgets.Test),
 		SlowTests: map[string]pyshim.Budget{},
 	}

@@ -1,0 +1,117 @@
+package cache
+
+import (
+	"encoding/json"
+	"slices"
+
+	"mutbox/internal/model"
+	"mutbox/sandbox"
+)
+
+// Baseline returns the earlier baseline that has the fewest stale tests, or nil if none is of use. It needs Recording.
+func (r *Recall) Baseline() *model.KeptBaseline {
+	if r.state.Units.Regions == nil {
+		return nil
+	}
+	var bases []*comparison
+	stale := map[*comparison][]bool{}
+	for _, c := range append([]*comparison{unchanged(r.own, r.state)}, r.related...) {
+		if c.spoiler == "" && c.Baseline != nil {
+			stale[c], bases = c.staleTests(), append(bases, c)
+		}
+	}
+	fresh := func(c *comparison) int {
+		return len(slices.DeleteFunc(slices.Clone(stale[c]), func(is bool) bool { return is }))
+	}
+	slices.SortStableFunc(bases, func(a, b *comparison) int { return fresh(b) - fresh(a) })
+	for _, c := range bases {
+		if fresh(c) == 0 {
+			break
+		}
+		if kept := r.restore(c, stale[c]); kept != nil {
+			r.base = c
+			r.recorder.assume(c, kept)
+			return kept
+		}
+	}
+	return nil
+}
+
+// staleTests says of each of the entry's tests whether something that it depends on has changed.
+func (c *comparison) staleTests() []bool {
+	stale, edited := make([]bool, len(c.Tests)), c.editedUnits()
+	for i, test := range c.Tests {
+		own := c.now.ownUnits(model.Test{Name: test.Name, File: test.File, Function: test.Function})
+		stale[i] = c.isQuarantined(test.ID) || c.Common.meets(c.stale) || test.Ever.meets(c.stale) || own.meets(edited) || c.today(test.Calls).meets(edited)
+	}
+	return stale
+}
+
+func (r *Recall) restore(c *comparison, stale []bool) *model.KeptBaseline {
+	var stored storedBaseline
+	if json.Unmarshal(c.Baseline, &stored) != nil || len(stored.Tests) != len(c.Tests) {
+		return nil
+	}
+	moves := r.state.regions().relocate(&stored, c.hasChanged)
+	if moves == nil {
+		return nil
+	}
+	shared, allShared := moves.unpack(stored.Shared)
+	kept := &model.KeptBaseline{Shared: shared, Reorder: stored.Reorder || !allShared}
+	if stored.Machine == digest(r.state.Machine) {
+		kept.Load = stored.Load.budget()
+	}
+	for i, test := range stored.Tests {
+		probes, allProbes := moves.unpack(test.Probes)
+		teardown, allTeardown := moves.unpack(test.Teardown)
+		trace := model.Trace{
+			Probes: probes, Teardown: teardown, Pinned: test.Pinned, State: rewritten(test.State, r.unmask), Written: rewritten(test.Written, r.unmask),
+			Undone: rewritten(test.Undone, r.unmask), Assigned: rewritten(test.Assigned, r.unmask), Left: rewritten(test.Left, r.unmask),
+		}
+		kept.Tests = append(kept.Tests, model.KeptTest{
+			Result: model.Result{Test: r.unmask(c.Tests[i].ID), Status: c.Tests[i].Status, Message: test.Message, Time: test.Time.budget(), Setup: test.Setup.budget()},
+			Trace:  trace, Passes: test.Passes, Loads: test.Loads, Dependent: test.Dependent, Failures: test.Failures,
+			Stale: stale[i] || test.Stale || !allProbes || !allTeardown,
+		})
+	}
+	return kept
+}
+
+// Changes follows a traced run from the kept baseline, and opened is what that has opened. It says which tests have
+// turned out to be affected, or returns nil if all may be.
+func (r *Recall) Changes(opened sandbox.Opened) *model.Changes {
+	r.recorder.mu.Lock()
+	defer r.recorder.mu.Unlock()
+	return r.base.changesAfter(r.recorder, opened, r.unmask)
+}
+
+// store returns a run's baseline as an entry has it. mask hides the secrets in a text.
+func (s *State) store(kept *model.KeptBaseline, mask func(string) string) (json.RawMessage, error) {
+	regions := s.regions()
+	stored := storedBaseline{Machine: digest(s.Machine), Load: storedTime{kept.Load.CPU, kept.Load.Wall}}
+	stored.Scopes, stored.Regions = regions.stored()
+	var allShared bool
+	stored.Shared, allShared = regions.pack(kept.Shared)
+	stored.Reorder = kept.Reorder || !allShared
+	for _, test := range kept.Tests {
+		probes, allProbes := regions.pack(test.Probes)
+		teardown, allTeardown := regions.pack(test.Teardown)
+		stored.Tests = append(stored.Tests, storedTrace{
+			Message: mask(test.Message), Time: storedTime{test.Time.CPU, test.Time.Wall}, Setup: storedTime{test.Setup.CPU, test.Setup.Wall},
+			Probes: probes, Teardown: teardown, State: rewritten(test.State, mask), Written: rewritten(test.Written, mask),
+			Undone: rewritten(test.Undone, mask), Assigned: rewritten(test.Assigned, mask), Left: rewritten(test.Left, mask),
+			Passes: test.Passes, Loads: test.Loads, Failures: test.Failures, Pinned: test.Pinned, Dependent: test.Dependent,
+			Stale: test.Stale || !allProbes || !allTeardown,
+		})
+	}
+	return json.Marshal(stored)
+}
+
+func (t storedTime) budget() model.Budget { return model.Budget{CPU: t[0], Wall: t[1]} }
+
+func rewritten(texts []string, rewrite func(string) string) (all []string) {
+	for _, text := range texts {
+		all = append(all, rewrite(text))
+	}
+	return all
+}

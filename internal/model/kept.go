@@ -1,0 +1,33 @@
+package model
+
+// A KeptBaseline is what a finished run has learnt of its suite with no mutant. A later run starts from it.
+type KeptBaseline struct {
+	// Tests are in the suite's order.
+	Tests []KeptTest
+	// Shared has the probes whose results outlive a test. Reorder says that only a whole backward run can find them again.
+	Shared  []Probe
+	Reorder bool
+	// Load is the time that a cold run spends outside its tests. It is zero if the times come from another machine.
+	Load Budget
+}
+
+// A KeptTest is one test of a KeptBaseline.
+type KeptTest struct {
+	Result
+	Trace
+	// Passes counts its passes with no mutant, and Loads those that each came after a new load of the project.
+	Passes, Loads int
+	// Dependent says that it ends otherwise when the suite runs backwards. Failures counts the runs of a test that never passed.
+	Dependent bool
+	Failures  int
+	// Stale says that the rest may be out of date, as the test or something that it depends on has changed or is gone.
+	Stale bool
+}
+
+// A Region is a run of probes that stand for the same code in any run in which it has the same Name.
+type Region struct {
+	Span
+	Name string
+	// Scope names the code that gets probes together with it. If that can be less than a function, Function names the one around it.
+	Scope, Function string
+}
