@@ -29,7 +29,11 @@ type recorder struct {
 
 // failures has what ran when a mutant's tests failed. A search runs many tests that have no part in the kill, so of
 // most runs only the last counts, which has confirmed it.
-type failures struct{ always, last set }
+type failures struct {
+	always, last set
+	// inSuite is the test that has failed in a run of the whole suite, if one has.
+	inSuite string
+}
 
 type recordedTest struct {
 	model.Test
@@ -66,6 +70,11 @@ func (r *recorder) Run(ctx context.Context, box lang.Box, plan model.Plan) (mode
 		r.noteStep(model.Step{Mutant: plan.Mutant, KeepGoing: plan.KeepGoing || plan.Tests == nil}, outcome)
 		for i, step := range outcome.Then[:min(len(outcome.Then), len(plan.Then))] {
 			r.noteStep(plan.Then[i], step)
+		}
+		if m := plan.Mutant; m != nil && plan.Tests == nil && outcome.Kind == model.Failed {
+			failed := r.failed[m.ID]
+			failed.inSuite = outcome.Test
+			r.failed[m.ID] = failed
 		}
 	}
 	return outcome, nil
@@ -162,8 +171,17 @@ func (r *recorder) shared(calls *model.Calls) set {
 	return r.state.called(calls.Shared)
 }
 
+// noteShared counts the tests that only the mutant has, since no entry lists those.
 func (r *recorder) noteShared(m *model.Mutant, calls *model.Calls) {
-	r.passed[m.ID] = union(r.passed[m.ID], r.shared(calls))
+	passed := union(r.passed[m.ID], r.shared(calls))
+	if calls != nil {
+		for id, names := range calls.ByTest {
+			if r.test(id).ID == "" {
+				passed.addAll(r.state.called(names))
+			}
+		}
+	}
+	r.passed[m.ID] = passed
 }
 
 func (r *recorder) notePassedTests(calls *model.Calls) {
@@ -192,19 +210,20 @@ func (r *recorder) noteFailure(m *model.Mutant, outcome model.Outcome, inOrder b
 	if inOrder {
 		always.addAll(uses)
 	}
-	r.failed[m.ID] = failures{always, uses}
+	r.failed[m.ID] = failures{always, uses, r.failed[m.ID].inSuite}
 }
 
 // uses returns the units that a verdict of this run rests on.
 func (r *recorder) uses(id string, verdict model.Verdict) set {
-	uses, seen := r.passed[id], true
+	uses, seen := r.passed[id], verdict.Path == model.PathSwitched
 	if !verdict.Undetected() {
-		var failed failures
-		failed, seen = r.failed[id]
+		failed, hasFailed := r.failed[id]
+		// The plain path shows no calls, but a switched run of the whole suite that ended in the same way does.
+		seen = seen && hasFailed || verdict.Status == model.Killed && verdict.Killer != "" && verdict.Killer == failed.inSuite
 		uses = union(failed.always, failed.last)
 	}
-	// A kill that was kept has run nothing.
-	if verdict.Path != model.PathSwitched || !seen && !verdict.Cached {
+	// A verdict that was kept has run nothing.
+	if !seen && !verdict.Cached {
 		uses = union(uses, setOf(anyCode))
 	}
 	// A failure that belongs to no test may come from the loading of any.

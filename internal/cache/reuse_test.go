@@ -201,3 +201,32 @@ func TestAKillIsOfferedExactlyWhenNothingThatRanHasChanged(t *testing.T) {
 		t.Error("no seed kept its verdict")
 	}
 }
+
+func TestAPlainKillRestsOnTheCallsOfASwitchedRunThatEndedAlike(t *testing.T) {
+	for killer, want := range map[string]string{"ta": "f|tb", "tb": "|"} {
+		p, folder := newProject(), newFolder(t)
+		r := p.open(t, folder)
+		r.play(model.Plan{Mutant: mutant("f")}, model.Outcome{Kind: model.Failed, Test: "ta", Calls: &model.Calls{ByTest: map[string][]string{"ta": {"f"}}}})
+		r.records = append(r.records, model.Record{Mutant: "f", Verdict: model.Verdict{Status: model.Killed, Path: "plain", Killer: killer}})
+		r.save()
+		for _, edit := range [][2]string{{"g=2", "g=0"}, {"g=0", "g=1"}} {
+			p.replace("shop.py", edit[0], edit[1])
+			r = p.open(t, folder)
+			if kept := r.keep("f"); kept != want {
+				t.Errorf("killed by %s: got %q", killer, kept)
+			}
+			r.save()
+		}
+	}
+}
+
+func TestASurvivorRestsOnTheTestsThatOnlyItHas(t *testing.T) {
+	p, folder := newProject(), newFolder(t)
+	r := p.open(t, folder)
+	r.judge("g", model.Survived, "a further case", "h")
+	r.save()
+	p.replace("shop.py", "h=3", "h=0")
+	if kept := p.open(t, folder).keep("g"); kept != "|" {
+		t.Errorf("got %q", kept)
+	}
+}

@@ -11,17 +11,19 @@ type meeting struct {
 	*model.Mutant
 	verdict model.Verdict
 	tests   []int
+	// edited says that some test is new or has other code, so the mutant may give it cases that it never had.
+	edited bool
 }
 
 // pushMeetings lets each survivor meet its tests alone. Those that run at load would each cost a load of the project, so
 // they go in two groups each, as they did for the whole suite.
 func (p *Policy) pushMeetings(meetings []meeting) {
 	var atLoad []*member
-	testsOf := map[*member][]int{}
+	testsOf, edited := map[*member][]int{}, false
 	for _, m := range meetings {
 		if reach := p.coverage.reach(m.Mutant); reach.atLoad && p.watchesGroups() {
 			atLoad = append(atLoad, &member{Mutant: m.Mutant, verdict: m.verdict, runs: true})
-			testsOf[atLoad[len(atLoad)-1]] = m.tests
+			testsOf[atLoad[len(atLoad)-1]], edited = m.tests, edited || m.edited
 		} else {
 			p.pushMeeting(m, reach)
 		}
@@ -31,7 +33,7 @@ func (p *Policy) pushMeetings(meetings []meeting) {
 			for _, m := range group {
 				m.owed++
 			}
-			p.pushGroupMeeting(group, testsOf, round == 0)
+			p.pushGroupMeeting(group, testsOf, round == 0 && edited)
 		}
 	}
 }
@@ -48,7 +50,7 @@ func (p *Policy) pushMeeting(m meeting, reach reach) {
 }
 
 // pushGroupMeeting runs the tests of all members. A mutant can give a test further cases, which no list names, so a
-// thorough run collects the whole suite and leaves out the other tests.
+// thorough run collects their files whole and leaves out the other tests.
 func (p *Policy) pushGroupMeeting(group []*member, testsOf map[*member][]int, thorough bool) {
 	p.push(model.Fresh, func(w *worker) {
 		// One that owes nothing has failed in its other group.
@@ -63,7 +65,7 @@ func (p *Policy) pushGroupMeeting(group []*member, testsOf map[*member][]int, th
 		}
 		tests = w.suite.trusted(slices.Compact(slices.Sorted(slices.Values(tests))))
 		if plan.Thorough = thorough; thorough {
-			plan.Skip = w.suite.idsExcept(tests)
+			plan.Skip, plan.Within = w.suite.idsExcept(tests), w.suite.pick(tests)
 		} else {
 			plan.Tests = w.suite.pick(tests)
 		}

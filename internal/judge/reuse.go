@@ -93,11 +93,12 @@ func (p *Policy) reuse() (rest []*model.Mutant) {
 			rest = append(rest, m)
 		case p.owesWholeSuite(m, offer, affected[offer.Changes]):
 			offer.Cached = false
-			meetings = append(meetings, meeting{m, offer.Verdict, nil})
+			meetings = append(meetings, meeting{m, offer.Verdict, nil, false})
 		case len(tests) == 0:
 			p.record(m, offer.Verdict)
 		default:
-			meetings = append(meetings, meeting{m, offer.Verdict, tests})
+			isEdited := func(test int) bool { return offer.Edited[p.suite.tests[test].ID] }
+			meetings = append(meetings, meeting{m, offer.Verdict, tests, slices.ContainsFunc(tests, isEdited)})
 		}
 	}
 	p.pushMeetings(meetings)

@@ -18,6 +18,8 @@ type Plan struct {
 	// Tests run in this order. Nil means the whole suite in the framework's order, without the IDs in Skip.
 	Tests []Test
 	Skip  []string
+	// Within, if set, lets a run of the whole suite leave out the files that have none of these tests.
+	Within []Test
 	// Quarantined has the IDs of the tests whose failures do not count, for a runner that cannot leave them out.
 	Quarantined []string
 	// Then has further steps for the same process, for a runner that has Abilities.Steps.

@@ -44,7 +44,7 @@ class Request:
     # The tests to run, in this order; None is the whole suite in its own order.
     tests: list[str] | None = None
     skip: list[str] = field(default_factory=list)
-    # When given, only these files, and in them these names, are collected.
+    # When given, only these files are collected, and for chosen tests only these names in them.
     files: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
     then: list[Step] = field(default_factory=list)

@@ -54,7 +54,7 @@ class Narrowing:
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, name: str, obj: object) -> list[pytest.Item] | None:
         request = self._server.request
-        unwanted = request.files and name not in request.names
+        unwanted = request.files and request.tests is not None and name not in request.names
         return [] if unwanted and (inspect.isfunction(obj) or inspect.isclass(obj)) else None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

@@ -119,14 +119,12 @@ func (r *Runner) request(plan model.Plan) pyshim.Request {
 		for id, budget := range budgets.Slow {
 			request.SlowTests[id] = microseconds(budget)
 		}
-		return request
-	}
-	request.Tests = idsOf(plan.Tests)
-	if plan.Mode == model.Fresh {
+		request.Files, _ = filesAndNames(r.filesDir, plan.Within)
+	} else if request.Tests = idsOf(plan.Tests); plan.Mode == model.Fresh {
 		request.Files, request.Names = filesAndNames(r.filesDir, plan.Tests)
-		if code := r.surveyed.Load(); code != nil && len(request.Files) > 0 {
-			request.Files = append(request.Files, code.survey.Writers...)
-		}
+	}
+	if code := r.surveyed.Load(); code != nil && len(request.Files) > 0 {
+		request.Files = append(request.Files, code.survey.Writers...)
 	}
 	return request
 }
