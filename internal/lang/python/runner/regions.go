@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -20,10 +21,11 @@ func regionsOf(files []project.Target) (regions []model.Region) {
 			if text := strings.TrimRight(source.Text[start:cut[0]], " \t\r\n"); text != "" {
 				first, _ := source.Position(start)
 				last, _ := source.Position(start + len(text) - 1)
-				name, defaults := class+"\n"+text, pyshim.DefaultsHit(index, first)
-				regions = append(regions,
-					model.Region{Span: span(index, first, last), Name: name, Scope: source.Path},
-					model.Region{Span: model.Span{First: defaults, Last: defaults}, Name: "defaults of " + name, Scope: source.Path})
+				for kind, hitAt := range []func(file, line int) pyshim.Hit{pyshim.HitAt, pyshim.DefaultsHit, pyshim.LambdaHit} {
+					regions = append(regions, model.Region{
+						Span: model.Span{First: hitAt(index, first), Last: hitAt(index, last)}, Name: fmt.Sprintln(kind, class, text), Scope: source.Path,
+					})
+				}
 			}
 			if start = cut[0]; cut[7] >= 0 {
 				class = source.Text[cut[6]:cut[7]]
