@@ -23,15 +23,8 @@ func rearrange(span syntax.Span, text string) []g.Edit {
 	return []g.Edit{{Span: span, Text: text, Keeps: true}}
 }
 
-func fit(text string, binding, slot g.Binding) string {
-	if binding < slot {
-		return "(" + text + ")"
-	}
-	return text
-}
-
 func (w writer) operand(o g.Operand, slot g.Binding) string {
-	return fit(o.In(w.text), o.Binding, slot)
+	return g.Fit(o.In(w.text), o.Binding, slot)
 }
 
 func each(editors ...editor) editor {
@@ -93,7 +86,7 @@ func (table swaps) binary(w writer, s *g.Site) []g.Edit {
 		return replace(s.Span, text)
 	}
 	text = w.operand(left, binding) + w.text[left.End:s.Start] + text + w.text[s.End:right.Start] + w.operand(right, binding+1)
-	return rearrange(syntax.Span{Start: left.Start, End: right.End}, fit(text, binding, s.Slot))
+	return rearrange(syntax.Span{Start: left.Start, End: right.End}, g.Fit(text, binding, s.Slot))
 }
 
 func dropNegation(w writer, s *g.Site) []g.Edit {
@@ -121,12 +114,16 @@ func exchange(w writer, s *g.Site) []g.Edit {
 	return rearrange(s.Span, early+gap(early, between)+between+gap(between, late)+late)
 }
 
-func returnFirst(w writer, s *g.Site) []g.Edit {
-	text, ok := w.spell(s, g.Return)
-	if !ok {
+// startWith puts the first of the tokens that can stand there before a function's code.
+func startWith(tokens ...g.Token) editor {
+	return func(w writer, s *g.Site) []g.Edit {
+		for _, token := range tokens {
+			if text, ok := w.spell(s, token); ok {
+				return rearrange(s.Span, text+s.Separator+s.In(w.text))
+			}
+		}
 		return nil
 	}
-	return rearrange(s.Span, text+s.Separator+s.In(w.text))
 }
 
 func toggleNull(w writer, s *g.Site) []g.Edit {
@@ -172,14 +169,10 @@ func rewritePattern(rule regex.Rule) editor {
 
 // gap returns the space that keeps the word ending before apart from a word starting after.
 func gap(before, after string) string {
-	if endsInWord(before) && after != "" && (isWordByte(after[0]) || after[0] == '"' || after[0] == '\'') {
+	if endsInWord(before) && after != "" && (g.IsWordByte(after[0]) || after[0] == '"' || after[0] == '\'') {
 		return " "
 	}
 	return ""
 }
 
-func endsInWord(text string) bool { return text != "" && isWordByte(text[len(text)-1]) }
-
-func isWordByte(b byte) bool {
-	return b == '_' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
-}
+func endsInWord(text string) bool { return text != "" && g.IsWordByte(text[len(text)-1]) }

@@ -19,6 +19,8 @@ func emptyOrFill(_ writer, s *g.Site) []g.Edit {
 	return replace(s.Span, s.Literal.Open+s.Literal.Close)
 }
 
+func refill(_ writer, s *g.Site) []g.Edit { return replace(s.Span, filler) }
+
 func wrapString(w writer, s *g.Site) []g.Edit {
 	content := s.Literal.Content
 	return rearrange(s.Span, w.text[s.Start:content.Start]+marker+content.In(w.text)+marker+w.text[content.End:s.End])
@@ -52,7 +54,7 @@ func negative(w writer, s *g.Site) []g.Edit {
 	if s.Numeral.IsZero() || s.Token == g.Minus { // unary drops a sign that is already there
 		return nil
 	}
-	return replace(s.Span, fit(w.Spell[g.Minus]+s.In(w.text), w.Binding[g.Minus], s.Slot))
+	return replace(s.Span, g.Fit(w.Spell[g.Minus]+s.In(w.text), w.Binding[g.Minus], s.Slot))
 }
 
 // spellNumeral keeps the base and the type, so that `0x1.real` and `1.5.real` stay well formed.

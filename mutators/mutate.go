@@ -38,6 +38,8 @@ type Mutant struct {
 	Function string
 	// Ignored is the reason, if a pragma or a default rule skips it.
 	Ignored string
+	// IsNoise is true for one that is made only on request.
+	IsNoise bool
 	// Pattern and MutatedPattern are set by the regex operators, with the call's flags written in.
 	Pattern, MutatedPattern string
 }
@@ -45,6 +47,8 @@ type Mutant struct {
 // Options choose the mutants. The zero value gives the defaults.
 type Options struct {
 	Operators Selection
+	// Noise has the kinds that are made and tested after all.
+	Noise     Noise
 	NoPragmas bool
 	Build     Build
 	// Notice, if set, is called for each part of the file that an operator has to pass over.
@@ -74,6 +78,7 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 		return nil, ErrGenerated
 	}
 	w := walker{writer: writer{s.grammar(), s.Text}, reader: read.Reader, holes: read.Holes, around: make([]*place, len(read.Holes))}
+	w.regions = map[Noise][]syntax.Span{}
 	w.visit(tree.Root, &place{})
 	losses := w.dropUnreadable()
 	if w.written > MaxMutantText {
@@ -82,7 +87,7 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 	tree.Text = s.Text // the holes may hold pragmas
 	var pragmas pragma.Rules
 	if !o.NoPragmas {
-		if pragmas, err = pragma.Read(pragma.File{Tree: tree, Outline: w.outline, Line: s.line, Operators: operatorsCalled}); err != nil {
+		if pragmas, err = pragma.Read(pragma.File{Tree: tree, Outline: w.outline, Line: s.line, Operators: operatorsCalled, Uncovered: o.Build.Uncovered}); err != nil {
 			return nil, err
 		}
 	}
@@ -99,21 +104,20 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 	o.noticeUnreadPatterns(s, w.unreadPatterns)
 
 	// Every operator has made its proposals, so that spans and IDs do not depend on which are on.
+	w.markRegions()
+	groups := groupByResult(s.Text, w.proposals)
+	markSameCode(groups)
 	var mutants []Mutant
-	ids := newNamer(s, tree.Comments)
-	for _, equals := range groupByResult(s.Text, w.proposals) {
+	ids, choose := newNamer(s, tree.Comments), o.newChooser(s, pragmas, w.proposals)
+	for _, equals := range groups {
 		first := equals[0]
 		m := Mutant{
 			ID: ids.next(first), Start: first.Start, End: first.End, Replacement: first.Text,
 			Function: first.place.function, Pattern: first.Pattern, MutatedPattern: first.MutatedPattern,
 		}
 		for _, p := range equals {
-			if !o.Operators.has(p.operator) {
-				continue
-			}
-			reason := cmp.Or(pragmas.Reason(p.operator.Name, s.line(p.anchor)), p.place.excluded)
-			if m.Operator == "" || (m.Ignored != "" && reason == "") {
-				m.Operator, m.Ignored = p.operator.Name, reason
+			if reason, isMade := choose(p); isMade && (m.Operator == "" || m.Ignored != "" && reason == "") {
+				m.Operator, m.Ignored, m.IsNoise = p.operator.Name, reason, p.noise&unmade != 0
 			}
 		}
 		if m.Operator != "" {
@@ -122,6 +126,33 @@ func Mutate(s *Source, o Options) ([]Mutant, error) {
 	}
 	slices.SortStableFunc(mutants, func(a, b Mutant) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	return mutants, nil
+}
+
+// newChooser returns a function that says whether one of a file's proposals is made, and why it is ignored if it is.
+func (o Options) newChooser(s *Source, pragmas pragma.Rules, proposals []*proposal) func(*proposal) (reason string, isMade bool) {
+	compiles := func(p *proposal) bool { return !p.illTyped || o.Build.Unchecked || o.Build.Any }
+	hasMutant := map[*syntax.Node]bool{}
+	for _, p := range proposals {
+		if p.operator.Default && p.operator.Name != lastResort && p.noise&(unmade|grammar.Wording) == 0 && compiles(p) {
+			hasMutant[p.place.whole] = true
+		}
+	}
+	wanted := o.Noise
+	if o.Operators.named {
+		wanted |= unmade
+	}
+	return func(p *proposal) (string, bool) {
+		// Whether a function is bare depends on the build, and Any stands for every build.
+		isNeedless := p.operator.Name == lastResort && hasMutant[p.place.whole] && !o.Build.Any
+		line, noise := s.line(p.site.Start), p.noise
+		if pragmas.Uncovered(line) {
+			noise |= grammar.NoCover
+		}
+		if noise &^= wanted; !o.Operators.has(p.operator) || noise&unmade != 0 || isNeedless || !compiles(p) {
+			return "", false
+		}
+		return cmp.Or(pragmas.Reason(p.operator.Name, line), p.place.excluded, reasonOf(noise)), true
+	}
 }
 
 func (o Options) noticeUnreadPatterns(s *Source, offsets []int) {

@@ -42,7 +42,10 @@ var (
 
 const on, off = true, false
 
-var operators = []Operator{
+var operators = slices.Concat(firstOperators, laterOperators)
+
+// firstOperators get their IDs before all others, so that no later operator can take or shift an ID that a user has stored.
+var firstOperators = []Operator{
 	{"arithmetic", "`+`↔`-`, `*`↔`/`, `%`→`/`, `//`→`/`, `**`→`*`",
 		[]string{"binop_swap", "swap_arithmetic", "ArithmeticOperator"}, on,
 		rules{g.Binary: arithmetic.binary}},
@@ -126,7 +129,7 @@ var operators = []Operator{
 		rules{g.Returned: put(g.Null)}},
 	{"early_return", "return at once, so that the body is skipped",
 		[]string{"inject_early_return", "BlockStatement"}, off,
-		rules{g.Body: returnFirst}},
+		rules{g.Body: startWith(g.Return)}},
 	{"assignment", "assign null; null→`\"mutbox\"`",
 		[]string{"assignment_mutation"}, on,
 		rules{g.Assigned: toggleNull}},
@@ -169,6 +172,43 @@ var operators = []Operator{
 	onPatterns("lookaround_negation", "`(?=`↔`(?!`, `(?<=`↔`(?<!`", regex.NegateLookaround),
 	onPatterns("alternation_removal", "`a|b`→`a`, `b`", regex.RemoveAlternative),
 	onPatterns("group_to_noncapturing", "`(a)`→`(?:a)`", regex.StopCapturing),
+}
+
+// lastResort is the operator that applies only to a function in which the default ones find nothing.
+const lastResort = "function_body"
+
+// A new operator goes at the end of laterOperators.
+var laterOperators = []Operator{
+	{"call_removal", "drop a call that sorts, filters, copies, trims, escapes or limits a value: `sorted(a)`→`a`, `a.strip()`→`a`",
+		[]string{"MethodExpression"}, on,
+		rules{g.Wrapper: remove}},
+	{"operand_removal", "`a and b`→`a`, `b`; the same for `or` and `??`",
+		[]string{"ConditionalExpression"}, on,
+		rules{g.Clause: remove}},
+	{"predicate", "make a function that returns a truth value return true",
+		[]string{"ConditionalExpression"}, on,
+		rules{g.Predicate: put(g.True)}},
+	{"lock_removal", "run a block without its lock or transaction",
+		nil, on,
+		rules{g.Lock: remove}},
+	{"effect_removal", "drop a `del` or a `yield`",
+		nil, on,
+		rules{g.Effect: remove}},
+	{"await_removal", "`await a`→`a`",
+		nil, on,
+		rules{g.Await: remove}},
+	{"spread_removal", "`[*a, b]`→`[b]`, `{**a, **b}`→`{**a}`",
+		nil, on,
+		rules{g.Spread: remove}},
+	{"prop_removal", "drop one prop of a JSX element",
+		nil, on,
+		rules{g.Prop: remove}},
+	{"symbol", "`:a`→`:mutbox`",
+		nil, on,
+		rules{g.Symbol: refill}},
+	{lastResort, "skip the body of a function that has no other mutant",
+		[]string{"BlockStatement"}, on,
+		rules{g.Body: startWith(g.Return, g.Escape), g.ShortBody: remove}},
 }
 
 func onPatterns(name, doc string, rule regex.Rule) Operator {

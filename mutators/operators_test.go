@@ -18,8 +18,8 @@ func TestSelect(t *testing.T) {
 		{"EqualityOperator", "", "boundary equality comparison_negation"},
 		{"number*", "", "number number_sign"},
 		{"Regex", "*_removal *_negation", "regex_dot_to_charclass regex_quantifier_change regex_group_to_noncapturing"},
-		{"", "[a-r]* st*", "unary slice"},
-		{"all", "[a-r]* sta*", "unary string string_wrap slice"},
+		{"", "[a-r]* s[p-y]*", "unary slice"},
+		{"all", "[a-r]* sta* s[py]*", "unary string string_wrap slice"},
 	} {
 		if got := must(Select(strings.Fields(c.only), strings.Fields(c.skip))).Names(); !slices.Equal(got, strings.Fields(c.want)) {
 			t.Errorf("%+v: got %v", c, got)

@@ -14,6 +14,8 @@ import (
 // A Selection is a set of operators. The zero value holds the default ones.
 type Selection struct {
 	names map[string]bool
+	// named is true if the operators were asked for, and so make all that they can.
+	named bool
 }
 
 // Select returns the operators in only (the default ones if it is empty) that are not in skip.
@@ -40,7 +42,7 @@ func Select(only, skip []string) (Selection, error) {
 		return Selection{}, fault.Refuse("every chosen operator is also skipped").
 			WithHint("name fewer in --skip-operators, or more in --operators")
 	}
-	return Selection{chosen}, nil
+	return Selection{chosen, len(only) > 0}, nil
 }
 
 // Names lists the selected operators, in the order of Operators.

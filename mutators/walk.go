@@ -1,6 +1,7 @@
 package mutators
 
 import (
+	"cmp"
 	"slices"
 
 	"mutbox/mutators/internal/grammar"
@@ -26,9 +27,24 @@ type place struct {
 type proposal struct {
 	grammar.Edit
 	operator *Operator
-	rank     int // of the operator
-	anchor   int // the offset whose line decides on pragmas
+	rank     int         // of the operator
+	site     syntax.Span // whose first line decides on pragmas
 	place    *place
+	noise    Noise
+	illTyped bool
+	// before and after are equal for equal compiled code, or empty.
+	before, after string
+}
+
+// edition orders the proposals for their IDs: those that every release has made come first.
+func (p *proposal) edition() int {
+	switch {
+	case p.rank >= len(firstOperators):
+		return 1 + p.rank
+	case p.illTyped:
+		return 1
+	}
+	return 0
 }
 
 // A walker visits a tree once, and gathers all proposals and what pragmas need to know.
@@ -38,6 +54,7 @@ type walker struct {
 	proposals []*proposal
 	written   int
 	outline   pragma.Outline
+	regions   map[Noise][]syntax.Span
 	// unreadPatterns are the offsets of the patterns that get no proposals.
 	unreadPatterns []int
 	// around has the place of each hole, or nil for one in code that is never mutated.
@@ -113,8 +130,15 @@ func (w *walker) propose(n *syntax.Node, s *grammar.Site, here *place) {
 		w.unreadPatterns = append(w.unreadPatterns, s.Start)
 		return
 	}
+	if s.Role == grammar.Region {
+		w.regions[s.Noise] = append(w.regions[s.Noise], s.Span)
+		return
+	}
 	for _, rank := range ranksByRole[s.Role] {
 		o := &operators[rank]
+		if o.Name == lastResort && n != here.body {
+			continue
+		}
 		for _, e := range o.rules[s.Role](w.writer, s) {
 			w.written += e.End - e.Start + len(e.Text)
 			if e.Text == e.In(w.text) || !w.reader.Allows(n, e) {
@@ -130,13 +154,18 @@ func (w *walker) propose(n *syntax.Node, s *grammar.Site, here *place) {
 				}
 				e.Text = gap(w.text[:e.Start], e.Text) + e.Text + gap(e.Text, after)
 			}
-			w.proposals = append(w.proposals, &proposal{Edit: e, operator: o, rank: rank, anchor: s.Start, place: here})
+			p := &proposal{Edit: e, operator: o, rank: rank, site: s.Span, place: here, noise: s.Noise, illTyped: s.IllTyped}
+			if folder, ok := w.reader.(grammar.Folder); ok {
+				p.before, p.after = folder.Compiled(n, e)
+			}
+			w.proposals = append(w.proposals, p)
 		}
 	}
 }
 
 // groupByResult gathers the proposals that leave the same text, each group in the order of the operators.
 func groupByResult(text string, proposals []*proposal) [][]*proposal {
+	slices.SortStableFunc(proposals, func(a, b *proposal) int { return a.edition() - b.edition() })
 	results := newFingerprinter(text)
 	index := make(map[uint64]int, len(proposals))
 	groups := make([][]*proposal, 0, len(proposals))
@@ -151,7 +180,7 @@ func groupByResult(text string, proposals []*proposal) [][]*proposal {
 		groups[i] = append(groups[i], p)
 	}
 	for _, group := range groups {
-		slices.SortStableFunc(group, func(a, b *proposal) int { return a.rank - b.rank })
+		slices.SortStableFunc(group, func(a, b *proposal) int { return cmp.Or(a.edition()-b.edition(), a.rank-b.rank) })
 	}
 	return groups
 }

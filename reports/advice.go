@@ -94,9 +94,23 @@ func (f *gapFinder) adviseOnSurvivors(gap *Gap) (GapKind, string) {
 		return boundaryGap, "Test " + line + " with both sides equal"
 	case "logical":
 		return conditionGap, "Test " + line + " with one side true and the other false"
+	case "operand_removal":
+		return conditionGap, "Test a case in which " + quoted(f.droppedOperand(lead)) + " alone decides " + line
+	case "predicate":
+		return conditionGap, "Test a case in which " + line + " gives false"
+	case "call_removal":
+		return valueGap, "Test a case in which " + removed + " makes a difference"
+	case "spread_removal", "prop_removal":
+		return valueGap, "Check a result that depends on " + removed
+	case "await_removal":
+		return effectGap, "Check what " + removed + " waits for, with work that ends later or fails"
+	case "lock_removal":
+		return effectGap, "Test what " + line + " protects against, such as two callers at once"
+	case "function_body":
+		return resultGap, "Check what a call returns or does"
 	case "loop":
 		return effectGap, "Check what the loop " + line + " does"
-	case "statement_removal":
+	case "statement_removal", "effect_removal":
 		if raises.MatchString(f.code(f.lineOf(lead))) {
 			return errorGap, "Check that the error comes from " + line
 		}
@@ -118,6 +132,14 @@ func (f *gapFinder) adviseOnSurvivors(gap *Gap) (GapKind, string) {
 		return argumentGap, "Test a call that relies on the default in " + line
 	}
 	return valueGap, "Check a result that depends on " + line
+}
+
+// connective matches the operator that goes with a dropped operand.
+var connective = regexp.MustCompile(`^\s*(and\b|or\b|&&|\|\||\?\?)\s*|\s*(\band|\bor|&&|\|\||\?\?)\s*$`)
+
+// droppedOperand returns the operand that a mutant of operand_removal leaves out.
+func (f *gapFinder) droppedOperand(m *Mutant) string {
+	return connective.ReplaceAllString(head(strings.TrimSuffix(f.change(m).removed, m.Replacement), maxHeaderBytes), "")
 }
 
 var (

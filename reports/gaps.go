@@ -193,9 +193,9 @@ func (f *gapFinder) isChecked(line int) bool {
 
 var (
 	// The mutants of these operators cover a whole statement or value, and so show how far that goes.
-	spanningOperators = []string{"statement_removal", "assignment", "return_value", "collection", "condition"}
+	spanningOperators = []string{"statement_removal", "assignment", "return_value", "collection", "condition", "effect_removal"}
 	dataOperators     = []string{
-		"string", "string_wrap", "number", "boolean", "collection", "keyword_name", "argument_removal", "lambda", "default_argument", "assignment",
+		"string", "string_wrap", "number", "boolean", "collection", "keyword_name", "argument_removal", "lambda", "default_argument", "assignment", "symbol",
 	}
 )
 

@@ -55,6 +55,17 @@ func TestGaps(t *testing.T) {
 				"f :: NoCoverage :: exception_type :: OSError :: Exception", "f :: NoCoverage :: number :: 3 :: 0"),
 			"branch 2,0: In `f`, add a test that takes the else of `if a is None`\nbranch 4,3: In `f`, add a test that causes the error for `except OSError`\n",
 		},
+		"what people leave out, with a lock and a copy last": {
+			judged("def f(a):\n    with lock:\n        b = a.copy()\n    if a.ok and b:\n        b = sorted(b)\n    return a in b\n",
+				"f :: Survived :: lock_removal :: with lock :: if True", "f :: Survived :: call_removal :: .copy() :: ",
+				"f :: Survived :: operand_removal :: a.ok and b :: b", "f :: Survived :: call_removal :: sorted(b) :: b",
+				"f :: Survived :: predicate :: a in b :: True", "f :: Killed :: equality :: in b :: not in b"),
+			"condition 4: In `f`, test a case in which `return a in b` gives false\n" +
+				"condition 2: In `f`, test a case in which `a.ok` alone decides `if a.ok and b`\n" +
+				"value 3: In `f`, test a case in which `sorted(b)` makes a difference\n" +
+				"effect 0: In `f`, test what `with lock` protects against, such as two callers at once\n" +
+				"value 1: In `f`, test a case in which `.copy()` makes a difference\n",
+		},
 		"a table": {
 			judged("RATES = {\n  'a': 1,\n  'b': 2,\n  'c': 3,\n  'd': 4,\n  'e': 5,\n  'f': 6,\n}\nOTHER = 7\n",
 				" :: Killed :: collection :: {\n  'a': 1,\n  'b': 2,\n  'c': 3,\n  'd': 4,\n  'e': 5,\n  'f': 6,\n} :: {}",

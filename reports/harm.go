@@ -29,6 +29,8 @@ var operatorWeights = map[string]float64{
 	"boundary": 6.5, "logical": 6.5, "arithmetic": 6.5, "compound_assignment": 6.5, "increment": 6.5, "case_removal": 6.5,
 	"condition": 6, "unary": 6, "bitwise": 6, "handler_removal": 6, "argument_removal": 5.5,
 	"assignment": 5, "boolean": 5, "loop_control": 5, "method_swap": 5, "slice": 5, "number": 4.5,
+	"predicate": 7, "effect_removal": 7, "function_body": 7, "operand_removal": 6.5, "call_removal": 6, "spread_removal": 6, "await_removal": 5.5,
+	"prop_removal": 5, "lock_removal": 3, "symbol": 3.5,
 	"string": 3, "optional_chaining": 3, "decorator_removal": 2, "default_argument": 2, "keyword_name": 2, "exception_type": slightWeight,
 }
 
@@ -42,9 +44,11 @@ var (
 	isIndex     = regexp.MustCompile(`\[-?$`)
 	raises      = regexp.MustCompile(`^(raise|throw|fail|panic|bail)\b|\b(Errorf|errors\.New|Err)\(`)
 	// passesOn matches an argument that hands a caller's value on, such as "salt=salt".
-	passesOn  = regexp.MustCompile(`^[, ]*\w+(=|: )[a-z_][\w.]*[, ]*$`)
-	isLiteral = regexp.MustCompile(`^[,\s]*(\w+(=|: ))?([a-z]?["'` + "`" + `]|-?\d|(None|nil|null|[Tt]rue|[Ff]alse)\b|\*|\.\.\.)`)
-	isProse   = regexp.MustCompile(`["'` + "`" + `].*\pL{2}[:,]? +[\pL{$%]`)
+	passesOn      = regexp.MustCompile(`^[, ]*\w+(=|: )[a-z_][\w.]*[, ]*$`)
+	isLiteral     = regexp.MustCompile(`^[,\s]*(\w+(=|: ))?([a-z]?["'` + "`" + `]|-?\d|(None|nil|null|[Tt]rue|[Ff]alse)\b|\*|\.\.\.)`)
+	guardsNothing = regexp.MustCompile(`^[\w.]+ (is not|!==?) (None|nil|null|undefined)$|^len\([\w.]+\) > 0$`)
+	copies        = regexp.MustCompile(`(?i)^[\w.\s]*(copy|clone|dup)\b|^(list|dict|set)\(|^\s*\.slice\(|^[\[{] ?\.\.\.`)
+	isProse       = regexp.MustCompile(`["'` + "`" + `].*\pL{2}[:,]? +[\pL{$%]`)
 )
 
 // weightOf takes a mutant, and the first line of its statement.
@@ -69,6 +73,16 @@ func (f *gapFinder) weightOf(m *Mutant, statement string) float64 {
 			return slightWeight
 		case assigns.MatchString(removed):
 			weight--
+		}
+	case "operand_removal":
+		// A fallback to nothing, as in `a or {}`, and a guard against nothing mostly serve inputs that never come.
+		if dropped := f.droppedOperand(m); isEmptyValue.MatchString(dropped) || guardsNothing.MatchString(dropped) {
+			weight -= 2
+		}
+	case "call_removal", "spread_removal":
+		// A copy matters only if someone changes it, which often nobody does.
+		if copies.MatchString(removed) {
+			weight -= 2
 		}
 	case "argument_removal":
 		switch {

@@ -33,7 +33,7 @@ func TestEachOptionChangesOnlyItsOwnKey(t *testing.T) {
 	}
 	scope := map[string]string{
 		"paths": "src", "mutate": "*.py", "ignore": "*.py", "extensions": "py", "lang": "python", "mutant": "ab", "operators": "all",
-		"skip-operators": "arithmetic", "no-pragmas": "true", "function": "f", "skip-lines": "log", "diff": "main", "sample": "0.5",
+		"skip-operators": "arithmetic", "noise": "wording", "well-typed": "true", "no-pragmas": "true", "function": "f", "skip-lines": "log", "diff": "main", "sample": "0.5",
 		"sample-seed": "1", "shard": "1/2",
 	}
 	neither := map[string]string{"workers": "3", "max-time": "9", "fail-under": "50", "report": "json", "log-level": "debug", "cache-dir": "c", "yes": "true"}

@@ -97,7 +97,7 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 	s.write("ca.pem", "PEM")
 	samples := map[string]string{
 		"paths": "src, src/a.py", "mutate": "./src/*.{py,pyi},b.py", "ignore": "**/old", "extensions": "PY", "files": "!data/**",
-		"mutant": "3FA9", "operators": "boundary,regex_*", "skip-operators": "number", "no-pragmas": "true",
+		"mutant": "3FA9", "operators": "boundary,regex_*", "skip-operators": "number", "noise": "wording", "well-typed": "true", "no-pragmas": "true",
 		"python": ".venv/bin/python", "tests-dir": "src/", "pytest-args": `-k "a, b"`, "command": "python -m unittest",
 		"flaky-runs": "0", "timeout-multiplier": "2.5", "timeout": "1.5", "baseline-timeout": "2m",
 		"isolate": "1", "verify-survivors": "Yes", "no-cache": "on", "workers": "3", "max-time": "1h",
@@ -115,7 +115,7 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		Options: project.Options{
 			Root: s.root, Paths: []string{"src", "src/a.py"}, Mutate: []string{"src/*.{py,pyi}", "b.py"}, Ignore: []string{"**/old"},
 			Extensions: []string{".py"}, Files: []string{"!data/**"}, Mutants: []string{"3fa9"},
-			Operators: []string{"boundary", "regex_*"}, SkipOperators: []string{"number"}, NoPragmas: true,
+			Operators: []string{"boundary", "regex_*"}, SkipOperators: []string{"number"}, Noise: []string{"wording"}, WellTyped: true, NoPragmas: true,
 			Python: s.root + "/.venv/bin/python", TestsDirs: []string{"src"}, PytestArgs: []string{"-k", "a, b"}, Command: []string{"python", "-m", "unittest"},
 			Env: "auto", Image: "python:3.12", Mounts: []images.Mount{{Source: s.root + "/src", Target: "/data", Writable: true}, {Source: "/usr", Target: "/usr"}},
 			PassEnv: []string{"TOKEN=a,b", "A=b=c"}, Languages: []mutators.Language{mutators.TypeScript, mutators.Go}, Cwd: "src", Build: "make a, b",

@@ -183,6 +183,11 @@ func parseOperator(text string) (string, error) {
 	return text, err
 }
 
+func parseNoise(text string) (string, error) {
+	_, err := mutators.SelectNoise([]string{text})
+	return text, err
+}
+
 // ParseID checks a mutant's ID, or a prefix of one.
 func ParseID(text string) (string, error) {
 	if !mutantID.MatchString(text) {

@@ -14,6 +14,8 @@ const maxEarlierVersions = 20
 type fileAnchors struct {
 	byChange map[change]string
 	exist    map[string]bool
+	// noise has the anchors and the IDs of the mutants that are made only on request.
+	noise map[string]bool
 }
 
 // A change identifies a mutant by its file, location and replacement, as reports and entries do.
@@ -28,11 +30,11 @@ func (m *matching) anchorsIn(file string) fileAnchors {
 	if known || m.report.Mutbox == nil || m.report.Files[file] == nil {
 		return found
 	}
-	found = fileAnchors{map[change]string{}, map[string]bool{}}
+	found = fileAnchors{map[change]string{}, map[string]bool{}, map[string]bool{}}
 	position := func(at [2]int) reports.Position { return reports.Position{Line: at[0], Column: at[1]} }
 	for _, a := range mutators.Anchors(file, m.report.Files[file].Source) {
 		found.byChange[change{file, a.Replacement, reports.Location{Start: position(a.From), End: position(a.To)}}] = a.Anchor
-		found.exist[a.Anchor] = true
+		found.exist[a.Anchor], found.noise[a.Anchor], found.noise[a.ID] = true, a.IsNoise, a.IsNoise
 	}
 	m.anchors[file] = found
 	return found
@@ -40,6 +42,14 @@ func (m *matching) anchorsIn(file string) fileAnchors {
 
 func (m *matching) anchorOf(mutant reports.Located) string {
 	return m.anchorsIn(mutant.File).byChange[change{mutant.File, mutant.Replacement, mutant.Location}]
+}
+
+// isNoise reports whether an entry names a mutant that the file still has, but that is made only on request.
+func (m *matching) isNoise(index int) bool {
+	entry := m.Entries[index]
+	file := m.files[m.pathOf(entry)]
+	anchors := m.anchorsIn(file)
+	return anchors.noise[m.anchorOfEntry[index]] || anchors.noise[entry.ID] || anchors.noise[anchors.byChange[change{file, *entry.Replacement, entry.Location}]]
 }
 
 // entryAnchors returns each entry's anchor. If an entry has only an ID, and the report lacks that,
@@ -77,6 +87,7 @@ func (m *matching) entryAnchors(byID map[string][]int) []string {
 // It ignores the entry's ID, since wrapping a line can move an ID to a similar line nearby.
 func (m *matching) takeByAnchor(byID map[string][]int) (settled []bool) {
 	anchors, listed := m.entryAnchors(byID), map[string]bool{}
+	m.anchorOfEntry = anchors
 	for i, entry := range m.Entries {
 		if anchors[i] != "" {
 			listed[m.pathOf(entry)] = true

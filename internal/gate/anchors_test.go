@@ -84,6 +84,42 @@ func TestAnEntryWithoutAnAnchorFindsItInTheHistory(t *testing.T) {
 	wantNewLines(t, list, survivorsIn(t, afterFormatter), 3, 6)
 }
 
+func TestAnEntryForNoiseIsNotStale(t *testing.T) {
+	run := func(text string, noise ...string) *reports.Report {
+		source, _ := mutators.Decode("a.py", []byte(text))
+		kinds, _ := mutators.SelectNoise(noise)
+		mutants, err := mutators.Mutate(source, mutators.Options{Noise: kinds})
+		testkit.Must(t, err)
+		report := project.Outline([]project.Target{{Source: source, Mutants: mutants}})
+		report.Mutbox = &reports.Run{}
+		for i, m := range mutants {
+			if m.Ignored == "" {
+				report.Files["a.py"].Mutants[i].Status = reports.Survived
+			}
+		}
+		return report
+	}
+	const guard = "if a: raise ValueError('too long')\n"
+	const text = guard + "x = len(a)\n"
+	before := run(text, "all")
+	for name, forget := range map[string]func(*Entry){
+		"an anchor":       func(*Entry) {},
+		"only an ID":      func(e *Entry) { e.Anchor = "" },
+		"only a location": func(e *Entry) { e.Anchor, e.ID = "", "" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			list := accepting(t, &List{Root: t.TempDir()}, before, before.All()...)
+			for i := range list.Entries {
+				forget(&list.Entries[i])
+			}
+			wantNewLines(t, list, run(text))
+			if _, dropped, err := list.Update(run(guard), Change{Prune: true}); err != nil || dropped != 3 {
+				t.Errorf("%d entries go with their code, want 3: %v", dropped, err)
+			}
+		})
+	}
+}
+
 func TestTwoEntriesForOneMutantBecomeOne(t *testing.T) {
 	before, after := survivorsIn(t, beforeFormatter), survivorsIn(t, afterFormatter)
 	list := accepting(t, &List{Root: t.TempDir()}, before, before.All()[2])

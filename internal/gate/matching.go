@@ -27,6 +27,8 @@ type matching struct {
 	accepted map[int]bool
 	// anchors caches the anchors of each file that has been parsed.
 	anchors map[string]fileAnchors
+	// anchorOfEntry has each entry's anchor, if that is known.
+	anchorOfEntry []string
 }
 
 func (l *List) match(report *reports.Report) (*matching, error) {
@@ -122,10 +124,10 @@ func (m *matching) wouldShow(entry Entry) bool {
 func (m *matching) staleness(entry int) string {
 	stands := func(mutant int) bool {
 		status := m.mutants[mutant].Status
-		return status.Undetected() || status.Open()
+		return status.Undetected() || status.Open() || status == reports.Ignored && mutators.IsNoiseReason(m.mutants[mutant].StatusReason)
 	}
 	switch found := m.of[entry]; {
-	case len(found) == 0 && m.wouldShow(m.Entries[entry]):
+	case len(found) == 0 && m.wouldShow(m.Entries[entry]) && !m.isNoise(entry):
 		return "is gone"
 	case len(found) == 0 || slices.ContainsFunc(found, stands):
 		return ""

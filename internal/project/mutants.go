@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -52,6 +53,10 @@ func (t *Tree) mutants(ctx context.Context, options *Options) (targets []Target,
 	if err != nil {
 		return nil, nil, err
 	}
+	noise, err := mutators.SelectNoise(options.Noise)
+	if err != nil {
+		return nil, nil, err
+	}
 	files, notices, err := t.inScope(options)
 	if err != nil {
 		return nil, nil, err
@@ -75,7 +80,7 @@ func (t *Tree) mutants(ctx context.Context, options *Options) (targets []Target,
 					return nil
 				}
 			}
-			options := mutators.Options{Operators: operators, NoPragmas: options.NoPragmas, Notice: notice}
+			options := mutators.Options{Operators: operators, Noise: noise, NoPragmas: options.NoPragmas, Build: mutators.Build{OS: options.OS()}, Notice: notice}
 			options.Gap = func(gap mutators.Gap) { gaps[i] = append(gaps[i], gap) }
 			if targets[i], skipped[i] = t.mutate(name, options); skipped[i] != nil {
 				said[i] = []string{fmt.Sprintf("%s is skipped: it %v", name, skipped[i])}
@@ -145,7 +150,9 @@ func (t *Tree) mutate(name string, how mutators.Options) (Target, error) {
 	}
 	for _, l := range t.layouts {
 		if l.BuildOf != nil && slices.Contains(l.Languages, source.Language) {
+			system := how.Build.OS
 			how.Build = l.BuildOf(name)
+			how.Build.OS = cmp.Or(how.Build.OS, system)
 		}
 	}
 	mutants, err := mutators.Mutate(source, how)

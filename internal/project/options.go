@@ -24,7 +24,8 @@ type Options struct {
 	Paths, Mutate, Ignore, Extensions []string
 	Languages                         []mutators.Language
 	Mutants, Operators, SkipOperators []string
-	NoPragmas                         bool
+	Noise                             []string
+	NoPragmas, WellTyped              bool
 	Choice                            Choice
 
 	// Command is the user's own test command, and Build a shell command to run before it.

@@ -65,6 +65,6 @@ type Rules struct {
 	NeedsManifest bool
 	// Built drops the files that this platform's build leaves out. Those are not mutated even if they are named.
 	Built func(t *Tree, options *Options, files []string) []string
-	// BuildOf, if set, tells the mutators which parts of a file the build leaves out.
+	// BuildOf, if set, tells the mutators how a file is built and measured. Built runs first, and may learn that.
 	BuildOf func(name string) mutators.Build
 }

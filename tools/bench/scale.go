@@ -22,7 +22,7 @@ var (
 )
 
 const (
-	mutantsInFunction = 43
+	mutantsInFunction = 46
 	functionsInFile   = 25
 )
 

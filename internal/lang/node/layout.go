@@ -12,6 +12,7 @@ var scriptTools = project.Names{"scripts", "script", "tools", "tooling", "tasks"
 
 // Layout tells production code from the rest.
 func (Language) Layout() *project.Rules {
+	checking := &typeChecking{}
 	return &project.Rules{
 		Tests:         testSyntax,
 		Manifests:     project.Names{"package.json"},
@@ -19,7 +20,8 @@ func (Language) Layout() *project.Rules {
 		Installed:     project.Installed{Caches: []string{"node_modules"}, Dependencies: []string{"node_modules"}},
 		NeedsManifest: true,
 		Declare:       declare,
-		Built:         withoutCompiledScripts,
+		Built:         checking.files,
+		BuildOf:       checking.buildOf,
 		TestFiles: project.Names{
 			"*.test.*", "*.spec.*", "*.tests.*", "*.test-d.*", "*.e2e.*", "*.e2e-spec.*", "*.cy.*",
 			"*-test.*", "*_test.*", "*_spec.*", "test-*", "test_*", "test.*", "tests.*", "setuptests.*",

@@ -9,7 +9,10 @@ import (
 
 // Layout tells production code from the rest.
 func (Language) Layout() *project.Rules {
+	excluded := &exclusions{}
 	return &project.Rules{
+		Built:             excluded.learn,
+		BuildOf:           excluded.buildOf,
 		Tests:             testSyntax,
 		Manifests:         project.Names{"pyproject.toml", "setup.cfg", "setup.py"},
 		Declare:           declare,

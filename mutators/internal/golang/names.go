@@ -174,13 +174,17 @@ func (r *reader) needsOf(u usage) (needs []need) {
 }
 
 // canDrop reports whether all that is declared outside a span keeps a use without it.
-func (r *reader) canDrop(span syntax.Span) bool {
+func (r *reader) canDrop(span syntax.Span) bool { return r.canKeepOnly(span, syntax.Span{}) }
+
+// canKeepOnly is like canDrop, for a span of which one part stays.
+func (r *reader) canKeepOnly(span, kept syntax.Span) bool {
 	first := sort.Search(len(r.needs), func(i int) bool { return r.needs[i].uses.Start >= span.Start })
 	for _, n := range r.needs[first:] {
 		if n.uses.Start >= span.End {
 			break
 		}
-		if span.Contains(n.uses) && (n.declared < span.Start || n.declared >= span.End) {
+		isKept := kept.Contains(syntax.Between(n.uses.Start, n.uses.Start+1)) || kept.Contains(syntax.Between(n.uses.End-1, n.uses.End))
+		if span.Contains(n.uses) && !isKept && (n.declared < span.Start || n.declared >= span.End) {
 			return false
 		}
 	}

@@ -17,14 +17,15 @@ type reader struct {
 	constants
 	// terminating holds the statements at which a function with results ends.
 	terminating map[ast.Node]bool
+	platform    *g.Platform
 }
 
-func read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
+func read(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
 	f, tree, err := parse(text)
 	if err != nil {
 		return nil, nil, err
 	}
-	r := &reader{file: f, terminating: map[ast.Node]bool{}}
+	r := &reader{file: f, terminating: map[ast.Node]bool{}, platform: g.NewPlatform(build, asksForSystem)}
 	r.learnNames()
 	r.learnMembers()
 	r.learnConstants()
@@ -62,6 +63,7 @@ func (r *reader) Sites(copied *syntax.Node) []g.Site {
 	switch n := r.originals[copied].(type) {
 	case *ast.BinaryExpr:
 		r.binary(n)
+		r.clauses(n)
 	case *ast.UnaryExpr:
 		r.prefix(n)
 	case *ast.Ident:
@@ -75,11 +77,14 @@ func (r *reader) Sites(copied *syntax.Node) []g.Site {
 	case *ast.CallExpr:
 		r.callee(n)
 		r.arguments(n)
+		r.wrapper(n)
 	case *ast.ValueSpec:
 		r.initialValues(n)
 	case ast.Stmt:
 		r.statement(n)
 	}
+	r.findNoise(copied)
+	r.locks(statementsOf(r.originals[copied]))
 	return r.Take()
 }
 
@@ -93,8 +98,16 @@ func (r *reader) removable(role g.Role, n ast.Node, span syntax.Span, text strin
 // nullable adds a site for a value that a zero value may replace. It takes "" for one that is not known.
 func (r *reader) nullable(role g.Role, value ast.Expr, zero string) {
 	if zero != "" && !r.isZero(value, zero) && r.canDrop(r.span(value)) {
-		r.Add(g.Site{Role: role, Span: r.span(value), Spell: map[g.Token]string{g.Null: zero}})
+		r.Add(g.Site{Role: role, Span: r.span(value), Spell: spelled(role, zero)})
 	}
+}
+
+// spelled gives the text of the token that a role's operator puts in.
+func spelled(role g.Role, text string) map[g.Token]string {
+	if role == g.Predicate {
+		return map[g.Token]string{g.True: text}
+	}
+	return map[g.Token]string{g.Null: text}
 }
 
 // fusing are the pairs of characters that would be read as one token.

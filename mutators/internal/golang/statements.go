@@ -124,12 +124,14 @@ func isErrorCheck(condition ast.Expr) bool {
 	return ok && test.Op == token.NEQ && lastName(test.Y) == "nil" && errorName.MatchString(lastName(test.X))
 }
 
-func (r *reader) leavesFunction(n ast.Stmt) bool {
+func (r *reader) leavesFunction(n ast.Stmt) bool { return r.isPanic(n) || is[*ast.ReturnStmt](n) }
+
+func (r *reader) isPanic(n ast.Stmt) bool {
 	if statement, ok := n.(*ast.ExprStmt); ok {
 		call, ok := statement.X.(*ast.CallExpr)
 		return ok && r.qualified(call.Fun) == "builtin.panic"
 	}
-	return is[*ast.ReturnStmt](n)
+	return false
 }
 
 // leaveAtOnce empties a loop by a break, since no literal is empty for every type that one can range over.

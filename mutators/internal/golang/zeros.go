@@ -116,7 +116,10 @@ func (r *reader) returned(n *ast.ReturnStmt) {
 	for _, role := range roles {
 		if len(n.Results) == len(types) {
 			for i, value := range n.Results {
-				r.returnedValue(role, n, value, r.resultZero(types[i]))
+				zero := r.resultZero(types[i])
+				if r.returnedValue(role, n, value, zero); zero == "false" && role == g.Returned && !r.isBoolean(value) {
+					r.returnedValue(g.Predicate, n, value, "true")
+				}
 			}
 		} else if len(n.Results) == 1 {
 			r.nullable(role, n.Results[0], r.resultZeros(function))
@@ -135,7 +138,7 @@ func (r *reader) returnedValue(role g.Role, n *ast.ReturnStmt, value ast.Expr, z
 		if strings.HasSuffix(text, "return") {
 			text += " "
 		}
-		r.Add(g.Site{Role: role, Span: syntax.Between(start, span.End), Spell: map[g.Token]string{g.Null: text + zero}})
+		r.Add(g.Site{Role: role, Span: syntax.Between(start, span.End), Spell: spelled(role, text+zero)})
 	}
 }
 
@@ -143,15 +146,16 @@ func (r *reader) body(function ast.Node, first ast.Stmt) {
 	signature, _ := functionOf(function)
 	text := "return"
 	if results := signature.Results; results.NumFields() > 0 && len(results.List[0].Names) == 0 {
-		zeros := r.resultZeros(function)
-		if zeros == "" {
-			return
-		}
-		text += " " + zeros
+		text += " " + r.resultZeros(function)
 	}
-	if start := r.offset(first.Pos()); r.textOf(first) != text {
-		r.Add(g.Site{Role: g.Body, Span: syntax.Between(start, start), Separator: "; ", Spell: map[g.Token]string{g.Return: text}})
+	if text == "return " || r.textOf(first) == text {
+		text = ""
 	}
+	start, spellings := r.offset(first.Pos()), map[g.Token]string{g.Return: text}
+	if !r.isPanic(first) && r.textOf(first) != "return" {
+		spellings[g.Escape] = `panic("mutbox")`
+	}
+	r.Add(g.Site{Role: g.Body, Span: syntax.Between(start, start), Separator: "; ", Spell: spellings})
 }
 
 func (r *reader) assigned(n *ast.AssignStmt) {

@@ -43,6 +43,17 @@ const (
 	SliceBound // Removal
 	Decorator  // Removal
 	Pattern    // Regex, which is nil if the pattern cannot be read
+	Wrapper    // a call that returns the kind of value that it takes; Removal leaves that value
+	Clause     // an operand of `and` or `or`; Removal
+	Predicate  // a truth value that a function returns
+	Lock       // Removal
+	Effect     // a statement that is no call, assignment or raise; Removal
+	Await      // Removal
+	Spread     // Removal
+	Prop       // Removal
+	Symbol     // the name alone
+	ShortBody  // a function's code if that is one expression; Removal
+	Region     // no site itself: the Noise of all sites within it
 )
 
 // A Site is a piece of code that operators may change.
@@ -61,6 +72,9 @@ type Site struct {
 	Numeral   *Numeral
 	Literal   *Literal
 	Regex     *Regex
+	// Noise is that of all its mutants. IllTyped says that a type checker would most likely reject them.
+	Noise    Noise
+	IllTyped bool
 }
 
 // An Operand is an expression within a site.

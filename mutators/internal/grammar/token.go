@@ -48,6 +48,7 @@ const (
 	Break
 	Continue
 	Return
+	Escape       // leaves a function that Return cannot leave, or would not change
 	AnyError     // the base of ordinary errors
 	AnyThrowable // the base of all that can be caught
 )
@@ -70,7 +71,7 @@ func BySpelling(spell map[Token]string) (binary, prefix, constants map[string]To
 	binary, prefix, constants = map[string]Token{}, map[string]Token{}, map[string]Token{}
 	for token, text := range spell {
 		switch token {
-		case Assign, Something, Return, AnyError, AnyThrowable: // these are written, but never looked up
+		case Assign, Something, Return, Escape, AnyError, AnyThrowable: // these are written, but never looked up
 		case True, False, Null, NoItems, Break, Continue:
 			constants[text] = token
 		case Increment, Decrement, Not, Complement, Plus, Minus:

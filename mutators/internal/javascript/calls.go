@@ -6,6 +6,7 @@ import (
 
 func (r *reader) call(n *node) {
 	r.optionalChain(n)
+	r.wrapper(n)
 	if function := n.Child("function"); function.Is("member_expression") {
 		name := function.Child("property")
 		r.Add(g.Site{Role: g.Callee, Span: name.Span, Name: name.Text})
@@ -17,7 +18,7 @@ func (r *reader) argument(n *node) {
 		r.Add(r.valueSite(g.ArgumentValue, n))
 	}
 	if n.NextPart() != nil || !n.Is("undefined") {
-		r.Removable(g.Argument, n, g.WithComma(r.text, n), "")
+		r.Add(g.Site{Role: g.Argument, Span: n.Span, Removal: g.Edit{Span: g.WithComma(r.text, n)}, Noise: r.noiseOfDropping(n)})
 	}
 	r.sliceBound(n)
 }

@@ -83,7 +83,7 @@ func (f framework) adding(text, code string) (g.Edit, bool) {
 }
 
 // read parses each piece of code apart, so that none runs into the next, and makes one program of them.
-func (f framework) read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
+func (f framework) read(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
 	component := f.scan(text)
 	typed := slices.ContainsFunc(component.Scripts, isTyped)
 	a := assembly{text: text, comments: component.Comments}
@@ -113,7 +113,7 @@ func (f framework) read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) 
 	if typed {
 		known = learnTypes(tree.Root)
 	}
-	inScripts := newReader(tree, known)
+	inScripts := newReader(tree, known, build)
 	// Older compilers take no TypeScript in a template, so its mutants are spelled in JavaScript.
 	inTemplate := *inScripts
 	inTemplate.types = nil

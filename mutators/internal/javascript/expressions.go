@@ -16,6 +16,9 @@ func (r *reader) binary(n *node) {
 		s.Spell = noSubtraction
 	}
 	r.Add(s)
+	if isLogical(n) {
+		r.clauses(n)
+	}
 }
 
 // prefix leaves alone the sign of zero, and a value that nothing uses, as in `!function () {}()`.
@@ -124,10 +127,18 @@ func emptied(empty string) func(*reader, *node) {
 	}
 }
 
-func value(role g.Role) func(*reader, *node) {
+// result adds the sites of what a function returns.
+func result(role g.Role) func(*reader, *node) {
 	return func(r *reader, n *node) {
-		if !n.Is("statement_block") {
-			r.Add(r.valueSite(role, n))
+		if n.Is("statement_block") {
+			return
+		}
+		r.Add(r.valueSite(role, n))
+		if r.isPredicate(n) {
+			r.Add(siteOf(g.Predicate, n))
+		}
+		if role == g.LambdaBody && !n.Spells("undefined", "void 0") {
+			r.Removable(g.ShortBody, n, n.Span, r.nothingLike(n))
 		}
 	}
 }

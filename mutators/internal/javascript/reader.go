@@ -40,9 +40,14 @@ type reader struct {
 	modules            map[string]string // local name to the module that it comes from
 	flagAliases        map[string]bool   // the names that stand for a flag such as import.meta.vitest
 	misread            map[*node]bool    // the nodes that are not what the parser takes them for
+
+	functions  map[string]*node // by name; nil where several have it
+	doubted    map[string]bool  // the names that the code tests for a missing value
+	signatures g.Memo[*node, *g.Signature]
+	platform   *g.Platform
 }
 
-func readJavaScript(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
+func readJavaScript(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
 	tree, err := parse(javascript, text)
 	if err != nil && strings.Contains(text, "@flow") { // TypeScript's parser knows most of Flow's annotations
 		tree, err = parse(flow, text)
@@ -50,16 +55,16 @@ func readJavaScript(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return tree, newReader(tree, nil), nil
+	return tree, newReader(tree, nil, build), nil
 }
 
 func readTypeScript(dialect syntax.Dialect) func(string, g.Build) (*syntax.Tree, g.Reader, error) {
-	return func(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
+	return func(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
 		tree, err := parse(dialect, text)
 		if err != nil {
 			return nil, nil, err
 		}
-		return tree, newReader(tree, learnTypes(tree.Root)), nil
+		return tree, newReader(tree, learnTypes(tree.Root), build), nil
 	}
 }
 
@@ -78,11 +83,13 @@ func isHarmless(fault *node) bool {
 			fault.Parent.Is("export_statement") && fault.Spells("type"))
 }
 
-func newReader(tree *syntax.Tree, known *types) *reader {
+func newReader(tree *syntax.Tree, known *types, build g.Build) *reader {
 	r := &reader{
 		text: tree.Text, types: known, flagAliases: map[string]bool{},
 		loggers: map[string]bool{}, debuggers: map[string]bool{}, modules: map[string]string{}, misread: map[*node]bool{},
+		functions: map[string]*node{}, doubted: map[string]bool{}, platform: g.NewPlatform(build, asksForSystem),
 	}
+	tree.Root.Walk(r.learnFunctions)
 	tree.Root.Walk(r.learnLoggers)
 	tree.Root.Walk(r.learnTestNames)
 	r.learnFlagAliases(tree.Root)
@@ -93,10 +100,12 @@ func newReader(tree *syntax.Tree, known *types) *reader {
 // Sites implements grammar.Reader.
 func (r *reader) Sites(n *node) []g.Site {
 	g.Find(r, n, byKind, byPlace)
-	if r.types != nil {
-		return slices.DeleteFunc(r.Take(), func(s g.Site) bool { return r.types.refuses(s, n) })
+	r.findNoise(n)
+	sites := r.Take()
+	for i := range sites {
+		sites[i].IllTyped = sites[i].IllTyped || r.types != nil && r.types.refuses(sites[i], n)
 	}
-	return r.Take()
+	return slices.DeleteFunc(sites, func(s g.Site) bool { return s.IllTyped && !mattersUnchecked(s, n) })
 }
 
 // byKind finds the sites that a node is wherever it stands.
@@ -128,6 +137,9 @@ var byKind = map[string]func(*reader, *node){
 	"switch_default":                  (*reader).arm,
 	"catch_clause":                    (*reader).handler,
 	"decorator":                       (*reader).decorator,
+	"await_expression":                (*reader).await,
+	"spread_element":                  (*reader).spread,
+	"jsx_attribute":                   (*reader).prop,
 }
 
 // byPlace finds the sites that a node is because of where it stands.
@@ -137,8 +149,8 @@ var byPlace = map[g.Place]func(*reader, *node){
 	{"for_in_statement", "right"}:          (*reader).loopItems,
 	{"markup_condition", ""}:               (*reader).condition,
 	{"markup_items", ""}:                   (*reader).loopItems,
-	{"return_statement", ""}:               value(g.Returned),
-	{"arrow_function", "body"}:             value(g.LambdaBody),
+	{"return_statement", ""}:               result(g.Returned),
+	{"arrow_function", "body"}:             result(g.LambdaBody),
 	{"variable_declarator", "value"}:       (*reader).assigned,
 	{"assignment_expression", "right"}:     (*reader).assigned,
 	{"field_definition", "value"}:          (*reader).assigned,

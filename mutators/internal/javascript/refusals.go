@@ -25,9 +25,37 @@ func (t *types) refuses(s g.Site, n *node) bool {
 		return t.isNeeded(n)
 	case g.Arm:
 		return t.completesSwitch(n)
+	case g.Clause:
+		return t.narrows(n) || !t.isPlainChoice(n)
+	case g.Await:
+		return !n.Parent.Is("expression_statement", "return_statement")
+	case g.Spread:
+		return n.Parent.Is("jsx_expression") && !isHTML(n.Parent.Parent) || n.Parent.Is("object") && !t.mayBeEmpty(n.Parent) && !followsSpread(n)
+	case g.Prop:
+		return !isHTML(n.Parent)
 	}
 	return false
 }
+
+// mattersUnchecked reports whether a site that the compiler would refuse has the mutants of real bugs where none runs.
+func mattersUnchecked(s g.Site, n *node) bool {
+	switch s.Role {
+	case g.String, g.Default, g.Collection, g.Argument:
+		return false
+	case g.Statement:
+		return n.Is("throw_statement")
+	}
+	return true
+}
+
+// isPlainChoice reports whether either operand of n can stand for the whole: nothing uses the value, or both have one type.
+func (t *types) isPlainChoice(n *node) bool {
+	whole := outermostTest(n)
+	return whole.Field == "condition" || isNegation(whole) || whole.Parent.Is("expression_statement", "template_substitution") || t.guess(n) != ""
+}
+
+// followsSpread finds the `...b` of `{...a, ...b}`, which mostly holds only some of the properties.
+func followsSpread(n *node) bool { return n.PreviousPart().Is("spread_element") }
 
 // leavesUndefined finds `a ?? b` and `a || b` that give a default: with `&&` the result may be missing.
 func (t *types) leavesUndefined(s g.Site, n *node) bool {
@@ -126,7 +154,7 @@ func (t *types) isOptional(argument *node) bool {
 			argument.NextPart() == nil && (parameter.Is("optional_parameter") || parameter.Child("value") != nil)
 	}
 	required, known := requiredArguments[lastName(calleeOf(call))]
-	return known && argument.NextPart() == nil && positionOf(argument) >= required
+	return known && argument.NextPart() == nil && g.PositionOf(argument) >= required
 }
 
 var assertionName = regexp.MustCompile(`^(assert|invariant)`)

@@ -12,6 +12,8 @@ var loopKinds = []string{"for_statement", "for_in_statement", "while_statement",
 func (r *reader) statement(n *node) {
 	if n.Is("throw_statement") || hasEffect(n.First()) {
 		r.dropStatement(g.Statement, n)
+	} else if n.First().Is("yield_expression") && n.First().First() != nil {
+		r.dropStatement(g.Effect, n)
 	}
 }
 
@@ -138,8 +140,23 @@ func (r *reader) body(block *node) {
 	s := g.Site{Role: g.Body, Span: first.FirstToken("string", "template_string", "regex").Span, Separator: "; "}
 	if r.types != nil {
 		s.Spell = map[g.Token]string{g.Return: r.types.earlyReturn(block.Parent)}
+		if !block.Parent.Child("name").Spells("constructor") {
+			s.Spell[g.Escape] = "return " + r.nothingLike(first.First())
+		}
 	}
 	r.Add(s)
+}
+
+// nothingLike spells a value that differs from n, and that TypeScript takes for any type.
+func (r *reader) nothingLike(n *node) string {
+	text := "undefined"
+	if n.Spells("null", text) {
+		text = spell[g.Something]
+	}
+	if r.types != nil {
+		text += " as never"
+	}
+	return text
 }
 
 func isDirective(n *node) bool { return n.Is("expression_statement") && n.First().Is("string") }

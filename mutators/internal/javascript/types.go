@@ -114,20 +114,10 @@ func (t *types) functionOf(call *node) *node {
 	return nil
 }
 
-// maxPosition bounds the search for an argument's parameter.
-const maxPosition = 20
-
-func positionOf(argument *node) (position int) {
-	for n := argument.PreviousPart(); n != nil && position < maxPosition; n = n.PreviousPart() {
-		position++
-	}
-	return position
-}
-
 // parameterOf returns the parameter that takes an argument, or nil.
 func (t *types) parameterOf(argument *node) *node {
 	parameter := t.functionOf(argument.Parent.Parent).Child("parameters").First()
-	for range positionOf(argument) {
+	for range g.PositionOf(argument) {
 		if !parameter.Child("pattern").Is("rest_pattern") {
 			parameter = parameter.NextPart()
 		}

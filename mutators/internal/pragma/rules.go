@@ -1,8 +1,10 @@
 package pragma
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -28,6 +30,7 @@ type File struct {
 	Outline
 	Line      func(offset int) int
 	Operators func(name string) []string // the operators that a comment means by a name
+	Uncovered []*regexp.Regexp           // match the lines that count as marked `no cover`
 }
 
 // Rules hold the skipped lines of each operator, sorted and apart.
@@ -42,11 +45,13 @@ type lines struct {
 
 // Reason returns why an operator skips a line, or "".
 func (r Rules) Reason(operator string, line int) string {
-	for _, skipped := range [][]lines{r[everyOperator], r[operator]} {
-		i := sort.Search(len(skipped), func(i int) bool { return skipped[i].last >= line })
-		if i < len(skipped) && skipped[i].first <= line {
-			return skipped[i].reason
-		}
+	return cmp.Or(r.reasonUnder(everyOperator, line), r.reasonUnder(operator, line))
+}
+
+func (r Rules) reasonUnder(key string, line int) string {
+	skipped := r[key]
+	if i := sort.Search(len(skipped), func(i int) bool { return skipped[i].last >= line }); i < len(skipped) && skipped[i].first <= line {
+		return skipped[i].reason
 	}
 	return ""
 }
@@ -58,12 +63,14 @@ func Read(f File) (Rules, error) {
 		r.definitions[f.Line(d.Start)], r.definitions[f.Line(d.Keyword)] = d.Span, d.Span
 	}
 	for _, comment := range f.Comments {
+		r.followCoverage(comment)
 		if d, ok := parse(comment.In(f.Text)); ok {
 			if err := r.follow(d, comment); err != nil {
 				return nil, err
 			}
 		}
 	}
+	r.followPatterns()
 	if unended, ok := r.open[everyOperator]; ok {
 		return nil, fmt.Errorf("has a `%s start` without an `end` in line %d", pragmaReason, unended.first)
 	}

@@ -11,6 +11,7 @@ const bareDeepcopy = "copy.deepcopy"
 var swappedBuiltins = g.Set("min", "max", "any", "all")
 
 func (r *reader) callee(call *node) {
+	r.wrapper(call)
 	function := call.Child("function")
 	s := g.Site{Role: g.Callee, Span: function.Span, Name: lastName(function)}
 	switch {
@@ -56,7 +57,7 @@ func (r *reader) argument(n *node) {
 	}
 	function := call.Child("function")
 	if r.typingName(function) != "cast" && !restatesDefault(function, n) {
-		r.Removable(g.Argument, n, g.WithComma(r.text, n), "")
+		r.Add(g.Site{Role: g.Argument, Span: n.Span, Removal: g.Edit{Span: g.WithComma(r.text, n)}, Noise: r.noiseOfDropping(function, n)})
 	}
 	switch {
 	case n.Is("keyword_argument"):
@@ -88,7 +89,8 @@ func restatesDefault(function, n *node) bool {
 func (r *reader) loneGenerator(n *node) {
 	if n.Is("generator_expression") {
 		inside := syntax.Between(n.First().Start, n.Children[len(n.Children)-2].End)
-		r.Removable(g.Argument, n.First(), inside, "")
+		noise := r.signatureOf(n.Parent.Child("function")).Dropping(0, true, "")
+		r.Add(g.Site{Role: g.Argument, Span: n.First().Span, Removal: g.Edit{Span: inside}, Noise: noise})
 		r.Add(g.Site{Role: g.ArgumentValue, Span: inside})
 	}
 }

@@ -11,6 +11,9 @@ func (r *reader) binary(n *node) {
 		operator := n.Children[i]
 		r.Add(precedence.Operator(g.Binary, operator, binaryTokens[operator.Kind], n.Children[i-1], n.Children[i+1]))
 	}
+	if n.Is("boolean_operator") {
+		r.clauses(n)
+	}
 }
 
 func (r *reader) prefix(n *node) {

@@ -11,6 +11,8 @@ func (r *reader) learnNames(n *node) {
 		if value := n.Child("right"); value.Is("call") && r.isLogger(value) {
 			r.loggers[n.Child("left").Text] = true
 		}
+	case "function_definition", "class_definition":
+		r.learnCallable(n)
 	case "keyword_argument":
 		r.keywords[keyword{n.Parent, n.Child("name").Text}] = true
 	case "identifier":

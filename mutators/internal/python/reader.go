@@ -28,9 +28,13 @@ type reader struct {
 	needs    map[*node][]syntax.Span
 	tests    map[*node]bool
 	clashing map[*node]bool // the mapping patterns in which a changed key could equal another
+
+	callables  map[callable]*node
+	signatures g.Memo[*node, *g.Signature]
+	platform   *g.Platform
 }
 
-func read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
+func read(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
 	if countIndents(text) > maxIndents {
 		return nil, nil, fmt.Errorf("%w (over %d depths of indentation)", syntax.ErrTooDeep, maxIndents)
 	}
@@ -39,7 +43,8 @@ func read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
 		return nil, nil, err
 	}
 	r := &reader{text: text, imports: map[string]string{}, loggers: map[string]bool{}, shadowed: map[string]bool{}, keywords: map[keyword]bool{}}
-	r.clashing = map[*node]bool{}
+	r.clashing, r.callables, r.platform = map[*node]bool{}, map[callable]*node{}, g.NewPlatform(build, asksForSystem)
+	r.platform.Also = holdsOnEveryPython
 	var invalid *node
 	var yields, nonlocals []*node
 	tree.Root.Walk(func(n *node) {
@@ -102,6 +107,8 @@ func (r *reader) Defines(n *node) (g.Definition, bool) {
 // Sites implements grammar.Reader.
 func (r *reader) Sites(n *node) []g.Site {
 	g.Find(r, n, byKind, byPlace)
+	r.findNoise(n)
+	r.unreachable(n)
 	return r.Take()
 }
 
@@ -132,6 +139,9 @@ var byKind = map[string]func(*reader, *node){
 	"case_clause":          (*reader).arm,
 	"except_clause":        (*reader).handler,
 	"decorator":            (*reader).decorator,
+	"with_item":            (*reader).lock,
+	"delete_statement":     (*reader).deletion,
+	"await":                (*reader).await,
 }
 
 // byPlace finds the sites that a node is because of where it stands.
@@ -145,15 +155,19 @@ var byPlace = map[g.Place]func(*reader, *node){
 	{"while_statement", "condition"}:     as(g.LoopCondition),
 	{"for_statement", "right"}:           (*reader).loopItems,
 	{"except_clause", "value"}:           (*reader).caughtType,
-	{"return_statement", ""}:             as(g.Returned),
+	{"return_statement", ""}:             result(g.Returned),
 	{"function_definition", "body"}:      (*reader).body,
 	{"assignment", "right"}:              (*reader).assigned,
-	{"lambda", "body"}:                   as(g.LambdaBody),
+	{"lambda", "body"}:                   result(g.LambdaBody),
 	{"default_parameter", "value"}:       (*reader).defaultValue,
 	{"typed_default_parameter", "value"}: (*reader).defaultValue,
 	{"argument_list", ""}:                (*reader).argument,
 	{"call", "arguments"}:                (*reader).loneGenerator,
 	{"slice", ""}:                        (*reader).sliceBound,
+	{"list", ""}:                         (*reader).spread,
+	{"tuple", ""}:                        (*reader).spread,
+	{"set", ""}:                          (*reader).spread,
+	{"dictionary", ""}:                   (*reader).spread,
 }
 
 func as(role g.Role) func(*reader, *node) {

@@ -10,6 +10,8 @@ import (
 func (r *reader) statement(n *node) {
 	if n.Kind != "expression_statement" || unwrap(n.First()).Is("call", "await", "assignment", "augmented_assignment") {
 		r.Removable(g.Statement, n, n.Span, "pass")
+	} else if n.First().Is("yield") && n.First().First() != nil {
+		r.Removable(g.Effect, n, n.Span, "pass")
 	}
 }
 
@@ -79,7 +81,7 @@ func (r *reader) caughtType(n *node) {
 			return
 		}
 		if outsideException[lastName(caught)] {
-			s.Token = g.AnyError
+			s.Token, s.Noise = g.AnyError, g.WidestCatch
 		}
 	}
 	r.Add(s)
@@ -113,10 +115,17 @@ func declaresNames(block *node) bool {
 
 func (r *reader) body(block *node) {
 	first := firstCode(block)
-	if first == nil || first.Spells("return", "return None") || (first.Spells("pass", "...") && first.NextPart() == nil) {
+	if first == nil || first.Spells("return") || (first.Spells("pass", "...") && first.NextPart() == nil) {
 		return
 	}
 	s := g.Site{Role: g.Body, Span: first.FirstToken("string").Span, Separator: "; "}
+	if first.Spells("return None") {
+		// An async generator may return no value, and may have its yield further down.
+		if first.NextPart() != nil {
+			return
+		}
+		s.Spell = map[g.Token]string{g.Return: "", g.Escape: "return " + spell[g.Something]}
+	}
 	if indent, ownLine := r.indentOf(first); ownLine {
 		s.Separator = "\n" + indent
 		if strings.HasSuffix(r.text[:first.Start], "\r"+s.Separator) {

@@ -35,7 +35,9 @@ func (r *reader) call(n *node) {
 	isSetter := n.Field == "left" && n.Parent.Is("assignment", "operator_assignment") || n.Parent.Is("left_assignment_list")
 	if receiver != nil && method != nil && !isSetter && !receiver.Spells("IO", "Kernel") {
 		r.Add(g.Site{Role: g.Callee, Span: method.Span, Name: method.Text})
+		r.wrapper(n)
 	}
+	r.lock(n)
 }
 
 func (r *reader) argument(n *node) {
@@ -81,5 +83,6 @@ func (r *reader) removeArgument(n *node) {
 	case n.Next().Is(","):
 		span.End = n.Next().End
 	}
-	r.removable(g.Argument, n, span, text)
+	span, kept := r.withBodies(span)
+	r.Add(g.Site{Role: g.Argument, Span: n.Span, Removal: g.Edit{Span: span, Text: text + kept}, Noise: r.noiseOfDropping(n)})
 }

@@ -36,6 +36,9 @@ func (r *reader) variant(operator *node) bool {
 
 func (r *reader) binary(n *node) {
 	left, operator, right := n.Child("left"), n.Child("operator"), n.Child("right")
+	if operator.Spells("&&", "||", "and", "or") {
+		r.clauses(n)
+	}
 	// Beside a string, `-` and `*` would only raise.
 	if r.variant(operator) || isAppend(n) || (operator.Spells("+") && (isText(left) || isText(right))) || (operator.Spells("%") && isText(left)) {
 		return

@@ -148,7 +148,7 @@ func (r *reader) heredocText(opener *node) {
 	}
 	content := strings.TrimRight(r.text[start:end], "\r\n")
 	r.Add(g.Site{
-		Role: g.String, Span: syntax.Between(opener.Start, end),
+		Role: g.String, Span: syntax.Between(opener.Start, end), Noise: noiseOfHeredoc(opener),
 		Literal: &g.Literal{Content: syntax.Between(start, start+len(content)), Open: r.text[opener.Start:start]},
 	})
 }

@@ -25,9 +25,13 @@ type reader struct {
 	heredocs []heredoc // in order
 	// pinned are the assignments of locals that a pattern refers to as `^name`, in order.
 	pinned []syntax.Span
+
+	methods    map[string]*node // by name; nil where several differ in their parameters
+	signatures g.Memo[*node, *g.Signature]
+	platform   *g.Platform
 }
 
-func read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
+func read(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
 	masked, err := maskFalseOpeners(maskRemainders(text))
 	if err != nil {
 		return nil, nil, err
@@ -37,7 +41,7 @@ func read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
 		return nil, nil, err
 	}
 	tree.Text = text
-	r := &reader{text: text}
+	r := &reader{text: text, methods: map[string]*node{}, platform: g.NewPlatform(build, asksForSystem)}
 	if tree.Masked != "" {
 		if err := r.restoreEndlessMethods(tree.Root); err != nil {
 			return nil, nil, err
@@ -47,6 +51,7 @@ func read(text string, _ g.Build) (*syntax.Tree, g.Reader, error) {
 		return nil, nil, err
 	}
 	tree.Root.Walk(r.gatherStatements)
+	tree.Root.Walk(r.learnMethod)
 	r.pinned = findPinned(tree.Root)
 	return tree, r, nil
 }
@@ -136,6 +141,7 @@ func (r *reader) Sites(n *node) []g.Site {
 	if n.Parent != nil {
 		r.statement(n)
 	}
+	r.findNoise(n)
 	return r.Take()
 }
 
@@ -169,6 +175,9 @@ var byKind = map[string]func(*reader, *node){
 	"else":                (*reader).otherwise,
 	"rescue":              (*reader).handler,
 	"rescue_modifier":     (*reader).trailingHandler,
+	"simple_symbol":       (*reader).symbol,
+	"splat_argument":      (*reader).spread,
+	"hash_splat_argument": (*reader).spread,
 }
 
 // byPlace finds the sites that a node is because of where it stands.

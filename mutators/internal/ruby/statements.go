@@ -76,8 +76,10 @@ func (r *reader) statement(n *node) {
 	case owner == nil || !isValue(n):
 	case owner.Is("block", "do_block"):
 		r.nullable(r.siteOf(g.LambdaBody, n))
+		r.predicate(n, owner)
 	default:
 		r.nullable(r.siteOf(g.Returned, n))
+		r.predicate(n, owner)
 	}
 }
 
@@ -106,6 +108,7 @@ func (r *reader) jump(n *node) {
 	}
 	if values := argumentsOf(n).Parts(); len(values) == 1 {
 		r.nullable(r.siteOf(g.Returned, values[0]))
+		r.predicate(values[0], n.Within("method", "singleton_method", "block", "do_block"))
 	} else if len(values) > 1 {
 		r.nullable(g.Site{Role: g.Returned, Span: syntax.Between(values[0].Start, values[len(values)-1].End)})
 	}
@@ -168,7 +171,7 @@ func (r *reader) caughtType(clause *node) {
 	types := clause.Child("exceptions")
 	if types == nil {
 		widened := map[g.Token]string{g.AnyThrowable: "rescue " + spell[g.AnyThrowable]}
-		r.Add(g.Site{Role: g.CaughtType, Span: clause.Children[0].Span, Token: g.AnyError, Spell: widened})
+		r.Add(g.Site{Role: g.CaughtType, Span: clause.Children[0].Span, Token: g.AnyError, Spell: widened, Noise: g.WidestCatch})
 		return
 	}
 	s := g.Site{Role: g.CaughtType, Span: types.Span}
@@ -180,7 +183,7 @@ func (r *reader) caughtType(clause *node) {
 			return
 		}
 		if caught.Spells(outsideStandardError...) {
-			s.Token = g.AnyError
+			s.Token, s.Noise = g.AnyError, g.WidestCatch
 		}
 	}
 	r.Add(s)
@@ -188,10 +191,13 @@ func (r *reader) caughtType(clause *node) {
 
 func (r *reader) body(n *node) {
 	first := codeOf(n).First()
-	if !n.Is("body_statement") || first == nil || first.Spells("return", "return nil") || (first.Is("nil") && first.Next() == nil) {
+	if !n.Is("body_statement") || first == nil || first.Spells("return") {
 		return
 	}
 	s := g.Site{Role: g.Body, Span: first.FirstToken(heredocOpener).Span, Separator: "; "}
+	if first.Spells("return nil") || first.Is("nil") && first.Next() == nil {
+		s.Spell = map[g.Token]string{g.Return: "", g.Escape: "return " + spell[g.Something]}
+	}
 	if before := strings.TrimRight(r.text[:first.Start], " \t"); strings.HasSuffix(before, "\n") {
 		s.Separator = textIf(strings.HasSuffix(before, "\r\n"), "\r") + "\n" + r.text[len(before):first.Start]
 	}

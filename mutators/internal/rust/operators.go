@@ -61,6 +61,9 @@ func (r *reader) binary(n *node) {
 	if endsStatement(left) {
 		return
 	}
+	if operator.Is("&&", "||") {
+		r.clauses(n)
+	}
 	s := precedence.Operator(g.Binary, operator, binaryTokens[operator.Kind], left, n.Child("right"))
 	s.Spell = r.operatorsFor(n)
 	for left.Is("binary_expression") {

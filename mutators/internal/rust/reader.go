@@ -18,6 +18,7 @@ type reader struct {
 	discriminants g.Memo[*node, discriminants]
 	results       map[*node]*node // the type that an expression is returned as
 	ending        map[*node]bool  // the loops that a break without a value leaves
+	platform      *g.Platform
 }
 
 func read(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
@@ -25,7 +26,7 @@ func read(text string, build g.Build) (*syntax.Tree, g.Reader, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	r := &reader{file: f, results: map[*node]*node{}, ending: map[*node]bool{}}
+	r := &reader{file: f, results: map[*node]*node{}, ending: map[*node]bool{}, platform: g.NewPlatform(build, asksForSystem)}
 	r.learnNames()
 	r.walkBuilt(r.Root, r.learnFlow)
 	return f.Tree, r, nil
@@ -76,6 +77,7 @@ func (r *reader) Sites(n *node) []g.Site {
 	if returned := r.results[n]; returned != nil {
 		r.returned(n, returned)
 	}
+	r.findNoise(n)
 	return r.Take()
 }
 
@@ -99,6 +101,7 @@ var byKind = map[string]func(*reader, *node){
 	"expression_statement":     (*reader).statement,
 	"if_expression":            (*reader).branches,
 	"match_arm":                (*reader).arm,
+	"let_declaration":          (*reader).lock,
 }
 
 // byPlace finds the sites that a node is because of where it stands.

@@ -2,6 +2,7 @@ package rust
 
 import (
 	"slices"
+	"strings"
 
 	g "mutbox/mutators/internal/grammar"
 	"mutbox/mutators/internal/syntax"
@@ -32,7 +33,10 @@ func (r *reader) returned(n, t *node) {
 	if functionOf(n).Is("closure_expression") {
 		role = g.LambdaBody
 	}
-	r.zeroed(role, n, r.zeroOf(t))
+	zero := r.zeroOf(t)
+	if r.zeroed(role, n, zero); zero == "false" || zero == "Ok(false)" {
+		r.predicate(n, strings.Replace(zero, "false", "true", 1))
+	}
 }
 
 func (r *reader) assigned(n *node) {
@@ -48,6 +52,7 @@ func (r *reader) assigned(n *node) {
 func (r *reader) closureBody(n *node) {
 	if n.Is("binary_expression") && bindingOf(n) <= comparison {
 		r.zeroed(g.LambdaBody, n, "false")
+		r.predicate(n, "true")
 	}
 }
 
@@ -68,19 +73,28 @@ func (r *reader) body(block *node) {
 	}
 	statement := "return;"
 	if t := block.Parent.Child("return_type"); t != nil {
-		zero := r.zeroOf(t)
-		if zero == "" {
-			return
-		}
-		statement = "return " + zero + ";"
+		statement = "return " + r.zeroOf(t) + ";"
 	}
-	if first == nil || isZero(first) || first.Spells(statement) {
+	if first == nil {
 		return
 	}
-	r.Add(g.Site{Role: g.Body, Span: first.FirstToken("string_literal", "raw_string_literal").Span, Separator: " ", Spell: map[g.Token]string{g.Return: statement}})
+	spellings := map[g.Token]string{}
+	if statement != "return ;" && !isZero(first) && !first.Spells(statement) {
+		spellings[g.Return] = statement
+	}
+	if !first.Spells("()", "return;") && !divergingMacros[macroName(first.Inside("expression_statement"))] {
+		spellings[g.Escape] = "panic!();"
+	}
+	s := g.Site{Role: g.Body, Span: first.FirstToken("string_literal", "raw_string_literal").Span, Separator: " ", Spell: spellings}
+	if r.lastOf(block) == nil { // none of its code is built
+		s.Noise = g.SameCode
+	}
+	r.Add(s)
 }
 
 func (r *reader) callee(call *node) {
+	r.wrapper(call)
+	r.lastCall(call)
 	function := call.Child("function")
 	if function.Is("generic_function") {
 		function = function.Child("function")

@@ -82,7 +82,8 @@ func instrument(t *testing.T, text string) (*Program, *mutators.Source, []mutato
 	t.Helper()
 	source, _ := mutators.Decode("a.go", []byte(text))
 	all, _ := mutators.Select([]string{"all"}, nil)
-	mutants, err := mutators.Mutate(source, mutators.Options{Operators: all})
+	noise, _ := mutators.SelectNoise([]string{"all"})
+	mutants, err := mutators.Mutate(source, mutators.Options{Operators: all, Noise: noise})
 	if err != nil {
 		t.Fatal(err)
 	}
