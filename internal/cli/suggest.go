@@ -10,11 +10,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/job"
+	"mutbox/internal/lang"
 	"mutbox/internal/store"
 	"mutbox/reports"
 )
@@ -28,7 +30,7 @@ const (
 var writeFlag = ownFlag("write", "", "save the tests as a new file beside the project's own")
 
 var suggestCommand = &command{
-	Name: "suggest", Arguments: selectorArguments, Summary: "find tests that kill undetected mutants (Python)",
+	Name: "suggest", Arguments: selectorArguments, Summary: "find tests that kill undetected mutants (Python, JavaScript, TypeScript)",
 	About: "Varies the calls that your tests make until a mutant behaves differently, and prints a short\n" +
 		"test for it. Each test has passed three times on your code, and failed on its mutant. It pins\n" +
 		"what the code does today, which may itself be wrong. With no argument it takes the first ten gaps.",
@@ -91,15 +93,17 @@ func (v *resultView) byRank(onlyFirst bool) []reports.Located {
 
 // writeNewFile never replaces a file, since the user may have edited the tests that an earlier call wrote.
 func (c *call) writeNewFile(cfg *config.Config, name, text string) error {
-	file, extension := filepath.Join(cfg.Root, name), filepath.Ext(name)
-	stem := file[:len(file)-len(extension)]
+	file := filepath.Join(cfg.Root, name)
+	// The number goes into the middle, as a framework may find its tests by how their names end.
+	at := strings.LastIndex(file, lang.SuggestedTests) + len(lang.SuggestedTests)
+	start, end := file[:at], file[at:]
 	for number := 2; ; number++ {
 		if _, err := os.Lstat(file); errors.Is(err, fs.ErrNotExist) {
 			break
 		} else if err != nil {
 			return fault.Fail("%s: %w", shortPath(file), fault.Cause(err))
 		}
-		file = fmt.Sprintf("%s_%d%s", stem, number, extension)
+		file = fmt.Sprintf("%s_%d%s", start, number, end)
 	}
 	err := store.WriteOutput(cfg.Root, file, func(w io.Writer) error {
 		_, err := io.WriteString(w, text)

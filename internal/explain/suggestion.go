@@ -4,24 +4,33 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // A Test is one that a search has written.
 type Test struct {
+	// Name is the one by which its framework reports it.
 	Name    string
 	Imports []string
-	// stem is its name without the number.
-	stem, code string
+	// stem stands for the function that it is about, and label is that with a number.
+	stem, label, code string
+}
+
+// A Naming makes the names of tests from those of functions.
+type Naming struct {
+	// Stem returns what stands for a function. Separator comes between that and a number.
+	Stem      func(function string) string
+	Separator string
+	// Prefix is what the code of a test puts before those.
+	Prefix string
 }
 
 // namePlace cannot occur elsewhere in a test, since a literal would spell it out.
 const namePlace = "\x00"
 
 // Code returns the test's source.
-func (t *Test) Code() string { return strings.ReplaceAll(t.code, namePlace, t.Name) }
+func (t *Test) Code() string { return strings.ReplaceAll(t.code, namePlace, t.label) }
 
 // A Search holds what the search for tests has found.
 type Search struct {
@@ -34,10 +43,8 @@ type Search struct {
 	Differs map[string]bool
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
 // ReadSearch takes the log of a search, and names its tests after the functions of their mutants.
-func ReadSearch(log []byte, functions map[string]string) Search {
+func ReadSearch(log []byte, functions map[string]string, naming Naming) Search {
 	search := Search{Offers: map[string][]*Test{}, Tried: map[string]int{}, Differs: map[string]bool{}}
 	byCode := map[string]*Test{}
 	for line := range bytes.Lines(log) {
@@ -55,23 +62,33 @@ func ReadSearch(log []byte, functions map[string]string) Search {
 			continue
 		}
 		if byCode[record.Code] == nil {
-			stem := strings.Trim(notInName.ReplaceAllString(strings.ToLower(functions[record.Mutant]), "_"), "_")
-			byCode[record.Code] = &Test{Imports: record.Imports, stem: stem, code: record.Code}
+			byCode[record.Code] = &Test{Imports: record.Imports, stem: naming.Stem(functions[record.Mutant]), code: record.Code}
 			search.Tests = append(search.Tests, byCode[record.Code])
 		}
 		if test := byCode[record.Code]; !slices.Contains(search.Offers[record.Mutant], test) {
 			search.Offers[record.Mutant] = append(search.Offers[record.Mutant], test)
 		}
 	}
-	Number(search.Tests)
+	naming.Number(search.Tests)
 	return search
 }
 
 // Number names tests in their order.
-func Number(tests []*Test) {
+func (n Naming) Number(tests []*Test) {
 	count := map[string]int{}
 	for _, test := range tests {
 		count[test.stem]++
-		test.Name = fmt.Sprintf("%s_%d", test.stem, count[test.stem])
+		test.label = fmt.Sprintf("%s%s%d", test.stem, n.Separator, count[test.stem])
+		test.Name = n.Prefix + test.label
 	}
+}
+
+// Named returns the test that a framework means by a name, which may start with those of a file and a group, or nil.
+func Named(tests []*Test, name string) (found *Test) {
+	for _, test := range tests {
+		if strings.HasSuffix(name, test.Name) && (found == nil || len(test.Name) > len(found.Name)) {
+			found = test
+		}
+	}
+	return found
 }

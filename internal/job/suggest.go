@@ -21,6 +21,8 @@ import (
 // steadyRuns is how often a suggested test must pass on the original, each time in a new process.
 const steadyRuns = 3
 
+const unsteady = "the test that was found does not always pass"
+
 // Suggestions are the tests that were found for some mutants.
 type Suggestions struct {
 	// Text is a file of tests, and Name the path at which it has passed. Both are empty if no test was found.
@@ -50,39 +52,63 @@ func Suggest(ctx context.Context, cfg *config.Config, ui UI, last *reports.Repor
 	}
 	found := &Suggestions{Killers: map[string]string{}, Misses: map[string]string{}}
 	for _, mutant := range mutants {
-		found.Misses[mutant.ID] = "tests are suggested only under pytest and unittest"
+		found.Misses[mutant.ID] = "tests are suggested only beside test files of pytest, unittest, jest, vitest, mocha or node:test"
 	}
-	for _, s := range j.suites {
-		if runner, can := s.runner.(lang.Suggester); can && len(s.mutants()) > 0 {
-			box, err := s.sandbox.Start(ctx)
+	// The tests make one file, so they are for one suite: that of the first mutant which can have any.
+	search := &suggesting{job: j, found: found, last: last, deadline: j.started.Add(limit)}
+	for _, own := range j.bySuite(mutants) {
+		runner, can := own.suite.runner.(lang.Suggester)
+		switch {
+		case can && search.language != nil:
+			for _, m := range own.mutants {
+				found.Misses[m.ID] = "it belongs to another test suite, so ask for it by itself"
+			}
+		case can:
+			box, err := own.suite.sandbox.Start(ctx)
 			if err != nil {
 				return nil, err
 			}
-			search := &suggesting{j, found, runner, soloBox{box}, last, j.started.Add(limit), ""}
-			return found, search.run(ctx, inOrderOf(mutants, s.mutants()))
+			search.box = soloBox{box}
+			if search.language = runner.NewSearch(search.taskOf(own.mutants)); search.language == nil {
+				continue
+			}
+			if err := search.run(ctx, own.mutants); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return found, nil
 }
 
-func inOrderOf(wanted []reports.Located, mutants []*model.Mutant) []*model.Mutant {
+type suiteMutants struct {
+	suite   *suite
+	mutants []*model.Mutant
+}
+
+// bySuite keeps the order of the wanted mutants, in each suite and among the suites.
+func (j *job) bySuite(wanted []reports.Located) (all []suiteMutants) {
 	place := map[string]int{}
 	for i, mutant := range wanted {
 		place[mutant.ID] = i
 	}
-	return slices.SortedFunc(slices.Values(mutants), func(a, b *model.Mutant) int { return place[a.ID] - place[b.ID] })
+	inOrder := func(a, b *model.Mutant) int { return place[a.ID] - place[b.ID] }
+	for _, s := range j.suites {
+		if mutants := slices.SortedFunc(slices.Values(s.mutants()), inOrder); len(mutants) > 0 {
+			all = append(all, suiteMutants{s, mutants})
+		}
+	}
+	slices.SortFunc(all, func(a, b suiteMutants) int { return inOrder(a.mutants[0], b.mutants[0]) })
+	return all
 }
 
 // suggesting is one search for tests, in one box.
 type suggesting struct {
 	*job
 	found    *Suggestions
-	runner   lang.Suggester
+	language lang.Search
 	box      lang.Box
 	last     *reports.Report
 	deadline time.Time
-	// folder is one that holds tests of the mutants' functions.
-	folder string
 }
 
 func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
@@ -92,15 +118,13 @@ func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
 	}
 	s.ui.Progress.Stage("checking that the new tests pass")
 	steady := slices.DeleteFunc(slices.Clone(search.Tests), s.holdsSecret)
-	for round := 1; round <= steadyRuns && len(steady) > 0; round++ {
-		statuses, err := s.try(ctx, steady, nil, round)
-		if err != nil {
+	for round := 1; round <= steadyRuns; round++ {
+		if steady, err = s.passing(ctx, steady, round); err != nil {
 			return err
 		}
-		steady = slices.DeleteFunc(steady, func(test *explain.Test) bool { return statuses[test] != model.TestPassed })
 	}
 	var offered []*explain.Test
-	killers := map[string]*explain.Test{}
+	killers, first := map[string]*explain.Test{}, map[*explain.Test]*model.Mutant{}
 	for i, m := range mutants {
 		s.ui.Progress.Stage(fmt.Sprintf("checking that they kill: mutant %d of %d", i+1, len(mutants)))
 		own := slices.DeleteFunc(slices.Clone(search.Offers[m.ID]), func(test *explain.Test) bool { return !slices.Contains(steady, test) })
@@ -118,19 +142,45 @@ func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
 			s.found.Misses[m.ID] = "the test that was found does not fail on it in a new process"
 			continue
 		}
-		if delete(s.found.Misses, m.ID); at >= len(offered) {
-			offered = append(offered, tests[at])
+		if at >= len(offered) {
+			offered, first[tests[at]] = append(offered, tests[at]), m
 		}
 		killers[m.ID] = tests[at]
 	}
-	explain.Number(offered)
-	for id, test := range killers {
-		s.found.Killers[id] = "test_" + test.Name
+	slices.SortStableFunc(offered, func(a, b *explain.Test) int {
+		return cmp.Or(cmp.Compare(first[a].Source.Path, first[b].Source.Path), first[a].Start-first[b].Start)
+	})
+	// A test may have passed only after one that is now left out, so the file must pass as it is printed.
+	for checked := steady; !slices.Equal(checked, offered); {
+		checked = offered
+		if offered, err = s.passing(ctx, offered, steadyRuns); err != nil {
+			return err
+		}
 	}
-	if len(offered) > 0 {
-		s.found.Name, s.found.Text = s.fileOf(offered)
-	}
+	s.offer(offered, killers)
 	return nil
+}
+
+func (s *suggesting) offer(tests []*explain.Test, killers map[string]*explain.Test) {
+	s.language.Naming().Number(tests)
+	for id, test := range killers {
+		if s.found.Misses[id] = unsteady; slices.Contains(tests, test) {
+			s.found.Killers[id] = test.Name
+			delete(s.found.Misses, id)
+		}
+	}
+	if len(tests) > 0 {
+		s.found.Name, s.found.Text = s.fileOf(tests)
+	}
+}
+
+// passing returns the tests that pass on the original.
+func (s *suggesting) passing(ctx context.Context, tests []*explain.Test, round int) ([]*explain.Test, error) {
+	if len(tests) == 0 {
+		return nil, nil
+	}
+	statuses, err := s.try(ctx, tests, nil, round)
+	return slices.DeleteFunc(slices.Clone(tests), func(test *explain.Test) bool { return statuses[test] != model.TestPassed }), err
 }
 
 func (s *suggesting) holdsSecret(test *explain.Test) bool {
@@ -146,7 +196,7 @@ func (s *suggesting) whyNone(m *model.Mutant, search explain.Search, steady []*e
 	case slices.ContainsFunc(search.Offers[m.ID], s.holdsSecret):
 		return "the test that was found holds a secret"
 	case len(search.Offers[m.ID]) > 0:
-		return "the test that was found does not always pass"
+		return unsteady
 	case search.Differs[m.ID]:
 		return "a call tells it from the original, but not by anything that a short test can check"
 	case tried > 0:
@@ -159,39 +209,51 @@ func (s *suggesting) whyNone(m *model.Mutant, search explain.Search, steady []*e
 	return "the tests make no call that leads there and that can be written out again"
 }
 
-// search runs the tests that reach the mutants' functions. Their process then varies the calls that it has seen.
-func (s *suggesting) search(ctx context.Context, mutants []*model.Mutant) (explain.Search, error) {
-	functions, wanted := map[string]string{}, map[[2]string]bool{}
+// taskOf finds the tests that reach the mutants' functions.
+func (s *suggesting) taskOf(mutants []*model.Mutant) lang.SearchTask {
+	wanted := map[[2]string]bool{}
 	for _, m := range mutants {
-		functions[m.ID], wanted[[2]string{m.Source.Path, m.Function}] = cmp.Or(m.Function, "default"), true
+		wanted[[2]string{m.Source.Path, m.Function}] = true
 	}
 	neighbours := slices.DeleteFunc(s.last.All(), func(m reports.Located) bool { return !wanted[[2]string{m.File, m.Function()}] })
-	s.folder = s.folderOfTests(neighbours)
-	s.ui.Progress.Stage("varying the calls that the tests make")
-	limit := time.Until(s.deadline) / 2
-	plan := model.Plan{Files: s.runner.SearchFiles(mutants, s.box.Paths(), logIn(s.box), limit), Tests: s.testsOf(neighbours...)}
-	log, outcome, err := s.runAndReadLog(ctx, s.runner, s.box, plan, 2*limit+shortRunTime)
-	if err == nil && len(log) == 0 && outcome.Kind != model.Passed {
-		err = fault.Fail("the tests do not run with their calls watched: %s", s.secrets.Mask(cmp.Or(outcome.Message, outcome.Reason)))
-	}
-	return explain.ReadSearch(log, functions), err
+	return lang.SearchTask{Mutants: mutants, Tests: s.testsOf(neighbours...), TestFiles: s.testFilesOf(neighbours), Paths: s.box.Paths(), Log: logIn(s.box)}
 }
 
-// folderOfTests returns that of the file with most tests of these mutants, where its fixtures and settings apply.
-func (s *suggesting) folderOfTests(mutants []reports.Located) (folder string) {
-	reaching, most := map[string]bool{}, -1
+// testFilesOf returns the files with tests of these mutants, the one with most first. It returns all if none is known to have any.
+func (s *suggesting) testFilesOf(mutants []reports.Located) []string {
+	reaching, counts := map[string]bool{}, map[string]int{}
 	for _, mutant := range mutants {
 		for _, id := range mutant.CoveredBy {
 			reaching[id] = true
 		}
 	}
-	for _, file := range slices.Sorted(maps.Keys(s.last.TestFiles)) {
-		count := len(slices.DeleteFunc(slices.Clone(s.last.TestFiles[file].Tests), func(test reports.Test) bool { return !reaching[test.ID] }))
-		if count > most && s.tree.Has(file) && !slices.ContainsFunc(mutants, func(m reports.Located) bool { return m.File == file }) {
-			folder, most = path.Dir(file), count
+	for file, tests := range s.last.TestFiles {
+		if s.tree.Has(file) && !slices.ContainsFunc(mutants, func(m reports.Located) bool { return m.File == file }) {
+			counts[file] = len(slices.DeleteFunc(slices.Clone(tests.Tests), func(test reports.Test) bool { return !reaching[test.ID] }))
 		}
 	}
-	return folder
+	files := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	if none := slices.IndexFunc(files, func(file string) bool { return counts[file] == 0 }); none > 0 {
+		return files[:none]
+	}
+	return files
+}
+
+func (s *suggesting) search(ctx context.Context, mutants []*model.Mutant) (explain.Search, error) {
+	functions := map[string]string{}
+	for _, m := range mutants {
+		functions[m.ID] = cmp.Or(m.Function, strings.TrimSuffix(path.Base(m.Source.Path), path.Ext(m.Source.Path)))
+	}
+	s.ui.Progress.Stage("varying the calls that the tests make")
+	limit := time.Until(s.deadline) / 2
+	log, err := s.language.Find(func(runner lang.Runner, plan model.Plan) ([]byte, error) {
+		log, outcome, err := s.runAndReadLog(ctx, runner, s.box, plan, 2*limit+shortRunTime)
+		if err == nil && len(log) == 0 && outcome.Kind != model.Passed {
+			err = fault.Fail("the tests do not run with their calls watched: %s", s.secrets.Mask(cmp.Or(outcome.Message, outcome.Reason)))
+		}
+		return log, err
+	}, limit)
+	return explain.ReadSearch(log, functions, s.language.Naming()), err
 }
 
 func (s *suggesting) fileOf(tests []*explain.Test) (name, text string) {
@@ -199,8 +261,7 @@ func (s *suggesting) fileOf(tests []*explain.Test) (name, text string) {
 	for _, test := range tests {
 		imports, codes = append(imports, test.Imports...), append(codes, test.Code())
 	}
-	name, text = s.runner.TestFile(imports, codes)
-	return path.Join(s.folder, name), text
+	return s.language.TestFile(imports, codes)
 }
 
 // try runs tests in a new process, with a mutant written in unless that is nil.
@@ -210,18 +271,20 @@ func (s *suggesting) try(ctx context.Context, tests []*explain.Test, m *model.Mu
 	if m != nil {
 		plan.Files[m.Source.Path] = m.Source.Apply(m.Mutant)
 	}
-	outcome, err := s.runCold(ctx, s.runner.Only(name, round), s.box, plan, shortRunTime)
-	byName, byID, statuses := map[string]*explain.Test{}, map[string]*explain.Test{}, map[*explain.Test]model.Status{}
-	for _, test := range tests {
-		byName["test_"+test.Name] = test
-	}
+	outcome, err := s.runCold(ctx, s.language.Only(name, round), s.box, plan, shortRunTime)
+	byID, statuses := map[string]*explain.Test{}, map[*explain.Test]model.Status{}
 	for _, test := range outcome.Tests {
 		if path.Base(test.File) == path.Base(name) {
-			byID[test.ID] = byName[test.Name[strings.LastIndexAny(test.Name, ":.")+1:]]
+			byID[test.ID] = explain.Named(tests, test.Name)
 		}
 	}
 	for _, result := range outcome.Results {
-		statuses[byID[result.Test]] = result.Status
+		if test := byID[result.Test]; test != nil {
+			statuses[test] = result.Status
+		}
+	}
+	if err == nil && m == nil && len(statuses) == 0 && s.language.Mend(text, outcome.Output) {
+		return s.try(ctx, tests, nil, round)
 	}
 	return statuses, err
 }

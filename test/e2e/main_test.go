@@ -50,14 +50,28 @@ func TestShipping(t *testing.T) {
 	if !*shipping {
 		t.Skip("scripts/task shipping runs it")
 	}
-	// The scripts reach package indexes as this machine does.
+	runScripts(t, "shipping", indexVariables()...)
+}
+
+var frameworks = flag.Bool("frameworks", false, "run testdata/frameworks, which installs jest, vitest and mocha")
+
+// TestFrameworks is for scripts/task suggestions.
+func TestFrameworks(t *testing.T) {
+	if !*frameworks {
+		t.Skip("scripts/task suggestions runs it")
+	}
+	runScripts(t, "frameworks", indexVariables()...)
+}
+
+// indexVariables let a script reach package indexes as this machine does.
+func indexVariables() []string {
 	variables := []string{"CHECKOUT=" + testkit.Root(), "OWN_HOME=" + os.Getenv("HOME")}
 	for _, variable := range os.Environ() {
 		if regexp.MustCompile(`(?i)^\w*(proxy|cert|_ca_|cainfo)\w*=`).MatchString(variable) {
 			variables = append(variables, variable)
 		}
 	}
-	runScripts(t, "shipping", variables...)
+	return variables
 }
 
 func runScripts(t *testing.T, folder string, variables ...string) {

@@ -9,7 +9,9 @@ import (
 	"sync/atomic"
 
 	"mutbox/internal/lang"
+	"mutbox/internal/lang/node/npm"
 	"mutbox/internal/model"
+	"mutbox/internal/project"
 	"mutbox/mutators"
 	"mutbox/sandbox"
 )
@@ -89,6 +91,8 @@ type coldRunner struct {
 	settings map[string][]byte
 	// writesInPackages is set once the tests have tried to.
 	writesInPackages *atomic.Bool
+	tree             *project.Tree
+	steps            []npm.Step
 }
 
 // adapted returns a box that runs a job again if only the sandbox or a lint made it fail.

@@ -45,7 +45,7 @@ func New(plan *npm.Plan) lang.NewRunner {
 		if notice != "" {
 			s.Notices = append(s.Notices, notice)
 		}
-		cold := coldRunner{s.Plain, bunSettingsWithoutFloors(s.Project.Tree), &atomic.Bool{}}
+		cold := coldRunner{s.Plain, bunSettingsWithoutFloors(s.Project.Tree), &atomic.Bool{}, s.Project.Tree, plan.Tests}
 		if serving == nil {
 			return cold
 		}

@@ -24,12 +24,10 @@ func Watch(source *mutators.Source, offset int, paths sandbox.Paths, log string)
 		return nil
 	}
 	fill := func(part string) string {
-		var text strings.Builder
-		_ = watchCode.ExecuteTemplate(&text, part, map[string]any{ // the template fits its data, and a builder takes any write
+		return fillIn(part, map[string]any{
 			"Observer": quoted(path.Join(paths.Tools, "reporters/observer.cjs")), "Log": quoted(log), "Name": quoted(name[strings.LastIndexByte(name, '.')+1:]),
 			"Parameters": anatomy.Parameters, "Outer": anatomy.Outer,
 		})
-		return text.String()
 	}
 	var edits []mutators.Mutant
 	insert := func(at int, text string) {
@@ -59,6 +57,12 @@ func Watch(source *mutators.Source, offset int, paths sandbox.Paths, log string)
 		insert(body.End-1, fill("leave"))
 	}
 	return source.Apply(edits...)
+}
+
+func fillIn(part string, data any) string {
+	var text strings.Builder
+	_ = watchCode.ExecuteTemplate(&text, part, data) // the template fits its data, and a builder takes any write
+	return text.String()
 }
 
 func quoted(text string) string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"text/template"
 
+	"mutbox/internal/explain"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/mutators"
@@ -46,11 +47,27 @@ func Watch(source *mutators.Source, offset int, _ sandbox.Paths, log string) []b
 	return source.Apply(mutators.Mutant{Start: at, End: at, Replacement: fill("watch", map[string]string{"Log": log, "Indent": indent})})
 }
 
-const (
-	taskFile = ".mutbox-search.json"
-	// suggestedTests is a word in the name of their file, by which pytest can pick them.
-	suggestedTests = "suggested_by_mutbox"
-)
+const taskFile = ".mutbox-search.json"
+
+type search struct {
+	*Runner
+	lang.SearchTask
+}
+
+// NewSearch serves pytest and unittest alike.
+func (r *Runner) NewSearch(task lang.SearchTask) lang.Search { return search{r, task} }
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+func (search) Naming() explain.Naming {
+	stem := func(function string) string {
+		return strings.Trim(notInName.ReplaceAllString(strings.ToLower(function), "_"), "_")
+	}
+	return explain.Naming{Stem: stem, Separator: "_", Prefix: "test_"}
+}
+
+// Mend has nothing to do, as no compiler rejects a test.
+func (search) Mend(string, []byte) bool { return false }
 
 // A searchedMutant is in the outermost function that starts at FunctionLine. Start and End count the bytes of UTF-8.
 type searchedMutant struct {
@@ -62,15 +79,15 @@ type searchedMutant struct {
 	Replacement  string `json:"replacement"`
 }
 
-// SearchFiles has each mutated file start the search as it is imported.
-func (r *Runner) SearchFiles(mutants []*model.Mutant, paths sandbox.Paths, log string, limit model.Duration) map[string][]byte {
+// Find has each mutated file start the search as it is imported.
+func (s search) Find(run lang.LoggedRun, limit model.Duration) ([]byte, error) {
 	files, texts, functions := map[string][]byte{}, map[string]string{}, map[*mutators.Source][]mutators.Function{}
 	searched := []searchedMutant{}
-	for _, m := range mutants {
+	for _, m := range s.Mutants {
 		source := m.Source
 		if files[source.Path] == nil {
 			end := len(source.Text)
-			files[source.Path] = source.Apply(mutators.Mutant{Start: end, End: end, Replacement: fill("search", path.Join(paths.Root, taskFile))})
+			files[source.Path] = source.Apply(mutators.Mutant{Start: end, End: end, Replacement: fill("search", path.Join(s.Paths.Root, taskFile))})
 			texts[source.Path], functions[source] = source.Text, source.Functions()
 		}
 		if at := slices.IndexFunc(functions[source], func(f mutators.Function) bool { return f.Start <= m.Start && m.End <= f.End }); at >= 0 {
@@ -79,13 +96,14 @@ func (r *Runner) SearchFiles(mutants []*model.Mutant, paths sandbox.Paths, log s
 		}
 	}
 	files[taskFile], _ = json.Marshal(map[string]any{ // it holds only text and numbers
-		"root": paths.Root, "log": log, "seconds": limit.Seconds(), "unittest": r.Adapter == pyshim.Unittest, "files": texts, "mutants": searched,
+		"root": s.Paths.Root, "log": s.Log, "seconds": limit.Seconds(), "unittest": s.Adapter == pyshim.Unittest, "files": texts, "mutants": searched,
 	})
-	return files
+	return run(s.Runner, model.Plan{Files: files, Tests: s.Tests})
 }
 
-// TestFile puts plain imports before those with "from", and joins those from one module.
-func (r *Runner) TestFile(imports, tests []string) (name, text string) {
+// TestFile puts plain imports before those with "from", and joins those from one module. The file lies beside
+// the one with most tests of the mutants, where its fixtures and settings apply.
+func (s search) TestFile(imports, tests []string) (name, text string) {
 	var plain, named []string
 	for _, line := range slices.Compact(slices.Sorted(slices.Values(imports))) {
 		module, imported, isNamed := strings.Cut(line, " import ")
@@ -98,17 +116,22 @@ func (r *Runner) TestFile(imports, tests []string) (name, text string) {
 			named = append(named, line)
 		}
 	}
-	return "test_" + suggestedTests + ".py", fill("tests", map[string][]string{"Imports": append(plain, named...), "Tests": tests})
+	name = "test_" + lang.SuggestedTests + ".py"
+	if len(s.TestFiles) > 0 {
+		name = path.Join(path.Dir(s.TestFiles[0]), name)
+	}
+	return name, fill("tests", map[string][]string{"Imports": append(plain, named...), "Tests": tests})
 }
 
 // Only changes the order of sets with each round. A command of unittest may take no arguments, so it runs whole.
-func (r *Runner) Only(file string, round int) lang.Runner {
+func (s search) Only(file string, round int) lang.Runner {
+	r := s.Runner
 	plain := &lang.PlainRunner{Dir: r.Dir, Build: r.Build, Env: func(box lang.Box) lang.Env {
 		return r.Env(box).With("PYTHONHASHSEED", strconv.Itoa(round))
 	}}
 	only := &Runner{PlainRunner: plain, Adapter: r.Adapter, Argv: r.Argv, Args: r.Args}
 	if r.Adapter == pyshim.Pytest {
-		only.Args = slices.Concat(r.Args, []string{"-k", suggestedTests, strings.TrimPrefix(file, r.Dir+"/")})
+		only.Args = slices.Concat(r.Args, []string{"-k", lang.SuggestedTests, strings.TrimPrefix(file, r.Dir+"/")})
 	}
 	return only
 }

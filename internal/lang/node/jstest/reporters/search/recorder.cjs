@@ -1,0 +1,148 @@
+// Logs the calls that one test file makes of the project's code. suggest/recording.go rewrites each call in that file
+// from a.b(c) to gave(site, on(site, a).b(...given(site, {method: "b"}, c))).
+const { appendFileSync } = require("node:fs");
+const { types } = require("node:util");
+const { identifier } = require("./scenario.cjs");
+const { code, makerOf, termOf } = require("./terms.cjs");
+
+/** @import {Step, Term} from "./scenario.cjs" */
+
+const maxCallsAtSite = 40;
+const maxSteps = 6;
+const maxFunctionText = 80;
+const { stringify } = JSON;
+
+/** @type {(value: unknown) => value is object} */
+const isObject = (value) => Object(value) === value;
+
+/**
+ * Returns the source of a short function that names nothing but its parameters, and so means the same anywhere.
+ * @param {Function} callback
+ */
+function portableSource(callback) {
+  const text = Function.prototype.toString.call(callback).replace(/\s+/g, " ");
+  const [, parameters, body] = /^(?:async )?(?:function ?[\w$]* ?)?(\([\w$, .]*\)|[\w$]+(?= ?=>))(.*)$/.exec(text) ?? [];
+  if (!body || text.length > maxFunctionText || text.includes("//") || /^ ?(=>)? ?\{ ?\}$/.test(body)) return undefined;
+  const own = ["return", "true", "false", "null", "undefined", "typeof", "void", ...(parameters.match(/[\w$]+/g) ?? [])];
+  const names = body.replace(/"[^"]*"|'[^']*'/g, "").match(/(?<![.\w$])[A-Za-z_$][\w$]*/g) ?? [];
+  return names.every((name) => own.includes(name)) ? text : undefined;
+}
+
+class Recorder {
+  /**
+   * How a test can get each object and function, with the steps that were taken on it since it was made.
+   * @type {WeakMap<object, {term: Term, steps: Step[]}>}
+   */
+  #origins = new WeakMap();
+  /** @type {WeakMap<object, Term>} */
+  #spies = new WeakMap();
+  #spyCount = 0;
+  /** @type {Map<number, {subject?: unknown, made?: Term & {kind: "made"}, calls: number}>} */
+  #sites = new Map();
+  #log;
+  #imports;
+
+  /**
+   * @param {string} log
+   * @param {Record<string, () => unknown>} imports what the file has from the project, by the names that a new test uses
+   */
+  constructor(log, imports) {
+    this.#log = log;
+    this.#imports = new Map(Object.entries(imports));
+  }
+
+  /**
+   * @param {number} site
+   * @param {unknown} subject
+   */
+  on(site, subject) {
+    this.#sites.set(site, { subject, calls: (this.#sites.get(site)?.calls ?? 0) + 1 });
+    return subject;
+  }
+
+  /**
+   * @param {number} site
+   * @param {{method?: string, isNew?: boolean}} how
+   * @param {unknown[]} values
+   */
+  given(site, how, ...values) {
+    const state = this.#sites.get(site);
+    try {
+      if (state && isObject(state.subject) && state.calls <= maxCallsAtSite) state.made = this.#record(state.subject, how, values);
+    } catch {
+      // A value that cannot be looked at must not fail the test.
+    }
+    return values;
+  }
+
+  /**
+   * @param {number} site
+   * @param {unknown} result
+   */
+  gave(site, result) {
+    const made = this.#sites.get(site)?.made;
+    if (made && types.isPromise(result)) {
+      made.step.isAwaited = true;
+      result.then((value) => this.#remember(value, made), () => {});
+    } else if (made) {
+      this.#remember(result, made);
+    }
+    return result;
+  }
+
+  /**
+   * @param {object} subject
+   * @param {{method?: string, isNew?: boolean}} how
+   * @param {unknown[]} values
+   * @returns {(Term & {kind: "made"}) | undefined}
+   */
+  #record(subject, how, values) {
+    this.#readImports();
+    const origin = this.#origins.get(subject);
+    // A method of an array that the project has returned is none of the project's code.
+    if (!origin || /^(Array|Map|Set|Promise)$/.test(makerOf(subject))) return undefined;
+    const args = values.map((value) => termOf(value, (part) => this.#termOfObject(part)));
+    if (!args.every((arg) => arg !== undefined)) return undefined;
+    const step = { ...how, args };
+    appendFileSync(this.#log, `${stringify({ subject: origin.term, steps: [...origin.steps, step] })}\n`);
+    if (origin.term.kind === "made" && origin.steps.length < maxSteps) origin.steps.push(step);
+    return { kind: "made", subject: origin.term, step };
+  }
+
+  /** @param {object} value */
+  #termOfObject(value) {
+    const origin = this.#origins.get(value)?.term;
+    if (typeof value !== "function") return origin?.kind === "code" || !termOf(value) ? origin : undefined;
+    const source = portableSource(value);
+    if (origin || source) return origin ?? code(source ?? "");
+    if (!this.#spies.has(value)) this.#spies.set(value, { kind: "spy", id: this.#spyCount++ });
+    return this.#spies.get(value);
+  }
+
+  /**
+   * @param {unknown} value
+   * @param {Term} term
+   */
+  #remember(value, term) {
+    if (isObject(value) && !this.#origins.has(value)) this.#origins.set(value, { term, steps: [] });
+  }
+
+  /** Reads each import once it is set. A member has a term too, for a test that takes it out before it calls it. */
+  #readImports() {
+    for (const [name, read] of this.#imports) {
+      try {
+        const value = /** @type {any} */ (read());
+        if (value === undefined) continue;
+        this.#imports.delete(name);
+        if (isObject(value)) this.#origins.set(value, { term: { kind: "code", text: name, needs: name }, steps: [] });
+        for (const key of isObject(value) ? Object.keys(value).filter((each) => identifier.test(each)) : []) {
+          this.#remember(Reflect.get(value, key), { kind: "code", text: `${name}.${key}`, needs: name });
+        }
+      } catch {
+        // It is required further down.
+      }
+    }
+  }
+}
+
+module.exports = { Recorder };

@@ -1,0 +1,187 @@
+// Calls of the project's code, in a form that can be logged, varied, run again and written into a test.
+
+/**
+ * A term is an expression. One of the kind "code" is never varied, and may need an import. A spy is a function that
+ * notes its calls, and a term of the kind "made" is the result of a call.
+ * @typedef {{kind: "code", text: string, needs?: string}
+ *   | {kind: "value", value: string | number | boolean | null}
+ *   | {kind: "list", items: Term[], maker?: string}
+ *   | {kind: "object", fields: [string, Term][], isInherited?: boolean}
+ *   | {kind: "spy", id: number}
+ *   | {kind: "made", subject: Term, step: Step}} Term
+ */
+/** @typedef {{method?: string, isNew?: boolean, isAwaited?: boolean, args: Term[]}} Step With no method, the subject itself is called. */
+/** @typedef {{subject: Term, steps: Step[]}} Scenario What its last step gives is the result. */
+/**
+ * How the project writes its tests. suggest/style.go finds that out.
+ * @typedef {{test: string, assertions: string, quote: string, semicolon: string, indent: string, typed: boolean}} Style
+ */
+
+const identifier = /^[A-Za-z_$][\w$]*$/;
+const keywords = /^(case|class|default|enum|export|function|import|interface|new|package|switch|try|var|with)$/;
+
+/**
+ * Spells a string with no character that an editor would hide.
+ * @param {string} text
+ * @param {string} quote
+ */
+function quoted(text, quote) {
+  const escape = (/** @type {string} */ character) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+  const json = JSON.stringify(text).replace(/(?! )[\p{C}\p{Z}]/gu, escape);
+  if (quote === '"' ? !text.includes('"') || text.includes("'") : text.includes("'")) return json;
+  return `'${json.slice(1, -1).replace(/\\./g, (pair) => (pair === '\\"' ? '"' : pair))}'`;
+}
+
+/**
+ * @param {string} name
+ * @param {number} index
+ */
+const numbered = (name, index) => (index === 0 ? name : `${name}${index + 1}`);
+
+/** A Writer turns terms into source, and notes which imports and spies that needs. */
+class Writer {
+  /** @type {Set<string>} */
+  needs = new Set();
+  /** @type {number[]} */
+  spies = [];
+
+  /** @param {string} quote */
+  constructor(quote = '"') {
+    this.quote = quote;
+  }
+
+  /**
+   * @param {Term} term
+   * @returns {string}
+   */
+  term(term) {
+    switch (term.kind) {
+      case "code":
+        if (term.needs) this.needs.add(term.needs);
+        return term.text;
+      case "value":
+        return typeof term.value === "string" ? quoted(term.value, this.quote) : String(term.value);
+      case "list": {
+        const list = `[${term.items.map((item) => this.term(item)).join(", ")}]`;
+        return term.maker ? `new ${term.maker}(${term.items.length > 0 ? list : ""})` : list;
+      }
+      case "object": {
+        const object = term.fields.length > 0 ? `{ ${term.fields.map(([key, value]) => `${this.#key(key)}: ${this.term(value)}`).join(", ")} }` : "{}";
+        return term.isInherited ? `Object.create(${object})` : object;
+      }
+      case "spy":
+        if (!this.spies.includes(term.id)) this.spies.push(term.id);
+        return numbered("callback", this.spies.indexOf(term.id));
+      case "made":
+        return (term.step.isAwaited ? "await " : "") + this.call(this.operand(term.subject, term.step), term.step);
+    }
+  }
+
+  /**
+   * Writes a term so that a step can follow it.
+   * @param {Term} term
+   * @param {Step} step
+   */
+  operand(term, step) {
+    return term.kind === "made" && (term.step.isAwaited || step.isNew) ? `(${this.term(term)})` : this.term(term);
+  }
+
+  /**
+   * @param {string} subject
+   * @param {Step} step
+   * @param {string[]} args
+   */
+  call(subject, step, args = step.args.map((arg) => this.term(arg))) {
+    return `${step.isNew ? "new " : ""}${subject}${step.method ? `.${step.method}` : ""}(${args.join(", ")})`;
+  }
+
+  /** @param {string} key */
+  #key(key) {
+    // Any other spelling of this key would set the prototype.
+    if (key === "__proto__") return `[${quoted(key, this.quote)}]`;
+    return identifier.test(key) ? key : quoted(key, this.quote);
+  }
+}
+
+/**
+ * Returns a name such as "cart" for what new Cart() or createCart() gives.
+ * @param {Term & {kind: "made"}} made
+ */
+function nameOf({ subject, step }) {
+  const callee = new Writer().term(subject);
+  const maker = step.method ?? callee.slice(callee.lastIndexOf(".") + 1);
+  const name = maker.replace(/^(create|make|build|new)(?=[A-Z])|^\$/, "").replace(/^[A-Z]+(?![a-z])|^[A-Z]/, (start) => start.toLowerCase());
+  return name !== maker && name !== callee && identifier.test(name) && !keywords.test(name) ? name : "subject";
+}
+
+/**
+ * Writes a scenario as statements that prepare its last step, and an expression for that step.
+ * @param {Scenario} scenario
+ * @param {Style} style
+ * @param {(name: string) => boolean} isWanted says which of the things that the step could change get a variable
+ */
+function programOf({ subject, steps }, style, isWanted) {
+  const writer = new Writer(style.quote);
+  const last = steps[steps.length - 1];
+  /** @type {string[]} */
+  const lines = [];
+  /** @type {string[]} */
+  const variables = [];
+  /** @type {(name: string, term: Term) => string} */
+  const declare = (name, term) => {
+    lines.push(`const ${name} = ${writer.term(term)}`);
+    variables.push(name);
+    return name;
+  };
+  const isKept = subject.kind === "made" && (steps.length > 1 || last.isNew || subject.step.isAwaited || isWanted(nameOf(subject)));
+  const target = isKept ? declare(nameOf(subject), subject) : writer.term(subject);
+  for (const step of steps.slice(0, -1)) lines.push((step.isAwaited ? "await " : "") + writer.call(target, step));
+  let inputs = 0;
+  const args = last.args.map((arg) => {
+    const name = ["list", "object", "made"].includes(arg.kind) ? numbered("input", inputs++) : "";
+    return name && isWanted(name) ? declare(name, arg) : writer.term(arg);
+  });
+  const spies = writer.spies.flatMap((_, index) => {
+    const [calls, type] = [numbered("calls", index), style.typed ? ": unknown[]" : ""];
+    variables.push(calls);
+    return [`const ${calls}${type} = []`, `const ${numbered("callback", index)} = (...args${type}) => void ${calls}.push(args)`];
+  });
+  return { lines: [...spies, ...lines], call: writer.call(target, last, args), variables, needs: [...writer.needs] };
+}
+
+/**
+ * Yields every term of a scenario, with a function that puts another in its place, or removes it if given none.
+ * @param {Scenario} scenario
+ * @returns {Generator<{term: Term, put: (other?: Term) => void}>}
+ */
+function* placesIn({ subject, steps }) {
+  /** @type {(terms: Term[]) => ReturnType<typeof placesIn>} */
+  function* among(terms) {
+    for (const [index, term] of terms.entries()) {
+      yield { term, put: (other) => void terms.splice(index, 1, ...(other ? [other] : [])) };
+      yield* inside(term);
+    }
+  }
+  /** @type {(term: Term) => ReturnType<typeof placesIn>} */
+  function* inside(term) {
+    if (term.kind === "list") yield* among(term.items);
+    if (term.kind === "made") yield* placesIn({ subject: term.subject, steps: [term.step] });
+    if (term.kind !== "object") return;
+    for (const [index, field] of term.fields.entries()) {
+      yield { term: field[1], put: (other) => void (other ? (field[1] = other) : term.fields.splice(index, 1)) };
+      yield* inside(field[1]);
+    }
+  }
+  yield* inside(subject);
+  for (const step of steps) yield* among(step.args);
+}
+
+/**
+ * Copies it so that no two places share a term.
+ * @template T
+ * @param {T} value
+ * @returns {T}
+ */
+const copyOf = (value) => JSON.parse(JSON.stringify(value));
+
+module.exports = { Writer, copyOf, identifier, placesIn, programOf, quoted };

@@ -1,0 +1,58 @@
+// Turns a value into a term that makes an equal one.
+const { types } = require("node:util");
+
+/** @typedef {import("./scenario.cjs").Term} Term */
+
+const maxParts = 60;
+const maxText = 300;
+
+/** @type {(text: string) => Term} */
+const code = (text) => ({ kind: "code", text });
+
+/**
+ * Goes by the name, since a framework may give the tests an Object of their own.
+ * @param {object} value
+ */
+const makerOf = (value) => Object.getOwnPropertyDescriptor(Object.getPrototypeOf(value) ?? {}, "constructor")?.value?.name;
+
+/**
+ * Returns undefined for a value that is too large, or that no literal makes. It calls no getter.
+ * @param {unknown} root
+ * @param {(value: any) => Term | undefined} known gives the term for an object or a function that is no plain data
+ */
+function termOf(root, known = () => undefined) {
+  let parts = 0;
+  /** @type {(values: unknown[]) => Term[] | undefined} */
+  const all = (values) => {
+    const terms = values.length <= maxParts ? Array.from(values, convert) : [undefined];
+    return terms.every((term) => term !== undefined) ? terms : undefined;
+  };
+  /** @type {(value: any) => Term | undefined} */
+  const convert = (value) => {
+    if (++parts > maxParts || typeof value === "symbol") return undefined;
+    if (typeof value === "string") return value.length <= maxText ? { kind: "value", value } : undefined;
+    if (Object.is(value, -0)) return code("-0");
+    if (value === null || typeof value === "boolean" || Number.isFinite(value)) return { kind: "value", value };
+    if (Object(value) !== value) return code(`${value}${typeof value === "bigint" ? "n" : ""}`);
+    return known(value) ?? (types.isProxy(value) ? undefined : convertObject(value));
+  };
+  /** @type {(value: any) => Term | undefined} */
+  const convertObject = (value) => {
+    const maker = makerOf(value);
+    if (maker === "RegExp") return code(String(value));
+    if (maker === "Date") return code(`new Date(${JSON.stringify(value.toJSON() ?? "")})`);
+    if (maker === "URL") return code(`new URL(${JSON.stringify(String(value))})`);
+    if (maker === "Buffer" && value.length <= maxText && /^[ -~]*$/.test(String(value))) return code(`Buffer.from(${JSON.stringify(String(value))})`);
+    if (/^(Error|TypeError|RangeError)$/.test(maker)) return code(`new ${maker}(${JSON.stringify(String(value.message))})`);
+    if (/^(Array|Set|Map|Uint8Array)$/.test(maker)) {
+      const items = (value.length ?? value.size) <= maxParts ? all([...value]) : undefined;
+      return items && { kind: "list", items, maker: maker === "Array" ? undefined : maker };
+    }
+    const held = maker === "Object" ? Object.entries(Object.getOwnPropertyDescriptors(value)) : undefined;
+    const values = held?.every(([, each]) => "value" in each && each.enumerable) ? all(held.map(([, each]) => each.value)) : undefined;
+    return held && values && { kind: "object", fields: held.map(([key], index) => [key, values[index]]) };
+  };
+  return convert(root);
+}
+
+module.exports = { code, makerOf, termOf };
