@@ -117,6 +117,15 @@ tasks:
       - scripts/base-image mutbox-test/all amd64 python3-venv,python3-dev,python3-pip,gcc,libc6-dev,make,git,ca-certificates,nodejs,npm,golang-go,ruby,ruby-dev,bundler,cargo-web
       - go test ./test/e2e -count 1 -parallel 1 -timeout 2h -run TestShipping -shipping {{.CLI_ARGS}}
 
+  suggestions:
+    desc: Check the tests that mutbox suggest writes for jest, vitest and mocha, which it installs
+    cmd: go test ./test/e2e -count 1 -run TestFrameworks -frameworks
+
+  pi:
+    desc: Test the extension for the Pi coding agent against the real Pi, which it installs into .tools/pi
+    deps: [build, node-modules]
+    cmd: scripts/test-pi "{{.MUTBOX}}" {{.CLI_ARGS}}
+
   fuzz:
     desc: Fuzz each parser for FUZZTIME (10s); more flags for go test go after --
     vars:

@@ -18,5 +18,5 @@ export default [
       "no-restricted-properties": ["error", ...markupSinks.map((property) => ({ property, message: "Project text must stay text." }))],
     },
   },
-  { files: ["reports/testdata/**", "internal/**"], languageOptions: { globals: globals.node } },
+  { files: ["reports/testdata/**", "internal/**", "integrations/**"], languageOptions: { globals: globals.node } },
 ];
