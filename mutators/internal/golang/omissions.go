@@ -96,6 +96,6 @@ func (r *reader) locks(list []ast.Stmt) {
 func (r *reader) dropPair(first, last ast.Stmt) {
 	span, between := syntax.Between(r.offset(first.Pos()), r.offset(last.End())), syntax.Between(r.offset(first.End()), r.offset(last.Pos()))
 	if r.canKeepOnly(span, between) {
-		r.Add(g.Site{Role: g.Lock, Span: r.span(first), Removal: g.Edit{Span: span, Text: strings.TrimLeft(between.In(r.text), " \t\r\n")}})
+		r.Add(g.Site{Role: g.Lock, Span: r.span(first), Removal: g.Edit{Span: span, Text: strings.TrimLeft(between.In(r.text), "; \t\r\n")}})
 	}
 }
