@@ -192,7 +192,7 @@ func (r *Recall) Save(run Run) (err error) {
 	for c := range r.addRecords(e, run) {
 		e.inherit(c.entry, c.today)
 	}
-	if c := r.base; c != nil && c.spoiler == "" {
+	if c := r.base; c != nil {
 		// Tests that did not run again, or not backwards, still read those files and share those units.
 		e.inherit(c.entry, c.today)
 		e.Common.addAll(c.today(c.Common))

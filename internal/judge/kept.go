@@ -15,6 +15,9 @@ import (
 // state that no runner watches, so quicker ones always do.
 const spareTime = model.Second
 
+// A set-up that takes longer than sharedWork may be that of a fixture, which the next test pays for once this one is gone.
+const sharedWork = 100 * model.Millisecond
+
 // A renewal is a kept baseline on its way to being today's.
 type renewal struct {
 	*model.KeptBaseline
@@ -41,8 +44,8 @@ func newRenewal(kept *model.KeptBaseline, maySpare bool) *renewal {
 		r.byID[test.Test] = test
 		switch sharesState := leavesState(test.Trace) || r.runsShared(test.Trace); {
 		case test.Stale:
-			// What it used to leave, any later test may miss.
-			maySpare = maySpare && !leavesState(test.Trace)
+			// What it used to leave or set up, any later test may miss.
+			maySpare = maySpare && !leavesState(test.Trace) && test.Setup.Wall < sharedWork
 			continue
 		case maySpare && !sharesState && !test.Pinned && index > lastDependent:
 			r.spare[test.Test], spareable = true, spareable+test.Time.Wall
@@ -125,8 +128,9 @@ func (r *renewal) holds(outcome model.Outcome, changes *model.Changes) bool {
 			holds = holds && !outcome.Traces[result.Test].Borrowed && len(r.spare) == 0
 		}
 	}
+	unsettled := changes == nil || r.losesState(outcome)
 	for id := range r.known {
-		if changes == nil || changes.Affected[id] {
+		if unsettled || changes.Affected[id] {
 			delete(r.known, id)
 			holds = holds && !outcome.Traces[id].Borrowed && len(r.spare) == 0
 		}
@@ -143,6 +147,17 @@ func (r *renewal) holds(outcome model.Outcome, changes *model.Changes) bool {
 		clear(r.spare)
 	}
 	return holds
+}
+
+// losesState reports whether a stale test no longer leaves all that it did. Any other may now do that in its place.
+func (r *renewal) losesState(outcome model.Outcome) bool {
+	return slices.ContainsFunc(r.Tests, func(test model.KeptTest) bool {
+		now := outcome.Traces[test.Test]
+		isLost := func(label string) bool {
+			return !slices.Contains(now.State, label) && !slices.Contains(now.Left, label)
+		}
+		return test.Stale && test.Failures == 0 && slices.ContainsFunc(slices.Concat(test.State, test.Left), isLost)
+	})
 }
 
 func failedTests(outcome model.Outcome) map[string]bool {
@@ -164,7 +179,8 @@ func (r *renewal) noteStrays(outcome model.Outcome) {
 	}
 }
 
-// completed adds the tests that were left out to an outcome. Those that are known get the times of a plain run.
+// completed adds the tests that were left out to an outcome. Those that are known get the times of a plain run,
+// unless they have become slower.
 func (r *renewal) completed(outcome model.Outcome) model.Outcome {
 	ran := map[string]model.Result{}
 	for _, result := range outcome.Results {
@@ -175,8 +191,11 @@ func (r *renewal) completed(outcome model.Outcome) model.Outcome {
 	outcome.Results, outcome.Traces = nil, traces
 	for _, test := range outcome.Tests {
 		result, has := ran[test.ID]
-		if r.isKnown(test.ID) {
-			result, has = r.byID[test.ID].Result, true
+		if kept := r.byID[test.ID].Result; r.isKnown(test.ID) {
+			if result.Time.Wall > kept.Time.Wall+sharedWork {
+				kept.Time, kept.Setup = result.Time, result.Setup
+			}
+			result, has = kept, true
 		}
 		if r.spare[test.ID] {
 			traces[test.ID] = r.known[test.ID]

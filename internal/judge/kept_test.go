@@ -155,3 +155,25 @@ func TestNothingIsKeptIfTheTracedRunShowsAChangeThatAffectsAll(t *testing.T) {
 		}
 	})
 }
+
+func TestATestThatTakesOverFromAStaleOneIsTracedAndTimedAgain(t *testing.T) {
+	for name, outdate := range map[string]func(stale, next *model.KeptTest){
+		"a file":    func(stale, next *model.KeptTest) { stale.Left, next.Left = next.Left, nil },
+		"a fixture": func(stale, next *model.KeptTest) { stale.Setup, next.Time, next.Left = next.Time, model.Budget{}, nil },
+	} {
+		first := seeded(0, forking)
+		first.addTest(first.random, worldTest{})
+		first.addTest(first.random, worldTest{leaves: name == "a file"})
+		for range 3 {
+			first.addTest(first.random, worldTest{})
+		}
+		kept, _ := keeping(t, first, first.options(1))
+		next := len(first.tests) - 4
+		want := kept.Tests[next]
+		outdate(&kept.Tests[next-1], &kept.Tests[next])
+		second, options, _ := after(first, 1, kept, next-1)
+		if renewed, _ := keeping(t, second, options); renewed.Tests[next].Time != want.Time || !slices.Equal(renewed.Tests[next].Left, want.Left) {
+			t.Errorf("%s: got %+v, want %+v", name, renewed.Tests[next], want)
+		}
+	}
+}
