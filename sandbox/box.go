@@ -21,8 +21,9 @@ type Box struct {
 	// enforced holds the limits that the supervisor read from its cgroup.
 	enforced Limits
 	opened   *openedLog
-	// holds is what the copy was last updated to, or nil.
+	// holds is what the copy was last updated to, or nil, and updates is the number of that update.
 	holds   contents
+	updates int
 	remove  func() error
 	closed  atomic.Bool
 	running sync.Mutex

@@ -29,8 +29,10 @@ type updates struct {
 	// latest is the snapshot that boxes must hold, or nil while that is the one that they start from.
 	latest                      *Snapshot
 	firstContents, lastContents contents
-	sent                        int
-	kept                        []*Box
+	// step turns the contents before the last update into those after it. count numbers the updates.
+	step        wire.Update
+	count, sent int
+	kept        []*Box
 }
 
 // Update makes the sandbox serve a newer snapshot, so that its boxes keep their caches. It reports false if that cannot
@@ -58,7 +60,8 @@ func (s *Sandbox) Update(cfg Config) bool {
 		return false
 	}
 	cfg.Snapshot.tell(cfg.Notice)
-	u.latest, u.lastContents = cfg.Snapshot, now
+	u.latest, u.lastContents, u.step = cfg.Snapshot, now, update
+	u.count++
 	return true
 }
 
@@ -90,22 +93,25 @@ func (s *Sandbox) Reuse(ctx context.Context) *Box {
 // catchUp sends a box what has changed since the snapshot that it holds.
 func (s *Sandbox) catchUp(ctx context.Context, box *Box) error {
 	u := &s.updates
-	if u.latest == nil {
+	if box.updates == u.count {
 		return nil
 	}
 	if box.holds == nil {
 		box.holds = u.firstContents
 	}
-	_, update, err := u.latest.since(box.holds)
-	if err != nil {
-		return err
+	update := u.step
+	if box.updates < u.count-1 {
+		var err error
+		if _, update, err = u.latest.since(box.holds); err != nil {
+			return err
+		}
 	}
 	update.Derived = s.cfg.Derived
 	result, err := box.send(ctx, wire.Job{Update: &update}, Job{})
 	if err == nil && result.Spoiled {
 		err = lost(errors.New("its files could not be updated"))
 	}
-	box.holds = u.lastContents
+	box.holds, box.updates = u.lastContents, u.count
 	return err
 }
 

@@ -99,10 +99,13 @@ func (d *testDiff) overlookGenerated(tree *project.Tree) {
 func (j *job) otherMutants(ctx context.Context) ([]project.Target, error) {
 	// Neither copy's findings concern the change.
 	options, tree := j.cfg.Options, *j.tree
-	options.Choice.Shards = 0
-	changed, _, err := tree.Mutants(ctx, &options)
-	if err != nil {
-		return nil, err
+	changed := j.targets
+	if options.Choice.Shards > 0 {
+		options.Choice.Shards = 0
+		var err error
+		if changed, _, err = tree.Mutants(ctx, &options); err != nil {
+			return nil, err
+		}
 	}
 	options.Choice.Diff = ""
 	others, _, err := tree.Mutants(ctx, &options)
