@@ -69,7 +69,8 @@ func (l *loop) measureAll(ctx context.Context) error {
 	git := func(args ...string) []string {
 		return slices.Concat([]string{"git", "-C", l.root, "-c", "user.name=bench", "-c", "user.email=bench@example.com"}, args)
 	}
-	if err := runAll(ctx, git("init", "-qb", "main"), git("add", ".", ":!node_modules"), git("commit", "-qm", "main")); err != nil {
+	// git refuses a plain name that the project ignores, even one that is to be left out.
+	if err := runAll(ctx, git("init", "-qb", "main"), git("add", ".", ":![n]ode_modules*"), git("commit", "-qm", "main")); err != nil {
 		return err
 	}
 	if err := l.time(ctx, firstRun, "score", "run"); err != nil {
