@@ -117,6 +117,9 @@ func (r *reader) addOutput(at key, output string, isError bool) {
 	if framing.MatchString(output) || r.inner[at] > 0 && !panics {
 		return
 	}
+	if panics {
+		r.explainLastFailure(at, output)
+	}
 	// The program does not say that the outer test speaks again.
 	if r.sawInner && !slices.Contains(r.running, at) {
 		if active := r.active(at.pkg); len(active) == 1 {
@@ -126,6 +129,17 @@ func (r *reader) addOutput(at key, output string, isError bool) {
 	said := r.said[at]
 	said.add(output, isError)
 	r.said[at] = said
+}
+
+// explainLastFailure gives a panic to the test that has just failed, since a program prints the result first.
+func (r *reader) explainLastFailure(at key, panicked string) {
+	last := len(r.runReport.Tests) - 1
+	if last < 0 || r.runReport.Results[last].Status != model.TestFailed {
+		return
+	}
+	if test := r.runReport.Tests[last]; at == (key{test.File, test.Name}) {
+		r.runReport.Results[last].Message = failure{entry: panicked}.String()
+	}
 }
 
 // programFailed blames a test for the death of its program only if no other ran beside it.

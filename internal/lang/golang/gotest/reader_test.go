@@ -28,6 +28,15 @@ func TestAnInnerTestGivesNoResult(t *testing.T) {
 	}
 }
 
+func TestAPanicAfterTheResultIsItsReason(t *testing.T) {
+	const failed = "^=== RUN   TestA\n^=== RUN   TestA/one\n^--- FAIL: TestA/one (0.00s)\n^--- FAIL: TestA (0.00s)\n"
+	for between, want := range map[string]string{"": "panic: boom", "^=== RUN   TestB\n": ""} {
+		if _, got := readFramed(failed + between + "panic: boom\n\ngoroutine 1\n"); got[0].Message != want {
+			t.Errorf("after %q: got %q, want %q", between, got[0].Message, want)
+		}
+	}
+}
+
 func TestParallelTestsAreNotInnerOnes(t *testing.T) {
 	r, got := readFramed("^=== RUN   TestA\n^=== PAUSE TestA\n^=== RUN   TestB\n^=== PAUSE TestB\n^=== CONT  TestA\n^=== CONT  TestB\n" +
 		"^--- FAIL: TestB (0.00s)\n^--- PASS: TestA (0.00s)\n")
