@@ -14,17 +14,18 @@ note_cfgs() {
   printf '%s\n' "$line" >>"$MUTBOX_CFGS"
 }
 
-# A crate that a test makes elsewhere keeps its lints, since the test may be about them.
-case "${CARGO_MANIFEST_DIR-}/" in
-"$MUTBOX_CRATES"/*)
+# Only Cargo's own builds of the project lose their lints. A crate that a test makes elsewhere keeps them, and so does
+# a probe that a test or a build script compiles, since either may be about them.
+case "${CARGO_MANIFEST_DIR-}/ $* " in
+"$MUTBOX_CRATES"/*" --crate-name ${CARGO_CRATE_NAME-} "*)
   case " $* " in
   *" --cap-lints"*) ;;
   *) set -- "$@" --cap-lints=allow ;;
   esac
-  # A build script and its probes are compiled without the cfgs that it sets.
-  case " $* " in
-  *" --crate-name build_script_"*) ;;
-  *" --crate-name ${CARGO_CRATE_NAME-} "*) note_cfgs "$@" ;;
+  # A build script is compiled without the cfgs that it sets.
+  case $CARGO_CRATE_NAME in
+  build_script_*) ;;
+  *) note_cfgs "$@" ;;
   esac
   ;;
 esac
