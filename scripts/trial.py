@@ -44,8 +44,12 @@ class Commands:
 # The usual commands of a project, by the first of these files and folders that it has.
 USUAL = {
     "go.mod": Commands("go test ./...", oracle="go test -vet=off ./...", build="go build ./..."),
-    # The oracle's copies share one target folder, so each must look newer than the last build.
-    "Cargo.toml": Commands("cargo test", build="find . -name '*.rs' -exec touch {} + && cargo test --no-run"),
+    # The oracle's copies share one target folder, so each must look newer than the last build,
+    # and must not find what an earlier copy's tests left in its tmp.
+    "Cargo.toml": Commands(
+        "cargo test",
+        build="rm -rf \"${CARGO_TARGET_DIR:?}/tmp\" && find . -name '*.rs' -exec touch {} + && cargo test --no-run",
+    ),
     "package.json": Commands("npm test"),
     "spec": Commands("rspec"),
     "Rakefile": Commands("rake test"),
