@@ -55,11 +55,13 @@ func (d *detector) testCommands(dir string) (commands [][]string) {
 			tests = append(tests, specs...)
 		}
 	}
-	switch {
+	switch rakefile := d.Tree.Text(dir, "Rakefile"); {
 	case len(tests) == 0:
 	case d.Tree.Has(path.Join(dir, "bin/rails")) && d.Tree.Has(path.Join(dir, "config/application.rb")):
 		commands = append(commands, []string{"ruby", "bin/rails", "test"})
-	case defaultTestTask.MatchString(d.Tree.Text(dir, "Rakefile")):
+	case callsTestTask.MatchString(defaultTask.FindString(rakefile)):
+		commands = append(commands, []string{"rake"})
+	case testTask.MatchString(rakefile):
 		commands = append(commands, []string{"rake", "test"})
 	default:
 		commands = append(commands, slices.Concat([]string{"ruby", "-Ilib", "-Itest", "-Ispec", "-e", "require ARGV.shift until ARGV.empty?"}, tests))
@@ -73,7 +75,13 @@ func (d *detector) testCommands(dir string) (commands [][]string) {
 	return commands
 }
 
-var defaultTestTask = regexp.MustCompile(`TestTask\.(new|create)(\s*(do\b|\{|\n)|[( ]\s*[:"']test\b)`)
+var (
+	// testTask matches a task named test, whether Rake's TestTask makes it or it has a body of its own.
+	testTask = regexp.MustCompile(`(?m)TestTask\.(new|create)(\s*(do\b|\{|\r?\n)|[( ]\s*[:"']test\b)|^task[( ]+[:"']test["']?\)?\s+do\b`)
+	// A default task that calls the test task does so in its own way, such as once for each file.
+	defaultTask   = regexp.MustCompile(`(?ms)^task[( ]+[:"']default["']?\)?\s+do\b.*?^end\b`)
+	callsTestTask = regexp.MustCompile(`Rake::Task\[[:"']test["']?\]`)
+)
 
 // Suite describes the tests that start in a folder.
 func (d *detector) Suite(dir string, _ []project.Target) (*lang.Suite, error) {

@@ -14,6 +14,22 @@ func TestRubyHelpersAndFixturesAreNoTests(t *testing.T) {
 	}
 }
 
+func TestTheRakefileSaysHowTheTestsRun(t *testing.T) {
+	const made, calls = "Rake::TestTask.new\n", "  ENV['TEST'] = 'test/a_test.rb'\n  Rake::Task[:test].execute\n"
+	for rakefile, want := range map[string]string{
+		made + "task default: %i[test rubocop]\n":                                 "rake test",
+		made + "task :default do\n" + calls + "end\n":                             "rake",
+		made + "task :default do\n  puts 1\nend\ntask :ci do\n" + calls + "end\n": "rake test",
+		"task :test do\n  ruby 'test/all.rb'\nend\n":                              "rake test",
+		"task :tests_on_ci do\nend\n":                                             "ruby -Ilib",
+	} {
+		d := Language{}.Detector(langtest.Project(t, Language{}, map[string]string{"Rakefile": rakefile, "test/a_test.rb": ""})).(*detector)
+		if argv := d.testCommands(".")[0]; strings.Join(argv[:min(len(argv), 2)], " ") != want {
+			t.Errorf("with %q: runs %q, want %s", rakefile, argv, want)
+		}
+	}
+}
+
 func TestAMissingFileIsNoMissingGem(t *testing.T) {
 	if uninstalled.MatchString("cannot load such file -- /shop/lib/gone (LoadError)") || !uninstalled.MatchString("cannot load such file -- rack (LoadError)") {
 		t.Error("a path is not told from a gem")
