@@ -14,7 +14,7 @@ const maxClues = 20
 // clues are the things that a failure says it did not find.
 type clues struct {
 	paths, programs, variables []string
-	git, network               bool
+	git, network, colour       bool
 }
 
 var (
@@ -28,6 +28,8 @@ var (
 	missesGit      = regexp.MustCompile(`(?im)not a git repository|^\W*fatal: (bad (object|revision)|ambiguous argument|unable to read|no names found)|could not find repository`)
 	missesNetwork  = regexp.MustCompile(`(?i)network is unreachable|name resolution|name or service not known|could not resolve host|failed to lookup address|` +
 		`connection refused|\b(ECONNREFUSED|ENETUNREACH|ENOTFOUND|EAI_AGAIN)\b|\bdial (tcp|udp)\b`)
+	// quotedColour matches a colour code as an assertion spells it out. One that colours the output itself is no clue.
+	quotedColour = regexp.MustCompile(`(?i)\\(x1b|u001b|u\{1b\}|033|e)\[[\d;]+m`)
 )
 
 // ownVariables have another value in every sandbox, so the user's would not help.
@@ -45,6 +47,7 @@ func cluesIn(message string, output []byte) (c clues) {
 	message += "\n" + lang.Gist(output) + "\n"
 	// Tests that pass may well print that a connection was refused.
 	c.network = missesNetwork.MatchString(message)
+	c.colour = quotedColour.MatchString(message)
 	add(&c.variables, variableName.FindAllString(message, -1)...)
 	for line := range strings.Lines(message + string(output)) {
 		c.git = c.git || missesGit.MatchString(line)

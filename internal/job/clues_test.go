@@ -14,6 +14,8 @@ func TestCluesAreWhatAFailureMisses(t *testing.T) {
 		"KeyError: 'SHOP_REGION'":                              {variables: []string{"SHOP_REGION"}},
 		"fatal: not a git repository":                          {git: true},
 		"OSError: [Errno 101] Network is unreachable":          {network: true},
+		`AssertionError: 'red' == '\x1B[31mred\x1B[39m'`:       {colour: true},
+		"\x1b[31mAssertionError: 5 != 7\x1b[39m":               {},
 		"RuntimeError: the database has no socket to connect":  {},
 		"retrying: connection refused\nAssertionError: 5 != 7": {},
 	} {

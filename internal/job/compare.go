@@ -46,6 +46,8 @@ func (j *job) compareWithHost(ctx context.Context, s *suite, message string, out
 		return "the sandbox does not have the project's git history: add --copy-git"
 	case c.network && !hasNetwork(j.cfg) && !j.cfg.OnHost:
 		return "the sandbox has no network, and reaches no service of this machine: add --network host"
+	case c.colour && lang.Env(s.Passed).Get("FORCE_COLOR") == "":
+		return "the tests check colours, and have no terminal in the sandbox: try --pass-env FORCE_COLOR=1"
 	}
 	return ""
 }
