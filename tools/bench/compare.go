@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"log"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -138,7 +139,11 @@ func (b *bench) pythonSteps(ctx context.Context, c checkout, result comparison) 
 		return max(b.peerTime, time.Duration(result.samples[inDocker].median(wall)*float64(time.Second)))
 	}
 	ours := func(name, program, sandbox string, workers int) step {
-		return b.mutboxStep(ctx, c, mutboxRun{name: name, program: program, sandbox: sandbox, workers: workers, streams: true})
+		how := mutboxRun{name: name, program: program, sandbox: sandbox, workers: workers, streams: true, arguments: names(b.paths)}
+		if name != earlier {
+			how.arguments = append(how.arguments, strings.Fields(b.flags)...)
+		}
+		return b.mutboxStep(ctx, c, how)
 	}
 	var steps []step
 	add := func(wanted bool, more ...step) {

@@ -22,6 +22,7 @@ import (
 type bench struct {
 	dir, mutbox, earlier, python, chart string
 	parts, projects, peers              string
+	flags, paths                        string
 	oneWorker, inProcess, rerunProjects string
 	runs, workers, scale, sample        int
 	oracleSample, oracleSeed            int
@@ -34,6 +35,8 @@ func main() {
 	flag.StringVar(&b.dir, "dir", "", "the folder for projects, environments and logs")
 	flag.StringVar(&b.mutbox, "mutbox", "", "the program to measure")
 	flag.StringVar(&b.earlier, "earlier", "", "also run this mutbox on the Python projects: a program, or a git ref to build")
+	flag.StringVar(&b.flags, "flags", "", "more flags for -mutbox on the Python projects, such as those that give the mutants of -earlier")
+	flag.StringVar(&b.paths, "paths", "", "have each mutbox mutate only these files of the Python projects; the peers do not heed it")
 	flag.StringVar(&b.python, "python", "python3", "the interpreter from which environments are made")
 	flag.StringVar(&b.chart, "chart", "", "write the chart to this SVG file")
 	flag.StringVar(&b.parts, "parts", "projects,list,scale,go,node,rust,rerun", "what to do; install only fetches the Python projects, and oracle checks their last verdicts")

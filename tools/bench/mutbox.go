@@ -23,7 +23,8 @@ type mutboxRun struct {
 	name, program, sandbox string
 	workers                int
 	// streams has mutbox print each verdict as it arrives, so that the first can be timed.
-	streams bool
+	streams   bool
+	arguments []string
 }
 
 func (b *bench) usualRun(name string) mutboxRun {
@@ -36,6 +37,7 @@ func (b *bench) runMutbox(ctx context.Context, c checkout, how mutboxRun) (s sam
 		return s, err
 	}
 	argv := []string{how.program, "run", "--sandbox", how.sandbox, "--workers", strconv.Itoa(how.workers), "--log-level", "info"}
+	argv = append(argv, how.arguments...)
 	output, watch := launch{log: how.name}, verdictWatch{started: time.Now()}
 	if how.streams {
 		argv, output.stdout = append(argv, "--jsonl"), &watch

@@ -51,8 +51,12 @@ var (
 			},
 		},
 		// mutbox is not tuned on these two, so they show whether a gain carries over.
-		{name: "isodate", version: "0.7.2", mutmut: srcLayout},
-		{name: "cssselect", version: "1.6.0", needs: []string{"lxml"}, mutmut: []string{"source_paths=cssselect"}, irradiate: []string{"cssselect"}},
+		{name: "hyperframe", version: "6.1.0", mutmut: srcLayout},
+		{
+			name: "inflection", version: "0.5.1",
+			mutmut:    []string{"source_paths=inflection", "also_copy=test_inflection.py"},
+			irradiate: []string{"inflection", "--tests-dir", "test_inflection.py"},
+		},
 	}
 	django = project{name: "django", version: "6.1.4"}
 )
