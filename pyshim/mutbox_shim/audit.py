@@ -1,4 +1,7 @@
-"""One audit hook for the whole shim. Python calls each hook even for `id`, and a method costs thrice a function."""
+"""One audit hook for the whole shim.
+
+Python calls every hook even for `id`, so there is only one. It is a function, since a method is slower.
+"""
 
 from __future__ import annotations
 

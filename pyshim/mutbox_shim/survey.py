@@ -7,6 +7,7 @@ import functools
 import sys
 import sysconfig
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from importlib.util import decode_source
 from typing import Any
@@ -49,6 +50,9 @@ class _Outline:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             module = ast.parse(source)
+        starts = Counter(node.lineno for node in ast.walk(module) if isinstance(node, ast.Lambda))
+        # Some versions of Python give equal lambdas of one line the same code, so that none can be changed alone.
+        self._crowded_lines = {line for line, lambdas in starts.items() if lambdas > 1}
         self._visit(module.body, [])
 
     def as_json(self) -> dict[str, object]:
@@ -96,7 +100,7 @@ class _Outline:
         """The body of a lambda does not run with the statement that holds it, so it is switched like a function's."""
         if isinstance(node, (ast.Assign, ast.AnnAssign, ast.Expr)) and node.value and not self._is_inline(node):
             lambdas = list(_lambdas(node.value))
-            if lambdas:
+            if lambdas and self._crowded_lines.isdisjoint(range(node.lineno, (node.end_lineno or 0) + 1)):
                 lines = {"first": node.lineno, "last": node.end_lineno, "classes": [each.name for each in classes]}
                 self._tables.append({**lines, "table": True, "lambdas": lambdas})
 

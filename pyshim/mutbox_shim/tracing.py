@@ -137,10 +137,14 @@ class Tracer:
 
     def _listen(self, code: CodeType) -> None:
         events = self._monitoring.events
-        self._monitoring.set_local_events(MONITORING_TOOL, code, events.LINE | self.counting * events.PY_START)
+        starts = self.counting or code.co_name == "<lambda>"
+        self._monitoring.set_local_events(MONITORING_TOOL, code, events.LINE | starts * events.PY_START)
 
-    def _on_start(self, _code: CodeType, _offset: int) -> None:
+    def _on_start(self, code: CodeType, _offset: int) -> object:
+        if code.co_name == "<lambda>":
+            self._on_line(code, code.co_firstlineno)  # Python 3.13 reports no line for a lambda that has only one
         self.calls += 1
+        return None if self.counting else self._monitoring.DISABLE
 
     def _on_line(self, code: CodeType, line: int) -> object:
         self._silenced[id(code)] = code

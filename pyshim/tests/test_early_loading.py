@@ -69,3 +69,13 @@ def test_only_the_cases_that_are_asked_for_are_collected_and_they_keep_their_ids
         wanted = [ids["test_case[2-a]"], ids["test_case[0-b]"]]
         report = ask(tests=wanted, files=["test_lib.py"], names=["test_case"], keep_going=True)
     assert [failure["message"] for failure in report.events("fail")] == ["Failed: a2 of 2", "Failed: b0 of 2"]
+
+
+def test_nothing_is_left_out_of_a_command_that_names_its_tests(tmp_path):
+    files = {
+        **FILES,
+        "pytest.ini": FILES["pytest.ini"] + "\naddopts = test_lib.py::test_limit test_lib.py::test_loaded_here",
+    }
+    with Project(tmp_path, files).serve("fresh") as ask:
+        wanted = ask(describe=True, tests=[]).ids["test_limit"]
+        assert ask(tests=[wanted], files=["test_lib.py"], names=["test_limit"]).outcomes == {wanted: "passed"}

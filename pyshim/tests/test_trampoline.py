@@ -78,8 +78,11 @@ LIBRARY = """
 
     key = sorter()
 
-    TABLE = {"é": lambda: 60, "same": lambda: 60.0,
-             "maker": lambda n: lambda: n * 61}
+    TABLE = {"é": lambda: 60,
+             "same": lambda: 60.0,
+             "maker": lambda n:
+                 lambda: n * 61}
+    TWINS = lambda: 63, lambda: 64
     made = TABLE["maker"](1)
 
     class Priced:
@@ -159,6 +162,7 @@ def test_mutant_keeps_its_line_numbers_and_adds_no_frame(hooked):
         ("x + 1", "x", {"first": 2}, "was not compiled"),
         ("lambda x: -x", "None", {}, "which closures exist"),
         ("lambda: 60.0", "None", {}, "which lambdas exist"),
+        ("63", "64", {}, "its module is loaded already"),
         ("x + n", "x", {}, "a closure's variables"),
         ("return x + 1", "yield x", {}, "a function's kind"),
         ("e=LIMIT", "e=-LIMIT", {"in_defaults": True}, "no literal"),

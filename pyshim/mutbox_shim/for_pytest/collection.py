@@ -29,6 +29,15 @@ class Narrowing:
     def __init__(self, server: Server, recorder: Recorder) -> None:
         self._server, self._recorder = server, recorder
         self._generated: Counter[str] = Counter()
+        self._command_names_tests = False
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        self._command_names_tests = any("::" in argument for argument in config.args)
+
+    @property
+    def _narrows(self) -> bool:
+        """pytest refuses to run if it does not find a test that its command names."""
+        return bool(self._server.request.files) and not self._command_names_tests
 
     @functools.cached_property
     def _paths(self) -> set[Path]:
@@ -37,7 +46,7 @@ class Narrowing:
         return {*files, *(folder for file in files for folder in file.parents)}
 
     def _is_needless(self, path: Path) -> bool:
-        return bool(self._server.request.files) and path not in self._paths and path.name != "__init__.py"
+        return self._narrows and path not in self._paths and path.name != "__init__.py"
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
@@ -54,7 +63,7 @@ class Narrowing:
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, name: str, obj: object) -> list[pytest.Item] | None:
         request = self._server.request
-        unwanted = request.files and request.tests is not None and name not in request.names
+        unwanted = self._narrows and request.tests is not None and name not in request.names
         return [] if unwanted and (inspect.isfunction(obj) or inspect.isclass(obj)) else None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -62,7 +71,7 @@ class Narrowing:
         """Keeps only the cases that were asked for, since making an item of each takes longer than running one."""
         yield
         request = self._server.request
-        if request.files and request.tests:
+        if self._narrows and request.tests:
             function, wanted = function_of(metafunc.definition), set(request.tests)
             cases = dict(enumerate(metafunc._calls, self._generated[function] + 1))
             self._generated[function] += max(len(cases), 1)

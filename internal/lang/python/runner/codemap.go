@@ -67,7 +67,6 @@ func (c *codeMap) Site(mutant *model.Mutant) model.Site {
 	}
 	if table, lambda := c.lambdaAround(mutant); table != nil {
 		site.Runs = []model.Span{{First: pyshim.LambdaHit(file, lambda.First), Last: pyshim.LambdaHit(file, lambda.End[0])}}
-		return site
 	}
 
 	at = lastStartingBy(mutant.FirstLine, len(outline.Definitions), func(i int) int { return outline.Definitions[i].First })
