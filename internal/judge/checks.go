@@ -6,8 +6,8 @@ import (
 	"mutbox/internal/model"
 )
 
-// waveSize is how many mutants may wait before their groups are formed, if as many are still to come. It bounds the size of a group, and the work
-// that an interrupted run loses.
+// waveSize is how many mutants get their groups together. That bounds the size of a group, the time that packing takes
+// and the work that an interrupted run loses. The last wave may be twice as large, since a small one costs more for each member.
 const waveSize = 1024
 
 // A member is an undetected mutant on its way through the groups.
@@ -32,7 +32,6 @@ func (p *Policy) watchesGroups() bool {
 func (p *Policy) enlist(m *model.Mutant, verdict model.Verdict, passedAll bool) {
 	p.members[m] = &member{Mutant: m, verdict: verdict, runs: verdict.Status != model.NoCoverage, passedAll: passedAll}
 	p.waiting, p.enlisted[lineOf(m)] = append(p.waiting, p.members[m]), append(p.enlisted[lineOf(m)], p.members[m])
-	// A small last wave would cost more for each member than one large wave.
 	toCome := len(p.Mutants) - len(p.verdicts) - len(p.members)
 	if p.watchesGroups() && p.coverage.compared && len(p.waiting) >= waveSize && toCome >= waveSize {
 		p.planGroups()
@@ -66,16 +65,27 @@ func (p *Policy) planGroups() {
 	for _, m := range p.waiting {
 		m.sociable = m.passedAll && p.watchesGroups() && !p.coverage.isShared(m.Mutant, p.coverage.reach(m.Mutant))
 	}
-	for round, groups := range packTwice(p.waiting) {
-		for _, group := range groups {
-			for _, m := range group {
-				m.owed++
+	for _, wave := range inWaves(p.waiting) {
+		for round, groups := range packTwice(wave) {
+			for _, group := range groups {
+				for _, m := range group {
+					m.owed++
+				}
+				// A mutant can break the collection of tests that never run, so one of its groups collects those too.
+				p.pushGroup(group, round == 0)
 			}
-			// A mutant can break the collection of tests that never run, so one of its groups collects those too.
-			p.pushGroup(group, round == 0)
 		}
 	}
 	p.waiting = nil
+}
+
+// inWaves deals the members out in turn, which spreads those of a crowded function.
+func inWaves(members []*member) [][]*member {
+	waves := make([][]*member, max(1, len(members)/waveSize))
+	for i, m := range members {
+		waves[i%len(waves)] = append(waves[i%len(waves)], m)
+	}
+	return waves
 }
 
 func (p *Policy) groupMode() model.Mode {

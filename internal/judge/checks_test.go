@@ -127,3 +127,9 @@ func TestFlakeThatIsDecidedAtLoadSeldomKills(t *testing.T) {
 		t.Errorf("%d false kills", falseKills)
 	}
 }
+
+func TestAMutantThatTheWarmModeRefusesGetsItsOwnTestsInAFreshOne(t *testing.T) {
+	s := crowded(0, 2*leastFirstTests, "f")
+	s.mutants[0].habit = refusesWarm
+	expectTruth(t, s, s.options(1))
+}

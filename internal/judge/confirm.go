@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,8 +29,9 @@ type attempt struct {
 	// shared says that other mutants had the same process, and repeated that its failure came back in each further step.
 	shared, repeated bool
 	// confirmed says that its failure has had all of its proof, from sharedkills.go or hints.go.
-	confirmed bool
-	took      model.Duration
+	// refuted says that its test has since passed in its context, and so gets no further chance to fail there by luck.
+	confirmed, refuted bool
+	took               model.Duration
 }
 
 func (w *worker) attempt(plan model.Plan, tests []int) *attempt {
@@ -68,7 +70,7 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 	// A failure counts only in the test's context, because only there is the test known to pass with no mutant.
 	owed := w.repeatsOwed(tc, failure)
 	inContext := failure.InOrder || tests != nil && !failed.shared && slices.Equal(tests[:slices.Index(tests, culprit)+1], tc.tests)
-	if !inContext {
+	if !inContext && !failed.refuted {
 		plan := w.switchedPlan(m, mode, tc.tests)
 		if steps := len(plan.Then); steps > 1 && plan.Then[steps-1].If == model.Failed && plan.Then[steps-2].Mutant != nil {
 			plan.Then = plan.Then[:steps-1] // this run is itself one of the repeats
@@ -146,7 +148,11 @@ func (w *worker) confirmLoadFailure(m *model.Mutant, mode model.Mode, tests []in
 		if len(files) > 1 && !w.Steps {
 			return onlyOutOfOrder
 		}
-		key.files = strings.Join(slices.Sorted(maps.Keys(files)), "\n")
+		key.loaded = strings.Join(slices.Sorted(maps.Keys(files)), "\n")
+		// With Steps it loads only the chosen tests, and a hook may miss any of the others.
+		if w.Steps {
+			key.loaded = fmt.Sprint(slices.Sorted(slices.Values(tests)))
+		}
 	}
 	if !w.loads(key, w.switchedPlan(nil, mode, tests)) {
 		return needsSlowerMode

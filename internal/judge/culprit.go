@@ -85,7 +85,7 @@ func (w *worker) scout(source *model.Source) {
 func (w *worker) judgeCulprits(culprits []*member, tests []int) {
 	for _, m := range culprits {
 		w.judging(m.Mutant, func() { w.checkAlone(m, tests) })
-		w.misses.note(m.Mutant, w.verdicts[m.Mutant].Detected())
+		w.misses.noteFate(m.Mutant, w.verdicts[m.Mutant].Detected())
 		if len(tests) > 0 && w.verdicts[m.Mutant].Detected() {
 			w.tryOnLine(lineOf(m.Mutant), tests)
 		}

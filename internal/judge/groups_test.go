@@ -65,3 +65,12 @@ func TestACrowdCostsOneRunForEachMemberThatOutnumbersTheGroups(t *testing.T) {
 		t.Errorf("%d and %d groups", len(rounds[0]), len(rounds[1]))
 	}
 }
+
+func TestNoWaveIsSmallOrHuge(t *testing.T) {
+	for _, count := range []int{waveSize, 2*waveSize - 1, 2 * waveSize, 30*waveSize + 7} {
+		waves := inWaves(make([]*member, count))
+		if len(slices.Concat(waves...)) != count || slices.ContainsFunc(waves, func(wave []*member) bool { return len(wave) < waveSize || len(wave) >= 2*waveSize }) {
+			t.Errorf("%d members are in %d waves, the first of %d", count, len(waves), len(waves[0]))
+		}
+	}
+}

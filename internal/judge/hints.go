@@ -28,20 +28,23 @@ func (w *worker) takeHint(q *quarry) {
 }
 
 // tryAsHint takes the test that failed among a mutant's first tests for its hint, unless that failure is proof enough
-// or needs only a repeat. One more load then does the work of several.
-func (w *worker) tryAsHint(m *model.Mutant, reach reach, first *attempt) *attempt {
+// or needs only a repeat. One more load then does the work of several. It returns nil if that settles nothing.
+func (w *worker) tryAsHint(m *model.Mutant, reach reach, mode model.Mode, first *attempt) *attempt {
 	test, named := w.suite.index[first.Test]
-	if !named || first.Kind != model.Failed || len(first.tests) == 0 || first.tests[0] == test || reach.Exposed {
+	if mode != model.Fresh || !named || first.Kind != model.Failed || len(first.tests) == 0 || first.tests[0] == test || reach.Exposed {
 		return nil
 	}
 	w.hints[m] = test
 	defer delete(w.hints, m)
-	if made := w.tryHint(m, reach); made != nil && made.confirmed {
-		w.killers.learn(m, test)
-		made.Results, made.took = append(first.Results, made.Results...), made.took+first.took
-		return made
+	made := w.tryHint(m, reach)
+	if made == nil || !made.confirmed && made.Kind != model.Passed {
+		return nil
 	}
-	return nil
+	if made.confirmed {
+		w.killers.learn(m, test)
+	}
+	made.Results, made.took = append(first.Results, made.Results...), made.took+first.took
+	return made
 }
 
 // tryHint runs a mutant's hinted test after a fresh load, with all the tests before it that a kill must hold after.

@@ -31,8 +31,8 @@ func functionOf(m *model.Mutant) neighbourhood {
 	return neighbourhood{source: m.Source, function: m.Function, line: -1}
 }
 
-// time learns from a fresh run.
-func (k *missedKills) time(plan model.Plan, event model.Event) {
+// noteTime learns from a fresh run.
+func (k *missedKills) noteTime(plan model.Plan, event model.Event) {
 	switch {
 	case len(plan.Tests) == 1 && event.Kind != model.TimedOut:
 		k.load = min(event.Took, cmp.Or(k.load, event.Took)*9/8)
@@ -41,7 +41,7 @@ func (k *missedKills) time(plan model.Plan, event model.Event) {
 	}
 }
 
-func (k *missedKills) note(m *model.Mutant, killed bool) {
+func (k *missedKills) noteFate(m *model.Mutant, killed bool) {
 	o := k.odds[functionOf(m)]
 	if o.killed, o.survived = fading*o.killed, fading*o.survived; killed {
 		o.killed++
@@ -57,12 +57,12 @@ func (p *Policy) expectsMissedKill(m *model.Mutant) bool {
 	return (o.killed+0.5)*float64(blameLoads*load) > (o.survived+1)*float64(cmp.Or(p.misses.whole, p.suite.total+load))
 }
 
-// aloneOrInGroups sends on such a mutant, which has passed its first tests.
+// aloneOrInGroups takes a mutant that runs at load or fills a memo, and has passed its first tests.
 func (w *worker) aloneOrInGroups(t turn, verdict model.Verdict) {
 	if w.expectsMissedKill(t.Mutant) {
 		w.members[t.Mutant] = &member{Mutant: t.Mutant, runs: true}
 		w.checkAlone(w.members[t.Mutant], nil)
-		w.misses.note(t.Mutant, !w.verdicts[t.Mutant].Undetected())
+		w.misses.noteFate(t.Mutant, !w.verdicts[t.Mutant].Undetected())
 	} else {
 		w.enlist(t.Mutant, verdict, t.isAll)
 	}

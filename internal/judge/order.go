@@ -40,7 +40,7 @@ type killers struct {
 	latest map[neighbourhood][]int
 	// missed counts, for each file, how many mutants that run at load have survived in a row.
 	missed map[*model.Source]int
-	// outlived counts, for each file, how many that passed their first tests have then survived in a row.
+	// outlived counts, for each file, how many at load have passed their first tests since one of them was last killed.
 	outlived map[*model.Source]int
 	// onlySurvivors says, for a line that runs at load, whether all of its mutants so far have passed their tests.
 	onlySurvivors map[neighbourhood]bool

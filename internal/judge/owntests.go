@@ -30,13 +30,14 @@ func (p *Policy) planOwnTests() {
 	groups := leastGroups(len(p.waiting))
 	for _, m := range unproven {
 		if saved := model.Duration(count[placeOf(m)]-groups) * p.suite.total; total <= cheapProof || took[placeOf(m)] < saved {
-			p.push(p.modes[0], func(w *worker) { w.judging(m.Mutant, func() { w.runOwnTests(m) }) })
+			mode := max(p.modes[0], p.slowed[m.Mutant])
+			p.push(mode, func(w *worker) { w.judging(m.Mutant, func() { w.runOwnTests(m, mode) }) })
 		}
 	}
 }
 
-func (w *worker) runOwnTests(m *member) {
+func (w *worker) runOwnTests(m *member, mode model.Mode) {
 	reach := w.coverage.reach(m.Mutant)
 	m.passedAll = true // or else it is no member any more
-	w.runStages(m.Mutant, reach, w.modes[0], nil, w.suite.trusted(reach.tests))
+	w.runStages(m.Mutant, reach, mode, nil, w.suite.trusted(reach.tests))
 }

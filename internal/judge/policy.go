@@ -114,6 +114,8 @@ type Policy struct {
 	enlisted map[neighbourhood][]*member
 	// hints has, for a mutant that needs a fresh load, the test that failed with it in a warm process.
 	hints map[*model.Mutant]int
+	// slowed has the mode to which a mutant was sent on because a faster one could not judge it.
+	slowed map[*model.Mutant]model.Mode
 	// killYields and hintYields say how far it pays to search, for a kill and for such a test.
 	killYields, hintYields yields
 	// afterCompare is the work that waits for the backward run.
@@ -135,7 +137,7 @@ func newPolicy(options Options) *Policy {
 	p := &Policy{
 		Options: options, killers: newKillers(), hints: map[*model.Mutant]int{}, contexts: map[contextKey]*testContext{},
 		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, enlisted: map[neighbourhood][]*member{},
-		misses: missedKills{odds: map[neighbourhood]odds{}}, killYields: yields{}, hintYields: yields{},
+		slowed: map[*model.Mutant]model.Mode{}, misses: missedKills{odds: map[neighbourhood]odds{}}, killYields: yields{}, hintYields: yields{},
 		renewal: newRenewal(options.KeptBaseline, options.Renews),
 	}
 	for range max(p.Workers, 1) {

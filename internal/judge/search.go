@@ -80,8 +80,8 @@ func (w *worker) killerOf(q *quarry) (test int, killed bool) {
 	return test, named && q.last.Kind == model.Failed && slices.Contains(q.last.tests, test)
 }
 
-// A try is a quarry's step in a shared process. controlled says that a control follows if it fails.
-type try struct {
+// A pursuit is a quarry's step in a shared process. controlled says that a control follows if it fails.
+type pursuit struct {
 	*quarry
 	*attempt
 	controlled bool
@@ -91,7 +91,7 @@ type try struct {
 // without a failure.
 func (w *worker) runStretch(open []*quarry, stretch model.Duration) (ended []*quarry) {
 	for len(open) > 0 {
-		var tries []try
+		var pursuits []pursuit
 		var steps []model.Step
 		for _, q := range open {
 			tests := w.withinTime(slices.DeleteFunc(w.likeliestFirst(q.Mutant, w.suite.trusted(q.left)), w.suite.spoils), stretch)
@@ -99,8 +99,8 @@ func (w *worker) runStretch(open []*quarry, stretch model.Duration) (ended []*qu
 				ended = append(ended, q)
 				continue
 			}
-			t := try{q, &attempt{tests: tests, shared: true}, (len(tries)+1)%w.suite.controlSpacing() == 0}
-			tries, steps = append(tries, t), append(steps, model.Step{Mutant: q.Mutant, Tests: w.suite.pick(tests)})
+			t := pursuit{q, &attempt{tests: tests, shared: true}, (len(pursuits)+1)%w.suite.controlSpacing() == 0}
+			pursuits, steps = append(pursuits, t), append(steps, model.Step{Mutant: q.Mutant, Tests: w.suite.pick(tests)})
 			if t.controlled {
 				steps = append(steps, model.Step{If: model.Failed})
 			}
@@ -108,8 +108,8 @@ func (w *worker) runStretch(open []*quarry, stretch model.Duration) (ended []*qu
 		if len(steps) == 0 {
 			break
 		}
-		served := w.runTries(tries, steps)
-		for _, t := range tries[:served] {
+		served := w.pursue(pursuits, steps)
+		for _, t := range pursuits[:served] {
 			t.note(t.attempt)
 			if test, killed := w.killerOf(t.quarry); killed {
 				w.killers.learn(t.Mutant, test)
@@ -118,20 +118,20 @@ func (w *worker) runStretch(open []*quarry, stretch model.Duration) (ended []*qu
 			}
 		}
 		open = nil
-		for _, t := range tries[served:] {
+		for _, t := range pursuits[served:] {
 			open = append(open, t.quarry)
 		}
 	}
 	return ended
 }
 
-// runTries runs one process, and returns how many of the tries it has served. The others need a new one.
-func (w *worker) runTries(tries []try, steps []model.Step) (served int) {
+// pursue runs one process, and returns how many of the pursuits it has served. The others need a new one.
+func (w *worker) pursue(pursuits []pursuit, steps []model.Step) (served int) {
 	outcomes, each := w.trySteps(steps)
-	// sound counts the tries up to the last control that passed.
+	// sound counts the pursuits up to the last control that passed.
 	sound := 0
 	for at := 0; at < len(outcomes); at, served = at+1, served+1 {
-		t := tries[served]
+		t := pursuits[served]
 		t.Outcome, t.took = outcomes[at], each
 		if t.controlled {
 			at++
@@ -148,8 +148,8 @@ func (w *worker) runTries(tries []try, steps []model.Step) (served int) {
 			// The test fails with no mutant too, so the process is spoiled, perhaps by any step since the last control.
 			w.suite.noteSpoiling(test, true)
 			w.suite.calm = 0
-			// The first try had a new process, so another would show nothing more.
-			return max(1, sound+slices.IndexFunc(tries[sound:], func(t try) bool { return t.Kind == model.Failed }))
+			// The first had a new process, so another would show nothing more.
+			return max(1, sound+slices.IndexFunc(pursuits[sound:], func(t pursuit) bool { return t.Kind == model.Failed }))
 		default:
 			w.suite.noteSpoiling(test, at+1 >= len(outcomes) && len(outcomes) < len(steps))
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 // The failures that a shared search finds are confirmed in a second shared process, under stricter rules. There each test
-// first passes with no mutant, and then fails with it. State that the runner cannot rewind can mislead in two ways:
+// passes with no mutant, fails with it, and passes again. State that the runner cannot rewind can mislead in two ways:
 //
 //   - Another test leaves it. So the tests come in the suite's order, and each finds only what it could find there too.
 //   - It holds a result of the code with no mutant, which then differs from the mutant's. So a test is let in only if it
@@ -68,8 +68,12 @@ func (w *worker) provingSteps(q *quarry, test int) []model.Step {
 // prove runs proofs in one process, and returns those that it did not get to.
 func (w *worker) prove(proofs []proof) (unserved []proof) {
 	var steps []model.Step
-	for _, p := range proofs {
-		steps = append(steps, p.steps...)
+	// Each proof is followed by a control of its killer, which is that of the next proof if it can be.
+	closes := func(i int) bool { return i+1 == len(proofs) || proofs[i+1].killer != proofs[i].killer }
+	for i, p := range proofs {
+		if steps = append(steps, p.steps...); closes(i) {
+			steps = append(steps, p.steps[0])
+		}
 	}
 	outcomes, each := w.trySteps(steps)
 	for i, p := range proofs {
@@ -83,7 +87,12 @@ func (w *worker) prove(proofs []proof) (unserved []proof) {
 		}
 		own, id := outcomes[:len(p.steps)], w.suite.tests[p.killer].ID
 		outcomes = outcomes[len(own):]
-		if own[0].Kind == model.Passed && !slices.ContainsFunc(own[1:], func(run model.Outcome) bool { return run.Kind != model.Failed || !failsIn(run, id) }) {
+		passesAfter := len(outcomes) > 0 && outcomes[0].Kind == model.Passed
+		if len(outcomes) > 0 && closes(i) {
+			outcomes = outcomes[1:]
+		}
+		p.last.refuted = own[1].Kind == model.Passed
+		if own[0].Kind == model.Passed && passesAfter && !slices.ContainsFunc(own[1:], func(run model.Outcome) bool { return run.Kind != model.Failed || !failsIn(run, id) }) {
 			p.last.confirmed, p.last.Message = true, messageOf(own[1], id)
 			p.last.took += each * model.Duration(len(own))
 		}

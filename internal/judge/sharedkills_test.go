@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,4 +64,26 @@ func TestAProcessThatIsSpoiledBetweenControlsKillsNothing(t *testing.T) {
 		mutant.harms = []int{0}
 	}
 	expectTruth(t, s, s.options(1))
+}
+
+// A spoiled search has named the test as the killer of each survivor.
+func TestATestThatFailsFromItsNthRunOnKillsNothing(t *testing.T) {
+	for _, mostRuns := range []int{repeatsInOneProcess + 1, repeatsInOneProcess + 2} {
+		s := quickAndCrowded(0, 1, 2*repeatsInOneProcess)
+		s.tests[0].mostRuns = mostRuns
+		p := newPolicy(s.options(1))
+		var failures []*quarry
+		p.baseline(func() {
+			p.push(model.Warm, func(w *worker) {
+				failures = w.quarries(p.Mutants)
+				for _, q := range failures {
+					q.last = &attempt{tests: []int{0}, Outcome: model.Outcome{Kind: model.Failed, Test: s.tests[0].ID}}
+				}
+				w.confirmTogether(failures)
+			})
+		})
+		if err := s.drive(p); err != nil || len(failures) == 0 || slices.ContainsFunc(failures, func(q *quarry) bool { return q.last.confirmed }) {
+			t.Errorf("with %d runs, one of %d failures is confirmed, or: %v", mostRuns, len(failures), err)
+		}
+	}
 }

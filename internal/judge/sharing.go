@@ -14,7 +14,7 @@ import (
 const (
 	// spoilings is how often in a row a test may end a shared process before it is kept out of one.
 	spoilings = 2
-	// After each calmControls controls that pass in a row, one more failure of a search goes without, up to widestSpacing.
+	// A search has a control after each mutant at first. Each calmControls that pass in a row put them one mutant further apart.
 	calmControls  = 4
 	widestSpacing = 12
 	// A mutant that is slow in a shared process is tried alone, so it can be stopped there far sooner.
@@ -72,8 +72,8 @@ func (s *suite) noteSpoiling(test int, ended bool) {
 
 func (s *suite) spoils(test int) bool { return s.spoiled[test] >= spoilings }
 
-// controlSpacing returns how many mutants of a search share one control. A wrong killer from a spoiled process costs
-// time but kills nothing, since each is confirmed with a control of its own.
+// controlSpacing returns how many mutants of a search share one control. A spoiled process may name a wrong
+// killer meanwhile, but each failure is then confirmed between two controls of its own.
 func (s *suite) controlSpacing() int { return min(1+s.calm/calmControls, widestSpacing) }
 
 // hastyBudgets returns the budgets for a shared process.

@@ -16,6 +16,9 @@ import (
 // slowTest is long enough for a mutant's first tests to be only some of those that reach it, and for the rest to be dear.
 const slowTest = 80 * model.Millisecond
 
+// mostPlans is far more than any world needs.
+const mostPlans = 50_000
+
 // A runnerKind is one of the ways in which real runners behave.
 type runnerKind struct {
 	name string
@@ -96,6 +99,10 @@ func (s *simulation) drive(p *Policy) error {
 			p.Close()
 			return err
 		}
+		if s.plans > mostPlans {
+			p.Close()
+			return errors.New("the policy goes round in circles")
+		}
 		if len(busy) == 0 {
 			return errors.New("the policy is not done, but has no plan")
 		}
@@ -127,7 +134,7 @@ func (s *simulation) run(worker int, plan model.Plan) model.Event {
 	case !parses || has(breaksLoad):
 		event.Kind, event.LoadFailed, event.Finished = model.Failed, !s.unnamed, true
 	default:
-		p := process{simulation: s, plan: plan, ran: map[int]bool{}, inLibrary: map[int]bool{}, lines: map[int]bool{}, badLoad: s.load(worker, plan.Mode)}
+		p := process{simulation: s, plan: plan, ran: map[int]bool{}, inLibrary: map[int]int{}, lines: map[int]bool{}, badLoad: s.load(worker, plan.Mode)}
 		event.Outcome = p.runTests(active)
 		event.Then = p.takeSteps(event.Outcome, active)
 	}
@@ -188,8 +195,8 @@ type process struct {
 	plan                model.Plan
 	ran, lines, badLoad map[int]bool
 	rewound             bool
-	// inLibrary has every test that ran, since no rewind reaches a library.
-	inLibrary map[int]bool
+	// inLibrary counts the runs of every test, since no rewind reaches a library.
+	inLibrary map[int]int
 }
 
 func (p *process) order() (order []int) {
@@ -222,7 +229,7 @@ func (p *process) runTests(active []*worldMutant) model.Outcome {
 	outcome := p.loaded()
 	for _, index := range p.order() {
 		id := p.tests[index].ID
-		outcome.Remembers = outcome.Remembers || p.tests[index].memoInLibrary && p.inLibrary[index]
+		outcome.Remembers = outcome.Remembers || p.tests[index].memoInLibrary && p.inLibrary[index] > 0
 		kind, trace := p.runTest(index, active)
 		if known, isKnown := p.plan.Known[id]; isKnown && p.Renews {
 			known.Probes, known.Borrowed = trace.Probes, true
@@ -351,7 +358,7 @@ func (p *process) isDormant(mutant *worldMutant, running int, active []*worldMut
 		undone = undone || p.ran[index] && mutant.isUndoneBy(test)
 	}
 	return undone || mutant.habit == pollutes && !p.lines[mutant.line] || mutant.habit == onlyAlone && p.ran[0] ||
-		mutant.habit == differsFromLibraryMemo && !p.inLibrary[running] || mutant.habit == afterLibrarySetting && !p.inLibrary[len(p.tests)-1] ||
+		mutant.habit == differsFromLibraryMemo && p.inLibrary[running] == 0 || mutant.habit == afterLibrarySetting && p.inLibrary[len(p.tests)-1] == 0 ||
 		mutant.habit == differsFromText && p.plan.Mutant == nil || masked(mutant, turnsOff, active) || masked(mutant, cancels, active)
 }
 
@@ -376,6 +383,9 @@ func (p *process) runTest(index int, active []*worldMutant) (model.Kind, model.T
 			}
 		}
 	}
-	p.ran[index], p.inLibrary[index] = true, true
+	if p.inLibrary[index]++; test.mostRuns > 0 && p.inLibrary[index] > test.mostRuns {
+		kind = model.Failed
+	}
+	p.ran[index] = true
 	return kind, trace
 }

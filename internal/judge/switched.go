@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"slices"
 
 	"mutbox/internal/model"
@@ -42,10 +41,11 @@ func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
 	if first == nil {
 		var tests []int
 		// Where nothing hints at a killer of a mutant at load, the whole suite runs, and may show one for its neighbours.
-		if tests, t.isAll = w.firstTests(m, reach, mode); len(tests) > 0 || reach.atLoad {
+		// Amid survivors it is unlikely to.
+		if tests, t.isAll = w.firstTests(m, reach, mode); len(tests) > 0 || reach.atLoad && w.killers.worthGuessing(m) {
 			first = w.attempt(w.switchedPlan(m, mode, tests), tests)
-			if mode == model.Fresh {
-				first = cmp.Or(w.tryAsHint(m, reach, first), first)
+			if again := w.tryAsHint(m, reach, mode, first); again != nil {
+				first, t.isAll = again, false
 			}
 		}
 	}
@@ -139,7 +139,8 @@ func (w *worker) follow(ruling ruling, m *model.Mutant, mode model.Mode, kill mo
 	case ruling == testQuarantined || !slices.Contains(w.modes, mode):
 		w.withdraw(m)
 	case ruling == needsSlowerMode:
-		w.pushBatch(w.modeAfter(mode), m)
+		w.slowed[m] = w.modeAfter(mode)
+		w.pushBatch(w.slowed[m], m)
 	case ruling == doubtful:
 		w.pushBatch(model.Plain, m)
 	default:

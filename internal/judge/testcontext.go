@@ -25,10 +25,10 @@ type contextKey struct {
 	inOrder, whole bool
 }
 
-// A controlKey names a control, which is a run with no mutant: of some test files, or without any of the whole suite.
+// A controlKey names a control, which is a run with no mutant: of some tests, or without any of the whole suite.
 type controlKey struct {
-	mode  model.Mode
-	files string
+	mode   model.Mode
+	loaded string
 	// quarantined is the number of quarantined tests at the time, and try numbers the attempts with that many.
 	quarantined, try int
 }

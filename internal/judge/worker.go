@@ -126,7 +126,7 @@ func (w *worker) try(plan model.Plan) model.Outcome {
 		w.noteResults(plan, event.Outcome)
 	}
 	if plan.Mode == model.Fresh && !plan.Describe {
-		w.misses.time(plan, event)
+		w.misses.noteTime(plan, event)
 	}
 	return event.Outcome
 }

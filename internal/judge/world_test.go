@@ -28,6 +28,8 @@ type worldTest struct {
 	needs, spoiledBy int
 	// once fails when it runs again in one process.
 	once, broken bool
+	// mostRuns, unless zero, is how often it can run in one process before a library refuses.
+	mostRuns int
 	// flakeRate is its chance to fail in each run, and loadFlakeRate that of failing in all runs after one load.
 	flakeRate, loadFlakeRate float64
 	// writes says that it writes a global, leaves that it leaves a file, and readsText that it reads the sources.
