@@ -161,12 +161,18 @@ class Tracer:
         if code.co_filename not in self._bases or id(code) in self._unfollowed:
             return None
         self.calls += 1
-        return self._on_event
+        return self._on_lambda_event if code.co_name == "<lambda>" else self._on_event
 
     def _on_event(self, frame: FrameType, event: str, _argument: object) -> Any:
+        """Runs for every line each time, so it leaves out what only lambdas need."""
+        if event == "line" and frame.f_lineno:
+            self._hit(self._bases[frame.f_code.co_filename] + frame.f_lineno)
+        return self._on_event
+
+    def _on_lambda_event(self, frame: FrameType, event: str, _argument: object) -> Any:
         if event == "line" and frame.f_lineno:
             self._hit_line(frame.f_code, frame.f_lineno)
-        return self._on_event
+        return self._on_lambda_event
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not self._active:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import builtins
 import functools
 import logging
-import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
 
+from mutbox_shim import audit
 from mutbox_shim.explain.facts import literal, text_of
 
 AUDITED = frozenset({"os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.chmod", "os.system", "subprocess.Popen"})
@@ -41,7 +41,7 @@ def _noting(name: str, function: Callable[..., Any], *, skipped: int = 0) -> Cal
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if listeners and (event in AUDITED or (event == "open" and set(str(arguments[1])) & set("wax+"))):
+    if listeners and (event != "open" or set(str(arguments[1])) & set("wax+")):
         _note(event, arguments[:2], {})
 
 
@@ -51,4 +51,4 @@ def listen() -> None:
     warnings.warn = _noting("warnings.warn", warnings.warn)
     for method in LOG_METHODS:
         setattr(logging.Logger, method, _noting(f"logger.{method}", getattr(logging.Logger, method), skipped=1))
-    sys.addaudithook(_audit)
+    audit.listen({"open", *AUDITED}, _audit)

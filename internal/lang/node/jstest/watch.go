@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"path"
 	"strings"
-	"text/template"
 
+	"mutbox/internal/lang"
 	"mutbox/mutators"
 	"mutbox/sandbox"
 )
@@ -14,7 +14,7 @@ import (
 //go:embed watch.js.tmpl
 var watchText string
 
-var watchCode = template.Must(template.New("").Parse(watchText))
+var fillIn = lang.Templates(watchText)
 
 // Watch is a lang.Watcher. It leaves the body in its function, so that this, super, await and yield mean what they did.
 // A result is noted by an assignment, which keeps its type.
@@ -57,12 +57,6 @@ func Watch(source *mutators.Source, offset int, paths sandbox.Paths, log string)
 		insert(body.End-1, fill("leave"))
 	}
 	return source.Apply(edits...)
-}
-
-func fillIn(part string, data any) string {
-	var text strings.Builder
-	_ = watchCode.ExecuteTemplate(&text, part, data) // the template fits its data, and a builder takes any write
-	return text.String()
 }
 
 func quoted(text string) string {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/template"
 
 	"mutbox/internal/explain"
 	"mutbox/internal/lang"
@@ -22,15 +21,9 @@ import (
 var explainText string
 
 var (
-	explainCode = template.Must(template.New("").Parse(explainText))
-	defKeyword  = regexp.MustCompile(`(?m)^([ \t]*)(async[ \t]+)?def[ \t]`)
+	fill       = lang.Templates(explainText)
+	defKeyword = regexp.MustCompile(`(?m)^([ \t]*)(async[ \t]+)?def[ \t]`)
 )
-
-func fill(name string, data any) string {
-	var text strings.Builder
-	_ = explainCode.ExecuteTemplate(&text, name, data) // the templates fit their data, and a builder takes any write
-	return text.String()
-}
 
 // Watch is a lang.Watcher. Its decorator comes last, so that it gets the bare function.
 func Watch(source *mutators.Source, offset int, _ sandbox.Paths, log string) []byte {

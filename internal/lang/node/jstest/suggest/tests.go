@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/template"
 
 	"mutbox/internal/lang"
 	"mutbox/mutators"
@@ -21,13 +20,7 @@ const Group = "suggested by mutbox"
 //go:embed search.js.tmpl
 var searchText string
 
-var searchCode = template.Must(template.New("").Parse(searchText))
-
-func fill(part string, data map[string]any) string {
-	var text strings.Builder
-	_ = searchCode.ExecuteTemplate(&text, part, data) // the templates fit their data, and a builder takes any write
-	return text.String()
-}
+var fill = lang.Templates(searchText)
 
 // Tests are the project's test files from which new tests are made. The first is the model for their style and place.
 type Tests struct {
