@@ -1,5 +1,5 @@
 // Package pyshim holds the Python package that switches mutants and reports on the tests of pytest and unittest, and speaks its protocol.
-// The Python code is in mutbox_shim. launch.go says how to load it, request.go what it is asked, and events.go what it answers.
+// The Python code is in mutbox_shim. launch.go says how to load it, and package internal/lang/shim has its protocol.
 package pyshim
 
 import (

@@ -1,4 +1,4 @@
-"""What the host asks of one test process. pyshim/request.go writes it."""
+"""What the host asks of one test process. internal/lang/shim writes it."""
 
 from __future__ import annotations
 

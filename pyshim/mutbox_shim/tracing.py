@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any
 
-# A hit is one number: the file's index above these bits, and the line in them. pyshim/events.go reads them.
+# A hit is one number: the file's index above these bits, and the line in them. internal/lang/shim reads them.
 LINE_BITS = 24
 # Three hits are no lines, but ways in which the tests would miss the switch.
 RUN_PAST_THE_HOOK = 0

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mutbox/internal/fault"
+	"mutbox/internal/lang/shim"
 	"mutbox/internal/model"
 	"mutbox/mutators"
 	"mutbox/pyshim"
@@ -20,15 +21,15 @@ type codeMap struct {
 	runner    *Runner
 	survey    *pyshim.Survey
 	index     map[*mutators.Source]int
-	report    *pyshim.Report
+	report    *shim.Report
 	shortcuts pyshim.Shortcuts
 }
 
-func newCodeMap(r *Runner, report *pyshim.Report) *codeMap {
+func newCodeMap(r *Runner, report *shim.Report, survey *pyshim.Survey) *codeMap {
 	code := &codeMap{
-		runner: r, report: report, survey: report.Survey, index: map[*mutators.Source]int{},
+		runner: r, report: report, survey: survey, index: map[*mutators.Source]int{},
 		shortcuts: pyshim.Shortcuts{
-			Preload: report.Survey.Stdlib, Libraries: report.Survey.Libraries, Patterns: report.Survey.Patterns, LateConftests: report.Survey.Late,
+			Preload: survey.Stdlib, Libraries: survey.Libraries, Patterns: survey.Patterns, LateConftests: survey.Late,
 			Deselected: report.Deselected[:min(len(report.Deselected), maxDeselected)],
 		},
 	}
@@ -57,13 +58,13 @@ func (c *codeMap) Site(mutant *model.Mutant) model.Site {
 	for ; at >= 0 && outline.Statements[at][1] >= mutant.FirstLine; at-- {
 		first, last = min(first, outline.Statements[at][0]), max(last, outline.Statements[at][1])
 	}
-	site := model.Site{Runs: []model.Span{span(file, first, last)}, Unswitchable: c.report.Unhooked[file], Exposed: c.report.SwitchLost || c.report.Read[file]}
+	site := model.Site{Runs: []model.Span{shim.Lines(file, first, last)}, Unswitchable: c.report.Unhooked[file], Exposed: c.report.SwitchLost || c.report.Read[file]}
 	site.ExposedTo = c.report.ExposedTo(file)
 	if function, inDefaults := c.functionAround(mutant); inDefaults {
 		// A default value matters only to a call, or to code that looks at it.
 		looked := pyshim.DefaultsHit(file, function.First)
 		site.Defined = site.Runs
-		site.Runs = []model.Span{span(file, function.Body, function.Last), {First: looked, Last: looked}}
+		site.Runs = []model.Span{shim.Lines(file, function.Body, function.Last), {First: looked, Last: looked}}
 	}
 	if table, lambda := c.lambdaAround(mutant); table != nil {
 		site.Runs = []model.Span{{First: pyshim.LambdaHit(file, lambda.First), Last: pyshim.LambdaHit(file, lambda.End[0])}}
@@ -72,14 +73,10 @@ func (c *codeMap) Site(mutant *model.Mutant) model.Site {
 	at = lastStartingBy(mutant.FirstLine, len(outline.Definitions), func(i int) int { return outline.Definitions[i].First })
 	if at >= 0 && outline.Definitions[at].Last >= mutant.FirstLine {
 		for _, user := range outline.Definitions[at].Users {
-			site.Users = append(site.Users, span(user[0], user[1], user[2]))
+			site.Users = append(site.Users, shim.Lines(user[0], user[1], user[2]))
 		}
 	}
 	return site
-}
-
-func span(file, first, last int) model.Span {
-	return model.Span{First: pyshim.HitAt(file, first), Last: pyshim.HitAt(file, last)}
 }
 
 // functionAround returns the outermost function whose body or default values hold the mutant, or nil.

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"mutbox/internal/lang/shim"
 	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/pyshim"
@@ -21,7 +22,7 @@ func regionsOf(files []project.Target) (regions []model.Region) {
 			if text := strings.TrimRight(source.Text[start:cut[0]], " \t\r\n"); text != "" {
 				first, _ := source.Position(start)
 				last, _ := source.Position(start + len(text) - 1)
-				for kind, hitAt := range []func(file, line int) pyshim.Hit{pyshim.HitAt, pyshim.DefaultsHit, pyshim.LambdaHit} {
+				for kind, hitAt := range []func(file, line int) shim.Hit{shim.HitAt, pyshim.DefaultsHit, pyshim.LambdaHit} {
 					regions = append(regions, model.Region{
 						Span: model.Span{First: hitAt(index, first), Last: hitAt(index, last)}, Name: fmt.Sprintln(kind, class, text), Scope: source.Path,
 					})

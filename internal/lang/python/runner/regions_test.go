@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"mutbox/internal/lang/shim"
 	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/internal/testkit"
@@ -14,7 +15,7 @@ import (
 
 func TestALineKeepsItsRegionUnlessItsOwnDefinitionIsEdited(t *testing.T) {
 	const code = "import os\n\nclass A:\n    @property\n    def f(self):\n        return 1\n\nclass B:\n    def f(self):\n        return 1\n"
-	regionAt := func(text string, hit pyshim.Hit) (name string, offset model.Probe) {
+	regionAt := func(text string, hit shim.Hit) (name string, offset model.Probe) {
 		source, err := mutators.Decode("shop.py", []byte(text))
 		testkit.Must(t, err)
 		regions := regionsOf([]project.Target{{Source: source}})
@@ -27,7 +28,7 @@ func TestALineKeepsItsRegionUnlessItsOwnDefinitionIsEdited(t *testing.T) {
 	for _, ending := range []string{"\n", "\r\n"} {
 		before := strings.ReplaceAll(code, "\n", ending)
 		after := strings.Replace(before, "return 1", "# why"+ending+"        return 1", 1)
-		for _, hitAt := range []func(file, line int) pyshim.Hit{pyshim.HitAt, pyshim.DefaultsHit, pyshim.LambdaHit} {
+		for _, hitAt := range []func(file, line int) shim.Hit{shim.HitAt, pyshim.DefaultsHit, pyshim.LambdaHit} {
 			inA, _ := regionAt(before, hitAt(0, 6))
 			inB, offset := regionAt(before, hitAt(0, 10))
 			edited, _ := regionAt(after, hitAt(0, 7))

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"mutbox/internal/lang"
+	"mutbox/internal/lang/shim"
 	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/pyshim"
@@ -32,8 +33,6 @@ type Runner struct {
 	filesDir string
 	surveyed atomic.Pointer[codeMap]
 }
-
-var statuses = map[model.Kind]model.Status{model.Passed: model.TestPassed, model.Failed: model.TestFailed}
 
 var roles = map[model.Mode]pyshim.Role{model.Warm: pyshim.Warm, model.Fresh: pyshim.Fresh, model.Plain: pyshim.Plain}
 
@@ -74,7 +73,14 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 	if err != nil {
 		return model.Outcome{}, err
 	}
-	return r.outcome(plan, result), nil
+	outcome, report := shim.Outcome(plan, result)
+	var survey pyshim.Survey
+	if report != nil && json.Unmarshal(report.Survey, &survey) == nil {
+		code := newCodeMap(r, report, &survey)
+		r.surveyed.Store(code)
+		outcome.Map = code
+	}
+	return outcome, nil
 }
 
 func (r *Runner) program(box lang.Box, plan model.Plan) sandbox.Program {
@@ -91,36 +97,14 @@ func (r *Runner) program(box lang.Box, plan model.Plan) sandbox.Program {
 	return sandbox.Program{Argv: slices.Concat(r.Argv, launch.Args, r.Args), Env: append(env, launch.Env...), Dir: r.Dir}
 }
 
-func (r *Runner) request(plan model.Plan) pyshim.Request {
-	budgets := plan.Budgets
-	request := pyshim.Request{
-		Switch: r.switchOf(plan.Mutant), Rewind: plan.Rewind, Skip: plan.Skip, Thorough: plan.Thorough, KeepGoing: plan.KeepGoing, Tidy: plan.Tidy, Tracebacks: plan.Tracebacks,
-		Describe: plan.Describe, Trace: plan.Trace, Written: len(plan.Files) > 0, Known: slices.Collect(maps.Keys(plan.Known)),
-		LoadBudget: microseconds(budgets.Load), SetupBudget: microseconds(budgets.Setup), TestBudget: microseconds(budgets.Test),
-		SlowTests: map[string]pyshim.Budget{},
-	}
+func (r *Runner) request(plan model.Plan) shim.Request {
+	request := shim.NewRequest(plan, r.switchOf)
 	if plan.Group != nil {
-		request.Watch = r.surveyed.Load().watchedLines(plan.Group)
-	}
-	idsOf := func(tests []model.Test) []string {
-		ids := make([]string, len(tests))
-		for i, test := range tests {
-			ids[i] = test.ID
-			if budget, slow := budgets.Slow[test.ID]; slow {
-				request.SlowTests[test.ID] = microseconds(budget)
-			}
-		}
-		return ids
-	}
-	for _, step := range plan.Then {
-		request.Then = append(request.Then, pyshim.Step{Switch: r.switchOf(step.Mutant), Tests: idsOf(step.Tests), After: statuses[step.If], KeepGoing: step.KeepGoing})
+		request.Watch = shim.WatchedLines(plan.Group, r.surveyed.Load().index)
 	}
 	if plan.Tests == nil {
-		for id, budget := range budgets.Slow {
-			request.SlowTests[id] = microseconds(budget)
-		}
 		request.Files, _ = filesAndNames(r.filesDir, plan.Within)
-	} else if request.Tests = idsOf(plan.Tests); plan.Mode == model.Fresh {
+	} else if plan.Mode == model.Fresh {
 		request.Files, request.Names = filesAndNames(r.filesDir, plan.Tests)
 	}
 	if code := r.surveyed.Load(); code != nil && len(request.Files) > 0 {
@@ -129,10 +113,12 @@ func (r *Runner) request(plan model.Plan) pyshim.Request {
 	return request
 }
 
-func (r *Runner) switchOf(mutant *model.Mutant) (named pyshim.Switch) {
+func (r *Runner) switchOf(mutant *model.Mutant) (named shim.Switch) {
 	if code := r.surveyed.Load(); mutant != nil && code != nil {
 		named.Mutant = mutant.ID
-		named.Function, named.InDefaults = code.functionAround(mutant)
+		if function, inDefaults := code.functionAround(mutant); function != nil {
+			named.Function, named.InDefaults = function, inDefaults
+		}
 		if table, _ := code.lambdaAround(mutant); table != nil {
 			named.Function = &table.Function
 		}
@@ -150,8 +136,4 @@ func filesAndNames(dir string, tests []model.Test) (files, names []string) {
 		}
 	}
 	return slices.Collect(maps.Keys(fileSet)), slices.Collect(maps.Keys(nameSet))
-}
-
-func microseconds(budget sandbox.Budget) pyshim.Budget {
-	return pyshim.Budget{budget.CPU.Microseconds(), budget.Wall.Microseconds()}
 }

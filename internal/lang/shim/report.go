@@ -1,4 +1,4 @@
-package pyshim
+package shim
 
 import (
 	"bytes"
@@ -13,47 +13,21 @@ import (
 	"mutbox/sandbox"
 )
 
-// A Hit is a line that ran: the file's index above lineBits, and the line in them.
-type Hit = model.Probe
-
-const lineBits = 24
-
-// Hits that are no lines. mutbox_shim/tracing.py writes them.
-const (
-	runPastTheHook     = 0
-	readAsText         = 1<<lineBits - 1
-	switchLost     Hit = -1
-	defaultsRead       = 1 << (lineBits - 1)
-	inLambda           = 1 << (lineBits - 2)
-)
-
-// HitAt returns the hit of a line.
-func HitAt(file, line int) Hit { return Hit(file)<<lineBits | Hit(line) }
-
-// DefaultsHit returns the hit that stands for a look at the defaults of the function that starts at a line.
-func DefaultsHit(file, line int) Hit { return HitAt(file, line) | defaultsRead }
-
-// LambdaHit returns the hit of a line that ran inside a lambda, and not only to define it.
-func LambdaHit(file, line int) Hit { return HitAt(file, line) | inLambda }
-
-// LineOf returns the hit of the line at which any hit is.
-func LineOf(hit Hit) Hit { return hit &^ (defaultsRead | inLambda) }
-
-// SameFile reports whether two hits are in one file.
-func SameFile(a, b Hit) bool { return a>>lineBits == b>>lineBits }
-
 // A Report is what one test process said.
 type Report struct {
 	// These answer Request.Describe. Deselected functions have many cases, none of which runs.
 	Runner     string
 	Tests      []model.Test
 	Deselected []string
+	// Processes counts those that have listed a test. A cold command can start several.
+	Processes int
+	listing   bool
 	// Results are of the tests that ended, and Running is the one that did not.
 	Results []model.Result
 	Running string
 	// Failures and Skips have no test if they belong to collection or a hook.
 	Failures, Skips []Note
-	// Done says that pytest reached its end, with Status.
+	// Done says that the framework reached its end, with Status.
 	Done   bool
 	Status int
 	// Then has a report for each step of Request.Then that the process got to. That of a step which was not due is empty.
@@ -64,14 +38,15 @@ type Report struct {
 	Endless int
 	// Unswitchable is the reason why this process could not serve.
 	Unswitchable string
-	// Calls names the outermost functions that ran and the files that were loaded, if that was asked for with RecordCalls.
+	// Calls names the outermost functions that ran and the files that were loaded, if the shim was asked to.
 	// Those of a step include what the steps before it called, back to the last one that began the count anew.
 	Calls *model.Calls
 
 	// The rest answers Request.Trace. Load is what ran before the first test.
 	Load   []Hit
 	Traces []Trace
-	Survey *Survey
+	// Survey describes the loaded code, in a form of the shim's own.
+	Survey json.RawMessage
 	// Remembers says that a test came again, and ran other code than at first.
 	Remembers bool
 	// Unhooked files ran without the import hook, and tests read the text of the Read ones.
@@ -98,50 +73,6 @@ type Trace struct {
 	State, Written, Undone, Assigned, Left []string
 	// Pinned says that it imports a module of the project, or sees a file where it does not see the switch.
 	Pinned bool
-}
-
-// A Survey describes the loaded code.
-type Survey struct {
-	Files map[int]Outline
-	// Stdlib lists the standard modules that the suite imports.
-	Stdlib []string
-	// Patterns are the regular expressions that it compiles, in the shim's own form.
-	Patterns string
-	// Libraries and Late are for Shortcuts.Libraries and Shortcuts.LateConftests.
-	Libraries []string
-	Late      bool
-	// Writers are the files of the suite that may set something as they are imported.
-	Writers []string
-	// Copies are modules from elsewhere with the name that an unloaded file has when Folder is on the import path.
-	Copies []struct {
-		File         int
-		Folder, Path string
-	}
-}
-
-// An Outline holds a file's lines by their part in it.
-type Outline struct {
-	// Statements lists the first and last line of each statement, or header of a block, that takes several.
-	Statements [][2]int
-	Functions  []Function
-	// Definitions run at import. Users are the file, first line and last line of the code that depends on them.
-	Definitions []struct {
-		First, Last int
-		Users       [][3]int
-	}
-	Tables []Table
-}
-
-// A Table is a statement outside any function that holds lambdas.
-type Table struct {
-	Function
-	Lambdas []Lambda
-}
-
-// A Lambda has its first line, and the line and the column, in bytes, at which its body starts and ends.
-type Lambda struct {
-	First      int
-	Start, End [2]int
 }
 
 // Parse reads a report, which the project's code could have written to.
@@ -187,7 +118,9 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 	case "skip":
 		err = appendJSON(&r.Skips, payload)
 	case "test":
-		err = appendJSON(&r.Tests, payload)
+		if err = appendJSON(&r.Tests, payload); !r.listing {
+			r.listing, r.Processes = true, r.Processes+1
+		}
 	case "deselected":
 		err = appendJSON(&r.Deselected, payload)
 	case "reach":
@@ -195,7 +128,7 @@ func (r *Report) add(kind string, payload []byte) (err error) {
 	case "endless":
 		r.Endless, err = strconv.Atoi(string(payload))
 	case "runner":
-		err = json.Unmarshal(payload, &r.Runner)
+		r.listing, err = false, json.Unmarshal(payload, &r.Runner)
 	case "unswitchable":
 		err = json.Unmarshal(payload, &r.Unswitchable)
 	case "survey":

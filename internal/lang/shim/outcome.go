@@ -1,4 +1,4 @@
-package runner
+package shim
 
 import (
 	"fmt"
@@ -6,48 +6,48 @@ import (
 
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
-	"mutbox/pyshim"
 	"mutbox/sandbox"
 )
 
 // The exit status of pytest and unittest when they run nothing.
 const noTestsCollected = 5
 
-func (r *Runner) outcome(plan model.Plan, result sandbox.Result) model.Outcome {
+// Outcome returns what came of a plan, and the report from which that follows, if there is one.
+func Outcome(plan model.Plan, result sandbox.Result) (model.Outcome, *Report) {
 	outcome := lang.ByEnding(result)
 	if result.Building {
-		return outcome
+		return outcome, nil
 	}
-	report, err := pyshim.Parse(result.Report)
+	report, err := Parse(result.Report)
 	if err != nil {
 		// On the plain path the exit status still decides.
 		if plan.Mode != model.Plain {
 			outcome.Kind, outcome.Reason = model.Inconclusive, err.Error()
 		}
-		return outcome
+		return outcome, nil
 	}
-	outcome = r.stepOutcome(plan, result, report)
+	outcome = stepOutcome(plan, result, report)
 	for i, step := range report.Then {
 		// A step says nothing if it was not due, or if it is the last and the process could not be rewound for it.
 		if step.Done || step.Running != "" || step.Unswitchable != "" {
-			outcome.Then = append(outcome.Then, r.stepOutcome(plan, result, step))
+			outcome.Then = append(outcome.Then, stepOutcome(plan, result, step))
 		} else if i < len(report.Then)-1 {
 			outcome.Then = append(outcome.Then, model.Outcome{Kind: model.Inconclusive})
 		}
 	}
-	return outcome
+	return outcome, report
 }
 
-func (r *Runner) stepOutcome(plan model.Plan, result sandbox.Result, report *pyshim.Report) model.Outcome {
+func stepOutcome(plan model.Plan, result sandbox.Result, report *Report) model.Outcome {
 	// How the process ended concerns only the step that was running.
 	if len(plan.Then) > 0 && report.Done {
 		result.Ending, result.ExitCode = sandbox.Exited, report.Status
 	}
 	outcome := lang.ByEnding(result)
 	outcome.Finished, outcome.Test, outcome.Reached = report.Done, report.Running, report.Reached
-	outcome.Results, outcome.Calls = results(report), report.Calls
-	outcome.LoadFailed = slices.ContainsFunc(report.Failures, func(note pyshim.Note) bool { return note.Test == "" })
-	r.describe(&outcome, report, plan.Known)
+	outcome.Results, outcome.Calls = report.ResultsWithMessages(), report.Calls
+	outcome.LoadFailed = slices.ContainsFunc(report.Failures, func(note Note) bool { return note.Test == "" })
+	describe(&outcome, report, plan.Known)
 
 	ended := result.Ending == sandbox.Exited || result.Ending == sandbox.Signalled
 	switch {
@@ -81,20 +81,20 @@ func (r *Runner) stepOutcome(plan model.Plan, result sandbox.Result, report *pys
 	return outcome
 }
 
-// results gives each result its test's first message.
-func results(report *pyshim.Report) []model.Result {
+// ResultsWithMessages gives each result its test's first message.
+func (r *Report) ResultsWithMessages() []model.Result {
 	messages := map[string]string{}
-	for _, note := range slices.Backward(slices.Concat(report.Failures, report.Skips)) {
+	for _, note := range slices.Backward(slices.Concat(r.Failures, r.Skips)) {
 		messages[note.Test] = note.Message
 	}
-	for i, result := range report.Results {
-		report.Results[i].Message = messages[result.Test]
+	for i, result := range r.Results {
+		r.Results[i].Message = messages[result.Test]
 	}
-	return report.Results
+	return r.Results
 }
 
 // describe copies what Plan.Describe and Plan.Trace asked for.
-func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report, known map[string]model.Trace) {
+func describe(outcome *model.Outcome, report *Report, known map[string]model.Trace) {
 	outcome.Runner, outcome.Tests = report.Runner, report.Tests
 	for _, skip := range report.Skips {
 		if skip.Test == "" {
@@ -112,10 +112,5 @@ func (r *Runner) describe(outcome *model.Outcome, report *pyshim.Report, known m
 		}
 		whole.Probes, whole.Teardown, whole.Borrowed = trace.Lines, trace.Teardown, isKnown
 		outcome.Traces[trace.Test] = whole
-	}
-	if report.Survey != nil {
-		code := newCodeMap(r, report)
-		r.surveyed.Store(code)
-		outcome.Map = code
 	}
 }

@@ -1,4 +1,4 @@
-package pyshim
+package shim
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mutbox/internal/model"
+	"mutbox/internal/testkit"
 	"mutbox/sandbox"
 )
 
@@ -23,12 +24,12 @@ start b
 
 func TestParseReadsARunThatWasCutShort(t *testing.T) {
 	report, err := Parse([]byte(sampleReport))
-	must(t, err)
+	testkit.Must(t, err)
 	const µs = time.Microsecond
 	want := &Report{
 		Runner: "pytest 9", Tests: []model.Test{{ID: "a", Name: "t.py::one", File: "t.py", Function: "t.py::one"}},
 		Results:  []model.Result{{Test: "a", Status: "failed", Time: sandbox.Budget{CPU: µs, Wall: 2 * µs}, Setup: sandbox.Budget{CPU: 3 * µs, Wall: 4 * µs}}},
-		Failures: []Note{{Test: "a", Message: "assert é"}}, Running: "b", Reached: map[string][]int{},
+		Failures: []Note{{Test: "a", Message: "assert é"}}, Running: "b", Processes: 1, listing: true, Reached: map[string][]int{},
 		Load: []Hit{HitAt(1, 7)}, Unhooked: map[int]bool{2: true}, Read: map[int]bool{3: true}, SwitchLost: true,
 		exposures: map[Hit][]string{HitAt(3, readAsText): {""}, switchLost: {""}},
 	}
