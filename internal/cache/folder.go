@@ -128,7 +128,7 @@ func read(path string) (*entry, error) {
 	switch {
 	case found.Version > formatVersion:
 		return nil, fmt.Errorf("it has format %d, from a later mutbox", found.Version)
-	case found.Version != 1 && (err != nil || found.Verdicts == nil):
+	case (found.Version < 1 || found.Version == formatVersion) && (err != nil || found.Verdicts == nil):
 		return nil, errors.New("it is damaged or too large")
 	}
 	return &found, nil

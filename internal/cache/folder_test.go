@@ -57,7 +57,7 @@ func TestAnEntryOfVersion1IsPassedOverAndOthersThatAreUnusableAreNamed(t *testin
 	old, err := os.ReadFile(fixtures[0])
 	testkit.Must(t, err)
 	for content, want := range map[string]string{
-		string(old): "<nil>", "junk": "damaged", string(zstd.EncodeTo(nil, []byte(`{"version": 3}`))): "from a later mutbox",
+		string(old): "<nil>", "junk": "damaged", string(zstd.EncodeTo(nil, []byte(`{"version": 99}`))): "from a later mutbox",
 	} {
 		testkit.Must(t, os.WriteFile(path, []byte(content), 0o600))
 		if r := newProject().open(t, folder); r.knows("f") || !strings.Contains(fmt.Sprint(r.Unusable), want) {

@@ -8,7 +8,7 @@ import (
 )
 
 // formatVersion is the version of an entry's file. One of an earlier version is passed over in silence.
-const formatVersion = 2
+const formatVersion = 3
 
 // An entry has all that is known of one State. It is the file's format too, so its JSON keys must not change.
 type entry struct {

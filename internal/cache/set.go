@@ -1,12 +1,23 @@
 package cache
 
 import (
+	"cmp"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
 	"iter"
+	"math"
 	"math/bits"
+	"slices"
 )
 
-// A set has a bit for each unit of a state.
-type set []byte
+// A set holds units of a state. Each mutant has several, so a set's size follows its members and not the project's.
+// It has the words of a bit set that are not zero, in order.
+type set []word
+
+type word struct{ at, bits uint32 }
+
+const wordSize = 32
 
 // Two members of each set stand for many units.
 const (
@@ -16,40 +27,50 @@ const (
 	anyTest
 )
 
-func (s *set) add(member int) {
-	s.grow(member/8 + 1)
-	(*s)[member/8] |= 1 << (member % 8)
+func wordOf(member int) word { return word{uint32(member / wordSize), 1 << (member % wordSize)} }
+
+func (s set) find(w word) (index int, found bool) {
+	return slices.BinarySearchFunc(s, w.at, func(own word, at uint32) int { return cmp.Compare(own.at, at) })
 }
+
+// shared returns the bits of a word that the set has too.
+func (s set) shared(w word) uint32 {
+	if index, found := s.find(w); found {
+		return s[index].bits & w.bits
+	}
+	return 0
+}
+
+func (s *set) add(member int) { s.addAll(set{wordOf(member)}) }
 
 func (s *set) addAll(other set) {
-	s.grow(len(other))
-	for i, eight := range other {
-		(*s)[i] |= eight
-	}
-}
-
-func (s *set) grow(size int) {
-	if len(*s) < size {
-		*s = append(*s, make(set, size-len(*s))...)
-	}
-}
-
-func (s set) has(member int) bool { return member/8 < len(s) && s[member/8]&(1<<(member%8)) != 0 }
-
-func (s set) meets(other set) bool {
-	for i := range min(len(s), len(other)) {
-		if s[i]&other[i] != 0 {
-			return true
+	for _, w := range other {
+		if index, found := s.find(w); found {
+			(*s)[index].bits |= w.bits
+		} else {
+			*s = slices.Insert(*s, index, w)
 		}
 	}
-	return false
+}
+
+func (s set) has(member int) bool { return s.shared(wordOf(member)) != 0 }
+
+func (s set) meets(other set) bool {
+	if len(s) > len(other) {
+		s, other = other, s
+	}
+	return slices.ContainsFunc(s, func(w word) bool { return other.shared(w) != 0 })
+}
+
+func (s set) liesIn(other set) bool {
+	return !slices.ContainsFunc(s, func(w word) bool { return other.shared(w) != w.bits })
 }
 
 func (s set) members() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i, eight := range s {
-			for ; eight != 0; eight &= eight - 1 {
-				if !yield(8*i + bits.TrailingZeros8(eight)) {
+		for _, w := range s {
+			for left := w.bits; left != 0; left &= left - 1 {
+				if !yield(wordSize*int(w.at) + bits.TrailingZeros32(left)) {
 					return
 				}
 			}
@@ -58,13 +79,12 @@ func (s set) members() iter.Seq[int] {
 }
 
 // difference returns the members that only one of the two sets has.
-func (s set) difference(other set) (either set) {
-	either.addAll(s)
-	either.grow(len(other))
-	for i, eight := range other {
-		either[i] ^= eight
+func (s set) difference(other set) set {
+	either := union(s, other)
+	for i, w := range either {
+		either[i].bits &^= s.shared(w) & other.shared(w)
 	}
-	return either
+	return slices.DeleteFunc(either, func(w word) bool { return w.bits == 0 })
 }
 
 func setOf(members ...int) (s set) {
@@ -76,16 +96,36 @@ func setOf(members ...int) (s set) {
 
 func union(sets ...set) (all set) {
 	for _, s := range sets {
-		all.addAll(s)
+		if len(all) == 0 {
+			all = slices.Clone(s)
+		} else {
+			all.addAll(s)
+		}
 	}
 	return all
 }
 
-func (s set) liesIn(other set) bool {
+// MarshalText writes the distance of each member from the one before it, as varints in Base64.
+func (s set) MarshalText() ([]byte, error) {
+	var packed []byte
+	last := 0
 	for member := range s.members() {
-		if !other.has(member) {
-			return false
-		}
+		packed, last = binary.AppendUvarint(packed, uint64(member-last)), member
 	}
-	return true
+	return base64.StdEncoding.AppendEncode(nil, packed), nil
+}
+
+// UnmarshalText reads what MarshalText writes.
+func (s *set) UnmarshalText(text []byte) error {
+	packed, err := base64.StdEncoding.AppendDecode(nil, text)
+	*s = nil
+	for member := 0; err == nil && len(packed) > 0; {
+		distance, size := binary.Uvarint(packed)
+		if size <= 0 || distance > uint64(math.MaxInt32-member) {
+			return errors.New("a set of units is damaged")
+		}
+		member, packed = member+int(distance), packed[size:]
+		s.add(member)
+	}
+	return err
 }
