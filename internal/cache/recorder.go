@@ -61,7 +61,8 @@ func (r *recorder) Run(ctx context.Context, box lang.Box, plan model.Plan) (mode
 		r.noteBaseline(outcome)
 	case plan.Trace:
 		r.noteOtherOrder(outcome.Calls)
-	case plan.Group != nil && outcome.Kind == model.Passed:
+	case plan.Group != nil:
+		// Even a group that fails may count for some of its members.
 		for _, member := range plan.Group {
 			r.noteShared(member.Mutant, outcome.Calls)
 		}

@@ -66,7 +66,9 @@ func (p *Policy) planGroups() {
 		m.sociable = m.passedAll && p.watchesGroups() && !p.coverage.isShared(m.Mutant, p.coverage.reach(m.Mutant))
 	}
 	for _, wave := range inWaves(p.waiting) {
-		for round, groups := range packTwice(wave) {
+		// The thorough groups come last. They must pass at one go, so by then the others should have found the kills.
+		sets := packTwice(wave)
+		for round, groups := range slices.Backward(sets[:]) {
 			for _, group := range groups {
 				for _, m := range group {
 					m.owed++
@@ -79,11 +81,15 @@ func (p *Policy) planGroups() {
 	p.waiting = nil
 }
 
-// inWaves deals the members out in turn, which spreads those of a crowded function.
+// inWaves deals the members out in turn, which spreads those of a crowded function. Those that never run need no
+// further group, so they do not count.
 func inWaves(members []*member) [][]*member {
-	waves := make([][]*member, max(1, len(members)/waveSize))
-	for i, m := range members {
-		waves[i%len(waves)] = append(waves[i%len(waves)], m)
+	running := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.runs })
+	waves, dealt := make([][]*member, max(1, len(running)/waveSize)), map[bool]int{}
+	for _, m := range members {
+		wave := &waves[dealt[m.runs]%len(waves)]
+		*wave = append(*wave, m)
+		dealt[m.runs]++
 	}
 	return waves
 }
@@ -120,47 +126,6 @@ func mutantsOf(group []*member) []*model.Mutant {
 	return mutants
 }
 
-// checkGroup runs the whole suite with a group's members applied. It must give the baseline's results. If it does not,
-// the members that are to blame leave the group, or else each half is checked again.
-func (w *worker) checkGroup(group []*member, thorough bool) {
-	// Some may have been judged meanwhile, in their other group.
-	group = slices.DeleteFunc(slices.Clone(group), func(m *member) bool { return w.members[m.Mutant] != m })
-	if len(group) < 2 {
-		for _, m := range group {
-			w.judging(m.Mutant, func() { w.checkAlone(m, nil) })
-		}
-		return
-	}
-	plan := writtenPlan(w.groupMode(), mutantsOf(group)...)
-	if plan.Thorough = thorough; w.watchesGroups() {
-		for _, m := range group {
-			plan.Group = append(plan.Group, model.Member{Mutant: m.Mutant, Watch: w.watched(m)})
-		}
-	}
-	var outcome model.Outcome
-	var culprits []*member
-	var tests []int
-	lost := w.unlessLost(func() {
-		if outcome = w.try(plan); outcome.Kind != model.Passed {
-			culprits, tests = w.findCulprits(group, outcome)
-		}
-	})
-	switch {
-	case lost == nil && outcome.Kind == model.Passed && w.suite.asInBaseline(outcome.Results):
-		w.credit(group, plan, outcome)
-	case len(culprits) > 0:
-		w.judgeCulprits(culprits, tests)
-		w.pushGroup(group, thorough)
-	default:
-		// No member fails the test alone, so chance may have.
-		if test, named := w.suite.index[outcome.Test]; named && w.watchesGroups() {
-			w.suite.loads[test] = 0
-		}
-		w.pushGroup(group[:len(group)/2], thorough)
-		w.pushGroup(group[len(group)/2:], thorough)
-	}
-}
-
 // checkAlone gives a member the whole suite to itself, after any tests that are expected to kill it. That is final.
 func (w *worker) checkAlone(m *member, first []int) {
 	if w.members[m.Mutant] != m {
@@ -179,66 +144,4 @@ func (w *worker) checkAlone(m *member, first []int) {
 		verdict.Check = checkAlone
 		w.record(m.Mutant, verdict)
 	}
-}
-
-// watched returns the code that tests must still reach in a member's group: its own, or what uses its result if it
-// runs at load. It is nil if the member owes no such proof.
-func (w *worker) watched(m *member) []model.Span {
-	if !m.runs || m.sociable {
-		return nil
-	}
-	reach := w.coverage.reach(m.Mutant)
-	if reach.atLoad {
-		return reach.Users
-	}
-	return reach.Runs
-}
-
-// credit counts a group that passed for its members. Another member may have turned off the branch that holds one, so
-// each test that reaches a member in the baseline, but did not here, must also pass with that member alone.
-func (w *worker) credit(group []*member, plan model.Plan, outcome model.Outcome) {
-	testsRun := w.suite.countRun(outcome)
-	for i, m := range group {
-		var missed []int
-		if plan.Group != nil {
-			missed = w.missed(i, plan.Group[i].Watch, outcome)
-		}
-		if len(missed) == 0 {
-			w.countGroup(m, testsRun)
-		} else {
-			w.push(model.Fresh, func(w *worker) { w.judging(m.Mutant, func() { w.makeUp(m, missed, testsRun) }) })
-		}
-	}
-}
-
-// countGroup gives a member its verdict, if this was the last group that it owed.
-func (w *worker) countGroup(m *member, testsRun int) {
-	if m.owed--; m.owed == 0 && w.members[m.Mutant] == m {
-		if m.verdict.Check = checkGroup; m.runs && !m.passedAll {
-			m.verdict.TestsRun = testsRun
-		}
-		w.record(m.Mutant, m.verdict)
-	}
-}
-
-// makeUp runs the tests that did not reach a member in its group. If they are much of the suite, or if others may see
-// its result, it gets the whole suite instead.
-func (w *worker) makeUp(m *member, missed []int, testsRun int) {
-	reach := w.coverage.reach(m.Mutant)
-	switch {
-	case w.members[m.Mutant] != m:
-	case w.suite.timeOf(missed) > w.suite.total/3 || w.coverage.isShared(m.Mutant, reach):
-		w.checkAlone(m, nil)
-	default:
-		if _, passed := w.runStages(m.Mutant, reach, model.Fresh, nil, missed); passed {
-			w.countGroup(m, testsRun)
-		}
-	}
-}
-
-// missed returns the tests that reach the watched code in the baseline, but did not reach this member of a group.
-func (w *worker) missed(member int, watch []model.Span, outcome model.Outcome) []int {
-	return slices.DeleteFunc(slices.Clone(w.suite.trusted(w.coverage.testsOf(watch...))), func(test int) bool {
-		return slices.Contains(outcome.Reached[w.suite.tests[test].ID], member)
-	})
 }

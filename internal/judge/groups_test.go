@@ -68,9 +68,16 @@ func TestACrowdCostsOneRunForEachMemberThatOutnumbersTheGroups(t *testing.T) {
 
 func TestNoWaveIsSmallOrHuge(t *testing.T) {
 	for _, count := range []int{waveSize, 2*waveSize - 1, 2 * waveSize, 30*waveSize + 7} {
-		waves := inWaves(make([]*member, count))
+		waves := inWaves(slices.Repeat([]*member{{runs: true}}, count))
 		if len(slices.Concat(waves...)) != count || slices.ContainsFunc(waves, func(wave []*member) bool { return len(wave) < waveSize || len(wave) >= 2*waveSize }) {
 			t.Errorf("%d members are in %d waves, the first of %d", count, len(waves), len(waves[0]))
 		}
+	}
+}
+
+func TestMembersThatNeverRunMakeNoFurtherWave(t *testing.T) {
+	members := slices.Repeat([]*member{{runs: true}, {}, {}}, waveSize)
+	if waves := inWaves(members); len(waves) != 1 || len(waves[0]) != len(members) {
+		t.Errorf("%d waves", len(waves))
 	}
 }

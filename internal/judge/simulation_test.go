@@ -47,8 +47,9 @@ type simulation struct {
 	testsRun int
 	// baselineTests counts those of them that ran for the baseline.
 	baselineTests int
-	plans         int
-	boxes         map[int]int
+	// groupsRun counts those of the plans that ran the whole suite for a group.
+	plans, groupsRun int
+	boxes            map[int]int
 	// badLoads has the tests that fail in a worker's warm process.
 	badLoads map[[2]int]map[int]bool
 	// switched and written hold the mutants that were tried in each way, and flaked the tests that failed by chance.
@@ -123,7 +124,9 @@ func (s *simulation) run(worker int, plan model.Plan) model.Event {
 		return slices.ContainsFunc(active, func(mutant *worldMutant) bool { return slices.Contains(habits, mutant.habit) })
 	}
 	before := s.testsRun
-	s.plans++
+	if s.plans++; plan.Group != nil && plan.Tests == nil {
+		s.groupsRun++
+	}
 	switch {
 	case slices.Contains(active, s.cursed) || slices.ContainsFunc(plan.Then, func(step model.Step) bool { return s.cursed != nil && step.Mutant == s.cursed.Mutant }):
 		event.Lost = errors.New("the box is lost")

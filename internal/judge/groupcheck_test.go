@@ -1,0 +1,48 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"mutbox/internal/model"
+)
+
+func functionNames(count int) (names []string) {
+	for number := range count {
+		names = append(names, fmt.Sprint("f", number))
+	}
+	return names
+}
+
+func TestOneRunOfTheSuiteShowsAllCulpritsOfAGroup(t *testing.T) {
+	const groups, tests = 8, 400
+	s := crowded(0, tests, functionNames(groups*groups)...)
+	for line, mutant := range s.mutants {
+		if line%3 == 0 {
+			mutant.harms = []int{tests - 1 - line}
+		}
+	}
+	options := withoutSearch(s)
+	options.Workers = 1
+	if expectTruth(t, s, options); s.groupsRun > 2*groups+1 {
+		t.Errorf("the whole suite ran %d times for %d groups", s.groupsRun, 2*groups)
+	}
+}
+
+// In both of the victim's groups, others fail the same test. Apart from the suite, that test passes with the victim.
+func TestAKillThatNeedsTheWholeSuiteIsFoundBehindOtherFailures(t *testing.T) {
+	s := crowded(0, lastTest+1, functionNames(9)...)
+	for _, mutant := range s.mutants {
+		mutant.harms = []int{lastTest}
+	}
+	victim := s.mutants[4]
+	victim.habit = pollutes
+	s.tests[lastTest].reaches = slices.DeleteFunc(slices.Clone(s.tests[0].reaches), func(line int) bool { return line == victim.line })
+	options := withoutSearch(s)
+	options.Workers = 8
+	expectTruth(t, s, options)
+	if verdicts, _ := standing(s.records); verdicts[victim.ID].Status != model.Killed {
+		t.Errorf("got %+v", verdicts[victim.ID])
+	}
+}
