@@ -18,9 +18,9 @@ import (
 type Box struct {
 	conn  *wire.Conn
 	paths Paths
-	// enforced holds the limits that the supervisor read from its cgroup.
-	enforced Limits
-	opened   *openedLog
+	// ready holds the limits that the supervisor read from its cgroup.
+	ready  wire.Ready
+	opened *openedLog
 	// holds is what the copy was last updated to, or nil, and updates is the number of that update.
 	holds   contents
 	updates int
@@ -44,12 +44,15 @@ func OpenBox(ctx context.Context, cfg Config, setup wire.Setup, from io.Reader, 
 		_ = b.Close() // the first error says more
 		return nil, err
 	}
-	b.enforced = ready.Enforced
+	b.ready = ready
 	return b, nil
 }
 
 // Enforced returns the memory and process limits of the box's cgroup. Zero means that there is no such limit.
-func (b *Box) Enforced() Limits { return b.enforced }
+func (b *Box) Enforced() Limits { return b.ready.Enforced }
+
+// LimitsSwap reports whether the box's cgroup has a limit for swap.
+func (b *Box) LimitsSwap() bool { return b.ready.LimitsSwap }
 
 // Paths returns the box's folders as its jobs see them.
 func (b *Box) Paths() Paths { return b.paths }

@@ -68,7 +68,7 @@ func (r *containerRun) install(ctx context.Context, b sandbox.Build, base image.
 	if base.Config != nil {
 		inherited.env = base.Config.Env
 	}
-	id, _, err := r.create(ctx, &container.Config{
+	id, warnings, err := r.create(ctx, &container.Config{
 		Image: base.ID, User: fmt.Sprintf("%d:%[1]d", images.InstallUser), WorkingDir: "/",
 		// The container enforces the timeout itself, since mutbox may be killed.
 		Entrypoint: []string{"timeout", fmt.Sprint(int(b.Timeout.Seconds()) + 1)}, Cmd: b.Recipe.Command(),
@@ -76,13 +76,16 @@ func (r *containerRun) install(ctx context.Context, b sandbox.Build, base image.
 		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}}, AttachStdout: true, AttachStderr: true,
 	}, &container.HostConfig{
 		NetworkMode: container.NetworkMode(b.Network), Runtime: b.Runtime, LogConfig: container.LogConfig{Type: "none"},
-		CapDrop: []string{"ALL"}, SecurityOpt: []string{"no-new-privileges"},
+		CapDrop: []string{"ALL"}, SecurityOpt: r.engine.securityOptions(),
 		Resources: container.Resources{Memory: limits.Memory, MemorySwap: limits.Memory, PidsLimit: new(int64(limits.Pids))},
 	})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.remove(ctx, id)) }()
+	if err := r.unenforced(warnedLimits(warnings)...); err != nil {
+		return err
+	}
 	archive, err := b.Recipe.Archive(b.Access)
 	if err != nil {
 		return err

@@ -39,7 +39,7 @@ func (r *containerRun) start(ctx context.Context) (*sandbox.Box, error) {
 	}
 	box, err := r.open(ctx, id)
 	if err == nil {
-		if err = r.unenforced(droppedLimits(warnings, box.Enforced(), r.cfg.Runtime == "")...); err == nil {
+		if err = r.unenforced(r.droppedLimits(warnings, box)...); err == nil {
 			return box, nil
 		}
 		_ = box.Close()
@@ -82,7 +82,7 @@ func (r *containerRun) hostConfig() *container.HostConfig {
 	memory := r.containerMemory()
 	host := &container.HostConfig{
 		AutoRemove: true, ReadonlyRootfs: true, Init: new(false), Runtime: r.cfg.Runtime,
-		CapDrop: []string{"ALL"}, SecurityOpt: []string{"no-new-privileges"},
+		CapDrop: []string{"ALL"}, SecurityOpt: r.engine.securityOptions(),
 		NetworkMode: container.NetworkMode(r.cfg.Network), IpcMode: container.IPCModePrivate,
 		LogConfig: container.LogConfig{Type: "none"},
 		Tmpfs:     maps.Clone(r.layout.Tmpfs),
@@ -95,7 +95,7 @@ func (r *containerRun) hostConfig() *container.HostConfig {
 		host.Mounts = append(host.Mounts, mount.Mount{
 			Type: mount.TypeBind, Source: m.Source, Target: m.Target, ReadOnly: !m.Writable,
 			// Older engines would leave the file systems below a read-only bind writable.
-			BindOptions: &mount.BindOptions{NonRecursive: true},
+			BindOptions: &mount.BindOptions{NonRecursive: !slices.Contains(r.recursive, m.Target)},
 		})
 	}
 	if r.cfg.Network != "host" {
@@ -116,19 +116,6 @@ func (r *containerRun) hostConfig() *container.HostConfig {
 func (r *containerRun) containerMemory() int64 {
 	snapshot := r.cfg.Snapshot
 	return r.cfg.Limits.Memory + r.cfg.Limits.Disk + 2*(snapshot.Project.Bytes+snapshot.Tools.Bytes) + supervisorMemory
-}
-
-// droppedLimits names the limits that an engine took and did not apply. Another runtime may hide the cgroup from
-// the supervisor, so what that found counts only under the default one.
-func droppedLimits(warnings []string, found sandbox.Limits, seesCgroup bool) (names []string) {
-	missing := map[string]bool{"memory": seesCgroup && found.Memory == 0, "pids": seesCgroup && found.Pids == 0}
-	for _, name := range []string{"memory", "pids", "swap"} {
-		warned := func(warning string) bool { return strings.Contains(strings.ToLower(warning), name+" limit") }
-		if missing[name] || slices.ContainsFunc(warnings, warned) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 // create makes a labelled container. Cancelling ctx does not interrupt it, because the engine would finish the call

@@ -95,22 +95,11 @@ func (e *engine) introduce(ctx context.Context) error {
 	hostname, _ := os.Hostname()
 	e.info = sandbox.Info{
 		Traits: traits, ID: "docker", Title: "docker", Version: e.system.ServerVersion, CPUs: e.system.NCPU, Memory: e.system.MemTotal,
-		SeesHostFiles:  runtime.GOOS == "linux" && e.endpoint.isSocket() && e.system.Name == hostname && !e.isOutsideOurContainer(limited),
-		Unenforced:     unenforcedLimits(e.system),
+		SeesHostFiles:  runtime.GOOS == "linux" && e.endpoint.isSocket() && e.system.Name == hostname && !e.isSnap() && !e.isOutsideOurContainer(limited),
+		Unenforced:     e.unenforcedLimits(),
 		UnenforcedHint: "it needs the memory and pids cgroup controllers; rootless Docker has them only with cgroup v2 and systemd",
 	}
 	return nil
-}
-
-func unenforcedLimits(has system.Info) (names []string) {
-	for name, enforced := range map[string]bool{"memory": has.MemoryLimit, "swap": has.SwapLimit, "pids": has.PidsLimit} {
-		// Rootless Docker with no cgroup driver strips every limit without a word.
-		if !enforced || has.CgroupDriver == "none" {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }
 
 // hasSecurity reports whether the engine lists an option, such as "rootless" or "selinux".
@@ -118,6 +107,20 @@ func (e *engine) hasSecurity(name string) bool {
 	return slices.ContainsFunc(e.system.SecurityOptions, func(option string) bool {
 		return slices.Contains(strings.Split(option, ","), "name="+name)
 	})
+}
+
+// isSnap reports whether the engine is Ubuntu's snap. That has a /usr and a /tmp of its own, whatever its hostname.
+func (e *engine) isSnap() bool {
+	return strings.HasPrefix(e.system.DockerRootDir, "/var/snap/") || strings.HasPrefix(e.system.OperatingSystem, "Ubuntu Core")
+}
+
+// securityOptions has none for the snap, whose AppArmor profile could then start no program. The supervisor gives up
+// new privileges itself.
+func (e *engine) securityOptions() []string {
+	if e.isSnap() {
+		return nil
+	}
+	return []string{"no-new-privileges"}
 }
 
 func (e *engine) Info() sandbox.Info { return e.info }

@@ -8,10 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/docker/docker/api/types/system"
-
 	"mutbox/internal/testkit"
-	"mutbox/sandbox"
 )
 
 // only is a locator that knows nothing of this machine.
@@ -115,23 +112,5 @@ func TestAutoReachesTheEngineOfAContext(t *testing.T) {
 	defer engine.Close()
 	if info := engine.Info(); info.Version == "" || info.CPUs < 1 || info.Memory < 1 {
 		t.Errorf("got %+v", info)
-	}
-}
-
-func TestWhichLimitsAreNotEnforced(t *testing.T) {
-	for _, c := range []struct {
-		got  []string
-		want string
-	}{
-		{unenforcedLimits(system.Info{MemoryLimit: true, SwapLimit: true, PidsLimit: true}), ""},
-		{unenforcedLimits(system.Info{MemoryLimit: true, PidsLimit: true}), "swap"},
-		{unenforcedLimits(system.Info{MemoryLimit: true, SwapLimit: true, PidsLimit: true, CgroupDriver: "none"}), "memory pids swap"},
-		{droppedLimits([]string{"IPv4 forwarding is disabled."}, sandbox.Limits{Memory: 1, Pids: 1}, true), ""},
-		{droppedLimits([]string{"Your kernel does not support PIDs limit capabilities"}, sandbox.Limits{}, false), "pids"},
-		{droppedLimits(nil, sandbox.Limits{Pids: 1}, true), "memory"},
-	} {
-		if got := strings.Join(c.got, " "); got != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
-		}
 	}
 }

@@ -62,7 +62,15 @@ func preparedSandbox(t *testing.T, cfg sandbox.Config) *sandbox.Sandbox {
 
 func containerBox(t *testing.T, cfg sandbox.Config) *sandbox.Box {
 	t.Helper()
-	box, err := preparedSandbox(t, cfg).Start(t.Context())
+	return boxOf(t, realEngine(t), cfg)
+}
+
+func boxOf(t *testing.T, e *engine, cfg sandbox.Config) *sandbox.Box {
+	t.Helper()
+	prepared, err := sandbox.Prepare(t.Context(), e, cfg)
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, prepared.Close()) })
+	box, err := prepared.Start(t.Context())
 	testkit.Must(t, err)
 	return box
 }

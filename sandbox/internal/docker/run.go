@@ -26,6 +26,8 @@ type containerRun struct {
 	cfg    sandbox.Config
 	layout *layout.Layout
 	image  boxImage
+	// recursive has the targets of the binds that must take the mounts below them along.
+	recursive []string
 	// id and serial make up the names of the containers.
 	id     string
 	serial atomic.Int64
@@ -75,18 +77,6 @@ func (r *containerRun) checkEngine(context.Context) error {
 	return r.unenforced(e.info.Unenforced...)
 }
 
-// unenforced gives a notice for each limit that does not hold. A strict run gets a refusal instead.
-func (r *containerRun) unenforced(limits ...string) error {
-	for _, limit := range limits {
-		const remedy = "give the engine that cgroup controller; rootless Docker needs cgroup v2 with systemd"
-		if r.cfg.Strict {
-			return fault.Refuse("the engine cannot enforce the %s limit, which --untrusted needs", limit).WithHint(remedy)
-		}
-		r.cfg.Notice(fmt.Sprintf("the engine cannot enforce the %s limit; %s", limit, remedy))
-	}
-	return nil
-}
-
 func (r *containerRun) checkNetwork(ctx context.Context) error {
 	if r.cfg.Network == "none" || r.cfg.Network == "host" {
 		return nil
@@ -105,7 +95,9 @@ func (r *containerRun) planMounts(ctx context.Context) (err error) {
 		r.cfg.Notice("the engine does not see this machine's files, so the tests get nothing from outside the project; run from a folder that holds it all, with --cwd")
 	}
 	user := layout.Caller()
-	user.Remapped = r.engine.hasSecurity("rootless") || r.engine.hasSecurity("userns")
+	if r.engine.hasSecurity("rootless") || r.engine.hasSecurity("userns") {
+		user = layout.Remapped
+	}
 	if r.layout, err = layout.Plan(r.cfg, user); err != nil {
 		return err
 	}
@@ -120,6 +112,11 @@ func (r *containerRun) planMounts(ctx context.Context) (err error) {
 	}
 	if err := r.layout.CheckReadable(slices.Concat(r.cfg.Environment.Mounts, r.cfg.Mounts)); err != nil {
 		return err
+	}
+	if user.Remapped {
+		if r.recursive, err = r.layout.CoverMountsBelow(r.cfg.Limits.Disk); err != nil {
+			return err
+		}
 	}
 	return r.layout.CoverSpecialFiles(r.cfg)
 }

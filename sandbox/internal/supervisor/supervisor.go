@@ -61,7 +61,7 @@ func (s *supervisor) setUp() error {
 		s.cgroup, s.ipc = kernel.OpenCgroup(), kernel.OpenIPC()
 	}
 	s.events, s.machineOOMKills = s.cgroup.Events(), kernel.MachineOOMKills()
-	if s.spawner, err = kernel.NewSpawner(); err != nil {
+	if s.spawner, err = kernel.NewSpawner(s.setup.Container); err != nil {
 		return err
 	}
 	if err := s.makeCopy(); err != nil {
@@ -79,7 +79,8 @@ func (s *supervisor) setUp() error {
 	s.childEnded = make(chan os.Signal, 1)
 	signal.Notify(s.childEnded, syscall.SIGCHLD)
 	s.host.listen(s.setup.Container)
-	return s.host.conn.Send(wire.Encode(wire.KindReady, wire.Ready{Enforced: wire.Limits{Memory: s.cgroup.Memory, Pids: s.cgroup.Pids}}))
+	ready := wire.Ready{Enforced: wire.Limits{Memory: s.cgroup.Memory, Pids: s.cgroup.Pids}, LimitsSwap: s.cgroup.LimitsSwap}
+	return s.host.conn.Send(wire.Encode(wire.KindReady, ready))
 }
 
 func (s *supervisor) makeCopy() error {

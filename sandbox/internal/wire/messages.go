@@ -42,8 +42,9 @@ type Setup struct {
 
 // Ready says that the copy of the project is made.
 type Ready struct {
-	// Enforced has the limits of the supervisor's cgroup.
-	Enforced Limits
+	// Enforced has the limits of the supervisor's cgroup, and LimitsSwap says that it has one for swap too.
+	Enforced   Limits
+	LimitsSwap bool
 }
 
 // A Program is a command to run in a box.

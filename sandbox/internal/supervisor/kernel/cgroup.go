@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -16,6 +17,8 @@ type Cgroup struct {
 	// Memory and Pids are the limits, or 0.
 	Memory int64
 	Pids   int
+	// LimitsSwap says that swap has a limit, which may be zero.
+	LimitsSwap bool
 
 	memoryEvents, pidsEvents *os.File
 	failCounts               []*os.File
@@ -36,20 +39,22 @@ func openCgroup(mount, membership string) *Cgroup {
 		}
 		return nil
 	}
-	limit := func(controller, name string) int64 {
-		file := open(controller, name)
-		defer func() { _ = file.Close() }()
-		if n := number(reread(file)); n < noLimit {
-			return n
+	// limit takes the names that a file has in each version.
+	limit := func(controller string, names ...string) (n int64, isSet bool) {
+		for _, name := range names {
+			file := open(controller, name)
+			n, err := strconv.ParseInt(strings.TrimSpace(string(reread(file))), 10, 64)
+			if _ = file.Close(); err == nil && n < noLimit {
+				return n, true
+			}
 		}
-		return 0
+		return 0, false
 	}
-	c := &Cgroup{
-		Memory:       max(limit("memory", "memory.max"), limit("memory", "memory.limit_in_bytes")),
-		Pids:         int(limit("pids", "pids.max")),
-		memoryEvents: open("memory", "memory.events"),
-		pidsEvents:   open("pids", "pids.events"),
-	}
+	c := &Cgroup{memoryEvents: open("memory", "memory.events"), pidsEvents: open("pids", "pids.events")}
+	c.Memory, _ = limit("memory", "memory.max", "memory.limit_in_bytes")
+	_, c.LimitsSwap = limit("memory", "memory.swap.max", "memory.memsw.limit_in_bytes")
+	pids, _ := limit("pids", "pids.max")
+	c.Pids = int(pids)
 	if c.memoryEvents == nil {
 		c.memoryEvents = open("memory", "memory.oom_control")
 		c.failCounts = []*os.File{open("memory", "memory.failcnt"), open("memory", "memory.memsw.failcnt")}

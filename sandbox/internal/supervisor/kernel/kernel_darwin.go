@@ -16,7 +16,7 @@ const PollInterval = 100 * time.Millisecond
 type Spawner struct{}
 
 // NewSpawner has nothing to prepare on macOS.
-func NewSpawner() (*Spawner, error) { return &Spawner{}, nil }
+func NewSpawner(bool) (*Spawner, error) { return &Spawner{}, nil }
 
 // spawnedGroups are the process groups started since the last listing. They lead a Table to orphans.
 var spawnedGroups []int

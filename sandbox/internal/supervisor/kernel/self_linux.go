@@ -14,6 +14,7 @@ const PollInterval = 15 * time.Millisecond
 
 const (
 	prSetChildSubreaper = 36
+	prSetNoNewPrivs     = 38
 	memfdCloseOnExec    = 1
 	punchHoleKeepSize   = 3
 )
@@ -25,11 +26,13 @@ var memfdCreate = map[string]uintptr{"amd64": 319, "arm64": 279, "riscv64": 279}
 type Spawner struct {
 	oomScore *os.File
 	ownScore []byte
+	// inContainer keeps jobs from gaining privileges. Not every engine can be asked to do that.
+	inContainer bool
 }
 
 // NewSpawner makes this process the parent of all its orphans, and closes its memory and descriptors to its own user.
-func NewSpawner() (*Spawner, error) {
-	s := &Spawner{}
+func NewSpawner(inContainer bool) (*Spawner, error) {
+	s := &Spawner{inContainer: inContainer}
 	// This must be opened first, as an undumpable process's files belong to root.
 	s.ownScore, _ = os.ReadFile("/proc/self/oom_score_adj")
 	s.oomScore, _ = os.OpenFile("/proc/self/oom_score_adj", os.O_WRONLY, 0)
@@ -41,7 +44,7 @@ func NewSpawner() (*Spawner, error) {
 }
 
 func prctl(option, value uintptr) error {
-	if _, _, errno := syscall.RawSyscall(syscall.SYS_PRCTL, option, value, 0); errno != 0 {
+	if _, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, option, value, 0, 0, 0, 0); errno != 0 {
 		return os.NewSyscallError("prctl", errno)
 	}
 	return nil
@@ -49,6 +52,14 @@ func prctl(option, value uintptr) error {
 
 // Spawn starts a program in a session of its own, as the first choice of the OOM killer.
 func (s *Spawner) Spawn(program string, argv []string, attr syscall.ProcAttr) (int, error) {
+	if s.inContainer {
+		// The flag belongs to a thread, so it must be set on the one that forks.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		if err := prctl(prSetNoNewPrivs, 1); err != nil {
+			return 0, err
+		}
+	}
 	// The child inherits the score, so that it cannot fork before it has it. Some runtimes have no such file.
 	_, _ = s.oomScore.WriteString("1000")
 	defer func() { _, _ = s.oomScore.Write(s.ownScore) }()
