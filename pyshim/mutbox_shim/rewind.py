@@ -27,7 +27,11 @@ class Rewinder:
     def __init__(self, loader: Loader, watch: StateWatch) -> None:
         self._loader, self._watch = loader, watch
         self._leftovers = Leftovers(loader.catalog.root, most_entries=0)
-        holders = watch.holders
+        # Each function has an empty dictionary. These are most of the holders, and can be checked far more quickly.
+        holders: list[Any] = []
+        self._empty: list[dict[object, object]] = []
+        for holder in watch.holders:
+            (self._empty if type(holder) is dict and not holder else holders).append(holder)
         self._blocks = [holders[first : first + BLOCK] for first in range(0, len(holders), BLOCK)]
         self._referents = [gc.get_referents(*block) for block in self._blocks]
         self._saved = {id(holder): _save(holder) for holder in holders}
@@ -39,6 +43,8 @@ class Rewinder:
         """Returns whether the process is as it was."""
         if self._leftovers.started_a_process or self._leftovers.take() or self._watch.moved_streams():
             return False
+        for filled in filter(None, self._empty):
+            filled.clear()
         for block, referents in zip(self._blocks, self._referents, strict=True):
             if not same_items(gc.get_referents(*block), referents):
                 for holder in block:

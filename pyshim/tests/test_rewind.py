@@ -35,6 +35,7 @@ REWOUND = {
     "new_global": "assert not hasattr(lib, 'NEW'); lib.NEW = 1",
     "memo": "assert not lib.memo.cache_info().currsize; lib.memo()",
     "class": "assert not hasattr(lib.Holder(), 'mark'); lib.Holder.mark = 1",
+    "function": "assert not vars(lib.value); lib.value.mark = 1",
     "cell": "assert lib.step() == 1",
     "doctest": "assert lib.step() == 1; builtins._ = None",
 }
