@@ -126,7 +126,8 @@ func mutantsOf(group []*member) []*model.Mutant {
 	return mutants
 }
 
-// checkAlone gives a member the whole suite to itself, after any tests that are expected to kill it. That is final.
+// checkAlone gives a member the whole suite to itself, which is final. Unless first is nil, those tests come before it,
+// since they are expected to kill it. With no tests, loading is.
 func (w *worker) checkAlone(m *member, first []int) {
 	if w.members[m.Mutant] != m {
 		return
@@ -137,7 +138,7 @@ func (w *worker) checkAlone(m *member, first []int) {
 		return
 	}
 	stages := [][]int{nil}
-	if len(first) > 0 {
+	if first != nil {
 		stages = [][]int{first, nil}
 	}
 	if verdict, passed := w.runStages(m.Mutant, w.coverage.reach(m.Mutant), model.Fresh, nil, stages...); passed {

@@ -70,7 +70,8 @@ func (w *worker) scout(source *model.Source) {
 	latest := slices.DeleteFunc(slices.Clone(w.waiting[max(0, len(w.waiting)-scoutEvery):]), func(m *member) bool {
 		return m.Source != source || w.members[m.Mutant] != m
 	})
-	if len(latest) < 2 {
+	// With no mutant left in the queue, none could gain by it.
+	if len(latest) < 2 || len(w.queues[model.Fresh]) == 0 {
 		return
 	}
 	group := fill(inFileOrder(latest), 1, func(_, _ *member) bool { return false })[0].members

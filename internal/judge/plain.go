@@ -10,6 +10,7 @@ const (
 	// A flaky command is repeated until chance alone would fail it that often less than falseKillRate of the time.
 	falseKillRate = 0.001
 	maxRepeats    = 20
+	slowColdRun   = 2 * model.Second
 )
 
 // judgePlain writes the mutant into its file and runs the whole suite from cold. If the mutant has a verdict already,
@@ -84,7 +85,7 @@ func (w *worker) confirmPlain(plan model.Plan, failure model.Outcome) bool {
 	if !known {
 		return w.confirmCommand(plan, failure)
 	}
-	if w.provesSteady(culprit, failure) {
+	if w.provesSteady(culprit, failure) && (!w.Steps || w.failsAfterAnotherLoad(plan, culprit)) {
 		return true
 	}
 	tc := w.contextOf(model.Plain, culprit)
@@ -113,16 +114,24 @@ func (w *worker) confirmPlain(plan model.Plan, failure model.Outcome) bool {
 
 // provesSteady proves a test stable on the switched path, if that is quicker than repeating its kill from cold.
 func (w *worker) provesSteady(test int, failure model.Outcome) bool {
-	// Where there is a warm process, changing modes would start it again each time.
-	if w.coverage == nil || w.isolating || w.External || w.Steps {
+	// Where there is a server, changing modes starts it again each time, which only a slow cold run makes up for.
+	if w.coverage == nil || w.isolating || w.External || w.Steps && (!w.Groups || failure.Wall < slowColdRun) {
 		return false
 	}
 	if !w.suite.proven(test) {
-		if tc := w.contextOf(w.modes[0], test); tc.repeatable {
+		if tc := w.contextOf(w.modes[len(w.modes)-1], test); tc.repeatable {
 			w.vet(tc, trustedPasses, model.Duration(w.FlakyRuns)*(failure.Wall+failure.Built.Wall))
 		}
 	}
 	return w.suite.proven(test) && !w.suite.isQuarantined(failure.Test)
+}
+
+// failsAfterAnotherLoad repeats a kill of the plain path in the mode Fresh. A test that has proved steady in a few
+// processes may still fail by a chance that is decided once for each.
+func (w *worker) failsAfterAnotherLoad(plan model.Plan, test int) bool {
+	tc := w.contextOf(model.Fresh, test)
+	plan.Mode, plan.Tests = model.Fresh, w.suite.pick(tc.tests)
+	return tc.tests != nil && w.repeat(plan, w.suite.tests[test].ID, w.FlakyRuns) == w.FlakyRuns
 }
 
 // confirmCommand repeats a failure that names no test.

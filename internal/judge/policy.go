@@ -170,7 +170,9 @@ func (p *Policy) judgeMutants() {
 }
 
 func (p *Policy) queueAll() {
-	p.queue(p.reuse()...)
+	if p.queue(p.reuse()...); p.watchesGroups() {
+		p.whenSpare = []func(){p.planOwnTests, p.planChecks}
+	}
 	p.whenIdle = func() {
 		p.tell(Stage("verification"))
 		p.verify()

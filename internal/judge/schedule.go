@@ -12,6 +12,10 @@ type schedule struct {
 	busy    int
 	// whenIdle starts the next stage, once no task is queued and none is running that could queue one.
 	whenIdle func()
+	// whenSpare has what may start before that, in turn, once a worker is free and only plain tasks are under way.
+	// Those can take several runs from cold. switching counts the other tasks.
+	whenSpare []func()
+	switching int
 	// failure, once set, ends the run.
 	failure error
 }
@@ -26,15 +30,27 @@ func (s *schedule) idle() bool {
 func (s *schedule) take(current model.Mode) task {
 	for s.failure == nil && s.idle() && s.whenIdle != nil {
 		start := s.whenIdle
-		s.whenIdle = nil
+		s.whenIdle, s.whenSpare = nil, nil
 		start()
 	}
 	for _, mode := range []model.Mode{current, model.Warm, model.Fresh, model.Plain} {
 		if queue := s.queues[mode]; len(queue) > 0 && s.failure == nil {
 			t := queue[0]
-			queue[0], s.queues[mode] = nil, queue[1:]
-			return t
+			if queue[0], s.queues[mode] = nil, queue[1:]; mode == model.Plain {
+				return t
+			}
+			s.switching++
+			return func(w *worker) {
+				defer func() { s.switching-- }()
+				t(w)
+			}
 		}
 	}
-	return nil
+	if s.failure != nil || s.switching > 0 || len(s.whenSpare) == 0 {
+		return nil
+	}
+	start := s.whenSpare[0]
+	s.whenSpare = s.whenSpare[1:]
+	start()
+	return s.take(current)
 }

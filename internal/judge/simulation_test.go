@@ -33,6 +33,8 @@ type simulation struct {
 	runnerKind
 	random   *rand.Rand
 	testTime model.Duration
+	// coldTime is what a plain run takes before its tests.
+	coldTime model.Duration
 	// lossRate is the chance that a plan runs in a new box. The cursed mutant loses every box.
 	lossRate float64
 	cursed   *worldMutant
@@ -148,6 +150,9 @@ func (s *simulation) run(worker int, plan model.Plan) model.Event {
 		event.Test, event.Results, event.Tests, event.Runner, event.Finished = "", nil, nil, "", event.Kind != model.TimedOut
 	}
 	event.Took = model.Duration(1+s.testsRun-before) * s.testTime / 10
+	if plan.Mode == model.Plain {
+		event.Took += s.coldTime
+	}
 	if event.Wall = event.Took; event.Kind == model.TimedOut {
 		event.Wall = model.Second
 	}
