@@ -24,7 +24,8 @@ runs:
       shell: bash
       run: |
         if ! command -v mutbox >/dev/null; then
-          go -C "$GITHUB_ACTION_PATH" build -trimpath -buildvcs=false -o "$RUNNER_TEMP/mutbox/mutbox" .
+          # The job's Go settings are for the project. actions/setup-go forbids any newer toolchain, which mutbox may need.
+          GOTOOLCHAIN=auto GOWORK=off GOFLAGS=-mod=readonly "$GITHUB_ACTION_PATH/scripts/build" "$RUNNER_TEMP/mutbox/mutbox"
           echo "$RUNNER_TEMP/mutbox" >>"$GITHUB_PATH"
         fi
     - name: Fetch the base
