@@ -38,6 +38,13 @@ linters:
             - {pkg: github.com/docker/docker, desc: &only-docker "only sandbox/internal/docker talks to an engine"}
             - {pkg: github.com/docker/cli, desc: *only-docker}
             - {pkg: github.com/docker/go-connections, desc: *only-docker}
+        kubernetes-client:
+          files: ["$all", "!**/sandbox/internal/kube/**", "!**/test/e2e/**"]
+          deny:
+            - {pkg: k8s.io, desc: only sandbox/internal/kube talks to a cluster}
+        kubernetes-size:
+          deny:
+            - {pkg: k8s.io/client-go/kubernetes, desc: it would compile every API there is}
         model:
           files: ["**/internal/model/**"]
           list-mode: strict

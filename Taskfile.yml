@@ -5,6 +5,7 @@ vars:
   TEST_PYTHON: "{{.ROOT_DIR}}/.tools/venv/bin/python"
   CASES: '"{{.TEST_PYTHON}}" scripts/cases.py --mutbox "{{.MUTBOX}}"'
   BENCH: 'go run ./tools/bench -dir .tools/bench -mutbox "{{.MUTBOX}}" -python "{{.TEST_PYTHON}}"'
+  CLUSTER: '{{env "TESTKIT_CLUSTER" | default "/tmp/mutbox-test-cluster"}}'
   # The JavaScript cases that CI runs. The rest would take it too long; the oracle task runs them all.
   QUICK_JAVASCRIPT: "{before-all,es-modules,floors-in,jasmine,left-under,lints-inside,lints-under-tsc,module-constants,no-semicolons,npm,own-global,pnpm,projects,typescript}"
 
@@ -76,6 +77,40 @@ tasks:
   some-cases:
     internal: true
     cmd: "{{.CASES}} --sandbox docker {{.ARGS}}"
+
+  cluster:
+    desc: Test the Kubernetes back end on a private cluster, as root on Debian
+    cmd: {task: on-a-cluster, vars: {TASK: cluster-side-by-side}}
+
+  cluster-faults:
+    desc: Delete pods, cut connections and kill mutbox on a private cluster, and run the containment tests there
+    cmd: {task: on-a-cluster, vars: {TASK: cluster-command, COMMAND: go test ./test/e2e -count 1 -timeout 1h -parallel 4 -run TestClusterFaults -cluster-faults}}
+
+  on-a-cluster:
+    internal: true
+    deps: [build, venv]
+    cmds:
+      - defer: test -n "$TESTKIT_CLUSTER" || scripts/cluster stop "{{.CLUSTER}}"
+      - test -n "$TESTKIT_CLUSTER" || scripts/cluster start "{{.CLUSTER}}"
+      - {task: "{{.TASK}}", vars: {COMMAND: "{{.COMMAND}}"}}
+
+  # These spend most of their time waiting for pods.
+  cluster-side-by-side:
+    internal: true
+    deps:
+      - {task: cluster-command, vars: {COMMAND: "go test ./sandbox/backends -count 1 -run '^TestA/kubernetes'"}}
+      - {task: cluster-command, vars: {COMMAND: "go test ./sandbox/backends -count 1 -run '^Test[B-O]/kubernetes'"}}
+      - {task: cluster-command, vars: {COMMAND: "go test ./sandbox/backends -count 1 -run '^Test[^A-O]/kubernetes'"}}
+      - {task: cluster-command, vars: {COMMAND: "go test ./test/e2e -count 1 -parallel 3 -run 'TestCluster$'"}}
+      - task: cluster-command
+        vars:
+          COMMAND: >-
+            KUBECONFIG="{{.CLUSTER}}/kubeconfig" MUTBOX_IMAGE=mutbox.test/python:1 MUTBOX_NETWORK=cluster MUTBOX_POD_TEMPLATE="{{.ROOT_DIR}}/tools/cluster/small-pods.yaml"
+            {{.CASES}} --sandbox kubernetes --workers 2 --expected-only testdata/cases/python/{constants-and-defaults,left-by-an-earlier-test,process-exits}.txtar
+
+  cluster-command:
+    internal: true
+    cmd: TESTKIT_CLUSTER="{{.CLUSTER}}" {{.COMMAND}}
 
   builtin:
     desc: Check the known verdicts of the sample projects in the built-in sandbox, in namespaces and under Landlock

@@ -59,6 +59,29 @@ func (r Recipe) Digest() string {
 		installScript, r.Script, r.SetupScript, r.Base, r.Args, r.Env, r.Bins, r.Files)))
 }
 
+// setupVariable holds a recipe's Setup in its image, so that the image also works when it is given as --image.
+const setupVariable = "MUTBOX_IMAGE_SETUP="
+
+// WithSetupInImage returns the recipe whose image names its own Setup.
+func (r Recipe) WithSetupInImage() Recipe {
+	if r.Setup != nil {
+		r.Env = append(slices.Clip(r.Env), setupVariable+shellquote.Join(r.Setup...))
+	}
+	return r
+}
+
+// CutSetup takes the Setup, if there is one, out of an image's variables.
+func CutSetup(env []string) (rest, setup []string) {
+	for _, variable := range env {
+		if command, found := strings.CutPrefix(variable, setupVariable); !found {
+			rest = append(rest, variable)
+		} else if words, err := shellquote.Split(command); err == nil && len(words) > 0 {
+			setup = words
+		}
+	}
+	return rest, setup
+}
+
 // Command is what installs the recipe, once its archive is unpacked.
 func (r Recipe) Command() []string {
 	return slices.Concat([]string{"sh", Prefix + "/recipes/install.sh"}, r.Args)

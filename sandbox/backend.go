@@ -17,6 +17,19 @@ type Kind struct {
 	// Auto reports whether --sandbox auto should take this back end here. If it is nil, auto never does.
 	Auto    func() bool
 	Connect func(context.Context) (Backend, error)
+	// ConnectTo stands in the place of Connect for a Remote back end.
+	ConnectTo func(context.Context, Cluster) (Backend, error)
+}
+
+// A Cluster says where a Remote back end runs its boxes. An empty Kubeconfig, Context or Namespace means kubectl's default.
+type Cluster struct {
+	Kubeconfig, Context, Namespace string
+	// PodTemplate is the YAML of the user's additions to each pod.
+	PodTemplate []byte
+	// LoaderImage, if set, receives the supervisor for an image that has no shell.
+	LoaderImage string
+	// PodTimeout is how long a pod may take to start.
+	PodTimeout time.Duration
 }
 
 // Traits are what a back end can do on every machine, so options are checked against them before it is connected.
@@ -33,6 +46,8 @@ const (
 	RunsImages
 	// BuildsImages means that the back end is an ImageBuilder.
 	BuildsImages
+	// Remote means that boxes run on shared machines, and always in the user's image. One may be slow to come, or never come.
+	Remote
 )
 
 // Has reports whether t includes all the wanted traits.
@@ -55,7 +70,7 @@ type Info struct {
 	ID string
 	// Title and Version name the back end in messages.
 	Title, Version string
-	// CPUs and Memory, in bytes, are what all boxes have between them. Memory is zero if it is unknown.
+	// CPUs and Memory, in bytes, are what all boxes have between them, or may take by default. Memory is zero if it is unknown.
 	CPUs   int
 	Memory int64
 	// SeesHostFiles is true if boxes can mount this machine's files and run its programs.
@@ -86,6 +101,19 @@ type ImageBuilder interface {
 	Environment(context.Context, Build) (string, error)
 	// Images lists the images that mutbox has made, the newest first.
 	Images(context.Context) ([]Stored, error)
+	// Push sends an image to a registry as ref, and returns a name that will always mean this very image.
+	Push(ctx context.Context, image, ref string) (pinned string, err error)
+}
+
+// An Examiner is a back end that has checks of its own for mutbox doctor.
+type Examiner interface {
+	Examine(context.Context, Config) []Check
+}
+
+// A Check is one thing that an Examiner has looked at. Detail describes it if there is no Problem.
+type Check struct {
+	Subject, Detail string
+	Problem         error
 }
 
 // A Build says how to make an environment's image.
@@ -121,6 +149,12 @@ type Stored struct {
 	Size int64
 	// Remove reports false for an image that a container still uses.
 	Remove func(context.Context) (removed bool, err error)
+}
+
+// NeedsImage refuses to run on a Remote back end with no image.
+func NeedsImage() error {
+	return fault.Refuse("pods cannot borrow this machine's toolchain, so they need --image").
+		WithHint("name an image that has the project's dependencies, or make one with mutbox image build --push REF")
 }
 
 // NeedsDocker refuses an option that the chosen back end cannot serve.

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,9 @@ import (
 
 // A Box is one writable copy of the project with its supervisor. It runs one job at a time.
 type Box struct {
+	// Node, unless nil, is set by a Remote back end before it hands the box out.
+	Node Node
+
 	conn  *wire.Conn
 	paths Paths
 	// ready holds the limits that the supervisor read from its cgroup.
@@ -27,6 +31,14 @@ type Box struct {
 	remove  func() error
 	closed  atomic.Bool
 	running sync.Mutex
+}
+
+// A Node is the machine of one box, where boxes run on several that others control.
+type Node interface {
+	// Slowness is how many times as long work takes here as on the run's fastest node. Budgets grow by that much.
+	Slowness() float64
+	// Vouch returns an error if the box is being taken away, so that a signal in it may not be the job's own.
+	Vouch(context.Context) error
 }
 
 // OpenBox sends the snapshot to a supervisor, and waits until it is ready. from and to are its standard output and input.
@@ -69,7 +81,20 @@ func (b *Box) Run(ctx context.Context, job Job) (Result, error) {
 	if err := job.check(); err != nil {
 		return Result{}, err
 	}
-	return b.send(ctx, job.message(), job)
+	message := job.message()
+	if b.Node == nil {
+		return b.send(ctx, message, job)
+	}
+	message.Stretch = b.Node.Slowness()
+	result, err := b.send(ctx, message, job)
+	// A shell reports its child's signal as a status above 128.
+	if err == nil && (result.Ending == Signalled || result.Ending == Exited && result.ExitCode > 128) {
+		if err := b.Node.Vouch(ctx); err != nil {
+			_ = b.Close() // Sandbox.Close reports a box that stays
+			return Result{}, cmp.Or(ctx.Err(), lost(err))
+		}
+	}
+	return result, err
 }
 
 func (b *Box) send(ctx context.Context, message wire.Job, job Job) (Result, error) {

@@ -44,6 +44,8 @@ func (c Config) check(traits Traits) error {
 		return NeedsDocker("--untrusted")
 	case c.Environment.Image != "" && !containers:
 		return NeedsDocker("--image")
+	case c.Environment.Image == "" && traits.Has(Remote):
+		return NeedsImage()
 	case c.Runtime != "" && !containers:
 		return NeedsDocker("--runtime")
 	case c.Network != "" && c.Network != "none" && c.Network != "host" && !containers:

@@ -10,6 +10,12 @@ import (
 // ErrLost is wrapped by the errors of a box that is gone. The job has no verdict, and may be tried in a new box.
 var ErrLost = errors.New("the sandbox was lost")
 
+// ErrTakenAway comes with ErrLost if the job had no part in the loss, as when a pod is evicted or cut off.
+var ErrTakenAway = errors.New("taken away")
+
+// ErrUnavailable is wrapped by the error of a start for which a Remote back end had no room in time. Its other boxes go on.
+var ErrUnavailable = errors.New("no pod could be started")
+
 // Paths are a box's folders as its jobs see them.
 type Paths struct {
 	// Root is the copy of the project, and Tools that of the snapshot's overlay. Both are put back after each job.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"mutbox/images"
 	"mutbox/internal/fault"
 )
 
@@ -46,6 +47,10 @@ func Prepare(ctx context.Context, backend Backend, cfg Config) (*Sandbox, error)
 	launcher, err := backend.Prepare(ctx, cfg)
 	if err != nil {
 		return nil, err
+	}
+	var setup []string
+	if launcher.ImageEnv, setup = images.CutSetup(launcher.ImageEnv); cfg.Environment.Setup == nil {
+		cfg.Environment.Setup = setup
 	}
 	s := &Sandbox{Launcher: launcher, cfg: cfg}
 	s.closed, s.markClosed = context.WithCancel(context.Background())

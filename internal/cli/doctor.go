@@ -17,6 +17,7 @@ var doctorCommand = &command{
 	Examples: []example{
 		{"mutbox doctor", "check this machine and this project"},
 		{"mutbox doctor --image python:3.12", "check another set-up"},
+		{"mutbox doctor --sandbox kubernetes --image example.com/team/shop-tests", "check a cluster, and start a pod there"},
 	},
 	groups:   sandboxGroups(config.Scope, config.Run),
 	everyday: []string{"C", "python", "sandbox", "env", "image"},

@@ -19,8 +19,9 @@ import (
 )
 
 var (
-	imageActions = []string{"build", "list", "prune"}
-	imageAgeFlag = ownFlag("max-age", "AGE", "for prune: keep what is younger, such as 7d")
+	imageActions  = []string{"build", "list", "prune"}
+	imageAgeFlag  = ownFlag("max-age", "AGE", "for prune: keep what is younger, such as 7d")
+	imagePushFlag = ownFlag("push", "REF", "for build: send the image to a registry under this name, as for Kubernetes")
 )
 
 var imageCommand = &command{
@@ -30,11 +31,12 @@ var imageCommand = &command{
 	Examples: []example{
 		{"mutbox image build --yes", "install the dependencies now, so that runs need no network"},
 		{"mutbox image build --install-env PIP_INDEX_URL --install-ca company.pem", "from your own package index"},
+		{"mutbox image build --push example.com/team/shop-tests", "make an image that a cluster can pull"},
 		{"mutbox image prune --max-age 7d --dry-run", "what would go"},
 	},
 	groups:   sandboxGroups(config.Scope),
 	everyday: []string{"base-image", "yes", "install-env", "install-file", "install-ca", "install-network"},
-	own:      []config.Option{imageAgeFlag, dryRunFlag},
+	own:      []config.Option{imagePushFlag, imageAgeFlag, dryRunFlag},
 	least:    1, most: 1, complete: func(*call) []string { return imageActions },
 	run: manageImages,
 }
@@ -46,6 +48,8 @@ func manageImages(ctx context.Context, c *call) error {
 		return c.command.misused("%q is not build, list or prune", action)
 	case action != "prune" && (c.value(imageAgeFlag) != "" || c.isOn(dryRunFlag)):
 		return fault.Refuse("--max-age and --dry-run are for image prune")
+	case action != "build" && c.value(imagePushFlag) != "":
+		return fault.Refuse("--push is for image build")
 	case action == "build":
 		return buildImages(ctx, c)
 	}
@@ -71,13 +75,19 @@ func (c *call) listStored(all []sandbox.Stored) error {
 }
 
 func buildImages(ctx context.Context, c *call) error {
+	pushAs := c.value(imagePushFlag)
+	if pushAs != "" {
+		if err := config.CheckPushName(pushAs); err != nil {
+			return err
+		}
+	}
 	c.flags["env"] = []string{"build"}
-	cfg, err := c.loadForSandbox(ctx, config.Input{StartsSandbox: true})
+	cfg, err := c.loadForSandbox(ctx, config.Input{StartsSandbox: true, OnlyBuilds: true})
 	if err != nil {
 		return err
 	}
 	defer c.stopUI()
-	lines, err := job.BuildEnvironments(ctx, cfg, c.startUI(ctx))
+	lines, err := job.BuildEnvironments(ctx, cfg, c.startUI(ctx), pushAs)
 	for _, line := range lines {
 		fmt.Fprintln(c.stdout, reports.Printable(line))
 	}

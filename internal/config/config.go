@@ -8,6 +8,7 @@ import (
 
 	"mutbox/internal/gate"
 	"mutbox/internal/project"
+	"mutbox/sandbox"
 )
 
 // Config is everything a command needs to know, validated.
@@ -40,6 +41,7 @@ type Config struct {
 	Pids      int
 	Network   string
 	Runtime   string
+	Cluster   sandbox.Cluster
 
 	Rounds Rounds
 	Stream Stream

@@ -29,8 +29,10 @@ type Input struct {
 	Groups []Group
 	// StartsSandbox is true if the command runs the project's code.
 	StartsSandbox bool
-	Cwd           string
-	LookupEnv     func(name string) (string, bool)
+	// OnlyBuilds is true if the command makes environments, which for a cluster are built elsewhere.
+	OnlyBuilds bool
+	Cwd        string
+	LookupEnv  func(name string) (string, bool)
 	// Environ, as NAME=VALUE, is searched for mistyped names.
 	Environ []string
 	// Evaluated is the JSON that Config.Script gave.

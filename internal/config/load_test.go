@@ -16,6 +16,7 @@ import (
 	"mutbox/internal/paths"
 	"mutbox/internal/project"
 	"mutbox/mutators"
+	"mutbox/sandbox"
 )
 
 type flags = map[string][]string
@@ -86,7 +87,7 @@ func TestDefaults(t *testing.T) {
 	s.equal(s.load(nil), &Config{
 		Options: project.Options{Root: s.root, Env: "auto"},
 		Dir:     s.root, FlakyRuns: 2, TimeoutMultiplier: 10, BaselineTimeout: 30 * time.Minute,
-		Sandbox: "auto", Memory: 2 << 30, Disk: 1 << 30, Pids: 512, Network: "none",
+		Sandbox: "auto", Memory: 2 << 30, Disk: 1 << 30, Pids: 512, Network: "none", Cluster: sandbox.Cluster{PodTimeout: 10 * time.Minute},
 		Rounds: Rounds{Count: 10, Least: 1, Most: 5}, Stream: Stream{ToolTimeout: time.Minute},
 	})
 }
@@ -110,6 +111,7 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		"covered-only": "true", "no-stats": "true", "type-checker": "mypy", "cache-dir": "kept", "cache-pre-sync": "a, b", "cache-post-sync": "c",
 		"fail-under": "80", "fail-on-undetected": "true", "accepted": "a.json", "base-image": "ruby:3", "copy-git": "true",
 		"install-env": "TOKEN", "install-file": "../ca.pem:.npmrc", "install-ca": "../ca.pem", "install-network": "host",
+		"kube-context": "ci", "namespace": "team", "pod-template": "../ca.pem", "pod-timeout": "3m", "loader-image": "busybox",
 	}
 	want := &Config{
 		Options: project.Options{
@@ -129,6 +131,7 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		Isolate: true, VerifySurvivors: true, NoCache: true, Workers: 3, MaxTime: time.Hour,
 		Sandbox: "docker", Memory: 4 << 30, Disk: 100 << 20, Pids: 64, Network: "host",
 		Runtime: "runsc",
+		Cluster: sandbox.Cluster{Context: "ci", Namespace: "team", PodTemplate: []byte("PEM"), PodTimeout: 3 * time.Minute, LoaderImage: "busybox"},
 		Reports: []Output{{"json", s.root + "/out.json"}}, LogLevel: slog.LevelDebug,
 		Stream:      Stream{JSONL: true, Tool: `tee -a "a, b"`, ToolTimeout: 5 * time.Second},
 		Rounds:      Rounds{Count: 3, Least: 1, Most: 4, SeedGiven: true},
@@ -143,8 +146,8 @@ func TestEveryOptionMeansTheSameAsFlagVariableAndKey(t *testing.T) {
 		for _, option := range Options {
 			sample, ok := samples[option.Name]
 			switch {
-			// --mutations excludes --mru and --yes has no key. Each has a test of its own.
-			case option.set == nil || option.Name == "mutations" || option.Name == "yes":
+			// --mutations excludes --mru and --yes and --kubeconfig have no key. Each has a test of its own.
+			case option.set == nil || option.Name == "mutations" || option.Name == "yes" || option.Name == "kubeconfig":
 			case !ok:
 				t.Fatalf("no sample for %s", option.Name)
 			case source == FromFile || !option.From(source):

@@ -25,15 +25,16 @@ type Guard struct {
 	// does completes the sentence "the key ...".
 	does    string
 	matches func(l *loader, value string) bool
-	// absolute guards hold even with --trust-config.
-	absolute bool
+	// never, if set, is a further guard that holds even with --trust-config.
+	never *Guard
 }
 
 var (
 	weakSandbox = &Guard{
-		When: "`" + strings.Join(backends.Without(sandbox.Isolated), "` and `") + "` are refused even then",
-		does: "turns the sandbox off or down", absolute: true,
-		matches: func(_ *loader, value string) bool { return slices.Contains(backends.Without(sandbox.Isolated), value) },
+		When: "`" + strings.Join(backends.With(sandbox.Remote), "` and `") + "`; `" +
+			strings.Join(backends.Without(sandbox.Isolated), "` and `") + "` are refused even then",
+		does: "runs its code on your cluster", matches: isAmong(backends.With(sandbox.Remote)),
+		never: &Guard{does: "turns the sandbox off or down", matches: isAmong(backends.Without(sandbox.Isolated))},
 	}
 	anyNetwork = &Guard{
 		When: "anything but `none`", does: "opens the sandbox",
@@ -90,6 +91,10 @@ func sandboxHelp() string {
 		backends.Auto, strings.Join(backends.With(sandbox.Confines), ", "), strings.Join(backends.Without(sandbox.Confines), " or "))
 }
 
+func isAmong(values []string) func(*loader, string) bool {
+	return func(_ *loader, value string) bool { return slices.Contains(values, value) }
+}
+
 func always(does string) *Guard {
 	return &Guard{When: "any value", does: does, matches: func(*loader, string) bool { return true }}
 }
@@ -122,14 +127,14 @@ func (l *loader) inWorkingTree(name string) (relative string, ok bool) {
 // checkTrust refuses a value that the project's own file may not set.
 func (l *loader) checkTrust(option Option, value string) error {
 	guard := option.Guard
-	if guard == nil || !l.file.ofProject || !guard.matches(l, value) {
+	if guard == nil || !l.file.ofProject {
 		return nil
 	}
-	if guard.absolute {
-		return fault.Refuse("%s, which a project's own file can never do", guard.does).
+	if guard.never != nil && guard.never.matches(l, value) {
+		return fault.Refuse("%s, which a project's own file can never do", guard.never.does).
 			WithHint("remove the key; if you want that, pass --%s %s yourself", option.Name, value)
 	}
-	if l.trusted {
+	if l.trusted || !guard.matches(l, value) {
 		return nil
 	}
 	return fault.Refuse("%s, which the project's own file may do only if you trust it", guard.does).
@@ -139,6 +144,9 @@ func (l *loader) checkTrust(option Option, value string) error {
 // checkSandbox settles the options that constrain each other, for a command that starts a sandbox.
 func (l *loader) checkSandbox() error {
 	c := l.config
+	if l.OnlyBuilds && slices.Contains(backends.With(sandbox.Remote), c.Sandbox) {
+		c.chooseSandboxWith(sandbox.BuildsImages)
+	}
 	if c.Untrusted {
 		switch {
 		case c.sandboxLacks(sandbox.Isolated):

@@ -8,7 +8,7 @@ import (
 )
 
 func TestGuardedKeysNeedTrust(t *testing.T) {
-	tried := map[string]bool{"sandbox": true}
+	tried := map[string]bool{}
 	for _, keys := range []string{
 		`network = "host"`, `mount = ["src"]`, `pass-env = "A=b"`, `runtime = "runsc"`, `image = "a"`,
 		`memory = "2049m"`, `disk = "2g"`, `pids = 513`, `workers = 1024`,
@@ -17,6 +17,7 @@ func TestGuardedKeysNeedTrust(t *testing.T) {
 		`report = "json=../a.json"`, `report = "json, html=out/a.html"`, `report = "json=src/a.py"`, `report = "json=.GIT/a.json"`,
 		`cache-dir = "../cache"`, `cache-pre-sync = "cat"`, `cache-post-sync = "cat"`, `accepted = ".git/a.json"`,
 		`base-image = "a"`, `copy-git = true`, `install-env = "A=b"`, `install-file = "src/a.py:.npmrc"`, `install-ca = "src/a.py"`, `install-network = "host"`,
+		`sandbox = "kubernetes"`, `kube-context = "a"`, `namespace = "a"`, `pod-template = "src/a.py"`, `pod-timeout = "31m"`, `loader-image = "a"`,
 		"output = '/elsewhere/a.json'\nreport = 'json'",
 	} {
 		t.Run(keys, func(t *testing.T) {

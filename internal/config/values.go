@@ -210,6 +210,15 @@ func parseImage(text string) (string, error) {
 	return text, nil
 }
 
+// CheckPushName refuses a name under which no image can be pushed.
+func CheckPushName(text string) error {
+	named, err := reference.ParseNormalizedNamed(text)
+	if _, pinned := named.(reference.Digested); err != nil || pinned {
+		return fault.Refuse("--push: %q is not a name for a new image", text).WithHint("it looks like example.com/team/app:tag, with no digest")
+	}
+	return nil
+}
+
 func parseDockerName(text string) (string, error) {
 	if !dockerName.MatchString(text) {
 		return "", fault.Refuse("%q is not a name that Docker takes", text)

@@ -28,6 +28,8 @@ type Options struct {
 	Runner   lang.Runner
 	Start    func(context.Context) (Box, error)
 	Observer Observer
+	// Scarce says that a box may be slow to come, or never come. A worker then takes no work until it has one.
+	Scarce bool
 	// Kept, if set, has the boxes of earlier runs, and gets those of this one.
 	Kept *Kept
 	// Stop, once closed, ends the run as soon as the plans under way are done. Unlike the context, it spares their boxes.
@@ -53,6 +55,8 @@ type Observer interface {
 type engine struct {
 	Options
 	workers []*worker
+	// pool is nil unless boxes are scarce.
+	pool *pool
 
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -61,19 +65,22 @@ type engine struct {
 	refused error
 }
 
-func newEngine(options Options) *engine {
+func newEngine(ctx context.Context, options Options) *engine {
 	options.Abilities, options.Diagnose, options.BaselineLog = options.Runner.Abilities(), options.Runner.Diagnose, ".mutbox/"+lang.BaselineLog
 	e := &engine{Options: options}
 	e.changed = sync.NewCond(&e.mu)
+	if e.Scarce {
+		e.pool = newPool(ctx, &e.Options, max(min(e.Workers, len(e.Mutants)), 1), e.wake)
+	}
 	for number := range max(e.Workers, 1) {
-		e.workers = append(e.workers, &worker{Options: &e.Options, number: number})
+		e.workers = append(e.workers, &worker{Options: &e.Options, number: number, pool: e.pool})
 	}
 	return e
 }
 
 // Run judges the mutants, and hands each verdict to the observer. After an error, those handed over still hold.
 func Run(ctx context.Context, options Options) error {
-	e := newEngine(options)
+	e := newEngine(ctx, options)
 	e.policy = judge.New(e.Options.Options)
 	defer e.close()
 	err := e.runAll(ctx)
@@ -87,21 +94,43 @@ func Run(ctx context.Context, options Options) error {
 func (e *engine) runAll(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	defer context.AfterFunc(ctx, e.wake)()
+	unfinished, finish := context.WithCancel(ctx)
+	defer finish()
 	for _, w := range e.workers {
 		group.Go(func() error {
-			e.mu.Lock()
-			defer e.mu.Unlock()
 			for {
-				err := e.serve(ctx, w)
-				if done, failure := e.policy.Done(); err != nil || done || e.stopping() {
-					e.changed.Broadcast()
-					return cmp.Or(err, failure)
+				if err := w.awaitBox(unfinished); err != nil && unfinished.Err() != nil {
+					return context.Cause(ctx)
+				} else if err != nil {
+					return err
 				}
-				e.changed.Wait()
+				if over, err := e.work(ctx, w); err != nil {
+					return err
+				} else if over {
+					finish()
+					return nil
+				}
 			}
 		})
 	}
 	return group.Wait()
+}
+
+// work runs a worker's plans until the run is over, or until the worker has given up its box.
+func (e *engine) work(ctx context.Context, w *worker) (over bool, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for {
+		err := e.serve(ctx, w)
+		if done, failure := e.policy.Done(); err != nil || done || e.stopping() {
+			e.changed.Broadcast()
+			return true, cmp.Or(err, failure)
+		}
+		if w.spareBox() {
+			return false, nil
+		}
+		e.changed.Wait()
+	}
 }
 
 func (e *engine) stopping() bool {
@@ -126,8 +155,8 @@ func (e *engine) serve(ctx context.Context, w *worker) error {
 		if err := cmp.Or(e.report(), context.Cause(ctx)); err != nil || !given || e.stopping() {
 			return err
 		}
-		// The last event may have made work for others too.
-		e.changed.Broadcast()
+		// The last event may have made work for others too. Each that finds some wakes the next.
+		e.changed.Signal()
 		e.mu.Unlock()
 		event, err := w.run(ctx, plan)
 		e.mu.Lock()
@@ -165,4 +194,7 @@ func (e *engine) close() {
 		closing.Go(w.leaveBox)
 	}
 	closing.Wait()
+	if e.pool != nil {
+		e.pool.close()
+	}
 }

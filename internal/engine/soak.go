@@ -20,12 +20,15 @@ type Soak struct {
 
 // NewSoak runs the baseline. The observer hears of tests that are quarantined, but of no verdict.
 func NewSoak(ctx context.Context, options Options) (*Soak, error) {
-	e := newEngine(options)
+	e := newEngine(ctx, options)
 	s := &Soak{e, judge.NewRounds(e.Options.Options), make([]int, len(e.workers))}
 	e.policy = s.rounds.Policy
 	if err := e.runAll(ctx); err != nil {
 		s.Close()
 		return nil, err
+	}
+	for _, w := range e.workers {
+		w.returnBox()
 	}
 	return s, nil
 }
@@ -33,13 +36,15 @@ func NewSoak(ctx context.Context, options Options) (*Soak, error) {
 // Judge runs the whole suite with mutants that do not overlap. Calls at the same time must name different workers.
 func (s *Soak) Judge(ctx context.Context, worker int, mutants []*model.Mutant) (model.Verdict, error) {
 	w := s.engine.workers[worker]
-	if s.served[worker]++; s.served[worker]%roundsPerBox == 0 {
-		w.dropBox()
-	}
 	s.engine.mu.Lock()
 	defer s.engine.mu.Unlock()
 	verdict := s.rounds.Assign(worker, mutants)
 	err := s.engine.serve(ctx, w)
+	if s.served[worker]++; s.served[worker]%roundsPerBox == 0 {
+		w.spoiled = true
+	}
+	// The engine does not hear of this worker again until its next round, which may never come.
+	w.returnBox()
 	return *verdict, err
 }
 

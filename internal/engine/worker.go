@@ -10,8 +10,12 @@ import (
 	"mutbox/sandbox"
 )
 
-// attempts is how often a plan is tried when its box is lost under it.
-const attempts = 3
+const (
+	// attempts is how often a plan is tried when its box is lost under it.
+	attempts = 3
+	// excusedLosses is how many further boxes a plan may lose because they were taken away. A node's pods go all at once.
+	excusedLosses = 100
+)
 
 // A worker owns one box at a time. To a runner, it is that box.
 type worker struct {
@@ -19,6 +23,9 @@ type worker struct {
 	number  int
 	box     Box
 	spoiled bool
+	// pool, unless nil, is where its boxes come from, and lease is its hold on the current one.
+	pool  *pool
+	lease *lease
 	// boxes counts the boxes that it has started, and server the warm processes that the current one has.
 	boxes, server int
 	// progress, unless nil, is told how many tests of the current plan are done.
@@ -44,9 +51,13 @@ func (w *worker) run(ctx context.Context, plan model.Plan) (model.Event, error) 
 		w.progress, ended = w.Observer.Running(plan.Title)
 		defer ended()
 	}
-	for attempt := 1; ; attempt++ {
+	for attempt, excused := 1, 0; ; attempt++ {
 		started := time.Now()
 		err := w.ensureBox(ctx, plan.Isolated)
+		if w.pool != nil {
+			// A wait for a scarce box says nothing of the tests, whose time the policy goes by.
+			started = time.Now()
+		}
 		event := model.Event{Worker: w.number, Box: w.boxes}
 		if err == nil {
 			event.Outcome, err = w.Runner.Run(ctx, w, plan)
@@ -64,6 +75,8 @@ func (w *worker) run(ctx context.Context, plan model.Plan) (model.Event, error) 
 		switch {
 		case ctx.Err() != nil:
 			return event, context.Cause(ctx)
+		case hadBox && errors.Is(err, sandbox.ErrTakenAway) && excused < excusedLosses:
+			attempt, excused = attempt-1, excused+1
 		case !errors.Is(err, sandbox.ErrLost) || attempt == attempts && !hadBox:
 			return event, err
 		case attempt == attempts:
@@ -75,6 +88,9 @@ func (w *worker) run(ctx context.Context, plan model.Plan) (model.Event, error) 
 }
 
 func (w *worker) ensureBox(ctx context.Context, unused bool) error {
+	if w.pool != nil {
+		return w.ensureLease(ctx, unused)
+	}
 	if w.spoiled || unused {
 		w.dropBox()
 	}
@@ -96,6 +112,7 @@ func (w *worker) ensureBox(ctx context.Context, unused bool) error {
 }
 
 func (w *worker) leaveBox() {
+	w.returnBox()
 	if w.Kept != nil && w.box != nil && !w.spoiled {
 		w.Kept.Leave(w.box)
 		w.box = nil
@@ -104,13 +121,17 @@ func (w *worker) leaveBox() {
 }
 
 func (w *worker) dropBox() {
-	if w.box != nil {
+	if w.lease != nil {
+		w.pool.discard(w.lease)
+	} else if w.box != nil {
 		if err := w.box.Close(); err != nil {
 			w.Log.Debug("closing a sandbox", "worker", w.number, "cause", err)
 		}
 	}
-	w.box, w.spoiled, w.server = nil, false, 0
+	w.forgetBox()
 }
+
+func (w *worker) forgetBox() { w.box, w.lease, w.spoiled, w.server = nil, nil, false, 0 }
 
 func (w *worker) log(ctx context.Context, plan model.Plan, event model.Event) {
 	if !w.Log.Enabled(ctx, slog.LevelDebug) {

@@ -76,6 +76,17 @@ func (j *job) examineBackend(ctx context.Context) []Finding {
 		return []Finding{problem("sandbox", err)}
 	}
 	info, workers := j.backend.Info(), reports.Plural(j.workers(), "worker")
+	if examiner, examines := j.backend.(sandbox.Examiner); examines {
+		findings := []Finding{{Subject: "sandbox", Detail: fmt.Sprintf("%s, version %s: %s", info.Title, info.Version, workers), OK: true}}
+		for _, check := range examiner.Examine(ctx, sandbox.Config{Network: j.cfg.Network, Limits: j.limits()}) {
+			found := Finding{Subject: check.Subject, Detail: check.Detail, OK: true}
+			if check.Problem != nil {
+				found = problem(check.Subject, check.Problem)
+			}
+			findings = append(findings, found)
+		}
+		return findings
+	}
 	if !info.Has(sandbox.Isolated) {
 		found := Finding{Subject: "sandbox", Detail: info.Title + ", " + workers, OK: true}
 		if !info.Has(sandbox.Confines) {

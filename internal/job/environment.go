@@ -64,13 +64,16 @@ func (j *job) findBackend(ctx context.Context) (sandbox.Backend, string, error) 
 		return j.kept.backend, j.kept.sandboxName, nil
 	}
 	name := j.cfg.Sandbox
-	backend, err := backends.Connect(ctx, name)
+	backend, err := backends.Connect(ctx, name, j.cfg.Cluster)
 	if errors.Is(err, sandbox.ErrCannotConfine) && name == backends.Auto && j.askToRunUnconfined(err) {
 		name = backends.Without(sandbox.Confines)[0]
-		backend, err = backends.Connect(ctx, name)
+		backend, err = backends.Connect(ctx, name, j.cfg.Cluster)
 	}
 	return backend, name, err
 }
+
+// isRemote is false until the job is connected.
+func (j *job) isRemote() bool { return j.backend != nil && j.backend.Info().Has(sandbox.Remote) }
 
 // askToRunUnconfined always asks the user, because --yes agrees only to building an environment.
 func (j *job) askToRunUnconfined(cause error) bool {
@@ -98,7 +101,7 @@ func (j *job) environment(ctx context.Context, found *lang.Suite) (_ images.Envi
 	}
 	log := &installLog{progress: j.ui.Progress, secrets: secrets.NewMasker(secrets.InVariables(cfg.Install.Env))}
 	image, err := builder.Environment(ctx, sandbox.Build{
-		Recipe: plan, Access: cfg.Install.Access, Owner: fmt.Sprintf("%.8x", sha256.Sum256([]byte(cfg.Root+"\n"+found.Name))),
+		Recipe: plan.WithSetupInImage(), Access: cfg.Install.Access, Owner: fmt.Sprintf("%.8x", sha256.Sum256([]byte(cfg.Root+"\n"+found.Name))),
 		Network: cfg.Install.Network, Runtime: cfg.Runtime, Limits: j.limits(), Timeout: cfg.BaselineTimeout, Strict: cfg.Untrusted,
 		Begin: func(pulls bool) (io.Writer, error) {
 			log.begun = true
@@ -163,7 +166,8 @@ func (j *job) setupFailed(result sandbox.Result) {
 }
 
 // BuildEnvironments builds what a run would, and returns each suite's name with its image.
-func BuildEnvironments(ctx context.Context, cfg *config.Config, ui UI) (lines []string, err error) {
+// If pushAs is not empty, there must be one suite, whose image goes to a registry under that name.
+func BuildEnvironments(ctx context.Context, cfg *config.Config, ui UI, pushAs string) (lines []string, err error) {
 	j := newJob(cfg, ui)
 	defer j.close()
 	if _, err := j.findMutants(ctx); err != nil {
@@ -173,8 +177,16 @@ func BuildEnvironments(ctx context.Context, cfg *config.Config, ui UI) (lines []
 		return nil, err
 	}
 	suites, err := j.detect(ctx)
+	if pushAs != "" && len(suites) > 1 {
+		return nil, fault.Refuse("--push names one image, and the project has %d test suites", len(suites)).
+			WithHint("choose one with --lang or --cwd, and push each under a name of its own")
+	}
 	for _, found := range suites {
 		built, how, err := j.environment(ctx, found)
+		if err == nil && pushAs != "" {
+			j.ui.Progress.Stage("pushing the image")
+			built.Image, err = j.backend.(sandbox.ImageBuilder).Push(ctx, built.Image, pushAs)
+		}
 		if err != nil {
 			return lines, err
 		}

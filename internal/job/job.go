@@ -196,6 +196,9 @@ func (j *job) findMutants(ctx context.Context) (notices []string, err error) {
 
 // detect finds the test suites of the files that have mutants.
 func (j *job) detect(ctx context.Context) ([]*lang.Suite, error) {
+	if j.isRemote() && j.cfg.Image == "" {
+		return nil, sandbox.NeedsImage()
+	}
 	if err := j.findNeighbours(ctx); err != nil {
 		return nil, err
 	}

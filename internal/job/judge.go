@@ -131,7 +131,7 @@ func (j *job) engineOptions(s *suite, mutants []*model.Mutant, observer engine.O
 		AllTests: cfg.NoStats, CoveredOnly: cfg.CoveredOnly, FlakyRuns: cfg.FlakyRuns,
 		TimeoutMultiplier: cfg.TimeoutMultiplier, Timeout: cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
 	}
-	return engine.Options{Options: policy, Runner: s.runner, Start: s.start, Kept: s.boxes, Observer: observer, Log: j.ui.Log}
+	return engine.Options{Options: policy, Runner: s.runner, Start: s.start, Scarce: j.isRemote(), Kept: s.boxes, Observer: observer, Log: j.ui.Log}
 }
 
 // keepLog writes a file to .mutbox/, which it makes if need be.

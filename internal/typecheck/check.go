@@ -3,11 +3,13 @@ package typecheck
 import (
 	"bytes"
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -20,8 +22,12 @@ import (
 	"mutbox/sandbox"
 )
 
-// maxOutput bounds what is kept of one run.
-const maxOutput = 64 << 20
+const (
+	// maxOutput bounds what is kept of one run.
+	maxOutput = 64 << 20
+	// maxBoxes bounds the boxes in which one run is tried.
+	maxBoxes = 20
+)
 
 // packageBins are those of every language, since a checker for one may be a package of another, as pyright is.
 var packageBins = all.Collect(func(info lang.Info) []string { return info.PackageBins })
@@ -41,22 +47,41 @@ type Options struct {
 func (c Checker) Check(ctx context.Context, options Options) (map[string]string, error) {
 	groups, rejected := pack(options.Mutants), map[string]string{}
 	var mu sync.Mutex
+	var taken atomic.Int64
+	var unavailable error
 	workers, ctx := errgroup.WithContext(ctx)
+	// A worker whose box is late, or never comes, leaves the groups to the others.
+	wanted, allTaken := context.WithCancel(ctx)
+	defer allTaken()
 	for number := range min(options.Workers, len(groups)) {
 		workers.Go(func() error {
 			s := &session{Checker: c, Options: options, number: number, rejected: map[string]string{}}
-			err := s.begin(ctx)
-			for at := number; err == nil && at < len(groups); at += options.Workers {
+			defer s.end()
+			err := s.begin(wanted)
+			if wanted.Err() != nil {
+				return context.Cause(ctx)
+			}
+			late := errors.Is(err, sandbox.ErrUnavailable)
+			for err == nil {
+				at := int(taken.Add(1)) - 1
+				if at >= len(groups) {
+					allTaken()
+					break
+				}
 				err = s.judge(ctx, groups[at])
 			}
-			s.end()
 			mu.Lock()
 			defer mu.Unlock()
-			maps.Copy(rejected, s.rejected)
+			if maps.Copy(rejected, s.rejected); late {
+				unavailable, err = err, nil
+			}
 			return err
 		})
 	}
-	return rejected, workers.Wait()
+	if err := workers.Wait(); err != nil || int(taken.Load()) >= len(groups) {
+		return rejected, err
+	}
+	return rejected, unavailable
 }
 
 // A session is one worker's box, with what the checker said there of the unchanged code.
@@ -104,7 +129,18 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (s *session) run(ctx context.Context, group []suspect) (_ []complaint, outcome model.Outcome, err error) {
+// run goes on in another box if its own is taken away.
+func (s *session) run(ctx context.Context, group []suspect) ([]complaint, model.Outcome, error) {
+	for range maxBoxes - 1 {
+		if complaints, outcome, err := s.runOnce(ctx, group); !errors.Is(err, sandbox.ErrTakenAway) {
+			return complaints, outcome, err
+		}
+		s.end()
+	}
+	return s.runOnce(ctx, group)
+}
+
+func (s *session) runOnce(ctx context.Context, group []suspect) (_ []complaint, outcome model.Outcome, err error) {
 	if s.Box == nil {
 		if s.Box, err = s.Start(ctx); err != nil {
 			s.Box = nil

@@ -10,12 +10,14 @@ import (
 	"mutbox/sandbox"
 	"mutbox/sandbox/internal/builtin"
 	"mutbox/sandbox/internal/docker"
+	"mutbox/sandbox/internal/kube"
 	"mutbox/sandbox/internal/process"
 )
 
 // all is in order of preference.
 var all = []sandbox.Kind{
 	docker.Kind,
+	kube.Kind,
 	builtin.Kind,
 	process.Kind,
 }
@@ -41,11 +43,14 @@ func Without(traits sandbox.Traits) []string {
 	return slices.DeleteFunc(With(0), func(name string) bool { return slices.Contains(With(traits), name) })
 }
 
-// Connect returns the back end that a value of --sandbox stands for.
-func Connect(ctx context.Context, choice string) (sandbox.Backend, error) {
+// Connect returns the back end that a value of --sandbox stands for. Only a Remote one uses the cluster.
+func Connect(ctx context.Context, choice string, cluster sandbox.Cluster) (sandbox.Backend, error) {
 	kind, err := find(choice)
 	if err != nil {
 		return nil, err
+	}
+	if kind.Has(sandbox.Remote) {
+		return kind.ConnectTo(ctx, cluster)
 	}
 	return kind.Connect(ctx)
 }

@@ -10,9 +10,9 @@ import (
 
 // withList puts a list of back ends that cannot be connected in the place of the real one.
 func withList(t *testing.T, kinds ...sandbox.Kind) {
-	listed := all
+	before := all
 	all = kinds
-	t.Cleanup(func() { all = listed })
+	t.Cleanup(func() { all = before })
 }
 
 func TestAutoTakesTheFirstBackEndThatOffersItself(t *testing.T) {
@@ -24,7 +24,7 @@ func TestAutoTakesTheFirstBackEndThatOffersItself(t *testing.T) {
 			t.Errorf("%s: got %q, %v", choice, kind.Name, err)
 		}
 	}
-	_, err := Connect(t.Context(), "vm")
+	_, err := Connect(t.Context(), "vm", sandbox.Cluster{})
 	testkit.WantWords(t, err, true, `"vm"`, "auto, never, absent, present, last")
 }
 

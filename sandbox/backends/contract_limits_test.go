@@ -17,7 +17,8 @@ func tight(cfg *sandbox.Config) { cfg.Limits = tightLimits }
 func TestMemoryIsTheJobsOwn(t *testing.T) {
 	onEachTarget(t, sandbox.Isolated, func(t *testing.T, on target) {
 		r := on.rig(t, tight)
-		if r.Enforced().Memory < tightLimits.Memory || r.Enforced().Pids < tightLimits.Pids {
+		// A pod has no limit of its own on processes.
+		if r.Enforced().Memory < tightLimits.Memory || r.Enforced().Pids < tightLimits.Pids && !on.traits.Has(sandbox.Remote) {
 			t.Errorf("the cgroup has %+v", r.Enforced())
 		}
 		const hold = "import time; held = b'x' * (%d << 20); "
@@ -27,8 +28,8 @@ func TestMemoryIsTheJobsOwn(t *testing.T) {
 		if got := r.ends(r.warm("", fmt.Sprintf(hold, 120)+"time.sleep(100)"), sandbox.OutOfMemory); got.Spoiled {
 			t.Error("a job that the supervisor stopped spoiled the box")
 		}
-		// No process maps this memory, so only the kernel can stop it.
-		const unmapped = "fd = os.memfd_create('x')\nfor _ in range(400): os.write(fd, bytes(1 << 20))"
+		// No process maps this memory, so only the container's limit can stop it.
+		const unmapped = "import time; fd = os.memfd_create('x')\nfor _ in range(400): os.write(fd, bytes(1 << 20))\ntime.sleep(100)"
 		if got := r.ends(r.cold(unmapped), sandbox.OutOfMemory); !got.Spoiled {
 			t.Error("an OOM kill did not spoil the box")
 		}
@@ -40,6 +41,12 @@ func TestRunningOutOfProcesses(t *testing.T) {
 		const fork = "import time\ntry:\n for _ in range(%d): os.fork() or time.sleep(100)\nexcept OSError: time.sleep(0.1); os._exit(%d)"
 		r := on.rig(t, tight)
 		r.prints(r.warm("", fmt.Sprintf(fork, tightLimits.Pids-2, 1)), "")
+		if on.traits.Has(sandbox.Remote) {
+			// In a pod no fork fails. The supervisor counts the processes, and ends them.
+			r.ends(r.warm("", fmt.Sprintf(fork, 100, 1)+"\ntime.sleep(100)"), sandbox.OutOfProcesses)
+			r.prints(r.cold("print([name for name in os.listdir('/proc') if name.isdigit()] == ['1', str(os.getpid())])"), "True")
+			return
+		}
 		if got := r.ends(r.warm("", fmt.Sprintf(fork, 100, 1)), sandbox.OutOfProcesses); !got.Spoiled {
 			t.Error("the box is not spoiled")
 		}

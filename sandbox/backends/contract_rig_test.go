@@ -69,6 +69,17 @@ type target struct {
 	connect func(context.Context) (sandbox.Backend, error)
 }
 
+// listed returns the target for a back end of the list. A Remote one gets the cluster that tests may use, or skips the test.
+func listed(t *testing.T, kind sandbox.Kind) target {
+	if !kind.Has(sandbox.Remote) {
+		return target{kind.Name, kind.Traits, kind.Connect}
+	}
+	template, err := os.ReadFile(testkit.SmallPods())
+	testkit.Must(t, err)
+	cluster := sandbox.Cluster{Kubeconfig: testkit.Kubeconfig(t), PodTemplate: template, PodTimeout: 5 * time.Minute}
+	return target{kind.Name, kind.Traits, func(ctx context.Context) (sandbox.Backend, error) { return kind.ConnectTo(ctx, cluster) }}
+}
+
 // services points each back end that talks to a service at the one that tests may use, or skips the test.
 var services = map[string]func(*testing.T){
 	"docker": func(t *testing.T) { t.Setenv("DOCKER_HOST", testkit.Docker(t)) },
@@ -88,7 +99,7 @@ func onEachTarget(t *testing.T, traits sandbox.Traits, test func(*testing.T, tar
 		case kind.Name == builtin.Kind.Name:
 			inEachConfinement(t, test)
 		default:
-			t.Run(kind.Name, func(t *testing.T) { test(t, target{kind.Name, kind.Traits, kind.Connect}) })
+			t.Run(kind.Name, func(t *testing.T) { test(t, listed(t, kind)) })
 		}
 	}
 }
@@ -123,6 +134,10 @@ func (on target) rig(t *testing.T, change func(*sandbox.Config)) rig {
 	t.Helper()
 	backend := on.backend(t)
 	cfg, python := rigConfig(t)
+	if on.traits.Has(sandbox.Remote) {
+		// The cluster enforces no network policy.
+		cfg.Environment, cfg.Network, python = images.Environment{Image: testkit.ClusterImage}, "cluster", "python"
+	}
 	if change != nil {
 		change(&cfg)
 	}

@@ -41,6 +41,10 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"reached":       reached,
 	"unchanged":     unchanged,
 	"no-containers": noContainers,
+	"sample":        positive(1, unpackSample),
+	"namespace":     positive(0, namespace),
+	"enforce":       positive(0, enforcePolicies),
+	"nothing-left":  positive(0, nothingLeft),
 }
 
 // positive wraps a command that cannot be negated with ! and needs some arguments.

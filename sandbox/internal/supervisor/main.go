@@ -23,10 +23,11 @@ const spareThreads = 9
 func main() {
 	runtime.GOMAXPROCS(1)
 	syscall.Umask(0o022)
+	from, to, args := findHost(os.Args[1:])
 	hideDescriptors()
-	conn := wire.NewConn(os.Stdin, os.Stdout)
-	if len(os.Args) > 1 {
-		if err := confineSelf(os.Args[1]); err != nil {
+	conn := wire.NewConn(from, to)
+	if len(args) > 0 {
+		if err := confineSelf(args[0]); err != nil {
 			fail(conn, err)
 		}
 		return

@@ -19,12 +19,16 @@ const (
 // A reading is what a job has spent so far.
 type reading struct{ cpu, wall, queued time.Duration }
 
-func (now reading) exceeds(start reading, budget wire.Budget) wire.Ending {
+// exceeds allows stretch times the budget.
+func (now reading) exceeds(start reading, budget wire.Budget, stretch float64) wire.Ending {
+	over := func(spent, allowed time.Duration) bool {
+		return allowed > 0 && float64(spent) > stretch*float64(allowed)
+	}
 	wall := now.wall - start.wall
 	switch {
-	case budget.CPU > 0 && now.cpu-start.cpu > budget.CPU:
+	case over(now.cpu-start.cpu, budget.CPU):
 		return wire.OutOfCPU
-	case budget.Wall > 0 && max(wall-(now.queued-start.queued), wall/maxStretch) > budget.Wall:
+	case over(max(wall-(now.queued-start.queued), wall/maxStretch), budget.Wall):
 		return wire.OutOfTime
 	}
 	return ""
@@ -107,14 +111,14 @@ func (m *meter) poll() wire.Ending {
 	switch {
 	case limits.Memory > 0 && overMemory(processes, limits.Memory):
 		return wire.OutOfMemory
-	case limits.Pids > 0 && m.s.cgroup.Pids == 0 && countThreads(processes) > limits.Pids:
+	case limits.Pids > 0 && !m.s.kernelLimitsPids() && countThreads(processes) > limits.Pids:
 		return wire.OutOfProcesses
 	}
-	if ending := m.spent.exceeds(reading{}, m.budget); ending != "" {
-		return ending
-	}
-	return m.spent.exceeds(m.stepStart, m.step.budget)
+	return cmp.Or(m.s.overPodLimit(), m.spent.exceeds(reading{}, m.budget, m.s.stretch), m.spent.exceeds(m.stepStart, m.step.budget, m.s.stretch))
 }
+
+// kernelLimitsPids is false in a pod, where any limit of the cgroup is the node's and not the user's.
+func (s *supervisor) kernelLimitsPids() bool { return s.cgroup.Pids > 0 && s.setup.Pod == nil }
 
 // finish returns a job's outcome. left lists the processes that outlive it. stop is the supervisor's reason for
 // ending it; if there is none, its wait status says how it ended.

@@ -15,10 +15,10 @@ func TestWaitingForACPUSpendsNoBudget(t *testing.T) {
 		{cpu: 100, wall: 300, queued: 290}: "",
 		{cpu: 100, wall: 900, queued: 900}: wire.OutOfTime,
 	} {
-		if got := now.exceeds(start, budget); got != want {
+		if got := now.exceeds(start, budget, 1); got != want {
 			t.Errorf("%+v: got %q, want %q", now, got, want)
 		}
-		if got := now.exceeds(start, wire.Budget{}); got != "" {
+		if got := now.exceeds(start, wire.Budget{}, 1); got != "" {
 			t.Errorf("%+v with no budget: got %q", now, got)
 		}
 	}

@@ -24,6 +24,7 @@ type supervisor struct {
 	spawner *kernel.Spawner
 	table   *kernel.Table
 	cgroup  *kernel.Cgroup
+	held    kernel.HeldMemory
 	ipc     kernel.IPC
 	// asJob calls a function on the thread whose rights the jobs inherit.
 	asJob func(func())
@@ -43,6 +44,8 @@ type supervisor struct {
 	// tellsProgress says that the host wants to hear how far the job is, and toldProgress when it last did.
 	tellsProgress bool
 	toldProgress  time.Time
+	// stretch is that of the current job.
+	stretch float64
 }
 
 func (s *supervisor) setUp() error {
@@ -99,6 +102,13 @@ func (s *supervisor) makeCopy() error {
 		}
 		s.disks = append([]string{s.setup.Root, s.setup.Tools, s.setup.Cache}, scratch...)
 	}
+	if pod := s.setup.Pod; pod != nil {
+		// A volume belongs to root, so the copy is a folder in it.
+		if err := os.MkdirAll(s.setup.Root, 0o755); err != nil {
+			return err
+		}
+		scratch, s.held = append(scratch, pod.Volume), kernel.OpenHeldMemory()
+	}
 	if s.setup.WritableRoot {
 		scratch = append(scratch, "/")
 	}
@@ -154,7 +164,7 @@ func (s *supervisor) serve() error {
 // run runs one job and cleans up after it.
 func (s *supervisor) run(j job) (*outcome, error) {
 	s.reap()
-	s.tellsProgress = j.TellProgress
+	s.tellsProgress, s.stretch = j.TellProgress, max(j.Stretch, 1)
 	if s.server != nil && (!j.Warm || j.Prepare != nil && !s.prepared || !s.server.canServe(j.Program)) {
 		s.stopServer()
 		s.putBack()
@@ -195,6 +205,7 @@ func (s *supervisor) lay(j job) error {
 }
 
 func (s *supervisor) putBack() {
+	s.emptyNodeFile()
 	var keep []kernel.IPCObject
 	if s.server != nil {
 		keep = s.server.ipc

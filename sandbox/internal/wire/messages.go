@@ -38,6 +38,7 @@ type Setup struct {
 	// WritableRoot says that a job could open the root's own folders, which must then be put back too.
 	WritableRoot bool
 	Fence        *Fence
+	Pod          *Pod
 }
 
 // Ready says that the copy of the project is made.
@@ -79,6 +80,8 @@ type Job struct {
 	KeepOutput bool
 	// TellProgress asks for a Progress message now and then.
 	TellProgress bool
+	// Stretch, if above 1, multiplies every budget, those of the job's steps too.
+	Stretch float64
 	// Update, unless nil, is all that the job asks for.
 	Update *Update
 }
