@@ -147,6 +147,7 @@ tasks:
     deps: [setup]
     preconditions: *engine
     cmds:
+      - scripts/install-engine podman
       - scripts/base-image mutbox-test/python amd64 python3-venv,python3-pytest,ca-certificates
       - scripts/base-image mutbox-test/python-arm64 arm64 python3,dash,coreutils,util-linux
       - scripts/base-image mutbox-test/all amd64 python3-venv,python3-dev,python3-pip,gcc,libc6-dev,make,git,ca-certificates,nodejs,npm,golang-go,ruby,ruby-dev,bundler,cargo-web
