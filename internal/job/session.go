@@ -31,7 +31,9 @@ type Session struct {
 // A turn is the job for one state of the project.
 type turn struct {
 	*job
-	view *view
+	// folder is locked from before the standing results are read until they are replaced.
+	folder *store.Store
+	view   *view
 	// last has the standing results, if there are any, and moved has them at their places in today's sources.
 	last, moved *reports.Report
 	project     standing.Project
@@ -59,15 +61,32 @@ func (s *Session) Close() error {
 func (s *Session) endTurn() {
 	if s.turn != nil {
 		s.turn.close()
+		s.turn.unlock()
 		s.turn = nil
 	}
 }
 
+func (t *turn) unlock() {
+	if t.folder != nil {
+		_ = t.folder.Close() // all that was written is complete
+		t.folder = nil
+	}
+}
+
 // Update reads the project as it is now, chooses the mutants that its changes concern, and prepares their sandboxes.
-func (s *Session) Update(ctx context.Context, cfg *config.Config, ui UI) error {
+// Unless it fails, no other command can change the standing results until Judge returns.
+func (s *Session) Update(ctx context.Context, cfg *config.Config, ui UI) (err error) {
 	s.endTurn()
 	t := &turn{job: newJob(cfg, ui), project: projectNow(cfg)}
 	s.turn, t.kept, t.terse = t, &s.kept, s.seen != nil
+	if t.folder, err = lockStore(cfg); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			t.unlock()
+		}
+	}()
 	if err := t.connect(ctx); err != nil {
 		return err
 	}
@@ -110,11 +129,7 @@ func (t *turn) refuseNewGaps(seen *view) error {
 // A turn that is cut short returns what it has with the error.
 func (s *Session) Judge(ctx context.Context, stop <-chan struct{}) (*reports.Recheck, error) {
 	t := s.turn
-	folder, err := lockStore(t.cfg)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = folder.Close() }()
+	defer t.unlock()
 	ctx, cancel := t.withMaxTime(ctx)
 	defer cancel()
 	t.tellOnlyKills()
@@ -143,7 +158,7 @@ func (s *Session) Judge(ctx context.Context, stop <-chan struct{}) (*reports.Rec
 		t.view.failing = failingAfter(s.seen, answer.After)
 		s.seen = t.view
 	}
-	return answer, t.save(folder, answer.After, stopped)
+	return answer, t.save(t.folder, answer.After, stopped)
 }
 
 func (t *turn) tellOnlyKills() {
