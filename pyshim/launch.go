@@ -33,6 +33,13 @@ const RunsWhole = "whole: "
 // RecordCalls is the variable that has a server's children report the functions that run with a mutant on.
 const RecordCalls = "MUTBOX_CALLS=1"
 
+// BuildCache is the part of the scratch space in which a server finds the code of files that an earlier run has compiled.
+// FillBuildCache is the variable that has it add to those.
+const (
+	BuildCache     = "builds"
+	FillBuildCache = "MUTBOX_FILL_BUILD_CACHE=1"
+)
+
 // A Launch says what a test command needs in order to load the shim.
 type Launch struct {
 	// Args go before pytest's own.
@@ -82,6 +89,7 @@ func (a Adapter) Launch(r Role, root, overlay, scratch string, shortcuts Shortcu
 		"MUTBOX_ROOT="+root,
 		"MUTBOX_SERVE="+string(r),
 		"MUTBOX_TRACE_FILE="+path.Join(scratch, "trace"),
+		"MUTBOX_BUILD_CACHE="+path.Join(scratch, BuildCache),
 		"MUTBOX_PRELOAD="+strings.Join(shortcuts.Preload, " "),
 		"MUTBOX_LIBRARIES="+strings.Join(shortcuts.Libraries, " "),
 		"MUTBOX_PATTERNS="+shortcuts.Patterns,

@@ -57,7 +57,7 @@ func (r *Recall) restore(c *comparison, stale []bool) *model.KeptBaseline {
 		return nil
 	}
 	shared, allShared := moves.unpack(stored.Shared)
-	kept := &model.KeptBaseline{Shared: shared, Reorder: stored.Reorder || !allShared}
+	kept := &model.KeptBaseline{Shared: shared, Reorder: stored.Reorder || !allShared, NewFiles: slices.ContainsFunc(c.added, c.mayBeAnything)}
 	if stored.Machine == digest(r.state.Machine) {
 		kept.Load = stored.Load.budget()
 	}

@@ -91,7 +91,7 @@ func TestANewFileThatIsOpenedAffectsEveryKeptTest(t *testing.T) {
 	p := newProject()
 	folder := traced(t, p)
 	p.files["toy.ini"] = ""
-	if r := p.open(t, folder); r.before == nil || r.Changes(r.opened()) != nil {
+	if r := p.open(t, folder); r.before == nil || !r.before.NewFiles || r.Changes(r.opened()) != nil {
 		t.Errorf("started from %s, and the changes are %+v", describe(r.before), r.Changes(r.opened()))
 	}
 }

@@ -161,11 +161,13 @@ func (c *comparison) isIdle() bool {
 	return c.spoiler == "" && len(c.causes)+len(c.added)+len(c.removed) == 0
 }
 
+// mayBeAnything reports whether a new file holds more than units. If it is opened, it may then be settings or data.
+func (c *comparison) mayBeAnything(name string) bool { return c.now.files[name].Frame != "" }
+
 // finish takes today's baseline, and what that has opened.
 func (c *comparison) finish(r *recorder, opened sandbox.Opened) {
 	for _, name := range c.added {
-		// A new file that is opened may be anything, such as settings.
-		if c.now.files[name].Frame != "" && (opened.Incomplete || opened.Names[name]) {
+		if c.mayBeAnything(name) && (opened.Incomplete || opened.Names[name]) {
 			c.spoil(name)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
@@ -41,11 +42,13 @@ type Folder struct {
 	Path string
 	// root is the folder of the project.
 	root string
+	// names matches those of its own files.
+	names *regexp.Regexp
 }
 
 // At returns the cache in dir, or for "" the one in the project's store. It need not exist.
 func At(root, dir string) Folder {
-	return Folder{cmp.Or(dir, filepath.Join(root, store.Folder, "cache")), root}
+	return Folder{cmp.Or(dir, filepath.Join(root, store.Folder, "cache")), root, entryName}
 }
 
 func (s *State) fileName() string { return s.prefix + "-" + s.whole + ".json.zst" }
@@ -60,7 +63,7 @@ func (f Folder) list() (files []fs.FileInfo) {
 	}
 	entries, _ := os.ReadDir(f.Path) // a folder that is missing is an empty cache
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && entryName.MatchString(entry.Name()) {
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && f.names.MatchString(entry.Name()) {
 			files = append(files, info)
 		}
 	}
@@ -71,9 +74,16 @@ func (f Folder) list() (files []fs.FileInfo) {
 // find returns the state's own entry, or an empty one, and some others of its suite. The error names any that is unusable.
 func (f Folder) find(state *State) (own *entry, others []*entry, unusable error) {
 	own = &entry{Verdicts: map[string]storedVerdict{}}
-	for _, name := range worthReading(f.list(), state) {
+	names := worthReading(f.list(), state)
+	entries, failures := make([]*entry, len(names)), make([]error, len(names))
+	var reading sync.WaitGroup
+	for i, name := range names {
+		reading.Go(func() { entries[i], failures[i] = read(filepath.Join(f.Path, name)) })
+	}
+	reading.Wait()
+	for i, name := range names {
 		path := filepath.Join(f.Path, name)
-		switch found, err := read(path); {
+		switch found, err := entries[i], failures[i]; {
 		case err != nil:
 			unusable = fmt.Errorf("%s is not used: %w", path, err)
 		case found.Version != formatVersion:

@@ -27,6 +27,21 @@ var (
 	scriptName       = regexp.MustCompile(`(?i)\.(sh|bash|mk)$|(^|/)(gnu)?makefile$`)
 )
 
+// listingWords has a part of each name that listsFolder matches, in lower case.
+var listingWords = []string{"dir", "glob", "walk", "iter_modules", "fg.", "find.find"}
+
+// mayList is true wherever listsFolder matches, and far quicker, since it tries only the lines that have one of those words.
+func mayList(code string) bool {
+	for line := range strings.Lines(code) {
+		lower := strings.ToLower(line)
+		// The arguments may start on a later line.
+		if slices.ContainsFunc(listingWords, func(word string) bool { return strings.Contains(lower, word) }) && listsFolder.MatchString(line+"(") {
+			return true
+		}
+	}
+	return false
+}
+
 // asPath matches what stands before a name that is part of a path, or is imported.
 const asPath = "([\"'`/]|\\b(import|from|mod)\\s(.*[\\s.,(])?)"
 
@@ -153,7 +168,7 @@ func (c *comparison) listing(paths []string) func(code string) bool {
 		}
 	}
 	return func(code string) bool {
-		return slices.ContainsFunc(listsFolder.FindAllStringIndex(code, -1), func(at []int) bool {
+		return mayList(code) && slices.ContainsFunc(listsFolder.FindAllStringIndex(code, -1), func(at []int) bool {
 			argument := lang.Capture(literalArgument, code[at[1]:])
 			folder, extension := lang.Capture(firstFolder, argument), lang.Capture(starredExtension, argument)
 			return strings.Contains(argument, "..") || (folder == "" || parts[folder]) && (extension == "" || parts[extension])

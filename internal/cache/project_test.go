@@ -112,7 +112,7 @@ func (p *project) open(t *testing.T, folder cache.Folder) *run {
 	t.Helper()
 	state, err := cache.Describe(cache.Suite{
 		Name: "toy", Machine: p.machine, Surroundings: map[string]string{"an option": p.option}, IsSettings: func(name string) bool { return name == "toy.toml" },
-		Units: lang.Units{Split: split, OfTest: func(test model.Test) (string, string) { return test.File, test.Name },
+		Units: lang.Units{Split: split, ByContent: true, OfTest: func(test model.Test) (string, string) { return test.File, test.Name },
 			Rejects: func(message string) bool { return !strings.Contains(message, "unused") }, Regions: p.regions},
 		EachFile: func(visit func(*tar.Header, io.Reader) error) error {
 			for _, name := range p.names() {

@@ -35,6 +35,9 @@ func (f Folder) Recall(state *State, unmask func(string) string) (*Recall, error
 	r := &Recall{folder: f, state: state, unmask: unmask, sources: map[string]*comparison{}}
 	var others []*entry
 	r.own, others, r.Unusable = f.find(state)
+	if err := state.findUnits(append([]*entry{r.own}, others...)); err != nil {
+		return nil, err
+	}
 	for _, other := range others {
 		c, err := compare(other, state)
 		if err != nil {
@@ -107,6 +110,21 @@ func (r *Recall) Killers() map[string]string {
 func (r *Recall) Recording(runner lang.Runner) lang.Runner {
 	r.recorder = newRecorder(runner, r.state)
 	return r.recorder
+}
+
+// Expect tells the runner which of these mutants are unlikely to run. It needs Recording.
+func (r *Recall) Expect(mutants []*model.Mutant) {
+	settled := map[string]model.VerdictStatus{}
+	for _, c := range append([]*comparison{unchanged(r.own, r.state)}, r.related...) {
+		for _, m := range mutants {
+			stored := c.Verdicts[m.ID]
+			isFinal := stored.Status == model.CompileError || stored.Status.Detected() && stored.Path == model.PathSwitched
+			if isFinal && c.spoiler == "" && c.holds(m, stored) {
+				settled[m.ID] = stored.Status
+			}
+		}
+	}
+	r.recorder.settled = settled
 }
 
 // MayOffer reports whether Offers could have any.

@@ -12,6 +12,8 @@ import (
 type recorder struct {
 	lang.Runner
 	state *State
+	// settled is for Plan.Settled.
+	settled map[string]model.VerdictStatus
 
 	mu sync.Mutex
 	// tests are those of the baseline, in order.
@@ -47,7 +49,7 @@ func newRecorder(runner lang.Runner, state *State) *recorder {
 }
 
 func (r *recorder) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
-	plan.Calls = r.state.Units.Split != nil
+	plan.Calls, plan.Settled = r.state.Units.Split != nil, r.settled
 	outcome, err := r.Runner.Run(ctx, box, plan)
 	if err != nil {
 		return outcome, err

@@ -69,57 +69,68 @@ func digest(parts ...any) string {
 	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendln(nil, parts...)))
 }
 
-// Describe reads a suite's files.
+// Describe reads a suite's files. Folder.Recall cuts them into units.
 func Describe(suite Suite) (*State, error) {
 	s := &State{Suite: suite, surroundings: map[string]string{}, files: map[string]file{}, index: map[string]int{}}
 	s.regions = sync.OnceValue(func() regions { return newRegions(suite.Units.Regions()) })
-	s.byCall = map[string][]int{model.UnseenCall: {anyCode, anyTest}}
 	for part, text := range suite.Surroundings {
 		s.surroundings[part] = digest(text)
 	}
-	whole, units := sha256.New(), map[string]bool{}
+	whole := sha256.New()
 	err := suite.EachFile(func(header *tar.Header, content io.Reader) error {
 		name := strings.TrimSuffix(header.Name, "/")
-		described, err := s.describe(name, header, content)
+		described, err := describe(header, content)
 		s.files[name] = described
 		_, _ = fmt.Fprintf(whole, "%q %s\n", name, described.Digest)
-		for unit := range described.Units {
-			units[unit] = true
-		}
 		return err
 	})
 	s.prefix = fmt.Sprintf("%.16s%.16s", digest(suite.Name), digest(s.surroundings))
 	s.whole = fmt.Sprintf("%.16x", whole.Sum(nil))
-	s.units = append([]string{anyCode: "any code", anyTest: "any test"}, slices.Sorted(maps.Keys(units))...)
-	for i, unit := range s.units {
-		if s.index[unit] = i; i > anyTest && !isOfKind(unit, lang.Setup) && !isOfKind(unit, lang.Header) {
-			_, name, _ := strings.Cut(unit, " ")
-			s.byCall[name] = append(s.byCall[name], i)
-		}
-	}
 	return s, err
 }
 
-func (s *State) describe(name string, header *tar.Header, content io.Reader) (file, error) {
-	switch {
-	case header.Typeflag == tar.TypeDir:
+func describe(header *tar.Header, content io.Reader) (file, error) {
+	switch header.Typeflag {
+	case tar.TypeDir:
 		return file{Digest: folderDigest}, nil
-	case header.Typeflag == tar.TypeSymlink:
+	case tar.TypeSymlink:
 		return file{Digest: linkDigest + digest(header.Linkname)}, nil
-	case s.Units.Split == nil || header.Size > mutators.MaxFileSize:
-		hash := sha256.New()
-		_, err := io.Copy(hash, content)
-		whole := digest(header.Mode, hash.Sum(nil))
-		return file{Digest: whole, Frame: whole}, err
 	}
-	raw, err := io.ReadAll(content)
-	frame, units := s.Units.Split(name, raw)
-	described := file{Digest: digest(header.Mode, sha256.Sum256(raw))}
+	hash := sha256.New()
+	_, err := io.Copy(hash, content)
+	whole := digest(header.Mode, hash.Sum(nil))
+	return file{Digest: whole, Frame: whole}, err
+}
+
+// findUnits cuts the files into units. Parsing is slow, so where it may, it takes the units of a file from an entry that has it too.
+func (s *State) findUnits(entries []*entry) error {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !s.Units.ByContent || !maps.Equal(e.Surroundings, s.surroundings) })
+	err := s.EachFile(func(header *tar.Header, content io.Reader) error {
+		name := header.Name
+		if s.Units.Split == nil || s.files[name].Frame == "" || header.Size > mutators.MaxFileSize {
+			return nil
+		}
+		for _, e := range entries {
+			if same := e.Files[name]; same.Digest == s.files[name].Digest {
+				s.files[name] = file{Digest: same.Digest, Frame: same.Frame, Units: same.Units}
+				return nil
+			}
+		}
+		raw, err := io.ReadAll(content)
+		s.split(header, raw)
+		return err
+	})
+	s.nameUnits()
+	return err
+}
+
+func (s *State) split(header *tar.Header, raw []byte) {
+	frame, units := s.Units.Split(header.Name, raw)
 	if frame == "" && len(units) == 0 {
-		described.Frame = described.Digest
-		return described, err
+		return
 	}
-	if described.Units = make(map[string]string, len(units)); frame != "" {
+	described := file{Digest: s.files[header.Name].Digest, Units: make(map[string]string, len(units))}
+	if frame != "" {
 		described.Frame = digest(header.Mode, frame)
 	}
 	for _, unit := range units {
@@ -129,7 +140,24 @@ func (s *State) describe(name string, header *tar.Header, content io.Reader) (fi
 			described.Units[key] = digest(described.Units[key], unit.Code)
 		}
 	}
-	return described, err
+	s.files[header.Name] = described
+}
+
+func (s *State) nameUnits() {
+	units := map[string]bool{}
+	for _, described := range s.files {
+		for unit := range described.Units {
+			units[unit] = true
+		}
+	}
+	s.units = append([]string{anyCode: "any code", anyTest: "any test"}, slices.Sorted(maps.Keys(units))...)
+	s.byCall = map[string][]int{model.UnseenCall: {anyCode, anyTest}}
+	for i, unit := range s.units {
+		if s.index[unit] = i; i > anyTest && !isOfKind(unit, lang.Setup) && !isOfKind(unit, lang.Header) {
+			_, name, _ := strings.Cut(unit, " ")
+			s.byCall[name] = append(s.byCall[name], i)
+		}
+	}
 }
 
 // called returns the units that the names of model.Calls stand for.

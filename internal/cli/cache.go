@@ -61,6 +61,8 @@ func trimCache(_ context.Context, c *call) error {
 	count, size, err := folder.Trim(maxAge, maxSize, c.isOn(dryRunFlag))
 	if c.isOn(dryRunFlag) {
 		verb = "would remove"
+	} else if maxSize < 0 {
+		err = cmp.Or(err, cache.RemoveBuilds(cfg.Root))
 	}
 	fmt.Fprintln(c.stdout, reports.Printable(fmt.Sprintf("%s %d of the files in %s (%s)", verb, count, shortPath(folder.Path), units.BytesSize(float64(size)))))
 	return err

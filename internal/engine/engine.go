@@ -164,6 +164,8 @@ func (e *engine) serve(ctx context.Context, w *worker) error {
 			return err
 		}
 		e.policy.Apply(event)
+		// The policy may leave the next task to another worker.
+		e.changed.Broadcast()
 	}
 }
 

@@ -36,7 +36,7 @@ func (t *turn) firstLook(ctx context.Context, stop <-chan struct{}) {
 		look := &glance{turn: t, mutants: outline.ByID(), describer: reports.NewDescriber(outline), names: map[string]string{}, stop: stop, done: make(chan struct{})}
 		look.end = sync.OnceFunc(func() { close(look.done) })
 		options := t.engineOptions(s, mutants, look)
-		options.Runner, options.Rechecking, options.AllTests, options.Stop = runner, true, false, look.done
+		options.Runner, options.Rechecking, options.Previews, options.AllTests, options.Stop = runner, true, true, false, look.done
 		t.ui.Progress.Stage("trying the saved tests")
 		_ = engine.Run(ctx, options) // the turn reports any fault
 	}

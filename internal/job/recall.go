@@ -51,6 +51,10 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recalled, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A stranger's tests must not leave code for a later run in the same folder.
+	if !j.cfg.Untrusted {
+		s.useBuilds(state.Builds(j.cfg.Root), j.limits())
+	}
 	found, err := cache.At(j.cfg.Root, j.cfg.Cache.Dir).Recall(state, j.secrets.Unmask)
 	if err != nil {
 		return nil, err
@@ -63,7 +67,8 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recalled, error) {
 
 // lend gives the engine what earlier runs have found, and has it record what this one's verdicts rest on.
 func (j *job) lend(r *recalled, s *suite, options *engine.Options) {
-	options.Runner, options.KeepsBasis, options.FormerKillers = r.Recording(options.Runner), true, r.Killers()
+	options.Runner, options.KeepsBasis, options.FormerKillers = r.Recording(s.savingBuilds(options.Runner)), true, r.Killers()
+	r.Expect(options.Mutants)
 	options.KeptBaseline, options.Keep = r.Baseline(), func(kept model.KeptBaseline) { r.baseline = &kept }
 	options.Changes = func() *model.Changes { return r.Changes(s.sandbox.Opened()) }
 	if !r.MayOffer() {

@@ -32,6 +32,9 @@ type suite struct {
 	runner   lang.Runner
 	// boxes is set if a session owns the sandbox and the snapshot.
 	boxes *engine.Kept
+	// builds is set if the boxes start with a build cache. reused says that they have served an earlier turn.
+	builds *builds
+	reused bool
 	// environment says in a few words what its containers have.
 	environment string
 	// begun says that its baseline has passed.
@@ -101,7 +104,7 @@ func (j *job) prepare(ctx context.Context, s *suite, cfg sandbox.Config) (err er
 	}
 	kept, err := j.kept.prepare(ctx, s.Name, cfg)
 	if err == nil {
-		s.sandbox, s.boxes = kept.Sandbox, kept.boxes
+		s.sandbox, s.boxes, s.reused = kept.Sandbox, kept.boxes, kept.latest != nil
 	}
 	return err
 }
@@ -162,7 +165,16 @@ func (s *suite) close() (err error) {
 	return err
 }
 
-func (s *suite) start(ctx context.Context) (engine.Box, error) { return s.sandbox.Start(ctx) }
+func (s *suite) start(ctx context.Context) (engine.Box, error) {
+	box, err := s.sandbox.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.builds.unpack(ctx, box); err != nil {
+		return nil, errors.Join(err, box.Close())
+	}
+	return box, nil
+}
 
 // mutants returns the suite's mutants that are not ignored.
 func (s *suite) mutants() []*model.Mutant {

@@ -33,12 +33,15 @@ func (p *Policy) baseline(then func()) {
 	}
 	// The plain and the traced baseline run side by side, if there is a second worker.
 	var first, traced model.Outcome
-	onlyTraced := len(p.modes) > 0 && p.sparesPlainRun()
+	onlyTraced := len(p.modes) > 0 && (p.Previews || p.sparesPlainRun())
 	if !onlyTraced {
 		p.push(model.Plain, func(w *worker) { first = w.try(plainBaseline) })
 	}
 	if len(p.modes) > 0 {
-		p.push(model.Plain, func(w *worker) { traced = w.tryTracing() })
+		p.push(model.Plain, func(w *worker) { traced = w.traceFirst() })
+	}
+	if onlyTraced && len(p.workers) > 1 && p.modes[0] == model.Warm {
+		p.push(model.Plain, (*worker).startEarly)
 	}
 	p.whenIdle = func() {
 		p.push(model.Plain, func(w *worker) {

@@ -35,6 +35,7 @@ func newRenewal(kept *model.KeptBaseline, maySpare bool) *renewal {
 	}
 	r := &renewal{KeptBaseline: kept, byID: map[string]model.KeptTest{}, known: map[string]model.Trace{}, spare: map[string]bool{}, strays: map[string]bool{}}
 	lastDependent, spareable := -1, model.Duration(0)
+	maySpare = maySpare && !kept.NewFiles
 	for index, test := range kept.Tests {
 		if test.Dependent {
 			lastDependent = index
@@ -45,7 +46,7 @@ func newRenewal(kept *model.KeptBaseline, maySpare bool) *renewal {
 		switch sharesState := leavesState(test.Trace) || r.runsShared(test.Trace); {
 		case test.Stale:
 			// What it used to leave or set up, any later test may miss.
-			maySpare = maySpare && !leavesState(test.Trace) && test.Setup.Wall < sharedWork
+			maySpare = maySpare && !sharesState && test.Setup.Wall < sharedWork
 			continue
 		case maySpare && !sharesState && !test.Pinned && index > lastDependent:
 			r.spare[test.Test], spareable = true, spareable+test.Time.Wall
@@ -128,7 +129,7 @@ func (r *renewal) holds(outcome model.Outcome, changes *model.Changes) bool {
 			holds = holds && !outcome.Traces[result.Test].Borrowed && len(r.spare) == 0
 		}
 	}
-	unsettled := changes == nil || r.losesState(outcome)
+	unsettled := changes == nil || r.losesState(outcome) || r.isReordered(outcome.Tests)
 	for id := range r.known {
 		if unsettled || changes.Affected[id] {
 			delete(r.known, id)
@@ -158,6 +159,23 @@ func (r *renewal) losesState(outcome model.Outcome) bool {
 		}
 		return test.Stale && test.Failures == 0 && slices.ContainsFunc(slices.Concat(test.State, test.Left), isLost)
 	})
+}
+
+// isReordered reports whether the tests of some file have changed places, and so may find other state than they did.
+// Some frameworks start their files in no fixed order.
+func (r *renewal) isReordered(tests []model.Test) bool {
+	places, last := map[string]int{}, map[string]int{}
+	for place, test := range r.Tests {
+		places[test.Test] = place
+	}
+	for _, test := range tests {
+		if place, was := places[test.ID]; was && place < last[test.File] {
+			return true
+		} else if was {
+			last[test.File] = place
+		}
+	}
+	return false
 }
 
 func failedTests(outcome model.Outcome) map[string]bool {
@@ -216,7 +234,7 @@ func (p *Policy) sparesPlainRun() bool {
 func (w *worker) settleKept(traced model.Outcome) (bool, error) {
 	r, failed := w.renewal, failedTests(traced)
 	isNews := func(result model.Result) bool { return failed[result.Test] != (r.byID[result.Test].Failures > 0) }
-	if len(r.known) == 0 || traced.Kind != model.Passed && len(failed) == 0 || 2*len(failed) > len(traced.Tests) || slices.ContainsFunc(traced.Results, isNews) {
+	if len(r.known) == 0 && !w.Previews || traced.Kind != model.Passed && len(failed) == 0 || 2*len(failed) > len(traced.Tests) || slices.ContainsFunc(traced.Results, isNews) {
 		return false, nil
 	}
 	w.suite = newSuite(traced.Tests)

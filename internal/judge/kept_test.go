@@ -177,3 +177,26 @@ func TestATestThatTakesOverFromAStaleOneIsTracedAndTimedAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestTestsThatChangePlacesAreTracedAgain(t *testing.T) {
+	forEachSeed(t, []runnerKind{forking}, func(t *testing.T, first *simulation, workers int) {
+		kept, _ := keeping(t, first, first.options(workers))
+		kept.Tests[0], kept.Tests[1] = kept.Tests[1], kept.Tests[0]
+		kept.Tests[0].Left = []string{"out of date"}
+		second, options, _ := after(first, workers, kept)
+		if renewed, _ := keeping(t, second, options); slices.Contains(renewed.Tests[1].Left, "out of date") {
+			t.Errorf("got %+v", renewed.Tests[1])
+		}
+	})
+}
+
+func TestNoTestIsLeftOutThatMayTakeOverAMemoOrOpenANewFile(t *testing.T) {
+	slow := model.KeptTest{Result: model.Result{Test: "slow", Time: model.Budget{Wall: spareTime}}}
+	stale := model.KeptTest{Result: model.Result{Test: "stale"}, Trace: model.Trace{Probes: []model.Probe{7}}, Stale: true}
+	for name, kept := range map[string]model.KeptBaseline{"": {}, "a memo": {Shared: []model.Probe{7}}, "a new file": {NewFiles: true}} {
+		kept.Tests = []model.KeptTest{stale, slow}
+		if spared := newRenewal(&kept, true).spare["slow"]; spared != (name == "") {
+			t.Errorf("with %q, the slow test is left out: %v", name, spared)
+		}
+	}
+}

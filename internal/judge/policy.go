@@ -5,7 +5,8 @@
 // A mutant goes through these files:
 //
 //  1. baseline.go runs the suite with no mutant, and tracing.go learns which tests reach which code (coverage.go).
-//     budgets.go turns the times of that run into the limits for a Timeout. kept.go starts from an earlier run's baseline.
+//     budgets.go turns the times of that run into the limits for a Timeout. kept.go starts from an earlier run's baseline,
+//     and headstart.go then saves the starts of test processes.
 //  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold.
 //  3. queue.go queues the mutant for the fastest mode that can serve it, and schedule.go hands it to a worker (worker.go).
 //  4. switched.go switches it on and runs its likeliest killers (order.go, firsttests.go). Where it can, search.go does
@@ -47,6 +48,8 @@ type Options struct {
 	AllTests, CoveredOnly bool
 	// Rechecking says that the mutants were picked from an earlier run, so the tests need not reach any of them.
 	Rechecking bool
+	// Previews says that the verdicts are only shown ahead of a proper run, so a traced baseline that passes is enough.
+	Previews bool
 	// Survey, if set, takes the place of judging. It is given the passing tests, and chooses among them by ID (survey.go).
 	Survey func([]model.Test) (isChosen func(id string) bool)
 	// External says that tests share state outside the sandbox, which nothing puts back.
@@ -87,8 +90,9 @@ type Policy struct {
 	schedule
 	findings []Finding
 
-	suite   *suite
-	renewal *renewal
+	suite     *suite
+	renewal   *renewal
+	headStart headStart
 	// results are those of the plain baseline, and load is what a cold run takes besides.
 	results []model.Result
 	load    model.Budget

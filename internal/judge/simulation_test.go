@@ -44,6 +44,8 @@ type simulation struct {
 	shimCrashes bool
 	// room, unless zero, is the number of records after which the run is cut short.
 	room int
+	// observe, if set, sees each plan, and may change its event.
+	observe func(model.Plan, *model.Event)
 
 	records  []model.Record
 	testsRun int
@@ -155,6 +157,9 @@ func (s *simulation) run(worker int, plan model.Plan) model.Event {
 	}
 	if event.Wall = event.Took; event.Kind == model.TimedOut {
 		event.Wall = model.Second
+	}
+	if s.observe != nil {
+		s.observe(plan, &event)
 	}
 	return event
 }

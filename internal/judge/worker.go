@@ -18,6 +18,8 @@ type worker struct {
 	spent model.Duration
 	// mutantPlans counts its plans that had a mutant switched on.
 	mutantPlans int
+	// earlyPlans counts down the plans that its early warm process will still serve.
+	earlyPlans int
 	// isolating gives each plan a box of its own.
 	isolating bool
 	// box and server are those of the last event, and passedHere has the tests that have passed in that warm process.
@@ -45,7 +47,7 @@ type (
 
 func (w *worker) next() (model.Plan, bool) {
 	for w.running == nil {
-		t := w.take(w.mode)
+		t := w.nextTask()
 		if t == nil {
 			return model.Plan{}, false
 		}
@@ -110,6 +112,8 @@ func (w *worker) try(plan model.Plan) model.Outcome {
 			plan.Budgets = w.budgetsHere()
 		}
 	}
+	plan.Early = w.staysEarly(plan.Mode)
+	w.headStart.note(w, plan.Mode)
 	w.mode, plan.Tidy, plan.Isolated = plan.Mode, w.External, w.isolating
 	if !w.running.suspend(plan) {
 		panic(abandoned{})

@@ -42,6 +42,9 @@ type Suite struct {
 	Keep []string
 	// Derived names what the runner puts into Paths.Cache that holds for one state of the project only.
 	Derived []string
+	// BuildCache, if set, names a folder in Paths.Cache that later runs start with. The traced baseline fills it, and then
+	// leaves a file ".grown" there. Its entries must be checked against the content of their sources.
+	BuildCache string
 	// ExactTimes keeps the nanoseconds of file times, for a build tool that compares them.
 	ExactTimes bool
 	// Units let the cache keep verdicts after an edit to a file that the tests read. They may be empty.

@@ -14,6 +14,8 @@ type Units struct {
 	// Split takes the units out of a file. What is left is its frame, on which every verdict depends. The frame is
 	// empty if the file can come and go without a trace in any tests but its own. With no units either, the file counts whole.
 	Split func(name string, raw []byte) (frame string, units []Unit)
+	// ByContent says that Split looks at nothing but its arguments, so that an earlier run's answer holds.
+	ByContent bool
 	// OfTest returns the names of a test's Setup and of its Test unit. The second is "" if Calls will name it.
 	OfTest func(model.Test) (setup, unit string)
 	// Rejects is set for a language whose tests are compiled with the code. It reports whether a compiler's error

@@ -7,6 +7,8 @@ type KeptBaseline struct {
 	// Shared has the probes whose results outlive a test. Reorder says that only a whole backward run can find them again.
 	Shared  []Probe
 	Reorder bool
+	// NewFiles says that there are new files, which any test may open.
+	NewFiles bool
 	// Load is the time that a cold run spends outside its tests. It is zero if the times come from another machine.
 	Load Budget
 }

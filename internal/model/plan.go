@@ -28,6 +28,8 @@ type Plan struct {
 	Rewind bool
 	// Thorough asks the mode Fresh to load all that a cold run would, even tests that are known not to run.
 	Thorough bool
+	// Early asks for a warm process that does without the shortcuts which a baseline shows, and so can start beside it.
+	Early bool
 	// Isolated asks for a box in which nothing has run.
 	Isolated bool
 	// Title says what a run with no mutant is for, where the user waits for it.
@@ -41,6 +43,9 @@ type Plan struct {
 	Budgets                     *Budgets
 	// Known has traces from an earlier baseline, by the IDs of their tests. A runner may borrow what is dear to find again.
 	Known map[string]Trace
+	// Settled has the statuses of the mutants whose kills on the switched path, or compile errors, are likely to be kept.
+	// A runner may leave those out of the baseline's build.
+	Settled map[string]VerdictStatus
 	// Calls asks which units of the project's code run.
 	Calls bool
 }

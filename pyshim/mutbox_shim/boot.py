@@ -35,6 +35,9 @@ def _start_switch(root: str) -> None:
     loader.install()
     role = os.environ.pop("MUTBOX_SERVE", None)
     if role:
+        from mutbox_shim import buildcache
+
+        buildcache.start(loader.catalog.root, tools)
         from mutbox_shim.server import Server
 
         server = Server(loader, fresh=role == "fresh")

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
+from mutbox_shim import buildcache
 from mutbox_shim.catalog import Catalog
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -21,11 +22,21 @@ def writing_files(catalog: Catalog, loaded: Iterable[str]) -> list[str]:
         name = os.path.relpath(path, catalog.root)
         ours = name.endswith(".py") and not name.startswith("../") and "-packages/" not in name
         if ours and catalog.index_of(path) is None:
-            with warnings.catch_warnings(), contextlib.suppress(OSError, SyntaxError, ValueError, RecursionError):
-                warnings.simplefilter("ignore")
-                if _writes(ast.parse(Path(path).read_bytes())):
+            with contextlib.suppress(OSError, SyntaxError, ValueError, RecursionError):
+                if _is_writing(path):
                     found.append(name)
     return found
+
+
+def parse_quietly(source: bytes) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return ast.parse(source)
+
+
+def _is_writing(path: str) -> bool:
+    source = Path(path).read_bytes()
+    return buildcache.current.recall("writes", path, source, lambda: _writes(parse_quietly(source)))
 
 
 def _writes(node: ast.AST) -> bool:

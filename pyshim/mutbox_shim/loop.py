@@ -66,7 +66,7 @@ class Loop:
             self._coverage.finish()
         status = int(self._framework.settle(failed=bool(self._failed)))
         # Only the whole suite stands for a cold run, with all that happens at its end.
-        if request.tests is not None and not request.tidy:
+        if (request.tests is not None or request.files) and not request.tidy:
             self._channel.line(f"done {status}")
             self._channel.leave(status)
 

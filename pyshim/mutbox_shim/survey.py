@@ -6,14 +6,14 @@ import ast
 import functools
 import sys
 import sysconfig
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from importlib.util import decode_source
 from typing import Any
 
+from mutbox_shim import buildcache
 from mutbox_shim.catalog import Catalog
-from mutbox_shim.imports import writing_files
+from mutbox_shim.imports import parse_quietly, writing_files
 from mutbox_shim.loader import Loader, walk
 from mutbox_shim.preload import compiled_patterns
 
@@ -30,7 +30,7 @@ Span = tuple[int, int, int]
 def survey(loader: Loader) -> dict[str, object]:
     users = _users_by_name(loader)
     return {
-        "files": {file: _Outline(loader.catalog, file, users).as_json() for file in loader.loaded},
+        "files": {file: _outline_of(loader.catalog, file, users) for file in loader.loaded},
         "stdlib": _loaded_stdlib(),
         "patterns": compiled_patterns(),
         "writers": writing_files(loader.catalog, (file for _, file in _module_files())),
@@ -38,24 +38,34 @@ def survey(loader: Loader) -> dict[str, object]:
     }
 
 
+def _outline_of(catalog: Catalog, file: int, users: dict[str, list[Span]]) -> dict[str, object]:
+    source = catalog.source(file)
+    outline = buildcache.current.recall("outline", catalog.paths[file], source, lambda: _Outline(source).parts())
+    definitions = []
+    for first, last, spans, names in outline["definitions"]:
+        found = [(file, *span) for span in spans] + [user for name in names for user in users.get(name, ())]
+        if found:
+            definitions.append({"first": first, "last": last, "users": found[:MAX_USERS]})
+    return outline | {"definitions": definitions}
+
+
 class _Outline:
-    def __init__(self, catalog: Catalog, file: int, users: dict[str, list[Span]]) -> None:
-        self._file, self._users = file, users
+    """What one file's text shows by itself."""
+
+    def __init__(self, source: bytes) -> None:
         self._statements: list[tuple[int, int]] = []
         self._functions: list[dict[str, object]] = []
-        self._definitions: list[dict[str, object]] = []
+        # Each has its lines, those of the code here that uses it, and the names by which other code may.
+        self._definitions: list[tuple[int, int, list[tuple[int, int]], list[str]]] = []
         self._tables: list[dict[str, object]] = []
-        source = catalog.source(file)
         self._lines = decode_source(source).split("\n")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            module = ast.parse(source)
+        module = parse_quietly(source)
         starts = Counter(node.lineno for node in ast.walk(module) if isinstance(node, ast.Lambda))
         # Some versions of Python give equal lambdas of one line the same code, so that none can be changed alone.
         self._crowded_lines = {line for line, lambdas in starts.items() if lambdas > 1}
         self._visit(module.body, [])
 
-    def as_json(self) -> dict[str, object]:
+    def parts(self) -> dict[str, Any]:
         return {
             "statements": self._statements,
             "functions": self._functions,
@@ -111,15 +121,13 @@ class _Outline:
 
     def _definition(self, node: Any, first: int, last: int, classes: list[ast.ClassDef]) -> None:
         """Code that runs at import is most likely noticed by the tests of the code that uses it."""
-        users: list[Span] = []
         if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
-            users = [(self._file, first, node.end_lineno or last)]
+            self._definitions.append((first, max(first, last), [(first, node.end_lineno or last)], []))
         elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
-            users = [(self._file, each.lineno, each.end_lineno or last) for each in classes[-1:]]
-            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-                users += self._users.get(str(getattr(target, "id", getattr(target, "attr", ""))), [])
-        if users:
-            self._definitions.append({"first": first, "last": max(first, last), "users": users[:MAX_USERS]})
+            spans = [(each.lineno, each.end_lineno or last) for each in classes[-1:]]
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            names = [str(getattr(target, "id", getattr(target, "attr", ""))) for target in targets]
+            self._definitions.append((first, max(first, last), spans, names))
 
 
 def _lambdas(expression: ast.AST) -> Iterator[dict[str, object]]:

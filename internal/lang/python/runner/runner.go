@@ -38,7 +38,7 @@ var roles = map[model.Mode]pyshim.Role{model.Warm: pyshim.Warm, model.Fresh: pys
 
 // newRunner adds the shim to a suite.
 func newRunner(s *lang.Suite, adapter pyshim.Adapter, importRoots []string, filesDir string) *Runner {
-	s.Overlay = pyshim.Overlay(s.Targets)
+	s.Overlay, s.BuildCache = pyshim.Overlay(s.Targets), pyshim.BuildCache
 	if s.Plain.Build == nil {
 		s.Units = unitsFrom(filesDir)
 		s.Units.Regions = func() []model.Region { return regionsOf(s.Targets) }
@@ -85,13 +85,16 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 
 func (r *Runner) program(box lang.Box, plan model.Plan) sandbox.Program {
 	var shortcuts pyshim.Shortcuts
-	if code := r.surveyed.Load(); code != nil && !plan.Describe {
+	if code := r.surveyed.Load(); code != nil && !plan.Describe && !plan.Early {
 		shortcuts = code.shortcuts
 	}
 	paths := box.Paths()
 	launch := r.Adapter.Launch(roles[plan.Mode], paths.Root, paths.Tools, paths.Cache, shortcuts)
 	if plan.Calls && plan.Mode != model.Plain {
 		launch.Env = append(launch.Env, pyshim.RecordCalls)
+	}
+	if plan.Describe && plan.Mode != model.Plain {
+		launch.Env = append(launch.Env, pyshim.FillBuildCache)
 	}
 	env := r.Env(box).Prepend("PYTHONPATH", paths.Root, launch.ImportPath...)
 	return sandbox.Program{Argv: slices.Concat(r.Argv, launch.Args, r.Args), Env: append(env, launch.Env...), Dir: r.Dir}

@@ -32,7 +32,7 @@ var (
 
 // unitsFrom returns the rules for a suite whose tests start in dir.
 func unitsFrom(dir string) lang.Units {
-	return lang.Units{Split: splitUnits, OfTest: func(test model.Test) (setup, unit string) {
+	return lang.Units{Split: splitUnits, ByContent: true, OfTest: func(test model.Test) (setup, unit string) {
 		_, function, _ := strings.Cut(test.Function, "::")
 		return path.Join(dir, test.File), strings.ReplaceAll(function, "::", ".")
 	}}

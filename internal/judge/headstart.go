@@ -1,0 +1,69 @@
+package judge
+
+import "mutbox/internal/model"
+
+// After an edit, few mutants have to run, and starting their test processes can take longer than they do. So one worker
+// gets ready while the baseline runs, and the others join it only if there proves to be enough work.
+
+// maxEarlyPlans is how many plans a warm process serves before it is worth replacing with one that has the baseline's shortcuts.
+const maxEarlyPlans = 200
+
+// A headStart leaves the tasks of a mode to the worker that is ready for them, until that has spent as long on them as
+// another would need to get ready. That never takes more than twice as long as the best choice.
+type headStart struct {
+	worker *worker
+	mode   model.Mode
+	// until is a value of the worker's spent.
+	until model.Duration
+}
+
+// nextTask returns the worker's next task, or nil. A head start begins once the baseline is done.
+func (w *worker) nextTask() task {
+	h := w.headStart
+	if h.worker == nil || h.worker == w || h.worker.spent >= h.until || w.coverage == nil {
+		return w.take(w.mode)
+	}
+	for _, mode := range []model.Mode{model.Fresh, model.Plain} {
+		if mode != h.mode && len(w.queues[mode]) > 0 {
+			return w.take(mode)
+		}
+	}
+	return nil
+}
+
+// note takes the mode of a worker's next plan.
+func (h *headStart) note(w *worker, mode model.Mode) {
+	if h.worker == w && h.mode != mode {
+		h.worker = nil
+	}
+}
+
+// traceFirst runs the first traced baseline. Where the mutants run in its mode, that leaves this worker ready for them.
+func (w *worker) traceFirst() model.Outcome {
+	before := w.spent
+	traced := w.tryTracing()
+	if len(w.renewal.known) > 0 && w.modes[0] == tracedBaseline.Mode {
+		// About half of that time went into the tests, which another worker need not repeat.
+		w.headStart = headStart{w, tracedBaseline.Mode, w.spent + (w.spent-before)/2}
+	}
+	return traced
+}
+
+// startEarly starts a warm process, and runs no test in it.
+func (w *worker) startEarly() {
+	before := w.spent
+	w.earlyPlans = maxEarlyPlans
+	if w.try(model.Plan{Mode: model.Warm, Tests: []model.Test{}}).Kind == model.Passed {
+		w.headStart = headStart{w, model.Warm, w.spent + (w.spent - before)}
+	} else {
+		w.earlyPlans = 0
+	}
+}
+
+// staysEarly reports whether the worker's next plan goes to the warm process that it has started early.
+func (w *worker) staysEarly(mode model.Mode) bool {
+	if w.earlyPlans--; mode != model.Warm {
+		w.earlyPlans = -1
+	}
+	return w.earlyPlans >= 0
+}
