@@ -41,6 +41,8 @@ type Switch struct {
 	Number int
 	// Probe runs whenever the mutant would, and Entry whenever its function does. Probe is -1 if that is unknown.
 	Probe, Entry int
+	// Deferred says that it is in a second build, which is made only if one of its mutants has to run.
+	Deferred bool
 
 	mutant mutators.Mutant
 }
@@ -188,6 +190,18 @@ func (p *Program) Regions(nameOf func(*ast.FuncDecl) string) (regions []model.Re
 		}
 	}
 	return regions
+}
+
+// Settle takes what an earlier run has shown, before the first build. Compiling the copies takes most of a build's time,
+// and each round of rejections takes a further one.
+func (p *Program) Settle(statuses map[string]model.VerdictStatus) {
+	for id, status := range statuses {
+		if s := p.switches[id]; s != nil && status == model.CompileError {
+			s.Number = 0
+		} else if s != nil {
+			s.Deferred = true
+		}
+	}
 }
 
 // Unswitch sends the mutants of the functions that start at these probes to the plain path.

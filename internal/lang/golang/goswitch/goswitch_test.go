@@ -96,12 +96,12 @@ func instrument(t *testing.T, text string) (*Program, *mutators.Source, []mutato
 func TestASwitchedMutantIsOneThatCompilesAsPlainText(t *testing.T) {
 	for _, text := range []string{sample, strings.ReplaceAll(sample, "\n", "\r\n")} {
 		p, source, mutants := instrument(t, text)
-		unmapped := p.Files["a.go"].Render(false)
+		unmapped := p.Files["a.go"].Render(false, false)
 		rejected := errorLines(t, unmapped.Bytes())
 		for _, line := range rejected {
 			unmapped.Reject(line)
 		}
-		if lines := errorLines(t, p.Files["a.go"].Render(true).Bytes()); len(lines) > 0 || len(rejected) == 0 {
+		if lines := errorLines(t, p.Files["a.go"].Render(true, false).Bytes()); len(lines) > 0 || len(rejected) == 0 {
 			t.Fatalf("errors in lines %v, after %v were rejected", lines, rejected)
 		}
 		for _, m := range mutants {

@@ -16,9 +16,10 @@ type Rendering struct {
 	file *File
 	text strings.Builder
 	// mapped keeps every line at its number in the source. Without that, a compiler's error shows whose it is.
-	mapped bool
-	line   int
-	owners []owner
+	mapped   bool
+	deferred bool
+	line     int
+	owners   []owner
 }
 
 // An owner is the mutant, or else the unit, that some lines belong to.
@@ -28,9 +29,9 @@ type owner struct {
 	only        *Switch
 }
 
-// Render writes the file with the mutants that are still switched.
-func (f *File) Render(mapped bool) *Rendering {
-	r := &Rendering{file: f, mapped: mapped, line: 1}
+// Render writes the file with the mutants that are still switched: those that are deferred, or else the others.
+func (f *File) Render(mapped, deferred bool) *Rendering {
+	r := &Rendering{file: f, mapped: mapped, deferred: deferred, line: 1}
 	done := f.offset(f.syntax.Name.End())
 	r.write(f.source.Text[:done])
 	if len(f.units) > 0 {
@@ -96,7 +97,7 @@ func (r *Rendering) cases(u *unit, before, after string) {
 	}
 	r.write("switch " + alias + ".Active {\n")
 	for _, s := range u.switches {
-		if m, first := s.mutant, r.line; s.Number != 0 {
+		if m, first := s.mutant, r.line; s.Number != 0 && s.Deferred == r.deferred {
 			copyAs(s.Number, text[u.start:m.Start]+m.Replacement+text[m.End:u.end])
 			r.owners = append(r.owners, owner{first, r.line, u, s})
 			r.write("\n")

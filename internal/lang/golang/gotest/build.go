@@ -47,7 +47,7 @@ func (s *session) list() (model.Outcome, error) {
 		if fields := strings.SplitN(string(bytes.TrimSuffix(line, []byte("\n"))), " ", 3); len(fields) == 3 && fields[0] == "tested" {
 			name := binaryName(fields[1])
 			if dir, err := filepath.Rel(s.box.Paths().Root, fields[2]); err == nil && filepath.IsLocal(dir) {
-				s.packages = append(s.packages, &testProgram{importPath: fields[1], dir: dir, binary: fmt.Sprintf("%s/%d/%s.test", programsFolder, named[name], name)})
+				s.packages = append(s.packages, &testProgram{importPath: fields[1], dir: dir, binary: fmt.Sprintf("%d/%s.test", named[name], name)})
 				named[name]++
 			}
 		}
@@ -60,6 +60,23 @@ func binaryName(importPath string) string {
 	return path.Base(majorVersion.ReplaceAllString(importPath, ""))
 }
 
+// inPrograms returns a path among the programs that hold the session's mutant.
+func (s *session) inPrograms(name string) string {
+	if s.deferred {
+		name = path.Join("deferred", name)
+	}
+	return path.Join(s.box.Paths().Cache, programsFolder, name)
+}
+
+// buildMissing builds those programs in a box that lacks them.
+func (s *session) buildMissing() (model.Outcome, error) {
+	files := s.files
+	if s.deferred {
+		files, _ = s.render(true)
+	}
+	return s.build(files)
+}
+
 func (s *session) buildScript() []string {
 	batches := map[string][]string{}
 	for _, p := range s.packages {
@@ -67,7 +84,7 @@ func (s *session) buildScript() []string {
 	}
 	script := "status=0\n"
 	for _, folder := range slices.Sorted(maps.Keys(batches)) {
-		argv := []string{"go", "test", "-c", compilers, "-vet=off", "-ldflags=-s -w", "-o", path.Join(s.box.Paths().Cache, folder) + "/"}
+		argv := []string{"go", "test", "-c", compilers, "-vet=off", "-ldflags=-s -w", "-o", s.inPrograms(folder) + "/"}
 		script += shellquote.Join(slices.Concat(argv, s.Call.BuildFlags, s.BuildFlags, batches[folder])...) + " || status=1\n"
 	}
 	return []string{"sh", "-c", script + "exit $status"}
@@ -80,7 +97,7 @@ func (s *session) build(files map[string][]byte) (model.Outcome, error) {
 func (s *session) render(mapped bool) (map[string][]byte, map[string]*goswitch.Rendering) {
 	files, renderings := maps.Clone(s.Extra), map[string]*goswitch.Rendering{}
 	for name, file := range s.Switches.Files {
-		renderings[name] = file.Render(mapped)
+		renderings[name] = file.Render(mapped, s.deferred)
 		files[name] = renderings[name].Bytes()
 	}
 	return files, renderings

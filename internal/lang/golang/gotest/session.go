@@ -24,6 +24,8 @@ type session struct {
 	box    lang.Box
 	plan   model.Plan
 	mutant int
+	// deferred says that the mutant is in the second build.
+	deferred bool
 	// laid are files that lie over the copy while the tests run.
 	laid map[string][]byte
 	// watch, unless nil, has the program look for what its tests leave.
@@ -41,7 +43,7 @@ func (s *session) run(st start) (model.Outcome, error) {
 	result, err := lang.RunByLine(s.ctx, s.box, job, read)
 	if err == nil && result.Ending == sandbox.NotStarted {
 		var built model.Outcome
-		if built, err = s.build(s.files); err != nil || built.Kind != model.Passed {
+		if built, err = s.buildMissing(); err != nil || built.Kind != model.Passed {
 			return unswitchable(built), err
 		}
 		result, err = lang.RunByLine(s.ctx, s.box, job, read)
@@ -85,7 +87,7 @@ func unswitchable(build model.Outcome) model.Outcome {
 
 func (s *session) job(st start) sandbox.Job {
 	// Without -test.timeout, the runtime sees a deadlock at once.
-	argv := []string{path.Join(s.box.Paths().Cache, st.program.binary), "-test.paniconexit0", "-test.v=test2json", "-test.count=" + strconv.Itoa(st.times)}
+	argv := []string{s.inPrograms(st.program.binary), "-test.paniconexit0", "-test.v=test2json", "-test.count=" + strconv.Itoa(st.times)}
 	for _, flag := range s.Call.TestFlags {
 		argv = append(argv, "-test."+flag[1:])
 	}

@@ -21,6 +21,7 @@ func (s *session) survey() (all model.Outcome, err error) {
 	if s.files == nil {
 		if all, err = s.list(); err == nil && all.Kind == model.Passed {
 			s.watchTests()
+			s.Switches.Settle(s.plan.Settled)
 			all, err = s.firstBuild()
 		}
 		if err != nil || all.Kind != model.Passed {

@@ -120,7 +120,8 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 		return s.survey()
 	}
 	if plan.Mutant != nil {
-		if s.mutant = r.Switches.Switch(plan.Mutant.ID).Number; s.mutant == 0 {
+		found := r.Switches.Switch(plan.Mutant.ID)
+		if s.mutant, s.deferred = found.Number, found.Deferred; s.mutant == 0 {
 			return model.Outcome{Kind: model.Inconclusive, Reason: goswitch.Misfit}, nil
 		}
 	}

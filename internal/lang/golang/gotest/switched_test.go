@@ -27,8 +27,9 @@ type fakeGo struct {
 	runner *gotest.Runner
 	// mutants has the mutant that each test reaches.
 	mutants map[string]*model.Mutant
-	// built says that the box has the test program, and broken that the build fails.
-	built, broken bool
+	// built has the source of each test program in the box, by its folder. broken says that the build fails.
+	built  map[string]string
+	broken bool
 	// readsSource names a test that fails when the source is not Go.
 	readsSource string
 }
@@ -44,13 +45,15 @@ func newFakeGo(t *testing.T) *fakeGo {
 		Switches:    goswitch.NewProgram(), Inner: &gotest.InnerTests{}, Extra: map[string][]byte{},
 	}
 	runner.Switches.Add(source, mutants, "shop/"+goswitch.Folder)
-	return &fakeGo{runner: runner, mutants: map[string]*model.Mutant{
+	return &fakeGo{runner: runner, built: map[string]string{}, mutants: map[string]*model.Mutant{
 		"TestAdd": {Mutant: mutants[0], Source: source}, "TestDouble": {Mutant: mutants[len(mutants)-1], Source: source},
 	}}
 }
 
 func (*fakeGo) Paths() sandbox.Paths { return sandbox.Paths{Root: "/project", Cache: "/cache"} }
 func (*fakeGo) Worker() int          { return 0 }
+
+var outputFolder = regexp.MustCompile(`/cache/\S+`)
 
 func (g *fakeGo) Run(_ context.Context, job sandbox.Job) (sandbox.Result, error) {
 	result := sandbox.Result{Ending: sandbox.Exited}
@@ -61,8 +64,8 @@ func (g *fakeGo) Run(_ context.Context, job sandbox.Job) (sandbox.Result, error)
 		fmt.Fprintln(job.Combined, "the linker is missing")
 		result.ExitCode = 1
 	case program == "sh":
-		g.built = true
-	case !g.built:
+		g.built[path.Clean(outputFolder.FindString(job.Program.Argv[2]))] = string(job.Files["shop.go"])
+	case g.built[path.Dir(job.Program.Argv[0])] == "":
 		result.Ending = sandbox.NotStarted
 	default:
 		result.ExitCode, result.Report = g.runTests(job)
@@ -84,7 +87,8 @@ func (g *fakeGo) runTests(job sandbox.Job) (exitCode int, probes []byte) {
 		}
 		own, status := g.runner.Switches.Switch(g.mutants[name].ID), "PASS"
 		probes[own.Probe], probes[own.Entry] = 1, 1
-		if slices.Contains(job.Program.Env, "MUTBOX_MUTANT="+strconv.Itoa(own.Number)) || name == g.readsSource && job.Files["shop.go"] != nil {
+		isBuiltIn := strings.Contains(g.built[path.Dir(job.Program.Argv[0])], fmt.Sprintf("case %d:", own.Number))
+		if isBuiltIn && slices.Contains(job.Program.Env, "MUTBOX_MUTANT="+strconv.Itoa(own.Number)) || name == g.readsSource && job.Files["shop.go"] != nil {
 			status, exitCode = "FAIL", 1
 		}
 		fmt.Fprintf(job.Combined, "\x16=== RUN   %s\n\x16--- %s: %[1]s (0.00s)\n", name, status)
@@ -143,7 +147,7 @@ func TestANewBoxBuildsFirstAndAFailedBuildKillsNothing(t *testing.T) {
 	for broken, want := range map[bool]model.Kind{false: model.Failed, true: model.Inconclusive} {
 		g := newFakeGo(t)
 		g.try(t, baseline)
-		g.built, g.broken = false, broken
+		g.built, g.broken = map[string]string{}, broken
 		if got := g.try(t, model.Plan{Mutant: g.mutants["TestAdd"]}); got.Kind != want {
 			t.Errorf("with a broken build (%v): got %+v, want %v", broken, got, want)
 		}
@@ -155,5 +159,24 @@ func TestAMutantWithNoSwitchDoesNotSurvive(t *testing.T) {
 	g.try(t, baseline)
 	if got := g.try(t, model.Plan{Mutant: &model.Mutant{}}); got.Kind != model.Inconclusive {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAKillThatIsLikelyToBeKeptIsBuiltOnlyIfItMustRun(t *testing.T) {
+	g, plan := newFakeGo(t), baseline
+	plan.Settled = map[string]model.VerdictStatus{g.mutants["TestAdd"].ID: model.Killed}
+	g.try(t, plan)
+	for builds, name := range []string{"TestDouble", "TestAdd"} {
+		if got := g.try(t, model.Plan{Mutant: g.mutants[name]}); got.Kind != model.Failed || len(g.built) != builds+1 {
+			t.Errorf("the mutant of %s gave %+v, after %d builds", name, got, len(g.built))
+		}
+	}
+}
+
+func TestAMutantThatDidNotCompileIsLeftToThePlainPath(t *testing.T) {
+	g, plan := newFakeGo(t), baseline
+	plan.Settled = map[string]model.VerdictStatus{g.mutants["TestAdd"].ID: model.CompileError}
+	if site := g.try(t, plan).Map.Site(g.mutants["TestAdd"]); !site.Unswitchable {
+		t.Errorf("got %+v", site)
 	}
 }
