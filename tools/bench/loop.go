@@ -32,7 +32,7 @@ const (
 
 var loopSteps = []string{firstRun, watchKill, watchTurn, retestNew, rerunEdited, diffEdited}
 
-// A loop measures the commands that follow an edit, on one project. Each starts from the first run's cache and results.
+// A loop measures the commands that follow an edit, on one project. Each starts from the first run's caches and results.
 type loop struct {
 	*bench
 	checkout
@@ -70,14 +70,15 @@ func (l *loop) measureAll(ctx context.Context) error {
 		return slices.Concat([]string{"git", "-C", l.root, "-c", "user.name=bench", "-c", "user.email=bench@example.com"}, args)
 	}
 	// git refuses a plain name that the project ignores, even one that is to be left out.
-	if err := runAll(ctx, git("init", "-qb", "main"), git("add", ".", ":![n]ode_modules*"), git("commit", "-qm", "main")); err != nil {
+	results, builds := filepath.Join(l.root, ".mutbox"), filepath.Join(l.cacheHome(), "mutbox", "builds")
+	if err := runAll(ctx, []string{"rm", "-rf", builds}, git("init", "-qb", "main"), git("add", ".", ":![n]ode_modules*"), git("commit", "-qm", "main")); err != nil {
 		return err
 	}
 	if err := l.time(ctx, firstRun, "score", "run"); err != nil {
 		return err
 	}
-	results, kept := filepath.Join(l.root, ".mutbox"), l.root+"-results"
-	if err := runAll(ctx, []string{"rm", "-rf", kept}, []string{"cp", "-a", results, kept}); err != nil {
+	keptResults, keptBuilds := l.root+"-results", l.root+"-builds"
+	if err := runAll(ctx, slices.Concat([][]string{{"mkdir", "-p", builds}}, copying(results, keptResults), copying(builds, keptBuilds))...); err != nil {
 		return err
 	}
 	steps := []func() error{
@@ -89,8 +90,8 @@ func (l *loop) measureAll(ctx context.Context) error {
 		},
 	}
 	for _, step := range slices.Repeat(steps, l.runs) {
-		restore := [][]string{git("checkout", "-q", "."), {"rm", "-rf", results, filepath.Join(l.root, l.test.Name)}, {"cp", "-a", kept, results}}
-		if err := runAll(ctx, restore...); err != nil {
+		undo := [][]string{git("checkout", "-q", "."), {"rm", "-f", filepath.Join(l.root, l.test.Name)}}
+		if err := runAll(ctx, slices.Concat(undo, copying(keptResults, results), copying(keptBuilds, builds))...); err != nil {
 			return err
 		}
 		if err := step(); err != nil {
@@ -98,6 +99,11 @@ func (l *loop) measureAll(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// copying returns the commands that replace one folder with a copy of another.
+func copying(from, to string) [][]string {
+	return [][]string{{"rm", "-rf", to}, {"cp", "-a", from, to}}
 }
 
 // saveTest saves by renaming, as many editors do.

@@ -45,7 +45,7 @@ func main() {
 	flag.StringVar(&b.oneWorker, "one-worker", "markupsafe,itsdangerous", "the projects that also run with one worker")
 	flag.StringVar(&b.inProcess, "process", "markupsafe,itsdangerous,click", "the projects that also run in the process sandbox")
 	flag.StringVar(&b.rerunProjects, "rerun-projects", strings.Join(editedNames(), ","), "the projects on which the part rerun times watch, retest, a second run and --diff")
-	flag.DurationVar(&b.writingTime, "writing-time", 30*time.Second, "how long watch stands idle before the new test is saved")
+	flag.DurationVar(&b.writingTime, "writing-time", 12*time.Second, "how long watch stands idle before the new test is saved")
 	flag.BoolVar(&b.stored, "stored", false, "also show the other projects, as they were last measured")
 	flag.IntVar(&b.runs, "runs", 3, "the rounds for each project")
 	flag.IntVar(&b.workers, "workers", 2, "the workers of each tool")
