@@ -13,7 +13,6 @@ import (
 )
 
 func TestATurnHoldsTheLockFromBeforeItReadsTheStandingResults(t *testing.T) {
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	root := t.TempDir()
 	cfg, err := config.Load(config.Input{
 		Flags: map[string][]string{"sandbox": {"process"}}, Groups: []config.Group{config.Where, config.Trust, config.Sandbox, config.Snapshot, config.Tests},
