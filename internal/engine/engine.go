@@ -28,8 +28,6 @@ type Options struct {
 	Runner   lang.Runner
 	Start    func(context.Context) (Box, error)
 	Observer Observer
-	// Scarce says that a box may be slow to come, or never come. A worker then takes no work until it has one.
-	Scarce bool
 	// Kept, if set, has the boxes of earlier runs, and gets those of this one.
 	Kept *Kept
 	// Stop, once closed, ends the run as soon as the plans under way are done. Unlike the context, it spares their boxes.

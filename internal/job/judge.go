@@ -127,11 +127,11 @@ func (j *job) checkTypes(ctx context.Context, s *suite, mutants []*model.Mutant,
 func (j *job) engineOptions(s *suite, mutants []*model.Mutant, observer engine.Observer) engine.Options {
 	cfg := j.cfg
 	policy := judge.Options{
-		Workers: j.workers(), Mutants: mutants, Isolate: cfg.Isolate, VerifySurvivors: cfg.VerifySurvivors, External: reachesOut(cfg),
+		Workers: j.workers(), Scarce: j.isRemote(), Mutants: mutants, Isolate: cfg.Isolate, VerifySurvivors: cfg.VerifySurvivors, External: reachesOut(cfg),
 		AllTests: cfg.NoStats, CoveredOnly: cfg.CoveredOnly, FlakyRuns: cfg.FlakyRuns,
 		TimeoutMultiplier: cfg.TimeoutMultiplier, Timeout: cfg.Timeout, BaselineTimeout: cfg.BaselineTimeout,
 	}
-	return engine.Options{Options: policy, Runner: s.runner, Start: s.start, Scarce: j.isRemote(), Kept: s.boxes, Observer: observer, Log: j.ui.Log}
+	return engine.Options{Options: policy, Runner: s.runner, Start: s.start, Kept: s.boxes, Observer: observer, Log: j.ui.Log}
 }
 
 // keepLog writes a file to .mutbox/, which it makes if need be.

@@ -12,6 +12,8 @@ type groupCheck struct {
 	// missed has, for each member, the tests that reach it in the baseline and have passed here without reaching it.
 	missed   map[*member][]int
 	testsRun int
+	// failed has the tests that failed in the run of the whole suite.
+	failed []int
 	// mended says that members have left it because they failed a test. blameless is a test that failed by no member's fault.
 	mended    bool
 	blameless string
@@ -30,9 +32,11 @@ func (w *worker) checkGroup(group []*member, thorough bool) {
 		return
 	}
 	check, passed := &groupCheck{members: group, missed: map[*member][]int{}}, false
-	_ = w.unlessLost(func() { passed = w.passes(check, thorough) }) // that is no pass, and alone each will meet its own fate
+	_ = w.unlessLost(func() { // that is no pass, and alone each will meet its own fate
+		passed = w.passes(check, thorough) && (!check.mended || !thorough && w.isExplained(check, group))
+	})
 	switch {
-	case passed && (!check.mended || !thorough):
+	case passed:
 		w.credit(check)
 	case check.mended:
 		w.pushGroup(group, thorough)
@@ -75,12 +79,25 @@ func (w *worker) passes(check *groupCheck, thorough bool) bool {
 			return false
 		}
 		w.judgeCulprits(culprits, killers)
+		if tests == nil {
+			check.failed = failed
+		}
 		check.members, check.mended, tests = w.unsettled(check.members), true, failed
 		if !isOrderly || w.suite.timeOf(failed) > w.suite.total/3 {
 			break
 		}
 	}
 	return false
+}
+
+// isExplained reports whether each test that failed in the suite also fails with only the members that have left.
+// If one does not, it may have failed by what another member left behind in an earlier test.
+func (w *worker) isExplained(check *groupCheck, group []*member) bool {
+	left := slices.DeleteFunc(slices.Clone(group), func(m *member) bool { return slices.Contains(check.members, m) })
+	plan := writtenPlan(model.Fresh, mutantsOf(left)...)
+	plan.Tests, plan.KeepGoing = w.suite.pick(check.failed), true
+	failed, _ := w.suite.failuresIn(w.try(plan), check.failed)
+	return slices.Equal(failed, check.failed)
 }
 
 // groupPlan runs these tests, or the whole suite if they are nil.

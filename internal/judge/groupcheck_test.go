@@ -46,3 +46,21 @@ func TestAKillThatNeedsTheWholeSuiteIsFoundBehindOtherFailures(t *testing.T) {
 		t.Errorf("got %+v", verdicts[victim.ID])
 	}
 }
+
+// The victim fails the last test only within the suite. The culprit's failure beside it must not excuse that.
+func TestAFailureThatNoCulpritExplainsSpoilsTheGroup(t *testing.T) {
+	const functions, victim = 9, 4
+	for pair := range functions * functions {
+		s := crowded(pair, lastTest+1, functionNames(functions)...)
+		masker, culprit := s.mutants[pair/functions], s.mutants[pair%functions]
+		if masker == culprit || masker.line == victim || culprit.line == victim {
+			continue
+		}
+		masker.habit, masker.victim, culprit.harms = cancels, s.mutants[victim], []int{lastTest - 1}
+		s.mutants[victim].habit, s.mutants[victim].harms = pollutes, []int{lastTest}
+		for _, test := range []int{lastTest - 1, lastTest} {
+			s.tests[test].reaches = []int{culprit.line}
+		}
+		expectTruth(t, s, withoutSearch(s))
+	}
+}

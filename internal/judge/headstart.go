@@ -9,7 +9,7 @@ import "mutbox/internal/model"
 const maxEarlyPlans = 200
 
 // A headStart leaves the tasks of a mode to the worker that is ready for them, until that has spent as long on them as
-// another would need to get ready. That never takes more than twice as long as the best choice.
+// another would need to get ready.
 type headStart struct {
 	worker *worker
 	mode   model.Mode
@@ -20,7 +20,8 @@ type headStart struct {
 // nextTask returns the worker's next task, or nil. A head start begins once the baseline is done.
 func (w *worker) nextTask() task {
 	h := w.headStart
-	if h.worker == nil || h.worker == w || h.worker.spent >= h.until || w.coverage == nil {
+	// Where boxes are scarce, the worker that is ready may lose its own, and the others must not wait for it.
+	if w.Scarce || h.worker == nil || h.worker == w || h.worker.spent >= h.until || w.coverage == nil {
 		return w.take(w.mode)
 	}
 	for _, mode := range []model.Mode{model.Fresh, model.Plain} {

@@ -57,3 +57,13 @@ func TestAPreviewNeedsNoPlainBaseline(t *testing.T) {
 		t.Errorf("it ran %d", plainBaselines)
 	}
 }
+
+func TestNoWorkerWaitsForOneWhoseBoxMayNeverCome(t *testing.T) {
+	first := calm(forking)
+	kept, _ := keeping(t, first, first.options(2))
+	second, options, _ := after(first, 2, kept)
+	options.Scarce = true
+	if counts, _ := byWorker(t, second, options, model.Warm, 1000*model.Second); len(counts) != 2 {
+		t.Errorf("the workers ran %v", counts)
+	}
+}

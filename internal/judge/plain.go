@@ -85,7 +85,7 @@ func (w *worker) confirmPlain(plan model.Plan, failure model.Outcome) bool {
 	if !known {
 		return w.confirmCommand(plan, failure)
 	}
-	if w.provesSteady(culprit, failure) && (!w.Steps || w.failsAfterAnotherLoad(plan, culprit)) {
+	if w.provesSteady(culprit, failure) && (!w.Steps || w.failsAfterAnotherLoad(plan, culprit, failure)) {
 		return true
 	}
 	tc := w.contextOf(model.Plain, culprit)
@@ -115,7 +115,7 @@ func (w *worker) confirmPlain(plan model.Plan, failure model.Outcome) bool {
 // provesSteady proves a test stable on the switched path, if that is quicker than repeating its kill from cold.
 func (w *worker) provesSteady(test int, failure model.Outcome) bool {
 	// Where there is a server, changing modes starts it again each time, which only a slow cold run makes up for.
-	if w.coverage == nil || w.isolating || w.External || w.Steps && (!w.Groups || failure.Wall < slowColdRun) {
+	if w.coverage == nil || w.isolating || w.External || w.Steps && (!w.Groups || w.suite.coldRun < slowColdRun) {
 		return false
 	}
 	if !w.suite.proven(test) {
@@ -128,10 +128,13 @@ func (w *worker) provesSteady(test int, failure model.Outcome) bool {
 
 // failsAfterAnotherLoad repeats a kill of the plain path in the mode Fresh. A test that has proved steady in a few
 // processes may still fail by a chance that is decided once for each.
-func (w *worker) failsAfterAnotherLoad(plan model.Plan, test int) bool {
-	tc := w.contextOf(model.Fresh, test)
+func (w *worker) failsAfterAnotherLoad(plan model.Plan, test int, failure model.Outcome) bool {
+	tc, repeats := w.contextOf(model.Fresh, test), w.FlakyRuns
+	if failure.Kind == model.TimedOut {
+		repeats = min(repeats, 1)
+	}
 	plan.Mode, plan.Tests = model.Fresh, w.suite.pick(tc.tests)
-	return tc.tests != nil && w.repeat(plan, w.suite.tests[test].ID, w.FlakyRuns) == w.FlakyRuns
+	return tc.tests != nil && w.repeat(plan, failure.Test, repeats) == repeats
 }
 
 // confirmCommand repeats a failure that names no test.

@@ -29,6 +29,8 @@ import "mutbox/internal/model"
 type Options struct {
 	model.Abilities
 	Workers int
+	// Scarce says that a box may be slow to come, or never come. A worker then takes no work until it has one.
+	Scarce  bool
 	Mutants []*model.Mutant
 	// Earlier holds the records of a run that was cut short, oldest first.
 	Earlier []model.Record
@@ -174,7 +176,7 @@ func (p *Policy) judgeMutants() {
 }
 
 func (p *Policy) queueAll() {
-	if p.queue(p.reuse()...); p.watchesGroups() {
+	if p.queue(p.reuse()...); p.watchesGroups() && !p.Previews {
 		p.whenSpare = []func(){p.planOwnTests, p.planChecks}
 	}
 	p.whenIdle = func() {
