@@ -67,6 +67,9 @@ func (w *worker) finishBaseline(first, traced model.Outcome) error {
 	}
 	w.suite.countPasses(first, model.Plain)
 	w.suite.countPasses(traced, model.Fresh)
+	if first.Unswitchable != "" {
+		w.Abilities, w.modes = model.Abilities{}, nil
+	}
 	settle := w.settleTests
 	if len(first.Tests) == 0 && first.Runner == "" && !first.LoadFailed && len(w.Modes) == 0 {
 		settle = w.settleCommand
@@ -82,6 +85,9 @@ func (w *worker) finishBaseline(first, traced model.Outcome) error {
 	}
 	if err != nil {
 		return err
+	}
+	if first.Unswitchable != "" && !w.Isolate {
+		w.tell(Notice(first.Unswitchable + ", so every mutant takes the slower plain path"))
 	}
 	if reference.Unbuilt != nil {
 		w.unbuilt = reference.Unbuilt()

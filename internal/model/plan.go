@@ -138,6 +138,8 @@ type Outcome struct {
 	Runner string
 	Tests  []Test
 	Skips  []string
+	// Unswitchable, if set, says why no switched mode can serve the test command, which only a run of it may show.
+	Unswitchable string
 	// Unbuilt, if set, works out the IDs of the mutants whose code the build leaves out.
 	Unbuilt func() map[string]bool
 
