@@ -157,6 +157,11 @@ tasks:
     desc: Check the tests that mutbox suggest writes for jest, vitest and mocha, which it installs
     cmd: go test ./test/e2e -count 1 -run TestFrameworks -frameworks
 
+  rails:
+    desc: Check the known verdicts of a Rails application, on Debian; its gems are unpacked into .tools/rails
+    deps: [build, venv]
+    cmd: env $(scripts/rails-gems .tools/rails) {{.CASES}} --sandbox builtin --expected-only testdata/cases/rails/*.txtar
+
   pi:
     desc: Test the extension for the Pi coding agent against the real Pi, which it installs into .tools/pi
     deps: [build, node-modules]

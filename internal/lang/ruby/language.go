@@ -1,5 +1,5 @@
-// Package ruby finds a Ruby project's code, toolchain and tests. runner.go loads reporter.rb into whatever command
-// starts them, which names the tests of RSpec and Minitest.
+// Package ruby finds a Ruby project's code, toolchain and tests. Whatever command starts them loads the Ruby code
+// in shim/, which names the tests of RSpec and Minitest and can serve their mutants from forks. runner.go drives it.
 package ruby
 
 import (

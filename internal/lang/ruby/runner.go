@@ -1,38 +1,157 @@
 package ruby
 
 import (
-	_ "embed"
+	"bytes"
+	"context"
+	"encoding/json"
 	"path"
-	"regexp"
-	"strings"
+	"slices"
+	"sync/atomic"
 
 	"mutbox/internal/lang"
+	"mutbox/internal/lang/shim"
+	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
 
-//go:embed reporter.rb
-var reporter []byte
+// A runner hands the switched plans to the shim's fork servers, and the others to the plain runner.
+type runner struct {
+	*lang.PlainRunner
+	suite *lang.Suite
+	// obstacle says why the command cannot be served, if that is known before it runs.
+	obstacle string
+	// cold is the report of the plain baseline, and code the map from the traced one.
+	cold atomic.Pointer[shim.Report]
+	code atomic.Pointer[codeMap]
+	// early says that fresh servers must fork before any file of the project loads.
+	early atomic.Bool
+}
 
-//go:embed only_tests.rb
-var onlyTests []byte
-
-// uninstalled matches what Bundler, RubyGems and the shell say of a missing gem.
-var uninstalled = regexp.MustCompile(`.*(Could not find .* in (locally installed gems|any of the|the gems|rubygems)|` +
-	`Gem::MissingSpec|cannot load such file -- [^./]|(rspec|rake|bundle): (command )?not found).*`)
-
-// withReporter serves any command. Every Ruby process loads the reporter, which names the tests of RSpec and Minitest.
-func withReporter(s *lang.Suite) lang.Runner {
-	s.Overlay["ruby/mutbox_reporter.rb"], s.Overlay["ruby/mutbox_only_tests.rb"] = reporter, onlyTests
+// newRunner serves any command. Every Ruby process loads the shim, which names the tests of RSpec and Minitest.
+func newRunner(s *lang.Suite) lang.Runner {
+	addShim(s)
 	s.Units = units
-	s.Plain.Test = func(box lang.Box, asked lang.RunOptions) lang.Launch {
-		paths, usual := box.Paths(), s.Plain.Env(box)
-		// RUBYOPT cannot quote a path.
-		library := usual.Prepend("RUBYLIB", paths.Root, path.Join(paths.Tools, "ruby")).Get("RUBYLIB")
-		options := strings.TrimSpace("-rmutbox_reporter -rmutbox_only_tests " + usual.Get("RUBYOPT"))
-		return lang.Launch{
-			Argv: s.Command, Env: append(lang.ReporterEnv(box, asked), "RUBYLIB="+library, "RUBYOPT="+options),
-			Read: func(result sandbox.Result) lang.RunReport { return lang.ReadEvents(result.Report) },
+	r := &runner{PlainRunner: s.Plain, suite: s, obstacle: obstacleIn(s)}
+	s.Plain.Test = r.launchCold
+	return r
+}
+
+func (r *runner) Abilities() model.Abilities {
+	if r.obstacle != "" {
+		return model.Abilities{}
+	}
+	return model.Abilities{Modes: []model.Mode{model.Warm, model.Fresh}, Steps: true, Groups: true}
+}
+
+func (r *runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
+	switch {
+	case plan.Mode == model.Plain:
+		return r.runCold(ctx, box, plan)
+	case plan.Describe:
+		return r.trace(ctx, box, plan)
+	case plan.Mode == model.Warm && plan.Mutant != nil && !plan.Rewind && r.code.Load().definitionOf(plan.Mutant) == nil:
+		return model.Outcome{Kind: model.Inconclusive, Reason: "it is in no method that can be defined again"}, nil
+	}
+	outcome, _, err := r.serve(ctx, box, plan, r.early.Load())
+	return outcome, err
+}
+
+// trace runs the traced baseline. If that does not pass, the start of the suite may not survive a fork, as a database
+// in memory does not. It then tries the earliest fork, and keeps to that if more tests pass.
+func (r *runner) trace(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
+	outcome, report, err := r.serve(ctx, box, plan, r.early.Load())
+	if err == nil && outcome.Kind != model.Passed && !r.early.Load() && r.code.Load() == nil && !r.passesAsCold(outcome) {
+		again, itsReport, err := r.serve(ctx, box, plan, true)
+		if err != nil {
+			return again, err
+		}
+		if passes(again.Results) > passes(outcome.Results) {
+			outcome, report = again, itsReport
+			r.early.Store(true)
 		}
 	}
-	return s.Plain
+	if report != nil {
+		if code := newCodeMap(r, report); code != nil {
+			r.code.Store(code)
+			outcome.Map = code
+		}
+	}
+	return outcome, err
+}
+
+// passesAsCold reports whether the plain baseline is done, and has passed no more tests.
+func (r *runner) passesAsCold(outcome model.Outcome) bool {
+	cold := r.cold.Load()
+	return cold != nil && passes(cold.Results) <= passes(outcome.Results)
+}
+
+func passes(results []model.Result) int {
+	return len(slices.DeleteFunc(slices.Clone(results), func(result model.Result) bool { return result.Status != model.TestPassed }))
+}
+
+func (r *runner) serve(ctx context.Context, box lang.Box, plan model.Plan, early bool) (model.Outcome, *shim.Report, error) {
+	request, err := json.Marshal(r.request(plan))
+	if err != nil {
+		return model.Outcome{}, nil, err
+	}
+	job := sandbox.Job{
+		Program: r.server(box, plan, early), Request: asRuby(request), Files: plan.Files,
+		Budget: plan.Budgets.Whole, Startup: plan.Budgets.Whole, KeepOutput: plan.Describe || plan.Tracebacks,
+	}
+	// A server also compiles and indexes what its children need.
+	job.Startup.CPU, job.Startup.Wall = 2*job.Startup.CPU, 2*job.Startup.Wall
+	if m := plan.Mutant; m != nil && plan.Mode == model.Fresh {
+		job.Files = map[string][]byte{m.Source.Path: m.Source.Apply(m.Mutant)}
+	}
+	result, err := box.Run(ctx, job)
+	if err != nil {
+		return model.Outcome{}, nil, err
+	}
+	outcome, report := shim.Outcome(plan, result)
+	return outcome, report, nil
+}
+
+// asRuby makes JSON a Ruby literal too, which the shim can read with no library. Only # means more in a Ruby string.
+func asRuby(request []byte) []byte { return bytes.ReplaceAll(request, []byte("#"), []byte(`\u0023`)) }
+
+func (r *runner) server(box lang.Box, plan model.Plan, early bool) sandbox.Program {
+	role := "fresh"
+	if plan.Mode == model.Warm {
+		role = "warm"
+	} else if early {
+		role = "early"
+	}
+	program := r.Program(box, r.suite.Command)
+	program.Env = slices.Concat(program.Env, r.shimEnv(box, lang.RunOptions{}), []string{"MUTBOX_SERVE=" + role})
+	if plan.Describe {
+		program.Env = append(program.Env, "MUTBOX_TRACE_FILE="+path.Join(box.Paths().Cache, "ruby-trace"))
+	} else if code := r.code.Load(); code != nil {
+		program.Env = append(program.Env, code.shortcuts[plan.Mode]...)
+	}
+	return program
+}
+
+func (r *runner) request(plan model.Plan) shim.Request {
+	code := r.code.Load()
+	request := shim.NewRequest(plan, func(m *model.Mutant) (named shim.Switch) {
+		if m == nil {
+			return named
+		}
+		if named.Mutant = m.ID; plan.Mode == model.Warm {
+			if definition := code.definitionOf(m); definition != nil {
+				named.Function = definition
+			}
+		}
+		return named
+	})
+	if plan.Group != nil {
+		request.Watch = shim.WatchedLines(plan.Group, code.index)
+	}
+	if plan.Mode == model.Fresh {
+		for _, test := range slices.Concat(plan.Tests, plan.Within) {
+			request.Files = append(request.Files, test.File)
+		}
+		request.Files = slices.Compact(request.Files)
+	}
+	return request
 }

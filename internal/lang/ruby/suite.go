@@ -101,7 +101,7 @@ func (d *detector) Suite(dir string, _ []project.Target) (*lang.Suite, error) {
 		return nil, err
 	}
 	suite := d.NewSuite(found, dir, argv)
-	suite.VersionCommand, suite.Runners = []string{"ruby", "--version"}, []lang.NewRunner{withReporter}
+	suite.VersionCommand, suite.Runners = []string{"ruby", "--version"}, []lang.NewRunner{newRunner}
 	suite.Plain.Uninstalled, suite.Plain.Install = uninstalled, "bundle install"
 	return suite, nil
 }
