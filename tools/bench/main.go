@@ -26,6 +26,8 @@ type bench struct {
 	oneWorker, inProcess, rerunProjects string
 	runs, workers, scale, sample        int
 	oracleSample, oracleSeed            int
+	rubyProjects                        string
+	earlierShare                        float64
 	stored                              bool
 	projectTime, peerTime, writingTime  time.Duration
 }
@@ -34,7 +36,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.dir, "dir", "", "the folder for projects, environments and logs")
 	flag.StringVar(&b.mutbox, "mutbox", "", "the program to measure")
-	flag.StringVar(&b.earlier, "earlier", "", "also run this mutbox on the Python projects: a program, or a git ref to build")
+	flag.StringVar(&b.earlier, "earlier", "", "also run this mutbox on the Python and Ruby projects: a program, or a git ref to build")
 	flag.StringVar(&b.flags, "flags", "", "more flags for -mutbox on the Python projects, such as those that give the mutants of -earlier")
 	flag.StringVar(&b.paths, "paths", "", "have each mutbox mutate only these files of the Python projects; the peers do not heed it")
 	flag.StringVar(&b.python, "python", "python3", "the interpreter from which environments are made")
@@ -46,6 +48,8 @@ func main() {
 	flag.StringVar(&b.inProcess, "process", "markupsafe,itsdangerous,click", "the projects that also run in the process sandbox")
 	flag.StringVar(&b.rerunProjects, "rerun-projects", strings.Join(editedNames(), ","), "the projects on which the part rerun times watch, retest, a second run and --diff")
 	flag.DurationVar(&b.writingTime, "writing-time", 12*time.Second, "how long watch stands idle before the new test is saved")
+	flag.StringVar(&b.rubyProjects, "ruby-projects", strings.Join(rubyNames(), ","), "the projects of the part ruby, which needs -earlier")
+	flag.Float64Var(&b.earlierShare, "earlier-share", 1, "have -earlier run this share of a Ruby project's mutants, and estimate the rest")
 	flag.BoolVar(&b.stored, "stored", false, "also show the other projects, as they were last measured")
 	flag.IntVar(&b.runs, "runs", 3, "the rounds for each project")
 	flag.IntVar(&b.workers, "workers", 2, "the workers of each tool")
@@ -77,12 +81,13 @@ func (b *bench) run(ctx context.Context) (err error) {
 	}
 	parts := map[string]func(context.Context) error{
 		"install": b.installChosen, "projects": b.comparePython, "oracle": b.askOracle, "list": b.listDjango, "scale": b.scaleUp,
-		"go": b.hold(golang), "node": b.hold(node), "rust": b.hold(rust), "rerun": b.rerun,
+		"go": b.hold(golang), "node": b.hold(node), "rust": b.hold(rust), "ruby": b.compareRuby, "rerun": b.rerun,
 	}
 	err = errors.Join(
 		checkNames("-parts", b.parts, slices.Sorted(maps.Keys(parts))),
 		checkNames("-projects", b.projects, projectNames()),
 		checkNames("-rerun-projects", b.rerunProjects, editedNames()),
+		checkNames("-ruby-projects", b.rubyProjects, rubyNames()),
 		checkNames("-peers", b.peers, pythonPeers))
 	if err != nil {
 		return err

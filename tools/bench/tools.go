@@ -137,7 +137,12 @@ func (s *sample) estimateWhole(printed []byte, onMutants float64) {
 	}
 	part, _ := strconv.ParseFloat(string(match[1]), 64)
 	all, _ := strconv.ParseFloat(string(match[2]), 64)
-	s.Share = part / all
+	s.extrapolate(part/all, onMutants)
+}
+
+// extrapolate scales the counts, and the part of the wall time that went to mutants, from a share of them to all.
+func (s *sample) extrapolate(share, onMutants float64) {
+	s.Share = share
 	s.Wall += onMutants * (1/s.Share - 1)
 	s.Tested = int(float64(s.Tested) / s.Share)
 }
