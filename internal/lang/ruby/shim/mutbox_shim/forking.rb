@@ -8,7 +8,7 @@ module MutboxShim
     DISPENSABLE_THREAD = %r{@Timeout |/concurrent/(atomic/ruby_thread_local_var|executor/ruby_thread_pool_executor)\.rb}.freeze
 
     def initialize
-      @seed = Random.seed
+      @seed = current_seed
       @first_connections = connections
     end
 
@@ -34,7 +34,7 @@ module MutboxShim
 
     # Returns the request in each child. The parent never returns.
     def fork_per_request
-      seed = Random.seed
+      seed = current_seed
       files = open_files
       GC.start
       @socket.write("ready\n")
@@ -49,6 +49,10 @@ module MutboxShim
     end
 
     private
+
+    def current_seed
+      (Random.respond_to?(:seed) ? Random : Random::DEFAULT).seed
+    end
 
     # Ruby draws a new seed in each child, which would undo one that the project has set.
     def become_child(seed, line)
