@@ -37,6 +37,7 @@ var stories = map[string]string{
 	"static":    "the code runs while its module loads",
 	"switched":  "switched on in a warm process, and run against the tests that may see it",
 	"unreached": "coverage, measured with no mutant, shows no trusted test that reaches it",
+	"rejected":  "rejected by the compiler on the switched path, before any test ran",
 	"plain":     "written into a copy of the project, and run against the whole suite from cold",
 	"isolated":  "written into a copy in a sandbox of its own, and run against the whole suite from cold",
 	"group":     "checked in a group: the whole suite passed with this and other undetected mutants written in",
@@ -58,6 +59,8 @@ func (m *Mutant) story() []string {
 	path := d.Path
 	if path == "switched" && m.Status == NoCoverage {
 		path = "unreached"
+	} else if path == "switched" && m.Status == CompileError {
+		path = "rejected"
 	}
 	var told []string
 	for _, fact := range []string{

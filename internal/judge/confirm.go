@@ -181,8 +181,10 @@ func (w *worker) repeatsOwed(tc *testContext, failure model.Outcome) int {
 			w.vet(tc, trustedPasses, failure.Wall)
 		}
 	}
-	// On a test's second kill, check that it is stable, so that its later kills need no repeats.
-	if owed > 0 && tc.hasKilled && (!w.Steps || len(tc.tests) > 1) {
+	// Once a test's repeats have cost as much as checking that it is stable, do that, so that its later kills need none.
+	tc.repeating += model.Duration(owed) * failure.Wall
+	pays := w.Steps || tc.repeating >= model.Duration(trustedPasses-w.suite.passes[test])*w.suite.cost[test]
+	if owed > 0 && tc.hasKilled && pays && (!w.Steps || len(tc.tests) > 1) {
 		w.earnTrust(tc)
 	}
 	switch {

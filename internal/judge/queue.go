@@ -20,7 +20,11 @@ func (p *Policy) queue(mutants ...*model.Mutant) {
 		mode := model.Plain
 		if p.coverage != nil {
 			reach := p.coverage.reach(m)
-			if !p.AllTests && !reach.atLoad && !reach.Exposed && !reach.Unswitchable && len(p.suite.trusted(reach.tests)) == 0 {
+			if reach.Rejection != "" {
+				p.record(m, model.Verdict{Status: model.CompileError, Reason: "the compiler rejects it", Failure: reach.Rejection, Path: pathSwitched, ExitCode: -1})
+				continue
+			}
+			if !p.AllTests && !reach.atLoad && !reach.Exposed && !reach.Unswitchable && !reach.UncoveredIsCheap && len(p.suite.trusted(reach.tests)) == 0 {
 				p.record(m, model.Verdict{Status: model.NoCoverage, Path: pathSwitched})
 				continue
 			}

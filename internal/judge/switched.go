@@ -182,7 +182,7 @@ func (w *worker) stages(m *model.Mutant, reach reach, mode model.Mode) [][]int {
 	if len(covering) > 0 && !reach.atLoad {
 		stages = append(stages, covering)
 	}
-	if reach.atLoad || reach.WholeIsCheap || w.coverage.isShared(m, reach) {
+	if reach.atLoad || reach.WholeIsCheap || reach.UncoveredIsCheap && len(covering) == 0 || w.coverage.isShared(m, reach) {
 		stages = append(stages, nil)
 	}
 	return stages

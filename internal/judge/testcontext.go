@@ -58,6 +58,8 @@ type testContext struct {
 	suspect bool
 	// hasKilled says that the test has a confirmed kill, and sought that earnTrust has been tried for it.
 	hasKilled, sought bool
+	// repeating is what the repeats of its kills have cost so far.
+	repeating model.Duration
 }
 
 func (tc *testContext) test() int { return tc.tests[len(tc.tests)-1] }

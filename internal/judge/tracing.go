@@ -44,6 +44,10 @@ func (w *worker) takeCoverage(traced model.Outcome, traces map[string]model.Trac
 	if err := traced.Map.Refusal(); err != nil {
 		return err
 	}
+	// A framework may not time its tests, where a runner that starts each by itself can.
+	if w.suite.total == 0 {
+		w.suite.takeTimes(traced.Results)
+	}
 	w.coverage = newCoverage(w.suite, traced.Map, traced.Load, traces, blind)
 	w.ranking = newRanking(w.coverage)
 	w.inheritTrust()
@@ -126,4 +130,12 @@ func (w *worker) modeFits() bool {
 		}
 	}
 	return false
+}
+
+func (s *suite) takeTimes(results []model.Result) {
+	for _, result := range results {
+		if index, known := s.index[result.Test]; known {
+			s.cost[index], s.total = result.Time.Wall, s.total+result.Time.Wall
+		}
+	}
 }

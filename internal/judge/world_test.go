@@ -18,6 +18,8 @@ type world struct {
 	mutants []*worldMutant
 	// wholeOnly and unproven are what its runner says of every mutant.
 	wholeOnly, unproven bool
+	// buildsOnce says that its runner knows which mutants do not compile, and that groups are dear.
+	buildsOnce bool
 }
 
 type worldTest struct {
@@ -207,6 +209,9 @@ func (w *world) Site(planted *model.Mutant) model.Site {
 	site := model.Site{
 		Runs: []model.Span{{First: probe, Last: probe}}, Unswitchable: mutant.habit == unswitchable,
 		Exposed: mutant.habit == readAsText || mutant.habit == differsFromText, WholeOnly: w.wholeOnly, Unproven: w.unproven,
+	}
+	if site.WholeIsCheap, site.UncoveredIsCheap = w.buildsOnce, w.buildsOnce; w.buildsOnce && mutant.habit == unviable {
+		site.Rejection = "it does not compile"
 	}
 	for _, test := range w.tests {
 		if test.readsText && mutant.habit == differsFromText {

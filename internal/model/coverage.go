@@ -39,6 +39,8 @@ type Site struct {
 	Runs, Defined []Span
 	// Users matters for a mutant that runs at load: the tests of this code are the likeliest to notice it. The best is first.
 	Users []Span
+	// Rejection is the compiler's error, if the build with the switch has shown that the mutant cannot compile.
+	Rejection string
 	// Unswitchable mutants take the plain path. Exposed ones take it if the switched path does not detect them,
 	// because the tests may see the file where they do not see the switch.
 	Unswitchable, Exposed bool
@@ -46,7 +48,8 @@ type Site struct {
 	// Untraced says that no probe shows whether it runs.
 	Unproven, Untraced bool
 	// WholeIsCheap says that running the whole suite for a survivor costs less than its share of a group check.
-	WholeIsCheap bool
+	// UncoveredIsCheap says the same for a mutant that no test reaches, whose share is smaller.
+	WholeIsCheap, UncoveredIsCheap bool
 	// WholeOnly says that choosing tests would save less than it costs to confirm a kill outside the suite's order.
 	WholeOnly bool
 	// ExposedTo has the IDs of the tests that see the file, and "" if loading does. They may fail only because the

@@ -62,7 +62,8 @@ export function detailPane(mutant) {
 /** @param {Mutant} mutant */
 function storyOf({ mutbox = {}, static: atLoad, status }) {
   const { check, verified, cached, outdated } = mutbox;
-  const path = mutbox.path === "switched" && status === "NoCoverage" ? "unreached" : mutbox.path;
+  const withoutTests = new Map([["NoCoverage", "unreached"], ["CompileError", "rejected"]]);
+  const path = (mutbox.path === "switched" && withoutTests.get(status)) || mutbox.path;
   const told = new Map(Object.entries(words.stories));
   const holding = [atLoad && "static", path, check, verified && !check && "verified", cached && "cached", outdated && "outdated"];
   return holding.flatMap((fact) => told.get(fact || "") ?? []);
