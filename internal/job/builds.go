@@ -11,6 +11,7 @@ import (
 	"mutbox/internal/cache"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
+	"mutbox/internal/secrets"
 	"mutbox/sandbox"
 )
 
@@ -41,6 +42,15 @@ func (s *suite) useBuilds(stored cache.Builds, limits sandbox.Limits) {
 		}
 		return nil
 	})}
+}
+
+// offerBuilds lets a runner keep what it builds, if the boxes of later runs will have the same folders, as all have that do not
+// share this machine's. A build tool may store the values of variables, so none of those may be a secret.
+func (j *job) offerBuilds(s *suite, stored cache.Builds) {
+	info := j.backend.Info()
+	if keeper, keeps := s.runner.(lang.BuildKeeper); keeps && info.Has(sandbox.Confines) && !info.SharesLoopback && len(secrets.InVariables(j.cfg.PassEnv)) == 0 {
+		keeper.KeepBuildsIn(stored)
+	}
 }
 
 func (b *builds) job(script string, paths sandbox.Paths) sandbox.Job {

@@ -18,12 +18,21 @@ func TestOnlyCargosBuildsOfTheProjectLoseTheirLints(t *testing.T) {
 		"a probe":                   {"/p", "", "--crate-name probe0 -", false},
 		"a probe with no name":      {"/p", "", "probe.rs", false},
 	} {
-		command := exec.CommandContext(t.Context(), "sh", append([]string{"rustc.sh", "echo"}, strings.Fields(c.args)...)...)
+		command := exec.CommandContext(t.Context(), "sh", append([]string{"scripts/rustc.sh", "echo"}, strings.Fields(c.args)...)...)
 		command.Env = []string{
 			"MUTBOX_CRATES=/p", "MUTBOX_CFGS=" + filepath.Join(t.TempDir(), cfgsFile), "CARGO_MANIFEST_DIR=" + c.folder, "CARGO_CRATE_NAME=" + c.crate,
 		}
 		if said, err := command.Output(); err != nil || strings.Contains(string(said), "--cap-lints=allow") != c.isCapped {
 			t.Errorf("%s is compiled with %s, %v", name, said, err)
 		}
+	}
+}
+
+func TestTheCompilerGetsTheVariableOfABinaryWithAHyphen(t *testing.T) {
+	const variable = "CARGO_BIN_EXE_my-tool=/a folder/*"
+	command := exec.CommandContext(t.Context(), "sh", "scripts/rustc.sh", "env")
+	command.Env = []string{"MUTBOX_CRATES=/p", variable}
+	if said, err := command.Output(); err != nil || !strings.Contains(string(said), variable+"\n") {
+		t.Errorf("got %s, %v", said, err)
 	}
 }

@@ -14,6 +14,15 @@ note_cfgs() {
   printf '%s\n' "$line" >>"$MUTBOX_CFGS"
 }
 
+# Puts the switch's crate beside the output, where whatever depends on that will look for it.
+offer_switch() {
+  previous=''
+  for argument; do
+    if [ "$previous" = --out-dir ]; then ln "$MUTBOX_SWITCH/libmutbox_switch.rlib" "$argument/" 2>/dev/null; fi
+    previous=$argument
+  done
+}
+
 # Only Cargo's own builds of the project lose their lints. A crate that a test makes elsewhere keeps them, and so does
 # a probe that a test or a build script compiles, since either may be about them.
 case "${CARGO_MANIFEST_DIR-}/ $* " in
@@ -27,6 +36,19 @@ case "${CARGO_MANIFEST_DIR-}/ $* " in
   build_script_*) ;;
   *) note_cfgs "$@" ;;
   esac
+  if [ -n "${MUTBOX_SWITCH-}" ]; then
+    offer_switch "$@"
+    set -- "$@" --extern "mutbox_switch=$MUTBOX_SWITCH/libmutbox_switch.rlib"
+  fi
   ;;
 esac
-exec ${MUTBOX_RUSTC_WRAPPER:+"$MUTBOX_RUSTC_WRAPPER"} "$@"
+
+# shellcheck source=/dev/null
+. "${0%/*}/variables.sh"
+dropped=$(dropped_variables)
+set -f -- ${MUTBOX_RUSTC_WRAPPER:+"$MUTBOX_RUSTC_WRAPPER"} "$@"
+IFS='
+'
+# shellcheck disable=SC2086 # each line is one argument
+if [ -n "$dropped" ]; then set -- env $dropped "$@"; fi
+exec "$@"

@@ -1,0 +1,213 @@
+package cargo
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mutbox/internal/lang"
+	"mutbox/internal/lang/rust/rustswitch"
+	"mutbox/internal/model"
+	"mutbox/internal/paths"
+	"mutbox/sandbox"
+)
+
+// maxBuilds bounds the rounds in which the compiler rejects mutants. It sees a crate only once those below it compile, and
+// checks a function's borrows only once its types are right.
+const maxBuilds = 60
+
+// A build is the test programs with all mutants in them.
+type build struct {
+	files    map[string][]byte
+	programs []*program
+	// hasUnseenExample says that rustdoc runs one by itself, as it does before Rust 1.89, so that only the plain path can.
+	hasUnseenExample bool
+	// took is the time of compiling them, and suiteTime that of running them all.
+	took, suiteTime sandbox.Budget
+	// packed, unless nil, has them as they were before any test ran.
+	packed *archive
+}
+
+// A buildFailure says why there is no switched path.
+type buildFailure struct{ outcome model.Outcome }
+
+func (f buildFailure) Error() string { return f.outcome.Reason }
+
+// cargo runs cargo test on instrumented files, in a target folder of its own. It hands on each line of the output, and
+// sends the mutants whose code ran at compile time, as that of a procedural macro does, to the plain path.
+func (s *session) cargo(b *build, args []string, each func(line string)) (model.Outcome, error) {
+	target := path.Join(s.inCache(switchedFolder), "target")
+	argv := []string{s.inCache(switchedFolder), s.inCache(dependenciesFolder), "cargo", "test", "--target-dir", target}
+	for _, setting := range []string{
+		"build.build-dir=" + strconv.Quote(target),
+		`target."cfg(all())".runner=[` + strconv.Quote(scriptIn(s.box, "capture.sh")) + "]",
+	} {
+		argv = append(argv, "--config", setting)
+	}
+	job := s.script("build.sh", append(argv, args...)...)
+	// Each example is linked to the standard library, which is mostly debug information.
+	job.Files, job.Program.Env = b.files, withRustdocFlag(job.Program.Env, "-Cstrip=debuginfo").With("RUST_TEST_THREADS", "1")
+	if allow := s.plan.Budgets.Allow; allow != nil {
+		again := allow(b.took)
+		job.Budget = sandbox.Budget{CPU: job.Budget.CPU + again.CPU, Wall: job.Budget.Wall + again.Wall}
+	}
+	var log lang.Log
+	var trace traceReader
+	result, err := lang.RunByLine(s.ctx, s.box, job, func(raw []byte) {
+		if line := trimmed(raw); !trace.add(line) {
+			if each(line); !strings.HasPrefix(line, `{"reason":`) {
+				log.Add(raw)
+			}
+		}
+	})
+	if s.plan.Describe {
+		s.switches.RunAtCompileTime(slices.Concat(trace.probes...))
+		b.took = sandbox.Budget{CPU: b.took.CPU + result.CPU, Wall: b.took.Wall + result.Wall}
+	}
+	outcome := lang.ByEnding(result)
+	outcome.Finished, outcome.Output = result.Ending == sandbox.Exited, log.Bytes()
+	return outcome, err
+}
+
+// firstBuild takes out the mutants that the compiler rejects, and finds the test programs.
+func (s *session) firstBuild() (*build, error) {
+	b := &build{}
+	var outcome model.Outcome
+	for range maxBuilds {
+		rendering := s.switches.Render()
+		b.files = rendering.Files
+		var rejected []rustswitch.Error
+		var err error
+		outcome, err = s.cargo(b, append(s.call.Build()[2:], "--message-format=json-diagnostic-short"), func(line string) {
+			rejected = append(rejected, s.errorIn(line, b.files)...)
+		})
+		if err != nil {
+			return nil, err
+		}
+		if outcome.Kind != model.Passed {
+			if len(rejected) > 0 {
+				outcome.Message = rejected[0].Message
+			}
+			if !outcome.Finished || !rendering.Blame(rejected) {
+				break
+			}
+		} else if s.switches.Compiled() {
+			output, err := s.capture(b)
+			if err != nil || !s.switches.HasRuntimeConsts() || !b.hasUncaptured(func(e ending) bool { return e.status == model.TestFailed }) {
+				return b, err
+			}
+			// That example may need a const fn at compile time.
+			s.switches.RestoreConsts(output)
+		}
+	}
+	return nil, buildFailure{outcome}
+}
+
+// hasUncaptured looks among the examples that rustdoc did not hand to capture.sh.
+func (b *build) hasUncaptured(matches func(ending) bool) bool {
+	return slices.ContainsFunc(b.programs, func(p *program) bool {
+		return slices.ContainsFunc(p.tests, func(t *test) bool { return t.script == noScript && matches(t.inBuild) })
+	})
+}
+
+// capture has cargo build the examples and start every program, to learn how it does that. It returns cargo's output.
+func (s *session) capture(b *build) (output []string, err error) {
+	reader := &captureReader{}
+	outcome, err := s.cargo(b, slices.Concat([]string{"--no-fail-fast"}, s.call.Args, []string{"--"}, s.selection.whole), func(line string) {
+		reader.add(line)
+		output = append(output, line)
+	})
+	reader.endProgram()
+	b.programs = reader.programs
+	b.hasUnseenExample = b.hasUncaptured(func(e ending) bool { return e.status == model.TestPassed && !e.onlyCompiles })
+	switch {
+	case err != nil:
+		return nil, err
+	case !outcome.Finished || len(b.programs) == 0:
+		return nil, buildFailure{outcome}
+	case slices.ContainsFunc(b.programs, func(p *program) bool { return !p.hasExamples && p.script == noScript }):
+		return nil, buildFailure{model.Outcome{Reason: "the build failed", Message: "Cargo's config names a runner for the tests"}}
+	}
+	_, err = s.box.Run(s.ctx, s.tool("touch", path.Join(s.inCache(switchedFolder), "ready")))
+	return output, err
+}
+
+// provideBuild gives a box the test programs that another has built.
+func (s *session) provideBuild() error {
+	if _, err := s.provideDependencies(); err != nil {
+		return err
+	}
+	folders := []string{s.inCache(switchedFolder), s.inCache(dependenciesFolder)}
+	if isUnpacked, err := s.unpack(s.built.packed, append([]string{"unpack-programs"}, folders...)...); isUnpacked || err != nil {
+		return err
+	}
+	again := &build{files: s.built.files, took: s.built.took}
+	_, err := s.capture(again)
+	return err
+}
+
+// unswitchable turns a buildFailure into an outcome, and returns any other error as it is.
+func unswitchable(err error) (model.Outcome, error) {
+	failure, is := errors.AsType[buildFailure](err)
+	if !is {
+		return model.Outcome{}, err
+	}
+	built := failure.outcome
+	return model.Outcome{Kind: model.Inconclusive, Reason: built.Reason, Message: cmp.Or(built.Message, lang.Gist(built.Output)), Output: built.Output}, nil
+}
+
+// A diagnostic is a message of the compiler, as cargo's JSON has it.
+type diagnostic struct {
+	Level, Message string
+	Code           struct{ Code string }
+	Spans          []span
+	Children       []diagnostic
+}
+
+type span struct {
+	File      string `json:"file_name"`
+	Offset    int    `json:"byte_start"`
+	IsPrimary bool   `json:"is_primary"`
+	Expansion *struct{ Span span }
+}
+
+// errorIn returns the compiler's error that a line holds, if it holds one.
+func (s *session) errorIn(line string, files map[string][]byte) []rustswitch.Error {
+	var said struct{ Message diagnostic }
+	if !strings.HasPrefix(line, `{"reason":"compiler-message"`) || json.Unmarshal([]byte(line), &said) != nil || said.Message.Level != "error" {
+		return nil
+	}
+	found := rustswitch.Error{Code: said.Message.Code.Code, Message: said.Message.Message}
+	for i, part := range append([]diagnostic{said.Message}, said.Message.Children...) {
+		for _, span := range part.Spans {
+			if place := s.placeOf(span, files); i == 0 && span.IsPrimary {
+				found.Primary = append(found.Primary, place)
+			} else {
+				found.Related = append(found.Related, place)
+			}
+		}
+	}
+	return []rustswitch.Error{found}
+}
+
+// placeOf goes from a place in a macro to where that is called, up to a file of copies.
+func (s *session) placeOf(at span, files map[string][]byte) rustswitch.Place {
+	for at.Expansion != nil && !rustswitch.HoldsCopies(at.File) {
+		at = at.Expansion.Span
+	}
+	// A relative path starts at the top of the workspace, which may lie above the suite's folder.
+	for top := range paths.Upwards(s.Dir) {
+		name := path.Join(top, at.File)
+		if path.IsAbs(at.File) {
+			name = strings.TrimPrefix(path.Clean(at.File), s.box.Paths().Root+"/")
+		}
+		if files[name] != nil {
+			return rustswitch.Place{File: name, Offset: at.Offset}
+		}
+	}
+	return rustswitch.Place{}
+}
