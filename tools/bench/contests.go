@@ -10,20 +10,6 @@ import (
 	"mutbox/reports"
 )
 
-var rust = contest{
-	peer: "cargo-mutants", projects: []project{{name: "heck", version: "0.5.0"}},
-	install: `cargo install --locked cargo-mutants@27.1.0 --root "$TOOLS"`,
-	fetch:   `cargo init --name fetcher && cargo add "$NAME@=$VERSION" && cargo vendor && mv "vendor/$NAME" "$PROJECT" && rm -r Cargo.* src`,
-	run: func(b *bench, _ checkout) []string {
-		return []string{filepath.Join(b.tools("cargo-mutants"), "bin", "cargo-mutants"), "mutants", "--jobs", strconv.Itoa(b.workers)}
-	},
-	count: func(c checkout) (int, error) {
-		var counts struct{ Missed, Caught, Timeout int }
-		err := readJSON(filepath.Join(c.root, "mutants.out", "outcomes.json"), &counts)
-		return counts.Missed + counts.Caught + counts.Timeout, err
-	},
-}
-
 var golang = contest{
 	peer: "gremlins",
 	projects: []project{

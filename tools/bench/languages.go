@@ -6,9 +6,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 )
+
+var otherProjects = flag.String("others", "", "run only these of the projects in Go, JavaScript and Rust; the part oracle then checks those in Rust")
 
 // A contest compares mutbox with the usual mutation tester of one language, its peer.
 type contest struct {
@@ -56,11 +61,20 @@ func (k contest) setUp(ctx context.Context, b *bench, c checkout) error {
 	return nil
 }
 
+// chosen returns the projects that -others names, or all if it is empty.
+func (k contest) chosen() []project {
+	return slices.DeleteFunc(slices.Clone(k.projects), func(p project) bool { return *otherProjects != "" && !listed(*otherProjects, p.name) })
+}
+
 // hold returns the part of the benchmark that runs a contest.
 func (b *bench) hold(k contest) func(context.Context) error {
 	return func(ctx context.Context) error {
 		var all []comparison
-		for _, p := range k.projects {
+		chosen := k.chosen()
+		if len(chosen) == 0 {
+			return fmt.Errorf("-others has none of the projects that run beside %s", k.peer)
+		}
+		for _, p := range chosen {
 			c, result := b.checkout(p), comparison{name: p.name, peers: []string{k.peer}, samples: map[string]samples{}}
 			if err := k.setUp(ctx, b, c); err != nil {
 				return err
@@ -68,7 +82,7 @@ func (b *bench) hold(k contest) func(context.Context) error {
 			if err := b.warmUp(ctx, c, b.mutbox); err != nil {
 				return err
 			}
-			steps := []step{b.mutboxStep(ctx, c, b.usualRun(inDocker)), {k.peer, func() (sample, error) { return k.runPeer(ctx, b, c) }}}
+			steps := []step{{inDocker, func() (sample, error) { return b.runWithoutBuilds(ctx, c) }}, {k.peer, func() (sample, error) { return k.runPeer(ctx, b, c) }}}
 			if err := b.runRounds(ctx, c, result, steps); err != nil {
 				return err
 			}
@@ -77,6 +91,14 @@ func (b *bench) hold(k contest) func(context.Context) error {
 		printContest(os.Stdout, all)
 		return nil
 	}
+}
+
+// runWithoutBuilds has mutbox build the dependencies in each round, as the peer does.
+func (b *bench) runWithoutBuilds(ctx context.Context, c checkout) (sample, error) {
+	if err := os.RemoveAll(filepath.Join(b.cacheHome(), "mutbox", "builds")); err != nil {
+		return sample{}, err
+	}
+	return b.runMutbox(ctx, c, b.usualRun(inDocker))
 }
 
 func (k contest) runPeer(ctx context.Context, b *bench, c checkout) (s sample, err error) {

@@ -18,15 +18,25 @@ const oracleTests = `PYTHONPATH="$PWD/src:$PWD" python -m pytest -xq -p no:cache
 
 // askOracle has scripts/oracle.py check the verdicts of each project's last run in Docker, and print those that differ.
 func (b *bench) askOracle(ctx context.Context) (failures error) {
-	for _, c := range b.chosen() {
-		if err := b.checkVerdicts(ctx, c); err != nil {
+	chosen, commands := b.chosen(), []string{"--test", oracleTests}
+	if *otherProjects != "" {
+		chosen, commands = nil, rustOracle
+		for _, p := range rust.chosen() {
+			chosen = append(chosen, b.checkout(p))
+		}
+		if len(chosen) == 0 {
+			return errors.New("-others has no Rust project")
+		}
+	}
+	for _, c := range chosen {
+		if err := b.checkVerdicts(ctx, c, commands); err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", c.name, err))
 		}
 	}
 	return failures
 }
 
-func (b *bench) checkVerdicts(ctx context.Context, c checkout) error {
+func (b *bench) checkVerdicts(ctx context.Context, c checkout, commands []string) error {
 	report, err := readReport(b.reportPath(c, inDocker))
 	if err != nil {
 		return fmt.Errorf("no report to check; run -parts projects first: %w", err)
@@ -36,8 +46,9 @@ func (b *bench) checkVerdicts(ctx context.Context, c checkout) error {
 		return err
 	}
 	fmt.Printf("\n%s\n", c.name)
-	command := exec.CommandContext(ctx, b.python, "scripts/oracle.py", "/dev/stdin", "--project", c.clean, "--test", oracleTests,
+	command := exec.CommandContext(ctx, b.python, "scripts/oracle.py", "/dev/stdin", "--project", c.clean,
 		"--jobs", strconv.Itoa(b.workers), "--sample", strconv.Itoa(b.oracleSample), "--seed", strconv.Itoa(b.oracleSeed))
+	command.Args = append(command.Args, commands...)
 	command.Stdin, command.Stdout, command.Stderr, command.Env = bytes.NewReader(unpacked), os.Stdout, os.Stderr, b.environment(c)
 	if err := errors.Join(command.Run(), endStrays()); err != nil {
 		return fmt.Errorf("the oracle did not confirm the verdicts: %w", err)

@@ -1,0 +1,41 @@
+//go:build linux
+
+package main
+
+import (
+	"path/filepath"
+	"strconv"
+)
+
+var rust = contest{
+	peer: "cargo-mutants",
+	projects: []project{
+		{name: "heck", version: "0.5.0"},
+		// Its tests need 50 other crates to be built.
+		{name: "semver", version: "1.0.28"},
+		// This one has over 2,000 mutants.
+		{name: "json", version: "0.12.4"},
+		// mutbox is not tuned on this one, so it shows whether a gain carries over.
+		{name: "shell-words", version: "1.1.1"},
+	},
+	install: `cargo install --locked cargo-mutants@27.1.0 --root "$TOOLS"`,
+	fetch: `cargo init --name fetcher && cargo add "$NAME@=$VERSION" && cargo vendor && mv "vendor/$NAME" "$PROJECT" && rm -r Cargo.* src && ` +
+		`cd "$PROJECT" && cargo fetch`,
+	run: func(b *bench, _ checkout) []string {
+		// Like mutbox, it builds no debug information, and does not wait its usual 20 s for a runaway mutant.
+		return []string{
+			"env", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", filepath.Join(b.tools("cargo-mutants"), "bin", "cargo-mutants"), "mutants",
+			"--jobs", strconv.Itoa(b.workers), "--minimum-test-timeout", "1",
+		}
+	},
+	count: func(c checkout) (int, error) {
+		var counts struct{ Missed, Caught, Timeout int }
+		err := readJSON(filepath.Join(c.root, "mutants.out", "outcomes.json"), &counts)
+		return counts.Missed + counts.Caught + counts.Timeout, err
+	},
+}
+
+// rustOracle has the oracle's commands. Lints reject no mutant.
+var rustOracle = []string{"--build", withoutLints + "cargo test --offline --no-run", "--test", withoutLints + "cargo test --offline"}
+
+const withoutLints = "RUSTFLAGS=--cap-lints=allow RUSTDOCFLAGS=--cap-lints=allow CARGO_PROFILE_DEV_DEBUG=0 "
