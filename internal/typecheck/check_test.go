@@ -54,6 +54,44 @@ func (f *fakeChecker) rejects(t *testing.T, name string, mutants []*model.Mutant
 	return rejected
 }
 
+// An evicted box gets through the unchanged code, and is then taken away.
+type evicted struct{ *fakeChecker }
+
+func (e evicted) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
+	if len(job.Files) > 0 {
+		return sandbox.Result{}, sandbox.ErrTakenAway
+	}
+	return e.fakeChecker.Run(ctx, job)
+}
+
+func TestACheckNeedsOnlyOneBoxAtATime(t *testing.T) {
+	original := functions(1)
+	mutants := mutantsOf(t, original)
+	f := &fakeChecker{original: original, complain: func(text string) string {
+		return map[bool]string{false: "a.py:2: error: Bad  [misc]\n"}[text == original]
+	}}
+	var starts atomic.Int64
+	checker, _ := For("mypy", lang.Info{TypeCheckers: known}, nil)
+	rejected, err := checker.Check(t.Context(), Options{
+		Mutants: mutants, Runner: programs{}, Workers: 3, Log: slog.New(slog.DiscardHandler),
+		Start: func(ctx context.Context) (engine.Box, error) {
+			switch starts.Add(1) {
+			case 1:
+				<-ctx.Done()
+				return nil, ctx.Err()
+			case 2:
+				return nil, sandbox.ErrUnavailable
+			case 3:
+				return evicted{f}, nil
+			}
+			return f, nil
+		},
+	})
+	if err != nil || len(rejected) != len(mutants) {
+		t.Errorf("%d of %d are rejected: %v", len(rejected), len(mutants), err)
+	}
+}
+
 // functions returns a file in which function i has its body, and all its mutants, on line 2i+2.
 func functions(count int) string {
 	var text strings.Builder

@@ -49,6 +49,12 @@ func (g *guard) raise(ctx context.Context) (err error) {
 	if g.anchor, err = g.createJob(ctx, anchorRole); err != nil {
 		return err
 	}
+	// The policies go with the anchor, so no test may run without it.
+	context.AfterFunc(g.anchor.alive, func() {
+		for _, j := range g.openJobs() {
+			j.lose(takenAway("its network policy is gone"))
+		}
+	})
 	closed := networkingv1.NetworkPolicySpec{PodSelector: g.selector(boxRole), PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress}}
 	// The namespace's own policies may close the witness.
 	open := networkingv1.NetworkPolicySpec{PodSelector: g.selector(witnessRole), Ingress: []networkingv1.NetworkPolicyIngressRule{{From: g.peer(boxRole), Ports: witnessPort}}}
@@ -61,6 +67,14 @@ func (g *guard) raise(ctx context.Context) (err error) {
 	var starting sync.WaitGroup
 	starting.Go(func() { _, _ = g.findWitness(early) }) // whoever needs it tries again, and reports
 	g.stop = func() { cancel(); starting.Wait() }
+	return nil
+}
+
+// checkStands ends a run whose anchor was deleted, or has passed its deadline while this machine was asleep.
+func (g *guard) checkStands() error {
+	if cause := context.Cause(g.anchor.alive); cause != nil {
+		return hopeless{fault.Fail("the run has lost its network policy: %v", cause).WithHint("run the same command again to resume")}
+	}
 	return nil
 }
 

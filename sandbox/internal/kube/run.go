@@ -34,6 +34,8 @@ type run struct {
 	uploads *semaphore.Weighted
 	// proven says that a pod has started, and has no network if it should have none.
 	proven atomic.Bool
+	// opened says that a pod has taken the project.
+	opened atomic.Bool
 	// guard is nil if the tests have a network.
 	guard *guard
 	// first is the pod that was started to look at the image, until it becomes a box.
@@ -125,6 +127,9 @@ func (r *run) begin(ctx context.Context) (*node, error) {
 func (r *run) connect(ctx context.Context) (n *node, err error) {
 	// A lost witness is replaced first, or the pods that wait for it could take all the room.
 	if r.guard != nil && r.proven.Load() {
+		if err := r.guard.checkStands(); err != nil {
+			return nil, err
+		}
 		if _, err := r.guard.findWitness(ctx); err != nil {
 			return nil, err
 		}
@@ -162,8 +167,12 @@ func (r *run) start(ctx context.Context) (*sandbox.Box, error) {
 		})
 		if err != nil {
 			_ = remove()
+			if !r.opened.Load() && ctx.Err() == nil && !errors.Is(err, sandbox.ErrTakenAway) {
+				err = hopeless{failure("give a pod the project", err)}
+			}
 			return nil, err
 		}
+		r.opened.Store(true)
 		box.Node = n
 		return box, nil
 	})

@@ -31,6 +31,9 @@ type started struct {
 	architecture string
 }
 
+// A hopeless error is one that another pod would meet too.
+type hopeless struct{ error }
+
 // insist tries to start a pod until --pod-timeout is up. Before any pod of the run has worked, a failure is more
 // likely the user's to mend than bad luck, so it ends the run at once.
 func insist[T any](ctx context.Context, r *run, try func(context.Context) (T, error)) (result T, err error) {
@@ -42,9 +45,11 @@ func insist[T any](ctx context.Context, r *run, try func(context.Context) (T, er
 			return result, nil
 		}
 		blocked, isObstacle := errors.AsType[*obstacle](err)
-		switch {
+		switch final, isHopeless := errors.AsType[hopeless](err); {
 		case ctx.Err() != nil:
 			return result, ctx.Err()
+		case isHopeless:
+			return result, final.error
 		case limited.Err() != nil && !isObstacle:
 		case limited.Err() != nil || errors.Is(err, sandbox.ErrTakenAway):
 			last = err
