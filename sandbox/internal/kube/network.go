@@ -19,7 +19,7 @@ import (
 
 const (
 	// endWithin is how long the end of a run waits for its tests to stop, so that the policy can go too.
-	endWithin = 15 * time.Second
+	endWithin = 45 * time.Second
 
 	openHint = "pass --network cluster if the tests may reach what any pod there can"
 )

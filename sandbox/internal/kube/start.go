@@ -192,10 +192,15 @@ func (r *run) explainStart(ctx context.Context, j *job, err error) error {
 	}
 	for patience := time.After(statusDelay); ; {
 		pod, changed := j.latest()
-		if j.alive.Err() != nil {
+		switch {
+		case j.alive.Err() != nil:
 			return context.Cause(j.alive)
-		} else if pod != nil && obstacleIn(pod) != nil {
+		case pod == nil:
+		case obstacleIn(pod) != nil:
 			return obstacleIn(pod)
+		case statusOf(pod, linkContainer).State.Terminated != nil:
+			// The link exits with 0 when a stream that it had is cut.
+			return takenAway("the connection to the pod %s was cut: %v", pod.Name, err)
 		}
 		select {
 		case <-changed:

@@ -90,7 +90,7 @@ func obstacleIn(pod *corev1.Pod) *obstacle {
 	}
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		switch waiting, ended := status.State.Waiting, status.State.Terminated; {
-		case ended != nil && (ended.ExitCode != 0 || status.Name != loaderContainer):
+		case ended != nil && ended.ExitCode != 0:
 			return &obstacle{"cannot start", worded(fmt.Sprintf("its container %s ended with status %d", status.Name, ended.ExitCode), ended.Message), shellHint, false}
 		case waiting == nil:
 		case strings.Contains(waiting.Reason, "Image") || waiting.Reason == "RegistryUnavailable":
