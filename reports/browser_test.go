@@ -56,6 +56,17 @@ func outdatedReport() *Report {
 	return r
 }
 
+// reportOfEachStatus has one mutant of each status, with that as its ID.
+func reportOfEachStatus() *Report {
+	r := New()
+	r.Files["price.py"] = &File{Language: "python", Source: priceSource}
+	for _, status := range statusOrder {
+		r.Files["price.py"].mutate(string(status), "boundary", ">=", ">", status)
+	}
+	r.Finish()
+	return r
+}
+
 func TestShowSaysWhichVerdictIsOutdated(t *testing.T) {
 	r := outdatedReport()
 	for _, m := range r.All() {
@@ -74,7 +85,7 @@ func runScript(t *testing.T, script string, env ...string) {
 	unfinished.Files["empty.py"], unfinished.TestFiles["none.py"] = &File{}, &TestFile{}
 	samples := map[string]*Report{
 		"shop": shopReport(), "hostile": hostileReport(), "large": largeReport(), "foreign": foreignReport(t), "empty": unfinished,
-		"stored": storedReport(t), "gaps": reportWithGaps(), "outdated": outdatedReport(),
+		"stored": storedReport(t), "gaps": reportWithGaps(), "outdated": outdatedReport(), "statuses": reportOfEachStatus(),
 	}
 	dir := t.TempDir()
 	for name, r := range samples {

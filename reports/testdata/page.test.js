@@ -50,6 +50,57 @@ pageTest("the page opens on the ranked gaps, each with a command to copy", "shop
   assert.match(await page.innerText("#detail"), /gap 2\s+Add a test/i);
 }, { permissions: ["clipboard-read", "clipboard-write"], timezoneId: "UTC" });
 
+pageTest("a long list of gaps comes fifty at a time", "large", "", async (page) => {
+  assert.equal(await page.locator(".gap").count(), 50);
+  await follow(page, "text=Show 50 more");
+  assert.equal(await page.locator(".gap").count(), 100);
+});
+
+pageTest("a filter that leaves no gap, and a path that is not there, each offer a way back", "shop", "", async (page) => {
+  for (const hash of ["#status=Killed", "#path=nowhere"]) {
+    await page.goto(url("shop", hash));
+    await page.click("text=Show everything");
+    await page.waitForSelector(".gap");
+  }
+});
+
+pageTest("a mutant of each status says what that means, and an unfinished run says so", "statuses", "", async (page) => {
+  assert.deepEqual(await texts(page, ".alert"), ["incomplete: no verdict for 2 mutants"]);
+  const meanings = new Set();
+  for (let count = 0; count < 8; count++) {
+    await page.keyboard.press("j");
+    meanings.add(/verdict\n+([^\n]+\.)/i.exec(await page.innerText("#detail"))[1]);
+  }
+  assert.equal(meanings.size, 8);
+});
+
+for (const width of [390, 1280]) {
+  pageTest(`the buttons walk the survivors, and close a mutant, at ${width} px`, "shop", "", async (page) => {
+    const seen = [];
+    for (const button of ["#next", "#next", "#previous"]) {
+      await page.click(button);
+      seen.push(await selectedId(page));
+    }
+    assert.deepEqual(seen, ["3fa9c1d2", "c3000001", "3fa9c1d2"]);
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    await page.click(".close");
+    await page.waitForSelector("#detail", { state: "hidden" });
+  }, { viewport: { width, height: 800 } });
+}
+
+pageTest("Escape closes the list of keys before the mutant", "shop", "#mutant=3fa9c1d2", async (page) => {
+  const seen = [];
+  for (const key of ["?", "Escape", "Escape"]) {
+    await page.keyboard.press(key);
+    seen.push([await page.isVisible("#keys"), await page.isVisible("#detail")]);
+  }
+  assert.deepEqual(seen, [[true, true], [false, true], [false, false]]);
+});
+
+pageTest("without scripts the page says that it needs them", "shop", "", async (page) => {
+  assert.ok(await page.isVisible("noscript .empty"));
+}, { javaScriptEnabled: false });
+
 pageTest("all files by score, whatever their folders", "shop", "#view=files", async (page) => {
   await follow(page, "text=List all files by score");
   assert.deepEqual(await texts(page, ".name"), ["tool.go", "src/shop/price.py", "src/shop/cart.py"]);
