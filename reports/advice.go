@@ -34,7 +34,9 @@ func (f *gapFinder) advise(gap *Gap) {
 		gap.Kind, gap.Advice = f.adviseOnFunction(gap.Function)
 		return
 	}
-	if lead := gap.Mutants[0]; lead.Status == NoCoverage {
+	if lead := gap.Mutants[0]; opensSwitch.MatchString(f.code(gap.line)) && gap.FirstLine < gap.LastLine {
+		gap.Kind, gap.Advice = tableGap, "Check what each case of "+f.header(gap.line)+" does"
+	} else if lead.Status == NoCoverage {
 		gap.Kind, gap.Advice = untakenBranch, f.adviseOnBranch(gap.line, lead)
 	} else {
 		gap.Kind, gap.Advice = f.adviseOnSurvivors(gap)

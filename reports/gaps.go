@@ -24,6 +24,8 @@ type Gap struct {
 	// line is where its statement or its branch starts.
 	line int
 	harm float64
+	// change is equal for gaps about the same condition, or the same change to lines that read the same.
+	change string
 }
 
 // Lead returns the mutant that shows the gap best.
@@ -137,6 +139,10 @@ func (f *gapFinder) keys() []gapKey {
 		if guard := branches.guardOf(m); guard > 0 && !inTable {
 			keys[i].line = guard
 		}
+		// One test with a row for each case serves for a switch of short cases.
+		if line := keys[i].line; f.parent[line] > 0 && isShortCase.MatchString(f.code(line)) && opensSwitch.MatchString(f.code(f.parent[line])) {
+			keys[i].line = f.parent[line]
+		}
 		if whole := f.missedFunction(keys[i].function); whole != "" {
 			keys[i] = gapKey{function: whole}
 		}
@@ -149,6 +155,11 @@ func (f *gapFinder) keys() []gapKey {
 	}
 	return keys
 }
+
+var (
+	opensSwitch = regexp.MustCompile(`^switch\b`)
+	isShortCase = regexp.MustCompile(`^case [^:]+: [^{/]`)
+)
 
 // maxNesting is how many of the blocks or functions around a mutant are looked at.
 const maxNesting = 8

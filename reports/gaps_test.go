@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -66,6 +67,12 @@ func TestGaps(t *testing.T) {
 				"effect 0: In `f`, test what `with lock` protects against, such as two callers at once\n" +
 				"value 1: In `f`, test a case in which `.copy()` makes a difference\n",
 		},
+		"a switch of short cases, before the package's metadata": {
+			judged("__author__ = 'me'\nfunction f(n) {\n  switch (n) {\n    case 1: return one();\n    case 2: return two();\n  }\n  return 0\n}\n",
+				" :: Survived :: statement_removal :: __author__ = 'me' :: ;", "f :: Survived :: string :: one() :: null", "f :: Survived :: string :: two() :: null",
+				"f :: Killed :: number :: 0 :: 1"),
+			"table 1,2: In `f`, check what each case of `switch (n)` does\neffect 0: Check the effect of `__author__ = 'me'`\n",
+		},
 		"a table": {
 			judged("RATES = {\n  'a': 1,\n  'b': 2,\n  'c': 3,\n  'd': 4,\n  'e': 5,\n  'f': 6,\n}\nOTHER = 7\n",
 				" :: Killed :: collection :: {\n  'a': 1,\n  'b': 2,\n  'c': 3,\n  'd': 4,\n  'e': 5,\n  'f': 6,\n} :: {}",
@@ -88,6 +95,34 @@ func TestGaps(t *testing.T) {
 			file.Source = strings.ReplaceAll(file.Source, "\n", "\r\n")
 			expectText(t, gapLines(c.report), c.want)
 		})
+	}
+}
+
+func TestASurvivorThatLooksEquivalentComesAfterOneThatDoesNot(t *testing.T) {
+	for _, c := range []struct{ alike, other, operator, old, new string }{
+		{"if a > top:\n    a = top", "if a > top:\n    data = top", "boundary", ">", ">="},
+		{"b = a < 0 ? -a : a;", "b = a < 0 ? -1 : a;", "boundary", "<", "<="},
+		{"b = a if a < top else top", "b = a if a < top else 0", "boundary", "<", "<="},
+		{"for (; i < a.length; i++) f()", "for (; i < tries; i++) f()", "boundary", "<", "<="},
+		{"if a:\n    for b in a: f()", "if a:\n    f()", "condition", "a:", "True"},
+		{"if (a && typeof a === kind) f()", "if (a && typeof b === kind) f()", "operand_removal", "a && ", ""},
+		{"return a.indexOf(b) !== -1", "return a.indexOf(b) !== 1", "method_swap", "indexOf", "lastIndexOf"},
+		{"a = new Array(n - 1)", "a = new Queue(n - 1)", "arithmetic", "-", "+"},
+		{"a = str(a)", "a = str(b)", "statement_removal", "", "pass"},
+		{"super().__init__()", "super().__init__(a)", "statement_removal", "", "pass"},
+		{"raise Wrong(a)", "report(a)", "statement_removal", "", "pass"},
+		{"self.a = a", "self.b = b\nself.b", "statement_removal", "", "pass"},
+	} {
+		r := New()
+		for path, source := range map[string]string{"alike": c.alike, "other": c.other} {
+			file, first := &File{Source: source}, strings.Split(source, "\n")[0]
+			m := file.mutate(path, c.operator, cmp.Or(c.old, first), c.new, Survived)
+			m.Location.End.Column -= strings.Count(c.old, ":")
+			r.Files[path], m.Mutbox = file, &Details{Function: "f"}
+		}
+		if gaps := NewDescriber(r).Gaps(r.Undetected()); gaps[0].File != "other" {
+			t.Errorf("%q comes before %q", c.alike, c.other)
+		}
 	}
 }
 

@@ -21,7 +21,9 @@ const (
 	// mostSizeBonus bounds what a gap gains from its further mutants.
 	mostSizeBonus = 2
 	// Each gap of a function, and less so of a file, lowers the next one there, so that the first few differ.
-	nextInFunction, nextInFile = 0.85, 0.98
+	nextInFunction, nextInFile = 0.8, 0.98
+	// So does each gap with the same condition, or the same change to the same code.
+	nextAlike = 0.65
 )
 
 var operatorWeights = map[string]float64{
@@ -32,6 +34,7 @@ var operatorWeights = map[string]float64{
 	"predicate": 7, "effect_removal": 7, "function_body": 7, "operand_removal": 6.5, "call_removal": 6, "spread_removal": 6, "await_removal": 5.5,
 	"prop_removal": 5, "lock_removal": 3, "symbol": 3.5,
 	"string": 3, "optional_chaining": 3, "decorator_removal": 2, "default_argument": 2, "keyword_name": 2, "exception_type": slightWeight,
+	"regex_anchor_removal": 6, "regex_alternation_removal": 5.5, "regex_charclass_child_removal": 5, "regex_group_to_noncapturing": slightWeight,
 }
 
 const emptyValue = `(None|nil|null|undefined|[Ff]alse|0|""|''|\[\]|\{\}|\(\))`
@@ -44,7 +47,7 @@ var (
 	isIndex     = regexp.MustCompile(`\[-?$`)
 	raises      = regexp.MustCompile(`^(raise|throw|fail|panic|bail)\b|\b(Errorf|errors\.New|Err)\(`)
 	// passesOn matches an argument that hands a caller's value on, such as "salt=salt".
-	passesOn      = regexp.MustCompile(`^[, ]*\w+(=|: )[a-z_][\w.]*[, ]*$`)
+	passesOn      = regexp.MustCompile(`^[, ]*(\w+)(?:=|: )([a-z_][\w.]*)[, ]*$`)
 	isLiteral     = regexp.MustCompile(`^[,\s]*(\w+(=|: ))?([a-z]?["'` + "`" + `]|-?\d|(None|nil|null|[Tt]rue|[Ff]alse)\b|\*|\.\.\.)`)
 	guardsNothing = regexp.MustCompile(`^[\w.]+ (is not|!==?) (None|nil|null|undefined)$|^len\([\w.]+\) > 0$`)
 	copies        = regexp.MustCompile(`(?i)^[\w.\s]*(copy|clone|dup)\b|^(list|dict|set)\(|^\s*\.slice\(|^[\[{] ?\.\.\.`)
@@ -85,14 +88,14 @@ func (f *gapFinder) weightOf(m *Mutant, statement string) float64 {
 			weight -= 2
 		}
 	case "argument_removal":
-		switch {
+		switch passed := passesOn.FindStringSubmatch(removed); {
 		case isProse.MatchString(removed):
 			return wordingWeight
 		case isLiteral.MatchString(removed):
 			weight /= 2
 		case raises.MatchString(statement):
 			weight--
-		case passesOn.MatchString(removed):
+		case passed != nil && strings.HasSuffix(passed[2], passed[1]):
 			weight++
 		}
 	}
@@ -114,8 +117,10 @@ var (
 	surroundings = []circumstance{
 		where(0.1, `no cover|nocov|(istanbul|c8|v8) ignore|TYPE_CHECKING|__name__ ==|require\.main ==`),
 		where(0.15, `(?i)version_info|sys\.platform|os\.name|\bpypy\b|process\.platform|runtime\.GO|RUBY_(VERSION|ENGINE|PLATFORM)|ImportError|LoadError|NODE_ENV|__DEV__`),
+		where(0.3, `typeof (window|document|process|global|globalThis|self|console|module|define|[A-Z]\w+)\b|hasattr\((sys|os)\b`),
+		where(0.4, `^(const |let |var )?_?(error_?|err_?)?([mM]essage|[mM]sg) (\+|:)?= `),
 		where(0.15, `(?i)^[\w.]*\b_?(log|logger|logging|console|warnings|tracing)(\.|::)\w+!?\(|^(warn|debug|trace|print|eprintln)!?[ (]|^if \W*([\w.]*\.)?_?(debug|verbose)\b`),
-		where(0.2, `(?i)\bunreachable\b|NotImplemented|AssertionError|deprecat|__(doc|all|version|slots)__`),
+		where(0.2, `(?i)\bunreachable\b|(never|not|can.t) happen|NotImplemented|AssertionError|deprecat|__(doc|all|version|slots)__|^__[a-z]+__(: \w+)? = `),
 		where(0.5, `(?i)^(} else )?if .*\berr != nil|cache|memo|capacity|reserve|\.grow\(`),
 	}
 	// These match the name of its function.
@@ -126,7 +131,7 @@ var (
 	// These match its path.
 	places = []circumstance{where(0.4, `(?i)(^|/)_?(examples?|bench\w*|scripts?|tools|docs?|demo|compat\w*|vendor|debug)[/.]`)}
 	// stakes matches its function or statement where a bug costs money, data or security.
-	stakes = where(1.4, `(?i)auth[^o]|authoriz|verif|(^|[^n])valid|expir|max_?age|secret|passw|permission|escap|saniti|price|amount|limit|timeout|(\b|un)lock|close|commit|rollback|delete`)
+	stakes = where(1.4, `(?i)auth[^o]|authoriz|verif|(^|[^n])valid|expir|max_?age|secret|passw|permission|escap|saniti|price|amount|limit|timeout|(\b|un)lock|close|commit|rollback|delete\S`)
 )
 
 func scale(text string, circumstances ...circumstance) float64 {
@@ -164,7 +169,7 @@ func (f *gapFinder) scaleAround(line int) float64 {
 func (f *gapFinder) weigh(gap *Gap) {
 	weights, total := map[*Mutant]float64{}, 0.0
 	for _, m := range gap.Mutants {
-		weights[m] = f.weightOf(m, f.code(cmp.Or(gap.line, f.lineOf(m))))
+		weights[m] = f.weightOf(m, f.code(cmp.Or(gap.line, f.lineOf(m)))) * f.likenessOf(m)
 		total += weights[m]
 	}
 	slices.SortStableFunc(gap.Mutants, func(a, b *Mutant) int {
@@ -172,40 +177,45 @@ func (f *gapFinder) weigh(gap *Gap) {
 	})
 	lead := gap.Mutants[0]
 	line := f.lineOf(lead)
+	gap.change = lead.MutatorName + f.code(line)
+	if at := slices.IndexFunc(gap.Mutants, func(m *Mutant) bool { return m.MutatorName == "condition" }); at >= 0 {
+		gap.change = head(f.change(gap.Mutants[at]).removed, maxHeaderBytes)
+	}
 	gap.harm = weights[lead] + min(math.Log2(1+(total-weights[lead])/(2*usualWeight)), mostSizeBonus)
 	switch {
-	case lead.Status == NoCoverage && (gap.Function != "" || !slices.Contains(dataOperators, lead.MutatorName)):
+	case lead.Status == NoCoverage && (gap.Function != "" || !slices.Contains(dataOperators, lead.MutatorName) && !assigns.MatchString(f.code(line))):
 		gap.harm = unreachedWeight + min(math.Log2(float64(1+gap.LastLine-gap.FirstLine))/2, mostSizeBonus)
+	case gap.Function == "" && strings.HasPrefix(lead.MutatorName, "regex_"):
+		gap.harm *= 0.85
 	case gap.Function == "":
 		gap.harm *= 0.6
 	case f.isShortcut(gap):
 		gap.harm *= 0.4
+	case gap.makesCondition("true") && !gap.makesCondition("false"):
+		// The tests pass with the guarded code always on, so the guard may only spare work.
+		gap.harm *= 0.7
 	}
-	gap.harm *= f.scaleAround(line) * scale(gap.Function, purposes...) * scale(gap.File, places...) * scale(gap.Function+" "+f.code(line), stakes)
+	gap.harm *= f.scaleAround(line) * scale(gap.Function, purposes...) * scale(gap.File, places...) * scale(gap.Function+"("+f.code(line), stakes)
 	// The change under review has opened such a gap, so it comes first.
 	if lead.details().Lost != "" {
 		gap.harm += 100
 	}
 }
 
-// isShortcut reports whether tests check a branch, and yet pass without it. It is then mostly a quicker way to the same result.
-func (f *gapFinder) isShortcut(gap *Gap) bool {
-	return gap.line > 0 && f.isChecked(gap.line) && slices.ContainsFunc(gap.Mutants, func(m *Mutant) bool { return makesCondition(m, "false") })
-}
-
-func makesCondition(m *Mutant, value string) bool {
-	return m.MutatorName == "condition" && strings.EqualFold(strings.Trim(m.Replacement, "( )"), value)
-}
-
 func rankGaps(gaps []Gap) []Gap {
 	byHarm := func(a, b Gap) int { return cmp.Compare(b.harm, a.harm) }
 	slices.SortStableFunc(gaps, byHarm)
-	inFunction, inFile := map[[2]string]float64{}, map[string]float64{}
+	inFunction, inFile, alike := map[[2]string]float64{}, map[string]float64{}, map[string]float64{}
 	for i := range gaps {
 		gap := &gaps[i]
 		function := [2]string{gap.File, gap.Function}
+		if dot := strings.LastIndexByte(gap.Function, '.'); gap.Kind == uncalledFunction && dot > 0 {
+			// The first test of a class tends to call several of its methods.
+			function[1] = gap.Function[:dot]
+		}
 		// The floor keeps a real gap in a crowded file above a slight one elsewhere.
-		gap.harm *= max(math.Pow(nextInFunction, inFunction[function])*math.Pow(nextInFile, inFile[gap.File]), 0.7)
+		gap.harm *= max(math.Pow(nextInFunction, inFunction[function])*math.Pow(nextInFile, inFile[gap.File])*math.Pow(nextAlike, alike[gap.change]), 0.5)
+		alike[gap.change]++
 		inFunction[function]++
 		inFile[gap.File]++
 	}
