@@ -41,11 +41,13 @@ type Search struct {
 	Tried  map[string]int
 	// Differs has the mutants that some call tells from the original.
 	Differs map[string]bool
+	// Unreached has those in a function that is called, on a line to which no call gets.
+	Unreached map[string]bool
 }
 
 // ReadSearch takes the log of a search, and names its tests after the functions of their mutants.
 func ReadSearch(log []byte, functions map[string]string, naming Naming) Search {
-	search := Search{Offers: map[string][]*Test{}, Tried: map[string]int{}, Differs: map[string]bool{}}
+	search := Search{Offers: map[string][]*Test{}, Tried: map[string]int{}, Differs: map[string]bool{}, Unreached: map[string]bool{}}
 	byCode := map[string]*Test{}
 	for line := range bytes.Lines(log) {
 		var record struct {
@@ -53,11 +55,13 @@ func ReadSearch(log []byte, functions map[string]string, naming Naming) Search {
 			Imports      []string
 			Tried        int
 			Differs      bool
+			Unreached    bool
 		}
 		if json.Unmarshal(line, &record) != nil || functions[record.Mutant] == "" {
 			continue
 		}
 		search.Differs[record.Mutant] = search.Differs[record.Mutant] || record.Differs
+		search.Unreached[record.Mutant] = record.Unreached
 		if search.Tried[record.Mutant] += record.Tried; record.Code == "" {
 			continue
 		}

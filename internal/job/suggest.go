@@ -3,7 +3,6 @@ package job
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -17,11 +16,6 @@ import (
 	"mutbox/internal/model"
 	"mutbox/reports"
 )
-
-// steadyRuns is how often a suggested test must pass on the original, each time in a new process.
-const steadyRuns = 3
-
-const unsteady = "the test that was found does not always pass"
 
 // Suggestions are the tests that were found for some mutants.
 type Suggestions struct {
@@ -116,97 +110,17 @@ func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
 	if err != nil {
 		return err
 	}
-	s.ui.Progress.Stage("checking that the new tests pass")
-	steady := slices.DeleteFunc(slices.Clone(search.Tests), s.holdsSecret)
-	for round := 1; round <= steadyRuns; round++ {
-		if steady, err = s.passing(ctx, steady, round); err != nil {
-			return err
-		}
+	p := proof{search: search, misses: s.found.Misses, secrets: s.secrets, deadline: s.deadline, stage: s.ui.Progress.Stage, try: s.try}
+	tests, killers, err := p.run(ctx, mutants)
+	if err != nil || len(tests) == 0 {
+		return err
 	}
-	var offered []*explain.Test
-	killers, first := map[string]*explain.Test{}, map[*explain.Test]*model.Mutant{}
-	for i, m := range mutants {
-		s.ui.Progress.Stage(fmt.Sprintf("checking that they kill: mutant %d of %d", i+1, len(mutants)))
-		own := slices.DeleteFunc(slices.Clone(search.Offers[m.ID]), func(test *explain.Test) bool { return !slices.Contains(steady, test) })
-		if s.found.Misses[m.ID] = s.whyNone(m, search, own); s.found.Misses[m.ID] != "" {
-			continue
-		}
-		// A test that is offered already may do for this mutant too.
-		tests := slices.Concat(offered, slices.DeleteFunc(own, func(test *explain.Test) bool { return slices.Contains(offered, test) }))
-		statuses, err := s.try(ctx, tests, m, steadyRuns)
-		if err != nil {
-			return err
-		}
-		at := slices.IndexFunc(tests, func(test *explain.Test) bool { return statuses[test] == model.TestFailed })
-		if at < 0 {
-			s.found.Misses[m.ID] = "the test that was found does not fail on it in a new process"
-			continue
-		}
-		if at >= len(offered) {
-			offered, first[tests[at]] = append(offered, tests[at]), m
-		}
-		killers[m.ID] = tests[at]
-	}
-	slices.SortStableFunc(offered, func(a, b *explain.Test) int {
-		return cmp.Or(cmp.Compare(first[a].Source.Path, first[b].Source.Path), first[a].Start-first[b].Start)
-	})
-	// A test may have passed only after one that is now left out, so the file must pass as it is printed.
-	for checked := steady; !slices.Equal(checked, offered); {
-		checked = offered
-		if offered, err = s.passing(ctx, offered, steadyRuns); err != nil {
-			return err
-		}
-	}
-	s.offer(offered, killers)
-	return nil
-}
-
-func (s *suggesting) offer(tests []*explain.Test, killers map[string]*explain.Test) {
 	s.language.Naming().Number(tests)
 	for id, test := range killers {
-		if s.found.Misses[id] = unsteady; slices.Contains(tests, test) {
-			s.found.Killers[id] = test.Name
-			delete(s.found.Misses, id)
-		}
+		s.found.Killers[id] = test.Name
 	}
-	if len(tests) > 0 {
-		s.found.Name, s.found.Text = s.fileOf(tests)
-	}
-}
-
-// passing returns the tests that pass on the original.
-func (s *suggesting) passing(ctx context.Context, tests []*explain.Test, round int) ([]*explain.Test, error) {
-	if len(tests) == 0 {
-		return nil, nil
-	}
-	statuses, err := s.try(ctx, tests, nil, round)
-	return slices.DeleteFunc(slices.Clone(tests), func(test *explain.Test) bool { return statuses[test] != model.TestPassed }), err
-}
-
-func (s *suggesting) holdsSecret(test *explain.Test) bool {
-	return s.secrets.Mask(test.Code()) != test.Code()
-}
-
-func (s *suggesting) whyNone(m *model.Mutant, search explain.Search, steady []*explain.Test) string {
-	switch tried, searched := search.Tried[m.ID]; {
-	case len(steady) > 0 && time.Now().Before(s.deadline):
-		return ""
-	case len(steady) > 0:
-		return "the time ran out before its test was checked"
-	case slices.ContainsFunc(search.Offers[m.ID], s.holdsSecret):
-		return "the test that was found holds a secret"
-	case len(search.Offers[m.ID]) > 0:
-		return unsteady
-	case search.Differs[m.ID]:
-		return "a call tells it from the original, but not by anything that a short test can check"
-	case tried > 0:
-		return fmt.Sprintf("none of %s tells it from the original", reports.Plural(tried, "call"))
-	case searched:
-		return "no call could be tried on it in the time, or it cannot be put into the running code"
-	case m.Function == "":
-		return "it is in no function that the tests call"
-	}
-	return "the tests make no call that leads there and that can be written out again"
+	s.found.Name, s.found.Text = s.fileOf(tests)
+	return nil
 }
 
 // taskOf finds the tests that reach the mutants' functions.
