@@ -1,19 +1,25 @@
 """The facts about a value, and the calls that the search for a test varies."""
 
 import ast
+import collections
 import datetime
+import decimal
+import io
+import itertools
 import json
+import re
 import subprocess
 import sys
 import textwrap
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from shim_project import SHIM
 
 from mutbox_shim.explain import trial
 from mutbox_shim.explain.facts import MAX_FACTS, facts_of, literal
-from mutbox_shim.explain.scenario import Argument, Code, Literal, Scenario, Step, source
+from mutbox_shim.explain.scenario import Argument, Code, Literal, Scenario, Step, imports_of, source
+from mutbox_shim.explain.spelling import spell
 from mutbox_shim.explain.variation import Variation
 
 seeded = settings(derandomize=True, database=None, max_examples=40, deadline=None)
@@ -52,20 +58,45 @@ def test_a_value_that_holds_itself_or_very_much_gives_few_facts():
     assert len(facts_of({"ring": ring, "many": [[object()] * 10_000] * 10_000})) < 2 * MAX_FACTS
 
 
+@seeded
+@given(st.datetimes() | st.timedeltas() | st.decimals(allow_nan=False, max_value=9, min_value=0, places=2))
+@example(re.compile("a+"))
+@example(collections.OrderedDict(a=1))
+@example(collections.deque([1, 2], maxlen=3))
+@example([decimal.Decimal(1), range(3), datetime.datetime(2020, 1, 2, tzinfo=datetime.timezone.utc)])
+def test_a_standard_value_is_spelled_so_that_it_comes_back(value):
+    node, names = spell(value, {}), {}
+    exec("\n".join(imports_of(node)), names)
+    assert eval(source(node), names) == value
+
+
+def test_a_near_value_stands_for_one_that_cannot_be_spelled():
+    spelled = [source(spell(each, {})) for each in ("a" * 999, list(range(999)), io.StringIO("a"), lambda: spell)]
+    assert spelled == [repr("a" * 120), repr(list(range(12))), "io.StringIO('a')", "Mock(return_value=None)"]
+
+
 def call_of(function, *arguments):
     given_values = tuple(Argument(f"a{index}", Literal(text)) for index, text in enumerate(arguments))
     return Scenario(Code(function), (Step("", given_values),))
 
 
+def variations(seed, constants, most, *, is_wide=False):
+    variation = Variation(constants, [seed])
+    variation.favour(seed)
+    if is_wide:
+        variation.widen(types=True)
+    return itertools.islice(variation.candidates(set()), most)
+
+
 @seeded
 @given(values.map(literal).filter(bool))
 def test_variations_are_calls_that_compile(text):
-    for scenario in Variation([call_of("f", text)], [7, "x"], []).candidates(30):
+    for scenario in variations(call_of("f", text), [7, "x"], 60, is_wide=True):
         compile(source(scenario), "", "eval")
 
 
 def test_arguments_are_varied_toward_the_constants():
-    tried = set(map(source, Variation([call_of("f", "1", "'a'")], [50, "-"], []).candidates(300)))
+    tried = set(map(source, variations(call_of("f", "1", "'a'"), [50, "-"], 300)))
     assert {"f(49, 'a')", "f(50, 'a')", "f(51, 'a')", "f(1, 'a-')", "f(1, '')"} <= tried
 
 

@@ -37,6 +37,8 @@ class Argument:
     by_name: bool = False
     default: str | None = None
     annotation: str = ""
+    # It is true for one of *args.
+    is_rest: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Step:
 
     name: str
     arguments: tuple[Argument, ...] | None
+    is_async: bool = False
+    takes_any_keyword: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,14 +67,14 @@ def source(node: Node) -> str:
     if isinstance(node, (Code, Literal)):
         return node.text
     if isinstance(node, Scenario):
-        return source(node.subject) + step_source(node.steps[-1])
+        return step_source(source(node.subject), node.steps[-1])
     parts = list(map(source, node.items))
     if node.brackets == "{}":
         parts = [f"{key}: {value}" for key, value in zip(parts[::2], parts[1::2], strict=True)]
     return node.brackets[0] + ", ".join(parts) + "," * (node.brackets == "()" and len(parts) == 1) + node.brackets[1]
 
 
-def step_source(step: Step, variables: frozenset[str] = frozenset()) -> str:
+def step_source(subject: str, step: Step, variables: frozenset[str] = frozenset()) -> str:
     """variables names the arguments that stand in variables of their own."""
     parts, skipped = [], False
     for argument in step.arguments or ():
@@ -79,7 +83,8 @@ def step_source(step: Step, variables: frozenset[str] = frozenset()) -> str:
         else:
             text = argument.name if argument.name in variables else source(argument.value)
             parts.append(f"{argument.name}={text}" if argument.by_name or skipped else text)
-    return f".{step.name}" * bool(step.name) + f"({', '.join(parts)})" * (step.arguments is not None)
+    call = subject + f".{step.name}" * bool(step.name) + f"({', '.join(parts)})" * (step.arguments is not None)
+    return f"asyncio.run({call})" if step.is_async else call
 
 
 def nodes_in(node: Node) -> Iterator[Node]:
@@ -98,7 +103,16 @@ def arguments_of(scenario: Scenario) -> Iterator[Argument]:
 
 
 def imports_of(node: Node) -> list[str]:
-    return sorted({each.needs for each in nodes_in(node) if isinstance(each, Code) and each.needs})
+    nodes = list(nodes_in(node))
+    is_async = any(step.is_async for each in nodes if isinstance(each, Scenario) for step in each.steps)
+    return (
+        sorted({each.needs for each in nodes if isinstance(each, Code) and each.needs}) + ["import asyncio"] * is_async
+    )
+
+
+def shape_of(node: Node) -> str:
+    """It is equal for calls that differ only in the values of their numbers and texts."""
+    return re.sub(r"""'[^']*'|"[^"]*"|\d+""", "_", source(node))
 
 
 def subject_name(scenario: Scenario) -> str:

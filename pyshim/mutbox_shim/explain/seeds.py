@@ -6,20 +6,27 @@ import contextlib
 import functools
 import gc
 import inspect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from mutbox_shim.explain.facts import literal
-from mutbox_shim.explain.scenario import Argument, Node, Scenario, Step
+from mutbox_shim.explain.scenario import Argument, Node, Scenario, Step, shape_of
 from mutbox_shim.explain.spelling import UnspeakableError, reference, spell
 
-MAX_SEEDS = 60
-MAX_STEPS = 4
+MAX_SEEDS = 400
+MAX_OF_ONE_SHAPE = 40
+# Only so many calls of each function are looked at.
+MAX_CALLS = 3000
+MAX_STEPS = 6
 MAX_OBJECTS = 50_000
 # Resuming one of these looks like a call.
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+# A file, and the first line of a function in it that is in no other.
+Place = tuple[str, int]
 
 
 @functools.cache
@@ -27,41 +34,81 @@ def function_of(code: CodeType) -> FunctionType | None:
     return next((each for each in gc.get_referrers(code) if type(each) is FunctionType and each.__code__ is code), None)
 
 
+class Pool:
+    """Holds scenarios in their order, and not too many that are alike."""
+
+    def __init__(self) -> None:
+        self.scenarios: dict[Scenario, None] = {}
+        self._shapes: Counter[str] = Counter()
+
+    def add(self, scenario: Scenario | None) -> None:
+        if scenario and len(self.scenarios) < MAX_SEEDS and scenario not in self.scenarios:
+            self._shapes[shape := shape_of(scenario)] += 1
+            if self._shapes[shape] <= MAX_OF_ONE_SHAPE:
+                self.scenarios[scenario] = None
+
+
 class Seeds:
     def __init__(
-        self, is_test: Callable[[str], bool], is_ours: Callable[[str], bool], wanted: Callable[[CodeType], bool]
+        self,
+        is_test: Callable[[str], bool],
+        is_ours: Callable[[str], bool],
+        place_of: Callable[[str, int], Place | None],
     ) -> None:
-        """is_test and is_ours take the name of a file."""
+        """Each takes the name of a file. place_of also takes a line, and gives the wanted function around that."""
         self._is_test, self._is_ours = functools.cache(is_test), functools.cache(is_ours)
-        self._wanted = wanted
-        # The keys of the inner dictionaries are the scenarios, in their order.
-        self.found: dict[CodeType, dict[Scenario, None]] = defaultdict(dict)
+        self._place_of = functools.cache(place_of)
+        self.found: dict[Place, Pool] = defaultdict(Pool)
+        self.codes: dict[Place, CodeType] = {}
+        # All calls that the tests make, wherever they lead.
+        self.entries = Pool()
+        self._calls: Counter[int] = Counter()
         self._made: dict[int, tuple[object, Scenario]] = {}
+        # The latest call that gave a closure with this code.
+        self._closures: dict[CodeType, Scenario] = {}
         self._history: dict[int, tuple[Step, ...]] = defaultdict(tuple)
-        # The call from a test that is under way.
+        # The call from a test that is under way, and the objects that it has constructed.
         self._entry: tuple[FrameType, Scenario | None] | None = None
+        self._constructed: set[int] = set()
         self._started: dict[int, FrameType] = {}
 
-    def profile(self, frame: FrameType, event: str, _argument: object) -> None:
+    def profile(self, frame: FrameType, event: str, result: object) -> None:
         code = frame.f_code
         if event == "return" and self._entry and frame is self._entry[0]:
+            if self._entry[1] and not code.co_flags & RESUMABLE:
+                self._note_result(self._entry[1], result)
             self._entry = None
         if event != "call" or not (
             self._is_ours(code.co_filename) or (code.co_filename == "<string>" and code.co_name == "__init__")
         ):
             return
         is_entry = self._entry is None and not self._is_test(code.co_filename)
-        is_wanted = self._wanted(code)
-        if not (is_entry or is_wanted or code.co_name == "__init__"):
+        place = self._place_of(code.co_filename, code.co_firstlineno) if code.co_flags & inspect.CO_NEWLOCALS else None
+        if not (is_entry or place or code.co_name == "__init__"):
             return
-        scenario = None if self._is_resumed(frame) else self._scenario(frame, is_entry=is_entry)
+        self._calls[id(code)] += 1
+        is_new = self._calls[id(code)] <= MAX_CALLS and not self._is_resumed(frame)
+        if is_entry:
+            self._constructed.clear()
+        scenario = self._scenario(frame, is_entry=is_entry) if is_new else None
         if is_entry:
             self._entry = frame, scenario
-        if is_wanted:
-            seeds = self.found[code]
-            for seed in (self._entry and self._entry[1], scenario):
-                if seed and len(seeds) < MAX_SEEDS:
-                    seeds[seed] = None
+            self.entries.add(scenario)
+        if place and is_new:
+            if code.co_firstlineno == place[1] and code.co_name.isidentifier():
+                self.codes.setdefault(place, code)
+            self.found[place].add(self._entry and self._entry[1])
+            self.found[place].add(scenario)
+
+    def _note_result(self, call: Scenario, result: Any) -> None:
+        """The call that a test makes to get an object may do more to it than its constructor did."""
+        last = Scenario(call.subject, call.steps[-1:])
+        if type(result) is FunctionType and "<locals>" in result.__qualname__ + getattr(
+            result.__code__, "co_qualname", ""
+        ):
+            self._closures[result.__code__] = last
+        elif id(result) in self._constructed:
+            self._made[id(result)] = result, last
 
     def _is_resumed(self, frame: FrameType) -> bool:
         if not frame.f_code.co_flags & RESUMABLE:
@@ -73,9 +120,10 @@ class Seeds:
 
     def _scenario(self, frame: FrameType, *, is_entry: bool) -> Scenario | None:
         function = function_of(frame.f_code)
-        if function is None or frame.f_code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+        if function is None or frame.f_code.co_flags & inspect.CO_ASYNC_GENERATOR:
             return None
-        with contextlib.suppress(UnspeakableError, KeyError, TypeError, ValueError, SyntaxError):
+        # A value that cannot be looked at must not fail the test.
+        with contextlib.suppress(Exception):
             return self._call_of(function, dict(frame.f_locals), is_entry=is_entry)
         return None
 
@@ -85,22 +133,22 @@ class Seeds:
         owner: Any = first if issubclass(type(first), type) else type(first)
         member = inspect.getattr_static(owner, name, None) if "." in function.__qualname__ else None
         if not _holds(member, function):
-            return Scenario(
-                reference(function.__module__, function.__qualname__), (self._step("", parameters, values),)
-            )
-        step = self._step(name, parameters[1:], values)
+            callee = self._closures.get(function.__code__) or reference(function.__module__, function.__qualname__)
+            return Scenario(callee, (self._step("", function, parameters, values),))
+        step = self._step(name, function, parameters[1:], values)
         if owner is first or name == "__init__":
             subject: Node = reference(owner.__module__, owner.__qualname__)
-            call = Scenario(subject, (Step("", step.arguments) if name in ("__init__", "__new__") else step,))
-            if name == "__init__" and len(self._made) < MAX_OBJECTS:
-                self._made.setdefault(id(first), (first, call))
+            call = Scenario(subject, (replace(step, name="") if name in ("__init__", "__new__") else step,))
+            if name == "__init__" and len(self._made) < MAX_OBJECTS and id(first) not in self._made:
+                self._made[id(first)] = first, call
+                self._constructed.add(id(first))
             return call
         if isinstance(member, (property, functools.cached_property)):
             step = Step(name, None)
         elif name == "__call__":
-            step = Step("", step.arguments)
+            step = replace(step, name="")
         subject, history = self._subject(first), self._history[id(first)]
-        if is_entry and step.arguments is not None and len(history) < MAX_STEPS:
+        if is_entry and len(history) < MAX_STEPS:
             self._history[id(first)] = (*history, step)
         return Scenario(subject, (*history, step))
 
@@ -109,25 +157,36 @@ class Seeds:
             return Scenario(reference(type(value).__module__, type(value).__qualname__), (Step("", ()),))
         return spell(value, self._made)
 
-    def _step(self, name: str, parameters: list[inspect.Parameter], values: dict[str, Any]) -> Step:
+    def _step(
+        self, name: str, function: FunctionType, parameters: list[inspect.Parameter], values: dict[str, Any]
+    ) -> Step:
         arguments = []
         has_rest = any(each.kind is each.VAR_POSITIONAL and values[each.name] for each in parameters)
         for parameter in parameters:
             value, kind, is_optional = values[parameter.name], parameter.kind, parameter.default is not parameter.empty
             if kind is parameter.VAR_POSITIONAL:
                 arguments += [
-                    Argument(f"{parameter.name}_{i}", spell(each, self._made)) for i, each in enumerate(value)
+                    Argument(f"{parameter.name}_{i}", spell(each, self._made), is_rest=True)
+                    for i, each in enumerate(value)
                 ]
             elif kind is parameter.VAR_KEYWORD:
                 arguments += [Argument(key, spell(each, self._made), by_name=True) for key, each in value.items()]
             else:
                 in_place = kind is parameter.POSITIONAL_ONLY or (has_rest and kind is not parameter.KEYWORD_ONLY)
-                given = None if value is parameter.default and not (in_place and has_rest) else spell(value, self._made)
+                given = self._given(value, parameter, may_omit=is_optional and not (in_place and has_rest))
                 by_name = kind is parameter.KEYWORD_ONLY or (is_optional and not in_place)
                 default = literal(parameter.default) if is_optional else None
                 annotation = "" if parameter.annotation is parameter.empty else str(parameter.annotation)
                 arguments.append(Argument(parameter.name, given, by_name, default, annotation))
-        return Step(name, tuple(arguments))
+        flags = function.__code__.co_flags
+        return Step(name, tuple(arguments), bool(flags & inspect.CO_COROUTINE), bool(flags & inspect.CO_VARKEYWORDS))
+
+    def _given(self, value: object, parameter: inspect.Parameter, *, may_omit: bool) -> Node | None:
+        if not may_omit:
+            return spell(value, self._made)
+        with contextlib.suppress(UnspeakableError):
+            return None if value is parameter.default else spell(value, self._made)
+        return None
 
 
 @functools.cache

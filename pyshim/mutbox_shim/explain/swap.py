@@ -27,27 +27,37 @@ def definition_at(module: ast.Module, first_line: int) -> Any:
     raise UnswitchableError
 
 
-@contextlib.contextmanager
-def mutated(function: FunctionType, text: bytes) -> Iterator[None]:
-    """text is that of the function's file, with the mutant in it."""
-    original = function.__code__
-    module = parse(text)
-    arguments = definition_at(module, original.co_firstlineno).args
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        compiled = outermost_functions(compile(module, original.co_filename, "exec", dont_inherit=True))
-    code: CodeType = next(each for each in compiled if each.co_firstlineno == original.co_firstlineno)
-    if code.co_freevars != original.co_freevars:
-        raise UnswitchableError
-    saved = original, function.__defaults__, function.__kwdefaults__
-    named = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
-    function.__code__ = code
-    function.__defaults__ = tuple(map(_default, arguments.defaults, saved[1] or ())) or None
-    function.__kwdefaults__ = {key.arg: _default(node, (saved[2] or {})[key.arg]) for key, node in named if node}
-    try:
-        yield
-    finally:
-        function.__code__, function.__defaults__, function.__kwdefaults__ = saved
+class Swap:
+    def __init__(self, function: FunctionType, text: bytes) -> None:
+        """text is that of the function's file, with the mutant in it."""
+        original, module = function.__code__, parse(text)
+        definition = definition_at(module, original.co_firstlineno)
+        # A function can take only code with as many free variables, and a mutant may drop the last use of super().
+        definition.body += [ast.parse(name).body[0] for name in original.co_freevars]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compiled = outermost_functions(compile(module, original.co_filename, "exec", dont_inherit=True))
+        code: CodeType = next(each for each in compiled if each.co_firstlineno == original.co_firstlineno)
+        if code.co_freevars != original.co_freevars:
+            raise UnswitchableError
+        arguments, usual = definition.args, function.__kwdefaults__ or {}
+        named = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+        self._function = function
+        self._mutated = (
+            code,
+            tuple(map(_default, arguments.defaults, function.__defaults__ or ())) or None,
+            {key.arg: _default(node, usual.get(key.arg)) for key, node in named if node},
+        )
+
+    @contextlib.contextmanager
+    def on(self) -> Iterator[None]:
+        function = self._function
+        saved = function.__code__, function.__defaults__, function.__kwdefaults__
+        function.__code__, function.__defaults__, function.__kwdefaults__ = self._mutated
+        try:
+            yield
+        finally:
+            function.__code__, function.__defaults__, function.__kwdefaults__ = saved
 
 
 def _default(node: ast.expr, usual: object) -> object:

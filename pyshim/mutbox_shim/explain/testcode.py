@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from mutbox_shim.explain.scenario import Scenario, imports_of, subject_name
 from mutbox_shim.explain.spelling import UnspeakableError, reference
-from mutbox_shim.explain.trial import Outcome, lines_of, variables_of
+from mutbox_shim.explain.trial import Outcome, OutOfTime, lines_of, variables_of
 
 PRIVATE = re.compile(r"\._(?!_\w+__)|import _")
 # It finds the variable that a fact is about.
@@ -18,6 +18,7 @@ ROOT = re.compile(r"^(?:\w+\()*(\w+)")
 class Dialect:
     needs: str
     raises: str
+    warns: str
     caught: str
     equal: str
     identical: str
@@ -26,10 +27,12 @@ class Dialect:
 
 
 PYTEST = Dialect(
-    "import pytest", "pytest.raises", "caught.value", "assert {} == {}", "assert {} is {}", "def test_\0():", 4
+    *("import pytest", "pytest.raises", "pytest.warns", "caught.value"),
+    *("assert {} == {}", "assert {} is {}", "def test_\0():", 4),
 )
 UNITTEST = Dialect(
-    *("import unittest", "self.assertRaises", "caught.exception", "self.assertEqual({}, {})", "self.assertIs({}, {})"),
+    *("import unittest", "self.assertRaises", "self.assertWarns", "caught.exception"),
+    *("self.assertEqual({}, {})", "self.assertIs({}, {})"),
     *("class Test_\0(unittest.TestCase):\n    def test_\0(self):", 8),
 )
 
@@ -44,7 +47,10 @@ class Test:
     def awkwardness(self) -> tuple[bool, bool, bool, int]:
         """A test is better if it uses nothing private, expects no error, has the project's own values, and is short."""
         text = "\n".join([*self.imports, *self.lines])
-        return bool(PRIVATE.search(text)), "aises(" in text, self.is_varied, len(text)
+        return self.is_private(), "aises(" in text, self.is_varied, len(text)
+
+    def is_private(self) -> bool:
+        return any(map(PRIVATE.search, [*self.imports, *self.lines]))
 
     def code(self, dialect: Dialect) -> str:
         """The host puts the test's name in the place of each NUL."""
@@ -54,29 +60,43 @@ class Test:
 def differences(original: Outcome, mutated: Outcome) -> list[str]:
     """The facts that a test could check, the plainest first."""
     found = [path for path, text in original.facts.items() if mutated.facts.get(path) != text and text[0] != "<"]
-    return sorted(found, key=lambda path: (bool(PRIVATE.search(path)), path.startswith("type("), len(path)))
+    return sorted(
+        (path for path in found if path not in original.dated),
+        key=lambda path: (bool(PRIVATE.search(path)), path.startswith(("type(", "repr(")), len(path)),
+    )
+
+
+def differ(original: Outcome, mutated: Outcome) -> bool:
+    is_alike = (original.raised, original.warned) == (mutated.raised, mutated.warned)
+    return mutated.raised is not OutOfTime and not (is_alike and original.facts.items() <= mutated.facts.items())
 
 
 def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dialect) -> Test | None:
     paths = differences(original, mutated)
-    other_error = original.raised and not (mutated.raised and issubclass(mutated.raised, original.raised))
-    if not original.usable or not (paths or other_error):
+    # Where a project makes errors of warnings, a test must expect even one that the mutant gives too.
+    expected, met, expects = original.raised, mutated.raised, dialect.raises
+    if original.warned and not expected:
+        expected, met, expects = original.warned, mutated.warned, dialect.warns
+    is_missed = expected and not (met and issubclass(met, expected))
+    if not (paths or is_missed):
         return None
-    path = "" if other_error else paths[0]
+    path = "" if is_missed else paths[0]
     root = match[1] if (match := ROOT.match(path)) else ""
     lines, call = lines_of(scenario, frozenset({root} & {subject_name(scenario), *variables_of(scenario)}))
     test, call = Test(imports_of(scenario), lines), f"list({call})" if original.listed else call
-    if original.raised:
+    expression = {"result": call, "error": dialect.caught}.get(root, root)
+    if expected:
         try:
-            error = reference(original.raised.__module__, original.raised.__qualname__)
+            error = reference(expected.__module__, expected.__qualname__)
         except UnspeakableError:
             return None
+        if root == "result":
+            call, expression = f"result = {call}", root
         test.imports += filter(None, (dialect.needs, error.needs))
-        test.lines += [f"with {dialect.raises}({error.text}){' as caught' * (root == 'error')}:", f"    {call}"]
+        test.lines += [f"with {expects}({error.text}){' as caught' * (root == 'error')}:", f"    {call}"]
     elif root != "result":
         test.lines.append(call)
     if match:
-        expression = {"result": call, "error": dialect.caught}.get(root, root)
         value = original.facts[path]
         check = dialect.identical if value in ("None", "True", "False") else dialect.equal
         test.lines.append(check.format(path[: match.start(1)] + expression + path[match.end(1) :], value))

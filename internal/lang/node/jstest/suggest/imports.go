@@ -31,6 +31,25 @@ func bindingsIn(root *mutators.Node) (bindings []binding, isModule bool) {
 	return bindings, isModule
 }
 
+// groupBindings returns what a file requires inside its outermost groups of tests, with an expression for each.
+func groupBindings(root *mutators.Node) (bindings []binding, expressions map[binding]string) {
+	expressions = map[binding]string{}
+	for _, statement := range root.Parts() {
+		if call := statement.First(); call.Child("function").Spells("describe", "suite") {
+			for _, argument := range call.Child("arguments").Parts() {
+				inner, _ := bindingsIn(argument.Child("body"))
+				bindings = append(bindings, inner...)
+			}
+		}
+	}
+	for _, b := range bindings {
+		if expressions[b] = fmt.Sprintf("require(%q)", b.module); b.export != wholeModule {
+			expressions[b] += "." + b.export
+		}
+	}
+	return bindings, expressions
+}
+
 func imported(statement *mutators.Node) (bindings []binding) {
 	if clause := statement.ChildOfKind("import_require_clause"); clause != nil {
 		return []binding{{clause.First().Text, unquoted(clause.ChildOfKind("string")), assignedModule}}

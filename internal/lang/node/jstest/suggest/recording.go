@@ -28,7 +28,9 @@ func (t *Tests) Recording(load, log string) map[string][]byte {
 type insertions []mutators.Mutant
 
 func (all *insertions) insert(at int, text string) {
-	*all = append(*all, mutators.Mutant{Start: at, End: at, Replacement: text})
+	if text != "" {
+		*all = append(*all, mutators.Mutant{Start: at, End: at, Replacement: text})
+	}
 }
 
 // afterDirectives returns where code can be put first in a file or a block without undoing a "use strict".

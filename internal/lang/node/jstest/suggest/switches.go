@@ -159,13 +159,27 @@ func addSwitches(edits *insertions, n *mutators.Node, placeAt map[*mutators.Node
 		edits.insert(n.Start, "("+place.branches("", " ? (", ") : ")+"(")
 	}
 	for _, child := range n.Children {
+		before, after := markOf(child)
+		edits.insert(child.Start, before)
 		addSwitches(edits, child, placeAt)
+		edits.insert(child.End, after)
 	}
 	if place != nil && isBlock {
 		edits.insert(n.End-1, "}")
 	} else if place != nil {
 		edits.insert(n.End, "))")
 	}
+}
+
+// markOf returns the texts around a branch that tell the search when a call takes it. They are empty for another node.
+func markOf(n *mutators.Node) (before, after string) {
+	switch {
+	case n.Field == "consequence" && n.Parent.Is("if_statement"):
+		return "{" + fill("passed", n.Start) + ";", "}"
+	case n.Field == "consequence", n.Field == "right" && n.Parent.Child("operator").Spells("&&", "||", "??"):
+		return "(" + fill("passed", n.Start) + ", ", ")"
+	}
+	return "", ""
 }
 
 // branches puts each mutant's condition and code between three texts. The first condition also offers the constants.

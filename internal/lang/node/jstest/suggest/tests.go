@@ -3,6 +3,7 @@
 package suggest
 
 import (
+	"cmp"
 	_ "embed"
 	"path"
 	"regexp"
@@ -38,7 +39,7 @@ type Tests struct {
 type File struct {
 	name    string
 	outline *mutators.Outline
-	// own has its names for the project's code, by those in Tests.imports. foreign has its other imports.
+	// own has its expressions for the project's code, by those in Tests.imports. foreign has its other imports.
 	own     map[string]string
 	foreign []string
 }
@@ -67,11 +68,12 @@ func (t *Tests) Add(name string, outline *mutators.Outline) {
 			}
 		})
 	}
-	for _, b := range bindings {
+	inGroups, expressions := groupBindings(outline.Root)
+	for _, b := range append(bindings, inGroups...) {
 		if _, isTool := named(t.Style.tools, b.name); isTool || t.isLibrary(b.module) {
 			file.foreign = append(file.foreign, b.name)
 		} else if values[b.name] {
-			file.own[t.nameFor(binding{b.name, moved(b.module, path.Dir(name), folder), b.export})] = b.name
+			file.own[t.nameFor(binding{b.name, moved(b.module, path.Dir(name), folder), b.export})] = cmp.Or(expressions[b], b.name)
 		}
 	}
 	t.Files = append(t.Files, file)

@@ -101,7 +101,9 @@ class Recorder {
     const origin = this.#origins.get(subject);
     // A method of an array that the project has returned is none of the project's code.
     if (!origin || /^(Array|Map|Set|Promise)$/.test(makerOf(subject))) return undefined;
-    const args = values.map((value) => termOf(value, (part) => this.#termOfObject(part)));
+    const known = (/** @type {object} */ part) => this.#termOfObject(part);
+    // A near value will do, since a new test pins what the code does with the value that is written.
+    const args = values.map((value) => termOf(value, known) ?? termOf(value, known, true));
     if (!args.every((arg) => arg !== undefined)) return undefined;
     const step = { ...how, args };
     appendFileSync(this.#log, `${stringify({ subject: origin.term, steps: [...origin.steps, step] })}\n`);

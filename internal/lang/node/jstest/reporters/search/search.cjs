@@ -15,11 +15,20 @@ const { Variation, simplerThan } = require("./variation.cjs");
  * @typedef {{mutants: string[], keys: string[], checksTypes: boolean, readsCodes: boolean, isDefault: boolean, around: string}} Place
  * @typedef {{log: string, seconds: number, style: import("./scenario.cjs").Style, places: Place[], calls: string}} Task
  */
+/**
+ * The state of the search at one place. open has its mutants with no test yet. The calls in favoured have each taken
+ * a new way through the code, and jumps has the pairs of branches that calls have taken in turn.
+ * @typedef {{place: Place, open: string[], variation: Variation, seeds: Candidate[], parents: Candidate[], favoured: Candidate[],
+ *   seen: Set<string>, jumps: Set<string>}} Exploration
+ */
 
 const maxSeeds = 3000;
 const maxCandidates = 1500;
 const maxCost = 6;
+// After the first round, each place that has a mutant with no test gets so many more, which go further.
+const wideRounds = 2;
 const maxLate = 3;
+const maxBranches = 200;
 // The best test is chosen among so many. The host gets a few, as the best may prove unsteady.
 const enoughTests = 12;
 const offered = 2;
@@ -50,6 +59,11 @@ class Search {
    * @type {Map<string, () => (() => unknown)[]>}
    */
   #reached = new Map();
+  /**
+   * The branches that it has taken, up to a limit.
+   * @type {number[]}
+   */
+  #passed = [];
 
   /**
    * @param {Task} task
@@ -65,6 +79,7 @@ class Search {
       if (readers) this.#reached.set(id, readers);
       return id === this.#active;
     };
+    scope.mutboxPassed = (/** @type {number} */ branch) => this.#passed.length < maxBranches && this.#passed.push(branch);
   }
 
   async run() {
@@ -78,15 +93,28 @@ class Search {
         ways.get(id)?.seeds.push(seed);
       }
     }
-    const due = this.task.places.filter(({ mutants, around }) => ways.has(mutants[0]) || ways.has(around));
-    for (const [index, place] of due.entries()) {
-      const { mutants, around, checksTypes, isDefault } = place;
-      const { seeds = [], readers = [] } = ways.get(mutants[0]) ?? ways.get(around) ?? {};
-      // A place may take more than its share, as most need much less.
-      const share = (end - performance.now()) / Math.min(due.length - index, 4) / (mutants.length + 1);
-      const variation = new Variation(seeds, this.seeds, hintsOf(readers, place), { types: checksTypes && !this.task.style.typed, omissions: isDefault });
-      const originals = await this.#explore(place, seeds, variation, performance.now() + share);
-      for (const mutant of mutants) await this.#seekTests(mutant, originals, Math.min(performance.now() + 2 * share, end));
+    /** @type {Set<string>} */
+    const texts = new Set();
+    /** @type {Exploration[]} */
+    let due = this.task.places.flatMap((place) => {
+      const way = ways.get(place.mutants[0]) ?? ways.get(place.around);
+      if (!way) return [];
+      const hints = hintsOf(way.readers, place);
+      for (const text of hints.texts) texts.add(text);
+      const variation = new Variation(way.seeds, this.seeds, hints, { types: place.checksTypes && !this.task.style.typed, omissions: place.isDefault });
+      return [{ place, open: place.mutants, variation, seeds: way.seeds, parents: [], favoured: [], seen: new Set(), jumps: new Set() }];
+    });
+    for (let round = 0; round <= wideRounds; round++, due = due.filter(({ open }) => open.length > 0)) {
+      for (const [index, exploration] of due.entries()) {
+        if (round === 1) exploration.variation.widen([...texts], exploration.place.checksTypes);
+        // A place may take more than its share, as most need much less.
+        const share = (end - performance.now()) / Math.min(due.length - index, 4) / (exploration.open.length + 1);
+        const originals = await this.#explore(exploration, round > 0, performance.now() + share);
+        for (const mutant of exploration.open) {
+          const isDone = await this.#seekTests(mutant, originals, Math.min(performance.now() + 2 * share, end));
+          if (isDone) exploration.open = exploration.open.filter((each) => each !== mutant);
+        }
+      }
     }
   }
 
@@ -102,36 +130,41 @@ class Search {
   #try(candidate, mutant = "") {
     this.#active = mutant;
     this.#reached.clear();
+    this.#passed = [];
     return this.trials.run(candidate);
   }
 
   /**
-   * Returns sensible calls that reach a place, the nearest to the tests' own first, with what the original does in each.
-   * @param {Place} place
-   * @param {Candidate[]} seeds
-   * @param {Variation} variation
+   * Returns new, sensible calls that reach a place, the nearest to the tests' own first, with what the original does in each.
+   * @param {Exploration} exploration
+   * @param {boolean} isWide
    * @param {number} deadline
    */
-  async #explore(place, seeds, variation, deadline) {
+  async #explore({ place, seeds, variation, parents, favoured, seen, jumps }, isWide, deadline) {
     /** @type {[Candidate, Outcome][]} */
     const found = [];
-    /** @type {Candidate[]} */
-    const parents = [];
-    const seen = new Set();
+    let late = 0;
+    const pools = isWide ? [seeds, parents, favoured, favoured] : [seeds, parents];
     for (let round = 0; round < 4 * maxCandidates && found.length < maxCandidates && performance.now() < deadline; round++) {
-      const isSeed = round < Math.min(seeds.length, maxCandidates / 3);
-      const candidate = isSeed ? seeds[round] : variation.vary(variation.pick(variation.pick([seeds, parents])) ?? seeds[0]);
+      const isSeed = !isWide && round < Math.min(seeds.length, maxCandidates / 3);
+      const candidate = isSeed ? seeds[round] : variation.vary(variation.pick(variation.pick(pools)) ?? seeds[0]);
       if (seen.size === seen.add(keyOf(candidate)).size) continue;
       const outcome = await this.#try(candidate);
+      // Calls that hang would use up the time of a round that seldom finds more.
+      if (isWide && outcome.isLate && ++late === maxLate) break;
       if (!outcome.isUsable) continue;
       if (this.#reached.has(place.mutants[0])) found.push([candidate, outcome]);
       else if (!this.#reached.has(place.around)) continue;
       if (candidate.cost < maxCost && outcome.thrown === undefined) parents.push(candidate);
+      const known = jumps.size;
+      for (const [index, branch] of [...this.#passed, -1].entries()) jumps.add(`${this.#passed[index - 1]} ${branch}`);
+      if (jumps.size > known) favoured.push(candidate);
     }
     return found.sort(([a], [b]) => a.cost - b.cost);
   }
 
   /**
+   * Returns whether the search is done with the mutant.
    * @param {string} mutant
    * @param {[Candidate, Outcome][]} originals
    * @param {number} deadline
@@ -155,6 +188,7 @@ class Search {
     this.log({ mutant, tried, differs });
     // The framework's own timers and messages get their turn.
     await setImmediate();
+    return found.length > 0 || late === maxLate;
   }
 
   /**
@@ -163,9 +197,9 @@ class Search {
    * @param {string} mutant
    */
   async #compare(candidate, mutant) {
-    const [first, mutated, again] = [await this.#try(candidate), await this.#try(candidate, mutant), await this.#try(candidate)];
-    const steady = { ...again, facts: new Map([...again.facts].filter(([path, text]) => first.facts.get(path) === text)) };
-    const isDifferent = first.thrown === again.thrown && differ(steady, mutated);
+    const [mutated, first, later] = [await this.#try(candidate, mutant), await this.#try(candidate), await this.trials.runLater(candidate)];
+    const steady = { ...first, facts: new Map([...first.facts].filter(([path, text]) => later.facts.get(path) === text)) };
+    const isDifferent = first.thrown === later.thrown && differ(steady, mutated);
     return { isDifferent, test: isDifferent ? writeTest(candidate, steady, mutated, this.task.style) : undefined };
   }
 

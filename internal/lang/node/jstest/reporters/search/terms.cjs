@@ -5,6 +5,7 @@ const { types } = require("node:util");
 
 const maxParts = 60;
 const maxText = 300;
+const nearItems = 8;
 
 /** @type {(text: string) => Term} */
 const code = (text) => ({ kind: "code", text });
@@ -19,8 +20,9 @@ const makerOf = (value) => Object.getOwnPropertyDescriptor(Object.getPrototypeOf
  * Returns undefined for a value that is too large, or that no literal makes. It calls no getter.
  * @param {unknown} root
  * @param {(value: any) => Term | undefined} known gives the term for an object or a function that is no plain data
+ * @param {boolean} isNear lets the start of a long text or list stand for it, and a plain object for any other
  */
-function termOf(root, known = () => undefined) {
+function termOf(root, known = () => undefined, isNear = false) {
   let parts = 0;
   /** @type {(values: unknown[]) => Term[] | undefined} */
   const all = (values) => {
@@ -30,7 +32,7 @@ function termOf(root, known = () => undefined) {
   /** @type {(value: any) => Term | undefined} */
   const convert = (value) => {
     if (++parts > maxParts || typeof value === "symbol") return undefined;
-    if (typeof value === "string") return value.length <= maxText ? { kind: "value", value } : undefined;
+    if (typeof value === "string") return isNear || value.length <= maxText ? { kind: "value", value: value.slice(0, maxText) } : undefined;
     if (Object.is(value, -0)) return code("-0");
     if (value === null || typeof value === "boolean" || Number.isFinite(value)) return { kind: "value", value };
     if (Object(value) !== value) return code(`${value}${typeof value === "bigint" ? "n" : ""}`);
@@ -45,11 +47,13 @@ function termOf(root, known = () => undefined) {
     if (maker === "Buffer" && value.length <= maxText && /^[ -~]*$/.test(String(value))) return code(`Buffer.from(${JSON.stringify(String(value))})`);
     if (/^(Error|TypeError|RangeError)$/.test(maker)) return code(`new ${maker}(${JSON.stringify(String(value.message))})`);
     if (/^(Array|Set|Map|Uint8Array)$/.test(maker)) {
-      const items = (value.length ?? value.size) <= maxParts ? all([...value]) : undefined;
+      const items = isNear || (value.length ?? value.size) <= maxParts ? all([...value].slice(0, isNear ? nearItems : maxParts)) : undefined;
       return items && { kind: "list", items, maker: maker === "Array" ? undefined : maker };
     }
-    const held = maker === "Object" ? Object.entries(Object.getOwnPropertyDescriptors(value)) : undefined;
-    const values = held?.every(([, each]) => "value" in each && each.enumerable) ? all(held.map(([, each]) => each.value)) : undefined;
+    const isPlain = (/** @type {[string, PropertyDescriptor]} */ [, each]) => "value" in each && each.enumerable;
+    const own = maker === "Object" || isNear ? Object.entries(Object.getOwnPropertyDescriptors(value)) : undefined;
+    const held = isNear ? own?.filter(isPlain) : own;
+    const values = held?.every(isPlain) ? all(held.map(([, each]) => each.value)) : undefined;
     return held && values && { kind: "object", fields: held.map(([key], index) => [key, values[index]]) };
   };
   return convert(root);

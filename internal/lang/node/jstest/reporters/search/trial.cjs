@@ -19,6 +19,8 @@ const maxLiteral = 140;
 const accidents = /is not (a function|a constructor|iterable|defined)|^Cannot (read|set|convert|create|destructure|use|access|assign|mix)|^Invalid (array|string|count|time)|^Maximum call|must be of type|called on|^Reduce of/;
 const privateKey = /[{,] _|[[ ]["']_/;
 const late = Symbol("late");
+// Each part of a date differs after so many milliseconds.
+const longAfter = 34_567_891_234;
 
 const guard = { script: new Script("work()"), context: createContext({}) };
 
@@ -113,6 +115,20 @@ class Trials {
     const before = process.cpuUsage();
     const outcome = await this.#runOnce(scenario);
     return outcome.isLate && process.cpuUsage(before).user < 100 * milliseconds ? this.#runOnce(scenario) : outcome;
+  }
+
+  /**
+   * Runs it as if on another day, which shows what a test must not pin.
+   * @param {import("./scenario.cjs").Scenario} scenario
+   */
+  async runLater(scenario) {
+    const real = this.scope.Date;
+    const now = () => real.now() + longAfter;
+    this.scope.Date = new Proxy(real, {
+      construct: (target, args, maker) => Reflect.construct(target, args.length > 0 ? args : [now()], maker),
+      get: (target, key) => (key === "now" ? now : target[key]),
+    });
+    return this.run(scenario).finally(() => (this.scope.Date = real));
   }
 
   /**

@@ -7,7 +7,10 @@ const { code } = require("./terms.cjs");
 
 const edgeNumbers = [0, 1, -1, 2, 3, 10, 100, 0.5];
 const edgeTexts = ["a", "A", " ", "1", "é", "a b", "/", ".", "-"];
+const rareTexts = ['"', "'", "\\", "%", "%20", "\n", "\t", ",", ";", "=", ":", "*", "_", "😀", "ÿ", "\0"];
+const callbacks = ["() => true", "() => false", "(value) => value", "async () => 1", '() => { throw new Error("a") }'];
 const maxLength = 120;
+const maxSteps = 12;
 // A value of another type makes a worse test than a few changes that keep the types.
 const otherTypeCost = 3;
 
@@ -15,6 +18,8 @@ const otherTypeCost = 3;
 const literal = (value) => ({ kind: "value", value });
 /** @param {Term} term */
 const typeOf = (term) => (term.kind === "value" ? typeof term.value : term.kind);
+/** @type {(text: string) => string[]} */
+const wordsOf = (text) => text.match(/[\p{L}\p{N}]+|./gsu) ?? [];
 
 /**
  * It is the same for subjects that one function has made.
@@ -31,6 +36,13 @@ class Variation {
   #terms;
   /** @type {Map<string, Step[]>} */
   #steps = new Map();
+  /**
+   * The texts that the tests pass, once the search is wide.
+   * @type {string[] | undefined}
+   */
+  #given;
+  /** @type {string[][]} */
+  #farTexts = [];
 
   /**
    * @param {Scenario[]} seeds the calls that reach the function
@@ -47,6 +59,17 @@ class Variation {
       known.push(steps[steps.length - 1]);
       this.#steps.set(familyOf(subject), known);
     }
+  }
+
+  /**
+   * From now on, changes go further from the tests' own calls.
+   * @param {string[]} texts the constants of other functions, which the input may have to get through
+   * @param {boolean} types whether a value may get another type
+   */
+  widen(texts, types) {
+    this.#given = this.#terms.flatMap((term) => (term.kind === "value" && typeof term.value === "string" ? [term.value] : []));
+    this.#farTexts = [rareTexts, texts, this.#given.flatMap(wordsOf)].filter((each) => each.length > 0);
+    this.#allows = { types, omissions: this.#allows.omissions || types };
   }
 
   /**
@@ -88,6 +111,8 @@ class Variation {
     if (places.length > 0) changes.push(...Array(6).fill(changeTerm), ...(this.#allows.types ? [this.pick([changeType, changeType, inherit])] : []));
     if (this.#allows.omissions) changes.push(omit, omit);
     if (child.subject.kind === "made") changes.push(...Array(3).fill(() => this.#changeSteps(child)));
+    if (this.#given && places.length > 0) changes.push(() => this.#repeatTerm(places));
+    if (this.#given && child.subject.kind === "made" && child.steps.length < maxSteps) changes.push(...Array(3).fill(() => this.#addSteps(child)));
     child.cost += this.pick(changes)();
     return child;
   }
@@ -120,6 +145,32 @@ class Variation {
     return 1;
   }
 
+  /**
+   * Calls one method a few times, or two in turn, with the values that the scenario has already.
+   * @param {Scenario} scenario
+   */
+  #addSteps({ subject, steps }) {
+    const methods = new Map(this.#steps.get(familyOf(subject))?.map((step) => [step.method, step]));
+    const own = steps.flatMap((step) => step.args);
+    const another = () => {
+      const step = this.pick([...methods.values()]) ?? steps[0];
+      return { ...step, args: step.args.map((arg) => this.pick(own.filter((each) => typeOf(each) === typeOf(arg))) ?? arg) };
+    };
+    const added = this.pick([() => [another()], () => [another(), another()], () => Array(this.pick([2, 3, 5])).fill(this.pick(steps))])();
+    steps.splice(this.pick([steps.length, steps.length - 1]), 0, ...copyOf(added));
+    return 1;
+  }
+
+  /**
+   * Puts one value into two places, as when a listener is added and then removed, or both sides are to be equal.
+   * @param {{term: Term, put: (other: Term) => void}[]} places
+   */
+  #repeatTerm(places) {
+    const { term } = this.pick(places);
+    this.pick(places.filter((place) => typeOf(place.term) === typeOf(term))).put(copyOf(term));
+    return 1;
+  }
+
   /** @returns {Term} */
   #anything() {
     const edges = [literal(null), code("undefined"), literal(true), literal(false), literal(""), literal(0)];
@@ -134,7 +185,7 @@ class Variation {
   }
 
   #piece() {
-    return this.pick(this.pick([this.#hints.texts, this.#hints.texts, edgeTexts])) ?? this.pick(edgeTexts);
+    return this.pick(this.pick([this.#hints.texts, this.#hints.texts, edgeTexts, ...this.#farTexts])) ?? this.pick(edgeTexts);
   }
 
   /** @param {number} old */
@@ -146,13 +197,16 @@ class Variation {
   /** @param {string} old */
   #text(old) {
     const [piece, characters] = [this.#piece(), [...old]];
-    const words = old.match(/[\p{L}\p{N}]+|./gsu) ?? [];
+    const words = wordsOf(old);
     const at = this.pick([0, ...words.keys()]);
     /** @type {(removed: number, added: string) => string} */
     const spliced = (removed, added) => [...words.slice(0, at), added, ...words.slice(at + removed)].join("");
     const size = Math.min(Math.abs(this.#number(old.length)), maxLength);
+    const other = this.#given ? wordsOf(this.pick(this.#given) ?? old) : [];
+    const end = other.length > 0 ? other.slice(this.pick([...other.keys()])).join("") : "";
+    const crossed = end ? [old + end, old + piece + end, spliced(words.length, end), spliced(0, piece + this.#piece()), spliced(1, (words[at] ?? "").toUpperCase())] : [];
     return this.pick([
-      piece, piece + old, old + piece, spliced(0, piece), spliced(1, piece), spliced(1, ""), spliced(0, words[at] ?? ""), spliced(words.length, ""),
+      ...crossed, piece, piece + old, old + piece, spliced(0, piece), spliced(1, piece), spliced(1, ""), spliced(0, words[at] ?? ""), spliced(words.length, ""),
       words.slice(at).join(""), characters.slice(1).join(""), characters.slice(0, -1).join(""), "", old.toUpperCase(),
       old.replace(/\d+/, String(this.#number(1))), characters.slice(0, size).join("").padStart(size, characters[0] ?? "a"),
     ]);
@@ -181,6 +235,8 @@ class Variation {
       const fields = this.pick([[...term.fields, added], term.fields.filter((field) => field !== old), term.fields.map((field) => (field === old ? [added[0], old[1]] : field))]);
       return { kind: "object", fields: [...new Map(/** @type {[string, Term][]} */ (fields))] };
     }
+    if (this.#given && term.kind === "spy") return this.pick([{ kind: "spy", id: -1 }, code(this.pick(callbacks))]);
+    if (this.#given && term.kind === "code" && /=>|^(async )?function/.test(term.text)) return { kind: "spy", id: this.pick([-1, -2]) };
     return term;
   }
 }
