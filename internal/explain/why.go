@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -144,6 +145,7 @@ func differenceOf(original, mutated, again Call) difference {
 	for _, fact := range slices.Concat(original.Facts, mutated.Facts) {
 		switch name := fact[0]; {
 		case was[name] != steady[name] || was[name] == is[name]:
+		case was[name] == "" && hasVaryingKey(name, was, steady):
 		case is[name] == "":
 			return difference{fmt.Sprintf("did not make `%s` %s", name, was[name]), inFact}
 		case was[name] == "":
@@ -157,6 +159,19 @@ func differenceOf(original, mutated, again Call) difference {
 		return difference{effectsDiffer(original.Effects, mutated.Effects), inEffect}
 	}
 	return difference{}
+}
+
+var subscript = regexp.MustCompile(`\[[^\]]*\]`)
+
+// hasVaryingKey reports whether the original has such a fact too, under a key that is new in each run, as an address is.
+func hasVaryingKey(name string, was, again map[string]string) bool {
+	shape := subscript.ReplaceAllString(name, "[]")
+	for other := range was {
+		if again[other] == "" && subscript.ReplaceAllString(other, "[]") == shape {
+			return true
+		}
+	}
+	return false
 }
 
 func effectsDiffer(was, is []string) string {

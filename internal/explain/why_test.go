@@ -62,3 +62,13 @@ func TestWhatChangesByItselfIsNeverBlamedOnTheMutant(t *testing.T) {
 		}
 	})
 }
+
+func TestAKeyThatIsNewInEachRunIsNoDifference(t *testing.T) {
+	under := func(key string) Call { return Call{Facts: [][2]string{{"self.seen[" + key + "]", "1"}}} }
+	if found := differenceOf(under("140"), under("141"), under("142")); found.text != "" {
+		t.Errorf("it %s", found.text)
+	}
+	if found := differenceOf(Call{}, under("141"), Call{}); found.text == "" {
+		t.Error("a new entry is not seen")
+	}
+}
