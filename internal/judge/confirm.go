@@ -158,8 +158,12 @@ func (w *worker) confirmLoadFailure(m *model.Mutant, mode model.Mode, tests []in
 		return needsSlowerMode
 	}
 	repeats := 0
-	if w.suite.flakeSeen() {
+	// Without Steps, the whole suite may hold a program that names no tests, and so can never earn trust.
+	switch mayBeATest := !w.Steps && tests == nil; {
+	case w.suite.flakeSeen() || mayBeATest && failure.Kind == model.Failed:
 		repeats = w.FlakyRuns
+	case mayBeATest:
+		repeats = min(w.FlakyRuns, 1)
 	}
 	// An earlier mutant may have emptied the caches that the tighter budget relies on, unless it has room for a cold load.
 	if failure.Kind == model.TimedOut && w.budgetsHere() != w.budgets && w.loadHere < cpuFloor+2*w.coldLoad {

@@ -159,6 +159,23 @@ func TestFlakeInACommandThatNamesNoTestsChangesNoVerdict(t *testing.T) {
 	})
 }
 
+// Such a program runs only with the whole suite. Here it fails or hangs the first time that it meets each mutant.
+func TestFlakeInAProgramThatNamesNoTestsChangesNoVerdict(t *testing.T) {
+	for _, kind := range []model.Kind{model.Failed, model.TimedOut} {
+		s := crowded(0, 3, "a", "b", "c")
+		s.runnerKind, s.buildsOnce = fresh, true
+		met := map[*model.Mutant]bool{}
+		s.observe = func(plan model.Plan, event *model.Event) {
+			if plan.Mutant != nil && plan.Tests == nil && !met[plan.Mutant] {
+				met[plan.Mutant], event.Kind, event.LoadFailed = true, kind, true
+			}
+		}
+		if expectTruth(t, s, s.options(2)); len(met) != len(s.mutants) {
+			t.Errorf("the program met %d mutants", len(met))
+		}
+	}
+}
+
 func (s *simulation) falseKills() []*worldMutant {
 	verdicts, _ := standing(s.records)
 	return slices.DeleteFunc(slices.Clone(s.mutants), func(m *worldMutant) bool { return !verdicts[m.ID].Detected() || s.truth(m) != undetected })
