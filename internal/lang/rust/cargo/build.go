@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/rust/rustswitch"
@@ -51,10 +52,11 @@ func (s *session) cargo(b *build, args []string, each func(line string)) (model.
 	job := s.script("build.sh", append(argv, args...)...)
 	// Each example is linked to the standard library, which is mostly debug information.
 	job.Files, job.Program.Env = b.files, withRustdocFlag(job.Program.Env, "-Cstrip=debuginfo").With("RUST_TEST_THREADS", "1")
-	if allow := s.plan.Budgets.Allow; allow != nil {
-		again := allow(b.took)
-		job.Budget = sandbox.Budget{CPU: job.Budget.CPU + again.CPU, Wall: job.Budget.Wall + again.Wall}
+	// A test may find a binary through this variable. One that starts cargo would overwrite the switched build there.
+	if !s.switches.Builds {
+		job.Program.Env = lang.Env(job.Program.Env).With("CARGO_TARGET_DIR", target)
 	}
+	job.Budget = buildBudget(s.plan, b.took)
 	var log lang.Log
 	var trace traceReader
 	result, err := lang.RunByLine(s.ctx, s.box, job, func(raw []byte) {
@@ -71,6 +73,21 @@ func (s *session) cargo(b *build, args []string, each func(line string)) (model.
 	outcome := lang.ByEnding(result)
 	outcome.Finished, outcome.Output = result.Ending == sandbox.Exited, log.Bytes()
 	return outcome, err
+}
+
+// buildBudget returns the time for one call of cargo, given what the first build has taken so far. All rounds of that
+// build share one budget.
+func buildBudget(plan model.Plan, took sandbox.Budget) sandbox.Budget {
+	budget := plan.Budgets.Build
+	if allow := plan.Budgets.Allow; allow != nil {
+		again := allow(took)
+		return sandbox.Budget{CPU: budget.CPU + again.CPU, Wall: budget.Wall + again.Wall}
+	}
+	// Zero would mean no limit.
+	if plan.Describe && budget.Wall > 0 {
+		budget.Wall = max(budget.Wall-took.Wall, time.Millisecond)
+	}
+	return budget
 }
 
 // firstBuild takes out the mutants that the compiler rejects, and finds the test programs.
@@ -132,7 +149,7 @@ func (s *session) capture(b *build) (output []string, err error) {
 	case slices.ContainsFunc(b.programs, func(p *program) bool { return !p.hasExamples && p.script == noScript }):
 		return nil, buildFailure{model.Outcome{Reason: "the build failed", Message: "Cargo's config names a runner for the tests"}}
 	}
-	_, err = s.box.Run(s.ctx, s.tool("touch", path.Join(s.inCache(switchedFolder), "ready")))
+	_, err = s.box.Run(s.ctx, s.script("folders.sh", "finish-programs", s.inCache(switchedFolder)))
 	return output, err
 }
 
@@ -150,10 +167,14 @@ func (s *session) provideBuild() error {
 	return err
 }
 
-// unswitchable turns a buildFailure into an outcome, and returns any other error as it is.
-func unswitchable(err error) (model.Outcome, error) {
+// unswitchable turns a buildFailure into an outcome, and returns any other error as it is. It removes what was built,
+// since the plain path may need the room.
+func (s *session) unswitchable(err error) (model.Outcome, error) {
 	failure, is := errors.AsType[buildFailure](err)
 	if !is {
+		return model.Outcome{}, err
+	}
+	if _, err := s.box.Run(s.ctx, s.tool("rm", "-rf", s.inCache(switchedFolder))); err != nil {
 		return model.Outcome{}, err
 	}
 	built := failure.outcome

@@ -21,6 +21,10 @@ func (c Command) Test(name string) func(lang.Box, lang.RunOptions) lang.Launch {
 		reader := &reader{name: name + ", cargo test"}
 		return lang.Launch{Argv: slices.Concat(argv, c.Args, c.TestArgs), EachLine: reader.add, Read: func(sandbox.Result) lang.RunReport {
 			reader.endProgram()
+			// An empty harness beside one that names no tests, as a library's beside cucumber, does not mean that none ran.
+			if reader.sawOwnHarness && len(reader.runReport.Tests) == 0 {
+				reader.runReport.Runner = ""
+			}
 			reader.runReport.Output = reader.log.Bytes()
 			return reader.runReport
 		}}
@@ -35,6 +39,8 @@ type reader struct {
 	// program is the name of the test program that runs, and tests reads its output.
 	program string
 	tests   libtest
+	// sawOwnHarness says that some program has printed nothing that libtest would.
+	sawOwnHarness bool
 }
 
 var programLine = regexp.MustCompile(`^\s+(?:Running (?:unittests )?(\S+) \(.*?([^/]+?)(?:-[0-9a-f]+)?\)|Doc-tests (\S+))$`)
@@ -71,6 +77,8 @@ func (r *reader) add(raw []byte) {
 func (r *reader) endProgram() {
 	if r.tests.finish(); r.tests.began {
 		r.runReport.Runner = r.name
+	} else if r.program != "" {
+		r.sawOwnHarness = true
 	}
 	if r.tests.open {
 		r.runReport.Fault = cmp.Or(r.runReport.Fault, "the tests of "+r.program+" ended early")

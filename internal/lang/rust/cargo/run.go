@@ -59,7 +59,7 @@ func (s *session) run(t trial, starts []start) (all run, err error) {
 		reader, result, err := s.runJob(t, some)
 		if err == nil && reader.isMissing {
 			if err := s.provideBuild(); err != nil {
-				return unswitchable(err)
+				return s.unswitchable(err)
 			}
 			reader, result, err = s.runJob(t, some)
 		}
@@ -106,6 +106,9 @@ func (s *session) runJob(t trial, starts []start) (*runReader, sandbox.Result, e
 	job := s.script("run.sh", append([]string{s.inCache(switchedFolder), settings, onFailure, watched}, args...)...)
 	if job.Files, job.Budget = t.laid, s.budget(starts); s.hasBuildScript {
 		job.Prepare = s.Step(s.box, s.Prepare)
+	}
+	if s.switches.Builds {
+		job.Prepare, job.Build = s.Step(s.box, s.Prepare), s.renewPlainBuild()
 	}
 	if s.hasLargeStacks {
 		job.Program.Env = lang.Env(job.Program.Env).WithDefault("RUST_MIN_STACK", strconv.Itoa(largeStack))

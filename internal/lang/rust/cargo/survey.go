@@ -1,6 +1,7 @@
 package cargo
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -24,7 +25,7 @@ func (s *session) survey() (model.Outcome, error) {
 	if s.built == nil {
 		if err := s.buildAndList(); err != nil {
 			s.built = nil
-			return unswitchable(err)
+			return s.unswitchable(err)
 		}
 	}
 	starts := s.wholeSuite(s.plan.Skip)
@@ -39,7 +40,8 @@ func (s *session) survey() (model.Outcome, error) {
 	}
 	for i, result := range all.Results {
 		t := s.tests[result.Test]
-		all.Traces[t.ID], all.Results[i].Time = s.traceOf(t), sandbox.Budget{CPU: t.took, Wall: t.took}
+		took := cmp.Or(t.took, t.program.took)
+		all.Traces[t.ID], all.Results[i].Time = s.traceOf(t), sandbox.Budget{CPU: took, Wall: took}
 	}
 	if err := s.checkCopies(starts, all); err != nil {
 		return all, err
@@ -76,7 +78,9 @@ func (s *session) buildAndList() (err error) {
 			p.program.tests = append(p.program.tests, &test{program: p.program, inBuild: *ended})
 		}
 	}
-	s.nameTests()
+	if s.nameTests(); err == nil && len(s.tests) == 0 {
+		return buildFailure{model.Outcome{Message: noNamedTests}}
+	}
 	return err
 }
 

@@ -117,14 +117,22 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 	return run.Outcome, err
 }
 
+const noNamedTests = "the test programs name no tests"
+
 func (s *session) runPlain() (model.Outcome, error) {
 	prepared, err := s.provideDependencies()
 	if err != nil {
 		return model.Outcome{}, err
 	}
+	if err := s.notePlainBuild(); err != nil {
+		return model.Outcome{}, err
+	}
 	outcome, err := s.PlainRunner.Run(s.ctx, s.box, s.plan)
 	outcome.Built = sandbox.Budget{CPU: outcome.Built.CPU + prepared.CPU, Wall: outcome.Built.Wall + prepared.Wall}
 	if err == nil && s.plan.Describe && outcome.Finished {
+		if s.switches != nil && outcome.Runner == "" && len(outcome.Tests) == 0 {
+			outcome.Unswitchable = noNamedTests
+		}
 		err = s.findUnbuilt(&outcome)
 	}
 	return outcome, err

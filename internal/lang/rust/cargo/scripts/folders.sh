@@ -35,12 +35,27 @@ start)
   if [ -d "$3" ]; then link_all "$3" "$folder"; fi
   ln -sfn "$TMPDIR" "$folder/tmp"
   ;;
+build-once)
+  # Runs the command that follows, unless the file in $2 says that it has passed.
+  mark=$2
+  shift 2
+  if [ ! -e "$mark" ]; then
+    "$@"
+    mkdir -p "${mark%/*}"
+    : >"$mark"
+  fi
+  ;;
+finish-programs)
+  # Marks a switched build as ready, and frees the room of what only the compiler needs.
+  find "$folder/target" -maxdepth 3 -type d -name incremental -prune -exec rm -rf {} +
+  : >"$folder/ready"
+  ;;
 pack-programs)
-  # Prints an archive of a switched build, without the dependencies in $3 and what only the compiler needs.
+  # Prints an archive of a switched build, without the dependencies in $3.
   if [ -d "$3" ]; then (cd "$3" && find . | sed 's|^\.|./target|'); fi >"$TMPDIR/left-out"
   echo ./ready >>"$TMPDIR/left-out"
   cd "$folder"
-  find . -name incremental -prune -o ! -type l -print | grep -vxF -f "$TMPDIR/left-out" | tar -cf - --no-recursion -T -
+  find . ! -type l | grep -vxF -f "$TMPDIR/left-out" | tar -cf - --no-recursion -T -
   ;;
 unpack-programs)
   sh "$0" start "$folder/target" "$3"
