@@ -44,10 +44,12 @@ end
 if MutboxShim.session
   require_relative 'mutbox_shim/for_rspec'
   require_relative 'mutbox_shim/for_minitest'
+  require_relative 'mutbox_shim/for_rails'
   TracePoint.new(:class) do |opened|
     name = MutboxShim::NAME_OF.bind(opened.self).call
     MutboxShim::ForRSpec.hook(name, opened.self)
     MutboxShim::ForMinitest.hook(name, opened.self)
+    MutboxShim::ForRails.hook(name, opened.self, opened.path)
   end.enable
   # The command's own -r options come before those of RUBYOPT.
   MutboxShim::ForMinitest.hook('Minitest::CompositeReporter', Minitest::CompositeReporter) if defined?(Minitest::CompositeReporter)
