@@ -23,9 +23,8 @@ module MutboxShim
     def initialize(reporter, options)
       @reporter = reporter
       @options = options
-      @pid = PID.call
       @known = {}.compare_by_identity
-      @left_out = []
+      @left_out = {}
       @chosen = @last_class = nil
     end
 
@@ -35,7 +34,7 @@ module MutboxShim
     end
 
     def leave_out(ids)
-      @left_out = ids
+      @left_out = ids.to_h { |id| [id, true] }
       ::Minitest::Runnable.runnables.each { |klass| klass.singleton_class.prepend(OnRunnable) }
     end
 
@@ -59,7 +58,7 @@ module MutboxShim
     def methods_of(klass)
       return @chosen[1].dup if @chosen&.first.equal?(klass)
 
-      yield.reject { |name| @left_out.include?(test_of(klass, name).id) }
+      yield.reject { |name| @left_out[test_of(klass, name).id] }
     end
 
     def may_go_on?
@@ -78,14 +77,17 @@ module MutboxShim
     def finish(reporter, result)
       return unless reporter.equal?(@reporter)
 
+      recorder = MutboxShim.session.recorder
       status = result.passed? ? :passed : :failed
-      MutboxShim.session.recorder.finish(result.skipped? ? :skipped : status) { Recorder.reason(result.failure&.error) }
+      status = :skipped if result.skipped?
+      # A hook of a whole class, such as minitest-hooks' before_all, records its failure while no test is running.
+      return recorder.fault(result.failure&.error) if status == :failed && !recorder.testing?
+
+      recorder.finish(status) { Recorder.reason(result.failure&.error) }
     end
 
     # Minitest leaves its after_run hooks and the exit status to the process in which it has started.
     def end_in_fork(passed)
-      return if @pid == PID.call
-
       pid = PID.call
       at_exit do
         next unless pid == PID.call
@@ -129,7 +131,8 @@ module MutboxShim
       def run(*)
         return super if ForMinitest.current
 
-        super.tap { |passed| ForMinitest.current&.end_in_fork(passed) }
+        pid = PID.call # the fork may come before the adapter exists, as when a plugin loads the tests
+        super.tap { |passed| ForMinitest.current&.end_in_fork(passed) unless pid == PID.call }
       end
 
       def init_plugins(*)

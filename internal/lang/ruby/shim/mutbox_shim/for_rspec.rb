@@ -41,10 +41,10 @@ module MutboxShim
     end
 
     def leave_out(ids)
-      gone = tests.values_at(*ids)
+      gone = ids.each_with_object({}.compare_by_identity) { |id, examples| examples[tests[id]] = true }
       ::RSpec.world.all_example_groups.each do |group|
-        group.descendant_filtered_examples.reject! { |example| gone.include?(example) }
-        group.filtered_examples.reject! { |example| gone.include?(example) }
+        group.descendant_filtered_examples.reject! { |example| gone[example] }
+        group.filtered_examples.reject! { |example| gone[example] }
       end
     end
 

@@ -17,7 +17,7 @@ module MutboxShim
       @own = []
       @kept = []
       @compiled = {}
-      @left_out = []
+      @left_out = {}
       @tracer = @around = @partial = nil
       loader = self
       hook = Module.new { define_method(:load_iseq) { |path| loader.code_of(path) || (super(path) if defined?(super)) } }
@@ -33,7 +33,7 @@ module MutboxShim
     def code_of(path)
       real = Project.real(path)
       @before.call(real)
-      return nothing.tap { @partial = true } if @left_out.include?(real)
+      return nothing.tap { @partial = true } if @left_out[real]
 
       @own << real if Project.own?(real)
       traced = @keeps == :own ? Project.own?(real) : (@keeps || @tracer) && Project.target(real)
@@ -52,7 +52,7 @@ module MutboxShim
 
     # These test files have none of the tests to run.
     def leave_out(paths)
-      @left_out = paths
+      @left_out = paths.to_h { |path| [path, true] }
     end
 
     def partial?

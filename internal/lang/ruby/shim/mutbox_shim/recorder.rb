@@ -77,6 +77,10 @@ module MutboxShim
       @channel.step(budget) if @test
     end
 
+    def testing?
+      !@test.nil?
+    end
+
     # Whether the framework should run no further test.
     def stopping?
       !@failures.empty? && !@request[:keep_going] && !@lingering
