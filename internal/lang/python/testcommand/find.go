@@ -111,7 +111,7 @@ func (f *finder) find() Command {
 	if command, found := f.django(); found {
 		return command
 	}
-	if hasPytest || f.tests.needPytest || len(f.tests.names) == 0 {
+	if hasPytest && f.tests.areFoundByPytest() || f.tests.needPytest || len(f.tests.names) == 0 {
 		return pytest
 	}
 	if script := f.runnerScript(); script != "" {

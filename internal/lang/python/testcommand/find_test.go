@@ -46,6 +46,7 @@ func TestTheFilesSuggestACommand(t *testing.T) {
 	}{
 		"no pytest":                {files{"test_a.py": unitTest, "pyproject.toml": configured}, "", "python -m unittest discover"},
 		"pytest runs unittest too": {files{"test_a.py": unitTest}, "pytest", "python -m pytest"},
+		"pytest would miss a file": {files{"test_a.py": unitTest, "tests.py": unitTest}, "pytest", "python -m unittest discover"},
 		"pytest is missing":        {files{"test_a.py": unitTest, "test_b.py": pytestTest}, "", "python -m pytest"},
 		"a folder that is no package": {
 			files{"tests/test_a.py": unitTest, "examples/test_b.py": pytestTest}, "", `python -m unittest discover -s tests -t tests -p test\*.py`,
@@ -89,6 +90,7 @@ var tasks = []struct{ file, text, want string }{
 	{"Makefile", "test:\r\n\tcd tests && PYTHONPATH=..:$$PYTHONPATH \\\r\n\t  uv run --with x python -m unittest test_*.py\r\n", "tests: PYTHONPATH=.. python -m unittest test_a.py"},
 	{"Makefile", "test:\n\t./runtests.py a; ./runtests.py b\n", "(cd ./. && python ./runtests.py a) && (cd ./. && python ./runtests.py b)"},
 	{"Makefile", "test:\n\tpython -m unittest $(shell ls)\n\tcd .. && python -m unittest\n\tpython -I -m unittest\n", "python -m pytest"},
+	{"makefile", "test:\n\tpython3 -munittest\n", "python -m unittest"},
 	{"Makefile", "A = $(A)$(A)$(A)\ntest: test\n\tpython -m unittest $(A)\n", "python -m pytest"},
 	{
 		"tox.ini", "[testenv]\nsetenv =\n  PYTHONWARNINGS = error\n  DB = {env:DB:lite}\n  pg: DB = pg\ncommands =\n  lint: flake8\n  {envbindir}/django-admin test \\\n    {posargs:tests}\n",

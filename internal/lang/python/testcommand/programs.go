@@ -37,13 +37,14 @@ func pythonArgs(words []string) []string {
 	case path.Ext(name) != ".py":
 		return nil
 	}
-	if options, target := splitOptions(words); len(target) > 3 && slices.Equal(target[:3], []string{"-m", "coverage", "run"}) {
+	options, target := splitOptions(words)
+	if len(target) > 3 && slices.Equal(target[:3], []string{"-m", "coverage", "run"}) {
 		if measured := afterOptions(target[3:]); len(measured) > 0 && modules[path.Base(measured[0])] != "" {
 			return pythonArgs(measured)
 		}
 		return slices.Concat(options, afterOptions(target[3:]))
 	}
-	return words
+	return slices.Concat(options, target)
 }
 
 func afterOptions(words []string) []string {
@@ -66,6 +67,9 @@ func splitOptions(args []string) (options, target []string) {
 		if at++; strings.HasSuffix(args[at-1], "-W") || strings.HasSuffix(args[at-1], "-X") {
 			at = min(at+1, len(args))
 		}
+	}
+	if at < len(args) && len(args[at]) > 2 && strings.HasPrefix(args[at], "-m") {
+		return args[:at], slices.Concat([]string{"-m", args[at][2:]}, args[at+1:])
 	}
 	return args[:at], args[at:]
 }

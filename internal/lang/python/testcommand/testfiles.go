@@ -69,6 +69,11 @@ func (f *finder) readTests() (tests testFiles) {
 	return tests
 }
 
+// areFoundByPytest reports whether pytest, with no settings, collects all the files. It passes over tests.py, for one.
+func (t testFiles) areFoundByPytest() bool {
+	return !slices.ContainsFunc(t.names, func(name string) bool { return !project.Names{"test_*.py", "*_test.py"}.Match(path.Base(name)) })
+}
+
 // commonFolder returns the innermost folder that holds all the tests.
 func (t testFiles) commonFolder() string {
 	if len(t.names) == 0 {
