@@ -40,9 +40,7 @@ func (p *Policy) baseline(then func()) {
 	if len(p.modes) > 0 {
 		p.push(model.Plain, func(w *worker) { traced = w.traceFirst() })
 	}
-	if onlyTraced && len(p.workers) > 1 && p.modes[0] == model.Warm {
-		p.push(model.Plain, (*worker).startEarly)
-	}
+	p.pushEarlyStarts(onlyTraced)
 	p.whenIdle = func() {
 		p.push(model.Plain, func(w *worker) {
 			if onlyTraced {

@@ -50,15 +50,36 @@ func (w *worker) traceFirst() model.Outcome {
 	return traced
 }
 
-// startEarly starts a warm process, and runs no test in it.
-func (w *worker) startEarly() {
-	before := w.spent
+// pushEarlyStarts lets workers get ready beside the baseline: one after an edit, and all on a cluster where each has
+// so few mutants that starting is much of its work.
+func (p *Policy) pushEarlyStarts(afterEdit bool) {
+	switch {
+	case len(p.modes) == 0 || p.modes[0] != model.Warm || len(p.workers) == 1:
+	case afterEdit:
+		p.push(model.Plain, func(w *worker) {
+			if before := w.spent; w.startEarly() {
+				w.headStart = headStart{w, model.Warm, w.spent + (w.spent - before)}
+			}
+		})
+	case p.Scarce && p.Renews && !p.External && len(p.Mutants) <= maxEarlyPlans*len(p.workers):
+		for range p.workers[2:] {
+			p.push(model.Plain, func(w *worker) {
+				// A worker that has had a plan takes this task in place of one that has no box yet.
+				if w.spent == 0 {
+					w.startEarly()
+				}
+			})
+		}
+	}
+}
+
+// startEarly starts a warm process, and runs no test in it. It reports whether that worked.
+func (w *worker) startEarly() bool {
 	w.earlyPlans = maxEarlyPlans
-	if w.try(model.Plan{Mode: model.Warm, Tests: []model.Test{}}).Kind == model.Passed {
-		w.headStart = headStart{w, model.Warm, w.spent + (w.spent - before)}
-	} else {
+	if w.try(model.Plan{Mode: model.Warm, Tests: []model.Test{}}).Kind != model.Passed {
 		w.earlyPlans = 0
 	}
+	return w.earlyPlans > 0
 }
 
 // staysEarly reports whether the worker's next plan goes to the warm process that it has started early.

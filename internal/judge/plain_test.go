@@ -10,7 +10,9 @@ func TestSlowColdRunsChangeNoVerdict(t *testing.T) {
 	forEachSeed(t, []runnerKind{forking}, func(t *testing.T, s *simulation, workers int) {
 		s.coldTime = 60 * model.Second
 		s.addTest(s.random, worldTest{flakeRate: 0.05})
-		expectTruth(t, s, s.options(4*workers))
+		options := s.options(4 * workers)
+		options.Scarce = workers%2 == 0
+		expectTruth(t, s, options)
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 
 const latency = 20 * model.Millisecond
 
-// A timing is what a replayed run has taken on a simulated clock. Its work is that of all workers after the baseline.
+// A timing is what a replayed run has taken on a simulated clock. Its work is that of all workers, but for the baseline.
 type timing struct{ baseline, work, whole model.Duration }
 
 // A seat is a worker of a replay.
@@ -16,6 +16,7 @@ type seat struct {
 	// server is the mode of its box's warm process, or Plain.
 	server  model.Mode
 	servers int
+	early   bool
 	// event, unless nil, comes at the time due.
 	event *model.Event
 	due   model.Duration
@@ -23,7 +24,7 @@ type seat struct {
 
 // replay drives the real policy over a recording, and checks that it reaches the recorded verdicts.
 func replay(t *testing.T, r *recording, workers int, latency model.Duration) (took timing) {
-	options := Options{Abilities: forking.Abilities, Workers: workers, FlakyRuns: 2, TimeoutMultiplier: 2}
+	options := Options{Abilities: forking.Abilities, Workers: workers, Scarce: true, FlakyRuns: 2, TimeoutMultiplier: 2}
 	for _, m := range r.Mutants {
 		options.Mutants = append(options.Mutants, m.planted)
 	}
@@ -40,7 +41,7 @@ func replay(t *testing.T, r *recording, workers int, latency model.Duration) (to
 			if s.event == nil {
 				if plan, given := p.Next(worker); given {
 					s.take(r, worker, plan, took.whole, latency)
-					if p.coverage != nil {
+					if !plan.Describe {
 						took.work += s.event.Took
 					}
 				}
@@ -74,15 +75,14 @@ func replay(t *testing.T, r *recording, workers int, latency model.Duration) (to
 func (s *seat) take(r *recording, worker int, plan model.Plan, now, latency model.Duration) {
 	outcome := r.run(plan)
 	took := latency + outcome.Wall
-	if plan.Mode != s.server {
+	if plan.Mode != s.server || plan.Early != s.early {
 		took += map[model.Mode]seconds{model.Warm: r.Overheads.WarmStart, model.Fresh: r.Overheads.FreshStart}[plan.Mode].duration()
-		s.server, s.servers = plan.Mode, s.servers+1
+		s.server, s.early, s.servers = plan.Mode, plan.Early, s.servers+1
 	}
 	s.event, s.due = &model.Event{Worker: worker, Outcome: outcome, Took: took, Box: 1, Server: s.servers}, now+took
 }
 
 // The clock is simulated, so the figures are the same on every machine. go test -v prints them.
-// The limit is a little above what the policy needs, so that one which keeps more workers waiting fails.
 func TestTwoHundredWorkersComeNearTheIdeal(t *testing.T) {
 	const workers = 200
 	r := readRecording(t, "testdata/click.json.gz")
@@ -91,7 +91,7 @@ func TestTwoHundredWorkersComeNearTheIdeal(t *testing.T) {
 	t.Logf("2 workers: %.0f s", few.whole.Seconds())
 	t.Logf("%d workers: %.1f s, of which the baseline takes %.1f s; the work is %.0f s, and %.0f s with 2",
 		workers, many.whole.Seconds(), many.baseline.Seconds(), many.work.Seconds(), few.work.Seconds())
-	if ratio := float64(many.whole) / float64(ideal); ratio > 1.65 {
+	if ratio := float64(many.whole) / float64(ideal); ratio > 1.5 {
 		t.Errorf("the run takes %.2f times the ideal of %.1f s", ratio, ideal.Seconds())
 	}
 }
