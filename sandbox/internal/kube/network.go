@@ -56,8 +56,9 @@ func (g *guard) raise(ctx context.Context) (err error) {
 		}
 	})
 	closed := networkingv1.NetworkPolicySpec{PodSelector: g.selector(boxRole), PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress}}
-	// The namespace's own policies may close the witness.
-	open := networkingv1.NetworkPolicySpec{PodSelector: g.selector(witnessRole), Ingress: []networkingv1.NetworkPolicyIngressRule{{From: g.peer(boxRole), Ports: witnessPort}}}
+	// The namespace's own policies may close the witness. It is open to all, since a list of peers learns of a new pod
+	// late, and would block it as if the pod's own policy did.
+	open := networkingv1.NetworkPolicySpec{PodSelector: g.selector(witnessRole), Ingress: []networkingv1.NetworkPolicyIngressRule{{Ports: witnessPort}}}
 	for purpose, spec := range map[string]networkingv1.NetworkPolicySpec{"tests": closed, "witness": open} {
 		if err := g.createPolicy(ctx, purpose, spec); err != nil {
 			return err
