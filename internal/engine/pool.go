@@ -30,6 +30,8 @@ type pool struct {
 	free    []*lease
 	// live counts the boxes that are free or in use, and needy the workers that wait with a plan in hand.
 	live, needy int
+	// discards counts the boxes that are no longer live.
+	discards int
 	// failure is set once no more boxes can be expected.
 	failure error
 }
@@ -55,9 +57,13 @@ func newPool(ctx context.Context, options *Options, size int, askIdle func()) *p
 // keepOne keeps one box in the pool until ctx ends.
 func (p *pool) keepOne(ctx context.Context) {
 	for failures := 0; ctx.Err() == nil; {
+		before := p.countDiscards()
 		l, err := p.open(ctx)
 		if err != nil {
-			if failures++; ctx.Err() != nil || p.failsFor(err, failures) {
+			if failures++; p.hadBoxSince(before) {
+				failures = 0
+			}
+			if ctx.Err() != nil || p.failsFor(err, failures) {
 				return
 			}
 			time.Sleep(restartPause)
@@ -99,13 +105,27 @@ func (p *pool) open(ctx context.Context) (l *lease, err error) {
 	return l, err
 }
 
-// failsFor reports whether a start's error ends the run. A lack of boxes does so only if there is none at all.
+func (p *pool) countDiscards() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.discards
+}
+
+// hadBoxSince reports whether any box has been live since countDiscards gave that number.
+func (p *pool) hadBoxSince(discards int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.live > 0 || p.discards > discards
+}
+
+// failsFor reports whether a start's error ends the run. inARow counts the failed starts during which the pool had no
+// box at all, so that a run outlasts the moment in which its only box is replaced.
 func (p *pool) failsFor(err error, inARow int) (fails bool) {
 	p.Log.Debug("a sandbox did not start", "cause", err)
 	p.change(func() {
 		switch {
 		case errors.Is(err, sandbox.ErrUnavailable):
-			fails = p.live == 0
+			fails = p.live == 0 && inARow > 0
 		case errors.Is(err, sandbox.ErrLost):
 			fails = p.live == 0 && inARow >= attempts && !errors.Is(err, sandbox.ErrTakenAway)
 		default:
@@ -150,7 +170,7 @@ func (p *pool) take(ctx context.Context, needy, unused bool) (*lease, error) {
 		default:
 			// A new box may have to wait for the room that this one takes.
 			close(p.free[0].discarded)
-			p.free, p.live = p.free[1:], p.live-1
+			p.free, p.live, p.discards = p.free[1:], p.live-1, p.discards+1
 		}
 	}
 }
@@ -170,7 +190,7 @@ func (p *pool) giveBack(l *lease) { p.change(func() { p.free = append(p.free, l)
 
 // discard has a box closed and replaced, and does not wait for either.
 func (p *pool) discard(l *lease) {
-	p.change(func() { p.live-- })
+	p.change(func() { p.live, p.discards = p.live-1, p.discards+1 })
 	close(l.discarded)
 }
 

@@ -131,6 +131,46 @@ func TestARunEndsOnlyIfNoScarceBoxComes(t *testing.T) {
 	}
 }
 
+func TestARunOutlastsTheReplacementOfItsOnlyBox(t *testing.T) {
+	for _, failure := range []error{sandbox.ErrUnavailable, sandbox.ErrLost} {
+		for _, isolated := range []bool{false, true} {
+			r, options := newRig(0, -1)
+			var starts atomic.Int64
+			taken, waiting, replacing := make(chan struct{}), make(chan struct{}), make(chan struct{})
+			// One keeper gets the first box. The other keeps failing, for the last time while that box is being replaced.
+			options.Start = func(ctx context.Context) (Box, error) {
+				switch starts.Add(1) {
+				case 1, attempts + 3:
+					return r.start(ctx)
+				case attempts + 1:
+					close(waiting)
+					<-replacing
+				case attempts + 2:
+					close(replacing)
+					<-ctx.Done()
+				default:
+					<-taken
+				}
+				return nil, failure
+			}
+			p := newPool(t.Context(), &options, 2, func() {})
+			only, err := p.take(t.Context(), true, false)
+			testkit.Must(t, err)
+			close(taken)
+			<-waiting
+			if only.used = true; isolated {
+				p.giveBack(only)
+			} else {
+				p.discard(only)
+			}
+			if _, err := p.take(t.Context(), true, isolated); err != nil {
+				t.Errorf("isolated %v: %v", isolated, err)
+			}
+			p.close()
+		}
+	}
+}
+
 type firstRecord struct {
 	*rig
 	came func()
