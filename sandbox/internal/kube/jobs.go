@@ -27,6 +27,7 @@ const (
 // A job is one Job of the run, with what is known of its pod.
 type job struct {
 	name string
+	role role
 	uid  types.UID
 	// created has no monotonic reading, which would stand still while this machine sleeps.
 	created time.Time
@@ -50,7 +51,7 @@ func (r *run) jobSpec(name string, of role, at placement) *batchv1.Job {
 }
 
 func (r *run) createJob(ctx context.Context, of role) (*job, error) {
-	j := &job{name: fmt.Sprintf("mutbox-%s-%d", r.id, r.serial.Add(1)), created: time.Now().Round(0), podState: newPodState()}
+	j := &job{name: fmt.Sprintf("mutbox-%s-%d", r.id, r.serial.Add(1)), role: of, created: time.Now().Round(0), podState: newPodState()}
 	r.mu.Lock()
 	r.jobs[j.name] = j
 	spec := r.jobSpec(j.name, of, r.placement)

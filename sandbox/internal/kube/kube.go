@@ -1,8 +1,9 @@
 // Package kube is the back end whose boxes are pods of a Kubernetes cluster.
 //
 // Each pod belongs to a Job (jobs.go) and runs the user's image (spec.go, template.go). One watch follows them all
-// (watch.go, status.go). The supervisor is sent in through exec and then reached through a second one (start.go,
-// stream.go, node.go), and gets the project only once the pod is shown to have no network (network.go, proof.go).
+// (watch.go, status.go), and each is checked for what the cluster has added (admitted.go). The supervisor is sent in
+// through exec and then reached through a second one (start.go, stream.go, node.go), and gets the project only once the
+// pod is shown to have no network (network.go, proof.go).
 package kube
 
 import (

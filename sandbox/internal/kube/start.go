@@ -110,6 +110,11 @@ func (r *run) deliver(ctx context.Context, j *job) (architecture string, err err
 	if err := r.await(j, receiver); err != nil {
 		return "", err
 	}
+	if j.role == boxRole {
+		if err := r.checkAdmitted(j); err != nil {
+			return "", err
+		}
+	}
 	err = r.uploading(j.alive, func() error {
 		receiving := r.exec(j, receiver, "sh", "-c", receiveProgram)
 		machine, err := receiving.line()
