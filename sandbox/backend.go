@@ -80,6 +80,8 @@ type Info struct {
 	// Unenforced names the limits that do not hold: "memory", "swap", "pids" or "disk". UnenforcedHint says what would help.
 	Unenforced     []string
 	UnenforcedHint string
+	// LoginFiles are the files on this machine that hold the logins for a Remote back end. No snapshot may have them.
+	LoginFiles []string
 }
 
 // A Launcher starts the boxes of one run.

@@ -43,6 +43,25 @@ func (j *job) findSecrets() {
 	}
 }
 
+// withoutLogins drops the files with which mutbox logs in to the back end, under whatever name the project has them.
+func (j *job) withoutLogins(files []string) []string {
+	for _, file := range j.backend.Info().LoginFiles {
+		login, err := os.Stat(file)
+		if err != nil {
+			continue
+		}
+		files = slices.DeleteFunc(files, func(name string) bool {
+			info, err := os.Lstat(filepath.Join(j.cfg.Root, name))
+			isLogin := err == nil && os.SameFile(info, login)
+			if isLogin {
+				j.notice(name + " holds a login for a cluster, so the tests do not get it")
+			}
+			return isLogin
+		})
+	}
+	return files
+}
+
 // readSecrets follows a symlink out of the project only if the tests can. In a container it leads nowhere, and what
 // it points to must not get there by way of Unmask.
 func (j *job) readSecrets(name string) []byte {

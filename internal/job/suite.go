@@ -56,6 +56,7 @@ func (j *job) addSuite(ctx context.Context, found *lang.Suite) (err error) {
 			return err
 		}
 	}
+	files = j.withoutLogins(files)
 	if err := j.addNeighbours(found); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ package kube
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/version"
@@ -46,7 +47,8 @@ func connect(ctx context.Context, options sandbox.Cluster) (sandbox.Backend, err
 	if err != nil {
 		return nil, err
 	}
-	config, namespace, err := loadConfig(options)
+	loader := newLoader(options)
+	config, namespace, err := loadConfig(loader)
 	if err != nil {
 		return nil, err
 	}
@@ -61,16 +63,30 @@ func connect(ctx context.Context, options sandbox.Cluster) (sandbox.Backend, err
 		return nil, fault.Fail("the cluster at %s does not answer: %w", config.Host, err).WithHint("check your context and login with: kubectl get pods")
 	}
 	c.info = sandbox.Info{Traits: traits, ID: "kubernetes", Title: "kubernetes, namespace " + namespace, Version: server.GitVersion, CPUs: defaultWorkers}
+	c.info.LoginFiles = loginFiles(loader)
 	return c, nil
 }
 
-// loadConfig follows kubectl's rules. Inside a pod, and with no kubeconfig, they lead to the pod's service account.
-func loadConfig(options sandbox.Cluster) (config *rest.Config, namespace string, err error) {
+// newLoader follows kubectl's rules. Inside a pod, and with no kubeconfig, they lead to the pod's service account.
+func newLoader(options sandbox.Cluster) clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = options.Kubeconfig, nil, false
 	overrides := &clientcmd.ConfigOverrides{CurrentContext: options.Context}
 	overrides.Context.Namespace = options.Namespace
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+}
+
+// loginFiles returns the kubeconfigs, and the keys and tokens that they name for any of their users.
+func loginFiles(loader clientcmd.ClientConfig) []string {
+	files := slices.Clone(loader.ConfigAccess().GetLoadingPrecedence())
+	merged, _ := loader.RawConfig() // loadConfig has reported any error
+	for _, user := range merged.AuthInfos {
+		files = append(files, user.ClientKey, user.TokenFile)
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
+}
+
+func loadConfig(loader clientcmd.ClientConfig) (config *rest.Config, namespace string, err error) {
 	if config, err = loader.ClientConfig(); err == nil {
 		namespace, _, err = loader.Namespace()
 	}

@@ -60,6 +60,22 @@ func TestTheKubeconfigIsReadAsKubectlDoes(t *testing.T) {
 	}
 }
 
+func TestTheFilesThatHoldLoginsAreNamed(t *testing.T) {
+	folder := twoContexts(t)
+	testkit.PlantFiles(t, folder, map[string]string{"users": "users: [{name: other, user: {client-key: key, tokenFile: token}}]"})
+	t.Setenv("KUBECONFIG", folder+"/config:"+folder+"/users")
+	for explicit, want := range map[string][]string{
+		"": {folder + "/config", folder + "/users", folder + "/key", folder + "/token"}, folder + "/config": {folder + "/config"},
+	} {
+		backend, err := connect(t.Context(), sandbox.Cluster{Kubeconfig: explicit})
+		testkit.Must(t, err)
+		if got := backend.Info().LoginFiles; !slices.Equal(got, want) {
+			t.Errorf("with --kubeconfig %q: got %q", explicit, got)
+		}
+		testkit.Must(t, backend.Close())
+	}
+}
+
 func TestTheManualsRoleIsWhatDoctorAsksFor(t *testing.T) {
 	page, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "kubernetes.md"))
 	testkit.Must(t, err)
