@@ -3,10 +3,12 @@ package kube
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -101,12 +103,22 @@ func (r *run) keepRenewing(ctx context.Context) {
 
 func (r *run) renew(ctx context.Context, j *job) error {
 	patch := map[string]any{"spec": map[string]any{"activeDeadlineSeconds": seconds(time.Since(j.created) + lease)}}
-	err := r.call(ctx, withBody(r.request("PATCH", jobs).Name(j.name), string(types.MergePatchType), patch), nil)
-	if apierrors.IsNotFound(err) {
+	var now batchv1.Job
+	switch err := r.call(ctx, withBody(r.request("PATCH", jobs).Name(j.name), string(types.MergePatchType), patch), &now); {
+	case apierrors.IsNotFound(err) || now.DeletionTimestamp != nil:
 		j.lose(takenAway("the Job %s is gone", j.name))
-		return nil
+	case err != nil:
+		return err
+	case slices.ContainsFunc(now.Status.Conditions, isOverdue):
+		j.lose(takenAway("the Job %s has passed its deadline", j.name))
 	}
-	return err
+	return nil
+}
+
+// isOverdue says that a renewal came too late, though the server accepts it. A Job that fails with its pod is left to
+// the pod's status, which tells whether the tests are to blame.
+func isOverdue(condition batchv1.JobCondition) bool {
+	return condition.Status == corev1.ConditionTrue && condition.Reason == batchv1.JobReasonDeadlineExceeded
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

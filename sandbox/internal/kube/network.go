@@ -20,6 +20,8 @@ import (
 const (
 	// endWithin is how long the end of a run waits for its tests to stop, so that the policy can go too.
 	endWithin = 45 * time.Second
+	// checkAnchorEvery bounds how long tests run on after their policy is gone.
+	checkAnchorEvery = 2 * time.Second
 
 	openHint = "pass --network cluster if the tests may reach what any pod there can"
 )
@@ -69,6 +71,13 @@ func (g *guard) raise(ctx context.Context) (err error) {
 	starting.Go(func() { _, _ = g.findWitness(early) }) // whoever needs it tries again, and reports
 	g.stop = func() { cancel(); starting.Wait() }
 	return nil
+}
+
+// watchAnchor renews the anchor often, since the answer is all that the Role lets a run see of a Job.
+func (g *guard) watchAnchor(ctx context.Context) {
+	for sleep(ctx, checkAnchorEvery) == nil && g.anchor.alive.Err() == nil {
+		_ = g.renew(ctx, g.anchor) // keepRenewing reports a lack of rights
+	}
 }
 
 // checkStands ends a run whose anchor was deleted, or has passed its deadline while this machine was asleep.

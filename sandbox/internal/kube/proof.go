@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -65,7 +66,8 @@ func (g *guard) prove(ctx context.Context, j *job) error {
 	if err == nil && !blocked {
 		return fault.Refuse("the cluster does not enforce network policies, so the tests would have a network").WithHint(openHint)
 	}
-	return err
+	// A Job that was made just after the anchor's loss has not been ended with the others.
+	return cmp.Or(g.checkStands(), err)
 }
 
 // control shows that only the policy stands between a pod and the witness.

@@ -109,6 +109,7 @@ func (r *run) begin(ctx context.Context) (*node, error) {
 		if err := r.guard.raise(ctx); err != nil {
 			return nil, err
 		}
+		r.background.Go(func() { r.guard.watchAnchor(lasting) })
 	}
 	first, err := insist(ctx, r, r.connect)
 	if err != nil {
@@ -125,11 +126,13 @@ func (r *run) begin(ctx context.Context) (*node, error) {
 
 // connect starts a pod that is fit to get the project.
 func (r *run) connect(ctx context.Context) (n *node, err error) {
-	// A lost witness is replaced first, or the pods that wait for it could take all the room.
-	if r.guard != nil && r.proven.Load() {
+	if r.guard != nil {
 		if err := r.guard.checkStands(); err != nil {
 			return nil, err
 		}
+	}
+	// A lost witness is replaced first, or the pods that wait for it could take all the room.
+	if r.guard != nil && r.proven.Load() {
 		if _, err := r.guard.findWitness(ctx); err != nil {
 			return nil, err
 		}
