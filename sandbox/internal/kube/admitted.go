@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -8,12 +9,16 @@ import (
 )
 
 // checkAdmitted looks at a box's pod as the cluster has made it, which may differ from what its Job asks for.
-func (r *run) checkAdmitted(j *job) error {
+func (r *run) checkAdmitted(ctx context.Context, j *job) error {
 	pod, _ := j.latest()
 	asked := testsIn(r.podSpec(j.name, boxRole, placement{}).Spec)
 	if added := addedTo(asked, testsIn(pod.Spec)); added != "" {
 		const hint = "it may hold a login: choose a serviceAccountName with no cloud identity, or turn the webhook off by its label or annotation, with --pod-template"
 		return &obstacle{what: "was changed by the cluster", why: "its tests would get " + added, hint: hint}
+	}
+	// Only now are all of its labels known, such as those that each pod of a Job gets.
+	if r.guard != nil && !r.proven.Load() {
+		return r.checkOtherPolicies(ctx, pod.Labels)
 	}
 	return nil
 }

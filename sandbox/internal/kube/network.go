@@ -45,7 +45,7 @@ func newGuard(r *run) *guard { return &guard{run: r, turn: make(chan struct{}, 1
 
 // raise makes the policies. The witness starts meanwhile.
 func (g *guard) raise(ctx context.Context) (err error) {
-	if err := g.checkOtherPolicies(ctx); err != nil {
+	if err := g.checkOtherPolicies(ctx, g.labels(boxRole)); err != nil {
 		return err
 	}
 	if g.anchor, err = g.createJob(ctx, anchorRole); err != nil {
@@ -105,7 +105,7 @@ func (g *guard) lower(ctx context.Context) error {
 }
 
 // checkOtherPolicies refuses a namespace that lets the tests out. Policies add up, so none of ours could take that back.
-func (r *run) checkOtherPolicies(ctx context.Context) error {
+func (r *run) checkOtherPolicies(ctx context.Context, podLabels labels.Set) error {
 	var listed networkingv1.NetworkPolicyList
 	if err := r.call(ctx, r.request("GET", policies), &listed); err != nil {
 		return failure("list network policies", err)
@@ -113,7 +113,7 @@ func (r *run) checkOtherPolicies(ctx context.Context) error {
 	for _, policy := range listed.Items {
 		selector, err := metav1.LabelSelectorAsSelector(&policy.Spec.PodSelector)
 		opens := len(policy.Spec.Egress) > 0 && slices.Contains(policy.Spec.PolicyTypes, networkingv1.PolicyTypeEgress)
-		if opens && (err != nil || selector.Matches(labels.Set(r.labels(boxRole)))) {
+		if opens && (err != nil || selector.Matches(podLabels)) {
 			return fault.Refuse("the NetworkPolicy %q would give the tests a network", policy.Name).
 				WithHint("use another --namespace, or make that policy leave out the pods that have the label %s; or %s", runLabel, openHint)
 		}

@@ -111,7 +111,7 @@ func (r *run) deliver(ctx context.Context, j *job) (architecture string, err err
 		return "", err
 	}
 	if j.role == boxRole {
-		if err := r.checkAdmitted(j); err != nil {
+		if err := r.checkAdmitted(ctx, j); err != nil {
 			return "", err
 		}
 	}
