@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -92,6 +93,19 @@ func TestTheManualsRoleIsWhatDoctorAsksFor(t *testing.T) {
 	}
 	if !slices.Equal(given, asked) {
 		t.Errorf("the manual gives %q, and doctor asks for %q", given, asked)
+	}
+}
+
+func TestTheManualLeadsFromANamespaceToAReport(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "kubernetes.md"))
+	testkit.Must(t, err)
+	if !regexp.MustCompile("(?s)as `role.yaml`.*create namespace mutbox.*-f role.yaml.*mutbox doctor.*mutbox run [^\n]*--report html").Match(page) {
+		t.Error("a step is missing or out of order")
+	}
+	for _, command := range regexp.MustCompile(`mutbox \w+ --sandbox kubernetes.*`).FindAllString(string(page), -1) {
+		if !strings.Contains(command, "--namespace mutbox") {
+			t.Errorf("%q runs in another namespace", command)
+		}
 	}
 }
 
