@@ -105,7 +105,7 @@ tasks:
       - task: cluster-command
         vars:
           COMMAND: >-
-            KUBECONFIG="{{.CLUSTER}}/kubeconfig" MUTBOX_IMAGE=mutbox.test/python:1 MUTBOX_NETWORK=cluster MUTBOX_POD_TEMPLATE="{{.ROOT_DIR}}/tools/cluster/small-pods.yaml"
+            MUTBOX_KUBECONFIG="{{.CLUSTER}}/kubeconfig" MUTBOX_IMAGE=mutbox.test/python:1 MUTBOX_NETWORK=cluster MUTBOX_POD_TEMPLATE="{{.ROOT_DIR}}/tools/cluster/small-pods.yaml"
             {{.CASES}} --sandbox kubernetes --workers 2 --expected-only testdata/cases/python/{constants-and-defaults,left-by-an-earlier-test,process-exits}.txtar
 
   cluster-command:

@@ -109,6 +109,19 @@ func TestTheManualLeadsFromANamespaceToAReport(t *testing.T) {
 	}
 }
 
+// KUBECONFIG would give way to an exported MUTBOX_KUBECONFIG, or to a pod's own cluster if its file is missing.
+func TestTasksReachOnlyTheTestCluster(t *testing.T) {
+	tasks, err := os.ReadFile(filepath.Join(testkit.Root(), "Taskfile.yml"))
+	testkit.Must(t, err)
+	commands := regexp.MustCompile(`.*\n.*--sandbox kubernetes`).FindAllString(string(tasks), -1)
+	isLoose := func(command string) bool {
+		return !strings.Contains(command, `MUTBOX_KUBECONFIG="{{.CLUSTER}}/kubeconfig"`)
+	}
+	if len(commands) == 0 || slices.ContainsFunc(commands, isLoose) {
+		t.Errorf("each of these must set MUTBOX_KUBECONFIG: %q", commands)
+	}
+}
+
 func TestBudgetsGrowWithANodesSlowness(t *testing.T) {
 	r := &run{leastEffort: 100}
 	for effort, want := range map[time.Duration]float64{100: 1, 350: 3.5, 1e9: maxSlowness} {
