@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -33,6 +34,8 @@ type job struct {
 	uid  types.UID
 	// created has no monotonic reading, which would stand still while this machine sleeps.
 	created time.Time
+	// proven says that its pod has been shown to have no network, and so needs the witness no more.
+	proven atomic.Bool
 	*podState
 }
 

@@ -1,11 +1,15 @@
 package kube
 
 import (
+	"context"
+	"errors"
+	"slices"
 	"testing"
 
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"mutbox/internal/testkit"
+	"mutbox/sandbox"
 )
 
 func TestOnlyAPodsOwnPolicyKeepsItFromTheWitness(t *testing.T) {
@@ -45,6 +49,38 @@ func TestARenewalLeavesAPodsOwnDeathToItsStatus(t *testing.T) {
 		testkit.Must(t, err)
 		if testkit.Must(t, r.renew(t.Context(), j)); j.alive.Err() != nil {
 			t.Errorf("the answer %s loses the Job", renewed)
+		}
+	}
+}
+
+func TestBoxesThatWaitMakeRoomForANewWitness(t *testing.T) {
+	for _, replaces := range []bool{false, true} {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		server, deletedFirst := &fakeServer{}, make(chan []string, 1)
+		server.created = func(of role) {
+			if of == witnessRole {
+				deletedFirst <- slices.Clone(server.deleted)
+				cancel()
+			}
+		}
+		g := newGuard(server.connect(t).newRun(configWith(noNetwork)))
+		create := func(of role) *job {
+			j, err := g.createJob(ctx, of)
+			testkit.Must(t, err)
+			return j
+		}
+		g.anchor = create(anchorRole)
+		working, waiting := create(boxRole), create(boxRole)
+		working.proven.Store(true)
+		g.proven.Store(replaces)
+		_, _ = g.findWitness(ctx) // it is cancelled
+		var want []string
+		if replaces {
+			want = []string{waiting.name}
+		}
+		if got := <-deletedFirst; !slices.Equal(got, want) || errors.Is(context.Cause(waiting.alive), sandbox.ErrTakenAway) != replaces {
+			t.Errorf("replacing %v: %q were deleted before the witness was made, want %q", replaces, got, want)
 		}
 	}
 }

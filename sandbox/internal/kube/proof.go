@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	networkingv1 "k8s.io/api/networking/v1"
@@ -41,6 +42,9 @@ func (g *guard) findWitness(ctx context.Context) (*witness, error) {
 		_ = g.removeJob(ctx, g.witness.job) // its deadline ends it otherwise
 		g.witness = nil
 	}
+	if g.proven.Load() {
+		g.makeRoom(ctx)
+	}
 	var w *witness
 	err := g.launch(ctx, witnessRole, func(pod started) error {
 		status, _ := pod.latest()
@@ -55,6 +59,18 @@ func (g *guard) findWitness(ctx context.Context) (*witness, error) {
 	return w, err
 }
 
+// makeRoom removes the boxes that still need a witness. Under a full quota, one of them would take the place of the lost
+// witness and wait there for the next. They are started again once that listens.
+func (g *guard) makeRoom(ctx context.Context) {
+	var removing sync.WaitGroup
+	for _, j := range g.openJobs() {
+		if j.role == boxRole && !j.proven.Load() {
+			removing.Go(func() { _ = g.removeJob(ctx, j) }) // its own start tries again
+		}
+	}
+	removing.Wait()
+}
+
 // prove returns nil once the Job's pod is shown to have no network.
 func (g *guard) prove(ctx context.Context, j *job) error {
 	if !g.proven.Load() {
@@ -66,6 +82,7 @@ func (g *guard) prove(ctx context.Context, j *job) error {
 	if err == nil && !blocked {
 		return fault.Refuse("the cluster does not enforce network policies, so the tests would have a network").WithHint(openHint)
 	}
+	j.proven.Store(blocked)
 	// A Job that was made just after the anchor's loss has not been ended with the others.
 	return cmp.Or(g.checkStands(), err)
 }
