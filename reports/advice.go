@@ -86,7 +86,7 @@ func (f *gapFinder) adviseOnSurvivors(gap *Gap) (GapKind, string) {
 	switch {
 	case gap.LastLine-gap.line > 1 && gap.FirstLine < gap.LastLine && slices.Contains(dataOperators, operator) && !raises.MatchString(f.code(gap.line)):
 		return tableGap, "Check the entries of " + f.header(gap.line)
-	case f.weightOf(lead, f.code(gap.line)) == wordingWeight:
+	case f.siteOf(lead, gap.line).isWording():
 		return wordingGap, "Check the wording of " + removed + ", if it matters"
 	case strings.HasPrefix(operator, "regex_"):
 		return patternGap, "Test texts that the pattern in " + line + " only just accepts or rejects"

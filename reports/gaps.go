@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A Gap is a set of undetected mutants that one test is likely to kill. harm.go ranks gaps, and advice.go words them.
+// A Gap is a set of undetected mutants that one test is likely to kill. harm.go weighs gaps, repeats.go ranks them, and advice.go words them.
 type Gap struct {
 	// Rank counts from 1, for the gap in which a bug would do most harm.
 	Rank int     `json:"rank"`
@@ -22,10 +22,9 @@ type Gap struct {
 	Mutants []*Mutant `json:"-"`
 
 	// line is where its statement or its branch starts.
-	line int
-	harm float64
-	// change is equal for gaps about the same condition, or the same change to lines that read the same.
-	change string
+	line   int
+	harm   float64
+	topics []topic
 }
 
 // Lead returns the mutant that shows the gap best.
@@ -48,11 +47,15 @@ func (d *Describer) Gaps(mutants []Located) []Gap {
 		}
 		wanted[m.File][m.ID] = true
 	}
+	if len(wanted) == 0 {
+		return nil
+	}
 	var gaps []Gap
+	usage := newUsage(d.report)
 	for _, path := range d.report.paths() {
 		if len(wanted[path]) > 0 {
 			finder := newGapFinder(path, d.report.Files[path], d.source(path))
-			finder.partial = d.report.run().Scope.splitsFunctions()
+			finder.usage, finder.partial = usage, d.report.run().Scope.splitsFunctions()
 			gaps = append(gaps, finder.find(wanted[path])...)
 		}
 	}
@@ -62,7 +65,8 @@ func (d *Describer) Gaps(mutants []Located) []Gap {
 // A gapFinder groups the mutants of one file.
 type gapFinder struct {
 	*outline
-	path string
+	path  string
+	usage *usage
 	// partial says that the report may have only some mutants of a function.
 	partial bool
 	// judged has the mutants that count for the score, in order.
@@ -70,6 +74,7 @@ type gapFinder struct {
 	functions map[string]*functionTally
 	// detectedBy counts the detected mutants up to and with each line.
 	detectedBy []int
+	onLine     []lineTally
 	// marks remembers which of the surroundings each line matches, as a set of bits.
 	marks map[int]uint
 }
@@ -82,9 +87,11 @@ type functionTally struct {
 
 func newGapFinder(path string, file *File, source *sourceIndex) *gapFinder {
 	f := &gapFinder{outline: newOutline(source), path: path, functions: map[string]*functionTally{}, detectedBy: make([]int, len(source.lines)+1), marks: map[int]uint{}}
+	f.onLine = make([]lineTally, len(f.detectedBy))
 	f.judged = slices.DeleteFunc(file.inOrder(), func(m *Mutant) bool { return !m.Status.Detected() && !m.Status.Undetected() })
 	for _, m := range f.judged {
 		name, line := m.Function(), f.lineOf(m)
+		f.onLine[line].add(m)
 		tally := cmp.Or(f.functions[name], &functionTally{Counts: Counts{}, firstLine: line})
 		if tally.Counts[m.Status]++; line != tally.lastLine {
 			tally.lines, tally.lastLine = tally.lines+1, line
@@ -96,8 +103,30 @@ func newGapFinder(path string, file *File, source *sourceIndex) *gapFinder {
 	for line := 1; line < len(f.detectedBy); line++ {
 		f.detectedBy[line] += f.detectedBy[line-1]
 	}
+	f.tallyUnusedClasses()
 	return f
 }
+
+// tallyUnusedClasses adds a tally for each class of several methods of which no test calls any, so that it is one gap.
+func (f *gapFinder) tallyUnusedClasses() {
+	methods, used := map[string]int{}, map[string]bool{}
+	for name, tally := range f.functions {
+		if dot := strings.LastIndexByte(name, '.'); dot > 0 {
+			methods[name[:dot]]++
+			for outer := name[:dot]; outer != "" && tally.detected()+tally.Counts[Survived] > 0; outer = outerName(outer) {
+				used[outer] = true
+			}
+		}
+	}
+	for class, count := range methods {
+		if count > 1 && !used[class] && f.functions[class] == nil {
+			f.functions[class] = &functionTally{Counts: Counts{}}
+		}
+	}
+}
+
+// outerName returns the name of the class or function around one, or "".
+func outerName(name string) string { return name[:max(strings.LastIndexByte(name, '.'), 0)] }
 
 // A gapKey is equal for the mutants of one gap. Its line is 0 for a whole function.
 type gapKey struct {
@@ -121,6 +150,7 @@ func (f *gapFinder) find(wanted map[string]bool) (gaps []Gap) {
 	for i := range gaps {
 		f.weigh(&gaps[i])
 		f.advise(&gaps[i])
+		gaps[i].topics = f.topicsOf(&gaps[i])
 	}
 	return gaps
 }
@@ -140,19 +170,18 @@ func (f *gapFinder) keys() []gapKey {
 			keys[i].line = guard
 		}
 		// One test with a row for each case serves for a switch of short cases.
-		if line := keys[i].line; f.parent[line] > 0 && isShortCase.MatchString(f.code(line)) && opensSwitch.MatchString(f.code(f.parent[line])) {
-			keys[i].line = f.parent[line]
-		}
+		keys[i].line = cmp.Or(f.shortSwitchAround(keys[i].line), keys[i].line)
 		if whole := f.missedFunction(keys[i].function); whole != "" {
 			keys[i] = gapKey{function: whole}
 		}
 	}
 	// A default value stands before its function's body, and is in no function itself.
 	for i := len(keys) - 2; i >= 0; i-- {
-		if m := f.judged[i]; keys[i].function == "" && keys[i+1].line == 0 && m.Status == NoCoverage && m.MutatorName == "default_argument" {
+		if keys[i].function == "" && keys[i+1].line == 0 && f.isDefaultFor(f.judged[i], f.judged[i+1]) {
 			keys[i] = keys[i+1]
 		}
 	}
+	f.mergeRepeats(keys)
 	return keys
 }
 
@@ -160,6 +189,22 @@ var (
 	opensSwitch = regexp.MustCompile(`^switch\b`)
 	isShortCase = regexp.MustCompile(`^case [^:]+: [^{/]`)
 )
+
+// shortSwitchAround returns the line of the switch of one-line cases that holds a line, or 0.
+func (f *gapFinder) shortSwitchAround(line int) int {
+	for depth := 0; depth < maxNesting && f.parent[line] > 0; depth++ {
+		if line = f.parent[line]; opensSwitch.MatchString(f.code(line)) && isShortCase.MatchString(f.bodyOf(line)) {
+			return line
+		}
+	}
+	return 0
+}
+
+// isDefaultFor reports whether a mutant is among the parameters of the function that holds the next one.
+func (f *gapFinder) isDefaultFor(m, next *Mutant) bool {
+	s := f.siteOf(m, 0)
+	return m.Status == NoCoverage && m.MutatorName == "default_argument" || s.isDefault() && s.function == f.functionAround(f.lineOf(next))
+}
 
 // maxNesting is how many of the blocks or functions around a mutant are looked at.
 const maxNesting = 8
@@ -169,7 +214,7 @@ const leastUncheckedLines = 3
 
 // missedFunction returns the function, or the outermost one around it, in which no test notices anything.
 func (f *gapFinder) missedFunction(name string) (missed string) {
-	for depth, outer := 0, name; outer != "" && depth < maxNesting; depth, outer = depth+1, outer[:max(strings.LastIndexByte(outer, '.'), 0)] {
+	for depth, outer := 0, name; outer != "" && depth < maxNesting; depth, outer = depth+1, outerName(outer) {
 		switch tally := f.functions[outer]; {
 		case tally == nil || tally.detected() > 0:
 		case tally.Counts[Survived] == 0 && (!f.partial || f.runsOnEveryCall(tally.firstLine, outer)):
@@ -195,11 +240,6 @@ func (f *gapFinder) runsOnEveryCall(line int, function string) bool {
 		}
 	}
 	return true
-}
-
-// isChecked reports whether tests detect a change in the block that a line opens.
-func (f *gapFinder) isChecked(line int) bool {
-	return f.detectedBy[max(f.end[line], line)] > f.detectedBy[line]
 }
 
 var (

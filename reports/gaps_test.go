@@ -152,13 +152,13 @@ func TestEachUndetectedMutantIsInOneGap(t *testing.T) {
 	position := rapid.Custom(func(t *rapid.T) Position {
 		return Position{rapid.IntRange(-1, 14).Draw(t, "line"), rapid.IntRange(-1, 12).Draw(t, "column")}
 	})
-	lines := rapid.SampledFrom([]string{"", "if a:", "  else:", "\t} else {", "    x = 1", "  except E:", ") -> int:", "  é", "}"})
+	lines := rapid.SampledFrom([]string{"", "def f(a,", "class C:", "    return x", "switch (a) {", "if a:", "  else:", "\t} else {", "    x = 1", "  except E:", ") -> int:", "  é", "}"})
 	rapid.Check(t, func(t *rapid.T) {
 		r, file := New(), &File{Source: strings.Join(rapid.SliceOfN(lines, 0, 12).Draw(t, "lines"), "\n")}
 		for i := range rapid.IntRange(0, 20).Draw(t, "mutants") {
 			file.Mutants = append(file.Mutants, Mutant{
 				ID: fmt.Sprint(i), Status: rapid.SampledFrom(statusOrder).Draw(t, "status"), Location: Location{position.Draw(t, "start"), position.Draw(t, "end")},
-				MutatorName: rapid.SampledFrom(append(slices.Sorted(maps.Keys(operatorWeights)), "collection")).Draw(t, "operator"),
+				MutatorName: rapid.SampledFrom(append(slices.Sorted(maps.Keys(operatorChances)), "collection")).Draw(t, "operator"),
 				Mutbox:      &Details{Function: rapid.SampledFrom([]string{"", "f", "f.g", "."}).Draw(t, "function")},
 			})
 		}

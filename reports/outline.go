@@ -12,6 +12,8 @@ type outline struct {
 	// parent has, for each line, the nearest one above it that is indented less, and elder the nearest in the same block
 	// that is indented alike. Both have 0 if there is none. end has the last line of the block that each line opens.
 	parent, elder, end []int
+	// definitions remembers what each line that was asked about defines.
+	definitions map[int]*definition
 }
 
 // maxHeaderBytes is how much of a line is looked at, so that a minified file costs no more than another.
@@ -22,7 +24,7 @@ var continuation = regexp.MustCompile(`^[)\]].*[:{]$`)
 
 func newOutline(source *sourceIndex) *outline {
 	count := len(source.lines) + 1
-	o := &outline{source, make([]int, count), make([]int, count), make([]int, count)}
+	o := &outline{source, make([]int, count), make([]int, count), make([]int, count), map[int]*definition{}}
 	type opened struct{ line, indent int }
 	var open []opened
 	last := 0
@@ -58,6 +60,14 @@ func newOutline(source *sourceIndex) *outline {
 // code returns the start of a line, without its indentation.
 func (o *outline) code(line int) string {
 	return strings.TrimSpace(head(strings.TrimLeft(o.line(line), " \t"), maxHeaderBytes))
+}
+
+// bodyOf returns the first line of the block that a line opens, if it opens one.
+func (o *outline) bodyOf(line int) string {
+	if o.end[line] > line {
+		return o.code(line + 1)
+	}
+	return ""
 }
 
 // lineOf returns a mutant's first line. Another tool's may lie outside the text.

@@ -1,0 +1,127 @@
+package reports
+
+import (
+	"strings"
+	"testing"
+)
+
+// Each case has two projects with the same mutants. Their sources differ by one piece of evidence, which is written
+// «lower¦higher». A row that starts with "lower " is only in the first.
+func TestEvidenceLowersAGap(t *testing.T) {
+	for name, c := range map[string]struct {
+		source string
+		rows   []string
+	}{
+		"a cast": {"def f(a):\n    a = «cast¦wrap»(T, a)\n", []string{"f :: Survived :: statement_removal :: a = «cast¦wrap»(T, a) :: pass"}},
+		"a field that only repr reads": {
+			"def f(self, a):\n    self.b = a\ndef «__repr__¦size»(self):\n    return self.b\n", []string{"f :: Survived :: statement_removal :: self.b = a :: pass"},
+		},
+		"a value that matters only when it is wrong": {
+			"def f(a):\n    b = g(a)\n", []string{"f :: Survived :: statement_removal :: b = g(a) :: pass", "lower f :: Killed :: assignment :: g(a) :: None"},
+		},
+		"a message in a variable":       {"def f():\n    raise E(«msg¦code»)\n", []string{"f :: Survived :: argument_removal :: «msg¦code» :: "}},
+		"an argument that is no option": {"def f(«other¦salt»):\n    g(1, salt=salt)\n", []string{"f :: Survived :: argument_removal :: , salt=salt :: "}},
+		"a guard that overrides no option": {
+			"def f(a):\n    if a is «not ¦»None:\n        g()\n", []string{"f :: Survived :: condition :: a is «not ¦»None :: True"},
+		},
+		"a boundary that refuses nothing": {"def f(a):\n    if a > 9:\n        «g()¦raise E»\n", []string{"f :: Survived :: boundary :: > :: >="}},
+		"an operand that guards the next": {
+			"def f(a, b):\n    return a is not None and «a¦b».ok\n", []string{"f :: Survived :: operand_removal :: a is not None and «a¦b».ok :: «a¦b».ok"},
+		},
+		"a shortcut on one line": {
+			"function f(a) {\n  if (a.empty) return one\n}\n", []string{"f :: Survived :: condition :: a.empty :: false", "lower f :: Killed :: return_value :: one :: null"},
+		},
+		"a variable for a shortcut": {
+			"def f(a):\n    «b¦c» = g(a)\n    if b:\n        return 1\n",
+			[]string{"f :: Survived :: statement_removal :: «b¦c» = g(a) :: pass", "f :: Survived :: condition :: b: :: False", "f :: Killed :: number :: 1 :: 0"},
+		},
+		"a switch for the platform": {"function f(«a¦old») {\n  return old ? 1 : 2\n}\n", []string{"f :: Survived :: condition :: old ? :: false"}},
+		"a private function":        {"def «_¦»f():\n    return 1\n", []string{"«_¦»f :: NoCoverage :: number :: 1 :: 0"}},
+		"a function marked private": {"/** «@private¦Counts.» */\nfunction f() {\n  return 1\n}\n", []string{"f :: NoCoverage :: number :: 1 :: 0"}},
+		"a function with no docs":   {"def f():\n    «g()¦'''Counts.'''»\n    return 1\n", []string{"f :: NoCoverage :: number :: 1 :: 0"}},
+		"a function that is not exported": {
+			"function f() {\n  return 1\n}\nmodule.exports = {\n  «g¦f»,\n}\n", []string{"f :: NoCoverage :: number :: 1 :: 0"},
+		},
+		"a borrowed file": {"# «Copied from¦Unlike» six.\ndef f():\n    return 1\n", []string{"f :: NoCoverage :: number :: 1 :: 0"}},
+		"a branch that no caller chooses": {
+			"export function f(«b¦a») {\n  g(2)\n  if (a) {\n    g(1)\n  }\n}\n", []string{"f :: Killed :: number :: 2 :: 0", "f :: NoCoverage :: number :: 1 :: 0"},
+		},
+		"a branch that only gives up": {
+			"def f(a):\n    g(2)\n    if a:\n        «continue¦more()»\n", []string{"f :: Killed :: number :: 2 :: 0", "f :: NoCoverage :: statement_removal :: «continue¦more()» :: pass"},
+		},
+		"a second check with the same message": {
+			"def f(a):\n    g(2)\n    if a:\n        raise E('too big')\ndef g(a):\n    raise E('too «big¦small»')\n",
+			[]string{"f :: Killed :: number :: 2 :: 0", "f :: NoCoverage :: statement_removal :: raise E('too big') :: pass"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var harms []float64
+			for _, side := range []string{"lower", "higher"} {
+				var rows []string
+				for _, row := range c.rows {
+					if rest, only := strings.CutPrefix(row, "lower "); !only || side == "lower" {
+						rows = append(rows, choose(rest, side == "lower"))
+					}
+				}
+				r := judged(choose(c.source, side == "lower"), rows...)
+				for i, m := range r.Files["shop"].Mutants {
+					// What follows a condition only serves to find it.
+					if m.MutatorName == "condition" {
+						old := strings.Split(rows[i], " :: ")[3]
+						r.Files["shop"].Mutants[i].Location.End.Column -= len(old) - len(strings.TrimRight(old, " ?:"))
+					}
+				}
+				harms = append(harms, NewDescriber(r).Gaps(r.Undetected()[:1])[0].harm)
+			}
+			if harms[0] >= harms[1] {
+				t.Errorf("the harms are %v", harms)
+			}
+		})
+	}
+}
+
+func choose(text string, lower bool) string {
+	for {
+		before, rest, found := strings.Cut(text, "«")
+		if !found {
+			return text
+		}
+		both, after, _ := strings.Cut(rest, "»")
+		first, chosen, _ := strings.Cut(both, "¦")
+		if lower {
+			chosen = first
+		}
+		text = before + chosen + after
+	}
+}
+
+func TestRepeatsAreMergedOrComeLater(t *testing.T) {
+	for name, c := range map[string]struct {
+		report *Report
+		want   string
+	}{
+		"a result that nothing reads, and what builds it": {
+			judged("def f(a):\n    out = g(2)\n    out.append(a)\n    return out\n",
+				"f :: Killed :: number :: 2 :: 0", "f :: Survived :: statement_removal :: out.append(a) :: pass", "f :: Survived :: return_value :: out\n :: None"),
+			"result 2,1: In `f`, check the value of `return out`\n",
+		},
+		"a loop that nothing needs, and its body": {
+			judged("def f(a):\n    g(2)\n    for b in a.items:\n        keep(b)\n",
+				"f :: Killed :: number :: 2 :: 0", "f :: Survived :: loop :: a.items :: []", "f :: Survived :: statement_removal :: keep(b) :: pass"),
+			"effect 1,2: In `f`, check what the loop `for b in a.items` does\n",
+		},
+		"a class that no test uses, with a default": {
+			judged("class Cart:\n    def add(self, n=3):\n        return 1\n    def drop(self):\n        return 2\n",
+				" :: Survived :: number :: 3 :: 0", "Cart.add :: NoCoverage :: number :: 1 :: 0", "Cart.drop :: NoCoverage :: number :: 2 :: 0"),
+			"uncalled 1,2,0: Test `Cart`, which no test calls\n",
+		},
+		"the same line in another function": {
+			judged("def f(a):\n    return a + 1\ndef g(a):\n    return a + 1\ndef h(a):\n    return a * 2\n",
+				"f :: Survived :: arithmetic :: + :: -", "g :: Survived :: arithmetic :: + 1\ndef h :: -", "h :: Survived :: number :: 2 :: 3"),
+			"value 0: In `f`, check a result that depends on `return a + 1`\nvalue 2: In `h`, check a result that depends on `return a * 2`\n" +
+				"value 1: In `g`, check a result that depends on `return a + 1`\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { expectText(t, gapLines(c.report), c.want) })
+	}
+}
