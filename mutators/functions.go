@@ -1,6 +1,7 @@
 package mutators
 
 import (
+	"cmp"
 	"slices"
 
 	"mutbox/mutators/internal/grammar"
@@ -49,8 +50,8 @@ func (s *Source) AnatomyAt(offset int) (name string, anatomy Anatomy, found bool
 	}
 	function, found := FunctionAt(functionsIn(read), offset)
 	read.Tree.Root.Walk(func(n *syntax.Node) {
-		if found && n.Start == function.Start && n.End == function.End && n.Child("body") != nil {
-			anatomy = s.grammar().Anatomy(n)
+		if bare := cmp.Or(n.Child("definition"), n); found && n.Start == function.Start && n.End == function.End && bare.Child("body") != nil {
+			anatomy = s.grammar().Anatomy(bare)
 		}
 	})
 	return function.Name, anatomy, found

@@ -23,8 +23,10 @@ type Call struct {
 	Call, Gave, Raised string
 	// Facts are pairs of an expression and its value: those of the result, and those that the call changed elsewhere.
 	Facts [][2]string
-	// Effects are what it printed, logged or did to files.
+	// Effects are what it printed, logged or did to files, and its calls of the callbacks and objects that it was given.
 	Effects []string
+	// Passed are the facts about the arguments of those calls.
+	Passed [][2]string
 	// Cut stands alone on a line, and says that there were more calls than the log takes.
 	Cut bool
 }
@@ -80,7 +82,7 @@ func Compare(function string, before, mutated, after Log) reports.Why {
 			continue
 		}
 		original := before.calls[key]
-		if !slices.Equal(original.Facts, again.Facts) || original.outcome() != again.outcome() {
+		if !slices.Equal(original.Facts, again.Facts) || !slices.Equal(original.Passed, again.Passed) || original.outcome() != again.outcome() {
 			varying++
 		}
 		compared++
@@ -141,7 +143,7 @@ func differenceOf(original, mutated, again Call) difference {
 	default:
 		return difference{is + ", where the original " + was, inOutcome}
 	}
-	was, is, steady := original.facts(), mutated.facts(), again.facts()
+	was, is, steady := byName(original.Facts), byName(mutated.Facts), byName(again.Facts)
 	for _, fact := range slices.Concat(original.Facts, mutated.Facts) {
 		switch name := fact[0]; {
 		case was[name] != steady[name] || was[name] == is[name]:
@@ -157,6 +159,21 @@ func differenceOf(original, mutated, again Call) difference {
 	if slices.Equal(original.Effects, again.Effects) && !slices.Equal(original.Effects, mutated.Effects) ||
 		len(original.Effects) == len(again.Effects) && len(original.Effects) != len(mutated.Effects) {
 		return difference{effectsDiffer(original.Effects, mutated.Effects), inEffect}
+	}
+	return differenceInPassed(original, mutated, again)
+}
+
+// differenceInPassed finds what the short text of an effect leaves out, or what stands beside an argument that varies.
+func differenceInPassed(original, mutated, again Call) difference {
+	is, steady := byName(mutated.Passed), byName(again.Passed)
+	for _, fact := range original.Passed {
+		switch name, was := fact[0], fact[1]; {
+		case was != steady[name] || was == is[name]:
+		case is[name] == "":
+			return difference{fmt.Sprintf("did not pass on `%s` as %s", name, was), inEffect}
+		default:
+			return difference{fmt.Sprintf("passed on `%s` as %s in place of %s", name, is[name], was), inEffect}
+		}
 	}
 	return difference{}
 }
@@ -195,9 +212,9 @@ func (c Call) outcome() string {
 	return strings.TrimSpace("gave " + c.Gave)
 }
 
-func (c Call) facts() map[string]string {
-	facts := make(map[string]string, len(c.Facts))
-	for _, fact := range c.Facts {
+func byName(pairs [][2]string) map[string]string {
+	facts := make(map[string]string, len(pairs))
+	for _, fact := range pairs {
 		facts[fact[0]] = fact[1]
 	}
 	return facts

@@ -21,7 +21,8 @@ func logOf(calls ...Call) Log {
 
 func TestTheReasonNamesThePlainestDifference(t *testing.T) {
 	fact := func(value string) [][2]string { return [][2]string{{"result.total", value}} }
-	original := Call{Test: "a.py::test_a", Index: 1, Call: "f(1)", Gave: "<Bill>", Facts: fact("3"), Effects: []string{"print(1)"}}
+	passed := func(value string) [][2]string { return [][2]string{{"send.args[0].id", value}} }
+	original := Call{Test: "a.py::test_a", Index: 1, Call: "f(1)", Gave: "<Bill>", Facts: fact("3"), Effects: []string{"print(1)"}, Passed: passed("1")}
 	for want, change := range map[string]func(*Call){
 		"gave None in place of <Bill>":                    func(c *Call) { c.Gave, c.Facts = "None", nil },
 		"raised KeyError, where the original gave <Bill>": func(c *Call) { c.Raised = "KeyError" },
@@ -29,6 +30,8 @@ func TestTheReasonNamesThePlainestDifference(t *testing.T) {
 		"did not make `result.total` 3":                   func(c *Call) { c.Facts = nil },
 		"left out `print(1)`":                             func(c *Call) { c.Effects = nil },
 		"did `print(2)` in place of `print(1)`":           func(c *Call) { c.Effects = []string{"print(2)"} },
+		"passed on `send.args[0].id` as 2 in place of 1":  func(c *Call) { c.Passed = passed("2") },
+		"did not pass on `send.args[0].id` as 1":          func(c *Call) { c.Passed = nil },
 	} {
 		mutated := original
 		change(&mutated)
@@ -52,10 +55,10 @@ func TestTheReasonSaysWhatWasNotCompared(t *testing.T) {
 func TestWhatChangesByItselfIsNeverBlamedOnTheMutant(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		times := rapid.SliceOfNDistinct(rapid.StringMatching(`[0-9]{1,3}`), 3, 3, rapid.ID).Draw(t, "times")
-		where := rapid.IntRange(0, 2).Draw(t, "where")
+		where := rapid.IntRange(0, 3).Draw(t, "where")
 		var logs []Log
 		for _, time := range times {
-			logs = append(logs, logOf([]Call{{Gave: time}, {Facts: [][2]string{{"result.at", time}}}, {Effects: []string{time}}}[where]))
+			logs = append(logs, logOf([]Call{{Gave: time}, {Facts: [][2]string{{"result.at", time}}}, {Effects: []string{time}}, {Passed: [][2]string{{"f.args[0]", time}}}}[where]))
 		}
 		if got := Compare("f", logs[0], logs[1], logs[2]); got.Needs == reports.NeedsAssertion || where < 2 && got.Needs != "" {
 			t.Fatalf("%+v", got)

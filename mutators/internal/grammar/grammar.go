@@ -57,6 +57,16 @@ type Anatomy struct {
 	Returned, Yielded []syntax.Span
 	// Parameters are their names. Outer has each expression in the body that may lead to state outside the function.
 	Parameters, Outer []string
+	// Calls are those in the body, and in the functions inside it.
+	Calls []Call
+}
+
+// A Call is one that can be watched.
+type Call struct {
+	Callee, Arguments syntax.Span
+	// IsPath says that the callee can be read again with no effect. Receiver and Method are then its two parts, if it is a member.
+	IsPath           bool
+	Receiver, Method string
 }
 
 // A Script is the code in one script element of a component.

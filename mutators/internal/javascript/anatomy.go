@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"slices"
+	"strings"
 
 	g "mutbox/mutators/internal/grammar"
 )
@@ -20,6 +21,8 @@ func anatomyOf(function *node) g.Anatomy {
 			anatomy.Returned = append(anatomy.Returned, n.First().Span)
 		case n.Is("yield_expression") && isOwn && n.First() != nil && n.ChildOfKind("*") == nil:
 			anatomy.Yielded = append(anatomy.Yielded, n.First().Span)
+		case n.Is("call_expression"):
+			anatomy.Calls = append(anatomy.Calls, watchable(n)...)
 		case n.Is("variable_declarator"):
 			own = append(own, boundIn(n.Child("name"))...)
 		case n.Is("for_in_statement") && n.Child("kind") != nil:
@@ -32,6 +35,45 @@ func anatomyOf(function *node) g.Anatomy {
 	slices.Sort(anatomy.Outer)
 	anatomy.Outer = slices.DeleteFunc(slices.Compact(anatomy.Outer), func(name string) bool { return name == "arguments" || slices.Contains(own, name) })
 	return anatomy
+}
+
+// watchable returns a call, unless watching it would change what it does.
+func watchable(n *node) []g.Call {
+	callee, arguments := n.Child("function"), n.Child("arguments")
+	if !arguments.Is("arguments") || callee.Spells("eval", "require") {
+		return nil
+	}
+	call, bare := g.Call{Callee: callee.Span, Arguments: arguments.Span, IsPath: isPath(callee)}, unwrapped(callee)
+	switch {
+	case call.IsPath && bare.Child("object") != nil:
+		call.Receiver = bare.Child("object").Text
+		if property := bare.Child("property"); property != nil {
+			call.Method = property.Text
+		}
+	case call.IsPath, bare.Is("binary_expression", "ternary_expression"), bare.Is("call_expression") && !strings.Contains(bare.Text, "?."):
+	default:
+		return nil
+	}
+	return []g.Call{call}
+}
+
+// unwrapped returns an expression without the parentheses and type assertions around it.
+func unwrapped(n *node) *node {
+	for n.Is("parenthesized_expression", "non_null_expression", "as_expression") {
+		n = n.First()
+	}
+	return n
+}
+
+// isPath reports whether an expression only leads from a name through members, as `this.listeners[i].fn` does.
+func isPath(n *node) bool {
+	switch n = unwrapped(n); {
+	case n.Is("member_expression"):
+		return isPath(n.Child("object"))
+	case n.Is("subscript_expression"):
+		return isPath(n.Child("object")) && isPath(n.Child("index"))
+	}
+	return n.Is("identifier", "this", "number", "string")
 }
 
 // boundIn returns the names that a pattern, or a list of parameters, declares.

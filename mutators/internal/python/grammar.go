@@ -44,7 +44,8 @@ var Grammar = g.Grammar{
 		"rindex": "index", "deepcopy": "copy", bareDeepcopy: `__import__("copy").copy`,
 	}, "lower upper", "islower isupper", "lstrip rstrip", "find rfind", "ljust rjust", "split rsplit",
 		"partition rpartition", "startswith endswith", "removeprefix removesuffix", "min max", "any all"),
-	Regex: dialect,
+	Regex:   dialect,
+	Anatomy: anatomyOf,
 }
 
 var dialect = regex.Dialect{EndOfText: "Zz", OpenMinimum: true}

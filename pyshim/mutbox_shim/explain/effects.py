@@ -19,16 +19,19 @@ LOG_METHODS = ("debug", "info", "warning", "error", "critical", "log")
 listeners: list[list[str]] = []
 
 
-def _note(name: str, arguments: tuple[Any, ...], named: dict[str, Any]) -> None:
+def spell_call(name: str, arguments: tuple[Any, ...], named: dict[str, Any]) -> str:
     def spell(value: object) -> str:
         if type(value) in (str, bytes):
             return text_of(value)
         return literal(value) or (value.__name__ if isinstance(value, type) else f"<{type(value).__name__}>")
 
-    if listeners:
-        spelled = [*map(spell, arguments), *(f"{key}={spell(value)}" for key, value in named.items())]
-        for effects in listeners:
-            effects.append(f"{name}({', '.join(spelled)})")
+    spelled = [*map(spell, arguments), *(f"{key}={spell(value)}" for key, value in named.items())]
+    return f"{name}({', '.join(spelled)})"
+
+
+def _note(name: str, arguments: tuple[Any, ...], named: dict[str, Any]) -> None:
+    for effects in listeners:
+        effects.append(spell_call(name, arguments, named))
 
 
 def _noting(name: str, function: Callable[..., Any], *, skipped: int = 0) -> Callable[..., Any]:

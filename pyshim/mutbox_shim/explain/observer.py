@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import contextlib
 import functools
 import inspect
@@ -13,7 +14,7 @@ from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-from mutbox_shim.explain import effects
+from mutbox_shim.explain import callbacks, effects
 from mutbox_shim.explain.facts import brief, changes, facts_of
 from mutbox_shim.loader import walk
 
@@ -29,6 +30,7 @@ _calls: Counter[str] = Counter()
 def watch(log: str) -> Callable[[Any], Any]:
     """Returns the decorator. What it gives is the same kind of function, since callers may look at that."""
     effects.listen()
+    vars(builtins)["__mutbox_noting__"] = callbacks.noting
 
     def decorate(function: Any) -> Any:
         def plain(*arguments: Any, **named: Any) -> Any:
@@ -117,7 +119,10 @@ def _observed(log: str, function: Any, arguments: tuple[Any, ...], named: dict[s
         f"{function.__name__}({', '.join([*shown, *(f'{key}={brief(value)}' for key, value in named.items())])})"
     )
     before = facts_of(_shared_by(function) | given)
+    others = [value for name, value in given.items() if name not in ("self", "cls")]
+    recorder = callbacks.Recorder(function, [*others, *arguments[code.co_argcount :]], heard)
     effects.listeners.append(heard)
+    callbacks.recorders.append(recorder)
     try:
         yield call
     except BaseException as error:
@@ -126,6 +131,8 @@ def _observed(log: str, function: Any, arguments: tuple[Any, ...], named: dict[s
         raise
     finally:
         effects.listeners[:] = [each for each in effects.listeners if each is not heard]
+        callbacks.recorders.remove(recorder)
+        record["passed"] = list(recorder.passed.items())
         outcome = call.items if call.items and "raised" not in record else call.result
         facts = facts_of({"error" if "raised" in record else "result": outcome})
         facts |= changes(before, facts_of(_shared_by(function) | given))

@@ -8,21 +8,20 @@ import functools
 import gc
 import json
 import os
-import re
 import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
 from mutbox_shim.explain import swap, testcode, trial
+from mutbox_shim.explain.callbacks import TEST_FILE
 from mutbox_shim.explain.exploration import Exploration
 from mutbox_shim.explain.seeds import Place, Seeds, function_of
 from mutbox_shim.functions import UnswitchableError
+from mutbox_shim.state import MEMO
 
 # Each function that has a mutant with no test gets so many new calls in each round, so hard ones starve no others.
 ROUNDS = (250, 500, 1000, 1500)
-TEST_FILE = re.compile(r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$")
-MEMO = type(functools.cache(len))
 
 _clock = time.monotonic
 _real_path: Callable[[str], str] = functools.cache(os.path.realpath)

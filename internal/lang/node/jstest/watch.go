@@ -51,6 +51,17 @@ func Watch(source *mutators.Source, offset int, paths sandbox.Paths, log string)
 		insert(span.Start, " (mutboxCall.item = (")
 		insert(span.End, "))")
 	}
+	for _, call := range anatomy.Calls {
+		if call.IsPath {
+			insert(call.Arguments.Start+1, fillIn("pass", map[string]string{
+				"Callee": source.Text[call.Callee.Start:call.Callee.End], "Receiver": call.Receiver, "Method": quoted(call.Method),
+			}))
+			insert(call.Arguments.End-1, ")")
+		} else {
+			insert(call.Callee.Start, " mutboxCall.through(")
+			insert(call.Callee.End, ")")
+		}
+	}
 	if anatomy.IsExpression {
 		insert(body.End, fill("leave")+" }")
 	} else {

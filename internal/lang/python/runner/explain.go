@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"mutbox/internal/explain"
 	"mutbox/internal/lang"
@@ -26,6 +27,7 @@ var (
 )
 
 // Watch is a lang.Watcher. Its decorator comes last, so that it gets the bare function.
+// What the function calls goes through a built-in that the decorator adds.
 func Watch(source *mutators.Source, offset int, _ sandbox.Paths, log string) []byte {
 	function, found := mutators.FunctionAt(source.Functions(), offset)
 	if !found {
@@ -37,7 +39,16 @@ func Watch(source *mutators.Source, offset int, _ sandbox.Paths, log string) []b
 		return nil
 	}
 	indent, at := source.Text[from+match[2]:from+match[3]], from+match[3]
-	return source.Apply(mutators.Mutant{Start: at, End: at, Replacement: fill("watch", map[string]string{"Log": log, "Indent": indent})})
+	edits := []mutators.Mutant{{Start: at, End: at, Replacement: fill("watch", map[string]string{"Log": log, "Indent": indent})}}
+	_, anatomy, _ := source.AnatomyAt(offset)
+	for _, call := range anatomy.Calls {
+		start, end, opening := call.Callee.Start, call.Callee.End, "__mutbox_noting__("
+		if unicode.IsLetter(rune(source.Text[start-1])) { // a keyword, as in `return(f)()`
+			opening = " " + opening
+		}
+		edits = append(edits, mutators.Mutant{Start: start, End: start, Replacement: opening}, mutators.Mutant{Start: end, End: end, Replacement: ")"})
+	}
+	return source.Apply(edits...)
 }
 
 const taskFile = ".mutbox-search.json"

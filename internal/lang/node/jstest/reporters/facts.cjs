@@ -98,4 +98,4 @@ function changes(before, after) {
   return [...[...after].filter(([path, text]) => before.get(path) !== text), ...gone.map((path) => /** @type {[string, string]} */ ([path, "<gone>"]))];
 }
 
-module.exports = { brief, changes, factsOf };
+module.exports = { brief, changes, factsOf, maxFacts };

@@ -2,6 +2,7 @@
 // function, and internal/explain compares two such logs.
 const { appendFileSync } = require("node:fs");
 const { types } = require("node:util");
+const { Recorder, hooksFor } = require("./callbacks.cjs");
 const { brief, changes, factsOf } = require("./facts.cjs");
 
 const maxCalls = 5000;
@@ -79,7 +80,7 @@ function enter(log, name, scope, given, outer) {
   callsInTest.set(test, index);
   if (++calls > maxCalls || index > maxCallsInTest) {
     if (calls === maxCalls + 1 || index === maxCallsInTest + 1) append({ cut: true });
-    return { leave() {} };
+    return { ...hooksFor(), leave() {} };
   }
   /** @type {[string, unknown][]} */
   const spies = printers.filter((method) => scope.console[method]?._isMockFunction).map((method) => [`console.${method}`, scope.console[method]]);
@@ -90,6 +91,7 @@ function enter(log, name, scope, given, outer) {
   const effects = [];
   /** @type {unknown[]} */
   const items = [];
+  const recorder = new Recorder(Object.values(given), effects);
   listen(scope.console);
   listeners.add(effects);
 
@@ -98,9 +100,10 @@ function enter(log, name, scope, given, outer) {
     listeners.delete(effects);
     const facts = [...factsOf([[threw ? "error" : "result", outcome]]), ...changes(before, look())];
     const raised = threw ? brief(outcome).replace(/^<|>$/g, "") : "";
-    append({ test, index, call, gave: brief(outcome), raised, facts, effects: effects.slice(0, maxItems) });
+    append({ test, index, call, gave: brief(outcome), raised, facts, passed: [...recorder.passed], effects: effects.slice(0, maxItems) });
   };
   return {
+    ...hooksFor(recorder),
     /** @type {any} */
     result: undefined,
     /** @param {unknown} value */
