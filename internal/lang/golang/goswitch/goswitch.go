@@ -1,7 +1,8 @@
 // Package goswitch writes all mutants of a Go file into it, each behind a switch.
 //
 // A mutant is a copy of its whole function or first value, as plain text. So the compiler checks what it would check of
-// the mutated file, and no type need be known here.
+// the mutated file, and no type need be known here. Once it is known to compile, a copy of its statement is enough (statements.go).
+// A mutant of a constant is a copy of all that names it (constants.go).
 package goswitch
 
 import (
@@ -10,6 +11,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"slices"
 	"sort"
 	"strings"
 
@@ -26,8 +28,9 @@ var Runtime []byte
 // These must agree with that package.
 const (
 	Folder = "mutboxswitch"
-	// Copies is the mutant number that runs every function's unchanged copy.
-	Copies = -1
+	// Copies is the mutant number that runs the unchanged copy of each function that has mutants. AllCopies also runs
+	// that of each function which only names a constant that has some.
+	Copies, AllCopies = -1, -2
 	// Misfit is what it prints of a value whose type a mutant has changed.
 	Misfit = "mutbox: this mutant cannot be switched"
 )
@@ -43,9 +46,19 @@ type Switch struct {
 	Probe, Entry int
 	// Deferred says that it is in a second build, which is made only if one of its mutants has to run.
 	Deferred bool
+	// Rejection is the compiler's error, for a mutant that is certain not to compile.
+	Rejection string
 
 	mutant mutators.Mutant
+	// statement, unless empty, is all that is copied in the program that runs.
+	statement mutators.Span
+	// run holds the mutant if it is a constant's, and change is all that follows from that.
+	run    *constantRun
+	change *change
 }
+
+// IsOfAConstant reports whether the mutant is outside the functions that it changes.
+func (s Switch) IsOfAConstant() bool { return s.run != nil }
 
 // A Program is the instrumented files of one suite.
 type Program struct {
@@ -64,28 +77,46 @@ type Program struct {
 	variables     map[string]bool
 	changedByName map[string][]string
 	changedAt     map[int][]string
+	// movesLines says that some file has line directives of its own.
+	movesLines bool
+	// parsed has the files in scope, and ofConstants their mutants that are in no function or variable, until AddConstants.
+	parsed      map[string]*File
+	ofConstants []mutantInFile
+}
+
+type mutantInFile struct {
+	mutant mutators.Mutant
+	file   *File
 }
 
 // A File is a source file, cut into the declarations that hold mutants.
 type File struct {
 	source *mutators.Source
-	// runtime is the import path of the switch's package.
-	runtime string
-	syntax  *ast.File
-	places  *token.File
-	units   []*unit
+	// runtime is the import path of the switch's package, and importPath that of its own.
+	runtime, importPath string
+	syntax              *ast.File
+	places              *token.File
+	// hasGaps says that syntax lacks a part that could not be parsed.
+	hasGaps bool
+	// candidates are the functions and variables that could hold a switch, and units those that do.
+	candidates, units []*unit
 }
 
-// A unit is a function's body or a variable's first value.
+// A unit is a function's body, a variable's first value or a const declaration.
 type unit struct {
+	file       *File
 	start, end int
 	function   *ast.FuncDecl
 	value      ast.Expr
 	valueType  ast.Expr
+	isConstant bool
 	entry      int
-	// probes maps the offset of a statement to its probe.
-	probes   map[int]int
+	// probes maps the offset of a statement to its probe. It is nil, and there is no entry, if the unit holds no mutant itself.
+	probes map[int]int
+	// switches has its own mutants, and those of the constants among its mentions. copied is the size of their copies.
 	switches []*Switch
+	mentions []mention
+	copied   int
 	// awkward is for a function that calls recover, and so cannot be copied. It still has its probes.
 	awkward bool
 }
@@ -93,7 +124,7 @@ type unit struct {
 // NewProgram has no files yet.
 func NewProgram() *Program {
 	return &Program{
-		Files: map[string]*File{}, Builders: map[string]bool{}, switches: map[string]*Switch{},
+		Files: map[string]*File{}, Builders: map[string]bool{}, switches: map[string]*Switch{}, parsed: map[string]*File{},
 		variables: map[string]bool{}, changedByName: map[string][]string{}, changedAt: map[int][]string{},
 	}
 }
@@ -109,44 +140,74 @@ func (p *Program) Switch(id string) Switch {
 // Add takes a file, whose module has the switch's package at the import path runtime.
 func (p *Program) Add(source *mutators.Source, mutants []mutators.Mutant, runtime string) {
 	p.Sources = append(p.Sources, source.Path)
-	set := token.NewFileSet()
-	syntax, err := gosyntax.Parse(set, source.Path, source.Text)
-	if err != nil {
-		set = token.NewFileSet()
-		syntax, err = gosyntax.Parse(set, source.Path, source.ReadableText())
+	f := parse(source, source.Text, runtime)
+	if f == nil {
+		if f = parse(source, source.ReadableText(), runtime); f == nil {
+			return
+		}
+		f.hasGaps = true
 	}
-	if err != nil {
-		return
-	}
-	f := &File{source: source, runtime: runtime, syntax: syntax, places: set.File(syntax.Pos())}
-	units, imports := f.findUnits(), f.importUses()
+	p.parsed[source.Path] = f
+	imports := f.importUses()
 	for _, m := range mutants {
-		at := sort.Search(len(units), func(i int) bool { return units[i].end >= m.End })
-		if m.Ignored != "" || at == len(units) || units[at].start > m.Start {
+		u := f.unitAround(mutators.Span{Start: m.Start, End: m.End})
+		if m.Ignored != "" {
+			continue
+		} else if u == nil {
+			p.ofConstants = append(p.ofConstants, mutantInFile{m, f})
 			continue
 		}
-		u := units[at]
-		if u.probes == nil {
-			u.probes, u.entry = map[int]int{}, p.newProbe()
-			if f.units = append(f.units, u); u.function != nil {
-				p.changedAt[u.entry] = changed(u.function)
-			}
-		}
-		s := &Switch{Probe: u.entry, Entry: u.entry, mutant: m}
-		if offset, found := f.statementAround(u, m); found {
-			if _, probed := u.probes[offset]; !probed {
+		p.probe(u)
+		probed, copied := f.statementsAround(u, m)
+		s := &Switch{Probe: u.entry, Entry: u.entry, mutant: m, statement: copied}
+		if offset := probed.Start; offset > 0 {
+			if _, has := u.probes[offset]; !has {
 				u.probes[offset] = p.newProbe()
 			}
 			s.Probe = u.probes[offset]
 		}
-		if !u.awkward && (len(u.switches)+1)*(u.end-u.start) <= maxCopiedText && !imports.mayLoseOne(m) {
+		if !u.awkward && u.copied+u.end-u.start <= maxCopiedText && !imports.mayLoseOne(m) {
 			p.numbers++
-			s.Number = p.numbers
+			s.Number, u.copied = p.numbers, u.copied+u.end-u.start
 		}
 		p.switches[m.ID], u.switches = s, append(u.switches, s)
 	}
-	if len(f.units) > 0 {
-		p.Files[source.Path] = f
+}
+
+// parse returns nil for a text that is not Go.
+func parse(source *mutators.Source, text, runtime string) *File {
+	set := token.NewFileSet()
+	syntax, err := gosyntax.Parse(set, source.Path, text)
+	if err != nil {
+		return nil
+	}
+	f := &File{source: source, runtime: runtime, syntax: syntax, places: set.File(syntax.Pos())}
+	f.candidates = f.findUnits()
+	return f
+}
+
+func (f *File) unitAround(span mutators.Span) *unit {
+	at := sort.Search(len(f.candidates), func(i int) bool { return f.candidates[i].end >= span.End })
+	if at == len(f.candidates) || f.candidates[at].start > span.Start {
+		return nil
+	}
+	return f.candidates[at]
+}
+
+// instrument has a unit written with a switch, once it has a mutant.
+func (p *Program) instrument(u *unit) {
+	if f := u.file; len(u.switches) == 0 && !slices.Contains(f.units, u) {
+		f.units, p.Files[f.source.Path] = append(f.units, u), f
+	}
+}
+
+// probe also gives it an entry.
+func (p *Program) probe(u *unit) {
+	if u.probes == nil {
+		p.instrument(u)
+		if u.probes, u.entry = map[int]int{}, p.newProbe(); u.function != nil {
+			p.changedAt[u.entry] = changed(u.function)
+		}
 	}
 }
 
@@ -160,7 +221,7 @@ func (p *Program) Entries(name string) map[int]model.Probe {
 	entries := map[int]model.Probe{}
 	if file := p.Files[name]; file != nil {
 		for _, u := range file.units {
-			if u.function != nil {
+			if u.function != nil && u.probes != nil {
 				entries[u.start] = model.Probe(u.entry)
 			}
 		}
@@ -172,6 +233,9 @@ func (p *Program) Entries(name string) map[int]model.Probe {
 func (p *Program) Regions(nameOf func(*ast.FuncDecl) string) (regions []model.Region) {
 	for path, file := range p.Files {
 		for _, u := range file.units {
+			if u.probes == nil {
+				continue
+			}
 			function := ""
 			if u.function != nil {
 				function = nameOf(u.function)
@@ -204,10 +268,10 @@ func (p *Program) Settle(statuses map[string]model.VerdictStatus) {
 	}
 }
 
-// Unswitch sends the mutants of the functions that start at these probes to the plain path.
-func (p *Program) Unswitch(entries map[model.Probe]bool) {
+// Unswitch sends mutants to the plain path, after tests that run these probes have noticed Copies or AllCopies.
+func (p *Program) Unswitch(entries map[model.Probe]bool, noticed int) {
 	for _, s := range p.switches {
-		if entries[model.Probe(s.Entry)] {
+		if entries[model.Probe(s.Entry)] && !s.isInPlace() && (noticed == Copies || s.IsOfAConstant()) {
 			s.Number = 0
 		}
 	}
@@ -221,7 +285,7 @@ func (f *File) text(node ast.Node) string {
 
 func (f *File) findUnits() (units []*unit) {
 	add := func(node ast.Node, u *unit) {
-		u.start, u.end = f.offset(node.Pos()), f.offset(node.End())
+		u.file, u.start, u.end = f, f.offset(node.Pos()), f.offset(node.End())
 		units = append(units, u)
 	}
 	for _, declaration := range f.syntax.Decls {
@@ -247,39 +311,6 @@ func (f *File) findUnits() (units []*unit) {
 	return units
 }
 
-// statementAround returns the start of the innermost statement that holds a mutant and can have a probe before it.
-func (f *File) statementAround(u *unit, m mutators.Mutant) (offset int, found bool) {
-	holds := func(node ast.Node) bool { return f.offset(node.Pos()) <= m.Start && m.End <= f.offset(node.End()) }
-	var root ast.Node = u.value
-	if u.function != nil {
-		root = u.function.Body
-	}
-	ast.Inspect(root, func(node ast.Node) bool {
-		if node == nil || !holds(node) {
-			return false
-		}
-		for _, statement := range statementsOf(node) {
-			switch statement.(type) {
-			case *ast.CaseClause, *ast.CommClause, *ast.LabeledStmt, *ast.DeclStmt: // a goto passes the probe, and a constant acts later
-			default:
-				if holds(statement) {
-					offset, found = f.offset(statement.Pos()), true
-				}
-			}
-		}
-		return true
-	})
-	return offset, found
-}
-
-func statementsOf(node ast.Node) []ast.Stmt {
-	switch node := node.(type) {
-	case *ast.BlockStmt:
-		return node.List
-	case *ast.CaseClause:
-		return node.Body
-	case *ast.CommClause:
-		return node.Body
-	}
-	return nil
+func (f *File) span(node ast.Node) mutators.Span {
+	return mutators.Span{Start: f.offset(node.Pos()), End: f.offset(node.End())}
 }

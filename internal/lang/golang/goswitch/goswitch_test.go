@@ -20,7 +20,7 @@ import "errors"
 
 type Stack[T any] struct{ items []T }
 
-const limit = 8
+const limit, half = 8, limit / 2
 
 var (
 	ErrFull     = errors.New("full")
@@ -48,16 +48,47 @@ func (s *Stack[T]) Push(_ int, items ...T) (n int, err error) {
 func rescue(failed *bool) { *failed = recover() != nil }
 
 func label(text string) string { return text + text }
+
+const (
+	first uint8 = 1 << (iota * 7)
+	second
+	width = 3
+)
+
+type row [width]int
+
+func shadow(errors error, n int) (int, error) {
+	if n > 0 {
+		goto end
+	}
+	for range second {
+		unused := half
+		switch n {
+		case 0:
+			n += unused
+			fallthrough
+		case 1:
+			break
+		}
+	}
+end:
+	return n, errors
+}
 `
 
 type importerFunc func(string) (*types.Package, error)
 
 func (f importerFunc) Import(path string) (*types.Package, error) { return f(path) }
 
-// errorLines type-checks a text that may import the switch.
-func errorLines(t *testing.T, text []byte) (lines []int) {
+// errorsIn type-checks a text that may import the switch.
+func errorsIn(t *testing.T, text []byte) (all []Error) {
 	t.Helper()
-	config := types.Config{Error: func(err error) { lines = append(lines, err.(types.Error).Fset.Position(err.(types.Error).Pos).Line) }} //nolint:errorlint // go/types gives no other
+	config := types.Config{Error: func(err error) {
+		found := err.(types.Error) //nolint:errorlint // go/types gives no other
+		if !strings.HasPrefix(found.Msg, "\t") {
+			all = append(all, Error{"a.go", found.Fset.Position(found.Pos).Line, found.Msg})
+		}
+	}}
 	check := func(text []byte) (*types.Package, error) {
 		set := token.NewFileSet()
 		file, err := parser.ParseFile(set, "a.go", text, 0)
@@ -73,7 +104,7 @@ func errorLines(t *testing.T, text []byte) (lines []int) {
 		return standard.Import(path)
 	})
 	_, _ = check(text)
-	return lines
+	return all
 }
 
 var standard = importer.Default()
@@ -90,29 +121,72 @@ func instrument(t *testing.T, text string) (*Program, *mutators.Source, []mutato
 	p := NewProgram()
 	p.Add(source, mutants, Folder)
 	p.AddState("a.go", text)
+	p.AddConstants([]ProjectFile{{Path: "a.go", Text: text, ImportPath: "p", Runtime: Folder}})
 	return p, source, mutants
 }
 
-func TestASwitchedMutantIsOneThatCompilesAsPlainText(t *testing.T) {
+// check takes out what does not compile, as the first build does.
+func check(t *testing.T, p *Program) {
+	t.Helper()
+	for {
+		rendering := p.Files["a.go"].Render(ToCheck, false)
+		if !p.Blame(map[string]*Rendering{"a.go": rendering}, errorsIn(t, rendering.Bytes())) {
+			return
+		}
+	}
+}
+
+func TestAMutantIsSwitchedOrRejectedAsItsPlainTextCompiles(t *testing.T) {
 	for _, text := range []string{sample, strings.ReplaceAll(sample, "\n", "\r\n")} {
 		p, source, mutants := instrument(t, text)
-		unmapped := p.Files["a.go"].Render(false, false)
-		rejected := errorLines(t, unmapped.Bytes())
-		for _, line := range rejected {
-			unmapped.Reject(line)
-		}
-		if lines := errorLines(t, p.Files["a.go"].Render(true, false).Bytes()); len(lines) > 0 || len(rejected) == 0 {
-			t.Fatalf("errors in lines %v, after %v were rejected", lines, rejected)
-		}
+		check(t, p)
 		for _, m := range mutants {
 			line, _ := source.Position(m.Start)
-			// A constant, a value that cannot be worked out twice, and a function that recovers.
-			awkward := slices.Contains([]int{7, 13, 32}, line)
-			compiles := len(errorLines(t, source.Apply(m))) == 0
-			if switched := p.Switch(m.ID).Number != 0; switched != (compiles && !awkward) {
-				t.Errorf("line %d, %q: switched is %v, and compiles is %v", line, m.Replacement, switched, compiles)
+			// A value that cannot be worked out twice, a function that recovers, and the length of an array.
+			awkward := slices.Contains([]int{13, 32, 39}, line)
+			s, compiles := p.Switch(m.ID), len(errorsIn(t, source.Apply(m))) == 0
+			if compiles && s.Rejection != "" || !compiles && s.Number != 0 || !awkward && s.Number == 0 && s.Rejection == "" || awkward && s.Number != 0 {
+				t.Errorf("line %d, %q: got %+v, and compiles is %v", line, m.Replacement, s, compiles)
 			}
 		}
+		for range 2 {
+			if found := errorsIn(t, p.Files["a.go"].Render(ToRun, false).Bytes()); len(found) > 0 {
+				t.Errorf("the program has errors: %v", found)
+			}
+			p.CopyWholeFunctions()
+		}
+	}
+}
+
+func TestAnErrorInACopyIsItsMutantsRejection(t *testing.T) {
+	for _, c := range []struct{ code, old, replacement, want string }{
+		{"func f(\n\ta int,\n) int {\n\tb := 1\n\treturn a + b\n}", "a + b", "a", "a.go:6: declared and not used: b"},
+		{"const n = 255\n\nfunc f() byte {\n\treturn n\n}", "255", "256", "a.go:6: cannot use n"},
+		// The source assigns to the parameter, which need not be used. Its copy declares a variable.
+		{"type row int\n\nfunc f(row row) int {\n\trow, n := 1, 2\n\treturn n + int(row)\n}", "int(row)", "0", ""},
+		// A line directive may give an error the line of another copy.
+		{"func f() int {\n\tb := 1\n\treturn b\n}\n\n//line a.go:1\nvar last int", "return b", "return 0", ""},
+	} {
+		text := "package p\n\n" + c.code + "\n"
+		source, _ := mutators.Decode("a.go", []byte(text))
+		at, p := strings.Index(text, c.old), NewProgram()
+		p.Add(source, []mutators.Mutant{{ID: "a", Start: at, End: at + len(c.old), Replacement: c.replacement}}, Folder)
+		p.AddState("a.go", text)
+		p.AddConstants([]ProjectFile{{Path: "a.go"}})
+		check(t, p)
+		if got := p.Switch("a"); got.Number != 0 || !strings.HasPrefix(got.Rejection, c.want) || c.want == "" && got.Rejection != "" {
+			t.Errorf("got %+v for\n%s", got, text)
+		}
+	}
+}
+
+func TestTheProgramThatRunsGrowsAsTheFunctionDoes(t *testing.T) {
+	size := func(statements int) int {
+		p, _, _ := instrument(t, "package p\n\nfunc f(n *int) {\n"+strings.Repeat("\t*n += 2\n", statements)+"}\n")
+		return len(p.Files["a.go"].Render(ToRun, false).Bytes())
+	}
+	if small, large := size(10), size(100); large > 11*small {
+		t.Errorf("ten times the statements make %d bytes of %d", large, small)
 	}
 }
 

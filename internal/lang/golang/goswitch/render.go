@@ -3,20 +3,35 @@ package goswitch
 import (
 	"fmt"
 	"go/ast"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
+
+	"mutbox/mutators"
 )
 
 // alias is the name of the switch's package in an instrumented file.
 const alias = "_mutbox"
 
+// A Purpose is what a file is written for.
+type Purpose int
+
+// The purposes.
+const (
+	// ToRun keeps every line at its number in the source.
+	ToRun Purpose = iota
+	// ToBlame has the same code, but a compiler's error shows whose it is.
+	ToBlame
+	// ToCheck also shows that. It has each mutant's whole function in dead code, which the compiler checks and then drops.
+	ToCheck
+)
+
 // A Rendering is an instrumented file.
 type Rendering struct {
-	file *File
-	text strings.Builder
-	// mapped keeps every line at its number in the source. Without that, a compiler's error shows whose it is.
-	mapped   bool
+	file     *File
+	text     strings.Builder
+	purpose  Purpose
 	deferred bool
 	line     int
 	owners   []owner
@@ -27,11 +42,13 @@ type owner struct {
 	first, last int
 	unit        *unit
 	only        *Switch
+	// copyLine is the line on which a mutant's copy starts, and offset is where that is in the source.
+	copyLine, offset int
 }
 
 // Render writes the file with the mutants that are still switched: those that are deferred, or else the others.
-func (f *File) Render(mapped, deferred bool) *Rendering {
-	r := &Rendering{file: f, mapped: mapped, deferred: deferred, line: 1}
+func (f *File) Render(purpose Purpose, deferred bool) *Rendering {
+	r := &Rendering{file: f, purpose: purpose, deferred: deferred, line: 1}
 	done := f.offset(f.syntax.Name.End())
 	r.write(f.source.Text[:done])
 	if len(f.units) > 0 {
@@ -40,9 +57,12 @@ func (f *File) Render(mapped, deferred bool) *Rendering {
 	for _, u := range f.units {
 		r.write(f.source.Text[done:u.start])
 		first := r.line
-		if u.function != nil {
+		switch {
+		case u.function != nil:
 			r.function(u)
-		} else {
+		case u.isConstant:
+			r.constants(u)
+		default:
 			r.value(u)
 		}
 		r.owners, done = append(r.owners, owner{first: first, last: r.line, unit: u}), u.end
@@ -54,24 +74,6 @@ func (f *File) Render(mapped, deferred bool) *Rendering {
 // Bytes returns the text.
 func (r *Rendering) Bytes() []byte { return []byte(r.text.String()) }
 
-// Reject takes out whatever an unmapped line belongs to: one mutant, or a function's, or the whole file's.
-func (r *Rendering) Reject(line int) {
-	units := r.file.units
-	if at := slices.IndexFunc(r.owners, func(o owner) bool { return o.first <= line && line <= o.last }); at >= 0 {
-		if only := r.owners[at].only; only != nil {
-			only.Number = 0
-			return
-		}
-		units = []*unit{r.owners[at].unit}
-	}
-	for _, u := range units {
-		for _, s := range u.switches {
-			s.Number, s.Probe = 0, -1
-		}
-	}
-	r.file.units = slices.DeleteFunc(slices.Clone(r.file.units), func(u *unit) bool { return slices.Contains(units, u) })
-}
-
 func (r *Rendering) write(text string) {
 	r.text.WriteString(text)
 	r.line += strings.Count(text, "\n")
@@ -79,7 +81,7 @@ func (r *Rendering) write(text string) {
 
 // from says that what follows stands at this offset of the source.
 func (r *Rendering) from(offset int) {
-	if place := r.file.places.Position(r.file.places.Pos(offset)); r.mapped {
+	if place := r.file.places.Position(r.file.places.Pos(offset)); r.purpose == ToRun {
 		r.write(fmt.Sprintf("/*line :%d:%d*/", place.Line, max(place.Column, 1)))
 	}
 }
@@ -87,36 +89,124 @@ func (r *Rendering) from(offset int) {
 // cases writes a switch with a copy of the unit for each mutant, between before and after.
 func (r *Rendering) cases(u *unit, before, after string) {
 	text := r.file.source.Text
-	copyAs := func(number int, body string) {
-		r.write(fmt.Sprintf("case %d: %s", number, before))
+	copyAs := func(label, body string) (copyLine int) {
+		r.write("case " + label + before)
 		if r.from(u.start); u.function != nil {
 			// A defer keeps the copies from being inlined into one function, which would take long to compile.
 			body = "{ if " + alias + ".Active == 0 { defer func() {}() }; " + body[len("{"):]
 		}
+		copyLine = r.line
 		r.write(body + after)
+		return copyLine
 	}
-	r.write("switch " + alias + ".Active {\n")
-	for _, s := range u.switches {
-		if m, first := s.mutant, r.line; s.Number != 0 && s.Deferred == r.deferred {
-			copyAs(s.Number, text[u.start:m.Start]+m.Replacement+text[m.End:u.end])
-			r.owners = append(r.owners, owner{first, r.line, u, s})
-			r.write("\n")
+	r.write(fmt.Sprintf("if %t { switch %s.Active {\n", r.purpose != ToCheck, alias))
+	for s := range r.switchesOf(u) {
+		if r.isInPlace(s) {
+			continue
 		}
+		o := owner{first: r.line, unit: u, only: s, offset: u.start}
+		if m := s.mutant; s.IsOfAConstant() {
+			declarations, body := s.user(u)
+			o.copyLine = copyAs(fmt.Sprintf("%d: %s", s.Number, declarations), body)
+		} else {
+			o.copyLine = copyAs(fmt.Sprintf("%d: ", s.Number), text[u.start:m.Start]+m.Replacement+text[m.End:u.end])
+		}
+		r.endLineOf(o)
 	}
-	if !u.awkward {
-		copyAs(Copies, text[u.start:u.end])
+	switch needsCopy := func(s *Switch) bool { return s.Number != 0 && !s.isInPlace() }; {
+	case u.awkward || r.purpose != ToCheck && !slices.ContainsFunc(u.switches, needsCopy):
+	case u.probes == nil:
+		copyAs(fmt.Sprintf("%d: ", AllCopies), text[u.start:u.end])
+	default:
+		copyAs(fmt.Sprintf("%d, %d: ", Copies, AllCopies), text[u.start:u.end])
 	}
-	r.write("\n}; ")
+	r.write("\n}}; ")
 }
 
-// probed writes the source from an offset to the unit's end, with its probes.
-func (r *Rendering) probed(u *unit, done int) {
-	r.from(done)
-	for _, offset := range slices.Sorted(maps.Keys(u.probes)) {
-		r.write(r.file.source.Text[done:offset] + fmt.Sprintf("%s.Hit(%d); ", alias, u.probes[offset]))
-		done = offset
+func (r *Rendering) isInPlace(s *Switch) bool { return r.purpose != ToCheck && s.isInPlace() }
+
+// switchesOf gives the mutants for which a unit has a copy in this build.
+func (r *Rendering) switchesOf(u *unit) iter.Seq[*Switch] {
+	return func(yield func(*Switch) bool) {
+		for _, s := range u.switches {
+			if s.Number != 0 && s.Deferred == r.deferred && !yield(s) {
+				return
+			}
+		}
 	}
-	r.write(r.file.source.Text[done:u.end])
+}
+
+// endLineOf ends a mutant's copy, which shares no line with any other code.
+func (r *Rendering) endLineOf(o owner) {
+	o.last = r.line
+	r.owners = append(r.owners, o)
+	r.write("\n")
+}
+
+// hit returns the statement that notes a unit's start.
+func (u *unit) hit() string {
+	if u.probes == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s.Hit(%d); ", alias, u.entry)
+}
+
+// constants writes a const declaration, and after it those of the mutants. Its probe runs as the package loads.
+func (r *Rendering) constants(u *unit) {
+	r.write(r.file.source.Text[u.start:u.end] + "; var _ = func() int { " + u.hit() + "return " + alias + ".Active }()\n")
+	for s := range r.switchesOf(u) {
+		for _, run := range s.change.runs {
+			if run.unit == u {
+				o := owner{first: r.line, copyLine: r.line, unit: u, only: s, offset: run.Start}
+				r.write(s.redeclared(run))
+				r.endLineOf(o)
+			}
+		}
+	}
+	// The source may go on with a semicolon.
+	r.write("const ()")
+	r.from(u.end)
+}
+
+// probed writes the source from an offset to the unit's end, with its probes and the copies of its statements.
+func (r *Rendering) probed(u *unit, start int) {
+	inPlace := map[int][]*Switch{}
+	for s := range r.switchesOf(u) {
+		if r.isInPlace(s) {
+			inPlace[s.statement.Start] = append(inPlace[s.statement.Start], s)
+		}
+	}
+	offsets := slices.AppendSeq(slices.Collect(maps.Keys(u.probes)), maps.Keys(inPlace))
+	slices.Sort(offsets)
+	r.statements(u, mutators.Span{Start: start, End: u.end}, slices.Compact(offsets), inPlace)
+}
+
+// statements writes a part of a unit. It takes the offsets at which something is added, and returns those past that part.
+func (r *Rendering) statements(u *unit, part mutators.Span, offsets []int, inPlace map[int][]*Switch) []int {
+	text, done := r.file.source.Text, part.Start
+	r.from(done)
+	for len(offsets) > 0 && offsets[0] < part.End {
+		at := offsets[0]
+		r.write(text[done:at])
+		if probe, has := u.probes[at]; has {
+			r.write(fmt.Sprintf("%s.Hit(%d); ", alias, probe))
+		}
+		if done, offsets = at, offsets[1:]; len(inPlace[at]) == 0 {
+			continue
+		}
+		// A switch statement would catch a break.
+		for _, s := range inPlace[at] {
+			r.write(fmt.Sprintf("if %s.Active == %d { ", alias, s.Number))
+			r.from(at)
+			r.write(text[at:s.mutant.Start] + s.mutant.Replacement + text[s.mutant.End:s.statement.End] + "\n} else ")
+		}
+		r.write("{ ")
+		statement := inPlace[at][0].statement
+		offsets, done = r.statements(u, statement, offsets, inPlace), statement.End
+		r.write(" }")
+	}
+	r.write(text[done:part.End])
+	return offsets
 }
 
 // function makes each copy a literal with the same parameters and results, so that all scopes are as they were.
@@ -145,7 +235,7 @@ func (r *Rendering) function(u *unit) {
 	if shadowsItsTypes(u.function) {
 		signature, call = strings.Replace(signature, strings.Join(parameters, ", "), "", 1), strings.Replace(call, strings.Join(arguments, ", "), "", 1)
 	}
-	r.write(fmt.Sprintf("{ %s.Hit(%d); ", alias, u.entry))
+	r.write("{ " + u.hit())
 	r.cases(u, signature, call)
 	r.probed(u, u.start+len("{"))
 }
@@ -179,15 +269,15 @@ func shadowsItsTypes(function *ast.FuncDecl) (shadows bool) {
 
 func (r *Rendering) value(u *unit) {
 	if u.valueType != nil {
-		r.write(fmt.Sprintf("func() %s { %s.Hit(%d); ", r.file.text(u.valueType), alias, u.entry))
+		r.write("func() " + r.file.text(u.valueType) + " { " + u.hit())
 		r.cases(u, "return ", "")
 		r.write("return ")
 		r.probed(u, u.start)
 		r.write(" }()")
 	} else {
-		r.write(fmt.Sprintf("%s.Swap(%d, ", alias, u.entry))
+		r.write(alias + ".Swap(")
 		r.probed(u, u.start)
-		r.write(", func() (interface{}, bool) { ")
+		r.write(", func() (interface{}, bool) { " + u.hit())
 		r.cases(u, "return ", ", true")
 		r.write("return nil, false })")
 	}

@@ -24,6 +24,7 @@ func (p *Program) AddState(name, text string) {
 	file, err := gosyntax.Parse(set, name, text)
 	// What the parser could not read may do anything.
 	p.MayBypass = p.MayBypass || err != nil || bypass.MatchString(text)
+	p.movesLines = p.movesLines || lineDirective.MatchString(text)
 	if strings.HasSuffix(name, "_test.go") && goTool.MatchString(text) {
 		p.MayBypass, p.Builders[path.Dir(name)] = true, true
 	}

@@ -19,6 +19,9 @@ var WatchRuntime []byte
 // WatchFolder is that package's place in a module.
 const WatchFolder = "mutboxwatch"
 
+// watchAlias is its name in a test file.
+const watchAlias = "_mutboxwatch"
+
 // testName matches the functions that go test runs.
 var testName = regexp.MustCompile(`^(Test|Fuzz|Example)(\P{Ll}|$)`)
 
@@ -36,7 +39,7 @@ func Watched(name, text, runtime string) []byte {
 		out.WriteString(text[done:set.File(from).Offset(from)] + with)
 		done = set.File(to).Offset(to)
 	}
-	replace(syntax.Name.End(), syntax.Name.End(), fmt.Sprintf("; import %s %q", alias, runtime))
+	replace(syntax.Name.End(), syntax.Name.End(), fmt.Sprintf("; import %s %q", watchAlias, runtime))
 	for _, declaration := range syntax.Decls {
 		test, isFunction := declaration.(*ast.FuncDecl)
 		if !isFunction || test.Recv != nil || test.Body == nil || !testName.MatchString(test.Name.Name) {
@@ -45,15 +48,15 @@ func Watched(name, text, runtime string) []byte {
 		var call string
 		switch parameters, isExample := test.Type.Params, strings.HasPrefix(test.Name.Name, "Example"); {
 		case isExample && parameters.NumFields() == 0:
-			call = fmt.Sprintf("defer %s.Begin(%q)();", alias, test.Name.Name)
+			call = fmt.Sprintf("defer %s.Begin(%q)();", watchAlias, test.Name.Name)
 		case !isExample && parameters.NumFields() == 1 && isTestHandle(parameters.List[0].Type):
-			handle, field := alias+"T", parameters.List[0]
+			handle, field := watchAlias+"T", parameters.List[0]
 			if len(field.Names) > 0 && field.Names[0].Name != "_" {
 				handle = field.Names[0].Name
 			} else {
 				replace(field.Pos(), field.Type.Pos(), handle+" ")
 			}
-			call = fmt.Sprintf("if %s != nil { %s.Watch(%q, %[1]s) };", handle, alias, test.Name.Name)
+			call = fmt.Sprintf("if %s != nil { %s.Watch(%q, %[1]s) };", handle, watchAlias, test.Name.Name)
 		default:
 			continue
 		}

@@ -72,7 +72,7 @@ func (s *session) inPrograms(name string) string {
 func (s *session) buildMissing() (model.Outcome, error) {
 	files := s.files
 	if s.deferred {
-		files, _ = s.render(true)
+		files, _ = s.render(goswitch.ToRun)
 	}
 	return s.build(files)
 }
@@ -94,43 +94,73 @@ func (s *session) build(files map[string][]byte) (model.Outcome, error) {
 	return s.tool(s.buildScript(), files, func([]byte) {})
 }
 
-func (s *session) render(mapped bool) (map[string][]byte, map[string]*goswitch.Rendering) {
+func (s *session) render(purpose goswitch.Purpose) (map[string][]byte, map[string]*goswitch.Rendering) {
 	files, renderings := maps.Clone(s.Extra), map[string]*goswitch.Rendering{}
 	for name, file := range s.Switches.Files {
-		renderings[name] = file.Render(mapped, s.deferred)
+		renderings[name] = file.Render(purpose, s.deferred)
 		files[name] = renderings[name].Bytes()
+		if runtime, isWatched := s.watched[name]; isWatched {
+			if text := goswitch.Watched(name, string(files[name]), runtime); text != nil {
+				files[name] = text
+			}
+		}
 	}
 	return files, renderings
 }
 
-var compilerError = regexp.MustCompile(`^(\S.*?\.go):(\d+):\d+: `)
+var compilerError = regexp.MustCompile(`^(\S.*?\.go):(\d+):\d+: (.*)`)
 
-// firstBuild takes out the mutants that the compiler rejects. The plain path will say why.
+// firstBuild takes out the mutants that the compiler rejects, and builds the test programs with the others.
 func (s *session) firstBuild() (outcome model.Outcome, err error) {
+	if outcome, err = s.compileUntilItPasses(goswitch.ToCheck, s.checkCommand()); err != nil || outcome.Kind != model.Passed {
+		return outcome, err
+	}
+	build := func() (isFinal bool) {
+		s.files, _ = s.render(goswitch.ToRun)
+		outcome, err = s.build(s.files)
+		// Only an error of the compiler is worth another try.
+		return err != nil || outcome.ExitCode <= 0
+	}
+	if build() || s.Switches.CopyWholeFunctions() && build() {
+		return outcome, err
+	}
+	// A few errors are found only as code is generated.
+	if blamed, err := s.compileUntilItPasses(goswitch.ToBlame, s.buildScript()); err != nil || blamed.Kind != model.Passed {
+		return outcome, err
+	}
+	build()
+	return outcome, err
+}
+
+// checkCommand compiles all that go test does, which includes the packages that have no tests, and links nothing.
+func (s *session) checkCommand() []string {
+	call := s.Call
+	call.BuildFlags = slices.Concat(call.BuildFlags, s.BuildFlags)
+	return call.Build()
+}
+
+func (s *session) compileUntilItPasses(purpose goswitch.Purpose, argv []string) (outcome model.Outcome, err error) {
 	for range maxBuilds {
-		s.files, _ = s.render(true)
-		if outcome, err = s.build(s.files); err != nil || outcome.Kind == model.Passed {
-			return outcome, err
-		}
-		files, renderings := s.render(false)
-		rejected := false
-		_, err = s.tool(s.buildScript(), files, func(line []byte) {
-			if match := compilerError.FindSubmatch(line); match != nil {
-				name := string(match[1])
-				if relative, inside := strings.CutPrefix(name, s.box.Paths().Root+"/"); inside {
-					name = relative
-				} else {
-					name = path.Join(s.Dir, name)
-				}
-				if number, _ := strconv.Atoi(string(match[2])); renderings[name] != nil {
-					renderings[name].Reject(number)
-					rejected = true
-				}
-			}
-		})
-		if err != nil || !rejected {
+		files, renderings := s.render(purpose)
+		var rejected []goswitch.Error
+		outcome, err = s.tool(argv, files, func(line []byte) { rejected = append(rejected, s.errorIn(line)...) })
+		if err != nil || outcome.Kind == model.Passed || !s.Switches.Blame(renderings, rejected) {
 			break
 		}
 	}
 	return outcome, err
+}
+
+// errorIn returns the compiler's error that a line holds, if it holds one.
+func (s *session) errorIn(line []byte) []goswitch.Error {
+	match := compilerError.FindStringSubmatch(string(line))
+	if match == nil {
+		return nil
+	}
+	name, inside := strings.CutPrefix(match[1], s.box.Paths().Root+"/")
+	if !inside {
+		name = path.Join(s.Dir, name)
+	}
+	number, _ := strconv.Atoi(match[2])
+	return []goswitch.Error{{File: name, Line: number, Message: match[3]}}
 }

@@ -15,12 +15,14 @@ import (
 
 // watchTests instruments the tests of the packages that will run. Any other file that is named like a test may be data.
 func (r *Runner) watchTests() {
+	r.watched = map[string]string{}
 	for _, p := range r.packages {
 		for _, name := range r.testFiles[p.dir] {
 			dir := r.tree.Nearest(p.dir, "go.mod")
 			module := modfile.ModulePath([]byte(r.tree.Text(dir, "go.mod")))
 			if text := goswitch.Watched(name, r.tree.Text(name), module+"/"+goswitch.WatchFolder); module != "" && text != nil {
 				r.Extra[name], r.Extra[path.Join(dir, goswitch.WatchFolder, "watch.go")] = text, goswitch.WatchRuntime
+				r.watched[name] = module + "/" + goswitch.WatchFolder
 			}
 		}
 	}

@@ -22,7 +22,9 @@ func (s *session) survey() (all model.Outcome, err error) {
 		if all, err = s.list(); err == nil && all.Kind == model.Passed {
 			s.watchTests()
 			s.Switches.Settle(s.plan.Settled)
-			all, err = s.firstBuild()
+			if err = s.unswitchForDependencies(); err == nil {
+				all, err = s.firstBuild()
+			}
 		}
 		if err != nil || all.Kind != model.Passed {
 			s.files = nil
@@ -104,21 +106,23 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 
 // checkCopies finds the functions whose tests can tell a copy from the original, as by the depth of the stack.
 func (s *session) checkCopies(st start, usual model.Outcome, traces map[string]model.Trace) error {
-	copying := *s
-	copying.mutant = goswitch.Copies
-	copied, err := copying.run(st)
-	if err != nil || copied.Kind == model.Passed {
-		return err
-	}
-	noticed := map[model.Probe]bool{}
-	for _, result := range usual.Results {
-		if endsOtherwise(result, copied) {
-			for _, probe := range traces[result.Test].Probes {
-				noticed[probe] = true
+	for _, copies := range []int{goswitch.AllCopies, goswitch.Copies} {
+		copying := *s
+		copying.mutant = copies
+		copied, err := copying.run(st)
+		if err != nil || copied.Kind == model.Passed {
+			return err
+		}
+		noticed := map[model.Probe]bool{}
+		for _, result := range usual.Results {
+			if endsOtherwise(result, copied) {
+				for _, probe := range traces[result.Test].Probes {
+					noticed[probe] = true
+				}
 			}
 		}
+		s.Switches.Unswitch(noticed, copies)
 	}
-	s.Switches.Unswitch(noticed)
 	return nil
 }
 
@@ -141,7 +145,7 @@ func (codeMap) Refusal() error { return nil }
 
 func (c codeMap) Site(m *model.Mutant) model.Site {
 	s := c.switches.Switch(m.ID)
-	site := model.Site{Unswitchable: s.Number == 0, Untraced: s.Probe < 0, Unproven: c.switches.MayBypass, WholeIsCheap: c.cheap && !c.switches.MayBypass}
+	site := model.Site{Rejection: s.Rejection, Unswitchable: s.Number == 0, Untraced: s.Probe < 0, Unproven: c.switches.MayBypass, WholeIsCheap: c.cheap && !c.switches.MayBypass}
 	if len(c.sourceUsers) > 0 {
 		site.Exposed, site.ExposedTo, site.Untraced = true, c.sourceUsers, true
 	}

@@ -32,8 +32,10 @@ type Runner struct {
 
 	// The traced baseline sets these, before any other switched plan.
 	packages []*testProgram
-	files    map[string][]byte
-	calls    *callMap
+	// watched has the import path of the package that watches the tests, by the names of their files.
+	watched map[string]string
+	files   map[string][]byte
+	calls   *callMap
 }
 
 // A testProgram is the test binary of one package.
@@ -81,6 +83,7 @@ func New(s *lang.Suite) lang.Runner {
 			r.testFiles[path.Dir(name)] = append(r.testFiles[path.Dir(name)], name)
 		}
 	}
+	r.Switches.AddConstants(describeFiles(tree, ownFiles))
 	return r
 }
 
@@ -90,8 +93,8 @@ func (r *Runner) addSwitch(tree *project.Tree, dir string) string {
 	if err != nil || file.Module == nil {
 		return ""
 	}
-	// -e lists every error. The switch needs generics, which change nothing for older code.
-	flags := "-gcflags=" + file.Module.Mod.Path + "/...=-e"
+	// -e lists every error, and the linker would drop the debug information. The switch needs generics, which change nothing for older code.
+	flags := "-gcflags=" + file.Module.Mod.Path + "/...=-e -dwarf=false"
 	if file.Go == nil || version.Compare("go"+file.Go.Version, "go1.18") < 0 {
 		flags += " -lang=go1.18"
 	}
@@ -131,7 +134,8 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 		hits = append(hits, outcome.Load...)
 		return outcome, err
 	})
-	if plan.Calls && plan.Mutant != nil {
+	// An edit to any function may keep a constant's mutant from compiling, so its verdict rests on more than its calls.
+	if plan.Calls && plan.Mutant != nil && !r.Switches.Switch(plan.Mutant.ID).IsOfAConstant() {
 		outcome.Calls = r.calls.of(hits, nil)
 	}
 	return outcome, err

@@ -87,7 +87,7 @@ func (g *fakeGo) runTests(job sandbox.Job) (exitCode int, probes []byte) {
 		}
 		own, status := g.runner.Switches.Switch(g.mutants[name].ID), "PASS"
 		probes[own.Probe], probes[own.Entry] = 1, 1
-		isBuiltIn := strings.Contains(g.built[path.Dir(job.Program.Argv[0])], fmt.Sprintf("case %d:", own.Number))
+		isBuiltIn := strings.Contains(g.built[path.Dir(job.Program.Argv[0])], fmt.Sprintf("Active == %d {", own.Number))
 		if isBuiltIn && slices.Contains(job.Program.Env, "MUTBOX_MUTANT="+strconv.Itoa(own.Number)) || name == g.readsSource && job.Files["shop.go"] != nil {
 			status, exitCode = "FAIL", 1
 		}

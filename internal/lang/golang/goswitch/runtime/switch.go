@@ -25,11 +25,8 @@ const (
 
 var shared = findShared()
 
-// Active is the number of the mutant that is on, or Copies, or 0.
+// Active is the number of the mutant that is on, or 0. Below 0, each function runs its unchanged copy.
 var Active = setting("MUTBOX_MUTANT", mutantAt)
-
-// Copies runs an unchanged copy of each function, which shows the tests that notice a frame more.
-const Copies = -1
 
 var hits = share(setting("MUTBOX_TRACE", probesAt))
 
@@ -85,8 +82,7 @@ func Hit(probe int) {
 }
 
 // Swap returns a variable's first value, or what mutated gives for it.
-func Swap[T any](probe int, original T, mutated func() (any, bool)) T {
-	Hit(probe)
+func Swap[T any](original T, mutated func() (any, bool)) T {
 	value, on := mutated()
 	if !on {
 		return original
