@@ -149,6 +149,10 @@ for (const width of [390, 640]) {
   }, { viewport: { width, height: 800 } });
 }
 
+pageTest("on a phone a long scope takes one line", "stored", "", async (page) => {
+  assert.ok((await page.locator("#scope").boundingBox()).height < 40);
+}, { viewport: { width: 390, height: 800 } });
+
 pageTest("mutants stand in highlighted source, and tell their story", "shop", "#path=src/shop/price.py", async (page) => {
   assert.deepEqual(await texts(page, ".site"), ["5000", ">=", "499", "format("]);
   assert.deepEqual(await texts(page, ".comment"), ["# Small orders pay for the parcel."]);
