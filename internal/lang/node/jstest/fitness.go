@@ -1,6 +1,7 @@
 package jstest
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -19,30 +20,30 @@ type warmPlan struct {
 	Tests               npm.Step
 }
 
-// planWarm returns nil for a plan whose tests cannot be kept warm. It adds a notice if the only reason is an unknown version.
-func planWarm(plan *npm.Plan) (serving *warmPlan, notice string) {
+// planWarm returns nil for a plan whose tests cannot be kept warm, and then says why.
+func planWarm(plan *npm.Plan) (serving *warmPlan, obstacle string) {
 	if len(plan.Tests) != 1 {
-		return nil, ""
+		return nil, fmt.Sprintf("the test command has %d test steps", len(plan.Tests))
 	}
 	serving = &warmPlan{Tests: plan.Tests[0]}
 	name := nameOf(serving.Tests)
 	if _, hasServer := warmVersions[name]; !hasServer && (name != "node" || path.Base(serving.Tests.Words[0].Value) != "node") {
-		return nil, ""
+		return nil, fmt.Sprintf("%.80q is no direct call of jest, vitest, mocha or node --test", serving.Tests)
 	}
-	notice = unknownVersion(serving.Tests, name)
+	obstacle = unknownVersion(serving.Tests, name)
 	for _, step := range plan.Build {
 		switch {
 		case step.CleansUp() && len(serving.Compilers) == 0:
 			serving.CleanUps = append(serving.CleanUps, step)
 		case nameOf(step) == "tsc" && !step.Has("-b", "--build", "-w", "--watch") && !slices.ContainsFunc(step.Words, expands):
 			serving.Compilers = append(serving.Compilers, step)
-			notice += unknownVersion(step, "typescript")
+			obstacle = cmp.Or(obstacle, unknownVersion(step, "typescript"))
 		default:
-			return nil, ""
+			return nil, fmt.Sprintf("the build step %.80q cannot be kept warm", step)
 		}
 	}
-	if notice != "" {
-		return nil, notice + "so every mutant takes the slower plain path"
+	if obstacle != "" {
+		return nil, obstacle
 	}
 	return serving, ""
 }
@@ -52,7 +53,7 @@ func expands(word npm.Word) bool { return strings.ContainsAny(word.Text, "$`*") 
 func unknownVersion(step npm.Step, name string) string {
 	known, isPackage := warmVersions[name]
 	if major := step.Major(name); isPackage && (major < known[0] || major > known[1]) {
-		return fmt.Sprintf("only %s %d to %d can be kept warm, ", name, known[0], known[1])
+		return fmt.Sprintf("only %s %d to %d can be kept warm", name, known[0], known[1])
 	}
 	return ""
 }

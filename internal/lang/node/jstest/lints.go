@@ -93,6 +93,8 @@ type coldRunner struct {
 	writesInPackages *atomic.Bool
 	tree             *project.Tree
 	steps            []npm.Step
+	// obstacle, if set, says why the tests cannot be kept warm.
+	obstacle string
 }
 
 // adapted returns a box that runs a job again if only the sandbox or a lint made it fail.
@@ -102,5 +104,9 @@ func (c coldRunner) adapted(box lang.Box) lang.Box {
 
 // Run tests a mutant even if a lint of TypeScript rejects it.
 func (c coldRunner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
-	return c.PlainRunner.Run(ctx, c.adapted(boxWithSettings{box, c.settings}), plan)
+	outcome, err := c.PlainRunner.Run(ctx, c.adapted(boxWithSettings{box, c.settings}), plan)
+	if plan.Describe {
+		outcome.Unswitchable = c.obstacle
+	}
+	return outcome, err
 }

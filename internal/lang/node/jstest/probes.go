@@ -83,8 +83,10 @@ func (p *Probes) regions(functions map[*mutators.Source][]probedFunction) (regio
 type codeMap struct {
 	*Probes
 	isolated, wholeIsCheap, wholeOnly bool
-	// inServer says that the tests run in the process that outlives them, where an earlier run may stand in for a mutant.
-	inServer bool
+	// mayInherit says that an earlier run in the same process may stand in for a mutant.
+	mayInherit bool
+	// typed has the functions of each source, if a tool checks types as it loads a file. It may not check the importers again.
+	typed map[*mutators.Source][]probedFunction
 	// load has the probes that ran outside the test files.
 	load []model.Probe
 }
@@ -105,8 +107,9 @@ func (c codeMap) Site(m *model.Mutant) model.Site {
 	probe := model.Probe(file.first + at)
 	// A file that the framework itself loads, as for a global set-up, stays as it was first seen.
 	_, stays := slices.BinarySearch(c.load, model.Probe(file.first+len(file.spans)))
+	mayBreakTypes := c.typed != nil && m.Source.Language == mutators.TypeScript && !keepsTypes(m, c.typed[m.Source])
 	return model.Site{
 		Runs: []model.Span{{First: probe, Last: probe}}, Unswitchable: c.isolated && stays || !file.showsLoad,
-		Unproven: c.inServer, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
+		Unproven: c.mayInherit || mayBreakTypes, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
 	}
 }

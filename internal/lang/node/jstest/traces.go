@@ -17,6 +17,7 @@ type traces struct {
 	probes map[string][]model.Probe
 	// calls has the probes of functions that ran.
 	calls       []int
+	staying     residue
 	left        leftover.Findings
 	slowest     parts
 	done, spent bool
@@ -33,6 +34,7 @@ func readTraces(report []byte) traces {
 			Probes            []model.Probe
 			Calls             []int
 			Left, Unsure      []string
+			Staying           *residue
 			Took, Own         time.Duration
 		}
 		if json.Unmarshal(line, &e) != nil {
@@ -42,7 +44,9 @@ func readTraces(report []byte) traces {
 		if len(e.Probes) > 0 {
 			t.probes[id] = append(t.probes[id], e.Probes...)
 		}
-		t.calls = append(t.calls, e.Calls...)
+		if t.calls = append(t.calls, e.Calls...); e.Staying != nil {
+			t.staying = *e.Staying
+		}
 		t.left.Add(id, e.Left...)
 		t.left.Doubt(e.Unsure...)
 		t.left.Took += e.Own

@@ -24,7 +24,10 @@ type Runner struct {
 	Probes *Probes
 	// sharesLibraries says that the project's code uses libraries which stay loaded from one run to the next.
 	sharesLibraries bool
+	containment     containment
 	calls           *callMap
+	passed          passedFiles
+	quick           quickTests
 	// shunsProbes says that the suite has failed with those of calls, as one may that checks its own sources.
 	shunsProbes bool
 
@@ -33,6 +36,7 @@ type Runner struct {
 	deep    bool
 	// afterLeaver has the tests for which their own file does not stand for all that comes before them.
 	afterLeaver map[string]bool
+	staying     residue
 }
 
 // New serves any plan. It keeps the framework loaded where it can, and otherwise starts it anew for each mutant.
@@ -41,16 +45,16 @@ func New(plan *npm.Plan) lang.NewRunner {
 		env := s.Plain.Env
 		s.Plain.Env = func(box lang.Box) lang.Env { return env(box).WithDefaults([]string{ignoredByTSNode}) }
 		s.Units = unitsOf(s.Project.Tree, plan)
-		serving, notice := planWarm(plan)
-		if notice != "" {
-			s.Notices = append(s.Notices, notice)
-		}
-		cold := coldRunner{s.Plain, bunSettingsWithoutFloors(s.Project.Tree), &atomic.Bool{}, s.Project.Tree, plan.Tests}
+		serving, obstacle := planWarm(plan)
+		cold := coldRunner{s.Plain, bunSettingsWithoutFloors(s.Project.Tree), &atomic.Bool{}, s.Project.Tree, plan.Tests, obstacle}
 		if serving == nil {
 			return cold
 		}
 		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets)}
 		runner.sharesLibraries = !runner.isolates() && importsLibraries(s.Project.Tree, s.Dir)
+		if runner.runsInServer() {
+			runner.containment = findContainment(s.Project.Tree)
+		}
 		runner.calls = newCallMap(s.Project.Tree, s.Targets, runner.isolates())
 		runner.calls.locate(runner.Probes)
 		s.Units.Regions = func() []model.Region { return runner.Probes.regions(runner.calls.functions) }
@@ -66,6 +70,9 @@ func (r *Runner) Abilities() model.Abilities {
 
 // isolates reports whether the framework gives each test file a world of its own. A file then runs from its start.
 func (r *Runner) isolates() bool { return nameOf(r.Tests) != "mocha" }
+
+// runsInServer reports whether the tests run in the process that outlives them.
+func (r *Runner) runsInServer() bool { return !r.isolates() || nameOf(r.Tests) == "jest" }
 
 // Run hands each part of a switched plan to the server.
 func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
@@ -92,7 +99,14 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 		files = r.Probes.files
 	}
 	outcome, err := lang.RunAll(plan, r.requests(plan), func(asked request) (model.Outcome, error) {
+		if r.isolates() && len(r.afterLeaver) == 0 && plan.Mutant != nil && !plan.KeepGoing {
+			return r.passed.of(box.Worker(), plan.Mutant).run(asked, plan.Tests == nil, func(rest request) (model.Outcome, error) { return r.serve(ctx, box, plan, rest, files) })
+		}
 		outcome, err := r.serve(ctx, box, plan, asked, files)
+		// Tidy says that the tests share state outside the sandbox, where further runs could do harm.
+		if err == nil && plan.Mutant == nil && asked.Again > 0 && outcome.Kind == model.Passed && !plan.Trace && !plan.Tidy {
+			return r.withRepeats(ctx, box, plan, asked, outcome)
+		}
 		// A plan that keeps going only gathers more about a kill, and needs no control.
 		if err != nil || plan.Mutant == nil || outcome.Kind != model.Failed || r.isolates() || plan.KeepGoing {
 			return outcome, err
@@ -125,7 +139,13 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 
 // survey times the suite once the server is warm, to learn how best to spend a mutant's time.
 func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, traced model.Outcome) (model.Map, error) {
-	found := codeMap{Probes: r.Probes, isolated: r.isolates(), inServer: !r.isolates() || nameOf(r.Tests) == "jest", load: traced.Load}
+	found := codeMap{Probes: r.Probes, isolated: r.isolates(), load: traced.Load}
+	isContained := r.containment.holdsBeside(r.staying)
+	// Mocha's libraries load anew only in a deep run.
+	found.mayInherit = r.runsInServer() && (!isContained || !found.isolated)
+	if r.runsInServer() && (r.Tests.HasProgram("ts-jest") || r.Tests.HasProgram("ts-node")) {
+		found.typed = r.calls.functions
+	}
 	files := map[string]bool{}
 	for _, test := range traced.Tests {
 		files[test.File] = true
@@ -149,7 +169,9 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 		found.wholeIsCheap = whole.CPU < limit
 	}
 	r.deep = asked.Deep && found.wholeIsCheap
-	found.wholeOnly = r.deep
+	if found.wholeOnly = r.deep; r.deep {
+		found.mayInherit = !isContained
+	}
 	return found, nil
 }
 
@@ -199,9 +221,12 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 		outcome.Calls = r.calls.ofMutant(plan.Mutant, outcome, traced.calls)
 	}
 	if plan.Describe {
-		r.slowest, outcome.Tests = traced.slowest, runReport.Tests
+		r.slowest, r.staying, outcome.Tests = traced.slowest, traced.staying, runReport.Tests
 		r.afterLeaver = afterLeavers(outcome.Tests, outcome.Traces)
 		traced.left.Discount(&outcome)
+		if nameOf(r.Tests) == "vitest" {
+			r.quick.learn(runReport.Tests, runReport.Results)
+		}
 	}
 	return outcome, nil
 }

@@ -3,6 +3,7 @@
 
 const { builtinModules } = require("node:module");
 const { isDeepStrictEqual } = require("node:util");
+const { runInNewContext } = require("node:vm");
 
 // Tests replace timers.
 const { setImmediate: nextTurn } = require("node:timers/promises");
@@ -27,12 +28,26 @@ const [clearMarks, clearMeasures] = [performance.clearMarks.bind(performance), p
 /** @returns {object[]} */
 const nodeModules = () => builtinModules.filter((name) => !UNWATCHED.test(name) && !name.includes(":")).map((name) => require(name));
 
+/** The globals of the language, which each context has anew, and those that Node.js adds, which jest lends to each. */
+const LANGUAGE = Object.getOwnPropertyNames(runInNewContext("globalThis"));
+const LENT = Object.getOwnPropertyNames(globalThis).filter((key) => !LANGUAGE.includes(key));
+
+/**
+ * Returns the built-in objects of these names, with their prototypes.
+ * @param {string[]} names
+ * @returns {object[]}
+ */
+function builtIns(names) {
+  const values = names.filter((name) => !UNREAD.includes(name)).map((name) => Reflect.get(globalThis, name));
+  return values.flatMap((value) => [value, value?.prototype]).filter((value) => Object(value) === value && !UNWATCHED_OBJECTS.includes(value));
+}
+
 /** @returns {object[]} */
 function globals() {
   // Some set others when they are first read.
   for (const key of ownKeys(globalThis)) if (!UNREAD.includes(key)) Reflect.get(globalThis, key);
-  const classes = [Object, Array, String, Number, Function, Promise, RegExp, Date, Map, Set, Error];
-  return [globalThis, Math, JSON, console, ...classes, ...classes.map((made) => made.prototype)];
+  const unnamed = [Uint8Array, Uint8Array.prototype, Object.getPrototypeOf([].values())].map((object) => Object.getPrototypeOf(object));
+  return [globalThis, ...builtIns(LANGUAGE), ...unnamed];
 }
 
 /**
@@ -106,7 +121,7 @@ function remember(withGlobals) {
   const [folder, write, mask] = [process.cwd(), process.stdout.write, process.umask()];
   const keysOf = withGlobals ? ownKeys : Object.getOwnPropertyNames;
   const modules = nodeModules();
-  const objects = [...new Set([...(withGlobals ? globals() : []), process.env, ...withInner(modules, DEPTH)])];
+  const objects = [...new Set([...(withGlobals ? globals() : []), ...builtIns(LENT), process.env, ...withInner(modules, DEPTH)])];
   const before = objects.map((object) => ({ object, had: new Set(keysOf(object)) }));
   const pieces = [
     ...before.flatMap(({ object, had }) => [...had].map((key) => member(object, key, getOwnPropertyDescriptor(object, key)))),

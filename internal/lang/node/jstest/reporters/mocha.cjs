@@ -1,6 +1,7 @@
 "use strict";
 
 const { begin, emit } = require("./channel.cjs");
+const { messageOf } = require("./lazy-diffs.cjs");
 const left = require("./left.cjs");
 const { enter, isServed } = require("./tracing.cjs");
 
@@ -30,7 +31,7 @@ module.exports = class MochaReporter {
     runner.on("pending", (test) => emit("skipped", about(test)));
     runner.on("fail", (test, error) => {
       if (!isServed()) console.error(`failed: ${test.fullTitle()}\n${error?.stack ?? error}\n`);
-      emit(test.type === "test" ? "failed" : "fault", { ...about(test), message: error?.message ?? error });
+      emit(test.type === "test" ? "failed" : "fault", { ...about(test), message: messageOf(error) });
     });
   }
 };

@@ -19,6 +19,7 @@ function watch() {
   const goes = (/** @type {string} */ file, /** @type {boolean} */ deep) => isOwn(file) || (deep && !staying.has(file));
 
   return {
+    stayingPackages: () => [...new Set([...staying].flatMap((file) => /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file)?.[1] ?? []))],
     /** @param {boolean} deep */
     forget(deep) {
       runs.fill(runs[0] + 1, 0, deep ? 2 : 1);

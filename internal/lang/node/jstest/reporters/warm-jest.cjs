@@ -7,6 +7,7 @@ const { dirname, join, resolve } = require("node:path");
 
 const { root } = require("./channel.cjs");
 const circus = require("./circus.cjs");
+const memos = require("./jest-memos.cjs");
 const { remember, watchHandles } = require("./leftovers.cjs");
 
 /** @param {string[]} args */
@@ -18,7 +19,9 @@ module.exports = async (args) => {
   const home = ["index.js", "run.js", "cli/index.js"].find((name) => existsSync(join(cli, name)) && require(join(cli, name)).buildArgv);
   const argv = await require(join(cli, home ?? "index.js")).buildArgv(args);
   const { runCLI } = fromJest("@jest/core");
-  circus.watch(createRequire(createRequire(fromJest.resolve("@jest/core")).resolve("jest-config")));
+  const fromCore = createRequire(fromJest.resolve("@jest/core"));
+  circus.watch(createRequire(fromCore.resolve("jest-config")));
+  memos.keep(fromCore);
   const projects = argv.projects ?? [process.cwd()];
   const passes = async (/** @type {object} */ more) => Boolean((await runCLI({ ...argv, ...more }, projects)).results.success);
   // Opening these is no test's doing.

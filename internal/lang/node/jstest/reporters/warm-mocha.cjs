@@ -6,7 +6,8 @@ const { createRequire } = require("node:module");
 const { dirname, join, resolve } = require("node:path");
 const { pathToFileURL } = require("node:url");
 
-const { emit, fromRoot } = require("./channel.cjs");
+const { append, emit, fromRoot } = require("./channel.cjs");
+const lazyDiffs = require("./lazy-diffs.cjs");
 const { remember, watchHandles } = require("./leftovers.cjs");
 const { isOwn, watch } = require("./reloading.cjs");
 
@@ -98,10 +99,13 @@ async function madeByEachLoad(changes, load) {
 
 /** @param {string[]} args */
 module.exports = async (args) => {
+  lazyDiffs.install();
   const exported = fromProject("mocha");
   const Mocha = exported.default ?? exported;
   const atStart = remember(true);
+  const builtIn = Object.getOwnPropertyNames(globalThis);
   const { options, files: named } = await configure(Mocha, args);
+  const stayingGlobals = Object.getOwnPropertyNames(globalThis).filter((name) => !builtIn.includes(name));
   const files = named.map((file) => resolve(file));
   const plugins = [options.globalSetup, options.globalTeardown, ...Object.values(options.rootHooks ?? {})];
   if (options.parallel || options.delay || plugins.flat().some(Boolean)) throw new Error("mocha has root hooks, global fixtures or --parallel");
@@ -137,6 +141,7 @@ module.exports = async (args) => {
   return {
     /** @param {import("./server.cjs").Request} request */
     async run(request) {
+      if (request.watch) append({ event: "staying", staying: { packages: modules.stayingPackages(), globals: stayingGlobals } });
       if (request.deep !== wasDeep) (request.deep ? toBare : toLoaded)();
       let mocha;
       try {

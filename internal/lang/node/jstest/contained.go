@@ -1,0 +1,143 @@
+package jstest
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mutbox/internal/model"
+	"mutbox/internal/project"
+	"mutbox/mutators"
+)
+
+// Jest and mocha run the tests in a process that outlives them, where what an earlier run has left may stand in for a
+// statement that a mutant removes. So a survivor needs runs from cold, unless the project is contained: its files can
+// reach nothing but what the server loads anew or puts back.
+
+var (
+	// anyImport matches an import, and has its specifier.
+	anyImport = regexp.MustCompile(`(?:\b(?:require(?:Actual)?|import)\s*\(\s*|\b(?:import|from)\s*)["']([^"'\s]+)["']`)
+	// opaque matches the means to load code that anyImport cannot see, and names of the process and of addons.
+	opaque = regexp.MustCompile(`(?m)\b(require|import)\s*\(\s*([^"'\s]|["'][^"'\n]*["']\s*[^)\s])|=\s*require\s*([;,]|$)|\b(createRequire|eval)\b|\bFunction\(|` +
+		`\bprocess\s*([^\w\s]|$)|\.node["']|\.unref\b|\brequire\.(extensions|cache)\b|\bmodule\.(constructor|require)\b`)
+	// heldObject matches a name whose value is passed on or has a member used, and which is no member itself.
+	heldObject = regexp.MustCompile(`(?:^|[^.\w$]|\b(?:global|globalThis)\.)([A-Za-z_$][\w$]*)[.,;)\[]`)
+	// harmlessUse matches the uses of the process that leave nothing, or only what the server puts back.
+	harmlessUse = regexp.MustCompile(`\bprocess\.(env\b|(cwd|nextTick|hrtime|cpuUsage)\()|\btypeof process\b`)
+	// registeredSymbol matches the usual key under which code hides state on one of Node's modules.
+	registeredSymbol = regexp.MustCompile(`\bSymbol\.for\b`)
+	// mayBeLoaded matches the files, besides the production code, that a framework may load without an import.
+	mayBeLoaded = regexp.MustCompile(`(?i)test|spec|mock|fixture|setup|support|helper|environment`)
+)
+
+// The first of Node's modules only compute. The second also start work that may end after a run, if production code forgets to wait.
+var (
+	pureModules  = strings.Fields("assert buffer events path querystring stream string_decoder url util")
+	testsModules = strings.Fields("crypto fs os test timers zlib")
+)
+
+// statefulModules has the rest of Node's modules.
+var statefulModules = strings.Fields(`async_hooks child_process cluster console constants dgram diagnostics_channel dns domain http http2 https
+	inspector module net perf_hooks process punycode readline repl sea sqlite sys tls trace_events tty v8 vm wasi worker_threads`)
+
+// A containment says whether a project's files are contained, as long as the packages that its tests import load anew.
+type containment struct {
+	holds bool
+	// packages are those that the files import, and objects the names in them that may be a library's globals.
+	packages, objects map[string]bool
+}
+
+// A residue is what mocha's server never loads anew: some packages, and the globals that they have set.
+type residue struct{ Packages, Globals []string }
+
+// findContainment reads the production code, the tests, and all that they import by a path.
+func findContainment(tree *project.Tree) containment {
+	byStem, packages, objects := map[string][]string{}, map[string]bool{}, map[string]bool{}
+	var open []string
+	for _, name := range tree.SourceFiles {
+		if kind, _ := mutators.LanguageOf(name); kind != mutators.JavaScript && kind != mutators.TypeScript {
+			continue
+		}
+		if _, isCode := slices.BinarySearch(tree.Code, name); isCode || mayBeLoaded.MatchString(name) {
+			open = append(open, name)
+		} else {
+			byStem[stemOf(name)] = append(byStem[stemOf(name)], name)
+		}
+	}
+	usesModules, usesSymbols := false, false
+	for ; len(open) > 0; open = open[1:] {
+		_, isCode := slices.BinarySearch(tree.Code, open[0])
+		text := harmlessUse.ReplaceAllString(tree.Text(open[0]), "")
+		if opaque.MatchString(text) {
+			return containment{}
+		}
+		usesSymbols = usesSymbols || registeredSymbol.MatchString(text)
+		for _, match := range heldObject.FindAllStringSubmatch(strings.NewReplacer("(", "( ", ",", ", ").Replace(text), -1) {
+			objects[match[1]] = true
+		}
+		for _, match := range anyImport.FindAllStringSubmatch(text, -1) {
+			switch name := packageOf(match[1]); {
+			case strings.HasPrefix(name, "."):
+				stem := stemOf(path.Join(path.Dir(open[0]), match[1]))
+				open = append(open, byStem[stem]...)
+				delete(byStem, stem)
+			case slices.Contains(pureModules, name) || !isCode && slices.Contains(testsModules, name):
+				usesModules = true
+			case isCode || slices.Contains(statefulModules, name) || strings.HasPrefix(match[1], "node:"):
+				return containment{}
+			default:
+				packages[name] = true
+			}
+		}
+	}
+	return containment{!usesModules || !usesSymbols, packages, objects}
+}
+
+// packageOf returns the name of the package or of Node's module in a specifier. That of a path starts with a dot.
+func packageOf(specifier string) string {
+	parts := strings.Split(strings.TrimPrefix(specifier, "node:"), "/")
+	if strings.HasPrefix(specifier, "@") && len(parts) > 1 {
+		return parts[0] + "/" + parts[1]
+	}
+	return parts[0]
+}
+
+// stemOf returns what all the paths by which a file can be imported have in common.
+func stemOf(name string) string {
+	if kind, _ := mutators.LanguageOf(name); kind == mutators.JavaScript || kind == mutators.TypeScript {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	if path.Base(name) == "index" {
+		return path.Dir(name)
+	}
+	return name
+}
+
+// holdsBeside reports whether the project is contained although some libraries stay loaded. It must not hand them anything.
+func (c containment) holdsBeside(staying residue) bool {
+	return c.holds && !slices.ContainsFunc(staying.Packages, func(name string) bool { return name != "mocha" && c.packages[name] }) &&
+		!slices.ContainsFunc(staying.Globals, func(name string) bool { return c.objects[name] })
+}
+
+// keepsTypes reports whether a mutant is in a function that declares its result, and so changes no type that another file sees.
+func keepsTypes(m *model.Mutant, functions []probedFunction) bool {
+	return slices.ContainsFunc(functions, func(f probedFunction) bool {
+		return f.Body <= m.Start && m.End <= f.End && declaresResult(m.Source.Text[f.Start:f.Body])
+	})
+}
+
+// declaresResult reports whether a colon follows the parameters in a function's head.
+func declaresResult(head string) bool {
+	depth := 0
+	for i, char := range head {
+		if strings.ContainsRune("([{", char) {
+			depth++
+		} else if strings.ContainsRune(")]}", char) {
+			if depth--; depth == 0 && char == ')' && strings.HasPrefix(strings.TrimSpace(head[i+1:]), ":") {
+				return true
+			}
+		}
+	}
+	return false
+}

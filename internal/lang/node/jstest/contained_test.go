@@ -1,0 +1,54 @@
+package jstest
+
+import (
+	"testing"
+
+	"mutbox/internal/lang/langtest"
+	"mutbox/internal/project"
+)
+
+func TestOnlyAContainedProjectDoesWithoutColdRuns(t *testing.T) {
+	staying := residue{Packages: []string{"mocha", "should"}, Globals: []string{"should"}}
+	for name, c := range map[string]struct {
+		code, test, other string
+		want              bool
+	}{
+		"plain code":                 {code: "exports.f = (a) => a + 1;", test: `require("chai"); require("node:fs"); it("should add", () => f(1).should.eql(2));`, want: true},
+		"a variable":                 {code: `if (typeof process !== "undefined" && process.env.DEBUG) require("util");`, want: true},
+		"prose":                      {code: "// We process each item.\n", want: true},
+		"a tool that no one imports": {other: "process.exit(1);", want: true},
+		"a listener":                 {code: `process.on("x", f);`},
+		"a patched function":         {code: "process.cwd = f;"},
+		"the process in a test":      {test: "install(process);"},
+		"a library":                  {code: `import x from "@a/b/c";`},
+		"files":                      {code: `const fs = require("node:fs/promises");`},
+		"a server in a test":         {test: `import "http";`},
+		"an unknown module":          {test: `require("node:later");`},
+		"a computed import":          {code: `require("./" + name);`},
+		"a hook on require":          {code: `require.extensions[".x"] = f;`},
+		"a symbol on a module":       {code: `require("util")[Symbol.for("x")] = 1;`},
+		"an imported tool":           {test: `require("../tools");`, other: "process.title = 'x';"},
+		"a package that stays":       {test: `require("should/as-function").use(f);`},
+		"a global that stays":        {test: "plugin(should);"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := map[string]string{"src/a.js": c.code, "test/a.js": c.test, "tools/index.js": c.other}
+			tree := &project.Tree{Root: langtest.Plant(t, "", files).Root, Code: []string{"src/a.js"}, SourceFiles: []string{"src/a.js", "test/a.js", "tools/index.js"}}
+			tree.Files = tree.SourceFiles
+			if got := findContainment(tree).holdsBeside(staying); got != c.want {
+				t.Errorf("contained = %v", got)
+			}
+		})
+	}
+}
+
+func TestAHeadDeclaresItsResultOnlyAfterItsParameters(t *testing.T) {
+	for head, want := range map[string]bool{
+		"function f(a: string): number ": true, "(a)\n  : (b) => void => ": true, "@log() f(): void ": true,
+		"function f(a: { g(): void }) ": false, "f<T extends { g(): T }>(a: T) ": false, "(a = b ? g() : 1) => ": false,
+	} {
+		if got := declaresResult(head); got != want {
+			t.Errorf("declaresResult(%q) = %v", head, got)
+		}
+	}
+}
