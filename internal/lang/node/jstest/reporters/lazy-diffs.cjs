@@ -12,6 +12,8 @@ const { apply, defineProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
 /** A value is large if it would print more members than this. */
 const MAX_MEMBERS = 1000;
 const BRIEF = "Expected values to be deep-equal; they are too large to show";
+/** A comparison that fails throws this as it is. With a text for its message, it would still print the values. */
+const DIFFERENT = new Error(BRIEF);
 
 /** @type {WeakSet<object>} */
 const waiting = new WeakSet();
@@ -34,19 +36,19 @@ function areLarge(values) {
 function compareLazily(compare, self, args) {
   if (args.length !== 2) return apply(compare, self, args);
   try {
-    return apply(compare, self, [...args, BRIEF]);
-  } catch (error) {
-    if (!(error instanceof AssertionError) || error.message.split("\n")[0] !== BRIEF) throw error;
-    const { actual, expected, operator } = error;
+    return apply(compare, self, [...args, DIFFERENT]);
+  } catch (thrown) {
+    if (thrown !== DIFFERENT) throw thrown;
+    const [[actual, expected], operator] = [args, compare.name];
     const whole = () => new AssertionError({ actual, expected, operator, stackStartFn: compareLazily });
     if (!areLarge([actual, expected])) throw whole();
+    const error = Object.assign(new AssertionError({ message: BRIEF, stackStartFn: compareLazily }), { actual, expected, operator, generatedMessage: true });
     const settle = (/** @type {unknown} */ value) => {
       waiting.delete(error);
       defineProperty(error, "message", { value, writable: true, configurable: true });
       return value;
     };
     defineProperty(error, "message", { get: () => settle(whole().message), set: settle, configurable: true });
-    error.generatedMessage = true;
     waiting.add(error);
     throw error;
   }
