@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kballard/go-shellquote"
+
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/rust/rustswitch"
 	"mutbox/internal/model"
@@ -38,18 +40,30 @@ type buildFailure struct{ outcome model.Outcome }
 
 func (f buildFailure) Error() string { return f.outcome.Reason }
 
-// cargo runs cargo test on instrumented files, in a target folder of its own. It hands on each line of the output, and
-// sends the mutants whose code ran at compile time, as that of a procedural macro does, to the plain path.
-func (s *session) cargo(b *build, args []string, each func(line string)) (model.Outcome, error) {
+// A cargoCall has the arguments of one cargo test, and what takes each line of its output.
+type cargoCall struct {
+	args []string
+	each func(line string)
+}
+
+// cargo runs cargo test on instrumented files, in a target folder of its own, until a call fails. It returns how many it has
+// started. The calls share one job, since files that are laid again look edited to Cargo, which would compile them again.
+// It sends the mutants whose code ran at compile time, as that of a procedural macro does, to the plain path.
+func (s *session) cargo(b *build, calls ...cargoCall) (outcome model.Outcome, started int, err error) {
 	target := path.Join(s.inCache(switchedFolder), "target")
-	argv := []string{s.inCache(switchedFolder), s.inCache(dependenciesFolder), "cargo", "test", "--target-dir", target}
+	argv := []string{"cargo", "test", "--target-dir", target}
 	for _, setting := range []string{
 		"build.build-dir=" + strconv.Quote(target),
+		// What a round that fails has worked out is thrown away, and noting it doubles the round's time.
+		"build.incremental=false",
 		`target."cfg(all())".runner=[` + strconv.Quote(scriptIn(s.box, "capture.sh")) + "]",
 	} {
 		argv = append(argv, "--config", setting)
 	}
-	job := s.script("build.sh", append(argv, args...)...)
+	job := s.script("build.sh", s.inCache(switchedFolder), s.inCache(dependenciesFolder))
+	for _, call := range calls {
+		job.Program.Argv = append(job.Program.Argv, shellquote.Join(slices.Concat(argv, call.args)...))
+	}
 	// Each example is linked to the standard library, which is mostly debug information.
 	job.Files, job.Program.Env = b.files, withRustdocFlag(job.Program.Env, "-Cstrip=debuginfo").With("RUST_TEST_THREADS", "1")
 	// A test may find a binary through this variable. One that starts cargo would overwrite the switched build there.
@@ -60,8 +74,11 @@ func (s *session) cargo(b *build, args []string, each func(line string)) (model.
 	var log lang.Log
 	var trace traceReader
 	result, err := lang.RunByLine(s.ctx, s.box, job, func(raw []byte) {
-		if line := trimmed(raw); !trace.add(line) {
-			if each(line); !strings.HasPrefix(line, `{"reason":`) {
+		line := trimmed(raw)
+		if mark, _ := markIn(line); mark == "command" && started < len(calls) {
+			started++
+		} else if !trace.add(line) {
+			if calls[max(started-1, 0)].each(line); !strings.HasPrefix(line, `{"reason":`) {
 				log.Add(raw)
 			}
 		}
@@ -70,9 +87,9 @@ func (s *session) cargo(b *build, args []string, each func(line string)) (model.
 		s.switches.RunAtCompileTime(slices.Concat(trace.probes...))
 		b.took = sandbox.Budget{CPU: b.took.CPU + result.CPU, Wall: b.took.Wall + result.Wall}
 	}
-	outcome := lang.ByEnding(result)
+	outcome = lang.ByEnding(result)
 	outcome.Finished, outcome.Output = result.Ending == sandbox.Exited, log.Bytes()
-	return outcome, err
+	return outcome, started, err
 }
 
 // buildBudget returns the time for one call of cargo, given what the first build has taken so far. All rounds of that
@@ -98,27 +115,30 @@ func (s *session) firstBuild() (*build, error) {
 		rendering := s.switches.Render()
 		b.files = rendering.Files
 		var rejected []rustswitch.Error
-		var err error
-		outcome, err = s.cargo(b, append(s.call.Build()[2:], "--message-format=json-diagnostic-short"), func(line string) {
+		calls, captured := []cargoCall{{append(s.call.Build()[2:], "--message-format=json-diagnostic-short"), func(line string) {
 			rejected = append(rejected, s.errorIn(line, b.files)...)
-		})
-		if err != nil {
-			return nil, err
+		}}}, &capture{}
+		if s.switches.CanRun() {
+			calls = append(calls, s.capturing(captured))
 		}
-		if outcome.Kind != model.Passed {
-			if len(rejected) > 0 {
-				outcome.Message = rejected[0].Message
-			}
-			if !outcome.Finished || !rendering.Blame(rejected) {
-				break
-			}
-		} else if s.switches.Compiled() {
-			output, err := s.capture(b)
+		ended, started, err := s.cargo(b, calls...)
+		switch outcome = ended; {
+		case err != nil:
+			return nil, err
+		case started > 1:
+			err := s.finishCapture(b, captured, outcome)
 			if err != nil || !s.switches.HasRuntimeConsts() || !b.hasUncaptured(func(e ending) bool { return e.status == model.TestFailed }) {
 				return b, err
 			}
 			// That example may need a const fn at compile time.
-			s.switches.RestoreConsts(output)
+			s.switches.RestoreConsts(captured.output)
+		case outcome.Kind == model.Passed:
+			s.switches.Compiled()
+		case !outcome.Finished || !rendering.Blame(rejected):
+			if len(rejected) > 0 {
+				outcome.Message = rejected[0].Message
+			}
+			return nil, buildFailure{outcome}
 		}
 	}
 	return nil, buildFailure{outcome}
@@ -131,26 +151,32 @@ func (b *build) hasUncaptured(matches func(ending) bool) bool {
 	})
 }
 
-// capture has cargo build the examples and start every program, to learn how it does that. It returns cargo's output.
-func (s *session) capture(b *build) (output []string, err error) {
-	reader := &captureReader{}
-	outcome, err := s.cargo(b, slices.Concat([]string{"--no-fail-fast"}, s.call.Args, []string{"--"}, s.selection.whole), func(line string) {
-		reader.add(line)
-		output = append(output, line)
-	})
-	reader.endProgram()
-	b.programs = reader.programs
+// A capture is what cargo prints as it builds the examples and starts every program, which shows how it does that.
+type capture struct {
+	captureReader
+	output []string
+}
+
+func (s *session) capturing(c *capture) cargoCall {
+	return cargoCall{slices.Concat([]string{"--no-fail-fast"}, s.call.Args, []string{"--"}, s.selection.whole), func(line string) {
+		c.add(line)
+		c.output = append(c.output, line)
+	}}
+}
+
+// finishCapture gives a build its programs, and marks it as ready.
+func (s *session) finishCapture(b *build, c *capture, outcome model.Outcome) error {
+	c.endProgram()
+	b.programs = c.programs
 	b.hasUnseenExample = b.hasUncaptured(func(e ending) bool { return e.status == model.TestPassed && !e.onlyCompiles })
 	switch {
-	case err != nil:
-		return nil, err
 	case !outcome.Finished || len(b.programs) == 0:
-		return nil, buildFailure{outcome}
+		return buildFailure{outcome}
 	case slices.ContainsFunc(b.programs, func(p *program) bool { return !p.hasExamples && p.script == noScript }):
-		return nil, buildFailure{model.Outcome{Reason: "the build failed", Message: "Cargo's config names a runner for the tests"}}
+		return buildFailure{model.Outcome{Reason: "the build failed", Message: "Cargo's config names a runner for the tests"}}
 	}
-	_, err = s.box.Run(s.ctx, s.script("folders.sh", "finish-programs", s.inCache(switchedFolder)))
-	return output, err
+	_, err := s.box.Run(s.ctx, s.script("folders.sh", "finish-programs", s.inCache(switchedFolder)))
+	return err
 }
 
 // provideBuild gives a box the test programs that another has built.
@@ -163,8 +189,12 @@ func (s *session) provideBuild() error {
 		return err
 	}
 	again := &build{files: s.built.files, took: s.built.took}
-	_, err := s.capture(again)
-	return err
+	captured := &capture{}
+	outcome, _, err := s.cargo(again, s.capturing(captured))
+	if err != nil {
+		return err
+	}
+	return s.finishCapture(again, captured, outcome)
 }
 
 // unswitchable turns a buildFailure into an outcome, and returns any other error as it is. It removes what was built,

@@ -120,13 +120,14 @@ func (f *function) restore(hasCompiled bool) {
 	}
 }
 
-// Compiled is told that the last Rendering has compiled, and reports whether that one can run. If it has a const fn,
-// it has only checked the copies. The next makes that an ordinary function, which can call the switch.
-func (p *Program) Compiled() (isFinal bool) {
-	isFinal = p.constsChecked || !slices.ContainsFunc(p.functions(), (*function).isConst)
-	p.constsChecked = true
-	return isFinal
+// CanRun reports whether the next Rendering can run, if it compiles. One that has a const fn only checks the copies.
+func (p *Program) CanRun() bool {
+	return p.constsChecked || !slices.ContainsFunc(p.functions(), (*function).isConst)
 }
+
+// Compiled is told that a Rendering which cannot run has compiled. The next makes each const fn an ordinary function,
+// which can call the switch.
+func (p *Program) Compiled() { p.constsChecked = true }
 
 // HasRuntimeConsts reports whether any const fn is rendered as an ordinary function.
 func (p *Program) HasRuntimeConsts() bool {

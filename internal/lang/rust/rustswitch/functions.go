@@ -20,6 +20,8 @@ type function struct {
 	start, end int
 	// constness is the keyword of a const fn, and empty for any other.
 	constness mutators.Span
+	// inlining is its attribute that asks for that, or empty.
+	inlining mutators.Span
 	// canBeCopied is false if it returns impl Trait. Its copies would have to agree on one type, so that one could
 	// compile only thanks to another, or fail only because of it.
 	canBeCopied bool
@@ -90,6 +92,11 @@ func findFunctions(n *mutators.Node) (all []*function) {
 		return all
 	}
 	f := &function{Span: n.Span, name: n.Child("name").Text, body: body, start: body.Start + len("{"), end: body.End - len("}"), probes: map[site]model.Probe{}}
+	for attribute := n.Previous(); attribute.Is("attribute_item"); attribute = attribute.Previous() {
+		if asksToInline(attribute.Text) {
+			f.inlining = attribute.Span
+		}
+	}
 	for first := body.First(); first.Is("inner_attribute_item"); first = first.NextPart() {
 		f.start = first.End
 	}
@@ -109,6 +116,25 @@ func findFunctions(n *mutators.Node) (all []*function) {
 		}
 	}
 	return []*function{f}
+}
+
+var (
+	inlineHint  = regexp.MustCompile(`^#\[(?:inline|inline\(always\)|cfg_attr\((.*),inline(?:\(always\))?,?\))\]$`)
+	parentheses = regexp.MustCompile(`\([^()]*\)`)
+)
+
+// asksToInline reports whether that is all that an attribute says.
+func asksToInline(attribute string) bool {
+	match := inlineHint.FindStringSubmatch(strings.Join(strings.Fields(attribute), ""))
+	if match == nil {
+		return false
+	}
+	// A comma outside the condition's parentheses starts a further attribute.
+	condition := match[1]
+	for parentheses.MatchString(condition) {
+		condition = parentheses.ReplaceAllString(condition, "")
+	}
+	return !strings.Contains(condition, ",")
 }
 
 var builtInAttribute = regexp.MustCompile(`^#\[\s*(inline|cold|must_use|doc|allow|warn|deny|forbid|expect|cfg|cfg_attr|deprecated|track_caller|` +

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,8 @@ type owner struct {
 	isSignature bool
 }
 
+var inLine = regexp.MustCompile(`[^\r\n]`)
+
 // Render writes the program as it stands.
 func (p *Program) Render() *Rendering {
 	r := &Rendering{Files: map[string][]byte{}, program: p, owners: map[string][]owner{}}
@@ -47,6 +50,11 @@ func (p *Program) Render() *Rendering {
 		}
 		name, done := file.source.Path, 0
 		for _, f := range functions {
+			// An inlined function would be compiled with all its copies at each call, and so in each copy of each caller.
+			if at := f.inlining; at.End > at.Start {
+				r.write(name, file.source.Text[done:at.Start]+inLine.ReplaceAllString(at.In(file.source.Text), " "))
+				done = at.End
+			}
 			r.write(name, file.source.Text[done:f.Start])
 			r.owned(name, owner{file: file, function: f, isSignature: true}, func() { r.function(file, f) })
 			done = f.End

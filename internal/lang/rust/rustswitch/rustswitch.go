@@ -93,8 +93,8 @@ func (p *Program) Add(source *mutators.Source, mutants []mutators.Mutant) {
 		p.switches[m.ID], f.switches = s, append(f.switches, s)
 	}
 	for _, f := range functions {
-		for _, s := range f.switches {
-			if f.takesChoices() {
+		if f.takesChoices() {
+			for _, s := range f.switches {
 				s.choice, s.isChoice = choiceSite(f.body, s.mutant)
 			}
 		}

@@ -138,6 +138,19 @@ func TestEachCopyIsTheMutatedBodyAndTheSourceKeepsItsLines(t *testing.T) {
 	}
 }
 
+func TestAFunctionThatHoldsCopiesIsNotInlined(t *testing.T) {
+	for attribute, stays := range map[string]bool{
+		"#[inline]": false, "#[inline(always)]": false, "#[cfg_attr(not(any(a, b)),\r\n inline(always))]": false,
+		"#[inline(never)]": true, "#[cfg_attr(a, track_caller, inline)]": true, "#[cfg_attr(all(a), cfg(b), inline)]": true,
+	} {
+		head := "#[inline]\nfn other() {}\n" + attribute + "\n#[must_use]\n"
+		got, _, _ := strings.Cut(string(instrument(t, head+"fn f(a: u32) -> u32 { a + 1 }").Render().Files["src/lib.rs"]), "fn f")
+		if stays != (got == head) || len(got) != len(head) || strings.Count(got, "\n") != strings.Count(head, "\n") || !strings.HasPrefix(got, "#[inline]") {
+			t.Errorf("%q becomes %q", head, got)
+		}
+	}
+}
+
 func TestOnlyAnErrorOfOneCopyIsARejection(t *testing.T) {
 	type fault struct{ code, primary, related string }
 	for name, c := range map[string]struct {
@@ -187,13 +200,14 @@ func TestAConstFnIsCheckedAsOneAndStaysOneWhereItMust(t *testing.T) {
 	} {
 		p := instrument(t, sample)
 		find(t, p.Render(), "const fn early")
-		if p.Compiled() || strings.Contains(string(p.Render().Files["src/lib.rs"]), "const fn") {
+		couldRun := p.CanRun()
+		if p.Compiled(); couldRun || strings.Contains(string(p.Render().Files["src/lib.rs"]), "const fn") {
 			t.Fatal("the build that checks a const fn is the last")
 		}
 		r := p.Render()
 		r.Blame([]Error{{Code: "E0015", Message: message, Primary: find(t, r, "a - 3")}})
 		find(t, p.Render(), "const fn early(a: u32) -> u32 {\n")
-		if !slices.Equal(p.switched(), want) || !p.Compiled() {
+		if !slices.Equal(p.switched(), want) || !p.CanRun() {
 			t.Errorf("after %q, switched are %v", message, p.switched())
 		}
 	}

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Runs a cargo command on the instrumented source, and then prints the probes that ran at compile time.
-# Arguments: the folder of the switched build, that of the built dependencies, and the command.
+# Runs cargo commands on the instrumented source until one fails, and then prints the probes that ran at compile time.
+# Arguments: the folder of the switched build, that of the built dependencies, and each command, quoted for the shell.
 export MUTBOX_SWITCH="$1"
 dependencies=$2 tools=${0%/*}
 shift 2
@@ -16,9 +16,14 @@ echo 0 >"$MUTBOX_SWITCH/programs/count"
 echo '0 trace' >"$MUTBOX_SWITCH/settings"
 : >"$MUTBOX_SWITCH/trace"
 
-# Descriptor 9 lets capture.sh speak past rustdoc, which hides what an example prints.
-"$@" 9>&1
-status=$?
+status=0
+for command; do
+  printf '\036command\n'
+  # Descriptor 9 lets capture.sh speak past rustdoc, which hides what an example prints.
+  eval "$command" 9>&1
+  status=$?
+  if [ $status -ne 0 ]; then break; fi
+done
 printf '\n\036trace\n'
 cat "$MUTBOX_SWITCH/trace"
 exit $status
