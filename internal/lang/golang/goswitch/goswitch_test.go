@@ -180,6 +180,16 @@ func TestAnErrorInACopyIsItsMutantsRejection(t *testing.T) {
 	}
 }
 
+func TestAMutantThatDeclaresANameGetsACopyOfAllThatMaySeeIt(t *testing.T) {
+	const text = "package p\n\nfunc f(n int) int {\n\tm := 1\n\t{\n\t\tn = 2\n\t\tm += n\n\t}\n\treturn m + n\n}\n"
+	source, _ := mutators.Decode("a.go", []byte(text))
+	at, p := strings.Index(text, "n = 2"), NewProgram()
+	p.Add(source, []mutators.Mutant{{ID: "a", Start: at, End: at + len("n ="), Replacement: "n :="}}, Folder)
+	if got := p.Files["a.go"].Render(ToRun, false).Bytes(); !strings.Contains(string(got), "n := 2\n\t\tm += n") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestTheProgramThatRunsGrowsAsTheFunctionDoes(t *testing.T) {
 	size := func(statements int) int {
 		p, _, _ := instrument(t, "package p\n\nfunc f(n *int) {\n"+strings.Repeat("\t*n += 2\n", statements)+"}\n")

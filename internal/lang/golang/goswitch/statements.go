@@ -3,6 +3,7 @@ package goswitch
 import (
 	"go/ast"
 	"go/token"
+	"regexp"
 
 	"mutbox/mutators"
 )
@@ -31,7 +32,7 @@ func (f *File) statementsAround(u *unit, m mutators.Mutant) (probed, copied muta
 			case *ast.CaseClause, *ast.CommClause, *ast.LabeledStmt, *ast.DeclStmt: // a goto passes the probe, and a constant acts later
 			default:
 				if span := f.span(statement); span.Contains(mutated) {
-					if probed = span; fitsInABlock(statement) {
+					if probed = span; fitsInABlock(statement) && !mayDeclare.MatchString(m.Replacement) {
 						copied = span
 					}
 				}
@@ -53,6 +54,9 @@ func statementsOf(node ast.Node) []ast.Stmt {
 	}
 	return nil
 }
+
+// mayDeclare matches a replacement whose names the statements after it may see.
+var mayDeclare = regexp.MustCompile(`:=|\b(var|const|type)\b`)
 
 // fitsInABlock reports whether a statement means the same in a block of its own, and may be there twice.
 func fitsInABlock(statement ast.Stmt) bool {
