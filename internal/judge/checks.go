@@ -61,7 +61,7 @@ func (p *Policy) pushAlone(m *model.Mutant, isolate bool) {
 
 // planGroups puts each waiting mutant into two groups, so that a member which masks it in one is not in the other.
 func (p *Policy) planGroups() {
-	p.waiting = slices.DeleteFunc(p.waiting, func(m *member) bool { return p.members[m.Mutant] != m })
+	p.waiting = p.unsettled(p.waiting)
 	for _, m := range p.waiting {
 		m.sociable = m.passedAll && p.watchesGroups() && !p.coverage.isShared(m.Mutant, p.coverage.reach(m.Mutant))
 	}

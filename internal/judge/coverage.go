@@ -112,7 +112,12 @@ func (c *coverage) isShared(m *model.Mutant, r reach) bool {
 
 // overlap reports whether two lists of tests have one in common. The second must be in order.
 func overlap(some, sorted []int) bool {
-	return slices.ContainsFunc(some, func(test int) bool { _, found := slices.BinarySearch(sorted, test); return found })
+	return slices.ContainsFunc(some, func(test int) bool { return holds(sorted, test) })
+}
+
+func holds(sorted []int, test int) bool {
+	_, found := slices.BinarySearch(sorted, test)
+	return found
 }
 
 func anyWithin(sorted []model.Probe, spans []model.Span) bool {

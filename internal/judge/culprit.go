@@ -14,6 +14,9 @@ func (w *worker) findCulprits(group []*member, failure model.Outcome) (culprits 
 	if !w.watchesGroups() || failure.Kind == model.Inconclusive {
 		return nil, nil
 	}
+	if failure.Kind == model.Passed {
+		return w.findMeddlers(group, failure), nil
+	}
 	tests = []int{}
 	if test, known := w.suite.index[failure.Test]; known {
 		if tests = w.contextOf(model.Fresh, test).tests; tests == nil {
@@ -25,16 +28,58 @@ func (w *worker) findCulprits(group []*member, failure model.Outcome) (culprits 
 		plan.Tests = w.suite.pick(tests)
 		return w.try(plan).Kind != model.Passed
 	}
-	suspects := slices.DeleteFunc(slices.Clone(group), func(m *member) bool {
-		reach := w.coverage.reach(m.Mutant)
-		return !reach.atLoad && !overlap(tests, reach.tests) && !anyWithin(w.coverage.shared, reach.Runs)
-	})
-	if culprits = bisect(suspects, fails, false); len(culprits) > 0 || !fails(group) {
+	if culprits = bisect(w.suspects(group, tests), fails, false); len(culprits) > 0 || !fails(group) {
 		return culprits, tests
 	}
 	// Some members fail only together. The first with which those before it fail is one of them.
 	last := sort.Search(len(group)-1, func(i int) bool { return fails(group[:i+1]) })
 	return group[last : last+1], tests
+}
+
+// findMeddlers returns the members of a group that make it pass with other tests or outcomes than the baseline's, as
+// by changing the condition of a skip or a list of cases. Only the file of the first such test runs.
+func (w *worker) findMeddlers(group []*member, odd model.Outcome) []*member {
+	tests := w.suite.inFileOf(w.suite.firstOddity(odd.Results), w.suite.all())
+	differs := func(some []*member) bool {
+		plan := writtenPlan(model.Fresh, mutantsOf(some)...)
+		plan.Within = w.suite.pick(tests)
+		outcome := w.try(plan)
+		// The runner may have had to run other files too.
+		results := slices.DeleteFunc(outcome.Results, func(result model.Result) bool {
+			test, known := w.suite.index[result.Test]
+			return known && !holds(tests, test)
+		})
+		return outcome.Kind != model.Passed || !w.suite.ranAsInBaseline(tests, results)
+	}
+	if len(tests) == 0 || differs(nil) {
+		return nil
+	}
+	return bisect(w.suspects(group, tests), differs, false)
+}
+
+// firstOddity returns the test at which a run of the whole suite first departs from the baseline. If the run has a new
+// test there, it returns the one before, whose further case that is likely to be.
+func (s *suite) firstOddity(results []model.Result) (test int) {
+	for at, expected := range s.all() {
+		if at == len(results) {
+			return expected
+		}
+		if _, known := s.index[results[at].Test]; !known {
+			return test
+		}
+		if test = expected; results[at].Test != s.tests[test].ID || results[at].Status != s.status[test] {
+			break
+		}
+	}
+	return test
+}
+
+// suspects returns the members that these tests may see.
+func (w *worker) suspects(group []*member, tests []int) []*member {
+	return slices.DeleteFunc(slices.Clone(group), func(m *member) bool {
+		reach := w.coverage.reach(m.Mutant)
+		return !reach.atLoad && !overlap(tests, reach.tests) && !anyWithin(w.coverage.shared, reach.Runs)
+	})
 }
 
 // bisect returns the suspects that fail alone. Together they are expected to fail, and seen says that they have.

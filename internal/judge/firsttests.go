@@ -16,6 +16,8 @@ const (
 	killersAtLoad = 3
 	// firstFiles is how many test files may be loaded for them in the mode Fresh.
 	firstFiles = 4
+	// rowLines is how far apart two rows of a table may start.
+	rowLines = 3
 )
 
 // firstTests returns the likeliest killers, which a mutant meets alone before it joins the groups. It also reports
@@ -30,9 +32,9 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 	if reach.atLoad {
 		// Any test may see what ran at load, so those that killed others there come first. Little else hints at a killer.
 		known := w.suite.trusted(w.killers.latest[neighbourhoodAtLoad(m.Source)])
-		tests = slices.Concat(w.formerKiller(m), known[:min(len(known), killersAtLoad)], w.likely(m, reach, covering))
-		// Tests that reach it have been searched already, in a warm process.
-		if left *= 2; len(covering) > 0 && w.canShare(model.Warm) {
+		tests = slices.Concat(w.formerKiller(m), known[:min(len(known), killersAtLoad)], w.otherCases(m), w.likely(m, reach, covering))
+		// The tests that reach a function have been searched already, in a warm process.
+		if left *= 2; len(covering) > 0 && len(reach.Users) == 0 && w.canShare(model.Warm) {
 			left /= 4
 		}
 	}
@@ -53,12 +55,26 @@ func (w *worker) withinTime(tests []int, left model.Duration) []int {
 	return tests
 }
 
-// likely returns the tests that reach a mutant, or else those of the code that uses it, or else its neighbours' killers.
+// otherCases returns the cases of the test function that has killed on the nearest line above a mutant. In a table,
+// each case often checks one row.
+func (w *worker) otherCases(m *model.Mutant) []int {
+	for line := lineOf(m); line.line >= max(m.FirstLine-rowLines, 1); line.line-- {
+		if killers := w.killers.latest[line]; len(killers) > 0 {
+			isOther := func(test int) bool { return w.suite.tests[test].Function != w.suite.tests[killers[0]].Function }
+			return w.withinTime(slices.DeleteFunc(w.suite.all(), isOther), firstTime)
+		}
+	}
+	return nil
+}
+
+// likely returns the tests that reach a mutant or the code that uses it, or else its neighbours' killers.
 func (w *worker) likely(m *model.Mutant, reach reach, covering []int) []int {
 	likely := covering
-	if len(likely) == 0 && len(reach.Users) > 0 {
+	// A test that reaches a definition at load has only loaded its file again, as in a child process, so it comes last.
+	if len(reach.Users) > 0 && (reach.atLoad || len(covering) == 0) {
 		best, others := w.coverage.testsOf(reach.Users[0]), w.coverage.testsOf(reach.Users[1:]...)
-		likely = distinct(slices.Concat(w.likeliestFirst(m, w.suite.trusted(best)), w.likeliestFirst(m, w.suite.trusted(others))))
+		users := slices.Concat(w.likeliestFirst(m, w.suite.trusted(best)), w.likeliestFirst(m, w.suite.trusted(others)))
+		likely = slices.Concat(slices.DeleteFunc(users, func(test int) bool { return slices.Contains(covering, test) }), covering)
 	}
 	if len(likely) == 0 {
 		likely = w.suite.trusted(w.killers.near(m))

@@ -59,19 +59,19 @@ func (p *Policy) unsettled(group []*member) []*member {
 // Each time that some have left, only the tests that still failed run again.
 func (w *worker) passes(check *groupCheck, thorough bool) bool {
 	var tests []int
-	for len(check.members) > 0 {
+	for wasOrderly := true; len(check.members) > 0; {
 		plan := w.groupPlan(check.members, tests, thorough)
 		outcome := w.try(plan)
 		failed, isOrderly := w.suite.failuresIn(outcome, tests)
 		check.testsRun = max(check.testsRun, w.suite.countRun(model.Outcome{Results: outcome.Results}))
 		for i, m := range plan.Group {
 			missed := slices.DeleteFunc(w.missed(i, m.Watch, outcome), func(test int) bool {
-				return tests != nil && !overlap([]int{test}, tests) || overlap([]int{test}, failed)
+				return tests != nil && !holds(tests, test) || holds(failed, test)
 			})
 			check.missed[check.members[i]] = append(check.missed[check.members[i]], missed...)
 		}
-		if outcome.Kind == model.Passed {
-			return isOrderly
+		if wasOrderly = wasOrderly && isOrderly; outcome.Kind == model.Passed && (isOrderly || tests != nil) {
+			return wasOrderly
 		}
 		culprits, killers := w.findCulprits(check.members, outcome)
 		if len(culprits) == 0 {
@@ -83,7 +83,8 @@ func (w *worker) passes(check *groupCheck, thorough bool) bool {
 			check.failed = failed
 		}
 		check.members, check.mended, tests = w.unsettled(check.members), true, failed
-		if !isOrderly || w.suite.timeOf(failed) > w.suite.total/3 {
+		// Even where the suite has to run again, these tests may first show further culprits.
+		if len(failed) == 0 || w.suite.timeOf(failed) > w.suite.total/3 {
 			break
 		}
 	}

@@ -64,3 +64,33 @@ func TestAFailureThatNoCulpritExplainsSpoilsTheGroup(t *testing.T) {
 		expectTruth(t, s, withoutSearch(s))
 	}
 }
+
+func TestOneFileShowsWhichMemberChangesTheSuite(t *testing.T) {
+	const groups, tests = 8, 400
+	for _, meddling := range []habit{skipsTests, dropsTests, addsCases} {
+		for _, changed := range []int{0, tests/2 - 1, tests - 1} {
+			s := crowded(0, tests, functionNames(groups*groups)...)
+			for index := range s.tests {
+				s.tests[index].File = fmt.Sprint("file", index/10)
+			}
+			s.mutants[20].habit, s.mutants[20].harms = meddling, []int{changed}
+			options := withoutSearch(s)
+			options.Workers = 1
+			if expectTruth(t, s, options); s.groupsRun > 2*groups+1 {
+				t.Errorf("with habit %d at test %d, the whole suite ran %d times for %d groups", meddling, changed, s.groupsRun, 2*groups)
+			}
+		}
+	}
+}
+
+// In one of the victim's groups its killer is skipped while another test fails, and in the other it is cancelled.
+func TestAGroupWithASkipDoesNotCountOnceItsFailuresAreExplained(t *testing.T) {
+	const functions, victim = 9, 4
+	for seed, roles := range [][3]int{{1, 7, 3}, {3, 5, 1}, {0, 8, 2}, {2, 6, 0}, {1, 7, 5}, {3, 5, 7}} {
+		s := crowded(seed, lastTest+1, functionNames(functions)...)
+		skipper, culprit, masker := s.mutants[roles[0]], s.mutants[roles[1]], s.mutants[roles[2]]
+		skipper.habit, skipper.harms, culprit.harms = skipsTests, []int{lastTest}, []int{lastTest - 1}
+		masker.habit, masker.victim, s.mutants[victim].harms = cancels, s.mutants[victim], []int{lastTest}
+		expectTruth(t, s, withoutSearch(s))
+	}
+}

@@ -12,6 +12,8 @@ import (
 const (
 	// blameLoads is how many loads of the project it takes to find the culprit in a group that has failed.
 	blameLoads = 12
+	// A suite is slow if it takes slowSuite times as long as that.
+	slowSuite = 2
 	// fading is the weight that the earlier mutants of a neighbourhood keep with each new one.
 	fading = 0.85
 	// usualLoad is the time of a load, until one has been seen.
@@ -53,8 +55,15 @@ func (k *missedKills) noteFate(m *model.Mutant, killed bool) {
 
 // expectsMissedKill reports whether the whole suite is likely to cost less alone than in groups. It starts from odds of one to two.
 func (p *Policy) expectsMissedKill(m *model.Mutant) bool {
-	o, load := p.misses.odds[functionOf(m)], cmp.Or(p.misses.load, usualLoad)
-	return (o.killed+0.5)*float64(blameLoads*load) > (o.survived+1)*float64(cmp.Or(p.misses.whole, p.suite.total+load))
+	o := p.misses.odds[functionOf(m)]
+	return (o.killed+0.5)*float64(p.blameTime()) > (o.survived+1)*float64(p.wholeTime())
+}
+
+func (p *Policy) blameTime() model.Duration { return blameLoads * cmp.Or(p.misses.load, usualLoad) }
+
+// wholeTime returns the time of a fresh run of the whole suite.
+func (p *Policy) wholeTime() model.Duration {
+	return cmp.Or(p.misses.whole, p.suite.total+cmp.Or(p.misses.load, usualLoad))
 }
 
 // aloneOrInGroups takes a mutant that runs at load or fills a memo, and has passed its first tests.

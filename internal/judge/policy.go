@@ -124,6 +124,8 @@ type Policy struct {
 	slowed map[*model.Mutant]model.Mode
 	// killYields and hintYields say how far it pays to search, for a kill and for such a test.
 	killYields, hintYields yields
+	// spoilerYields say the same of the tests that cannot share a process, by whether they are most of a mutant's.
+	spoilerYields map[bool]yield
 	// afterCompare is the work that waits for the backward run.
 	afterCompare []func()
 	// earlyKills were made in a warm process before the backward run had shown that the suite passes in one.
@@ -144,7 +146,7 @@ func newPolicy(options Options) *Policy {
 		Options: options, killers: newKillers(), hints: map[*model.Mutant]int{}, contexts: map[contextKey]*testContext{},
 		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, enlisted: map[neighbourhood][]*member{},
 		slowed: map[*model.Mutant]model.Mode{}, misses: missedKills{odds: map[neighbourhood]odds{}}, killYields: yields{}, hintYields: yields{},
-		renewal: newRenewal(options.KeptBaseline, options.Renews),
+		spoilerYields: map[bool]yield{}, renewal: newRenewal(options.KeptBaseline, options.Renews),
 	}
 	for range max(p.Workers, 1) {
 		p.workers = append(p.workers, &worker{Policy: p, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})

@@ -16,8 +16,8 @@ const (
 	stretchShare = 100
 	// Each stretch is deepening times as long as the one before it.
 	deepening = 3
-	// leastMissTime is what a missed kill costs, even in the quickest suite.
-	leastMissTime = 200 * model.Millisecond
+	// Besides the search for the culprit, one missed kill in missShare makes its group run the suite again.
+	missShare = 2
 )
 
 // A yield is what one depth of the search has cost and found.
@@ -31,7 +31,7 @@ type yields map[int]yield
 
 // pays reports whether a depth has saved more time than it took. It gets the benefit of one kill that it has not found yet.
 func (p *Policy) pays(y yield) bool {
-	return y.spent < model.Duration(y.kills+1)*(p.suite.total+leastMissTime)
+	return y.spent < model.Duration(y.kills+1)*(p.blameTime()+p.suite.total/missShare)
 }
 
 // A quarry is a mutant in a search, with its last result. That also counts the tests that it passed before.
@@ -161,7 +161,7 @@ func (w *worker) pursue(pursuits []pursuit, steps []model.Step) (served int) {
 func (q *quarry) note(next *attempt) {
 	if next.Kind == model.Passed {
 		passed := slices.Sorted(slices.Values(next.tests))
-		q.left = slices.DeleteFunc(q.left, func(test int) bool { _, found := slices.BinarySearch(passed, test); return found })
+		q.left = slices.DeleteFunc(q.left, func(test int) bool { return holds(passed, test) })
 	}
 	if q.last != nil {
 		next.Results, next.took = append(q.last.Results, next.Results...), next.took+q.last.took

@@ -266,10 +266,26 @@ func (p *process) runTests(active []*worldMutant) model.Outcome {
 		if kind == model.TimedOut || kind == model.Failed && !p.plan.KeepGoing {
 			return outcome
 		}
-		outcome.Results = append(outcome.Results, result)
+		outcome.Results = append(outcome.Results, meddle(result, index, active)...)
 	}
 	outcome.Finished = true
 	return outcome
+}
+
+// meddle returns the results that take the place of one test's.
+func meddle(result model.Result, test int, active []*worldMutant) []model.Result {
+	for _, mutant := range active {
+		switch {
+		case !slices.Contains(mutant.harms, test):
+		case mutant.habit == skipsTests:
+			result.Status = model.TestSkipped
+		case mutant.habit == dropsTests:
+			return nil
+		case mutant.habit == addsCases:
+			return []model.Result{result, {Test: result.Test + " again", Status: model.TestPassed}}
+		}
+	}
+	return []model.Result{result}
 }
 
 func (p *process) loaded() model.Outcome {
@@ -370,7 +386,8 @@ func (p *process) isDormant(mutant *worldMutant, running int, active []*worldMut
 	for index, test := range p.tests {
 		undone = undone || p.ran[index] && mutant.isUndoneBy(test)
 	}
-	return undone || mutant.habit == pollutes && !p.lines[mutant.line] || mutant.habit == onlyAlone && p.ran[0] ||
+	isSkipped := slices.ContainsFunc(active, func(other *worldMutant) bool { return other.habit == skipsTests && slices.Contains(other.harms, running) })
+	return undone || isSkipped || mutant.habit >= skipsTests || mutant.habit == pollutes && !p.lines[mutant.line] || mutant.habit == onlyAlone && p.ran[0] ||
 		mutant.habit == differsFromLibraryMemo && p.inLibrary[running] == 0 || mutant.habit == afterLibrarySetting && p.inLibrary[len(p.tests)-1] == 0 ||
 		mutant.habit == differsFromText && p.plan.Mutant == nil || masked(mutant, turnsOff, active) || masked(mutant, cancels, active)
 }

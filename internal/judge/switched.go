@@ -41,8 +41,11 @@ func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
 	if first == nil {
 		var tests []int
 		// Where nothing hints at a killer of a mutant at load, the whole suite runs, and may show one for its neighbours.
-		// Amid survivors it is unlikely to.
+		// Amid survivors it is unlikely to. A slow suite only loads, since a group finds the other kills more cheaply.
 		if tests, t.isAll = w.firstTests(m, reach, mode); len(tests) > 0 || reach.atLoad && w.killers.worthGuessing(m) {
+			if len(tests) == 0 && w.wholeTime() > slowSuite*w.blameTime() {
+				tests = []int{}
+			}
 			first = w.attempt(w.switchedPlan(m, mode, tests), tests)
 			if again := w.tryAsHint(m, reach, mode, first); again != nil {
 				first, t.isAll = again, false

@@ -74,6 +74,10 @@ const (
 	// the test's own result from an earlier run, or a setting that the suite's last test makes.
 	differsFromLibraryMemo
 	afterLibrarySetting
+	// These fail nothing. They make the tests that they harm skip, vanish, or gain a further case.
+	skipsTests
+	dropsTests
+	addsCases
 )
 
 type worldMutant struct {
@@ -83,6 +87,8 @@ type worldMutant struct {
 	// harms lists the tests that it fails, or hangs.
 	harms []int
 	hangs bool
+	// usedAt, unless nil, is the line that uses the result of a mutant at load.
+	usedAt *model.Span
 	// victim is the mutant that it masks.
 	victim *worldMutant
 }
@@ -209,6 +215,9 @@ func (w *world) Site(planted *model.Mutant) model.Site {
 	site := model.Site{
 		Runs: []model.Span{{First: probe, Last: probe}}, Unswitchable: mutant.habit == unswitchable,
 		Exposed: mutant.habit == readAsText || mutant.habit == differsFromText, WholeOnly: w.wholeOnly, Unproven: w.unproven,
+	}
+	if mutant.usedAt != nil {
+		site.Users = []model.Span{*mutant.usedAt}
 	}
 	if site.WholeIsCheap, site.UncoveredIsCheap = w.buildsOnce, w.buildsOnce; w.buildsOnce && mutant.habit == unviable {
 		site.Rejection = "it does not compile"
