@@ -148,8 +148,12 @@ func (e *engine) wake() {
 
 // serve runs a worker's plans until the policy has none for it. The caller holds e.mu, which is let go while a plan runs.
 func (e *engine) serve(ctx context.Context, w *worker) error {
-	for {
+	for hadEvent := false; ; hadEvent = true {
 		plan, given := e.policy.Next(w.number)
+		if hadEvent && !given {
+			// The policy may have left the next task to one certain worker.
+			e.changed.Broadcast()
+		}
 		if err := cmp.Or(e.report(), context.Cause(ctx)); err != nil || !given || e.stopping() {
 			return err
 		}
@@ -162,8 +166,6 @@ func (e *engine) serve(ctx context.Context, w *worker) error {
 			return err
 		}
 		e.policy.Apply(event)
-		// The policy may leave the next task to another worker.
-		e.changed.Broadcast()
 	}
 }
 
