@@ -86,9 +86,12 @@ func TestOneFileShowsWhichMemberChangesTheSuite(t *testing.T) {
 // In one of the victim's groups its killer is skipped while another test fails, and in the other it is cancelled.
 func TestAGroupWithASkipDoesNotCountOnceItsFailuresAreExplained(t *testing.T) {
 	const functions, victim = 9, 4
-	for seed, roles := range [][3]int{{1, 7, 3}, {3, 5, 1}, {0, 8, 2}, {2, 6, 0}, {1, 7, 5}, {3, 5, 7}} {
-		s := crowded(seed, lastTest+1, functionNames(functions)...)
-		skipper, culprit, masker := s.mutants[roles[0]], s.mutants[roles[1]], s.mutants[roles[2]]
+	for pair := range functions * functions {
+		s := crowded(pair, lastTest+1, functionNames(functions)...)
+		skipper, culprit, masker := s.mutants[0], s.mutants[pair/functions], s.mutants[pair%functions]
+		if culprit == masker || culprit == skipper || masker == skipper || culprit.line == victim || masker.line == victim {
+			continue
+		}
 		skipper.habit, skipper.harms, culprit.harms = skipsTests, []int{lastTest}, []int{lastTest - 1}
 		masker.habit, masker.victim, s.mutants[victim].harms = cancels, s.mutants[victim], []int{lastTest}
 		expectTruth(t, s, withoutSearch(s))
