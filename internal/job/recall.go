@@ -53,8 +53,9 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recalled, error) {
 	}
 	// A stranger's tests must not leave code for a later run in the same folder.
 	if !j.cfg.Untrusted {
-		s.useBuilds(state.Builds(j.cfg.Root), j.limits())
-		j.offerBuilds(s, state.Builds(j.cfg.Root))
+		builds := state.Builds(j.cfg.Root)
+		s.useBuilds(builds, j.limits())
+		j.offerBuilds(s, builds)
 	}
 	found, err := cache.At(j.cfg.Root, j.cfg.Cache.Dir).Recall(state, j.secrets.Unmask)
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/containerd/errdefs"
@@ -23,14 +22,8 @@ import (
 	"mutbox/sandbox/internal/wire"
 )
 
-const (
-	// supervisorMemory is what a container gets for the supervisor itself and a job's report.
-	supervisorMemory = 64 << 20
-	// callTimeout bounds the calls that go on after the run is cancelled.
-	callTimeout = time.Minute
-	// maxCrashBytes is how much of a crashed supervisor's standard error is kept.
-	maxCrashBytes = 2 << 10
-)
+// callTimeout bounds the calls that go on after the run is cancelled.
+const callTimeout = time.Minute
 
 func (r *containerRun) start(ctx context.Context) (*sandbox.Box, error) {
 	id, warnings, err := r.create(ctx, r.containerConfig(), r.hostConfig())
@@ -79,7 +72,7 @@ func (r *containerRun) containerConfig() *container.Config {
 }
 
 func (r *containerRun) hostConfig() *container.HostConfig {
-	memory := r.containerMemory()
+	memory := layout.HeldMemory(r.cfg)
 	host := &container.HostConfig{
 		AutoRemove: true, ReadonlyRootfs: true, Init: new(false), Runtime: r.cfg.Runtime,
 		CapDrop: []string{"ALL"}, SecurityOpt: r.engine.securityOptions(),
@@ -109,13 +102,6 @@ func (r *containerRun) hostConfig() *container.HostConfig {
 		host.SecurityOpt = append(host.SecurityOpt, "label=disable")
 	}
 	return host
-}
-
-// containerMemory adds to a job's memory all else that the kernel charges to the container: the files that jobs
-// write, the copy, the supervisor, and the content that it keeps for putting files back.
-func (r *containerRun) containerMemory() int64 {
-	snapshot := r.cfg.Snapshot
-	return r.cfg.Limits.Memory + r.cfg.Limits.Disk + 2*(snapshot.Project.Bytes+snapshot.Tools.Bytes) + supervisorMemory
 }
 
 // create makes a labelled container. Cancelling ctx does not interrupt it, because the engine would finish the call
@@ -163,20 +149,12 @@ func (e *engine) removeContainer(ctx context.Context, id string) error {
 func supervisorOutput(multiplexed io.Reader) *io.PipeReader {
 	reader, writer := io.Pipe()
 	go func() {
-		var stderr headBuffer
+		var stderr wire.LastWords
 		_, err := stdcopy.StdCopy(writer, &stderr, multiplexed)
-		if text := strings.TrimSpace(string(stderr)); text != "" {
+		if text := stderr.String(); text != "" {
 			err = fmt.Errorf("its supervisor ended, saying %q", text)
 		}
 		writer.CloseWithError(err)
 	}()
 	return reader
-}
-
-// A headBuffer keeps the start of what it is given, and discards the rest.
-type headBuffer []byte
-
-func (h *headBuffer) Write(p []byte) (int, error) {
-	*h = append(*h, p[:min(len(p), maxCrashBytes-len(*h))]...)
-	return len(p), nil
 }

@@ -12,7 +12,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/containerd/errdefs"
 	"github.com/distribution/reference"
@@ -40,19 +39,8 @@ type boxImage struct {
 }
 
 func (i boxImage) searchPath() string {
-	for _, variable := range i.env {
-		if value, ok := strings.CutPrefix(variable, "PATH="); ok {
-			return value
-		}
-	}
-	return layout.DefaultPath
-}
-
-func (i boxImage) variables() []string {
-	return slices.DeleteFunc(slices.Clone(i.env), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return name == "PATH" || name == "HOME" || name == "TMPDIR"
-	})
+	_, searchPath := layout.ImageVariables(i.env)
+	return searchPath
 }
 
 // skeletonImage returns the image of the host environment, and imports it if the engine lacks it.

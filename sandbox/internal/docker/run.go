@@ -45,7 +45,8 @@ func (e *engine) Prepare(ctx context.Context, cfg sandbox.Config) (sandbox.Launc
 	}
 	var sweeping sync.WaitGroup
 	sweeping.Go(func() { e.sweep(context.WithoutCancel(ctx)) })
-	launcher := sandbox.Launcher{Start: r.start, Finish: sweeping.Wait, ImageEnv: r.image.variables()}
+	launcher := sandbox.Launcher{Start: r.start, Finish: sweeping.Wait}
+	launcher.ImageEnv, _ = layout.ImageVariables(r.image.env)
 	if cfg.Environment.Image != "" {
 		launcher.ImageID = r.image.id
 	}

@@ -10,6 +10,7 @@ import (
 
 	"mutbox/internal/fault"
 	"mutbox/sandbox"
+	"mutbox/sandbox/internal/layout"
 )
 
 // A right is one rule of the Role that mutbox needs.
@@ -37,7 +38,7 @@ func (c *cluster) Examine(ctx context.Context, cfg sandbox.Config) []sandbox.Che
 		network.Detail = "the tests reach what any pod in the namespace can"
 	}
 	limits := cfg.Limits.WithDefaults()
-	memory := units.BytesSize(float64(limits.Memory + limits.Disk + supervisorMemory + memoryHeadroom))
+	memory := units.BytesSize(float64(limits.Memory + limits.Disk + layout.SupervisorMemory + memoryHeadroom))
 	return []sandbox.Check{
 		{Subject: "rights", Detail: "you may do all that a run needs", Problem: c.checkRights(ctx, cfg.Network != clusterNetwork)},
 		{Subject: "limits", Detail: fmt.Sprintf("each pod has %s of memory and twice the snapshot; its processes are counted, not capped", memory)},

@@ -11,16 +11,10 @@ import (
 
 // imageVariables returns the image's own variables, and its PATH, from those of a container.
 func imageVariables(env []string) (own []string, searchPath string) {
-	searchPath = layout.DefaultPath
-	for _, variable := range env {
-		switch name, value, _ := strings.Cut(variable, "="); {
-		case name == "PATH":
-			searchPath = value
-		case !slices.Contains([]string{"HOME", "TMPDIR", "HOSTNAME", "TERM"}, name) && !strings.HasPrefix(name, "KUBERNETES_"):
-			own = append(own, variable)
-		}
-	}
-	return own, searchPath
+	return layout.ImageVariables(slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return name == "HOSTNAME" || name == "TERM" || strings.HasPrefix(name, "KUBERNETES_")
+	}))
 }
 
 func (n *node) imageID() string {

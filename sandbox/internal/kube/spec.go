@@ -47,14 +47,8 @@ const (
 	// projectVolume holds the copy. At the project's own path, it could lie in a folder that the image keeps closed.
 	projectVolume = "/mutbox"
 
-	// nobody owns nothing in an image. Its group is 0, as in Docker.
-	nobody = 65534
-	// supervisorMemory is what a container gets for the supervisor itself and a job's report.
-	supervisorMemory = 64 << 20
 	// memoryHeadroom is what a job can still take between passing its limit and being stopped. See wire.Pod.
 	memoryHeadroom = 256 << 20
-	// spareToolsBytes leaves room for the bytecode of the tools.
-	spareToolsBytes = 16 << 20
 )
 
 // awaitProgram is the shell code that waits for the program, and then runs its arguments.
@@ -72,14 +66,8 @@ func setupOf(cfg sandbox.Config, searchPath string) wire.Setup {
 	return wire.Setup{
 		Container: true, Root: path.Join(projectVolume, path.Base(cfg.Root)), Path: searchPath,
 		Tools: layout.Tools, Cache: layout.Cache, Home: layout.Home, Tmp: "/tmp",
-		Pod: &wire.Pod{Volume: projectVolume, NodeFile: corev1.TerminationMessagePathDefault, Memory: heldMemory(cfg)},
+		Pod: &wire.Pod{Volume: projectVolume, NodeFile: corev1.TerminationMessagePathDefault, Memory: layout.HeldMemory(cfg)},
 	}
-}
-
-// heldMemory adds to a job's memory all else that the kernel charges to the container: the files that jobs write, the
-// copy, the supervisor, and the content that it keeps for putting files back.
-func heldMemory(cfg sandbox.Config) int64 {
-	return cfg.Limits.Memory + cfg.Limits.Disk + 2*(cfg.Snapshot.Project.Bytes+cfg.Snapshot.Tools.Bytes) + supervisorMemory
 }
 
 func (r *run) labels(of role) map[string]string {
@@ -97,7 +85,7 @@ func (r *run) podSpec(job string, of role, at placement) corev1.PodTemplateSpec 
 		AutomountServiceAccountToken: new(false), EnableServiceLinks: new(false),
 		SecurityContext: &corev1.PodSecurityContext{
 			RunAsNonRoot: new(true), SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
-			RunAsUser: cmp.Or(user.SecurityContext.RunAsUser, new(int64(nobody))), RunAsGroup: cmp.Or(user.SecurityContext.RunAsGroup, new(int64(0))),
+			RunAsUser: cmp.Or(user.SecurityContext.RunAsUser, new(int64(layout.Nobody))), RunAsGroup: cmp.Or(user.SecurityContext.RunAsGroup, new(int64(0))),
 		},
 		NodeSelector: map[string]string{corev1.LabelOSStable: "linux"}, Affinity: user.Affinity, Tolerations: user.Tolerations,
 		TopologySpreadConstraints: user.TopologySpreadConstraints, PriorityClassName: user.PriorityClassName, SchedulerName: user.SchedulerName,
@@ -154,14 +142,14 @@ func (r *run) addTests(spec *corev1.PodSpec, image string) {
 	}{
 		{"project", disk, []string{projectVolume}}, {"tmp", disk, []string{"/tmp", layout.VarTmp}}, {"shm", disk, []string{layout.Shm}},
 		{"home", disk, []string{layout.Home}}, {"cache", disk, []string{layout.Cache}},
-		{"tools", 2*r.cfg.Snapshot.Tools.Bytes + spareToolsBytes, []string{layout.Tools}},
+		{"tools", layout.ToolsBytes(r.cfg), []string{layout.Tools}},
 	} {
 		spec.Volumes = append(spec.Volumes, memoryVolume(place.volume, place.size))
 		for _, at := range place.paths {
 			tests.VolumeMounts = append(tests.VolumeMounts, corev1.VolumeMount{Name: place.volume, MountPath: at})
 		}
 	}
-	memory, user := heldMemory(r.cfg)+memoryHeadroom, r.template.tests().Resources
+	memory, user := layout.HeldMemory(r.cfg)+memoryHeadroom, r.template.tests().Resources
 	requests, limits := resources("1", memory), resources("2", memory)
 	maps.Copy(requests, user.Requests)
 	maps.Copy(limits, user.Limits)

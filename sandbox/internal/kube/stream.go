@@ -6,20 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-	"sync"
 
 	"k8s.io/client-go/tools/remotecommand"
 	"k8s.io/client-go/util/exec"
 	"k8s.io/streaming/pkg/httpstream"
+
+	"mutbox/sandbox/internal/wire"
 )
 
-const (
-	// maxErrorBytes is how much of a command's standard error is kept.
-	maxErrorBytes = 1 << 10
-	// maxLine bounds a line from a pod. The longest holds the image's variables.
-	maxLine = 1 << 20
-)
+// maxLine bounds a line from a pod. The longest holds the image's variables.
+const maxLine = 1 << 20
 
 // A stream is a command that runs in a pod. It is always an exec, since what passes through attach is also written to
 // the pod's log.
@@ -38,12 +34,12 @@ func (a *api) exec(j *job, container string, command ...string) *stream {
 	s := &stream{in: in, out: bufio.NewReader(out), ended: make(chan struct{})}
 	pod, _ := j.latest()
 	go func() {
-		stderr := &headBuffer{}
+		stderr := &wire.LastWords{}
 		executor, err := a.executor(pod.Name, container, command)
 		if err == nil {
 			err = executor.StreamWithContext(j.alive, remotecommand.StreamOptions{Stdin: stdin, Stdout: stdout, Stderr: stderr})
 		}
-		if said := stderr.text(); err != nil && said != "" {
+		if said := stderr.String(); err != nil && said != "" {
 			err = fmt.Errorf("%w, saying %q", err, said)
 		}
 		s.err = err
@@ -113,25 +109,6 @@ func (s *stream) hasEnded() bool {
 // endWith ends all streams to a Job's pod if ctx ends before the returned function is called.
 func endWith(ctx context.Context, j *job) (release func() bool) {
 	return context.AfterFunc(ctx, func() { j.lose(context.Cause(ctx)) })
-}
-
-// A headBuffer keeps the start of what it is given, and discards the rest.
-type headBuffer struct {
-	mu   sync.Mutex
-	head []byte
-}
-
-func (h *headBuffer) Write(p []byte) (int, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.head = append(h.head, p[:min(len(p), maxErrorBytes-len(h.head))]...)
-	return len(p), nil
-}
-
-func (h *headBuffer) text() string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return strings.TrimSpace(string(h.head))
 }
 
 // hasExited reports whether a stream's error is the exit status of its command.

@@ -19,16 +19,17 @@ type User struct {
 	Remapped bool
 }
 
-const nobody = 65534
+// Nobody is the ID of an account that owns nothing.
+const Nobody = 65534
 
 // Remapped is the user under an engine that has a user namespace. The caller's ids would own nothing there either, and
 // the namespace has none above 65,536, which a directory service may give.
-var Remapped = User{UID: nobody, GID: nobody, Remapped: true}
+var Remapped = User{UID: Nobody, GID: Nobody, Remapped: true}
 
 // Caller returns the user who runs mutbox. For root, it returns an account that owns nothing.
 func Caller() User {
 	if os.Getuid() == 0 {
-		return User{UID: nobody}
+		return User{UID: Nobody}
 	}
 	return User{UID: os.Getuid(), GID: os.Getgid()}
 }

@@ -30,15 +30,8 @@ const (
 	VarTmp     = "/var/tmp"
 )
 
-// DefaultPath is the PATH of a container whose image sets none.
-const DefaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-
-const (
-	// SpareInodes is how many files jobs may make in each writable place. Empty ones cost memory but no disk.
-	SpareInodes = 200_000
-	// spareToolsBytes leaves room for the bytecode of the tools.
-	spareToolsBytes = 16 << 20
-)
+// SpareInodes is how many files jobs may make in each writable place. Empty ones cost memory but no disk.
+const SpareInodes = 200_000
 
 // A Layout is a container's file system, apart from its image.
 type Layout struct {
@@ -67,7 +60,7 @@ func Plan(cfg sandbox.Config, user User) (*Layout, error) {
 	l.addTmpfs(Shm, "1777", disk, 0)
 	l.addTmpfs(Home, "755", disk, 0)
 	l.addTmpfs(Cache, "755", disk, 0)
-	l.addTmpfs(Tools, "755", 2*tools.Bytes+spareToolsBytes, tools.Entries)
+	l.addTmpfs(Tools, "755", ToolsBytes(cfg), tools.Entries)
 	l.addTmpfs(cfg.Root, "755", disk, project.Entries)
 
 	// Outer mounts come first. For one target, the user's comes last and wins.
