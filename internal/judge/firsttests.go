@@ -10,6 +10,8 @@ const (
 	// A mutant's first tests may take firstTime, or one part in firstShare of the suite's time if that is more.
 	firstTime  = 60 * model.Millisecond
 	firstShare = 8
+	// In a slow suite they stop at one part in blameShare of what it takes to find a missed kill in a group.
+	blameShare = 4
 	// leastFirstTests are run whatever their time, so that one slow test does not crowd out the rest.
 	leastFirstTests = 6
 	// killersAtLoad is how many of the latest killers of mutants at load the next one meets.
@@ -28,7 +30,7 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 		return []int{hint}, false
 	}
 	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))
-	tests, left := covering, max(firstTime, w.suite.total/firstShare)
+	tests, left := covering, max(firstTime, min(w.suite.total/firstShare, w.blameTime()/blameShare))
 	if reach.atLoad {
 		// Any test may see what ran at load, so those that killed others there come first. Little else hints at a killer.
 		known := w.suite.trusted(w.killers.latest[neighbourhoodAtLoad(m.Source)])
