@@ -386,7 +386,9 @@ func (p *process) isDormant(mutant *worldMutant, running int, active []*worldMut
 	for index, test := range p.tests {
 		undone = undone || p.ran[index] && mutant.isUndoneBy(test)
 	}
-	isSkipped := slices.ContainsFunc(active, func(other *worldMutant) bool { return other.habit == skipsTests && slices.Contains(other.harms, running) })
+	isSkipped := slices.ContainsFunc(active, func(other *worldMutant) bool {
+		return other.habit == skipsTests && slices.Contains(other.harms, running)
+	})
 	return undone || isSkipped || mutant.habit >= skipsTests || mutant.habit == pollutes && !p.lines[mutant.line] || mutant.habit == onlyAlone && p.ran[0] ||
 		mutant.habit == differsFromLibraryMemo && p.inLibrary[running] == 0 || mutant.habit == afterLibrarySetting && p.inLibrary[len(p.tests)-1] == 0 ||
 		mutant.habit == differsFromText && p.plan.Mutant == nil || masked(mutant, turnsOff, active) || masked(mutant, cancels, active)
