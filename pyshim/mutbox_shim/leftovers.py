@@ -17,7 +17,6 @@ MAX_ENTRIES = 5000
 # Audit events that change files, with the number of paths that they start with.
 CHANGES = {"os.rename": 2, "os.link": 2, "os.symlink": 2, "sqlite3.connect": 1}
 CHANGES |= dict.fromkeys(("os.mkdir", "os.remove", "os.rmdir", "os.chmod", "os.truncate", "os.utime"), 1)
-MAKES_A_RANDOM_NAME = ("tempfile.mkstemp", "tempfile.mkdtemp")
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 # Caches of the tools, and pytest's own temporary folders.
 UNWATCHED = ("__pycache__", ".pytest_cache", ".hypothesis", ".git", "site-packages", "node_modules", "pytest-of-")
@@ -34,15 +33,13 @@ class Leftovers:
         # Tests replace these in their modules.
         self._lstat, self._scandir, self._getcwd, self._environ = os.lstat, os.scandir, os.getcwd, os.environ
         self._watching = False
-        # How random names begin. A program may add to one, as an editor does for its backup.
-        self._random_names: tuple[str, ...] = ("tmp",)
         self.started_a_process = False
         self._top_times = self._times()
         self._files = self._scan()
         self._touched: dict[str, Signature] = {}
         self._variables = self._current_variables()
         self._watching = True
-        audit.listen({"open", *CHANGES, *MAKES_A_RANDOM_NAME, *STARTS_A_PROCESS}, self._audit)
+        audit.listen({"open", *CHANGES, *STARTS_A_PROCESS}, self._audit)
 
     def take(self) -> list[str]:
         """What has changed since the last call."""
@@ -75,9 +72,6 @@ class Leftovers:
             return
         if event in STARTS_A_PROCESS:
             self.started_a_process = True
-        elif event in MAKES_A_RANDOM_NAME:
-            if not (made := os.path.basename(os.fsdecode(arguments[0]))).startswith("tmp"):
-                self._random_names += (made,)
         elif event in CHANGES or arguments[2] & WRITING:
             for name in arguments[: CHANGES.get(event, 1)]:
                 if isinstance(name, (str, bytes, os.PathLike)):
@@ -90,7 +84,7 @@ class Leftovers:
         """No later test can know the random name that tempfile gives."""
         top = next((top for top in self._tops if path.startswith(top + "/")), None)
         parts = path[len(top or "") + 1 :].split("/")
-        random = top == self._temporary and parts[0].startswith(self._random_names)
+        random = top == self._temporary and parts[0].startswith("tmp")
         return top is not None and not random and not any(part.startswith(UNWATCHED) for part in parts)
 
     def _signature(self, path: str) -> Signature:

@@ -26,8 +26,6 @@ TESTS = """
         pathlib.Path("brief").write_text("")
         os.remove("brief")
     def test_random_name(): tempfile.mkdtemp()
-    def test_backup_of_a_random_name(): pathlib.Path(tempfile.mkstemp(prefix="editor-")[1] + "~").write_text("")
-    def test_random_name_in_the_project(): os.rename(tempfile.mkstemp(prefix="part-", dir="out")[1], "out/whole")
 """
 LEFT = {
     "test_nothing": [],
@@ -41,8 +39,6 @@ LEFT = {
     "test_tidy": [],
     "test_undone": [],
     "test_random_name": [],
-    "test_backup_of_a_random_name": [],
-    "test_random_name_in_the_project": ["out/whole"],
 }
 
 
