@@ -151,7 +151,7 @@ func (e *engine) serve(ctx context.Context, w *worker) error {
 	for hadEvent := false; ; hadEvent = true {
 		plan, given := e.policy.Next(w.number)
 		if hadEvent && !given {
-			// The policy may have left the next task to one certain worker.
+			// The policy may have kept the next task for the worker that has a head start.
 			e.changed.Broadcast()
 		}
 		if err := cmp.Or(e.report(), context.Cause(ctx)); err != nil || !given || e.stopping() {

@@ -9,7 +9,7 @@ import (
 
 // findCulprits returns the members of a group that cause its failure, and the tests that show it, or no member if that
 // cannot be told. Only the test that failed runs, in its context, or none if loading failed. That costs far less than
-// the whole suite for each half of the group.
+// the whole suite for each half of the group. A group that has passed, but not as the baseline did, has no such tests.
 func (w *worker) findCulprits(group []*member, failure model.Outcome) (culprits []*member, tests []int) {
 	if !w.watchesGroups() || failure.Kind == model.Inconclusive {
 		return nil, nil

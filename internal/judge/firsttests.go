@@ -35,7 +35,7 @@ func (w *worker) firstTests(m *model.Mutant, reach reach, mode model.Mode) (test
 		// Any test may see what ran at load, so those that killed others there come first. Little else hints at a killer.
 		known := w.suite.trusted(w.killers.latest[neighbourhoodAtLoad(m.Source)])
 		tests = slices.Concat(w.formerKiller(m), known[:min(len(known), killersAtLoad)], w.otherCases(m), w.likely(m, reach, covering))
-		// The tests that reach a function have been searched already, in a warm process.
+		// A mutant with tests and no users is in a function's body, so a warm process has searched those tests already.
 		if left *= 2; len(covering) > 0 && len(reach.Users) == 0 && w.canShare(model.Warm) {
 			left /= 4
 		}
@@ -57,13 +57,12 @@ func (w *worker) withinTime(tests []int, left model.Duration) []int {
 	return tests
 }
 
-// otherCases returns the cases of the test function that has killed on the nearest line above a mutant. In a table,
+// otherCases returns the cases of the test function that has killed on a mutant's line, or just above. In a table,
 // each case often checks one row.
 func (w *worker) otherCases(m *model.Mutant) []int {
 	for line := lineOf(m); line.line >= max(m.FirstLine-rowLines, 1); line.line-- {
 		if killers := w.killers.latest[line]; len(killers) > 0 {
-			isOther := func(test int) bool { return w.suite.tests[test].Function != w.suite.tests[killers[0]].Function }
-			return w.withinTime(slices.DeleteFunc(w.suite.all(), isOther), firstTime)
+			return w.withinTime(w.suite.trusted(w.suite.casesAround(killers[0])), firstTime)
 		}
 	}
 	return nil
@@ -76,7 +75,7 @@ func (w *worker) likely(m *model.Mutant, reach reach, covering []int) []int {
 	if len(reach.Users) > 0 && (reach.atLoad || len(covering) == 0) {
 		best, others := w.coverage.testsOf(reach.Users[0]), w.coverage.testsOf(reach.Users[1:]...)
 		users := slices.Concat(w.likeliestFirst(m, w.suite.trusted(best)), w.likeliestFirst(m, w.suite.trusted(others)))
-		likely = slices.Concat(slices.DeleteFunc(users, func(test int) bool { return slices.Contains(covering, test) }), covering)
+		likely = slices.Concat(slices.DeleteFunc(users, func(test int) bool { return holds(reach.tests, test) }), covering)
 	}
 	if len(likely) == 0 {
 		likely = w.suite.trusted(w.killers.near(m))

@@ -55,8 +55,8 @@ func (p *Policy) unsettled(group []*member) []*member {
 	return slices.DeleteFunc(slices.Clone(group), func(m *member) bool { return p.members[m.Mutant] != m })
 }
 
-// passes reports whether each test has passed. The suite goes on after a failure, so that one run shows all culprits.
-// Each time that some have left, only the tests that still failed run again.
+// passes reports whether each test has passed, and each run was orderly. The suite goes on after a failure, so that one
+// run shows all culprits. Each time that some have left, only the tests that still failed run again.
 func (w *worker) passes(check *groupCheck, thorough bool) bool {
 	var tests []int
 	for wasOrderly := true; len(check.members) > 0; {
@@ -83,7 +83,7 @@ func (w *worker) passes(check *groupCheck, thorough bool) bool {
 			check.failed = failed
 		}
 		check.members, check.mended, tests = w.unsettled(check.members), true, failed
-		// Even where the suite has to run again, these tests may first show further culprits.
+		// It goes on while the failed tests are cheap, even after a disorderly run, since they may show further culprits.
 		if len(failed) == 0 || w.suite.timeOf(failed) > w.suite.total/3 {
 			break
 		}

@@ -74,13 +74,30 @@ func TestOneFileShowsWhichMemberChangesTheSuite(t *testing.T) {
 				s.tests[index].File = fmt.Sprint("file", index/10)
 			}
 			s.mutants[20].habit, s.mutants[20].harms = meddling, []int{changed}
-			options := withoutSearch(s)
+			options, runs := withoutSearch(s), 0
 			options.Workers = 1
-			if expectTruth(t, s, options); s.groupsRun > 2*groups+1 {
-				t.Errorf("with habit %d at test %d, the whole suite ran %d times for %d groups", meddling, changed, s.groupsRun, 2*groups)
+			s.observe = func(plan model.Plan, event *model.Event) {
+				if plan.Files != nil && len(event.Results) > tests/2 {
+					runs++
+				}
+			}
+			if expectTruth(t, s, options); runs > 2*groups+1 {
+				t.Errorf("with habit %d at test %d, the whole suite ran %d times for %d groups", meddling, changed, runs, 2*groups)
 			}
 		}
 	}
+}
+
+func TestVerdictsAreTrueAmidMutantsThatChangeTheSuite(t *testing.T) {
+	forEachSeed(t, []runnerKind{forking}, func(t *testing.T, s *simulation, workers int) {
+		for _, mutant := range s.mutants {
+			if mutant.habit == inBody && mutant.victim == nil && s.random.IntN(3) == 0 {
+				mutant.habit = skipsTests + habit(s.random.IntN(3))
+			}
+		}
+		s.lossRate = 0.02
+		expectTruth(t, s, s.options(workers))
+	})
 }
 
 // In one of the victim's groups its killer is skipped while another test fails, and in the other it is cancelled.

@@ -38,7 +38,7 @@ func (k *missedKills) noteTime(plan model.Plan, event model.Event) {
 	switch {
 	case len(plan.Tests) == 1 && event.Kind != model.TimedOut:
 		k.load = min(event.Took, cmp.Or(k.load, event.Took)*9/8)
-	case plan.Tests == nil && len(plan.Skip) == len(plan.Quarantined) && event.Kind == model.Passed:
+	case plan.Tests == nil && plan.Within == nil && len(plan.Skip) == len(plan.Quarantined) && event.Kind == model.Passed:
 		k.whole = min(event.Took, cmp.Or(k.whole, event.Took))
 	}
 }

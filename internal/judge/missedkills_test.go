@@ -69,3 +69,13 @@ func TestAFailureAmongFirstTestsThatDoesNotComeBackKillsNothing(t *testing.T) {
 	}
 	expectTruth(t, s, withoutSearch(s))
 }
+
+func TestARunOfOneFileIsNotTakenForTheWholeSuite(t *testing.T) {
+	var k missedKills
+	passed := model.Outcome{Kind: model.Passed}
+	k.noteTime(model.Plan{}, model.Event{Outcome: passed, Took: 60 * model.Second})
+	k.noteTime(model.Plan{Within: []model.Test{{}}}, model.Event{Outcome: passed, Took: model.Second})
+	if k.whole != 60*model.Second {
+		t.Errorf("the suite is said to take %v", k.whole)
+	}
+}

@@ -16,7 +16,7 @@ const (
 	stretchShare = 100
 	// Each stretch is deepening times as long as the one before it.
 	deepening = 3
-	// Besides the search for the culprit, one missed kill in missShare makes its group run the suite again.
+	// A missed kill costs the search for its culprit and, one time in missShare, another run of the suite.
 	missShare = 2
 )
 

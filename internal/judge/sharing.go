@@ -40,8 +40,7 @@ func (w *worker) judgeShared(batch []*model.Mutant) (alone []*model.Mutant) {
 	})
 	for _, q := range others {
 		if q.last != nil && q.last.Kind == model.Passed {
-			w.trySpoilers(q)
-			sendOn(q)
+			w.trySpoilers(q, sendOn)
 		} else {
 			w.takeHint(q)
 			alone = append(alone, q.Mutant)
@@ -51,23 +50,25 @@ func (w *worker) judgeShared(batch []*model.Mutant) (alone []*model.Mutant) {
 }
 
 // trySpoilers gives a mutant that has passed its search the likeliest of the tests that were kept out of it, for as
-// long as those find enough kills.
-func (w *worker) trySpoilers(q *quarry) {
+// long as those find enough kills. It then sends the mutant on.
+func (w *worker) trySpoilers(q *quarry, sendOn func(*quarry)) {
 	spoilers := slices.DeleteFunc(slices.Clone(w.suite.trusted(q.left)), func(test int) bool { return !w.suite.spoils(test) })
-	// A mutant that has few other tests is the likeliest to need these, so it has its own count.
-	isMost := 2*len(spoilers) > len(q.reach.tests)
-	if len(spoilers) == 0 || !w.pays(w.spoilerYields[isMost]) {
+	// A mutant that has few other tests is the likeliest to need these, so such mutants have their own count.
+	isMost, started := 2*len(spoilers) > len(q.reach.tests), w.spent
+	if len(spoilers) == 0 || !w.canShare(model.Warm) || !w.pays(w.spoilerYields[isMost]) {
+		sendOn(q)
 		return
 	}
 	tests := w.withinTime(w.likeliestFirst(q.Mutant, spoilers), firstTime)
 	_ = w.unlessLost(func() { // its groups will meet the same loss
-		made, gain := w.attempt(w.switchedPlan(q.Mutant, model.Warm, tests), tests), w.spoilerYields[isMost]
-		if gain.spent += made.took; made.Kind != model.Passed {
-			gain.kills++
-		}
-		w.spoilerYields[isMost] = gain
-		q.note(made)
+		q.note(w.attempt(w.switchedPlan(q.Mutant, model.Warm, tests), tests))
 	})
+	sendOn(q)
+	gain := w.spoilerYields[isMost]
+	if gain.spent += w.spent - started; w.verdicts[q.Mutant].Detected() {
+		gain.kills++
+	}
+	w.spoilerYields[isMost] = gain
 }
 
 // trySteps runs one process, which is rewound before each step. It returns the outcome of each step that it got to,

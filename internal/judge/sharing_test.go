@@ -29,3 +29,21 @@ func TestATestThatEndsSharedProcessesRunsWithoutThoseThatAMutantHasPassed(t *tes
 		t.Errorf("%d mutants ran tests again that they had passed in the search", repeated)
 	}
 }
+
+func TestTestsThatEndSharedProcessesAreGivenUpIfTheyKillNoMore(t *testing.T) {
+	const mutants = 400
+	s := crowded(0, 5, functionNames(mutants)...)
+	s.tests[0].leaves = true
+	for _, mutant := range s.mutants[:3] {
+		mutant.harms = []int{0}
+	}
+	alone := 0
+	s.observe = func(plan model.Plan, event *model.Event) {
+		if plan.Mode == model.Warm && plan.Mutant != nil && !plan.Rewind {
+			alone, event.Took = alone+1, 100*model.Millisecond
+		}
+	}
+	if expectTruth(t, s, s.options(1)); alone > mutants/4 {
+		t.Errorf("%d mutants had a process of their own", alone)
+	}
+}

@@ -153,6 +153,16 @@ func (s *suite) upTo(last int) []int {
 
 func (s *suite) all() []int { return s.upTo(len(s.tests) - 1) }
 
+// casesAround returns the further cases of a test's function: those that follow it, and then those before it.
+func (s *suite) casesAround(test int) (cases []int) {
+	for _, step := range []int{1, -1} {
+		for other := test + step; other >= 0 && other < len(s.tests) && s.tests[other].Function == s.tests[test].Function; other += step {
+			cases = append(cases, other)
+		}
+	}
+	return cases
+}
+
 // inFileOf returns those of the tests that are in the same file as one.
 func (s *suite) inFileOf(one int, tests []int) []int {
 	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return s.tests[test].File != s.tests[one].File })
