@@ -38,7 +38,7 @@ type Progress struct {
 	timer  *time.Timer // calls tick; nil while stopped
 }
 
-// An activity is a run of the tests that the user waits for. total is 0 while it is not known.
+// An activity is work that the user waits for, such as a run of the tests. total is 0 while it is not known.
 type activity struct {
 	title       string
 	started     time.Time
@@ -79,7 +79,7 @@ func (p *Progress) Stage(name string) {
 	p.startTimer()
 }
 
-// Activity shows a title, how many tests are done and the time so far, in place of the stage, until ended is called.
+// Activity shows a title, how many of its parts are done and the time so far, in place of the stage, until ended is called.
 func (p *Progress) Activity(title string) (update func(done, total int), ended func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -184,7 +184,8 @@ func (p *Progress) phrases() []span {
 	}
 	first, last := p.pace[0], p.pace[len(p.pace)-1]
 	phrases = append(phrases, span{fmt.Sprintf("%d/%d", last.done, p.total), bold})
-	if elapsed := last.at.Sub(first.at); elapsed >= time.Second && last.done > first.done && last.done < p.total {
+	// An activity gives few verdicts, so their pace says nothing then.
+	if elapsed := last.at.Sub(first.at); len(p.doing) == 0 && elapsed >= time.Second && last.done > first.done && last.done < p.total {
 		left := elapsed / time.Duration(last.done-first.done) * time.Duration(p.total-last.done)
 		phrases = append(phrases, span{durationText(max(left.Round(time.Second), time.Second)) + " left", plain})
 	}

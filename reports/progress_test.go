@@ -50,6 +50,19 @@ func TestProgressSaysHowFarARunOfTheTestsIs(t *testing.T) {
 	})
 }
 
+func TestProgressEstimatesNothingDuringAnActivity(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		p := NewProgress(&out, false, false)
+		p.Start(1000)
+		update, _ := p.Activity("groups of survivors")
+		update(3, 80)
+		killAtPace(p, 11)
+		p.Stop()
+		expectText(t, out.String(), "groups of survivors: 3 of 80, 10 s · 9/1000 · 9 killed\n")
+	})
+}
+
 func TestProgressBar(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder

@@ -40,8 +40,8 @@ type Observer interface {
 	Notice(text string)
 	// Stage names the part of the run that begins.
 	Stage(name string)
-	// Running says that a run with no mutant has begun, for which the user waits. It returns a function to be told how
-	// many of its tests are done, and one to call at its end.
+	// Running says that work has begun for which the user waits with no verdict in sight, such as a baseline.
+	// It returns a function to be told how many of its parts are done, which may be nil, and one to call at its end.
 	Running(title string) (progress func(done, total int), ended func())
 	// Ready says that the baseline is done.
 	Ready(model.Baseline)
@@ -59,6 +59,7 @@ type engine struct {
 	mu      sync.Mutex
 	changed *sync.Cond
 	policy  *judge.Policy
+	groups  groupProgress
 	// refused is the error with which the observer refused a record.
 	refused error
 }
@@ -180,6 +181,8 @@ func (e *engine) report() error {
 			e.Observer.Stage(string(found))
 		case judge.Notice:
 			e.Observer.Notice(string(found))
+		case judge.GroupCount:
+			e.groups.show(e.Observer, found)
 		case model.Baseline:
 			e.Observer.Ready(found)
 		case model.Record:
@@ -191,6 +194,7 @@ func (e *engine) report() error {
 
 func (e *engine) close() {
 	e.policy.Close()
+	e.groups.end()
 	var closing sync.WaitGroup
 	for _, w := range e.workers {
 		closing.Go(w.leaveBox)

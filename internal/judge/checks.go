@@ -102,7 +102,13 @@ func (p *Policy) groupMode() model.Mode {
 }
 
 func (p *Policy) pushGroup(group []*member, thorough bool) {
-	p.push(p.groupMode(), func(w *worker) { w.checkGroup(group, thorough) })
+	p.groups.Total++
+	p.push(p.groupMode(), func(w *worker) {
+		w.tell(w.groups)
+		w.checkGroup(group, thorough)
+		w.groups.Done++
+		w.tell(w.groups)
+	})
 }
 
 // writtenPlan returns a run of the whole suite with these mutants written into their files. They must not overlap.

@@ -30,6 +30,15 @@ func TestOneRunOfTheSuiteShowsAllCulpritsOfAGroup(t *testing.T) {
 	}
 }
 
+func TestTheCountOfGroupsEndsAtItsTotal(t *testing.T) {
+	forEachSeed(t, named, func(t *testing.T, s *simulation, workers int) {
+		p := New(s.options(workers))
+		if err := s.drive(p); err != nil || p.groups.Done != p.groups.Total || p.groups.Done == 0 && s.groupsRun > 0 {
+			t.Errorf("got %+v after %d runs of groups, and %v", p.groups, s.groupsRun, err)
+		}
+	})
+}
+
 // In both of the victim's groups, others fail the same test. Apart from the suite, that test passes with the victim.
 func TestAKillThatNeedsTheWholeSuiteIsFoundBehindOtherFailures(t *testing.T) {
 	s := crowded(0, lastTest+1, functionNames(9)...)

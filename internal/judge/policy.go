@@ -67,7 +67,7 @@ type Options struct {
 	BaselineLog string
 }
 
-// A Finding is something for the user or the journal: a Stage, a Notice, the model.Baseline once it is done, or a
+// A Finding is something for the user or the journal: a Stage, a Notice, a GroupCount, the model.Baseline once it is done, or a
 // model.Record. A verdict replaces any earlier one of its mutant.
 type Finding any
 
@@ -76,6 +76,8 @@ type (
 	Stage string
 	// A Notice is a sentence for the user.
 	Notice string
+	// A GroupCount says how far the groups are. Few verdicts come before the last of them.
+	GroupCount struct{ Done, Total int }
 )
 
 // A BaselineError is a refusal that comes with the tests' output.
@@ -116,6 +118,7 @@ type Policy struct {
 	// members has the mutants that wait for their groups or are in them, and waiting those that have no group yet.
 	members map[*model.Mutant]*member
 	waiting []*member
+	groups  GroupCount
 	// enlisted has the members of each line, and may still have some that are no members any more.
 	enlisted map[neighbourhood][]*member
 	// hints has, for a mutant that needs a fresh load, the test that failed with it in a warm process.
