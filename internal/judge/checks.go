@@ -74,7 +74,7 @@ func (p *Policy) planGroups() {
 					m.owed++
 				}
 				// A mutant can break the collection of tests that never run, so one of its groups collects those too.
-				p.pushGroup(group, round == 0)
+				p.push(p.groupMode(), p.groupTask(group, round == 0))
 			}
 		}
 	}
@@ -101,14 +101,19 @@ func (p *Policy) groupMode() model.Mode {
 	return model.Plain
 }
 
-func (p *Policy) pushGroup(group []*member, thorough bool) {
+// retryGroup goes ahead of the other groups, since a culprit that is still in it would also fail one of those.
+func (p *Policy) retryGroup(group []*member, thorough bool) {
+	p.pushFirst(p.groupMode(), p.groupTask(group, thorough))
+}
+
+func (p *Policy) groupTask(group []*member, thorough bool) task {
 	p.groups.Total++
-	p.push(p.groupMode(), func(w *worker) {
+	return func(w *worker) {
 		w.tell(w.groups)
 		w.checkGroup(group, thorough)
 		w.groups.Done++
 		w.tell(w.groups)
-	})
+	}
 }
 
 // writtenPlan returns a run of the whole suite with these mutants written into their files. They must not overlap.

@@ -9,7 +9,7 @@ import (
 
 // findCulprits returns the members of a group that cause its failure, and the tests that show it, or no member if that
 // cannot be told. Only the test that failed runs, in its context, or none if loading failed. That costs far less than
-// the whole suite for each half of the group. A group that has passed, but not as the baseline did, has no such tests.
+// the whole suite for each half of the group. The tests are nil if only the whole suite can show it.
 func (w *worker) findCulprits(group []*member, failure model.Outcome) (culprits []*member, tests []int) {
 	if !w.watchesGroups() || failure.Kind == model.Inconclusive {
 		return nil, nil
@@ -18,22 +18,58 @@ func (w *worker) findCulprits(group []*member, failure model.Outcome) (culprits 
 		return w.findMeddlers(group, failure), nil
 	}
 	tests = []int{}
-	if test, known := w.suite.index[failure.Test]; known {
+	test, known := w.suite.index[failure.Test]
+	if known {
 		if tests = w.contextOf(model.Fresh, test).tests; tests == nil {
 			return nil, nil
 		}
 	}
-	fails := func(some []*member) bool {
+	fails := w.failing(tests)
+	if culprits = bisect(w.suspects(group, tests), fails, false); len(culprits) > 0 {
+		return culprits, tests
+	}
+	if fails(group) {
+		return firstToFail(group, fails), tests
+	}
+	if !known {
+		return nil, nil
+	}
+	return w.findPolluter(group, test), nil
+}
+
+// failing returns a function that reports whether some members fail these tests.
+func (w *worker) failing(tests []int) func([]*member) bool {
+	return func(some []*member) bool {
 		plan := writtenPlan(model.Fresh, mutantsOf(some)...)
 		plan.Tests = w.suite.pick(tests)
 		return w.try(plan).Kind != model.Passed
 	}
-	if culprits = bisect(w.suspects(group, tests), fails, false); len(culprits) > 0 || !fails(group) {
-		return culprits, tests
-	}
-	// Some members fail only together. The first with which those before it fail is one of them.
+}
+
+// firstToFail returns the first member with which those before it fail. It may be to blame only together with those.
+func firstToFail(group []*member, fails func([]*member) bool) []*member {
 	last := sort.Search(len(group)-1, func(i int) bool { return fails(group[:i+1]) })
-	return group[last : last+1], tests
+	return group[last : last+1]
+}
+
+// findPolluter returns a member that makes a test fail by what it leaves behind in earlier ones, if there is one.
+// The first and the last test to reach each member usually show that. Otherwise it takes all the earlier tests.
+func (w *worker) findPolluter(group []*member, victim int) []*member {
+	few := slices.Clone(w.contextOf(model.Fresh, victim).tests)
+	for _, m := range group {
+		reaching := w.suite.trusted(w.coverage.reach(m.Mutant).tests)
+		if end, _ := slices.BinarySearch(reaching, victim); end > 0 {
+			few = append(few, reaching[0], reaching[end-1])
+		}
+	}
+	slices.Sort(few)
+	if fails := w.failing(slices.Compact(few)); fails(group) && !fails(nil) {
+		return firstToFail(group, fails)
+	}
+	if fails := w.failing(w.suite.upTo(victim)); fails(group) {
+		return firstToFail(group, fails)
+	}
+	return nil
 }
 
 // findMeddlers returns the members of a group that make it pass with other tests or outcomes than the baseline's, as

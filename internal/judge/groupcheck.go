@@ -39,14 +39,14 @@ func (w *worker) checkGroup(group []*member, thorough bool) {
 	case passed:
 		w.credit(check)
 	case check.mended:
-		w.pushGroup(group, thorough)
+		w.retryGroup(group, thorough)
 	default:
 		// No member fails the test alone, so chance may have.
 		if test, named := w.suite.index[check.blameless]; named && w.watchesGroups() {
 			w.suite.loads[test] = 0
 		}
-		w.pushGroup(group[:len(group)/2], thorough)
-		w.pushGroup(group[len(group)/2:], thorough)
+		w.retryGroup(group[:len(group)/2], thorough)
+		w.retryGroup(group[len(group)/2:], thorough)
 	}
 }
 

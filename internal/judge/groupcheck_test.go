@@ -39,6 +39,23 @@ func TestTheCountOfGroupsEndsAtItsTotal(t *testing.T) {
 	})
 }
 
+func TestAFewTestsShowWhichMemberPollutes(t *testing.T) {
+	const groups, tests = 8, 400
+	s := crowded(0, tests, functionNames(groups*groups)...)
+	polluter := s.mutants[20]
+	polluter.habit, polluter.harms, s.tests[tests-1].reaches = pollutes, []int{tests - 1}, nil
+	options, runs := withoutSearch(s), 0
+	options.Workers = 1
+	s.observe = func(plan model.Plan, event *model.Event) {
+		if plan.Mode == model.Fresh && plan.Files != nil && len(event.Results) > tests/2 {
+			runs++
+		}
+	}
+	if expectTruth(t, s, options); runs > 2*groups+1 {
+		t.Errorf("the whole suite ran %d times for %d groups", runs, 2*groups)
+	}
+}
+
 // In both of the victim's groups, others fail the same test. Apart from the suite, that test passes with the victim.
 func TestAKillThatNeedsTheWholeSuiteIsFoundBehindOtherFailures(t *testing.T) {
 	s := crowded(0, lastTest+1, functionNames(9)...)

@@ -1,6 +1,10 @@
 package judge
 
-import "mutbox/internal/model"
+import (
+	"slices"
+
+	"mutbox/internal/model"
+)
 
 // A task is work for one worker. It may push further tasks.
 type task func(*worker)
@@ -21,6 +25,10 @@ type schedule struct {
 }
 
 func (s *schedule) push(mode model.Mode, t task) { s.queues[mode] = append(s.queues[mode], t) }
+
+func (s *schedule) pushFirst(mode model.Mode, t task) {
+	s.queues[mode] = slices.Insert(s.queues[mode], 0, t)
+}
 
 func (s *schedule) idle() bool {
 	return s.busy == 0 && len(s.queues[model.Warm])+len(s.queues[model.Fresh])+len(s.queues[model.Plain]) == 0
