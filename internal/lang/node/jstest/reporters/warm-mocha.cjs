@@ -115,11 +115,14 @@ module.exports = async (args) => {
   const modules = watch();
   let wasDeep = false;
 
-  /** @param {boolean} deep */
-  async function load(deep) {
+  /**
+   * @param {boolean} deep
+   * @param {boolean} bail must be known by now, since each inner suite copies it as it is defined
+   */
+  async function load(deep, bail = false) {
     modules.forget((wasDeep = deep));
     for (const file of required.filter(isOwn)) await loadFile(file);
-    const mocha = new Mocha({ ...options, bail: false }).lazyLoadFiles(true);
+    const mocha = new Mocha({ ...options, bail }).lazyLoadFiles(true);
     // Left to itself, mocha may require an ES module, which then cannot load again.
     for (const file of files) {
       mocha.suite.emit("pre-require", globalThis, file, mocha);
@@ -145,7 +148,7 @@ module.exports = async (args) => {
       if (request.deep !== wasDeep) (request.deep ? toBare : toLoaded)();
       let mocha;
       try {
-        mocha = (await load(request.deep)).bail(request.stop);
+        mocha = await load(request.deep, request.stop);
       } catch (error) {
         emit("fault", { message: error });
         return false;
