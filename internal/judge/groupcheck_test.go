@@ -51,7 +51,7 @@ func TestAFewTestsShowWhichMemberPollutes(t *testing.T) {
 			runs++
 		}
 	}
-	if expectTruth(t, s, options); runs > 2*groups+1 {
+	if expectTruth(t, s, options); runs > 2*groups+1+options.FlakyRuns {
 		t.Errorf("the whole suite ran %d times for %d groups", runs, 2*groups)
 	}
 }

@@ -133,8 +133,16 @@ func (w *worker) failsAfterAnotherLoad(plan model.Plan, test int, failure model.
 	if failure.Kind == model.TimedOut {
 		repeats = min(repeats, 1)
 	}
-	plan.Mode, plan.Tests = model.Fresh, w.suite.pick(tc.tests)
-	return tc.tests != nil && w.repeat(plan, failure.Test, repeats) == repeats
+	if tc.tests == nil {
+		return false
+	}
+	if plan.Mode, plan.Tests = model.Fresh, w.suite.pick(tc.tests); w.repeat(plan, failure.Test, repeats) == repeats {
+		return true
+	}
+	// The mutant may do its harm in one test and fail another. Those tests must then pass together with no mutant.
+	plan.Tests = w.suite.pick(w.suite.upTo(test))
+	return w.repeat(plan, failure.Test, repeats) == repeats && w.control(model.Plan{Mode: model.Fresh, Tests: plan.Tests}, retries).Kind == model.Passed &&
+		!w.suite.isQuarantined(failure.Test)
 }
 
 // confirmCommand repeats a failure that names no test.
