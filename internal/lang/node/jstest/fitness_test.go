@@ -13,7 +13,7 @@ import (
 
 func TestACommandThatCannotBeKeptWarmSaysWhy(t *testing.T) {
 	for script, want := range map[string]string{
-		"c8 --reporter=lcov mocha test/a.js": "", "nyc mocha": "", "nyc -i ts-node/register mocha": "", "nyc --require=./setup mocha": "is no direct call", "node --test": "",
+		"c8 --reporter=lcov mocha test/a.js": "", "nyc mocha": "", "node --test": "",
 		"ava": `"ava" is no direct call`, "mocha a && mocha b": "2 test steps", "rollup -c && mocha": `the build step "rollup -c"`, "jest": "only jest 27 to 30",
 	} {
 		files := map[string]string{

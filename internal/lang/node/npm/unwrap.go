@@ -1,7 +1,6 @@
 package npm
 
 import (
-	"encoding/json"
 	"path"
 	"regexp"
 	"slices"
@@ -33,19 +32,10 @@ func unwrap(step Step) Step {
 		case (program == "yarn" || program == "pnpm") && isTool(step, second):
 		case program == "yarn" && (second == "run" || second == "exec") && len(rest) > 1 && isTool(step, rest[1].Value):
 			rest = rest[1:]
-		case program == "c8" || program == "nyc":
+		case program == "c8" || program == "nyc" && !loadsForTests(step):
 			at := slices.IndexFunc(rest, func(word Word) bool { return slices.Contains(wrapped, path.Base(word.Value)) })
 			if at < 0 {
 				return step
-			}
-			if program == "nyc" {
-				compilers, isKnown := loadedByNyc(step, rest[:at])
-				if !isKnown || len(compilers) > 0 && !slices.Contains(runners, path.Base(rest[at].Value)) {
-					return step
-				}
-				for _, compiler := range slices.Backward(compilers) {
-					step = step.Preloading(compiler)
-				}
 			}
 			rest = rest[at:]
 		default:
@@ -61,37 +51,18 @@ func isTool(step Step, name string) bool {
 	return slices.Contains(tools, name) && step.Package.Script(name) == ""
 }
 
-// requireHook matches the modules that only compile what is required, and so may as well be loaded by Node.js as by nyc.
-var requireHook = regexp.MustCompile(`^(ts-node/register(/transpile-only)?|@babel/register|source-map-support/register)$`)
-
-// loadedByNyc returns the modules that nyc is asked to load in each process. They are known if all are such hooks.
-func loadedByNyc(step Step, options []Word) (modules []string, isKnown bool) {
+// loadsForTests reports whether nyc is asked to load a module that the tests may need, such as a compiler.
+func loadsForTests(step Step) bool {
 	settings, _ := step.Nyc.(map[string]any)
-	asked := []any{settings["require"]}
-	for _, name := range []string{".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml"} {
-		var file struct{ Require any }
-		if text := step.project.tree.Text(step.Dir, name); strings.Contains(text, "require") && json.Unmarshal([]byte(text), &file) != nil {
-			return nil, false
+	for _, word := range step.Words[1:] {
+		if slices.Contains(wrapped, path.Base(word.Value)) {
+			break
 		}
-		asked = append(asked, file.Require)
-	}
-	for i, word := range options {
-		if value, isJoined := strings.CutPrefix(word.Value, "--require="); isJoined {
-			asked = append(asked, value)
-		} else if i > 0 && (options[i-1].Value == "-i" || options[i-1].Value == "--require") {
-			asked = append(asked, word.Value)
-		} else if i == len(options)-1 && (word.Value == "-i" || word.Value == "--require") {
-			return nil, false
+		if word.Value == "-i" || strings.HasPrefix(word.Value, "--require") {
+			return true
 		}
 	}
-	for ; len(asked) > 0; asked = asked[1:] {
-		if list, isList := asked[0].([]any); isList {
-			asked = append(asked, list...)
-		} else if name, _ := asked[0].(string); requireHook.MatchString(name) {
-			modules = append(modules, name)
-		} else if asked[0] != nil {
-			return nil, false
-		}
-	}
-	return modules, true
+	return settings["require"] != nil || slices.ContainsFunc([]string{".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml"}, func(name string) bool {
+		return strings.Contains(step.project.tree.Text(step.Dir, name), "require")
+	})
 }
