@@ -20,13 +20,19 @@ var (
 	anyImport = regexp.MustCompile(`(?:\b(?:require(?:Actual)?|import)\s*\(\s*|\b(?:import|from)\s*)["']([^"'\s]+)["']`)
 	// opaque matches the means to load code that anyImport cannot see, and names of the process and of addons.
 	opaque = regexp.MustCompile(`(?m)\b(require|import)\s*\(\s*([^"'\s]|["'][^"'\n]*["']\s*[^)\s])|=\s*require\s*([;,]|$)|\b(createRequire|eval)\b|\bFunction\(|` +
-		`\bprocess\s*([^\w\s]|$)|\.node["']|\.unref\b|\brequire\.(extensions|cache)\b|\bmodule\.(constructor|require)\b`)
+		`\bprocess\s*([^\w\s]|$|\s(as|satisfies)\b)|\.node["']|\.unref\b|\brequire\.(extensions|cache)\b|\bmodule\.(constructor|require)\b`)
 	// heldObject matches a name whose value is passed on or has a member used, and which is no member itself.
 	heldObject = regexp.MustCompile(`(?:^|[^.\w$]|\b(?:global|globalThis)\.)([A-Za-z_$][\w$]*)[.,;)\[]`)
 	// harmlessUse matches the uses of the process that leave nothing, or only what the server puts back.
 	harmlessUse = regexp.MustCompile(`\bprocess\.(env\b|(cwd|nextTick|hrtime|cpuUsage)\()|\btypeof process\b`)
 	// registeredSymbol matches the usual key under which code hides state on one of Node's modules.
 	registeredSymbol = regexp.MustCompile(`\bSymbol\.for\b`)
+	// symbolOnBuiltIn matches a computed member of one of the classes that Node.js lends to each of jest's contexts.
+	symbolOnBuiltIn = regexp.MustCompile(`\b(URL\w*|Buffer|Event\w*|Abort\w+|Text\w+|Headers|Request|Response|Blob|\w*Stream)(\.prototype)?\s*(\[|,)\s*[\w.]*(Symbol|custom)\b`)
+	// mochaItself matches an import of all of mocha, which stays loaded. Its functions for tests hold no state.
+	mochaItself = regexp.MustCompile(`\bMocha\b|[^}=\s]\s*(from\s*|=?\s*require\(\s*)["']mocha\b`)
+	// settingsFile matches the files that can make a framework load another.
+	settingsFile = regexp.MustCompile(`(^|/)(package\.json|mocha\.opts|\.mocharc\.\w+|jest\.config\.\w+)$`)
 	// mayBeLoaded matches the files, besides the production code, that a framework may load without an import.
 	mayBeLoaded = regexp.MustCompile(`(?i)test|spec|mock|fixture|setup|support|helper|environment`)
 )
@@ -49,17 +55,22 @@ type containment struct {
 }
 
 // A residue is what mocha's server never loads anew: some packages, and the globals that they have set.
-type residue struct{ Packages, Globals []string }
+type residue struct {
+	Packages, Globals []string
+	// IsUnsure says that a run has changed what cannot be put back, or has ended in a way that only a cold run can judge.
+	IsUnsure bool
+}
 
-// findContainment reads the production code, the tests, and all that they import by a path.
+// findContainment reads the production code, the tests, the files that the settings name, and all that those import.
 func findContainment(tree *project.Tree) containment {
 	byStem, packages, objects := map[string][]string{}, map[string]bool{}, map[string]bool{}
 	var open []string
+	settings := settingsOf(tree)
 	for _, name := range tree.SourceFiles {
 		if kind, _ := mutators.LanguageOf(name); kind != mutators.JavaScript && kind != mutators.TypeScript {
 			continue
 		}
-		if _, isCode := slices.BinarySearch(tree.Code, name); isCode || mayBeLoaded.MatchString(name) {
+		if _, isCode := slices.BinarySearch(tree.Code, name); isCode || mayBeLoaded.MatchString(name) || strings.Contains(settings, withoutExtension(name)) {
 			open = append(open, name)
 		} else {
 			byStem[stemOf(name)] = append(byStem[stemOf(name)], name)
@@ -69,7 +80,7 @@ func findContainment(tree *project.Tree) containment {
 	for ; len(open) > 0; open = open[1:] {
 		_, isCode := slices.BinarySearch(tree.Code, open[0])
 		text := harmlessUse.ReplaceAllString(tree.Text(open[0]), "")
-		if opaque.MatchString(text) {
+		if opaque.MatchString(text) || symbolOnBuiltIn.MatchString(text) || mochaItself.MatchString(text) {
 			return containment{}
 		}
 		usesSymbols = usesSymbols || registeredSymbol.MatchString(text)
@@ -77,11 +88,12 @@ func findContainment(tree *project.Tree) containment {
 			objects[match[1]] = true
 		}
 		for _, match := range anyImport.FindAllStringSubmatch(text, -1) {
+			// An alias may stand for any folder, so only the end of a specifier says which file it means.
+			stem := stemOf(path.Join(path.Dir(open[0]), match[1]))
+			open = append(open, byStem[stem]...)
+			delete(byStem, stem)
 			switch name := packageOf(match[1]); {
 			case strings.HasPrefix(name, "."):
-				stem := stemOf(path.Join(path.Dir(open[0]), match[1]))
-				open = append(open, byStem[stem]...)
-				delete(byStem, stem)
 			case slices.Contains(pureModules, name) || !isCode && slices.Contains(testsModules, name):
 				usesModules = true
 			case isCode || slices.Contains(statefulModules, name) || strings.HasPrefix(match[1], "node:"):
@@ -92,6 +104,14 @@ func findContainment(tree *project.Tree) containment {
 		}
 	}
 	return containment{!usesModules || !usesSymbols, packages, objects}
+}
+
+func settingsOf(tree *project.Tree) string {
+	var text strings.Builder
+	for _, name := range project.Filter(tree.Files, settingsFile.MatchString) {
+		text.WriteString(tree.Text(name))
+	}
+	return text.String()
 }
 
 // packageOf returns the name of the package or of Node's module in a specifier. That of a path starts with a dot.
@@ -105,18 +125,22 @@ func packageOf(specifier string) string {
 
 // stemOf returns what all the paths by which a file can be imported have in common.
 func stemOf(name string) string {
-	if kind, _ := mutators.LanguageOf(name); kind == mutators.JavaScript || kind == mutators.TypeScript {
-		name = strings.TrimSuffix(name, path.Ext(name))
+	if name = withoutExtension(name); path.Base(name) == "index" {
+		name = path.Dir(name)
 	}
-	if path.Base(name) == "index" {
-		return path.Dir(name)
+	return path.Base(name)
+}
+
+func withoutExtension(name string) string {
+	if kind, _ := mutators.LanguageOf(name); kind == mutators.JavaScript || kind == mutators.TypeScript {
+		return strings.TrimSuffix(name, path.Ext(name))
 	}
 	return name
 }
 
 // holdsBeside reports whether the project is contained although some libraries stay loaded. It must not hand them anything.
 func (c containment) holdsBeside(staying residue) bool {
-	return c.holds && !slices.ContainsFunc(staying.Packages, func(name string) bool { return name != "mocha" && c.packages[name] }) &&
+	return c.holds && !staying.IsUnsure && !slices.ContainsFunc(staying.Packages, func(name string) bool { return name != "mocha" && c.packages[name] }) &&
 		!slices.ContainsFunc(staying.Globals, func(name string) bool { return c.objects[name] })
 }
 

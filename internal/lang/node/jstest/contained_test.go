@@ -10,8 +10,8 @@ import (
 func TestOnlyAContainedProjectDoesWithoutColdRuns(t *testing.T) {
 	staying := residue{Packages: []string{"mocha", "should"}, Globals: []string{"should"}}
 	for name, c := range map[string]struct {
-		code, test, other string
-		want              bool
+		code, test, other, settings string
+		want                        bool
 	}{
 		"plain code":                 {code: "exports.f = (a) => a + 1;", test: `require("chai"); require("node:fs"); it("should add", () => f(1).should.eql(2));`, want: true},
 		"a variable":                 {code: `if (typeof process !== "undefined" && process.env.DEBUG) require("util");`, want: true},
@@ -28,13 +28,19 @@ func TestOnlyAContainedProjectDoesWithoutColdRuns(t *testing.T) {
 		"a hook on require":          {code: `require.extensions[".x"] = f;`},
 		"a symbol on a module":       {code: `require("util")[Symbol.for("x")] = 1;`},
 		"an imported tool":           {test: `require("../tools");`, other: "process.title = 'x';"},
+		"a tool behind an alias":     {test: `require("@/tools");`, other: "process.title = 'x';"},
+		"a tool in the settings":     {settings: "require: tools/index.js", other: "process.title = 'x';"},
+		"the process in a cast":      {code: `(process as any).on("x", f);`},
+		"a symbol on a lent class":   {code: "URL.prototype[util.inspect.custom] = f;"},
+		"all of mocha":               {test: `install(require("mocha"));`},
+		"mocha's own functions":      {test: `const { it } = require("mocha"); import { describe } from "mocha"; import "mocha";`, want: true},
 		"a package that stays":       {test: `require("should/as-function").use(f);`},
 		"a global that stays":        {test: "plugin(should);"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			files := map[string]string{"src/a.js": c.code, "test/a.js": c.test, "tools/index.js": c.other}
+			files := map[string]string{"src/a.js": c.code, "test/a.js": c.test, "tools/index.js": c.other, ".mocharc.yml": c.settings}
 			tree := &project.Tree{Root: langtest.Plant(t, "", files).Root, Code: []string{"src/a.js"}, SourceFiles: []string{"src/a.js", "test/a.js", "tools/index.js"}}
-			tree.Files = tree.SourceFiles
+			tree.Files = append([]string{".mocharc.yml"}, tree.SourceFiles...)
 			if got := findContainment(tree).holdsBeside(staying); got != c.want {
 				t.Errorf("contained = %v", got)
 			}

@@ -16,7 +16,6 @@ import (
 type request struct {
 	Tests     [][2]string `json:"tests"`
 	Again     int         `json:"again"`
-	Repeated  []string    `json:"repeated"`
 	Stop      bool        `json:"stop"`
 	Backwards bool        `json:"backwards"`
 	Deep      bool        `json:"deep"`

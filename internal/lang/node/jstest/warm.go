@@ -27,7 +27,6 @@ type Runner struct {
 	containment     containment
 	calls           *callMap
 	passed          passedFiles
-	quick           quickTests
 	// shunsProbes says that the suite has failed with those of calls, as one may that checks its own sources.
 	shunsProbes bool
 
@@ -103,10 +102,6 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 			return r.passed.of(box.Worker(), plan.Mutant).run(asked, plan.Tests == nil, func(rest request) (model.Outcome, error) { return r.serve(ctx, box, plan, rest, files) })
 		}
 		outcome, err := r.serve(ctx, box, plan, asked, files)
-		// Tidy says that the tests share state outside the sandbox, where further runs could do harm.
-		if err == nil && plan.Mutant == nil && asked.Again > 0 && outcome.Kind == model.Passed && !plan.Trace && !plan.Tidy {
-			return r.withRepeats(ctx, box, plan, asked, outcome)
-		}
 		// A plan that keeps going only gathers more about a kill, and needs no control.
 		if err != nil || plan.Mutant == nil || outcome.Kind != model.Failed || r.isolates() || plan.KeepGoing {
 			return outcome, err
@@ -193,6 +188,9 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	case traced.spent && plan.Mutant != nil && outcome.Kind == model.Passed:
 		// Only a run from cold shows whether that keeps the command from ending.
 		return model.Outcome{Kind: model.Inconclusive, Reason: "it leaves a timer or a connection behind"}, nil
+	case traced.staying.IsUnsure && plan.Mutant != nil && outcome.Kind == model.Passed && r.containment.holdsBeside(r.staying):
+		// No group will run from cold for it.
+		return model.Outcome{Kind: model.Inconclusive, Reason: "it sets the exit status although its tests pass"}, nil
 	case plan.Describe && len(traced.probes) == 0:
 		return model.Outcome{Kind: model.Inconclusive, Reason: "they reach no code in their own process"}, nil
 	}
@@ -224,9 +222,6 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 		r.slowest, r.staying, outcome.Tests = traced.slowest, traced.staying, runReport.Tests
 		r.afterLeaver = afterLeavers(outcome.Tests, outcome.Traces)
 		traced.left.Discount(&outcome)
-		if nameOf(r.Tests) == "vitest" {
-			r.quick.learn(runReport.Tests, runReport.Results)
-		}
 	}
 	return outcome, nil
 }

@@ -47,7 +47,7 @@ function globals() {
   // Some set others when they are first read.
   for (const key of ownKeys(globalThis)) if (!UNREAD.includes(key)) Reflect.get(globalThis, key);
   const unnamed = [Uint8Array, Uint8Array.prototype, Object.getPrototypeOf([].values())].map((object) => Object.getPrototypeOf(object));
-  return [globalThis, ...builtIns(LANGUAGE), ...unnamed];
+  return [globalThis, ...builtIns(LANGUAGE), ...unnamed, ...withInner([Intl], DEPTH)];
 }
 
 /**
@@ -79,7 +79,8 @@ function withInner(objects, depth) {
 
 /**
  * Something that a test can change, with the value that it had.
- * @typedef {{hasChanged(): boolean, putBack(): boolean}} Piece
+ * One that is fixed can never be put back.
+ * @typedef {{hasChanged(): boolean, putBack(): boolean, isFixed?(): boolean}} Piece
  */
 
 /**
@@ -96,6 +97,7 @@ function member(object, key, old) {
       const now = getOwnPropertyDescriptor(object, key);
       return !old || !now ? old !== now : !Object.is(now.value, old.value) || now.get !== old.get || hasOtherValue();
     },
+    isFixed: () => getOwnPropertyDescriptor(object, key)?.configurable === false && old?.configurable !== false,
     putBack: () => (old ? defineProperty(object, key, old) && (!hasOtherValue() || Reflect.set(object, key, value)) : deleteProperty(object, key)),
   };
 }

@@ -12,7 +12,6 @@ const tracing = require("./tracing.cjs");
  * @typedef {object} Request
  * @property {[string, string][] | null} tests the file and the name of each that is to run, or null for all
  * @property {number} again how often the last of them is to be repeated
- * @property {string[] | null} repeated the names of the tests that vitest repeats so often; it repeats no other
  * @property {boolean} stop at the first failure
  * @property {boolean} backwards
  * @property {boolean} deep loads the libraries anew too

@@ -3,8 +3,8 @@ import types from "./vitest-types.cjs";
 
 /** @typedef {{name?: string, message?: string, plugin?: string}} Failure */
 /**
- * @typedef {{type?: string, name: string, filepath?: string, projectName?: string, tasks?: Task[], meta?: {mutboxAgain?: boolean},
- *   result?: {state: string, duration?: number, repeatCount?: number, errors?: Failure[]}}} Task
+ * @typedef {{type?: string, name: string, filepath?: string, projectName?: string, tasks?: Task[],
+ *   result?: {state: string, duration?: number, errors?: Failure[]}}} Task
  */
 
 /**
@@ -20,13 +20,11 @@ const describe = (error) => (error?.plugin ? `[plugin ${error.plugin}] ${error.m
  */
 function report(task, top, titles) {
   const file = top.filepath;
-  const { state, duration, repeatCount = 0, errors = [] } = task.result ?? {};
+  const { state, duration, errors = [] } = task.result ?? {};
   if (!task.tasks) {
     const status = state === "pass" ? "passed" : state === "fail" ? "failed" : "skipped";
     const name = channel.inProject(top.projectName, titles.join(" > "));
     channel.emit(status, { file, name, message: status === "failed" ? describe(errors[0]) : "", ms: duration });
-    // One failed run fails the test, so all of these have passed.
-    if (status === "passed" && task.meta?.mutboxAgain) for (let run = 0; run < repeatCount; run++) channel.emit(status, { file, name, again: true });
     return;
   }
   for (const inner of task.tasks) report(inner, top, [...titles, inner.name]);

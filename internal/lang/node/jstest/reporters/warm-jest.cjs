@@ -5,7 +5,7 @@ const { existsSync } = require("node:fs");
 const { createRequire } = require("node:module");
 const { dirname, join, resolve } = require("node:path");
 
-const { root } = require("./channel.cjs");
+const { append, root } = require("./channel.cjs");
 const circus = require("./circus.cjs");
 const memos = require("./jest-memos.cjs");
 const { remember, watchHandles } = require("./leftovers.cjs");
@@ -29,7 +29,11 @@ module.exports = async (args) => {
   const [{ putBack }, hasMoreHandles] = [remember(false), await watchHandles()];
 
   return {
-    isSpent: async () => !putBack() || (await hasMoreHandles()),
+    async isSpent() {
+      // Jest sets this for some faults that fail no test. Whether the command then fails depends on its workers.
+      if (process.exitCode) append({ event: "staying", staying: { isUnsure: true } });
+      return !putBack() || (await hasMoreHandles());
+    },
     /** @param {import("./server.cjs").Request} request */
     async run(request) {
       const { tests, stop } = request;

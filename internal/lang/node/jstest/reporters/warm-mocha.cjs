@@ -135,7 +135,9 @@ module.exports = async (args) => {
   const configured = remember(true);
   // Unless they load anew, the libraries that the tests use set their globals only once. So those stay, but not the project's.
   await load(false);
-  const own = await madeByEachLoad(atStart.changes(), () => load(false));
+  const changes = atStart.changes();
+  const isUnsure = changes.some((change) => change.isFixed?.());
+  const own = await madeByEachLoad(changes, () => load(false));
   for (const change of own) change.putBack();
   const toLoaded = remember(true).putBack;
   const toBare = () => [configured, ...own].filter((state) => !state.putBack()).length === 0;
@@ -144,7 +146,7 @@ module.exports = async (args) => {
   return {
     /** @param {import("./server.cjs").Request} request */
     async run(request) {
-      if (request.watch) append({ event: "staying", staying: { packages: modules.stayingPackages(), globals: stayingGlobals } });
+      if (request.watch) append({ event: "staying", staying: { packages: modules.stayingPackages(), globals: stayingGlobals, isUnsure } });
       if (request.deep !== wasDeep) (request.deep ? toBare : toLoaded)();
       let mocha;
       try {

@@ -61,8 +61,7 @@ module.exports = async (args) => {
 
   return {
     /** @param {import("./server.cjs").Request} request */
-    async run({ tests, stop, laid, again, repeated }) {
-      process.env.MUTBOX_REPEATS = repeated ? JSON.stringify({ again, repeated }) : "";
+    async run({ tests, stop, laid }) {
       for (const file of [...changed, ...(changed = laid ?? [])]) vitest.invalidateFile(join(root, file));
       for (const { config } of [vitest, ...vitest.projects]) config.bail = stop ? 1 : 0;
       const files = new Set(tests ? tests.map(([name]) => join(root, name)) : all.map((one) => one.moduleId));
