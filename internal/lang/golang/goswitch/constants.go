@@ -23,6 +23,9 @@ import (
 // maxUsersText bounds the copies for one mutant of a constant. Past it, a build of its own is about as cheap.
 const maxUsersText = 256 << 10
 
+// maxPackageText bounds those for all constants of one package, since each copy is compiled in full.
+const maxPackageText = 4 << 20
+
 // A symbol is a name that a package declares.
 type symbol struct{ importPath, name string }
 
@@ -52,6 +55,7 @@ func (p *Program) AddConstants(files []ProjectFile) {
 	}
 	index := p.findMentions(files)
 	changes, imports := map[*constantRun]*change{}, map[*File]importUses{}
+	copied := map[string]int{}
 	for _, found := range p.ofConstants {
 		m, f := found.mutant, found.file
 		runs := index.runs[f]
@@ -66,7 +70,9 @@ func (p *Program) AddConstants(files []ProjectFile) {
 		if _, known := imports[f]; !known {
 			imports[f] = f.importUses()
 		}
-		if c := changes[run]; c != nil && c.hasRoom() && !imports[f].mayLoseOne(m) && !c.renamesIn(run, m) {
+		c := changes[run]
+		if c != nil && c.hasRoom(maxPackageText-copied[f.importPath]) && !imports[f].mayLoseOne(m) && !c.renamesIn(run, m) {
+			copied[f.importPath] += c.size()
 			p.switchConstant(run, c, m)
 		}
 	}
@@ -118,14 +124,17 @@ func (c *change) textIn(u *unit) (size int) {
 	return size
 }
 
-func (c *change) hasRoom() bool {
-	total := 0
+// size returns how much text one mutant adds in all.
+func (c *change) size() (total int) {
 	for _, u := range c.units() {
-		if total += c.textIn(u); u.copied+c.textIn(u) > maxCopiedText {
-			return false
-		}
+		total += c.textIn(u)
 	}
-	return total <= maxUsersText
+	return total
+}
+
+func (c *change) hasRoom(leftInPackage int) bool {
+	return c.size() <= min(maxUsersText, leftInPackage) &&
+		!slices.ContainsFunc(c.units(), func(u *unit) bool { return u.copied+c.textIn(u) > maxCopiedText })
 }
 
 // changeOf follows a run to all that names it. It returns nil if some of that cannot be copied.

@@ -38,6 +38,10 @@ const (
 // maxCopiedText bounds the copies of one function. Its other mutants take the plain path.
 const maxCopiedText = 2 << 20
 
+// maxInPlaceText bounds the copies of statements in one function, since a huge body is slow to compile. Its other
+// mutants keep their function literals.
+const maxInPlaceText = 64 << 10
+
 // A Switch says how to turn one mutant on, and where it runs.
 type Switch struct {
 	// Number is 0 for a mutant that cannot be switched.
@@ -117,6 +121,8 @@ type unit struct {
 	switches []*Switch
 	mentions []mention
 	copied   int
+	// inPlace is the size of the copies of its statements.
+	inPlace int
 	// awkward is for a function that calls recover, and so cannot be copied. It still has its probes.
 	awkward bool
 }
@@ -159,7 +165,10 @@ func (p *Program) Add(source *mutators.Source, mutants []mutators.Mutant, runtim
 		}
 		p.probe(u)
 		probed, copied := f.statementsAround(u, m)
-		s := &Switch{Probe: u.entry, Entry: u.entry, mutant: m, statement: copied}
+		s := &Switch{Probe: u.entry, Entry: u.entry, mutant: m}
+		if size := copied.End - copied.Start; u.inPlace+size <= maxInPlaceText {
+			s.statement, u.inPlace = copied, u.inPlace+size
+		}
 		if offset := probed.Start; offset > 0 {
 			if _, has := u.probes[offset]; !has {
 				u.probes[offset] = p.newProbe()

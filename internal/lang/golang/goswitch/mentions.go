@@ -36,6 +36,8 @@ type mentionIndex struct {
 	// pinned has the symbols that are named where no copy fits, and pinnedPackages those of which that may hold for all.
 	pinned         map[symbol]bool
 	pinnedPackages map[string]bool
+	// changing has the variables and the functions, whose values a mutant may have changed by the time that they are read.
+	changing map[symbol]bool
 	// unread has the text of the files that cannot be parsed.
 	unread []string
 	// packageNames has the names by which an import path may be known.
@@ -50,7 +52,7 @@ func (x *mentionIndex) isPinned(name symbol) bool {
 func (p *Program) findMentions(files []ProjectFile) *mentionIndex {
 	x := &mentionIndex{
 		runs: map[*File][]*constantRun{}, inRuns: map[symbol][]*constantRun{}, inUnits: map[symbol][]*unit{},
-		pinned: map[symbol]bool{}, pinnedPackages: map[string]bool{}, packageNames: map[string][]string{},
+		pinned: map[symbol]bool{}, pinnedPackages: map[string]bool{}, changing: map[symbol]bool{}, packageNames: map[string][]string{},
 	}
 	var parsed []*File
 	for _, file := range files {
@@ -71,6 +73,9 @@ func (p *Program) findMentions(files []ProjectFile) *mentionIndex {
 		}
 		x.packageNames[f.importPath] = appendNew(x.packageNames[f.importPath], []string{name})
 		x.pinnedPackages[f.importPath] = x.pinnedPackages[f.importPath] || file.HasAssembly
+		for name, declared := range f.syntax.Scope.Objects {
+			x.changing[symbol{f.importPath, name}] = declared.Kind == ast.Var || declared.Kind == ast.Fun
+		}
 		parsed = append(parsed, f)
 	}
 	for _, f := range parsed {
@@ -118,6 +123,11 @@ func (x *mentionIndex) add(f *File) {
 	for _, u := range f.candidates {
 		for _, part := range u.typeMakers() {
 			pin(part)
+		}
+		// With no type written, the original value is worked out too. It must not mix the old constant with new values.
+		_, isFunction := u.value.(*ast.FuncLit)
+		if u.value != nil && u.valueType == nil && !isFunction && slices.ContainsFunc(mentionsIn(u.value), func(found mention) bool { return x.changing[found.symbol] }) {
+			pin(u.value)
 		}
 	}
 }
@@ -205,7 +215,9 @@ func (x *mentionIndex) finder(f *File) func(ast.Node) []mention {
 			case *ast.Ident:
 				if !members[node] && (node.Obj == nil || node.Obj == f.syntax.Scope.Lookup(node.Name)) {
 					for _, importPath := range bare {
-						all = append(all, f.mention(node, importPath))
+						if importPath == f.importPath || node.IsExported() {
+							all = append(all, f.mention(node, importPath))
+						}
 					}
 				}
 			}
