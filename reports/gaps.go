@@ -111,9 +111,9 @@ func newGapFinder(path string, file *File, source *sourceIndex) *gapFinder {
 func (f *gapFinder) tallyUnusedClasses() {
 	methods, used := map[string]int{}, map[string]bool{}
 	for name, tally := range f.functions {
-		if dot := strings.LastIndexByte(name, '.'); dot > 0 {
-			methods[name[:dot]]++
-			for outer := name[:dot]; outer != "" && tally.detected()+tally.Counts[Survived] > 0; outer = outerName(outer) {
+		if class := outerName(name); class != "" {
+			methods[class]++
+			for outer := class; outer != "" && tally.detected()+tally.Counts[Survived] > 0; outer = outerName(outer) {
 				used[outer] = true
 			}
 		}

@@ -68,8 +68,8 @@ func (f *gapFinder) topicsOf(gap *Gap) []topic {
 	if field := changesField.FindStringSubmatch(f.code(f.lineOf(lead))); field != nil {
 		topics = append(topics, topic{"field " + field[1], 0.65, 0.5})
 	}
-	if dot := strings.LastIndexByte(gap.Function, '.'); gap.Kind == uncalledFunction && dot > 0 {
-		topics = append(topics, topic{"uncalled " + f.path + " " + gap.Function[:dot], 0.8, 0.5})
+	if outer := outerName(gap.Function); gap.Kind == uncalledFunction && outer != "" {
+		topics = append(topics, topic{"uncalled " + f.path + " " + outer, 0.8, 0.5})
 	}
 	function := f.functionAround(line)
 	if function == nil {

@@ -100,7 +100,7 @@ func (w *worker) creditMeeting(group []*member, testsOf map[*member][]int, plan 
 // idsExcept returns the IDs of all tests but these, which must be in order.
 func (s *suite) idsExcept(tests []int) (ids []string) {
 	for index, test := range s.tests {
-		if _, kept := slices.BinarySearch(tests, index); !kept {
+		if !holds(tests, index) {
 			ids = append(ids, test.ID)
 		}
 	}

@@ -93,7 +93,7 @@ func (k *killers) near(m *model.Mutant) []int {
 func (p *Policy) likeliestFirst(m *model.Mutant, tests []int) []int {
 	var front []int
 	for _, killer := range slices.Concat(p.formerKiller(m), p.killers.near(m)) {
-		if _, covers := slices.BinarySearch(tests, killer); covers && !slices.Contains(front, killer) {
+		if holds(tests, killer) && !slices.Contains(front, killer) {
 			front = append(front, killer)
 		}
 	}

@@ -104,9 +104,7 @@ func (c *change) renamesIn(run *constantRun, m mutators.Mutant) bool {
 func (c *change) units() []*unit {
 	all := slices.Clone(c.users)
 	for _, run := range c.runs {
-		if !slices.Contains(all, run.unit) {
-			all = append(all, run.unit)
-		}
+		all = appendNew(all, []*unit{run.unit})
 	}
 	return all
 }
