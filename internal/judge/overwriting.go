@@ -124,10 +124,17 @@ func (w *worker) failsAfter(m *model.Mutant, tc *testContext, tests []int) bool 
 	return failsIn(w.try(model.Plan{Mode: tc.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true}), w.suite.tests[tc.test()].ID)
 }
 
-// failsIn reports whether a test failed in a run that may have gone on after a failure.
+// failsIn reports whether a test failed each time in a run that may have gone on after a failure.
 func failsIn(outcome model.Outcome, id string) bool {
-	failed := func(result model.Result) bool { return result.Test == id && result.Status == model.TestFailed }
-	return outcome.Kind != model.Inconclusive && outcome.Test == id || slices.ContainsFunc(outcome.Results, failed)
+	failed := outcome.Kind != model.Inconclusive && outcome.Test == id
+	for _, result := range outcome.Results {
+		if result.Test == id {
+			if failed = result.Status == model.TestFailed; !failed {
+				break
+			}
+		}
+	}
+	return failed
 }
 
 // messageOf returns what a test said as it failed, in such a run.

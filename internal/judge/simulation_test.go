@@ -141,7 +141,7 @@ func (s *simulation) run(worker int, plan model.Plan) model.Event {
 	case !parses || has(breaksLoad):
 		event.Kind, event.LoadFailed, event.Finished = model.Failed, !s.unnamed, true
 	default:
-		p := process{simulation: s, plan: plan, ran: map[int]bool{}, inLibrary: map[int]int{}, lines: map[int]bool{}, badLoad: s.load(worker, plan.Mode)}
+		p := process{simulation: s, plan: plan, ran: map[int]bool{}, inLibrary: map[int]int{}, wrongValues: map[*worldMutant]bool{}, lines: map[int]bool{}, badLoad: s.load(worker, plan.Mode)}
 		event.Outcome = p.runTests(active)
 		event.Then = p.takeSteps(event.Outcome, active)
 	}
@@ -210,6 +210,8 @@ type process struct {
 	rewound             bool
 	// inLibrary counts the runs of every test, since no rewind reaches a library.
 	inLibrary map[int]int
+	// wrongValues has the mutants that have left theirs in a library.
+	wrongValues map[*worldMutant]bool
 }
 
 func (p *process) order() (order []int) {
@@ -392,6 +394,7 @@ func (p *process) isDormant(mutant *worldMutant, running int, active []*worldMut
 	})
 	return undone || isSkipped || mutant.habit >= skipsTests || mutant.habit == pollutes && !p.lines[mutant.line] || mutant.habit == onlyAlone && p.ran[0] ||
 		mutant.habit == differsFromLibraryMemo && p.inLibrary[running] == 0 || mutant.habit == afterLibrarySetting && p.inLibrary[len(p.tests)-1] == 0 ||
+		mutant.habit == leavesWrongValue && p.wrongValues[mutant] ||
 		mutant.habit == differsFromText && p.plan.Mutant == nil || masked(mutant, turnsOff, active) || masked(mutant, cancels, active)
 }
 
@@ -415,6 +418,7 @@ func (p *process) runTest(index int, active []*worldMutant) (model.Kind, model.T
 				kind = model.TimedOut
 			}
 		}
+		p.wrongValues[mutant] = p.wrongValues[mutant] || slices.Contains(test.reaches, mutant.line)
 	}
 	if p.inLibrary[index]++; test.mostRuns > 0 && p.inLibrary[index] > test.mostRuns {
 		kind = model.Failed

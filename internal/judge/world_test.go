@@ -74,6 +74,8 @@ const (
 	// the test's own result from an earlier run, or a setting that the suite's last test makes.
 	differsFromLibraryMemo
 	afterLibrarySetting
+	// leavesWrongValue fails a test only in its own first run in a process. The library keeps the value that it leaves.
+	leavesWrongValue
 	// These fail nothing. They make the tests that they harm skip, vanish, or gain a further case.
 	skipsTests
 	dropsTests

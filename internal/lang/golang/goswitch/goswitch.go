@@ -215,7 +215,7 @@ func (p *Program) probe(u *unit) {
 	if u.probes == nil {
 		p.instrument(u)
 		if u.probes, u.entry = map[int]int{}, p.newProbe(); u.function != nil {
-			p.changedAt[u.entry] = changed(u.function)
+			p.changedAt[u.entry] = append(changed(u.function), settings(u.file.syntax, u.function)...)
 		}
 	}
 }

@@ -216,3 +216,14 @@ func TestATestWritesWhatItsFunctionsChange(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestATestWritesTheSettingsOfLibraries(t *testing.T) {
+	p := NewProgram()
+	p.AddState("around_test.go", `package around
+import ("os"; logging "log"; "strings")
+func quietly(own struct{ Name string }) { os.Stdin, own.Name = nil, strings.ToUpper(""); logging.SetFlags(0) }
+func TestQuietly() { quietly(struct{ Name string }{}) }`)
+	if got := p.Written("TestQuietly", nil); !slices.Equal(got, []string{"SetFlags", "Stdin"}) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -41,6 +41,10 @@ func (p *Program) AddState(name, text string) {
 		case *ast.FuncDecl:
 			if d.Body != nil {
 				p.changedByName[d.Name.Name] = append(p.changedByName[d.Name.Name], changed(d)...)
+				for _, setting := range settings(file, d) {
+					p.variables[setting] = true
+					p.changedByName[d.Name.Name] = append(p.changedByName[d.Name.Name], setting)
+				}
 			}
 		}
 	}
@@ -122,4 +126,37 @@ func appendOuter(names []string, node ast.Node, function *ast.FuncDecl) []string
 		return names
 	}
 	return append(names, name.Name)
+}
+
+// setter matches the functions by which libraries take their settings, such as log.SetOutput.
+var setter = regexp.MustCompile(`^(Set|Unset|Chdir$|Umask$)`)
+
+// settings returns the variables of imported packages that a function assigns to, and their setters that it calls.
+func settings(file *ast.File, function *ast.FuncDecl) (names []string) {
+	imported := func(node ast.Expr) (member string, is bool) {
+		selector, ok := node.(*ast.SelectorExpr)
+		if !ok {
+			return "", false
+		}
+		owner, ok := selector.X.(*ast.Ident)
+		return selector.Sel.Name, ok && owner.Obj == nil && slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
+			return spec.Name.String() == owner.Name || strings.HasSuffix(spec.Path.Value, owner.Name+`"`)
+		})
+	}
+	ast.Inspect(function.Body, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			for _, target := range node.Lhs {
+				if member, is := imported(target); is {
+					names = append(names, member)
+				}
+			}
+		case *ast.CallExpr:
+			if member, is := imported(node.Fun); is && setter.MatchString(member) {
+				names = append(names, member)
+			}
+		}
+		return function.Name.Name != "init"
+	})
+	return names
 }
