@@ -86,10 +86,6 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 	var after []int
 	if tests != nil {
 		after = w.withOverwriters(m, reach, tc, failed.Outcome)
-		// A failure that came back in its own process has had its forerunner, and a test that hangs cannot serve as one.
-		if (!failed.repeated || !tc.repeatable) && !failed.InOrder && failed.Kind == model.Failed {
-			after = w.withForerunner(reach, tc, after)
-		}
 	}
 	if failed.repeated && tc.repeatable && !w.suite.flakeSeen() {
 		owed = 0

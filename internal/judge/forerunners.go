@@ -10,37 +10,45 @@ import (
 // A mutant can leave a wrong value behind, even in a library, where no runner watches. A test that compares the value
 // before and after then fails alone. In the suite it passes if an earlier test has run the mutant, and left that value already.
 
-// forerunner returns the quickest test that runs a mutant before the last of these tests in the suite.
-// It finds none if the mutant has run by then anyway: at load, or in another of these tests.
-func (w *worker) forerunner(reach reach, tests []int) (test int, found bool) {
-	last := len(tests) - 1
-	end, _ := slices.BinarySearch(reach.tests, tests[last])
-	earlier := w.suite.trusted(reach.tests[:end])
-	if !w.Steps || reach.atLoad || len(earlier) == 0 || overlap(tests[:last], earlier) {
-		return 0, false
+// forerunners returns the tests that run a mutant before this one in the suite. A runner without Steps keeps the
+// suite's order among a mutant's tests, or takes any earlier test for a writer.
+func (p *Policy) forerunners(reach reach, test int) []int {
+	if !p.Steps {
+		return nil
 	}
-	return slices.MinFunc(earlier, func(a, b int) int { return cmp.Compare(w.suite.cost[a], w.suite.cost[b]) }), true
+	end, _ := slices.BinarySearch(reach.tests, test)
+	return p.suite.trusted(reach.tests[:end])
 }
 
-// withForerunner takes the result of withOverwriters, and has the mutant run once before the context's test if it does
-// in the suite. That test itself serves if it can be repeated: it is loaded already, and is known to come to an end.
-func (w *worker) withForerunner(reach reach, tc *testContext, after []int) []int {
-	tests := after
-	if tests == nil {
-		tests = tc.tests
+// withForerunner adds one of the last test's forerunners to a list in the suite's order, unless that has one.
+// It takes the quickest of those that cost no further process or test file.
+func (p *Policy) withForerunner(reach reach, tests []int) []int {
+	last := tests[len(tests)-1]
+	earlier := p.forerunners(reach, last)
+	if len(earlier) == 0 || overlap(tests, earlier) {
+		return tests
 	}
-	earlier, found := w.forerunner(reach, tests)
-	switch {
-	case !found:
-		return after
-	case tc.repeatable:
-		return append(slices.Clip(tests), tc.test())
+	drawbacks := func(test int) (count int) {
+		if p.suite.spoils(test) || holds(p.coverage.leavers, test) {
+			count += 2
+		}
+		if reach.atLoad && p.suite.tests[test].File != p.suite.tests[last].File {
+			count++
+		}
+		return count
 	}
-	return slices.Sorted(slices.Values(append(slices.Clip(tests), earlier)))
+	best := slices.MinFunc(earlier, func(a, b int) int {
+		return cmp.Or(drawbacks(a)-drawbacks(b), cmp.Compare(p.suite.cost[a], p.suite.cost[b]))
+	})
+	at, _ := slices.BinarySearch(tests, best)
+	return slices.Insert(slices.Clone(tests), at, best)
 }
 
-// mayHaveForerunner reports whether a mutant's kill by a test, alone, would need withForerunner.
-func (w *worker) mayHaveForerunner(m *model.Mutant, test int) bool {
-	_, found := w.forerunner(w.coverage.reach(m), []int{test})
-	return found
+// lostForerunner reports whether the test that first ran a survivor no longer does, so that the next may now detect it.
+func (p *Policy) lostForerunner(m *model.Mutant, earlier model.Verdict) bool {
+	if !p.Steps || p.coverage == nil || earlier.Status != model.Survived || earlier.Covering < 2 {
+		return false
+	}
+	first, stays := p.suite.index[earlier.CoveredBy[0]]
+	return !stays || !holds(p.coverage.reach(m).tests, first)
 }

@@ -28,3 +28,22 @@ func TestValueThatTheMutantHasLeftInAnEarlierTestKillsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestKeptVerdictFollowsAForerunnerThatComesOrGoes(t *testing.T) {
+	for _, comes := range []bool{false, true} {
+		first := quickAndCrowded(0, 2, 8)
+		for _, mutant := range first.mutants {
+			mutant.habit, mutant.harms = leavesWrongValue, []int{1}
+		}
+		before, after := first.tests[0].reaches, []int(nil)
+		if comes {
+			before, after = after, before
+		}
+		first.tests[0].reaches = before
+		options := firstRun(t, first, 1)
+
+		first.tests[0].reaches = after
+		edited := map[string]bool{first.tests[0].ID: true}
+		expectTruth(t, newSimulation(first.world, first.random, forking), offering(first, options, &model.Changes{Edited: edited, Affected: edited}))
+	}
+}

@@ -60,7 +60,7 @@ func (w *worker) tryHint(m *model.Mutant, reach reach) *attempt {
 		return nil
 	}
 	delete(w.hints, m)
-	tests := w.withForerunner(reach, tc, w.withOverwriters(m, reach, tc, model.Outcome{}))
+	tests := w.withOverwriters(m, reach, tc, model.Outcome{})
 	if tests == nil {
 		tests = tc.tests
 	}
@@ -69,7 +69,8 @@ func (w *worker) tryHint(m *model.Mutant, reach reach) *attempt {
 	}
 	made := w.attempt(model.Plan{Mode: model.Fresh, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true}, tests)
 	id := w.suite.tests[hint].ID
-	if made.Kind == model.Failed && made.Finished && !made.LoadFailed && failsIn(made.Outcome, id) {
+	passed := slices.ContainsFunc(made.Results, func(result model.Result) bool { return result.Test == id && result.Status != model.TestFailed })
+	if made.Kind == model.Failed && made.Finished && !made.LoadFailed && failsIn(made.Outcome, id) && !passed {
 		made.confirmed, made.Test, made.Message = true, id, messageOf(made.Outcome, id)
 	}
 	return made

@@ -99,7 +99,7 @@ func (c *coverage) leaversBefore(test int) (tests []int) {
 	return slices.AppendSeq(tests, maps.Values(last))
 }
 
-// withOverwriters adds to a context the tests that write its state, or returns nil if there are none. In the suite they
+// withOverwriters adds to a context the tests that write its state, and a forerunner, or returns nil if there are none. In the suite they
 // may replace a mutated value, or do the work that the mutant leaves out. Test files that are kept apart share only
 // what tests leave behind.
 func (w *worker) withOverwriters(m *model.Mutant, reach reach, tc *testContext, failure model.Outcome) []int {
@@ -112,8 +112,11 @@ func (w *worker) withOverwriters(m *model.Mutant, reach reach, tc *testContext, 
 	if !failure.InOrder {
 		tests = append(tests, w.coverage.overwriters(among, m, tc.test())...)
 	}
-	slices.Sort(tests)
-	if tests = slices.Compact(tests); len(tests) == len(tc.tests) {
+	tests = slices.Compact(slices.Sorted(slices.Values(tests)))
+	if !failure.InOrder && failure.Kind != model.TimedOut {
+		tests = w.withForerunner(reach, tests)
+	}
+	if len(tests) == len(tc.tests) {
 		return nil
 	}
 	return tests
@@ -124,17 +127,10 @@ func (w *worker) failsAfter(m *model.Mutant, tc *testContext, tests []int) bool 
 	return failsIn(w.try(model.Plan{Mode: tc.mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true}), w.suite.tests[tc.test()].ID)
 }
 
-// failsIn reports whether a test failed each time in a run that may have gone on after a failure.
+// failsIn reports whether a test failed in a run that may have gone on after a failure.
 func failsIn(outcome model.Outcome, id string) bool {
-	failed := outcome.Kind != model.Inconclusive && outcome.Test == id
-	for _, result := range outcome.Results {
-		if result.Test == id {
-			if failed = result.Status == model.TestFailed; !failed {
-				break
-			}
-		}
-	}
-	return failed
+	failed := func(result model.Result) bool { return result.Test == id && result.Status == model.TestFailed }
+	return outcome.Kind != model.Inconclusive && outcome.Test == id || slices.ContainsFunc(outcome.Results, failed)
 }
 
 // messageOf returns what a test said as it failed, in such a run.

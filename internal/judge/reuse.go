@@ -22,9 +22,9 @@ func (p *Policy) restsOn(m *model.Mutant, verdict model.Verdict) []int {
 	case named && (untraced || killer <= p.coverage.lastDependent):
 		return p.suite.upTo(killer)
 	case named && p.WholeFiles:
-		return slices.Concat(p.forerunners(m, killer), p.suite.inFileOf(killer, p.suite.upTo(killer)))
+		return slices.Concat(p.preparers(m, killer), p.suite.inFileOf(killer, p.suite.upTo(killer)))
 	case named:
-		return append(p.forerunners(m, killer), killer)
+		return append(p.preparers(m, killer), killer)
 	case !verdict.Undetected():
 		return nil
 	case untraced:
@@ -39,8 +39,8 @@ func (p *Policy) restsOn(m *model.Mutant, verdict model.Verdict) []int {
 	return p.suite.trusted(slices.Compact(slices.Sorted(slices.Values(tests))))
 }
 
-// forerunners returns the earlier tests that leave state which a test may find.
-func (p *Policy) forerunners(m *model.Mutant, test int) []int {
+// preparers returns the earlier tests that leave state which a test may find.
+func (p *Policy) preparers(m *model.Mutant, test int) []int {
 	tests := slices.Concat(p.coverage.overwriters(p.coverage.writers, m, test), p.suite.trusted(p.coverage.leaversBefore(test)))
 	return slices.Compact(slices.Sorted(slices.Values(tests)))
 }
@@ -56,8 +56,9 @@ func (p *Policy) withBasis(m *model.Mutant, verdict model.Verdict) model.Verdict
 func (p *Policy) basis(m *model.Mutant, verdict model.Verdict) string {
 	var facts []byte
 	if p.coverage != nil && (verdict.Detected() || verdict.Undetected()) {
-		site := p.coverage.code.Site(m)
-		facts = fmt.Appendln(facts, anyWithin(p.coverage.load, site.Runs), site.Exposed, site.Unswitchable)
+		reach := p.coverage.reach(m)
+		killer, named := p.suite.index[verdict.Killer]
+		facts = fmt.Appendln(facts, reach.atLoad, reach.Exposed, reach.Unswitchable, named && len(p.forerunners(reach, killer)) > 0)
 	}
 	// Some frameworks start their files or packages in no fixed order.
 	tests := p.suite.pick(p.restsOn(m, verdict))
@@ -108,7 +109,7 @@ func (p *Policy) reuse() (rest []*model.Mutant) {
 func (p *Policy) stands(m *model.Mutant, offer model.Offer) bool {
 	_, named := p.suite.index[offer.Killer]
 	if offer.Status == model.Ignored || offer.Detected() && p.untrusted(offer.Verdict) ||
-		offer.Killer != "" && !named || offer.Basis != p.basis(m, offer.Verdict) {
+		offer.Killer != "" && !named || offer.Basis != p.basis(m, offer.Verdict) || p.lostForerunner(m, offer.Verdict) {
 		return false
 	}
 	// A kill's own run is known to be the same, even if its tests go on to changed code when the mutant is off.
@@ -161,7 +162,7 @@ func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int)
 	}
 	tests = slices.Concat(tests, seeing, p.suite.upTo(p.coverage.lastDependent))
 	for _, test := range seeing {
-		tests = append(tests, p.forerunners(m, test)...)
+		tests = append(tests, p.preparers(m, test)...)
 	}
 	tests = slices.Compact(slices.Sorted(slices.Values(tests)))
 	return tests, !p.watchesGroups() || p.suite.timeOf(tests) <= max(firstTime, p.suite.total/meetingShare)

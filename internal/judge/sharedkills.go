@@ -50,15 +50,13 @@ func (w *worker) provingSteps(q *quarry, test int) []model.Step {
 	if !tc.forgetful || w.suite.proven(test) && w.suite.timeOf(tc.tests) > forkTime {
 		return nil
 	}
-	after := w.withForerunner(q.reach, tc, w.withOverwriters(q.Mutant, q.reach, tc, q.last.Outcome))
+	after := w.withOverwriters(q.Mutant, q.reach, tc, q.last.Outcome)
 	if overlap(w.coverage.leavers, after) {
 		return nil
 	}
 	context := w.suite.pick(tc.tests)
 	steps := []model.Step{{Tests: context, KeepGoing: true}, {Mutant: q.Mutant, Tests: context, If: model.Passed, KeepGoing: true}}
-	if after != nil && slices.Equal(after[:len(tc.tests)], tc.tests) {
-		steps[1].Tests = w.suite.pick(after)
-	} else if after != nil {
+	if after != nil {
 		steps = append(steps, model.Step{Mutant: q.Mutant, Tests: w.suite.pick(after), If: model.Failed, KeepGoing: true})
 	}
 	for !w.suite.proven(test) && len(steps)-1 < w.FlakyRuns {

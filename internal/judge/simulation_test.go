@@ -418,7 +418,8 @@ func (p *process) runTest(index int, active []*worldMutant) (model.Kind, model.T
 				kind = model.TimedOut
 			}
 		}
-		p.wrongValues[mutant] = p.wrongValues[mutant] || slices.Contains(test.reaches, mutant.line)
+		// A test that looks for the value also puts it right.
+		p.wrongValues[mutant] = p.wrongValues[mutant] || slices.Contains(test.reaches, mutant.line) && !slices.Contains(mutant.harms, index)
 	}
 	if p.inLibrary[index]++; test.mostRuns > 0 && p.inLibrary[index] > test.mostRuns {
 		kind = model.Failed

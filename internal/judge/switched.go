@@ -165,8 +165,6 @@ func (w *worker) switchedPlan(m *model.Mutant, mode model.Mode, tests []int) mod
 	repeats := m != nil && len(tests) > 0 && w.Steps && !w.External && w.FlakyRuns > 0
 	if repeats && (!w.suite.proven(tests[0]) || mode == model.Warm && !w.passedHere[tests[0]]) {
 		plan.Then = confirmingSteps(m, mode == model.Warm, w.FlakyRuns)
-	} else if repeats && w.mayHaveForerunner(m, tests[0]) {
-		plan.Then = confirmingSteps(m, false, 1)
 	}
 	return plan
 }

@@ -74,7 +74,7 @@ const (
 	// the test's own result from an earlier run, or a setting that the suite's last test makes.
 	differsFromLibraryMemo
 	afterLibrarySetting
-	// leavesWrongValue fails a test only in its own first run in a process. The library keeps the value that it leaves.
+	// leavesWrongValue fails a test unless another has run it before in that process, and left its value in a library.
 	leavesWrongValue
 	// These fail nothing. They make the tests that they harm skip, vanish, or gain a further case.
 	skipsTests
@@ -200,6 +200,8 @@ func (w *world) truth(mutant *worldMutant) model.VerdictStatus {
 	case mutant.habit == unviable:
 		return model.CompileError
 	case mutant.habit == breaksLoad:
+		return model.Killed
+	case mutant.habit == leavesWrongValue && slices.Contains(mutant.harms, slices.IndexFunc(w.tests, func(test worldTest) bool { return slices.Contains(test.reaches, mutant.line) })):
 		return model.Killed
 	case !harmed || slices.Contains([]habit{onlyAlone, differsFromText, overwritten, madeUpFor}, mutant.habit) || mutant.habit > habits:
 		return undetected
