@@ -58,9 +58,9 @@ func (b *builds) job(script string, paths sandbox.Paths) sandbox.Job {
 	return sandbox.Job{Program: program, Budget: copyBudget}
 }
 
-// unpack fills a new box. b may be nil.
+// unpack fills a new box. With no archive it leaves an empty folder, which says that one is wanted. b may be nil.
 func (b *builds) unpack(ctx context.Context, box *sandbox.Box) error {
-	if b == nil || b.archive() == nil {
+	if b == nil {
 		return nil
 	}
 	job := b.job(unpackScript, box.Paths())

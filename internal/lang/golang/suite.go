@@ -1,15 +1,20 @@
 package golang
 
 import (
+	_ "embed"
 	"path"
 	"slices"
-
-	"github.com/kballard/go-shellquote"
 
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/golang/gotest"
 	"mutbox/internal/project"
 )
+
+//go:embed prepare.sh
+var prepareScript string
+
+// keptBuilds is the part of a box's cache through which one run hands its build cache to the next.
+const keptBuilds = "go-builds"
 
 // SuiteOf takes a whole workspace for one suite, since one module's tests may catch another's mutants.
 func (d *detector) SuiteOf(file string) (string, error) {
@@ -44,9 +49,11 @@ func (d *detector) Suite(dir string, _ []project.Target) (*lang.Suite, error) {
 	if plain.Build == nil && inModule {
 		plain.Build, plain.BuildOnlyChecks = call.Build(), true
 	}
-	// The links are only a head start, so a cp that cannot make them is no failure.
-	seed := `mkdir -p "$GOCACHE"; [ -z "$` + standardCache + `" ] || cp -Rs "$` + standardCache + `"/?? "$GOCACHE" 2>/dev/null; `
-	plain.Prepare = []string{"sh", "-c", seed + shellquote.Join(plain.Build...)}
+	plain.Prepare = append([]string{"sh", "-c", prepareScript, "sh"}, plain.Build...)
+	// What the user's own build step puts there could be anything.
+	if plain.BuildOnlyChecks {
+		suite.BuildCache = keptBuilds
+	}
 	return suite, nil
 }
 

@@ -71,7 +71,7 @@ func (d *detector) findToolchain(dir string) (*lang.Toolchain, error) {
 
 func adjustEnv(box lang.Box, env lang.Env) lang.Env {
 	// HOME is put back after each mutant, and so is a build cache that lies in it.
-	env = env.With("GOCACHE", path.Join(box.Paths().Home, "go-build"))
+	env = env.With("GOCACHE", path.Join(box.Paths().Home, "go-build")).With("MUTBOX_GO_KEPT", path.Join(box.Paths().Cache, keptBuilds))
 	// vet would kill mutants under any command that starts go test.
 	return env.With("GOFLAGS", strings.TrimSpace(env.Get("GOFLAGS")+" -buildvcs=false -vet=off"))
 }
