@@ -41,6 +41,9 @@ func (p *Program) AddState(name, text string) {
 		case *ast.FuncDecl:
 			if d.Body != nil {
 				p.changedByName[d.Name.Name] = append(p.changedByName[d.Name.Name], changed(d)...)
+				if body := set.File(d.Pos()); goTool.MatchString(text[body.Offset(d.Pos()):body.Offset(d.End())]) {
+					p.changedByName[d.Name.Name] = append(p.changedByName[d.Name.Name], startsGoTool)
+				}
 				for _, setting := range settings(file, d) {
 					p.variables[setting] = true
 					p.changedByName[d.Name.Name] = append(p.changedByName[d.Name.Name], setting)
@@ -53,7 +56,21 @@ func (p *Program) AddState(name, text string) {
 // Written returns the variables that a test may change: itself, in the functions that start at these probes, or in any
 // that those name.
 func (p *Program) Written(test string, probes []model.Probe) []string {
-	names := slices.Clone(p.changedByName[test])
+	names := slices.DeleteFunc(p.effects(test, probes), func(name string) bool { return !p.variables[name] })
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// startsGoTool stands among the names that a function changes if it does that.
+const startsGoTool = "the go tool"
+
+// Builds reports whether a function, or one that it names, has the go tool build something.
+func (p *Program) Builds(function string) bool {
+	return slices.Contains(p.effects(function, nil), startsGoTool)
+}
+
+func (p *Program) effects(function string, probes []model.Probe) []string {
+	names := slices.Clone(p.changedByName[function])
 	for _, probe := range probes {
 		names = append(names, p.changedAt[int(probe)]...)
 	}
@@ -65,9 +82,7 @@ func (p *Program) Written(test string, probes []model.Probe) []string {
 			names, followed[names[i]] = append(append(names, receiver), more...), true
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !p.variables[name] })
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }
 
 // callSign stands between what a function is called on, if anything, and its name.

@@ -51,7 +51,7 @@ func (s *session) survey() (all model.Outcome, err error) {
 	slices.Sort(all.Load)
 	all.Load, all.Map = slices.Compact(all.Load), code
 	if s.plan.Calls {
-		s.calls = s.newCallMap(len(code.sourceUsers) > 0)
+		s.calls = s.newCallMap(code.sourceUsers)
 		all.Calls = s.calls.of(all.Load, all.Traces)
 	}
 	return all, nil

@@ -136,7 +136,7 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 	})
 	// An edit to any function may keep a constant's mutant from compiling, so its verdict rests on more than its calls.
 	if plan.Calls && plan.Mutant != nil && !r.Switches.Switch(plan.Mutant.ID).IsOfAConstant() {
-		outcome.Calls = r.calls.of(hits, nil)
+		outcome.Calls = r.calls.ofRun(hits, outcome)
 	}
 	return outcome, err
 }

@@ -152,14 +152,13 @@ type callMap struct {
 	byEntry map[model.Probe]string
 	// unseen has the functions that have no probe, and so may run in any test.
 	unseen []string
+	// sourceUsers has the IDs of the tests that depend on all code, whatever they run.
+	sourceUsers []string
 }
 
 // newCallMap needs the build, which takes the probes out of each function that it rejects.
-func (r *Runner) newCallMap(testsUseSource bool) *callMap {
-	calls := &callMap{byEntry: map[model.Probe]string{}}
-	if testsUseSource {
-		calls.unseen = []string{model.UnseenCall}
-	}
+func (r *Runner) newCallMap(sourceUsers []string) *callMap {
+	calls := &callMap{byEntry: map[model.Probe]string{}, sourceUsers: sourceUsers}
 	for _, name := range r.tree.Files {
 		if path.Ext(name) != ".go" {
 			continue
@@ -182,5 +181,21 @@ func (r *Runner) newCallMap(testsUseSource bool) *callMap {
 
 // of takes the probes that may matter to any test, and those of single tests.
 func (c *callMap) of(shared []model.Probe, traces map[string]model.Trace) *model.Calls {
-	return lang.CallsAt(shared, traces, func(probe model.Probe) string { return c.byEntry[probe] }, c.unseen)
+	calls := lang.CallsAt(shared, traces, func(probe model.Probe) string { return c.byEntry[probe] }, c.unseen)
+	for _, id := range c.sourceUsers {
+		if _, traced := traces[id]; traced {
+			calls.ByTest[id] = append(calls.ByTest[id], model.UnseenCall)
+		}
+	}
+	return calls
+}
+
+// ofRun takes the probes of a run in which tests are not told apart.
+func (c *callMap) ofRun(hits []model.Probe, run model.Outcome) *model.Calls {
+	calls, usesSource := c.of(hits, nil), func(id string) bool { return slices.Contains(c.sourceUsers, id) }
+	if usesSource(run.Test) || len(c.sourceUsers) > 0 && run.Test == "" && run.Kind != model.Passed ||
+		slices.ContainsFunc(run.Results, func(result model.Result) bool { return usesSource(result.Test) }) {
+		calls.Shared = append(calls.Shared, model.UnseenCall)
+	}
+	return calls
 }
