@@ -42,9 +42,10 @@ func (w *worker) attempt(plan model.Plan, tests []int) *attempt {
 	return &attempt{tests: tests, Outcome: outcome, repeated: repeated, took: w.spent - started}
 }
 
-// confirm decides whether the failure of an attempt is the mutant's doing.
+// confirm decides whether the failure of an attempt is the mutant's doing. If an earlier test proves to fail too, its
+// failure takes the attempt's place.
 func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *attempt) ruling {
-	tests, failure := failed.tests, failed.Outcome
+	first, tests, failure := failed, failed.tests, failed.Outcome
 	if failure.Kind == model.Inconclusive {
 		return needsSlowerMode
 	}
@@ -77,7 +78,9 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 		}
 		again := w.attempt(plan, tc.tests)
 		if _, named := w.suite.index[again.Test]; named && again.Test != failure.Test && again.Kind == model.Failed && tests != nil {
-			return onlyOutOfOrder // an earlier test of the context fails first, which is no sign of a flake
+			// An earlier test of the context fails first, which is no sign of a flake.
+			*first = *again
+			return w.confirm(m, reach, mode, first)
 		}
 		if again.Test == failure.Test && again.Kind != model.Inconclusive {
 			inContext, failed, owed = true, again, max(owed-1, 0)

@@ -48,7 +48,7 @@ func (w *worker) tryAsHint(m *model.Mutant, reach reach, mode model.Mode, first 
 }
 
 // tryHint runs a mutant's hinted test after a fresh load, with all the tests before it that a kill must hold after.
-// The test has failed once already, in another load of the project, so this one run can be the whole proof.
+// The test has failed once already, in another load of the project or an earlier run, so this one run can be the whole proof.
 // It returns nil if the mutant has no such hint.
 func (w *worker) tryHint(m *model.Mutant, reach reach) *attempt {
 	hint, hinted := w.hints[m]

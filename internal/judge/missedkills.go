@@ -25,6 +25,8 @@ type odds struct{ killed, survived float64 }
 
 type missedKills struct {
 	odds map[neighbourhood]odds
+	// afterEdit has those of the mutants that were killed in an earlier run.
+	afterEdit odds
 	// load is the usual time of a fresh run of one test, and whole the shortest of the whole suite. Zero is unknown.
 	load, whole model.Duration
 }
@@ -45,12 +47,16 @@ func (k *missedKills) noteTime(plan model.Plan, event model.Event) {
 
 func (k *missedKills) noteFate(m *model.Mutant, killed bool) {
 	o := k.odds[functionOf(m)]
+	o.note(killed)
+	k.odds[functionOf(m)] = o
+}
+
+func (o *odds) note(killed bool) {
 	if o.killed, o.survived = fading*o.killed, fading*o.survived; killed {
 		o.killed++
 	} else {
 		o.survived++
 	}
-	k.odds[functionOf(m)] = o
 }
 
 // expectsMissedKill reports whether the whole suite is likely to cost less alone than in groups. It starts from odds of one to two.

@@ -21,22 +21,29 @@ var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 type writers map[string][]int
 
 func newWriters(traces []model.Trace, written func(model.Trace) []string) writers {
-	found := writers{}
+	found, isShared := writers{}, map[string]bool{}
 	for _, trace := range traces {
 		for _, label := range written(trace) {
-			found[lastName(label)] = nil
+			isShared[lastName(label)] = isShared[lastName(label)] || !isGuess(trace, label)
 		}
 	}
-	// Where one test changes what a name holds, another that assigns to that name may be writing the same state.
 	for test, trace := range traces {
-		for _, label := range slices.Concat(written(trace), trace.Assigned) {
+		// Where one test changes what a name holds, another that assigns to that name may be writing the same state.
+		assigned := slices.DeleteFunc(slices.Clone(trace.Assigned), func(name string) bool { return !isShared[lastName(name)] })
+		for _, label := range slices.Concat(written(trace), assigned) {
 			name := lastName(label)
-			if tests, shared := found[name]; shared && (len(tests) == 0 || tests[len(tests)-1] != test) {
+			if tests := found[name]; len(tests) == 0 || tests[len(tests)-1] != test {
 				found[name] = append(tests, test)
 			}
 		}
 	}
 	return found
+}
+
+// isGuess reports whether a test has a label only because it first loads some code, whose state it may then have assigned to
+// unwatched. Later tests are watched, so that says nothing of them.
+func isGuess(trace model.Trace, label string) bool {
+	return trace.Pinned && slices.Contains(trace.Assigned, label)
 }
 
 func lastName(label string) string {

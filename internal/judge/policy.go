@@ -7,7 +7,8 @@
 //  1. baseline.go runs the suite with no mutant, and tracing.go learns which tests reach which code (coverage.go).
 //     budgets.go turns the times of that run into the limits for a Timeout. kept.go starts from an earlier run's baseline,
 //     and headstart.go then saves the starts of test processes.
-//  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold.
+//  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold. formerkillers.go shortens the way
+//     for the kills that do not.
 //  3. queue.go queues the mutant for the fastest mode that can serve it, and schedule.go hands it to a worker (worker.go).
 //  4. switched.go switches it on and runs its likeliest killers (order.go, firsttests.go). Where it can, search.go does
 //     that in a process that it shares with its neighbours (sharing.go), also to find a hint for a fresh load (hints.go).
@@ -111,6 +112,8 @@ type Policy struct {
 	killers  killers
 	misses   missedKills
 	contexts map[contextKey]*testContext
+	// changes is nil unless this run starts from a kept baseline.
+	changes *model.Changes
 	// unbuilt has the IDs of the mutants whose code the build leaves out.
 	unbuilt map[string]bool
 
@@ -160,6 +163,7 @@ func newPolicy(options Options) *Policy {
 // judgeMutants follows the baseline.
 func (p *Policy) judgeMutants() {
 	p.resume()
+	p.noteEditedTests()
 	p.tell(Stage("mutants"))
 	// The baseline's process serves no mutant, so each worker may as well begin where verdicts come soonest.
 	for _, w := range p.workers {

@@ -28,7 +28,10 @@ func (p *Policy) queue(mutants ...*model.Mutant) {
 				p.record(m, model.Verdict{Status: model.NoCoverage, Path: pathSwitched})
 				continue
 			}
-			if mode = p.fastestMode(reach); mode == model.Fresh && m.Function != "" && len(reach.tests) > 0 && p.canShare(model.Warm) {
+			mode = p.fastestMode(reach)
+			if killer, has := p.likelyKiller(m); has && mode == model.Fresh && p.watchesGroups() && !reach.Exposed {
+				p.hints[m] = killer
+			} else if mode == model.Fresh && m.Function != "" && len(reach.tests) > 0 && p.canShare(model.Warm) {
 				unhinted = append(unhinted, m)
 				continue
 			}

@@ -170,11 +170,3 @@ func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int)
 
 // A survivor's tests may take one part in meetingShare of the suite's time. Past that, its share of the groups is cheaper.
 const meetingShare = 4
-
-// formerKiller returns the test that killed a mutant in an earlier run, if the suite still has it.
-func (p *Policy) formerKiller(m *model.Mutant) []int {
-	if test, known := p.suite.index[p.FormerKillers[m.ID]]; known {
-		return p.suite.trusted([]int{test})
-	}
-	return nil
-}

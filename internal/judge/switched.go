@@ -61,6 +61,8 @@ func (w *worker) afterFirstTests(t turn, mode model.Mode, first *attempt) {
 	case !passed:
 	case verdict.Whole:
 		w.record(t.Mutant, verdict)
+	case w.mayNeedEarlierTests(t.Mutant) && !t.reach.Exposed:
+		w.checkFormerKill(t.Mutant)
 	case t.isAll:
 		w.passedOwnTests(t, verdict)
 	case t.reach.Exposed:
