@@ -206,7 +206,7 @@ func (w *worker) repeatsOwed(tc *testContext, failure model.Outcome) int {
 // loadsOwed returns how many further processes a kill needs, although its test is steady within one. Chance may decide
 // a test's result once for each load of the project, until it has passed after many.
 func (w *worker) loadsOwed(tc *testContext) int {
-	if !w.Steps || tc.mode == model.Warm || w.suite.loads[tc.test()] >= trustedPasses {
+	if tc.mode == model.Warm || w.suite.loads[tc.test()] >= trustedPasses {
 		return 0
 	}
 	return min(w.FlakyRuns, 1)

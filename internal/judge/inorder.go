@@ -1,6 +1,10 @@
 package judge
 
-import "mutbox/internal/model"
+import (
+	"slices"
+
+	"mutbox/internal/model"
+)
 
 // contextOfFailure returns the context in which to confirm a failure. A test that failed in the suite's order stays in
 // that order, which saves the run that would reproduce the failure in a shorter context.
@@ -26,6 +30,19 @@ func (w *worker) contextOfFailure(mode model.Mode, test int, whole bool, failure
 	}
 	w.contexts[key] = found
 	return found
+}
+
+// contextsOfKills returns the contexts in which a test may have killed after a fresh load, shortest first.
+func (w *worker) contextsOfKills(test int) (all []*testContext) {
+	for _, key := range []contextKey{{model.Fresh, test, false, false}, {model.Fresh, test, true, false}, {model.Fresh, test, true, true}} {
+		if known := w.knownContext(key); known != nil {
+			all = append(all, known)
+		}
+	}
+	if len(all) == 0 {
+		all = append(all, w.contextOf(model.Fresh, test))
+	}
+	return slices.DeleteFunc(all, func(tc *testContext) bool { return tc.tests == nil })
 }
 
 // earnTrust repeats a quick test with no mutant, in a few processes, so that its further kills need no repeat.

@@ -118,12 +118,20 @@ func (w *worker) provesSteady(test int, failure model.Outcome) bool {
 	if w.coverage == nil || w.isolating || w.External || w.Steps && (!w.Groups || w.suite.coldRun < slowColdRun) {
 		return false
 	}
-	if !w.suite.proven(test) {
+	// Without Steps the kill gets no further load, so each of the passes needs its own.
+	owed := func() int {
+		if w.Steps {
+			return trustedPasses - w.suite.passes[test]
+		}
+		return trustedPasses - w.suite.loads[test]
+	}
+	if owed() > 0 {
 		if tc := w.contextOf(w.modes[len(w.modes)-1], test); tc.repeatable {
-			w.vet(tc, trustedPasses, model.Duration(w.FlakyRuns)*(failure.Wall+failure.Built.Wall))
+			vetted := &testContext{mode: tc.mode, tests: tc.tests, repeatable: w.Steps}
+			w.vet(vetted, w.suite.passes[test]+owed(), model.Duration(w.FlakyRuns)*(failure.Wall+failure.Built.Wall))
 		}
 	}
-	return w.suite.proven(test) && !w.suite.isQuarantined(failure.Test)
+	return owed() <= 0 && w.suite.proven(test) && !w.suite.isQuarantined(failure.Test)
 }
 
 // failsAfterAnotherLoad repeats a kill of the plain path in the mode Fresh. A test that has proved steady in a few

@@ -1,6 +1,11 @@
 package judge
 
-import "mutbox/internal/model"
+import (
+	"cmp"
+	"slices"
+
+	"mutbox/internal/model"
+)
 
 // Where each repeat of a kill costs a run from cold or a new load of the project, kills are not repeated as they come.
 // By the end of a long run most tests have passed often enough to be trusted. This file deals with the kills of the others.
@@ -27,9 +32,7 @@ func (p *Policy) planVouching() {
 		return
 	}
 	if p.coverage != nil {
-		for _, m := range kills {
-			p.push(model.Fresh, func(w *worker) { w.judging(m, func() { w.vouchSwitched(m) }) })
-		}
+		p.planSwitchedVouching(kills)
 		return
 	}
 	fewest, repeating := trustedPasses, model.Duration(0)
@@ -45,12 +48,37 @@ func (p *Policy) planVouching() {
 	if controls > 0 && !p.controlled {
 		p.controlled = true
 		for range controls {
-			p.push(model.Plain, (*worker).seekFlake)
+			p.push(model.Plain, func(w *worker) { w.seekFlake(model.Plain) })
 		}
 		return
 	}
 	for _, m := range kills {
 		p.push(model.Plain, func(w *worker) { w.judging(m, func() { w.vouch(m) }) })
+	}
+}
+
+// planSwitchedVouching makes that choice where one more load is the whole repeat. Each run of the suite spares the repeats of
+// the tests that it brings to trust, so it plans as many as save the most.
+func (p *Policy) planSwitchedVouching(kills []*model.Mutant) {
+	var spared [trustedPasses + 1]model.Duration
+	for _, m := range kills {
+		spared[trustedPasses-p.passesOf(p.verdicts[m])] += cmp.Or(p.misses.load, usualLoad)
+	}
+	var controls int
+	var saving, best model.Duration
+	for runs := 1; runs <= trustedPasses && !p.controlled; runs++ {
+		if saving += spared[runs] - p.wholeTime(); saving > best {
+			controls, best = runs, saving
+		}
+	}
+	for range controls {
+		p.push(model.Fresh, func(w *worker) { w.seekFlake(model.Fresh) })
+	}
+	if p.controlled = true; controls > 0 {
+		return
+	}
+	for _, m := range kills {
+		p.push(model.Fresh, func(w *worker) { w.judging(m, func() { w.vouchSwitched(m) }) })
 	}
 }
 
@@ -63,13 +91,13 @@ func (p *Policy) markRepeated(m *model.Mutant) {
 }
 
 // seekFlake runs the suite with no mutant. Whatever fails is quarantined.
-func (w *worker) seekFlake() {
+func (w *worker) seekFlake(mode model.Mode) {
 	// Once a flake is seen, each kill is judged again with care.
 	if w.suite.flakeSeen() {
 		return
 	}
 	var outcome model.Outcome
-	if w.unlessLost(func() { outcome = w.try(model.Plan{Mode: model.Plain}) }) == nil && (outcome.Kind == model.Failed || outcome.Kind == model.TimedOut) {
+	if w.unlessLost(func() { outcome = w.try(model.Plan{Mode: mode}) }) == nil && (outcome.Kind == model.Failed || outcome.Kind == model.TimedOut) {
 		w.quarantine(model.Quarantine{Test: outcome.Test, Failures: 1, Runs: 1 + w.suite.commandPasses, Message: outcome.Message})
 	}
 }
@@ -81,8 +109,7 @@ func (w *worker) vouchSwitched(m *model.Mutant) {
 		return
 	}
 	if test, named := w.suite.index[kill.Killer]; named {
-		tc := w.contextOf(model.Fresh, test)
-		if tc.tests != nil && w.failsAgain(m, tc, 1) {
+		if slices.ContainsFunc(w.contextsOfKills(test), func(tc *testContext) bool { return w.failsAgain(m, tc, 1) }) {
 			w.markRepeated(m)
 			return
 		}
