@@ -32,6 +32,8 @@ type attempt struct {
 	// refuted says that its test has since passed in its context, and so gets no further chance to fail there by luck.
 	confirmed, refuted bool
 	took               model.Duration
+	// plans is the worker's mutantPlans just after it.
+	plans int
 }
 
 func (w *worker) attempt(plan model.Plan, tests []int) *attempt {
@@ -39,7 +41,7 @@ func (w *worker) attempt(plan model.Plan, tests []int) *attempt {
 	outcome := w.try(plan)
 	steps := len(plan.Then)
 	repeated := steps > 0 && len(outcome.Then) == steps && outcome.Then[steps-1].Kind == model.Failed
-	return &attempt{tests: tests, Outcome: outcome, repeated: repeated, took: w.spent - started}
+	return &attempt{tests: tests, Outcome: outcome, repeated: repeated, took: w.spent - started, plans: w.mutantPlans}
 }
 
 // confirm decides whether the failure of an attempt is the mutant's doing. If an earlier test proves to fail too, its

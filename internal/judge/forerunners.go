@@ -10,6 +10,13 @@ import (
 // A mutant can leave a wrong value behind, even in a library, where no runner watches. A test that compares the value
 // before and after then fails alone. In the suite it passes if an earlier test has run the mutant, and left that value already.
 
+// A forerunner may take forerunnerTime, or forerunnerShare times as long as the killing test. Otherwise one slow test early
+// in the suite would run again for most kills.
+const (
+	forerunnerTime  = 250 * model.Millisecond
+	forerunnerShare = 10
+)
+
 // forerunners returns the tests that run a mutant before this one in the suite. A runner without Steps keeps the
 // suite's order among a mutant's tests, or takes any earlier test for a writer.
 func (p *Policy) forerunners(reach reach, test int) []int {
@@ -40,6 +47,9 @@ func (p *Policy) withForerunner(reach reach, tests []int) []int {
 	best := slices.MinFunc(earlier, func(a, b int) int {
 		return cmp.Or(drawbacks(a)-drawbacks(b), cmp.Compare(p.suite.cost[a], p.suite.cost[b]))
 	})
+	if p.suite.cost[best] > max(forerunnerTime, forerunnerShare*p.suite.cost[last]) {
+		return tests
+	}
 	at, _ := slices.BinarySearch(tests, best)
 	return slices.Insert(slices.Clone(tests), at, best)
 }

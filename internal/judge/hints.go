@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"fmt"
 	"slices"
 
 	"mutbox/internal/model"
@@ -60,8 +61,9 @@ func (w *worker) tryHint(m *model.Mutant, reach reach) *attempt {
 		return nil
 	}
 	delete(w.hints, m)
-	tests := w.withOverwriters(m, reach, tc, model.Outcome{})
-	if tests == nil {
+	after := w.withOverwriters(m, reach, tc, model.Outcome{})
+	tests := after
+	if after == nil {
 		tests = tc.tests
 	}
 	if !w.suite.proven(hint) {
@@ -70,8 +72,17 @@ func (w *worker) tryHint(m *model.Mutant, reach reach) *attempt {
 	made := w.attempt(model.Plan{Mode: model.Fresh, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true}, tests)
 	id := w.suite.tests[hint].ID
 	passed := slices.ContainsFunc(made.Results, func(result model.Result) bool { return result.Test == id && result.Status != model.TestFailed })
-	if made.Kind == model.Failed && made.Finished && !made.LoadFailed && failsIn(made.Outcome, id) && !passed {
+	if made.Kind == model.Failed && made.Finished && !made.LoadFailed && failsIn(made.Outcome, id) && !passed && (after == nil || w.passTogether(after)) {
 		made.confirmed, made.Test, made.Message = true, id, messageOf(made.Outcome, id)
 	}
 	return made
+}
+
+// passTogether reports whether some tests pass with no mutant. In the suite, others may stand between them and clean up.
+func (w *worker) passTogether(tests []int) bool {
+	key := fmt.Sprint(tests)
+	if !w.passedTogether[key] {
+		w.passedTogether[key] = w.try(w.switchedPlan(nil, model.Fresh, tests)).Kind == model.Passed
+	}
+	return w.passedTogether[key]
 }

@@ -126,6 +126,8 @@ type Policy struct {
 	enlisted map[neighbourhood][]*member
 	// hints has, for a mutant that needs a fresh load, the test that failed with it in a warm process.
 	hints map[*model.Mutant]int
+	// passedTogether has the lists of tests, printed, that have passed after a fresh load with no mutant.
+	passedTogether map[string]bool
 	// slowed has the mode to which a mutant was sent on because a faster one could not judge it.
 	slowed map[*model.Mutant]model.Mode
 	// killYields and hintYields say how far it pays to search, for a kill and for such a test.
@@ -152,7 +154,7 @@ func newPolicy(options Options) *Policy {
 		Options: options, killers: newKillers(), hints: map[*model.Mutant]int{}, contexts: map[contextKey]*testContext{},
 		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, enlisted: map[neighbourhood][]*member{},
 		slowed: map[*model.Mutant]model.Mode{}, misses: missedKills{odds: map[neighbourhood]odds{}}, killYields: yields{}, hintYields: yields{},
-		spoilerYields: map[bool]yield{}, renewal: newRenewal(options.KeptBaseline, options.Renews),
+		spoilerYields: map[bool]yield{}, passedTogether: map[string]bool{}, renewal: newRenewal(options.KeptBaseline, options.Renews),
 	}
 	for range max(p.Workers, 1) {
 		p.workers = append(p.workers, &worker{Policy: p, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})

@@ -48,7 +48,7 @@ func (p *Policy) planVouching() {
 	if controls > 0 && !p.controlled {
 		p.controlled = true
 		for range controls {
-			p.push(model.Plain, func(w *worker) { w.seekFlake(model.Plain) })
+			p.push(model.Plain, (*worker).seekFlake)
 		}
 		return
 	}
@@ -66,13 +66,13 @@ func (p *Policy) planSwitchedVouching(kills []*model.Mutant) {
 	}
 	var controls int
 	var saving, best model.Duration
-	for runs := 1; runs <= trustedPasses && !p.controlled; runs++ {
+	for runs := 1; runs <= trustedPasses && !p.controlled && !p.External; runs++ {
 		if saving += spared[runs] - p.wholeTime(); saving > best {
 			controls, best = runs, saving
 		}
 	}
 	for range controls {
-		p.push(model.Fresh, func(w *worker) { w.seekFlake(model.Fresh) })
+		p.push(model.Fresh, (*worker).gatherLoads)
 	}
 	if p.controlled = true; controls > 0 {
 		return
@@ -91,14 +91,24 @@ func (p *Policy) markRepeated(m *model.Mutant) {
 }
 
 // seekFlake runs the suite with no mutant. Whatever fails is quarantined.
-func (w *worker) seekFlake(mode model.Mode) {
+func (w *worker) seekFlake() {
 	// Once a flake is seen, each kill is judged again with care.
 	if w.suite.flakeSeen() {
 		return
 	}
 	var outcome model.Outcome
-	if w.unlessLost(func() { outcome = w.try(model.Plan{Mode: mode}) }) == nil && (outcome.Kind == model.Failed || outcome.Kind == model.TimedOut) {
+	if w.unlessLost(func() { outcome = w.try(model.Plan{Mode: model.Plain}) }) == nil && (outcome.Kind == model.Failed || outcome.Kind == model.TimedOut) {
 		w.quarantine(model.Quarantine{Test: outcome.Test, Failures: 1, Runs: 1 + w.suite.commandPasses, Message: outcome.Message})
+	}
+}
+
+// gatherLoads runs the suite with no mutant. An earlier mutant may be to blame for a failure in a test process that lives on,
+// so that only has each kill of its test repeated.
+func (w *worker) gatherLoads() {
+	var outcome model.Outcome
+	_ = w.unlessLost(func() { outcome = w.try(model.Plan{Mode: model.Fresh}) }) // the repeats then take its place
+	if test, named := w.suite.index[outcome.Test]; named {
+		w.suite.shaky[test] = true
 	}
 }
 

@@ -122,7 +122,7 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 		kill.TestsRun, kill.Milliseconds = w.suite.countRun(outcomes...), w.millisecondsSince(started)
 		// A kill that rests on one load of the project may have to be repeated at the end, by steady.go.
 		_, named := w.suite.index[made.Test]
-		kill.Repeated = mode == model.Warm || !named || made.Kind != model.Failed || made.confirmed || w.mutantPlans > plans || w.suite.flakeSeen()
+		kill.Repeated = mode == model.Warm || !named || made.Kind != model.Failed || made.confirmed || w.mutantPlans > max(plans, made.plans) || w.suite.flakeSeen()
 		w.follow(ruling, m, mode, kill)
 		if reach.atLoad && ruling == upheld {
 			w.killers.noteAtLoad(m, false)

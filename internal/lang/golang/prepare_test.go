@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"mutbox/internal/lang/langtest"
 )
 
 // prepare runs the script as a new box does, and reports whether that compiled anything and left a cache to save.
@@ -44,5 +46,17 @@ func TestABoxStartsFromWhatTheLastRunBuiltAndDropsWhatIsStale(t *testing.T) {
 	}
 	if compiled, grown := prepare(t, module, kept); compiled || grown || entries() > 0 {
 		t.Errorf("with no edit it compiled: %v, and left %d entries: %v", compiled, entries(), grown)
+	}
+}
+
+func TestNoBuildCacheIsKeptForCodeThatMayIncludeFiles(t *testing.T) {
+	for name, c := range map[string]struct {
+		text string
+		kept bool
+	}{"more.go": {"package one\n", true}, "cgo.go": {"package one\nimport \"C\"\n", false}, "add_amd64.s": {"", false}} {
+		p := langtest.Project(t, Language{}, map[string]string{"go.mod": "module example.com/one\n", "one.go": "package one\n", name: c.text})
+		if includes := (&detector{Project: p}).mayIncludeFiles(); includes == c.kept {
+			t.Errorf("with %s it says %v", name, includes)
+		}
 	}
 }

@@ -50,11 +50,18 @@ func (d *detector) Suite(dir string, _ []project.Target) (*lang.Suite, error) {
 		plain.Build, plain.BuildOnlyChecks = call.Build(), true
 	}
 	plain.Prepare = append([]string{"sh", "-c", prepareScript, "sh"}, plain.Build...)
-	// What the user's own build step puts there could be anything.
-	if plain.BuildOnlyChecks {
+	// Only a traced baseline saves it.
+	if call, known := gotest.Recognise(suite.Command); known && call.CanSwitch() && plain.BuildOnlyChecks && !d.mayIncludeFiles() {
 		suite.BuildCache = keptBuilds
 	}
 	return suite, nil
+}
+
+// mayIncludeFiles reports whether there may be C or assembly. Go's build cache misses an edit to a file that they include from another folder.
+func (d *detector) mayIncludeFiles() bool {
+	return d.HasNeighbours() || slices.ContainsFunc(d.Tree.Files, func(name string) bool {
+		return path.Ext(name) == ".s" || path.Ext(name) == ".go" && slices.Contains(importsOf(d.Tree, name), "C")
+	})
 }
 
 // allPackages returns the patterns for every package of the workspace or module in dir.

@@ -10,6 +10,14 @@ import (
 // sourceUsers returns the IDs of a package's tests that build or read the files in scope, as a test of the project's
 // command does. The program is built already, so no other test notices when those files are broken.
 func (s *session) sourceUsers(st start, usual model.Outcome) (tests []string, err error) {
+	// One that is seen to build is not asked. It may expect its command to fail, or wait for it for ever.
+	builders := s.buildersAmong(usual.Tests, st.program)
+	if len(builders) > 0 {
+		st.tests = slices.DeleteFunc(slices.Clone(usual.Tests), func(test model.Test) bool { return slices.Contains(builders, test.ID) })
+		if len(st.tests) == 0 {
+			return builders, nil
+		}
+	}
 	breaking := *s
 	breaking.laid = map[string][]byte{}
 	for _, name := range s.Switches.Sources {
@@ -19,8 +27,6 @@ func (s *session) sourceUsers(st start, usual model.Outcome) (tests []string, er
 	if err != nil {
 		return nil, err
 	}
-	// A test that expects its command to fail would not notice, so one that is seen to build counts too.
-	builders := s.buildersAmong(usual.Tests, st.program)
 	for _, result := range usual.Results {
 		if slices.Contains(builders, result.Test) || endsOtherwise(result, broken) {
 			tests = append(tests, result.Test)
