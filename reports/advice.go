@@ -83,10 +83,12 @@ func (f *gapFinder) adviseOnSurvivors(gap *Gap) (GapKind, string) {
 		}
 		return conditionGap, "Test a case in which " + tested + " is true, and that matters"
 	}
-	switch {
+	switch site := f.siteOf(lead, gap.line); {
 	case gap.LastLine-gap.line > 1 && gap.FirstLine < gap.LastLine && slices.Contains(dataOperators, operator) && !raises.MatchString(f.code(gap.line)):
 		return tableGap, "Check the entries of " + f.header(gap.line)
-	case f.siteOf(lead, gap.line).isWording():
+	case site.isDefault() && gap.Function == "":
+		return argumentGap, "Test a call of " + quoted(site.function.calledAs()) + " that relies on the default " + quoted(site.parameter())
+	case site.isWording():
 		return wordingGap, "Check the wording of " + removed + ", if it matters"
 	case strings.HasPrefix(operator, "regex_"):
 		return patternGap, "Test texts that the pattern in " + line + " only just accepts or rejects"

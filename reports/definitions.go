@@ -21,7 +21,7 @@ type definition struct {
 }
 
 var (
-	definesClass = regexp.MustCompile(`^(?:(?:export|default|abstract) )*(?:class|module|impl) ([\w:]+)`)
+	definesClass = regexp.MustCompile(`^(?:(?:export|default|abstract) )*(?:class|module|impl) (\w+(?:::\w+)*)`)
 	// The first group of each is the function's name, if it has one.
 	definesFunction = []*regexp.Regexp{
 		regexp.MustCompile(`^(?:(?:export|default|async|private|pub\S*|const|unsafe) )*(?:def|fn|func|function\*?) (?:\([^)]*\) |self\.)?([\w$]+)`),
@@ -106,6 +106,17 @@ func (d *definition) isSpecial() bool {
 
 func (d *definition) isConstructor() bool {
 	return slices.Contains([]string{"__init__", "__new__", "constructor", "initialize"}, d.name)
+}
+
+// calledAs returns the name by which callers know a function, which for a constructor is that of its class.
+func (d *definition) calledAs() string {
+	switch {
+	case d.outer == nil || !d.outer.isClass:
+		return d.name
+	case d.isConstructor():
+		return d.outer.name
+	}
+	return d.outer.name + "." + d.name
 }
 
 // outermost returns the definition at the top of the file that is or holds d.

@@ -91,7 +91,7 @@ func newGapFinder(path string, file *File, source *sourceIndex) *gapFinder {
 	f.judged = slices.DeleteFunc(file.inOrder(), func(m *Mutant) bool { return !m.Status.Detected() && !m.Status.Undetected() })
 	for _, m := range f.judged {
 		name, line := m.Function(), f.lineOf(m)
-		f.onLine[line].add(m)
+		f.onLine[f.keywordLineOf(line)].add(m)
 		tally := cmp.Or(f.functions[name], &functionTally{Counts: Counts{}, firstLine: line})
 		if tally.Counts[m.Status]++; line != tally.lastLine {
 			tally.lines, tally.lastLine = tally.lines+1, line
@@ -166,6 +166,7 @@ func (f *gapFinder) keys() []gapKey {
 		if statement > 0 {
 			keys[i].line = min(statement, keys[i].line)
 		}
+		keys[i].line = f.keywordLineOf(keys[i].line)
 		if guard := branches.guardOf(m); guard > 0 && !inTable {
 			keys[i].line = guard
 		}

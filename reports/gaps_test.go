@@ -62,8 +62,8 @@ func TestGaps(t *testing.T) {
 				"f :: Survived :: operand_removal :: a.ok and b :: b", "f :: Survived :: call_removal :: sorted(b) :: b",
 				"f :: Survived :: predicate :: a in b :: True", "f :: Killed :: equality :: in b :: not in b"),
 			"condition 4: In `f`, test a case in which `return a in b` gives false\n" +
-				"condition 2: In `f`, test a case in which `a.ok` alone decides `if a.ok and b`\n" +
 				"value 3: In `f`, test a case in which `sorted(b)` makes a difference\n" +
+				"condition 2: In `f`, test a case in which `a.ok` alone decides `if a.ok and b`\n" +
 				"effect 0: In `f`, test what `with lock` protects against, such as two callers at once\n" +
 				"value 1: In `f`, test a case in which `.copy()` makes a difference\n",
 		},
@@ -83,8 +83,8 @@ func TestGaps(t *testing.T) {
 			judged("function pay(n) {\n  console.log(n)\n  if (n === 1) {\n    return 4\n  }\n  if (n >= top) throw new Error('too much')\n  return charge(n)\n}\n",
 				"pay :: Survived :: statement_removal :: console.log(n) :: ;", "pay :: Survived :: condition :: n === 1 :: false", "pay :: Killed :: number :: 4 :: 5",
 				"pay :: Survived :: boundary :: >= :: >", "pay :: Survived :: string :: 'too much' :: ''", "pay :: Survived :: return_value :: charge(n) :: null"),
-			"result 5: In `pay`, check the value of `return charge(n)`\n" +
-				"boundary 3,4: In `pay`, test `if (n >= top) throw new Error('too much')` with both sides equal\n" +
+			"boundary 3,4: In `pay`, test `if (n >= top) throw new Error('too much')` with both sides equal\n" +
+				"result 5: In `pay`, check the value of `return charge(n)`\n" +
 				"condition 1: In `pay`, test a case in which `n === 1` is true, and that matters\n" +
 				"effect 0: In `pay`, check the effect of `console.log(n)`\n",
 		},

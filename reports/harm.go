@@ -9,7 +9,8 @@ import (
 )
 
 // A gap's harm is a guess at how much its test is worth. It is the chance that the gap's mutants change what a caller
-// can see, scaled by what the code is for. A survivor's chance starts from its operator, and signs.go moves it.
+// can see, scaled by what the code is for. A survivor's chance starts from its operator, signs.go moves it, and doubts.go
+// lowers it if the code seems not to be needed.
 // For code that no test runs, the question is instead whether a user can get there.
 
 const (
@@ -20,10 +21,10 @@ const (
 
 var operatorChances = map[string]float64{
 	"return_value": 0.85, "function_body": 0.85, "equality": 0.85, "predicate": 0.8, "arithmetic": 0.8, "increment": 0.8,
-	"statement_removal": 0.75, "effect_removal": 0.75, "guard_removal": 0.75, "loop": 0.75, "compound_assignment": 0.7, "bitwise": 0.7,
-	"early_return": 0.7, "case_removal": 0.7, "boundary": 0.7, "unary": 0.65, "logical": 0.65,
+	"statement_removal": 0.75, "effect_removal": 0.75, "guard_removal": 0.75, "loop": 0.75, "compound_assignment": 0.5, "bitwise": 0.7,
+	"early_return": 0.7, "case_removal": 0.7, "boundary": 0.6, "unary": 0.65, "logical": 0.6,
 	"operand_removal": 0.6, "condition": 0.6, "handler_removal": 0.6, "assignment": 0.6, "boolean": 0.6, "prop_removal": 0.6,
-	"number": 0.55, "call_removal": 0.58, "spread_removal": 0.55, "await_removal": 0.55, "slice": 0.55, "argument_removal": 0.48,
+	"number": 0.5, "call_removal": 0.65, "spread_removal": 0.55, "await_removal": 0.55, "slice": 0.55, "argument_removal": 0.48,
 	"loop_control": 0.4, "string": 0.4, "symbol": 0.4, "lock_removal": 0.33, "optional_chaining": 0.3,
 	"decorator_removal": 0.25, "default_argument": 0.25, "keyword_name": 0.25, "exception_type": 0.1,
 	"regex_alternation_removal": 0.65, "regex_anchor_removal": 0.55, "regex_charclass_child_removal": 0.55, "regex_group_to_noncapturing": 0.05,
@@ -37,7 +38,7 @@ func (s site) chance() float64 {
 			chance *= sign.factor
 		}
 	}
-	return min(chance, mostChance)
+	return min(chance, mostChance) * s.scaleTried()
 }
 
 // weigh puts a gap's best mutant first, and works out its harm.
@@ -80,23 +81,17 @@ func sizeFactor(gap *Gap) float64 {
 }
 
 var (
-	byAudience = map[audience]float64{internalCode: 0.85, openCode: 0.92, publishedCode: 1}
+	byAudience = map[audience]float64{internalCode: 0.75, openCode: 0.88, publishedCode: 1}
 	// isAlias matches a second name for a function.
 	isAlias = regexp.MustCompile(`^([\w.]+\.)?[a-z]\w* = ([\w.]+\.)?[a-z]\w*;?$`)
 )
 
 // scaleSurvivors weighs what concerns all survivors of a gap alike.
 func (f *gapFinder) scaleSurvivors(gap *Gap, lead site) float64 {
-	factor, tally := byAudience[f.usage.audienceOf(lead.function)], f.onLine[gap.line]
-	switch {
-	case gap.Function == "" && lead.function == nil && !strings.HasPrefix(lead.MutatorName, "regex_") && !isAlias.MatchString(lead.text):
+	factor := byAudience[f.usage.audienceOf(lead.function)] * scaleDoubts(gap, lead)
+	if gap.Function == "" && lead.function == nil && !strings.HasPrefix(lead.MutatorName, "regex_") && !isAlias.MatchString(lead.text) {
 		// A test of a constant or of a table mostly repeats it.
-		factor *= 0.6
-	case f.isShortcut(gap.line):
-		factor *= 0.45
-	case tally.alwaysTaken != nil && tally.neverTaken == nil && !f.siteOf(tally.alwaysTaken, gap.line).overridesOption():
-		// The tests pass with the guarded code always on, so the guard may only spare work.
-		factor *= 0.7
+		factor *= 0.55
 	}
 	return factor
 }
@@ -109,6 +104,12 @@ func (f *gapFinder) chanceOfFunction(gap *Gap) float64 {
 	}
 	described := d.documented || d.isConstructor() && d.outer != nil && d.outer.documented
 	switch audience := f.usage.audienceOf(d); {
+	case d.isConstructor() && !slices.ContainsFunc(gap.Mutants, isDecision):
+		// It only keeps its arguments, as that of an error does.
+		return 0.45
+	case audience != publishedCode && !described && f.usage.mentions[d.name] == 1 && !d.isSpecial():
+		// Nothing calls it.
+		return 0.3
 	case audience == publishedCode && described, audience == openCode && f.functions[gap.Function].lines == 0:
 		// The second is a whole class.
 		return 0.8
@@ -125,8 +126,11 @@ func (f *gapFinder) chanceOfFunction(gap *Gap) float64 {
 	return 0.38
 }
 
+func isDecision(m *Mutant) bool { return m.MutatorName == "condition" || m.MutatorName == "loop" }
+
 var (
 	givesUp    = regexp.MustCompile(`^(pass|continue|break|raise|next|return( (None|nil|null|undefined))?);?$`)
+	handsBack  = regexp.MustCompile(`^return \w+;?$`)
 	checksType = regexp.MustCompile(`\b(isinstance|typeof|instanceof|hasattr|is_a\?)`)
 )
 
@@ -147,9 +151,11 @@ func (f *gapFinder) chanceOfBranch(gap *Gap, lead site) float64 {
 		// The project's own callers may never give such a value.
 		{0.85, chosenByCaller && audience == internalCode},
 		{0.7, givesUp.MatchString(f.code(gap.LastLine)) && gap.LastLine-gap.line <= 2},
+		// The helper's callers have mostly seen to that case themselves.
+		{0.75, audience == internalCode && handsBack.MatchString(f.code(gap.LastLine)) && gap.LastLine-gap.line <= 2},
 		{0.8, checksType.MatchString(guard) && raises.MatchString(lead.text)},
 		// Another check with the same message may get there first.
-		{0.65, f.usage.raises[lead.text] > 1},
+		{0.8, f.usage.raises[lead.text] > 1},
 	} {
 		if sign.holds {
 			chance *= sign.factor

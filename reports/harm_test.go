@@ -35,6 +35,56 @@ func TestEvidenceLowersAGap(t *testing.T) {
 			"def f(a):\n    «b¦c» = g(a)\n    if b:\n        return 1\n",
 			[]string{"f :: Survived :: statement_removal :: «b¦c» = g(a) :: pass", "f :: Survived :: condition :: b: :: False", "f :: Killed :: number :: 1 :: 0"},
 		},
+		"a check that a later one repeats": {
+			"def f(a):\n    if a:\n        «raise E¦more(1)»\n", []string{"f :: Survived :: statement_removal :: «raise E¦more(1)» :: pass"},
+		},
+		"a call of the base class": {
+			"def f(a):\n    «super¦other»().__init__(a)\n", []string{"f :: Survived :: statement_removal :: «super¦other»().__init__(a) :: pass"},
+		},
+		"a field that is set again": {
+			"def __init__(self, a):\n    self.b = a\ndef g(self):\n    self.«b¦c» = self.b\n", []string{"f :: Survived :: statement_removal :: self.b = a :: pass"},
+		},
+		"a variable that nothing names": {
+			"function f(a) {\n  const total = g(a)\n  return «a¦total»\n}\n", []string{"f :: Survived :: statement_removal :: const total = g(a) :: ;"},
+		},
+		"a local variable": {
+			"def f(a):\n    «¦a.»b = g(a)\n    return a.b + b\n", []string{"f :: Survived :: statement_removal :: «¦a.»b = g(a) :: pass"},
+		},
+		"a case that the next one repeats": {
+			"function f(a) {\n  case 0:\n    g(1)\n}\n", []string{"f :: Survived :: case_removal :: case 0: :: ", "lower f :: Killed :: number :: 1 :: 0"},
+		},
+		"a condition whose sides agree": {
+			"def f(a):\n    if a == b:\n        g(1)\n",
+			[]string{"f :: Survived :: equality :: == :: !=", "f :: Survived :: condition :: a == b :: True", "lower f :: Killed :: number :: 1 :: 0"},
+		},
+		"a guard that only gives up": {"def f(a):\n    if a.ok:\n        «return¦more()»\n", []string{"f :: Survived :: condition :: a.ok :: False"}},
+		"a check of types alone": {
+			"function f(a) {\n  if (a && «typeof a¦a.kind» === 'x') g()\n}\n", []string{"f :: Survived :: logical :: a && «typeof a¦a.kind» === 'x' :: a || b"},
+		},
+		"an operand that checks for null": {
+			"def f(a, b):\n    return a «is not None¦is ALLOWED» and b\n", []string{"f :: Survived :: operand_removal :: a «is not None¦is ALLOWED» and b :: b"},
+		},
+		"an operand that compares nothing": {
+			"def f(a, b):\n    return g(a)«¦ > 9» and b\n", []string{"f :: Survived :: operand_removal :: g(a)«¦ > 9» and b :: b"},
+		},
+		"a boundary at the present instant": {"def f(a):\n    return a < «now¦end»()\n", []string{"f :: Survived :: boundary :: < :: <="}},
+		"a boundary in an order":            {"def «__lt__¦fits»(a, b):\n    return a < b\n", []string{"f :: Survived :: boundary :: < :: <="}},
+		"a boundary with no name":           {"def f(a):\n    return a < «top¦TOP»\n", []string{"f :: Survived :: boundary :: < :: <="}},
+		"a clamp at zero":                   {"def f(a):\n    return max(«0¦b», a)\n", []string{"f :: Survived :: call_removal :: max(«0¦b», a) :: a"}},
+		"an object that returns itself":     {"def f(a):\n    return «self¦g(a)»\n", []string{"f :: Survived :: return_value :: «self¦g(a)» :: None"}},
+		"an option under another name":      {"def f(salt):\n    g(1, «key¦salt»=salt)\n", []string{"f :: Survived :: argument_removal :: , «key¦salt»=salt :: "}},
+		"a polyfill": {
+			"var f = «Array.of || ¦»function (a) {\n  return 1\n}\n", []string{"f :: NoCoverage :: number :: 1 :: 0"},
+		},
+		"a constructor that decides nothing": {
+			"def __init__(a):\n    '''Counts.'''\n    g(a.b)\n", []string{"f :: NoCoverage :: «argument_removal¦condition» :: a.b :: True"},
+		},
+		"a function that nothing calls": {
+			"function f() {\n  return 1\n}\nexports.g = 2\n«g¦f»()\n", []string{"f :: NoCoverage :: number :: 1 :: 0"},
+		},
+		"a helper that hands its argument back": {
+			"def _f(a):\n    g(2)\n    if a:\n        return «a¦g(a)»\n", []string{"_f :: Killed :: number :: 2 :: 0", "_f :: NoCoverage :: statement_removal :: return «a¦g(a)» :: pass"},
+		},
 		"a switch for the platform": {"function f(«a¦old») {\n  return old ? 1 : 2\n}\n", []string{"f :: Survived :: condition :: old ? :: false"}},
 		"a private function":        {"def «_¦»f():\n    return 1\n", []string{"«_¦»f :: NoCoverage :: number :: 1 :: 0"}},
 		"a function marked private": {"/** «@private¦Counts.» */\nfunction f() {\n  return 1\n}\n", []string{"f :: NoCoverage :: number :: 1 :: 0"}},
@@ -80,6 +130,22 @@ func TestEvidenceLowersAGap(t *testing.T) {
 	}
 }
 
+func TestManyTestsCountAgainstASurvivorUnlessItTakesARareInput(t *testing.T) {
+	kept := func(row string) float64 {
+		var harms []float64
+		for _, tests := range []int{300, 1} {
+			r := judged("def f(salt):\n    g(1, salt=salt)\n", row)
+			r.Files["shop"].Mutants[0].Mutbox.CoveringTests = tests
+			harms = append(harms, NewDescriber(r).Gaps(r.Undetected())[0].harm)
+		}
+		return harms[0] / harms[1]
+	}
+	effect, option := kept("f :: Survived :: statement_removal :: g(1, salt=salt) :: pass"), kept("f :: Survived :: argument_removal :: , salt=salt :: ")
+	if effect > 0.6 || option < 0.75 {
+		t.Errorf("with 300 tests, a lost effect keeps %.2f of its harm and a lost option %.2f", effect, option)
+	}
+}
+
 func choose(text string, lower bool) string {
 	for {
 		before, rest, found := strings.Cut(text, "«")
@@ -114,6 +180,17 @@ func TestRepeatsAreMergedOrComeLater(t *testing.T) {
 			judged("class Cart:\n    def add(self, n=3):\n        return 1\n    def drop(self):\n        return 2\n",
 				" :: Survived :: number :: 3 :: 0", "Cart.add :: NoCoverage :: number :: 1 :: 0", "Cart.drop :: NoCoverage :: number :: 2 :: 0"),
 			"uncalled 1,2,0: Test `Cart`, which no test calls\n",
+		},
+		"a condition below its keyword, and its body": {
+			judged("function f(a) {\n  g(2)\n  if (\n    a.ok\n  ) {\n    keep(a)\n  }\n}\n",
+				"f :: Killed :: number :: 2 :: 0", "f :: Survived :: condition :: a.ok :: false", "f :: Survived :: statement_removal :: keep(a) :: ;"),
+			"condition 2,1: In `f`, test a case in which `a.ok` is true, and that matters\n",
+		},
+		"a default, and the call that hands it on": {
+			judged("class Cart:\n    def __init__(self, tax: dict[str, int] = {}, fee: int = -3):\n        g(1, fee=fee)\ndef h(n=4):\n    pass\n",
+				" :: Survived :: string :: 3 :: 0", "Cart.__init__ :: Survived :: argument_removal :: , fee=fee :: ", " :: Survived :: string :: 4 :: 0"),
+			"argument 1: In `Cart.__init__`, test a case in which the argument `fee=fee` matters\n" +
+				"argument 2: Test a call of `h` that relies on the default `n=4`\nargument 0: Test a call of `Cart` that relies on the default `fee=-3`\n",
 		},
 		"the same line in another function": {
 			judged("def f(a):\n    return a + 1\ndef g(a):\n    return a + 1\ndef h(a):\n    return a * 2\n",

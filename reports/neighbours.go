@@ -19,6 +19,8 @@ type lineTally struct {
 	lastDetected int
 	// neverTaken and alwaysTaken are the survivors that turn the line's condition or loop off, and on.
 	neverTaken, alwaysTaken *Mutant
+	// turned says that a survivor turns a comparison into its opposite.
+	turned bool
 }
 
 func (t *lineTally) add(m *Mutant) {
@@ -33,6 +35,8 @@ func (t *lineTally) add(m *Mutant) {
 		t.neverTaken = m
 	case makesCondition(m, "true"):
 		t.alwaysTaken = m
+	case m.MutatorName == "equality":
+		t.turned = true
 	}
 }
 

@@ -72,3 +72,13 @@ func (o *outline) bodyOf(line int) string {
 
 // lineOf returns a mutant's first line. Another tool's may lie outside the text.
 func (o *outline) lineOf(m *Mutant) int { return min(max(m.Location.Start.Line, 1), len(o.lines)) }
+
+var opensLongCondition = regexp.MustCompile(`\b(if|elif|while) ?\($`)
+
+// keywordLineOf returns the line with the `if` of a condition that starts below it. It returns any other line as it is.
+func (o *outline) keywordLineOf(line int) int {
+	if line > 1 && opensLongCondition.MatchString(o.code(line-1)) {
+		return line - 1
+	}
+	return line
+}

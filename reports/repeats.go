@@ -59,8 +59,11 @@ func (f *gapFinder) topicsOf(gap *Gap) []topic {
 		// The same code in two places has the same reason to survive, and mostly one test with two rows serves both.
 		{"code " + cmp.Or(f.conditionOf(line), f.code(f.lineOf(lead))), 0.55, 0.3},
 	}
-	if lead.MutatorName == "argument_removal" {
-		topics = append(topics, topic{"argument " + strings.Trim(head(f.change(lead).removed, maxHeaderBytes), ", \t\r\n"), 0.75, 0.5})
+	// One test of an option tends to cover its default, and each function that hands it on.
+	if s := f.siteOf(lead, line); s.isDefault() {
+		topics = append(topics, optionTopic(s.parameter()))
+	} else if lead.MutatorName == "argument_removal" {
+		topics = append(topics, optionTopic(s.removed))
 	}
 	if gap.Function == "" && isAlias.MatchString(f.code(line)) {
 		topics = append(topics, topic{"alias " + f.path, 0.6, 0.4})
@@ -80,7 +83,12 @@ func (f *gapFinder) topicsOf(gap *Gap) []topic {
 	for depth := 0; depth < maxNesting && f.parent[block] > function.line; depth++ {
 		block = f.parent[block]
 	}
-	return append(topics, topic{fmt.Sprint("function ", f.path, " ", function.line), 0.85, 0.7}, topic{fmt.Sprint("block ", f.path, " ", block), 0.8, 0.65})
+	return append(topics, topic{fmt.Sprint("function ", f.path, " ", function.line), 0.82, 0.62}, topic{fmt.Sprint("block ", f.path, " ", block), 0.8, 0.65})
+}
+
+func optionTopic(argument string) topic {
+	name, _, _ := strings.Cut(strings.Trim(argument, ", \t\r\n"), "=")
+	return topic{"option " + name, 0.7, 0.45}
 }
 
 func rankGaps(gaps []Gap) []Gap {

@@ -42,10 +42,12 @@ var (
 	isEmptyValue  = regexp.MustCompile(`^(return )?` + emptyValue + `;?$`)
 	startsEmpty   = regexp.MustCompile(`^[^(]*= ?` + emptyValue + `(, ` + emptyValue + `)*;?$`)
 	raises        = regexp.MustCompile(`^(raise|throw|fail|panic|bail)\b|\b(Errorf|errors\.New|Err)\(`)
-	isLiteral     = regexp.MustCompile(`^[,\s]*(\w+(=|: ))?([a-z]?["'` + "`" + `]|-?\d|(None|nil|null|[Tt]rue|[Ff]alse|str)\b)`)
+	isLiteral     = regexp.MustCompile(`^[,\s]*(\w+(=|: ))?([a-z]?["'` + "`" + `]|-?\d|\{\}|\[\]|(None|nil|null|[Tt]rue|[Ff]alse|str)\b)`)
 	isProse       = regexp.MustCompile(`["'` + "`" + `].*\pL{2}[:,]? +[\pL{$%]`)
 	isMessage     = regexp.MustCompile(`(?i)^[,\s]*[\w.]*(msg|message|format\w*)(\(.*\))?[,\s]*$`)
 	passesOn      = regexp.MustCompile(`^[, ]*(?:\w+(?:=|: )|\*+|\.\.\.)?([a-z_][\w.]*)[, ]*$`)
+	passesByName  = regexp.MustCompile(`^[, ]*(\w+)(?:=|: )(\w+)[, ]*$`)
+	compares      = regexp.MustCompile(` ([<>]=?|[!=]==?) `)
 	copies        = regexp.MustCompile(`(?i)^[\w.\s]*(copy|clone|dup)\b|^(list|dict|set|tuple|str|int|bool|iter)\(|^\s*\.slice\(\)|^[\[{] ?\.\.\.`)
 	casts         = regexp.MustCompile(`^\w+ = (\w+\.)?cast\(.*, \w+\)$|^assert (isinstance\(|\S+ is not None)`)
 	converts      = regexp.MustCompile(`^(?:\w+ )?(\w+) = (?:[\w.]*\.)?(?:str|bytes|int|float|bool|list|tuple|dict|String|Number|Boolean|normalize|_?(?:want|to|as|ensure|force)_?\w+)\((?:.*, )?(\w+)\);?$`)
@@ -57,17 +59,19 @@ var (
 	lastOperand   = regexp.MustCompile(`[\w.]+$`)
 	firstOperand  = regexp.MustCompile(`^[\w.]+`)
 	seeksAny      = regexp.MustCompile(`(?i)(indexOf|find|index)\([^()]*\) ?([!=]==? ?-1|(>=|<) ?0|> ?-1)`)
-	endOfItems    = regexp.MustCompile(`^(for|while)\b.*< ?([\w.]+\.)?(length|len|l|n)\b`)
-	isOmitted     = regexp.MustCompile(`^(\w+) (is None|===? (undefined|null))$|^typeof (\w+) ===? .undefined.$`)
+	endOfItems    = regexp.MustCompile(`^(for|while)\b.*< ?([\w.]+\.)?(length|len|l|n)\b|^for\b.* = [\w.]+\.length;.*<`)
+	clampsAtZero  = regexp.MustCompile(`^(Math\.)?max\(\s*0,`)
+	readsClock    = regexp.MustCompile(`\b(now|utcnow|time|monotonic|Now)\(\)`)
+	orders        = regexp.MustCompile(`^(__[lg]t__|Less|compare\w*)$`)
+	// conditionIn matches what stands around the condition on a line.
+	conditionIn = regexp.MustCompile(`^(} ?)?(else )?(if|elif|while|return)\b|[:{;]$`)
+	isOmitted   = regexp.MustCompile(`^(\w+) (is None|===? (undefined|null))$|^typeof (\w+) ===? .undefined.$`)
 	// checksPresence matches an operand that asks whether a value is there, or of which type it is. Its groups have the value.
 	checksPresence = regexp.MustCompile(`^(?:not |!)?(?:([\w.]+(?:\[[^\]]+\])?)(?: (?:is|is not|[!=]==?) (?:None|nil|null|undefined))?|(?:isinstance|hasattr|Array\.isArray)\(([\w.]+).*\)|typeof ([\w.]+) .*|\S+ in ([\w.]+)|[\w.]*[hH]as(?:Own\w*)?(?:\.call)?\(([\w.]+),.*\))$`)
 	splitsOnce     = regexp.MustCompile(`\.r?(split|partition)\(`)
 	comparesToZero = regexp.MustCompile(`^ ?0\b`)
 	isIndex        = regexp.MustCompile(`\[-?$`)
 )
-
-// mostlyReached is the number of tests from which a survivor has seen many inputs.
-const mostlyReached = 10
 
 var signs = []sign{
 	// Changes that leave the same behaviour, or nearly.
@@ -79,11 +83,9 @@ var signs = []sign{
 	{"number boolean string", 0.5, func(s site) bool {
 		return startsEmpty.MatchString(s.text) && !setsField.MatchString(s.text) && !s.isDefault()
 	}},
-	{"statement_removal", 0.3, func(s site) bool { return callsBareBase.MatchString(s.removed) }},
+	{"statement_removal", 0.6, func(s site) bool { return callsBareBase.MatchString(s.removed) }},
 	// The value mostly has that type already, or gets it again further on.
 	{"statement_removal call_removal", 0.5, func(s site) bool { c := converts.FindStringSubmatch(s.text); return c != nil && c[1] == c[2] }},
-	// A test gets here and passes without it, so later code raises the same error.
-	{"statement_removal", 0.55, func(s site) bool { return raises.MatchString(s.removed) }},
 	// Tests notice a wrong value but not the earlier one, so the two may be the same.
 	{"statement_removal", 0.8, func(s site) bool { return s.detects(s.line, "assignment") }},
 	{"statement_removal assignment", 0.5, site.setsUnreadField},
@@ -95,8 +97,13 @@ var signs = []sign{
 	// An array grows as it is filled.
 	{"", 0.2, func(s site) bool { return strings.Contains(s.before, "new Array(") }},
 	{"boundary", 0.2, site.onlyClamps},
+	{"call_removal", 0.6, func(s site) bool { return clampsAtZero.MatchString(s.removed) }},
 	// One more turn, for an item that is not there, mostly does nothing.
 	{"boundary", 0.3, func(s site) bool { return endOfItems.MatchString(s.text) }},
+	// No caller can hit the present instant, or cares which of two equal items is sorted first.
+	{"boundary", 0.4, func(s site) bool {
+		return readsClock.MatchString(s.text) || s.function != nil && orders.MatchString(s.function.name)
+	}},
 	// Zero is mostly the same on either side, unless one side refuses it.
 	{"boundary", 0.75, func(s site) bool { return comparesToZero.MatchString(s.after) && !s.refuses() }},
 	{"loop_control", 0.6, func(s site) bool { return s.removed == "break" }},
@@ -108,21 +115,39 @@ var signs = []sign{
 	{"argument_removal", 0.5, func(s site) bool { return isLiteral.MatchString(s.removed) }},
 	{"operand_removal", 0.4, func(s site) bool { return isEmptyValue.MatchString(s.droppedOperand(s.Mutant)) }},
 	{"operand_removal", 0.65, site.dropsPrecondition},
+	{"operand_removal", 0.7, func(s site) bool { return onlyChecksKinds(s.droppedOperand(s.Mutant)) }},
+	{"logical predicate", 0.5, func(s site) bool {
+		return onlyChecksKinds(s.removed) || onlyChecksKinds(conditionIn.ReplaceAllString(s.text, ""))
+	}},
 	// Work on nothing is mostly no work.
 	{"condition", 0.6, func(s site) bool {
 		body := s.bodyOf(s.line)
 		return makesCondition(s.Mutant, "true") && (hasSome.MatchString(s.removed) || loops.MatchString(body) && strings.Contains(body, s.removed))
 	}},
-	// The more inputs have failed to tell the two apart, the likelier it is that none can.
-	{"condition operand_removal logical boundary call_removal method_swap", 0.85, func(s site) bool { return s.details().CoveringTests >= mostlyReached }},
+	// A test of a local variable must follow it to the result, and often it gets there by another way too.
+	{"statement_removal assignment", 0.85, func(s site) bool { return setsLocal.MatchString(s.text) }},
+	// Few callers go on with the object that they have just used.
+	{"return_value", 0.65, func(s site) bool { return s.removed == "self" || s.removed == "this" }},
 
 	// Changes that a caller would see.
-	{"argument_removal", 1.55, site.dropsOption},
+	{"argument_removal", 1.45, site.dropsOption},
 	// Options that are handed on wholesale often have no taker.
-	{"argument_removal", 0.75, func(s site) bool { return strings.HasPrefix(strings.TrimLeft(s.removed, ", "), "**") }},
-	{"condition", 1.5, site.overridesOption},
-	{"boolean number string", 1.2, func(s site) bool { return s.isDefault() && s.usage.audienceOf(s.function) == publishedCode }},
-	{"boundary operand_removal logical number", 1.2, site.refuses},
+	{"argument_removal", 0.65, func(s site) bool { return strings.HasPrefix(strings.TrimLeft(s.removed, ", "), "*") }},
+	// An option that goes on under its own name is one that the callee knows too.
+	{"argument_removal", 1.15, func(s site) bool {
+		named := passesByName.FindStringSubmatch(s.removed)
+		return named != nil && named[1] == named[2] && s.dropsOption()
+	}},
+	{"condition", 1.3, site.overridesOption},
+	// An operand that compares values is one clause of a rule.
+	{"operand_removal", 1.2, func(s site) bool {
+		dropped := s.droppedOperand(s.Mutant)
+		return compares.MatchString(dropped) && !onlyChecksKinds(dropped)
+	}},
+	{"boolean number", 1.2, func(s site) bool { return s.isDefault() && s.usage.audienceOf(s.function) == publishedCode }},
+	{"boundary", 1.4, site.refuses},
+	{"operand_removal logical number", 1.25, site.refuses},
+	{"boundary", 1.35, site.meetsNamedLimit},
 	{"number", 1.3, func(s site) bool { return isIndex.MatchString(s.before) }},
 }
 
@@ -142,10 +167,26 @@ func (s site) isDefault() bool {
 	return s.function != nil && s.line < s.function.body && s.end[s.function.line] > s.function.line
 }
 
+// lastParameter matches the name of the parameter whose default follows.
+var lastParameter = regexp.MustCompile(`(\w+)(?:: (?:[^=,()\[\]]|\[[^=]*\])+)? ?= ?[^=,]*$`)
+
+// parameter spells the parameter whose default the mutant changes.
+func (s site) parameter() string {
+	if found := lastParameter.FindStringSubmatch(s.before); found != nil {
+		return found[1] + "=" + strings.TrimLeft(s.before[strings.LastIndexByte(s.before, '=')+1:], " ") + s.removed
+	}
+	return s.removed
+}
+
 // refuses reports whether the mutant is in a condition that leads straight to an error.
 func (s site) refuses() bool {
 	return opensControl.MatchString(s.text) && (raises.MatchString(s.bodyOf(s.line)) || raises.MatchString(s.code(s.end[s.line])) || strings.Contains(s.after, ") throw "))
 }
+
+var isConstant = regexp.MustCompile(`^ ?(\w+\.)*[A-Z][A-Z\d_]{2,}\b`)
+
+// meetsNamedLimit reports whether a comparison is with a constant, which someone has chosen as the limit.
+func (s site) meetsNamedLimit() bool { return isConstant.MatchString(s.after) }
 
 // dropsOption reports whether a function no longer hands on what its own caller gave it.
 func (s site) dropsOption() bool {

@@ -17,15 +17,16 @@ var (
 	surroundings = []circumstance{
 		where(0.1, `no cover|nocov|(istanbul|c8|v8) ignore|TYPE_CHECKING|__name__ ==|require\.main ==`),
 		where(0.15, `(?i)version_info|sys\.platform|os\.name|\bpypy\b|process\.platform|runtime\.GO|RUBY_(VERSION|ENGINE|PLATFORM)|ImportError|LoadError|NODE_ENV|__DEV__`),
-		where(0.3, `typeof (window|document|process|global|globalThis|self|console|module|define|[A-Z]\w+)\b|hasattr\((sys|os)\b`),
+		where(0.3, `typeof (window|document|process|global|globalThis|self|console|module|define|[A-Z]\w+)\b|hasattr\((sys|os)\b|\b[A-Z]\w+\.[\w.]+ \|\| function\b`),
 		where(0.4, `^(const |let |var )?_?(error_?|err_?)?([mM]essage|[mM]sg) (\+|:)?= `),
-		where(0.15, `(?i)^[\w.]*\b_?(log|logger|logging|console|warnings|tracing)(\.|::)\w+!?\(|^(warn|debug|trace|print|eprintln)!?[ (]|^if \W*([\w.]*\.)?_?(debug|verbose)\b`),
+		where(0.15, `(?i)^[\w.]*\b_?(log|logger|logging|console|warnings|tracing)(\.|::)\w+!?\(|^(warn|debug|trace|print|eprintln)!?[ (]|^if \W*([\w.]*\.)?_?(debug|verbose)\b|^(debug|verbose)\b`),
 		where(0.2, `(?i)\bunreachable\b|(never|not|can.t) happen|NotImplemented|AssertionError|deprecat|__(doc|all|version|slots)__|^__[a-z]+__(: \w+)? = `),
 		where(0.5, `(?i)^(} else )?if .*\berr != nil|cache|memo|capacity|reserve|\.grow\(`),
 	}
 	// These match the name of its function.
 	purposes = []circumstance{
 		where(0.3, `(?i)(^|[.:#])(__(repr|str|del|dir|sizeof)__|fmt|inspect|to_s|(go|to)?string)$|debug|deprecat|(^|[._])(log|warn|trace|repr)(?-i:[A-Z_]|$)`),
+		where(0.7, `\.(__(eq|ne|hash)__|equals|hashCode)$`),
 	}
 	// These match its path.
 	places = []circumstance{where(0.4, `(?i)(^|/)_?(examples?|bench\w*|scripts?|tools|docs?|demo|compat\w*|vendor|debug)[/.]`)}

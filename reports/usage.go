@@ -10,6 +10,8 @@ import (
 type usage struct {
 	// mentions counts each name in code, and reads each field that is read for another purpose than to print its object.
 	mentions, reads map[string]int
+	// writes counts the lines that set each field.
+	writes map[string]int
 	// raises counts the lines that raise an error with a message, by their text.
 	raises map[string]int
 	// exported has the names that a package's entry file or an export statement mentions.
@@ -29,7 +31,7 @@ var (
 )
 
 func newUsage(r *Report) *usage {
-	u := &usage{mentions: map[string]int{}, reads: map[string]int{}, raises: map[string]int{}, exported: map[string]bool{}, named: map[string]bool{}}
+	u := &usage{mentions: map[string]int{}, reads: map[string]int{}, writes: map[string]int{}, raises: map[string]int{}, exported: map[string]bool{}, named: map[string]bool{}}
 	for name, file := range r.Files {
 		u.readSource(file.Source, path.Base(name) == "__init__.py")
 	}
@@ -57,6 +59,9 @@ func (u *usage) readSource(source string, isEntry bool) {
 		}
 		if raises.MatchString(code) && isProse.MatchString(code) {
 			u.raises[code]++
+		}
+		if field := setsField.FindStringSubmatch(code); field != nil {
+			u.writes[field[1]]++
 		}
 		inExport = opensExport.MatchString(code) || inExport && (line[0] == ' ' || line[0] == '\t')
 		exported := isEntry || inExport || exports.MatchString(code)
