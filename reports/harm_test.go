@@ -71,6 +71,7 @@ func TestEvidenceLowersAGap(t *testing.T) {
 		"a boundary in an order":            {"def «__lt__¦fits»(a, b):\n    return a < b\n", []string{"f :: Survived :: boundary :: < :: <="}},
 		"a boundary with no name":           {"def f(a):\n    return a < «top¦TOP»\n", []string{"f :: Survived :: boundary :: < :: <="}},
 		"a clamp at zero":                   {"def f(a):\n    return max(«0¦b», a)\n", []string{"f :: Survived :: call_removal :: max(«0¦b», a) :: a"}},
+		"a test for equality":               {"def f(a):\n    return g(a)\n", []string{"A.«__eq__¦fits» :: Survived :: return_value :: g(a) :: None"}},
 		"an object that returns itself":     {"def f(a):\n    return «self¦g(a)»\n", []string{"f :: Survived :: return_value :: «self¦g(a)» :: None"}},
 		"an option under another name":      {"def f(salt):\n    g(1, «key¦salt»=salt)\n", []string{"f :: Survived :: argument_removal :: , «key¦salt»=salt :: "}},
 		"a polyfill": {
