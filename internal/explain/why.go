@@ -31,8 +31,8 @@ type Call struct {
 	Cut bool
 }
 
-// opaque is the value of a fact that the observer could not look into.
-const opaque = "<opaque>"
+// opaque is the value of a fact that the observer could not look into, and gone that of one which a call has removed.
+const opaque, gone = "<opaque>", "<gone>"
 
 type callKey struct {
 	test  string
@@ -144,17 +144,24 @@ func differenceOf(original, mutated, again Call) difference {
 		return difference{is + ", where the original " + was, inOutcome}
 	}
 	was, is, steady := byName(original.Facts), byName(mutated.Facts), byName(again.Facts)
+	// A value that the mutant has put there says more than the parts of the old one that are missing.
+	var missing difference
 	for _, fact := range slices.Concat(original.Facts, mutated.Facts) {
 		switch name := fact[0]; {
 		case was[name] != steady[name] || was[name] == is[name]:
 		case was[name] == "" && hasVaryingKey(name, was, steady):
-		case is[name] == "":
-			return difference{fmt.Sprintf("did not make `%s` %s", name, was[name]), inFact}
+		case is[name] == "", is[name] == gone && was[name] != "":
+			missing = cmp.Or(missing, difference{fmt.Sprintf("did not make `%s` %s", name, was[name]), inFact})
+		case is[name] == gone:
+			missing = cmp.Or(missing, difference{fmt.Sprintf("removed `%s`, which the original does not", name), inFact})
 		case was[name] == "":
 			return difference{fmt.Sprintf("made `%s` %s, which the original does not", name, is[name]), inFact}
 		default:
 			return difference{fmt.Sprintf("made `%s` %s in place of %s", name, is[name], was[name]), inFact}
 		}
+	}
+	if missing.text != "" {
+		return missing
 	}
 	if slices.Equal(original.Effects, again.Effects) && !slices.Equal(original.Effects, mutated.Effects) ||
 		len(original.Effects) == len(again.Effects) && len(original.Effects) != len(mutated.Effects) {

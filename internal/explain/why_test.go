@@ -28,6 +28,8 @@ func TestTheReasonNamesThePlainestDifference(t *testing.T) {
 		"raised KeyError, where the original gave <Bill>": func(c *Call) { c.Raised = "KeyError" },
 		"made `result.total` 4 in place of 3":             func(c *Call) { c.Facts, c.Effects = fact("4"), nil },
 		"did not make `result.total` 3":                   func(c *Call) { c.Facts = nil },
+		"made `result` None, which the original does not": func(c *Call) { c.Facts = append(fact(gone), [2]string{"result", "None"}) },
+		"removed `a.b`, which the original does not":      func(c *Call) { c.Facts = append(fact("3"), [2]string{"a.b", gone}) },
 		"left out `print(1)`":                             func(c *Call) { c.Effects = nil },
 		"did `print(2)` in place of `print(1)`":           func(c *Call) { c.Effects = []string{"print(2)"} },
 		"passed on `send.args[0].id` as 2 in place of 1":  func(c *Call) { c.Passed = passed("2") },
@@ -73,5 +75,33 @@ func TestAKeyThatIsNewInEachRunIsNoDifference(t *testing.T) {
 	}
 	if found := differenceOf(Call{}, under("141"), Call{}); found.text == "" {
 		t.Error("a new entry is not seen")
+	}
+}
+
+func TestTheNameThatAStatementSets(t *testing.T) {
+	for text, want := range map[string]string{
+		"TOP = @1":                              "TOP",
+		"A = 1\nTOP: int = f(\n    size=@1,\n)": "TOP",
+		"class A(B):\n    class C:\n        x = 1\n# a note\n\n        y = @2": "A.C.y",
+		"export const top = {\n  a: @1,\n}":                                    "top",
+		"A.prototype.b = @A.prototype.c;":                                      "A.prototype.b",
+		"f(\n    size=@1,\n)":                                                  "",
+		"A = 1\nif a == @1:":                                                   "",
+	} {
+		if got := NameSetAt(strings.Replace(text, "@", "", 1), strings.Index(text, "@")); got != want {
+			t.Errorf("%q sets %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestALoadGivesAReasonOnlyForASteadyDifference(t *testing.T) {
+	load := func(value string) Log { return logOf(Call{Facts: [][2]string{{"TOP", value}}}) }
+	if got := CompareLoads(load("1"), load("2"), load("1")); got.Reason != "loading the file made `TOP` 2 in place of 1, and nothing checked it" {
+		t.Error(got)
+	}
+	for _, logs := range [][3]Log{{load("1"), load("1"), load("1")}, {load("1"), load("2"), load("3")}, {load("1"), logOf(), load("1")}} {
+		if got := CompareLoads(logs[0], logs[1], logs[2]); got.Needs != "" {
+			t.Error(got)
+		}
 	}
 }

@@ -49,7 +49,7 @@ func Suggest(ctx context.Context, cfg *config.Config, ui UI, last *reports.Repor
 		found.Misses[mutant.ID] = "tests are suggested only beside test files of pytest, unittest, jest, vitest, mocha or node:test"
 	}
 	// The tests make one file, so they are for one suite: that of the first mutant which can have any.
-	search := &suggesting{job: j, found: found, last: last, deadline: j.started.Add(limit)}
+	search := &suggesting{job: j, found: found, last: last, deadline: j.started.Add(limit), limit: limit}
 	for _, own := range j.bySuite(mutants) {
 		runner, can := own.suite.runner.(lang.Suggester)
 		switch {
@@ -103,6 +103,12 @@ type suggesting struct {
 	box      lang.Box
 	last     *reports.Report
 	deadline time.Time
+	limit    time.Duration
+}
+
+// proofDeadline leaves the proof half of the time even after a slow suite has used up all of it, or all that was found would be lost.
+func (s *suggesting) proofDeadline(now time.Time) time.Time {
+	return now.Add(max(s.deadline.Sub(now), s.limit/2))
 }
 
 func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
@@ -110,7 +116,7 @@ func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
 	if err != nil {
 		return err
 	}
-	p := proof{search: search, misses: s.found.Misses, secrets: s.secrets, deadline: s.deadline, stage: s.ui.Progress.Stage, try: s.try}
+	p := proof{search: search, misses: s.found.Misses, secrets: s.secrets, deadline: s.proofDeadline(time.Now()), stage: s.ui.Progress.Stage, try: s.try}
 	tests, killers, err := p.run(ctx, mutants)
 	if err != nil || len(tests) == 0 {
 		return err

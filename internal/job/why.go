@@ -21,14 +21,14 @@ import (
 func CanTellWhy(last *reports.Report, mutant reports.Located) bool {
 	for _, language := range all.Languages {
 		if info := language.Info(); info.Watch != nil && info.Runs(mutators.Language(last.Files[mutant.File].Language)) {
-			return mutant.Status == reports.Survived && (mutant.Function() != "" || !mutant.Static)
+			return mutant.Status == reports.Survived
 		}
 	}
 	return false
 }
 
 // Why runs the tests that reach a survivor with it off, on and off again, and compares the calls of its function.
-// The answer is empty if the mutant is in no function.
+// Outside functions it compares the value that the statement sets, and the answer is empty if it sees no difference there.
 func Why(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report, mutant reports.Located) (why reports.Why, err error) {
 	j, err := openOnUnchanged(ctx, cfg, ui, last, mutant)
 	defer j.close()
@@ -84,7 +84,7 @@ func (j *job) compareCalls(ctx context.Context, s *suite, m *model.Mutant, mutan
 		j.ui.Progress.Stage("comparing the calls of its function, with the mutant off and on")
 		watched := s.Language.Info().Watch(source, m.Start, box.Paths(), logIn(box))
 		if watched == nil {
-			return why, nil
+			return j.compareLoads(ctx, s, box, m, mutated)
 		}
 		log, outcome, err := j.runAndReadLog(ctx, s.runner, box, model.Plan{Files: map[string][]byte{source.Path: watched}, Tests: j.testsOf(mutant)}, shortRunTime)
 		if err != nil {
@@ -105,6 +105,24 @@ func (j *job) compareCalls(ctx context.Context, s *suite, m *model.Mutant, mutan
 		return why, fault.Fail("what its function does varies from run to run")
 	}
 	return why, nil
+}
+
+func (j *job) compareLoads(ctx context.Context, s *suite, box lang.Box, m *model.Mutant, mutated *mutators.Source) (reports.Why, error) {
+	name := explain.NameSetAt(m.Source.Text, m.Start)
+	if name == "" {
+		return reports.Why{}, nil
+	}
+	var logs []explain.Log
+	for _, source := range []*mutators.Source{m.Source, mutated, m.Source} {
+		j.ui.Progress.Stage("comparing what its statement sets, with the mutant off and on")
+		watched := s.Language.Info().WatchLoad(source, name, box.Paths(), logIn(box))
+		log, _, err := j.runAndReadLog(ctx, s.runner, box, model.Plan{Files: map[string][]byte{source.Path: watched}}, shortRunTime)
+		if err != nil {
+			return reports.Why{}, err
+		}
+		logs = append(logs, explain.ReadLog(log))
+	}
+	return explain.CompareLoads(logs[0], logs[1], logs[2]), nil
 }
 
 func logIn(box lang.Box) string { return path.Join(box.Paths().Cache, "explain.jsonl") }

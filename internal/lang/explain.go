@@ -11,6 +11,9 @@ import (
 // The log's lines are explain.Call. It returns nil if no function is there.
 type Watcher func(source *mutators.Source, offset int, paths sandbox.Paths, log string) []byte
 
+// A LoadWatcher returns a file's bytes, changed so that its end appends the value of a name to such a log.
+type LoadWatcher func(source *mutators.Source, name string, paths sandbox.Paths, log string) []byte
+
 // SuggestedTests is a word in the name of each file of suggested tests.
 const SuggestedTests = "suggested_by_mutbox"
 

@@ -59,8 +59,9 @@ type Info struct {
 	InstallScript, SetupScript string
 	// ConfigReader, if set, returns a suite whose Plain.Test prints, as JSON, the settings of a config file that is a program.
 	ConfigReader func(p *Project, script string) (*Suite, error)
-	// Watch, if set, lets mutbox show say why a mutant survived.
-	Watch Watcher
+	// Watch and WatchLoad, if set, let mutbox show say why a mutant survived. A language has both or neither.
+	Watch     Watcher
+	WatchLoad LoadWatcher
 	// PackageBins are the folders of a package that hold the programs of its dependencies, such as a type checker.
 	PackageBins []string
 	// TypeCheckers are those that --type-checker knows by name.

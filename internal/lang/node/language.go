@@ -44,7 +44,7 @@ var info = lang.Info{
 	Neighbours: neighbours, SearchPaths: []string{"NODE_PATH"},
 	InstallScript: installScript, SetupScript: setupScript,
 	ConfigReader: configReader, PackageBins: []string{packageBins},
-	Watch: jstest.Watch,
+	Watch: jstest.Watch, WatchLoad: jstest.WatchLoad,
 	TypeCheckers: []lang.TypeChecker{{
 		Name: "tsc", Script: `tsc --noEmit --pretty false --incremental --tsBuildInfoFile "$0/tsc"`,
 		Lints: jstest.LintError,

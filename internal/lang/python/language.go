@@ -35,7 +35,7 @@ var info = lang.Info{
 	Neighbours:    neighbours,
 	SearchPaths:   []string{"PYTHONPATH"},
 	InstallScript: installScript, SetupScript: setupScript,
-	Watch: runner.Watch,
+	Watch: runner.Watch, WatchLoad: runner.WatchLoad,
 	TypeCheckers: []lang.TypeChecker{{
 		Name: "mypy", Script: `mypy --cache-dir "$0/mypy" --no-pretty --no-color-output --hide-error-context --soft-error-limit -1 "$@"`,
 		MaxStatus: 1,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import contextlib
+import enum
 import functools
 import inspect
 import json
@@ -67,6 +68,17 @@ def watch(log: str) -> Callable[[Any], Any]:
         return functools.wraps(function)(chosen)
 
     return decorate
+
+
+def loaded(log: str, name: str, read: Callable[[], object]) -> None:
+    """Logs the value that a name has at the end of its file."""
+    try:
+        value = read()
+    except Exception:
+        facts = {name: "<not set>"}
+    else:
+        facts = facts_of({f"{name}.value": value._value_} if isinstance(value, enum.Enum) else {name: value})
+    _append(log, {"facts": list(facts.items())})
 
 
 def _relay(items: Generator[Any, Any, Any], call: Call) -> Generator[Any, Any, Any]:

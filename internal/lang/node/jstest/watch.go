@@ -25,16 +25,13 @@ func Watch(source *mutators.Source, offset int, paths sandbox.Paths, log string)
 	}
 	fill := func(part string) string {
 		return fillIn(part, map[string]any{
-			"Observer": quoted(path.Join(paths.Tools, "reporters/observer.cjs")), "Log": quoted(log), "Name": quoted(name[strings.LastIndexByte(name, '.')+1:]),
+			"Observer": observerIn(paths), "Log": quoted(log), "Name": quoted(name[strings.LastIndexByte(name, '.')+1:]),
 			"Parameters": anatomy.Parameters, "Outer": anatomy.Outer,
 		})
 	}
-	var edits []mutators.Mutant
+	edits := noCheckEdits(source)
 	insert := func(at int, text string) {
 		edits = append(edits, mutators.Mutant{Start: at, End: at, Replacement: text})
-	}
-	if source.Language == mutators.TypeScript && strings.Contains(path.Ext(source.Path), "ts") && !strings.HasPrefix(source.Text, "#!") {
-		insert(0, "// @ts-nocheck\n")
 	}
 	body := anatomy.Body
 	if anatomy.IsExpression {
@@ -68,6 +65,24 @@ func Watch(source *mutators.Source, offset int, paths sandbox.Paths, log string)
 		insert(body.End-1, fill("leave"))
 	}
 	return source.Apply(edits...)
+}
+
+// WatchLoad is a lang.LoadWatcher.
+func WatchLoad(source *mutators.Source, name string, paths sandbox.Paths, log string) []byte {
+	end := len(source.Text)
+	loaded := fillIn("loaded", map[string]string{"Observer": observerIn(paths), "Log": quoted(log), "Name": name})
+	return source.Apply(append(noCheckEdits(source), mutators.Mutant{Start: end, End: end, Replacement: loaded})...)
+}
+
+func observerIn(paths sandbox.Paths) string {
+	return quoted(path.Join(paths.Tools, "reporters/observer.cjs"))
+}
+
+func noCheckEdits(source *mutators.Source) []mutators.Mutant {
+	if source.Language == mutators.TypeScript && strings.Contains(path.Ext(source.Path), "ts") && !strings.HasPrefix(source.Text, "#!") {
+		return []mutators.Mutant{{Replacement: "// @ts-nocheck\n"}}
+	}
+	return nil
 }
 
 func quoted(text string) string {

@@ -51,6 +51,12 @@ func Watch(source *mutators.Source, offset int, _ sandbox.Paths, log string) []b
 	return source.Apply(edits...)
 }
 
+// WatchLoad is a lang.LoadWatcher.
+func WatchLoad(source *mutators.Source, name string, _ sandbox.Paths, log string) []byte {
+	end := len(source.Text)
+	return source.Apply(mutators.Mutant{Start: end, End: end, Replacement: fill("loaded", map[string]string{"Log": log, "Name": name})})
+}
+
 const taskFile = ".mutbox-search.json"
 
 type search struct {

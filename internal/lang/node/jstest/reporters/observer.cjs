@@ -118,4 +118,21 @@ function enter(log, name, scope, given, outer) {
   };
 }
 
-module.exports = { enter };
+/**
+ * Logs the value that a name has at the end of its file.
+ * @param {string} log
+ * @param {string} name
+ * @param {() => unknown} read
+ */
+function loaded(log, name, read) {
+  let facts;
+  try {
+    const value = read();
+    facts = typeof value === "function" ? [[name, "<function>"]] : [...factsOf([[name, value]])];
+  } catch {
+    facts = [[name, "<not set>"]];
+  }
+  appendFileSync(log, `${JSON.stringify({ facts })}\n`);
+}
+
+module.exports = { enter, loaded };

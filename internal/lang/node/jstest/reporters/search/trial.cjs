@@ -21,6 +21,8 @@ const privateKey = /[{,] _|[[ ]["']_/;
 const late = Symbol("late");
 // Each part of a date differs after so many milliseconds.
 const longAfter = 34_567_891_234;
+// On a busy machine, so many milliseconds may pass between two readings of the clock.
+const longPause = 250;
 
 const guard = { script: new Script("work()"), context: createContext({}) };
 
@@ -118,12 +120,13 @@ class Trials {
   }
 
   /**
-   * Runs it as if on another day, which shows what a test must not pin.
+   * Runs it as if on another day and on a busy machine, which shows what a test must not pin.
    * @param {import("./scenario.cjs").Scenario} scenario
    */
   async runLater(scenario) {
     const real = this.scope.Date;
-    const now = () => real.now() + longAfter;
+    let ahead = longAfter;
+    const now = () => real.now() + (ahead += longPause);
     this.scope.Date = new Proxy(real, {
       construct: (target, args, maker) => Reflect.construct(target, args.length > 0 ? args : [now()], maker),
       get: (target, key) => (key === "now" ? now : target[key]),
