@@ -149,6 +149,11 @@ for (const width of [390, 640]) {
   }, { viewport: { width, height: 800 } });
 }
 
+pageTest("code that scrolls sideways keeps clear of the line numbers", "shop", "#path=src/shop/price.py", async (page) => {
+  const right = (selector) => page.locator(selector).first().evaluate((node) => node.getBoundingClientRect().right);
+  assert.ok((await right(".gutter")) - (await right(".line-number")) >= 6);
+}, { viewport: { width: 390, height: 800 } });
+
 pageTest("on a phone a long scope takes one line", "stored", "", async (page) => {
   assert.ok((await page.locator("#scope").boundingBox()).height < 40);
 }, { viewport: { width: 390, height: 800 } });
