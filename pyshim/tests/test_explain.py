@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from shim_project import SHIM
 
 from mutbox_shim.explain import trial
-from mutbox_shim.explain.facts import MAX_FACTS, facts_of, literal
+from mutbox_shim.explain.facts import MAX_FACTS, changes, facts_of, literal
 from mutbox_shim.explain.scenario import Argument, Code, Literal, Scenario, Step, imports_of, source
 from mutbox_shim.explain.spelling import spell
 from mutbox_shim.explain.variation import Variation
@@ -127,3 +127,8 @@ def test_a_watched_context_manager_still_meets_the_error(tmp_path):
     """
     subprocess.run([sys.executable, "-c", textwrap.dedent(script)], check=True, cwd=SHIM)
     assert ["done", "['rolled back']"] in json.loads((tmp_path / "log").read_text())["facts"]
+
+
+def test_a_list_that_outgrows_its_literal_has_changed_only_in_its_items() -> None:
+    found = changes(facts_of({"rows": [1]}), facts_of({"rows": [1, object()]}))
+    assert found == {"type(rows[1]).__name__": "'object'"}

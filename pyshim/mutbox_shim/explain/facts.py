@@ -24,6 +24,7 @@ SEQUENCES = (list, tuple, deque)
 VALUE_MODULES = frozenset({"datetime", "decimal", "fractions", "ipaddress", "pathlib", "uuid", "zoneinfo"})
 # This fact says that part of a value is unknown, as it has yet to be worked out or is past the limit.
 OPAQUE = "<opaque>"
+OPENED_BY = {"[": "'list'", "{": "'dict'"}
 
 Facts = dict[str, str]
 
@@ -134,4 +135,10 @@ def _attributes(value: object) -> Iterator[tuple[str, object]]:
 
 def changes(before: Facts, after: Facts) -> Facts:
     gone = dict.fromkeys((path for path in before if path not in after and len(after) < MAX_FACTS), "<gone>")
-    return {path: text for path, text in after.items() if before.get(path) != text} | gone
+    found = {path: text for path, text in after.items() if before.get(path) != text} | gone
+    # A container that has outgrown its literal is still there, and of the same type. Its items say what has changed.
+    for path in gone:
+        if after.get(kind := f"type({path}).__name__") == OPENED_BY.get(before[path][0], ""):
+            for name in (path, kind, f"len({path})"):
+                found.pop(name, None)
+    return found
