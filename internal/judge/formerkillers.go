@@ -34,9 +34,3 @@ func (p *Policy) mayNeedEarlierTests(m *model.Mutant) bool {
 	_, has := p.likelyKiller(m)
 	return has && p.misses.afterEdit.survived < p.misses.afterEdit.killed+survivorStreak
 }
-
-func (w *worker) checkFormerKill(m *model.Mutant) {
-	w.members[m] = &member{Mutant: m, runs: true}
-	w.checkAlone(w.members[m], nil)
-	w.misses.afterEdit.note(!w.verdicts[m].Undetected())
-}

@@ -65,19 +65,26 @@ func (p *Policy) expectsMissedKill(m *model.Mutant) bool {
 	return (o.killed+0.5)*float64(p.blameTime()) > (o.survived+1)*float64(p.wholeTime())
 }
 
-func (p *Policy) blameTime() model.Duration { return blameLoads * cmp.Or(p.misses.load, usualLoad) }
+func (p *Policy) loadTime() model.Duration { return cmp.Or(p.misses.load, usualLoad) }
+
+func (p *Policy) blameTime() model.Duration { return blameLoads * p.loadTime() }
 
 // wholeTime returns the time of a fresh run of the whole suite.
 func (p *Policy) wholeTime() model.Duration {
-	return cmp.Or(p.misses.whole, p.suite.total+cmp.Or(p.misses.load, usualLoad))
+	return cmp.Or(p.misses.whole, p.suite.total+p.loadTime())
+}
+
+// diesAlone gives a mutant the whole suite to itself, and reports false if it passes.
+func (w *worker) diesAlone(m *model.Mutant) bool {
+	w.members[m] = &member{Mutant: m, runs: true}
+	w.checkAlone(w.members[m], nil)
+	return !w.verdicts[m].Undetected()
 }
 
 // aloneOrInGroups takes a mutant that runs at load or fills a memo, and has passed its first tests.
 func (w *worker) aloneOrInGroups(t turn, verdict model.Verdict) {
 	if w.expectsMissedKill(t.Mutant) {
-		w.members[t.Mutant] = &member{Mutant: t.Mutant, runs: true}
-		w.checkAlone(w.members[t.Mutant], nil)
-		w.misses.noteFate(t.Mutant, !w.verdicts[t.Mutant].Undetected())
+		w.misses.noteFate(t.Mutant, w.diesAlone(t.Mutant))
 	} else {
 		w.enlist(t.Mutant, verdict, t.isAll)
 	}

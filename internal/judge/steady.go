@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"slices"
 
 	"mutbox/internal/model"
@@ -62,7 +61,7 @@ func (p *Policy) planVouching() {
 func (p *Policy) planSwitchedVouching(kills []*model.Mutant) {
 	var spared [trustedPasses + 1]model.Duration
 	for _, m := range kills {
-		spared[trustedPasses-p.passesOf(p.verdicts[m])] += cmp.Or(p.misses.load, usualLoad)
+		spared[trustedPasses-p.passesOf(p.verdicts[m])] += p.loadTime()
 	}
 	var controls int
 	var saving, best model.Duration

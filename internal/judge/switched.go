@@ -62,7 +62,7 @@ func (w *worker) afterFirstTests(t turn, mode model.Mode, first *attempt) {
 	case verdict.Whole:
 		w.record(t.Mutant, verdict)
 	case w.mayNeedEarlierTests(t.Mutant) && !t.reach.Exposed:
-		w.checkFormerKill(t.Mutant)
+		w.misses.afterEdit.note(w.diesAlone(t.Mutant))
 	case t.isAll:
 		w.passedOwnTests(t, verdict)
 	case t.reach.Exposed:
