@@ -25,8 +25,6 @@ type comparison struct {
 	// changed has the names of the units that differ, and stale those of them that the entry's sets can hold.
 	changed map[string]bool
 	stale   set
-	// testsChanged says that some of them are code of the tests.
-	testsChanged bool
 	// moved gives each unit of the entry its place in today's sets, or -1.
 	moved []int
 }
@@ -236,10 +234,8 @@ func (c *comparison) checkLoads(r *recorder) {
 // editedUnits returns the code of today's tests that has changed.
 func (c *comparison) editedUnits() (edited set) {
 	for unit := range c.changed {
-		if at, exists := c.now.index[unit]; isOfTests(unit) {
-			if c.testsChanged = true; exists {
-				edited.add(at)
-			}
+		if at, exists := c.now.index[unit]; exists && isOfTests(unit) {
+			edited.add(at)
 		}
 	}
 	// A test whose file has no Setup may have been inherited or imported by any file that has one.
@@ -282,8 +278,7 @@ func (c *comparison) holds(m *model.Mutant, stored storedVerdict) bool {
 	switch {
 	case stored.Exact || c.hasChanged(m.Function):
 		return false
-	case rejects != nil && m.Function == "" && c.testsChanged && stored.Status != model.CompileError:
-		// A new test may use a constant or a type in a way that the mutant breaks.
+	case rejects != nil && m.Function == "" && stored.Status != model.CompileError && c.usersChanged(m, stored):
 		return false
 	case stored.Status != model.CompileError:
 		return !stored.Uses.meets(c.stale)
@@ -295,6 +290,18 @@ func (c *comparison) holds(m *model.Mutant, stored storedVerdict) bool {
 		return !c.stale.has(anyCode) || rejects(stored.Failure)
 	}
 	return !c.stale.has(anyCode) && !c.stale.has(anyTest)
+}
+
+// usersChanged reports whether edited code may use a constant or a type in a way that the mutant keeps from compiling.
+func (c *comparison) usersChanged(m *model.Mutant, stored storedVerdict) bool {
+	testsChanged := slices.ContainsFunc(slices.Collect(maps.Keys(c.changed)), isOfTests)
+	if c.now.Units.Users == nil {
+		return testsChanged
+	}
+	users := c.now.Units.Users(m)
+	// On the plain path a mutant may also change a type.
+	users.Unknown = users.Unknown || stored.Path != model.PathSwitched
+	return users.Unknown && len(c.changed) > 0 || users.InTests && testsChanged || slices.ContainsFunc(users.Functions, c.hasChanged)
 }
 
 // hasChanged reports whether a function has, or one that holds it.

@@ -112,13 +112,13 @@ func (r *Recall) Recording(runner lang.Runner) lang.Runner {
 	return r.recorder
 }
 
-// Expect tells the runner which of these mutants are unlikely to run. It needs Recording.
+// Expect tells the runner which of these mutants are likely to keep their verdicts. It needs Recording.
 func (r *Recall) Expect(mutants []*model.Mutant) {
 	settled := map[string]model.VerdictStatus{}
 	for _, c := range append([]*comparison{unchanged(r.own, r.state)}, r.related...) {
 		for _, m := range mutants {
 			stored := c.Verdicts[m.ID]
-			isFinal := stored.Status == model.CompileError || stored.Status.Detected() && stored.Path == model.PathSwitched
+			isFinal := stored.Status == model.CompileError || (stored.Status.Detected() || stored.Status.Undetected()) && stored.Path == model.PathSwitched
 			if isFinal && c.spoiler == "" && c.holds(m, stored) {
 				settled[m.ID] = stored.Status
 			}

@@ -4,31 +4,31 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"mutbox/internal/engine"
 	"mutbox/internal/model"
 	"mutbox/internal/project"
+	"mutbox/mutators"
 	"mutbox/reports"
 )
-
-// slowSuite is the time of a whole suite from which a first look gains more than its own start costs.
-const slowSuite = 1500 * time.Millisecond
 
 // firstLook tries the undetected mutants on the test files that were just saved, and on no others. That tells the user of
 // a kill before the whole suite's baseline has even begun. It gives no verdict: the turn that follows decides those.
 func (t *turn) firstLook(ctx context.Context, stop <-chan struct{}) {
 	before := t.moved.ByID()
 	for _, s := range t.suites {
-		if t.ui.Result == nil || s.Focus == nil || s.boxes.ColdRun() < slowSuite || t.cfg.Isolate || reachesOut(t.cfg) {
+		if t.ui.Result == nil || s.Focus == nil || s.boxes.ColdRun() < s.FocusFrom || t.cfg.Isolate || reachesOut(t.cfg) {
 			continue
 		}
-		runner := s.Focus(t.savedTests)
-		// Any other mutant would cost a new load of the project.
-		mutants := slices.DeleteFunc(s.mutants(), func(m *model.Mutant) bool {
-			was := before[m.ID]
-			return !was.Status.Undetected() || was.Static || was.Mutbox == nil || was.Mutbox.Path != model.PathSwitched
-		})
+		// Any other mutant would cost a new load of the project, or a build.
+		targets := slices.Clone(s.Targets)
+		for i, target := range targets {
+			targets[i].Mutants = slices.DeleteFunc(slices.Clone(target.Mutants), func(m mutators.Mutant) bool {
+				was := before[m.ID]
+				return !was.Status.Undetected() || was.Static || was.Mutbox == nil || was.Mutbox.Path != model.PathSwitched
+			})
+		}
+		runner, mutants := s.Focus(t.savedTests, targets), mutantsOf(targets)
 		if runner == nil || len(mutants) == 0 {
 			continue
 		}

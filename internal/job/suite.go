@@ -20,6 +20,7 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/paths"
+	"mutbox/internal/project"
 	"mutbox/reports"
 	"mutbox/sandbox"
 )
@@ -178,9 +179,10 @@ func (s *suite) start(ctx context.Context) (engine.Box, error) {
 }
 
 // mutants returns the suite's mutants that are not ignored.
-func (s *suite) mutants() []*model.Mutant {
-	var all []*model.Mutant
-	for _, target := range s.Targets {
+func (s *suite) mutants() []*model.Mutant { return mutantsOf(s.Targets) }
+
+func mutantsOf(targets []project.Target) (all []*model.Mutant) {
+	for _, target := range targets {
 		for _, mutant := range target.Mutants {
 			if mutant.Ignored == "" {
 				first, _ := target.Source.Position(mutant.Start)

@@ -43,7 +43,7 @@ func (h *headStart) note(w *worker, mode model.Mode) {
 func (w *worker) traceFirst() model.Outcome {
 	before := w.spent
 	traced := w.tryTracing()
-	if len(w.renewal.known) > 0 && w.modes[0] == tracedBaseline.Mode {
+	if (len(w.renewal.known) > 0 || w.Previews) && w.modes[0] == tracedBaseline.Mode {
 		// About half of that time went into the tests, which another worker need not repeat.
 		w.headStart = headStart{w, tracedBaseline.Mode, w.spent + (w.spent-before)/2}
 	}

@@ -136,9 +136,20 @@ func (p *Policy) affectedTests(changes *model.Changes) (tests []int) {
 }
 
 // owesWholeSuite reports whether a survivor is to run it again. Where that is cheap, it is what settled the state that the
-// tests share, and it stays the proof.
+// tests share. It stays the proof if a test that runs the mutant, or one that has changed, is seen to write such state.
 func (p *Policy) owesWholeSuite(m *model.Mutant, offer model.Offer, affected []int) bool {
-	return (len(affected) > 0 || offer.Removed) && offer.Status == model.Survived && !p.WholeFiles && p.coverage.code.Site(m).WholeIsCheap
+	if offer.Status != model.Survived || p.WholeFiles || !p.coverage.code.Site(m).WholeIsCheap {
+		return false
+	} else if offer.Removed || len(affected) == 0 {
+		return offer.Removed
+	}
+	reach := p.coverage.reach(m)
+	if reach.atLoad {
+		reach.tests = p.suite.all()
+	}
+	return slices.ContainsFunc(slices.Concat(affected, reach.tests), func(test int) bool {
+		return leavesState(p.coverage.traces[test]) || leavesState(p.renewal.byID[p.suite.tests[test].ID].Trace)
+	})
 }
 
 // testsToMeet returns the affected tests that can see a survivor, after those that may hand them its result. It reports

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -29,8 +30,10 @@ type Suite struct {
 	Plain   *PlainRunner
 	Runners []NewRunner
 	Runner  Runner
-	// Focus, if set, returns a runner for only the tests in some files of the project, or nil if it has none there.
-	Focus func(files []string) Runner
+	// Focus, if set, returns a runner for only these mutants and the tests in some files of the project, or nil if it has none there.
+	// FocusFrom is the time of a whole cold run from which that gains more than its own start costs.
+	Focus     func(files []string, targets []project.Target) Runner
+	FocusFrom time.Duration
 	// Passed holds the variables that the image sets and the user passes in. It is set once the sandbox is ready.
 	Passed []string
 

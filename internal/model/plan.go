@@ -43,8 +43,8 @@ type Plan struct {
 	Budgets                     *Budgets
 	// Known has traces from an earlier baseline, by the IDs of their tests. A runner may borrow what is dear to find again.
 	Known map[string]Trace
-	// Settled has the statuses of the mutants whose kills on the switched path, or compile errors, are likely to be kept.
-	// A runner may leave those out of the baseline's build.
+	// Settled has the statuses of the mutants whose verdicts from the switched path, or compile errors, are likely to be kept.
+	// A runner need not check again that they compile, and may leave all but the undetected ones out of the baseline's build.
 	Settled map[string]VerdictStatus
 	// Calls asks which units of the project's code run.
 	Calls bool

@@ -2,6 +2,8 @@ package golang
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"go/version"
 	"maps"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/mod/modfile"
 
@@ -104,11 +107,20 @@ func (d *detector) compileStandard(root, release string, env []string) string {
 		}
 	}
 	env = append(slices.Clone(env), "GOCACHE="+cache, "GO111MODULE=off", "GOWORK=off")
-	if _, err := d.Ask(env, append(argv, standardImports(d.Tree, root)...)...); err != nil {
+	argv = append(argv, standardImports(d.Tree, root)...)
+	stamp := filepath.Join(cache, fmt.Sprintf("compiled-%.12x", sha256.Sum256(fmt.Append(nil, argv, env))))
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < stampLife {
+		return cache
+	}
+	if _, err := d.Ask(env, argv...); err != nil {
 		return ""
 	}
+	_ = os.WriteFile(stamp, nil, 0o644) // the next run then asks again
 	return cache
 }
+
+// stampLife is how long the packages count as compiled with no look at them. Go removes those that go unused for five days.
+const stampLife = 24 * time.Hour
 
 func standardImports(tree *project.Tree, root string) []string {
 	imported := map[string]bool{"testing": true, "testing/internal/testdeps": true}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -165,6 +166,20 @@ func appendNew[T comparable](list, more []T) []T {
 		}
 	}
 	return list
+}
+
+// Users gives the file of each declaration that a constant's mutant changes, with the function if it is one.
+func (s Switch) Users() iter.Seq2[string, *ast.FuncDecl] {
+	return func(yield func(string, *ast.FuncDecl) bool) {
+		if s.change == nil {
+			return
+		}
+		for _, u := range s.change.units() {
+			if !yield(u.file.source.Path, u.function) {
+				return
+			}
+		}
+	}
 }
 
 // HasExportedConstants reports whether a mutant is switched that changes a constant which other modules could name.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -54,6 +55,8 @@ type Switch struct {
 	Rejection string
 
 	mutant mutators.Mutant
+	// compiles says that it needs no check.
+	compiles bool
 	// statement, unless empty, is all that is copied in the program that runs.
 	statement mutators.Span
 	// run holds the mutant if it is a constant's, and change is all that follows from that.
@@ -272,10 +275,24 @@ func (p *Program) Settle(statuses map[string]model.VerdictStatus) {
 		if s := p.switches[id]; s != nil && status == model.CompileError {
 			s.Number = 0
 		} else if s != nil {
-			s.Deferred = true
+			s.compiles, s.Deferred = true, status.Detected()
 		}
 	}
 }
+
+// SkipChecks takes all mutants to compile.
+func (p *Program) SkipChecks() {
+	for _, s := range p.switches {
+		s.compiles = true
+	}
+}
+
+// NeedsCheck reports whether a Rendering ToCheck would hold any mutant.
+func (p *Program) NeedsCheck() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.switches)), (*Switch).needsCheck)
+}
+
+func (s *Switch) needsCheck() bool { return s.Number != 0 && !s.compiles }
 
 // Unswitch sends mutants to the plain path, after tests that run these probes have noticed Copies or AllCopies.
 func (p *Program) Unswitch(entries map[model.Probe]bool, noticed int) {

@@ -114,7 +114,7 @@ func (r *Rendering) cases(u *unit, before, after string) {
 		r.endLineOf(o)
 	}
 	switch needsCopy := func(s *Switch) bool { return s.Number != 0 && !s.isInPlace() }; {
-	case u.awkward || r.purpose != ToCheck && !slices.ContainsFunc(u.switches, needsCopy):
+	case u.awkward, r.purpose == ToCheck && !slices.ContainsFunc(u.switches, (*Switch).needsCheck), r.purpose != ToCheck && !slices.ContainsFunc(u.switches, needsCopy):
 	case u.probes == nil:
 		copyAs(fmt.Sprintf("%d: ", AllCopies), text[u.start:u.end])
 	default:
@@ -129,7 +129,7 @@ func (r *Rendering) isInPlace(s *Switch) bool { return r.purpose != ToCheck && s
 func (r *Rendering) switchesOf(u *unit) iter.Seq[*Switch] {
 	return func(yield func(*Switch) bool) {
 		for _, s := range u.switches {
-			if s.Number != 0 && s.Deferred == r.deferred && !yield(s) {
+			if s.Number != 0 && s.Deferred == r.deferred && (r.purpose != ToCheck || s.needsCheck()) && !yield(s) {
 				return
 			}
 		}

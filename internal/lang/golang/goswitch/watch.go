@@ -1,7 +1,7 @@
 package goswitch
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -11,10 +11,10 @@ import (
 	"mutbox/mutators/gosyntax"
 )
 
-// WatchRuntime is the source of the package that finds what tests leave.
+// WatchRuntime has the sources of the package that finds what tests leave, and which probes each hits.
 //
-//go:embed runtime/watch/watch.go
-var WatchRuntime []byte
+//go:embed runtime/watch/watch.go runtime/watch/calls.go
+var WatchRuntime embed.FS
 
 // WatchFolder is that package's place in a module.
 const WatchFolder = "mutboxwatch"

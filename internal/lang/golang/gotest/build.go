@@ -46,7 +46,7 @@ func (s *session) list() (model.Outcome, error) {
 	return s.tool(slices.Concat([]string{"go", "list", format}, s.Call.BuildFlags, s.Call.Packages), nil, func(line []byte) {
 		if fields := strings.SplitN(string(bytes.TrimSuffix(line, []byte("\n"))), " ", 3); len(fields) == 3 && fields[0] == "tested" {
 			name := binaryName(fields[1])
-			if dir, err := filepath.Rel(s.box.Paths().Root, fields[2]); err == nil && filepath.IsLocal(dir) {
+			if dir, err := filepath.Rel(s.box.Paths().Root, fields[2]); err == nil && filepath.IsLocal(dir) && (s.focus == nil || s.focus[dir]) {
 				s.packages = append(s.packages, &testProgram{importPath: fields[1], dir: dir, binary: fmt.Sprintf("%d/%s.test", named[name], name)})
 				named[name]++
 			}
@@ -64,17 +64,40 @@ func binaryName(importPath string) string {
 func (s *session) inPrograms(name string) string {
 	if s.deferred {
 		name = path.Join("deferred", name)
+	} else if s.focus != nil {
+		name = path.Join("focused", name)
 	}
 	return path.Join(s.box.Paths().Cache, programsFolder, name)
 }
 
-// buildMissing builds those programs in a box that lacks them.
-func (s *session) buildMissing() (model.Outcome, error) {
-	files := s.files
-	if s.deferred {
-		files, _ = s.render(goswitch.ToRun)
+// A box with no tar fails these, and then builds its own programs.
+const (
+	packScript   = `exec tar -cf - -C "$0" .`
+	unpackScript = `mkdir -p "$0" && tar -xf - -C "$0" || { rm -rf "$0"; exit 1; }`
+)
+
+func (s *session) moving(script string) sandbox.Job {
+	return sandbox.Job{Program: s.Program(s.box, []string{"sh", "-c", script, s.inPrograms("")}), Budget: s.plan.Budgets.Build}
+}
+
+// packPrograms spares the other workers their own builds. After an edit, and for a first look, they are seldom needed.
+func (s *session) packPrograms() (err error) {
+	if len(s.plan.Known) == 0 && s.focus == nil {
+		s.packed, err = lang.Pack(s.ctx, s.box, s.moving(packScript))
 	}
-	return s.build(files)
+	return err
+}
+
+// provideMissing gives the programs to a box that lacks them.
+func (s *session) provideMissing() (model.Outcome, error) {
+	if s.deferred {
+		files, _ := s.render(goswitch.ToRun)
+		return s.build(files)
+	}
+	if isUnpacked, err := s.packed.Unpack(s.ctx, s.box, s.moving(unpackScript)); isUnpacked || err != nil {
+		return model.Outcome{Kind: model.Passed}, err
+	}
+	return s.build(s.files)
 }
 
 func (s *session) buildScript() []string {
@@ -112,8 +135,10 @@ var compilerError = regexp.MustCompile(`^(\S.*?\.go):(\d+):\d+: (.*)`)
 
 // firstBuild takes out the mutants that the compiler rejects, and builds the test programs with the others.
 func (s *session) firstBuild() (outcome model.Outcome, err error) {
-	if outcome, err = s.compileUntilItPasses(goswitch.ToCheck, s.checkCommand()); err != nil || outcome.Kind != model.Passed {
-		return outcome, err
+	if s.Switches.NeedsCheck() {
+		if outcome, err = s.compileUntilItPasses(goswitch.ToCheck, s.checkCommand()); err != nil || outcome.Kind != model.Passed {
+			return outcome, err
+		}
 	}
 	build := func() (isFinal bool) {
 		s.files, _ = s.render(goswitch.ToRun)
@@ -121,7 +146,7 @@ func (s *session) firstBuild() (outcome model.Outcome, err error) {
 		// Only an error of the compiler is worth another try.
 		return err != nil || outcome.ExitCode <= 0
 	}
-	if build() || s.Switches.CopyWholeFunctions() && build() {
+	if build() || s.focus != nil || s.Switches.CopyWholeFunctions() && build() {
 		return outcome, err
 	}
 	// A few errors are found only as code is generated.

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/lang/golang/goswitch"
 	"mutbox/internal/model"
 	"mutbox/internal/project"
@@ -32,6 +33,20 @@ func describeFiles(tree *project.Tree, names []string) (files []goswitch.Project
 		})
 	}
 	return files
+}
+
+// usersOf serves lang.Units.Users. A variable that can be switched keeps its type, so no other code can stop compiling.
+func (r *Runner) usersOf(m *model.Mutant) (users lang.Users) {
+	found := r.Switches.Switch(m.ID)
+	users.Unknown = found.Number == 0
+	for file, function := range found.Users() {
+		if strings.HasSuffix(file, "_test.go") {
+			users.InTests = true
+		} else if function != nil {
+			users.Functions = append(users.Functions, qualifiedName(function))
+		}
+	}
+	return users
 }
 
 // unswitchForDependencies finds the packages that a dependency imports in turn. It would keep their constants as they are.

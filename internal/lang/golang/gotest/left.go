@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/lang/golang/goswitch"
 	"mutbox/internal/lang/leftover"
 	"mutbox/internal/model"
@@ -16,13 +17,16 @@ import (
 // watchTests instruments the tests of the packages that will run. Any other file that is named like a test may be data.
 func (r *Runner) watchTests() {
 	r.watched = map[string]string{}
+	runtime := lang.Embedded(goswitch.WatchRuntime)
 	for _, p := range r.packages {
 		for _, name := range r.testFiles[p.dir] {
 			dir := r.tree.Nearest(p.dir, "go.mod")
 			module := modfile.ModulePath([]byte(r.tree.Text(dir, "go.mod")))
 			if text := goswitch.Watched(name, r.tree.Text(name), module+"/"+goswitch.WatchFolder); module != "" && text != nil {
-				r.Extra[name], r.Extra[path.Join(dir, goswitch.WatchFolder, "watch.go")] = text, goswitch.WatchRuntime
-				r.watched[name] = module + "/" + goswitch.WatchFolder
+				r.Extra[name], r.watched[name] = text, module+"/"+goswitch.WatchFolder
+				for file, source := range runtime {
+					r.Extra[path.Join(dir, goswitch.WatchFolder, path.Base(file))] = source
+				}
 			}
 		}
 	}
@@ -42,7 +46,7 @@ type watch struct {
 func newWatch(p *testProgram, earlier []model.Result) *watch {
 	w := &watch{}
 	for _, result := range earlier {
-		if name, inPackage := strings.CutPrefix(result.Test, p.importPath+"::"); inPackage {
+		if name, inPackage := strings.CutPrefix(result.Test, p.idPrefix()); inPackage {
 			w.last = name
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/lang/golang/goswitch"
 	"mutbox/internal/testkit"
 )
@@ -23,10 +24,11 @@ func TestAProgramTellsWhatEachTestLeaves(t *testing.T) {
 	}
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	testkit.Must(t, err)
-	testkit.PlantFiles(t, root, map[string]string{
-		"go.mod": "module app\n\ngo 1.13\n", "old": "", "inner/a_test.go": string(watched),
-		goswitch.WatchFolder + "/watch.go": string(goswitch.WatchRuntime),
-	})
+	files := map[string]string{"go.mod": "module app\n\ngo 1.13\n", "old": "", "inner/a_test.go": string(watched)}
+	for name, source := range lang.Embedded(goswitch.WatchRuntime) {
+		files[goswitch.WatchFolder+"/"+filepath.Base(name)] = string(source)
+	}
+	testkit.PlantFiles(t, root, files)
 	binary := filepath.Join(t.TempDir(), "inner.test")
 	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-o", binary, "./inner")
 	build.Dir, build.Env = root, append(os.Environ(), "GOWORK=off", "GOFLAGS=")

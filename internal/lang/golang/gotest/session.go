@@ -30,7 +30,11 @@ type session struct {
 	laid map[string][]byte
 	// watch, unless nil, has the program look for what its tests leave.
 	watch *watch
+	// hit gathers the probes of all its programs, if the plan asks for a mutant's calls.
+	hit hits
 }
+
+func (s *session) followsCalls() bool { return s.plan.Calls && s.plan.Mutant != nil }
 
 // run starts one program. The outcome's Load has all probes that ran in it.
 func (s *session) run(st start) (model.Outcome, error) {
@@ -43,7 +47,7 @@ func (s *session) run(st start) (model.Outcome, error) {
 	result, err := lang.RunByLine(s.ctx, s.box, job, read)
 	if err == nil && result.Ending == sandbox.NotStarted {
 		var built model.Outcome
-		if built, err = s.buildMissing(); err != nil || built.Kind != model.Passed {
+		if built, err = s.provideMissing(); err != nil || built.Kind != model.Passed {
 			return unswitchable(built), err
 		}
 		result, err = lang.RunByLine(s.ctx, s.box, job, read)
@@ -71,6 +75,9 @@ func (s *session) run(st start) (model.Outcome, error) {
 		if hit != 0 {
 			outcome.Load = append(outcome.Load, model.Probe(probe))
 		}
+	}
+	if s.followsCalls() {
+		s.hit.add(st.program, result.Report, s.Switches.Probes)
 	}
 	if s.plan.Trace {
 		outcome.Traces = map[string]model.Trace{}
@@ -103,12 +110,14 @@ func (s *session) job(st start) sandbox.Job {
 	}
 	env := s.Env(s.box).With("PWD", path.Join(s.box.Paths().Root, st.program.dir))
 	probes := 0
-	if s.plan.Trace || s.plan.Calls && s.plan.Mutant != nil {
+	if s.plan.Trace || s.followsCalls() {
 		probes = s.Switches.Probes
 	}
 	env = env.With("MUTBOX_MUTANT", strconv.Itoa(s.mutant)).With("MUTBOX_TRACE", strconv.Itoa(probes))
 	if s.watch != nil {
 		env = slices.Concat(env, s.watch.variables(s.box.Paths().Root))
+	} else if s.followsCalls() {
+		env = env.With("MUTBOX_WATCH_PROBES", strconv.Itoa(probes))
 	}
 	return sandbox.Job{Program: sandbox.Program{Argv: argv, Env: env, Dir: st.program.dir}, Files: s.laid, Budget: s.budget(st)}
 }

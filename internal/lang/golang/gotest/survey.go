@@ -30,13 +30,16 @@ func (s *session) survey() (all model.Outcome, err error) {
 			s.files = nil
 			return unswitchable(all), err
 		}
+		if err = s.packPrograms(); err != nil {
+			return all, err
+		}
 	}
 	starts := s.starts(s.plan)
 	if all, err = lang.RunAll(s.plan, starts, s.run); err != nil {
 		return all, err
 	}
 	code := codeMap{switches: s.Switches, cheap: all.CPU < cheapSuite && all.Wall < 4*cheapSuite}
-	all.Load = nil
+	all.Load, all.Tests = nil, nil
 	for _, st := range starts {
 		whole, err := s.surveyPackage(st, &all)
 		if err != nil {
@@ -46,7 +49,7 @@ func (s *session) survey() (all model.Outcome, err error) {
 		if err != nil {
 			return all, err
 		}
-		code.sourceUsers = append(code.sourceUsers, users...)
+		code.sourceUsers, all.Tests = append(code.sourceUsers, users...), append(all.Tests, whole.Tests...)
 	}
 	slices.Sort(all.Load)
 	all.Load, all.Map = slices.Compact(all.Load), code

@@ -29,12 +29,15 @@ type Runner struct {
 	tree *project.Tree
 	// testFiles has the names of the test files in each folder.
 	testFiles map[string][]string
+	// focus, unless nil, has the folders of the only packages to test.
+	focus map[string]bool
 
 	// The traced baseline sets these, before any other switched plan.
 	packages []*testProgram
 	// watched has the import path of the package that watches the tests, by the names of their files.
 	watched map[string]string
 	files   map[string][]byte
+	packed  *lang.Archive
 	calls   *callMap
 }
 
@@ -48,6 +51,9 @@ type testProgram struct {
 	together bool
 }
 
+// idPrefix is how the IDs of its tests begin.
+func (p *testProgram) idPrefix() string { return p.importPath + "::" }
+
 // New serves a suite whose command is plainly go test. It switches mutants unless the user's flags or build step rule that out.
 func New(s *lang.Suite) lang.Runner {
 	call, known := Recognise(s.Command)
@@ -55,7 +61,7 @@ func New(s *lang.Suite) lang.Runner {
 		return nil
 	}
 	tree := s.Project.Tree
-	r := &Runner{PlainRunner: s.Plain, Call: call, Inner: &InnerTests{}, Switches: goswitch.NewProgram(), Extra: map[string][]byte{}}
+	r := &Runner{PlainRunner: s.Plain, Call: call, Inner: &InnerTests{}, tree: tree, testFiles: map[string][]string{}}
 	r.Test, s.Units = call.Test(s.Runtime, r.Inner), unitsOf(tree)
 	ownFiles := project.Filter(tree.Files, func(name string) bool { return path.Ext(name) == ".go" && !strings.Contains("/"+name, "/vendor/") })
 	for _, name := range ownFiles {
@@ -64,19 +70,7 @@ func New(s *lang.Suite) lang.Runner {
 	if s.Project.Options.Build != "" || !call.CanSwitch() {
 		return s.Plain
 	}
-	s.Derived = []string{programsFolder}
-	modules := map[string]string{}
-	for _, target := range s.Targets {
-		dir := tree.Nearest(path.Dir(target.Source.Path), "go.mod")
-		if _, seen := modules[dir]; !seen {
-			modules[dir] = r.addSwitch(tree, dir)
-		}
-		if modules[dir] != "" {
-			r.Switches.Add(target.Source, target.Mutants, modules[dir]+"/"+goswitch.Folder)
-		}
-	}
-	s.Units.Regions = func() []model.Region { return r.Switches.Regions(qualifiedName) }
-	r.tree, r.testFiles = tree, map[string][]string{}
+	r.addSwitches(s.Targets)
 	for _, name := range ownFiles {
 		r.Switches.AddState(name, tree.Text(name))
 		if strings.HasSuffix(name, "_test.go") && r.Switches.Files[name] == nil {
@@ -84,12 +78,29 @@ func New(s *lang.Suite) lang.Runner {
 		}
 	}
 	r.Switches.AddConstants(describeFiles(tree, ownFiles))
+	s.Derived, s.Focus = []string{programsFolder}, r.focusedOn
+	s.Units.Regions = func() []model.Region { return r.Switches.Regions(qualifiedName) }
+	s.Units.Users = r.usersOf
 	return r
 }
 
+func (r *Runner) addSwitches(targets []project.Target) {
+	r.Switches, r.Extra = goswitch.NewProgram(), map[string][]byte{}
+	modules := map[string]string{}
+	for _, target := range targets {
+		dir := r.tree.Nearest(path.Dir(target.Source.Path), "go.mod")
+		if _, seen := modules[dir]; !seen {
+			modules[dir] = r.addSwitch(dir)
+		}
+		if modules[dir] != "" {
+			r.Switches.Add(target.Source, target.Mutants, modules[dir]+"/"+goswitch.Folder)
+		}
+	}
+}
+
 // addSwitch gives a module the switch's package, and returns the module's path or "".
-func (r *Runner) addSwitch(tree *project.Tree, dir string) string {
-	file, err := modfile.ParseLax("go.mod", []byte(tree.Text(dir, "go.mod")), nil)
+func (r *Runner) addSwitch(dir string) string {
+	file, err := modfile.ParseLax("go.mod", []byte(r.tree.Text(dir, "go.mod")), nil)
 	if err != nil || file.Module == nil {
 		return ""
 	}
@@ -128,15 +139,9 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 			return model.Outcome{Kind: model.Inconclusive, Reason: goswitch.Misfit}, nil
 		}
 	}
-	var hits []model.Probe
-	outcome, err := lang.RunAll(plan, r.starts(plan), func(st start) (model.Outcome, error) {
-		outcome, err := s.run(st)
-		hits = append(hits, outcome.Load...)
-		return outcome, err
-	})
-	// An edit to any function may keep a constant's mutant from compiling, so its verdict rests on more than its calls.
-	if plan.Calls && plan.Mutant != nil && !r.Switches.Switch(plan.Mutant.ID).IsOfAConstant() {
-		outcome.Calls = r.calls.ofRun(hits, outcome)
+	outcome, err := lang.RunAll(plan, r.starts(plan), s.run)
+	if s.followsCalls() {
+		outcome.Calls = r.calls.ofRun(s.hit, outcome)
 	}
 	return outcome, err
 }

@@ -3,6 +3,7 @@ package gotest_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -30,6 +31,9 @@ type fakeGo struct {
 	// built has the source of each test program in the box, by its folder. broken says that the build fails.
 	built  map[string]string
 	broken bool
+	// hasTar lets it move programs, and checks counts the builds that link nothing.
+	hasTar bool
+	checks int
 	// readsSource names a test that fails when the source is not Go.
 	readsSource string
 }
@@ -58,8 +62,12 @@ var outputFolder = regexp.MustCompile(`/cache/\S+`)
 func (g *fakeGo) Run(_ context.Context, job sandbox.Job) (sandbox.Result, error) {
 	result := sandbox.Result{Ending: sandbox.Exited}
 	switch program := path.Base(job.Program.Argv[0]); {
+	case program == "go" && slices.Contains(job.Program.Argv, "-export"):
+		g.checks++
 	case program == "go":
 		fmt.Fprintln(job.Combined, "tested shop /project")
+	case program == "sh" && strings.Contains(job.Program.Argv[2], "tar "):
+		result.ExitCode = g.runTar(job)
 	case program == "sh" && g.broken:
 		fmt.Fprintln(job.Combined, "the linker is missing")
 		result.ExitCode = 1
@@ -71,6 +79,19 @@ func (g *fakeGo) Run(_ context.Context, job sandbox.Job) (sandbox.Result, error)
 		result.ExitCode, result.Report = g.runTests(job)
 	}
 	return result, nil
+}
+
+func (g *fakeGo) runTar(job sandbox.Job) (exitCode int) {
+	switch folder := job.Program.Argv[3] + "/0"; {
+	case !g.hasTar:
+		return 1
+	case job.Stdin == nil:
+		fmt.Fprint(job.Stdout, g.built[folder])
+	default:
+		program, _ := io.ReadAll(job.Stdin)
+		g.built[folder] = string(program)
+	}
+	return 0
 }
 
 func (g *fakeGo) runTests(job sandbox.Job) (exitCode int, probes []byte) {
@@ -178,5 +199,29 @@ func TestAMutantThatDidNotCompileIsLeftToThePlainPath(t *testing.T) {
 	plan.Settled = map[string]model.VerdictStatus{g.mutants["TestAdd"].ID: model.CompileError}
 	if site := g.try(t, plan).Map.Site(g.mutants["TestAdd"]); !site.Unswitchable {
 		t.Errorf("got %+v", site)
+	}
+}
+
+func TestANewBoxGetsTheProgramsOfTheFirst(t *testing.T) {
+	g := newFakeGo(t)
+	g.hasTar = true
+	g.try(t, baseline)
+	g.built, g.broken = map[string]string{}, true
+	if got := g.try(t, model.Plan{Mutant: g.mutants["TestAdd"]}); got.Kind != model.Failed {
+		t.Errorf("got %+v, want a kill with no build", got)
+	}
+}
+
+func TestOnlyMutantsThatAreNotKnownToCompileAreChecked(t *testing.T) {
+	for known, want := range map[int]int{1: 1, 2: 0} {
+		g, plan := newFakeGo(t), baseline
+		plan.Settled = map[string]model.VerdictStatus{}
+		for _, name := range []string{"TestAdd", "TestDouble"}[:known] {
+			plan.Settled[g.mutants[name].ID] = model.Survived
+		}
+		g.try(t, plan)
+		if got := g.try(t, model.Plan{Mutant: g.mutants["TestAdd"]}); g.checks != want || got.Kind != model.Failed || len(g.built) != 1 {
+			t.Errorf("with %d known: %d checks, %d builds and %+v", known, g.checks, len(g.built), got)
+		}
 	}
 }

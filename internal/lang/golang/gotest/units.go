@@ -142,60 +142,18 @@ func splitTests(importPath, text string, called map[string]bool) (frame string, 
 	return "", append(units, setup)
 }
 
+// declaredTests returns the names of a file's tests, as far as it can be read.
+func declaredTests(text string) (names []string) {
+	file, _ := gosyntax.Parse(token.NewFileSet(), "", text)
+	for _, declaration := range file.Decls {
+		if function, isFunction := declaration.(*ast.FuncDecl); isFunction && isTest(function) {
+			names = append(names, function.Name.Name)
+		}
+	}
+	return names
+}
+
 func isTest(function *ast.FuncDecl) bool {
 	name := function.Name.Name
 	return function.Recv == nil && name != "TestMain" && testName.FindString(name) == name
-}
-
-// callMap turns probes into the names of functions.
-type callMap struct {
-	byEntry map[model.Probe]string
-	// unseen has the functions that have no probe, and so may run in any test.
-	unseen []string
-	// sourceUsers has the IDs of the tests that depend on all code, whatever they run.
-	sourceUsers []string
-}
-
-// newCallMap needs the build, which takes the probes out of each function that it rejects.
-func (r *Runner) newCallMap(sourceUsers []string) *callMap {
-	calls := &callMap{byEntry: map[model.Probe]string{}, sourceUsers: sourceUsers}
-	for _, name := range r.tree.Files {
-		if path.Ext(name) != ".go" {
-			continue
-		}
-		file := outline(name, r.tree.Text(name))
-		if file == nil {
-			continue
-		}
-		entries := r.Switches.Entries(name)
-		for _, f := range file.Functions {
-			if entry, probed := entries[f.Body]; probed {
-				calls.byEntry[entry] = f.Name
-			} else {
-				calls.unseen = append(calls.unseen, f.Name)
-			}
-		}
-	}
-	return calls
-}
-
-// of takes the probes that may matter to any test, and those of single tests.
-func (c *callMap) of(shared []model.Probe, traces map[string]model.Trace) *model.Calls {
-	calls := lang.CallsAt(shared, traces, func(probe model.Probe) string { return c.byEntry[probe] }, c.unseen)
-	for _, id := range c.sourceUsers {
-		if _, traced := traces[id]; traced {
-			calls.ByTest[id] = append(calls.ByTest[id], model.UnseenCall)
-		}
-	}
-	return calls
-}
-
-// ofRun takes the probes of a run in which tests are not told apart.
-func (c *callMap) ofRun(hits []model.Probe, run model.Outcome) *model.Calls {
-	calls, usesSource := c.of(hits, nil), func(id string) bool { return slices.Contains(c.sourceUsers, id) }
-	if usesSource(run.Test) || len(c.sourceUsers) > 0 && run.Test == "" && run.Kind != model.Passed ||
-		slices.ContainsFunc(run.Results, func(result model.Result) bool { return usesSource(result.Test) }) {
-		calls.Shared = append(calls.Shared, model.UnseenCall)
-	}
-	return calls
 }

@@ -6,13 +6,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/paths"
+	"mutbox/internal/project"
 	"mutbox/pyshim"
 )
+
+// slowSuite is about twice the time in which pytest starts.
+const slowSuite = 1500 * time.Millisecond
 
 // Pytest serves a suite whose command is plainly pytest. importRoots are the folders from which the project's code is imported.
 func Pytest(importRoots []string) lang.NewRunner {
@@ -29,14 +34,14 @@ func Pytest(importRoots []string) lang.NewRunner {
 		s.VersionCommand = slices.Concat(argv, []string{"--version"})
 		// pytest would collect a path among the user's arguments as well.
 		if !slices.ContainsFunc(runner.Args, func(arg string) bool { return paths.Exists(path.Join(s.Project.Tree.Root, runner.Dir, arg)) }) {
-			s.Focus = runner.focusedOn
+			s.Focus, s.FocusFrom = runner.focusedOn, slowSuite
 		}
 		return runner
 	}
 }
 
 // focusedOn returns a runner that has pytest collect only those of the files that lie in its folder.
-func (r *Runner) focusedOn(files []string) lang.Runner {
+func (r *Runner) focusedOn(files []string, _ []project.Target) lang.Runner {
 	args := slices.Clone(r.Args)
 	for _, name := range files {
 		if inside, ok := paths.Inside(path.Join("/", r.Dir), "/"+name); ok && path.Ext(name) == ".py" {

@@ -32,7 +32,7 @@ type build struct {
 	// took is the time of compiling them, and suiteTime that of running them all.
 	took, suiteTime sandbox.Budget
 	// packed, unless nil, has them as they were before any test ran.
-	packed *archive
+	packed *lang.Archive
 }
 
 // A buildFailure says why there is no switched path.

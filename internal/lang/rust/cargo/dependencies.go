@@ -29,7 +29,7 @@ type dependencies struct {
 type builtOnce struct {
 	sync.Mutex
 	isTried bool
-	packed  *archive
+	packed  *lang.Archive
 }
 
 var (
@@ -105,14 +105,14 @@ func (s *session) provideDependencies() (prepared sandbox.Budget, err error) {
 }
 
 // findDependencies takes them from an earlier run, or else builds them. Cargo's own fingerprints check the rest of what they depend on.
-func (s *session) findDependencies() (packed *archive, prepared sandbox.Budget, err error) {
+func (s *session) findDependencies() (packed *lang.Archive, prepared sandbox.Budget, err error) {
 	kept, folders := s.dependencies.kept, s.box.Paths()
 	key := fmt.Sprintf("%x %q %q %q", inputsOf(s.suite.Project.Tree), s.call.Args, s.suite.Passed, folders)
 	if kept != nil {
 		if file, size := kept.Open(key); file != nil {
 			// The cache of verdicts goes by the files that a run has opened, and the build that is spared would have opened these.
 			_, err = s.box.Run(s.ctx, s.script("folders.sh", "open-vendored", folders.Root))
-			return &archive{file, size, folders}, prepared, err
+			return &lang.Archive{File: file, Size: size, Paths: folders}, prepared, err
 		}
 	}
 	var hashes []string
@@ -125,7 +125,7 @@ func (s *session) findDependencies() (packed *archive, prepared sandbox.Budget, 
 	slices.Sort(hashes)
 	packed, err = s.pack([]byte(strings.Join(slices.Compact(hashes), "\n")+"\n"), "pack-dependencies", s.inCache("target"))
 	if packed != nil && kept != nil {
-		kept.Keep(key, packed.reader(), packed.size)
+		kept.Keep(key, packed.Reader(), packed.Size)
 	}
 	return packed, result.Built, err
 }

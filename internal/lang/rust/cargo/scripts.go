@@ -50,3 +50,15 @@ func (s *session) script(name string, args ...string) sandbox.Job {
 }
 
 func succeeded(result sandbox.Result) bool { return lang.ByEnding(result).Kind == model.Passed }
+
+// pack returns what an action of folders.sh prints, or nil if that fails.
+func (s *session) pack(input []byte, args ...string) (*lang.Archive, error) {
+	job := s.script("folders.sh", args...)
+	job.Input = input
+	return lang.Pack(s.ctx, s.box, job)
+}
+
+// unpack hands an archive to an action of folders.sh, and reports whether that has worked.
+func (s *session) unpack(packed *lang.Archive, args ...string) (bool, error) {
+	return packed.Unpack(s.ctx, s.box, s.script("folders.sh", args...))
+}

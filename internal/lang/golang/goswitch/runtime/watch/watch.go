@@ -1,5 +1,5 @@
-// Package mutboxwatch reports the files and variables that each test leaves changed. Instrumented test files import it.
-// It must compile under the language version of any module.
+// Package mutboxwatch reports the files and variables that each test leaves changed, or the probes that it hits (calls.go).
+// Instrumented test files import it. It must compile under the language version of any module.
 package mutboxwatch
 
 import (
@@ -54,13 +54,16 @@ type handle interface {
 // Watch is the first call of a test. Its clean-up is thus the last to run, after those of t.TempDir and t.Setenv.
 func Watch(name string, t handle) {
 	// One test may call another's function.
-	if lastTest != "" && t.Name() == name {
+	if (lastTest != "" || calls != nil) && t.Name() == name {
 		t.Cleanup(Begin(name))
 	}
 }
 
-// Begin returns the function that reports what a test or an example has left changed.
+// Begin returns the function that reports on a test or an example.
 func Begin(name string) (end func()) {
+	if calls != nil {
+		return calls.begin(name)
+	}
 	if lastTest == "" {
 		return func() {}
 	}
