@@ -27,10 +27,12 @@ func (r *Report) ByID() map[string]Located {
 }
 
 // Answers prints a line for each mutant whose status has changed or that is gone. With all, it prints the others too.
-func (t Terminal) Answers(c *Recheck, all bool) {
+// told has the IDs that Kill has printed, which get a line only if their kills were taken back.
+func (t Terminal) Answers(c *Recheck, all bool, told map[string]bool) {
 	before, p := c.Before.ByID(), t.printer(c.Run)
 	for path, m := range c.Run.inOrder() {
-		if was := before[m.ID].Status; all || m.Status != was && m.Status != Pending {
+		was := before[m.ID].Status
+		if isNews := all || m.Status != was && m.Status != Pending; told[m.ID] && !m.Status.Detected() || !told[m.ID] && isNews {
 			p.print(p.answer(path, m, was))
 		}
 	}

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bytes"
 	"context"
+	"os"
 	"slices"
 
 	"mutbox/internal/config"
@@ -34,12 +36,31 @@ func retest(ctx context.Context, c *call) error {
 		return err
 	}
 	onlyIDs := len(selectors) > 0 && !slices.ContainsFunc(selectors, func(selector job.Selector) bool { return selector.ID == "" })
+	told := map[string]bool{}
+	work := func(ctx context.Context, cfg *config.Config, ui job.UI, selectors []job.Selector) (*reports.Recheck, error) {
+		// A script gets the lines in the order of the files.
+		if isInteractive(os.Stdout) && !cfg.StdoutIsTaken() {
+			ui.Result = printingKills(ui, told)
+		}
+		return job.Retest(ctx, cfg, ui, selectors)
+	}
 	return c.withCache(ctx, cfg, func() error {
-		return c.recheck(ctx, cfg, job.Retest, selectors, func(t reports.Terminal, answer *reports.Recheck) {
-			t.Answers(answer, onlyIDs)
+		return c.recheck(ctx, cfg, work, selectors, func(t reports.Terminal, answer *reports.Recheck) {
+			t.Answers(answer, onlyIDs, told)
 			t.Tally(answer)
 		})
 	})
+}
+
+// printingKills returns a job.UI.Result that prints each kill as it comes, and notes its ID in told.
+func printingKills(ui job.UI, told map[string]bool) func(reports.Result) error {
+	return func(result reports.Result) error {
+		var line bytes.Buffer
+		terminalOf(os.Stdout, &line).Kill(result)
+		told[result.ID] = true
+		_, _ = aboveBar(ui, os.Stdout).Write(line.Bytes()) // the lines that follow show a closed pipe
+		return nil
+	}
 }
 
 // A rechecker is job.Retest or job.Verify.

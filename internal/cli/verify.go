@@ -36,7 +36,7 @@ func verify(ctx context.Context, c *call) error {
 		return err
 	}
 	return c.recheck(ctx, cfg, job.Verify, selectors, func(t reports.Terminal, answer *reports.Recheck) {
-		t.Answers(answer, true)
+		t.Answers(answer, true, nil)
 		t.Verified(answer)
 	})
 }

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -151,13 +149,7 @@ func (w *watching) untilNextSave(ctx context.Context, work func(context.Context,
 // turn judges one state of the project. It prints each kill as it comes, and the rest at the end.
 func (w *watching) turn(ctx context.Context, stop <-chan struct{}) error {
 	ui, told := w.startUI(ctx), map[string]bool{}
-	ui.Result = func(result reports.Result) error {
-		var line bytes.Buffer
-		terminalOf(os.Stdout, &line).Kill(result)
-		told[result.ID] = true
-		_, _ = aboveBar(ui, os.Stdout).Write(line.Bytes()) // the loop notices a closed pipe
-		return nil
-	}
+	ui.Result = printingKills(ui, told)
 	var answer *reports.Recheck
 	err := w.session.Update(ctx, w.cfg, ui)
 	if err == nil {

@@ -27,7 +27,7 @@ func (s Selector) RefuseIfEmpty(mutants []reports.Located) error {
 }
 
 // Retest judges some mutants of the standing results against today's code and tests, and updates those results.
-// With no selector it takes the undetected ones.
+// With no selector it takes the undetected ones. UI.Result hears at once of each undetected mutant that is killed.
 func Retest(ctx context.Context, cfg *config.Config, ui UI, selectors []Selector) (*reports.Recheck, error) {
 	if cfg.Untrusted {
 		return nil, distrust("retest").WithHint("use mutbox run --untrusted")
@@ -70,8 +70,9 @@ func recheck(ctx context.Context, cfg *config.Config, ui UI, selectors []Selecto
 	}
 	ctx, cancel := j.withMaxTime(ctx)
 	defer cancel()
+	j.tellOnlyKills(moved)
 	results := newResults(j)
-	p.rechecking = true
+	results.stream, p.rechecking = newStream(results), true
 	stopped := j.judge(ctx, results, p)
 	if !results.begun {
 		return nil, stopped

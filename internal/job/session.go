@@ -132,7 +132,7 @@ func (s *Session) Judge(ctx context.Context, stop <-chan struct{}) (*reports.Rec
 	defer t.unlock()
 	ctx, cancel := t.withMaxTime(ctx)
 	defer cancel()
-	t.tellOnlyKills()
+	t.tellOnlyKills(t.moved)
 	t.firstLook(ctx, stop)
 	results := newResults(t.job)
 	results.stream, results.append = newStream(results), s.refuseNewFailure
@@ -159,20 +159,6 @@ func (s *Session) Judge(ctx context.Context, stop <-chan struct{}) (*reports.Rec
 		s.seen = t.view
 	}
 	return answer, t.save(t.folder, answer.After, stopped)
-}
-
-func (t *turn) tellOnlyKills() {
-	tell, before := t.ui.Result, t.moved.ByID()
-	if tell == nil {
-		return
-	}
-	t.ui.Result = func(result reports.Result) error {
-		if result.Status.Detected() && before[result.ID].Status.Undetected() {
-			delete(before, result.ID)
-			return tell(result)
-		}
-		return nil
-	}
 }
 
 // refuseNewFailure ends a turn at a test that has begun to fail. Without that test, its kills would pass for new survivors.

@@ -65,3 +65,18 @@ func (s *stream) catchUp(targets []project.Target) error {
 	}
 	return s.failed
 }
+
+// tellOnlyKills narrows UI.Result to the mutants that were undetected in some earlier results, and now are not.
+func (j *job) tellOnlyKills(earlier *reports.Report) {
+	tell, before := j.ui.Result, earlier.ByID()
+	if tell == nil {
+		return
+	}
+	j.ui.Result = func(result reports.Result) error {
+		if result.Status.Detected() && before[result.ID].Status.Undetected() {
+			delete(before, result.ID)
+			return tell(result)
+		}
+		return nil
+	}
+}
