@@ -16,11 +16,14 @@ var golang = contest{
 		{name: "go-humanize", version: "v1.0.1", needs: []string{"OWNER=github.com/dustin"}},
 		{name: "levenshtein", version: "v1.2.2", needs: []string{"OWNER=github.com/agnivade"}},
 		{name: "shlex", version: "v0.0.0-20191202100458-e7afc7fbc510", needs: []string{"OWNER=github.com/google"}},
+		// This one has over 2,000 mutants. mutbox is not tuned on it, so it shows whether a gain carries over.
+		{name: "pflag", version: "v1.0.10", needs: []string{"OWNER=github.com/spf13"}},
 	},
 	install: `GOBIN="$TOOLS/bin" go install github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0`,
 	fetch: `go mod download "$OWNER/$NAME@$VERSION" && cp -r "$(go env GOMODCACHE)/$OWNER/$NAME@$VERSION" "$PROJECT" && ` +
 		`chmod -R u+w "$PROJECT" && cd "$PROJECT" && go mod download`,
-	warm: []string{"go", "test", "-cover", "./..."},
+	warm:   []string{"go", "test", "-cover", "./..."},
+	oracle: []string{"--build", "go list -export -test ./...", "--test", "go test -count=1 -vet=off -failfast ./..."},
 	run: func(b *bench, _ checkout) []string {
 		// Its time limits come from one run of the tests, so that must not be a cached one.
 		return []string{
@@ -28,19 +31,19 @@ var golang = contest{
 			"--workers", strconv.Itoa(b.workers), "--output", "gremlins.json",
 		}
 	},
-	count: func(c checkout) (tested int, err error) {
+	count: func(_ *bench, c checkout, s *sample) error {
 		var results struct {
 			Files []struct{ Mutations []struct{ Status string } }
 		}
-		err = readJSON(filepath.Join(c.root, "gremlins.json"), &results)
+		err := readJSON(filepath.Join(c.root, "gremlins.json"), &results)
 		for _, file := range results.Files {
 			for _, mutation := range file.Mutations {
 				if slices.Contains([]string{"KILLED", "LIVED", "TIMED OUT"}, mutation.Status) {
-					tested++
+					s.Tested++
 				}
 			}
 		}
-		return tested, err
+		return err
 	},
 }
 
@@ -54,19 +57,21 @@ var node = contest{
 	},
 	install: `mkdir "$TOOLS"`,
 	fetch: `npm pack "$NAME@$VERSION" && tar -xf ./*.tgz && mv package "$PROJECT" && cd "$PROJECT" && ` +
-		`npm install -D --ignore-scripts --legacy-peer-deps @stryker-mutator/core@8.7.1 "@stryker-mutator/$RUNNER-runner@8.7.1" $MORE && ` +
+		`npm install -D --ignore-scripts --legacy-peer-deps @stryker-mutator/core@9.6.1 "@stryker-mutator/$RUNNER-runner@9.6.1" $MORE && ` +
 		`if [ -d spec ]; then echo '{"mochaOptions": {"spec": ["spec/*.js"]}}'; ` +
 		`elif [ -d test ]; then echo '{"mochaOptions": {"require": ["should"]}}'; else echo '{}'; fi >stryker.conf.json`,
+	oracle: []string{"--test", `PATH=$PWD/node_modules/.bin:$PATH; if [ -d spec ]; then mocha spec/*.js; elif [ -d test ]; then mocha --require should; else jest; fi`},
 	run: func(b *bench, c checkout) []string {
 		options := []string{"--coverageAnalysis", "perTest", "--concurrency", strconv.Itoa(b.workers), "--reporters", "json", "--mutate"}
 		return slices.Concat([]string{"node_modules/.bin/stryker", "run"}, options, c.peer)
 	},
-	count: func(c checkout) (tested int, err error) {
+	count: func(_ *bench, c checkout, s *sample) error {
 		report, err := readReport(filepath.Join(c.root, "reports", "mutation", "mutation.json"))
 		if err != nil {
-			return 0, err
+			return err
 		}
 		counts := report.Counts()
-		return counts[reports.Killed] + counts[reports.Timeout] + counts[reports.Survived], nil
+		s.Tested = counts[reports.Killed] + counts[reports.Timeout] + counts[reports.Survived]
+		return nil
 	},
 }

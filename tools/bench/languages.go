@@ -13,7 +13,18 @@ import (
 	"slices"
 )
 
-var otherProjects = flag.String("others", "", "run only these of the projects in Go, JavaScript and Rust; the part oracle then checks those in Rust")
+var otherProjects = flag.String("others", "", "run only these of the projects in Go, JavaScript and Rust; the part oracle then checks those")
+
+var contests = []contest{golang, node, rust}
+
+func otherNames() (all []string) {
+	for _, k := range contests {
+		for _, p := range k.projects {
+			all = append(all, p.name)
+		}
+	}
+	return all
+}
 
 // A contest compares mutbox with the usual mutation tester of one language, its peer.
 type contest struct {
@@ -23,9 +34,11 @@ type contest struct {
 	install, fetch string
 	// warm, if any, fills the caches that a user of the peer would have.
 	warm []string
+	// oracle has the arguments that give scripts/oracle.py its commands.
+	oracle []string
 	// run returns the peer's command, and count reads how many of its mutants ran tests.
 	run   func(b *bench, c checkout) []string
-	count func(c checkout) (int, error)
+	count func(b *bench, c checkout, s *sample) error
 }
 
 func (b *bench) tools(peer string) string { return filepath.Join(b.dir, peer) }
@@ -109,7 +122,7 @@ func (k contest) runPeer(ctx context.Context, b *bench, c checkout) (s sample, e
 	}
 	// Survivors make some peers exit with an error, so only their results tell whether they ran.
 	if s.cost, err = b.measure(ctx, c, launch{log: k.peer, limit: b.peerTime}, k.run(b, c)...); err == nil {
-		s.Tested, err = k.count(c)
+		err = k.count(b, c, &s)
 	}
 	return s, err
 }

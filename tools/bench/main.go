@@ -28,6 +28,7 @@ type bench struct {
 	oracleSample, oracleSeed            int
 	rubyProjects                        string
 	earlierShare                        float64
+	peerShards                          int
 	stored                              bool
 	projectTime, peerTime, writingTime  time.Duration
 }
@@ -50,6 +51,7 @@ func main() {
 	flag.DurationVar(&b.writingTime, "writing-time", 12*time.Second, "how long watch stands idle before the new test is saved")
 	flag.StringVar(&b.rubyProjects, "ruby-projects", strings.Join(rubyNames(), ","), "the projects of the part ruby, which needs -earlier")
 	flag.Float64Var(&b.earlierShare, "earlier-share", 1, "have -earlier run this share of a Ruby project's mutants, and estimate the rest")
+	flag.IntVar(&b.peerShards, "peer-shards", 1, "have cargo-mutants run one in this many of its mutants, and estimate the rest")
 	flag.BoolVar(&b.stored, "stored", false, "also show the other projects, as they were last measured")
 	flag.IntVar(&b.runs, "runs", 3, "the rounds for each project")
 	flag.IntVar(&b.workers, "workers", 2, "the workers of each tool")
@@ -71,8 +73,8 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context) (err error) {
-	if b.dir == "" || b.mutbox == "" || b.projects == "" || b.runs < 1 {
-		return errors.New("-dir, -mutbox, -projects and at least one run are needed")
+	if b.dir == "" || b.mutbox == "" || b.projects == "" || min(b.runs, b.peerShards) < 1 {
+		return errors.New("-dir, -mutbox, -projects, and at least one run and one shard are needed")
 	}
 	for _, path := range []*string{&b.dir, &b.mutbox} {
 		if *path, err = filepath.Abs(*path); err != nil {
@@ -86,6 +88,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	err = errors.Join(
 		checkNames("-parts", b.parts, slices.Sorted(maps.Keys(parts))),
 		checkNames("-projects", b.projects, projectNames()),
+		checkNames("-others", *otherProjects, otherNames()),
 		checkNames("-rerun-projects", b.rerunProjects, editedNames()),
 		checkNames("-ruby-projects", b.rubyProjects, rubyNames()),
 		checkNames("-peers", b.peers, pythonPeers))

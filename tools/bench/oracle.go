@@ -18,19 +18,20 @@ const oracleTests = `PYTHONPATH="$PWD/src:$PWD" python -m pytest -xq -p no:cache
 
 // askOracle has scripts/oracle.py check the verdicts of each project's last run in Docker, and print those that differ.
 func (b *bench) askOracle(ctx context.Context) (failures error) {
-	chosen, commands := b.chosen(), []string{"--test", oracleTests}
-	if *otherProjects != "" {
-		chosen, commands = nil, rustOracle
-		for _, p := range rust.chosen() {
-			chosen = append(chosen, b.checkout(p))
-		}
-		if len(chosen) == 0 {
-			return errors.New("-others has no Rust project")
-		}
-	}
-	for _, c := range chosen {
+	check := func(c checkout, commands []string) {
 		if err := b.checkVerdicts(ctx, c, commands); err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", c.name, err))
+		}
+	}
+	if *otherProjects == "" {
+		for _, c := range b.chosen() {
+			check(c, []string{"--test", oracleTests})
+		}
+		return failures
+	}
+	for _, k := range contests {
+		for _, p := range k.chosen() {
+			check(b.checkout(p), k.oracle)
 		}
 	}
 	return failures

@@ -21,21 +21,34 @@ var rust = contest{
 	install: `cargo install --locked cargo-mutants@27.1.0 --root "$TOOLS"`,
 	fetch: `cargo init --name fetcher && cargo add "$NAME@=$VERSION" && cargo vendor && mv "vendor/$NAME" "$PROJECT" && rm -r Cargo.* src && ` +
 		`cd "$PROJECT" && cargo fetch`,
+	oracle: []string{"--build", withoutLints + "cargo test --offline --no-run", "--test", withoutLints + "cargo test --offline"},
 	run: func(b *bench, _ checkout) []string {
 		// Like mutbox, it builds no debug information, and does not wait its usual 20 s for a runaway mutant.
 		return []string{
 			"env", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", filepath.Join(b.tools("cargo-mutants"), "bin", "cargo-mutants"), "mutants",
 			"--jobs", strconv.Itoa(b.workers), "--minimum-test-timeout", "1",
+			"--sharding", "round-robin", "--shard", "0/" + strconv.Itoa(b.peerShards),
 		}
 	},
-	count: func(c checkout) (int, error) {
-		var counts struct{ Missed, Caught, Timeout int }
-		err := readJSON(filepath.Join(c.root, "mutants.out", "outcomes.json"), &counts)
-		return counts.Missed + counts.Caught + counts.Timeout, err
+	count: func(b *bench, c checkout, s *sample) error {
+		var results struct {
+			Missed, Caught, Timeout int
+			// The first outcome is the baseline's.
+			Outcomes []struct {
+				Phases []struct{ Duration float64 } `json:"phase_results"`
+			}
+		}
+		err := readJSON(filepath.Join(c.root, "mutants.out", "outcomes.json"), &results)
+		if s.Tested = results.Missed + results.Caught + results.Timeout; err == nil && b.peerShards > 1 {
+			onMutants := s.Wall
+			for _, phase := range results.Outcomes[0].Phases {
+				onMutants -= phase.Duration
+			}
+			s.extrapolate(1/float64(b.peerShards), onMutants)
+		}
+		return err
 	},
 }
 
-// rustOracle has the oracle's commands. Lints reject no mutant.
-var rustOracle = []string{"--build", withoutLints + "cargo test --offline --no-run", "--test", withoutLints + "cargo test --offline"}
-
+// withoutLints lets no lint reject a mutant.
 const withoutLints = "RUSTFLAGS=--cap-lints=allow RUSTDOCFLAGS=--cap-lints=allow CARGO_PROFILE_DEV_DEBUG=0 "
