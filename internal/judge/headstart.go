@@ -43,10 +43,16 @@ func (h *headStart) note(w *worker, mode model.Mode) {
 func (w *worker) traceFirst() model.Outcome {
 	before := w.spent
 	traced := w.tryTracing()
-	if (len(w.renewal.known) > 0 || w.Previews) && w.modes[0] == tracedBaseline.Mode {
-		// About half of that time went into the tests, which another worker need not repeat.
-		w.headStart = headStart{w, tracedBaseline.Mode, w.spent + (w.spent-before)/2}
+	if w.modes[0] != tracedBaseline.Mode {
+		return traced
 	}
+	// All mutants wait for the backward run, so that at least is this worker's.
+	lead := model.Microsecond
+	if len(w.renewal.known) > 0 || w.Previews {
+		// About half of that time went into the tests, which another worker need not repeat.
+		lead = (w.spent - before) / 2
+	}
+	w.headStart = headStart{w, tracedBaseline.Mode, w.spent + lead}
 	return traced
 }
 
