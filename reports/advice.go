@@ -55,6 +55,9 @@ func (f *gapFinder) adviseOnFunction(name string) (GapKind, string) {
 
 func (f *gapFinder) adviseOnBranch(guard int, lead *Mutant) string {
 	line, header := f.lineOf(lead), f.header(guard)
+	if condition := f.conditionOf(guard); condition != "" && f.headerEnd(guard) > guard {
+		header = quoted(condition)
+	}
 	switch {
 	case guard == line && !opensBranch.MatchString(f.code(guard)):
 		return "Add a test that gets to " + quoted(f.change(lead).removed)

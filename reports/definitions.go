@@ -21,7 +21,7 @@ type definition struct {
 }
 
 var (
-	definesClass = regexp.MustCompile(`^(?:(?:export|default|abstract) )*(?:class|module|impl) (\w+(?:::\w+)*)`)
+	definesClass = regexp.MustCompile(`^(?:(?:export|default|abstract|module\.exports =) )*(?:class|module|impl) (\w+(?:::\w+)*)`)
 	// The first group of each is the function's name, if it has one.
 	definesFunction = []*regexp.Regexp{
 		regexp.MustCompile(`^(?:(?:export|default|async|private|pub\S*|const|unsafe) )*(?:def|fn|func|function\*?) (?:\([^)]*\) |self\.)?([\w$]+)`),
@@ -103,6 +103,9 @@ func (o *outline) commentAbove(line int) (comment string) {
 func (d *definition) isSpecial() bool {
 	return strings.HasPrefix(d.name, "__") && strings.HasSuffix(d.name, "__")
 }
+
+// isInner reports whether it is a function inside another.
+func (d *definition) isInner() bool { return d.outer != nil && !d.outer.isClass }
 
 func (d *definition) isConstructor() bool {
 	return slices.Contains([]string{"__init__", "__new__", "constructor", "initialize"}, d.name)

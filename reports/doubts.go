@@ -34,13 +34,15 @@ func (s site) scaleTried() float64 {
 	return 1 / (1 + doubt*math.Log2(1+float64(tests)/fewTests))
 }
 
-// takesRareInput reports whether only an option that is given or left out, a value at a limit or a second item can show the mutant.
+// takesRareInput reports whether only an option that is given or left out, a value at a limit, a second item or a second call can show the mutant.
 func (s site) takesRareInput() bool {
 	switch s.MutatorName {
 	case "argument_removal":
 		return s.dropsOption()
 	case "boundary":
 		return s.refuses() || s.meetsNamedLimit()
+	case "compound_assignment":
+		return s.forgetsEarlierCalls()
 	case "number", "boolean":
 		return s.refuses() || s.isDefault() || strings.HasSuffix(s.before, "[-")
 	}
@@ -56,6 +58,8 @@ type doubt struct {
 
 var doubts = []doubt{
 	{0.4, func(gap *Gap, lead site) bool { return lead.isShortcut(gap.line) }},
+	{0.5, func(gap *Gap, lead site) bool { return saysQuicker.MatchString(lead.remarksOn(lead.line)) }},
+	{0.45, func(_ *Gap, lead site) bool { return lead.setsUnreadField() }},
 	// The tests pass with the guarded code always on, so the guard may only spare work.
 	{0.7, func(gap *Gap, lead site) bool {
 		tally := lead.onLine[gap.line]

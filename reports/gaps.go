@@ -310,7 +310,7 @@ func (b *branchFinder) guardOf(m *Mutant) int {
 	}
 	b.end = b.outline.end[b.guard]
 	switch {
-	case b.guard < b.reached:
+	case b.headerEnd(b.guard) < b.reached:
 		// The block is entered, and left before this line.
 		b.guard = line
 	case opensElse.MatchString(b.code(b.guard)):

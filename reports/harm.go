@@ -15,13 +15,15 @@ import (
 
 const (
 	usualChance, mostChance = 0.45, 0.95
+	// branchChance is above that of most survivors, as a branch that no test takes cannot be an equivalent mutant.
+	branchChance = 0.75
 	// furtherMutants is how much a gap's other operators count. They mostly survive for the same reason as the first.
 	furtherMutants = 0.3
 )
 
 var operatorChances = map[string]float64{
 	"return_value": 0.85, "function_body": 0.85, "equality": 0.85, "predicate": 0.8, "arithmetic": 0.8, "increment": 0.8,
-	"statement_removal": 0.75, "effect_removal": 0.75, "guard_removal": 0.75, "loop": 0.75, "compound_assignment": 0.5, "bitwise": 0.7,
+	"statement_removal": 0.75, "effect_removal": 0.75, "guard_removal": 0.75, "loop": 0.75, "compound_assignment": 0.75, "bitwise": 0.7,
 	"early_return": 0.7, "case_removal": 0.7, "boundary": 0.6, "unary": 0.65, "logical": 0.6,
 	"operand_removal": 0.6, "condition": 0.6, "handler_removal": 0.6, "assignment": 0.6, "boolean": 0.6, "prop_removal": 0.6,
 	"number": 0.5, "call_removal": 0.65, "spread_removal": 0.55, "await_removal": 0.55, "slice": 0.55, "argument_removal": 0.48,
@@ -62,7 +64,7 @@ func (f *gapFinder) weigh(gap *Gap) {
 	if f.isFixed(gap.line) {
 		gap.harm *= 0.3
 	}
-	gap.harm *= f.scaleAround(lead.line) * scale(gap.Function, purposes...) * scale(gap.File, places...) * f.scaleBorrowed() * scale(gap.Function+"("+lead.text, stakes)
+	gap.harm *= f.scaleAround(lead.line) * f.scaleRemarks(lead.line) * scale(gap.Function, purposes...) * scale(gap.File, places...) * f.scaleBorrowed() * scale(gap.Function+"("+lead.text, stakes)
 }
 
 // chanceOfAny takes mutants with the likeliest first.
@@ -82,18 +84,24 @@ func sizeFactor(gap *Gap) float64 {
 
 var (
 	byAudience = map[audience]float64{internalCode: 0.75, openCode: 0.88, publishedCode: 1}
-	// isAlias matches a second name for a function.
-	isAlias = regexp.MustCompile(`^([\w.]+\.)?[a-z]\w* = ([\w.]+\.)?[a-z]\w*;?$`)
+	// isAlias matches a second name for something, or its export.
+	isAlias = regexp.MustCompile(`^[\w.]+ = [A-Za-z_][\w.]*;?$`)
+	// handsOut matches the body of a getter.
+	handsOut = regexp.MustCompile(`^return ((self|this)\.)?#?\w+;?$`)
 )
 
 // scaleSurvivors weighs what concerns all survivors of a gap alike.
 func (f *gapFinder) scaleSurvivors(gap *Gap, lead site) float64 {
 	factor := byAudience[f.usage.audienceOf(lead.function)] * scaleDoubts(gap, lead)
-	if gap.Function == "" && lead.function == nil && !strings.HasPrefix(lead.MutatorName, "regex_") && !isAlias.MatchString(lead.text) {
-		// A test of a constant or of a table mostly repeats it.
-		factor *= 0.55
+	switch {
+	case gap.Function != "" || lead.function != nil || strings.HasPrefix(lead.MutatorName, "regex_"):
+		return factor
+	case isAlias.MatchString(lead.text):
+		// The tests know the thing by its other name.
+		return factor * 0.25
 	}
-	return factor
+	// A test of a constant or of a table mostly repeats it.
+	return factor * 0.55
 }
 
 // chanceOfFunction is for a function or a class that no test calls.
@@ -107,9 +115,15 @@ func (f *gapFinder) chanceOfFunction(gap *Gap) float64 {
 	case d.isConstructor() && !slices.ContainsFunc(gap.Mutants, isDecision):
 		// It only keeps its arguments, as that of an error does.
 		return 0.45
+	case gap.FirstLine == gap.LastLine && handsOut.MatchString(f.code(gap.LastLine)) && audience == publishedCode:
+		// A test of a getter only repeats it.
+		return 0.45
 	case audience != publishedCode && !described && f.usage.mentions[d.name] == 1 && !d.isSpecial():
 		// Nothing calls it.
 		return 0.3
+	case d.isInner() && f.functions[gap.Function].lines > 1:
+		// Tests call the function around it, so this is a branch of that one.
+		return branchChance * byAudience[audience]
 	case audience == publishedCode && described, audience == openCode && f.functions[gap.Function].lines == 0:
 		// The second is a whole class.
 		return 0.8
@@ -129,9 +143,12 @@ func (f *gapFinder) chanceOfFunction(gap *Gap) float64 {
 func isDecision(m *Mutant) bool { return m.MutatorName == "condition" || m.MutatorName == "loop" }
 
 var (
-	givesUp    = regexp.MustCompile(`^(pass|continue|break|raise|next|return( (None|nil|null|undefined))?);?$`)
-	handsBack  = regexp.MustCompile(`^return \w+;?$`)
-	checksType = regexp.MustCompile(`\b(isinstance|typeof|instanceof|hasattr|is_a\?)`)
+	givesUp   = regexp.MustCompile(`^(pass|continue|break|raise|next|return( (None|nil|null|undefined))?);?$`)
+	handsBack = regexp.MustCompile(`^return (\w+|` + emptyValue + `);?$`)
+	// findsNothing matches a guard for a value that is missing, or of the wrong type.
+	findsNothing = regexp.MustCompile(`^(} ?)?(else |el)?if ?\(?((not |!)[\w.]+[:)]|\S+ (is|===?) (None|nil|null|undefined)\b|(not isinstance|!Array\.isArray)\(|typeof \S+ !=)`)
+	opensRest    = regexp.MustCompile(`^(} ?)?(else|default|case _) ?[:{]?$`)
+	checksType   = regexp.MustCompile(`\b(isinstance|typeof|instanceof|hasattr|is_a\?)`)
 )
 
 // chanceOfBranch is for a branch that no test takes.
@@ -140,7 +157,7 @@ func (f *gapFinder) chanceOfBranch(gap *Gap, lead site) float64 {
 		// What loading the file does not run is mostly for another platform.
 		return 0.3
 	}
-	chance, guard, audience := 0.68, f.code(gap.line), f.usage.audienceOf(lead.function)
+	chance, guard, audience := branchChance, f.code(gap.line), f.usage.audienceOf(lead.function)
 	chosenByCaller := opensControl.MatchString(guard) && lead.function.takes(guard)
 	for _, sign := range []struct {
 		factor float64
@@ -151,8 +168,8 @@ func (f *gapFinder) chanceOfBranch(gap *Gap, lead site) float64 {
 		// The project's own callers may never give such a value.
 		{0.85, chosenByCaller && audience == internalCode},
 		{0.7, givesUp.MatchString(f.code(gap.LastLine)) && gap.LastLine-gap.line <= 2},
-		// The helper's callers have mostly seen to that case themselves.
-		{0.75, audience == internalCode && handsBack.MatchString(f.code(gap.LastLine)) && gap.LastLine-gap.line <= 2},
+		// Only a bug elsewhere in the project would lead there.
+		{0.6, f.isDefensive(gap, lead) && (!chosenByCaller || audience != publishedCode)},
 		{0.8, checksType.MatchString(guard) && raises.MatchString(lead.text)},
 		// Another check with the same message may get there first.
 		{0.8, f.usage.raises[lead.text] > 1},
@@ -162,4 +179,16 @@ func (f *gapFinder) chanceOfBranch(gap *Gap, lead site) float64 {
 		}
 	}
 	return chance
+}
+
+// isDefensive reports whether a branch only backs out, because a value is missing, of the wrong type or none of those expected.
+func (f *gapFinder) isDefensive(gap *Gap, lead site) bool {
+	last := f.code(gap.LastLine)
+	refuses := raises.MatchString(lead.text) || raises.MatchString(last)
+	if refuses && opensRest.MatchString(f.code(f.parent[lead.line])) {
+		return true
+	}
+	// A guard such as `if (!a) return` is its own last line.
+	backsOut := refuses || givesUp.MatchString(last) || handsBack.MatchString(last) || gap.LastLine == gap.line && leaves.MatchString(last)
+	return backsOut && gap.LastLine-gap.line <= 2 && findsNothing.MatchString(f.code(gap.line))
 }

@@ -84,12 +84,43 @@ func TestEvidenceLowersAGap(t *testing.T) {
 			"function f() {\n  return 1\n}\nexports.g = 2\n«g¦f»()\n", []string{"f :: NoCoverage :: number :: 1 :: 0"},
 		},
 		"a helper that hands its argument back": {
-			"def _f(a):\n    g(2)\n    if a:\n        return «a¦g(a)»\n", []string{"_f :: Killed :: number :: 2 :: 0", "_f :: NoCoverage :: statement_removal :: return «a¦g(a)» :: pass"},
+			"def _f(a):\n    g(2)\n    if not a:\n        return «a¦g(a)»\n",
+			[]string{"_f :: Killed :: number :: 2 :: 0", "_f :: NoCoverage :: statement_removal :: return «a¦g(a)» :: pass"},
+		},
+		"a check for a value that the function works out itself": {
+			"def f(a):\n    b = g(2)\n    if b «is None¦> 9»:\n        raise E\n",
+			[]string{"f :: Killed :: number :: 2 :: 0", "f :: NoCoverage :: statement_removal :: raise E :: pass"},
+		},
+		"an error for all other cases": {
+			"def _f(a):\n    if a == 2:\n        g()\n    else:\n        «raise E¦more(1)»\n",
+			[]string{"_f :: Killed :: number :: 2 :: 0", "_f :: NoCoverage :: statement_removal :: «raise E¦more(1)» :: pass"},
+		},
+		"an operand that guards a value which no caller gives": {
+			"def f(«a¦b»):\n    b = g()\n    return b and b.ok\n", []string{"f :: Survived :: operand_removal :: b and b.ok :: b.ok"},
+		},
+		"an else that the other side repeats": {
+			"def f(a):\n    if a.big:\n        g()\n    else:\n        h(1)\n", []string{"f :: Survived :: condition :: a.big :: True", "lower f :: Killed :: number :: 1 :: 0"},
+		},
+		"a second name": {"exports.a = «b¦b()»\n", []string{" :: Survived :: statement_removal :: exports.a = «b¦b()» :: ;"}},
+		"any change to a field that nothing reads": {
+			"def f(self, a):\n    self.b = a == 1\n    return self.«c¦b»\n", []string{"f :: Survived :: equality :: == :: !="},
+		},
+		"a getter":                    {"def f(self):\n    return self.a«¦ + b»\n", []string{"f :: NoCoverage :: return_value :: self.a«¦ + b» :: None"}},
+		"a sum in a local variable":   {"def f(self, a):\n    «¦self.»b += a\n", []string{"f :: Survived :: compound_assignment :: += :: ="}},
+		"the size of a buffer":        {"def f(a):\n    return a < «CHUNK¦PHOTO»_SIZE\n", []string{"f :: Survived :: boundary :: < :: <="}},
+		"a comment on speed":          {"def f(a):\n    # «Fast path¦The rule».\n    if a < 9:\n        g()\n", []string{"f :: Survived :: boundary :: < :: <="}},
+		"a comment on a precaution":   {"def f(a):\n    if a:  # «just in case¦the rule»\n        g(1)\n", []string{"f :: Survived :: number :: 1 :: 0"}},
+		"a comment on old callers":    {"def f(a):\n    if a:\n        # The «deprecated¦short» form.\n        g(1)\n", []string{"f :: Survived :: number :: 1 :: 0"}},
+		"a function that is retired":  {"/** «@deprecated¦Counts.» */\nfunction f() {\n  return g(1)\n}\n", []string{"f :: NoCoverage :: number :: 1 :: 0"}},
+		"a decorator that retires it": {"@«deprecated¦checked»\ndef f():\n    return g(1)\n", []string{"f :: NoCoverage :: number :: 1 :: 0"}},
+		"an inner function of one line": {
+			"export function f(a) {\n  function h() {\n    g(1)\n«¦    g(3)\n»  }\n  g(2)\n}\n",
+			[]string{"f.h :: NoCoverage :: number :: 1 :: 0", "f :: Killed :: number :: 2 :: 0", "f.h :: NoCoverage :: number :: «1¦3» :: 4"},
 		},
 		"a switch for the platform": {"function f(«a¦old») {\n  return old ? 1 : 2\n}\n", []string{"f :: Survived :: condition :: old ? :: false"}},
 		"a private function":        {"def «_¦»f():\n    return 1\n", []string{"«_¦»f :: NoCoverage :: number :: 1 :: 0"}},
 		"a function marked private": {"/** «@private¦Counts.» */\nfunction f() {\n  return 1\n}\n", []string{"f :: NoCoverage :: number :: 1 :: 0"}},
-		"a function with no docs":   {"def f():\n    «g()¦'''Counts.'''»\n    return 1\n", []string{"f :: NoCoverage :: number :: 1 :: 0"}},
+		"a function with no docs":   {"def f():\n    «g()¦'''Counts.'''»\n    return g(1)\n", []string{"f :: NoCoverage :: number :: 1 :: 0"}},
 		"a function that is not exported": {
 			"function f() {\n  return 1\n}\nmodule.exports = {\n  «g¦f»,\n}\n", []string{"f :: NoCoverage :: number :: 1 :: 0"},
 		},
@@ -187,11 +218,23 @@ func TestRepeatsAreMergedOrComeLater(t *testing.T) {
 				"f :: Killed :: number :: 2 :: 0", "f :: Survived :: condition :: a.ok :: false", "f :: Survived :: statement_removal :: keep(a) :: ;"),
 			"condition 2,1: In `f`, test a case in which `a.ok` is true, and that matters\n",
 		},
+		"a condition of several lines, and the branch that no test takes": {
+			judged("function f(a) {\n  if (\n    a.ok &&\n    a.n > 2\n  ) {\n    keep(a)\n  }\n}\n",
+				"f :: Survived :: condition :: a.ok &&\n    a.n > 2 :: false", "f :: Killed :: number :: 2 :: 0", "f :: NoCoverage :: statement_removal :: keep(a) :: ;"),
+			"branch 2,0: In `f`, add a test that enters `a.ok && a.n > 2`\n",
+		},
 		"a default, and the call that hands it on": {
 			judged("class Cart:\n    def __init__(self, tax: dict[str, int] = {}, fee: int = -3):\n        g(1, fee=fee)\ndef h(n=4):\n    pass\n",
 				" :: Survived :: string :: 3 :: 0", "Cart.__init__ :: Survived :: argument_removal :: , fee=fee :: ", " :: Survived :: string :: 4 :: 0"),
 			"argument 1: In `Cart.__init__`, test a case in which the argument `fee=fee` matters\n" +
 				"argument 2: Test a call of `h` that relies on the default `n=4`\nargument 0: Test a call of `Cart` that relies on the default `fee=-3`\n",
+		},
+		"the same operand in another function": {
+			judged("def f(a):\n    return ok(a) and b\ndef g(a):\n    return ok(a) and c\ndef h(a):\n    return fit(a) and d\n",
+				"f :: Survived :: operand_removal :: ok(a) and b :: b", "g :: Survived :: operand_removal :: ok(a) and c :: c", "h :: Survived :: operand_removal :: fit(a) and d :: d"),
+			"condition 0: In `f`, test a case in which `ok(a)` alone decides `return ok(a) and b`\n" +
+				"condition 2: In `h`, test a case in which `fit(a)` alone decides `return fit(a) and d`\n" +
+				"condition 1: In `g`, test a case in which `ok(a)` alone decides `return ok(a) and c`\n",
 		},
 		"the same line in another function": {
 			judged("def f(a):\n    return a + 1\ndef g(a):\n    return a + 1\ndef h(a):\n    return a * 2\n",

@@ -48,6 +48,9 @@ func (f *gapFinder) isChecked(line int) bool {
 // isShortcut reports whether tests check a branch, and yet pass without it. It is then mostly a quicker way to the same result.
 func (f *gapFinder) isShortcut(line int) bool {
 	tally := f.onLine[line]
+	if tally.alwaysTaken != nil && f.isOtherSideChecked(line) {
+		return true
+	}
 	off := tally.neverTaken
 	if off == nil || off.MutatorName != "condition" {
 		return false
@@ -56,6 +59,12 @@ func (f *gapFinder) isShortcut(line int) bool {
 		return opensControl.MatchString(f.code(line)) && off.Location.End.Line == line && tally.lastDetected > off.Location.End.Column
 	}
 	return f.detectedBy[f.end[line]] > f.detectedBy[min(max(off.Location.End.Line, line), f.end[line])]
+}
+
+// isOtherSideChecked reports whether tests detect a change in the else of a condition.
+func (f *gapFinder) isOtherSideChecked(line int) bool {
+	next := f.end[line] + 1
+	return next < len(f.end) && f.elder[next] == line && opensElse.MatchString(f.code(next)) && f.isChecked(next)
 }
 
 // isIgnored reports whether tests pass without the block that a line opens, and notice no change in it either.

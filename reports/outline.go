@@ -82,3 +82,13 @@ func (o *outline) keywordLineOf(line int) int {
 	}
 	return line
 }
+
+// headerEnd returns the line that closes a condition which starts below its keyword. It returns any other line as it is.
+func (o *outline) headerEnd(line int) int {
+	for last := line + 1; opensLongCondition.MatchString(o.code(line)) && last <= min(o.end[line], line+maxHeaderLines); last++ {
+		if continuation.MatchString(o.code(last)) {
+			return last
+		}
+	}
+	return line
+}

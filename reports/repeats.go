@@ -65,8 +65,8 @@ func (f *gapFinder) topicsOf(gap *Gap) []topic {
 	} else if lead.MutatorName == "argument_removal" {
 		topics = append(topics, optionTopic(s.removed))
 	}
-	if gap.Function == "" && isAlias.MatchString(f.code(line)) {
-		topics = append(topics, topic{"alias " + f.path, 0.6, 0.4})
+	if lead.MutatorName == "operand_removal" {
+		topics = append(topics, topic{"operand " + f.droppedOperand(lead), 0.7, 0.45})
 	}
 	if field := changesField.FindStringSubmatch(f.code(f.lineOf(lead))); field != nil {
 		topics = append(topics, topic{"field " + field[1], 0.65, 0.5})

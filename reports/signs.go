@@ -88,7 +88,8 @@ var signs = []sign{
 	{"statement_removal call_removal", 0.5, func(s site) bool { c := converts.FindStringSubmatch(s.text); return c != nil && c[1] == c[2] }},
 	// Tests notice a wrong value but not the earlier one, so the two may be the same.
 	{"statement_removal", 0.8, func(s site) bool { return s.detects(s.line, "assignment") }},
-	{"statement_removal assignment", 0.5, site.setsUnreadField},
+	// A local variable is often still empty where something is added to it.
+	{"compound_assignment", 0.6, func(s site) bool { return s.Replacement == "=" && !s.forgetsEarlierCalls() }},
 	{"statement_removal assignment", 0.5, site.feedsShortcut},
 	// A search from either end finds something, or nothing.
 	{"method_swap", 0.1, func(s site) bool { return seeksAny.MatchString(s.removed + s.after) }},
@@ -115,6 +116,8 @@ var signs = []sign{
 	{"argument_removal", 0.5, func(s site) bool { return isLiteral.MatchString(s.removed) }},
 	{"operand_removal", 0.4, func(s site) bool { return isEmptyValue.MatchString(s.droppedOperand(s.Mutant)) }},
 	{"operand_removal", 0.65, site.dropsPrecondition},
+	// If no caller gives that value, the project's own code has mostly made sure of it.
+	{"operand_removal", 0.6, func(s site) bool { return s.dropsPrecondition() && !s.function.takes(s.droppedOperand(s.Mutant)) }},
 	{"operand_removal", 0.7, func(s site) bool { return onlyChecksKinds(s.droppedOperand(s.Mutant)) }},
 	{"logical predicate", 0.5, func(s site) bool {
 		return onlyChecksKinds(s.removed) || onlyChecksKinds(conditionIn.ReplaceAllString(s.text, ""))
@@ -200,6 +203,11 @@ func (s site) dropsOption() bool {
 // overridesOption reports whether a default is now used even though the caller gave a value.
 func (s site) overridesOption() bool {
 	return makesCondition(s.Mutant, "true") && isOmitted.MatchString(s.removed) && s.function.takes(s.removed) && !s.refuses()
+}
+
+// forgetsEarlierCalls reports whether an object's field is now set where it was added to.
+func (s site) forgetsEarlierCalls() bool {
+	return s.Replacement == "=" && changesField.MatchString(s.text)
 }
 
 func (s site) setsUnreadField() bool {

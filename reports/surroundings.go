@@ -21,7 +21,7 @@ var (
 		where(0.4, `^(const |let |var )?_?(error_?|err_?)?([mM]essage|[mM]sg) (\+|:)?= `),
 		where(0.15, `(?i)^[\w.]*\b_?(log|logger|logging|console|warnings|tracing)(\.|::)\w+!?\(|^(warn|debug|trace|print|eprintln)!?[ (]|^if \W*([\w.]*\.)?_?(debug|verbose)\b|^(debug|verbose)\b`),
 		where(0.2, `(?i)\bunreachable\b|(never|not|can.t) happen|NotImplemented|AssertionError|deprecat|__(doc|all|version|slots)__|^__[a-z]+__(: \w+)? = `),
-		where(0.5, `(?i)^(} else )?if .*\berr != nil|cache|memo|capacity|reserve|\.grow\(`),
+		where(0.5, `(?i)^(} else )?if .*\berr != nil|cache|memo|capacity|reserve|(chunk|buf|buffer|batch|pool)_?size|\.grow\(`),
 	}
 	// These match the name of its function.
 	purposes = []circumstance{
