@@ -106,7 +106,7 @@ func newWording(g *grammar.Grammar, tree *syntax.Tree, reader grammar.Reader) *w
 			startsRun[first], startsRun[end] = true, true
 		}
 		if d, ok := reader.Defines(n); ok {
-			scope += d.Name + "."
+			scope += d.StoredName() + "."
 			for i := first; i < end; i++ {
 				w.words[i].scope = scope
 			}

@@ -36,7 +36,7 @@ func newNamer(s *Source, comments []syntax.Span) *namer {
 func (n *namer) next(p *proposal) string {
 	before, after := n.nearby(p)
 	n.buffer = n.buffer[:0]
-	for _, part := range []string{n.source.Path, p.place.scope, before, p.In(n.source.Text), after, p.Text} {
+	for _, part := range []string{n.source.Path, p.place.stored, before, p.In(n.source.Text), after, p.Text} {
 		n.buffer = append(append(n.buffer, strings.ReplaceAll(part, "\r\n", "\n")...), 0)
 	}
 	likeness := sha256.Sum256(n.buffer)

@@ -68,12 +68,25 @@ func TestScriptFunctionsHaveQualifiedNames(t *testing.T) {
 		"const a = { 'b c': () => 0 }":                             "b c",
 		"A.prototype.b = function () { 0 }":                        "A.b",
 		"module.exports.a = function named() { 0 }":                "a",
+		"module.exports = class A { b() { 0 } }":                   "A.b",
+		"module.exports = function a() { 0 }":                      "a",
+		"module.exports = function () { 0 }":                       "exports",
 		"export default function () { 0 }":                         "default",
 		"const A = class { [Symbol.iterator]() { return f(0) } };": "A.[Symbol.iterator]",
 	} {
 		if got := must(Mutate(must(Decode("a.ts", []byte(text))), only("number")))[0].Function; got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestTheNameOfAnExportedClassIsNotInItsIDs(t *testing.T) {
+	id := func(name string) string {
+		text := "module.exports = class " + name + " {\n  b() {\n    return 0\n  }\n}\n"
+		return must(Mutate(must(Decode("a.js", []byte(text))), only("number")))[0].ID
+	}
+	if named, bare := id("A"), id(""); named != bare {
+		t.Errorf("the ID is %s with a name, and %s without", named, bare)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 // A place is the context that a node inherits from its ancestors.
 type place struct {
 	scope     string // qualified name of the innermost function or class
+	stored    string // the same, as it goes into IDs
 	function  string
 	whole     *syntax.Node // the definition of function
 	owner     *syntax.Node // the definition that has body
@@ -108,9 +109,9 @@ func (w *walker) enter(n *syntax.Node, outer *place) *place {
 	}
 	if d, ok := w.reader.Defines(n); ok {
 		if here.scope != "" {
-			here.scope += "."
+			here.scope, here.stored = here.scope+".", here.stored+"."
 		}
-		here.scope += d.Name
+		here.scope, here.stored = here.scope+d.Name, here.stored+d.StoredName()
 		if d.IsFunction {
 			here.body, here.owner = d.Body, n
 		}

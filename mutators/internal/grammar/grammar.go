@@ -3,6 +3,7 @@
 package grammar
 
 import (
+	"cmp"
 	"regexp"
 
 	"mutbox/mutators/internal/regex"
@@ -105,4 +106,9 @@ type Definition struct {
 	IsFunction bool
 	Keyword    int // the offset at which it starts, after any decorators
 	Body       *syntax.Node
+	// FirstName is what the definition was called when IDs were fixed, if Name is a better one.
+	FirstName string
 }
+
+// StoredName is the name that goes into IDs and anchors, which users keep.
+func (d Definition) StoredName() string { return cmp.Or(d.FirstName, d.Name) }

@@ -31,7 +31,12 @@ func (r *reader) Defines(n *node) (g.Definition, bool) {
 	for keyword.Is("decorator") {
 		keyword = keyword.Next()
 	}
-	return g.Definition{Name: name, IsFunction: n.Is(functionKinds...), Keyword: keyword.Start, Body: n.Child("body")}, name != ""
+	d := g.Definition{Name: name, IsFunction: n.Is(functionKinds...), Keyword: keyword.Start, Body: n.Child("body")}
+	// `module.exports = class Cart` is known as Cart.
+	if own := spellName(n.Child("name")); name == "exports" && own != "" {
+		d.Name, d.FirstName = own, name
+	}
+	return d, name != ""
 }
 
 // holderOf returns the variable, field or key that gets the value n, or nil.
