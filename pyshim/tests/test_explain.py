@@ -132,3 +132,41 @@ def test_a_watched_context_manager_still_meets_the_error(tmp_path):
 def test_a_list_that_outgrows_its_literal_has_changed_only_in_its_items() -> None:
     found = changes(facts_of({"rows": [1]}), facts_of({"rows": [1, object()]}))
     assert found == {"type(rows[1]).__name__": "'object'"}
+
+
+def calls_that_lead_to_a_helper(folder, tests):
+    """Runs tests of a module whose first function is private, and returns the calls that are kept for that one."""
+    (folder / "shop.py").write_text(
+        "def _fee(n):\n    return 1\n"
+        "def total(items):\n    return sum(_fee(n) for n in items)\n"
+        "def bulk(count):\n    return sum(_fee((n,) * (n % 30)) for n in range(count))\n"
+        "def endless():\n    return endless()\n"
+    )
+    script = f"""
+        import sys, unittest
+        sys.path.insert(0, {str(SHIM)!r})
+        import shop
+        from mutbox_shim.explain.scenario import source
+        from mutbox_shim.explain.seeds import Seeds
+        seeds = Seeds(
+            lambda file: False,
+            lambda file: file.endswith("shop.py"),
+            lambda file, line: ("shop.py", 1) if line == 1 else None,
+        )
+        case = unittest.TestCase()
+        seeds.watch()
+        {tests}
+        seeds.stop()
+        print(*map(source, seeds.found["shop.py", 1].scenarios), sep="\\n")
+    """
+    command = [sys.executable, "-c", textwrap.dedent(script)]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout.splitlines()
+
+
+def test_calls_are_still_kept_after_a_test_overflows_the_stack(tmp_path):
+    tests = "case.assertRaises(RecursionError, shop.endless); shop.total([7])"
+    assert calls_that_lead_to_a_helper(tmp_path, tests) == ["total([7])", "_fee(7)"]
+
+
+def test_a_busy_helper_leaves_room_for_the_public_calls(tmp_path):
+    assert calls_that_lead_to_a_helper(tmp_path, "shop.bulk(4000); shop.total([7])")[-1] == "total([7])"

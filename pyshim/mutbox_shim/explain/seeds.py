@@ -6,6 +6,8 @@ import contextlib
 import functools
 import gc
 import inspect
+import sys
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,6 +20,8 @@ from mutbox_shim.explain.spelling import UnspeakableError, reference, spell
 
 MAX_SEEDS = 400
 MAX_OF_ONE_SHAPE = 40
+# A helper is called far more often than the public functions that lead to it, and must leave room for those.
+MAX_INNER_SEEDS = 100
 # Only so many calls of each function are looked at.
 MAX_CALLS = 3000
 MAX_STEPS = 6
@@ -27,6 +31,8 @@ RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENER
 
 # A file, and the first line of a function in it that is in no other.
 Place = tuple[str, int]
+
+_thread_id = threading.get_ident
 
 
 @functools.cache
@@ -41,11 +47,14 @@ class Pool:
         self.scenarios: dict[Scenario, None] = {}
         self._shapes: Counter[str] = Counter()
 
-    def add(self, scenario: Scenario | None) -> None:
+    def add(self, scenario: Scenario | None) -> bool:
+        """Returns whether it has taken the scenario."""
         if scenario and len(self.scenarios) < MAX_SEEDS and scenario not in self.scenarios:
             self._shapes[shape := shape_of(scenario)] += 1
             if self._shapes[shape] <= MAX_OF_ONE_SHAPE:
                 self.scenarios[scenario] = None
+                return True
+        return False
 
 
 class Seeds:
@@ -70,9 +79,28 @@ class Seeds:
         # The call from a test that is under way, and the objects that it has constructed.
         self._entry: tuple[FrameType, Scenario | None] | None = None
         self._constructed: set[int] = set()
+        # The wanted functions that it has reached.
+        self._reached: set[Place] = set()
+        self._inner_seeds: Counter[Place] = Counter()
         self._started: dict[int, FrameType] = {}
+        self._thread: int | None = None
 
-    def profile(self, frame: FrameType, event: str, result: object) -> None:
+    def watch(self) -> None:
+        self._thread = _thread_id()
+        sys.addaudithook(self._watch_again)
+        sys.setprofile(self._profile)
+
+    def stop(self) -> None:
+        self._thread = None
+        sys.setprofile(None)
+
+    def _watch_again(self, event: str, _arguments: object) -> None:
+        """Python drops a profiler that fails, as any does when a test overflows the stack. Audit hooks stay."""
+        if self._thread and sys.getprofile() is None and event != "sys.setprofile" and _thread_id() == self._thread:
+            self._entry = None
+            sys.setprofile(self._profile)
+
+    def _profile(self, frame: FrameType, event: str, result: object) -> None:
         code = frame.f_code
         if event == "return" and self._entry and frame is self._entry[0]:
             if self._entry[1] and not code.co_flags & RESUMABLE:
@@ -90,15 +118,24 @@ class Seeds:
         is_new = self._calls[id(code)] <= MAX_CALLS and not self._is_resumed(frame)
         if is_entry:
             self._constructed.clear()
+            self._reached.clear()
         scenario = self._scenario(frame, is_entry=is_entry) if is_new else None
         if is_entry:
             self._entry = frame, scenario
             self.entries.add(scenario)
-        if place and is_new:
-            if code.co_firstlineno == place[1] and code.co_name.isidentifier():
-                self.codes.setdefault(place, code)
-            self.found[place].add(self._entry and self._entry[1])
-            self.found[place].add(scenario)
+        if place:
+            self._note_call(place, code, scenario)
+
+    def _note_call(self, place: Place, code: CodeType, scenario: Scenario | None) -> None:
+        """Keeps the test's own call that has led to a wanted function, and the direct call of that function."""
+        pool = self.found[place]
+        if code.co_firstlineno == place[1] and code.co_name.isidentifier():
+            self.codes.setdefault(place, code)
+        if self._entry and place not in self._reached:
+            self._reached.add(place)
+            pool.add(self._entry[1])
+        if self._inner_seeds[place] < MAX_INNER_SEEDS:
+            self._inner_seeds[place] += pool.add(scenario)
 
     def _note_result(self, call: Scenario, result: Any) -> None:
         """The call that a test makes to get an object may do more to it than its constructor did."""

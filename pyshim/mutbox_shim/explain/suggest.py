@@ -8,7 +8,6 @@ import functools
 import gc
 import json
 import os
-import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -32,7 +31,7 @@ def start(task_file: str) -> None:
     """Each mutated file calls this as it is imported. internal/lang/python/runner/explain.go writes the task."""
     with open(task_file, encoding="utf-8") as file:
         search = Search(json.load(file))
-    sys.setprofile(search.seeds.profile)
+    search.seeds.watch()
     atexit.register(search.run)
 
 
@@ -65,7 +64,7 @@ class Search:
         return next(around, None)
 
     def run(self) -> None:
-        sys.setprofile(None)
+        self.seeds.stop()
         if os.getpid() != self._process:
             return
         end, due = _clock() + self._task["seconds"], self._explorations()
