@@ -116,10 +116,14 @@ func (r *Recall) Recording(runner lang.Runner) lang.Runner {
 func (r *Recall) Expect(mutants []*model.Mutant) {
 	settled := map[string]model.VerdictStatus{}
 	for _, c := range append([]*comparison{unchanged(r.own, r.state)}, r.related...) {
+		// A new file may use the code in any way, and only the baseline shows whether it is opened.
+		if c.spoiler != "" || slices.ContainsFunc(c.added, c.mayBeAnything) {
+			continue
+		}
 		for _, m := range mutants {
 			stored := c.Verdicts[m.ID]
 			isFinal := stored.Status == model.CompileError || (stored.Status.Detected() || stored.Status.Undetected()) && stored.Path == model.PathSwitched
-			if isFinal && c.spoiler == "" && c.holds(m, stored) {
+			if isFinal && c.holds(m, stored) {
 				settled[m.ID] = stored.Status
 			}
 		}

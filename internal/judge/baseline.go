@@ -48,6 +48,9 @@ func (p *Policy) baseline(then func()) {
 				if settled, err := w.settleKept(traced); settled {
 					w.failure = err
 					return
+				} else if w.Previews {
+					w.failure = w.refuse(traced)
+					return
 				}
 				first = w.try(plainBaseline)
 			}

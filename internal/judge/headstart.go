@@ -3,7 +3,8 @@ package judge
 import "mutbox/internal/model"
 
 // After an edit, few mutants have to run, and starting their test processes can take longer than they do. So one worker
-// gets ready while the baseline runs, and the others join it only if there proves to be enough work.
+// gets ready while the baseline runs, and the others join it only if there proves to be enough work. In a first run, the
+// worker that is ready keeps just the task that all others wait for.
 
 // maxEarlyPlans is how many plans a warm process serves before it is worth replacing with one that has the baseline's shortcuts.
 const maxEarlyPlans = 200

@@ -58,6 +58,20 @@ func TestAPreviewNeedsNoPlainBaseline(t *testing.T) {
 	}
 }
 
+func TestTheWorkerThatIsReadyRunsTheSuiteBackwards(t *testing.T) {
+	s, workers := calm(fresh), map[string]int{}
+	s.observe = func(plan model.Plan, event *model.Event) {
+		// The other worker is the last to end its baseline.
+		if workers[plan.Title] = event.Worker; plan.Title == plainBaseline.Title {
+			event.Took = 1000 * model.Second
+		}
+	}
+	expectTruth(t, s, s.options(2))
+	if workers["tests backwards"] != workers[tracedBaseline.Title] {
+		t.Errorf("the plans went to %v", workers)
+	}
+}
+
 func TestNoWorkerWaitsForOneWhoseBoxMayNeverCome(t *testing.T) {
 	first := calm(forking)
 	kept, _ := keeping(t, first, first.options(2))

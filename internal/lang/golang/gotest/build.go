@@ -70,7 +70,7 @@ func (s *session) inPrograms(name string) string {
 	return path.Join(s.box.Paths().Cache, programsFolder, name)
 }
 
-// A box with no tar fails these, and then builds its own programs.
+// In a box with no tar these scripts fail, and it builds its own programs.
 const (
 	packScript   = `exec tar -cf - -C "$0" .`
 	unpackScript = `mkdir -p "$0" && tar -xf - -C "$0" || { rm -rf "$0"; exit 1; }`
@@ -81,8 +81,9 @@ func (s *session) moving(script string) sandbox.Job {
 }
 
 // packPrograms spares the other workers their own builds. After an edit, and for a first look, they are seldom needed.
+// Tests that may start the go tool need the cache that such a build fills.
 func (s *session) packPrograms() (err error) {
-	if len(s.plan.Known) == 0 && s.focus == nil {
+	if len(s.plan.Known) == 0 && s.focus == nil && !s.Switches.MayBypass {
 		s.packed, err = lang.Pack(s.ctx, s.box, s.moving(packScript))
 	}
 	return err

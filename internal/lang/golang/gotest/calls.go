@@ -17,6 +17,8 @@ type callMap struct {
 	unseen []string
 	// sourceUsers has the IDs of the tests that depend on all code, whatever they run.
 	sourceUsers []string
+	// usual has the functions that each test calls with no mutant, by its ID.
+	usual map[string][]string
 }
 
 // newCallMap needs the build, which takes the probes out of each function that it rejects.
@@ -56,6 +58,10 @@ func (c *callMap) of(shared []model.Probe, traces map[string]model.Trace) *model
 // ofRun takes what a run with a mutant has hit.
 func (c *callMap) ofRun(hit hits, run model.Outcome) *model.Calls {
 	calls, usesSource := c.of(hit.shared, hit.byTest), func(id string) bool { return slices.Contains(c.sourceUsers, id) }
+	// Where the mutant leads a test elsewhere, a memo may hand the result to others. No baseline shows which.
+	for id, names := range calls.ByTest {
+		calls.Shared = append(calls.Shared, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(c.usual[id], name) })...)
+	}
 	if usesSource(run.Test) || len(c.sourceUsers) > 0 && run.Test == "" && run.Kind != model.Passed ||
 		slices.ContainsFunc(run.Results, func(result model.Result) bool { return usesSource(result.Test) }) {
 		calls.Shared = append(calls.Shared, model.UnseenCall)

@@ -56,6 +56,7 @@ func (s *session) survey() (all model.Outcome, err error) {
 	if s.plan.Calls {
 		s.calls = s.newCallMap(code.sourceUsers)
 		all.Calls = s.calls.of(all.Load, all.Traces)
+		s.calls.usual = all.Calls.ByTest
 	}
 	return all, nil
 }

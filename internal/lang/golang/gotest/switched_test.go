@@ -202,13 +202,15 @@ func TestAMutantThatDidNotCompileIsLeftToThePlainPath(t *testing.T) {
 	}
 }
 
-func TestANewBoxGetsTheProgramsOfTheFirst(t *testing.T) {
-	g := newFakeGo(t)
-	g.hasTar = true
-	g.try(t, baseline)
-	g.built, g.broken = map[string]string{}, true
-	if got := g.try(t, model.Plan{Mutant: g.mutants["TestAdd"]}); got.Kind != model.Failed {
-		t.Errorf("got %+v, want a kill with no build", got)
+func TestANewBoxGetsTheProgramsOfTheFirstUnlessItNeedsABuildCache(t *testing.T) {
+	for startsPrograms, want := range map[bool]model.Kind{false: model.Failed, true: model.Inconclusive} {
+		g := newFakeGo(t)
+		g.hasTar, g.runner.Switches.MayBypass = true, startsPrograms
+		g.try(t, baseline)
+		g.built, g.broken = map[string]string{}, true
+		if got := g.try(t, model.Plan{Mutant: g.mutants["TestAdd"]}); got.Kind != want {
+			t.Errorf("if tests start programs (%v), a box that cannot build gave %+v", startsPrograms, got)
+		}
 	}
 }
 
