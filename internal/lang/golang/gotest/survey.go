@@ -38,7 +38,7 @@ func (s *session) survey() (all model.Outcome, err error) {
 	if all, err = lang.RunAll(s.plan, starts, s.run); err != nil {
 		return all, err
 	}
-	code := codeMap{switches: s.Switches, cheap: all.CPU < cheapSuite && all.Wall < 4*cheapSuite}
+	code := codeMap{switches: s.Switches, programs: s.packages}
 	all.Load, all.Tests = nil, nil
 	for _, st := range starts {
 		whole, err := s.surveyPackage(st, &all)
@@ -80,6 +80,10 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 	p.together = time.Duration(len(whole.Tests))*p.load.CPU > maxStartTime+10*p.whole.CPU
 	// Code that only several tests together reach is left to the whole suite, like code at load.
 	unexplained := map[model.Probe]bool{}
+	p.reaches = map[model.Probe]bool{}
+	for _, probe := range slices.Concat(load.Load, whole.Load) {
+		p.reaches[probe] = true
+	}
 	for _, probe := range whole.Load {
 		unexplained[probe] = !p.together
 	}
@@ -96,6 +100,7 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 		}
 		for _, probe := range alone.Load {
 			delete(unexplained, probe)
+			p.reaches[probe] = true
 		}
 		all.Traces[test.ID] = model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, alone.Load), Left: left[test.Name], Borrowed: isKnown}
 	}
@@ -139,7 +144,7 @@ func endsOtherwise(result model.Result, run model.Outcome) bool {
 
 type codeMap struct {
 	switches *goswitch.Program
-	cheap    bool
+	programs []*testProgram
 	// sourceUsers are the IDs of the tests that build or read the source, where no mutant is switched on.
 	sourceUsers []string
 }
@@ -149,7 +154,15 @@ func (codeMap) Refusal() error { return nil }
 
 func (c codeMap) Site(m *model.Mutant) model.Site {
 	s := c.switches.Switch(m.ID)
-	site := model.Site{Rejection: s.Rejection, Unswitchable: s.Number == 0, Untraced: s.Probe < 0, Unproven: c.switches.MayBypass, WholeIsCheap: c.cheap && !c.switches.MayBypass}
+	site := model.Site{Rejection: s.Rejection, Unswitchable: s.Number == 0, Untraced: s.Probe < 0, Unproven: c.switches.MayBypass}
+	var whole sandbox.Budget
+	for _, p := range c.programs {
+		if p.maySee(c.switches, m) {
+			whole.CPU, whole.Wall = whole.CPU+p.whole.CPU, whole.Wall+p.whole.Wall
+		}
+	}
+	site.WholeIsCheap = !c.switches.MayBypass && whole.CPU < cheapSuite && whole.Wall < 4*cheapSuite
+	site.UncoveredIsCheap = site.WholeIsCheap // it then runs no program
 	if len(c.sourceUsers) > 0 {
 		site.Exposed, site.ExposedTo, site.Untraced = true, c.sourceUsers, true
 	}

@@ -49,6 +49,13 @@ type testProgram struct {
 	alone       map[string]sandbox.Budget
 	// together says that it starts too slowly to give each test a process.
 	together bool
+	// reaches has the probes that it has hit in any run of the baseline.
+	reaches map[model.Probe]bool
+}
+
+// maySee reports whether a mutant can change what the program does. Packages run in no fixed order, so none can count on another.
+func (p *testProgram) maySee(switches *goswitch.Program, m *model.Mutant) bool {
+	return switches.MayBypass || p.reaches[model.Probe(switches.Switch(m.ID).Probe)]
 }
 
 // idPrefix is how the IDs of its tests begin.
@@ -139,7 +146,11 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 			return model.Outcome{Kind: model.Inconclusive, Reason: goswitch.Misfit}, nil
 		}
 	}
-	outcome, err := lang.RunAll(plan, r.starts(plan), s.run)
+	starts := r.starts(plan)
+	if plan.Mutant != nil && plan.Tests == nil {
+		starts = slices.DeleteFunc(starts, func(st start) bool { return !st.program.maySee(r.Switches, plan.Mutant) })
+	}
+	outcome, err := lang.RunAll(plan, starts, s.run)
 	if s.followsCalls() {
 		outcome.Calls = r.calls.ofRun(s.hit, outcome)
 	}

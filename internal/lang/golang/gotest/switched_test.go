@@ -34,8 +34,8 @@ type fakeGo struct {
 	// hasTar lets it move programs, and checks counts the builds that link nothing.
 	hasTar bool
 	checks int
-	// readsSource names a test that fails when the source is not Go.
-	readsSource string
+	// readsSource names a test that fails when the source is not Go, and absent one that the program lacks.
+	readsSource, absent string
 }
 
 func newFakeGo(t *testing.T) *fakeGo {
@@ -103,7 +103,7 @@ func (g *fakeGo) runTests(job sandbox.Job) (exitCode int, probes []byte) {
 	}
 	probes = make([]byte, len(shop))
 	for _, name := range []string{"TestAdd", "TestDouble"} {
-		if !chosen.MatchString(name) {
+		if !chosen.MatchString(name) || name == g.absent {
 			continue
 		}
 		own, status := g.runner.Switches.Switch(g.mutants[name].ID), "PASS"
@@ -224,6 +224,17 @@ func TestOnlyMutantsThatAreNotKnownToCompileAreChecked(t *testing.T) {
 		g.try(t, plan)
 		if got := g.try(t, model.Plan{Mutant: g.mutants["TestAdd"]}); g.checks != want || got.Kind != model.Failed || len(g.built) != 1 {
 			t.Errorf("with %d known: %d checks, %d builds and %+v", known, g.checks, len(g.built), got)
+		}
+	}
+}
+
+func TestTheWholeSuiteLeavesOutAProgramThatNeverRunsTheMutant(t *testing.T) {
+	for startsPrograms, want := range map[bool]int{false: 0, true: 1} {
+		g := newFakeGo(t)
+		g.runner.Switches.MayBypass, g.absent = startsPrograms, "TestDouble"
+		site := g.try(t, baseline).Map.Site(g.mutants["TestDouble"])
+		if got := g.try(t, model.Plan{Mutant: g.mutants["TestDouble"]}); got.Kind != model.Passed || len(got.Results) != want || site.UncoveredIsCheap == startsPrograms {
+			t.Errorf("if tests start programs (%v): got %+v and %+v", startsPrograms, site, got)
 		}
 	}
 }
