@@ -57,6 +57,25 @@ func (s *Source) AnatomyAt(offset int) (name string, anatomy Anatomy, found bool
 	return function.Name, anatomy, found
 }
 
+// A Setting is the variable, attribute or static field that a statement sets as its file loads.
+type Setting = grammar.Setting
+
+// SettingAt returns what the statement around an offset outside named functions sets, in a language that allows for it.
+func (s *Source) SettingAt(offset int) (setting Setting, found bool) {
+	read, err := s.read(Build{})
+	if err != nil || s.grammar().Setting == nil {
+		return setting, false
+	}
+	innermost := read.Tree.Root
+	read.Tree.Root.Walk(func(n *syntax.Node) {
+		if n.Start <= offset && offset < n.End && innermost.Contains(n.Span) {
+			innermost = n
+		}
+	})
+	setting = s.grammar().Setting(innermost)
+	return setting, setting.Name != ""
+}
+
 func functionsIn(read *salvage.File) (functions []Function) {
 	var visit func(n *syntax.Node, scope string)
 	visit = func(n *syntax.Node, scope string) {

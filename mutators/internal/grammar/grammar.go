@@ -28,6 +28,8 @@ type Grammar struct {
 	RunsInPlace func(*syntax.Node) bool
 	// Anatomy, if set, takes a function apart, so that its calls can be watched.
 	Anatomy func(function *syntax.Node) Anatomy
+	// Setting, if set, finds what the statement around a node outside named functions sets.
+	Setting func(n *syntax.Node) Setting
 	// Scripts and Adding are set for a component, which is a file of markup with code in it.
 	// Adding puts code where it runs whenever the component is used, if there is such a place.
 	Scripts func(text string) []Script
@@ -49,8 +51,27 @@ type Grammar struct {
 	Regex        regex.Dialect
 }
 
+// A Setting is the variable, attribute or static field that a statement sets as its file loads.
+type Setting struct {
+	// Name is "" if the statement sets nothing.
+	Name string
+	// Read is an expression for the value. In JavaScript it is in scope at the offset Scope, which comes before the
+	// statement and takes a member of a class if InClass, or else a statement. In Python it is in scope at the file's end.
+	Read    string
+	Scope   int
+	InClass bool
+	// Value is the expression that is assigned. It is empty if that cannot be passed through a function.
+	Value syntax.Span
+}
+
 // An Anatomy has the parts of a function that show what a call of it does.
 type Anatomy struct {
+	// Whole leaves out decorators.
+	Whole syntax.Span
+	// Closures are the functions within it, at any depth. Their calls are among its own Calls.
+	Closures []Anatomy
+	// Name is the one that a closure declares, if any.
+	Name string
 	// Body is a block in braces, unless IsExpression.
 	Body         syntax.Span
 	IsExpression bool

@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,8 +9,21 @@ import (
 )
 
 func anatomyOf(function *node) g.Anatomy {
+	anatomy := partsOfFunction(function)
+	function.Child("body").Walk(func(n *node) {
+		// Compilers need the call of super at the top of a constructor.
+		if n.Named && n.Is(functionKinds...) && n.Child("body") != nil && !n.Child("name").Spells("constructor") {
+			closure := partsOfFunction(n)
+			closure.Name = cmp.Or(spellName(n.Child("name")), spellName(holderOf(n)))
+			anatomy.Closures = append(anatomy.Closures, closure)
+		}
+	})
+	return anatomy
+}
+
+func partsOfFunction(function *node) g.Anatomy {
 	body := function.Child("body")
-	anatomy := g.Anatomy{Body: body.Span, IsExpression: !body.Is("statement_block")}
+	anatomy := g.Anatomy{Whole: function.Span, Body: body.Span, IsExpression: !body.Is("statement_block")}
 	for _, field := range []string{"parameter", "parameters"} {
 		anatomy.Parameters = append(anatomy.Parameters, boundIn(function.Child(field))...)
 	}

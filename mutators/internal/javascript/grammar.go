@@ -37,6 +37,7 @@ var untyped = g.Grammar{
 	Blocks:       blocks,
 	RunsInPlace:  runsInPlace,
 	Anatomy:      anatomyOf,
+	Setting:      settingOf,
 	Fillers:      []string{";", ""},
 	Comment:      "//",
 	Declaration:  regexp.MustCompile(`^(?:export\s+)?(?:default\s+)?(?:(?:declare|interface|(?:opaque\s+)?type)\s+[\w${*]|import\s+[\w${*"']|export\s*[{*])`),

@@ -46,6 +46,7 @@ var Grammar = g.Grammar{
 		"partition rpartition", "startswith endswith", "removeprefix removesuffix", "min max", "any all"),
 	Regex:   dialect,
 	Anatomy: anatomyOf,
+	Setting: settingOf,
 }
 
 var dialect = regex.Dialect{EndOfText: "Zz", OpenMinimum: true}
