@@ -2,55 +2,56 @@ package explain
 
 import (
 	"fmt"
-	"regexp"
-	"strings"
 
 	"mutbox/reports"
 )
 
 // Code outside functions has no calls to compare. If it sets a name, the value that this has after loading stands for them.
-
-var (
-	setsName   = regexp.MustCompile(`^(?:export )?(?:(?:const|let|var) )?([A-Za-z_$][\w$.]*)(?: ?: [^=]+)? ?=[^=>]`)
-	opensClass = regexp.MustCompile(`^class (\w+).*:`)
-)
-
-// NameSetAt returns the variable or the attribute of a class that the statement around an offset sets, as the end of
-// the file would spell it. It returns "" for any other statement.
-func NameSetAt(text string, offset int) (name string) {
-	rest, _, _ := strings.Cut(text[offset:], "\n")
-	lines := strings.Split(text[:offset]+rest, "\n")
-	depth := len(text)
-	for i := len(lines) - 1; i >= 0 && depth > 0; i-- {
-		code := strings.TrimLeft(lines[i], " \t")
-		indent := len(lines[i]) - len(code)
-		if indent >= depth || strings.TrimSpace(code) == "" || strings.HasPrefix(code, "#") {
-			continue
-		}
-		depth = indent
-		switch class, set := opensClass.FindStringSubmatch(code), setsName.FindStringSubmatch(code+"\n"); {
-		case class != nil && name != "":
-			name = class[1] + "." + name
-		case set != nil:
-			name = set[1]
-		default:
-			// What seemed to set a name further in was a keyword argument, or stands in a block.
-			name = ""
-		}
-	}
-	return name
-}
+// A pattern is judged by its uses, since its text always differs and no test should check that.
 
 // CompareLoads takes logs in the order of Compare, each with one record of a name's value. It gives no reason if it
 // sees no difference, since no input could show one that it has missed.
 func CompareLoads(before, mutated, after Log) reports.Why {
-	if before.IsEmpty() || mutated.IsEmpty() || after.IsEmpty() {
-		return reports.Why{}
+	var loads []Call
+	for _, log := range []Log{before, mutated, after} {
+		load, found := log.calls[callKey{}]
+		if !found {
+			return reports.Why{}
+		}
+		loads = append(loads, load)
 	}
-	key := before.keys[0]
-	found := differenceOf(before.calls[key], mutated.calls[key], after.calls[key])
+	found := differenceOf(loads[0], loads[1], loads[2])
 	if found.text == "" {
 		return reports.Why{}
 	}
 	return reports.Why{Needs: reports.NeedsAssertion, Reason: fmt.Sprintf("loading the file %s, and nothing checked it", found.text)}
+}
+
+// CompareUses takes the same logs, and compares the uses of those patterns in a name's value that the mutant changes.
+func CompareUses(name string, before, mutated, after Log) reports.Why {
+	changed := map[string]bool{}
+	copied, cut := false, false
+	for subject, text := range before.patterns {
+		if other := mutated.patterns[subject]; other != "" && other != text && after.patterns[subject] == text {
+			changed[subject], copied, cut = true, copied || before.copied[subject], cut || before.cut[subject]
+		}
+	}
+	uses := tallyOf(before, mutated, after, func(subject string) bool { return changed[subject] })
+	text := fmt.Sprintf("none of %d uses of the pattern in `%s` gives a different result", uses.compared, name)
+	switch {
+	case uses.differing > 0:
+		return uses.needsAssertion("uses")
+	case len(changed) == 0, copied, uses.compared == 0 && uses.logged > 0:
+		return reports.Why{}
+	case uses.compared == 0:
+		return reports.Why{Needs: reports.NeedsReach, Reason: fmt.Sprintf("no test uses the pattern in `%s`", name)}
+	case cut:
+		text += moreThanCompared
+	case uses.compared == 1:
+		text = fmt.Sprintf("the one use of the pattern in `%s` gives the same result", name)
+	}
+	if uses.varying > 0 || uses.compared < uses.logged {
+		text += variesByItself
+	}
+	return reports.Why{Needs: reports.NeedsInput, Reason: text}
 }

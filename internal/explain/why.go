@@ -3,9 +3,7 @@
 package explain
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,108 +12,93 @@ import (
 	"mutbox/reports"
 )
 
-// A Call is one line of an observer's log.
-type Call struct {
-	// Index counts the function's calls within Test.
-	Test  string
-	Index int
-	// Call and Gave spell the call and its result briefly. Raised is the type of its error, if it had one.
-	Call, Gave, Raised string
-	// Facts are pairs of an expression and its value: those of the result, and those that the call changed elsewhere.
-	Facts [][2]string
-	// Effects are what it printed, logged or did to files, and its calls of the callbacks and objects that it was given.
-	Effects []string
-	// Passed are the facts about the arguments of those calls.
-	Passed [][2]string
-	// Cut stands alone on a line, and says that there were more calls than the log takes.
-	Cut bool
-}
-
-// opaque is the value of a fact that the observer could not look into, and gone that of one which a call has removed.
-const opaque, gone = "<opaque>", "<gone>"
-
-type callKey struct {
-	test  string
-	index int
-}
-
-// A Log has the calls of one run of the tests.
-type Log struct {
-	// keys are in the order of the tests, and a call comes before those that it makes.
-	keys  []callKey
-	calls map[callKey]Call
-	cut   bool
-}
-
-// ReadLog skips a line that it cannot read, since a process may have ended in the middle of one.
-func ReadLog(text []byte) Log {
-	log, testOrder := Log{calls: map[callKey]Call{}}, map[string]int{}
-	for line := range bytes.Lines(text) {
-		var call Call
-		if json.Unmarshal(line, &call) != nil {
-			continue
-		}
-		key := callKey{call.Test, call.Index}
-		if _, known := log.calls[key]; call.Cut || known {
-			log.cut = log.cut || call.Cut
-			continue
-		}
-		log.keys, log.calls[key], testOrder[call.Test] = append(log.keys, key), call, cmp.Or(testOrder[call.Test], len(testOrder)+1)
-	}
-	slices.SortFunc(log.keys, func(a, b callKey) int { return cmp.Or(testOrder[a.test]-testOrder[b.test], a.index-b.index) })
-	return log
-}
-
-// IsEmpty reports whether the function was never called.
-func (l Log) IsEmpty() bool { return len(l.keys) == 0 }
+const (
+	moreThanCompared = ", though there were more than could be compared"
+	variesByItself   = "; what varies from run to run is not compared"
+)
 
 // Compare takes the log of the mutant, and those of the original from before and after it. What differs between those
 // two, such as the time, is not the mutant's doing.
 func Compare(function string, before, mutated, after Log) reports.Why {
-	var plainest difference
-	var example Call
-	compared, differing, unseen, varying := 0, 0, false, 0
-	for _, key := range before.keys {
-		other, isThere := mutated.calls[key]
-		again, isSteady := after.calls[key]
-		if !isThere || !isSteady {
-			continue
-		}
-		original := before.calls[key]
-		if !slices.Equal(original.Facts, again.Facts) || !slices.Equal(original.Passed, again.Passed) || original.outcome() != again.outcome() {
-			varying++
-		}
-		compared++
-		unseen = unseen || slices.ContainsFunc(original.Facts, func(fact [2]string) bool { return fact[1] == opaque })
-		if found := differenceOf(original, other, again); found.text != "" {
-			if differing++; found.plainness > plainest.plainness {
-				plainest, example = found, original
-			}
-		}
-	}
-	if differing > 0 {
-		text := fmt.Sprintf("in %s, `%s` %s, and nothing checked it", reports.ShortTestName(example.Test), example.Call, plainest.text)
-		if differing > 1 {
-			text += fmt.Sprintf(" (%d of %d calls differ)", differing, compared)
-		}
-		return reports.Why{Needs: reports.NeedsAssertion, Reason: text}
-	}
-	text := fmt.Sprintf("none of %d calls of `%s` behaves differently", compared, function)
+	calls := tallyOf(before, mutated, after, func(subject string) bool { return subject == "" })
+	closures := tallyOf(before, mutated, after, func(subject string) bool { return subject == closureSubject })
 	switch {
-	case compared == 0, varying == compared && !hasSteadyPart(before.calls[before.keys[0]], after.calls[before.keys[0]]):
+	case closures.plainest.plainness > calls.plainest.plainness:
+		return closures.needsAssertion("calls of the closures of `" + function + "`")
+	case calls.differing > 0:
+		return calls.needsAssertion("calls")
+	case calls.compared == 0, calls.varying == calls.compared && !hasSteadyPart(before.calls[before.keys[0]], after.calls[before.keys[0]]):
 		return reports.Why{}
-	case before.cut:
-		text += ", though there were more than could be compared"
-	case compared == 1:
+	}
+	text := fmt.Sprintf("none of %d calls of `%s` behaves differently", calls.compared, function)
+	if calls.compared == 1 {
 		text = fmt.Sprintf("the one call of `%s` behaves the same", function)
 	}
-	if unseen {
+	switch {
+	case calls.inOwnClosure != "" && closures.logged == 0:
+		text = calls.inOwnClosure + ", but no test calls that closure afterwards"
+	case calls.inOwnClosure != "":
+		text = fmt.Sprintf("%s, but no call of its closures shows that (%d compared)", calls.inOwnClosure, closures.compared)
+	case closures.compared > 0:
+		text += fmt.Sprintf(", and no call of its closures differs (%d compared)", closures.compared)
+	}
+	if len(before.cut) > 0 {
+		text += moreThanCompared
+	}
+	if calls.unseen && closures.compared == 0 && calls.inOwnClosure == "" || closures.unseen {
 		text += "; what is lazy or very large in its result is not compared"
 	}
-	if varying > 0 {
-		text += "; what varies from run to run is not compared"
+	if calls.varying+closures.varying > 0 {
+		text += variesByItself
 	}
 	return reports.Why{Needs: reports.NeedsInput, Reason: text}
+}
+
+// A tally sums up the comparison of some subjects' calls.
+type tally struct {
+	logged, compared, differing, varying int
+	unseen                               bool
+	plainest                             difference
+	example                              Call
+	// inOwnClosure describes the first call that leaves another value in a closure whose calls are logged.
+	inOwnClosure string
+}
+
+func tallyOf(before, mutated, after Log, takes func(subject string) bool) (t tally) {
+	for _, key := range before.keys {
+		if !takes(key.subject) {
+			continue
+		}
+		t.logged++
+		original := before.calls[key]
+		other, isThere := mutated.calls[key]
+		again, isSteady := after.calls[key]
+		// One result that differs can change which uses follow, and those are no longer pairs.
+		if !isThere || !isSteady || key.subject != "" && original.arguments() != other.arguments() {
+			continue
+		}
+		if !slices.Equal(original.Facts, again.Facts) || !slices.Equal(original.Passed, again.Passed) || original.outcome() != again.outcome() {
+			t.varying++
+		}
+		t.compared++
+		t.unseen = t.unseen || slices.ContainsFunc(original.Facts, func(fact [2]string) bool { return fact[1] == opaque })
+		if found := differenceOf(original, other, again); found.text != "" {
+			if t.differing++; found.plainness > t.plainest.plainness {
+				t.plainest, t.example = found, original
+			}
+		} else if found := differenceInHeld(original.HeldByOwn, other.HeldByOwn, again.HeldByOwn); found.text != "" && t.inOwnClosure == "" {
+			t.inOwnClosure = "`" + original.Call + "` " + found.text
+		}
+	}
+	return t
+}
+
+func (t tally) needsAssertion(counted string) reports.Why {
+	text := fmt.Sprintf("in %s, `%s` %s, and nothing checked it", reports.ShortTestName(t.example.Test), t.example.Call, t.plainest.text)
+	if t.differing > 1 {
+		text += fmt.Sprintf(" (%d of %d %s differ)", t.differing, t.compared, counted)
+	}
+	return reports.Why{Needs: reports.NeedsAssertion, Reason: text}
 }
 
 // hasSteadyPart reports whether two runs of a call agree on anything.
@@ -130,7 +113,8 @@ type difference struct {
 }
 
 const (
-	inEffect = 1 + iota
+	inClosure = 1 + iota
+	inEffect
 	inFact
 	inOutcome
 )
@@ -143,10 +127,21 @@ func differenceOf(original, mutated, again Call) difference {
 	default:
 		return difference{is + ", where the original " + was, inOutcome}
 	}
-	was, is, steady := byName(original.Facts), byName(mutated.Facts), byName(again.Facts)
+	if found := differenceInFacts(original.Facts, mutated.Facts, again.Facts); found.text != "" {
+		return found
+	}
+	if slices.Equal(original.Effects, again.Effects) && !slices.Equal(original.Effects, mutated.Effects) ||
+		len(original.Effects) == len(again.Effects) && len(original.Effects) != len(mutated.Effects) {
+		return difference{effectsDiffer(original.Effects, mutated.Effects), inEffect}
+	}
+	return cmp.Or(differenceInPassed(original, mutated, again), differenceInHeld(original.Held, mutated.Held, again.Held))
+}
+
+func differenceInFacts(original, mutated, again [][2]string) difference {
+	was, is, steady := byName(original), byName(mutated), byName(again)
 	// A value that the mutant has put there says more than the parts of the old one that are missing.
 	var missing difference
-	for _, fact := range slices.Concat(original.Facts, mutated.Facts) {
+	for _, fact := range slices.Concat(original, mutated) {
 		switch name := fact[0]; {
 		case was[name] != steady[name] || was[name] == is[name]:
 		case was[name] == "" && hasVaryingKey(name, was, steady):
@@ -160,14 +155,17 @@ func differenceOf(original, mutated, again Call) difference {
 			return difference{fmt.Sprintf("made `%s` %s in place of %s", name, is[name], was[name]), inFact}
 		}
 	}
-	if missing.text != "" {
-		return missing
+	return missing
+}
+
+func differenceInHeld(original, mutated, again [][2]string) difference {
+	if original == nil || mutated == nil || again == nil {
+		return difference{}
 	}
-	if slices.Equal(original.Effects, again.Effects) && !slices.Equal(original.Effects, mutated.Effects) ||
-		len(original.Effects) == len(again.Effects) && len(original.Effects) != len(mutated.Effects) {
-		return difference{effectsDiffer(original.Effects, mutated.Effects), inEffect}
+	if found := differenceInFacts(original, mutated, again); found.text != "" {
+		return difference{found.text, inClosure}
 	}
-	return differenceInPassed(original, mutated, again)
+	return difference{}
 }
 
 // differenceInPassed finds what the short text of an effect leaves out, or what stands beside an argument that varies.
@@ -217,6 +215,11 @@ func (c Call) outcome() string {
 		return "raised " + c.Raised
 	}
 	return strings.TrimSpace("gave " + c.Gave)
+}
+
+func (c Call) arguments() string {
+	_, arguments, _ := strings.Cut(c.Call, "(")
+	return arguments
 }
 
 func byName(pairs [][2]string) map[string]string {

@@ -78,22 +78,6 @@ func TestAKeyThatIsNewInEachRunIsNoDifference(t *testing.T) {
 	}
 }
 
-func TestTheNameThatAStatementSets(t *testing.T) {
-	for text, want := range map[string]string{
-		"TOP = @1":                              "TOP",
-		"A = 1\nTOP: int = f(\n    size=@1,\n)": "TOP",
-		"class A(B):\n    class C:\n        x = 1\n# a note\n\n        y = @2": "A.C.y",
-		"export const top = {\n  a: @1,\n}":                                    "top",
-		"A.prototype.b = @A.prototype.c;":                                      "A.prototype.b",
-		"f(\n    size=@1,\n)":                                                  "",
-		"A = 1\nif a == @1:":                                                   "",
-	} {
-		if got := NameSetAt(strings.Replace(text, "@", "", 1), strings.Index(text, "@")); got != want {
-			t.Errorf("%q sets %q, want %q", text, got, want)
-		}
-	}
-}
-
 func TestALoadGivesAReasonOnlyForASteadyDifference(t *testing.T) {
 	load := func(value string) Log { return logOf(Call{Facts: [][2]string{{"TOP", value}}}) }
 	if got := CompareLoads(load("1"), load("2"), load("1")); got.Reason != "loading the file made `TOP` 2 in place of 1, and nothing checked it" {
@@ -102,6 +86,25 @@ func TestALoadGivesAReasonOnlyForASteadyDifference(t *testing.T) {
 	for _, logs := range [][3]Log{{load("1"), load("1"), load("1")}, {load("1"), load("2"), load("3")}, {load("1"), logOf(), load("1")}} {
 		if got := CompareLoads(logs[0], logs[1], logs[2]); got.Needs != "" {
 			t.Error(got)
+		}
+	}
+}
+
+func TestAPatternIsJudgedByItsOwnUses(t *testing.T) {
+	use := func(call, gave string) Call { return Call{Subject: "1", Test: "t", Index: 1, Call: call, Gave: gave} }
+	for name, c := range map[string]struct {
+		original, mutated Call
+		want              reports.Why
+	}{
+		"the same":        {use("f(1)", "1"), use("f(1)", "1"), reports.Why{Needs: reports.NeedsInput}},
+		"another result":  {use("f(1)", "1"), use("f(1)", "2"), reports.Why{Needs: reports.NeedsAssertion}},
+		"another input":   {use("f(1)", "1"), use("f(2)", "2"), reports.Why{}},
+		"another pattern": {Call{Subject: "2", Gave: "1"}, Call{Subject: "2", Gave: "2"}, reports.Why{Needs: reports.NeedsReach}},
+		"a copy":          {Call{Subject: "1", Copied: true}, Call{Subject: "1", Copied: true}, reports.Why{}},
+	} {
+		original, mutated := logOf(Call{Subject: "1", Pattern: "a+"}, c.original), logOf(Call{Subject: "1", Pattern: "a*"}, c.mutated)
+		if got := CompareUses("A", original, mutated, original); got.Needs != c.want.Needs {
+			t.Errorf("%s: %+v", name, got)
 		}
 	}
 }

@@ -28,7 +28,8 @@ func CanTellWhy(last *reports.Report, mutant reports.Located) bool {
 }
 
 // Why runs the tests that reach a survivor with it off, on and off again, and compares the calls of its function.
-// Outside functions it compares the value that the statement sets, and the answer is empty if it sees no difference there.
+// Outside functions it compares the value that the statement sets, or the uses of a pattern in that value.
+// The answer is empty if the mutant changes neither.
 func Why(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report, mutant reports.Located) (why reports.Why, err error) {
 	j, err := openOnUnchanged(ctx, cfg, ui, last, mutant)
 	defer j.close()
@@ -108,21 +109,36 @@ func (j *job) compareCalls(ctx context.Context, s *suite, m *model.Mutant, mutan
 }
 
 func (j *job) compareLoads(ctx context.Context, s *suite, box lang.Box, m *model.Mutant, mutated *mutators.Source) (reports.Why, error) {
-	name := explain.NameSetAt(m.Source.Text, m.Start)
-	if name == "" {
+	setting, found := m.Source.SettingAt(m.Start)
+	if !found {
 		return reports.Why{}, nil
 	}
+	changed := setting
+	if setting.Value.Start <= m.Start && m.End <= setting.Value.End {
+		changed.Value.End += len(mutated.Text) - len(m.Source.Text)
+	} else {
+		// The mutant may have removed the expression.
+		setting.Value.End, changed.Value.End = 0, 0
+	}
 	var logs []explain.Log
-	for _, source := range []*mutators.Source{m.Source, mutated, m.Source} {
+	passed := true
+	for i, source := range []*mutators.Source{m.Source, mutated, m.Source} {
 		j.ui.Progress.Stage("comparing what its statement sets, with the mutant off and on")
-		watched := s.Language.Info().WatchLoad(source, name, box.Paths(), logIn(box))
-		log, _, err := j.runAndReadLog(ctx, s.runner, box, model.Plan{Files: map[string][]byte{source.Path: watched}}, shortRunTime)
+		watched := s.Language.Info().WatchLoad(source, []mutators.Setting{setting, changed, setting}[i], box.Paths(), logIn(box))
+		log, outcome, err := j.runAndReadLog(ctx, s.runner, box, model.Plan{Files: map[string][]byte{source.Path: watched}}, shortRunTime)
 		if err != nil {
 			return reports.Why{}, err
 		}
-		logs = append(logs, explain.ReadLog(log))
+		logs, passed = append(logs, explain.ReadLog(log)), passed && outcome.Kind == model.Passed
 	}
-	return explain.CompareLoads(logs[0], logs[1], logs[2]), nil
+	if why := explain.CompareLoads(logs[0], logs[1], logs[2]); why.Needs != "" {
+		return why, nil
+	}
+	// A test that fails with the pattern watched may have stopped before the use that differs.
+	if why := explain.CompareUses(setting.Name, logs[0], logs[1], logs[2]); passed || why.Needs == reports.NeedsAssertion {
+		return why, nil
+	}
+	return reports.Why{}, nil
 }
 
 func logIn(box lang.Box) string { return path.Join(box.Paths().Cache, "explain.jsonl") }

@@ -7,12 +7,13 @@ import (
 	"mutbox/sandbox"
 )
 
-// A Watcher returns a file's bytes, changed so that the function around an offset appends its calls to a log in the box.
-// The log's lines are explain.Call. It returns nil if no function is there.
+// A Watcher returns a file's bytes, changed so that the function around an offset appends its calls to a log in the box,
+// and so do the closures that it makes. The log's lines are explain.Call. It returns nil if no function is there.
 type Watcher func(source *mutators.Source, offset int, paths sandbox.Paths, log string) []byte
 
-// A LoadWatcher returns a file's bytes, changed so that its end appends the value of a name to such a log.
-type LoadWatcher func(source *mutators.Source, name string, paths sandbox.Paths, log string) []byte
+// A LoadWatcher returns a file's bytes, changed so that its end appends the value of a setting to such a log.
+// The patterns that the setting's Value holds then append their uses.
+type LoadWatcher func(source *mutators.Source, setting mutators.Setting, paths sandbox.Paths, log string) []byte
 
 // SuggestedTests is a word in the name of each file of suggested tests.
 const SuggestedTests = "suggested_by_mutbox"

@@ -4,6 +4,7 @@ import ast
 import collections
 import datetime
 import decimal
+import functools
 import io
 import itertools
 import json
@@ -16,8 +17,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from shim_project import SHIM
 
-from mutbox_shim.explain import trial
-from mutbox_shim.explain.facts import MAX_FACTS, changes, facts_of, literal
+from mutbox_shim.explain import closures, patterns, trial
+from mutbox_shim.explain.facts import MAX_FACTS, OF_LOAD, changes, facts_of, literal
 from mutbox_shim.explain.scenario import Argument, Code, Literal, Scenario, Step, imports_of, source
 from mutbox_shim.explain.spelling import spell
 from mutbox_shim.explain.variation import Variation
@@ -132,6 +133,41 @@ def test_a_watched_context_manager_still_meets_the_error(tmp_path):
 def test_a_list_that_outgrows_its_literal_has_changed_only_in_its_items() -> None:
     found = changes(facts_of({"rows": [1]}), facts_of({"rows": [1, object()]}))
     assert found == {"type(rows[1]).__name__": "'object'"}
+
+
+def test_a_long_table_is_seen_whole_after_a_load() -> None:
+    assert facts_of({"table": [[row] for row in range(1000)]}, OF_LOAD)["table[999]"] == "[999]"
+
+
+def test_what_a_closure_holds_is_seen_through_those_around_it() -> None:
+    def above(top):
+        return lambda value, margin=2: value > top + margin
+
+    def watched(low):
+        return lambda value: value < low
+
+    met = []
+    closures.adopt(watched)
+    facts_of({"checks": [functools.partial(above(7), 1), watched(3)]}, met=met)
+    held, held_by_own = closures.held_by(met)
+    assert held_by_own == {"checks[1].<closure>.low": "3"}
+    assert held["checks[0].args"] == "(1,)"
+    assert held["checks[0].func.<closure>.top"] == "7"
+    assert held["checks[0].func.__defaults__"] == "(2,)"
+
+
+def test_a_watched_pattern_works_as_before_and_logs_what_is_read(tmp_path) -> None:
+    log = tmp_path / "log"
+    pair = patterns.watch(str(log), "PAIR")(re.compile("(a)(b)"))
+    assert isinstance(pair, re.Pattern)
+    assert pair == re.compile("(a)(b)")
+    assert re.sub(pair, r"\2", "ab") == "b"
+    assert [match[1] for match in pair.finditer("ab")] == ["a"]
+    assert pair.pattern == "(a)(b)"
+    _, *uses, last = map(json.loads, log.read_text().splitlines())
+    assert [use["gave"] for use in uses] == ["'b'", "<Match>", "'a'", "None"]
+    assert uses[2]["call"] == "next(PAIR.finditer('ab'))[1]"
+    assert last["copied"]
 
 
 def calls_that_lead_to_a_helper(folder, tests):

@@ -13,7 +13,7 @@ import itertools
 from collections import deque
 from collections.abc import Iterator
 from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 MAX_FACTS = 400
 MAX_DEPTH = 6
@@ -27,6 +27,18 @@ OPAQUE = "<opaque>"
 OPENED_BY = {"[": "'list'", "{": "'dict'"}
 
 Facts = dict[str, str]
+# Objects, each with its path.
+Met = list[tuple[str, Any]]
+
+
+class Limits(NamedTuple):
+    facts: int
+    depth: int
+
+
+OF_CALL = Limits(MAX_FACTS, MAX_DEPTH)
+# A file is loaded once, so there is time for a long table.
+OF_LOAD = Limits(20_000, 12)
 
 
 def literal(value: Any, room: int = MAX_TEXT) -> str | None:
@@ -50,12 +62,12 @@ def brief(value: object) -> str:
     return literal(value, 40) or f"<{type(value).__name__}>"
 
 
-def facts_of(roots: dict[str, object]) -> Facts:
-    """Goes breadth first, so that the limit costs only the deepest facts."""
+def facts_of(roots: dict[str, object], limits: Limits = OF_CALL, met: Met | None = None) -> Facts:
+    """Goes breadth first, so that the limit costs only the deepest facts. It adds the objects that it meets to met."""
     facts: Facts = {}
     seen: dict[int, object] = {}
     waiting = deque((name, value, 0) for name, value in roots.items())
-    while waiting and len(facts) < MAX_FACTS:
+    while waiting and len(facts) < limits.facts:
         path, value, depth = waiting.popleft()
         if (text := literal(value)) is not None:
             facts[path] = text
@@ -65,9 +77,11 @@ def facts_of(roots: dict[str, object]) -> Facts:
         elif id(value) not in seen:
             seen[id(value)] = value
             facts.update(_own_facts(path, value))
-            if depth < MAX_DEPTH:
+            if met is not None:
+                met.append((path, value))
+            if depth < limits.depth:
                 with contextlib.suppress(RuntimeError):  # another thread has changed it
-                    parts = itertools.islice(_parts(path, value), MAX_FACTS)
+                    parts = itertools.islice(_parts(path, value), limits.facts)
                     waiting.extend((name, part, depth + 1) for name, part in parts)
     if waiting:
         facts["…"] = OPAQUE

@@ -1,9 +1,11 @@
 package jstest
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"path"
+	"slices"
 	"strings"
 
 	"mutbox/internal/lang"
@@ -23,55 +25,70 @@ func Watch(source *mutators.Source, offset int, paths sandbox.Paths, log string)
 	if !found {
 		return nil
 	}
-	fill := func(part string) string {
-		return fillIn(part, map[string]any{
-			"Observer": observerIn(paths), "Log": quoted(log), "Name": quoted(name[strings.LastIndexByte(name, '.')+1:]),
-			"Parameters": anatomy.Parameters, "Outer": anatomy.Outer,
-		})
-	}
-	edits := noCheckEdits(source)
-	insert := func(at int, text string) {
-		edits = append(edits, mutators.Mutant{Start: at, End: at, Replacement: text})
-	}
-	body := anatomy.Body
-	if anatomy.IsExpression {
-		insert(body.Start, "{ "+fill("enter")+" return ")
-		anatomy.Returned = append(anatomy.Returned, body)
-	} else {
-		insert(body.Start+1, fill("enter"))
-	}
-	for _, span := range anatomy.Returned {
-		insert(span.Start, " (mutboxCall.result = (")
-		insert(span.End, "))")
-	}
-	for _, span := range anatomy.Yielded {
-		insert(span.Start, " (mutboxCall.item = (")
-		insert(span.End, "))")
+	wraps := wrapsOf(anatomy, "enter", name, map[string]any{"Observer": observerIn(paths), "Log": quoted(log)})
+	for _, closure := range anatomy.Closures {
+		wraps = append(wraps, wrapsOf(closure, "enterClosure", cmp.Or(closure.Name, "closure"), map[string]any{})...)
 	}
 	for _, call := range anatomy.Calls {
 		if call.IsPath {
-			insert(call.Arguments.Start+1, fillIn("pass", map[string]string{
+			pass := fillIn("pass", map[string]string{
 				"Callee": source.Text[call.Callee.Start:call.Callee.End], "Receiver": call.Receiver, "Method": quoted(call.Method),
-			}))
-			insert(call.Arguments.End-1, ")")
+			})
+			wraps = append(wraps, wrap{call.Arguments.Start + 1, call.Arguments.End - 1, pass, ")"})
 		} else {
-			insert(call.Callee.Start, " mutboxCall.through(")
-			insert(call.Callee.End, ")")
+			wraps = append(wraps, wrap{call.Callee.Start, call.Callee.End, " mutboxCall.through(", ")"})
 		}
 	}
-	if anatomy.IsExpression {
-		insert(body.End, fill("leave")+" }")
-	} else {
-		insert(body.End-1, fill("leave"))
-	}
-	return source.Apply(edits...)
+	return applyWraps(source, wraps)
 }
 
-// WatchLoad is a lang.LoadWatcher.
-func WatchLoad(source *mutators.Source, name string, paths sandbox.Paths, log string) []byte {
-	end := len(source.Text)
-	loaded := fillIn("loaded", map[string]string{"Observer": observerIn(paths), "Log": quoted(log), "Name": name})
-	return source.Apply(append(noCheckEdits(source), mutators.Mutant{Start: end, End: end, Replacement: loaded})...)
+// A wrap puts text around a part of a file.
+type wrap struct {
+	start, end    int
+	before, after string
+}
+
+// wrapsOf returns what tells the observer how a call of a function starts and ends.
+func wrapsOf(anatomy mutators.Anatomy, template, name string, values map[string]any) []wrap {
+	values["Name"], values["Parameters"], values["Outer"] = quoted(name[strings.LastIndexByte(name, '.')+1:]), anatomy.Parameters, anatomy.Outer
+	body, enter, leave := anatomy.Body, fillIn(template, values), fillIn("leave", nil)
+	wraps := []wrap{{body.Start + 1, body.End - 1, enter, leave}}
+	if anatomy.IsExpression {
+		wraps[0] = wrap{body.Start, body.End, "{ " + enter + " return ", leave + " }"}
+		anatomy.Returned = append(anatomy.Returned, body)
+	}
+	for _, span := range anatomy.Returned {
+		wraps = append(wraps, wrap{span.Start, span.End, " (mutboxCall.result = (", "))"})
+	}
+	for _, span := range anatomy.Yielded {
+		wraps = append(wraps, wrap{span.Start, span.End, " (mutboxCall.item = (", "))"})
+	}
+	return wraps
+}
+
+// applyWraps nests those that start or end together. Of two around the same text, the first is the outer one.
+func applyWraps(source *mutators.Source, wraps []wrap) []byte {
+	slices.SortStableFunc(wraps, func(a, b wrap) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var openings, closings []mutators.Mutant
+	for _, w := range wraps {
+		if w.start == w.end {
+			w.before, w.after = w.before+w.after, ""
+		}
+		openings = append(openings, mutators.Mutant{Start: w.start, End: w.start, Replacement: w.before})
+		closings = append(closings, mutators.Mutant{Start: w.end, End: w.end, Replacement: w.after})
+	}
+	slices.Reverse(closings)
+	return source.Apply(slices.Concat(noCheckEdits(source), closings, openings)...)
+}
+
+// WatchLoad is a lang.LoadWatcher. The name may be out of scope at the file's end, so a reader is made beside its statement.
+func WatchLoad(source *mutators.Source, setting mutators.Setting, paths sandbox.Paths, log string) []byte {
+	values := map[string]any{"Observer": observerIn(paths), "Log": quoted(log), "Name": quoted(setting.Name), "Read": setting.Read, "InClass": setting.InClass}
+	wraps := []wrap{{setting.Scope, len(source.Text), fillIn("keepReader", values), fillIn("loaded", values)}}
+	if value := setting.Value; value.Start < value.End {
+		wraps = append(wraps, wrap{value.Start, value.End, fillIn("patterns", values), "))"})
+	}
+	return applyWraps(source, wraps)
 }
 
 func observerIn(paths sandbox.Paths) string {

@@ -27,7 +27,7 @@ var (
 )
 
 // Watch is a lang.Watcher. Its decorator comes last, so that it gets the bare function.
-// What the function calls goes through a built-in that the decorator adds.
+// What the function calls, and each closure that it makes, goes through a built-in that the decorator adds.
 func Watch(source *mutators.Source, offset int, _ sandbox.Paths, log string) []byte {
 	function, found := mutators.FunctionAt(source.Functions(), offset)
 	if !found {
@@ -46,15 +46,31 @@ func Watch(source *mutators.Source, offset int, _ sandbox.Paths, log string) []b
 		if unicode.IsLetter(rune(source.Text[start-1])) { // a keyword, as in `return(f)()`
 			opening = " " + opening
 		}
-		edits = append(edits, mutators.Mutant{Start: start, End: start, Replacement: opening}, mutators.Mutant{Start: end, End: end, Replacement: ")"})
+		edits = append(edits, insertion(start, opening), insertion(end, ")"))
+	}
+	for _, closure := range anatomy.Closures {
+		start, end := closure.Whole.Start, closure.Whole.End
+		if closure.IsExpression {
+			edits = append(edits, insertion(start, "__mutbox_closure__("), insertion(end, ")"))
+		} else {
+			edits = append(edits, insertion(start, "@__mutbox_closure__\n"+source.Text[strings.LastIndexByte(source.Text[:start], '\n')+1:start]))
+		}
 	}
 	return source.Apply(edits...)
 }
 
+func insertion(at int, text string) mutators.Mutant {
+	return mutators.Mutant{Start: at, End: at, Replacement: text}
+}
+
 // WatchLoad is a lang.LoadWatcher.
-func WatchLoad(source *mutators.Source, name string, _ sandbox.Paths, log string) []byte {
-	end := len(source.Text)
-	return source.Apply(mutators.Mutant{Start: end, End: end, Replacement: fill("loaded", map[string]string{"Log": log, "Name": name})})
+func WatchLoad(source *mutators.Source, setting mutators.Setting, _ sandbox.Paths, log string) []byte {
+	values := map[string]string{"Log": log, "Name": setting.Name, "Read": setting.Read}
+	var edits []mutators.Mutant
+	if value := setting.Value; value.Start < value.End {
+		edits = append(edits, insertion(value.Start, fill("patterns", values)+"(("), insertion(value.End, "))"))
+	}
+	return source.Apply(append(edits, insertion(len(source.Text), fill("loaded", values)))...)
 }
 
 const taskFile = ".mutbox-search.json"

@@ -1,67 +1,13 @@
 // Notes the calls that a watched function makes to the functions and objects that it was given.
 // Such a call counts only if a test could listen to it. Any other may well be a step toward the same result.
 const { EventEmitter } = require("node:events");
-const { Session } = require("node:inspector");
 const { types } = require("node:util");
 const { brief, factsOf, maxFacts } = require("./facts.cjs");
+const { fileOf } = require("./inspection.cjs");
 
 const testFile = /(^|\/)(tests?|specs?|__tests__|__mocks__)\/|(^|[/._-])(tests?|spec)([._-][^/]*)?\.[cm]?[jt]sx?(\?|$)/;
 // These methods of a stream or an emitter send data to a place that no fact shows.
 const sending = ["write", "end", "send", "emit"];
-const project = `${process.cwd()}/`;
-
-/** @type {Session | undefined} */
-let session;
-/** @type {Map<string, string>} */
-const scripts = new Map();
-/** @type {WeakMap<Function, string>} */
-const files = new WeakMap();
-
-/**
- * The inspector answers at once when it is asked from its own thread.
- * @param {string} method
- * @param {object} [parameters]
- * @returns {any}
- */
-function ask(method, parameters) {
-  if (!session) {
-    session = new Session();
-    session.connect();
-    session.on("Debugger.scriptParsed", ({ params }) => scripts.set(params.scriptId, params.url));
-  }
-  let answer;
-  session.post(method, parameters, (_error, result) => (answer = result));
-  return answer;
-}
-
-/**
- * @param {string | undefined} objectId the inspector's handle of a function
- * @returns {string}
- */
-function locate(objectId) {
-  /** @type {{name: string, value: any}[]} */
-  const inner = ask("Runtime.getProperties", { objectId, ownProperties: true })?.internalProperties ?? [];
-  const [target, location] = ["[[TargetFunction]]", "[[FunctionLocation]]"].map((name) => inner.find((each) => each.name === name)?.value);
-  if (!location) return target ? locate(target.objectId) : "";
-  if (!scripts.has(location.value.scriptId)) {
-    ask("Debugger.enable"); // it announces every script that is loaded
-    ask("Debugger.disable");
-  }
-  return scripts.get(location.value.scriptId) ?? "";
-}
-
-/**
- * Returns the file that defines a function, or "" if that is not known.
- * @param {Function} callee
- */
-function fileOf(callee) {
-  if (!files.has(callee)) {
-    Reflect.set(globalThis, "mutboxCallee", callee);
-    files.set(callee, locate(ask("Runtime.evaluate", { expression: "mutboxCallee" })?.result.objectId).split(project).at(-1) ?? "");
-    Reflect.deleteProperty(globalThis, "mutboxCallee");
-  }
-  return files.get(callee) ?? "";
-}
 
 /** Takes the calls that one call of the function makes. */
 class Recorder {

@@ -3,8 +3,10 @@ const { createHash } = require("node:crypto");
 const { types } = require("node:util");
 
 const maxFacts = 400;
-const maxDepth = 6;
 const maxText = 200;
+const ofCall = { facts: maxFacts, depth: 6 };
+// A file is loaded once, so there is time for a long table.
+const ofLoad = { facts: 20_000, depth: 12 };
 
 /** @param {unknown} value */
 const isPrimitive = (value) => value === null || (typeof value !== "object" && typeof value !== "function");
@@ -25,9 +27,10 @@ function kindOf(value) {
  * Yields what a value holds. A getter is not called.
  * @param {string} path
  * @param {any} value
+ * @param {number} most
  * @returns {Generator<[string, unknown]>}
  */
-function* partsOf(path, value) {
+function* partsOf(path, value, most) {
   if (typeof value === "function") {
     // The mocks of jest and vitest keep their calls here.
     if (value._isMockFunction) yield [`${path}.mock.calls`, value.mock.calls];
@@ -40,7 +43,7 @@ function* partsOf(path, value) {
   if (Array.isArray(value)) yield [`${path}.length`, value.length];
   // eslint-disable-next-line no-restricted-properties -- it only reads a DOM node, whose state is all behind getters
   if ("outerHTML" in value) yield [`${path}.outerHTML`, value.outerHTML];
-  for (const key of Object.keys(value).slice(0, maxFacts)) {
+  for (const key of Object.keys(value).slice(0, most)) {
     const held = Object.getOwnPropertyDescriptor(value, key) ?? {};
     // React links each element to its whole tree.
     if (!("value" in held) || key === "_owner" || key.startsWith("_debug")) continue;
@@ -51,22 +54,25 @@ function* partsOf(path, value) {
 /**
  * Goes breadth first, so that the limit costs only the deepest facts.
  * @param {[string, unknown][]} roots
+ * @param {typeof ofCall} limits
+ * @param {[string, any][]} [met] gets each object and function that it meets
  * @returns {Map<string, string>}
  */
-function factsOf(roots) {
+function factsOf(roots, limits = ofCall, met = undefined) {
   const facts = new Map();
   const seen = new Set();
   const waiting = roots.map(([path, value]) => ({ path, value, depth: 0 }));
   for (const { path, value, depth } of waiting) {
-    if (facts.size >= maxFacts) return facts.set("…", "<opaque>");
+    if (facts.size >= limits.facts) return facts.set("…", "<opaque>");
     if (isPrimitive(value)) {
       facts.set(path, spell(value));
     } else if (types.isProxy(value) || types.isPromise(value) || types.isGeneratorObject(value)) {
       facts.set(path, "<opaque>");
     } else if (!seen.has(value)) {
       seen.add(value);
+      met?.push([path, value]);
       facts.set(path, typeof value === "function" ? "<opaque>" : `<${kindOf(/** @type {object} */ (value))}>`);
-      if (depth < maxDepth) for (const [name, part] of partsOf(path, value)) waiting.push({ path: name, value: part, depth: depth + 1 });
+      if (depth < limits.depth) for (const [name, part] of partsOf(path, value, limits.facts)) waiting.push({ path: name, value: part, depth: depth + 1 });
     }
   }
   return facts;
@@ -98,4 +104,4 @@ function changes(before, after) {
   return [...[...after].filter(([path, text]) => before.get(path) !== text), ...gone.map((path) => /** @type {[string, string]} */ ([path, "<gone>"]))];
 }
 
-module.exports = { brief, changes, factsOf, maxFacts };
+module.exports = { brief, changes, factsOf, maxFacts, ofCall, ofLoad };

@@ -1,17 +1,14 @@
-// Logs what each call of one function returns, throws and changes. watch.go puts the calls of this file into that
-// function, and internal/explain compares two such logs.
-const { appendFileSync } = require("node:fs");
+// Logs what each call of one function, and of the closures that it makes, returns, throws and changes. watch.go puts
+// the calls of this file into those functions, and internal/explain compares two such logs.
 const { types } = require("node:util");
 const { Recorder, hooksFor } = require("./callbacks.cjs");
-const { brief, changes, factsOf } = require("./facts.cjs");
+const { heldBy } = require("./closures.cjs");
+const { brief, changes, factsOf, ofCall, ofLoad } = require("./facts.cjs");
+const { append, startRecord } = require("./log.cjs");
+const { quietly, watchPatterns } = require("./patterns.cjs");
 
-const maxCalls = 5000;
-const maxCallsInTest = 200;
 const maxItems = 100;
 
-/** @type {Map<string, number>} */
-const callsInTest = new Map();
-let calls = 0;
 /**
  * Each call that is under way has a list here, for what it prints.
  * @type {Set<string[]>}
@@ -35,21 +32,6 @@ function listen(target) {
 }
 
 /**
- * jest and vitest know the running test. Otherwise the place in a test file from which the call came stands for it.
- * @param {any} scope the function's global object
- */
-function runningTest(scope) {
-  const name = (scope[Symbol.for("expect-global")] ?? scope.expect)?.getState?.().currentTestName;
-  if (name) return String(name);
-  const limit = Error.stackTraceLimit;
-  Error.stackTraceLimit = 60;
-  const frames = String(new Error().stack).split("\n").filter((frame) => !/node_modules|node:|observer\.cjs/.test(frame));
-  Error.stackTraceLimit = limit;
-  const places = frames.map((frame) => /((?:[^\s/(]+\/)?[^\s/(]+:\d+):\d+\)?$/.exec(frame)?.[1]);
-  return places.findLast((place) => place && /test|spec/i.test(place)) ?? "the tests";
-}
-
-/**
  * @param {Record<string, () => unknown>} outer
  * @param {any} scope
  * @returns {[string, unknown][]}
@@ -66,25 +48,45 @@ function readOuter(outer, scope) {
 }
 
 /**
+ * One call of the watched function, and the calls of the closures that it makes. hooks are those of the one that is under way.
+ * @typedef {{log: string, scope: any, hooks?: ReturnType<typeof hooksFor>}} Family
+ */
+
+/**
  * Starts one call. The function then sets result, item or error, and calls leave.
  * @param {string} log
- * @param {string} name
  * @param {any} scope
+ * @param {string} name
  * @param {Record<string, unknown>} given its parameters
  * @param {Record<string, () => unknown>} outer what else it names
  */
-function enter(log, name, scope, given, outer) {
-  const append = (/** @type {object} */ record) => appendFileSync(log, `${JSON.stringify(record)}\n`);
-  const test = runningTest(scope);
-  const index = (callsInTest.get(test) ?? 0) + 1;
-  callsInTest.set(test, index);
-  if (++calls > maxCalls || index > maxCallsInTest) {
-    if (calls === maxCalls + 1 || index === maxCallsInTest + 1) append({ cut: true });
-    return { ...hooksFor(), leave() {} };
+function enter(log, scope, name, given, outer) {
+  /** @type {Family} */
+  const family = { log, scope };
+  /** @type {(...call: [string, typeof given, typeof outer]) => object} */
+  const enterClosure = (...call) =>
+    // A closure that the function or another of its closures calls is only a step toward their result.
+    family.hooks ? { ...family.hooks, leave() {} } : observe(family, "closure", ...call);
+  return Object.assign(observe(family, "", name, given, outer), { enterClosure });
+}
+
+/**
+ * @param {Family} family
+ * @param {string} subject
+ * @param {string} name
+ * @param {Record<string, unknown>} given
+ * @param {Record<string, () => unknown>} outer
+ */
+function observe(family, subject, name, given, outer) {
+  const { log, scope } = family;
+  const record = startRecord(log, subject, scope);
+  if (!record) {
+    family.hooks = hooksFor();
+    return { ...family.hooks, leave: () => delete family.hooks };
   }
   /** @type {[string, unknown][]} */
   const spies = printers.filter((method) => scope.console[method]?._isMockFunction).map((method) => [`console.${method}`, scope.console[method]]);
-  const look = () => factsOf([...Object.entries(given), ...spies, ...readOuter(outer, scope)]);
+  const look = (/** @type {[string, any][]} */ met = []) => factsOf([...Object.entries(given), ...spies, ...readOuter(outer, scope)], ofCall, met);
   const before = look();
   const call = `${name}(${Object.values(given).map((value) => brief(value)).join(", ").replace(/(^|, )undefined(, undefined)*$/, "")})`;
   /** @type {string[]} */
@@ -94,16 +96,20 @@ function enter(log, name, scope, given, outer) {
   const recorder = new Recorder(Object.values(given), effects);
   listen(scope.console);
   listeners.add(effects);
+  family.hooks = hooksFor(recorder);
 
   /** @type {(threw: boolean, outcome: any) => void} */
   const finish = (threw, outcome) => {
     listeners.delete(effects);
-    const facts = [...factsOf([[threw ? "error" : "result", outcome]]), ...changes(before, look())];
+    delete family.hooks;
+    /** @type {[string, any][]} */
+    const met = [];
+    const facts = [...factsOf([[threw ? "error" : "result", outcome]], ofCall, met), ...changes(before, look(met))];
     const raised = threw ? brief(outcome).replace(/^<|>$/g, "") : "";
-    append({ test, index, call, gave: brief(outcome), raised, facts, passed: [...recorder.passed], effects: effects.slice(0, maxItems) });
+    append(log, { ...record, ...heldBy(met), call, gave: brief(outcome), raised, facts, passed: [...recorder.passed], effects: effects.slice(0, maxItems) });
   };
   return {
-    ...hooksFor(recorder),
+    ...family.hooks,
     /** @type {any} */
     result: undefined,
     /** @param {unknown} value */
@@ -118,21 +124,36 @@ function enter(log, name, scope, given, outer) {
   };
 }
 
+/** @type {(() => unknown) | undefined} */
+let reader;
+
 /**
- * Logs the value that a name has at the end of its file.
- * @param {string} log
- * @param {string} name
+ * Takes a way to read the name that is watched, from where that is in scope.
  * @param {() => unknown} read
  */
-function loaded(log, name, read) {
-  let facts;
-  try {
-    const value = read();
-    facts = typeof value === "function" ? [[name, "<function>"]] : [...factsOf([[name, value]])];
-  } catch {
-    facts = [[name, "<not set>"]];
-  }
-  appendFileSync(log, `${JSON.stringify({ facts })}\n`);
+function keepReader(read) {
+  reader = read;
 }
 
-module.exports = { enter, loaded };
+/**
+ * Logs the value that the name has at the end of its file. The text of a pattern is left out, since its uses stand for it.
+ * @param {string} log
+ * @param {string} name
+ */
+function loaded(log, name) {
+  if (!reader) return;
+  let value;
+  try {
+    value = reader();
+  } catch {
+    append(log, { facts: [[name, "<not set>"]] });
+    return;
+  }
+  /** @type {[string, any][]} */
+  const met = [];
+  const facts = quietly(() => [...factsOf([[name, value]], ofLoad, met), ...(heldBy(met, ofLoad).held ?? [])]);
+  if (typeof value === "function") facts[0] = [name, "<function>"];
+  append(log, { facts: facts.filter(([path]) => !path.startsWith("String(")) });
+}
+
+module.exports = { enter, keepReader, loaded, watchPatterns };
