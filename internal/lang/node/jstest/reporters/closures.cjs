@@ -4,7 +4,7 @@ const { holdingsOf } = require("./inspection.cjs");
 
 const maxLayers = 4;
 // The inspector is slow, so a process asks it about so many functions at most.
-let inspectionsLeft = 2000;
+let inspectionsLeft = 500;
 const holdsNothing = new WeakSet();
 
 /**
