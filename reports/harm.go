@@ -86,6 +86,8 @@ var (
 	byAudience = map[audience]float64{internalCode: 0.75, openCode: 0.88, publishedCode: 1}
 	// isAlias matches a second name for something, or its export.
 	isAlias = regexp.MustCompile(`^[\w.]+ = [A-Za-z_][\w.]*;?$`)
+	// setsKeyword matches what only looks like that.
+	setsKeyword = regexp.MustCompile(`= (?i:true|false|none|null|nil|undefined);?$`)
 	// handsOut matches the body of a getter.
 	handsOut = regexp.MustCompile(`^return ((self|this)\.)?#?\w+;?$`)
 )
@@ -96,7 +98,7 @@ func (f *gapFinder) scaleSurvivors(gap *Gap, lead site) float64 {
 	switch {
 	case gap.Function != "" || lead.function != nil || strings.HasPrefix(lead.MutatorName, "regex_"):
 		return factor
-	case isAlias.MatchString(lead.text):
+	case isAlias.MatchString(lead.text) && !setsKeyword.MatchString(lead.text):
 		// The tests know the thing by its other name.
 		return factor * 0.25
 	}

@@ -19,6 +19,7 @@ func TestEvidenceLowersAGap(t *testing.T) {
 		"a value that matters only when it is wrong": {
 			"def f(a):\n    b = g(a)\n", []string{"f :: Survived :: statement_removal :: b = g(a) :: pass", "lower f :: Killed :: assignment :: g(a) :: None"},
 		},
+		"a second name, and no flag":    {"STRICT = «other¦True»\n", []string{" :: Survived :: assignment :: «other¦True» :: None"}},
 		"a message in a variable":       {"def f():\n    raise E(«msg¦code»)\n", []string{"f :: Survived :: argument_removal :: «msg¦code» :: "}},
 		"an argument that is no option": {"def f(«other¦salt»):\n    g(1, salt=salt)\n", []string{"f :: Survived :: argument_removal :: , salt=salt :: "}},
 		"a guard that overrides no option": {

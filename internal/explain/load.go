@@ -30,7 +30,7 @@ func CompareLoads(before, mutated, after Log) reports.Why {
 // CompareUses takes the same logs, and compares the uses of those patterns in a name's value that the mutant changes.
 func CompareUses(name string, before, mutated, after Log) reports.Why {
 	changed := map[string]bool{}
-	copied, cut := false, false
+	copied, cut := false, before.cut[""]
 	for subject, text := range before.patterns {
 		if other := mutated.patterns[subject]; other != "" && other != text && after.patterns[subject] == text {
 			changed[subject], copied, cut = true, copied || before.copied[subject], cut || before.cut[subject]

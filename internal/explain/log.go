@@ -52,9 +52,15 @@ type Log struct {
 	patterns    map[string]string
 }
 
+// MaxLogBytes bounds what is read of a log, which the project's code can write to.
+const MaxLogBytes = 64 << 20
+
 // ReadLog skips a line that it cannot read, since a process may have ended in the middle of one.
 func ReadLog(text []byte) Log {
 	log := Log{calls: map[callKey]Call{}, cut: map[string]bool{}, copied: map[string]bool{}, patterns: map[string]string{}}
+	if len(text) >= MaxLogBytes {
+		log.cut[""] = true
+	}
 	testOrder := map[string]int{}
 	for line := range bytes.Lines(text) {
 		var call Call

@@ -74,7 +74,7 @@ func tallyOf(before, mutated, after Log, takes func(subject string) bool) (t tal
 		other, isThere := mutated.calls[key]
 		again, isSteady := after.calls[key]
 		// One result that differs can change which uses follow, and those are no longer pairs.
-		if !isThere || !isSteady || key.subject != "" && original.arguments() != other.arguments() {
+		if !isThere || !isSteady || key.subject != "" && original.Call != other.Call {
 			continue
 		}
 		if !slices.Equal(original.Facts, again.Facts) || !slices.Equal(original.Passed, again.Passed) || original.outcome() != again.outcome() {
@@ -215,11 +215,6 @@ func (c Call) outcome() string {
 		return "raised " + c.Raised
 	}
 	return strings.TrimSpace("gave " + c.Gave)
-}
-
-func (c Call) arguments() string {
-	_, arguments, _ := strings.Cut(c.Call, "(")
-	return arguments
 }
 
 func byName(pairs [][2]string) map[string]string {

@@ -44,6 +44,24 @@ func TestTheReasonNamesThePlainestDifference(t *testing.T) {
 	}
 }
 
+func TestALogThatFillsItsRoomCountsAsCut(t *testing.T) {
+	log := ReadLog([]byte(`{"index": 1}` + "\n" + strings.Repeat("x", MaxLogBytes)))
+	if got := Compare("f", log, log, log).Reason; !strings.Contains(got, "more than could be compared") {
+		t.Error(got)
+	}
+}
+
+func TestUsesOfAPatternOnOtherTextsAreNoPair(t *testing.T) {
+	pattern := func(text string) Call { return Call{Subject: "1", Pattern: text} }
+	use := func(index int, text string) Call {
+		return Call{Subject: "1", Index: index, Call: text + ".search(word)", Gave: text}
+	}
+	original := logOf(pattern("a"), use(1, `"x"`), use(2, `"y"`))
+	if got := CompareUses("word", original, logOf(pattern("b"), use(1, `"x"`), use(2, `"z"`)), original); got.Needs != reports.NeedsInput {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestTheReasonSaysWhatWasNotCompared(t *testing.T) {
 	log := logOf(Call{Index: 1, Facts: [][2]string{{"result", opaque}}}, Call{Index: 2}, Call{Cut: true})
 	if got := Compare("f", log, log, log).Reason; !strings.Contains(got, "more than could be compared") || !strings.Contains(got, "lazy or very large") {

@@ -150,9 +150,6 @@ func (j *job) runCold(ctx context.Context, runner lang.Runner, box lang.Box, pla
 	return runner.Run(ctx, box, plan)
 }
 
-// maxLogBytes bounds what is read of a log, which the project's code can write to.
-const maxLogBytes = 64 << 20
-
 // runAndReadLog also empties the log.
 func (j *job) runAndReadLog(ctx context.Context, runner lang.Runner, box lang.Box, plan model.Plan, limit model.Duration) ([]byte, model.Outcome, error) {
 	outcome, err := j.runCold(ctx, runner, box, plan, limit)
@@ -165,10 +162,10 @@ func (j *job) runAndReadLog(ctx context.Context, runner lang.Runner, box lang.Bo
 	return log.kept.Bytes(), outcome, err
 }
 
-// A boundedBuffer drops what comes after maxLogBytes.
+// A boundedBuffer drops what comes after explain.MaxLogBytes.
 type boundedBuffer struct{ kept bytes.Buffer }
 
 func (b *boundedBuffer) Write(data []byte) (int, error) {
-	b.kept.Write(data[:min(len(data), maxLogBytes-b.kept.Len())])
+	b.kept.Write(data[:min(len(data), explain.MaxLogBytes-b.kept.Len())])
 	return len(data), nil
 }

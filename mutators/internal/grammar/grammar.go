@@ -66,7 +66,7 @@ type Setting struct {
 
 // An Anatomy has the parts of a function that show what a call of it does.
 type Anatomy struct {
-	// Whole leaves out decorators.
+	// Whole is set for a Python closure, and leaves out its decorators.
 	Whole syntax.Span
 	// Closures are the functions within it, at any depth. Their calls are among its own Calls.
 	Closures []Anatomy

@@ -23,7 +23,7 @@ func anatomyOf(function *node) g.Anatomy {
 
 func partsOfFunction(function *node) g.Anatomy {
 	body := function.Child("body")
-	anatomy := g.Anatomy{Whole: function.Span, Body: body.Span, IsExpression: !body.Is("statement_block")}
+	anatomy := g.Anatomy{Body: body.Span, IsExpression: !body.Is("statement_block")}
 	for _, field := range []string{"parameter", "parameters"} {
 		anatomy.Parameters = append(anatomy.Parameters, boundIn(function.Child(field))...)
 	}

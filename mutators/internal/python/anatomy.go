@@ -9,7 +9,7 @@ import (
 // anatomyOf finds only the calls and the closures, since a decorator can see the rest.
 func anatomyOf(function *node) g.Anatomy {
 	body := function.Child("body")
-	anatomy := g.Anatomy{Whole: function.Span, Body: body.Span}
+	anatomy := g.Anatomy{Body: body.Span}
 	body.Walk(func(n *node) {
 		// An f-string may print its own source, and the parser takes the star of `*f()` for part of the callee.
 		if callee := n.Child("function"); n.Is("call") && n.Within("string") == nil && !strings.HasPrefix(callee.Text, "*") {

@@ -56,7 +56,7 @@ def _layers(met: Met, limits: Limits, own: Met | None) -> Facts:
 
 def _unwatched(value: Any) -> Any:
     is_wrapper = type(value) is FunctionType and value.__globals__.get("__name__") == f"{__package__}.observer"
-    return vars(value).get("__wrapped__") if is_wrapper else value
+    return variables_of(value).get("function") if is_wrapper else value
 
 
 def _holdings(value: Any) -> dict[str, object]:

@@ -69,8 +69,8 @@ const propertiesOf = (objectId) => ask("Runtime.getProperties", { objectId, ownP
  */
 function variablesIn(objectId) {
   const scopes = propertiesOf(objectId).result.map(({ value }) => value).filter((scope) => /^(Closure|Block|Catch|Module)/.test(scope?.description));
-  // The last one may be that of the file, which is a function with no name unless the file is an ES module.
-  if (["Module", "Closure"].includes(scopes.at(-1)?.description)) scopes.pop();
+  // The last one may be that of the file, which is an ES module, or a function with no name or with one of jest's.
+  if (["Module", "Closure", "Closure (Object.<anonymous>)"].includes(scopes.at(-1)?.description)) scopes.pop();
   // vitest puts a block around the file as well.
   if ("__vitest_worker__" in globalThis && scopes.at(-1)?.description === "Block") scopes.pop();
   return scopes.flatMap((scope) => propertiesOf(scope.objectId).result);

@@ -48,8 +48,9 @@ function readOuter(outer, scope) {
 }
 
 /**
- * One call of the watched function, and the calls of the closures that it makes. hooks are those of the one that is under way.
- * @typedef {{log: string, scope: any, hooks?: ReturnType<typeof hooksFor>}} Family
+ * One call of the watched function, and the calls of the closures that it makes. hooks are those of the one that is under way,
+ * and hasSteps says that a closure was called meanwhile.
+ * @typedef {{log: string, scope: any, hooks?: ReturnType<typeof hooksFor>, hasSteps?: boolean}} Family
  */
 
 /**
@@ -64,9 +65,12 @@ function enter(log, scope, name, given, outer) {
   /** @type {Family} */
   const family = { log, scope };
   /** @type {(...call: [string, typeof given, typeof outer]) => object} */
-  const enterClosure = (...call) =>
+  const enterClosure = (...call) => {
+    if (!family.hooks) return observe(family, "closure", ...call);
     // A closure that the function or another of its closures calls is only a step toward their result.
-    family.hooks ? { ...family.hooks, leave() {} } : observe(family, "closure", ...call);
+    family.hasSteps = true;
+    return { ...family.hooks, leave() {} };
+  };
   return Object.assign(observe(family, "", name, given, outer), { enterClosure });
 }
 
@@ -97,11 +101,15 @@ function observe(family, subject, name, given, outer) {
   listen(scope.console);
   listeners.add(effects);
   family.hooks = hooksFor(recorder);
+  let hasWaited = (family.hasSteps = false);
+  void Promise.resolve().then(() => (hasWaited = true));
 
   /** @type {(threw: boolean, outcome: any) => void} */
   const finish = (threw, outcome) => {
     listeners.delete(effects);
     delete family.hooks;
+    // While it waited, what passed for a step may have been a call of the test's own.
+    if (hasWaited && family.hasSteps) append(log, { subject: "closure", cut: true });
     /** @type {[string, any][]} */
     const met = [];
     const facts = [...factsOf([[threw ? "error" : "result", outcome]], ofCall, met), ...changes(before, look(met))];

@@ -114,7 +114,11 @@ class Uses {
   #noteMatch(call, match) {
     this.#note(call, match, match ? "<match>" : undefined);
     return match && new Proxy(match, {
-      get: (_, key) => (typeof key === "symbol" || typeof match[key] === "function" ? match[key] : this.#note(/^\d/.test(key) ? `${call}[${key}]` : `${call}.${key}`, match[key])),
+      get: (_, key) => {
+        if (typeof key === "symbol" || typeof match[key] === "function") return match[key];
+        if (key === "groups" && Array.isArray(match)) return this.#noteMatch(`${call}.groups`, Reflect.get(match, key));
+        return this.#note(/^\d/.test(key) ? `${call}[${key}]` : `${call}.${key}`, match[key]);
+      },
     });
   }
 
