@@ -108,14 +108,17 @@ func (d *detector) compileStandard(root, release string, env []string) string {
 	}
 	env = append(slices.Clone(env), "GOCACHE="+cache, "GO111MODULE=off", "GOWORK=off")
 	argv = append(argv, standardImports(d.Tree, root)...)
-	stamp := filepath.Join(cache, fmt.Sprintf("compiled-%.12x", sha256.Sum256(fmt.Append(nil, argv, env))))
+	// The stamps lie apart, because a run is not resumed once the time of a mounted folder has changed.
+	stamp := filepath.Join(cache, "compiled", fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, argv, env))))
 	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < stampLife {
 		return cache
 	}
 	if _, err := d.Ask(env, argv...); err != nil {
 		return ""
 	}
-	_ = os.WriteFile(stamp, nil, 0o644) // the next run then asks again
+	if os.MkdirAll(filepath.Dir(stamp), 0o755) == nil {
+		_ = os.WriteFile(stamp, nil, 0o644) // the next run then asks again
+	}
 	return cache
 }
 
