@@ -13,11 +13,11 @@ import (
 var golang = contest{
 	peer: "gremlins",
 	projects: []project{
-		{name: "go-humanize", version: "v1.0.1", needs: []string{"OWNER=github.com/dustin"}},
-		{name: "levenshtein", version: "v1.2.2", needs: []string{"OWNER=github.com/agnivade"}},
-		{name: "shlex", version: "v0.0.0-20191202100458-e7afc7fbc510", needs: []string{"OWNER=github.com/google"}},
+		{name: "go-humanize", version: "v1.0.1", variables: []string{"OWNER=github.com/dustin"}},
+		{name: "levenshtein", version: "v1.2.2", variables: []string{"OWNER=github.com/agnivade"}},
+		{name: "shlex", version: "v0.0.0-20191202100458-e7afc7fbc510", variables: []string{"OWNER=github.com/google"}},
 		// This one has over 2,000 mutants. mutbox is not tuned on it, so it shows whether a gain carries over.
-		{name: "pflag", version: "v1.0.10", needs: []string{"OWNER=github.com/spf13"}},
+		{name: "pflag", version: "v1.0.10", variables: []string{"OWNER=github.com/spf13"}},
 	},
 	install: `GOBIN="$TOOLS/bin" go install github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0`,
 	fetch: `go mod download "$OWNER/$NAME@$VERSION" && cp -r "$(go env GOMODCACHE)/$OWNER/$NAME@$VERSION" "$PROJECT" && ` +
@@ -50,17 +50,27 @@ var golang = contest{
 var node = contest{
 	peer: "stryker",
 	projects: []project{
-		{name: "json-schema-traverse", version: "1.0.0", needs: []string{"RUNNER=mocha", "MORE="}, peer: []string{"index.js", "--testRunner", "mocha"}},
-		// Stryker's plugin does not know the mocha that this one asks for.
-		{name: "url-join", version: "4.0.1", needs: []string{"RUNNER=mocha", "MORE=mocha@10.8.2"}, peer: []string{"lib/*.js", "--testRunner", "mocha"}},
-		{name: "ts-dedent", version: "2.2.0", needs: []string{"RUNNER=jest", "MORE="}, peer: []string{"src/index.ts", "--testRunner", "jest"}},
+		{
+			name: "json-schema-traverse", version: "1.0.0", peer: []string{"index.js"},
+			variables: []string{"RUNNER=mocha", "TESTS=mocha spec/*.js", `OPTIONS="mochaOptions": {"spec": ["spec/*.js"]},`},
+		},
+		{
+			name: "url-join", version: "4.0.1", peer: []string{"lib/*.js"},
+			// Stryker's plugin does not know the mocha that this one asks for.
+			variables: []string{"RUNNER=mocha", "TESTS=mocha --require should", `OPTIONS="mochaOptions": {"require": ["should"]},`, "MORE=mocha@10.8.2"},
+		},
+		{name: "ts-dedent", version: "2.2.0", peer: []string{"src/index.ts"}, variables: []string{"RUNNER=jest", "TESTS=jest"}},
+		{name: "css-what", version: "7.0.0", peer: []string{"src/*.ts,!src/*.spec.ts"}, variables: []string{"RUNNER=vitest", "TESTS=vitest run --bail=1"}},
+		// This one has over 2,000 mutants. mutbox is not tuned on it, so it shows whether a gain carries over.
+		{
+			name: "jmespath", version: "0.15.0", peer: []string{"jmespath.js"},
+			variables: []string{"RUNNER=mocha", "TESTS=mocha --bail test/", "MORE=mocha@10.8.2"},
+		},
 	},
-	install: `mkdir "$TOOLS"`,
 	fetch: `npm pack "$NAME@$VERSION" && tar -xf ./*.tgz && mv package "$PROJECT" && cd "$PROJECT" && ` +
 		`npm install -D --ignore-scripts --legacy-peer-deps @stryker-mutator/core@9.6.1 "@stryker-mutator/$RUNNER-runner@9.6.1" $MORE && ` +
-		`if [ -d spec ]; then echo '{"mochaOptions": {"spec": ["spec/*.js"]}}'; ` +
-		`elif [ -d test ]; then echo '{"mochaOptions": {"require": ["should"]}}'; else echo '{}'; fi >stryker.conf.json`,
-	oracle: []string{"--test", `PATH=$PWD/node_modules/.bin:$PATH; if [ -d spec ]; then mocha spec/*.js; elif [ -d test ]; then mocha --require should; else jest; fi`},
+		`echo "{$OPTIONS \"testRunner\": \"$RUNNER\"}" >stryker.conf.json`,
+	oracle: []string{"--test", `PATH=$PWD/node_modules/.bin:$PATH; eval "$TESTS"`},
 	run: func(b *bench, c checkout) []string {
 		options := []string{"--coverageAnalysis", "perTest", "--concurrency", strconv.Itoa(b.workers), "--reporters", "json", "--mutate"}
 		return slices.Concat([]string{"node_modules/.bin/stryker", "run"}, options, c.peer)

@@ -13,9 +13,9 @@ import (
 	"slices"
 )
 
-var otherProjects = flag.String("others", "", "run only these of the projects in Go, JavaScript and Rust; the part oracle then checks those")
+var otherProjects = flag.String("others", "", "run only these of the projects in Go, JavaScript, Ruby and Rust; the parts install and oracle then take those")
 
-var contests = []contest{golang, node, rust}
+var contests = []contest{golang, node, ruby, rust}
 
 func otherNames() (all []string) {
 	for _, k := range contests {
@@ -30,11 +30,11 @@ func otherNames() (all []string) {
 type contest struct {
 	peer     string
 	projects []project
-	// install is a shell command that puts the peer in $TOOLS, and fetch one that puts $NAME $VERSION in $PROJECT.
+	// install is a shell command that puts the peer in $TOOLS, if it needs that, and fetch one that puts $NAME $VERSION in $PROJECT.
 	install, fetch string
 	// warm, if any, fills the caches that a user of the peer would have.
 	warm []string
-	// oracle has the arguments that give scripts/oracle.py its commands.
+	// oracle has the arguments that give scripts/oracle.py its commands. Those see the project's variables.
 	oracle []string
 	// run returns the peer's command, and count reads how many of its mutants ran tests.
 	run   func(b *bench, c checkout) []string
@@ -51,7 +51,7 @@ func readJSON(path string, into any) error {
 // shell returns the command that runs one of the contest's scripts.
 func (k contest) shell(b *bench, c checkout, script string) []string {
 	variables := []string{"TOOLS=" + b.tools(k.peer), "NAME=" + c.name, "VERSION=" + c.version, "PROJECT=" + c.root}
-	return append(append([]string{"env", "-C", filepath.Dir(c.root)}, append(variables, c.needs...)...), "sh", "-c", script)
+	return append(append([]string{"env", "-C", filepath.Dir(c.root)}, append(variables, c.variables...)...), "sh", "-c", script)
 }
 
 // fetchOnce fetches the project, unless an earlier benchmark has.
@@ -68,7 +68,7 @@ func (k contest) setUp(ctx context.Context, b *bench, c checkout) error {
 	if err := k.fetchOnce(ctx, b, c); err != nil {
 		return err
 	}
-	if _, err := os.Stat(b.tools(k.peer)); err != nil {
+	if _, err := os.Stat(b.tools(k.peer)); err != nil && k.install != "" {
 		return runAll(ctx, k.shell(b, c, k.install))
 	}
 	return nil

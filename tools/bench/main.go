@@ -26,7 +26,6 @@ type bench struct {
 	oneWorker, inProcess, rerunProjects string
 	runs, workers, scale, sample        int
 	oracleSample, oracleSeed            int
-	rubyProjects                        string
 	earlierShare                        float64
 	peerShards                          int
 	stored                              bool
@@ -42,14 +41,13 @@ func main() {
 	flag.StringVar(&b.paths, "paths", "", "have each mutbox mutate only these files of the Python projects; the peers do not heed it")
 	flag.StringVar(&b.python, "python", "python3", "the interpreter from which environments are made")
 	flag.StringVar(&b.chart, "chart", "", "write the chart to this SVG file")
-	flag.StringVar(&b.parts, "parts", "projects,list,scale,go,node,rust,rerun", "what to do; install only fetches the Python projects, and oracle checks their last verdicts")
+	flag.StringVar(&b.parts, "parts", "projects,list,scale,go,node,rust,rerun", "what to do; install only fetches the projects, and oracle checks their last verdicts")
 	flag.StringVar(&b.projects, "projects", strings.Join(projectNames(), ","), "the Python projects to mutate")
 	flag.StringVar(&b.peers, "peers", strings.Join(pythonPeers, ","), "the other tools to run on them")
 	flag.StringVar(&b.oneWorker, "one-worker", "markupsafe,itsdangerous", "the projects that also run with one worker")
 	flag.StringVar(&b.inProcess, "process", "markupsafe,itsdangerous,click", "the projects that also run in the process sandbox")
 	flag.StringVar(&b.rerunProjects, "rerun-projects", strings.Join(editedNames(), ","), "the projects on which the part rerun times watch, retest, a second run and --diff")
 	flag.DurationVar(&b.writingTime, "writing-time", 12*time.Second, "how long watch stands idle before the new test is saved")
-	flag.StringVar(&b.rubyProjects, "ruby-projects", strings.Join(rubyNames(), ","), "the projects of the part ruby, which needs -earlier")
 	flag.Float64Var(&b.earlierShare, "earlier-share", 1, "have -earlier run this share of a Ruby project's mutants, and estimate the rest")
 	flag.IntVar(&b.peerShards, "peer-shards", 1, "have cargo-mutants run one in this many of its mutants, and estimate the rest")
 	flag.BoolVar(&b.stored, "stored", false, "also show the other projects, as they were last measured")
@@ -90,7 +88,6 @@ func (b *bench) run(ctx context.Context) (err error) {
 		checkNames("-projects", b.projects, projectNames()),
 		checkNames("-others", *otherProjects, otherNames()),
 		checkNames("-rerun-projects", b.rerunProjects, editedNames()),
-		checkNames("-ruby-projects", b.rubyProjects, rubyNames()),
 		checkNames("-peers", b.peers, pythonPeers))
 	if err != nil {
 		return err

@@ -50,7 +50,7 @@ func (b *bench) checkVerdicts(ctx context.Context, c checkout, commands []string
 	command := exec.CommandContext(ctx, b.python, "scripts/oracle.py", "/dev/stdin", "--project", c.clean,
 		"--jobs", strconv.Itoa(b.workers), "--sample", strconv.Itoa(b.oracleSample), "--seed", strconv.Itoa(b.oracleSeed))
 	command.Args = append(command.Args, commands...)
-	command.Stdin, command.Stdout, command.Stderr, command.Env = bytes.NewReader(unpacked), os.Stdout, os.Stderr, b.environment(c)
+	command.Stdin, command.Stdout, command.Stderr, command.Env = bytes.NewReader(unpacked), os.Stdout, os.Stderr, append(b.environment(c), c.variables...)
 	if err := errors.Join(command.Run(), endStrays()); err != nil {
 		return fmt.Errorf("the oracle did not confirm the verdicts: %w", err)
 	}

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,8 +18,8 @@ type project struct {
 	needs         []string
 	// mutmut holds the lines of its section in setup.cfg, and irradiate its arguments.
 	mutmut, irradiate []string
-	// In another language, needs has variables for the contest's fetch, and peer the arguments of its tool.
-	peer []string
+	// In another language, variables are for the contest's scripts, and peer has the arguments of its tool.
+	variables, peer []string
 }
 
 var (
@@ -89,7 +90,15 @@ func projectNames() (all []string) {
 	return all
 }
 
-func (b *bench) installChosen(ctx context.Context) error {
+func (b *bench) installChosen(ctx context.Context) (failures error) {
+	if *otherProjects != "" {
+		for _, k := range contests {
+			for _, p := range k.chosen() {
+				failures = errors.Join(failures, k.setUp(ctx, b, b.checkout(p)))
+			}
+		}
+		return failures
+	}
 	for _, c := range b.chosen() {
 		if err := c.install(ctx, b.python, true); err != nil {
 			return err

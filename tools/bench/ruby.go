@@ -9,7 +9,10 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 )
+
+const liquidTests = "rake base_test TESTOPTS=--exclude=test_interrupt_avoids_object_allocations"
 
 // ruby has no peer, so it is compared with an earlier mutbox. A gem leaves out its tests, so the projects are Debian's
 // source packages. Their peer field has the test command, where mutbox is not to find it.
@@ -19,43 +22,34 @@ var ruby = contest{
 		{
 			name: "pastel", version: "0.8.0-1", peer: []string{"rspec", "-Ivendor/tty-color/lib"},
 			// It needs one gem, and Debian's patch for tests that have no terminal.
-			needs: []string{`THEN=$apt source --download-only "ruby-$NAME=$VERSION" ruby-tty-color=0.6.0-1 && unpack tty-color "$PROJECT/vendor/tty-color" &&
+			variables: []string{"TESTS=rspec --fail-fast -Ivendor/tty-color/lib", `THEN=$apt source --download-only "ruby-$NAME=$VERSION" ruby-tty-color=0.6.0-1 && unpack tty-color "$PROJECT/vendor/tty-color" &&
 				tar -xOf "ruby-${NAME}_$VERSION.debian.tar.xz" debian/patches/enable_test_coloring.patch | patch -d "$PROJECT" -p1`},
 		},
-		{name: "ipaddress", version: "0.8.3-3"},
+		{name: "ipaddress", version: "0.8.3-3", variables: []string{"TESTS=rake test"}},
 		// Its test task needs a C extension, and so does the test that is left out.
-		{name: "liquid", version: "5.4.0-3", peer: []string{"rake", "base_test", "TESTOPTS=--exclude=test_interrupt_avoids_object_allocations"}},
+		{name: "liquid", version: "5.4.0-3", peer: strings.Fields(liquidTests), variables: []string{"TESTS=" + liquidTests}},
 		// mutbox is not tuned on this one, so it shows whether a gain carries over.
-		{name: "chronic", version: "0.10.5-2"},
+		{name: "chronic", version: "0.10.5-2", variables: []string{"TESTS=rake test"}},
 	},
 	fetch: `mkdir -p apt/lists/partial && sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >apt/debian.sources &&
 		apt="apt-get -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts=$PWD/apt -o Dir::State::Lists=$PWD/apt/lists -o Dir::Cache=$PWD/apt" &&
 		unpack() { mkdir -p "$2" && tar -xf "ruby-$1"_*.orig.tar.* -C "$2" --strip-components=1; } &&
 		$apt update && $apt source --tar-only "ruby-$NAME=$VERSION" && unpack "$NAME" "$PROJECT" && eval "$THEN" && rm -r apt`,
-}
-
-func rubyNames() (all []string) {
-	for _, p := range ruby.projects {
-		all = append(all, p.name)
-	}
-	return all
+	oracle: []string{"--test", `eval "$TESTS"`},
 }
 
 // compareRuby runs both versions of mutbox on the Ruby projects, and prints their times and differing verdicts.
 func (b *bench) compareRuby(ctx context.Context) (err error) {
-	if b.earlier == "" || b.rubyProjects == "" || b.earlierShare <= 0 {
-		return errors.New("the part ruby needs -earlier, -ruby-projects and an -earlier-share above 0")
+	if b.earlier == "" || len(ruby.chosen()) == 0 || b.earlierShare <= 0 {
+		return errors.New("the part ruby needs -earlier, a Ruby project among -others, and an -earlier-share above 0")
 	}
 	if b.earlier, err = b.findOrBuild(ctx, b.earlier); err != nil {
 		return err
 	}
 	var all []comparison
-	for _, p := range ruby.projects {
-		if !listed(b.rubyProjects, p.name) {
-			continue
-		}
+	for _, p := range ruby.chosen() {
 		c, result := b.checkout(p), comparison{p.name, []string{earlier}, map[string]samples{}}
-		if err := ruby.fetchOnce(ctx, b, c); err != nil {
+		if err := ruby.setUp(ctx, b, c); err != nil {
 			return err
 		}
 		if err := errors.Join(b.warmUp(ctx, c, b.mutbox), b.warmUp(ctx, c, b.earlier)); err != nil {
