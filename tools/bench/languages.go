@@ -114,6 +114,9 @@ func (b *bench) runWithoutBuilds(ctx context.Context, c checkout) (sample, error
 	return b.runMutbox(ctx, c, b.usualRun(inDocker))
 }
 
+// withMemoryLimit gives each process of a peer 4 GiB. The peers set no limit, and a runaway mutant can take the machine down.
+var withMemoryLimit = []string{"prlimit", "--data=4294967296"}
+
 func (k contest) runPeer(ctx context.Context, b *bench, c checkout) (s sample, err error) {
 	if k.warm != nil {
 		if _, err := b.measure(ctx, c, launch{log: "warm"}, k.warm...); err != nil {
@@ -121,7 +124,7 @@ func (k contest) runPeer(ctx context.Context, b *bench, c checkout) (s sample, e
 		}
 	}
 	// Survivors make some peers exit with an error, so only their results tell whether they ran.
-	if s.cost, err = b.measure(ctx, c, launch{log: k.peer, limit: b.peerTime}, k.run(b, c)...); err == nil {
+	if s.cost, err = b.measure(ctx, c, launch{log: k.peer, limit: b.peerTime}, slices.Concat(withMemoryLimit, k.run(b, c))...); err == nil {
 		err = k.count(b, c, &s)
 	}
 	return s, err
