@@ -31,8 +31,12 @@ var (
 	symbolOnBuiltIn = regexp.MustCompile(`\b(URL\w*|Buffer|Event\w*|Abort\w+|Text\w+|Headers|Request|Response|Blob|\w*Stream)(\.prototype)?\s*(\[|,)\s*[\w.]*(Symbol|custom)\b`)
 	// mochaItself matches an import of all of mocha, which stays loaded. Its functions for tests hold no state.
 	mochaItself = regexp.MustCompile(`\bMocha\b|[^}=\s]\s*(from\s*|=?\s*require\(\s*)["']mocha\b`)
+	// extension matches the calls that add to a framework's assertions, which stay so in a start that is reused.
+	extension = regexp.MustCompile(`\b(extend|addEqualityTesters|addSnapshotSerializer|setState|chai)\b\s*[(.,}]`)
+	// viteSettings matches the files that only Vite's own process loads.
+	viteSettings = regexp.MustCompile(`(^|/)vite(st)?\.(config|workspace)\.\w+$`)
 	// settingsFile matches the files that can make a framework load another.
-	settingsFile = regexp.MustCompile(`(^|/)(package\.json|mocha\.opts|\.mocharc\.\w+|jest\.config\.\w+)$`)
+	settingsFile = regexp.MustCompile(`(^|/)(package\.json|mocha\.opts|\.mocharc\.\w+|(jest|vite|vitest)\.config\.\w+)$`)
 	// mayBeLoaded matches the files, besides the production code, that a framework may load without an import.
 	mayBeLoaded = regexp.MustCompile(`(?i)test|spec|mock|fixture|setup|support|helper|environment`)
 )
@@ -50,6 +54,8 @@ var statefulModules = strings.Fields(`async_hooks child_process cluster console 
 // A containment says whether a project's files are contained, as long as the packages that its tests import load anew.
 type containment struct {
 	holds bool
+	// extends says that a file may add to the framework's assertions.
+	extends bool
 	// packages are those that the files import, and objects the names in them that may be a library's globals.
 	packages, objects map[string]bool
 }
@@ -67,7 +73,7 @@ func findContainment(tree *project.Tree) containment {
 	var open []string
 	settings := settingsOf(tree)
 	for _, name := range tree.SourceFiles {
-		if kind, _ := mutators.LanguageOf(name); kind != mutators.JavaScript && kind != mutators.TypeScript {
+		if kind, _ := mutators.LanguageOf(name); kind != mutators.JavaScript && kind != mutators.TypeScript || viteSettings.MatchString(name) {
 			continue
 		}
 		if _, isCode := slices.BinarySearch(tree.Code, name); isCode || mayBeLoaded.MatchString(name) || strings.Contains(settings, withoutExtension(name)) {
@@ -76,14 +82,14 @@ func findContainment(tree *project.Tree) containment {
 			byStem[stemOf(name)] = append(byStem[stemOf(name)], name)
 		}
 	}
-	usesModules, usesSymbols := false, false
+	usesModules, usesSymbols, extends := false, false, false
 	for ; len(open) > 0; open = open[1:] {
 		_, isCode := slices.BinarySearch(tree.Code, open[0])
 		text := harmlessUse.ReplaceAllString(tree.Text(open[0]), "")
 		if opaque.MatchString(text) || symbolOnBuiltIn.MatchString(text) || mochaItself.MatchString(text) {
 			return containment{}
 		}
-		usesSymbols = usesSymbols || registeredSymbol.MatchString(text)
+		usesSymbols, extends = usesSymbols || registeredSymbol.MatchString(text), extends || extension.MatchString(text)
 		for _, match := range heldObject.FindAllStringSubmatch(strings.NewReplacer("(", "( ", ",", ", ").Replace(text), -1) {
 			objects[match[1]] = true
 		}
@@ -103,7 +109,7 @@ func findContainment(tree *project.Tree) containment {
 			}
 		}
 	}
-	return containment{!usesModules || !usesSymbols, packages, objects}
+	return containment{!usesModules || !usesSymbols, extends, packages, objects}
 }
 
 func settingsOf(tree *project.Tree) string {
@@ -142,6 +148,16 @@ func withoutExtension(name string) string {
 func (c containment) holdsBeside(staying residue) bool {
 	return c.holds && !staying.IsUnsure && !slices.ContainsFunc(staying.Packages, func(name string) bool { return name != "mocha" && c.packages[name] }) &&
 		!slices.ContainsFunc(staying.Globals, func(name string) bool { return c.objects[name] })
+}
+
+// allowsReuse reports whether a contained project also is so in a start that is reused. There vitest keeps all packages loaded.
+func (c containment) allowsReuse(framework string) bool {
+	for name := range c.packages {
+		if framework == "vitest" && name != framework {
+			return false
+		}
+	}
+	return !c.extends
 }
 
 // keepsTypes reports whether a mutant is in a function that declares its result, and so changes no type that another file sees.

@@ -19,6 +19,8 @@ type Probes struct {
 	files map[string][]byte
 	// statements has each file's statements, sorted by their start. Their probes count up from first, and one more marks the loading of the file.
 	statements map[*mutators.Source]probedFile
+	// loads has those last probes.
+	loads map[model.Probe]bool
 }
 
 type probedFile struct {
@@ -30,7 +32,7 @@ type probedFile struct {
 
 // newProbes instruments the sources.
 func newProbes(targets []project.Target) *Probes {
-	p, next := &Probes{map[string][]byte{}, map[*mutators.Source]probedFile{}}, 0
+	p, next := &Probes{map[string][]byte{}, map[*mutators.Source]probedFile{}, map[model.Probe]bool{}}, 0
 	for _, target := range targets {
 		source := target.Source
 		spans := source.Statements()
@@ -47,6 +49,7 @@ func newProbes(targets []project.Target) *Probes {
 			text = unchecked(source.Path, text)
 		}
 		p.files[source.Path], p.statements[source] = text, probedFile{next, spans, showsLoad}
+		p.loads[model.Probe(next+len(spans))] = true
 		next += len(spans) + 1
 	}
 	return p

@@ -19,6 +19,7 @@ type request struct {
 	Stop      bool        `json:"stop"`
 	Backwards bool        `json:"backwards"`
 	Deep      bool        `json:"deep"`
+	Reuse     bool        `json:"reuse"`
 	Laid      []string    `json:"laid"`
 	Steps     steps       `json:"steps"`
 	Watch     bool        `json:"watch"`
@@ -92,6 +93,9 @@ func (r *Runner) job(box lang.Box, plan model.Plan, asked request) sandbox.Job {
 		[]string{"MUTBOX_CACHE=" + s.Cache, "MUTBOX_REPORTERS=" + path.Join(s.Tools, "reporters") + "/"})
 	if plan.Calls {
 		program.Env = append(program.Env, "MUTBOX_CALLS="+path.Join(s.Tools, probedSources))
+	}
+	if r.reuse != reuseNever && nameOf(r.Tests) == "vitest" {
+		program.Env = append(program.Env, "MUTBOX_REUSE=1")
 	}
 	startup := plan.Budgets.Whole
 	if len(compilers) > 0 {

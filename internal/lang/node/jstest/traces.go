@@ -21,6 +21,8 @@ type traces struct {
 	left        leftover.Findings
 	slowest     parts
 	done, spent bool
+	// canReuse says that the server can keep a start.
+	canReuse bool
 }
 
 // parts has the time of one test, and of any other part of a run.
@@ -35,6 +37,7 @@ func readTraces(report []byte) traces {
 			Calls             []int
 			Left, Unsure      []string
 			Staying           *residue
+			CanReuse          bool
 			Took, Own         time.Duration
 		}
 		if json.Unmarshal(line, &e) != nil {
@@ -53,6 +56,7 @@ func readTraces(report []byte) traces {
 		if t.slowest.load = max(t.slowest.load, e.Took); e.Name != "" {
 			t.slowest.test = max(t.slowest.test, e.Took)
 		}
+		t.canReuse = t.canReuse || e.CanReuse
 		t.done, t.spent = t.done || e.Event == "done", t.spent || e.Event == "done" && e.Name == "spent"
 	}
 	return t

@@ -27,6 +27,7 @@ type Runner struct {
 	containment     containment
 	calls           *callMap
 	passed          passedFiles
+	confirmed       confirmedFailures
 	// shunsProbes says that the suite has failed with those of calls, as one may that checks its own sources.
 	shunsProbes bool
 
@@ -36,6 +37,8 @@ type Runner struct {
 	// afterLeaver has the tests for which their own file does not stand for all that comes before them.
 	afterLeaver map[string]bool
 	staying     residue
+	canReuse    bool
+	reuse       reuse
 }
 
 // New serves any plan. It keeps the framework loaded where it can, and otherwise starts it anew for each mutant.
@@ -51,7 +54,7 @@ func New(plan *npm.Plan) lang.NewRunner {
 		}
 		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets)}
 		runner.sharesLibraries = !runner.isolates() && importsLibraries(s.Project.Tree, s.Dir)
-		if runner.runsInServer() {
+		if nameOf(runner.Tests) != "node" {
 			runner.containment = findContainment(s.Project.Tree)
 		}
 		runner.calls = newCallMap(s.Project.Tree, s.Targets, runner.isolates())
@@ -99,9 +102,9 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 	}
 	outcome, err := lang.RunAll(plan, r.requests(plan), func(asked request) (model.Outcome, error) {
 		if r.isolates() && len(r.afterLeaver) == 0 && plan.Mutant != nil && !plan.KeepGoing {
-			return r.passed.of(box.Worker(), plan.Mutant).run(asked, plan.Tests == nil, func(rest request) (model.Outcome, error) { return r.serve(ctx, box, plan, rest, files) })
+			return r.passed.of(box.Worker(), plan.Mutant).run(asked, plan.Tests == nil, func(rest request) (model.Outcome, error) { return r.serveReusing(ctx, box, plan, rest, files) })
 		}
-		outcome, err := r.serve(ctx, box, plan, asked, files)
+		outcome, err := r.serveReusing(ctx, box, plan, asked, files)
 		// A plan that keeps going only gathers more about a kill, and needs no control.
 		if err != nil || plan.Mutant == nil || outcome.Kind != model.Failed || r.isolates() || plan.KeepGoing {
 			return outcome, err
@@ -145,8 +148,18 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 	for _, test := range traced.Tests {
 		files[test.File] = true
 	}
+	if r.canReuse {
+		whole, err := r.chooseReuse(ctx, box, plan, traced, len(files))
+		if err != nil {
+			return found, err
+		}
+		found.wholeIsCheap = r.reuse == reuseForAll && whole.CPU < cheapInIsolation
+	}
 	if found.isolated && len(files) == 1 {
 		found.wholeIsCheap, found.wholeOnly = true, true
+		return found, nil
+	}
+	if r.reuse == reuseForAll {
 		return found, nil
 	}
 	r.deep = false
@@ -219,7 +232,7 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 		outcome.Calls = r.calls.ofMutant(plan.Mutant, outcome, traced.calls)
 	}
 	if plan.Describe {
-		r.slowest, r.staying, outcome.Tests = traced.slowest, traced.staying, runReport.Tests
+		r.slowest, r.staying, r.canReuse, outcome.Tests = traced.slowest, traced.staying, traced.canReuse, runReport.Tests
 		r.afterLeaver = afterLeavers(outcome.Tests, outcome.Traces)
 		traced.left.Discount(&outcome)
 	}

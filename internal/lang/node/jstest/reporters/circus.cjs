@@ -3,6 +3,7 @@
 
 const { emit, fromRoot, inProject } = require("./channel.cjs");
 const { projectName } = require("./jest-projects.cjs");
+const { lendLibraries } = require("./jest-reuse.cjs");
 const { enter, whileLoading } = require("./tracing.cjs");
 
 /** @typedef {{name: string, parent?: Entry, children?: Entry[], errors: any[], mode?: string, mutboxAgain?: string}} Entry */
@@ -77,6 +78,7 @@ function watch(fromConfig) {
     };
     const transform = runtime.transformFile?.bind(runtime);
     runtime.transformFile &&= (/** @type {unknown[]} */ ...rest) => whileLoading(() => transform(...rest));
+    lendLibraries(runtime, environment);
     return runFile(...args);
   };
 }

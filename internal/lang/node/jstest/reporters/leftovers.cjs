@@ -4,6 +4,7 @@
 const { builtinModules } = require("node:module");
 const { isDeepStrictEqual } = require("node:util");
 const { runInNewContext } = require("node:vm");
+const { isMainThread } = require("node:worker_threads");
 
 // Tests replace timers.
 const { setImmediate: nextTurn } = require("node:timers/promises");
@@ -35,19 +36,23 @@ const LENT = Object.getOwnPropertyNames(globalThis).filter((key) => !LANGUAGE.in
 /**
  * Returns the built-in objects of these names, with their prototypes.
  * @param {string[]} names
+ * @param {typeof globalThis} scope
  * @returns {object[]}
  */
-function builtIns(names) {
-  const values = names.filter((name) => !UNREAD.includes(name)).map((name) => Reflect.get(globalThis, name));
+function builtIns(names, scope) {
+  const values = names.filter((name) => !UNREAD.includes(name)).map((name) => Reflect.get(scope, name));
   return values.flatMap((value) => [value, value?.prototype]).filter((value) => Object(value) === value && !UNWATCHED_OBJECTS.includes(value));
 }
 
-/** @returns {object[]} */
-function globals() {
+/**
+ * @param {typeof globalThis} scope
+ * @returns {object[]}
+ */
+function globals(scope) {
   // Some set others when they are first read.
-  for (const key of ownKeys(globalThis)) if (!UNREAD.includes(key)) Reflect.get(globalThis, key);
-  const unnamed = [Uint8Array, Uint8Array.prototype, Object.getPrototypeOf([].values())].map((object) => Object.getPrototypeOf(object));
-  return [globalThis, ...builtIns(LANGUAGE), ...unnamed, ...withInner([Intl], DEPTH)];
+  for (const key of ownKeys(scope)) if (!UNREAD.includes(key)) Reflect.get(scope, key);
+  const unnamed = [scope.Int8Array, scope.Int8Array.prototype, Object.getPrototypeOf(new scope.Array().values())].map((object) => Object.getPrototypeOf(object));
+  return [scope, ...builtIns(LANGUAGE, scope), ...unnamed, ...withInner([scope.Intl], DEPTH)];
 }
 
 /**
@@ -58,7 +63,7 @@ function globals() {
 function settingOf(object, key) {
   const descriptor = getOwnPropertyDescriptor(object, key);
   // The accessors of a prototype are for its instances, and those of RegExp change with each match.
-  const isSetting = descriptor?.set && !Object.hasOwn(object, "constructor") && object !== RegExp && !UNREAD.includes(key);
+  const isSetting = descriptor?.set && !Object.hasOwn(object, "constructor") && !Object.hasOwn(object, "lastMatch") && !UNREAD.includes(key);
   return isSetting ? Reflect.get(object, key) : descriptor?.value;
 }
 
@@ -116,31 +121,58 @@ function hiddenSettings(owner) {
 }
 
 /**
+ * Returns a function that finds the members that differ from now.
+ * @param {object[]} objects
+ * @param {(object: object) => PropertyKey[]} keysOf
+ * @param {RegExp} [ignored] matches the names of those that do not count
+ * @returns {() => Piece[]}
+ */
+function watchMembers(objects, keysOf, ignored) {
+  const counts = (/** @type {PropertyKey} */ key) => !ignored?.test(String(key));
+  const before = [...new Set(objects)].map((object) => ({ object, had: new Set(keysOf(object)) }));
+  const pieces = before.flatMap(({ object, had }) => [...had].filter(counts).map((key) => member(object, key, getOwnPropertyDescriptor(object, key))));
+  return () => {
+    const added = before.flatMap(({ object, had }) => keysOf(object).filter((key) => !had.has(key) && counts(key)).map((key) => member(object, key, undefined)));
+    return [...added, ...pieces.filter((piece) => piece.hasChanged())];
+  };
+}
+
+/** Reports whether it could put them all back. */
+const putAllBack = (/** @type {Piece[]} */ pieces) => pieces.filter((piece) => !piece.putBack()).length === 0;
+
+/**
+ * Returns a function that puts another context's globals back to how they are now, and reports whether it could.
+ * @param {typeof globalThis} scope
+ * @param {object[]} more further objects to put back
+ * @param {RegExp} ignored
+ */
+function rememberContext(scope, more, ignored) {
+  const changes = watchMembers([...globals(scope), ...more], ownKeys, ignored);
+  return () => putAllBack(changes());
+}
+
+/**
  * Notes how the process is now.
  * @param {boolean} withGlobals is for tests that have none of their own. The others' framework marks objects with symbols.
+ * @param {RegExp} [ignored]
  */
-function remember(withGlobals) {
+function remember(withGlobals, ignored) {
   const [folder, write, mask] = [process.cwd(), process.stdout.write, process.umask()];
-  const keysOf = withGlobals ? ownKeys : Object.getOwnPropertyNames;
   const modules = nodeModules();
-  const objects = [...new Set([...(withGlobals ? globals() : []), ...builtIns(LENT), process.env, ...withInner(modules, DEPTH)])];
-  const before = objects.map((object) => ({ object, had: new Set(keysOf(object)) }));
-  const pieces = [
-    ...before.flatMap(({ object, had }) => [...had].map((key) => member(object, key, getOwnPropertyDescriptor(object, key)))),
-    ...modules.flatMap(hiddenSettings),
-  ];
+  const objects = [...(withGlobals ? globals(globalThis) : []), ...builtIns(LENT, globalThis), process.env, ...withInner(modules, DEPTH)];
+  const changedMembers = watchMembers(objects, withGlobals ? ownKeys : Object.getOwnPropertyNames, ignored);
+  const settings = modules.flatMap(hiddenSettings);
 
   /** Returns all that differs by now. */
-  function changes() {
-    const added = before.flatMap(({ object, had }) => keysOf(object).filter((key) => !had.has(key)).map((key) => member(object, key, undefined)));
-    return [...added, ...pieces.filter((piece) => piece.hasChanged())];
-  }
+  const changes = () => [...changedMembers(), ...settings.filter((piece) => piece.hasChanged())];
 
   /** Puts the process back, and reports whether it could. */
   function putBack() {
-    const whole = changes().filter((piece) => !piece.putBack()).length === 0;
-    process.chdir(folder);
-    process.umask(mask);
+    const whole = putAllBack(changes());
+    if (isMainThread) {
+      process.chdir(folder);
+      process.umask(mask);
+    }
     clearMarks();
     clearMeasures();
     [process.stdout.write, process.exitCode] = [write, undefined];
@@ -150,14 +182,17 @@ function remember(withGlobals) {
   return { changes, putBack };
 }
 
-/** Returns a function that reports whether more keeps the process alive than now. */
-async function watchHandles() {
+/**
+ * Returns a function that reports whether more keeps the process alive than now.
+ * @param {RegExp} ignored matches the kinds that do not count
+ */
+async function watchHandles(ignored = /Req/) {
   async function count() {
     await nextTurn();
-    return process.getActiveResourcesInfo().filter((kind) => !kind.includes("Req")).length;
+    return process.getActiveResourcesInfo().filter((kind) => !ignored.test(kind)).length;
   }
   const usual = await count();
   return async () => (await count()) > usual;
 }
 
-module.exports = { remember, watchHandles };
+module.exports = { remember, rememberContext, watchHandles };

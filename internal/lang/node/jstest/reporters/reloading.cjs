@@ -10,6 +10,14 @@ const { root } = require("./channel.cjs");
 
 const isOwn = (/** @type {string} */ file) => file.startsWith(root + sep) && !file.includes(`${sep}node_modules${sep}`, root.length);
 
+/** @param {(file: string) => boolean} goes */
+function forgetRequired(goes = isOwn) {
+  for (const [file, loaded] of Object.entries(require.cache)) {
+    if (goes(file)) delete require.cache[file];
+    else if (loaded?.children) loaded.children = loaded.children.filter((child) => !goes(child.filename));
+  }
+}
+
 /** Starts to watch. The libraries that are loaded by now, such as the framework, always stay. */
 function watch() {
   const staying = new Set(Object.keys(require.cache).filter((file) => !isOwn(file)));
@@ -23,10 +31,7 @@ function watch() {
     /** @param {boolean} deep */
     forget(deep) {
       runs.fill(runs[0] + 1, 0, deep ? 2 : 1);
-      for (const [file, loaded] of Object.entries(require.cache)) {
-        if (goes(file, deep)) delete require.cache[file];
-        else if (loaded?.children) loaded.children = loaded.children.filter((child) => !goes(child.filename, deep));
-      }
+      forgetRequired((file) => goes(file, deep));
     },
     /**
      * Reports whether a module cannot be loaded again: an addon, or an ES module that was required.
@@ -37,4 +42,4 @@ function watch() {
   };
 }
 
-module.exports = { isOwn, watch };
+module.exports = { forgetRequired, isOwn, watch };

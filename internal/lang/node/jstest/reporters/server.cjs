@@ -15,13 +15,15 @@ const tracing = require("./tracing.cjs");
  * @property {boolean} stop at the first failure
  * @property {boolean} backwards
  * @property {boolean} deep loads the libraries anew too
+ * @property {boolean} reuse runs the files in the start that is kept, in place of a new context or worker for each
  * @property {string[] | null} laid the files that differ from the snapshot
  * @property {import("./tracing.cjs").Steps} steps
  * @property {boolean} watch reports what each test leaves changed
  * @property {string[] | null} only limits that to these files
  * @property {boolean} retire runs nothing, and ends the server
  */
-/** @typedef {{run(request: Request): Promise<boolean>, isSpent?(): Promise<boolean>}} Framework */
+/** @typedef {{run(request: Request): Promise<boolean>, isSpent?(): Promise<boolean>, canReuse?(): boolean}} Framework */
+/** @typedef {{mayReuse: boolean, compiles: boolean}} Settings */
 
 const SOCKET = 3;
 const MAX_HEAP = 800 << 20;
@@ -48,7 +50,7 @@ async function serve() {
   const compilers = parse(builds).map(require("./warm-tsc.cjs"));
   process.argv.length = 2;
   /** @type {Framework} */
-  const framework = await require(`./warm-${name}.cjs`)(args);
+  const framework = await require(`./warm-${name}.cjs`)(args, { mayReuse: Boolean(process.env.MUTBOX_REUSE), compiles: compilers.length > 0 });
   writeSync(SOCKET, "ready\n");
   for (;;) {
     const request = nextRequest();
@@ -60,7 +62,7 @@ async function serve() {
     left.end();
     tracing.enter({});
     const spent = await framework.isSpent?.();
-    append({ event: "done", name: spent ? "spent" : "" });
+    append({ event: "done", name: spent ? "spent" : "", canReuse: framework.canReuse?.() });
     const retires = request.retire || spent || process.memoryUsage().heapUsed > MAX_HEAP;
     writeSync(SOCKET, `${retires ? "last" : "status"} ${passed ? 0 : 1 << 8}\n`);
   }

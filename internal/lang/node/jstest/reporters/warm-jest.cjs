@@ -1,5 +1,5 @@
 "use strict";
-// Jest gives each test file a new context, so only the process and Node's own modules need to be put back.
+// Unless a run reuses one, jest gives each test file a new context. So only the process and Node's own modules need to be put back here.
 
 const { existsSync } = require("node:fs");
 const { createRequire } = require("node:module");
@@ -8,6 +8,7 @@ const { dirname, join, resolve } = require("node:path");
 const { append, root } = require("./channel.cjs");
 const circus = require("./circus.cjs");
 const memos = require("./jest-memos.cjs");
+const reusing = require("./jest-reuse.cjs");
 const { remember, watchHandles } = require("./leftovers.cjs");
 
 /** @param {string[]} args */
@@ -20,7 +21,9 @@ module.exports = async (args) => {
   const argv = await require(join(cli, home ?? "index.js")).buildArgv(args);
   const { runCLI } = fromJest("@jest/core");
   const fromCore = createRequire(fromJest.resolve("@jest/core"));
-  circus.watch(createRequire(fromCore.resolve("jest-config")));
+  const fromConfig = createRequire(fromCore.resolve("jest-config"));
+  circus.watch(fromConfig);
+  reusing.keepEnvironments(fromConfig.resolve("jest-environment-node"));
   memos.keep(fromCore);
   const projects = argv.projects ?? [process.cwd()];
   const passes = async (/** @type {object} */ more) => Boolean((await runCLI({ ...argv, ...more }, projects)).results.success);
@@ -29,6 +32,7 @@ module.exports = async (args) => {
   const [{ putBack }, hasMoreHandles] = [remember(false), await watchHandles()];
 
   return {
+    canReuse: reusing.isPossible,
     async isSpent() {
       // Jest sets this for some faults that fail no test. Whether the command then fails depends on its workers.
       if (process.exitCode) append({ event: "staying", staying: { isUnsure: true } });
@@ -38,6 +42,7 @@ module.exports = async (args) => {
     async run(request) {
       const { tests, stop } = request;
       circus.serve(request);
+      reusing.choose(request.reuse);
       if (!tests) return passes({});
       let passed = true;
       for (const file of new Set(tests.map(([name]) => join(root, name)))) {

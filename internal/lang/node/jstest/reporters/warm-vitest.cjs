@@ -1,5 +1,5 @@
 "use strict";
-// Vite and its compiled modules stay. Each test file gets a new worker, as it does in a run from cold.
+// Vite and its compiled modules stay. Unless a run reuses one, each test file gets a new worker, as it does in a run from cold.
 
 const { mkdirSync } = require("node:fs");
 const { createRequire } = require("node:module");
@@ -8,6 +8,8 @@ const { pathToFileURL } = require("node:url");
 
 const { root } = require("./channel.cjs");
 const left = require("./left.cjs");
+const { isOwn } = require("./reloading.cjs");
+const reusing = require("./vitest-reuse.cjs");
 
 /**
  * Vitest keeps compiled modules in a temporary folder, which must outlive a job.
@@ -22,9 +24,20 @@ async function withLastingFolder(create) {
   return created;
 }
 
-/** @param {string[]} args */
-module.exports = async (args) => {
-  const { createVitest, parseCLI } = await import(pathToFileURL(createRequire(resolve("package.json")).resolve("vitest/node")).href);
+/**
+ * @param {any} project
+ * @returns {string[]} the project's files that Vite has compiled
+ */
+const compiledBy = ({ vite }) =>
+  Object.values(vite.environments ?? { vite }).flatMap(({ moduleGraph }) => [...moduleGraph.fileToModulesMap.keys()].filter(isOwn));
+
+/**
+ * @param {string[]} args
+ * @param {import("./server.cjs").Settings} settings
+ */
+module.exports = async (args, { mayReuse, compiles }) => {
+  const exported = await import(pathToFileURL(createRequire(resolve("package.json")).resolve("vitest/node")).href);
+  const { createVitest, parseCLI } = exported;
   Object.assign(process.env, { TEST: "true", VITEST: "true", NODE_ENV: process.env.NODE_ENV ?? "test" });
   const { filter, options } = parseCLI(["vitest", ...args]);
   const vitest = await withLastingFolder(() => createVitest("test", { ...options, watch: false }));
@@ -40,34 +53,43 @@ module.exports = async (args) => {
     // This starts the compiler's process, which would end with the job that first needed it. A later plugin misses the file.
     await vite.pluginContainer.transform("", join(config.root, "mutbox.ts")).catch(() => {});
   }
-  /** @type {{moduleId: string, project: {name: string}}[]} */
+  /** @type {import("./vitest-reuse.cjs").Specification[]} */
   const all = await vitest.getRelevantTestSpecifications(filter);
   // A file may run in several projects, and a repeat must meet the same failure first.
   all.sort((a, b) => a.project.name.localeCompare(b.project.name));
+  const kept = mayReuse ? await reusing.open(vitest, exported, all) : undefined;
   /** @type {string[]} */
   let changed = [];
 
-  /** @param {typeof all[number]} specification */
-  async function passes(specification) {
-    left.enter({ file: specification.moduleId });
-    process.exitCode = undefined;
-    vitest.state.filesMap.clear();
+  /** @type {import("./vitest-reuse.cjs").Run} */
+  async function runInNewWorker(specification) {
     await vitest.runTestSpecifications([specification], false);
     // Its idle workers would end with the job too.
     await vitest.pool?.close();
     vitest.pool = undefined;
-    return !process.exitCode;
   }
 
   return {
+    canReuse: () => Boolean(kept),
     /** @param {import("./server.cjs").Request} request */
-    async run({ tests, stop, laid }) {
-      for (const file of [...changed, ...(changed = laid ?? [])]) vitest.invalidateFile(join(root, file));
+    async run({ tests, stop, laid, reuse, steps }) {
+      const sources = [...changed, ...(changed = laid ?? [])].map((file) => join(root, file));
+      // Any file may be one that the compiler has just written.
+      for (const file of compiles ? vitest.projects.flatMap(compiledBy) : sources) {
+        vitest.invalidateFile(file);
+        kept?.stale.add(file);
+      }
+      const run = reuse && kept ? kept.run : runInNewWorker;
+      for (const project of vitest.projects) project.provide("mutbox", { steps, isReused: run !== runInNewWorker });
       for (const { config } of [vitest, ...vitest.projects]) config.bail = stop ? 1 : 0;
       const files = new Set(tests ? tests.map(([name]) => join(root, name)) : all.map((one) => one.moduleId));
       let passed = true;
       for (const specification of [...files].flatMap((file) => all.filter((one) => one.moduleId === file))) {
-        passed = (await passes(specification)) && passed;
+        left.enter({ file: specification.moduleId });
+        process.exitCode = undefined;
+        vitest.state.filesMap.clear();
+        await run(specification);
+        passed &&= !process.exitCode;
         if (!passed && stop) break;
       }
       return passed;
