@@ -94,7 +94,7 @@ func (r *Runner) job(box lang.Box, plan model.Plan, asked request) sandbox.Job {
 	if plan.Calls {
 		program.Env = append(program.Env, "MUTBOX_CALLS="+path.Join(s.Tools, probedSources))
 	}
-	if r.reuse != reuseNever && nameOf(r.Tests) == "vitest" {
+	if r.kept.trust != reuseNever && nameOf(r.Tests) == "vitest" {
 		program.Env = append(program.Env, "MUTBOX_REUSE=1")
 	}
 	startup := plan.Budgets.Whole

@@ -28,55 +28,61 @@ const (
 	reuseForAll
 )
 
-// A failure is one that a new start has confirmed.
-type failure struct {
+// reuseReasons are for the log.
+var reuseReasons = map[reuse]string{reuseToSearch: "one start searches for kills", reuseForAll: "one start serves all runs"}
+
+// A lastWord is how a mutant ended in a new start, after the kept one could not decide.
+type lastWord struct {
 	mutant *model.Mutant
 	kind   model.Kind
 	test   string
 }
 
-// confirmedFailures has the latest failure of each worker.
-type confirmedFailures struct{ sync.Map }
+// A keptStart chooses between itself and a new start.
+type keptStart struct {
+	trust reuse
+	// lastWords has the latest of each worker.
+	lastWords sync.Map
+}
 
-// serveReusing serves a request in the kept start, if that may decide it.
+// run serves a plan in the kept start, and again in a new one if that must decide. isSpoilt says that the kept one has failed wrongly.
+func (k *keptStart) run(worker int, plan model.Plan, serve func(reuse bool) (model.Outcome, error)) (outcome model.Outcome, isSpoilt bool, err error) {
+	stored, _ := k.lastWords.Load(worker)
+	latest, _ := stored.(lastWord)
+	isRepeat := plan.Mutant != nil && latest.mutant == plan.Mutant && latest.kind == model.Failed
+	passIsFinal := k.trust == reuseForAll || plan.Tests != nil
+	var reused model.Outcome
+	if !plan.Describe && (k.trust == reuseForAll || k.trust == reuseToSearch && !plan.Trace && (passIsFinal || isRepeat)) {
+		reused, err = serve(true)
+		// What an earlier run has left fails no test of a contained project, but its errors may come late.
+		failureIsFinal := k.trust == reuseForAll && !reused.LoadFailed || isRepeat && latest == lastWord{plan.Mutant, reused.Kind, reused.Test}
+		if err != nil || reused.Kind == model.Passed && passIsFinal || reused.Kind != model.Passed && reused.Kind != model.Inconclusive && failureIsFinal {
+			return reused, false, err
+		}
+	}
+	outcome, err = serve(false)
+	if plan.Mutant != nil {
+		k.lastWords.Store(worker, lastWord{plan.Mutant, outcome.Kind, outcome.Test})
+	}
+	return outcome, err == nil && reused.Kind == model.Failed && outcome.Kind == model.Passed, err
+}
+
 func (r *Runner) serveReusing(ctx context.Context, box lang.Box, plan model.Plan, asked request, files map[string][]byte) (model.Outcome, error) {
-	isWhole := plan.Tests == nil
-	if r.reuse < reuseToSearch || plan.Describe || r.reuse == reuseToSearch && (isWhole && !r.repeatsFailure(box, plan) || plan.Trace) {
+	outcome, isSpoilt, err := r.kept.run(box.Worker(), plan, func(reuse bool) (model.Outcome, error) {
+		asked.Reuse = reuse
 		return r.serve(ctx, box, plan, asked, files)
-	}
-	asked.Reuse = true
-	reused, err := r.serve(ctx, box, plan, asked, files)
-	latest, _ := r.confirmed.Load(box.Worker())
-	// What an earlier run has left fails no test of a contained project, but its errors may come late.
-	isFinal := r.reuse == reuseForAll && reused.Kind != model.Inconclusive && !reused.LoadFailed
-	if err != nil || isFinal || reused.Kind == model.Passed && (!isWhole || r.reuse == reuseForAll) ||
-		plan.Mutant != nil && latest == (failure{plan.Mutant, reused.Kind, reused.Test}) {
-		return reused, err
-	}
-	asked.Reuse = false
-	outcome, err := r.serve(ctx, box, plan, asked, files)
-	if err != nil {
-		return outcome, err
-	}
-	r.confirmed.Store(box.Worker(), failure{plan.Mutant, outcome.Kind, outcome.Test})
-	if outcome.Kind == model.Passed && reused.Kind == model.Failed {
+	})
+	if isSpoilt {
 		_, err = r.adapted(box).Run(ctx, r.job(box, plan, request{Retire: true}))
 	}
 	return outcome, err
-}
-
-// repeatsFailure reports whether a plan's mutant is the one whose failure this worker has confirmed last.
-func (r *Runner) repeatsFailure(box lang.Box, plan model.Plan) bool {
-	latest, _ := r.confirmed.Load(box.Worker())
-	known, _ := latest.(failure)
-	return plan.Mutant != nil && known.mutant == plan.Mutant && known.kind == model.Failed
 }
 
 // chooseReuse runs the traced suite twice in the kept start, and returns the second run. Each test must pass there, and
 // load the sources that it did in a start of its own: a source that only the first run loads would not show a mutant.
 func (r *Runner) chooseReuse(ctx context.Context, box lang.Box, plan model.Plan, traced model.Outcome, files int) (again model.Outcome, err error) {
 	chosen := reuseNever
-	defer func() { r.reuse = chosen }()
+	defer func() { r.kept.trust = chosen }()
 	// The traced run has also had to compile the files.
 	if traced.Kind != model.Passed || traced.CPU > slowFile*time.Duration(files+2) {
 		return again, nil

@@ -27,7 +27,7 @@ type Runner struct {
 	containment     containment
 	calls           *callMap
 	passed          passedFiles
-	confirmed       confirmedFailures
+	kept            keptStart
 	// shunsProbes says that the suite has failed with those of calls, as one may that checks its own sources.
 	shunsProbes bool
 
@@ -38,7 +38,6 @@ type Runner struct {
 	afterLeaver map[string]bool
 	staying     residue
 	canReuse    bool
-	reuse       reuse
 }
 
 // New serves any plan. It keeps the framework loaded where it can, and otherwise starts it anew for each mutant.
@@ -131,6 +130,7 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 	outcome.InOrder = r.isolates() && !r.afterLeaver[outcome.Test] || plan.Tests == nil
 	if err == nil && plan.Describe && outcome.Kind != model.Inconclusive {
 		outcome.Map, err = r.survey(ctx, box, plan, outcome)
+		outcome.Reason = cmp.Or(outcome.Reason, reuseReasons[r.kept.trust])
 	}
 	return outcome, err
 }
@@ -153,13 +153,13 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 		if err != nil {
 			return found, err
 		}
-		found.wholeIsCheap = r.reuse == reuseForAll && whole.CPU < cheapInIsolation
+		found.wholeIsCheap = r.kept.trust == reuseForAll && whole.CPU < cheapInIsolation
 	}
 	if found.isolated && len(files) == 1 {
 		found.wholeIsCheap, found.wholeOnly = true, true
 		return found, nil
 	}
-	if r.reuse == reuseForAll {
+	if r.kept.trust == reuseForAll {
 		return found, nil
 	}
 	r.deep = false
