@@ -97,6 +97,8 @@ type reach struct {
 	tests []int
 	// atLoad says that it runs before any test.
 	atLoad bool
+	// final says that the runs to come are the mutant's last.
+	final bool
 }
 
 func (c *coverage) reach(m *model.Mutant) reach {

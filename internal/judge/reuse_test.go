@@ -86,6 +86,27 @@ func TestVerdictsAreTrueAfterATestIsRewrittenOrAdded(t *testing.T) {
 	}
 }
 
+func TestAnUnprovenSurvivorThatMeetsATestGetsItsGroupsAgain(t *testing.T) {
+	met := 0
+	forEachSeed(t, []runnerKind{fresh}, func(t *testing.T, first *simulation, workers int) {
+		first.unproven = true
+		options, edited := firstRun(t, first, workers), map[string]bool{first.tests[0].ID: true}
+		second := newSimulation(first.world, first.random, first.runnerKind)
+		expectTruth(t, second, offering(first, options, &model.Changes{Edited: edited, Affected: edited}))
+		verdicts, _ := standing(second.records)
+		for _, mutant := range first.mutants {
+			if verdict := verdicts[mutant.ID]; verdict.Status == model.Survived && second.switched[mutant] {
+				if met++; verdict.Cached {
+					t.Errorf("%s has kept %+v", mutant.ID, verdict)
+				}
+			}
+		}
+	})
+	if met == 0 {
+		t.Error("no survivor met a test")
+	}
+}
+
 func TestAFormerKillerComesFirst(t *testing.T) {
 	s := seeded(0, forking)
 	p := New(s.options(1))

@@ -103,7 +103,9 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 	var outcomes []model.Outcome
 	for ; made != nil || len(stages) > 0; made = nil {
 		if made == nil {
-			made, stages = w.attempt(w.switchedPlan(m, mode, stages[0]), stages[0]), stages[1:]
+			plan := w.switchedPlan(m, mode, stages[0])
+			plan.Final = reach.final
+			made, stages = w.attempt(plan, stages[0]), stages[1:]
 		}
 		outcomes = append(outcomes, made.Outcome)
 		if made.Kind == model.Passed {

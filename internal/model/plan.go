@@ -28,6 +28,8 @@ type Plan struct {
 	Rewind bool
 	// Thorough asks the mode Fresh to load all that a cold run would, even tests that are known not to run.
 	Thorough bool
+	// Final says that neither the whole suite nor a group will check a pass of these tests.
+	Final bool
 	// Early asks for a warm process that does without the shortcuts which a baseline shows, and so can start beside it.
 	Early bool
 	// Isolated asks for a box in which nothing has run.

@@ -50,13 +50,13 @@ func (k *keptStart) run(worker int, plan model.Plan, serve func(reuse bool) (mod
 	stored, _ := k.lastWords.Load(worker)
 	latest, _ := stored.(lastWord)
 	isRepeat := plan.Mutant != nil && latest.mutant == plan.Mutant && latest.kind == model.Failed
-	passIsFinal := k.trust == reuseForAll || plan.Tests != nil
+	passSuffices := k.trust == reuseForAll || plan.Tests != nil && !plan.Final
 	var reused model.Outcome
-	if !plan.Describe && (k.trust == reuseForAll || k.trust == reuseToSearch && !plan.Trace && (passIsFinal || isRepeat)) {
+	if !plan.Describe && (k.trust == reuseForAll || k.trust == reuseToSearch && !plan.Trace && (passSuffices || isRepeat)) {
 		reused, err = serve(true)
 		// What an earlier run has left fails no test of a contained project, but its errors may come late.
 		failureIsFinal := k.trust == reuseForAll && !reused.LoadFailed || isRepeat && latest == lastWord{plan.Mutant, reused.Kind, reused.Test}
-		if err != nil || reused.Kind == model.Passed && passIsFinal || reused.Kind != model.Passed && reused.Kind != model.Inconclusive && failureIsFinal {
+		if err != nil || reused.Kind == model.Passed && passSuffices || reused.Kind != model.Passed && reused.Kind != model.Inconclusive && failureIsFinal {
 			return reused, false, err
 		}
 	}
@@ -64,7 +64,7 @@ func (k *keptStart) run(worker int, plan model.Plan, serve func(reuse bool) (mod
 	if plan.Mutant != nil {
 		k.lastWords.Store(worker, lastWord{plan.Mutant, outcome.Kind, outcome.Test})
 	}
-	return outcome, err == nil && reused.Kind == model.Failed && outcome.Kind == model.Passed, err
+	return outcome, err == nil && reused.Kind == model.Failed && (outcome.Kind == model.Passed || reused.LoadFailed && !outcome.LoadFailed), err
 }
 
 func (r *Runner) serveReusing(ctx context.Context, box lang.Box, plan model.Plan, asked request, files map[string][]byte) (model.Outcome, error) {

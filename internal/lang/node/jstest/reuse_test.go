@@ -31,6 +31,8 @@ func TestANewStartDecidesWhatTheKeptOneCannot(t *testing.T) {
 		"an error of its own":      {reuseForAll, []turn{{some, faulty, faulty, "kept new"}, {some, faulty, faulty, "kept"}}},
 		"no answer":                {reuseForAll, []turn{{some, unclear, passed, "kept new"}}},
 		"a survivor":               {reuseToSearch, []turn{{some, passed, failed, "kept"}, {whole, passed, failed, "new"}}},
+		"a survivor after an edit": {reuseToSearch, []turn{{model.Plan{Mutant: m, Tests: some.Tests, Final: true}, passed, failed, "new"}}},
+		"a spent worker":           {reuseForAll, []turn{{some, faulty, failed, "kept new spoilt"}}},
 		"a kill and its repeats":   {reuseToSearch, []turn{{some, failed, failed, "kept new"}, {some, failed, failed, "kept"}, {some, other, other, "kept new"}}},
 		"a kill by the suite":      {reuseToSearch, []turn{{whole, passed, failed, "new"}, {whole, failed, failed, "kept"}, {whole, passed, failed, "kept new"}}},
 		"a failure that is untrue": {reuseToSearch, []turn{{some, failed, passed, "kept new spoilt"}, {some, timedOut, passed, "kept new"}}},

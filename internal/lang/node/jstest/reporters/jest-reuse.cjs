@@ -14,6 +14,8 @@ const { rememberContext } = require("./leftovers.cjs");
 /** The libraries that are kept set these globals once. */
 const LIBRARIES_OWN = /\$\$jest-matchers-object|graceful-fs/;
 
+const EXPECTS_STATE = Symbol.for("$$jest-matchers-object");
+
 /** @type {Map<string, Kept>} */
 const byProject = new Map();
 let [isWanted, isPossible] = [false, false];
@@ -34,7 +36,12 @@ function canKeep(config, pragmas) {
  */
 function environmentOf(project, create) {
   const kept = byProject.get(project);
-  if (kept?.putBack()) return kept.environment;
+  if (kept?.putBack()) {
+    // An assertion after the last test is still counted.
+    const counts = { assertionCalls: 0, numPassingAsserts: 0, expectedAssertionsNumber: null, isExpectingAssertions: false, suppressedErrors: [] };
+    Object.assign(kept.environment.global[EXPECTS_STATE]?.state ?? {}, counts, { currentTestName: undefined });
+    return kept.environment;
+  }
   const environment = create();
   environment.teardown = async () => {
     environment.fakeTimersModern.useRealTimers();

@@ -157,7 +157,7 @@ function rememberContext(scope, more, ignored) {
  * @param {RegExp} [ignored]
  */
 function remember(withGlobals, ignored) {
-  const [folder, write, mask] = [process.cwd(), process.stdout.write, process.umask()];
+  const [folder, write, mask, variables] = [process.cwd(), process.stdout.write, process.umask(), process.env];
   const modules = nodeModules();
   const objects = [...(withGlobals ? globals(globalThis) : []), ...builtIns(LENT, globalThis), process.env, ...withInner(modules, DEPTH)];
   const changedMembers = watchMembers(objects, withGlobals ? ownKeys : Object.getOwnPropertyNames, ignored);
@@ -175,7 +175,7 @@ function remember(withGlobals, ignored) {
     }
     clearMarks();
     clearMeasures();
-    [process.stdout.write, process.exitCode] = [write, undefined];
+    [process.stdout.write, process.exitCode, process.env] = [write, undefined, variables];
     return whole;
   }
 

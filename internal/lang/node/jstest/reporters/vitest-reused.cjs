@@ -5,10 +5,15 @@ const calls = require("./calls.cjs");
 const { remember, watchHandles } = require("./leftovers.cjs");
 const { forgetRequired } = require("./reloading.cjs");
 
-/** @typedef {{useRealTimers(): void, unstubAllGlobals(): void, unstubAllEnvs(): void}} Utilities */
+/** @typedef {{useRealTimers(): void, unstubAllGlobals(): void, unstubAllEnvs(): void, clearAllMocks(): void}} Utilities */
 
-// Vitest never forgets a mock.
-const [MAX_RUNS, MAX_HEAP] = [2000, 500 << 20];
+// Tests replace the clocks and the timers.
+const { bigint: now } = process.hrtime;
+const { setTimeout: setOwnTimeout } = globalThis;
+
+const MAX_HEAP = 500 << 20;
+/** Vitest never forgets a mock, and may clear them all before each test. That may take this many nanoseconds. */
+const MAX_CLEARING = 2_000_000;
 /** Vitest sets these anew for each file, before any of ours runs. */
 const VITESTS_OWN = /^(__vitest|VITEST_)/;
 
@@ -35,7 +40,19 @@ function clearTimers() {
 const { putBack } = remember(true, VITESTS_OWN);
 // Vitest's own timers come and go.
 const watching = watchHandles(/Req|Timeout|Immediate/);
-let runs = 0;
+
+/** Vitest 4 would give the next file that mocks a module the mock of the last. */
+function forgetMockedModules() {
+  const modules = Reflect.get(globalThis, "__vitest_worker__").evaluatedModules;
+  for (const module of modules?.idToModuleMap.values() ?? []) if (module.meta?.mockedModule) modules.invalidateModule(module);
+}
+
+/** @param {Utilities} vi */
+function isSlowToClear(vi) {
+  const started = now();
+  vi.clearAllMocks();
+  return now() - started > MAX_CLEARING;
+}
 
 /**
  * Throws if the worker cannot be as it was. The file then fails to load, and a new worker decides.
@@ -47,9 +64,18 @@ async function begin(vi) {
   vi.unstubAllEnvs();
   clearTimers();
   forgetRequired();
+  forgetMockedModules();
   calls.begin(true);
   const hasMoreHandles = await watching;
-  if (!putBack() || (await hasMoreHandles()) || ++runs > MAX_RUNS || process.memoryUsage().heapUsed > MAX_HEAP) throw new Error("this worker is spent");
+  // One slow clearing may be a pause of the collector.
+  const isWorn = (isSlowToClear(vi) && isSlowToClear(vi)) || process.memoryUsage().heapUsed > MAX_HEAP;
+  if (!putBack() || (await hasMoreHandles()) || isWorn) throw new Error("this worker is spent");
 }
 
-module.exports = { begin, end: clearTimers };
+/** A new worker still runs the timers that are due as its file ends. */
+async function end() {
+  await new Promise((resolve) => setOwnTimeout(resolve));
+  clearTimers();
+}
+
+module.exports = { begin, end };
