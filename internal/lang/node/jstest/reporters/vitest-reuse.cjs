@@ -7,7 +7,7 @@ const { join, resolve } = require("node:path");
 const { pathToFileURL } = require("node:url");
 
 /** @typedef {{moduleId: string, project: any}} Specification */
-/** @typedef {(specification: Specification) => Promise<unknown>} Run */
+/** @typedef {(specification: Specification) => Promise<void>} Run */
 
 /** Matches the comment with which a test file chooses another environment, or its options. */
 const OWN_ENVIRONMENT = /@(jest|vitest)-environment/;
