@@ -153,7 +153,8 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 		if err != nil {
 			return found, err
 		}
-		found.wholeIsCheap = r.kept.trust == reuseForAll && whole.CPU < cheapInIsolation
+		// The traced run stands for one from cold. A survivor's share of those is seldom less than this.
+		found.wholeIsCheap = r.kept.trust == reuseForAll && whole.CPU < max(cheapInIsolation, traced.CPU/3)
 	}
 	if found.isolated && len(files) == 1 {
 		found.wholeIsCheap, found.wholeOnly = true, true
