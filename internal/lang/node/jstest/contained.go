@@ -67,8 +67,9 @@ type residue struct {
 	IsUnsure bool
 }
 
-// findContainment reads the production code, the tests, the files that the settings name, and all that those import.
-func findContainment(tree *project.Tree) containment {
+// findContainment reads the production code that is not known to stay unloaded, the tests, the files that the settings
+// name, and all that those import.
+func findContainment(tree *project.Tree, unloaded map[string]bool) containment {
 	byStem, packages, objects := map[string][]string{}, map[string]bool{}, map[string]bool{}
 	var open []string
 	settings := settingsOf(tree)
@@ -76,7 +77,7 @@ func findContainment(tree *project.Tree) containment {
 		if kind, _ := mutators.LanguageOf(name); kind != mutators.JavaScript && kind != mutators.TypeScript || viteSettings.MatchString(name) {
 			continue
 		}
-		if _, isCode := slices.BinarySearch(tree.Code, name); isCode || mayBeLoaded.MatchString(name) || strings.Contains(settings, withoutExtension(name)) {
+		if _, isCode := slices.BinarySearch(tree.Code, name); !unloaded[name] && (isCode || mayBeLoaded.MatchString(name) || strings.Contains(settings, withoutExtension(name))) {
 			open = append(open, name)
 		} else {
 			byStem[stemOf(name)] = append(byStem[stemOf(name)], name)
@@ -150,14 +151,14 @@ func (c containment) holdsBeside(staying residue) bool {
 		!slices.ContainsFunc(staying.Globals, func(name string) bool { return c.objects[name] })
 }
 
+// importsOnly reports whether the files import no package but a framework.
+func (c containment) importsOnly(framework string) bool {
+	return len(c.packages) == 0 || len(c.packages) == 1 && c.packages[framework]
+}
+
 // allowsReuse reports whether a contained project also is so in a start that is reused. There vitest keeps all packages loaded.
 func (c containment) allowsReuse(framework string) bool {
-	for name := range c.packages {
-		if framework == "vitest" && name != framework {
-			return false
-		}
-	}
-	return !c.extends
+	return !c.extends && (framework != "vitest" || c.importsOnly(framework))
 }
 
 // keepsTypes reports whether a mutant is in a function that declares its result, and so changes no type that another file sees.

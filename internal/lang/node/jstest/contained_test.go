@@ -41,10 +41,20 @@ func TestOnlyAContainedProjectDoesWithoutColdRuns(t *testing.T) {
 			files := map[string]string{"src/a.js": c.code, "test/a.js": c.test, "tools/index.js": c.other, ".mocharc.yml": c.settings}
 			tree := &project.Tree{Root: langtest.Plant(t, "", files).Root, Code: []string{"src/a.js"}, SourceFiles: []string{"src/a.js", "test/a.js", "tools/index.js"}}
 			tree.Files = append([]string{".mocharc.yml"}, tree.SourceFiles...)
-			if got := findContainment(tree).holdsBeside(staying); got != c.want {
+			if got := findContainment(tree, nil).holdsBeside(staying); got != c.want {
 				t.Errorf("contained = %v", got)
 			}
 		})
+	}
+}
+
+func TestCodeThatNoTestLoadsCountsOnlyIfItIsImported(t *testing.T) {
+	for code, want := range map[string]bool{"": true, `exports.f = () => require("./cli");`: false} {
+		files := map[string]string{"src/a.js": code, "src/cli.js": "process.exit(1);"}
+		tree := &project.Tree{Root: langtest.Plant(t, "", files).Root, Code: []string{"src/a.js", "src/cli.js"}}
+		if tree.SourceFiles = tree.Code; findContainment(tree, map[string]bool{"src/cli.js": true}).holds != want || findContainment(tree, nil).holds {
+			t.Errorf("%q: want contained = %v, but only while the other file stays unloaded", code, want)
+		}
 	}
 }
 

@@ -19,11 +19,11 @@ var packageImport = regexp.MustCompile(`\b(?:require|import|from)\s*\(?\s*["']([
 var nodeModules = strings.Fields(`assert buffer child_process crypto dns events fs http https module net os path process
 	querystring readline stream string_decoder timers tls tty url util zlib`)
 
-// importsLibraries reports whether any production code in dir imports a package.
-func importsLibraries(tree *project.Tree, dir string) bool {
+// importsLibraries reports whether any production code in dir imports a package, and may be loaded.
+func importsLibraries(tree *project.Tree, dir string, unloaded map[string]bool) bool {
 	isLibrary := func(match []string) bool { return !slices.Contains(nodeModules, match[1]) }
 	return slices.ContainsFunc(tree.Code, func(name string) bool {
-		return paths.Within(name, dir) && slices.ContainsFunc(packageImport.FindAllStringSubmatch(tree.Text(name), -1), isLibrary)
+		return paths.Within(name, dir) && !unloaded[name] && slices.ContainsFunc(packageImport.FindAllStringSubmatch(tree.Text(name), -1), isLibrary)
 	})
 }
 

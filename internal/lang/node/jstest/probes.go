@@ -55,6 +55,28 @@ func newProbes(targets []project.Target) *Probes {
 	return p
 }
 
+// unloaded returns the paths of the sources that a traced run has not loaded.
+func (p *Probes) unloaded(traced model.Outcome) map[string]bool {
+	hit := map[model.Probe]bool{}
+	for _, probe := range traced.Load {
+		hit[probe] = true
+	}
+	for _, trace := range traced.Traces {
+		for _, probe := range trace.Probes {
+			hit[probe] = true
+		}
+	}
+	paths := map[string]bool{}
+	for source, file := range p.statements {
+		// A file that throws or returns as it loads never gets to its last probe.
+		paths[source.Path] = file.showsLoad
+		for i := range len(file.spans) + 1 {
+			paths[source.Path] = paths[source.Path] && !hit[model.Probe(file.first+i)]
+		}
+	}
+	return paths
+}
+
 // regions cuts each file before and after its functions, so that an edit leaves the names of all other pieces as they are.
 func (p *Probes) regions(functions map[*mutators.Source][]probedFunction) (regions []model.Region) {
 	for source, file := range p.statements {

@@ -17,23 +17,29 @@ import (
 // A suite that takes less CPU time than this in a warm process is well under a start of its framework.
 const cheapUnderMocha, cheapInIsolation = 120 * time.Millisecond, 700 * time.Millisecond
 
+// cheapWhenSealed is that time where a kill needs no control, so that choosing tests costs several further loads in vain.
+const cheapWhenSealed = 300 * time.Millisecond
+
 // A Runner also has the switched path: chosen tests, in a process that keeps the framework loaded.
 type Runner struct {
 	coldRunner
 	warmPlan
 	Probes *Probes
-	// sharesLibraries says that the project's code uses libraries which stay loaded from one run to the next.
-	sharesLibraries bool
-	containment     containment
-	calls           *callMap
-	passed          passedFiles
-	kept            keptStart
+	dir    string
+	calls  *callMap
+	passed passedFiles
+	kept   keptStart
 	// shunsProbes says that the suite has failed with those of calls, as one may that checks its own sources.
 	shunsProbes bool
 
 	// The traced baseline sets these, before any other switched plan. In a deep run, mocha's libraries load anew too.
 	slowest parts
 	deep    bool
+	// sharesLibraries says that the project's code uses libraries which stay loaded from one run to the next.
+	sharesLibraries bool
+	containment     containment
+	// isSealed says that nothing which a run under mocha leaves can reach the next.
+	isSealed bool
 	// afterLeaver has the tests for which their own file does not stand for all that comes before them.
 	afterLeaver map[string]bool
 	staying     residue
@@ -51,11 +57,7 @@ func New(plan *npm.Plan) lang.NewRunner {
 		if serving == nil {
 			return cold
 		}
-		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets)}
-		runner.sharesLibraries = !runner.isolates() && importsLibraries(s.Project.Tree, s.Dir)
-		if nameOf(runner.Tests) != "node" {
-			runner.containment = findContainment(s.Project.Tree)
-		}
+		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets), dir: s.Dir}
 		runner.calls = newCallMap(s.Project.Tree, s.Targets, runner.isolates())
 		runner.calls.locate(runner.Probes)
 		s.Units.Regions = func() []model.Region { return runner.Probes.regions(runner.calls.functions) }
@@ -111,6 +113,9 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 		if outcome.LoadFailed {
 			return model.Outcome{Kind: model.Inconclusive, Reason: "its load may have failed on what the server's first load left"}, nil
 		}
+		if r.isSealed {
+			return outcome, nil
+		}
 		// An earlier mutant may have left something in a module that stays, and then a new server decides.
 		control, err := r.serve(ctx, box, plan, asked, nil)
 		stands := control.Kind == model.Passed
@@ -138,9 +143,13 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 // survey times the suite once the server is warm, to learn how best to spend a mutant's time.
 func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, traced model.Outcome) (model.Map, error) {
 	found := codeMap{Probes: r.Probes, isolated: r.isolates(), load: traced.Load}
+	if unloaded := r.Probes.unloaded(traced); nameOf(r.Tests) != "node" {
+		r.containment, r.sharesLibraries = findContainment(r.tree, unloaded), !r.isolates() && importsLibraries(r.tree, r.dir, unloaded)
+	}
 	isContained := r.containment.holdsBeside(r.staying)
 	// Mocha's libraries load anew only in a deep run.
-	found.mayInherit = r.runsInServer() && (!isContained || !found.isolated)
+	r.isSealed = isContained && !found.isolated && r.containment.importsOnly("mocha")
+	found.mayInherit = r.runsInServer() && (!isContained || !found.isolated && !r.isSealed)
 	if r.runsInServer() && (r.Tests.HasProgram("ts-jest") || r.Tests.HasProgram("ts-node")) {
 		found.typed = r.calls.functions
 	}
@@ -166,7 +175,9 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 	r.deep = false
 	plan.Trace, plan.Describe = false, false
 	asked, limit := request{Deep: !found.isolated}, cheapInIsolation
-	if asked.Deep {
+	if asked.Deep && isContained {
+		limit = cheapWhenSealed
+	} else if asked.Deep {
 		limit = cheapUnderMocha
 	}
 	// The first run may have had to compile the files.
@@ -179,7 +190,7 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 	}
 	r.deep = asked.Deep && found.wholeIsCheap
 	if found.wholeOnly = r.deep; r.deep {
-		found.mayInherit = !isContained
+		found.mayInherit, r.isSealed = !isContained, isContained
 	}
 	return found, nil
 }

@@ -61,9 +61,15 @@ function begin(name) {
   emit("runner", { name: `node ${process.versions.node}, ${name}` });
 }
 
+/**
+ * Working out a path takes as long as a small test.
+ * @type {Record<string, string>}
+ */
+const paths = Object.create(null);
+
 /** @param {string | undefined} file */
 function fromRoot(file) {
-  return relative(root, resolve(started, file ?? "."));
+  return (paths[file ?? "."] ??= relative(root, resolve(started, file ?? ".")));
 }
 
 /**

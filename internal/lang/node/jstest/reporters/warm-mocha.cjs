@@ -63,11 +63,12 @@ function narrow(suite, wanted, backwards) {
  */
 function choose(suite, { tests, again, backwards }) {
   const seen = new Map();
-  const id = (/** @type {Test} */ test) => `${fromRoot(test.file)}::${test.mutboxName ?? test.fullTitle()}`;
+  const id = (/** @type {Test} */ test) => `${fromRoot(test.file)}::${test.mutboxName}`;
   suite.eachTest((test) => {
+    test.mutboxName = test.fullTitle();
     const count = (seen.get(id(test)) ?? 0) + 1;
     seen.set(id(test), count);
-    if (count > 1) test.mutboxName = `${test.fullTitle()} (${count})`;
+    if (count > 1) test.mutboxName += ` (${count})`;
   });
   const wanted = tests && new Set(tests.map((test) => test.join("::")));
   if (!wanted) return;
