@@ -42,7 +42,7 @@ func (p *Policy) pushMeeting(m meeting, reach reach) {
 	mode := p.fastestMode(reach)
 	// Where a switched run may miss the mutant, its earlier groups say nothing of these tests.
 	if reach.final = !reach.Unproven; !reach.final {
-		m.verdict.Check, m.verdict.Whole, m.verdict.Cached = "", false, false
+		m.verdict.Check, m.verdict.Whole = "", false
 	}
 	p.push(mode, func(w *worker) {
 		w.judging(m.Mutant, func() {

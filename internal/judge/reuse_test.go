@@ -96,8 +96,8 @@ func TestAnUnprovenSurvivorThatMeetsATestGetsItsGroupsAgain(t *testing.T) {
 		verdicts, _ := standing(second.records)
 		for _, mutant := range first.mutants {
 			if verdict := verdicts[mutant.ID]; verdict.Status == model.Survived && second.switched[mutant] {
-				if met++; verdict.Cached {
-					t.Errorf("%s has kept %+v", mutant.ID, verdict)
+				if met++; !second.written[mutant] {
+					t.Errorf("%s got %+v with no run from cold", mutant.ID, verdict)
 				}
 			}
 		}

@@ -54,8 +54,9 @@ var statefulModules = strings.Fields(`async_hooks child_process cluster console 
 // A containment says whether a project's files are contained, as long as the packages that its tests import load anew.
 type containment struct {
 	holds bool
-	// extends says that a file may add to the framework's assertions.
-	extends bool
+	// extends says that a file may add to the framework's assertions, and worksInBackground that one may start work which
+	// the server cannot see to be unfinished.
+	extends, worksInBackground bool
 	// packages are those that the files import, and objects the names in them that may be a library's globals.
 	packages, objects map[string]bool
 }
@@ -83,7 +84,7 @@ func findContainment(tree *project.Tree, unloaded map[string]bool) containment {
 			byStem[stemOf(name)] = append(byStem[stemOf(name)], name)
 		}
 	}
-	usesModules, usesSymbols, extends := false, false, false
+	var usesModules, usesSymbols, extends, worksInBackground bool
 	for ; len(open) > 0; open = open[1:] {
 		_, isCode := slices.BinarySearch(tree.Code, open[0])
 		text := harmlessUse.ReplaceAllString(tree.Text(open[0]), "")
@@ -102,7 +103,7 @@ func findContainment(tree *project.Tree, unloaded map[string]bool) containment {
 			switch name := packageOf(match[1]); {
 			case strings.HasPrefix(name, "."):
 			case slices.Contains(pureModules, name) || !isCode && slices.Contains(testsModules, name):
-				usesModules = true
+				usesModules, worksInBackground = true, worksInBackground || name == "crypto" || name == "zlib"
 			case isCode || slices.Contains(statefulModules, name) || strings.HasPrefix(match[1], "node:"):
 				return containment{}
 			default:
@@ -110,7 +111,7 @@ func findContainment(tree *project.Tree, unloaded map[string]bool) containment {
 			}
 		}
 	}
-	return containment{!usesModules || !usesSymbols, extends, packages, objects}
+	return containment{!usesModules || !usesSymbols, extends, worksInBackground, packages, objects}
 }
 
 func settingsOf(tree *project.Tree) string {
@@ -151,9 +152,20 @@ func (c containment) holdsBeside(staying residue) bool {
 		!slices.ContainsFunc(staying.Globals, func(name string) bool { return c.objects[name] })
 }
 
-// importsOnly reports whether the files import no package but a framework.
-func (c containment) importsOnly(framework string) bool {
-	return len(c.packages) == 0 || len(c.packages) == 1 && c.packages[framework]
+// importsOnly reports whether the files import no package but these.
+func (c containment) importsOnly(packages ...string) bool {
+	for name := range c.packages {
+		if !slices.Contains(packages, name) {
+			return false
+		}
+	}
+	return true
+}
+
+// needsNoControl reports whether a failure in a contained project under mocha can only be its mutant's doing. Other
+// libraries may patch what the server does not put back, as sinon does the process's clock when a test fails midway.
+func (c containment) needsNoControl() bool {
+	return !c.worksInBackground && c.importsOnly("mocha", "chai", "should", "expect.js")
 }
 
 // allowsReuse reports whether a contained project also is so in a start that is reused. There vitest keeps all packages loaded.

@@ -148,8 +148,9 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 	}
 	isContained := r.containment.holdsBeside(r.staying)
 	// Mocha's libraries load anew only in a deep run.
-	r.isSealed = isContained && !found.isolated && r.containment.importsOnly("mocha")
-	found.mayInherit = r.runsInServer() && (!isContained || !found.isolated && !r.isSealed)
+	found.mayInherit = r.runsInServer() && (!isContained || !found.isolated && !r.containment.importsOnly("mocha"))
+	maySeal := isContained && !found.isolated && r.containment.needsNoControl()
+	r.isSealed = maySeal && !found.mayInherit
 	if r.runsInServer() && (r.Tests.HasProgram("ts-jest") || r.Tests.HasProgram("ts-node")) {
 		found.typed = r.calls.functions
 	}
@@ -175,7 +176,7 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 	r.deep = false
 	plan.Trace, plan.Describe = false, false
 	asked, limit := request{Deep: !found.isolated}, cheapInIsolation
-	if asked.Deep && isContained {
+	if maySeal {
 		limit = cheapWhenSealed
 	} else if asked.Deep {
 		limit = cheapUnderMocha
@@ -190,7 +191,7 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 	}
 	r.deep = asked.Deep && found.wholeIsCheap
 	if found.wholeOnly = r.deep; r.deep {
-		found.mayInherit, r.isSealed = !isContained, isContained
+		found.mayInherit, r.isSealed = !isContained, maySeal
 	}
 	return found, nil
 }

@@ -45,6 +45,7 @@ function nextRequest() {
 
 async function serve() {
   const [name, builds, ...args] = process.argv.slice(2);
+  const runsHere = name === "mocha" || name === "jest";
   calls.layProbes();
   /** @type {(() => boolean)[]} */
   const compilers = parse(builds).map(require("./warm-tsc.cjs"));
@@ -56,12 +57,13 @@ async function serve() {
     const request = nextRequest();
     process.env[tracing.STEPS_VARIABLE] = stringify(request.steps);
     tracing.begin(request.steps);
-    calls.begin(name === "mocha" || name === "jest");
+    calls.begin(runsHere);
     if (request.watch) left.begin(name === "mocha", request.only);
     const passed = request.retire || (compilers.every((compile) => compile()) && (await framework.run(request)));
     left.end();
     tracing.enter({});
-    const spent = await framework.isSpent?.();
+    // A run that fails may leave reads behind, whose callbacks would fail a test of the next.
+    const spent = (await framework.isSpent?.()) || (!passed && runsHere && process.getActiveResourcesInfo().some((kind) => kind.startsWith("FSReq")));
     append({ event: "done", name: spent ? "spent" : "", canReuse: framework.canReuse?.() });
     const retires = request.retire || spent || process.memoryUsage().heapUsed > MAX_HEAP;
     writeSync(SOCKET, `${retires ? "last" : "status"} ${passed ? 0 : 1 << 8}\n`);

@@ -63,12 +63,15 @@ function narrow(suite, wanted, backwards) {
  */
 function choose(suite, { tests, again, backwards }) {
   const seen = new Map();
-  const id = (/** @type {Test} */ test) => `${fromRoot(test.file)}::${test.mutboxName}`;
+  /** @type {Map<Test, string>} */
+  const ids = new Map();
+  const id = (/** @type {Test} */ test) => ids.get(test) ?? "";
   suite.eachTest((test) => {
-    test.mutboxName = test.fullTitle();
-    const count = (seen.get(id(test)) ?? 0) + 1;
-    seen.set(id(test), count);
-    if (count > 1) test.mutboxName += ` (${count})`;
+    const unnumbered = `${fromRoot(test.file)}::${test.fullTitle()}`;
+    const count = (seen.get(unnumbered) ?? 0) + 1;
+    seen.set(unnumbered, count);
+    ids.set(test, count > 1 ? `${unnumbered} (${count})` : unnumbered);
+    if (count > 1) test.mutboxName = `${test.fullTitle()} (${count})`;
   });
   const wanted = tests && new Set(tests.map((test) => test.join("::")));
   if (!wanted) return;
