@@ -73,7 +73,7 @@ func (r *Runner) serveReusing(ctx context.Context, box lang.Box, plan model.Plan
 		return r.serve(ctx, box, plan, asked, files)
 	})
 	if isSpoilt {
-		_, err = r.adapted(box).Run(ctx, r.job(box, plan, request{Retire: true}))
+		err = r.retire(ctx, box, plan)
 	}
 	return outcome, err
 }

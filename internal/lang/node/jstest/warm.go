@@ -127,10 +127,14 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 			outcome.Results = append(outcome.Results, control.Results...)
 			return outcome, err
 		}
-		if _, err := r.adapted(box).Run(ctx, r.job(box, plan, request{Retire: true})); err != nil {
+		if err := r.retire(ctx, box, plan); err != nil {
 			return outcome, err
 		}
-		return r.serve(ctx, box, plan, asked, files)
+		if outcome, err = r.serve(ctx, box, plan, asked, files); err == nil && outcome.Kind == model.Failed {
+			// It may have been this mutant that left it, and then has done so again.
+			err = r.retire(ctx, box, plan)
+		}
+		return outcome, err
 	})
 	outcome.InOrder = r.isolates() && !r.afterLeaver[outcome.Test] || plan.Tests == nil
 	if err == nil && plan.Describe && outcome.Kind != model.Inconclusive {
@@ -138,6 +142,12 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 		outcome.Reason = cmp.Or(outcome.Reason, reuseReasons[r.kept.trust])
 	}
 	return outcome, err
+}
+
+// retire ends the server, so that the next run gets a new one.
+func (r *Runner) retire(ctx context.Context, box lang.Box, plan model.Plan) error {
+	_, err := r.adapted(box).Run(ctx, r.job(box, plan, request{Retire: true}))
+	return err
 }
 
 // survey times the suite once the server is warm, to learn how best to spend a mutant's time.
