@@ -62,7 +62,7 @@ var node = contest{
 		},
 		{name: "ts-dedent", version: "2.2.0", peer: []string{"src/index.ts"}, variables: []string{"RUNNER=jest", "TESTS=jest"}},
 		{name: "css-what", version: "7.0.0", peer: []string{"src/*.ts,!src/*.spec.ts"}, variables: []string{"RUNNER=vitest", "TESTS=vitest run --bail=1"}},
-		// This one has over 2,000 mutants. mutbox is not tuned on it, so it shows whether a gain carries over.
+		// This one has over 2,000 mutants.
 		{
 			name: "jmespath", version: "0.15.0", peer: []string{"jmespath.js"},
 			variables: []string{"RUNNER=mocha", "TESTS=mocha --bail test/", "MORE=mocha@10.8.2"},
