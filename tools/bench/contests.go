@@ -17,20 +17,19 @@ var golang = contest{
 		{name: "levenshtein", version: "v1.2.2", variables: []string{"OWNER=github.com/agnivade"}},
 		{name: "shlex", version: "v0.0.0-20191202100458-e7afc7fbc510", variables: []string{"OWNER=github.com/google"}},
 		// This one has over 2,000 mutants. mutbox is not tuned on it, so it shows whether a gain carries over.
-		// With its usual time limit, gremlins gives up on nearly each mutant before that is built.
-		{name: "pflag", version: "v1.0.10", variables: []string{"OWNER=github.com/spf13"}, peer: []string{"--timeout-coefficient", "10"}},
+		{name: "pflag", version: "v1.0.10", variables: []string{"OWNER=github.com/spf13"}},
 	},
 	install: `GOBIN="$TOOLS/bin" go install github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0`,
 	fetch: `go mod download "$OWNER/$NAME@$VERSION" && cp -r "$(go env GOMODCACHE)/$OWNER/$NAME@$VERSION" "$PROJECT" && ` +
 		`chmod -R u+w "$PROJECT" && cd "$PROJECT" && go mod download`,
 	warm:   []string{"go", "test", "-cover", "./..."},
 	oracle: []string{"--build", "go list -export -test ./...", "--test", "go test -count=1 -vet=off -failfast ./..."},
-	run: func(b *bench, c checkout) []string {
+	run: func(b *bench, _ checkout) []string {
 		// Its time limits come from one run of the tests, so that must not be a cached one.
-		return append([]string{
+		return []string{
 			"env", "GOFLAGS=-count=1", filepath.Join(b.tools("gremlins"), "bin", "gremlins"), "unleash",
 			"--workers", strconv.Itoa(b.workers), "--output", "gremlins.json",
-		}, c.peer...)
+		}
 	},
 	count: func(_ *bench, c checkout, s *sample) error {
 		var results struct {
