@@ -17,7 +17,8 @@ const cheapWhenSealed = 300 * time.Millisecond
 // survey times the suite once the server is warm, to learn how best to spend a mutant's time.
 func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, traced model.Outcome) (model.Map, error) {
 	found := codeMap{Probes: r.Probes, isolated: r.isolates(), load: traced.Load}
-	if unloaded := r.Probes.unloaded(traced); nameOf(r.Tests) != "node" {
+	if r.runsInServer() || r.canReuse {
+		unloaded := r.Probes.unloaded(traced)
 		r.containment, r.sharesLibraries = findContainment(r.tree, unloaded), !r.isolates() && importsLibraries(r.tree, r.dir, unloaded)
 	}
 	isContained := r.containment.holdsBeside(r.staying)

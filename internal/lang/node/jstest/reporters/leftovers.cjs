@@ -138,7 +138,7 @@ function watchMembers(objects, keysOf, ignored) {
 }
 
 /** Reports whether it could put them all back. */
-const putAllBack = (/** @type {Piece[]} */ pieces) => pieces.filter((piece) => !piece.putBack()).length === 0;
+const putAllBack = (/** @type {{putBack(): boolean}[]} */ pieces) => pieces.filter((piece) => !piece.putBack()).length === 0;
 
 /**
  * Returns a function that puts another context's globals back to how they are now, and reports whether it could.
@@ -195,4 +195,4 @@ async function watchHandles(ignored = /Req/) {
   return async () => (await count()) > usual;
 }
 
-module.exports = { remember, rememberContext, watchHandles };
+module.exports = { putAllBack, remember, rememberContext, watchHandles };

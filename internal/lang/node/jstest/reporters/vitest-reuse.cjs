@@ -28,6 +28,15 @@ function canReuse({ projects }, all) {
   );
 }
 
+/** @param {Specification} specification */
+async function runAndClosePool(specification) {
+  const { vitest } = specification.project;
+  await vitest.runTestSpecifications([specification], false);
+  // Its idle workers would end with the job.
+  await vitest.pool?.close();
+  vitest.pool = undefined;
+}
+
 /**
  * From version 4 on, a pool can be our own. Its worker starts once, and only pretends to stop.
  * @param {any} project
@@ -69,11 +78,7 @@ function inOwnPool(project, Worker, stale) {
       };
     },
   };
-  return async ({ moduleId }) => {
-    await project.vitest.runTestSpecifications([project.createSpecification(moduleId, undefined, POOL)], false);
-    await project.vitest.pool?.close();
-    project.vitest.pool = undefined;
-  };
+  return ({ moduleId }) => runAndClosePool(project.createSpecification(moduleId, undefined, POOL));
 }
 
 /**
@@ -118,4 +123,4 @@ async function open(vitest, exported, all) {
   return process.exitCode ? undefined : { run, stale };
 }
 
-module.exports = { open };
+module.exports = { open, runAndClosePool };

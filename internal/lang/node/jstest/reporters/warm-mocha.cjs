@@ -8,7 +8,7 @@ const { pathToFileURL } = require("node:url");
 
 const { append, emit, fromRoot } = require("./channel.cjs");
 const lazyDiffs = require("./lazy-diffs.cjs");
-const { remember, watchHandles } = require("./leftovers.cjs");
+const { putAllBack, remember, watchHandles } = require("./leftovers.cjs");
 const { isOwn, watch } = require("./reloading.cjs");
 
 /** @typedef {{file?: string, parent: Suite, fullTitle(): string, clone(): Test, mutboxName?: string}} Test */
@@ -144,7 +144,7 @@ module.exports = async (args) => {
   const own = await madeByEachLoad(changes, () => load(false));
   for (const change of own) change.putBack();
   const toLoaded = remember(true).putBack;
-  const toBare = () => [configured, ...own].filter((state) => !state.putBack()).length === 0;
+  const toBare = () => putAllBack([configured, ...own]);
   const hasMoreHandles = await watchHandles();
 
   return {

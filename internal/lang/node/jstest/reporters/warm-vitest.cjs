@@ -61,14 +61,6 @@ module.exports = async (args, { mayReuse, compiles }) => {
   /** @type {string[]} */
   let changed = [];
 
-  /** @type {import("./vitest-reuse.cjs").Run} */
-  async function runInNewWorker(specification) {
-    await vitest.runTestSpecifications([specification], false);
-    // Its idle workers would end with the job too.
-    await vitest.pool?.close();
-    vitest.pool = undefined;
-  }
-
   return {
     canReuse: () => Boolean(kept),
     /** @param {import("./server.cjs").Request} request */
@@ -79,8 +71,8 @@ module.exports = async (args, { mayReuse, compiles }) => {
         vitest.invalidateFile(file);
         kept?.stale.add(file);
       }
-      const run = reuse && kept ? kept.run : runInNewWorker;
-      for (const project of vitest.projects) project.provide("mutbox", { steps, isReused: run !== runInNewWorker });
+      const run = reuse && kept ? kept.run : reusing.runAndClosePool;
+      for (const project of vitest.projects) project.provide("mutbox", { steps, isReused: run === kept?.run });
       for (const { config } of [vitest, ...vitest.projects]) config.bail = stop ? 1 : 0;
       const files = new Set(tests ? tests.map(([name]) => join(root, name)) : all.map((one) => one.moduleId));
       let passed = true;
