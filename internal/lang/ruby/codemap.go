@@ -20,6 +20,8 @@ type survey struct {
 	// Loaded has the files that load after the fork. Of those, Libraries may be required before the project, tests
 	// require the Lazy ones, and those in Alone load no other.
 	Loaded, Libraries, Lazy, Alone []string
+	// InLauncher has the targets that Rake or Bundler loaded before it went on to run the tests itself.
+	InLauncher []int
 	// Copies are the libraries that were loaded in place of targets.
 	Copies []struct{ File, Path string }
 }
@@ -49,6 +51,20 @@ func newCodeMap(r *runner, report *shim.Report) *codeMap {
 	}
 	c.shortcuts = shortcutsFor(c.survey, report.Tests, func(name string) string { return r.suite.Project.Tree.Text(".", name) })
 	return c
+}
+
+// launcherShare is the part of the mutants for whose sake the others may pay for an earlier fork.
+const launcherShare = 50
+
+// needsLauncher reports whether many mutants are in files that were loaded too early for the fork.
+func (c *codeMap) needsLauncher() bool {
+	early, all := 0, 0
+	for number, target := range c.runner.suite.Targets {
+		if all += len(target.Mutants); slices.Contains(c.survey.InLauncher, number) {
+			early += len(target.Mutants)
+		}
+	}
+	return launcherShare*early > all
 }
 
 func (c *codeMap) fileOf(m *model.Mutant) *file { return c.files[c.index[m.Source]]() }

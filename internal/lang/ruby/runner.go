@@ -23,9 +23,17 @@ type runner struct {
 	// cold is the report of the plain baseline, and code the map from the traced one.
 	cold atomic.Pointer[shim.Report]
 	code atomic.Pointer[codeMap]
-	// early says that fresh servers must fork before any file of the project loads.
-	early atomic.Bool
+	// fork is where fresh servers fork, if not in the usual place.
+	fork atomic.Int32
 }
+
+// A fresh server usually forks before the first target that the tests load. These earlier places make a mutant dearer.
+const (
+	// beforeProject is before any file of the project that they load.
+	beforeProject = iota + 1
+	// inLauncher is before the first target that Rake or Bundler itself loads.
+	inLauncher
+)
 
 // newRunner serves any command. Every Ruby process loads the shim, which names the tests of RSpec and Minitest.
 func newRunner(s *lang.Suite) lang.Runner {
@@ -52,31 +60,46 @@ func (r *runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 	case plan.Mode == model.Warm && plan.Mutant != nil && !plan.Rewind && r.code.Load().definitionOf(plan.Mutant) == nil:
 		return model.Outcome{Kind: model.Inconclusive, Reason: "it is in no method that can be defined again"}, nil
 	}
-	outcome, _, err := r.serve(ctx, box, plan, r.early.Load())
+	outcome, _, err := r.serve(ctx, box, plan, r.fork.Load())
 	return outcome, err
 }
 
 // trace runs the traced baseline. If that does not pass, the start of the suite may not survive a fork, as a database
-// in memory does not. It then tries the earliest fork, and keeps to that if more tests pass.
+// in memory does not. It then tries an earlier fork, and keeps to that if more tests pass. It does the same if a Rake task
+// has loaded much of the project and then run the tests itself.
 func (r *runner) trace(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
-	outcome, report, err := r.serve(ctx, box, plan, r.early.Load())
-	if err == nil && outcome.Kind != model.Passed && !r.early.Load() && r.code.Load() == nil && !r.passesAsCold(outcome) {
-		again, itsReport, err := r.serve(ctx, box, plan, true)
+	outcome, code, err := r.traceAt(ctx, box, plan, r.fork.Load())
+	var earlier int32
+	switch {
+	case err != nil || r.code.Load() != nil:
+	case code != nil && code.needsLauncher():
+		earlier = inLauncher
+	case outcome.Kind != model.Passed && !r.passesAsCold(outcome):
+		earlier = beforeProject
+	}
+	if earlier > r.fork.Load() {
+		again, itsCode, err := r.traceAt(ctx, box, plan, earlier)
 		if err != nil {
 			return again, err
 		}
-		if passes(again.Results) > passes(outcome.Results) {
-			outcome, report = again, itsReport
-			r.early.Store(true)
+		if gain := passes(again.Results) - passes(outcome.Results); gain > 0 || gain == 0 && earlier == inLauncher && itsCode != nil {
+			outcome, code = again, itsCode
+			r.fork.Store(earlier)
 		}
 	}
-	if report != nil {
-		if code := newCodeMap(r, report); code != nil {
-			r.code.Store(code)
-			outcome.Map = code
-		}
+	if code != nil {
+		r.code.Store(code)
+		outcome.Map = code
 	}
 	return outcome, err
+}
+
+func (r *runner) traceAt(ctx context.Context, box lang.Box, plan model.Plan, fork int32) (model.Outcome, *codeMap, error) {
+	outcome, report, err := r.serve(ctx, box, plan, fork)
+	if report == nil {
+		return outcome, nil, err
+	}
+	return outcome, newCodeMap(r, report), err
 }
 
 // passesAsCold reports whether the plain baseline is done, and has passed no more tests.
@@ -89,13 +112,13 @@ func passes(results []model.Result) int {
 	return len(slices.DeleteFunc(slices.Clone(results), func(result model.Result) bool { return result.Status != model.TestPassed }))
 }
 
-func (r *runner) serve(ctx context.Context, box lang.Box, plan model.Plan, early bool) (model.Outcome, *shim.Report, error) {
+func (r *runner) serve(ctx context.Context, box lang.Box, plan model.Plan, fork int32) (model.Outcome, *shim.Report, error) {
 	request, err := json.Marshal(r.request(plan))
 	if err != nil {
 		return model.Outcome{}, nil, err
 	}
 	job := sandbox.Job{
-		Program: r.server(box, plan, early), Request: asRuby(request), Files: plan.Files,
+		Program: r.server(box, plan, fork), Request: asRuby(request), Files: plan.Files,
 		Budget: plan.Budgets.Whole, Startup: plan.Budgets.Whole, KeepOutput: plan.Describe || plan.Tracebacks,
 	}
 	// A server also compiles and indexes what its children need.
@@ -114,15 +137,18 @@ func (r *runner) serve(ctx context.Context, box lang.Box, plan model.Plan, early
 // asRuby makes JSON a Ruby literal too, which the shim can read with no library. Only # means more in a Ruby string.
 func asRuby(request []byte) []byte { return bytes.ReplaceAll(request, []byte("#"), []byte(`\u0023`)) }
 
-func (r *runner) server(box lang.Box, plan model.Plan, early bool) sandbox.Program {
+func (r *runner) server(box lang.Box, plan model.Plan, fork int32) sandbox.Program {
 	role := "fresh"
 	if plan.Mode == model.Warm {
 		role = "warm"
-	} else if early {
+	} else if fork == beforeProject {
 		role = "early"
 	}
 	program := r.Program(box, r.suite.Command)
 	program.Env = slices.Concat(program.Env, r.shimEnv(box, lang.RunOptions{}), []string{"MUTBOX_SERVE=" + role})
+	if fork == inLauncher {
+		program.Env = append(program.Env, "MUTBOX_IN_LAUNCHER=1")
+	}
 	if plan.Describe {
 		program.Env = append(program.Env, "MUTBOX_TRACE_FILE="+path.Join(box.Paths().Cache, "ruby-trace"))
 	} else if code := r.code.Load(); code != nil {

@@ -10,7 +10,13 @@ module MutboxShim
       @loader.keep_own_files
       @loads = Loads.new
       @at_load = {}
+      @passed_over = []
       @leftovers = nil
+    end
+
+    # Takes a file that loads while this process may still turn out to be only a launcher.
+    def pass_over(path)
+      @passed_over << Project.target(path)
     end
 
     # This process has turned out to be the server.
@@ -66,7 +72,7 @@ module MutboxShim
     end
 
     def survey
-      @loads.to_h.merge(lines: Project.targets.keys.map { |path| lines_of(path) }, copies: copies)
+      @loads.to_h.merge(lines: Project.targets.keys.map { |path| lines_of(path) }, copies: copies, inLauncher: @passed_over.compact)
     end
 
     private

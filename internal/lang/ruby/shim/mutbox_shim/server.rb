@@ -24,6 +24,7 @@ module MutboxShim
       @state = State.new(@loader)
       @switch = Switch.new if @role == :warm
       @baseline = Baseline.new(@loader) if ENV.key?('MUTBOX_TRACE_FILE')
+      @in_launcher = ENV.key?('MUTBOX_IN_LAUNCHER')
       @settled = @served = @request = @framework = nil
       at_exit { last_words($!) } # rubocop:disable Style/SpecialGlobalVars
     end
@@ -46,7 +47,11 @@ module MutboxShim
     # Rake and Bundler only start the process that runs the tests, unless a task loads those itself.
     def before_load(path)
       return @recorder&.allow_for_loading if @served
-      return if !Project.own?(path) || (!@settled && $PROGRAM_NAME.match?(LAUNCHER) && !path.match?(TEST_FILE))
+      return unless Project.own?(path)
+
+      if !@settled && !@in_launcher && $PROGRAM_NAME.match?(LAUNCHER) && !path.match?(TEST_FILE)
+        return @baseline&.pass_over(path)
+      end
 
       settle
       serve(nil) if @role == :early || (@role == :fresh && Project.target(path))
