@@ -73,6 +73,13 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 	// A failure counts only in the test's context, because only there is the test known to pass with no mutant.
 	owed := w.repeatsOwed(tc, failure)
 	inContext := failure.InOrder || tests != nil && !failed.shared && slices.Equal(tests[:slices.Index(tests, culprit)+1], tc.tests)
+	if failure.Kind == model.TimedOut && !failure.InOrder && !failed.shared {
+		if tests != nil && w.waitsLessInSuite(m, reach, tc) {
+			return onlyOutOfOrder
+		}
+		// The whole suite is a context too. A repeat would come in the shorter one, though.
+		inContext = inContext || tests == nil && owed == 0
+	}
 	if !inContext && !failed.refuted {
 		plan := w.switchedPlan(m, mode, tc.tests)
 		if steps := len(plan.Then); steps > 1 && plan.Then[steps-1].If == model.Failed && plan.Then[steps-2].Mutant != nil {
@@ -186,7 +193,7 @@ func (w *worker) repeatsOwed(tc *testContext, failure model.Outcome) int {
 	test, owed := tc.test(), w.FlakyRuns
 	if failure.Kind == model.TimedOut {
 		owed = min(owed, 1)
-		if owed > 0 && tc.repeatable && model.Duration(trustedPasses-w.suite.passes[test])*w.suite.cost[test] < failure.Wall {
+		if owed > 0 && (tc.repeatable || tc.lastRepeats) && model.Duration(trustedPasses-w.suite.passes[test])*w.suite.cost[test] < failure.Wall {
 			w.vet(tc, trustedPasses, failure.Wall)
 		}
 	}

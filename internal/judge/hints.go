@@ -24,7 +24,7 @@ func (w *worker) takeHint(q *quarry) {
 		return
 	}
 	if test, named := w.suite.index[q.last.Test]; named {
-		w.hints[q.Mutant] = test
+		w.hints[q.Mutant], w.ranAway[q.Mutant] = test, q.last.Kind == model.TimedOut
 	}
 }
 

@@ -20,7 +20,7 @@ func (w *worker) contextOfFailure(mode model.Mode, test int, whole bool, failure
 	// The baseline has already shown that the whole suite passes.
 	if !whole {
 		found.tests = w.suite.inFileOf(test, found.tests)
-		if !w.suite.isQuarantined(failure.Test) && w.control(w.switchedPlan(nil, mode, found.tests), 2).Kind != model.Passed {
+		if !w.suite.isQuarantined(failure.Test) && !w.passesInFile(mode, found.tests) {
 			found.tests = nil
 		}
 	}
@@ -30,6 +30,14 @@ func (w *worker) contextOfFailure(mode model.Mode, test int, whole bool, failure
 	}
 	w.contexts[key] = found
 	return found
+}
+
+// passesInFile is the control for the first tests of a file. Where files run whole, one control serves all their tests.
+func (w *worker) passesInFile(mode model.Mode, tests []int) bool {
+	file := w.suite.tests[tests[0]].File
+	passes := w.passedFiles[file] || w.control(w.switchedPlan(nil, mode, tests), 2).Kind == model.Passed
+	w.passedFiles[file] = passes && w.WholeFiles && !w.External
+	return passes
 }
 
 // contextsOfKills returns the contexts in which a test may have killed after a fresh load, shortest first.

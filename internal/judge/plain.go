@@ -123,7 +123,7 @@ func (w *worker) provesSteady(test int, failure model.Outcome) bool {
 		if w.Steps {
 			return trustedPasses - w.suite.passes[test]
 		}
-		return trustedPasses - w.suite.loads[test]
+		return trustedPasses - w.suite.loads[test] + w.doubtedPasses[test]
 	}
 	if owed() > 0 {
 		if tc := w.contextOf(w.modes[len(w.modes)-1], test); tc.repeatable {

@@ -126,8 +126,13 @@ type Policy struct {
 	enlisted map[neighbourhood][]*member
 	// hints has, for a mutant that needs a fresh load, the test that failed with it in a warm process.
 	hints map[*model.Mutant]int
+	// ranAway says that this failure was a timeout.
+	ranAway map[*model.Mutant]bool
 	// passedTogether has the lists of tests, printed, that have passed after a fresh load with no mutant.
 	passedTogether map[string]bool
+	// passedFiles has the test files that have done so, and trustCosts what the kills of each have cost to confirm.
+	passedFiles map[string]bool
+	trustCosts  map[string]*trustCost
 	// slowed has the mode to which a mutant was sent on because a faster one could not judge it.
 	slowed map[*model.Mutant]model.Mode
 	// killYields and hintYields say how far it pays to search, for a kill and for such a test.
@@ -138,6 +143,10 @@ type Policy struct {
 	afterCompare []func()
 	// earlyKills were made in a warm process before the backward run had shown that the suite passes in one.
 	earlyKills []*model.Mutant
+	// cameTrusted says of an unrepeated kill whether its test had passed often enough by then. doubtedPasses counts a
+	// test's passes with a mutant since its first kill that came sooner.
+	cameTrusted   map[*model.Mutant]bool
+	doubtedPasses map[int]int
 	// controlled says that the suite has been run with no mutant, for the sake of kills that were not repeated.
 	controlled bool
 }
@@ -155,6 +164,7 @@ func newPolicy(options Options) *Policy {
 		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, enlisted: map[neighbourhood][]*member{},
 		slowed: map[*model.Mutant]model.Mode{}, misses: missedKills{odds: map[neighbourhood]odds{}}, killYields: yields{}, hintYields: yields{},
 		spoilerYields: map[bool]yield{}, passedTogether: map[string]bool{}, renewal: newRenewal(options.KeptBaseline, options.Renews),
+		ranAway: map[*model.Mutant]bool{}, cameTrusted: map[*model.Mutant]bool{}, doubtedPasses: map[int]int{}, passedFiles: map[string]bool{}, trustCosts: map[string]*trustCost{},
 	}
 	for range max(p.Workers, 1) {
 		p.workers = append(p.workers, &worker{Policy: p, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})

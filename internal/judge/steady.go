@@ -7,7 +7,52 @@ import (
 )
 
 // Where each repeat of a kill costs a run from cold or a new load of the project, kills are not repeated as they come.
-// By the end of a long run most tests have passed often enough to be trusted. This file deals with the kills of the others.
+// A test is trusted once it has passed often enough, provided that none of its failures up to then was a flake. This file
+// shows that, by repeating those kills or by gathering the passes again with no mutant.
+
+// wholeCommand takes the place of a test's index for a kill that names none.
+const wholeCommand = -1
+
+func (p *Policy) killerIn(kill model.Verdict) int {
+	if test, named := p.suite.index[kill.Killer]; named {
+		return test
+	}
+	return wholeCommand
+}
+
+// noteUnrepeated takes a kill that has had no repeat.
+func (p *Policy) noteUnrepeated(m *model.Mutant, kill model.Verdict) {
+	p.cameTrusted[m] = p.passesOf(kill) >= trustedPasses
+	if _, waits := p.doubtedPasses[p.killerIn(kill)]; !waits && !p.cameTrusted[m] {
+		p.doubtedPasses[p.killerIn(kill)] = 0
+	}
+}
+
+// doubtPasses takes the tests that have passed in a run whose failure might have been taken for a kill.
+func (p *Policy) doubtPasses(plan model.Plan, outcome model.Outcome, passed []int) {
+	if plan.Mode == model.Warm || plan.Mutant == nil && (plan.Files == nil || plan.Group != nil) {
+		return
+	}
+	if plan.Mode == model.Plain && outcome.Kind == model.Passed {
+		passed = append(slices.Clip(passed), wholeCommand)
+	}
+	for _, test := range passed {
+		if _, waits := p.doubtedPasses[test]; waits {
+			p.doubtedPasses[test]++
+		}
+	}
+}
+
+// surePassesOf leaves out the passes that may have had unseen flakes between them.
+func (p *Policy) surePassesOf(kill model.Verdict) int {
+	return max(p.passesOf(kill)-p.doubtedPasses[p.killerIn(kill)], 0)
+}
+
+// owingKills returns those that nothing vouches for yet.
+func (p *Policy) owingKills() []*model.Mutant {
+	return slices.DeleteFunc(p.kills(func(kill model.Verdict) bool { return !kill.Repeated && p.surePassesOf(kill) < trustedPasses }),
+		func(m *model.Mutant) bool { return p.cameTrusted[m] && p.passesOf(p.verdicts[m]) >= trustedPasses })
+}
 
 // passesOf returns how often a kill's test has passed, or the whole command if it names none.
 func (p *Policy) passesOf(kill model.Verdict) int {
@@ -26,7 +71,7 @@ func (p *Policy) passesOf(kill model.Verdict) int {
 // planVouching queues the runs which show that the unrepeated kills were no flakes. It either repeats each kill, or
 // runs the suite with no mutant until their tests are trusted, whichever is quicker.
 func (p *Policy) planVouching() {
-	kills := p.kills(func(kill model.Verdict) bool { return !kill.Repeated && p.passesOf(kill) < trustedPasses })
+	kills := p.owingKills()
 	if len(kills) == 0 || p.FlakyRuns == 0 {
 		return
 	}
@@ -34,12 +79,12 @@ func (p *Policy) planVouching() {
 		p.planSwitchedVouching(kills)
 		return
 	}
-	fewest, repeating := trustedPasses, model.Duration(0)
+	fewest, fewestSure, repeating := trustedPasses, trustedPasses, model.Duration(0)
 	for _, m := range kills {
-		fewest = min(fewest, p.passesOf(p.verdicts[m]))
+		fewest, fewestSure = min(fewest, p.passesOf(p.verdicts[m])), min(fewestSure, p.surePassesOf(p.verdicts[m]))
 		repeating += model.Duration(p.verdicts[m].Milliseconds*float64(p.FlakyRuns)) * model.Millisecond
 	}
-	controls := trustedPasses - fewest
+	controls := trustedPasses - fewestSure
 	if model.Duration(controls)*p.suite.coldRun > repeating {
 		// A test that fails more often than not repeats its failures too, so it must have some passes all the same.
 		controls = min(killerPasses-fewest, int(max(repeating, investigationTime)/max(p.suite.coldRun, 1)))
@@ -61,7 +106,7 @@ func (p *Policy) planVouching() {
 func (p *Policy) planSwitchedVouching(kills []*model.Mutant) {
 	var spared [trustedPasses + 1]model.Duration
 	for _, m := range kills {
-		spared[trustedPasses-p.passesOf(p.verdicts[m])] += p.loadTime()
+		spared[trustedPasses-p.surePassesOf(p.verdicts[m])] += p.loadTime()
 	}
 	var controls int
 	var saving, best model.Duration
@@ -71,7 +116,7 @@ func (p *Policy) planSwitchedVouching(kills []*model.Mutant) {
 		}
 	}
 	for range controls {
-		p.push(model.Fresh, (*worker).gatherLoads)
+		p.push(model.Fresh, func(w *worker) { w.gatherLoads(nil) })
 	}
 	if p.controlled = true; controls > 0 {
 		return
@@ -101,11 +146,11 @@ func (w *worker) seekFlake() {
 	}
 }
 
-// gatherLoads runs the suite with no mutant. An earlier mutant may be to blame for a failure in a test process that lives on,
+// gatherLoads runs tests, or with nil the suite, with no mutant. An earlier mutant may be to blame for a failure in a test process that lives on,
 // so that only has each kill of its test repeated.
-func (w *worker) gatherLoads() {
+func (w *worker) gatherLoads(tests []int) {
 	var outcome model.Outcome
-	_ = w.unlessLost(func() { outcome = w.try(model.Plan{Mode: model.Fresh}) }) // the repeats then take its place
+	_ = w.unlessLost(func() { outcome = w.try(w.switchedPlan(nil, model.Fresh, w.suite.trusted(tests))) }) // the repeats then take its place
 	if test, named := w.suite.index[outcome.Test]; named {
 		w.suite.shaky[test] = true
 	}

@@ -49,3 +49,26 @@ func TestManyKillsByAQuickSuiteAreVouchedForByRunsWithNoMutant(t *testing.T) {
 		t.Errorf("%d runs for %d kills", withMutant, len(s.mutants))
 	}
 }
+
+// Most mutants here survive, so the flaky test passes hundreds of times between its failures.
+func TestPassesBetweenAFlakyTestsFailuresEarnItNoTrust(t *testing.T) {
+	for _, kind := range []runnerKind{plain, unnamed, fresh, inOrder, forking} {
+		for _, flaky := range []worldTest{{flakeRate: 0.05}, {loadFlakeRate: 0.05}} {
+			falseKills := 0
+			for seed := range 10 {
+				s := quickAndCrowded(seed, 1, 400)
+				s.runnerKind, s.tests[0].flakeRate, s.tests[0].loadFlakeRate, s.observe = kind, flaky.flakeRate, flaky.loadFlakeRate, slowStart
+				// True kills let it earn trust within a few processes.
+				for _, mutant := range s.mutants[:10] {
+					mutant.harms = []int{0}
+				}
+				_ = s.drive(New(s.options(2))) // a flake in the baseline is a refusal
+				falseKills += len(slices.DeleteFunc(s.falseKills(), func(m *worldMutant) bool { return m.harms != nil }))
+			}
+			// Of some 200 failures, chance repeats one in twenty.
+			if falseKills > 15 {
+				t.Errorf("%s, with a rate of %v in each load: %d false kills", kind.name, flaky.loadFlakeRate, falseKills)
+			}
+		}
+	}
+}

@@ -37,6 +37,8 @@ func (w *worker) judgeSwitched(m *model.Mutant, mode model.Mode) {
 	var first *attempt
 	if mode == model.Fresh {
 		first = w.tryHint(m, reach)
+	} else {
+		first = w.tryRunaway(m, reach, mode)
 	}
 	if first == nil {
 		var tests []int
@@ -112,7 +114,7 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 			verdict.Whole = made.tests == nil && mode == model.Fresh && !reach.Unproven
 			continue
 		}
-		ruling, plans := upheld, w.mutantPlans
+		ruling, plans, confirming := upheld, w.mutantPlans, w.spent
 		if made.Kind != model.Unviable {
 			ruling = w.confirm(m, reach, mode, made)
 		}
@@ -126,6 +128,9 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 		_, named := w.suite.index[made.Test]
 		kill.Repeated = mode == model.Warm || !named || made.Kind != model.Failed || made.confirmed || w.mutantPlans > max(plans, made.plans) || w.suite.flakeSeen()
 		w.follow(ruling, m, mode, kill)
+		if named && made.InOrder && ruling == upheld && mode == model.Fresh {
+			w.weighTrust(kill, made.tests == nil, w.spent-confirming)
+		}
 		if reach.atLoad && ruling == upheld {
 			w.killers.noteAtLoad(m, false)
 			w.killers.noteOnLine(m, false)

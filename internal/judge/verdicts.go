@@ -38,6 +38,9 @@ func (p *Policy) record(m *model.Mutant, verdict model.Verdict) {
 		p.withdraw(m)
 		return
 	}
+	if verdict.Detected() && !verdict.Repeated {
+		p.noteUnrepeated(m, verdict)
+	}
 	p.verdicts[m] = p.withBasis(m, p.withCoverage(m, verdict))
 	p.tell(model.Record{Mutant: m.ID, Verdict: p.verdicts[m]})
 }

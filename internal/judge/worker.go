@@ -147,9 +147,11 @@ func (w *worker) noteBox(event model.Event) {
 }
 
 func (w *worker) noteResults(plan model.Plan, outcome model.Outcome) {
-	for _, test := range w.suite.countPasses(outcome, plan.Mode) {
+	passed := w.suite.countPasses(outcome, plan.Mode)
+	for _, test := range passed {
 		w.passedHere[test] = true
 	}
+	w.doubtPasses(plan, outcome, passed)
 	if plan.Mode == model.Fresh && plan.Tests == nil && outcome.Kind == model.Passed && w.suite.asInBaseline(outcome.Results) {
 		w.loadHere = w.allow(model.Budget{CPU: outcome.CPU}).CPU
 	}

@@ -1,0 +1,25 @@
+package judge
+
+import (
+	"testing"
+
+	"mutbox/internal/model"
+)
+
+func TestARunawayAfterTestsThatWriteSharedStateWaitsOnce(t *testing.T) {
+	s, waits := quickAndCrowded(0, 6, 8), 0
+	for index := range s.tests {
+		s.tests[index].writes = true
+	}
+	for _, mutant := range s.mutants {
+		mutant.harms, mutant.hangs = []int{4}, true
+	}
+	s.observe = func(plan model.Plan, event *model.Event) {
+		if event.Kind == model.TimedOut && !plan.Rewind {
+			waits++
+		}
+	}
+	if expectTruth(t, s, s.options(1)); waits > len(s.mutants)+1 {
+		t.Errorf("%d waits for %d mutants", waits, len(s.mutants))
+	}
+}
