@@ -7,7 +7,7 @@ vars:
   BENCH: 'go run ./tools/bench -dir .tools/bench -mutbox "{{.MUTBOX}}" -python "{{.TEST_PYTHON}}"'
   CLUSTER: '{{env "TESTKIT_CLUSTER" | default "/tmp/mutbox-test-cluster"}}'
   # The JavaScript cases that CI runs. The rest would take it too long; the oracle task runs them all.
-  QUICK_JAVASCRIPT: "{before-all,es-modules,floors-in,globals-in,jasmine,left-under,lints-inside,lints-under-tsc,module-constants,no-semicolons,npm,own-global,typescript}"
+  QUICK_JAVASCRIPT: "{before-all,es-modules,floors-in,globals-in,jasmine,left-under,lints-inside,lints-under-tsc,module-constants,no-semicolons,npm,own-global,runaway,typescript}"
 
 run: when_changed
 

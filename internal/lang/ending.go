@@ -8,6 +8,9 @@ import (
 	"mutbox/sandbox"
 )
 
+// OutOfCPUReason is the reason for most timeouts.
+const OutOfCPUReason = "it ran past its CPU budget"
+
 const (
 	outputLimitReason = "the tests reached the output limit"
 	buildFailedReason = "the build failed"
@@ -29,7 +32,7 @@ func ByEnding(result sandbox.Result) model.Outcome {
 	case sandbox.Signalled:
 		outcome.Reason = fmt.Sprintf("the test process died of signal %d (%v)", result.ExitCode, syscall.Signal(result.ExitCode))
 	case sandbox.OutOfCPU:
-		outcome.Kind, outcome.Reason = model.TimedOut, "it ran past its CPU budget"
+		outcome.Kind, outcome.Reason = model.TimedOut, OutOfCPUReason
 	case sandbox.OutOfTime:
 		outcome.Kind, outcome.Reason = model.TimedOut, "it ran past its wall-time budget"
 	case sandbox.OutOfMemory:

@@ -33,14 +33,20 @@ func ReporterEnv(box Box, asked RunOptions) []string {
 // ReadEvents reads what a reporter wrote. It skips a line that it cannot parse, because the tests could have written that.
 func ReadEvents(report []byte) (runReport RunReport) {
 	var repeats []model.Result
+	var lastStart []byte
 	for line := range bytes.Lines(report) {
+		// Only the start of a test that has not ended matters.
+		if bytes.HasPrefix(line, []byte(`{"event":"start"`)) {
+			lastStart = line
+			continue
+		}
 		var e event
 		if json.Unmarshal(line, &e) != nil {
 			continue
 		}
 		switch status := model.Status(e.Event); status {
 		case model.TestPassed, model.TestFailed, model.TestSkipped:
-			runReport.Running = ""
+			lastStart = nil
 			if e.Again {
 				repeats = append(repeats, model.Result{Test: e.File + "::" + e.Name, Status: status, Message: Brief(e.Message)})
 				continue
@@ -48,13 +54,16 @@ func ReadEvents(report []byte) (runReport RunReport) {
 			runReport.Add(e.File, e.Name, status, e.Message)
 			runReport.Results[len(runReport.Results)-1].Time.Wall = time.Duration(e.Ms * float64(time.Millisecond))
 		case "start":
-			if runReport.Running = runReport.NextID(e.File, e.Name); e.Again {
-				runReport.Running = e.File + "::" + e.Name
-			}
+			lastStart = line
 		case "runner":
 			runReport.Runner = cmp.Or(runReport.Runner, FirstLine(e.Name))
 		case "fault":
 			runReport.Fault = cmp.Or(runReport.Fault, e.Message, "no message")
+		}
+	}
+	if e := (event{}); json.Unmarshal(lastStart, &e) == nil {
+		if runReport.Running = runReport.NextID(e.File, e.Name); e.Again {
+			runReport.Running = e.File + "::" + e.Name
 		}
 	}
 	runReport.Results = append(runReport.Results, repeats...)

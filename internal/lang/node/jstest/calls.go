@@ -37,6 +37,7 @@ type callMap struct {
 	functions  map[*mutators.Source][]probedFunction
 	names      []string
 	functionAt map[model.Probe]string
+	loops      loopBodies
 	// unseen may run in any test without a sign, and escaping has the test files whose tests may run anything so.
 	unseen   []string
 	escaping map[string]bool
@@ -49,8 +50,8 @@ type probedFunction struct {
 	probe int
 }
 
-func newCallMap(tree *project.Tree, targets []project.Target, isolated bool) *callMap {
-	c := &callMap{functions: map[*mutators.Source][]probedFunction{}, escaping: map[string]bool{}}
+func newCallMap(tree *project.Tree, targets []project.Target, loops loopBodies, isolated bool) *callMap {
+	c := &callMap{functions: map[*mutators.Source][]probedFunction{}, loops: loops, escaping: map[string]bool{}}
 	inScope := map[string]*mutators.Source{}
 	for _, target := range targets {
 		inScope[target.Source.Path] = target.Source
@@ -103,12 +104,9 @@ func (c *callMap) overlay() []byte {
 	return encoded
 }
 
-// probed returns a source with its probes, and with a mutant unless that is nil.
+// probed returns a source with its probes and guards, and with a mutant unless that is nil.
 func (c *callMap) probed(source *mutators.Source, m *model.Mutant) []byte {
 	var edits []mutators.Mutant
-	if m != nil {
-		edits = append(edits, m.Mutant)
-	}
 	insert := func(at int, text string) {
 		edits = append(edits, mutators.Mutant{Start: at, End: at, Replacement: text})
 	}
@@ -126,7 +124,7 @@ func (c *callMap) probed(source *mutators.Source, m *model.Mutant) []byte {
 			insert(f.End, ")}")
 		}
 	}
-	return source.Apply(edits...)
+	return source.Apply(append(edits, c.loops.guards(source, m)...)...)
 }
 
 // isDisplacedBy reports whether a mutant touches an end of the function's body, and so leaves no place for its probe.

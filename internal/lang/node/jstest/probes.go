@@ -31,12 +31,13 @@ type probedFile struct {
 }
 
 // newProbes instruments the sources.
-func newProbes(targets []project.Target) *Probes {
+func newProbes(targets []project.Target, loops loopBodies) *Probes {
 	p, next := &Probes{map[string][]byte{}, map[*mutators.Source]probedFile{}, map[model.Probe]bool{}}, 0
 	for _, target := range targets {
 		source := target.Source
 		spans := source.Statements()
-		var probes []mutators.Mutant
+		// The baseline thus shows that the guards do no harm.
+		probes := loops.guards(source, nil)
 		for i, span := range spans {
 			probes = append(probes, mutators.Mutant{Start: span[0], End: span[0], Replacement: fmt.Sprintf(probeFormat, next+i)})
 		}

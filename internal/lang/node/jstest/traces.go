@@ -23,6 +23,8 @@ type traces struct {
 	done, spent bool
 	// canReuse says that the server can keep a start.
 	canReuse bool
+	// ranAway is the part in which the guard of a loop has thrown.
+	ranAway string
 }
 
 // parts has the time of one test, and of any other part of a run.
@@ -31,6 +33,10 @@ type parts struct{ test, load time.Duration }
 func readTraces(report []byte) traces {
 	t := traces{probes: map[string][]model.Probe{}}
 	for line := range bytes.Lines(report) {
+		// Most lines are of these kinds, and are not worth decoding twice.
+		if bytes.HasPrefix(line, []byte(`{"event":"start"`)) || bytes.HasPrefix(line, []byte(`{"event":"passed"`)) || bytes.HasPrefix(line, []byte(`{"event":"skipped"`)) {
+			continue
+		}
 		var e struct {
 			Event, File, Name string
 			Probes            []model.Probe
@@ -55,6 +61,9 @@ func readTraces(report []byte) traces {
 		t.left.Took += e.Own
 		if t.slowest.load = max(t.slowest.load, e.Took); e.Name != "" {
 			t.slowest.test = max(t.slowest.test, e.Took)
+		}
+		if e.Event == "runaway" {
+			t.ranAway = cmp.Or(t.ranAway, id)
 		}
 		t.canReuse = t.canReuse || e.CanReuse
 		t.done, t.spent = t.done || e.Event == "done", t.spent || e.Event == "done" && e.Name == "spent"

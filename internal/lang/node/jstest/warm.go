@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/node/npm"
@@ -22,12 +23,15 @@ type Runner struct {
 	calls  *callMap
 	passed passedFiles
 	kept   keptStart
-	// shunsProbes says that the suite has failed with those of calls, as one may that checks its own sources.
+	// shunsProbes says that the suite has failed with probes and guards, as one may that checks its own sources.
 	shunsProbes bool
 
 	// The traced baseline sets these, before any other switched plan. In a deep run, mocha's libraries load anew too.
 	slowest parts
 	deep    bool
+	// warmTest is the time of the slowest test in the survey's best run.
+	warmTest    time.Duration
+	isSurveying bool
 	// sharesLibraries says that the project's code uses libraries which stay loaded from one run to the next.
 	sharesLibraries bool
 	containment     containment
@@ -50,8 +54,9 @@ func New(plan *npm.Plan) lang.NewRunner {
 		if serving == nil {
 			return cold
 		}
-		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets), dir: s.Dir}
-		runner.calls = newCallMap(s.Project.Tree, s.Targets, runner.isolates())
+		loops := findLoops(s.Targets)
+		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets, loops), dir: s.Dir}
+		runner.calls = newCallMap(s.Project.Tree, s.Targets, loops, runner.isolates())
 		runner.calls.locate(runner.Probes)
 		s.Units.Regions = func() []model.Region { return runner.Probes.regions(runner.calls.functions) }
 		s.Overlay[probedSources] = runner.calls.overlay()
@@ -77,8 +82,9 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 	}
 	plan.Calls = plan.Calls && !r.shunsProbes
 	outcome, err := r.runSwitched(ctx, box, plan)
-	if err == nil && plan.Describe && plan.Calls && outcome.Kind != model.Passed {
-		if r.shunsProbes, plan.Calls = true, false; outcome.Kind == model.Inconclusive {
+	if err == nil && plan.Describe && outcome.Kind != model.Passed {
+		if r.shunsProbes = true; plan.Calls && outcome.Kind == model.Inconclusive {
+			plan.Calls = false
 			return r.runSwitched(ctx, box, plan)
 		}
 	}
@@ -89,8 +95,10 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 	var files map[string][]byte
 	if m := plan.Mutant; m != nil && plan.Calls {
 		files = map[string][]byte{m.Source.Path: r.calls.probed(m.Source, m)}
-	} else if m != nil {
+	} else if m != nil && r.shunsProbes {
 		files = map[string][]byte{m.Source.Path: m.Source.Apply(m.Mutant)}
+	} else if m != nil {
+		files = map[string][]byte{m.Source.Path: m.Source.Apply(r.calls.loops.guards(m.Source, m)...)}
 	} else if plan.Trace {
 		files = r.Probes.files
 	}
@@ -99,39 +107,16 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 			return r.passed.of(box.Worker(), plan.Mutant).run(asked, plan.Tests == nil, func(rest request) (model.Outcome, error) { return r.serveReusing(ctx, box, plan, rest, files) })
 		}
 		outcome, err := r.serveReusing(ctx, box, plan, asked, files)
-		// A plan that keeps going only gathers more about a kill, and needs no control.
-		if err != nil || plan.Mutant == nil || outcome.Kind != model.Failed || r.isolates() || plan.KeepGoing {
+		if err != nil || plan.Mutant == nil || r.isolates() {
 			return outcome, err
 		}
-		if outcome.LoadFailed {
-			return model.Outcome{Kind: model.Inconclusive, Reason: "its load may have failed on what the server's first load left"}, nil
-		}
-		if r.isSealed {
-			return outcome, nil
-		}
-		// An earlier mutant may have left something in a module that stays, and then a new server decides.
-		control, err := r.serve(ctx, box, plan, asked, nil)
-		stands := control.Kind == model.Passed
-		if err == nil && stands && r.sharesLibraries && !asked.Deep {
-			stands, err = r.failsWithNewLibraries(ctx, box, plan, asked, files)
-		}
-		if err != nil || stands {
-			// These passes also count towards showing that a test is stable.
-			outcome.Results = append(outcome.Results, control.Results...)
-			return outcome, err
-		}
-		if err := r.retire(ctx, box, plan); err != nil {
-			return outcome, err
-		}
-		if outcome, err = r.serve(ctx, box, plan, asked, files); err == nil && outcome.Kind == model.Failed {
-			// It may have been this mutant that left it, and then has done so again.
-			err = r.retire(ctx, box, plan)
-		}
-		return outcome, err
+		return r.controlled(ctx, box, plan, asked, files, outcome)
 	})
 	outcome.InOrder = r.isolates() && !r.afterLeaver[outcome.Test] || plan.Tests == nil
 	if err == nil && plan.Describe && outcome.Kind != model.Inconclusive {
+		r.warmTest, r.isSurveying = r.slowest.test, true
 		outcome.Map, err = r.survey(ctx, box, plan, outcome)
+		r.slowest.test, r.isSurveying = max(r.warmTest, r.slowest.test/coldTestShare), false
 		outcome.Reason = cmp.Or(outcome.Reason, reuseReasons[r.kept.trust])
 	}
 	return outcome, err
@@ -154,6 +139,12 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	outcome, runReport, traced := lang.ByEnding(result), read(result), readTraces(result.Report)
 	outcome.Finished = traced.done
 	switch ended := result.Ending == sandbox.Exited || result.Ending == sandbox.Signalled || result.Ending == sandbox.ServerFailed; {
+	case traced.ranAway != "":
+		outcome = stoppedIn(traced.ranAway, runReport, outcome, plan.Quarantined)
+		if plan.Calls && plan.Mutant != nil {
+			outcome.Calls = r.calls.ofMutant(plan.Mutant, outcome, traced.calls)
+		}
+		return outcome, nil
 	case ended && !traced.done:
 		return model.Outcome{Kind: model.Inconclusive, Reason: "the warm test process ended", Message: lang.Gist(result.Output)}, nil
 	case traced.spent && (plan.Describe || asked.Deep && !r.deep):
@@ -190,6 +181,9 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 		outcome.Calls = r.calls.ofTraces(runReport.Tests, outcome, traced.calls, plan.Describe)
 	} else if plan.Calls && plan.Mutant != nil {
 		outcome.Calls = r.calls.ofMutant(plan.Mutant, outcome, traced.calls)
+	}
+	if r.isSurveying && outcome.Kind == model.Passed {
+		r.warmTest = min(r.warmTest, traced.slowest.test)
 	}
 	if plan.Describe {
 		r.slowest, r.staying, r.canReuse, outcome.Tests = traced.slowest, traced.staying, traced.canReuse, runReport.Tests

@@ -32,16 +32,37 @@ function findFile() {
 
 const shared = findFile();
 
-/** @param {object} event */
-function append(event) {
+const length = Buffer.alloc(8);
+let [held, isHolding] = ["", false];
+
+function flush() {
+  const lines = Buffer.from(held);
+  held = "";
   if (shared === undefined) return;
-  const line = Buffer.from(stringify(event) + "\n");
-  const length = Buffer.alloc(8);
   readSync(shared, length, 0, 8, LENGTH_AT);
   const before = Number(length.readBigUInt64LE());
-  writeSync(shared, line, 0, line.length, REPORT_AT + before);
-  length.writeBigUInt64LE(BigInt(before + line.length));
+  writeSync(shared, lines, 0, lines.length, REPORT_AT + before);
+  length.writeBigUInt64LE(BigInt(before + lines.length));
   writeSync(shared, length, 0, 8, LENGTH_AT);
+}
+
+/** @param {object} event */
+function append(event) {
+  held += stringify(event) + "\n";
+  if (!isHolding) flush();
+}
+
+/**
+ * Keeps back the events of some work until the next event or flush, since a write takes as long as a small test.
+ * @param {() => void} work
+ */
+function holding(work) {
+  isHolding = true;
+  try {
+    work();
+  } finally {
+    isHolding = false;
+  }
 }
 
 /**
@@ -53,7 +74,9 @@ function emit(event, { file, name, message, ms, again }) {
   // Whether TypeScript rejects a mutant depends on all its complaints, also those that are cut off.
   const diagnostics = text.length > MAX_TEXT ? [...new Set(text.match(/TS\d+:/g))] : undefined;
   append({ event, file: fromRoot(file), name, message: text.slice(0, MAX_TEXT), ms, again, diagnostics });
-  if (stops && event === "failed") exit(1);
+  if (!stops || event !== "failed") return;
+  flush();
+  exit(1);
 }
 
 /** @param {string} name */
@@ -91,4 +114,4 @@ function step([cpu, wall]) {
   writeSync(shared, header, 0, header.byteLength, 0);
 }
 
-module.exports = { append, begin, emit, fromRoot, inProject, root, shared, step };
+module.exports = { append, begin, emit, flush, fromRoot, holding, inProject, root, shared, step };

@@ -1,6 +1,6 @@
 "use strict";
 
-const { begin, emit, inProject } = require("./channel.cjs");
+const { begin, emit, flush, holding, inProject } = require("./channel.cjs");
 const { projectName } = require("./jest-projects.cjs");
 const left = require("./left.cjs");
 const { enter } = require("./tracing.cjs");
@@ -49,7 +49,8 @@ module.exports = class JestReporter {
     left.enter();
     if (result.testExecError) emit("fault", { file: file.path, message: result.testExecError.message || result.failureMessage });
     const project = projectName(this.globalConfig, file.context.config);
-    for (const test of result.testResults) report(file.path, project, test);
+    holding(() => result.testResults.forEach((test) => report(file.path, project, test)));
+    flush();
   }
 
   onRunComplete() {}

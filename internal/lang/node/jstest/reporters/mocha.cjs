@@ -1,6 +1,6 @@
 "use strict";
 
-const { begin, emit } = require("./channel.cjs");
+const { begin, emit, holding } = require("./channel.cjs");
 const { messageOf } = require("./lazy-diffs.cjs");
 const left = require("./left.cjs");
 const { enter, isServed } = require("./tracing.cjs");
@@ -15,9 +15,10 @@ module.exports = class MochaReporter {
   constructor(runner) {
     begin("mocha");
     runner.on("test", (test) => {
-      emit("start", about(test));
-      left.enter(about(test));
-      enter(about(test));
+      const facts = about(test);
+      emit("start", facts);
+      left.enter(facts);
+      enter(facts);
     });
     runner.on("hook", (hook) => {
       // What these do is for many tests.
@@ -27,7 +28,7 @@ module.exports = class MochaReporter {
     });
     runner.on("suite", left.enterSuite);
     runner.on("suite end", left.leaveSuite);
-    runner.on("pass", (test) => emit("passed", about(test)));
+    runner.on("pass", (test) => (isServed() ? holding(() => emit("passed", about(test))) : emit("passed", about(test))));
     runner.on("pending", (test) => emit("skipped", about(test)));
     runner.on("fail", (test, error) => {
       if (!isServed()) console.error(`failed: ${test.fullTitle()}\n${error?.stack ?? error}\n`);

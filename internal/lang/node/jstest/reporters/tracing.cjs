@@ -12,6 +12,11 @@ const { append, fromRoot, step } = require("./channel.cjs");
 
 // Tests replace the clocks.
 const { bigint: now } = process.hrtime;
+const cpuUsage = process.cpuUsage.bind(process);
+/** The supervisor waits this many microseconds longer than the guard of a loop, which then has time to throw. */
+const GRACE = 500_000;
+/** A test that starts within this many nanoseconds of another may share its budget. */
+const SHARED_BUDGET = 2_000_000;
 const NOTABLE_TIME = 1_000_000;
 /** Hands the steps to a process that runs one test file. */
 const STEPS_VARIABLE = "MUTBOX_STEPS";
@@ -23,17 +28,38 @@ let steps;
 /** @type {{file?: string, name?: string}} */
 let part = {};
 let since = now();
+/** @type {{budget?: [number, number], since: bigint, cpuAtFirstTurn?: number}} */
+let allowed = { since };
+let ranAway = false;
+
+/** @param {[number, number]} budget */
+function allow(budget) {
+  allowed = { budget, since: now() };
+  step(budget);
+}
+
+/** The guards of loops call this now and then. Once it has thrown, it does so for the rest of the run. */
+function turn() {
+  const [cpu, wall] = allowed.budget ?? [0, 0];
+  if (cpu > 0 && !ranAway) {
+    const { user, system } = cpuUsage();
+    if (allowed.cpuAtFirstTurn === undefined) step([cpu + GRACE, wall]);
+    ranAway = user + system - (allowed.cpuAtFirstTurn ??= user + system) > cpu;
+    if (ranAway) append({ event: "runaway", file: part.file && fromRoot(part.file), name: part.name });
+  }
+  if (ranAway) throw new Error("mutbox has stopped this loop");
+}
 
 /**
- * @param {Steps} allowed
+ * @param {Steps} budgets
  * @param {string} [file] the only one that this process tests
  */
-function begin(allowed, file) {
+function begin(budgets, file) {
   // Jest gives each test file a copy of process, with the same functions.
-  Object.assign(process, { mutboxHit: (/** @type {number} */ probe) => hits.add(probe) });
+  Object.assign(process, { mutboxHit: (/** @type {number} */ probe) => hits.add(probe), mutboxTurn: turn });
   hits.clear();
-  [steps, part, since] = [allowed, { file }, now()];
-  step(steps.load);
+  [steps, part, since, ranAway] = [budgets, { file }, now(), false];
+  allow(steps.load);
 }
 
 /** @param {string | undefined} file */
@@ -54,7 +80,8 @@ function enter(next) {
   }
   hits.clear();
   [part, since] = [next, ended];
-  step(part.name === undefined ? steps.load : steps.test);
+  const budget = part.name === undefined ? steps.load : steps.test;
+  if (budget !== allowed.budget || ended - allowed.since > SHARED_BUDGET) allow(budget);
 }
 
 /**
@@ -64,11 +91,11 @@ function enter(next) {
  */
 function whileLoading(compile) {
   if (!steps || part.name === undefined) return compile();
-  step(steps.load);
+  allow(steps.load);
   try {
     return compile();
   } finally {
-    step(steps.test);
+    allow(steps.test);
   }
 }
 

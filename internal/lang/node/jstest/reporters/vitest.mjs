@@ -63,7 +63,8 @@ export default class VitestReporter {
     if (this.#reported) return;
     this.#reported = true;
     if (unhandled.some((error) => error.name === "TypeCheckError")) channel.emit("fault", { message: types.complaints() });
-    for (const file of files) report(file, file, []);
+    channel.holding(() => files.forEach((file) => report(file, file, [])));
+    channel.flush();
     for (const error of unhandled) channel.emit("fault", { message: error.message });
   }
 }
