@@ -6,6 +6,8 @@ project, and the whole test command runs on it from cold. Prints every verdict t
 
     oracle.py REPORT.json --project DIR --test 'PYTHONPATH=src python -m pytest -xq'
 
+ORACLE_JOB is the same for commands that never run at once, so that they can share built dependencies.
+
 The mutants run on this machine with no sandbox: use it on code that you trust.
 """
 
@@ -21,6 +23,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import tokenize
 from concurrent.futures import ThreadPoolExecutor
@@ -89,6 +92,7 @@ def passes(command: str, folder: Path, limit: float) -> bool:
     process = subprocess.Popen(
         ["bash", "-c", f"ulimit -d {MEMORY_KIB}; {command}"],
         cwd=folder,
+        env={**os.environ, "ORACLE_JOB": threading.current_thread().name},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -61,13 +61,19 @@ var node = contest{
 		},
 		{name: "ts-dedent", version: "2.2.0", peer: []string{"src/index.ts"}, variables: []string{"RUNNER=jest", "TESTS=jest"}},
 		{name: "css-what", version: "7.0.0", peer: []string{"src/*.ts,!src/*.spec.ts"}, variables: []string{"RUNNER=vitest", "TESTS=vitest run --bail=1"}},
+		// mutbox is not tuned on this one, so it shows whether a gain carries over.
+		{
+			name: "sanitize-url", version: "7.1.1", peer: []string{"src/*.ts"},
+			// Stryker's plugin does not know the vitest that this one asks for.
+			variables: []string{"SCOPE=@braintree/", "RUNNER=vitest", "TESTS=vitest run --bail=1", "MORE=vitest@3.2.4 vite@6"},
+		},
 		// This one has over 2,000 mutants.
 		{
 			name: "jmespath", version: "0.15.0", peer: []string{"jmespath.js"},
 			variables: []string{"RUNNER=mocha", "TESTS=mocha --bail test/", "MORE=mocha@10.8.2"},
 		},
 	},
-	fetch: `npm pack "$NAME@$VERSION" && tar -xf ./*.tgz && mv package "$PROJECT" && cd "$PROJECT" && ` +
+	fetch: `npm pack "$SCOPE$NAME@$VERSION" && tar -xf ./*.tgz && mv package "$PROJECT" && cd "$PROJECT" && ` +
 		`npm install -D --ignore-scripts --legacy-peer-deps @stryker-mutator/core@9.6.1 "@stryker-mutator/$RUNNER-runner@9.6.1" $MORE && ` +
 		`echo "{$OPTIONS \"testRunner\": \"$RUNNER\"}" >stryker.conf.json`,
 	oracle: []string{"--test", `PATH=$PWD/node_modules/.bin:$PATH; eval "$TESTS"`},

@@ -26,9 +26,9 @@ var ruby = contest{
 				tar -xOf "ruby-${NAME}_$VERSION.debian.tar.xz" debian/patches/enable_test_coloring.patch | patch -d "$PROJECT" -p1`},
 		},
 		{name: "ipaddress", version: "0.8.3-3", variables: []string{"TESTS=rake test"}},
+		// mutbox is not tuned on this one, so it shows whether a gain carries over.
 		// Its test task needs a C extension, and so does the test that is left out.
 		{name: "liquid", version: "5.4.0-3", peer: strings.Fields(liquidTests), variables: []string{"TESTS=" + liquidTests}},
-		// mutbox is not tuned on this one, so it shows whether a gain carries over.
 		{name: "chronic", version: "0.10.5-2", variables: []string{"TESTS=rake test"}},
 	},
 	fetch: `mkdir -p apt/lists/partial && sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >apt/debian.sources &&

@@ -21,7 +21,11 @@ var rust = contest{
 	install: `cargo install --locked cargo-mutants@27.1.0 --root "$TOOLS"`,
 	fetch: `cargo init --name fetcher && cargo add "$NAME@=$VERSION" && cargo vendor && mv "vendor/$NAME" "$PROJECT" && rm -r Cargo.* src && ` +
 		`cd "$PROJECT" && cargo fetch`,
-	oracle: []string{"--build", withoutLints + "cargo test --offline --no-run", "--test", withoutLints + "cargo test --offline"},
+	// The oracle's limit follows from a first run that also builds the dependencies, so the tests get one of their own.
+	oracle: []string{
+		"--build", oracleCargo + `cargo clean --offline -p "$(cargo pkgid --offline)" && cargo test --offline --no-run`,
+		"--test", oracleCargo + "timeout -s KILL 40 cargo test --offline",
+	},
 	run: func(b *bench, _ checkout) []string {
 		// Like mutbox, it builds no debug information, and does not wait its usual 20 s for a runaway mutant.
 		return []string{
@@ -50,5 +54,6 @@ var rust = contest{
 	},
 }
 
-// withoutLints lets no lint reject a mutant.
-const withoutLints = "RUSTFLAGS=--cap-lints=allow RUSTDOCFLAGS=--cap-lints=allow CARGO_PROFILE_DEV_DEBUG=0 "
+// oracleCargo lets no lint reject a mutant, and keeps the built dependencies from one mutant to the next.
+const oracleCargo = "export RUSTFLAGS=--cap-lints=allow RUSTDOCFLAGS=--cap-lints=allow CARGO_PROFILE_DEV_DEBUG=0 " +
+	`CARGO_TARGET_DIR="$XDG_CACHE_HOME/oracle/$ORACLE_JOB"; `
