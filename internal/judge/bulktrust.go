@@ -42,6 +42,10 @@ func (w *worker) weighTrust(kill model.Verdict, whole bool, confirming model.Dur
 	}
 	cost.isBought = true
 	for range owed {
-		w.pushFirst(model.Fresh, func(w *worker) { w.gatherLoads(tests) })
+		w.pushFirst(model.Fresh, func(w *worker) {
+			if w.surePassesOf(kill) < trustedPasses && !w.suite.shaky[killer] {
+				w.gatherLoads(tests)
+			}
+		})
 	}
 }

@@ -77,8 +77,8 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 		if tests != nil && w.waitsLessInSuite(m, reach, tc) {
 			return onlyOutOfOrder
 		}
-		// The whole suite is a context too. A repeat would come in the shorter one, though.
-		inContext = inContext || tests == nil && owed == 0
+		// The whole suite is a context too, if it gets to its end with no mutant. A repeat would come in the shorter one, though.
+		inContext = inContext || tests == nil && owed == 0 && w.loads(controlKey{mode: mode}, w.switchedPlan(nil, mode, nil))
 	}
 	if !inContext && !failed.refuted {
 		plan := w.switchedPlan(m, mode, tc.tests)

@@ -14,7 +14,7 @@
 //     that in a process that it shares with its neighbours (sharing.go), also to find a hint for a fresh load (hints.go).
 //  5. confirm.go decides whether a failure is the mutant's doing. The test must pass with no mutant in its test
 //     context (testcontext.go, inorder.go), and the failure must not depend on shared state (overwriting.go, forerunners.go).
-//     sharedkills.go confirms many failures in one process.
+//     sharedkills.go confirms many failures in one process, bulktrust.go spares the repeats of many, and runaways.go those of a timeout.
 //  6. checks.go proves that it survives, by running the whole suite with groups of mutants (groups.go, groupcheck.go).
 //     If a group fails, culprit.go finds the members that are to blame. missedkills.go says which had better run alone.
 //  7. plain.go judges what the switched modes cannot: it writes the mutant into its file and runs the suite from cold.

@@ -69,20 +69,20 @@ func (r *runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 // has loaded much of the project and then run the tests itself.
 func (r *runner) trace(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
 	outcome, code, err := r.traceAt(ctx, box, plan, r.fork.Load())
-	var earlier int32
-	switch {
-	case err != nil || r.code.Load() != nil:
-	case code != nil && code.needsLauncher():
-		earlier = inLauncher
-	case outcome.Kind != model.Passed && !r.passesAsCold(outcome):
-		earlier = beforeProject
-	}
-	if earlier > r.fork.Load() {
+	for _, earlier := range []int32{inLauncher, beforeProject} {
+		mayHelp := outcome.Kind != model.Passed && !r.passesAsCold(outcome)
+		if earlier == inLauncher {
+			mayHelp = code != nil && code.needsLauncher()
+		}
+		if err != nil || r.code.Load() != nil || !mayHelp || r.fork.Load() == earlier {
+			continue
+		}
 		again, itsCode, err := r.traceAt(ctx, box, plan, earlier)
 		if err != nil {
 			return again, err
 		}
-		if gain := passes(again.Results) - passes(outcome.Results); gain > 0 || gain == 0 && earlier == inLauncher && itsCode != nil {
+		gain := passes(again.Results) - passes(outcome.Results)
+		if gain > 0 || gain == 0 && earlier == inLauncher && itsCode != nil && again.Kind == outcome.Kind {
 			outcome, code = again, itsCode
 			r.fork.Store(earlier)
 		}

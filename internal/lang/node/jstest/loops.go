@@ -57,15 +57,22 @@ func (l loopBodies) guards(source *mutators.Source, m *model.Mutant) (edits []mu
 // have them. What the tests made of the error does not count, and nor do those after it.
 func stoppedIn(part string, report lang.RunReport, outcome model.Outcome, quarantined []string) model.Outcome {
 	at := -1
-	for i, test := range report.Tests[:min(len(report.Tests), len(report.Results))] {
+	for i, test := range report.Tests {
 		// Of the tests that share a name, it is the one that failed.
 		if test.Function == part && (at < 0 || report.Results[at].Status != model.TestFailed && report.Results[i].Status == model.TestFailed) {
 			at = i
 		}
 	}
 	stopped := model.Outcome{Kind: model.TimedOut, Reason: lang.OutOfCPUReason, ExitCode: -1, Finished: outcome.Finished, CPU: outcome.CPU, Wall: outcome.Wall, Output: outcome.Output}
-	if at >= 0 && !slices.Contains(quarantined, report.Tests[at].ID) {
-		stopped.Test = report.Tests[at].ID
+	// A test has no result if its hook has thrown, or if it caught the error and ran on.
+	test := report.Running
+	if at >= 0 {
+		test = report.Tests[at].ID
+	} else {
+		at = len(report.Tests)
+	}
+	if test != "" && !slices.Contains(quarantined, test) {
+		stopped.Test = test
 		stopped.Results = slices.DeleteFunc(report.Results[:at], func(result model.Result) bool { return result.Status != model.TestPassed })
 	}
 	return stopped

@@ -54,11 +54,15 @@ func TestAStoppedLoopIsATimeoutOfItsTestWhateverThatMadeOfTheError(t *testing.T)
 		{"it fails", "f::b", "f::b (2)", [3]model.Status{model.TestPassed, model.TestPassed, model.TestFailed}, nil, 2},
 		{"it expects an error", "f::b", "f::b", [3]model.Status{model.TestPassed, model.TestPassed, model.TestPassed}, nil, 1},
 		{"it is quarantined", "f::a", "", [3]model.Status{model.TestFailed, model.TestPassed, model.TestPassed}, []string{"f::a"}, 0},
+		{"it has not ended", "f::c", "f::c", [3]model.Status{model.TestPassed, model.TestPassed, model.TestPassed}, nil, 3},
 		{"it is a hook", "f::", "", [3]model.Status{model.TestFailed, model.TestFailed, model.TestFailed}, nil, 0},
 	} {
 		var report lang.RunReport
 		for i, name := range []string{"a", "b", "b"} {
 			report.Add("f", name, c.statuses[i], "")
+		}
+		if c.part == "f::c" {
+			report.Running = c.part
 		}
 		got := stoppedIn(c.part, report, model.Outcome{Kind: model.Passed}, c.quarantined)
 		if got.Kind != model.TimedOut || got.Test != c.want || len(got.Results) != c.passes {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/node/npm"
@@ -37,7 +38,10 @@ func (r *Runner) requests(plan model.Plan) (all []request) {
 	common := request{Stop: !plan.KeepGoing && (!r.isolates() || len(plan.Quarantined) == 0), Deep: r.deep, Watch: plan.Describe}
 	if allow := plan.Budgets.Allow; allow != nil {
 		// Wall time stands for CPU time too, as it includes that of a test's children.
-		test, load := allow(sandbox.Budget{CPU: r.slowest.test, Wall: r.slowest.test}), allow(sandbox.Budget{CPU: r.slowest.load, Wall: r.slowest.load})
+		allowFor := func(took time.Duration) sandbox.Budget { return allow(sandbox.Budget{CPU: took, Wall: took}) }
+		test, load := allowFor(r.slowest.test), allowFor(r.slowest.load)
+		// The first run's slowest test has often met a pause. It may also have loaded something, as it must in each new start.
+		test.CPU = min(test.CPU, max(allowFor(r.warmTest).CPU, allowFor(0).CPU+2*r.slowest.test))
 		common.Steps = steps{[2]int64{test.CPU.Microseconds(), test.Wall.Microseconds()}, [2]int64{load.CPU.Microseconds(), load.Wall.Microseconds()}}
 	}
 	known := r.Known()

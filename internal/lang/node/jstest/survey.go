@@ -14,10 +14,6 @@ const cheapUnderMocha, cheapInIsolation = 120 * time.Millisecond, 700 * time.Mil
 // cheapWhenSealed is that time where a kill needs no control, so that choosing tests costs several further loads in vain.
 const cheapWhenSealed = 300 * time.Millisecond
 
-// coldTestShare limits how far a warm run may shorten a test's budget. The first run's slowest test has often met a pause,
-// but may also have loaded something that it must load again in each new server.
-const coldTestShare = 5
-
 // survey times the suite once the server is warm, to learn how best to spend a mutant's time.
 func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, traced model.Outcome) (model.Map, error) {
 	found := codeMap{Probes: r.Probes, isolated: r.isolates(), load: traced.Load}

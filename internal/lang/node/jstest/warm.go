@@ -116,7 +116,7 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 	if err == nil && plan.Describe && outcome.Kind != model.Inconclusive {
 		r.warmTest, r.isSurveying = r.slowest.test, true
 		outcome.Map, err = r.survey(ctx, box, plan, outcome)
-		r.slowest.test, r.isSurveying = max(r.warmTest, r.slowest.test/coldTestShare), false
+		r.isSurveying = false
 		outcome.Reason = cmp.Or(outcome.Reason, reuseReasons[r.kept.trust])
 	}
 	return outcome, err

@@ -36,6 +36,7 @@ const length = Buffer.alloc(8);
 let [held, isHolding] = ["", false];
 
 function flush() {
+  if (held === "") return;
   const lines = Buffer.from(held);
   held = "";
   if (shared === undefined) return;

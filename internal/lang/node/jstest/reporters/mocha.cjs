@@ -1,6 +1,6 @@
 "use strict";
 
-const { begin, emit, holding } = require("./channel.cjs");
+const { begin, emit, flush, holding } = require("./channel.cjs");
 const { messageOf } = require("./lazy-diffs.cjs");
 const left = require("./left.cjs");
 const { enter, isServed } = require("./tracing.cjs");
@@ -21,6 +21,8 @@ module.exports = class MochaReporter {
       enter(facts);
     });
     runner.on("hook", (hook) => {
+      // If it hangs, the test before it has still passed.
+      flush();
       // What these do is for many tests.
       if (!/^"(before|after) all"/.test(hook.title)) return;
       left.enter("hooks");

@@ -66,6 +66,8 @@ module MutboxShim
       @channel.hide
       @forking.take_socket
       @preload, @precompile, @optional = %w[PRELOAD PRECOMPILE OPTIONAL].map { |name| Project.list("MUTBOX_#{name}") }
+      # Bundler may not have chosen the gems yet.
+      @preload = [] if @in_launcher && @role != :warm && defined?(::Bundler)
       @baseline&.settle
     end
 
