@@ -93,13 +93,14 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 
 func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
 	var files map[string][]byte
-	if m := plan.Mutant; m != nil && plan.Calls {
+	switch m := plan.Mutant; {
+	case m != nil && plan.Calls:
 		files = map[string][]byte{m.Source.Path: r.calls.probed(m.Source, m)}
-	} else if m != nil && r.shunsProbes {
+	case m != nil && r.shunsProbes:
 		files = map[string][]byte{m.Source.Path: m.Source.Apply(m.Mutant)}
-	} else if m != nil {
+	case m != nil:
 		files = map[string][]byte{m.Source.Path: m.Source.Apply(r.calls.loops.guards(m.Source, m)...)}
-	} else if plan.Trace {
+	case plan.Trace:
 		files = r.Probes.files
 	}
 	outcome, err := lang.RunAll(plan, r.requests(plan), func(asked request) (model.Outcome, error) {
