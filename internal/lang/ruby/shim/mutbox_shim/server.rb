@@ -48,13 +48,14 @@ module MutboxShim
     def before_load(path)
       return @recorder&.allow_for_loading if @served
       return unless Project.own?(path)
-
-      if !@settled && !@in_launcher && $PROGRAM_NAME.match?(LAUNCHER) && !path.match?(TEST_FILE)
-        return @baseline&.pass_over(path)
-      end
+      return @baseline&.pass_over(path) if only_launching? && !path.match?(TEST_FILE)
 
       settle
       serve(nil) if @role == :early || (@role == :fresh && Project.target(path))
+    end
+
+    def only_launching?
+      !@settled && !@in_launcher && $PROGRAM_NAME.match?(LAUNCHER)
     end
 
     # From here on this process is the server, and none that it starts may take itself for one.
