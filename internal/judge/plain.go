@@ -160,6 +160,8 @@ func (w *worker) confirmCommand(plan model.Plan, failure model.Outcome) bool {
 		repeats = max(repeats, min(maxRepeats, int(math.Log(falseKillRate)/math.Log(rate))))
 	} else if len(w.suite.tests) == 0 && w.suite.commandPasses >= trustedPasses && rate == 0 {
 		return true
+	} else if failure.Kind == model.TimedOut && rate == 0 {
+		repeats = min(repeats, 1)
 	}
 	failed := w.repeat(plan, "", repeats)
 	if failed < repeats && len(w.suite.tests) == 0 && w.suite.command == nil {

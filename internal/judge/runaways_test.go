@@ -23,3 +23,16 @@ func TestARunawayAfterTestsThatWriteSharedStateWaitsOnce(t *testing.T) {
 		t.Errorf("%d waits for %d mutants", waits, len(s.mutants))
 	}
 }
+
+func TestATimeoutThatNamesNoTestIsRepeatedOnceFromCold(t *testing.T) {
+	s, waits := slowAndUnswitchable(2), 0
+	s.runnerKind, s.mutants[0].harms, s.mutants[0].hangs = fresh, []int{1}, true
+	s.observe = func(_ model.Plan, event *model.Event) {
+		if event.Kind == model.TimedOut {
+			event.Test, waits = "", waits+1
+		}
+	}
+	if expectTruth(t, s, s.options(1)); waits != 2 {
+		t.Errorf("it waited %d times", waits)
+	}
+}
