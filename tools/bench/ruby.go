@@ -29,7 +29,7 @@ var ruby = contest{
 		// mutbox is not tuned on this one, so it shows whether a gain carries over.
 		// Its test task needs a C extension, and so does the test that is left out.
 		{name: "liquid", version: "5.4.0-3", peer: strings.Fields(liquidTests), variables: []string{"TESTS=" + liquidTests}},
-		{name: "chronic", version: "0.10.5-2", variables: []string{"TESTS=rake test"}},
+		{name: "chronic", version: "0.10.5-2", peer: []string{"rake", "test"}, variables: []string{"TESTS=rake test"}},
 	},
 	fetch: `mkdir -p apt/lists/partial && sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >apt/debian.sources &&
 		apt="apt-get -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts=$PWD/apt -o Dir::State::Lists=$PWD/apt/lists -o Dir::Cache=$PWD/apt" &&
