@@ -70,6 +70,8 @@ type Job struct {
 	Stdout, Stderr io.Writer
 	// Combined, in place of the two, streams both in their order.
 	Combined io.Writer
+	// Markers, if any, thin out a flood: after the first MiB, Combined gets only the lines that hold one of them.
+	Markers []string
 	// KeepOutput asks for the output even of a job that exits with 0, or of a warm job.
 	KeepOutput bool
 	// Progress, unless nil, is told now and then how far the job says that it is.
@@ -96,6 +98,6 @@ func (j Job) message() wire.Job {
 		Warm: j.Request != nil, InPlace: j.InPlace, Request: j.Request, Input: j.Input,
 		Budget: j.Budget, Startup: j.Startup, BuildBudget: j.BuildBudget,
 		StreamStdin: j.Stdin != nil, StreamStdout: j.Stdout != nil, StreamStderr: j.Stderr != nil,
-		StreamBoth: j.Combined != nil, KeepOutput: j.KeepOutput, TellProgress: j.Progress != nil,
+		StreamBoth: j.Combined != nil, Markers: j.Markers, KeepOutput: j.KeepOutput, TellProgress: j.Progress != nil,
 	}
 }

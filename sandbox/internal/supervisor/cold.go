@@ -45,8 +45,11 @@ func (s *supervisor) openOutputs(j job, output *capture) (stdout, stderr *pipe, 
 		if !streamed {
 			return newPipe(output.add)
 		}
+		thinned := &sieve{markers: j.Markers}
 		return newPipe(func(chunk []byte) {
-			_ = s.host.conn.Send(wire.Frame{Kind: kind, Body: chunk}) // the listener notices a host that has gone
+			if chunk = thinned.pass(chunk); len(chunk) > 0 {
+				_ = s.host.conn.Send(wire.Frame{Kind: kind, Body: chunk}) // the listener notices a host that has gone
+			}
 		})
 	}
 	if stdout, err = open(j.StreamStdout || j.StreamBoth, wire.KindStdout); err != nil || j.StreamBoth || !j.StreamStdout && !j.StreamStderr {

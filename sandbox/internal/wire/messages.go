@@ -77,6 +77,8 @@ type Job struct {
 	StreamStdin, StreamStdout, StreamStderr bool
 	// StreamBoth sends stderr with stdout, in their order.
 	StreamBoth bool
+	// Markers are those of sandbox.Job.
+	Markers    []string
 	KeepOutput bool
 	// TellProgress asks for a Progress message now and then.
 	TellProgress bool
