@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/sandbox"
 )
@@ -41,10 +42,27 @@ func (r *Recall) Baseline() *model.KeptBaseline {
 func (c *comparison) staleTests() []bool {
 	stale, edited := make([]bool, len(c.Tests)), c.editedUnits()
 	for i, test := range c.Tests {
-		own := c.now.ownUnits(model.Test{Name: test.Name, File: test.File, Function: test.Function})
+		own := c.now.ownUnits(test.listed())
 		stale[i] = c.isQuarantined(test.ID) || c.Common.meets(c.stale) || test.Ever.meets(c.stale) || own.meets(edited) || c.today(test.Calls).meets(edited)
 	}
 	return stale
+}
+
+func (t storedTest) listed() model.Test {
+	return model.Test{ID: t.ID, Name: t.Name, File: t.File, Function: t.Function}
+}
+
+// editedSetups returns the Setup of each test file that differs, has come or has gone.
+func (c *comparison) editedSetups() map[string]bool {
+	setups := map[string]bool{}
+	for _, name := range slices.Concat(c.causes, c.unread, c.added, c.removed) {
+		for _, units := range []map[string]string{c.Files[name].Units, c.now.files[name].Units} {
+			for unit := range units {
+				setups[unit] = isOfKind(unit, lang.Setup)
+			}
+		}
+	}
+	return setups
 }
 
 func (r *Recall) restore(c *comparison, stale []bool) *model.KeptBaseline {
@@ -59,8 +77,9 @@ func (r *Recall) restore(c *comparison, stale []bool) *model.KeptBaseline {
 	shared, allShared := moves.unpack(stored.Shared)
 	kept := &model.KeptBaseline{Shared: shared, Reorder: stored.Reorder || !allShared, NewFiles: slices.ContainsFunc(c.added, c.mayBeAnything)}
 	if stored.Machine == digest(r.state.Machine) {
-		kept.Load = stored.Load.budget()
+		kept.Load, kept.Built = stored.Load.budget(), stored.Built.budget()
 	}
+	edited := c.editedSetups()
 	for i, test := range stored.Tests {
 		probes, allProbes := moves.unpack(test.Probes)
 		teardown, allTeardown := moves.unpack(test.Teardown)
@@ -68,10 +87,17 @@ func (r *Recall) restore(c *comparison, stale []bool) *model.KeptBaseline {
 			Probes: probes, Teardown: teardown, Pinned: test.Pinned, State: rewritten(test.State, r.unmask), Written: rewritten(test.Written, r.unmask),
 			Undone: rewritten(test.Undone, r.unmask), Assigned: rewritten(test.Assigned, r.unmask), Left: rewritten(test.Left, r.unmask),
 		}
+		allLoad := true
+		if program := test.Program; program != nil {
+			trace.Program = &model.Program{Start: program.Start.budget(), Whole: program.Whole.budget()}
+			trace.Program.Load, allLoad = moves.unpack(program.Load)
+		}
+		listed := c.Tests[i].listed()
+		listed.ID, listed.Name, listed.Function = r.unmask(listed.ID), r.unmask(listed.Name), r.unmask(listed.Function)
 		kept.Tests = append(kept.Tests, model.KeptTest{
-			Result: model.Result{Test: r.unmask(c.Tests[i].ID), Status: c.Tests[i].Status, Message: test.Message, Time: test.Time.budget(), Setup: test.Setup.budget()},
-			Trace:  trace, Passes: test.Passes, Loads: test.Loads, Dependent: test.Dependent, Failures: test.Failures,
-			Stale: stale[i] || test.Stale || !allProbes || !allTeardown,
+			Result: model.Result{Test: listed.ID, Status: c.Tests[i].Status, Message: test.Message, Time: test.Time.budget(), Setup: test.Setup.budget()},
+			Trace:  trace, Listed: listed, Passes: test.Passes, Loads: test.Loads, Dependent: test.Dependent, Failures: test.Failures,
+			Stale: stale[i] || test.Stale || !allProbes || !allTeardown || !allLoad, BesideEdit: edited[r.state.setupOf(listed)],
 		})
 	}
 	return kept
@@ -88,7 +114,7 @@ func (r *Recall) Changes(opened sandbox.Opened) *model.Changes {
 // store returns a run's baseline as an entry has it. mask hides the secrets in a text.
 func (s *State) store(kept *model.KeptBaseline, mask func(string) string) (json.RawMessage, error) {
 	regions := s.regions()
-	stored := storedBaseline{Machine: digest(s.Machine), Load: storedTime{kept.Load.CPU, kept.Load.Wall}}
+	stored := storedBaseline{Machine: digest(s.Machine), Load: timeOf(kept.Load), Built: timeOf(kept.Built)}
 	stored.Scopes, stored.Regions = regions.stored()
 	var allShared bool
 	stored.Shared, allShared = regions.pack(kept.Shared)
@@ -96,16 +122,24 @@ func (s *State) store(kept *model.KeptBaseline, mask func(string) string) (json.
 	for _, test := range kept.Tests {
 		probes, allProbes := regions.pack(test.Probes)
 		teardown, allTeardown := regions.pack(test.Teardown)
+		var program *storedProgram
+		allLoad := true
+		if test.Program != nil {
+			program = &storedProgram{Start: timeOf(test.Program.Start), Whole: timeOf(test.Program.Whole)}
+			program.Load, allLoad = regions.pack(test.Program.Load)
+		}
 		stored.Tests = append(stored.Tests, storedTrace{
-			Message: mask(test.Message), Time: storedTime{test.Time.CPU, test.Time.Wall}, Setup: storedTime{test.Setup.CPU, test.Setup.Wall},
+			Message: mask(test.Message), Time: timeOf(test.Time), Setup: timeOf(test.Setup), Program: program,
 			Probes: probes, Teardown: teardown, State: rewritten(test.State, mask), Written: rewritten(test.Written, mask),
 			Undone: rewritten(test.Undone, mask), Assigned: rewritten(test.Assigned, mask), Left: rewritten(test.Left, mask),
 			Passes: test.Passes, Loads: test.Loads, Failures: test.Failures, Pinned: test.Pinned, Dependent: test.Dependent,
-			Stale: test.Stale || !allProbes || !allTeardown,
+			Stale: test.Stale || !allProbes || !allTeardown || !allLoad,
 		})
 	}
 	return json.Marshal(stored)
 }
+
+func timeOf(took model.Budget) storedTime { return storedTime{took.CPU, took.Wall} }
 
 func (t storedTime) budget() model.Budget { return model.Budget{CPU: t[0], Wall: t[1]} }
 

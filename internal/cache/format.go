@@ -63,6 +63,7 @@ type storedBaseline struct {
 	// Machine is a digest of the one that took the times.
 	Machine string       `json:"machine"`
 	Load    storedTime   `json:"load"`
+	Built   storedTime   `json:"built,omitzero"`
 	Scopes  []string     `json:"scopes"`
 	Regions []region     `json:"regions"`
 	Shared  packedProbes `json:"shared,omitempty"`
@@ -81,20 +82,27 @@ type region struct {
 type storedTime [2]model.Duration
 
 type storedTrace struct {
-	Message   string       `json:"message,omitempty"`
-	Time      storedTime   `json:"time,omitzero"`
-	Setup     storedTime   `json:"setup,omitzero"`
-	Probes    packedProbes `json:"probes,omitempty"`
-	Teardown  packedProbes `json:"teardown,omitempty"`
-	State     []string     `json:"state,omitempty"`
-	Written   []string     `json:"written,omitempty"`
-	Undone    []string     `json:"undone,omitempty"`
-	Assigned  []string     `json:"assigned,omitempty"`
-	Left      []string     `json:"left,omitempty"`
-	Passes    int          `json:"passes,omitempty"`
-	Loads     int          `json:"loads,omitempty"`
-	Failures  int          `json:"failures,omitempty"`
-	Pinned    bool         `json:"pinned,omitempty"`
-	Dependent bool         `json:"dependent,omitempty"`
-	Stale     bool         `json:"stale,omitempty"`
+	Message   string         `json:"message,omitempty"`
+	Time      storedTime     `json:"time,omitzero"`
+	Setup     storedTime     `json:"setup,omitzero"`
+	Probes    packedProbes   `json:"probes,omitempty"`
+	Teardown  packedProbes   `json:"teardown,omitempty"`
+	State     []string       `json:"state,omitempty"`
+	Written   []string       `json:"written,omitempty"`
+	Undone    []string       `json:"undone,omitempty"`
+	Assigned  []string       `json:"assigned,omitempty"`
+	Left      []string       `json:"left,omitempty"`
+	Passes    int            `json:"passes,omitempty"`
+	Loads     int            `json:"loads,omitempty"`
+	Failures  int            `json:"failures,omitempty"`
+	Pinned    bool           `json:"pinned,omitempty"`
+	Dependent bool           `json:"dependent,omitempty"`
+	Stale     bool           `json:"stale,omitempty"`
+	Program   *storedProgram `json:"program,omitempty"`
+}
+
+type storedProgram struct {
+	Load  packedProbes `json:"load,omitempty"`
+	Start storedTime   `json:"start"`
+	Whole storedTime   `json:"whole"`
 }

@@ -106,6 +106,17 @@ func (r *Recall) Killers() map[string]string {
 	return killers
 }
 
+// Runaways returns the mutants whose last verdict was a Timeout.
+func (r *Recall) Runaways() map[string]bool {
+	runaways := map[string]bool{}
+	for _, c := range slices.Backward(r.related) {
+		for id, stored := range c.Verdicts {
+			runaways[id] = stored.Status == model.Timeout
+		}
+	}
+	return runaways
+}
+
 // Recording returns the runner that the run must use, so that its verdicts can be saved.
 func (r *Recall) Recording(runner lang.Runner) lang.Runner {
 	r.recorder = newRecorder(runner, r.state)

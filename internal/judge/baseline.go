@@ -94,7 +94,7 @@ func (w *worker) finishBaseline(first, traced model.Outcome) error {
 		w.unbuilt = reference.Unbuilt()
 	}
 	cold := slower(first, reference)
-	w.results, w.load, w.suite.coldRun = reference.Results, outsideTests(cold), reference.Wall
+	w.results, w.load, w.built, w.suite.coldRun = reference.Results, outsideTests(cold), cold.Built, reference.Wall
 	w.budgets = w.deriveBudgets(cold)
 	return w.announce(reference, 0)
 }

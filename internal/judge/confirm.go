@@ -2,7 +2,6 @@ package judge
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -78,7 +77,7 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 			return onlyOutOfOrder
 		}
 		// The whole suite is a context too, if it gets to its end with no mutant. A repeat would come in the shorter one, though.
-		inContext = inContext || tests == nil && owed == 0 && w.loads(controlKey{mode: mode}, w.switchedPlan(nil, mode, nil))
+		inContext = inContext || tests == nil && owed == 0 && w.loadsAround(mode, culprit)
 	}
 	if !inContext && !failed.refuted {
 		plan := w.switchedPlan(m, mode, tc.tests)
@@ -150,23 +149,21 @@ func (w *worker) failsAgain(m *model.Mutant, tc *testContext, owed int) bool {
 // confirmLoadFailure judges a failure that belongs to no test of the baseline: an import, a hook, or a test that the
 // mutant has added.
 func (w *worker) confirmLoadFailure(m *model.Mutant, mode model.Mode, tests []int, failure model.Outcome) ruling {
-	key := controlKey{mode: mode}
-	if tests != nil {
-		files := map[string]bool{}
-		for _, test := range tests {
-			files[w.suite.tests[test].File] = true
-		}
+	key, control := controlKey{mode: mode}, tests
+	if tests == nil {
+		control = w.wholeAround(w.coverage.inProgramsOf(w.coverage.reach(m), w.suite.all())...)
+		key.loaded = w.filesOf(control)
+	} else {
 		// Without Steps, a runner may start each file apart, and a control of several would cost more than the suite.
-		if len(files) > 1 && !w.Steps {
+		if key.loaded = w.filesOf(tests); strings.Contains(key.loaded, "\n") && !w.Steps {
 			return onlyOutOfOrder
 		}
-		key.loaded = strings.Join(slices.Sorted(maps.Keys(files)), "\n")
 		// With Steps it loads only the chosen tests, and a hook may miss any of the others.
 		if w.Steps {
 			key.loaded = fmt.Sprint(slices.Sorted(slices.Values(tests)))
 		}
 	}
-	if !w.loads(key, w.switchedPlan(nil, mode, tests)) {
+	if !w.loads(key, w.switchedPlan(nil, mode, control)) {
 		return needsSlowerMode
 	}
 	repeats := 0

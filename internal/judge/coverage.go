@@ -28,6 +28,8 @@ type coverage struct {
 	leavers []int
 	// compared says that the backward run is done.
 	compared bool
+	// programs is Abilities.Programs.
+	programs bool
 }
 
 func newCoverage(s *suite, code model.Map, load []model.Probe, traces map[string]model.Trace, blind []int) *coverage {
@@ -56,12 +58,12 @@ func allProbes(trace model.Trace) []model.Probe {
 	return slices.Sorted(slices.Values(slices.Concat(trace.Probes, trace.Teardown)))
 }
 
-// compare learns from a run of the suite in another order. If a test hit a probe in one order but not in the other,
+// compare learns from a run of some tests in another order. If a test hit a probe in one order but not in the other,
 // that code runs only for whichever test comes first, so its result is shared between tests.
-func (c *coverage) compare(other model.Outcome) {
-	shared, outcomes := map[model.Probe]bool{}, statusesIn(other)
-	var dependent []int
-	for index, test := range c.suite.tests {
+func (c *coverage) compare(tests []int, other model.Outcome) (shared []model.Probe, dependent []int) {
+	outcomes := statusesIn(other)
+	for _, index := range tests {
+		test := c.suite.tests[index]
 		if c.suite.isQuarantined(test.ID) || slices.Contains(c.blind, index) {
 			continue
 		}
@@ -71,15 +73,16 @@ func (c *coverage) compare(other model.Outcome) {
 		there := allProbes(other.Traces[test.ID])
 		for _, probe := range allProbes(c.traces[index]) {
 			if _, found := slices.BinarySearch(there, probe); !found {
-				shared[probe] = true
+				shared = append(shared, probe)
 			}
 		}
 	}
-	c.settleOrder(slices.Sorted(maps.Keys(shared)), dependent)
+	return shared, dependent
 }
 
 func (c *coverage) settleOrder(shared []model.Probe, dependent []int) {
-	c.shared, c.dependent, c.lastDependent, c.compared = shared, dependent, slices.Max(append(slices.Clip(dependent), -1)), true
+	c.shared, c.dependent = slices.Compact(slices.Sorted(slices.Values(shared))), dependent
+	c.lastDependent, c.compared = slices.Max(append(slices.Clip(dependent), -1)), true
 }
 
 func statusesIn(outcome model.Outcome) map[string]model.Status {
@@ -108,8 +111,16 @@ func (c *coverage) reach(m *model.Mutant) reach {
 
 // isShared reports whether tests that do not run a mutant may still see its result. It needs the backward run.
 func (c *coverage) isShared(m *model.Mutant, r reach) bool {
-	return anyWithin(c.shared, r.Runs) || anyWithin(c.shared, r.Defined) || len(r.tests) > 0 && r.tests[0] < c.lastDependent ||
+	return anyWithin(c.shared, r.Runs) || anyWithin(c.shared, r.Defined) || c.precedeDependent(r.tests) ||
 		c.writers.passOn(m, r.tests) || overlap(c.leavers, r.tests)
+}
+
+// precedeDependent reports whether any of these tests, given in order, may prepare the ground for one that needs earlier tests.
+func (c *coverage) precedeDependent(tests []int) bool {
+	return slices.ContainsFunc(c.dependent, func(dependent int) bool {
+		earlier := c.sharingWith([]int{dependent}, tests)
+		return len(earlier) > 0 && earlier[0] < dependent
+	})
 }
 
 // overlap reports whether two lists of tests have one in common. The second must be in order.

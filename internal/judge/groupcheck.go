@@ -136,11 +136,11 @@ func (s *suite) failuresIn(outcome model.Outcome, tests []int) (failed []int, is
 
 // watched returns the code that tests must still reach in a member's group: its own, or what uses its result if it
 // runs at load. It is nil if the member owes no such proof.
-func (w *worker) watched(m *member) []model.Span {
+func (p *Policy) watched(m *member) []model.Span {
 	if !m.runs || m.sociable {
 		return nil
 	}
-	reach := w.coverage.reach(m.Mutant)
+	reach := p.coverage.reach(m.Mutant)
 	if reach.atLoad {
 		return reach.Users
 	}

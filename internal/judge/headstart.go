@@ -9,6 +9,9 @@ import "mutbox/internal/model"
 // maxEarlyPlans is how many plans a warm process serves before it is worth replacing with one that has the baseline's shortcuts.
 const maxEarlyPlans = 200
 
+// handOverTime is about what it takes to start a box and to give it the test programs that another has built.
+const handOverTime = 500 * model.Millisecond
+
 // A headStart leaves the tasks of a mode to the worker that is ready for them, until that has spent as long on them as
 // another would need to get ready.
 type headStart struct {
@@ -51,7 +54,9 @@ func (w *worker) traceFirst() model.Outcome {
 	lead := model.Microsecond
 	if len(w.renewal.known) > 0 || w.Previews {
 		// About half of that time went into the tests, which another worker need not repeat.
-		lead = (w.spent - before) / 2
+		if lead = (w.spent - before) / 2; w.Programs && !w.Previews {
+			lead = min(lead, handOverTime)
+		}
 	}
 	w.headStart = headStart{w, tracedBaseline.Mode, w.spent + lead}
 	return traced

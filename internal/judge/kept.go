@@ -27,36 +27,66 @@ type renewal struct {
 	spare map[string]bool
 	// strays have run other code than they did, although they are not stale. So they find other state.
 	strays map[string]bool
+	// programs says that tests of different files share nothing.
+	programs bool
 }
 
-func newRenewal(kept *model.KeptBaseline, maySpare bool) *renewal {
+func newRenewal(kept *model.KeptBaseline, can model.Abilities) *renewal {
 	if kept == nil {
 		kept = &model.KeptBaseline{Reorder: true}
 	}
-	r := &renewal{KeptBaseline: kept, byID: map[string]model.KeptTest{}, known: map[string]model.Trace{}, spare: map[string]bool{}, strays: map[string]bool{}}
-	lastDependent, spareable := -1, model.Duration(0)
-	maySpare = maySpare && !kept.NewFiles
-	for index, test := range kept.Tests {
+	r := &renewal{
+		KeptBaseline: kept, byID: map[string]model.KeptTest{}, known: map[string]model.Trace{}, spare: map[string]bool{}, strays: map[string]bool{},
+		programs: can.Programs,
+	}
+	for _, test := range kept.Tests {
+		if r.byID[test.Test] = test; !test.Stale {
+			r.known[test.Test] = test.Trace
+		}
+	}
+	switch {
+	case !can.Renews || kept.NewFiles:
+	case can.Programs:
+		r.sparePrograms()
+	default:
+		r.spareTests()
+	}
+	return r
+}
+
+func (r *renewal) spareTests() {
+	lastDependent, spareable, maySpare := -1, model.Duration(0), true
+	for index, test := range r.Tests {
 		if test.Dependent {
 			lastDependent = index
 		}
 	}
-	for index, test := range kept.Tests {
-		r.byID[test.Test] = test
-		switch sharesState := leavesState(test.Trace) || r.runsShared(test.Trace); {
+	for index, test := range r.Tests {
+		switch sharesState := leavesState(test.Trace) || slices.ContainsFunc(test.Probes, r.isShared); {
 		case test.Stale:
 			// What it used to leave or set up, any later test may miss.
 			maySpare = maySpare && !sharesState && test.Setup.Wall < sharedWork
-			continue
 		case maySpare && !sharesState && !test.Pinned && index > lastDependent:
 			r.spare[test.Test], spareable = true, spareable+test.Time.Wall
 		}
-		r.known[test.Test] = test.Trace
 	}
 	if spareable < spareTime {
 		clear(r.spare)
 	}
-	return r
+}
+
+// sparePrograms leaves out each program in which nothing has changed, however quick, since it would also have to be built.
+// Its budgets come from its kept times, so those must be this machine's.
+func (r *renewal) sparePrograms() {
+	needed := map[string]bool{}
+	for _, test := range r.Tests {
+		needed[test.Listed.File] = needed[test.Listed.File] || test.Stale || test.BesideEdit || test.Pinned
+	}
+	for _, test := range r.Tests {
+		if !needed[test.Listed.File] && r.Load.Wall > 0 {
+			r.spare[test.Test] = true
+		}
+	}
 }
 
 func leavesState(trace model.Trace) bool {
@@ -68,8 +98,8 @@ func (r *renewal) isShared(probe model.Probe) bool {
 	return found
 }
 
-func (r *renewal) runsShared(trace model.Trace) bool {
-	return slices.ContainsFunc(trace.Probes, r.isShared)
+func (r *renewal) sharedAmong(probes []model.Probe) []model.Probe {
+	return slices.DeleteFunc(slices.Clone(probes), func(probe model.Probe) bool { return !r.isShared(probe) })
 }
 
 // tryTracing runs the traced baseline, or as much of it as is not known. Its outcome must go through borneOut.
@@ -83,7 +113,11 @@ func (w *worker) tryTracing() model.Outcome {
 	if slices.ContainsFunc(quarantined, r.isKnown) {
 		clear(r.spare)
 	}
-	plan.Known, plan.Skip = maps.Clone(r.known), slices.Concat(slices.Sorted(maps.Keys(r.spare)), quarantined)
+	if plan.Known, plan.Skip = maps.Clone(r.known), quarantined; r.programs {
+		plan.Spared = slices.DeleteFunc(slices.Clone(r.Tests), func(test model.KeptTest) bool { return !r.spare[test.Test] })
+	} else {
+		plan.Skip = slices.Concat(slices.Sorted(maps.Keys(r.spare)), quarantined)
+	}
 	return w.try(plan)
 }
 
@@ -122,7 +156,7 @@ func (r *renewal) forget() {
 
 // holds reports whether a run bears out all that it has borrowed and left out. If not, the next one will do less of that.
 func (r *renewal) holds(outcome model.Outcome, changes *model.Changes) bool {
-	failed, holds := failedTests(outcome), true
+	holds := true
 	for _, result := range outcome.Results {
 		if kept, isKnown := r.known[result.Test]; isKnown && (r.byID[result.Test].Status != result.Status || !slices.Equal(kept.Probes, outcome.Traces[result.Test].Probes)) {
 			delete(r.known, result.Test)
@@ -136,18 +170,19 @@ func (r *renewal) holds(outcome model.Outcome, changes *model.Changes) bool {
 			holds = holds && !outcome.Traces[id].Borrowed && len(r.spare) == 0
 		}
 	}
-	// A failure may come from what was left out, and new state may break what was.
-	stirred := false
-	for _, test := range outcome.Tests {
-		stirred = stirred || !r.isKnown(test.ID) && leavesState(outcome.Traces[test.ID])
-		if r.spare[test.ID] && stirred || len(r.spare) > 0 && failed[test.ID] && r.byID[test.ID].Failures == 0 {
-			holds = false
-		}
-	}
-	if !holds {
+	if holds = holds && (r.programs || !r.missesSpared(outcome)); !holds {
 		clear(r.spare)
 	}
 	return holds
+}
+
+// missesSpared reports whether a failure may come from what was left out, or new state may break what was.
+func (r *renewal) missesSpared(outcome model.Outcome) bool {
+	failed, stirred := failedTests(outcome), false
+	return slices.ContainsFunc(outcome.Tests, func(test model.Test) bool {
+		stirred = stirred || !r.isKnown(test.ID) && leavesState(outcome.Traces[test.ID])
+		return r.spare[test.ID] && stirred || len(r.spare) > 0 && failed[test.ID] && r.byID[test.ID].Failures == 0
+	})
 }
 
 // losesState reports whether a stale test no longer leaves all that it did. Any other may now do that in its place.
@@ -253,12 +288,12 @@ func (w *worker) settleKept(traced model.Outcome) (bool, error) {
 		return true, err
 	}
 	cold := traced
-	cold.CPU, cold.Wall = r.Load.CPU, r.Load.Wall
+	cold.CPU, cold.Wall, cold.Built = r.Load.CPU, r.Load.Wall, r.Built
 	for _, result := range traced.Results {
 		cold.CPU, cold.Wall = cold.CPU+result.Time.CPU, cold.Wall+result.Time.Wall
 	}
-	w.results, w.load, w.suite.coldRun = traced.Results, r.Load, cold.Wall
-	w.budgets = w.deriveBudgets(slower(traced, cold))
+	w.results, w.load, w.built, w.suite.coldRun = traced.Results, r.Load, r.Built, cold.Wall
+	w.budgets = w.deriveBudgets(slower(cold, traced))
 	return true, w.announce(traced, len(r.spare))
 }
 
@@ -322,10 +357,10 @@ func (p *Policy) keepBaseline() {
 	if p.Keep == nil || c == nil || !c.compared || len(c.blind) > 0 {
 		return
 	}
-	kept := model.KeptBaseline{Shared: c.shared, Reorder: len(p.modes) < len(p.Modes), Load: p.load, Tests: make([]model.KeptTest, len(p.suite.tests))}
+	kept := model.KeptBaseline{Shared: c.shared, Reorder: len(p.modes) < len(p.Modes), Load: p.load, Built: p.built, Tests: make([]model.KeptTest, len(p.suite.tests))}
 	for index, test := range p.suite.tests {
 		quarantine, isQuarantined := p.suite.quarantined[index]
-		kept.Tests[index] = model.KeptTest{Result: model.Result{Test: test.ID}, Trace: c.traces[index], Dependent: slices.Contains(c.dependent, index), Stale: isQuarantined}
+		kept.Tests[index] = model.KeptTest{Result: model.Result{Test: test.ID}, Trace: c.traces[index], Listed: test, Dependent: slices.Contains(c.dependent, index), Stale: isQuarantined}
 		if isQuarantined && quarantine.Failures == quarantine.Runs {
 			kept.Tests[index].Failures = quarantine.Failures
 		} else if !p.suite.shaky[index] {

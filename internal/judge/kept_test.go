@@ -195,7 +195,7 @@ func TestNoTestIsLeftOutThatMayTakeOverAMemoOrOpenANewFile(t *testing.T) {
 	stale := model.KeptTest{Result: model.Result{Test: "stale"}, Trace: model.Trace{Probes: []model.Probe{7}}, Stale: true}
 	for name, kept := range map[string]model.KeptBaseline{"": {}, "a memo": {Shared: []model.Probe{7}}, "a new file": {NewFiles: true}} {
 		kept.Tests = []model.KeptTest{stale, slow}
-		if spared := newRenewal(&kept, true).spare["slow"]; spared != (name == "") {
+		if spared := newRenewal(&kept, forking.Abilities).spare["slow"]; spared != (name == "") {
 			t.Errorf("with %q, the slow test is left out: %v", name, spared)
 		}
 	}

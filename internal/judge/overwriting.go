@@ -74,6 +74,7 @@ func (w writers) passOn(m *model.Mutant, tests []int) bool {
 func (c *coverage) overwriters(among writers, m *model.Mutant, test int) []int {
 	var tests []int
 	add := func(writers []int) {
+		writers = c.sharingWith([]int{test}, writers)
 		end, _ := slices.BinarySearch(writers, test)
 		tests = append(tests, writers[max(0, end-maxOverwriters):end]...)
 	}
@@ -92,7 +93,7 @@ func (c *coverage) overwriters(among writers, m *model.Mutant, test int) []int {
 // those, the first and the last to change it.
 func (c *coverage) leaversBefore(test int) (tests []int) {
 	last := map[string]int{}
-	for _, leaver := range c.leavers {
+	for _, leaver := range c.sharingWith([]int{test}, c.leavers) {
 		if leaver >= test {
 			break
 		}

@@ -36,10 +36,11 @@ type Options struct {
 	// Earlier holds the records of a run that was cut short, oldest first.
 	Earlier []model.Record
 	// KeepsBasis gives each verdict its Basis. Recall, if set, is called after the baseline for the cache's offers.
-	// FormerKillers has the test that last killed each mutant. Both go by the mutants' IDs.
-	KeepsBasis    bool
-	Recall        func() map[string]model.Offer
-	FormerKillers map[string]string
+	// FormerKillers has the test that last killed each mutant, and FormerRunaways those that timed out. All go by the mutants' IDs.
+	KeepsBasis     bool
+	Recall         func() map[string]model.Offer
+	FormerKillers  map[string]string
+	FormerRunaways map[string]bool
 	// KeptBaseline, if set, is that of an earlier run. Changes is then called after each traced baseline, and says which tests
 	// have turned out to be affected, or nil for all. Keep, if set, is given this run's baseline at its end.
 	KeptBaseline *model.KeptBaseline
@@ -98,9 +99,9 @@ type Policy struct {
 	suite     *suite
 	renewal   *renewal
 	headStart headStart
-	// results are those of the plain baseline, and load is what a cold run takes besides.
-	results []model.Result
-	load    model.Budget
+	// results are those of the plain baseline, load is what a cold run takes besides, and built is the time of its build.
+	results     []model.Result
+	load, built model.Budget
 	// hasty is derived from budgets when it is first needed.
 	budgets, hasty *model.Budgets
 	// coldLoad is the CPU time that the baseline spent outside its tests.
@@ -163,7 +164,7 @@ func newPolicy(options Options) *Policy {
 		Options: options, killers: newKillers(), hints: map[*model.Mutant]int{}, contexts: map[contextKey]*testContext{},
 		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, enlisted: map[neighbourhood][]*member{},
 		slowed: map[*model.Mutant]model.Mode{}, misses: missedKills{odds: map[neighbourhood]odds{}}, killYields: yields{}, hintYields: yields{},
-		spoilerYields: map[bool]yield{}, passedTogether: map[string]bool{}, renewal: newRenewal(options.KeptBaseline, options.Renews),
+		spoilerYields: map[bool]yield{}, passedTogether: map[string]bool{}, renewal: newRenewal(options.KeptBaseline, options.Abilities),
 		ranAway: map[*model.Mutant]bool{}, cameTrusted: map[*model.Mutant]bool{}, doubtedPasses: map[int]int{}, passedFiles: map[string]bool{}, trustCosts: map[string]*trustCost{},
 	}
 	for range max(p.Workers, 1) {

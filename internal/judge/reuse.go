@@ -19,8 +19,10 @@ func (p *Policy) restsOn(m *model.Mutant, verdict model.Verdict) []int {
 	// Only tracing shows which tests share state. Without it, any may.
 	untraced := p.coverage == nil || verdict.Path != pathSwitched
 	switch {
-	case named && (untraced || killer <= p.coverage.lastDependent):
+	case named && p.coverage == nil:
 		return p.suite.upTo(killer)
+	case named && (untraced || holds(p.coverage.upToDependents(), killer)):
+		return p.coverage.sharingWith([]int{killer}, p.suite.upTo(killer))
 	case named && p.WholeFiles:
 		return slices.Concat(p.preparers(m, killer), p.suite.inFileOf(killer, p.suite.upTo(killer)))
 	case named:
@@ -30,13 +32,13 @@ func (p *Policy) restsOn(m *model.Mutant, verdict model.Verdict) []int {
 	case untraced:
 		return p.suite.all()
 	}
-	site := p.coverage.code.Site(m)
-	if p.AllTests || site.Exposed || site.Unswitchable {
+	reach := p.coverage.reach(m)
+	if p.AllTests || reach.Exposed || reach.Unswitchable {
 		return p.suite.all()
 	}
 	// These may hide the mutant from the tests that follow them.
-	tests := slices.Concat(slices.Concat(p.coverage.changers.near(m)...), p.coverage.leavers, p.suite.upTo(p.coverage.lastDependent))
-	return p.suite.trusted(slices.Compact(slices.Sorted(slices.Values(tests))))
+	tests := slices.Concat(slices.Concat(p.coverage.changers.near(m)...), p.coverage.leavers, p.coverage.upToDependents())
+	return p.suite.trusted(slices.Compact(slices.Sorted(slices.Values(p.coverage.inProgramsOf(reach, tests)))))
 }
 
 // preparers returns the earlier tests that leave state which a test may find.
@@ -94,12 +96,12 @@ func (p *Policy) reuse() (rest []*model.Mutant) {
 			rest = append(rest, m)
 		case p.owesWholeSuite(m, offer, affected[offer.Changes]):
 			offer.Cached = false
-			meetings = append(meetings, meeting{m, offer.Verdict, nil, false})
+			meetings = append(meetings, meeting{Mutant: m, verdict: offer.Verdict})
 		case len(tests) == 0:
 			p.record(m, offer.Verdict)
 		default:
-			isEdited := func(test int) bool { return offer.Edited[p.suite.tests[test].ID] }
-			meetings = append(meetings, meeting{m, offer.Verdict, tests, slices.ContainsFunc(tests, isEdited)})
+			edited := slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return !offer.Edited[p.suite.tests[test].ID] })
+			meetings = append(meetings, meeting{m, offer.Verdict, tests, edited})
 		}
 	}
 	p.pushMeetings(meetings)
@@ -144,8 +146,10 @@ func (p *Policy) owesWholeSuite(m *model.Mutant, offer model.Offer, affected []i
 		return offer.Removed
 	}
 	reach := p.coverage.reach(m)
-	if reach.atLoad {
-		reach.tests = p.suite.all()
+	if affected = p.coverage.inProgramsOf(reach, affected); len(affected) == 0 {
+		return false
+	} else if reach.atLoad {
+		reach.tests = p.coverage.inProgramsOf(reach, p.suite.all())
 	}
 	return slices.ContainsFunc(slices.Concat(affected, reach.tests), func(test int) bool {
 		return leavesState(p.coverage.traces[test]) || leavesState(p.renewal.byID[p.suite.tests[test].ID].Trace)
@@ -153,7 +157,7 @@ func (p *Policy) owesWholeSuite(m *model.Mutant, offer model.Offer, affected []i
 }
 
 // testsToMeet returns the affected tests that can see a survivor, after those that may hand them its result. It reports
-// false if passing them would be no proof, or dearer than a new judgement.
+// false if passing them would be no proof.
 func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int) (tests []int, suffice bool) {
 	reach := p.coverage.reach(m)
 	switch {
@@ -162,7 +166,7 @@ func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int)
 	case reach.Untraced || offer.Unseen && !p.watchesGroups():
 		return nil, false
 	}
-	seeing := affected
+	seeing := p.coverage.inProgramsOf(reach, affected)
 	if !reach.atLoad && !p.coverage.isShared(m, reach) {
 		seeing = slices.DeleteFunc(slices.Clone(affected), func(test int) bool { return !overlap([]int{test}, reach.tests) })
 	} else if anyWithin(p.coverage.shared, slices.Concat(reach.Runs, reach.Defined)) {
@@ -171,13 +175,9 @@ func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int)
 	if len(seeing) == 0 {
 		return nil, true
 	}
-	tests = slices.Concat(tests, seeing, p.suite.upTo(p.coverage.lastDependent))
+	tests = slices.Concat(tests, seeing, p.coverage.sharingWith(seeing, p.coverage.upToDependents()))
 	for _, test := range seeing {
 		tests = append(tests, p.preparers(m, test)...)
 	}
-	tests = slices.Compact(slices.Sorted(slices.Values(tests)))
-	return tests, !p.watchesGroups() || p.suite.timeOf(tests) <= max(firstTime, p.suite.total/meetingShare)
+	return slices.Compact(slices.Sorted(slices.Values(tests))), true
 }
-
-// A survivor's tests may take one part in meetingShare of the suite's time. Past that, its share of the groups is cheaper.
-const meetingShare = 4

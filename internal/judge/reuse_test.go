@@ -121,3 +121,30 @@ func TestAFormerKillerComesFirst(t *testing.T) {
 		t.Errorf("got %v, want %d first", got, last)
 	}
 }
+
+func TestASurvivorIsKeptHoweverManyTestsItHasToMeet(t *testing.T) {
+	kept := 0
+	forEachSeed(t, []runnerKind{forking}, func(t *testing.T, first *simulation, workers int) {
+		options, affected := firstRun(t, first, workers), map[string]bool{}
+		// A test that leaves state would have the survivors after it judged anew.
+		if slices.ContainsFunc(first.tests, func(test worldTest) bool { return test.writes || test.leaves || test.needs != noTest || test.spoiledBy != noTest }) {
+			return
+		}
+		for _, test := range first.tests {
+			affected[test.ID] = true
+		}
+		second := newSimulation(first.world, first.random, first.runnerKind)
+		expectTruth(t, second, offering(first, options, &model.Changes{Affected: affected}))
+		verdicts, _ := standing(second.records)
+		for _, mutant := range first.mutants {
+			if verdict := verdicts[mutant.ID]; verdict.Status == model.Survived && mutant.habit == atLoad {
+				if kept++; !verdict.Cached {
+					t.Errorf("%s got %+v", mutant.ID, verdict)
+				}
+			}
+		}
+	})
+	if kept == 0 {
+		t.Error("no survivor ran at load")
+	}
+}

@@ -10,6 +10,11 @@ func (w *worker) waitsLessInSuite(m *model.Mutant, reach reach, tc *testContext)
 	return w.wholeTime() < cpuFloor && w.withOverwriters(m, reach, tc, model.Outcome{Kind: model.TimedOut}) != nil
 }
 
+// startsInSuite reports whether a mutant that has timed out in an earlier run had better get that one run at once.
+func (w *worker) startsInSuite(m *model.Mutant) bool {
+	return w.FormerRunaways[m.ID] && w.wholeTime() < cpuFloor
+}
+
 // tryRunaway gives its full budget to a mutant that a search has stopped early. It returns nil for any other.
 func (w *worker) tryRunaway(m *model.Mutant, reach reach, mode model.Mode) *attempt {
 	hint, hinted := w.hints[m]

@@ -36,3 +36,24 @@ func TestATimeoutThatNamesNoTestIsRepeatedOnceFromCold(t *testing.T) {
 		t.Errorf("it waited %d times", waits)
 	}
 }
+
+func TestAFormerRunawayGoesStraightToTheWholeSuite(t *testing.T) {
+	s, waits := quickAndCrowded(0, 6, 8), 0
+	s.runnerKind = fresh
+	options := s.options(1)
+	options.FormerRunaways = map[string]bool{}
+	for index := range s.tests {
+		s.tests[index].writes = true
+	}
+	for _, mutant := range s.mutants {
+		mutant.harms, mutant.hangs, options.FormerRunaways[mutant.ID] = []int{4}, true, true
+	}
+	s.observe = func(plan model.Plan, event *model.Event) {
+		if event.Kind == model.TimedOut && plan.Tests != nil {
+			waits++
+		}
+	}
+	if expectTruth(t, s, options); waits > 1 {
+		t.Errorf("%d waits outside the whole suite", waits)
+	}
+}

@@ -228,7 +228,8 @@ func (p *process) order() (order []int) {
 	repeats := slices.DeleteFunc(order, func(test int) bool { return test != last })
 	order = nil
 	for index, test := range p.tests[:last+1] {
-		isWithin := p.plan.Within == nil || slices.ContainsFunc(p.plan.Within, func(wanted model.Test) bool { return wanted.File == test.File })
+		isWithin := p.plan.Within == nil || slices.Contains(p.plan.Beside, test.Test) ||
+			slices.ContainsFunc(p.plan.Within, func(wanted model.Test) bool { return wanted.File == test.File })
 		if isWithin && !slices.Contains(p.plan.Quarantined, test.ID) && !slices.Contains(p.plan.Skip, test.ID) {
 			order = append(order, index)
 		}

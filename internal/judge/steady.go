@@ -105,7 +105,11 @@ func (p *Policy) planVouching() {
 // the tests that it brings to trust, so it plans as many as save the most.
 func (p *Policy) planSwitchedVouching(kills []*model.Mutant) {
 	var spared [trustedPasses + 1]model.Duration
+	var killers []int
 	for _, m := range kills {
+		if killer := p.killerIn(p.verdicts[m]); killer != wholeCommand {
+			killers = append(killers, killer)
+		}
 		spared[trustedPasses-p.surePassesOf(p.verdicts[m])] += p.loadTime()
 	}
 	var controls int
@@ -116,7 +120,7 @@ func (p *Policy) planSwitchedVouching(kills []*model.Mutant) {
 		}
 	}
 	for range controls {
-		p.push(model.Fresh, func(w *worker) { w.gatherLoads(nil) })
+		p.push(model.Fresh, func(w *worker) { w.gatherLoads(w.wholeAround(killers...)) })
 	}
 	if p.controlled = true; controls > 0 {
 		return

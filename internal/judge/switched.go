@@ -180,7 +180,7 @@ func (w *worker) switchedPlan(m *model.Mutant, mode model.Mode, tests []int) mod
 
 // stages lists the runs that a mutant must pass alone, where no group will show which tests reach it.
 func (w *worker) stages(m *model.Mutant, reach reach, mode model.Mode) [][]int {
-	if reach.WholeOnly || w.AllTests {
+	if reach.WholeOnly || w.AllTests || w.startsInSuite(m) {
 		return [][]int{nil}
 	}
 	covering := w.likeliestFirst(m, w.suite.trusted(reach.tests))

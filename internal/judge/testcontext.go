@@ -1,7 +1,9 @@
 package judge
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"mutbox/internal/model"
 )
@@ -41,6 +43,21 @@ func (w *worker) loads(key controlKey, plan model.Plan) bool {
 		w.controls[key] = outcome.Kind == model.Passed || outcome.Finished && !outcome.LoadFailed && outcome.Test != ""
 	}
 	return w.controls[key]
+}
+
+// loadsAround does that for all of the suite that matters to a test.
+func (w *worker) loadsAround(mode model.Mode, test int) bool {
+	around := w.wholeAround(test)
+	return w.loads(controlKey{mode: mode, loaded: w.filesOf(around)}, w.switchedPlan(nil, mode, around))
+}
+
+// filesOf names the files of some tests, each on a line.
+func (p *Policy) filesOf(tests []int) string {
+	files := map[string]bool{}
+	for _, test := range tests {
+		files[p.suite.tests[test].File] = true
+	}
+	return strings.Join(slices.Sorted(maps.Keys(files)), "\n")
 }
 
 // A testContext is the shortest list of tests in which the last one passes with no mutant, and behaves as it does in

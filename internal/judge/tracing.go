@@ -49,6 +49,7 @@ func (w *worker) takeCoverage(traced model.Outcome, traces map[string]model.Trac
 		w.suite.takeTimes(traced.Results)
 	}
 	w.coverage = newCoverage(w.suite, traced.Map, traced.Load, traces, blind)
+	w.coverage.programs = w.Programs
 	w.ranking = newRanking(w.coverage)
 	w.inheritTrust()
 	return nil
@@ -91,8 +92,10 @@ func (w *worker) backwards(order []int) model.Plan {
 
 func (w *worker) runBackwards() {
 	failures := tally{}
+	// What was kept still holds for the programs that the baseline has left out.
+	isSpared := func(test int) bool { return w.Programs && w.renewal.spare[w.suite.tests[test].ID] }
 	for runs := 1; ; runs++ {
-		order := w.suite.all()
+		order := slices.DeleteFunc(w.suite.all(), isSpared)
 		slices.Reverse(order)
 		backwards := w.try(w.backwards(order))
 		if backwards.Kind != model.Passed && runs == 1 && len(w.modes) > 1 && !w.modeFits() {
@@ -102,7 +105,14 @@ func (w *worker) runBackwards() {
 		failures.add(backwards)
 		w.quarantineFlakes(failures)
 		if backwards.Kind == model.Passed || runs > 1 {
-			w.coverage.compare(backwards)
+			shared, dependent := w.coverage.compare(w.suite.trusted(order), backwards)
+			for _, test := range slices.DeleteFunc(w.suite.all(), func(test int) bool { return !isSpared(test) }) {
+				kept := w.renewal.byID[w.suite.tests[test].ID]
+				if shared = append(shared, w.renewal.sharedAmong(kept.Probes)...); kept.Dependent {
+					dependent = append(dependent, test)
+				}
+			}
+			w.coverage.settleOrder(shared, dependent)
 			return
 		}
 	}

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"sync/atomic"
@@ -26,7 +27,8 @@ type PlainRunner struct {
 	Uninstalled *regexp.Regexp
 	Install     string
 
-	known atomic.Pointer[KnownTests]
+	// assumed stands for known until a plain baseline has run, which it may never do after an edit.
+	known, assumed atomic.Pointer[KnownTests]
 }
 
 // KnownTests holds the baseline's tests in their order, and the index of each by its ID.
@@ -37,18 +39,20 @@ type KnownTests struct {
 
 // Known is empty until the baseline has run.
 func (r *PlainRunner) Known() KnownTests {
-	if known := r.known.Load(); known != nil {
-		return *known
-	}
-	return KnownTests{}
+	return *cmp.Or(r.known.Load(), r.assumed.Load(), &KnownTests{})
 }
 
-func (r *PlainRunner) learn(tests []model.Test) {
+// Assume takes the tests of a traced baseline.
+func (r *PlainRunner) Assume(tests []model.Test) { r.assumed.CompareAndSwap(nil, placed(tests)) }
+
+func (r *PlainRunner) learn(tests []model.Test) { r.known.CompareAndSwap(nil, placed(tests)) }
+
+func placed(tests []model.Test) *KnownTests {
 	known := &KnownTests{tests, make(map[string]int, len(tests))}
 	for place, test := range tests {
 		known.Place[test.ID] = place
 	}
-	r.known.CompareAndSwap(nil, known)
+	return known
 }
 
 // RunOptions are requests to the framework. One that ignores them gives the same verdicts, only more slowly.

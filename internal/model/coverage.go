@@ -23,6 +23,16 @@ type Trace struct {
 	// Pinned says that the runner learns more from the test than its trace, so no baseline may leave it out.
 	// Borrowed says that a part of the trace comes from Plan.Known.
 	Pinned, Borrowed bool
+	// Program comes with the first test of each, from a runner that has Abilities.Programs.
+	Program *Program
+}
+
+// A Program is what a baseline shows of one test program, besides its tests.
+type Program struct {
+	// Load has the probes that belong to none of its tests.
+	Load []Probe
+	// Start is what it takes with no test, and Whole with all.
+	Start, Whole Budget
 }
 
 // A Map relates mutants to probes.

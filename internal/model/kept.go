@@ -9,21 +9,25 @@ type KeptBaseline struct {
 	Reorder bool
 	// NewFiles says that there are new files, which any test may open.
 	NewFiles bool
-	// Load is the time that a cold run spends outside its tests. It is zero if the times come from another machine.
-	Load Budget
+	// Load is the time that a cold run spends outside its tests, and Built that of the build before it. They are zero if
+	// the times come from another machine.
+	Load, Built Budget
 }
 
 // A KeptTest is one test of a KeptBaseline.
 type KeptTest struct {
 	Result
 	Trace
+	// Listed is the test as its runner named it.
+	Listed Test
 	// Passes counts its passes with no mutant, and Loads those that each came after a new load of the project.
 	Passes, Loads int
 	// Dependent says that it ends otherwise when the suite runs backwards. Failures counts the runs of a test that never passed.
 	Dependent bool
 	Failures  int
 	// Stale says that the rest may be out of date, as the test or something that it depends on has changed or is gone.
-	Stale bool
+	// BesideEdit says that some test of its file or package has changed, come or gone.
+	Stale, BesideEdit bool
 }
 
 // A Region is a run of probes that stand for the same code in any run in which it has the same Name.

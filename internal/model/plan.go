@@ -19,7 +19,8 @@ type Plan struct {
 	Tests []Test
 	Skip  []string
 	// Within, if set, lets a run of the whole suite leave out the files that have none of these tests.
-	Within []Test
+	// Beside has further tests for such a run, of whose files it needs nothing else.
+	Within, Beside []Test
 	// Quarantined has the IDs of the tests whose failures do not count, for a runner that cannot leave them out.
 	Quarantined []string
 	// Then has further steps for the same process, for a runner that has Abilities.Steps.
@@ -45,6 +46,8 @@ type Plan struct {
 	Budgets                     *Budgets
 	// Known has traces from an earlier baseline, by the IDs of their tests. A runner may borrow what is dear to find again.
 	Known map[string]Trace
+	// Spared has the tests of the programs that need not run, for a runner that has Abilities.Programs. It lists them all the same.
+	Spared []KeptTest
 	// Settled has the statuses of the mutants whose verdicts from the switched path, or compile errors, are likely to be kept.
 	// A runner need not check again that they compile, and may leave all but the undetected ones out of the baseline's build.
 	Settled map[string]VerdictStatus
@@ -79,6 +82,8 @@ type Abilities struct {
 	WholeFiles bool
 	// Renews says that its traced baseline is as good as a cold run, and lists the tests that it is told to skip.
 	Renews bool
+	// Programs says that the tests of each Test.File are a program of their own, which a baseline can leave out only as a whole.
+	Programs bool
 }
 
 // Budgets say how long each part of a plan may take.

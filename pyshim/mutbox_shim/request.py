@@ -44,9 +44,10 @@ class Request:
     # The tests to run, in this order; None is the whole suite in its own order.
     tests: list[str] | None = None
     skip: list[str] = field(default_factory=list)
-    # When given, only these files are collected, and for chosen tests only these names in them.
+    # When given, only these files are collected, and only these names in those that are not among whole_files.
     files: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
+    whole_files: list[str] = field(default_factory=list)
     then: list[Step] = field(default_factory=list)
     # Before each further step, take the process back to how it was forked, or else end it.
     rewind: bool = False

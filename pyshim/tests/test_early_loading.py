@@ -71,6 +71,18 @@ def test_only_the_cases_that_are_asked_for_are_collected_and_they_keep_their_ids
     assert [failure["message"] for failure in report.events("fail")] == ["Failed: a2 of 2", "Failed: b0 of 2"]
 
 
+def test_a_whole_file_gives_all_its_tests_beside_the_named_ones_of_other_files(tmp_path):
+    files = {
+        "lib.py": "",
+        "test_a.py": "def test_named(): pass\ndef test_unnamed(): pass",
+        "test_b.py": "def test_first(): pass\ndef test_second(): pass",
+    }
+    with Project(tmp_path, files).serve("fresh") as ask:
+        ids = ask(describe=True, tests=[]).ids
+        report = ask(files=["test_a.py", "test_b.py"], names=["test_named"], whole_files=["test_b.py"])
+    assert list(report.outcomes) == [ids["test_named"], ids["test_first"], ids["test_second"]]
+
+
 def test_nothing_is_left_out_of_a_command_that_names_its_tests(tmp_path):
     files = {
         **FILES,

@@ -174,7 +174,7 @@ func (r *runner) request(plan model.Plan) shim.Request {
 		request.Watch = shim.WatchedLines(plan.Group, code.index)
 	}
 	if plan.Mode == model.Fresh {
-		for _, test := range slices.Concat(plan.Tests, plan.Within) {
+		for _, test := range slices.Concat(plan.Tests, plan.Within, plan.Beside) {
 			request.Files = append(request.Files, test.File)
 		}
 		request.Files = slices.Compact(request.Files)

@@ -22,6 +22,7 @@ type Request struct {
 	Skip        []string          `json:"skip,omitempty"`
 	Files       []string          `json:"files,omitempty"`
 	Names       []string          `json:"names,omitempty"`
+	WholeFiles  []string          `json:"whole_files,omitempty"`
 	KeepGoing   bool              `json:"keep_going,omitempty"`
 	Tidy        bool              `json:"tidy,omitempty"`
 	Tracebacks  bool              `json:"tracebacks,omitempty"`
@@ -49,7 +50,7 @@ type Step struct {
 	KeepGoing bool         `json:"keep_going,omitempty"`
 }
 
-// NewRequest returns all of a plan's request but Watch, Files and Names, which depend on the language.
+// NewRequest returns all of a plan's request but Watch and what to collect, which depend on the language.
 func NewRequest(plan model.Plan, switchOf func(*model.Mutant) Switch) Request {
 	budgets := plan.Budgets
 	request := Request{

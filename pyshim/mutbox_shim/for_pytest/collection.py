@@ -39,11 +39,17 @@ class Narrowing:
         """pytest refuses to run if it does not find a test that its command names."""
         return bool(self._server.request.files) and not self._command_names_tests
 
+    def _in_project(self, files: list[str]) -> set[Path]:
+        return {Path(os.path.normpath(Path(self._server.loader.catalog.root, file))) for file in files}
+
     @functools.cached_property
     def _paths(self) -> set[Path]:
-        root = self._server.loader.catalog.root
-        files = [Path(os.path.normpath(Path(root, file))) for file in self._server.request.files]
+        files = self._in_project(self._server.request.files)
         return {*files, *(folder for file in files for folder in file.parents)}
+
+    @functools.cached_property
+    def _whole_files(self) -> set[Path]:
+        return self._in_project(self._server.request.whole_files)
 
     def _is_needless(self, path: Path) -> bool:
         return self._narrows and path not in self._paths and path.name != "__init__.py"
@@ -61,9 +67,8 @@ class Narrowing:
         return self._is_needless(collection_path) or None
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, name: str, obj: object) -> list[pytest.Item] | None:
-        request = self._server.request
-        unwanted = self._narrows and request.tests is not None and name not in request.names
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: object) -> list[pytest.Item] | None:
+        unwanted = self._narrows and name not in self._server.request.names and collector.path not in self._whole_files
         return [] if unwanted and (inspect.isfunction(obj) or inspect.isclass(obj)) else None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -218,7 +217,7 @@ func (p *Program) probe(u *unit) {
 	if u.probes == nil {
 		p.instrument(u)
 		if u.probes, u.entry = map[int]int{}, p.newProbe(); u.function != nil {
-			p.changedAt[u.entry] = append(changed(u.function), settings(u.file.syntax, u.function)...)
+			p.changedAt[u.entry] = append(changed(u.file.syntax, u.function), settings(u.file.syntax, u.function)...)
 		}
 	}
 }
@@ -287,9 +286,14 @@ func (p *Program) SkipChecks() {
 	}
 }
 
-// NeedsCheck reports whether a Rendering ToCheck would hold any mutant.
-func (p *Program) NeedsCheck() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(p.switches)), (*Switch).needsCheck)
+// Unchecked names the files whose Rendering ToCheck would hold any mutant.
+func (p *Program) Unchecked() (names []string) {
+	for name, file := range p.Files {
+		if slices.ContainsFunc(file.units, func(u *unit) bool { return slices.ContainsFunc(u.switches, (*Switch).needsCheck) }) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (s *Switch) needsCheck() bool { return s.Number != 0 && !s.compiles }

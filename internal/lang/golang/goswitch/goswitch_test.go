@@ -227,3 +227,24 @@ func TestQuietly() { quietly(struct{ Name string }{}) }`)
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestACallWritesOnlyWhatItsOwnCalleeChanges(t *testing.T) {
+	p := NewProgram()
+	p.AddState("flags/flags.go", `package flags
+var Default, count = &Set{}, 0
+var _ = Default
+func (s *Set) Parse() {}
+func Parse() { Default.Parse() }
+func Count() { count++ }`)
+	p.AddState("flags/flags_test.go", `package flags_test
+import ("strings"; "shop/flags"; other "shop/flags")
+func TestMethod() { own := flags.Set{}; own.Parse() }
+func TestLibrary() { _ = strings.Count("", "") }
+func TestFunction() { flags.Parse() }
+func TestRenamed() { other.Count() }`)
+	for test, want := range map[string][]string{"TestMethod": nil, "TestLibrary": nil, "TestFunction": {"Default"}, "TestRenamed": {"count"}} {
+		if got := p.Written(test, nil); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", test, got, want)
+		}
+	}
+}

@@ -34,23 +34,43 @@ func (p *Program) AddState(name, text string) {
 			for _, spec := range d.Specs {
 				if values, ok := spec.(*ast.ValueSpec); ok && d.Tok == token.VAR {
 					for _, variable := range values.Names {
-						p.variables[variable.Name] = true
+						p.variables[variable.Name] = variable.Name != "_"
 					}
 				}
 			}
 		case *ast.FuncDecl:
 			if d.Body != nil {
-				p.changedByName[d.Name.Name] = append(p.changedByName[d.Name.Name], changed(d)...)
+				effects := changed(file, d)
 				if body := set.File(d.Pos()); goTool.MatchString(text[body.Offset(d.Pos()):body.Offset(d.End())]) {
-					p.changedByName[d.Name.Name] = append(p.changedByName[d.Name.Name], startsGoTool)
+					effects = append(effects, startsGoTool)
 				}
 				for _, setting := range settings(file, d) {
-					p.variables[setting] = true
-					p.changedByName[d.Name.Name] = append(p.changedByName[d.Name.Name], setting)
+					p.variables[setting], effects = true, append(effects, setting)
+				}
+				for _, callee := range calleeNames(file, d) {
+					p.changedByName[callee] = append(p.changedByName[callee], effects...)
 				}
 			}
 		}
 	}
+}
+
+// calleeNames returns the names under which calls find a function: .Add for a method, and both Add and shop.Add for any other.
+// Many packages have a function that calls the method of the same name on a default value, so the two must be told apart.
+func calleeNames(file *ast.File, function *ast.FuncDecl) []string {
+	if function.Recv != nil {
+		return []string{"." + function.Name.Name}
+	}
+	return []string{function.Name.Name, file.Name.Name + "." + function.Name.Name}
+}
+
+// callsOf returns what a call such as owner.name() may be: that of a method, or of a function in another package.
+func callsOf(file *ast.File, owner, name string) []string {
+	// An import under another name does not show what its package is called.
+	if slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Name.String() == owner }) {
+		return []string{callSign + name}
+	}
+	return []string{owner + callSign + "." + name, callSign + owner + "." + name}
 }
 
 // Written returns the variables that a test may change: itself, in the functions that start at these probes, or in any
@@ -93,7 +113,7 @@ var changingMethods = []string{"Do", "Store", "LoadOrStore", "Swap", "CompareAnd
 
 // changed returns the names from outside a function that it assigns to, or may change in another way, and its calls. One that the
 // package's initialisation changes is no test's doing.
-func changed(function *ast.FuncDecl) (names []string) {
+func changed(file *ast.File, function *ast.FuncDecl) (names []string) {
 	if function.Name.Name == "init" {
 		return nil
 	}
@@ -123,7 +143,7 @@ func changed(function *ast.FuncDecl) (names []string) {
 			if method, ok := node.Fun.(*ast.SelectorExpr); ok && slices.Contains(changingMethods, method.Sel.Name) {
 				add(method.X)
 			} else if ok {
-				names = append(names, strings.Join(appendOuter(nil, method.X, function), "")+callSign+method.Sel.Name)
+				names = append(names, callsOf(file, strings.Join(appendOuter(nil, method.X, function), ""), method.Sel.Name)...)
 			} else if name, ok := node.Fun.(*ast.Ident); ok && slices.Contains([]string{"delete", "clear", "copy"}, name.Name) && len(node.Args) > 0 {
 				add(node.Args[0])
 			} else if ok {

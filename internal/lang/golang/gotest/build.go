@@ -40,16 +40,22 @@ func (s *session) tool(argv []string, files map[string][]byte, each func([]byte)
 
 // list finds the packages that have tests. Those that share a name are built apart, as go names a binary after it.
 func (s *session) list() (model.Outcome, error) {
-	const format = "-f={{if or .TestGoFiles .XTestGoFiles}}tested {{.ImportPath}} {{.Dir}}{{end}}"
-	s.packages = nil
+	const format = "-f={{if or .TestGoFiles .XTestGoFiles}}tested{{else}}untested{{end}} {{.ImportPath}} {{.Dir}}"
+	s.packages, s.importPaths = nil, map[string]string{}
 	named := map[string]int{}
 	return s.tool(slices.Concat([]string{"go", "list", format}, s.Call.BuildFlags, s.Call.Packages), nil, func(line []byte) {
-		if fields := strings.SplitN(string(bytes.TrimSuffix(line, []byte("\n"))), " ", 3); len(fields) == 3 && fields[0] == "tested" {
+		fields := strings.SplitN(string(bytes.TrimSuffix(line, []byte("\n"))), " ", 3)
+		if len(fields) < 3 || fields[0] != "tested" && fields[0] != "untested" {
+			return
+		}
+		dir, err := filepath.Rel(s.box.Paths().Root, fields[2])
+		if err != nil || !filepath.IsLocal(dir) {
+			return
+		}
+		if s.importPaths[dir] = fields[1]; fields[0] == "tested" && (s.focus == nil || s.focus[dir]) {
 			name := binaryName(fields[1])
-			if dir, err := filepath.Rel(s.box.Paths().Root, fields[2]); err == nil && filepath.IsLocal(dir) && (s.focus == nil || s.focus[dir]) {
-				s.packages = append(s.packages, &testProgram{importPath: fields[1], dir: dir, binary: fmt.Sprintf("%d/%s.test", named[name], name)})
-				named[name]++
-			}
+			s.packages = append(s.packages, &testProgram{importPath: fields[1], dir: dir, binary: fmt.Sprintf("%d/%s.test", named[name], name)})
+			named[name]++
 		}
 	})
 }
@@ -80,30 +86,35 @@ func (s *session) moving(script string) sandbox.Job {
 	return sandbox.Job{Program: s.Program(s.box, []string{"sh", "-c", script, s.inPrograms("")}), Budget: s.plan.Budgets.Build}
 }
 
-// packPrograms spares the other workers their own builds. After an edit, and for a first look, they are seldom needed.
+// packPrograms spares the other workers their own builds. For a first look, they are seldom needed.
 // Tests that may start the go tool need the cache that such a build fills.
 func (s *session) packPrograms() (err error) {
-	if len(s.plan.Known) == 0 && s.focus == nil && !s.Switches.MayBypass {
+	if s.focus == nil && !s.Switches.MayBypass {
 		s.packed, err = lang.Pack(s.ctx, s.box, s.moving(packScript))
 	}
 	return err
 }
 
-// provideMissing gives the programs to a box that lacks them.
-func (s *session) provideMissing() (model.Outcome, error) {
+// provideMissing gives a program to a box that lacks it. In a first run, the box will need all the others too.
+func (s *session) provideMissing(missing *testProgram) (model.Outcome, error) {
 	if s.deferred {
 		files, _ := s.render(goswitch.ToRun)
-		return s.build(files)
+		return s.build(files, missing)
 	}
-	if isUnpacked, err := s.packed.Unpack(s.ctx, s.box, s.moving(unpackScript)); isUnpacked || err != nil {
-		return model.Outcome{Kind: model.Passed}, err
+	if slices.Contains(s.built, missing) {
+		if isUnpacked, err := s.packed.Unpack(s.ctx, s.box, s.moving(unpackScript)); isUnpacked || err != nil {
+			return model.Outcome{Kind: model.Passed}, err
+		}
 	}
-	return s.build(s.files)
+	if s.renews {
+		return s.build(s.files, missing)
+	}
+	return s.build(s.files, s.packages...)
 }
 
-func (s *session) buildScript() []string {
+func (s *session) buildScript(programs []*testProgram) []string {
 	batches := map[string][]string{}
-	for _, p := range s.packages {
+	for _, p := range programs {
 		batches[path.Dir(p.binary)] = append(batches[path.Dir(p.binary)], p.importPath)
 	}
 	script := "status=0\n"
@@ -114,8 +125,8 @@ func (s *session) buildScript() []string {
 	return []string{"sh", "-c", script + "exit $status"}
 }
 
-func (s *session) build(files map[string][]byte) (model.Outcome, error) {
-	return s.tool(s.buildScript(), files, func([]byte) {})
+func (s *session) build(files map[string][]byte, programs ...*testProgram) (model.Outcome, error) {
+	return s.tool(s.buildScript(programs), files, func([]byte) {})
 }
 
 func (s *session) render(purpose goswitch.Purpose) (map[string][]byte, map[string]*goswitch.Rendering) {
@@ -134,16 +145,16 @@ func (s *session) render(purpose goswitch.Purpose) (map[string][]byte, map[strin
 
 var compilerError = regexp.MustCompile(`^(\S.*?\.go):(\d+):\d+: (.*)`)
 
-// firstBuild takes out the mutants that the compiler rejects, and builds the test programs with the others.
+// firstBuild takes out the mutants that the compiler rejects, and builds the baseline's test programs with the others.
 func (s *session) firstBuild() (outcome model.Outcome, err error) {
-	if s.Switches.NeedsCheck() {
-		if outcome, err = s.compileUntilItPasses(goswitch.ToCheck, s.checkCommand()); err != nil || outcome.Kind != model.Passed {
+	if unchecked := s.Switches.Unchecked(); len(unchecked) > 0 {
+		if outcome, err = s.compileUntilItPasses(goswitch.ToCheck, s.checkCommand(unchecked)); err != nil || outcome.Kind != model.Passed {
 			return outcome, err
 		}
 	}
 	build := func() (isFinal bool) {
 		s.files, _ = s.render(goswitch.ToRun)
-		outcome, err = s.build(s.files)
+		outcome, err = s.build(s.files, s.built...)
 		// Only an error of the compiler is worth another try.
 		return err != nil || outcome.ExitCode <= 0
 	}
@@ -151,18 +162,27 @@ func (s *session) firstBuild() (outcome model.Outcome, err error) {
 		return outcome, err
 	}
 	// A few errors are found only as code is generated.
-	if blamed, err := s.compileUntilItPasses(goswitch.ToBlame, s.buildScript()); err != nil || blamed.Kind != model.Passed {
+	if blamed, err := s.compileUntilItPasses(goswitch.ToBlame, s.buildScript(s.built)); err != nil || blamed.Kind != model.Passed {
 		return outcome, err
 	}
 	build()
 	return outcome, err
 }
 
-// checkCommand compiles all that go test does, which includes the packages that have no tests, and links nothing.
-func (s *session) checkCommand() []string {
-	call := s.Call
+// checkCommand compiles the packages of some files, and links nothing. If one is a test, or lies in a package that the
+// command does not name, it compiles all that go test does.
+func (s *session) checkCommand(files []string) []string {
+	call, named := s.Call, map[string]bool{}
 	call.BuildFlags = slices.Concat(call.BuildFlags, s.BuildFlags)
-	return call.Build()
+	for _, name := range files {
+		importPath, isNamed := s.importPaths[path.Dir(name)]
+		if !isNamed || strings.HasSuffix(name, "_test.go") {
+			return call.Build()
+		}
+		named[importPath] = true
+	}
+	call.Packages = slices.Sorted(maps.Keys(named))
+	return slices.DeleteFunc(call.Build(), func(word string) bool { return word == "-test" })
 }
 
 func (s *session) compileUntilItPasses(purpose goswitch.Purpose, argv []string) (outcome model.Outcome, err error) {

@@ -15,7 +15,7 @@ var Uninstalled = regexp.MustCompile(`.*(module lookup disabled by GOPROXY=off|m
 // skipIfKnown drops its first argument before Go 1.20. Only the box knows which release an image has.
 const skipIfKnown = `case $(go env GOVERSION). in . | go1.1?.*) shift ;; esac; exec go test "$@"`
 
-// Test starts go test. name is the toolchain's.
+// Test starts go test. name is what the report calls it.
 func (c Command) Test(name string, inner *InnerTests) func(lang.Box, lang.RunOptions) lang.Launch {
 	return func(_ lang.Box, asked lang.RunOptions) lang.Launch {
 		if inner.found.Load() {
@@ -28,7 +28,7 @@ func (c Command) Test(name string, inner *InnerTests) func(lang.Box, lang.RunOpt
 		if argv = append(argv, compilers, "-json", "-count=1", "-vet=off"); asked.Stop {
 			argv = append(argv, "-failfast")
 		}
-		reader := newReader(name + ", go test")
+		reader := newReader(name)
 		return lang.Launch{
 			Argv: slices.Concat(argv, c.BuildFlags, c.TestFlags, c.Packages), EachLine: reader.add,
 			Read: func(sandbox.Result) lang.RunReport {

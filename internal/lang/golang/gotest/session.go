@@ -47,7 +47,7 @@ func (s *session) run(st start) (model.Outcome, error) {
 	result, err := lang.RunByLine(s.ctx, s.box, job, read)
 	if err == nil && result.Ending == sandbox.NotStarted {
 		var built model.Outcome
-		if built, err = s.provideMissing(); err != nil || built.Kind != model.Passed {
+		if built, err = s.provideMissing(st.program); err != nil || built.Kind != model.Passed {
 			return unswitchable(built), err
 		}
 		result, err = lang.RunByLine(s.ctx, s.box, job, read)
@@ -119,7 +119,12 @@ func (s *session) job(st start) sandbox.Job {
 	} else if s.followsCalls() {
 		env = env.With("MUTBOX_WATCH_PROBES", strconv.Itoa(probes))
 	}
-	return sandbox.Job{Program: sandbox.Program{Argv: argv, Env: env, Dir: st.program.dir}, Files: s.laid, Budget: s.budget(st)}
+	job := sandbox.Job{Program: sandbox.Program{Argv: argv, Env: env, Dir: st.program.dir}, Files: s.laid, Budget: s.budget(st)}
+	// A runaway often logs in each turn of its loop, which would cost the engine and the host ten times its own budget.
+	if s.plan.Mutant != nil {
+		job.Markers = []string{frame, goswitch.Misfit, "panic: "}
+	}
+	return job
 }
 
 func (s *session) budget(st start) sandbox.Budget {

@@ -18,10 +18,16 @@ const cheapSuite = 250 * time.Millisecond
 
 // survey runs the traced baseline. It traces each test alone, so that the trace includes code whose result an earlier test would have cached.
 func (s *session) survey() (all model.Outcome, err error) {
+	spared := map[string][]model.KeptTest{}
+	for _, test := range s.plan.Spared {
+		spared[test.Listed.File] = append(spared[test.Listed.File], test)
+	}
+	isSpared := func(p *testProgram) bool { return spared[p.importPath] != nil }
 	if s.files == nil {
 		if all, err = s.list(); err == nil && all.Kind == model.Passed {
 			s.watchTests()
 			s.Switches.Settle(s.plan.Settled)
+			s.renews, s.built = len(s.plan.Known) > 0, slices.DeleteFunc(slices.Clone(s.packages), isSpared)
 			if err = s.unswitchForDependencies(); err == nil {
 				all, err = s.firstBuild()
 			}
@@ -35,12 +41,17 @@ func (s *session) survey() (all model.Outcome, err error) {
 		}
 	}
 	starts := s.starts(s.plan)
-	if all, err = lang.RunAll(s.plan, starts, s.run); err != nil {
+	due := slices.DeleteFunc(slices.Clone(starts), func(st start) bool { return isSpared(st.program) })
+	if all, err = lang.RunAll(s.plan, due, s.run); err != nil {
 		return all, err
 	}
 	code := codeMap{switches: s.Switches, programs: s.packages}
-	all.Load, all.Tests = nil, nil
+	all.Runner, all.Load, all.Tests = s.name, nil, nil
 	for _, st := range starts {
+		if isSpared(st.program) {
+			st.program.recall(spared[st.program.importPath], &all)
+			continue
+		}
 		whole, err := s.surveyPackage(st, &all)
 		if err != nil {
 			return all, err
@@ -49,7 +60,13 @@ func (s *session) survey() (all model.Outcome, err error) {
 		if err != nil {
 			return all, err
 		}
+		if len(users) > 0 {
+			pin(whole.Tests, all.Traces)
+		}
 		code.sourceUsers, all.Tests = append(code.sourceUsers, users...), append(all.Tests, whole.Tests...)
+	}
+	if s.renews {
+		s.Assume(all.Tests)
 	}
 	slices.Sort(all.Load)
 	all.Load, all.Map = slices.Compact(all.Load), code
@@ -59,6 +76,30 @@ func (s *session) survey() (all model.Outcome, err error) {
 		s.calls.usual = all.Calls.ByTest
 	}
 	return all, nil
+}
+
+// recall adds to all what a kept baseline has of a package, in place of a survey.
+func (p *testProgram) recall(tests []model.KeptTest, all *model.Outcome) {
+	p.reaches = map[model.Probe]bool{}
+	for _, test := range tests {
+		probes := test.Probes
+		if kept := test.Program; kept != nil {
+			p.load, p.whole, all.Load, probes = kept.Start, kept.Whole, append(all.Load, kept.Load...), slices.Concat(probes, kept.Load)
+		}
+		for _, probe := range probes {
+			p.reaches[probe] = true
+		}
+		all.Tests, all.Traces[test.Test] = append(all.Tests, test.Listed), test.Trace
+	}
+}
+
+// pin keeps later baselines from leaving out a package of which the survey learns more than recall would.
+func pin(tests []model.Test, traces map[string]model.Trace) {
+	for _, test := range tests {
+		trace := traces[test.ID]
+		trace.Pinned = true
+		traces[test.ID] = trace
+	}
 }
 
 func cost(outcome model.Outcome) sandbox.Budget {
@@ -87,7 +128,8 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 	for _, probe := range whole.Load {
 		unexplained[probe] = !p.together
 	}
-	for _, test := range whole.Tests {
+	program := &model.Program{Load: slices.Clone(load.Load), Start: p.load, Whole: p.whole}
+	for i, test := range whole.Tests {
 		alone := whole
 		known, isKnown := s.plan.Known[test.ID]
 		if isKnown = isKnown && !p.together; isKnown {
@@ -102,14 +144,22 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 			delete(unexplained, probe)
 			p.reaches[probe] = true
 		}
-		all.Traces[test.ID] = model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, alone.Load), Left: left[test.Name], Borrowed: isKnown}
+		// What the program writes as it starts is no test's doing.
+		own := slices.DeleteFunc(slices.Clone(alone.Load), func(probe model.Probe) bool { _, atLoad := slices.BinarySearch(load.Load, probe); return atLoad })
+		trace := model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, own), Left: left[test.Name], Pinned: p.together, Borrowed: isKnown}
+		if i == 0 {
+			trace.Program = program
+		}
+		all.Traces[test.ID] = trace
 	}
-	all.Load = append(all.Load, load.Load...)
 	for probe, is := range unexplained {
 		if is {
-			all.Load = append(all.Load, probe)
+			program.Load = append(program.Load, probe)
 		}
 	}
+	slices.Sort(program.Load)
+	program.Load = slices.Compact(program.Load)
+	all.Load = append(all.Load, program.Load...)
 	return whole, s.checkCopies(st, whole, all.Traces)
 }
 
@@ -131,6 +181,7 @@ func (s *session) checkCopies(st start, usual model.Outcome, traces map[string]m
 			}
 		}
 		s.Switches.Unswitch(noticed, copies)
+		pin(usual.Tests, traces)
 	}
 	return nil
 }

@@ -26,14 +26,20 @@ type Runner struct {
 	Extra      map[string][]byte
 	BuildFlags []string
 
+	// name is that of the toolchain and the framework.
+	name string
 	tree *project.Tree
 	// testFiles has the names of the test files in each folder.
 	testFiles map[string][]string
 	// focus, unless nil, has the folders of the only packages to test.
 	focus map[string]bool
 
-	// The traced baseline sets these, before any other switched plan.
-	packages []*testProgram
+	// The traced baseline sets these, before any other switched plan. built has the packages that it does not leave out.
+	packages, built []*testProgram
+	// importPaths has those of all packages that the command names, by their folders.
+	importPaths map[string]string
+	// renews says that the baseline started from a kept one. Few programs then have to run, so each is built when it does.
+	renews bool
 	// watched has the import path of the package that watches the tests, by the names of their files.
 	watched map[string]string
 	files   map[string][]byte
@@ -68,8 +74,8 @@ func New(s *lang.Suite) lang.Runner {
 		return nil
 	}
 	tree := s.Project.Tree
-	r := &Runner{PlainRunner: s.Plain, Call: call, Inner: &InnerTests{}, tree: tree, testFiles: map[string][]string{}}
-	r.Test, s.Units = call.Test(s.Runtime, r.Inner), unitsOf(tree)
+	r := &Runner{PlainRunner: s.Plain, Call: call, Inner: &InnerTests{}, name: s.Runtime + ", go test", tree: tree, testFiles: map[string][]string{}}
+	r.Test, s.Units = call.Test(r.name, r.Inner), unitsOf(tree)
 	ownFiles := project.Filter(tree.Files, func(name string) bool { return path.Ext(name) == ".go" && !strings.Contains("/"+name, "/vendor/") })
 	for _, name := range ownFiles {
 		r.Inner.Search(tree.Text(name))
@@ -128,7 +134,7 @@ func (r *Runner) addSwitch(dir string) string {
 
 // Abilities has only the mode Fresh, since a test program starts anew with its mutant on.
 func (r *Runner) Abilities() model.Abilities {
-	return model.Abilities{Modes: []model.Mode{model.Fresh}}
+	return model.Abilities{Modes: []model.Mode{model.Fresh}, Renews: true, Programs: true}
 }
 
 // Run runs a plan. It first builds the test programs if the box lacks them.

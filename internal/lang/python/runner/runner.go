@@ -106,7 +106,8 @@ func (r *Runner) request(plan model.Plan) shim.Request {
 		request.Watch = shim.WatchedLines(plan.Group, r.surveyed.Load().index)
 	}
 	if plan.Tests == nil {
-		request.Files, _ = filesAndNames(r.filesDir, plan.Within)
+		request.WholeFiles, _ = filesAndNames(r.filesDir, plan.Within)
+		request.Files, request.Names = filesAndNames(r.filesDir, slices.Concat(plan.Within, plan.Beside))
 	} else if plan.Mode == model.Fresh {
 		request.Files, request.Names = filesAndNames(r.filesDir, plan.Tests)
 	}

@@ -1,0 +1,57 @@
+package judge
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"mutbox/internal/model"
+)
+
+func TestAProgramIsLeftOutOnlyAsAWholeAndIfNothingInItHasChanged(t *testing.T) {
+	can := model.Abilities{Renews: true, Programs: true}
+	for name, edit := range map[string]func(*model.KeptBaseline){
+		"":                func(*model.KeptBaseline) {},
+		"a stale test":    func(kept *model.KeptBaseline) { kept.Tests[1].Stale = true },
+		"a new test":      func(kept *model.KeptBaseline) { kept.Tests[1].BesideEdit = true },
+		"a pinned test":   func(kept *model.KeptBaseline) { kept.Tests[1].Pinned = true },
+		"another machine": func(kept *model.KeptBaseline) { kept.Load = model.Budget{} },
+	} {
+		kept := model.KeptBaseline{Load: model.Budget{Wall: model.Second}}
+		for _, id := range []string{"a1", "a2", "b1"} {
+			kept.Tests = append(kept.Tests, model.KeptTest{Result: model.Result{Test: id}, Listed: model.Test{ID: id, File: id[:1]}})
+		}
+		edit(&kept)
+		want, isSpecial := map[string][]string{"": {"a1", "a2", "b1"}, "another machine": nil}[name]
+		if !isSpecial {
+			want = []string{"b1"}
+		}
+		if got := slices.Sorted(maps.Keys(newRenewal(&kept, can).spare)); !slices.Equal(got, want) {
+			t.Errorf("with %q, got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestOnlyTheTestsOfOneProgramShareState(t *testing.T) {
+	var tests []model.Test
+	traces := map[string]model.Trace{}
+	for _, id := range []string{"a1", "b1", "b2", "b3", "c1"} {
+		tests, traces[id] = append(tests, model.Test{ID: id, File: id[:1]}), model.Trace{Written: []string{"shared"}, Left: []string{id}}
+	}
+	traces["c1"] = model.Trace{Program: &model.Program{Load: []model.Probe{7}}}
+	c := newCoverage(newSuite(tests), nil, nil, traces, nil)
+	c.programs = true
+	c.settleOrder(nil, []int{2})
+	m := &model.Mutant{Source: &model.Source{}}
+	atLoad := reach{Site: model.Site{Runs: []model.Span{{First: 7, Last: 7}}}, tests: []int{0}, atLoad: true}
+	for name, got := range map[string][2][]int{
+		"overwriters":      {c.overwriters(c.writers, m, 3), {1, 2}},
+		"leavers":          {distinct(c.leaversBefore(2)), {1}},
+		"up to dependents": {c.upToDependents(), {1, 2}},
+		"programs":         {c.inProgramsOf(atLoad, c.suite.all()), {0, 4}},
+	} {
+		if !slices.Equal(got[0], got[1]) {
+			t.Errorf("%s: got %v, want %v", name, got[0], got[1])
+		}
+	}
+}
