@@ -60,6 +60,10 @@ func (f *gapFinder) adviseOnBranch(guard int, lead *Mutant) string {
 	}
 	switch {
 	case guard == line && !opensBranch.MatchString(f.code(guard)):
+		// An operator or a literal does not say where it is.
+		if !slices.Contains(spanningOperators, lead.MutatorName) {
+			return "Add a test that gets to " + f.header(line)
+		}
 		return "Add a test that gets to " + quoted(f.change(lead).removed)
 	case catches.MatchString(f.code(guard)):
 		return "Add a test that causes the error for " + header

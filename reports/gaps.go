@@ -159,7 +159,7 @@ func (f *gapFinder) find(wanted map[string]bool) (gaps []Gap) {
 // that no test takes, or else its statement.
 func (f *gapFinder) keys() []gapKey {
 	keys := make([]gapKey, len(f.judged))
-	statements, branches := statementFinder{}, branchFinder{outline: f.outline}
+	statements, branches := statementFinder{outline: f.outline}, branchFinder{outline: f.outline}
 	for i, m := range f.judged {
 		keys[i] = gapKey{m.Function(), f.lineOf(m)}
 		statement, inTable := statements.startOf(m)
@@ -255,14 +255,20 @@ var (
 const maxStatementLines = 6
 
 // A statementFinder takes mutants in order, and remembers the outermost short and long statement that it is in.
-type statementFinder struct{ short, long *Mutant }
+type statementFinder struct {
+	*outline
+	short, long *Mutant
+}
+
+// wrapsModule matches the start of a function that is called where it stands, and so may hold a whole file.
+var wrapsModule = regexp.MustCompile(`^[;!(]+\s*(async )?(function\b|\([\w, ]*\) ?=>)`)
 
 // startOf returns the first line of the statement or table that holds a mutant, or 0 if that is not known.
 func (s *statementFinder) startOf(m *Mutant) (line int, inTable bool) {
 	holds := func(outer *Mutant) bool {
 		return outer != nil && m.Location.End.compare(outer.Location.End) <= 0 && outer.Function() == m.Function()
 	}
-	if slices.Contains(spanningOperators, m.MutatorName) {
+	if slices.Contains(spanningOperators, m.MutatorName) && !wrapsModule.MatchString(s.code(s.lineOf(m))) {
 		outer := &s.short
 		if m.Location.End.Line-m.Location.Start.Line >= maxStatementLines {
 			outer = &s.long

@@ -73,6 +73,21 @@ func TestGaps(t *testing.T) {
 				"f :: Killed :: number :: 0 :: 1"),
 			"table 1,2: In `f`, check what each case of `switch (n)` does\neffect 0: Check the effect of `__author__ = 'me'`\n",
 		},
+		"a module inside a function, which is no table": {
+			judged("(function (exports) {\n  var a = 1;\n\n\n\n\n  var b = 2;\n})(this);\n",
+				" :: Killed :: statement_removal :: (function (exports) {\n  var a = 1;\n\n\n\n\n  var b = 2;\n})(this); :: ;",
+				" :: Survived :: number :: 1 :: 0", " :: Survived :: number :: 2 :: 0"),
+			"value 1: Check a result that depends on `var a = 1`\nvalue 2: Check a result that depends on `var b = 2`\n",
+		},
+		"an operator after a way out": {
+			judged("def f(a):\n    if a: return 1\n    b = a - c\n", "f :: Killed :: number :: 1 :: 0", "f :: NoCoverage :: arithmetic :: - :: +"),
+			"branch 1: In `f`, add a test that gets to `b = a - c`\n",
+		},
+		"two functions that only hand on, with another gap between them": {
+			judged("def a(x):\n    return g(x, 1)\ndef b(x):\n    return h(x, 2)\ndef c(x):\n    return x + 3\n",
+				"a :: NoCoverage :: number :: 1 :: 0", "b :: NoCoverage :: number :: 2 :: 0", "c :: NoCoverage :: number :: 3 :: 0"),
+			"uncalled 0: Test `a`, which no test calls\nuncalled 2: Test `c`, which no test calls\nuncalled 1: Test `b`, which no test calls\n",
+		},
 		"a table": {
 			judged("RATES = {\n  'a': 1,\n  'b': 2,\n  'c': 3,\n  'd': 4,\n  'e': 5,\n  'f': 6,\n}\nOTHER = 7\n",
 				" :: Killed :: collection :: {\n  'a': 1,\n  'b': 2,\n  'c': 3,\n  'd': 4,\n  'e': 5,\n  'f': 6,\n} :: {}",

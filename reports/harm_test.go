@@ -106,6 +106,7 @@ func TestEvidenceLowersAGap(t *testing.T) {
 		"any change to a field that nothing reads": {
 			"def f(self, a):\n    self.b = a == 1\n    return self.«c¦b»\n", []string{"f :: Survived :: equality :: == :: !="},
 		},
+		"the name of an error":        {"function f(a) {\n  «error¦order».name = a\n  return g(a.name)\n}\n", []string{"f :: Survived :: statement_removal :: «error¦order».name = a :: ;"}},
 		"a getter":                    {"def f(self):\n    return self.a«¦ + b»\n", []string{"f :: NoCoverage :: return_value :: self.a«¦ + b» :: None"}},
 		"a sum in a local variable":   {"def f(self, a):\n    «¦self.»b += a\n", []string{"f :: Survived :: compound_assignment :: += :: ="}},
 		"the size of a buffer":        {"def f(a):\n    return a < «CHUNK¦PHOTO»_SIZE\n", []string{"f :: Survived :: boundary :: < :: <="}},

@@ -49,7 +49,10 @@ type topic struct {
 	next, floor float64
 }
 
-var changesField = regexp.MustCompile(`^(?:self|this)\.(\w+)`)
+var (
+	changesField = regexp.MustCompile(`^(?:self|this)\.(\w+)`)
+	onlyCalls    = regexp.MustCompile(`^(return )?(await )?[\w.]+\(.*\);?$`)
+)
 
 func (f *gapFinder) topicsOf(gap *Gap) []topic {
 	lead := gap.Mutants[0]
@@ -73,6 +76,10 @@ func (f *gapFinder) topicsOf(gap *Gap) []topic {
 	}
 	if outer := outerName(gap.Function); gap.Kind == uncalledFunction && outer != "" {
 		topics = append(topics, topic{"uncalled " + f.path + " " + outer, 0.8, 0.5})
+	}
+	// Functions that only hand their arguments on mostly come in families, and one test with a row for each serves them all.
+	if gap.Kind == uncalledFunction && gap.FirstLine == gap.LastLine && onlyCalls.MatchString(f.code(gap.LastLine)) {
+		topics = append(topics, topic{"forwarder", 0.8, 0.5})
 	}
 	function := f.functionAround(line)
 	if function == nil {

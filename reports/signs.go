@@ -70,6 +70,7 @@ var (
 	checksPresence = regexp.MustCompile(`^(?:not |!)?(?:([\w.]+(?:\[[^\]]+\])?)(?: (?:is|is not|[!=]==?) (?:None|nil|null|undefined))?|(?:isinstance|hasattr|Array\.isArray)\(([\w.]+).*\)|typeof ([\w.]+) .*|\S+ in ([\w.]+)|[\w.]*[hH]as(?:Own\w*)?(?:\.call)?\(([\w.]+),.*\))$`)
 	splitsOnce     = regexp.MustCompile(`\.r?(split|partition)\(`)
 	comparesToZero = regexp.MustCompile(`^ ?0\b`)
+	labelsError    = regexp.MustCompile(`^(e|\w*[eE]rr(or)?)\.(name|message|stack) = `)
 	isIndex        = regexp.MustCompile(`\[-?$`)
 )
 
@@ -111,6 +112,7 @@ var signs = []sign{
 	// A copy or a conversion matters only if someone changes the value, or gives another type.
 	{"call_removal spread_removal", 0.55, func(s site) bool { return copies.MatchString(s.removed) }},
 	// Few callers read what an error carries.
+	{"", 0.5, func(s site) bool { return labelsError.MatchString(s.text) }},
 	{"argument_removal", 0.8, func(s site) bool { return raises.MatchString(s.statement) }},
 	// A literal argument often repeats the default.
 	{"argument_removal", 0.5, func(s site) bool { return isLiteral.MatchString(s.removed) }},
