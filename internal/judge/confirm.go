@@ -149,21 +149,16 @@ func (w *worker) failsAgain(m *model.Mutant, tc *testContext, owed int) bool {
 // confirmLoadFailure judges a failure that belongs to no test of the baseline: an import, a hook, or a test that the
 // mutant has added.
 func (w *worker) confirmLoadFailure(m *model.Mutant, mode model.Mode, tests []int, failure model.Outcome) ruling {
-	key, control := controlKey{mode: mode}, tests
-	if tests == nil {
-		control = w.wholeAround(w.coverage.inProgramsOf(w.coverage.reach(m), w.suite.all())...)
-		key.loaded = w.filesOf(control)
-	} else {
-		// Without Steps, a runner may start each file apart, and a control of several would cost more than the suite.
-		if key.loaded = w.filesOf(tests); strings.Contains(key.loaded, "\n") && !w.Steps {
-			return onlyOutOfOrder
-		}
-		// With Steps it loads only the chosen tests, and a hook may miss any of the others.
-		if w.Steps {
-			key.loaded = fmt.Sprint(slices.Sorted(slices.Values(tests)))
-		}
+	key := controlKey{mode: mode, loaded: w.filesOf(tests)}
+	if w.Steps {
+		// Such a runner loads only the chosen tests, and a hook may miss any of the others.
+		key.loaded = fmt.Sprint(slices.Sorted(slices.Values(tests)))
+	} else if strings.Contains(key.loaded, "\n") {
+		// Any other may start each file apart, and a control of several would cost more than the suite.
+		return onlyOutOfOrder
 	}
-	if !w.loads(key, w.switchedPlan(nil, mode, control)) {
+	if tests == nil && !w.loadsAround(mode, w.coverage.inProgramsOf(w.coverage.reach(m), w.suite.all())...) ||
+		tests != nil && !w.loads(key, w.switchedPlan(nil, mode, tests)) {
 		return needsSlowerMode
 	}
 	repeats := 0

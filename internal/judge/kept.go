@@ -289,8 +289,12 @@ func (w *worker) settleKept(traced model.Outcome) (bool, error) {
 	}
 	cold := traced
 	cold.CPU, cold.Wall, cold.Built = r.Load.CPU, r.Load.Wall, r.Built
+	add := func(took model.Budget) { cold.CPU, cold.Wall = cold.CPU+took.CPU, cold.Wall+took.Wall }
 	for _, result := range traced.Results {
-		cold.CPU, cold.Wall = cold.CPU+result.Time.CPU, cold.Wall+result.Time.Wall
+		// A runner may time only whole programs, which can have become slower since the last plain run.
+		if add(result.Time); traced.Traces[result.Test].Program != nil {
+			add(traced.Traces[result.Test].Program.Whole)
+		}
 	}
 	w.results, w.load, w.built, w.suite.coldRun = traced.Results, r.Load, r.Built, cold.Wall
 	w.budgets = w.deriveBudgets(slower(cold, traced))

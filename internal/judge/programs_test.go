@@ -55,3 +55,14 @@ func TestOnlyTheTestsOfOneProgramShareState(t *testing.T) {
 		}
 	}
 }
+
+func TestAColdRunHasTimeForAProgramThatHasBecomeSlower(t *testing.T) {
+	first := seeded(0, forking)
+	kept, _ := keeping(t, first, first.options(1))
+	kept.Tests[0].Program = &model.Program{Whole: model.Budget{Wall: 1000 * model.Second}}
+	second, options, _ := after(first, 1, kept)
+	p := New(options)
+	if err := second.drive(p); err != nil || p.budgets.Whole.Wall < 1000*model.Second {
+		t.Errorf("got %v, %v", p.budgets.Whole, err)
+	}
+}

@@ -127,7 +127,9 @@ func TestASurvivorIsKeptHoweverManyTestsItHasToMeet(t *testing.T) {
 	forEachSeed(t, []runnerKind{forking}, func(t *testing.T, first *simulation, workers int) {
 		options, affected := firstRun(t, first, workers), map[string]bool{}
 		// A test that leaves state would have the survivors after it judged anew.
-		if slices.ContainsFunc(first.tests, func(test worldTest) bool { return test.writes || test.leaves || test.needs != noTest || test.spoiledBy != noTest }) {
+		if slices.ContainsFunc(first.tests, func(test worldTest) bool {
+			return test.writes || test.leaves || test.needs != noTest || test.spoiledBy != noTest
+		}) {
 			return
 		}
 		for _, test := range first.tests {

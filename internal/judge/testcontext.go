@@ -31,6 +31,8 @@ type contextKey struct {
 type controlKey struct {
 	mode   model.Mode
 	loaded string
+	// whole says that it has all tests of the files that it loads.
+	whole bool
 	// quarantined is the number of quarantined tests at the time, and try numbers the attempts with that many.
 	quarantined, try int
 }
@@ -45,10 +47,10 @@ func (w *worker) loads(key controlKey, plan model.Plan) bool {
 	return w.controls[key]
 }
 
-// loadsAround does that for all of the suite that matters to a test.
-func (w *worker) loadsAround(mode model.Mode, test int) bool {
-	around := w.wholeAround(test)
-	return w.loads(controlKey{mode: mode, loaded: w.filesOf(around)}, w.switchedPlan(nil, mode, around))
+// loadsAround does that for all of the suite that matters to some tests.
+func (w *worker) loadsAround(mode model.Mode, tests ...int) bool {
+	around := w.wholeAround(tests...)
+	return w.loads(controlKey{mode: mode, whole: true, loaded: w.filesOf(around)}, w.switchedPlan(nil, mode, around))
 }
 
 // filesOf names the files of some tests, each on a line.

@@ -105,7 +105,7 @@ func (w *worker) runBackwards() {
 		failures.add(backwards)
 		w.quarantineFlakes(failures)
 		if backwards.Kind == model.Passed || runs > 1 {
-			shared, dependent := w.coverage.compare(w.suite.trusted(order), backwards)
+			shared, dependent := w.coverage.compare(order, backwards)
 			for _, test := range slices.DeleteFunc(w.suite.all(), func(test int) bool { return !isSpared(test) }) {
 				kept := w.renewal.byID[w.suite.tests[test].ID]
 				if shared = append(shared, w.renewal.sharedAmong(kept.Probes)...); kept.Dependent {

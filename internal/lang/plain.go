@@ -42,8 +42,8 @@ func (r *PlainRunner) Known() KnownTests {
 	return *cmp.Or(r.known.Load(), r.assumed.Load(), &KnownTests{})
 }
 
-// Assume takes the tests of a traced baseline.
-func (r *PlainRunner) Assume(tests []model.Test) { r.assumed.CompareAndSwap(nil, placed(tests)) }
+// Assume takes the tests of a traced baseline that has skipped none.
+func (r *PlainRunner) Assume(tests []model.Test) { r.assumed.Store(placed(tests)) }
 
 func (r *PlainRunner) learn(tests []model.Test) { r.known.CompareAndSwap(nil, placed(tests)) }
 

@@ -66,6 +66,9 @@ func calleeNames(file *ast.File, function *ast.FuncDecl) []string {
 
 // callsOf returns what a call such as owner.name() may be: that of a method, or of a function in another package.
 func callsOf(file *ast.File, owner, name string) []string {
+	if owner == "" {
+		return []string{callSign + "." + name}
+	}
 	// An import under another name does not show what its package is called.
 	if slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Name.String() == owner }) {
 		return []string{callSign + name}
@@ -140,9 +143,10 @@ func changed(file *ast.File, function *ast.FuncDecl) (names []string) {
 				add(node.X)
 			}
 		case *ast.CallExpr:
-			if method, ok := node.Fun.(*ast.SelectorExpr); ok && slices.Contains(changingMethods, method.Sel.Name) {
-				add(method.X)
-			} else if ok {
+			if method, ok := node.Fun.(*ast.SelectorExpr); ok {
+				if slices.Contains(changingMethods, method.Sel.Name) {
+					add(method.X)
+				}
 				names = append(names, callsOf(file, strings.Join(appendOuter(nil, method.X, function), ""), method.Sel.Name)...)
 			} else if name, ok := node.Fun.(*ast.Ident); ok && slices.Contains([]string{"delete", "clear", "copy"}, name.Name) && len(node.Args) > 0 {
 				add(node.Args[0])

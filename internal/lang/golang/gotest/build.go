@@ -158,7 +158,7 @@ func (s *session) firstBuild() (outcome model.Outcome, err error) {
 		// Only an error of the compiler is worth another try.
 		return err != nil || outcome.ExitCode <= 0
 	}
-	if build() || s.focus != nil || s.Switches.CopyWholeFunctions() && build() {
+	if s.wasMended = !build(); !s.wasMended || s.focus != nil || s.Switches.CopyWholeFunctions() && build() {
 		return outcome, err
 	}
 	// A few errors are found only as code is generated.

@@ -30,11 +30,12 @@ type session struct {
 	laid map[string][]byte
 	// watch, unless nil, has the program look for what its tests leave.
 	watch *watch
-	// hit gathers the probes of all its programs, if the plan asks for a mutant's calls.
-	hit hits
+	// hit gathers the probes of all its programs, if the plan asks for a mutant's calls or the survey for those of a test.
+	hit       hits
+	wantsHits bool
 }
 
-func (s *session) followsCalls() bool { return s.plan.Calls && s.plan.Mutant != nil }
+func (s *session) followsCalls() bool { return s.wantsHits || s.plan.Calls && s.plan.Mutant != nil }
 
 // run starts one program. The outcome's Load has all probes that ran in it.
 func (s *session) run(st start) (model.Outcome, error) {

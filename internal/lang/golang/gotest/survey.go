@@ -24,20 +24,9 @@ func (s *session) survey() (all model.Outcome, err error) {
 	}
 	isSpared := func(p *testProgram) bool { return spared[p.importPath] != nil }
 	if s.files == nil {
-		if all, err = s.list(); err == nil && all.Kind == model.Passed {
-			s.watchTests()
-			s.Switches.Settle(s.plan.Settled)
-			s.renews, s.built = len(s.plan.Known) > 0, slices.DeleteFunc(slices.Clone(s.packages), isSpared)
-			if err = s.unswitchForDependencies(); err == nil {
-				all, err = s.firstBuild()
-			}
-		}
-		if err != nil || all.Kind != model.Passed {
+		if all, err = s.prepare(isSpared); err != nil || all.Kind != model.Passed {
 			s.files = nil
 			return unswitchable(all), err
-		}
-		if err = s.packPrograms(); err != nil {
-			return all, err
 		}
 	}
 	starts := s.starts(s.plan)
@@ -60,13 +49,16 @@ func (s *session) survey() (all model.Outcome, err error) {
 		if err != nil {
 			return all, err
 		}
-		if len(users) > 0 {
+		if len(users) > 0 || s.wasMended {
 			pin(whole.Tests, all.Traces)
 		}
 		code.sourceUsers, all.Tests = append(code.sourceUsers, users...), append(all.Tests, whole.Tests...)
 	}
 	if s.renews {
-		s.Assume(all.Tests)
+		// No plain run lists the tests, and one that has panicked by chance has hidden those after it.
+		if all.Finished = all.Finished && len(all.Tests) == len(all.Results)+len(s.plan.Spared); len(s.plan.Skip) == 0 {
+			s.Assume(all.Tests)
+		}
 	}
 	slices.Sort(all.Load)
 	all.Load, all.Map = slices.Compact(all.Load), code
@@ -76,6 +68,29 @@ func (s *session) survey() (all model.Outcome, err error) {
 		s.calls.usual = all.Calls.ByTest
 	}
 	return all, nil
+}
+
+// prepare builds the programs that the baseline has to run.
+func (s *session) prepare(isSpared func(*testProgram) bool) (outcome model.Outcome, err error) {
+	if s.renews = len(s.plan.Known) > 0; s.renews {
+		// Nothing else shows that the packages which are left out still compile.
+		if outcome, err = s.tool(s.Call.Build(), nil, func([]byte) {}); err != nil || outcome.Kind != model.Passed {
+			return outcome, err
+		}
+	}
+	if outcome, err = s.list(); err != nil || outcome.Kind != model.Passed {
+		return outcome, err
+	}
+	s.built = slices.DeleteFunc(slices.Clone(s.packages), isSpared)
+	s.watchTests()
+	s.Switches.Settle(s.plan.Settled)
+	if err = s.unswitchForDependencies(); err != nil {
+		return outcome, err
+	}
+	if outcome, err = s.firstBuild(); err != nil || outcome.Kind != model.Passed {
+		return outcome, err
+	}
+	return outcome, s.packPrograms()
 }
 
 // recall adds to all what a kept baseline has of a package, in place of a survey.
@@ -130,23 +145,22 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 	}
 	program := &model.Program{Load: slices.Clone(load.Load), Start: p.load, Whole: p.whole}
 	for i, test := range whole.Tests {
-		alone := whole
-		known, isKnown := s.plan.Known[test.ID]
-		if isKnown = isKnown && !p.together; isKnown {
-			alone.Load = known.Probes
-		} else if !p.together {
-			if alone, err = s.run(start{p, []model.Test{test}, 1}); err != nil {
+		trace, isKnown := s.plan.Known[test.ID]
+		switch {
+		case p.together:
+			trace = model.Trace{Probes: whole.Load, Written: s.Switches.Written(test.Name, whole.Load), Pinned: true}
+		case isKnown:
+			trace = model.Trace{Probes: trace.Probes, Written: trace.Written, Borrowed: true}
+		default:
+			if trace, err = s.traceAlone(p, test, load.Load); err != nil {
 				return whole, err
 			}
-			p.alone[test.ID] = cost(alone)
 		}
-		for _, probe := range alone.Load {
+		for _, probe := range trace.Probes {
 			delete(unexplained, probe)
 			p.reaches[probe] = true
 		}
-		// What the program writes as it starts is no test's doing.
-		own := slices.DeleteFunc(slices.Clone(alone.Load), func(probe model.Probe) bool { _, atLoad := slices.BinarySearch(load.Load, probe); return atLoad })
-		trace := model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, own), Left: left[test.Name], Pinned: p.together, Borrowed: isKnown}
+		trace.Left = left[test.Name]
 		if i == 0 {
 			trace.Program = program
 		}
@@ -161,6 +175,19 @@ func (s *session) surveyPackage(st start, all *model.Outcome) (whole model.Outco
 	program.Load = slices.Compact(program.Load)
 	all.Load = append(all.Load, program.Load...)
 	return whole, s.checkCopies(st, whole, all.Traces)
+}
+
+// traceAlone takes the probes that the program hits with no test. What it writes there is no test's doing, unless the test hits them again.
+func (s *session) traceAlone(p *testProgram, test model.Test, atLoad []model.Probe) (model.Trace, error) {
+	following := *s
+	following.hit, following.wantsHits = hits{}, true
+	alone, err := following.run(start{p, []model.Test{test}, 1})
+	p.alone[test.ID] = cost(alone)
+	own := slices.DeleteFunc(slices.Clone(alone.Load), func(probe model.Probe) bool {
+		_, isAtLoad := slices.BinarySearch(atLoad, probe)
+		return isAtLoad
+	})
+	return model.Trace{Probes: alone.Load, Written: s.Switches.Written(test.Name, append(own, following.hit.byTest[test.ID].Probes...))}, err
 }
 
 // checkCopies finds the functions whose tests can tell a copy from the original, as by the depth of the stack.

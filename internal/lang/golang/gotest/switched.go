@@ -40,6 +40,8 @@ type Runner struct {
 	importPaths map[string]string
 	// renews says that the baseline started from a kept one. Few programs then have to run, so each is built when it does.
 	renews bool
+	// wasMended says that the first build did not pass as it was first written.
+	wasMended bool
 	// watched has the import path of the package that watches the tests, by the names of their files.
 	watched map[string]string
 	files   map[string][]byte
