@@ -25,6 +25,8 @@ type Runner struct {
 	kept   keptStart
 	// shunsProbes says that the suite has failed with probes and guards, as one may that checks its own sources.
 	shunsProbes bool
+	// focus, unless nil, takes the place of the whole suite in each request.
+	focus [][2]string
 
 	// The traced baseline sets these, before any other switched plan. In a deep run, mocha's libraries load anew too.
 	slowest parts
@@ -60,6 +62,9 @@ func New(plan *npm.Plan) lang.NewRunner {
 		runner.calls.locate(runner.Probes)
 		s.Units.Regions = func() []model.Region { return runner.Probes.regions(runner.calls.functions) }
 		s.Overlay[probedSources] = runner.calls.overlay()
+		if runner.isolates() {
+			s.Focus, s.FocusFrom = runner.focusedOn, slowSuite
+		}
 		return runner
 	}
 }
@@ -130,6 +135,9 @@ func (r *Runner) retire(ctx context.Context, box lang.Box, plan model.Plan) erro
 }
 
 func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked request, files map[string][]byte) (model.Outcome, error) {
+	if asked.Tests == nil {
+		asked.Tests = r.focus
+	}
 	asked.Laid = slices.Collect(maps.Keys(files))
 	job := r.job(box, plan, asked)
 	job.Files = files
