@@ -29,12 +29,12 @@ func (p *Policy) restsOn(m *model.Mutant, verdict model.Verdict) []int {
 		return append(p.preparers(m, killer), killer)
 	case !verdict.Undetected():
 		return nil
-	case untraced:
+	case p.coverage == nil || p.AllTests || verdict.Path == pathIsolated:
 		return p.suite.all()
 	}
 	reach := p.coverage.reach(m)
-	if p.AllTests || reach.Exposed || reach.Unswitchable {
-		return p.suite.all()
+	if untraced || reach.Exposed || reach.Unswitchable {
+		return p.coverage.inProgramsOf(reach, p.suite.all())
 	}
 	// These may hide the mutant from the tests that follow them.
 	tests := slices.Concat(slices.Concat(p.coverage.changers.near(m)...), p.coverage.leavers, p.coverage.upToDependents())
@@ -84,7 +84,8 @@ func (p *Policy) reuse() (rest []*model.Mutant) {
 			rest = append(rest, m)
 			continue
 		}
-		if !offer.Undetected() || p.coverage == nil {
+		// A survivor from another path rests on all the tests that may see it, so none of those is affected.
+		if !offer.Undetected() || p.coverage == nil || offer.Path != pathSwitched {
 			p.record(m, offer.Verdict)
 			continue
 		}

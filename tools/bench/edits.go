@@ -20,9 +20,13 @@ type leafEdit struct {
 	file, old, new string
 }
 
+// gods has 23 packages with tests, of which an edit concerns few.
+var gods = project{name: "gods", version: "v1.18.1", variables: []string{"OWNER=github.com/emirpasic"}}
+
 var leafEdits = []leafEdit{
 	{projects[3], nil, "src/marshmallow/utils.py", "value.days * (24 * 3600) + value.seconds", "value.seconds + value.days * (24 * 3600)"},
 	{golang.projects[0], &golang, "ordinals.go", `suffix := "th"`, `var suffix = "th"`},
+	{gods, &golang, "trees/avltree/avltree.go", "a := (c + 1) / 2\n\tr := s.Children[a]", "a := (1 + c) / 2\n\tr := s.Children[a]"},
 	{node.projects[0], &node, "index.js", "return str.replace(", "return String(str).replace("},
 }
 
