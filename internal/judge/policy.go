@@ -21,6 +21,7 @@
 //     steady.go later shows that such kills were no flakes.
 //
 // At any step a test may prove flaky. quarantine.go then stops it from killing, and queues its kills again.
+// programs.go narrows all of this where each test file or package is a program of its own.
 // rounds.go is a second way in, for mutbox rounds, and uses only the baseline and plain.go.
 package judge
 
