@@ -57,6 +57,7 @@ type Setting struct {
 	Name string
 	// Read is an expression for the value. In JavaScript it is in scope at the offset Scope, which comes before the
 	// statement and takes a member of a class if InClass, or else a statement. In Python it is in scope at the file's end.
+	// It is "" if no name holds the value, as in a default export.
 	Read    string
 	Scope   int
 	InClass bool

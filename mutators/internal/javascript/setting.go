@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"cmp"
+	"strings"
 
 	g "mutbox/mutators/internal/grammar"
 )
@@ -14,9 +15,15 @@ func settingOf(n *node) (setting g.Setting) {
 			setting = g.Setting{}
 		case setting.Name != "":
 		case n.Is("variable_declarator") && n.Child("name").Is("identifier"):
-			setting = variableSetBy(n, n.Child("name"), n.Child("value"))
+			setting = variableSetBy(n, n.Child("name").Text, n.Child("value"))
+		case n.Is("variable_declarator") && len(boundIn(n.Child("name"))) > 0:
+			setting = variableSetBy(n, "{ "+strings.Join(boundIn(n.Child("name")), ", ")+" }", n.Child("value"))
+		case n.Is("export_statement") && n.Child("value") != nil:
+			if exported := withValue(g.Setting{Name: "default", Scope: n.Start}, n.Child("value")); exported.Value.End > 0 {
+				setting = exported
+			}
 		case n.Is("assignment_expression", "augmented_assignment_expression") && isPath(n.Child("left")):
-			setting = variableSetBy(n, n.Child("left"), n.Child("right"))
+			setting = variableSetBy(n, n.Child("left").Text, n.Child("right"))
 		case n.Is("field_definition", "public_field_definition") && n.ChildOfKind("static") != nil:
 			setting = staticFieldSetBy(n)
 		}
@@ -24,11 +31,11 @@ func settingOf(n *node) (setting g.Setting) {
 	return setting
 }
 
-func variableSetBy(n, target, value *node) g.Setting {
+func variableSetBy(n *node, target string, value *node) g.Setting {
 	for !n.Parent.Is("program", "statement_block") {
 		n = n.Parent
 	}
-	return withValue(g.Setting{Name: target.Text, Read: target.Text, Scope: n.Start}, value)
+	return withValue(g.Setting{Name: target, Read: target, Scope: n.Start}, value)
 }
 
 // staticFieldSetBy reads the field from within its class, which may have no name and may keep the field private.

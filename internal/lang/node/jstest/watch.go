@@ -86,6 +86,9 @@ func WatchLoad(source *mutators.Source, setting mutators.Setting, paths sandbox.
 	values := map[string]any{"Observer": observerIn(paths), "Log": quoted(log), "Name": quoted(setting.Name), "Read": setting.Read, "InClass": setting.InClass}
 	wraps := []wrap{{setting.Scope, len(source.Text), fillIn("keepReader", values), fillIn("loaded", values)}}
 	if value := setting.Value; value.Start < value.End {
+		if setting.Read == "" {
+			wraps = append(wraps, wrap{value.Start, value.End, " " + fillIn("keepValue", values), "))"})
+		}
 		wraps = append(wraps, wrap{value.Start, value.End, fillIn("patterns", values), "))"})
 	}
 	return applyWraps(source, wraps)

@@ -137,10 +137,20 @@ let reader;
 
 /**
  * Takes a way to read the name that is watched, from where that is in scope.
- * @param {() => unknown} read
+ * @param {() => unknown} [read]
  */
 function keepReader(read) {
   reader = read;
+}
+
+/**
+ * Stands in for a reader where no name holds the value.
+ * @template T
+ * @param {T} value
+ */
+function keepValue(value) {
+  keepReader(() => value);
+  return value;
 }
 
 /**
@@ -164,4 +174,4 @@ function loaded(log, name) {
   append(log, { facts: facts.filter(([path]) => !path.startsWith("String(")) });
 }
 
-module.exports = { enter, keepReader, loaded, watchPatterns };
+module.exports = { enter, keepReader, keepValue, loaded, watchPatterns };
