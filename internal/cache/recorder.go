@@ -2,6 +2,7 @@ package cache
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"mutbox/internal/lang"
@@ -198,7 +199,7 @@ func (r *recorder) notePassedTests(calls *model.Calls) {
 // noteFailure takes a run whose tests are in order if they were meant to show what each leaves to the next.
 func (r *recorder) noteFailure(m *model.Mutant, outcome model.Outcome, inOrder bool) {
 	uses := union(r.test(outcome.Test).own)
-	for _, result := range outcome.Results {
+	for _, result := range upToLastFailure(outcome) {
 		uses.addAll(r.test(result.Test).own)
 	}
 	if outcome.Calls != nil {
@@ -214,6 +215,18 @@ func (r *recorder) noteFailure(m *model.Mutant, outcome model.Outcome, inOrder b
 		always.addAll(uses)
 	}
 	r.failed[m.ID] = failures{always, uses, r.failed[m.ID].inSuite}
+}
+
+// upToLastFailure leaves out the results that can have no part in a failure, such as those of the control after it.
+func upToLastFailure(outcome model.Outcome) []model.Result {
+	if outcome.Kind == model.Failed && outcome.Finished && !outcome.LoadFailed {
+		for i, result := range slices.Backward(outcome.Results) {
+			if result.Status == model.TestFailed {
+				return outcome.Results[:i+1]
+			}
+		}
+	}
+	return outcome.Results
 }
 
 // uses returns the units that a verdict of this run rests on.

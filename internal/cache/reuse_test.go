@@ -230,3 +230,16 @@ func TestASurvivorRestsOnTheTestsThatOnlyItHas(t *testing.T) {
 		t.Errorf("got %q", kept)
 	}
 }
+
+func TestAKillDoesNotRestOnTheTestsOfItsControl(t *testing.T) {
+	p, folder := newProject(), newFolder(t)
+	r := p.open(t, folder)
+	results := []model.Result{{Test: "ta", Status: model.TestFailed}, {Test: "ta", Status: model.TestPassed}, {Test: "tb", Status: model.TestPassed}}
+	r.play(model.Plan{Mutant: mutant("f")}, model.Outcome{Kind: model.Failed, Finished: true, Test: "ta", Results: results, Calls: &model.Calls{}})
+	r.judge("f", model.Killed, "ta", "f")
+	r.save()
+	p.replace("test_b.py", "tb=1", "tb=0")
+	if kept := p.open(t, folder).keep("f"); kept != "f|tb" {
+		t.Errorf("got %q", kept)
+	}
+}
