@@ -67,7 +67,9 @@ class Narrowing:
         return self._is_needless(collection_path) or None
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: object) -> list[pytest.Item] | None:
+    def pytest_pycollect_makeitem(
+        self, collector: pytest.Collector, name: str, obj: object
+    ) -> list[pytest.Item] | None:
         unwanted = self._narrows and name not in self._server.request.names and collector.path not in self._whole_files
         return [] if unwanted and (inspect.isfunction(obj) or inspect.isclass(obj)) else None
 
