@@ -26,7 +26,7 @@ var gods = project{name: "gods", version: "v1.18.1", variables: []string{"OWNER=
 var leafEdits = []leafEdit{
 	{projects[3], nil, "src/marshmallow/utils.py", "value.days * (24 * 3600) + value.seconds", "value.seconds + value.days * (24 * 3600)"},
 	{golang.projects[0], &golang, "ordinals.go", `suffix := "th"`, `var suffix = "th"`},
-	{gods, &golang, "trees/avltree/avltree.go", "a := (c + 1) / 2\n\tr := s.Children[a]", "a := (1 + c) / 2\n\tr := s.Children[a]"},
+	{gods, &golang, "trees/avltree/avltree.go", "func rotate(c int8, s *Node) *Node {\n\ta := (c + 1)", "func rotate(c int8, s *Node) *Node {\n\ta := (1 + c)"},
 	{node.projects[0], &node, "index.js", "return str.replace(", "return String(str).replace("},
 }
 
