@@ -16,7 +16,7 @@ var golang = contest{
 		{name: "go-humanize", version: "v1.0.1", variables: []string{"OWNER=github.com/dustin"}},
 		{name: "levenshtein", version: "v1.2.2", variables: []string{"OWNER=github.com/agnivade"}},
 		{name: "shlex", version: "v0.0.0-20191202100458-e7afc7fbc510", variables: []string{"OWNER=github.com/google"}},
-		// This one has over 2,000 mutants. mutbox is not tuned on it, so it shows whether a gain carries over.
+		// This one has over 2,000 mutants.
 		{name: "pflag", version: "v1.0.10", variables: []string{"OWNER=github.com/spf13"}},
 	},
 	install: `GOBIN="$TOOLS/bin" go install github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0`,
