@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // maxOthersInGap is how many of a gap's further mutants a list names.
@@ -30,7 +31,17 @@ func (t Terminal) Gaps(r *Report, gaps []Gap) {
 func (p *printer) gapEntry(g Gap, others int) []line {
 	entry := p.entry(g.File, g.Mutants[0])
 	lines := append([]line{{{strconv.Itoa(g.Rank) + ". ", bold}, {g.Advice, bold}}}, entry[:len(entry)-1]...)
+	lines = append(lines, exampleLines(g.Example)...)
 	return append(append(lines, p.otherMutants(g, g.Mutants[0].ID, others)...), nil)
+}
+
+func exampleLines(example string) (lines []line) {
+	label := "for example: "
+	for statement := range strings.Lines(head(example, MaxExampleBytes)) {
+		lines = append(lines, line{gap, {label, dim}, {strings.TrimSuffix(statement, "\n"), cyan}})
+		label = strings.Repeat(" ", len(label))
+	}
+	return lines
 }
 
 // otherMutants names at most so many of a gap's mutants, but for one, and counts the rest.

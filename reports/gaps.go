@@ -18,6 +18,8 @@ type Gap struct {
 	Function  string `json:"function,omitempty"`
 	FirstLine int    `json:"firstLine"`
 	LastLine  int    `json:"lastLine"`
+	// Example is a few statements that pass on the original and fail on the first mutant, if such were found.
+	Example string `json:"example,omitempty"`
 	// Mutants start with the one that shows the gap best.
 	Mutants []*Mutant `json:"-"`
 
@@ -25,6 +27,9 @@ type Gap struct {
 	line   int
 	harm   float64
 	topics []topic
+	// guess is its harm before any example counts, and before it is ranked. tried says that an example was sought.
+	guess float64
+	tried bool
 }
 
 // Lead returns the mutant that shows the gap best.
@@ -51,11 +56,11 @@ func (d *Describer) Gaps(mutants []Located) []Gap {
 		return nil
 	}
 	var gaps []Gap
-	usage := newUsage(d.report)
+	usage, examples := newUsage(d.report), d.report.examples()
 	for _, path := range d.report.paths() {
 		if len(wanted[path]) > 0 {
 			finder := newGapFinder(path, d.report.Files[path], d.source(path))
-			finder.usage, finder.partial = usage, d.report.run().Scope.splitsFunctions()
+			finder.usage, finder.examples, finder.partial = usage, examples, d.report.run().Scope.splitsFunctions()
 			gaps = append(gaps, finder.find(wanted[path])...)
 		}
 	}
@@ -67,6 +72,8 @@ type gapFinder struct {
 	*outline
 	path  string
 	usage *usage
+	// examples has those of Examples that still hold.
+	examples map[string]string
 	// partial says that the report may have only some mutants of a function.
 	partial bool
 	// judged has the mutants that count for the score, in order.
@@ -151,6 +158,7 @@ func (f *gapFinder) find(wanted map[string]bool) (gaps []Gap) {
 		f.weigh(&gaps[i])
 		f.advise(&gaps[i])
 		gaps[i].topics = f.topicsOf(&gaps[i])
+		f.takeExample(&gaps[i])
 	}
 	return gaps
 }

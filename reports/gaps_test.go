@@ -23,7 +23,7 @@ func judged(source string, rows ...string) *Report {
 }
 
 func gapLines(r *Report) (text string) {
-	for _, gap := range NewDescriber(r).Gaps(r.Undetected()) {
+	for _, gap := range gapsOf(r) {
 		text += fmt.Sprintf("%s %s: %s\n", gap.Kind, strings.Join(gap.IDs(), ","), gap.Advice)
 	}
 	return text

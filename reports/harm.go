@@ -172,7 +172,8 @@ func (f *gapFinder) chanceOfBranch(gap *Gap, lead site) float64 {
 		{0.7, givesUp.MatchString(f.code(gap.LastLine)) && gap.LastLine-gap.line <= 2},
 		// Only a bug elsewhere in the project would lead there.
 		{0.6, f.isDefensive(gap, lead) && (!chosenByCaller || audience != publishedCode)},
-		{0.8, checksType.MatchString(guard) && raises.MatchString(lead.text)},
+		// A value of the wrong type mostly fails further on anyway.
+		{0.6, raises.MatchString(lead.text) && (checksType.MatchString(guard) || strings.Contains(lead.text, "TypeError"))},
 		// Another check with the same message may get there first.
 		{0.8, f.usage.raises[lead.text] > 1},
 	} {

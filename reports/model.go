@@ -142,6 +142,8 @@ type Run struct {
 	CacheLoss string `json:"cacheLoss,omitempty"`
 	// Gone has the IDs of the accepted entries whose mutants the change of --diff removes.
 	Gone []string `json:"gone,omitempty"`
+	// Examples is nil until mutbox gaps has looked for some.
+	Examples *Examples `json:"examples,omitempty"`
 }
 
 // A Scope is what the user narrowed the run to.

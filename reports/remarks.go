@@ -13,7 +13,9 @@ var (
 	saysDefensive = regexp.MustCompile(`(?i)just in case|to be safe|sanity|defensive|paranoi|impossible|unreachable|(never|n.t|not) (happen|occur|get here|be reached)|\b(mypy|pyright|type.checker)\b`)
 	saysLegacy    = regexp.MustCompile(`(?i)\b(deprecated|obsolete|back(wards?)?[ -]compat|python ?2|py2|IE ?\d+|old(er)? (browser|version|engine))`)
 	// saysRetired matches what is said of a whole function. Its description may also mention a deprecated option.
-	saysRetired = regexp.MustCompile(`(?i)@(\w+\.)?deprecated\b|^\W*(deprecated|obsolete|legacy)\b|^\W*(kept |alias )?for back(wards?)?[ -]compat`)
+	saysRetired = regexp.MustCompile(`(?i)@(\w+\.)?deprecated\b|^\W*((version-)?deprecated|obsolete|legacy)\b|^\W*(kept |alias )?for back(wards?)?[ -]compat`)
+	// isDecorator also matches the last line of a long one.
+	isDecorator = regexp.MustCompile(`^(@|\)+$)`)
 	endComment  = regexp.MustCompile(`\s(#|//) .*`)
 )
 
@@ -35,10 +37,15 @@ func (o *outline) isRetired(d *definition) bool {
 	for ; d != nil; d = d.outer {
 		description := o.commentAbove(d.line)
 		if first := o.code(d.body); isDocstring.MatchString(first) {
-			description = first
+			description = first + o.code(min(d.body+1, o.end[d.line]))
 		}
-		if saysRetired.MatchString(description) || d.line > 1 && strings.HasPrefix(o.code(d.line-1), "@") && saysRetired.MatchString(o.code(d.line-1)) {
+		if saysRetired.MatchString(description) {
 			return true
+		}
+		for above, count := o.elder[d.line], 0; above > 0 && count < maxNesting && isDecorator.MatchString(o.code(above)); above, count = o.elder[above], count+1 {
+			if saysRetired.MatchString(o.code(above)) {
+				return true
+			}
 		}
 	}
 	return false

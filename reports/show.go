@@ -43,7 +43,11 @@ func (t Terminal) Show(r *Report, located Located, itsGap *Gap) {
 	p.field("run by", p.testList(m.CoveredBy, m.coveringTests())...)
 	if itsGap != nil {
 		p.print(nil, line{{fmt.Sprintf("%-11s", fmt.Sprint("gap ", itsGap.Rank)), dim}, {itsGap.Advice, bold}})
-		for _, other := range p.otherMutants(*itsGap, m.ID, maxOthersShown) {
+		others := p.otherMutants(*itsGap, m.ID, maxOthersShown)
+		if itsGap.Mutants[0].ID == m.ID {
+			others = append(exampleLines(itsGap.Example), others...)
+		}
+		for _, other := range others {
 			p.print(append(line{{strings.Repeat(" ", 9), plain}}, other...))
 		}
 	}

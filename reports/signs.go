@@ -112,8 +112,9 @@ var signs = []sign{
 	// A copy or a conversion matters only if someone changes the value, or gives another type.
 	{"call_removal spread_removal", 0.55, func(s site) bool { return copies.MatchString(s.removed) }},
 	// Few callers read what an error carries.
-	{"", 0.5, func(s site) bool { return labelsError.MatchString(s.text) }},
-	{"argument_removal", 0.8, func(s site) bool { return raises.MatchString(s.statement) }},
+	{"", 0.5, func(s site) bool {
+		return labelsError.MatchString(s.text) || raises.MatchString(s.statement) && !raises.MatchString(s.removed)
+	}},
 	// A literal argument often repeats the default.
 	{"argument_removal", 0.5, func(s site) bool { return isLiteral.MatchString(s.removed) }},
 	{"operand_removal", 0.4, func(s site) bool { return isEmptyValue.MatchString(s.droppedOperand(s.Mutant)) }},

@@ -78,6 +78,7 @@ func writeHTML(w *bufio.Writer, r *Report) error {
 
 type gapOnPage struct {
 	Advice  string   `json:"advice"`
+	Example string   `json:"example,omitempty"`
 	File    string   `json:"file"`
 	Mutants []string `json:"mutants"`
 }
@@ -85,7 +86,7 @@ type gapOnPage struct {
 func gapsOnPage(r *Report) []gapOnPage {
 	listed := []gapOnPage{}
 	for _, gap := range NewDescriber(r).Gaps(r.Undetected()) {
-		listed = append(listed, gapOnPage{gap.Advice, gap.File, gap.IDs()})
+		listed = append(listed, gapOnPage{gap.Advice, gap.Example, gap.File, gap.IDs()})
 	}
 	return listed
 }

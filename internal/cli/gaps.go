@@ -5,38 +5,45 @@ import (
 	"slices"
 
 	"mutbox/internal/config"
+	"mutbox/internal/job"
 	"mutbox/reports"
 )
 
 var gapsCommand = &command{
 	Name: "gaps", Arguments: selectorArguments, Summary: "list the tests to write, the most useful first",
 	About: "Groups the undetected mutants that one test would kill, says which test that is, and ranks\n" +
-		"the groups by the harm that a bug there is likely to do. Accepted mutants are left out.",
+		"the groups by the harm that a bug there is likely to do. Accepted mutants are left out.\n" +
+		"In Python and JavaScript it first varies the calls of your tests in the sandbox, once for each\n" +
+		"run, to find an example for the first gaps. Those that have one then come first.",
 	Examples: []example{
 		{"mutbox gaps", "all gaps of the last run"},
 		{"mutbox gaps src/shop --function 'Cart.*'", "those of one class"},
 		{"mutbox gaps --json", "each with its diffs, function and tests, for a script"},
 	},
-	groups: []config.Group{config.Where},
-	own:    []config.Option{functionFlag, operatorsFlag, jsonFlag, oneLineFlag},
-	most:   anyNumber,
-	run:    configured(listGaps),
+	groups:   sandboxGroups(),
+	everyday: []string{"C", "sandbox", "image"},
+	own:      []config.Option{functionFlag, operatorsFlag, jsonFlag, oneLineFlag, noRunFlag},
+	most:     anyNumber,
+	run:      listGaps,
 }
 
-func listGaps(ctx context.Context, c *call, cfg *config.Config) error {
+func listGaps(ctx context.Context, c *call) error {
+	cfg, err := c.load(config.Input{Groups: []config.Group{config.Where, config.Logging}})
+	if err != nil {
+		return err
+	}
 	view, err := c.viewResults(ctx, cfg, false)
 	if err != nil {
 		return err
 	}
 	c.noteAge(view.report)
-	wanted := map[int]bool{}
-	for _, m := range view.mutants {
-		if gap := view.gapOf(m); gap != nil {
-			wanted[gap.Rank] = true
-		}
+	// An editor waits for the answer, and has no room for an example.
+	if !c.isOn(oneLineFlag) {
+		c.findExamples(ctx, view)
 	}
-	gaps := slices.DeleteFunc(slices.Clone(view.gaps), func(gap reports.Gap) bool { return !wanted[gap.Rank] })
-	switch {
+	switch gaps := view.selectedGaps(); {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
 	case c.isOn(jsonFlag):
 		return printJSON(c.stdout, view.withMutants(gaps))
 	case c.isOn(oneLineFlag):
@@ -47,6 +54,27 @@ func listGaps(ctx context.Context, c *call, cfg *config.Config) error {
 		view.terminal.Gaps(view.report, gaps)
 	}
 	return nil
+}
+
+// selectedGaps returns those that hold a mutant which was asked for.
+func (v *resultView) selectedGaps() []reports.Gap {
+	wanted := map[int]bool{}
+	for _, m := range v.mutants {
+		if gap := v.gapOf(m); gap != nil {
+			wanted[gap.Rank] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(v.gaps), func(gap reports.Gap) bool { return !wanted[gap.Rank] })
+}
+
+func (c *call) findExamples(ctx context.Context, view *resultView) {
+	gaps := slices.DeleteFunc(view.selectedGaps(), func(gap reports.Gap) bool { return !job.CanWatch(view.report.Files[gap.File]) })
+	if mutants := reports.ToTry(gaps); len(mutants) > 0 {
+		c.lookCloser(ctx, view, "cannot look for examples", func(cfg *config.Config, ui job.UI) error {
+			defer view.findGaps()
+			return job.FindExamples(ctx, cfg, ui, view.report, mutants)
+		})
+	}
 }
 
 type gapWithMutants struct {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 
 	"mutbox/internal/config"
+	"mutbox/internal/job"
+	"mutbox/internal/store"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
@@ -38,9 +40,36 @@ func (c *call) viewResults(ctx context.Context, cfg *config.Config, all bool) (*
 	if v.mutants, err = c.selected(cfg, report, all); err != nil {
 		return nil, err
 	}
-	v.gaps = v.terminal.OpenGaps(report)
-	v.gapOf = reports.GapsByMutant(v.gaps)
+	v.findGaps()
 	return v, nil
+}
+
+func (v *resultView) findGaps() {
+	v.gaps = v.terminal.OpenGaps(v.report)
+	v.gapOf = reports.GapsByMutant(v.gaps)
+}
+
+// lookCloser does work that runs the project's tests, but never for results that are a stranger's or came with the project.
+// What the command prints stands without that work, so a failure is only a notice.
+func (c *call) lookCloser(ctx context.Context, view *resultView, failure string, work func(*config.Config, job.UI) error) {
+	if run := view.report.Mutbox; c.isOn(noRunFlag) || run == nil || run.Untrusted || store.ReportIsCommitted(view.root) {
+		return
+	}
+	_ = c.stdout.Flush() // the last flush reports a failure
+	cfg, err := c.loadQuietly(config.Input{StartsSandbox: true})
+	if err == nil && !cfg.Untrusted && cfg.Script != "" {
+		cfg, err = c.loadForSandbox(ctx, config.Input{StartsSandbox: true})
+	}
+	if err == nil && !cfg.Untrusted {
+		ui := c.startUI(ctx)
+		// The run has given its notices, and a question would be out of place here.
+		ui.Notice, ui.Confirm = func(string) {}, func(string) bool { return false }
+		err = work(cfg, ui)
+		c.stopUI()
+	}
+	if err != nil && ctx.Err() == nil {
+		c.notice(failure + ": " + err.Error())
+	}
 }
 
 // noteAge says so if the results are not the whole and present truth.

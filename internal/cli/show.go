@@ -9,14 +9,13 @@ import (
 	"mutbox/internal/config"
 	"mutbox/internal/fault"
 	"mutbox/internal/job"
-	"mutbox/internal/store"
 	"mutbox/mutators"
 	"mutbox/reports"
 )
 
 var (
 	tracebackFlag = ownFlag("traceback", "", "run the killing test again in the sandbox, and print its whole failure")
-	noRunFlag     = ownFlag("no-run", "", "run no test to find out why a mutant survived")
+	noRunFlag     = ownFlag("no-run", "", "run no tests, and use only what the last results hold")
 )
 
 var showCommand = &command{
@@ -81,32 +80,19 @@ func show(ctx context.Context, c *call) error {
 	return context.Cause(ctx)
 }
 
-// whyUndetected returns nil if that is not known. It runs tests only for a single mutant, and never for results that are
-// a stranger's or came with the project. The rest of what show prints stands without it, so a failure is only a notice.
+// whyUndetected returns nil if that is not known. It runs tests only for a single mutant.
 func (c *call) whyUndetected(ctx context.Context, view *resultView, mutant reports.Located) *reports.Why {
-	run := view.report.Mutbox
 	if mutant.Status == reports.NoCoverage {
 		return &reports.Unreached
 	}
-	if len(view.mutants) > 1 || c.isOn(noRunFlag) || run == nil || run.Untrusted || !job.CanTellWhy(view.report, mutant) || store.ReportIsCommitted(view.root) {
+	if len(view.mutants) > 1 || !job.CanTellWhy(view.report, mutant) {
 		return nil
 	}
-	_ = c.stdout.Flush() // the last flush reports a failure
 	var why reports.Why
-	cfg, err := c.loadQuietly(config.Input{StartsSandbox: true})
-	if err == nil && !cfg.Untrusted && cfg.Script != "" {
-		cfg, err = c.loadForSandbox(ctx, config.Input{StartsSandbox: true})
-	}
-	if err == nil && !cfg.Untrusted {
-		ui := c.startUI(ctx)
-		// The run has given its notices, and a question would be out of place here.
-		ui.Notice, ui.Confirm = func(string) {}, func(string) bool { return false }
+	c.lookCloser(ctx, view, "cannot tell why it survived", func(cfg *config.Config, ui job.UI) (err error) {
 		why, err = job.Why(ctx, cfg, ui, view.report, mutant)
-		c.stopUI()
-	}
-	if err != nil && ctx.Err() == nil {
-		c.notice("cannot tell why it survived: " + err.Error())
-	}
+		return err
+	})
 	if why.Needs == "" {
 		return nil
 	}

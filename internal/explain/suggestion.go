@@ -13,6 +13,8 @@ type Test struct {
 	// Name is the one by which its framework reports it.
 	Name    string
 	Imports []string
+	// Example has its statements, unless they reach further into the project than its own tests do.
+	Example string
 	// stem stands for the function that it is about, and label is that with a number.
 	stem, label, code string
 }
@@ -51,11 +53,11 @@ func ReadSearch(log []byte, functions map[string]string, naming Naming) Search {
 	byCode := map[string]*Test{}
 	for line := range bytes.Lines(log) {
 		var record struct {
-			Mutant, Code string
-			Imports      []string
-			Tried        int
-			Differs      bool
-			Unreached    bool
+			Mutant, Code, Example string
+			Imports               []string
+			Tried                 int
+			Differs               bool
+			Unreached             bool
 		}
 		if json.Unmarshal(line, &record) != nil || functions[record.Mutant] == "" {
 			continue
@@ -66,7 +68,7 @@ func ReadSearch(log []byte, functions map[string]string, naming Naming) Search {
 			continue
 		}
 		if byCode[record.Code] == nil {
-			byCode[record.Code] = &Test{Imports: record.Imports, stem: naming.Stem(functions[record.Mutant]), code: record.Code}
+			byCode[record.Code] = &Test{Imports: record.Imports, Example: record.Example, stem: naming.Stem(functions[record.Mutant]), code: record.Code}
 			search.Tests = append(search.Tests, byCode[record.Code])
 		}
 		if test := byCode[record.Code]; !slices.Contains(search.Offers[record.Mutant], test) {

@@ -189,6 +189,7 @@ func (t *turn) answer(run *reports.Report, finished bool) *reports.Recheck {
 		answer.Before, answer.Gone = t.last, slices.DeleteFunc(t.last.Undetected(), func(m reports.Located) bool { return current[m.ID].ID != "" })
 		if t.whole && finished {
 			answer.After = standingAfter(t.cfg, run)
+			answer.After.Mutbox.Examples = t.last.Mutbox.Examples
 		} else if answer.After = standing.Renew(t.moved, run, t.project); standing.Replaces(run) && standing.Replaces(t.last) {
 			answer.After.Mutbox.Scope = run.Mutbox.Scope
 		}

@@ -58,15 +58,10 @@ func Suggest(ctx context.Context, cfg *config.Config, ui UI, last *reports.Repor
 				found.Misses[m.ID] = "it belongs to another test suite, so ask for it by itself"
 			}
 		case can:
-			box, err := own.suite.sandbox.Start(ctx)
+			if err = search.start(ctx, runner, own); err == nil && search.language != nil {
+				err = search.run(ctx, own.mutants)
+			}
 			if err != nil {
-				return nil, err
-			}
-			search.box = soloBox{box}
-			if search.language = runner.NewSearch(search.taskOf(own.mutants)); search.language == nil {
-				continue
-			}
-			if err := search.run(ctx, own.mutants); err != nil {
 				return nil, err
 			}
 		}
@@ -106,13 +101,23 @@ type suggesting struct {
 	limit    time.Duration
 }
 
+// start leaves the language nil if no tests can be written for the suite's framework.
+func (s *suggesting) start(ctx context.Context, runner lang.Suggester, own suiteMutants) error {
+	box, err := own.suite.sandbox.Start(ctx)
+	if err == nil {
+		s.box = soloBox{box}
+		s.language = runner.NewSearch(s.taskOf(own.mutants))
+	}
+	return err
+}
+
 // proofDeadline leaves the proof half of the time even after a slow suite has used up all of it, or all that was found would be lost.
 func (s *suggesting) proofDeadline(now time.Time) time.Time {
 	return now.Add(max(s.deadline.Sub(now), s.limit/2))
 }
 
 func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
-	search, err := s.search(ctx, mutants)
+	search, err := s.search(ctx, mutants, time.Until(s.deadline)/2)
 	if err != nil {
 		return err
 	}
@@ -159,13 +164,12 @@ func (s *suggesting) testFilesOf(mutants []reports.Located) []string {
 	return files
 }
 
-func (s *suggesting) search(ctx context.Context, mutants []*model.Mutant) (explain.Search, error) {
+func (s *suggesting) search(ctx context.Context, mutants []*model.Mutant, limit time.Duration) (explain.Search, error) {
 	functions := map[string]string{}
 	for _, m := range mutants {
 		functions[m.ID] = cmp.Or(m.Function, strings.TrimSuffix(path.Base(m.Source.Path), path.Ext(m.Source.Path)))
 	}
 	s.ui.Progress.Stage("varying the calls that the tests make")
-	limit := time.Until(s.deadline) / 2
 	log, err := s.language.Find(func(runner lang.Runner, plan model.Plan) ([]byte, error) {
 		log, outcome, err := s.runAndReadLog(ctx, runner, s.box, plan, 2*limit+shortRunTime)
 		if err == nil && len(log) == 0 && outcome.Kind != model.Passed {

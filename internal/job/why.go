@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"slices"
 
 	"mutbox/internal/config"
 	"mutbox/internal/explain"
@@ -19,12 +20,14 @@ import (
 
 // CanTellWhy reports whether Why has a way to look at a mutant, with no sandbox started.
 func CanTellWhy(last *reports.Report, mutant reports.Located) bool {
-	for _, language := range all.Languages {
-		if info := language.Info(); info.Watch != nil && info.Runs(mutators.Language(last.Files[mutant.File].Language)) {
-			return mutant.Status == reports.Survived
-		}
-	}
-	return false
+	return mutant.Status == reports.Survived && CanWatch(last.Files[mutant.File])
+}
+
+// CanWatch reports whether mutbox can watch and vary the calls of a file's functions.
+func CanWatch(file *reports.File) bool {
+	return slices.ContainsFunc(all.Languages, func(language lang.Language) bool {
+		return language.Info().Watch != nil && language.Info().Runs(mutators.Language(file.Language))
+	})
 }
 
 // Why runs the tests that reach a survivor with it off, on and off again, and compares the calls of its function.

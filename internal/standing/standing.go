@@ -63,6 +63,7 @@ func finish(whole, last, run *reports.Report, unjudged []reports.Unjudged, chang
 	earlier := reports.Run{Unjudged: unjudged}
 	record := whole.Mutbox
 	record.Scope, record.Sources, record.Outdated = scopeOf(last, run), "", cmp.Or(changed, last.Mutbox.Outdated)
+	record.Examples = last.Mutbox.Examples
 	whole.AddTests(last.TestFiles)
 	if changed == "" {
 		earlier.Notices, earlier.FlakyTests = last.Mutbox.Notices, last.Mutbox.FlakyTests

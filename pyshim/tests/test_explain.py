@@ -13,6 +13,7 @@ import subprocess
 import sys
 import textwrap
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from shim_project import SHIM
@@ -21,7 +22,7 @@ from mutbox_shim.explain import closures, patterns, trial
 from mutbox_shim.explain.facts import MAX_FACTS, OF_LOAD, changes, facts_of, literal
 from mutbox_shim.explain.scenario import Argument, Code, Literal, Scenario, Step, imports_of, source
 from mutbox_shim.explain.spelling import spell
-from mutbox_shim.explain.variation import Variation
+from mutbox_shim.explain.variation import Variation, simpler_than
 
 seeded = settings(derandomize=True, database=None, max_examples=40, deadline=None)
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=80) | st.binary(max_size=8)
@@ -62,6 +63,7 @@ def test_a_value_that_holds_itself_or_very_much_gives_few_facts():
 @seeded
 @given(st.datetimes() | st.timedeltas() | st.decimals(allow_nan=False, max_value=9, min_value=0, places=2))
 @example(re.compile("a+"))
+@example(memoryview(b"a"))
 @example(collections.OrderedDict(a=1))
 @example(collections.deque([1, 2], maxlen=3))
 @example([decimal.Decimal(1), range(3), datetime.datetime(2020, 1, 2, tzinfo=datetime.timezone.utc)])
@@ -96,9 +98,38 @@ def test_variations_are_calls_that_compile(text):
         compile(source(scenario), "", "eval")
 
 
+@pytest.mark.parametrize(
+    ("method", "arguments", "want"),
+    [
+        ("__sub__", ["1"], "(x - 1)"),
+        ("__rsub__", ["1"], "(1 - x)"),
+        ("__and__", ["lambda: 1"], "(x & (lambda: 1))"),
+        ("__contains__", ["1"], "(1 in x)"),
+        ("__getitem__", ["1"], "x[1]"),
+        ("__getitem__", ["1", "2"], "x.__getitem__(1, 2)"),
+        ("__len__", [], "len(x)"),
+        ("__enter__", [], "x.__enter__()"),
+    ],
+)
+def test_a_special_method_is_called_as_people_would(method, arguments, want):
+    [step] = call_of("f", *arguments).steps
+    assert source(Scenario(Code("x"), (Step(method, step.arguments),))) == want
+
+
 def test_arguments_are_varied_toward_the_constants():
     tried = set(map(source, variations(call_of("f", "1", "'a'"), [50, "-"], 300)))
     assert {"f(49, 'a')", "f(50, 'a')", "f(51, 'a')", "f(1, 'a-')", "f(1, '')"} <= tried
+
+
+@seeded
+@given(values.map(literal).filter(bool))
+@example(repr("one two three four five six seven eight nine ten"))
+@example(repr(dict.fromkeys(range(9))))
+def test_a_simpler_call_is_shorter_so_that_the_search_for_one_ends(text):
+    call = call_of("f", text)
+    simpler = list(map(source, simpler_than(call)))
+    assert all(len(each) < len(source(call)) for each in simpler)
+    assert simpler or not text.startswith(("'one two", "{0: None, 1: None, 2: None, 3: None, 4: None"))
 
 
 def test_a_call_that_hangs_or_makes_no_sense_is_not_used():

@@ -16,7 +16,7 @@ from types import FrameType, FunctionType
 from typing import Any
 
 from mutbox_shim.explain import hints, testcode, trial
-from mutbox_shim.explain.scenario import Scenario, shape_of
+from mutbox_shim.explain.scenario import Scenario, callee_of, shape_of
 from mutbox_shim.explain.swap import Swap
 from mutbox_shim.explain.variation import MAX_SHAPES, Variation, simpler_than
 from mutbox_shim.functions import UnswitchableError
@@ -54,9 +54,14 @@ class Exploration:
         definition: Any,
         seeds: list[Scenario],
         others: list[Scenario],
+        entered: set[str],
         dialect: testcode.Dialect,
     ) -> None:
-        """seeds are the calls that lead to the function, and others all calls that the tests make."""
+        """seeds are the calls that lead to the function, and others all calls that were seen.
+
+        entered names the functions that the tests call themselves.
+        """
+        self._entered = entered
         self._function, self._definition, self._others, self._dialect = function, definition, others, dialect
         self._seeds = sorted(seeds, key=lambda each: len(repr(each)))
         self._as_tested = {(seed.subject, seed.steps[-1]) for seed in others}
@@ -85,8 +90,8 @@ class Exploration:
         self._explore(size, _clock() + seconds / 2)
         for index, target in enumerate(due := list(self.targets)):
             self._seek(target, _clock() + (end - _clock()) / min(len(due) - index, 3))
-            # A test that looks at something private gets one more turn to be bettered.
-            is_found = any(self._turns > 1 or not test.is_private() for _, test in target.tests)
+            # A test that reaches into the project gets one more turn to be bettered.
+            is_found = any(self._turns > 1 or test.is_public() for _, test in target.tests)
             if is_found or not target.swap or target.late == MAX_LATE:
                 self.targets.remove(target)
                 yield from self._records(target)
@@ -172,6 +177,7 @@ class Exploration:
         target.differs = True
         if test := testcode.write(scenario, original, mutated, self._dialect):
             test.is_varied = (scenario.subject, scenario.steps[-1]) not in self._as_tested
+            test.is_inner = callee_of(scenario) not in self._entered
         return test
 
     def _simplest(self, scenario: Scenario, test: testcode.Test, target: Target) -> testcode.Test:
@@ -184,7 +190,8 @@ class Exploration:
     def _records(self, target: Target) -> Iterator[object]:
         for scenario, found in sorted(target.tests, key=lambda each: each[1].awkwardness())[:OFFERED]:
             test = self._simplest(scenario, found, target)
-            yield {"mutant": target.id, "imports": test.imports, "code": test.code(self._dialect)}
+            example = "\n".join(test.lines) * test.is_public()
+            yield {"mutant": target.id, "imports": test.imports, "code": test.code(self._dialect), "example": example}
         unreached = target.position > 0 and not target.tried
         yield {"mutant": target.id, "tried": target.tried, "differs": target.differs, "unreached": unreached}
 

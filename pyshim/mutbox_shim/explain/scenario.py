@@ -61,6 +61,21 @@ class Scenario:
 
 Node = Code | Literal | Items | Scenario
 
+_ARITHMETIC = {
+    **{"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "floordiv": "//", "mod": "%"},
+    **{"and": "&", "or": "|", "xor": "^", "lshift": "<<", "rshift": ">>"},
+}
+_COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+# How people call the special methods. The subject is at {0}, and the arguments follow.
+EXPRESSIONS = {
+    **{f"__{name}__": f"({{0}} {sign} {{1}})" for name, sign in (_ARITHMETIC | _COMPARISONS).items()},
+    **{f"__r{name}__": f"({{1}} {sign} {{0}})" for name, sign in _ARITHMETIC.items()},
+    **{f"__{name}__": f"{name}({{0}})" for name in ("len", "iter", "next", "str", "repr", "bool", "int", "abs")},
+    **{"__neg__": "(-{0})", "__pos__": "(+{0})", "__invert__": "(~{0})"},
+    **{"__getitem__": "{0}[{1}]", "__contains__": "({1} in {0})"},
+}
+STATEMENTS = {**EXPRESSIONS, "__setitem__": "{0}[{1}] = {2}", "__delitem__": "del {0}[{1}]"}
+
 
 def source(node: Node) -> str:
     """A scenario in an expression has one step."""
@@ -74,7 +89,9 @@ def source(node: Node) -> str:
     return node.brackets[0] + ", ".join(parts) + "," * (node.brackets == "()" and len(parts) == 1) + node.brackets[1]
 
 
-def step_source(subject: str, step: Step, variables: frozenset[str] = frozenset()) -> str:
+def step_source(
+    subject: str, step: Step, variables: frozenset[str] = frozenset(), forms: dict[str, str] = EXPRESSIONS
+) -> str:
     """variables names the arguments that stand in variables of their own."""
     parts, skipped = [], False
     for argument in step.arguments or ():
@@ -83,6 +100,9 @@ def step_source(subject: str, step: Step, variables: frozenset[str] = frozenset(
         else:
             text = argument.name if argument.name in variables else source(argument.value)
             parts.append(f"{argument.name}={text}" if argument.by_name or skipped else text)
+    form = forms.get(step.name, "")
+    if form.count("{") == len(parts) + 1 and not any(each.by_name for each in step.arguments or () if each.value):
+        return form.format(subject, *(f"({part})" if part.startswith("lambda") else part for part in parts))
     call = subject + f".{step.name}" * bool(step.name) + f"({', '.join(parts)})" * (step.arguments is not None)
     return f"asyncio.run({call})" if step.is_async else call
 
@@ -113,6 +133,12 @@ def imports_of(node: Node) -> list[str]:
 def shape_of(node: Node) -> str:
     """It is equal for calls that differ only in the values of their numbers and texts."""
     return re.sub(r"""'[^']*'|"[^"]*"|\d+""", "_", source(node))
+
+
+def callee_of(scenario: Scenario) -> str:
+    """Names the function or the method that the last step calls."""
+    called = scenario.subject
+    return scenario.steps[-1].name or source(called.subject if isinstance(called, Scenario) else called)
 
 
 def subject_name(scenario: Scenario) -> str:

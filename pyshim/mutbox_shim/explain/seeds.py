@@ -15,7 +15,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from mutbox_shim.explain.facts import literal
-from mutbox_shim.explain.scenario import Argument, Node, Scenario, Step, shape_of
+from mutbox_shim.explain.scenario import Argument, Node, Scenario, Step, callee_of, shape_of
 from mutbox_shim.explain.spelling import UnspeakableError, reference, spell
 
 MAX_SEEDS = 400
@@ -71,6 +71,7 @@ class Seeds:
         self.codes: dict[Place, CodeType] = {}
         # All calls that the tests make, wherever they lead.
         self.entries = Pool()
+        self.entered: set[str] = set()
         self._calls: Counter[int] = Counter()
         self._made: dict[int, tuple[object, Scenario]] = {}
         # The latest call that gave a closure with this code.
@@ -123,6 +124,7 @@ class Seeds:
         if is_entry:
             self._entry = frame, scenario
             self.entries.add(scenario)
+            self.entered.update([callee_of(scenario)] if scenario else [])
         if place:
             self._note_call(place, code, scenario)
 

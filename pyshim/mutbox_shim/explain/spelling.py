@@ -72,6 +72,8 @@ def _standard_value(value: Any) -> Node:
         text = f"iter({literal(list(items[done[0] or 0 if done else 0 :][: 4 * MAX_ITEMS]))})"
     elif kind is GeneratorType:
         text = "iter([1, 2, 3])"  # to look at its items would use them up
+    elif kind is memoryview:
+        text = f"memoryview({value.tobytes()[:MAX_TEXT]!r})"
     elif kind in (io.StringIO, io.BytesIO):
         text = f"io.{kind.__name__}({value.getvalue()[:MAX_TEXT]!r})"
     else:

@@ -88,7 +88,7 @@ class Search:
         for place, definition in self._definitions.items():
             seeds = list(self.seeds.found[place].scenarios)
             if seeds and place in self.seeds.codes and (function := function_of(self.seeds.codes[place])):
-                exploration = Exploration(function, definition, seeds, others, self._dialect)
+                exploration = Exploration(function, definition, seeds, others, self.seeds.entered, self._dialect)
                 for mutant in self._by_function[place]:
                     exploration.aim_at(mutant, self._task["files"][place[0]].encode())
                 found.append(exploration)

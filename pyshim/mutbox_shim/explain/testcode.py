@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from mutbox_shim.explain.scenario import Scenario, imports_of, subject_name
+from mutbox_shim.explain.scenario import EXPRESSIONS, STATEMENTS, Scenario, imports_of, subject_name
 from mutbox_shim.explain.spelling import UnspeakableError, reference
 from mutbox_shim.explain.trial import Outcome, OutOfTime, lines_of, variables_of
 
@@ -43,14 +43,20 @@ class Test:
     lines: list[str]
     # It is false for a call just as one of the project's tests makes it.
     is_varied: bool = True
+    # It is true if the project's tests never call that function themselves.
+    is_inner: bool = False
 
-    def awkwardness(self) -> tuple[bool, bool, bool, int]:
-        """A test is better if it uses nothing private, expects no error, has the project's own values, and is short."""
+    def awkwardness(self) -> tuple[int, bool, bool, int]:
+        """A test is better if it is public, expects no error, has the project's own values, and is short."""
         text = "\n".join([*self.imports, *self.lines])
-        return self.is_private(), "aises(" in text, self.is_varied, len(text)
+        return 2 * self.is_private() + self.is_inner, "aises(" in text, self.is_varied, len(text)
 
     def is_private(self) -> bool:
         return any(map(PRIVATE.search, [*self.imports, *self.lines]))
+
+    def is_public(self) -> bool:
+        """Whether it uses the project as its own tests do, and so shows something that a user can meet."""
+        return not (self.is_inner or self.is_private())
 
     def code(self, dialect: Dialect) -> str:
         """The host puts the test's name in the place of each NUL."""
@@ -82,7 +88,11 @@ def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dial
         return None
     path = "" if is_missed else paths[0]
     root = match[1] if (match := ROOT.match(path)) else ""
-    lines, call = lines_of(scenario, frozenset({root} & {subject_name(scenario), *variables_of(scenario)}))
+    variables = frozenset({root} & {subject_name(scenario), *variables_of(scenario)})
+    lines, call = lines_of(scenario, variables, EXPRESSIONS if root == "result" else STATEMENTS)
+    # Only an operator's form starts so, and it needs no parentheses by itself or as an argument.
+    if call.startswith("(") and (root != "result" or original.listed or "(result)" in path):
+        call = call[1:-1]
     test, call = Test(imports_of(scenario), lines), f"list({call})" if original.listed else call
     expression = {"result": call, "error": dialect.caught}.get(root, root)
     if expected:

@@ -19,7 +19,15 @@ from types import CodeType, FrameType
 from typing import Any
 
 from mutbox_shim.explain.facts import MAX_TEXT, Facts, facts_of
-from mutbox_shim.explain.scenario import Scenario, imports_of, source, step_source, subject_name
+from mutbox_shim.explain.scenario import (
+    EXPRESSIONS,
+    STATEMENTS,
+    Scenario,
+    imports_of,
+    source,
+    step_source,
+    subject_name,
+)
 
 SECONDS = 0.2
 MAX_ITEMS = 50
@@ -57,15 +65,17 @@ def variables_of(scenario: Scenario) -> dict[str, str]:
     }
 
 
-def lines_of(scenario: Scenario, variables: frozenset[str]) -> tuple[list[str], str]:
-    """The statements that prepare the last step, with these things in variables, and the expression for that step."""
+def lines_of(
+    scenario: Scenario, variables: frozenset[str], forms: dict[str, str] = EXPRESSIONS
+) -> tuple[list[str], str]:
+    """The statements that prepare the last step, with these things in variables, and that step in one of the forms."""
     subject, name, lines = source(scenario.subject), subject_name(scenario), []
     if name and (name in variables or len(scenario.steps) > 1):
         lines, subject = [f"{name} = {subject}"], name
-    lines += [step_source(subject, step) for step in scenario.steps[:-1]]
+    lines += [step_source(subject, step, forms=STATEMENTS) for step in scenario.steps[:-1]]
     own = {name: text for name, text in variables_of(scenario).items() if name in variables}
     lines += [f"{name} = {text}" for name, text in own.items()]
-    return lines, step_source(subject, scenario.steps[-1], frozenset(own))
+    return lines, step_source(subject, scenario.steps[-1], frozenset(own), forms)
 
 
 def run(scenario: Scenario) -> Outcome:

@@ -43,6 +43,7 @@ MAX_NUMBER = 1 << 33
 MOST_CHANGES = 3
 MAX_STEPS = 8
 MAX_WORDS = 60
+READABLE_LENGTH = 40
 SPLICES = 24
 # The calls have run out once so many in a row were known already.
 MAX_REPEATS = 2000
@@ -263,15 +264,38 @@ def _of_other_types(value: object) -> Iterator[object]:
 
 
 def simpler_than(scenario: Scenario) -> Iterator[Scenario]:
-    """The scenario without each of its earlier steps, and without each optional argument."""
+    """The scenario without each of its earlier steps and each optional argument, and with each long value cut short."""
     steps = scenario.steps
     yield from (replace(scenario, steps=steps[:at] + steps[at + 1 :]) for at in range(len(steps) - 1))
     for index, argument in enumerate(old := steps[-1].arguments or ()):
-        if argument.value and argument.default and argument.by_name:
-            last = replace(steps[-1], arguments=_with(old, index, replace(argument, value=None)))
+        omitted = [None] if argument.value and argument.default and argument.by_name else []
+        for value in (*omitted, *_shorter_than(argument.value)):
+            last = replace(steps[-1], arguments=_with(old, index, replace(argument, value=value)))
             yield replace(scenario, steps=(*steps[:-1], last))
     if isinstance(scenario.subject, Scenario):
         yield from (replace(scenario, subject=other) for other in simpler_than(scenario.subject))
+
+
+def _shorter_than(node: Node | None) -> Iterator[Node]:
+    """A long list, dictionary or text without each half of its parts, and then without each quarter."""
+    if node is None or len(source(node)) <= READABLE_LENGTH:
+        return
+    if isinstance(node, Items):
+        size = 2 if node.brackets == "{}" else 1
+        entries = [node.items[at : at + size] for at in range(0, len(node.items), size)]
+        yield from (replace(node, items=sum(rest, ())) for rest in _without_parts(entries))
+    elif isinstance(node, Literal):
+        value = ast.literal_eval(node.text)
+        if isinstance(value, str):
+            yield from _literals(map("".join, _without_parts(_words(value))))
+        elif isinstance(value, (list, dict)):
+            parts = list(value.items()) if isinstance(value, dict) else value
+            yield from _literals(map(type(value), _without_parts(parts)))
+
+
+def _without_parts(parts: list[Any]) -> Iterator[list[Any]]:
+    for size in (len(parts) // 2, len(parts) // 4):
+        yield from (parts[:at] + parts[at + size :] for at in (range(0, len(parts), size) if size else ()))
 
 
 def _literals(values: Iterable[object]) -> Iterator[Node]:

@@ -32,6 +32,8 @@ type search struct {
 	task   lang.SearchTask
 }
 
+var isHelper = regexp.MustCompile(`(?i)(^|/)(tests?|specs?)/(.*/)?[^/]*(helper|setup|common|support|bootstrap|env|init)[^/]*$`)
+
 // NewSearch takes the first test file that a known framework runs as the model for new tests.
 func (c coldRunner) NewSearch(task lang.SearchTask) lang.Search {
 	s := &search{runner: c, task: task}
@@ -49,6 +51,11 @@ func (c coldRunner) NewSearch(task lang.SearchTask) lang.Search {
 	}
 	if s.Tests == nil {
 		return nil
+	}
+	for _, name := range c.tree.SourceFiles {
+		if kind, _ := mutators.LanguageOf(name); kind == mutators.JavaScript && paths.Within(name, s.step.Dir) && isHelper.MatchString(name) {
+			s.AddHelper(name, c.tree.Text(name))
+		}
 	}
 	return s
 }

@@ -30,6 +30,7 @@ function gapRow(gap) {
     element("span", `rank ${lead.status}`, gap.rank),
     link("gap-text", placeOf(lead),
       element("span", "advice", ...adviceOf(gap)),
-      element("span", "muted", `${lead.file.path}:${lead.line + 1} · ${plural(gap.mutants.length, "mutant")} · `, change)),
+      element("span", "muted", `${lead.file.path}:${lead.line + 1} · ${plural(gap.mutants.length, "mutant")} · `, change),
+      gap.example && element("code", "example", gap.example)),
     run.version && command(lead));
 }

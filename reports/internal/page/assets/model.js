@@ -13,7 +13,7 @@ import { byId } from "./dom.js";
  * @typedef {{path: string, language: string, source: string, lineStarts: number[], mutants: Mutant[]}} SourceFile
  * @typedef {import("mutation-testing-report-schema").MutantResult & {mutbox?: Details, file: SourceFile,
  *   order: number, line: number, lastLine: number, start: number, end: number, gap?: Gap}} Mutant
- * @typedef {{rank: number, advice: string, mutants: Mutant[]}} Gap
+ * @typedef {{rank: number, advice: string, example?: string, mutants: Mutant[]}} Gap
  * @typedef {Record<string, number>} Counts
  */
 
@@ -22,7 +22,7 @@ const report = JSON.parse(byId("report").textContent);
 
 /**
  * @type {{statuses: Record<string, string>, stories: Record<string, string>, scope: string[],
- *   gaps: {advice: string, file: string, mutants: string[]}[]}}
+ *   gaps: {advice: string, example?: string, file: string, mutants: string[]}[]}}
  */
 export const words = JSON.parse(byId("words").textContent);
 export const statuses = ["Killed", "Timeout", "Survived", "NoCoverage", "CompileError", "Ignored", "RuntimeError", "Pending"];
@@ -48,7 +48,7 @@ mutants.forEach((mutant, order) => (mutant.order = order));
 const undetectedByPlace = new Map(mutants.filter(isUndetected).map((mutant) => [`${mutant.file.path}\0${mutant.id}`, mutant]));
 /** @type {Gap[]} */
 export const gaps = words.gaps
-  .map(({ advice, file, mutants: ids }, index) => ({ rank: index + 1, advice, mutants: ids.flatMap((id) => undetectedByPlace.get(`${file}\0${id}`) ?? []) }))
+  .map(({ advice, example, file, mutants: ids }, index) => ({ rank: index + 1, advice, example, mutants: ids.flatMap((id) => undetectedByPlace.get(`${file}\0${id}`) ?? []) }))
   .filter((gap) => gap.mutants.length > 0);
 for (const gap of gaps) gap.mutants.forEach((mutant) => (mutant.gap = gap));
 

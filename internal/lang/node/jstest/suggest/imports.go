@@ -13,6 +13,9 @@ import (
 // wholeModule stands for all that a module exports, and assignedModule for TypeScript's import a = require("a").
 const wholeModule, assignedModule = "*", "="
 
+// globalOfModule stands for a global variable that a module sets as it loads.
+const globalOfModule = "global "
+
 // A binding is a name that a file gives to something from another module.
 type binding struct{ name, module, export string }
 
@@ -24,24 +27,32 @@ func bindingsIn(root *mutators.Node) (bindings []binding, isModule bool) {
 			bindings = append(bindings, imported(statement)...)
 		} else if statement.Is("lexical_declaration", "variable_declaration") && !isModule {
 			for _, declarator := range statement.Parts() {
-				bindings = append(bindings, required(declarator)...)
+				bindings = append(bindings, required(declarator.Child("name"), declarator.Child("value"))...)
 			}
 		}
 	}
 	return bindings, isModule
 }
 
-// groupBindings returns what a file requires inside its outermost groups of tests, with an expression for each.
-func groupBindings(root *mutators.Node) (bindings []binding, expressions map[binding]string) {
-	expressions = map[binding]string{}
-	for _, statement := range root.Parts() {
-		if call := statement.First(); call.Child("function").Spells("describe", "suite") {
-			for _, argument := range call.Child("arguments").Parts() {
-				inner, _ := bindingsIn(argument.Child("body"))
-				bindings = append(bindings, inner...)
-			}
+// innerBindings returns what a file requires anywhere but in its top-level declarations, with an expression for each.
+// It leaves out the tests themselves, since one may require a module to see it fail.
+func innerBindings(root *mutators.Node) (bindings []binding, expressions map[binding]string) {
+	var visit func(n *mutators.Node)
+	visit = func(n *mutators.Node) {
+		switch {
+		case n.Is("call_expression") && n.FirstToken().Spells("it", "test", "specify"):
+			return
+		case n.Is("variable_declarator") && n.Parent.Parent != root:
+			bindings = append(bindings, required(n.Child("name"), n.Child("value"))...)
+		case n.Is("assignment_expression") && n.Child("left").Is("identifier", "object_pattern"):
+			bindings = append(bindings, required(n.Child("left"), n.Child("right"))...)
+		}
+		for _, child := range n.Children {
+			visit(child)
 		}
 	}
+	visit(root)
+	expressions = map[binding]string{}
 	for _, b := range bindings {
 		if expressions[b] = fmt.Sprintf("require(%q)", b.module); b.export != wholeModule {
 			expressions[b] += "." + b.export
@@ -72,8 +83,9 @@ func imported(statement *mutators.Node) (bindings []binding) {
 	return bindings
 }
 
-func required(declarator *mutators.Node) (bindings []binding) {
-	name, call, export := declarator.Child("name"), declarator.Child("value"), wholeModule
+// required returns the bindings of a name or a pattern that is given the value of a call.
+func required(name, call *mutators.Node) (bindings []binding) {
+	export := wholeModule
 	if call.Is("member_expression") {
 		call, export = call.Child("object"), call.Child("property").Text
 	}
@@ -135,6 +147,9 @@ func (s Style) importLines(bindings []binding) (lines []string) {
 		} else if b.export == assignedModule {
 			format = "import %s = require(%s)"
 		}
+		if b.export == globalOfModule {
+			format = map[bool]string{true: "import %[2]s", false: "require(%[2]s)"}[s.isModule]
+		}
 		if line := fmt.Sprintf(format, target, s.Quote+b.module+s.Quote) + s.Semicolon; !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
@@ -144,7 +159,7 @@ func (s Style) importLines(bindings []binding) (lines []string) {
 
 // isWhole reports whether a binding stands outside braces.
 func (s Style) isWhole(b binding) bool {
-	return b.export == wholeModule || b.export == assignedModule || b.export == "default" && s.isModule
+	return b.export == wholeModule || b.export == assignedModule || b.export == globalOfModule || b.export == "default" && s.isModule
 }
 
 func (s Style) specifier(b binding) string {

@@ -124,6 +124,31 @@ code
 	}
 }
 
+func TestAModuleMayBeRequiredAnywhereButInATest(t *testing.T) {
+	tests := testsOf("test/a.js", `(function () {
+  var lib = null
+  if (typeof module !== 'undefined') lib = require('../lib')
+  describe('a', () => {
+    const { parse } = require('../parse')
+    it('fails', () => { const broken = require('../broken'); broken(lib, parse) })
+  })
+})()
+`, "mocha")
+	_, got := tests.TestFile(strings.Fields("lib parse broken"), nil)
+	if !strings.Contains(got, "const lib = require('../lib')\nconst { parse } = require('../parse')\n") || strings.Contains(got, "broken") {
+		t.Errorf("the file is\n%s", got)
+	}
+}
+
+func TestAGlobalOfAHelperComesWithThatHelper(t *testing.T) {
+	tests := testsOf("test/unit/a.js", `describe('a', () => it('b', () => Shop.open()))`, "mocha")
+	tests.AddHelper("test/helper.js", "assert = require('assert')\nShop = require('../shop')\nglobal.cart = require('../cart')\n")
+	_, got := tests.TestFile(strings.Fields("Shop cart"), nil)
+	if strings.Count(got, "\nrequire('../helper.js')\n") != 1 || strings.Contains(got, "Shop") || len(tests.Files[0].own) != 2 {
+		t.Errorf("the calls of %v are recorded, and the file is\n%s", tests.Files[0].own, got)
+	}
+}
+
 func TestNewTestsAreNamedLikeTheModel(t *testing.T) {
 	for model, want := range map[string]string{
 		"a/b.service.spec.ts": "a/%.spec.ts", "test/b_test.ts": "test/%_test.ts", "test/test-b.js": "test/test-%.js", "tests/b.mjs": "tests/%.mjs",

@@ -68,8 +68,8 @@ func (t *Tests) Add(name string, outline *mutators.Outline) {
 			}
 		})
 	}
-	inGroups, expressions := groupBindings(outline.Root)
-	for _, b := range append(bindings, inGroups...) {
+	inner, expressions := innerBindings(outline.Root)
+	for _, b := range append(bindings, inner...) {
 		if _, isTool := named(t.Style.tools, b.name); isTool || t.isLibrary(b.module) {
 			file.foreign = append(file.foreign, b.name)
 		} else if values[b.name] {
@@ -77,6 +77,22 @@ func (t *Tests) Add(name string, outline *mutators.Outline) {
 		}
 	}
 	t.Files = append(t.Files, file)
+}
+
+// setsGlobal matches the assignment of a module of the project to a global variable, and has that variable's name.
+var setsGlobal = regexp.MustCompile(`(?m)^(?:\s*global(?:This)?\.)?([A-Za-z_$][\w$]*) *= *require\(['"]\.`)
+
+// AddHelper takes a file that the tests may share. It may hand them the project's code as global variables.
+func (t *Tests) AddHelper(name, text string) {
+	module := moved("./"+path.Base(name), path.Dir(name), path.Dir(t.Files[0].name))
+	for _, match := range setsGlobal.FindAllStringSubmatch(text, -1) {
+		if _, isTaken := named(t.imports, match[1]); !isTaken {
+			t.imports = append(t.imports, binding{match[1], module, globalOfModule})
+			for _, file := range t.Files {
+				file.own[match[1]] = "globalThis." + match[1]
+			}
+		}
+	}
 }
 
 // nameFor adds a number if another file has given the binding's name to something else.

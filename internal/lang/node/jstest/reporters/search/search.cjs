@@ -182,8 +182,8 @@ class Search {
       if (test && found.push({ candidate, test }) === enoughTests) break;
     }
     for (const { candidate, test } of found.sort((a, b) => a.test.awkwardness - b.test.awkwardness).slice(0, offered)) {
-      const { code, imports } = (await this.#simplest(candidate, mutant, deadline)) ?? test;
-      this.log({ mutant, code, imports });
+      const { code, example, imports } = (await this.#simplest(candidate, mutant, deadline)) ?? test;
+      this.log({ mutant, code, example, imports });
     }
     this.log({ mutant, tried, differs });
     // The framework's own timers and messages get their turn.

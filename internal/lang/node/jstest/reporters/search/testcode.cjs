@@ -72,7 +72,7 @@ function writeTest(candidate, original, mutated, style) {
   const body = lines.map((line) => `${style.indent}${line}${style.semicolon}\n`).join("");
   const code = `${style.test}(${style.quote}\0${style.quote}, ${/\bawait /.test(body) ? "async " : ""}() => {\n${body}})${style.semicolon}`;
   // A test is better if it is near the project's own calls, is short, and expects no error.
-  return { code, imports: needs, awkwardness: 25 * candidate.cost + body.length + (original.thrown === undefined ? 0 : 30) };
+  return { code, example: lines.join("\n"), imports: needs, awkwardness: 25 * candidate.cost + body.length + (original.thrown === undefined ? 0 : 30) };
 }
 
 module.exports = { differ, writeTest };

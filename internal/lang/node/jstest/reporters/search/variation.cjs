@@ -10,6 +10,7 @@ const edgeTexts = ["a", "A", " ", "1", "é", "a b", "/", ".", "-"];
 const rareTexts = ['"', "'", "\\", "%", "%20", "\n", "\t", ",", ";", "=", ":", "*", "_", "😀", "ÿ", "\0"];
 const callbacks = ["() => true", "() => false", "(value) => value", "async () => 1", '() => { throw new Error("a") }'];
 const maxLength = 120;
+const readableLength = 40;
 const maxSteps = 12;
 // A value of another type makes a worse test than a few changes that keep the types.
 const otherTypeCost = 3;
@@ -242,12 +243,30 @@ class Variation {
 }
 
 /**
- * Yields the scenario without each of its earlier steps and, unless types must be kept, without each of its terms.
+ * Yields a long text without each half of its words, and then without each quarter.
+ * @param {string} text
+ */
+function* shorterThan(text) {
+  const words = text.length > readableLength ? wordsOf(text) : [];
+  for (const size of [Math.ceil(words.length / 2), Math.ceil(words.length / 4)]) {
+    for (let at = 0; at < words.length; at += size) yield [...words.slice(0, at), ...words.slice(at + size)].join("");
+  }
+}
+
+/**
+ * Yields the scenario without each of its earlier steps, with each long text cut short and, unless types must be kept, without each of its terms.
  * @param {Candidate} candidate
  * @param {boolean} keepsTypes
  */
 function* simplerThan(candidate, keepsTypes) {
   for (let index = 0; index < candidate.steps.length - 1; index++) yield { ...candidate, steps: candidate.steps.filter((_, at) => at !== index) };
+  for (const [index, { term }] of [...placesIn(candidate)].entries()) {
+    for (const text of term.kind === "value" && typeof term.value === "string" ? shorterThan(term.value) : []) {
+      const simpler = copyOf(candidate);
+      [...placesIn(simpler)][index].put(literal(text));
+      yield simpler;
+    }
+  }
   // To drop an argument would move the later ones to other parameters.
   const args = [...candidate.steps, ...(candidate.subject.kind === "made" ? [candidate.subject.step] : [])].flatMap((step) => step.args);
   for (const [index, { term }] of keepsTypes ? [] : [...placesIn(candidate)].entries()) {

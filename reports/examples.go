@@ -1,0 +1,92 @@
+package reports
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// The text of a gap cannot show that its code is needed, or that a user can get there. A call that tells one of its
+// mutants from the original shows both, so it counts for more than any other evidence.
+
+const (
+	exampleFactor = 3
+	// A function with fewer mutants than this does so little that its test would only repeat it.
+	leastWorthCalling = 3
+	// So many gaps are tried at once, each with so many of its mutants. That is done only once one of the
+	// first dueGaps is untried, so that closing a few gaps does not start another search.
+	triedGaps, triedOfGap, dueGaps = 30, 2, 12
+	// MaxExampleBytes is the size of the longest example.
+	MaxExampleBytes = 600
+)
+
+// Examples holds what came of varying the tests' calls for some mutants.
+type Examples struct {
+	// Sources is a digest of the report's files at that time. An example pins what they do, so it holds for no others.
+	Sources string `json:"sources"`
+	// ByMutant has an empty text for a mutant that was tried in vain.
+	ByMutant map[string]string `json:"byMutant"`
+}
+
+func (r *Report) sourcesDigest() string {
+	hash := sha256.New()
+	for _, path := range r.paths() {
+		_, _ = fmt.Fprintf(hash, "%q %d %s", path, len(r.Files[path].Source), r.Files[path].Source)
+	}
+	return fmt.Sprintf("%.8x", hash.Sum(nil))
+}
+
+func (r *Report) examples() map[string]string {
+	if kept := r.run().Examples; kept != nil && kept.Sources == r.sourcesDigest() {
+		return kept.ByMutant
+	}
+	return nil
+}
+
+// AddExamples takes the example for each mutant that was tried, which may be empty.
+func (r *Report) AddExamples(found map[string]string) {
+	all := maps.Clone(found)
+	maps.Insert(all, maps.All(r.examples()))
+	r.Mutbox.Examples = &Examples{r.sourcesDigest(), all}
+}
+
+// takeExample makes a mutant that has one the gap's lead, unless that would hide what a change has lost.
+func (f *gapFinder) takeExample(gap *Gap) {
+	gap.guess = gap.harm
+	for i, m := range gap.Mutants {
+		example, tried := f.examples[m.ID]
+		if gap.tried = gap.tried || tried; example != "" && m.details().Lost == gap.Mutants[0].details().Lost {
+			gap.Mutants[0], gap.Mutants[i] = m, gap.Mutants[0]
+			gap.Example, gap.harm = example, exampleFactor*gap.harm
+			f.advise(gap)
+			gap.topics = append(gap.topics, topic{"example " + example, 0.3, 0.3})
+			return
+		}
+	}
+	// No test has a call of it to vary, and yet users can call it.
+	if gap.tried && gap.Kind == uncalledFunction && len(gap.Mutants) >= leastWorthCalling && f.usage.audienceOf(f.definitionAround(gap.LastLine)) == publishedCode {
+		gap.harm *= exampleFactor
+	}
+}
+
+// ToTry returns the mutants of some gaps for which examples should be sought now. The examples that are known do not
+// change that choice, so a second call after the search returns none.
+func ToTry(gaps []Gap) (mutants []Located) {
+	gaps = slices.Clone(gaps)
+	slices.SortFunc(gaps, func(a, b Gap) int { return cmp.Or(cmp.Compare(a.File, b.File), a.FirstLine-b.FirstLine) })
+	for i := range gaps {
+		gaps[i].harm = gaps[i].guess
+	}
+	gaps = rankGaps(gaps)[:min(len(gaps), triedGaps)]
+	if !slices.ContainsFunc(gaps[:min(len(gaps), dueGaps)], func(gap Gap) bool { return !gap.tried }) {
+		return nil
+	}
+	for _, gap := range gaps {
+		for i := 0; i < min(len(gap.Mutants), triedOfGap) && !gap.tried; i++ {
+			mutants = append(mutants, Located{gap.File, *gap.Mutants[i]})
+		}
+	}
+	return mutants
+}
