@@ -61,7 +61,7 @@ func (f *gapFinder) takeExample(gap *Gap) {
 			gap.Mutants[0], gap.Mutants[i] = m, gap.Mutants[0]
 			gap.Example, gap.harm = example, exampleFactor*gap.harm
 			f.advise(gap)
-			gap.topics = append(gap.topics, topic{"example " + example, 0.3, 0.3})
+			gap.topics = append(gap.topics, topic{"example " + example, 0.2, 0.2})
 			return
 		}
 	}
@@ -71,9 +71,9 @@ func (f *gapFinder) takeExample(gap *Gap) {
 	}
 }
 
-// ToTry returns the mutants of some gaps for which examples should be sought now. The examples that are known do not
-// change that choice, so a second call after the search returns none.
-func ToTry(gaps []Gap) (mutants []Located) {
+// ToTry returns the mutants of some gaps for which examples should be sought now, the likeliest gap first.
+// The examples that are known do not change that choice, so a second call after the search returns none.
+func ToTry(gaps []Gap) (byGap [][]Located) {
 	gaps = slices.Clone(gaps)
 	slices.SortFunc(gaps, func(a, b Gap) int { return cmp.Or(cmp.Compare(a.File, b.File), a.FirstLine-b.FirstLine) })
 	for i := range gaps {
@@ -84,9 +84,14 @@ func ToTry(gaps []Gap) (mutants []Located) {
 		return nil
 	}
 	for _, gap := range gaps {
-		for i := 0; i < min(len(gap.Mutants), triedOfGap) && !gap.tried; i++ {
-			mutants = append(mutants, Located{gap.File, *gap.Mutants[i]})
+		if gap.tried {
+			continue
 		}
+		var mutants []Located
+		for _, m := range gap.Mutants[:min(len(gap.Mutants), triedOfGap)] {
+			mutants = append(mutants, Located{gap.File, *m})
+		}
+		byGap = append(byGap, mutants)
 	}
-	return mutants
+	return byGap
 }

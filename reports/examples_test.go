@@ -48,8 +48,8 @@ func TestExamplesHoldOnlyForTheirSources(t *testing.T) {
 	r := twoSums()
 	r.AddExamples(map[string]string{"0": "", "2": "assert g(7) is False"})
 	r.Files["shop"].Source += "LIMIT = 2\n"
-	if gaps := gapsOf(r); leadsOf(r) != "01" || len(ToTry(gaps)) != 3 {
-		t.Errorf("the leads are %s, and %d mutants are to be tried", leadsOf(r), len(ToTry(gaps)))
+	if gaps := gapsOf(r); leadsOf(r) != "01" || len(ToTry(gaps)) != 2 {
+		t.Errorf("the leads are %s, and %d gaps are to be tried", leadsOf(r), len(ToTry(gaps)))
 	}
 }
 
@@ -82,7 +82,7 @@ func TestOneSearchIsEnoughWhateverItFinds(t *testing.T) {
 			rows = append(rows, fmt.Sprintf("f%d :: Survived :: %s :: %d.5 :: 0", i, rapid.SampledFrom([]string{"number", "assignment"}).Draw(t, "operator"), 100+i))
 		}
 		r, found := judged(source.String(), rows...), map[string]string{}
-		for _, m := range ToTry(gapsOf(r)) {
+		for _, m := range slices.Concat(ToTry(gapsOf(r))...) {
 			found[m.ID] = rapid.SampledFrom([]string{"", "assert shared()", "assert own(" + m.ID + ")"}).Draw(t, "example")
 		}
 		if r.AddExamples(found); len(found) != min(len(rows), triedGaps) || len(ToTry(gapsOf(r))) > 0 {

@@ -29,6 +29,14 @@ func gapLines(r *Report) (text string) {
 	return text
 }
 
+func TestCodeThatDiffersOnlyInItsTextsIsSpreadOverTheRanks(t *testing.T) {
+	r := judged("def f(a):\n    return g('x', a + 1)\ndef h(a):\n    return g('y', a + 1)\ndef k(a):\n    return a * 2\n",
+		"f :: Survived :: arithmetic :: + :: -", "h :: Survived :: arithmetic :: + 1)\ndef k :: - 1)\ndef k", "k :: Survived :: arithmetic :: * :: /")
+	if got := leadsOf(r); got != "021" {
+		t.Errorf("the leads are %s", got)
+	}
+}
+
 func TestGaps(t *testing.T) {
 	for name, c := range map[string]struct {
 		report *Report

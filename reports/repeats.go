@@ -51,6 +51,7 @@ type topic struct {
 
 var (
 	changesField = regexp.MustCompile(`^(?:self|this)\.(\w+)`)
+	quotedText   = regexp.MustCompile(`"[^"]*"|'[^']*'`)
 	onlyCalls    = regexp.MustCompile(`^(return )?(await )?[\w.]+\(.*\);?$`)
 )
 
@@ -61,6 +62,8 @@ func (f *gapFinder) topicsOf(gap *Gap) []topic {
 		{"file " + f.path, 0.98, 0.9},
 		// The same code in two places has the same reason to survive, and mostly one test with two rows serves both.
 		{"code " + cmp.Or(f.conditionOf(line), f.code(f.lineOf(lead))), 0.55, 0.3},
+		// So does code that differs only in its texts.
+		{"shape " + lead.MutatorName + quotedText.ReplaceAllString(f.code(f.lineOf(lead)), ""), 0.75, 0.45},
 	}
 	// One test of an option tends to cover its default, and each function that hands it on.
 	if s := f.siteOf(lead, line); s.isDefault() {

@@ -69,10 +69,10 @@ func (v *resultView) selectedGaps() []reports.Gap {
 
 func (c *call) findExamples(ctx context.Context, view *resultView) {
 	gaps := slices.DeleteFunc(view.selectedGaps(), func(gap reports.Gap) bool { return !job.CanWatch(view.report.Files[gap.File]) })
-	if mutants := reports.ToTry(gaps); len(mutants) > 0 {
+	if byGap := reports.ToTry(gaps); len(byGap) > 0 {
 		c.lookCloser(ctx, view, "cannot look for examples", func(cfg *config.Config, ui job.UI) error {
 			defer view.findGaps()
-			return job.FindExamples(ctx, cfg, ui, view.report, mutants)
+			return job.FindExamples(ctx, cfg, ui, view.report, byGap)
 		})
 	}
 }

@@ -13,7 +13,7 @@ type Test struct {
 	// Name is the one by which its framework reports it.
 	Name    string
 	Imports []string
-	// Example has its statements, unless they reach further into the project than its own tests do.
+	// Example has its statements, unless they reach further into the project than its own tests do, or only read an error.
 	Example string
 	// stem stands for the function that it is about, and label is that with a number.
 	stem, label, code string

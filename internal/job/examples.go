@@ -15,11 +15,11 @@ import (
 	"mutbox/sandbox"
 )
 
-// exampleTime is the longest that calls are varied, for all suites together.
-const exampleTime = 15 * time.Second
+// exampleTime is the longest that calls are varied, and then the longest that what was found is checked, for all suites together.
+const exampleTime = 12 * time.Second
 
-// FindExamples seeks a call that tells each mutant from the original, and adds what it finds to the last results, here and in .mutbox/.
-func FindExamples(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report, mutants []reports.Located) error {
+// FindExamples seeks a call that tells a mutant of each gap from the original, and adds what it finds to the last results, here and in .mutbox/.
+func FindExamples(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report, byGap [][]reports.Located) error {
 	folder, err := lockStore(cfg)
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func FindExamples(ctx context.Context, cfg *config.Config, ui UI, last *reports.
 	if err != nil || kept.Mutbox == nil {
 		return err
 	}
-	j, err := openOnUnchanged(ctx, cfg, ui, last, mutants...)
+	j, err := openOnUnchanged(ctx, cfg, ui, last, slices.Concat(byGap...)...)
 	defer j.close()
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func FindExamples(ctx context.Context, cfg *config.Config, ui UI, last *reports.
 		return errors.New("the tests can reach outside the sandbox, so only mutbox suggest varies their calls")
 	}
 	// A search that fails is not made again for the same results, as it may have taken long.
-	found, err := j.seekExamples(ctx, last, mutants)
+	found, err := j.seekExamples(ctx, last, byGap)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -50,19 +50,28 @@ func FindExamples(ctx context.Context, cfg *config.Config, ui UI, last *reports.
 }
 
 // seekExamples gives each mutant its example or an empty text, also if it fails.
-func (j *job) seekExamples(ctx context.Context, last *reports.Report, mutants []reports.Located) (found map[string]string, err error) {
-	found = map[string]string{}
-	for _, mutant := range mutants {
-		found[mutant.ID] = ""
+func (j *job) seekExamples(ctx context.Context, last *reports.Report, byGap [][]reports.Located) (found map[string]string, err error) {
+	found, gapOf := map[string]string{}, map[string]int{}
+	for gap, mutants := range byGap {
+		for _, mutant := range mutants {
+			found[mutant.ID], gapOf[mutant.ID] = "", gap
+		}
 	}
-	for _, own := range j.bySuite(mutants) {
+	for _, own := range j.bySuite(slices.Concat(byGap...)) {
 		runner, can := own.suite.runner.(lang.Suggester)
 		if !can {
 			continue
 		}
-		search := &suggesting{job: j, last: last}
-		if err = search.start(ctx, runner, own); err == nil && search.language != nil {
-			err = search.addExamples(ctx, own.mutants, exampleTime*time.Duration(len(own.mutants))/time.Duration(len(mutants)), found)
+		s, limit := &suggesting{job: j, last: last}, exampleTime*time.Duration(len(own.mutants))/time.Duration(len(found))
+		if err = s.start(ctx, runner, own); err != nil {
+			break
+		} else if s.language == nil {
+			continue
+		}
+		p := proof{secrets: s.secrets, stage: s.ui.Progress.Stage, try: s.try}
+		if p.search, err = s.search(ctx, own.mutants, limit); err == nil {
+			p.deadline = time.Now().Add(limit)
+			err = p.examples(ctx, own.mutants, gapOf, found)
 		}
 		if err != nil {
 			break
@@ -71,20 +80,29 @@ func (j *job) seekExamples(ctx context.Context, last *reports.Report, mutants []
 	return found, err
 }
 
-// addExamples takes only tests that pass once in a new process. That leaves out those which rely on what the suite has set up.
-func (s *suggesting) addExamples(ctx context.Context, mutants []*model.Mutant, limit time.Duration, found map[string]string) error {
-	search, err := s.search(ctx, mutants, limit)
-	if err != nil {
-		return err
-	}
-	p := proof{secrets: s.secrets, try: s.try}
-	s.ui.Progress.Stage("checking that the examples pass")
-	passing, err := p.passing(ctx, slices.DeleteFunc(search.Tests, func(test *explain.Test) bool {
+// examples finds one for each gap, among the tests that pass in a new process and fail there on its mutant. It takes
+// that of an earlier gap where it can, which shows that one test closes both. Past the deadline it trusts the search's
+// word that a test fails.
+func (p proof) examples(ctx context.Context, mutants []*model.Mutant, gapOf map[string]int, found map[string]string) error {
+	p.stage("checking the examples")
+	passing, err := p.passing(ctx, slices.DeleteFunc(slices.Clone(p.search.Tests), func(test *explain.Test) bool {
 		return test.Example == "" || len(test.Example) > reports.MaxExampleBytes || p.holdsSecret(test)
 	}), 1)
-	for id, offers := range search.Offers {
-		if at := slices.IndexFunc(offers, func(test *explain.Test) bool { return slices.Contains(passing, test) }); at >= 0 {
-			found[id] = offers[at].Example
+	var chosen []*explain.Test
+	done := map[int]bool{}
+	for _, m := range mutants {
+		tests := slices.DeleteFunc(slices.Clone(p.search.Offers[m.ID]), func(test *explain.Test) bool { return !slices.Contains(passing, test) })
+		if err != nil || len(tests) == 0 || done[gapOf[m.ID]] {
+			continue
+		}
+		if time.Now().Before(p.deadline) {
+			var statuses map[*explain.Test]model.Status
+			tests = joined(chosen, tests)
+			statuses, err = p.try(ctx, tests, m, 1)
+			tests = slices.DeleteFunc(tests, func(test *explain.Test) bool { return statuses[test] != model.TestFailed })
+		}
+		if len(tests) > 0 {
+			found[m.ID], done[gapOf[m.ID]], chosen = tests[0].Example, true, joined(chosen, tests[:1])
 		}
 	}
 	return err

@@ -68,7 +68,7 @@ func (p proof) killing(ctx context.Context, steady []*explain.Test, mutants []*m
 			continue
 		}
 		// A test that is offered already may do for this mutant too.
-		tests := slices.Concat(offered, slices.DeleteFunc(own, func(test *explain.Test) bool { return slices.Contains(offered, test) }))
+		tests := joined(offered, own)
 		statuses, err := p.try(ctx, tests, m, steadyRuns)
 		if err != nil {
 			return nil, nil, err
@@ -87,6 +87,11 @@ func (p proof) killing(ctx context.Context, steady []*explain.Test, mutants []*m
 		return cmp.Or(cmp.Compare(first[a].Source.Path, first[b].Source.Path), first[a].Start-first[b].Start)
 	})
 	return offered, killers, nil
+}
+
+// joined returns a new list of the first tests, and then those of the others that it lacks.
+func joined(first, others []*explain.Test) []*explain.Test {
+	return slices.Concat(first, slices.DeleteFunc(slices.Clone(others), func(test *explain.Test) bool { return slices.Contains(first, test) }))
 }
 
 // passing returns the tests that pass on the original.

@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -11,6 +12,32 @@ import (
 	"mutbox/internal/testkit"
 	"mutbox/mutators"
 )
+
+func TestAnExampleIsCheckedAndServesEachGapThatItCan(t *testing.T) {
+	first, second, unsteady, idle := &explain.Test{Example: "first"}, &explain.Test{Example: "second"}, &explain.Test{Example: "unsteady"}, &explain.Test{Example: "idle"}
+	offers := map[string][]*explain.Test{"a": {unsteady, first}, "a2": {second}, "b": {second}, "c": {idle}}
+	var mutants []*model.Mutant
+	for _, id := range []string{"a", "a2", "b", "c"} {
+		mutants = append(mutants, &model.Mutant{Mutant: mutators.Mutant{ID: id}})
+	}
+	try := func(_ context.Context, tests []*explain.Test, m *model.Mutant, _ int) (map[*explain.Test]model.Status, error) {
+		statuses := map[*explain.Test]model.Status{}
+		for _, test := range tests {
+			if statuses[test] = model.TestPassed; test == unsteady || m != nil && m.ID != "c" {
+				statuses[test] = model.TestFailed
+			}
+		}
+		return statuses, nil
+	}
+	for left, want := range map[time.Duration]map[string]string{time.Hour: {"a": "first", "b": "first"}, -time.Hour: {"a": "first", "b": "second", "c": "idle"}} {
+		p := proof{search: explain.Search{Tests: []*explain.Test{first, second, unsteady, idle}, Offers: offers}, deadline: time.Now().Add(left), stage: func(string) {}, try: try}
+		found := map[string]string{}
+		testkit.Must(t, p.examples(t.Context(), mutants, map[string]int{"b": 1, "c": 2}, found))
+		if !maps.Equal(found, want) {
+			t.Errorf("with %v left, it finds %v", left, found)
+		}
+	}
+}
 
 func TestATestThatPassedOnlyAfterAnotherIsNotOfferedBeforeIt(t *testing.T) {
 	source := &mutators.Source{Path: "shop.py"}

@@ -107,6 +107,8 @@ def test_variations_are_calls_that_compile(text):
         ("__contains__", ["1"], "(1 in x)"),
         ("__getitem__", ["1"], "x[1]"),
         ("__getitem__", ["1", "2"], "x.__getitem__(1, 2)"),
+        ("__getattr__", ["'name'"], "x.name"),
+        ("__getattr__", ["'a b'"], "x.__getattr__('a b')"),
         ("__len__", [], "len(x)"),
         ("__enter__", [], "x.__enter__()"),
     ],

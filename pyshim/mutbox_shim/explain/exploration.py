@@ -90,8 +90,8 @@ class Exploration:
         self._explore(size, _clock() + seconds / 2)
         for index, target in enumerate(due := list(self.targets)):
             self._seek(target, _clock() + (end - _clock()) / min(len(due) - index, 3))
-            # A test that reaches into the project gets one more turn to be bettered.
-            is_found = any(self._turns > 1 or test.is_public() for _, test in target.tests)
+            # A test that is not telling gets one more turn to be bettered.
+            is_found = any(self._turns > 1 or test.is_telling() for _, test in target.tests)
             if is_found or not target.swap or target.late == MAX_LATE:
                 self.targets.remove(target)
                 yield from self._records(target)
@@ -190,7 +190,7 @@ class Exploration:
     def _records(self, target: Target) -> Iterator[object]:
         for scenario, found in sorted(target.tests, key=lambda each: each[1].awkwardness())[:OFFERED]:
             test = self._simplest(scenario, found, target)
-            example = "\n".join(test.lines) * test.is_public()
+            example = "\n".join(test.lines) * test.is_telling()
             yield {"mutant": target.id, "imports": test.imports, "code": test.code(self._dialect), "example": example}
         unreached = target.position > 0 and not target.tried
         yield {"mutant": target.id, "tried": target.tried, "differs": target.differs, "unreached": unreached}

@@ -100,6 +100,8 @@ def step_source(
         else:
             text = argument.name if argument.name in variables else source(argument.value)
             parts.append(f"{argument.name}={text}" if argument.by_name or skipped else text)
+    if step.name == "__getattr__" and re.fullmatch(r"'[a-z]\w*'", "".join(parts)) and not iskeyword(parts[0][1:-1]):
+        return f"{subject}.{parts[0][1:-1]}"
     form = forms.get(step.name, "")
     if form.count("{") == len(parts) + 1 and not any(each.by_name for each in step.arguments or () if each.value):
         return form.format(subject, *(f"({part})" if part.startswith("lambda") else part for part in parts))

@@ -45,18 +45,20 @@ class Test:
     is_varied: bool = True
     # It is true if the project's tests never call that function themselves.
     is_inner: bool = False
+    # It is true if the mutant raises the same error, and only what that carries differs.
+    reads_error: bool = False
 
     def awkwardness(self) -> tuple[int, bool, bool, int]:
-        """A test is better if it is public, expects no error, has the project's own values, and is short."""
+        """A test is better if it is telling, expects no error, has the project's own values, and is short."""
         text = "\n".join([*self.imports, *self.lines])
-        return 2 * self.is_private() + self.is_inner, "aises(" in text, self.is_varied, len(text)
+        return 2 * self.is_private() + (not self.is_telling()), "aises(" in text, self.is_varied, len(text)
 
     def is_private(self) -> bool:
         return any(map(PRIVATE.search, [*self.imports, *self.lines]))
 
-    def is_public(self) -> bool:
-        """Whether it uses the project as its own tests do, and so shows something that a user can meet."""
-        return not (self.is_inner or self.is_private())
+    def is_telling(self) -> bool:
+        """Whether it shows something that a user would meet and mind."""
+        return not (self.is_inner or self.reads_error or self.is_private())
 
     def code(self, dialect: Dialect) -> str:
         """The host puts the test's name in the place of each NUL."""
@@ -94,6 +96,7 @@ def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dial
     if call.startswith("(") and (root != "result" or original.listed or "(result)" in path):
         call = call[1:-1]
     test, call = Test(imports_of(scenario), lines), f"list({call})" if original.listed else call
+    test.reads_error = root == "error"
     expression = {"result": call, "error": dialect.caught}.get(root, root)
     if expected:
         try:

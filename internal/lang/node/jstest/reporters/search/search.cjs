@@ -213,7 +213,7 @@ class Search {
   async #simplest(candidate, mutant, deadline) {
     for (const simpler of until(deadline, simplerThan(candidate, this.task.style.typed))) {
       const { test } = await this.#compare(simpler, mutant);
-      if (test) return (await this.#simplest(simpler, mutant, deadline)) ?? test;
+      if (test?.example) return (await this.#simplest(simpler, mutant, deadline)) ?? test;
     }
     return undefined;
   }

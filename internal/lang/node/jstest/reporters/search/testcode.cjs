@@ -72,7 +72,10 @@ function writeTest(candidate, original, mutated, style) {
   const body = lines.map((line) => `${style.indent}${line}${style.semicolon}\n`).join("");
   const code = `${style.test}(${style.quote}\0${style.quote}, ${/\bawait /.test(body) ? "async " : ""}() => {\n${body}})${style.semicolon}`;
   // A test is better if it is near the project's own calls, is short, and expects no error.
-  return { code, example: lines.join("\n"), imports: needs, awkwardness: 25 * candidate.cost + body.length + (original.thrown === undefined ? 0 : 30) };
+  const awkwardness = 25 * candidate.cost + body.length + (original.thrown === undefined ? 0 : 30);
+  // Few callers mind which of two errors they get.
+  const isTelling = original.thrown === undefined || mutated.thrown === undefined;
+  return { code, example: isTelling ? lines.join("\n") : "", imports: needs, awkwardness: awkwardness + (isTelling ? 0 : 100) };
 }
 
 module.exports = { differ, writeTest };
