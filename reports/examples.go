@@ -24,7 +24,7 @@ const (
 
 // Examples holds what came of varying the tests' calls for some mutants.
 type Examples struct {
-	// Sources is a digest of the report's files at that time. An example pins what they do, so it holds for no others.
+	// Sources is a digest of the project at that time, without its test files. An example pins what that does, so it holds for no other.
 	Sources string `json:"sources"`
 	// ByMutant has an empty text for a mutant that was tried in vain.
 	ByMutant map[string]string `json:"byMutant"`
@@ -34,6 +34,15 @@ func (r *Report) sourcesDigest() string {
 	hash := sha256.New()
 	for _, path := range r.paths() {
 		_, _ = fmt.Fprintf(hash, "%q %d %s", path, len(r.Files[path].Source), r.Files[path].Source)
+	}
+	if inputs := r.run().Inputs; inputs != nil {
+		for _, digests := range []map[string]string{inputs.Code, inputs.Data} {
+			for _, path := range slices.Sorted(maps.Keys(digests)) {
+				if r.TestFiles[path] == nil {
+					_, _ = fmt.Fprintf(hash, "%q %s", path, digests[path])
+				}
+			}
+		}
 	}
 	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
@@ -61,7 +70,6 @@ func (f *gapFinder) takeExample(gap *Gap) {
 			gap.Mutants[0], gap.Mutants[i] = m, gap.Mutants[0]
 			gap.Example, gap.harm = example, exampleFactor*gap.harm
 			f.advise(gap)
-			gap.topics = append(gap.topics, topic{"example " + example, 0.2, 0.2})
 			return
 		}
 	}
@@ -77,7 +85,7 @@ func ToTry(gaps []Gap) (byGap [][]Located) {
 	gaps = slices.Clone(gaps)
 	slices.SortFunc(gaps, func(a, b Gap) int { return cmp.Or(cmp.Compare(a.File, b.File), a.FirstLine-b.FirstLine) })
 	for i := range gaps {
-		gaps[i].harm = gaps[i].guess
+		gaps[i].harm, gaps[i].Example = gaps[i].guess, ""
 	}
 	gaps = rankGaps(gaps)[:min(len(gaps), triedGaps)]
 	if !slices.ContainsFunc(gaps[:min(len(gaps), dueGaps)], func(gap Gap) bool { return !gap.tried }) {

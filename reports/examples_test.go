@@ -53,6 +53,17 @@ func TestExamplesHoldOnlyForTheirSources(t *testing.T) {
 	}
 }
 
+func TestExamplesOutlastAnEditOfATestFileAlone(t *testing.T) {
+	for edited, want := range map[string]string{"test_shop.py": "20", "config.py": "01"} {
+		r := twoSums()
+		r.Mutbox.Inputs, r.TestFiles["test_shop.py"] = &Inputs{Code: map[string]string{"test_shop.py": "1", "config.py": "1"}}, &TestFile{}
+		r.AddExamples(map[string]string{"2": "assert g(7) is False"})
+		if r.Mutbox.Inputs.Code[edited] = "2"; leadsOf(r) != want {
+			t.Errorf("after an edit of %s, the leads are %s", edited, leadsOf(r))
+		}
+	}
+}
+
 func TestOneExampleLiftsOnlyOneGap(t *testing.T) {
 	r := judged("def f(a):\n    return a + 1\ndef g(a):\n    return a * 2\ndef h(a):\n    return a < 7\n",
 		"f :: Survived :: arithmetic :: + :: -", "g :: Survived :: arithmetic :: * :: /", "h :: Survived :: boundary :: < :: <=")
@@ -82,8 +93,12 @@ func TestOneSearchIsEnoughWhateverItFinds(t *testing.T) {
 			rows = append(rows, fmt.Sprintf("f%d :: Survived :: %s :: %d.5 :: 0", i, rapid.SampledFrom([]string{"number", "assignment"}).Draw(t, "operator"), 100+i))
 		}
 		r, found := judged(source.String(), rows...), map[string]string{}
+		allShare := rapid.Bool().Draw(t, "all share one")
 		for _, m := range slices.Concat(ToTry(gapsOf(r))...) {
 			found[m.ID] = rapid.SampledFrom([]string{"", "assert shared()", "assert own(" + m.ID + ")"}).Draw(t, "example")
+			if allShare {
+				found[m.ID] = "assert shared()"
+			}
 		}
 		if r.AddExamples(found); len(found) != min(len(rows), triedGaps) || len(ToTry(gapsOf(r))) > 0 {
 			t.Fatalf("%d were tried, and %d are still to be", len(found), len(ToTry(gapsOf(r))))

@@ -28,6 +28,7 @@ func Merge(shards []Shard) (*Report, error) {
 	run.Inputs, run.Gone = first.Inputs.shared(), first.Gone
 	for _, shard := range ordered {
 		run.add(shard.Mutbox)
+		run.Untrusted = run.Untrusted || shard.Mutbox.Untrusted
 		whole.AddTests(shard.TestFiles)
 		for path, file := range shard.Files {
 			if whole.Files[path] == nil {

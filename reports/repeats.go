@@ -106,7 +106,11 @@ func rankGaps(gaps []Gap) []Gap {
 	slices.SortStableFunc(gaps, byHarm)
 	earlier := map[string]float64{}
 	for i := range gaps {
-		for _, t := range gaps[i].topics {
+		topics := gaps[i].topics
+		if example := gaps[i].Example; example != "" {
+			topics = append(slices.Clip(topics), topic{"example " + example, 0.2, 0.2})
+		}
+		for _, t := range topics {
 			gaps[i].harm *= max(math.Pow(t.next, earlier[t.name]), t.floor)
 			earlier[t.name]++
 		}

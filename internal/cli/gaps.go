@@ -69,12 +69,20 @@ func (v *resultView) selectedGaps() []reports.Gap {
 
 func (c *call) findExamples(ctx context.Context, view *resultView) {
 	gaps := slices.DeleteFunc(view.selectedGaps(), func(gap reports.Gap) bool { return !job.CanWatch(view.report.Files[gap.File]) })
-	if byGap := reports.ToTry(gaps); len(byGap) > 0 {
-		c.lookCloser(ctx, view, "cannot look for examples", func(cfg *config.Config, ui job.UI) error {
-			defer view.findGaps()
-			return job.FindExamples(ctx, cfg, ui, view.report, byGap)
-		})
+	byGap := reports.ToTry(gaps)
+	if len(byGap) == 0 || !c.mayRunTests(view) {
+		return
 	}
+	const failure = "cannot look for examples"
+	// This comes first, since even reading the whole configuration may run the project's code.
+	if cfg, err := c.loadQuietly(config.Input{StartsSandbox: true}); err == nil && !job.Confines(cfg) {
+		c.notice(failure + ": " + job.ErrUnconfined.Error())
+		return
+	}
+	c.lookCloser(ctx, failure, func(cfg *config.Config, ui job.UI) error {
+		defer view.findGaps()
+		return job.FindExamples(ctx, cfg, ui, view.report, byGap)
+	})
 }
 
 type gapWithMutants struct {

@@ -49,12 +49,14 @@ func (v *resultView) findGaps() {
 	v.gapOf = reports.GapsByMutant(v.gaps)
 }
 
-// lookCloser does work that runs the project's tests, but never for results that are a stranger's or came with the project.
-// What the command prints stands without that work, so a failure is only a notice.
-func (c *call) lookCloser(ctx context.Context, view *resultView, failure string, work func(*config.Config, job.UI) error) {
-	if run := view.report.Mutbox; c.isOn(noRunFlag) || run == nil || run.Untrusted || store.ReportIsCommitted(view.root) {
-		return
-	}
+// mayRunTests is false for results that are a stranger's or came with the project.
+func (c *call) mayRunTests(view *resultView) bool {
+	run := view.report.Mutbox
+	return !c.isOn(noRunFlag) && run != nil && !run.Untrusted && !store.ReportIsCommitted(view.root)
+}
+
+// lookCloser does work that runs the project's tests. What the command prints stands without that, so a failure is only a notice.
+func (c *call) lookCloser(ctx context.Context, failure string, work func(*config.Config, job.UI) error) {
 	_ = c.stdout.Flush() // the last flush reports a failure
 	cfg, err := c.loadQuietly(config.Input{StartsSandbox: true})
 	if err == nil && !cfg.Untrusted && cfg.Script != "" {
@@ -92,7 +94,11 @@ func (v *resultView) printOneLine(m reports.Located) {
 
 func (v *resultView) dossier(m reports.Located) reports.Dossier {
 	dossier := v.describer.Dossier(m, v.testNames, v.functionAt)
-	dossier.Gap = v.gapOf(m)
+	// The example is known to fail only on the gap's lead.
+	if dossier.Gap = v.gapOf(m); dossier.Gap != nil && dossier.Gap.Mutants[0].ID != m.ID {
+		dossier.Gap = new(*dossier.Gap)
+		dossier.Gap.Example = ""
+	}
 	return dossier
 }
 

@@ -85,11 +85,11 @@ func (c *call) whyUndetected(ctx context.Context, view *resultView, mutant repor
 	if mutant.Status == reports.NoCoverage {
 		return &reports.Unreached
 	}
-	if len(view.mutants) > 1 || !job.CanTellWhy(view.report, mutant) {
+	if len(view.mutants) > 1 || !job.CanTellWhy(view.report, mutant) || !c.mayRunTests(view) {
 		return nil
 	}
 	var why reports.Why
-	c.lookCloser(ctx, view, "cannot tell why it survived", func(cfg *config.Config, ui job.UI) (err error) {
+	c.lookCloser(ctx, "cannot tell why it survived", func(cfg *config.Config, ui job.UI) (err error) {
 		why, err = job.Why(ctx, cfg, ui, view.report, mutant)
 		return err
 	})

@@ -65,6 +65,7 @@ type tally struct {
 }
 
 func tallyOf(before, mutated, after Log, takes func(subject string) bool) (t tally) {
+	noises := noisesIn(before, after)
 	for _, key := range before.keys {
 		if !takes(key.subject) {
 			continue
@@ -80,6 +81,7 @@ func tallyOf(before, mutated, after Log, takes func(subject string) bool) (t tal
 		if !slices.Equal(original.Facts, again.Facts) || !slices.Equal(original.Passed, again.Passed) || original.outcome() != again.outcome() {
 			t.varying++
 		}
+		again = noises[callKey{key.subject, key.test, 0}].blur(again)
 		t.compared++
 		t.unseen = t.unseen || slices.ContainsFunc(original.Facts, func(fact [2]string) bool { return fact[1] == opaque })
 		if found := differenceOf(original, other, again); found.text != "" {

@@ -44,6 +44,21 @@ func TestTheReasonNamesThePlainestDifference(t *testing.T) {
 	}
 }
 
+func TestWhatVariesInOneCallOfATestCountsInNone(t *testing.T) {
+	run := func(test string, values ...string) (calls []Call) {
+		for i, value := range values {
+			calls = append(calls, Call{Test: test, Index: i + 1, Gave: value, Facts: [][2]string{{"result", value}, {"self.steady", "1"}}})
+		}
+		return calls
+	}
+	before, after := logOf(append(run("drawn", "1", "2"), run("fixed", "5")...)...), logOf(append(run("drawn", "1", "3"), run("fixed", "5")...)...)
+	for fixed, want := range map[string]reports.Need{"5": reports.NeedsInput, "6": reports.NeedsAssertion} {
+		if got := Compare("f", before, logOf(append(run("drawn", "4", "2"), run("fixed", fixed)...)...), after); got.Needs != want || strings.Contains(got.Reason, "drawn") {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+}
+
 func TestALogThatFillsItsRoomCountsAsCut(t *testing.T) {
 	log := ReadLog([]byte(`{"index": 1}` + "\n" + strings.Repeat("x", MaxLogBytes)))
 	if got := Compare("f", log, log, log).Reason; !strings.Contains(got, "more than could be compared") {

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"mutbox/internal/config"
 	"mutbox/internal/explain"
+	"mutbox/internal/fault"
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/store"
@@ -18,35 +20,59 @@ import (
 // exampleTime is the longest that calls are varied, and then the longest that what was found is checked, for all suites together.
 const exampleTime = 12 * time.Second
 
+// ErrUnconfined refuses a search that nobody has asked for, where a call with a changed path or address could do harm.
+var ErrUnconfined = errors.New("the tests can reach outside the sandbox, so only mutbox suggest varies their calls")
+
+// Confines reports whether the settings keep the tests inside the sandbox.
+func Confines(cfg *config.Config) bool { return cfg.Sandbox != "process" && !reachesOut(cfg) }
+
 // FindExamples seeks a call that tells a mutant of each gap from the original, and adds what it finds to the last results, here and in .mutbox/.
 func FindExamples(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report, byGap [][]reports.Located) error {
+	j, err := openOnUnchanged(ctx, cfg, ui, last, slices.Concat(byGap...)...)
+	defer j.close()
+	if err == nil {
+		err = j.refuseExamples(last)
+	}
+	if err != nil {
+		return err
+	}
+	started := time.Now()
+	found, err := j.seekExamples(ctx, last, byGap)
+	// A search that fails only after a long time is not made again for the same results.
+	if ctx.Err() != nil || err != nil && time.Since(started) < 2*exampleTime {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	last.AddExamples(found)
+	return errors.Join(err, keepExamples(cfg, last.Mutbox.Examples))
+}
+
+func (j *job) refuseExamples(last *reports.Report) error {
+	if !j.backend.Info().Has(sandbox.Confines) || !Confines(j.cfg) {
+		return ErrUnconfined
+	}
+	if !j.secrets.IsEmpty() {
+		return errors.New("the tests can read secrets, which an example might hold in a form that cannot be masked")
+	}
+	for _, name := range cmp.Or(last.Mutbox.Inputs, j.inputs).AllChanged(j.inputs) {
+		if last.TestFiles[name] == nil && last.Mutbox.Inputs.Code[name] != "" {
+			return fault.Refuse("%s has changed since the last run", name)
+		}
+	}
+	return nil
+}
+
+// keepExamples reads the results again, since another run may have ended meanwhile.
+func keepExamples(cfg *config.Config, examples *reports.Examples) error {
 	folder, err := lockStore(cfg)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = folder.Close() }()
-	// Another run may have ended since the results were read.
 	kept, err := store.LastReport(cfg.Root)
-	if err != nil || kept.Mutbox == nil {
-		return err
+	if err == nil && kept.Mutbox != nil {
+		kept.Mutbox.Examples = examples
+		err = folder.SaveReport(kept)
 	}
-	j, err := openOnUnchanged(ctx, cfg, ui, last, slices.Concat(byGap...)...)
-	defer j.close()
-	if err != nil {
-		return err
-	}
-	// Nobody has asked for these calls, and one with a changed path or address could do harm.
-	if !j.backend.Info().Has(sandbox.Confines) || reachesOut(cfg) {
-		return errors.New("the tests can reach outside the sandbox, so only mutbox suggest varies their calls")
-	}
-	// A search that fails is not made again for the same results, as it may have taken long.
-	found, err := j.seekExamples(ctx, last, byGap)
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	last.AddExamples(found)
-	kept.Mutbox.Examples = last.Mutbox.Examples
-	return errors.Join(err, folder.SaveReport(kept))
+	return errors.Join(err, folder.Close())
 }
 
 // seekExamples gives each mutant its example or an empty text, also if it fails.
@@ -88,6 +114,10 @@ func (p proof) examples(ctx context.Context, mutants []*model.Mutant, gapOf map[
 	passing, err := p.passing(ctx, slices.DeleteFunc(slices.Clone(p.search.Tests), func(test *explain.Test) bool {
 		return test.Example == "" || len(test.Example) > reports.MaxExampleBytes || p.holdsSecret(test)
 	}), 1)
+	// A test may pass only before another, or only after it.
+	if slices.Reverse(passing); err == nil && len(passing) > 1 {
+		passing, err = p.passing(ctx, passing, 2)
+	}
 	var chosen []*explain.Test
 	done := map[int]bool{}
 	for _, m := range mutants {

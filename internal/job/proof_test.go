@@ -22,8 +22,8 @@ func TestAnExampleIsCheckedAndServesEachGapThatItCan(t *testing.T) {
 	}
 	try := func(_ context.Context, tests []*explain.Test, m *model.Mutant, _ int) (map[*explain.Test]model.Status, error) {
 		statuses := map[*explain.Test]model.Status{}
-		for _, test := range tests {
-			if statuses[test] = model.TestPassed; test == unsteady || m != nil && m.ID != "c" {
+		for i, test := range tests {
+			if statuses[test] = model.TestPassed; test == unsteady && !slices.Contains(tests[:i], second) || m != nil && m.ID != "c" {
 				statuses[test] = model.TestFailed
 			}
 		}

@@ -134,6 +134,9 @@ func looksRandom(text string) bool {
 
 var singleQuoted = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
+// IsEmpty reports whether it knows no secret.
+func (m *Masker) IsEmpty() bool { return m == nil || len(m.byName) == 0 }
+
 func (m *Masker) add(value *Value) {
 	m.byName[value.Name] = value.Text
 	shortest := min(len(value.Text), max(Shortest+2, min(longPiece, len(value.Text)*2/3)))

@@ -18,7 +18,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from shim_project import SHIM
 
-from mutbox_shim.explain import closures, patterns, trial
+from mutbox_shim.explain import closures, patterns, testcode, trial
 from mutbox_shim.explain.facts import MAX_FACTS, OF_LOAD, changes, facts_of, literal
 from mutbox_shim.explain.scenario import Argument, Code, Literal, Scenario, Step, imports_of, source
 from mutbox_shim.explain.spelling import spell
@@ -116,6 +116,14 @@ def test_variations_are_calls_that_compile(text):
 def test_a_special_method_is_called_as_people_would(method, arguments, want):
     [step] = call_of("f", *arguments).steps
     assert source(Scenario(Code("x"), (Step(method, step.arguments),))) == want
+
+
+def test_a_call_on_the_result_of_an_operator_keeps_its_parentheses():
+    one = call_of("f", "1").steps[0].arguments
+    total = Scenario(Code("x"), (Step("__add__", one),))
+    for scenario, want in {total: "x + 1", Scenario(total, (Step("split", one),)): "(x + 1).split(1)"}.items():
+        test = testcode.write(scenario, trial.Outcome(raised=ValueError), trial.Outcome(), testcode.PYTEST)
+        assert test.lines == ["with pytest.raises(ValueError):", f"    {want}"]
 
 
 def test_arguments_are_varied_toward_the_constants():

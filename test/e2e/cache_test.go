@@ -29,7 +29,7 @@ var (
 //
 //	needs: CONDITION                     as in a test script
 //	reuse: PERCENT                       the least share of verdicts that the cache must keep, over all edits
-//	variant: NAME :: COMMAND             a further project, which the command makes of this one
+//	variant: NAME :: COMMAND             a further project, which the command makes of this one; :: PERCENT gives it its own share
 //	swap: KIND :: FILE :: OLD :: NEW     an edit that exchanges two texts
 //	add: KIND :: FILE                    an edit that copies a file from the folder added, or removes it again
 type editedProject struct {
@@ -166,7 +166,13 @@ func TestACachedRunGivesTheVerdictsOfAFreshOne(t *testing.T) {
 				if output, err := install.CombinedOutput(); err != nil {
 					t.Fatalf("%v\n%s", err, output)
 				}
-				p.walk(s)
+				own := p
+				if len(variant) > 2 {
+					var err error
+					own.reuse, err = strconv.Atoi(variant[2])
+					testkit.Must(t, err)
+				}
+				own.walk(s)
 			})
 		}
 	}

@@ -8,7 +8,7 @@ import enum
 import functools
 import inspect
 from collections.abc import AsyncGenerator, Callable, Generator, Iterator
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from mutbox_shim.explain import callbacks, closures, effects, patterns
@@ -31,6 +31,22 @@ def watch(log: str) -> Callable[[Any], Any]:
         return _watched(log, "", function)
 
     return decorate
+
+
+def watch_decorated(log: str) -> Callable[[Any], Any]:
+    """Returns a decorator for what other decorators have made. It can watch only a function."""
+    decorate = watch(log)
+
+    def decorate_if_function(made: Any) -> Any:
+        if type(made) is not FunctionType:
+            return made
+        # A decorator may be there only to keep these.
+        if record := start_record(log, ""):
+            facts = facts_of({f"result.{name}": getattr(made, name) for name in ("__name__", "__doc__")})
+            append(log, record | {"call": f"def {made.__code__.co_name}", "facts": list(facts.items())})
+        return decorate(made)
+
+    return decorate_if_function
 
 
 def _watched(log: str, subject: str, function: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from dataclasses import dataclass
 
@@ -79,6 +80,13 @@ def differ(original: Outcome, mutated: Outcome) -> bool:
     return mutated.raised is not OutOfTime and not (is_alike and original.facts.items() <= mutated.facts.items())
 
 
+def _is_operation(call: str) -> bool:
+    if not call.startswith("("):
+        return False
+    [statement] = ast.parse(call).body
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, (ast.BinOp, ast.UnaryOp, ast.Compare))
+
+
 def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dialect) -> Test | None:
     paths = differences(original, mutated)
     # Where a project makes errors of warnings, a test must expect even one that the mutant gives too.
@@ -92,8 +100,8 @@ def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dial
     root = match[1] if (match := ROOT.match(path)) else ""
     variables = frozenset({root} & {subject_name(scenario), *variables_of(scenario)})
     lines, call = lines_of(scenario, variables, EXPRESSIONS if root == "result" else STATEMENTS)
-    # Only an operator's form starts so, and it needs no parentheses by itself or as an argument.
-    if call.startswith("(") and (root != "result" or original.listed or "(result)" in path):
+    # An operator needs no parentheses by itself or as an argument.
+    if _is_operation(call) and (root != "result" or original.listed or "(result)" in path):
         call = call[1:-1]
     test, call = Test(imports_of(scenario), lines), f"list({call})" if original.listed else call
     test.reads_error = root == "error"

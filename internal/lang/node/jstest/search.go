@@ -53,7 +53,7 @@ func (c coldRunner) NewSearch(task lang.SearchTask) lang.Search {
 		return nil
 	}
 	for _, name := range c.tree.SourceFiles {
-		if kind, _ := mutators.LanguageOf(name); kind == mutators.JavaScript && paths.Within(name, s.step.Dir) && isHelper.MatchString(name) {
+		if kind, _ := mutators.LanguageOf(name); kind == mutators.JavaScript && paths.Within(name, s.step.Dir) && isHelper.MatchString(name) && !definesTests.MatchString(c.tree.Text(name)) {
 			s.AddHelper(name, c.tree.Text(name))
 		}
 	}
@@ -86,7 +86,7 @@ func (s *search) Find(run lang.LoggedRun, limit model.Duration) ([]byte, error) 
 		return nil, err
 	}
 	files, places := suggest.Switched(s.task.Mutants)
-	name, text := s.SearchFile(load("search.cjs"), quoted(path.Join(s.task.Paths.Root, searchTaskFile)))
+	name, text := s.SearchFile(load("search.cjs"), quoted(path.Join(s.task.Paths.Root, searchTaskFile)), string(calls))
 	files[name] = []byte(text)
 	files = withoutTypeChecks(files)
 	files[searchTaskFile], _ = json.Marshal(map[string]any{ // it holds only text and numbers

@@ -26,7 +26,7 @@ var (
 	defKeyword = regexp.MustCompile(`(?m)^([ \t]*)(async[ \t]+)?def[ \t]`)
 )
 
-// Watch is a lang.Watcher. Its decorator comes last, so that it gets the bare function.
+// Watch is a lang.Watcher. Its decorator comes last, so that it gets the bare function, or first if the mutant is among the others.
 // What the function calls, and each closure that it makes, goes through a built-in that the decorator adds.
 func Watch(source *mutators.Source, offset int, _ sandbox.Paths, log string) []byte {
 	function, found := mutators.FunctionAt(source.Functions(), offset)
@@ -39,7 +39,11 @@ func Watch(source *mutators.Source, offset int, _ sandbox.Paths, log string) []b
 		return nil
 	}
 	indent, at := source.Text[from+match[2]:from+match[3]], from+match[3]
-	edits := []mutators.Mutant{{Start: at, End: at, Replacement: fill("watch", map[string]string{"Log": log, "Indent": indent})}}
+	decorator := "watch"
+	if offset <= at {
+		at, decorator = from+len(indent), "watch_decorated"
+	}
+	edits := []mutators.Mutant{insertion(at, fill("watch", map[string]string{"Decorator": decorator, "Log": log, "Indent": indent}))}
 	_, anatomy, _ := source.AnatomyAt(offset)
 	for _, call := range anatomy.Calls {
 		start, end, opening := call.Callee.Start, call.Callee.End, "__mutbox_noting__("

@@ -17,11 +17,11 @@ const cut = new Set();
 const append = (log, record) => appendFileSync(log, `${JSON.stringify(record)}\n`);
 
 /**
- * jest and vitest know the running test. Otherwise the place in a test file from which the call came stands for it.
+ * jest and vitest know the running test, and so does our reporter for mocha. Otherwise the place in a test file from which the call came stands for it.
  * @param {any} scope the function's global object
  */
 function runningTest(scope) {
-  const name = (scope[Symbol.for("expect-global")] ?? scope.expect)?.getState?.().currentTestName;
+  const name = (scope[Symbol.for("expect-global")] ?? scope.expect)?.getState?.().currentTestName ?? Reflect.get(process, "mutboxTest");
   if (name) return String(name);
   const limit = Error.stackTraceLimit;
   Error.stackTraceLimit = 60;

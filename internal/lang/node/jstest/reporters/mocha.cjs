@@ -17,6 +17,7 @@ module.exports = class MochaReporter {
     runner.on("test", (test) => {
       const facts = about(test);
       emit("start", facts);
+      Reflect.set(process, "mutboxTest", facts.name);
       left.enter(facts);
       enter(facts);
     });
@@ -25,6 +26,7 @@ module.exports = class MochaReporter {
       flush();
       // What these do is for many tests.
       if (!/^"(before|after) all"/.test(hook.title)) return;
+      Reflect.deleteProperty(process, "mutboxTest");
       left.enter("hooks");
       enter({});
     });

@@ -140,6 +140,13 @@ func TestAModuleMayBeRequiredAnywhereButInATest(t *testing.T) {
 	}
 }
 
+func TestTheSearchImportsOnlyWhatWasCalled(t *testing.T) {
+	tests := testsOf("test/a.js", "let lib\nif (process.env.DIST) lib = require('../dist')\nelse lib = require('../src')\nit('a', () => lib.go())\n", "mocha")
+	if _, got := tests.SearchFile("load", "task", `{"subject":{"kind":"code","text":"lib2","needs":"lib2"}}`); strings.Contains(got, "../dist") || !strings.Contains(got, "../src") {
+		t.Errorf("the file is\n%s", got)
+	}
+}
+
 func TestAGlobalOfAHelperComesWithThatHelper(t *testing.T) {
 	tests := testsOf("test/unit/a.js", `describe('a', () => it('b', () => Shop.open()))`, "mocha")
 	tests.AddHelper("test/helper.js", "assert = require('assert')\nShop = require('../shop')\nglobal.cart = require('../cart')\n")

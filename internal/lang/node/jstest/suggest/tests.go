@@ -69,7 +69,10 @@ func (t *Tests) Add(name string, outline *mutators.Outline) {
 		})
 	}
 	inner, expressions := innerBindings(outline.Root)
-	for _, b := range append(bindings, inner...) {
+	if !isModule {
+		bindings = append(bindings, inner...)
+	}
+	for _, b := range bindings {
 		if _, isTool := named(t.Style.tools, b.name); isTool || t.isLibrary(b.module) {
 			file.foreign = append(file.foreign, b.name)
 		} else if values[b.name] {
@@ -109,10 +112,13 @@ func (t *Tests) nameFor(b binding) string {
 }
 
 // SearchFile returns a file whose one test is the search. load is an expression for search.cjs, and task one for a path.
-func (t *Tests) SearchFile(load, task string) (name, text string) {
+// It imports only what the recorded calls need, since a test file may require another module only if that is there.
+func (t *Tests) SearchFile(load, task, calls string) (name, text string) {
 	var names []string
 	for _, b := range t.imports {
-		names = append(names, b.name)
+		if strings.Contains(calls, `"needs":"`+b.name+`"`) {
+			names = append(names, b.name)
+		}
 	}
 	return t.TestFile(names, []string{fill("search", map[string]any{"Test": t.Style.Test, "Load": load, "Task": task, "Imports": names})})
 }
