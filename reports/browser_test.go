@@ -48,6 +48,12 @@ func reportWithGaps() *Report {
 	return r
 }
 
+func reportWithExample() *Report {
+	r := shopReport()
+	r.AddExamples(map[string]string{"c3000001": "with pytest.raises(ValueError):\n    label('" + strings.Repeat("x", 200) + "')"})
+	return r
+}
+
 // outdatedReport has a perfect score, with one verdict from before an edit.
 func outdatedReport() *Report {
 	r := reportWithGaps()
@@ -86,6 +92,7 @@ func runScript(t *testing.T, script string, env ...string) {
 	samples := map[string]*Report{
 		"shop": shopReport(), "hostile": hostileReport(), "large": largeReport(), "foreign": foreignReport(t), "empty": unfinished,
 		"stored": storedReport(t), "gaps": reportWithGaps(), "outdated": outdatedReport(), "statuses": reportOfEachStatus(),
+		"examples": reportWithExample(),
 	}
 	dir := t.TempDir()
 	for name, r := range samples {

@@ -50,6 +50,13 @@ pageTest("the page opens on the ranked gaps, each with a command to copy", "shop
   assert.match(await page.innerText("#detail"), /gap 2\s+Add a test/i);
 }, { permissions: ["clipboard-read", "clipboard-write"], timezoneId: "UTC" });
 
+pageTest("a gap with an example comes first, and shows all of it on a phone", "examples", "", async (page) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  assert.equal(await page.locator(".example").count(), 1);
+  assert.match(await page.innerText(".gap:nth-of-type(1) .example code"), /^with pytest.raises\(ValueError\):\n {4}label\('x{200}'\)$/);
+  assert.ok(await page.evaluate(() => document.querySelector(".example code").getBoundingClientRect().right <= innerWidth));
+});
+
 pageTest("a long list of gaps comes fifty at a time", "large", "", async (page) => {
   assert.equal(await page.locator(".gap").count(), 50);
   await follow(page, "text=Show 50 more");

@@ -31,6 +31,6 @@ function gapRow(gap) {
     link("gap-text", placeOf(lead),
       element("span", "advice", ...adviceOf(gap)),
       element("span", "muted", `${lead.file.path}:${lead.line + 1} · ${plural(gap.mutants.length, "mutant")} · `, change),
-      gap.example && element("code", "example", gap.example)),
+      gap.example && element("span", "example", element("span", "muted", "for example"), element("code", "", gap.example))),
     run.version && command(lead));
 }
