@@ -48,7 +48,7 @@ func TestUnreadableCodeCostsAComponentOnlyItsOwnLines(t *testing.T) {
 
 func TestProbesStayOutOfTemplatesAndHoistedCode(t *testing.T) {
 	s := must(Decode("A.vue", []byte(`<template><p @click="a(); b()"/></template><script setup>const p = defineProps({}); c()</script>`)))
-	if spans := s.Statements(); len(spans) != 1 || s.Text[spans[0][0]:spans[0][1]] != "c()" {
+	if spans := s.Statements(); len(spans) != 1 || s.Text[spans[0].Start:spans[0].End] != "c()" {
 		t.Errorf("got %v", spans)
 	}
 }

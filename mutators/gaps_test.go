@@ -94,7 +94,7 @@ func TestNoProbeGoesBetweenAnUnreadableHeaderAndItsStatement(t *testing.T) {
 	const text = "a();\nif const (b)\nc();\nd();\n"
 	var got []string
 	for _, span := range must(Decode("a.js", []byte(text))).Statements() {
-		got = append(got, text[span[0]:span[1]])
+		got = append(got, text[span.Start:span.End])
 	}
 	if want := []string{"a();", "d();"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

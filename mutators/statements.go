@@ -2,9 +2,15 @@ package mutators
 
 import "mutbox/mutators/internal/syntax"
 
-// Statements returns the start and end of each statement that does nothing until it is reached, and before which
-// another may be inserted. Outer statements come first. It returns none if the language cannot tell.
-func (s *Source) Statements() (spans [][2]int) {
+// A Statement does nothing until it is reached, and another may be inserted before it.
+type Statement struct {
+	Span
+	// NeedsBraces says that the two must then go into a block, since it is a whole branch or the whole body of a loop.
+	NeedsBraces bool
+}
+
+// Statements returns the outer ones first. It returns none if the language cannot tell.
+func (s *Source) Statements() (statements []Statement) {
 	language := s.grammar()
 	if language.RunsInPlace == nil {
 		return nil
@@ -15,8 +21,8 @@ func (s *Source) Statements() (spans [][2]int) {
 	}
 	read.Tree.Root.Walk(func(n *syntax.Node) {
 		if language.RunsInPlace(n) && !read.MayHaveMisled(n) {
-			spans = append(spans, [2]int{n.Start, n.End})
+			statements = append(statements, Statement{n.Span, language.IsWholeBody(n)})
 		}
 	})
-	return spans
+	return statements
 }

@@ -57,9 +57,10 @@ func Compare(function string, before, mutated, after Log) reports.Why {
 // A tally sums up the comparison of some subjects' calls.
 type tally struct {
 	logged, compared, differing, varying int
-	unseen                               bool
-	plainest                             difference
-	example                              Call
+	// isCut says that there were more calls than the log takes.
+	isCut, unseen bool
+	plainest      difference
+	example       Call
 	// inOwnClosure describes the first call that leaves another value in a closure whose calls are logged.
 	inOwnClosure string
 }
@@ -70,7 +71,7 @@ func tallyOf(before, mutated, after Log, takes func(subject string) bool) (t tal
 		if !takes(key.subject) {
 			continue
 		}
-		t.logged++
+		t.logged, t.isCut = t.logged+1, t.isCut || before.cut[key.subject]
 		original := before.calls[key]
 		other, isThere := mutated.calls[key]
 		again, isSteady := after.calls[key]
@@ -98,6 +99,9 @@ func tallyOf(before, mutated, after Log, takes func(subject string) bool) (t tal
 func (t tally) needsAssertion(counted string) reports.Why {
 	text := fmt.Sprintf("in %s, `%s` %s, and nothing checked it", reports.ShortTestName(t.example.Test), t.example.Call, t.plainest.text)
 	if t.differing > 1 {
+		if t.isCut {
+			counted = "sampled " + counted
+		}
 		text += fmt.Sprintf(" (%d of %d %s differ)", t.differing, t.compared, counted)
 	}
 	return reports.Why{Needs: reports.NeedsAssertion, Reason: text}
@@ -147,6 +151,8 @@ func differenceInFacts(original, mutated, again [][2]string) difference {
 		switch name := fact[0]; {
 		case was[name] != steady[name] || was[name] == is[name]:
 		case was[name] == "" && hasVaryingKey(name, was, steady):
+		case is[name] == "" && was[name] == "undefined":
+			missing = cmp.Or(missing, difference{fmt.Sprintf("left out the key `%s`, which the original sets to undefined", name), inFact})
 		case is[name] == "", is[name] == gone && was[name] != "":
 			missing = cmp.Or(missing, difference{fmt.Sprintf("did not make `%s` %s", name, was[name]), inFact})
 		case is[name] == gone:

@@ -59,6 +59,16 @@ func TestWhatVariesInOneCallOfATestCountsInNone(t *testing.T) {
 	}
 }
 
+func TestACountSaysSoIfNotAllCallsWereCompared(t *testing.T) {
+	run := func(facts ...[2]string) Log {
+		return logOf(Call{Index: 1, Facts: facts}, Call{Index: 2, Facts: facts}, Call{Cut: true})
+	}
+	original := run([2]string{"this.a", "undefined"})
+	if got := Compare("f", original, run(), original).Reason; !strings.Contains(got, "left out the key `this.a`") || !strings.HasSuffix(got, "(2 of 2 sampled calls differ)") {
+		t.Error(got)
+	}
+}
+
 func TestALogThatFillsItsRoomCountsAsCut(t *testing.T) {
 	log := ReadLog([]byte(`{"index": 1}` + "\n" + strings.Repeat("x", MaxLogBytes)))
 	if got := Compare("f", log, log, log).Reason; !strings.Contains(got, "more than could be compared") {

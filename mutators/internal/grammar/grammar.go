@@ -26,6 +26,8 @@ type Grammar struct {
 	BracedWhenWrapped, BracketWords []string
 	// RunsInPlace, if set, reports whether a statement does nothing until it is reached, and another may precede it.
 	RunsInPlace func(*syntax.Node) bool
+	// IsWholeBody reports whether such a statement stands in the place of a block.
+	IsWholeBody func(*syntax.Node) bool
 	// Anatomy, if set, takes a function apart, so that its calls can be watched.
 	Anatomy func(function *syntax.Node) Anatomy
 	// Setting, if set, finds what the statement around a node outside named functions sets.

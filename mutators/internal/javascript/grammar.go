@@ -36,6 +36,7 @@ var untyped = g.Grammar{
 	Read:         readJavaScript,
 	Blocks:       blocks,
 	RunsInPlace:  runsInPlace,
+	IsWholeBody:  isWholeBody,
 	Anatomy:      anatomyOf,
 	Setting:      settingOf,
 	Fillers:      []string{";", ""},

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import builtins
 import functools
+import io
 import logging
+import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -46,6 +48,14 @@ def _noting(name: str, function: Callable[..., Any], *, skipped: int = 0) -> Cal
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if listeners and (event != "open" or set(str(arguments[1])) & set("wax+")):
         _note(event, arguments[:2], {})
+
+
+def listen_to_streams() -> None:
+    """Libraries such as argparse write there without print. The tests may put new streams in place at any time."""
+    for name in ("stdout", "stderr"):
+        stream: Any = getattr(sys, name)
+        if isinstance(stream, io.TextIOBase) and "write" not in getattr(stream, "__dict__", {"write"}):
+            vars(stream)["write"] = _noting(f"sys.{name}.write", stream.write)
 
 
 @functools.cache

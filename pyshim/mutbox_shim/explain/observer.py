@@ -153,6 +153,7 @@ def _observed(
     before = facts_of(_shared_by(function) | given)
     others = [value for name, value in given.items() if name not in ("self", "cls")]
     recorder = callbacks.Recorder(function, [*others, *arguments[code.co_argcount :]], heard)
+    effects.listen_to_streams()
     effects.listeners.append(heard)
     callbacks.recorders.append(recorder)
     try:

@@ -138,10 +138,10 @@ func (c *callMap) locate(statements *Probes) {
 	for source, functions := range c.functions {
 		file, next := statements.statements[source], 0
 		for i, span := range file.spans {
-			for next < len(functions) && functions[next].End <= span[0] {
+			for next < len(functions) && functions[next].End <= span.Start {
 				next++
 			}
-			if next < len(functions) && functions[next].Body <= span[0] {
+			if next < len(functions) && functions[next].Body <= span.Start {
 				c.functionAt[model.Probe(file.first+i)] = functions[next].Name
 			}
 		}

@@ -25,7 +25,7 @@ type Probes struct {
 
 type probedFile struct {
 	first int
-	spans [][2]int
+	spans []mutators.Statement
 	// showsLoad is false if the file had no place for its last probe.
 	showsLoad bool
 }
@@ -39,7 +39,11 @@ func newProbes(targets []project.Target, loops loopBodies) *Probes {
 		// The baseline thus shows that the guards do no harm.
 		probes := loops.guards(source, nil)
 		for i, span := range spans {
-			probes = append(probes, mutators.Mutant{Start: span[0], End: span[0], Replacement: fmt.Sprintf(probeFormat, next+i)})
+			probe := fmt.Sprintf(probeFormat, next+i)
+			if span.NeedsBraces {
+				probe, probes = "{"+probe, append(probes, mutators.Mutant{Start: span.End, End: span.End, Replacement: "}"})
+			}
+			probes = append(probes, mutators.Mutant{Start: span.Start, End: span.Start, Replacement: probe})
 		}
 		atLoad, showsLoad := source.Adding(fmt.Sprintf("\n;"+probeFormat+"\n", next+len(spans)))
 		if showsLoad {
@@ -87,7 +91,7 @@ func (p *Probes) regions(functions map[*mutators.Source][]probedFunction) (regio
 		start, next := 0, 0
 		cutAt := func(end int, name string) {
 			first := next
-			for next < len(file.spans) && file.spans[next][0] < end {
+			for next < len(file.spans) && file.spans[next].Start < end {
 				next++
 			}
 			if next > first {
@@ -123,8 +127,8 @@ func (codeMap) Refusal() error { return nil }
 // Site is the innermost statement around a mutant, or else the loading of its file.
 func (c codeMap) Site(m *model.Mutant) model.Site {
 	file := c.statements[m.Source]
-	at := sort.Search(len(file.spans), func(i int) bool { return file.spans[i][0] > m.Start }) - 1
-	for at >= 0 && file.spans[at][1] < m.End {
+	at := sort.Search(len(file.spans), func(i int) bool { return file.spans[i].Start > m.Start }) - 1
+	for at >= 0 && file.spans[at].End < m.End {
 		at--
 	}
 	if at < 0 {
