@@ -61,18 +61,19 @@ class Scenario:
 
 Node = Code | Literal | Items | Scenario
 
-_ARITHMETIC = {
-    **{"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "floordiv": "//", "mod": "%"},
-    **{"and": "&", "or": "|", "xor": "^", "lshift": "<<", "rshift": ">>"},
-}
+_ARITHMETIC = {"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "floordiv": "//", "mod": "%"}
+_BITWISE = {"and": "&", "or": "|", "xor": "^", "lshift": "<<", "rshift": ">>"}
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 # How people call the special methods. The subject is at {0}, and the arguments follow.
 EXPRESSIONS = {
-    **{f"__{name}__": f"({{0}} {sign} {{1}})" for name, sign in (_ARITHMETIC | _COMPARISONS).items()},
-    **{f"__r{name}__": f"({{1}} {sign} {{0}})" for name, sign in _ARITHMETIC.items()},
+    **{f"__{name}__": f"({{0}} {sign} {{1}})" for name, sign in (_ARITHMETIC | _BITWISE | _COMPARISONS).items()},
+    **{f"__r{name}__": f"({{1}} {sign} {{0}})" for name, sign in (_ARITHMETIC | _BITWISE).items()},
     **{f"__{name}__": f"{name}({{0}})" for name in ("len", "iter", "next", "str", "repr", "bool", "int", "abs")},
-    **{"__neg__": "(-{0})", "__pos__": "(+{0})", "__invert__": "(~{0})"},
-    **{"__getitem__": "{0}[{1}]", "__contains__": "({1} in {0})"},
+    "__neg__": "(-{0})",
+    "__pos__": "(+{0})",
+    "__invert__": "(~{0})",
+    "__getitem__": "{0}[{1}]",
+    "__contains__": "({1} in {0})",
 }
 STATEMENTS = {**EXPRESSIONS, "__setitem__": "{0}[{1}] = {2}", "__delitem__": "del {0}[{1}]"}
 
