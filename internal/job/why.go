@@ -108,6 +108,9 @@ func (j *job) compareCalls(ctx context.Context, s *suite, m *model.Mutant, mutan
 	if why = explain.Compare(function.Name, logs[0], logs[1], logs[2]); why.Needs == "" {
 		return why, fault.Fail("what its function does varies from run to run")
 	}
+	if why.Needs == reports.NeedsInput && len(mutant.CoveredBy) == 0 && !mutant.Static {
+		why.Reason += "; the run had no coverage, so they may not even get to its line"
+	}
 	return why, nil
 }
 

@@ -30,7 +30,7 @@ func (w *worker) learnCoverage(traced model.Outcome) error {
 	blind, usable := w.blindTests(traced, failures)
 	if !usable {
 		w.modes = nil
-		why := cmp.Or(traced.Message, traced.Reason, "they give other outcomes")
+		why := cmp.Or(traced.Message, traced.Reason, w.suite.differenceIn(traced))
 		if traced.Test != "" {
 			why = w.nameOf(traced.Test) + ": " + why
 		}
@@ -38,6 +38,16 @@ func (w *worker) learnCoverage(traced model.Outcome) error {
 		return nil
 	}
 	return w.takeCoverage(traced, traces, blind)
+}
+
+// differenceIn says how a run that has passed differs from the baseline.
+func (s *suite) differenceIn(outcome model.Outcome) string {
+	for _, test := range outcome.Tests {
+		if _, known := s.index[test.ID]; !known {
+			return "their names change from run to run, and one is now " + test.Name
+		}
+	}
+	return "they give other outcomes"
 }
 
 func (w *worker) takeCoverage(traced model.Outcome, traces map[string]model.Trace, blind []int) error {
