@@ -9,7 +9,7 @@ import (
 
 // A Call is one line of an observer's log.
 type Call struct {
-	// Subject is "" for the watched function, "closure" for any closure that it has made, or the number of a pattern.
+	// Subject is "" for the watched function, "closure" for any closure that it has made, "definition" for what its decorators make, or the number of a pattern.
 	Subject string
 	// Index counts the subject's calls within Test.
 	Test  string
@@ -35,7 +35,7 @@ type Call struct {
 // opaque is the value of a fact that the observer could not look into, and gone that of one which a call has removed.
 const opaque, gone = "<opaque>", "<gone>"
 
-const closureSubject = "closure"
+const closureSubject, definitionSubject = "closure", "definition"
 
 type callKey struct {
 	subject, test string

@@ -22,11 +22,14 @@ const (
 func Compare(function string, before, mutated, after Log) reports.Why {
 	calls := tallyOf(before, mutated, after, func(subject string) bool { return subject == "" })
 	closures := tallyOf(before, mutated, after, func(subject string) bool { return subject == closureSubject })
+	definitions := tallyOf(before, mutated, after, func(subject string) bool { return subject == definitionSubject })
 	switch {
 	case closures.plainest.plainness > calls.plainest.plainness:
 		return closures.needsAssertion("calls of the closures of `" + function + "`")
 	case calls.differing > 0:
 		return calls.needsAssertion("calls")
+	case definitions.differing > 0:
+		return definitions.needsAssertion("definitions")
 	case calls.compared == 0, calls.varying == calls.compared && !hasSteadyPart(before.calls[before.keys[0]], after.calls[before.keys[0]]):
 		return reports.Why{}
 	}

@@ -54,6 +54,13 @@ def test_each_fact_that_is_a_literal_holds(value):
         assert text.startswith("<") or eval(path, {"bill": bill}) == ast.literal_eval(text)
 
 
+def test_a_date_of_a_class_of_the_project_is_told_from_another():
+    class Day(datetime.date):
+        pass
+
+    assert facts_of({"day": Day(2020, 1, 2)}) != facts_of({"day": Day(2020, 1, 3)})
+
+
 def test_a_value_that_holds_itself_or_very_much_gives_few_facts():
     ring = []
     ring.append(ring)

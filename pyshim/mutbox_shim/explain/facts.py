@@ -99,6 +99,9 @@ def _own_facts(path: str, value: Any) -> Facts:
         facts[f"{path}.getvalue()"] = "<closed>" if value.closed else text_of(value.getvalue())
     elif str(kind.__module__).partition(".")[0] in VALUE_MODULES or kind in (complex, range, bytearray, float):
         facts[f"str({path})"] = text_of(str(value))
+    elif base := next((each for each in kind.__mro__ if str(each.__module__) in VALUE_MODULES), None):
+        with contextlib.suppress(Exception):  # it may be half made
+            facts[path] = f"<{text_of(base.__str__(value))}>"  # type: ignore[call-arg]  # it is no bound method
     elif issubclass(kind, (set, frozenset)):
         items = set.__iter__(value) if issubclass(kind, set) else frozenset.__iter__(value)
         facts[path] = f"<{text_of(sorted(map(brief, items)))}>"

@@ -17,7 +17,7 @@ from mutbox_shim.explain.log import append, start_record
 from mutbox_shim.loader import walk
 
 MAX_ITEMS = 100
-CLOSURE = "closure"
+CLOSURE, DEFINITION = "closure", "definition"
 
 
 def watch(log: str) -> Callable[[Any], Any]:
@@ -41,7 +41,7 @@ def watch_decorated(log: str) -> Callable[[Any], Any]:
         if type(made) is not FunctionType:
             return made
         # A decorator may be there only to keep these.
-        if record := start_record(log, ""):
+        if record := start_record(log, DEFINITION):
             facts = facts_of({f"result.{name}": getattr(made, name) for name in ("__name__", "__doc__")})
             append(log, record | {"call": f"def {made.__code__.co_name}", "facts": list(facts.items())})
         return decorate(made)
@@ -144,9 +144,7 @@ def _observed(
         return
     code, heard = function.__code__, list[str]()
     given = dict(zip(code.co_varnames[: code.co_argcount], arguments, strict=False)) | named
-    shown = [
-        brief(value) for name, value in zip(code.co_varnames, arguments, strict=False) if name not in ("self", "cls")
-    ]
+    shown = list(map(brief, arguments[code.co_varnames[:1] in (("self",), ("cls",)) :]))
     record["call"] = (
         f"{function.__name__}({', '.join([*shown, *(f'{key}={brief(value)}' for key, value in named.items())])})"
     )
