@@ -5,7 +5,7 @@ import "mutbox/mutators/internal/syntax"
 // A Statement does nothing until it is reached, and another may be inserted before it.
 type Statement struct {
 	Span
-	// NeedsBraces says that the two must then go into a block, since it is a whole branch or the whole body of a loop.
+	// NeedsBraces says that the two must then go into a block, since it is a whole branch.
 	NeedsBraces bool
 }
 
@@ -20,8 +20,12 @@ func (s *Source) Statements() (statements []Statement) {
 		return nil
 	}
 	read.Tree.Root.Walk(func(n *syntax.Node) {
-		if language.RunsInPlace(n) && !read.MayHaveMisled(n) {
-			statements = append(statements, Statement{n.Span, language.IsWholeBody(n)})
+		if !language.RunsInPlace(n) || read.MayHaveMisled(n) {
+			return
+		}
+		// Where some of the file cannot be read, a statement may seem to end in the middle of that.
+		if needsBraces := language.IsWholeBody(n); !needsBraces || len(read.Holes) == 0 {
+			statements = append(statements, Statement{n.Span, needsBraces})
 		}
 	})
 	return statements

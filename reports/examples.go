@@ -36,7 +36,7 @@ func (r *Report) sourcesDigest() string {
 		_, _ = fmt.Fprintf(hash, "%q %d %s", path, len(r.Files[path].Source), r.Files[path].Source)
 	}
 	if inputs := r.run().Inputs; inputs != nil {
-		for _, digests := range []map[string]string{inputs.Code, inputs.Data} {
+		for _, digests := range []map[string]string{inputs.Code, inputs.Data, inputs.Ignored} {
 			for _, path := range slices.Sorted(maps.Keys(digests)) {
 				if r.TestFiles[path] == nil {
 					_, _ = fmt.Fprintf(hash, "%q %s", path, digests[path])

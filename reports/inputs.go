@@ -31,6 +31,11 @@ func (then *Inputs) shared() *Inputs {
 	return &common
 }
 
+// Has reports whether a file is among them.
+func (then *Inputs) Has(name string) bool {
+	return then.Code[name]+then.Data[name]+then.Ignored[name] != ""
+}
+
 // Edited returns the first file that is in both and has different contents, or "".
 func (then *Inputs) Edited(now *Inputs) string {
 	return cmp.Or(differing(then, now, func(before, after string) bool { return before != "" && after != "" && before != after })...)

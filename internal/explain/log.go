@@ -86,4 +86,11 @@ func ReadLog(text []byte) Log {
 }
 
 // IsEmpty reports whether the function was never called.
-func (l Log) IsEmpty() bool { return len(l.keys) == 0 }
+func (l Log) IsEmpty() bool {
+	return !slices.ContainsFunc(l.keys, func(key callKey) bool { return key.subject != definitionSubject })
+}
+
+// IsOfDecorated reports whether the observer stood outside decorators, where it may not see the calls.
+func (l Log) IsOfDecorated() bool {
+	return slices.ContainsFunc(l.keys, func(key callKey) bool { return key.subject == definitionSubject })
+}

@@ -7,11 +7,11 @@ import "slices"
 
 // A noise is what varies in one test's calls of one subject.
 type noise struct {
-	outcome bool
-	facts   map[string]bool
+	outcome, effects bool
+	facts, passed    map[string]bool
 }
 
-// varied is the text of a result or a fact that no run has.
+// varied is the text of a result, an effect or a fact that no run has.
 const varied = "<varied>"
 
 // noisesIn compares two runs of the original. Its keys have the index 0.
@@ -22,30 +22,43 @@ func noisesIn(before, after Log) map[callKey]noise {
 		if key.index = 0; !isThere {
 			continue
 		}
-		found := noises[key]
-		if found.facts == nil {
-			found.facts = map[string]bool{}
+		found, isKnown := noises[key]
+		if !isKnown {
+			found.facts, found.passed = map[string]bool{}, map[string]bool{}
 		}
-		was, is := byName(call.Facts), byName(again.Facts)
-		for _, fact := range slices.Concat(call.Facts, again.Facts) {
-			if was[fact[0]] != is[fact[0]] {
-				found.facts[fact[0]] = true
-			}
-		}
-		found.outcome = found.outcome || call.outcome() != again.outcome()
+		addVarying(found.facts, call.Facts, again.Facts)
+		addVarying(found.passed, call.Passed, again.Passed)
+		found.outcome, found.effects = found.outcome || call.outcome() != again.outcome(), found.effects || !slices.Equal(call.Effects, again.Effects)
 		noises[key] = found
 	}
 	return noises
 }
 
-// blur returns a call that agrees with no other on what varies.
+func addVarying(names map[string]bool, facts, again [][2]string) {
+	was, is := byName(facts), byName(again)
+	for _, fact := range slices.Concat(facts, again) {
+		if was[fact[0]] != is[fact[0]] {
+			names[fact[0]] = true
+		}
+	}
+}
+
+// blur returns a call that agrees with no other on what varies. The number of its effects stays.
 func (n noise) blur(call Call) Call {
 	if n.outcome {
 		call.Gave, call.Raised = varied, ""
 	}
-	call.Facts = slices.DeleteFunc(slices.Clone(call.Facts), func(fact [2]string) bool { return n.facts[fact[0]] })
-	for name := range n.facts {
-		call.Facts = append(call.Facts, [2]string{name, varied})
+	if n.effects {
+		call.Effects = slices.Repeat([]string{varied}, len(call.Effects))
 	}
+	call.Facts, call.Passed = blurred(call.Facts, n.facts), blurred(call.Passed, n.passed)
 	return call
+}
+
+func blurred(facts [][2]string, varying map[string]bool) [][2]string {
+	facts = slices.DeleteFunc(slices.Clone(facts), func(fact [2]string) bool { return varying[fact[0]] })
+	for name := range varying {
+		facts = append(facts, [2]string{name, varied})
+	}
+	return facts
 }

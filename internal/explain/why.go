@@ -200,7 +200,7 @@ var subscript = regexp.MustCompile(`\[[^\]]*\]`)
 func hasVaryingKey(name string, was, again map[string]string) bool {
 	shape := subscript.ReplaceAllString(name, "[]")
 	for other := range was {
-		if again[other] == "" && subscript.ReplaceAllString(other, "[]") == shape {
+		if (again[other] == "" || again[other] == varied) && subscript.ReplaceAllString(other, "[]") == shape {
 			return true
 		}
 	}

@@ -47,7 +47,8 @@ func TestTheReasonNamesThePlainestDifference(t *testing.T) {
 func TestWhatVariesInOneCallOfATestCountsInNone(t *testing.T) {
 	run := func(test string, values ...string) (calls []Call) {
 		for i, value := range values {
-			calls = append(calls, Call{Test: test, Index: i + 1, Gave: value, Facts: [][2]string{{"result", value}, {"self.steady", "1"}}})
+			calls = append(calls, Call{Test: test, Index: i + 1, Gave: value, Facts: [][2]string{{"result", value}, {"self.steady", "1"}},
+				Effects: []string{"send(" + value + ")"}, Passed: [][2]string{{"send.args[0]", value}}})
 		}
 		return calls
 	}
@@ -56,6 +57,15 @@ func TestWhatVariesInOneCallOfATestCountsInNone(t *testing.T) {
 		if got := Compare("f", before, logOf(append(run("drawn", "4", "2"), run("fixed", fixed)...)...), after); got.Needs != want || strings.Contains(got.Reason, "drawn") {
 			t.Errorf("got %+v, want %s", got, want)
 		}
+	}
+}
+
+func TestAKeyThatIsNewInEachRunStaysNoDifferenceAmidNoise(t *testing.T) {
+	run := func(key string) Log {
+		return logOf(Call{Index: 1, Facts: [][2]string{{"self.sessions[" + key + "]", "1"}, {"self.count", "1"}}})
+	}
+	if got := Compare("f", run("a"), run("b"), run("c")); got.Needs != reports.NeedsInput {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -54,7 +54,7 @@ func (j *job) refuseExamples(last *reports.Report) error {
 		return errors.New("the tests can read secrets, which an example might hold in a form that cannot be masked")
 	}
 	for _, name := range cmp.Or(last.Mutbox.Inputs, j.inputs).AllChanged(j.inputs) {
-		if last.TestFiles[name] == nil && last.Mutbox.Inputs.Code[name] != "" {
+		if last.TestFiles[name] == nil && last.Mutbox.Inputs.Has(name) {
 			return fault.Refuse("%s has changed since the last run", name)
 		}
 	}

@@ -98,6 +98,8 @@ func (j *job) compareCalls(ctx context.Context, s *suite, m *model.Mutant, mutan
 		case !logs[0].IsEmpty() && outcome.Finished:
 		case outcome.Kind != model.Passed:
 			return why, fault.Fail("the tests do not run with its function watched: %s", j.secrets.Mask(cmp.Or(outcome.Message, outcome.Reason)))
+		case logs[0].IsOfDecorated():
+			return reports.Why{}, nil
 		case len(mutant.CoveredBy) > 0:
 			return why, fault.Fail("no call of its function was seen")
 		default:

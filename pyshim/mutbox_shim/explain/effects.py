@@ -55,7 +55,14 @@ def listen_to_streams() -> None:
     for name in ("stdout", "stderr"):
         stream: Any = getattr(sys, name)
         if isinstance(stream, io.TextIOBase) and "write" not in getattr(stream, "__dict__", {"write"}):
-            vars(stream)["write"] = _noting(f"sys.{name}.write", stream.write)
+            vars(stream)["write"] = functools.partial(_write, f"sys.{name}.write", stream.write)
+
+
+def _write(name: str, write: Callable[[str], int], text: str) -> int:
+    # These are noted already, and without the time that a log's line may have.
+    if sys._getframe(1).f_globals.get("__name__") not in (__name__, "logging", "warnings"):
+        _note(name, (text,), {})
+    return write(text)
 
 
 @functools.cache

@@ -14,10 +14,14 @@ from typing import Any
 from mutbox_shim.explain import callbacks, closures, effects, patterns
 from mutbox_shim.explain.facts import OF_LOAD, Met, brief, changes, facts_of
 from mutbox_shim.explain.log import append, start_record
+from mutbox_shim.explain.seeds import RESUMABLE
 from mutbox_shim.loader import walk
 
 MAX_ITEMS = 100
 CLOSURE, DEFINITION = "closure", "definition"
+
+# A mutant in a decorator may give these other parameters and variables, so only their arguments are compared.
+_decorated: set[FunctionType] = set()
 
 
 def watch(log: str) -> Callable[[Any], Any]:
@@ -34,19 +38,24 @@ def watch(log: str) -> Callable[[Any], Any]:
 
 
 def watch_decorated(log: str) -> Callable[[Any], Any]:
-    """Returns a decorator for what other decorators have made. It can watch only a function."""
+    """Returns a decorator for what other decorators have made. It can watch only a plain function."""
     decorate = watch(log)
 
-    def decorate_if_function(made: Any) -> Any:
-        if type(made) is not FunctionType:
-            return made
-        # A decorator may be there only to keep these.
+    def decorate_if_plain(made: Any) -> Any:
+        is_plain = all(
+            type(each) is FunctionType and not each.__code__.co_flags & RESUMABLE
+            for each in (made, inspect.unwrap(made) if type(made) is FunctionType else None)
+        )
         if record := start_record(log, DEFINITION):
-            facts = facts_of({f"result.{name}": getattr(made, name) for name in ("__name__", "__doc__")})
-            append(log, record | {"call": f"def {made.__code__.co_name}", "facts": list(facts.items())})
+            # A decorator may be there only to keep these.
+            facts = facts_of({f"result.{name}": getattr(made, name) for name in ("__name__", "__doc__") if is_plain})
+            append(log, record | {"call": "def", "facts": list(facts.items())})
+        if not is_plain:
+            return made
+        _decorated.add(made)
         return decorate(made)
 
-    return decorate_if_function
+    return decorate_if_plain
 
 
 def _watched(log: str, subject: str, function: Any) -> Any:
@@ -144,6 +153,8 @@ def _observed(
         return
     code, heard = function.__code__, list[str]()
     given = dict(zip(code.co_varnames[: code.co_argcount], arguments, strict=False)) | named
+    if function in _decorated:
+        given = {f"args[{index}]": value for index, value in enumerate(arguments)} | named
     shown = list(map(brief, arguments[code.co_varnames[:1] in (("self",), ("cls",)) :]))
     record["call"] = (
         f"{function.__name__}({', '.join([*shown, *(f'{key}={brief(value)}' for key, value in named.items())])})"
@@ -174,6 +185,8 @@ def _observed(
 
 def _shared_by(function: Any) -> dict[str, object]:
     """The data of its module and of the functions around it that a function names."""
+    if function in _decorated:
+        return {}
     shared = {name: function.__globals__[name] for name in _names_in(function.__code__) & function.__globals__.keys()}
     shared |= closures.variables_of(function)
     return {name: shared[name] for name in sorted(shared) if not issubclass(type(shared[name]), (ModuleType, type))}

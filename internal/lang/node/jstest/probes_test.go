@@ -14,11 +14,19 @@ import (
 func TestABranchWithoutBracesHasAProbeOfItsOwn(t *testing.T) {
 	testkit.NodeModules(t)
 	const text = `const seen = []
-for (const n of [1, 2]) if (n > 5) seen.push("never") // a note
+function add(n) {
+  if (n > 5) seen.push("never") // a note
   else if (n > 1) seen.push(n) /* another */
   else seen.push(-n) // the last
+}
+add(1), add(2)
 if(seen[5])seen.pop();seen.push(3)
-for (let i = 0; i < 0; i++) seen.shift()
+for (let i = 0; i < 0; i++) if (i) seen.shift()
+function swap(a, b) {
+  if (a <= b) return
+  [seen[0], seen[1]] = [seen[1], seen[0]]
+}
+swap(2, 1)
 console.log(seen.join())
 `
 	source, err := mutators.Decode("a.js", []byte(text))
@@ -26,7 +34,7 @@ console.log(seen.join())
 	targets := []project.Target{{Source: source}}
 	probes := newProbes(targets, findLoops(targets))
 	output, err := exec.CommandContext(t.Context(), "node", "-e", `process.mutboxHit = (probe) => console.log(probe);`+string(probes.files["a.js"])).CombinedOutput()
-	if err != nil || !strings.Contains(string(output), "\n-1,2,3\n") {
+	if err != nil || !strings.Contains(string(output), "\n2,-1,3\n") {
 		t.Fatalf("%v: %s", err, output)
 	}
 	var missed []string
@@ -35,7 +43,7 @@ console.log(seen.join())
 			missed = append(missed, text[statement.Start:statement.End])
 		}
 	}
-	if got := strings.Join(missed, " "); got != `seen.push("never") seen.pop(); seen.shift()` {
+	if got := strings.Join(missed, " "); got != `seen.push("never") seen.pop();` {
 		t.Errorf("it has not run %s", got)
 	}
 }
