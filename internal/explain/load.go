@@ -36,7 +36,7 @@ func CompareUses(name string, before, mutated, after Log) reports.Why {
 			changed[subject], copied, cut = true, copied || before.copied[subject], cut || before.cut[subject]
 		}
 	}
-	uses := tallyOf(before, mutated, after, func(subject string) bool { return changed[subject] })
+	uses := tallyOf(before, mutated, after, noisesIn(before, after), func(subject string) bool { return changed[subject] })
 	text := fmt.Sprintf("none of %d uses of the pattern in `%s` gives a different result", uses.compared, name)
 	switch {
 	case uses.differing > 0:

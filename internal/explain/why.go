@@ -20,9 +20,10 @@ const (
 // Compare takes the log of the mutant, and those of the original from before and after it. What differs between those
 // two, such as the time, is not the mutant's doing.
 func Compare(function string, before, mutated, after Log) reports.Why {
-	calls := tallyOf(before, mutated, after, func(subject string) bool { return subject == "" })
-	closures := tallyOf(before, mutated, after, func(subject string) bool { return subject == closureSubject })
-	definitions := tallyOf(before, mutated, after, func(subject string) bool { return subject == definitionSubject })
+	noises := noisesIn(before, after)
+	calls := tallyOf(before, mutated, after, noises, func(subject string) bool { return subject == "" })
+	closures := tallyOf(before, mutated, after, noises, func(subject string) bool { return subject == closureSubject })
+	definitions := tallyOf(before, mutated, after, noises, func(subject string) bool { return subject == definitionSubject })
 	switch {
 	case closures.plainest.plainness > calls.plainest.plainness:
 		return closures.needsAssertion("calls of the closures of `" + function + "`")
@@ -68,8 +69,7 @@ type tally struct {
 	inOwnClosure string
 }
 
-func tallyOf(before, mutated, after Log, takes func(subject string) bool) (t tally) {
-	noises := noisesIn(before, after)
+func tallyOf(before, mutated, after Log, noises map[callKey]noise, takes func(subject string) bool) (t tally) {
 	for _, key := range before.keys {
 		if !takes(key.subject) {
 			continue

@@ -142,13 +142,15 @@ func (s Style) importLines(bindings []binding) (lines []string) {
 			target = "* as " + b.name
 		}
 		format := "import %s from %s"
-		if !s.isModule {
+		switch {
+		case b.export == globalOfModule && s.isModule:
+			format = "import %[2]s"
+		case b.export == globalOfModule:
+			format = "require(%[2]s)"
+		case !s.isModule:
 			format = "const %s = require(%s)"
-		} else if b.export == assignedModule {
+		case b.export == assignedModule:
 			format = "import %s = require(%s)"
-		}
-		if b.export == globalOfModule {
-			format = map[bool]string{true: "import %[2]s", false: "require(%[2]s)"}[s.isModule]
 		}
 		if line := fmt.Sprintf(format, target, s.Quote+b.module+s.Quote) + s.Semicolon; !slices.Contains(lines, line) {
 			lines = append(lines, line)

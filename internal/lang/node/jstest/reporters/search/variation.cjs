@@ -254,6 +254,18 @@ function* shorterThan(text) {
 }
 
 /**
+ * Returns a copy with another term at one of its places, or with none.
+ * @param {Candidate} candidate
+ * @param {number} index
+ * @param {Term} [term]
+ */
+function withTerm(candidate, index, term) {
+  const copy = copyOf(candidate);
+  [...placesIn(copy)][index].put(term);
+  return copy;
+}
+
+/**
  * Yields the scenario without each of its earlier steps, with each long text cut short and, unless types must be kept, without each of its terms.
  * @param {Candidate} candidate
  * @param {boolean} keepsTypes
@@ -261,19 +273,12 @@ function* shorterThan(text) {
 function* simplerThan(candidate, keepsTypes) {
   for (let index = 0; index < candidate.steps.length - 1; index++) yield { ...candidate, steps: candidate.steps.filter((_, at) => at !== index) };
   for (const [index, { term }] of [...placesIn(candidate)].entries()) {
-    for (const text of term.kind === "value" && typeof term.value === "string" ? shorterThan(term.value) : []) {
-      const simpler = copyOf(candidate);
-      [...placesIn(simpler)][index].put(literal(text));
-      yield simpler;
-    }
+    for (const text of term.kind === "value" && typeof term.value === "string" ? shorterThan(term.value) : []) yield withTerm(candidate, index, literal(text));
   }
   // To drop an argument would move the later ones to other parameters.
   const args = [...candidate.steps, ...(candidate.subject.kind === "made" ? [candidate.subject.step] : [])].flatMap((step) => step.args);
   for (const [index, { term }] of keepsTypes ? [] : [...placesIn(candidate)].entries()) {
-    if (args.includes(term)) continue;
-    const simpler = copyOf(candidate);
-    [...placesIn(simpler)][index].put();
-    yield simpler;
+    if (!args.includes(term)) yield withTerm(candidate, index);
   }
 }
 
