@@ -75,7 +75,7 @@ func (r *Recall) restore(c *comparison, stale []bool) *model.KeptBaseline {
 		return nil
 	}
 	shared, allShared := moves.unpack(stored.Shared)
-	kept := &model.KeptBaseline{Shared: shared, Reorder: stored.Reorder || !allShared, NewFiles: slices.ContainsFunc(c.added, c.mayBeAnything)}
+	kept := &model.KeptBaseline{Shared: shared, Reorder: stored.Reorder || !allShared, NewFiles: slices.ContainsFunc(c.added, c.mayBeAnything), Notes: stored.Notes}
 	if stored.Machine == digest(r.state.Machine) {
 		kept.Load, kept.Built = stored.Load.budget(), stored.Built.budget()
 	}
@@ -100,7 +100,26 @@ func (r *Recall) restore(c *comparison, stale []bool) *model.KeptBaseline {
 			Stale: stale[i] || test.Stale || !allProbes || !allTeardown || !allLoad, BesideEdit: edited[r.state.setupOf(listed)],
 		})
 	}
+	for _, name := range c.causes {
+		markLoader(kept.Tests, r.state.regions().spansOf(name))
+	}
 	return kept
+}
+
+// markLoader has some test run that reaches an edited file. A function that no test calls can still keep its file from loading.
+func markLoader(tests []model.KeptTest, file []model.Span) {
+	reaches := func(test model.KeptTest) bool {
+		return slices.ContainsFunc(file, func(span model.Span) bool {
+			at, _ := slices.BinarySearch(test.Probes, span.First)
+			return at < len(test.Probes) && test.Probes[at] <= span.Last
+		})
+	}
+	if slices.ContainsFunc(tests, func(test model.KeptTest) bool { return (test.Stale || test.BesideEdit) && reaches(test) }) {
+		return
+	}
+	if first := slices.IndexFunc(tests, reaches); first >= 0 {
+		tests[first].BesideEdit = true
+	}
 }
 
 // Changes follows a traced run from the kept baseline, and opened is what that has opened. It says which tests have
@@ -114,7 +133,7 @@ func (r *Recall) Changes(opened sandbox.Opened) *model.Changes {
 // store returns a run's baseline as an entry has it. mask hides the secrets in a text.
 func (s *State) store(kept *model.KeptBaseline, mask func(string) string) (json.RawMessage, error) {
 	regions := s.regions()
-	stored := storedBaseline{Machine: digest(s.Machine), Load: timeOf(kept.Load), Built: timeOf(kept.Built)}
+	stored := storedBaseline{Machine: digest(s.Machine), Load: timeOf(kept.Load), Built: timeOf(kept.Built), Notes: kept.Notes}
 	stored.Scopes, stored.Regions = regions.stored()
 	var allShared bool
 	stored.Shared, allShared = regions.pack(kept.Shared)

@@ -61,13 +61,14 @@ type storedVerdict struct {
 // A storedBaseline is a model.KeptBaseline whose probes are named by their regions.
 type storedBaseline struct {
 	// Machine is a digest of the one that took the times.
-	Machine string       `json:"machine"`
-	Load    storedTime   `json:"load"`
-	Built   storedTime   `json:"built,omitzero"`
-	Scopes  []string     `json:"scopes"`
-	Regions []region     `json:"regions"`
-	Shared  packedProbes `json:"shared,omitempty"`
-	Reorder bool         `json:"reorder,omitempty"`
+	Machine string          `json:"machine"`
+	Load    storedTime      `json:"load"`
+	Built   storedTime      `json:"built,omitzero"`
+	Scopes  []string        `json:"scopes"`
+	Regions []region        `json:"regions"`
+	Shared  packedProbes    `json:"shared,omitempty"`
+	Reorder bool            `json:"reorder,omitempty"`
+	Notes   json.RawMessage `json:"notes,omitempty"`
 	// Tests has one for each of entry.Tests.
 	Tests []storedTrace `json:"tests"`
 }

@@ -93,28 +93,17 @@ func (s storedVerdict) verdict() model.Verdict {
 	return model.Verdict(s.VerdictV1)
 }
 
-// Killers returns the test that last killed each mutant, whatever has changed since.
-func (r *Recall) Killers() map[string]string {
-	killers := map[string]string{}
+// Former returns each mutant's last verdict, whatever has changed since. One that has no killer gets the last that it had.
+func (r *Recall) Former() map[string]model.Verdict {
+	former := map[string]model.Verdict{}
 	for _, c := range slices.Backward(r.related) {
 		for id, stored := range c.Verdicts {
-			if stored.Killer != "" {
-				killers[id] = r.unmask(stored.Killer)
-			}
+			verdict := stored.verdict()
+			verdict.Killer, verdict.Failure = cmp.Or(r.unmask(verdict.Killer), former[id].Killer), r.unmask(verdict.Failure)
+			former[id] = verdict
 		}
 	}
-	return killers
-}
-
-// Runaways returns the mutants whose last verdict was a Timeout.
-func (r *Recall) Runaways() map[string]bool {
-	runaways := map[string]bool{}
-	for _, c := range slices.Backward(r.related) {
-		for id, stored := range c.Verdicts {
-			runaways[id] = stored.Status == model.Timeout
-		}
-	}
-	return runaways
+	return former
 }
 
 // Recording returns the runner that the run must use, so that its verdicts can be saved.

@@ -42,6 +42,17 @@ func (rs regions) stored() (scopes []string, stored []region) {
 	return scopes, stored
 }
 
+// spansOf returns the regions whose scope is a file.
+func (rs regions) spansOf(file string) (spans []model.Span) {
+	scope := digest(file)
+	for _, r := range rs {
+		if r.Scope == scope {
+			spans = append(spans, r.Span)
+		}
+	}
+	return spans
+}
+
 // pack takes probes in order. It reports false if some lie in no region.
 func (rs regions) pack(probes []model.Probe) (packed packedProbes, whole bool) {
 	last, whole := 0, true

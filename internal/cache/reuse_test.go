@@ -72,7 +72,7 @@ func TestWhatEachEditCosts(t *testing.T) {
 		if r.Known([]*model.Mutant{mutant("f")}).Complete {
 			t.Errorf("after a change of %s, no test would run", name)
 		}
-		if kept := r.keep("f", "g"); kept != test.kept || r.Cause() != test.cause || r.Killers()["f"] != "ta" {
+		if kept := r.keep("f", "g"); kept != test.kept || r.Cause() != test.cause || r.Former()["f"].Killer != "ta" {
 			t.Errorf("a change of %s keeps %q because of %q, want %q and %q", name, kept, r.Cause(), test.kept, test.cause)
 		}
 	}

@@ -69,8 +69,7 @@ func (j *job) recall(s *suite, mutants []*model.Mutant) (*recalled, error) {
 
 // lend gives the engine what earlier runs have found, and has it record what this one's verdicts rest on.
 func (j *job) lend(r *recalled, s *suite, options *engine.Options) {
-	options.Runner, options.KeepsBasis, options.FormerKillers = r.Recording(s.savingBuilds(options.Runner)), true, r.Killers()
-	options.FormerRunaways = r.Runaways()
+	options.Runner, options.KeepsBasis, options.Former = r.Recording(s.savingBuilds(options.Runner)), true, r.Former()
 	r.Expect(options.Mutants)
 	options.KeptBaseline, options.Keep = r.Baseline(), func(kept model.KeptBaseline) { r.baseline = &kept }
 	options.Changes = func() *model.Changes { return r.Changes(s.sandbox.Opened()) }

@@ -70,7 +70,10 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 	}
 
 	// A failure counts only in the test's context, because only there is the test known to pass with no mutant.
-	owed := w.repeatsOwed(tc, failure)
+	owed := 0
+	if !w.recurs(m, failure.Kind, failure.Test, failure.Message) {
+		owed = w.repeatsOwed(tc, failure)
+	}
 	inContext := failure.InOrder || tests != nil && !failed.shared && slices.Equal(tests[:slices.Index(tests, culprit)+1], tc.tests)
 	if failure.Kind == model.TimedOut && !failure.InOrder && !failed.shared {
 		if tests != nil && w.waitsLessInSuite(m, reach, tc) {

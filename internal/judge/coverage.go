@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -30,6 +31,8 @@ type coverage struct {
 	compared bool
 	// programs is Abilities.Programs.
 	programs bool
+	// notes are those of the traced baseline.
+	notes json.RawMessage
 }
 
 func newCoverage(s *suite, code model.Map, load []model.Probe, traces map[string]model.Trace, blind []int) *coverage {

@@ -7,7 +7,7 @@ import "mutbox/internal/model"
 
 // formerKiller returns the test that killed a mutant in an earlier run, if the suite still has it.
 func (p *Policy) formerKiller(m *model.Mutant) []int {
-	if test, known := p.suite.index[p.FormerKillers[m.ID]]; known {
+	if test, known := p.suite.index[p.Former[m.ID].Killer]; known {
 		return p.suite.trusted([]int{test})
 	}
 	return nil
@@ -26,6 +26,21 @@ func (p *Policy) likelyKiller(m *model.Mutant) (test int, has bool) {
 		return former[0], !p.changes.Edited[p.suite.tests[former[0]].ID]
 	}
 	return 0, false
+}
+
+// formerKill returns a mutant's last verdict if that was a kill with all its repeats and controls, by a test that is as it was.
+func (p *Policy) formerKill(m *model.Mutant) (kill model.Verdict, has bool) {
+	former := p.Former[m.ID]
+	test, isLikely := p.likelyKiller(m)
+	isTelling := former.Status == model.Timeout || former.Status == model.Killed && former.Failure != ""
+	return former, isLikely && isTelling && former.Repeated && former.Path == pathSwitched && !p.suite.flakeSeen() && !p.suite.shaky[test]
+}
+
+// recurs reports whether a failure is that kill over again, word for word. It then needs no further proof, since chance
+// would have to copy it just as the edit lets the mutant live.
+func (p *Policy) recurs(m *model.Mutant, kind model.Kind, test, message string) bool {
+	former, has := p.formerKill(m)
+	return has && former.Status == statuses[kind] && former.Killer == test && former.Failure == message
 }
 
 // mayNeedEarlierTests reports whether a mutant that has passed its likely killer had better get the whole suite alone.

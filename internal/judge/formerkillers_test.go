@@ -13,10 +13,7 @@ func rejudging(t *testing.T, first *simulation, edit func()) *simulation {
 	verdicts, _ := standing(first.records)
 	edit()
 	second, options, _ := after(first, 1, kept)
-	options.FormerKillers = map[string]string{}
-	for id, verdict := range verdicts {
-		options.FormerKillers[id] = verdict.Killer
-	}
+	options.Former = verdicts
 	expectTruth(t, second, options)
 	return second
 }

@@ -61,8 +61,13 @@ func (w *worker) passes(check *groupCheck, thorough bool) bool {
 	var tests []int
 	for wasOrderly := true; len(check.members) > 0; {
 		plan := w.groupPlan(check.members, tests, thorough)
+		var within []int
+		if plan.Mode == model.Plain && tests == nil {
+			plan, within = w.narrowed(plan, mutantsOf(check.members)...)
+		}
 		outcome := w.try(plan)
 		failed, isOrderly := w.suite.failuresIn(outcome, tests)
+		isOrderly = isOrderly || within != nil && outcome.Kind == model.Passed && w.suite.hasJust(within, outcome.Results)
 		check.testsRun = max(check.testsRun, w.suite.countRun(model.Outcome{Results: outcome.Results}))
 		for i, m := range plan.Group {
 			missed := slices.DeleteFunc(w.missed(i, m.Watch, outcome), func(test int) bool {

@@ -72,8 +72,9 @@ func (w *worker) tryHint(m *model.Mutant, reach reach) *attempt {
 	made := w.attempt(model.Plan{Mode: model.Fresh, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true}, tests)
 	id := w.suite.tests[hint].ID
 	passed := slices.ContainsFunc(made.Results, func(result model.Result) bool { return result.Test == id && result.Status != model.TestFailed })
-	if made.Kind == model.Failed && made.Finished && !made.LoadFailed && failsIn(made.Outcome, id) && !passed && (after == nil || w.passTogether(after)) {
-		made.confirmed, made.Test, made.Message = true, id, messageOf(made.Outcome, id)
+	fails, message := made.Kind == model.Failed && made.Finished && !made.LoadFailed && failsIn(made.Outcome, id) && !passed, messageOf(made.Outcome, id)
+	if fails && (after == nil || w.recurs(m, model.Failed, id, message) || w.passTogether(after)) {
+		made.confirmed, made.Test, made.Message = true, id, message
 	}
 	return made
 }

@@ -27,8 +27,8 @@ type renewal struct {
 	spare map[string]bool
 	// strays have run other code than they did, although they are not stale. So they find other state.
 	strays map[string]bool
-	// programs says that tests of different files share nothing.
-	programs bool
+	// programs says that tests of different files share nothing, and wholeFiles that they share only what they leave behind.
+	programs, wholeFiles bool
 }
 
 func newRenewal(kept *model.KeptBaseline, can model.Abilities) *renewal {
@@ -37,7 +37,7 @@ func newRenewal(kept *model.KeptBaseline, can model.Abilities) *renewal {
 	}
 	r := &renewal{
 		KeptBaseline: kept, byID: map[string]model.KeptTest{}, known: map[string]model.Trace{}, spare: map[string]bool{}, strays: map[string]bool{},
-		programs: can.Programs,
+		programs: can.Programs, wholeFiles: can.WholeFiles,
 	}
 	for _, test := range kept.Tests {
 		if r.byID[test.Test] = test; !test.Stale {
@@ -46,8 +46,9 @@ func newRenewal(kept *model.KeptBaseline, can model.Abilities) *renewal {
 	}
 	switch {
 	case !can.Renews || kept.NewFiles:
-	case can.Programs:
-		r.sparePrograms()
+	case can.WholeFiles && slices.ContainsFunc(r.Tests, func(test model.KeptTest) bool { return len(test.Left) > 0 || test.Dependent }):
+	case r.byFile():
+		r.spareFiles()
 	default:
 		r.spareTests()
 	}
@@ -75,9 +76,12 @@ func (r *renewal) spareTests() {
 	}
 }
 
-// sparePrograms leaves out each program in which nothing has changed, however quick, since it would also have to be built.
+// byFile reports whether the runner can leave out only whole files or programs.
+func (r *renewal) byFile() bool { return r.programs || r.wholeFiles }
+
+// spareFiles leaves out each file in which nothing has changed, however quick, since it would also have to be built or started.
 // Its budgets come from its kept times, so those must be this machine's.
-func (r *renewal) sparePrograms() {
+func (r *renewal) spareFiles() {
 	needed := map[string]bool{}
 	for _, test := range r.Tests {
 		needed[test.Listed.File] = needed[test.Listed.File] || test.Stale || test.BesideEdit || test.Pinned
@@ -113,8 +117,8 @@ func (w *worker) tryTracing() model.Outcome {
 	if slices.ContainsFunc(quarantined, r.isKnown) {
 		clear(r.spare)
 	}
-	if plan.Known, plan.Skip = maps.Clone(r.known), quarantined; r.programs {
-		plan.Spared = slices.DeleteFunc(slices.Clone(r.Tests), func(test model.KeptTest) bool { return !r.spare[test.Test] })
+	if plan.Known, plan.Skip = maps.Clone(r.known), quarantined; r.byFile() {
+		plan.Spared, plan.Notes = slices.DeleteFunc(slices.Clone(r.Tests), func(test model.KeptTest) bool { return !r.spare[test.Test] }), r.Notes
 	} else {
 		plan.Skip = slices.Concat(slices.Sorted(maps.Keys(r.spare)), quarantined)
 	}
@@ -157,20 +161,24 @@ func (r *renewal) forget() {
 // holds reports whether a run bears out all that it has borrowed and left out. If not, the next one will do less of that.
 func (r *renewal) holds(outcome model.Outcome, changes *model.Changes) bool {
 	holds := true
+	// A test that turns out otherwise may mislead any that was left out, unless each file starts afresh.
+	isSettled := func(id string) bool {
+		return !outcome.Traces[id].Borrowed && (len(r.spare) == 0 || r.wholeFiles && !r.spare[id])
+	}
 	for _, result := range outcome.Results {
 		if kept, isKnown := r.known[result.Test]; isKnown && (r.byID[result.Test].Status != result.Status || !slices.Equal(kept.Probes, outcome.Traces[result.Test].Probes)) {
 			delete(r.known, result.Test)
-			holds = holds && !outcome.Traces[result.Test].Borrowed && len(r.spare) == 0
+			holds = holds && isSettled(result.Test)
 		}
 	}
 	unsettled := changes == nil || r.losesState(outcome) || r.isReordered(outcome.Tests)
 	for id := range r.known {
 		if unsettled || changes.Affected[id] {
 			delete(r.known, id)
-			holds = holds && !outcome.Traces[id].Borrowed && len(r.spare) == 0
+			holds = holds && isSettled(id)
 		}
 	}
-	if holds = holds && (r.programs || !r.missesSpared(outcome)); !holds {
+	if holds = holds && !r.missesSpared(outcome); !holds {
 		clear(r.spare)
 	}
 	return holds
@@ -178,6 +186,9 @@ func (r *renewal) holds(outcome model.Outcome, changes *model.Changes) bool {
 
 // missesSpared reports whether a failure may come from what was left out, or new state may break what was.
 func (r *renewal) missesSpared(outcome model.Outcome) bool {
+	if r.byFile() {
+		return !r.programs && len(r.spare) > 0 && slices.ContainsFunc(outcome.Tests, func(test model.Test) bool { return len(outcome.Traces[test.ID].Left) > 0 })
+	}
 	failed, stirred := failedTests(outcome), false
 	return slices.ContainsFunc(outcome.Tests, func(test model.Test) bool {
 		stirred = stirred || !r.isKnown(test.ID) && leavesState(outcome.Traces[test.ID])
@@ -262,7 +273,7 @@ func (r *renewal) completed(outcome model.Outcome) model.Outcome {
 
 // sparesPlainRun reports whether the traced baseline, with the times that were kept, can stand for the plain one.
 func (p *Policy) sparesPlainRun() bool {
-	return p.Renews && len(p.renewal.known) > 0 && p.renewal.Load.Wall > 0
+	return p.Renews && !p.Compiles && len(p.renewal.known) > 0 && p.renewal.Load.Wall > 0
 }
 
 // settleKept takes a traced baseline for the plain one, if just those tests fail in it that did before. It reports whether it could.
@@ -361,7 +372,7 @@ func (p *Policy) keepBaseline() {
 	if p.Keep == nil || c == nil || !c.compared || len(c.blind) > 0 {
 		return
 	}
-	kept := model.KeptBaseline{Shared: c.shared, Reorder: len(p.modes) < len(p.Modes), Load: p.load, Built: p.built, Tests: make([]model.KeptTest, len(p.suite.tests))}
+	kept := model.KeptBaseline{Shared: c.shared, Reorder: len(p.modes) < len(p.Modes), Load: p.load, Built: p.built, Notes: c.notes, Tests: make([]model.KeptTest, len(p.suite.tests))}
 	for index, test := range p.suite.tests {
 		quarantine, isQuarantined := p.suite.quarantined[index]
 		kept.Tests[index] = model.KeptTest{Result: model.Result{Test: test.ID}, Trace: c.traces[index], Listed: test, Dependent: slices.Contains(c.dependent, index), Stale: isQuarantined}

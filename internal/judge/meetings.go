@@ -137,8 +137,8 @@ func (w *worker) judgeAnew(m *member, failed string) {
 	if m.owed <= 0 {
 		return
 	}
-	if m.owed = 0; failed != "" && w.FormerKillers != nil {
-		w.FormerKillers[m.ID] = failed
+	if m.owed = 0; failed != "" && w.Former != nil {
+		w.Former[m.ID] = model.Verdict{Killer: failed}
 	}
 	w.queue(m.Mutant)
 }

@@ -71,7 +71,19 @@ func (p *Policy) blameTime() model.Duration { return blameLoads * p.loadTime() }
 
 // wholeTime returns the time of a fresh run of the whole suite.
 func (p *Policy) wholeTime() model.Duration {
+	if p.WholeFiles {
+		return p.timeOfFiles(p.suite.all()) // a mutant's own whole suite may be far less
+	}
 	return cmp.Or(p.misses.whole, p.suite.total+p.loadTime())
+}
+
+// timeOfFiles returns the time of some tests, where each of their files has a start of its own.
+func (p *Policy) timeOfFiles(tests []int) model.Duration {
+	files := map[string]bool{}
+	for _, test := range tests {
+		files[p.suite.tests[test].File] = true
+	}
+	return p.suite.timeOf(tests) + model.Duration(len(files))*p.loadTime()
 }
 
 // diesAlone gives a mutant the whole suite to itself, and reports false if it passes.

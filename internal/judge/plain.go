@@ -21,7 +21,8 @@ func (w *worker) judgePlain(m *model.Mutant, isolate bool) {
 	started := w.spent
 	earlier, verifying := w.verdicts[m]
 	// Where there is a switched path, only doubtful mutants get here, so each kill is repeated at once.
-	verdict := w.plainVerdict(writtenPlan(model.Plain, m), len(w.Modes) > 0 || verifying)
+	plan, _ := w.narrowed(writtenPlan(model.Plain, m), m)
+	verdict := w.plainVerdict(plan, len(w.Modes) > 0 || verifying)
 	verdict.Path, verdict.Milliseconds = pathPlain, w.millisecondsSince(started)
 	if isolate {
 		verdict.Path = pathIsolated

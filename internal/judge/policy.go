@@ -37,11 +37,10 @@ type Options struct {
 	// Earlier holds the records of a run that was cut short, oldest first.
 	Earlier []model.Record
 	// KeepsBasis gives each verdict its Basis. Recall, if set, is called after the baseline for the cache's offers.
-	// FormerKillers has the test that last killed each mutant, and FormerRunaways those that timed out. All go by the mutants' IDs.
-	KeepsBasis     bool
-	Recall         func() map[string]model.Offer
-	FormerKillers  map[string]string
-	FormerRunaways map[string]bool
+	// Former has each mutant's last verdict whatever has changed since, with the last test to kill it. Both go by the mutants' IDs.
+	KeepsBasis bool
+	Recall     func() map[string]model.Offer
+	Former     map[string]model.Verdict
 	// KeptBaseline, if set, is that of an earlier run. Changes is then called after each traced baseline, and says which tests
 	// have turned out to be affected, or nil for all. Keep, if set, is given this run's baseline at its end.
 	KeptBaseline *model.KeptBaseline

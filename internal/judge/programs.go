@@ -1,6 +1,11 @@
 package judge
 
-import "slices"
+import (
+	"maps"
+	"slices"
+
+	"mutbox/internal/model"
+)
 
 // Under some runners, the tests of each file or package are a program of their own. They then share no state with any
 // other, and each further program that has to run may cost a build.
@@ -10,16 +15,14 @@ func (c *coverage) sharingWith(given, tests []int) []int {
 	if !c.programs {
 		return tests
 	}
-	files := map[string]bool{}
-	for _, test := range given {
-		files[c.suite.tests[test].File] = true
-	}
-	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return !files[c.suite.tests[test].File] })
+	return c.suite.inFilesOf(given, tests)
 }
 
 // inProgramsOf returns those of the tests whose programs may run a mutant.
 func (c *coverage) inProgramsOf(r reach, tests []int) []int {
-	if !c.programs || r.Unproven || r.Untraced {
+	if c.programs && (r.Untraced || r.Unswitchable) && r.SeenBy != nil {
+		return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return !r.SeenBy[c.suite.tests[test].File] })
+	} else if !c.programs || r.Unproven || r.Untraced {
 		return tests
 	}
 	// Code that only several tests together reach counts as running at load, and is in no test's own trace.
@@ -30,6 +33,28 @@ func (c *coverage) inProgramsOf(r reach, tests []int) []int {
 		}
 	}
 	return c.sharingWith(given, tests)
+}
+
+// narrowed lets a run from cold leave out the files that can notice none of its mutants. It also returns the tests that are left.
+// A run that leaves out a quarantined test could not tell those files from ones that it never got to.
+func (w *worker) narrowed(plan model.Plan, mutants ...*model.Mutant) (model.Plan, []int) {
+	if w.coverage == nil || w.AllTests || w.isolating || len(w.suite.skip) > 0 {
+		return plan, nil
+	}
+	files := map[string]bool{}
+	for _, m := range mutants {
+		seenBy := w.coverage.code.Site(m).SeenBy
+		if seenBy == nil {
+			return plan, nil
+		}
+		maps.Copy(files, seenBy)
+	}
+	tests := slices.DeleteFunc(w.suite.all(), func(test int) bool { return !files[w.suite.tests[test].File] })
+	if len(tests) == 0 || len(tests) == len(w.suite.tests) {
+		return plan, nil
+	}
+	plan.Within = w.suite.pick(tests)
+	return plan, tests
 }
 
 // upToDependents returns the tests that come before one which needs earlier tests, and those themselves, in order.

@@ -116,14 +116,20 @@ func (p *Policy) stands(m *model.Mutant, offer model.Offer) bool {
 		return false
 	}
 	// A kill's own run is known to be the same, even if its tests go on to changed code when the mutant is off.
-	changed := offer.Edited
-	if offer.Undetected() {
-		changed = offer.Affected
-	}
 	return !slices.ContainsFunc(p.restsOn(m, offer.Verdict), func(test int) bool {
 		id := p.suite.tests[test].ID
-		return changed[id] || p.renewal.strays[id]
+		return offer.Edited[id] || p.renewal.strays[id] || offer.Undetected() && offer.Affected[id] && !p.onlyOverwrites(m, offer.Verdict, test)
 	})
+}
+
+// onlyOverwrites reports whether a survivor rests on a test just for state that it replaces, and not for what it hands on.
+// The basis shows that the test still writes that state, so other code that it runs may change.
+func (p *Policy) onlyOverwrites(m *model.Mutant, survivor model.Verdict, test int) bool {
+	if p.coverage == nil || p.AllTests || survivor.Path != pathSwitched {
+		return false
+	}
+	reach := p.coverage.reach(m)
+	return !reach.Exposed && !reach.Unswitchable && !holds(reach.tests, test) && !holds(p.coverage.leavers, test) && !holds(p.coverage.upToDependents(), test)
 }
 
 // affectedTests returns the trusted tests that may end otherwise than before, in order.

@@ -116,7 +116,7 @@ func TestAFormerKillerComesFirst(t *testing.T) {
 	m := s.mutants[0].Mutant
 	usual := p.likeliestFirst(m, p.suite.all())
 	last := usual[len(usual)-1]
-	p.FormerKillers = map[string]string{m.ID: p.suite.tests[last].ID}
+	p.Former = map[string]model.Verdict{m.ID: {Killer: p.suite.tests[last].ID}}
 	if got := p.likeliestFirst(m, p.suite.all()); got[0] != last || len(got) != len(usual) {
 		t.Errorf("got %v, want %d first", got, last)
 	}

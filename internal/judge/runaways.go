@@ -11,8 +11,9 @@ func (w *worker) waitsLessInSuite(m *model.Mutant, reach reach, tc *testContext)
 }
 
 // startsInSuite reports whether a mutant that has timed out in an earlier run had better get that one run at once.
+// A file that runs whole is in order anyway.
 func (w *worker) startsInSuite(m *model.Mutant) bool {
-	return w.FormerRunaways[m.ID] && w.wholeTime() < cpuFloor
+	return !w.WholeFiles && w.Former[m.ID].Status == model.Timeout && w.wholeTime() < cpuFloor
 }
 
 // tryRunaway gives its full budget to a mutant that a search has stopped early. It returns nil for any other.

@@ -41,12 +41,12 @@ func TestAFormerRunawayGoesStraightToTheWholeSuite(t *testing.T) {
 	s, waits := quickAndCrowded(0, 6, 8), 0
 	s.runnerKind = fresh
 	options := s.options(1)
-	options.FormerRunaways = map[string]bool{}
+	options.Former = map[string]model.Verdict{}
 	for index := range s.tests {
 		s.tests[index].writes = true
 	}
 	for _, mutant := range s.mutants {
-		mutant.harms, mutant.hangs, options.FormerRunaways[mutant.ID] = []int{4}, true, true
+		mutant.harms, mutant.hangs, options.Former[mutant.ID] = []int{4}, true, model.Verdict{Status: model.Timeout}
 	}
 	s.observe = func(plan model.Plan, event *model.Event) {
 		if event.Kind == model.TimedOut && plan.Tests != nil {

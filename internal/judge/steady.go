@@ -112,15 +112,20 @@ func (p *Policy) planSwitchedVouching(kills []*model.Mutant) {
 		}
 		spared[trustedPasses-p.surePassesOf(p.verdicts[m])] += p.loadTime()
 	}
+	around, each := p.wholeAround(killers...), p.wholeTime()
+	if p.WholeFiles && len(p.coverage.leavers) == 0 && len(killers) > 0 {
+		around = p.suite.inFilesOf(killers, p.suite.all())
+		each = p.timeOfFiles(around)
+	}
 	var controls int
 	var saving, best model.Duration
 	for runs := 1; runs <= trustedPasses && !p.controlled && !p.External; runs++ {
-		if saving += spared[runs] - p.wholeTime(); saving > best {
+		if saving += spared[runs] - each; saving > best {
 			controls, best = runs, saving
 		}
 	}
 	for range controls {
-		p.push(model.Fresh, func(w *worker) { w.gatherLoads(w.wholeAround(killers...)) })
+		p.push(model.Fresh, func(w *worker) { w.gatherLoads(around) })
 	}
 	if p.controlled = true; controls > 0 {
 		return

@@ -168,6 +168,15 @@ func (s *suite) inFileOf(one int, tests []int) []int {
 	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return s.tests[test].File != s.tests[one].File })
 }
 
+// inFilesOf does that for several.
+func (s *suite) inFilesOf(given, tests []int) []int {
+	files := map[string]bool{}
+	for _, test := range given {
+		files[s.tests[test].File] = true
+	}
+	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return !files[s.tests[test].File] })
+}
+
 // flakeSeen reports whether any test has both failed and passed with no mutant.
 func (s *suite) flakeSeen() bool {
 	for _, quarantined := range s.quarantined {
@@ -184,6 +193,11 @@ func (s *suite) commandFailureRate() float64 {
 		return 0
 	}
 	return float64(s.command.Failures+1) / float64(s.command.Runs+2)
+}
+
+// hasJust reports whether a run had the baseline's outcomes for these tests, in any order, and no others.
+func (s *suite) hasJust(tests []int, results []model.Result) bool {
+	return s.ranAsInBaseline(tests, slices.SortedFunc(slices.Values(results), func(a, b model.Result) int { return s.index[a.Test] - s.index[b.Test] }))
 }
 
 // asInBaseline reports whether a run of the whole suite had the baseline's tests and outcomes.

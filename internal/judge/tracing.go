@@ -59,7 +59,7 @@ func (w *worker) takeCoverage(traced model.Outcome, traces map[string]model.Trac
 		w.suite.takeTimes(traced.Results)
 	}
 	w.coverage = newCoverage(w.suite, traced.Map, traced.Load, traces, blind)
-	w.coverage.programs = w.Programs
+	w.coverage.programs, w.coverage.notes = w.Programs, traced.Notes
 	w.ranking = newRanking(w.coverage)
 	w.inheritTrust()
 	return nil
@@ -102,8 +102,8 @@ func (w *worker) backwards(order []int) model.Plan {
 
 func (w *worker) runBackwards() {
 	failures := tally{}
-	// What was kept still holds for the programs that the baseline has left out.
-	isSpared := func(test int) bool { return w.Programs && w.renewal.spare[w.suite.tests[test].ID] }
+	// What was kept still holds for the files that the baseline has left out.
+	isSpared := func(test int) bool { return w.renewal.byFile() && w.renewal.spare[w.suite.tests[test].ID] }
 	for runs := 1; ; runs++ {
 		order := slices.DeleteFunc(w.suite.all(), isSpared)
 		slices.Reverse(order)

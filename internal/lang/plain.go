@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"sync/atomic"
 
 	"mutbox/internal/fault"
@@ -61,6 +62,8 @@ type RunOptions struct {
 	Stop, Verbose bool
 	// Skip has the tests whose outcomes do not count, and Known all tests.
 	Skip, Known []model.Test
+	// Within, unless empty, has the Test.File of all tests that need to run.
+	Within []string
 }
 
 // A Launch is one start of the tests.
@@ -96,6 +99,10 @@ func (r *PlainRunner) Run(ctx context.Context, box Box, plan model.Plan) (model.
 			asked.Skip = append(asked.Skip, test)
 		}
 	}
+	for _, test := range plan.Within {
+		asked.Within = append(asked.Within, test.File)
+	}
+	asked.Within = slices.Compact(slices.Sorted(slices.Values(asked.Within)))
 	asked.Stop = !plan.KeepGoing && !plan.Tidy && !asked.Verbose && len(asked.Skip) == 0
 	launch := r.Test(box, asked)
 	job := sandbox.Job{

@@ -65,4 +65,6 @@ type Site struct {
 	// ExposedTo has the IDs of the tests that see the file, and "" if loading does. They may fail only because the
 	// file and the switched code differ.
 	ExposedTo []string
+	// SeenBy, unless nil, has each Test.File whose tests can notice the mutant on any path.
+	SeenBy map[string]bool
 }

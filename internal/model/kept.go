@@ -1,5 +1,7 @@
 package model
 
+import "encoding/json"
+
 // A KeptBaseline is what a finished run has learnt of its suite with no mutant. A later run starts from it.
 type KeptBaseline struct {
 	// Tests are in the suite's order.
@@ -12,6 +14,8 @@ type KeptBaseline struct {
 	// Load is the time that a cold run spends outside its tests, and Built that of the build before it. They are zero if
 	// the times come from another machine.
 	Load, Built Budget
+	// Notes are those of its Outcome.
+	Notes json.RawMessage
 }
 
 // A KeptTest is one test of a KeptBaseline.
@@ -26,7 +30,7 @@ type KeptTest struct {
 	Dependent bool
 	Failures  int
 	// Stale says that the rest may be out of date, as the test or something that it depends on has changed or is gone.
-	// BesideEdit says that some test of its file or package has changed, come or gone.
+	// BesideEdit says that some test of its file or package has changed, come or gone, or that it is to show that an edited source still loads.
 	Stale, BesideEdit bool
 }
 

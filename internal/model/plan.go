@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/json"
 	"time"
 
 	"mutbox/sandbox"
@@ -31,6 +32,8 @@ type Plan struct {
 	Thorough bool
 	// Final says that neither the whole suite nor a group will check a pass of these tests.
 	Final bool
+	// Former, if it names a test, is how the mutant failed in an earlier run. The same failure needs no check by the runner.
+	Former Result
 	// Early asks for a warm process that does without the shortcuts which a baseline shows, and so can start beside it.
 	Early bool
 	// Isolated asks for a box in which nothing has run.
@@ -46,8 +49,10 @@ type Plan struct {
 	Budgets                     *Budgets
 	// Known has traces from an earlier baseline, by the IDs of their tests. A runner may borrow what is dear to find again.
 	Known map[string]Trace
-	// Spared has the tests of the programs that need not run, for a runner that has Abilities.Programs. It lists them all the same.
+	// Spared has the tests of the files that need not run, for a runner that has Abilities.Programs or Abilities.WholeFiles.
+	// It lists them all the same. Notes are those of the baseline in which they last ran.
 	Spared []KeptTest
+	Notes  json.RawMessage
 	// Settled has the statuses of the mutants whose verdicts from the switched path, or compile errors, are likely to be kept.
 	// A runner need not check again that they compile, and may leave all but the undetected ones out of the baseline's build.
 	Settled map[string]VerdictStatus
@@ -81,7 +86,8 @@ type Abilities struct {
 	// WholeFiles says that it runs a test file from its start, and does not watch what the tests of one file share.
 	WholeFiles bool
 	// Renews says that its traced baseline is as good as a cold run, and lists the tests that it is told to skip.
-	Renews bool
+	// Compiles says that the plain baseline must run all the same, since only that checks the types.
+	Renews, Compiles bool
 	// Programs says that the tests of each Test.File are a program of their own, which a baseline can leave out only as a whole.
 	Programs bool
 }
@@ -154,6 +160,8 @@ type Outcome struct {
 	Load   []Probe
 	Traces map[string]Trace
 	Map    Map
+	// Notes, which also come with Plan.Describe, are what the runner would miss in a baseline that leaves out files.
+	Notes json.RawMessage
 	// Remembers says of a step that its test ran other code than it first did in that process, or made other calls.
 	Remembers bool
 }

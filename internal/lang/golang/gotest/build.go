@@ -39,12 +39,18 @@ func (s *session) tool(argv []string, files map[string][]byte, each func([]byte)
 }
 
 // list finds the packages that have tests. Those that share a name are built apart, as go names a binary after it.
+// After an edit it also compiles them all, since nothing else shows that those which are left out still build.
 func (s *session) list() (model.Outcome, error) {
-	const format = "-f={{if or .TestGoFiles .XTestGoFiles}}tested{{else}}untested{{end}} {{.ImportPath}} {{.Dir}}"
-	s.packages, s.importPaths = nil, map[string]string{}
-	named := map[string]int{}
-	return s.tool(slices.Concat([]string{"go", "list", format}, s.Call.BuildFlags, s.Call.Packages), nil, func(line []byte) {
+	// The main package of a test program matches no pattern.
+	const format = `-f={{if .ForTest}}{{else if not .Match}}links {{.ImportPath}} {{join .Deps " "}}` +
+		`{{else}}{{if or .TestGoFiles .XTestGoFiles}}tested{{else}}untested{{end}} {{.ImportPath}} {{.Dir}}{{end}}`
+	s.packages, s.importPaths, s.linkers = nil, map[string]string{}, map[string]map[string]bool{}
+	named, argv := map[string]int{}, []string{"go", "list", compilers, "-test", "-export=" + strconv.FormatBool(s.renews), format}
+	return s.tool(slices.Concat(argv, s.Call.BuildFlags, s.Call.Packages), nil, func(line []byte) {
 		fields := strings.SplitN(string(bytes.TrimSuffix(line, []byte("\n"))), " ", 3)
+		if len(fields) == 3 && fields[0] == "links" {
+			s.noteLinks(strings.TrimSuffix(fields[1], ".test"), strings.Fields(fields[2]))
+		}
 		if len(fields) < 3 || fields[0] != "tested" && fields[0] != "untested" {
 			return
 		}
@@ -58,6 +64,16 @@ func (s *session) list() (model.Outcome, error) {
 			named[name]++
 		}
 	})
+}
+
+// noteLinks takes the packages in the test program of one.
+func (s *session) noteLinks(tested string, linked []string) {
+	for _, importPath := range append(linked, tested) {
+		if s.linkers[importPath] == nil {
+			s.linkers[importPath] = map[string]bool{}
+		}
+		s.linkers[importPath][tested] = true
+	}
 }
 
 var majorVersion = regexp.MustCompile(`/v([2-9]|[1-9]\d+)$`)

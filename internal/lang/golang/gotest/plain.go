@@ -28,9 +28,12 @@ func (c Command) Test(name string, inner *InnerTests) func(lang.Box, lang.RunOpt
 		if argv = append(argv, compilers, "-json", "-count=1", "-vet=off"); asked.Stop {
 			argv = append(argv, "-failfast")
 		}
-		reader := newReader(name)
+		reader, packages := newReader(name), c.Packages
+		if len(asked.Within) > 0 {
+			packages = asked.Within
+		}
 		return lang.Launch{
-			Argv: slices.Concat(argv, c.BuildFlags, c.TestFlags, c.Packages), EachLine: reader.add,
+			Argv: slices.Concat(argv, c.BuildFlags, c.TestFlags, packages), EachLine: reader.add,
 			Read: func(sandbox.Result) lang.RunReport {
 				inner.notice(reader)
 				return reader.finish()

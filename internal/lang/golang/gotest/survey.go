@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"path"
 	"slices"
 	"time"
 
@@ -34,7 +35,7 @@ func (s *session) survey() (all model.Outcome, err error) {
 	if all, err = lang.RunAll(s.plan, due, s.run); err != nil {
 		return all, err
 	}
-	code := codeMap{switches: s.Switches, programs: s.packages}
+	code := codeMap{switches: s.Switches, programs: s.packages, importPaths: s.importPaths, linkers: s.linkers}
 	all.Runner, all.Load, all.Tests = s.name, nil, nil
 	for _, st := range starts {
 		if isSpared(st.program) {
@@ -72,12 +73,7 @@ func (s *session) survey() (all model.Outcome, err error) {
 
 // prepare builds the programs that the baseline has to run.
 func (s *session) prepare(isSpared func(*testProgram) bool) (outcome model.Outcome, err error) {
-	if s.renews = len(s.plan.Known) > 0; s.renews {
-		// Nothing else shows that the packages which are left out still compile.
-		if outcome, err = s.tool(s.Call.Build(), nil, func([]byte) {}); err != nil || outcome.Kind != model.Passed {
-			return outcome, err
-		}
-	}
+	s.renews = len(s.plan.Known) > 0
 	if outcome, err = s.list(); err != nil || outcome.Kind != model.Passed {
 		return outcome, err
 	}
@@ -221,8 +217,10 @@ func endsOtherwise(result model.Result, run model.Outcome) bool {
 }
 
 type codeMap struct {
-	switches *goswitch.Program
-	programs []*testProgram
+	switches    *goswitch.Program
+	programs    []*testProgram
+	importPaths map[string]string
+	linkers     map[string]map[string]bool
 	// sourceUsers are the IDs of the tests that build or read the source, where no mutant is switched on.
 	sourceUsers []string
 }
@@ -243,6 +241,8 @@ func (c codeMap) Site(m *model.Mutant) model.Site {
 	site.UncoveredIsCheap = site.WholeIsCheap // it then runs no program
 	if len(c.sourceUsers) > 0 {
 		site.Exposed, site.ExposedTo, site.Untraced = true, c.sourceUsers, true
+	} else if !c.switches.MayBypass {
+		site.SeenBy = c.linkers[c.importPaths[path.Dir(m.Source.Path)]]
 	}
 	if s.Probe >= 0 {
 		site.Runs = []model.Span{{First: model.Probe(s.Probe), Last: model.Probe(s.Probe)}}

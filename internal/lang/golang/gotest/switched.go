@@ -38,6 +38,8 @@ type Runner struct {
 	packages, built []*testProgram
 	// importPaths has those of all packages that the command names, by their folders.
 	importPaths map[string]string
+	// linkers has, for each package, those whose test programs hold it. All go by their import paths.
+	linkers map[string]map[string]bool
 	// renews says that the baseline started from a kept one. Few programs then have to run, so each is built when it does.
 	renews bool
 	// wasMended says that the first build did not pass as it was first written.

@@ -38,6 +38,7 @@ type callMap struct {
 	names      []string
 	functionAt map[model.Probe]string
 	loops      loopBodies
+	isolated   bool
 	// unseen may run in any test without a sign, and escaping has the test files whose tests may run anything so.
 	unseen   []string
 	escaping map[string]bool
@@ -51,7 +52,7 @@ type probedFunction struct {
 }
 
 func newCallMap(tree *project.Tree, targets []project.Target, loops loopBodies, isolated bool) *callMap {
-	c := &callMap{functions: map[*mutators.Source][]probedFunction{}, loops: loops, escaping: map[string]bool{}}
+	c := &callMap{functions: map[*mutators.Source][]probedFunction{}, loops: loops, isolated: isolated, escaping: map[string]bool{}}
 	inScope := map[string]*mutators.Source{}
 	for _, target := range targets {
 		inScope[target.Source.Path] = target.Source
@@ -171,8 +172,13 @@ func (c *callMap) named(probes []int) (names []string) {
 	return names
 }
 
-// ofMutant names the functions that ran with a mutant on.
-func (c *callMap) ofMutant(m *model.Mutant, outcome model.Outcome, called []int) *model.Calls {
+// ofMutant names the functions that ran with a mutant on. Where the files start afresh and have passed, each one's calls
+// count for its own tests, so that after an edit a survivor need meet only those.
+func (c *callMap) ofMutant(m *model.Mutant, outcome model.Outcome, traced traces) *model.Calls {
+	called, byTest := traced.calls, map[string][]string(nil)
+	if c.isolated && outcome.Kind == model.Passed {
+		called, byTest = c.byTest(outcome.Results, traced.callsIn)
+	}
 	names := slices.Concat(c.named(called), *c.atLoad.Load())
 	escaped := func(test string) bool { file, _, _ := strings.Cut(test, "::"); return c.escaping[file] }
 	unseen := escaped(outcome.Test) || slices.ContainsFunc(outcome.Results, func(result model.Result) bool { return escaped(result.Test) })
@@ -186,5 +192,23 @@ func (c *callMap) ofMutant(m *model.Mutant, outcome model.Outcome, called []int)
 	if unseen {
 		names = append(names, model.UnseenCall)
 	}
-	return &model.Calls{Shared: names}
+	return &model.Calls{Shared: names, ByTest: byTest}
+}
+
+// byTest gives each test the calls of its file, and returns those that belong to no file with tests.
+func (c *callMap) byTest(results []model.Result, callsIn map[string][]int) (rest []int, byTest map[string][]string) {
+	byTest, ofFile := make(map[string][]string, len(results)), map[string][]string{}
+	for _, result := range results {
+		file, _, _ := strings.Cut(result.Test, "::")
+		if _, named := ofFile[file]; !named {
+			ofFile[file] = c.named(distinct(callsIn[file]))
+		}
+		byTest[result.Test] = ofFile[file]
+	}
+	for file, called := range callsIn {
+		if _, hasTests := ofFile[file]; !hasTests {
+			rest = append(rest, called...)
+		}
+	}
+	return rest, byTest
 }

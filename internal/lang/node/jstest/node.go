@@ -43,11 +43,18 @@ var componentError = regexp.MustCompile(`^(\[plugin vite(:vue|-plugin-svelte)[\w
 // stepFailed starts the fault that stands for the failure of a step with no reporter.
 const stepFailed = "this step fails: "
 
+// maxVariable keeps an environment variable within what the kernel takes.
+const maxVariable = 100_000
+
 // Test starts the steps in turn, each with its framework's reporter and without its coverage floor.
 func Test(steps []npm.Step) func(lang.Box, lang.RunOptions) lang.Launch {
 	anyReports := slices.ContainsFunc(steps, func(step npm.Step) bool { return frameworkOf(step) != nil || mayUseTape(step) })
 	return func(box lang.Box, asked lang.RunOptions) lang.Launch {
 		reporting := slices.Clone(steps)
+		within := strings.Join(asked.Within, "\n")
+		if len(within) > maxVariable {
+			within, asked.Within = "", nil
+		}
 		s := start{box.Paths(), asked}
 		for i, step := range steps {
 			if known := frameworkOf(step); known != nil {
@@ -63,7 +70,7 @@ func Test(steps []npm.Step) func(lang.Box, lang.RunOptions) lang.Launch {
 				reporting[i].OnFailure = []string{"node", s.reporter("step-failed.cjs"), stepFailed + step.String()}
 			}
 		}
-		env := append(lang.ReporterEnv(box, asked), "MUTBOX_CACHE="+s.Cache)
+		env := append(lang.ReporterEnv(box, asked), "MUTBOX_CACHE="+s.Cache, "MUTBOX_WITHIN="+within)
 		return lang.Launch{Argv: npm.Shell(reporting, anyReports && !asked.Stop), Env: env, Read: read}
 	}
 }
@@ -139,6 +146,9 @@ var frameworks = map[string]*framework{
 			if s.Verbose {
 				args = append(args, "--reporters=default")
 			}
+			if len(s.Within) > 0 {
+				args = append(args, "--filter="+s.reporter("jest-filter.cjs"))
+			}
 			return append(args, "--reporters="+s.reporter("jest.cjs"))
 		},
 	},
@@ -196,6 +206,14 @@ func nameOf(step npm.Step) string {
 	default:
 		return name
 	}
+}
+
+// titleOf returns what reports call it.
+func titleOf(step npm.Step) string {
+	if name := nameOf(step); name != "node" {
+		return name
+	}
+	return "node:test"
 }
 
 func frameworkOf(step npm.Step) *framework { return frameworks[nameOf(step)] }

@@ -1,6 +1,7 @@
 package jstest
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -18,7 +19,7 @@ type passage struct {
 	files  map[string]bool
 	// hasFailed says that its further runs confirm a failure, which may need the files before it.
 	hasFailed bool
-	// calls are those of the runs in which it passed them.
+	// calls are those of the runs in which it passed them, as far as they belong to no test.
 	calls []string
 }
 
@@ -47,10 +48,9 @@ func (p *passage) run(asked request, isWhole bool, serve func(request) (model.Ou
 		return outcome, err
 	}
 	if outcome.Calls != nil || p.calls != nil {
-		if outcome.Calls != nil {
-			p.calls = distinct(slices.Concat(p.calls, outcome.Calls.Shared))
-		}
-		outcome.Calls = &model.Calls{Shared: slices.Clone(p.calls)}
+		calls := *cmp.Or(outcome.Calls, &model.Calls{})
+		p.calls = distinct(slices.Concat(p.calls, calls.Shared))
+		outcome.Calls = &model.Calls{Shared: slices.Clone(p.calls), ByTest: calls.ByTest}
 	}
 	p.hasFailed = outcome.Kind != model.Passed
 	for _, test := range asked.Tests {

@@ -2,9 +2,11 @@ package jstest
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
+	"time"
 
 	"mutbox/internal/model"
 	"mutbox/internal/project"
@@ -58,6 +60,11 @@ func newProbes(targets []project.Target, loops loopBodies) *Probes {
 		next += len(spans) + 1
 	}
 	return p
+}
+
+// inOrder returns the sources in the order of their probes.
+func (p *Probes) inOrder() []*mutators.Source {
+	return slices.SortedFunc(maps.Keys(p.statements), func(a, b *mutators.Source) int { return p.statements[a].first - p.statements[b].first })
 }
 
 // unloaded returns the paths of the sources that a traced run has not loaded.
@@ -119,6 +126,10 @@ type codeMap struct {
 	typed map[*mutators.Source][]probedFunction
 	// load has the probes that ran outside the test files.
 	load []model.Probe
+	// start is the CPU time of a test file besides its tests. renews says that the baseline has left out some, so few mutants are new.
+	start     time.Duration
+	witnesses *witnesses
+	renews    bool
 }
 
 // Refusal is nil: tests that load another copy reach no probe, and the plain path then says so.
@@ -138,8 +149,15 @@ func (c codeMap) Site(m *model.Mutant) model.Site {
 	// A file that the framework itself loads, as for a global set-up, stays as it was first seen.
 	_, stays := slices.BinarySearch(c.load, model.Probe(file.first+len(file.spans)))
 	mayBreakTypes := c.typed != nil && m.Source.Language == mutators.TypeScript && !keepsTypes(m, c.typed[m.Source])
+	isUnproven := c.mayInherit || mayBreakTypes
+	var seenBy map[string]bool
+	// A file that imports only types loads nothing, and what runs outside the files belongs to none.
+	if _, isAtLoad := slices.BinarySearch(c.load, probe); c.witnesses != nil && !mayBreakTypes && !stays && !isAtLoad && file.showsLoad {
+		seenBy = c.witnesses.of(m.Source, probe)
+	}
+	hasQuickWitnesses := seenBy != nil && !isUnproven && c.witnesses.areQuick(seenBy)
 	return model.Site{
 		Runs: []model.Span{{First: probe, Last: probe}}, Unswitchable: c.isolated && stays || !file.showsLoad,
-		Unproven: c.mayInherit || mayBreakTypes, WholeIsCheap: c.wholeIsCheap, WholeOnly: c.wholeOnly,
+		Unproven: isUnproven, WholeIsCheap: c.wholeIsCheap || hasQuickWitnesses, UncoveredIsCheap: c.renews && hasQuickWitnesses, WholeOnly: c.wholeOnly, SeenBy: seenBy,
 	}
 }

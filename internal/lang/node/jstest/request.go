@@ -16,6 +16,7 @@ import (
 // A request is a line for reporters/server.cjs, which says what its fields mean.
 type request struct {
 	Tests     [][2]string `json:"tests"`
+	Without   []string    `json:"without"`
 	Again     int         `json:"again"`
 	Stop      bool        `json:"stop"`
 	Backwards bool        `json:"backwards"`
@@ -35,7 +36,7 @@ type steps struct {
 
 // requests cuts a plan into runs of the framework.
 func (r *Runner) requests(plan model.Plan) (all []request) {
-	common := request{Stop: !plan.KeepGoing && (!r.isolates() || len(plan.Quarantined) == 0), Deep: r.deep, Watch: plan.Describe}
+	common := request{Stop: !plan.KeepGoing && (!r.isolates() || len(plan.Quarantined) == 0), Deep: r.deep, Watch: plan.Describe, Without: sparedFiles(plan)}
 	if allow := plan.Budgets.Allow; allow != nil {
 		// Wall time stands for CPU time too, as it includes that of a test's children.
 		allowFor := func(took time.Duration) sandbox.Budget { return allow(sandbox.Budget{CPU: took, Wall: took}) }
@@ -49,6 +50,10 @@ func (r *Runner) requests(plan model.Plan) (all []request) {
 		if batch.Tests == nil && r.isolates() && !plan.KeepGoing {
 			// File by file, it can stop at a failure.
 			batch.Tests = known.Tests
+		}
+		if plan.Tests == nil && plan.Mutant != nil && batch.Tests != nil && r.found.witnesses != nil {
+			seenBy := r.found.Site(plan.Mutant).SeenBy
+			batch.Tests = slices.DeleteFunc(slices.Clone(batch.Tests), func(test model.Test) bool { return seenBy != nil && !seenBy[test.File] })
 		}
 		next := common
 		next.Again, next.Backwards = batch.Times-1, batch.Backwards

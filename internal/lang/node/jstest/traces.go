@@ -16,7 +16,10 @@ import (
 type traces struct {
 	probes map[string][]model.Probe
 	// calls has the probes of functions that ran.
-	calls       []int
+	calls []int
+	// callsIn has those of them that ran in each test file, and started the files that node:test starts.
+	callsIn     map[string][]int
+	started     []string
 	staying     residue
 	left        leftover.Findings
 	slowest     parts
@@ -31,20 +34,20 @@ type traces struct {
 type parts struct{ test, load time.Duration }
 
 func readTraces(report []byte) traces {
-	t := traces{probes: map[string][]model.Probe{}}
+	t := traces{probes: map[string][]model.Probe{}, callsIn: map[string][]int{}}
 	for line := range bytes.Lines(report) {
 		// Most lines are of these kinds, and are not worth decoding twice.
 		if bytes.HasPrefix(line, []byte(`{"event":"start"`)) || bytes.HasPrefix(line, []byte(`{"event":"passed"`)) || bytes.HasPrefix(line, []byte(`{"event":"skipped"`)) {
 			continue
 		}
 		var e struct {
-			Event, File, Name string
-			Probes            []model.Probe
-			Calls             []int
-			Left, Unsure      []string
-			Staying           *residue
-			CanReuse          bool
-			Took, Own         time.Duration
+			Event, File, Name     string
+			Probes                []model.Probe
+			Calls                 []int
+			Left, Unsure, Started []string
+			Staying               *residue
+			CanReuse              bool
+			Took, Own             time.Duration
 		}
 		if json.Unmarshal(line, &e) != nil {
 			continue
@@ -55,6 +58,9 @@ func readTraces(report []byte) traces {
 		}
 		if t.calls = append(t.calls, e.Calls...); e.Staying != nil {
 			t.staying = *e.Staying
+		}
+		if t.started = append(t.started, e.Started...); len(e.Calls) > 0 {
+			t.callsIn[e.File] = append(t.callsIn[e.File], e.Calls...)
 		}
 		t.left.Add(id, e.Left...)
 		t.left.Doubt(e.Unsure...)

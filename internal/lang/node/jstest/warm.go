@@ -20,6 +20,8 @@ type Runner struct {
 	warmPlan
 	Probes *Probes
 	dir    string
+	// name is that of the toolchain and the framework.
+	name   string
 	calls  *callMap
 	passed passedFiles
 	kept   keptStart
@@ -43,6 +45,7 @@ type Runner struct {
 	afterLeaver map[string]bool
 	staying     residue
 	canReuse    bool
+	found       codeMap
 }
 
 // New serves any plan. It keeps the framework loaded where it can, and otherwise starts it anew for each mutant.
@@ -57,7 +60,7 @@ func New(plan *npm.Plan) lang.NewRunner {
 			return cold
 		}
 		loops := findLoops(s.Targets)
-		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets, loops), dir: s.Dir}
+		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets, loops), dir: s.Dir, name: s.Runtime + ", " + titleOf(serving.Tests)}
 		runner.calls = newCallMap(s.Project.Tree, s.Targets, loops, runner.isolates())
 		runner.calls.locate(runner.Probes)
 		s.Units.Regions = func() []model.Region { return runner.Probes.regions(runner.calls.functions) }
@@ -71,7 +74,12 @@ func New(plan *npm.Plan) lang.NewRunner {
 
 // Abilities has only the mode Fresh, since the project loads anew with each mutant.
 func (r *Runner) Abilities() model.Abilities {
-	return model.Abilities{Modes: []model.Mode{model.Fresh}, WholeFiles: r.isolates()}
+	return model.Abilities{Modes: []model.Mode{model.Fresh}, WholeFiles: r.isolates(), Renews: r.isolates(), Compiles: len(r.Compilers) > 0 || r.checksTypes()}
+}
+
+// checksTypes reports whether a tool may check each file's types as the tests load it.
+func (r *Runner) checksTypes() bool {
+	return r.Tests.HasProgram("ts-jest") || r.Tests.HasProgram("ts-node")
 }
 
 // isolates reports whether the framework gives each test file a world of its own. A file then runs from its start.
@@ -97,6 +105,10 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 }
 
 func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
+	kept := keptNotes(plan)
+	if kept != nil && kept.RefusesReuse {
+		r.kept.trust = reuseNever
+	}
 	var files map[string][]byte
 	switch m := plan.Mutant; {
 	case m != nil && plan.Calls:
@@ -120,10 +132,7 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 	})
 	outcome.InOrder = r.isolates() && !r.afterLeaver[outcome.Test] || plan.Tests == nil
 	if err == nil && plan.Describe && outcome.Kind != model.Inconclusive {
-		r.warmTest, r.isSurveying = r.slowest.test, true
-		outcome.Map, err = r.survey(ctx, box, plan, outcome)
-		r.isSurveying = false
-		outcome.Reason = cmp.Or(outcome.Reason, reuseReasons[r.kept.trust])
+		return r.surveyed(ctx, box, plan, outcome, kept)
 	}
 	return outcome, err
 }
@@ -151,7 +160,7 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	case traced.ranAway != "":
 		outcome = stoppedIn(traced.ranAway, runReport, outcome, plan.Quarantined)
 		if plan.Calls && plan.Mutant != nil {
-			outcome.Calls = r.calls.ofMutant(plan.Mutant, outcome, traced.calls)
+			outcome.Calls = r.calls.ofMutant(plan.Mutant, outcome, traced)
 		}
 		return outcome, nil
 	case ended && !traced.done:
@@ -164,7 +173,7 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	case traced.staying.IsUnsure && plan.Mutant != nil && outcome.Kind == model.Passed && r.containment.holdsBeside(r.staying):
 		// No group will run from cold for it.
 		return model.Outcome{Kind: model.Inconclusive, Reason: "it sets the exit status although its tests pass"}, nil
-	case plan.Describe && len(traced.probes) == 0:
+	case plan.Describe && len(traced.probes) == 0 && len(plan.Spared) == 0:
 		return model.Outcome{Kind: model.Inconclusive, Reason: "they reach no code in their own process"}, nil
 	}
 	if r.isolates() && !plan.Describe {
@@ -189,14 +198,17 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	if plan.Calls && plan.Trace {
 		outcome.Calls = r.calls.ofTraces(runReport.Tests, outcome, traced.calls, plan.Describe)
 	} else if plan.Calls && plan.Mutant != nil {
-		outcome.Calls = r.calls.ofMutant(plan.Mutant, outcome, traced.calls)
+		outcome.Calls = r.calls.ofMutant(plan.Mutant, outcome, traced)
 	}
 	if r.isSurveying && outcome.Kind == model.Passed {
 		r.warmTest = min(r.warmTest, traced.slowest.test)
 	}
 	if plan.Describe {
 		r.slowest, r.staying, r.canReuse, outcome.Tests = traced.slowest, traced.staying, traced.canReuse, runReport.Tests
-		r.afterLeaver = afterLeavers(outcome.Tests, outcome.Traces)
+		r.afterLeaver, outcome.Runner = afterLeavers(outcome.Tests, outcome.Traces), r.name
+		if r.isolates() {
+			markFiles(outcome, traced.started)
+		}
 		traced.left.Discount(&outcome)
 	}
 	return outcome, nil

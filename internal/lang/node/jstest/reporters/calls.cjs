@@ -4,16 +4,18 @@
 const { readFileSync, statSync, unlinkSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
 
-const { append, root } = require("./channel.cjs");
+const { append, fromRoot, root } = require("./channel.cjs");
 
 /** @type {Set<number>} */
 const called = new Set();
+/** @type {string | undefined} the test file that makes the calls, where each has a world of its own */
+let caller;
 
 /** @param {number} probe */
 function note(probe) {
   if (called.has(probe)) return;
   called.add(probe);
-  append({ event: "call", calls: [probe] });
+  append({ event: "call", file: caller && fromRoot(caller), calls: [probe] });
 }
 
 // Jest gives each test file a copy of process, with the same functions.
@@ -41,8 +43,16 @@ let atStart;
  */
 function begin(testsRunHere) {
   atStart ??= [...called];
-  if (called.size > 0) append({ event: "call", calls: testsRunHere ? atStart : [...called] });
   if (testsRunHere) called.clear();
+  if (atStart.length + called.size > 0) append({ event: "call", calls: [...atStart, ...called] });
 }
 
-module.exports = { begin, layProbes };
+/** @param {string | undefined} file the one whose calls follow */
+function enterFile(file) {
+  if (file === caller) return;
+  atStart ??= [...called];
+  called.clear();
+  caller = file;
+}
+
+module.exports = { begin, enterFile, layProbes };

@@ -11,6 +11,7 @@ const tracing = require("./tracing.cjs");
 /**
  * @typedef {object} Request
  * @property {[string, string][] | null} tests the file and the name of each that is to run, or null for all
+ * @property {string[] | null} without the test files to leave out
  * @property {number} again how often the last of them is to be repeated
  * @property {boolean} stop at the first failure
  * @property {boolean} backwards

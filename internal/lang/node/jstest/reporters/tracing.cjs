@@ -1,8 +1,7 @@
 "use strict";
 // Gathers what the probes of a traced run hit, part by part, and gives each part its time budget.
 
-// A process that runs one test file must report its calls too.
-require("./calls.cjs");
+const { enterFile } = require("./calls.cjs");
 const { append, fromRoot, step } = require("./channel.cjs");
 
 /**
@@ -58,6 +57,7 @@ function begin(budgets, file) {
   // Jest gives each test file a copy of process, with the same functions.
   Object.assign(process, { mutboxHit: (/** @type {number} */ probe) => hits.add(probe), mutboxTurn: turn });
   hits.clear();
+  enterFile(file);
   [steps, part, since, ranAway] = [budgets, { file }, now(), false];
   allow(steps.load);
 }
@@ -79,6 +79,7 @@ function enter(next) {
     append({ event: "trace", file: part.file && fromRoot(part.file), name: part.name, probes: [...hits], took });
   }
   hits.clear();
+  enterFile(next.file);
   [part, since] = [next, ended];
   const budget = part.name === undefined ? steps.load : steps.test;
   if (budget !== allowed.budget || ended - allowed.since > SHARED_BUDGET) allow(budget);

@@ -27,6 +27,14 @@ module.exports = async (args) => {
   memos.keep(fromCore);
   const projects = argv.projects ?? [process.cwd()];
   const passes = async (/** @type {object} */ more) => Boolean((await runCLI({ ...argv, ...more }, projects)).results.success);
+  /** @returns {Promise<string[]>} the test files, which jest only ever prints */
+  async function listFiles() {
+    const { log } = console;
+    let listed = "[]";
+    console.log = (text) => (listed = text);
+    await runCLI({ ...argv, listTests: true, json: true, outputFile: undefined }, projects).finally(() => (console.log = log));
+    return JSON.parse(listed).sort();
+  }
   // Opening these is no test's doing.
   void [process.stdout, process.stderr];
   const [{ putBack }, hasMoreHandles] = [remember(false), await watchHandles()];
@@ -40,12 +48,14 @@ module.exports = async (args) => {
     },
     /** @param {import("./server.cjs").Request} request */
     async run(request) {
-      const { tests, stop } = request;
+      const { tests, without, stop } = request;
       circus.serve(request);
       reusing.choose(request.reuse);
-      if (!tests) return passes({});
+      if (!tests && !without?.length) return passes({});
+      const files = new Set(tests?.map(([name]) => join(root, name)) ?? (await listFiles()));
+      for (const name of without ?? []) files.delete(join(root, name));
       let passed = true;
-      for (const file of new Set(tests.map(([name]) => join(root, name)))) {
+      for (const file of files) {
         passed = (await passes({ _: [file], runTestsByPath: true, testPathPattern: undefined, testPathPatterns: undefined })) && passed;
         if (!passed && stop) break;
       }

@@ -6,7 +6,7 @@ const { mkdtempSync, readFileSync, readdirSync } = require("node:fs");
 const { tmpdir } = require("node:os");
 const { join } = require("node:path");
 
-const { root, shared } = require("./channel.cjs");
+const { append, fromRoot, root, shared } = require("./channel.cjs");
 const left = require("./left.cjs");
 const { enter } = require("./tracing.cjs");
 
@@ -49,10 +49,12 @@ module.exports = async (args) => {
 
   return {
     /** @param {import("./server.cjs").Request} request */
-    async run({ tests, stop }) {
+    async run({ tests, without, stop, watch }) {
       const chosen = [...new Set(tests?.map(([name]) => join(root, name)))];
       // A test is named after the file that defines it, which another may import.
-      const files = tests && chosen.every((file) => flagsOf.has(file)) ? chosen : [...flagsOf.keys()];
+      const files = new Set(tests && chosen.every((file) => flagsOf.has(file)) ? chosen : flagsOf.keys());
+      for (const name of without ?? []) files.delete(join(root, name));
+      if (watch) append({ event: "files", started: [...flagsOf.keys()].map((file) => fromRoot(file)) });
       let passed = true;
       for (const file of files) {
         passed = passes(file, stop) && passed;

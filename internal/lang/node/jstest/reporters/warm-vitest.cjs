@@ -64,7 +64,7 @@ module.exports = async (args, { mayReuse, compiles }) => {
   return {
     canReuse: () => Boolean(kept),
     /** @param {import("./server.cjs").Request} request */
-    async run({ tests, stop, laid, reuse, steps }) {
+    async run({ tests, without, stop, laid, reuse, steps }) {
       const sources = [...changed, ...(changed = laid ?? [])].map((file) => join(root, file));
       // Any file may be one that the compiler has just written.
       for (const file of compiles ? vitest.projects.flatMap(compiledBy) : sources) {
@@ -75,6 +75,7 @@ module.exports = async (args, { mayReuse, compiles }) => {
       for (const project of vitest.projects) project.provide("mutbox", { steps, isReused: run === kept?.run });
       for (const { config } of [vitest, ...vitest.projects]) config.bail = stop ? 1 : 0;
       const files = new Set(tests ? tests.map(([name]) => join(root, name)) : all.map((one) => one.moduleId));
+      for (const name of without ?? []) files.delete(join(root, name));
       let passed = true;
       for (const specification of [...files].flatMap((file) => all.filter((one) => one.moduleId === file))) {
         left.enter({ file: specification.moduleId });

@@ -1,0 +1,138 @@
+package jstest
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"mutbox/internal/model"
+	"mutbox/internal/project"
+	"mutbox/mutators"
+)
+
+// Where each test file has a world of its own, one that never enters a function cannot notice its mutants, unless it reads
+// their text. So a mutant's whole suite is its witnesses: the files that enter its function or, outside functions, load its source.
+
+var (
+	// readsFiles matches the means to see a source without loading it.
+	readsFiles = regexp.MustCompile(`['"](node:)?(fs|fs-extra|graceful-fs|glob|globby|fast-glob|tinyglobby|eslint|prettier|typescript|ts-morph|tsd|madge)['"/]|` +
+		`\?raw\b|import\.meta\.glob`)
+	// printedName matches a name whose value is turned into text, which for a function is its source.
+	printedName = regexp.MustCompile(`([\w$]+)\.toString\(\)|(?:\bString\(|\btoString\.call\(|\$\{)\s*(?:[\w$]+\.)*([\w$]+)\s*[)}]`)
+)
+
+// suiteShare is the part of the suite's time that a survivor may take for itself, since its groups would cost as much.
+const suiteShare = 6
+
+// witnesses has sets of test files.
+type witnesses struct {
+	ofSource   map[*mutators.Source]map[string]bool
+	ofFunction map[string]map[string]bool
+	// readers may notice any mutant, and are in each of those sets.
+	readers    map[string]bool
+	functionAt map[model.Probe]string
+	// times has the CPU time of each test file.
+	times map[string]time.Duration
+	total time.Duration
+}
+
+// findWitnesses returns nil if any file may notice any mutant. results has the times of the tests, and start that of a file besides.
+func (r *Runner) findWitnesses(traced model.Outcome, results []model.Result, start time.Duration) *witnesses {
+	w := &witnesses{
+		ofSource: map[*mutators.Source]map[string]bool{}, ofFunction: map[string]map[string]bool{}, readers: map[string]bool{},
+		functionAt: r.calls.functionAt, times: map[string]time.Duration{},
+	}
+	sources, fileOf := r.Probes.inOrder(), map[string]string{}
+	for _, test := range traced.Tests {
+		trace := traced.Traces[test.ID]
+		if len(trace.Left) > 0 || trace.Pinned {
+			return nil
+		}
+		fileOf[test.ID], w.times[test.File] = test.File, start
+		for _, probe := range trace.Probes {
+			after := sort.Search(len(sources), func(i int) bool { return r.Probes.statements[sources[i]].first > int(probe) })
+			addTo(w.ofSource, sources[max(after-1, 0)], test.File)
+			addTo(w.ofFunction, w.functionAt[probe], test.File)
+		}
+	}
+	for _, result := range results {
+		w.times[fileOf[result.Test]] += result.Time.Wall
+	}
+	for _, took := range w.times {
+		w.total += took
+	}
+	for _, name := range readersIn(r.tree) {
+		if _, isTestFile := w.times[name]; !isTestFile {
+			return nil
+		}
+		w.readers[name] = true
+	}
+	w.addUnseen(r.tree, r.calls.functions)
+	return w
+}
+
+func addTo[Key comparable](sets map[Key]map[string]bool, key Key, file string) {
+	if sets[key] == nil {
+		sets[key] = map[string]bool{}
+	}
+	sets[key][file] = true
+}
+
+// addUnseen adds the files that may notice code without running it.
+func (w *witnesses) addUnseen(tree *project.Tree, functions map[*mutators.Source][]probedFunction) {
+	printers := map[string]map[string]bool{}
+	for file := range w.times {
+		for _, match := range printedName.FindAllStringSubmatch(tree.Text(file), -1) {
+			addTo(printers, match[1]+match[2], file)
+		}
+	}
+	for source, loaders := range w.ofSource {
+		first := slices.Min(slices.Collect(maps.Keys(loaders)))
+		for _, f := range functions[source] {
+			// A mutant can keep its source from loading, whether or not it runs.
+			if len(w.ofFunction[f.Name]) == 0 {
+				addTo(w.ofFunction, f.Name, first)
+			}
+			maps.Copy(w.ofFunction[f.Name], printers[f.Name[strings.LastIndexAny(f.Name, ".:/#")+1:]])
+			maps.Copy(w.ofFunction[f.Name], w.readers)
+		}
+		maps.Copy(loaders, w.readers)
+	}
+}
+
+// readersIn returns the files that may read a source as text, or run it where no probe is heard.
+func readersIn(tree *project.Tree) []string {
+	return project.Filter(tree.SourceFiles, func(name string) bool {
+		_, isCode := slices.BinarySearch(tree.Code, name)
+		if kind, _ := mutators.LanguageOf(name); kind != mutators.JavaScript && kind != mutators.TypeScript || !isCode && !mayServeTests.MatchString(name) {
+			return false
+		}
+		text := tree.Text(name)
+		return escapes.MatchString(text) || !isCode && !settingsFile.MatchString(name) && readsFiles.MatchString(text)
+	})
+}
+
+// of returns the witnesses of a mutant that runs with a probe. The caller must not change them.
+func (w *witnesses) of(source *mutators.Source, probe model.Probe) map[string]bool {
+	loaders, isLoaded := w.ofSource[source]
+	switch function := w.functionAt[probe]; {
+	case !isLoaded:
+		return w.readers
+	case function == "":
+		return loaders
+	default:
+		return w.ofFunction[function]
+	}
+}
+
+// areQuick reports whether some test files take less than a survivor's share of the groups.
+func (w *witnesses) areQuick(files map[string]bool) bool {
+	var took time.Duration
+	for file := range files {
+		took += w.times[file]
+	}
+	return took < max(cheapInIsolation, w.total/suiteShare)
+}
