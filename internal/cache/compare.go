@@ -278,6 +278,9 @@ func (c *comparison) holds(m *model.Mutant, stored storedVerdict) bool {
 	switch {
 	case stored.Exact || c.hasChanged(m.Function):
 		return false
+	case stored.Path != model.PathSwitched && stored.Status.Undetected():
+		// It rests on all code, and on each test that is built with it.
+		return !stored.Uses.meets(c.stale)
 	case rejects != nil && m.Function == "" && stored.Status != model.CompileError && c.usersChanged(m, stored):
 		return false
 	case stored.Status != model.CompileError:

@@ -93,19 +93,6 @@ func (s storedVerdict) verdict() model.Verdict {
 	return model.Verdict(s.VerdictV1)
 }
 
-// Former returns each mutant's last verdict, whatever has changed since. One that has no killer gets the last that it had.
-func (r *Recall) Former() map[string]model.Verdict {
-	former := map[string]model.Verdict{}
-	for _, c := range slices.Backward(r.related) {
-		for id, stored := range c.Verdicts {
-			verdict := stored.verdict()
-			verdict.Killer, verdict.Failure = cmp.Or(r.unmask(verdict.Killer), former[id].Killer), r.unmask(verdict.Failure)
-			former[id] = verdict
-		}
-	}
-	return former
-}
-
 // Recording returns the runner that the run must use, so that its verdicts can be saved.
 func (r *Recall) Recording(runner lang.Runner) lang.Runner {
 	r.recorder = newRecorder(runner, r.state)

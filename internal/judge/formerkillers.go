@@ -13,7 +13,7 @@ func (p *Policy) formerKiller(m *model.Mutant) []int {
 	return nil
 }
 
-// noteEditedTests follows the baseline. Without a kept one, any test may have been edited.
+// noteEditedTests follows the baseline. Without a kept one, only the former verdicts say which tests are as they were.
 func (p *Policy) noteEditedTests() {
 	if len(p.renewal.known) > 0 {
 		p.changes = p.Changes()
@@ -22,10 +22,14 @@ func (p *Policy) noteEditedTests() {
 
 // likelyKiller returns the mutant's former killer, if the code of that test is as it was.
 func (p *Policy) likelyKiller(m *model.Mutant) (test int, has bool) {
-	if former := p.formerKiller(m); len(former) > 0 && p.changes != nil {
+	switch former := p.formerKiller(m); {
+	case len(former) == 0:
+		return 0, false
+	case p.changes == nil:
+		return former[0], p.Former[m.ID].Repeated
+	default:
 		return former[0], !p.changes.Edited[p.suite.tests[former[0]].ID]
 	}
-	return 0, false
 }
 
 // formerKill returns a mutant's last verdict if that was a kill with all its repeats and controls, by a test that is as it was.

@@ -64,6 +64,10 @@ func New(plan *npm.Plan) lang.NewRunner {
 		runner.calls = newCallMap(s.Project.Tree, s.Targets, loops, runner.isolates())
 		runner.calls.locate(runner.Probes)
 		s.Units.Regions = func() []model.Region { return runner.Probes.regions(runner.calls.functions) }
+		if !runner.Abilities().Compiles {
+			// With no check of types, no edit elsewhere can keep a constant's mutant from compiling.
+			s.Units.Users = func(*model.Mutant) lang.Users { return lang.Users{} }
+		}
 		s.Overlay[probedSources] = runner.calls.overlay()
 		if runner.isolates() {
 			s.Focus, s.FocusFrom = runner.focusedOn, slowSuite
