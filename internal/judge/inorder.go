@@ -17,12 +17,13 @@ func (w *worker) contextOfFailure(mode model.Mode, test int, whole bool, failure
 		return found
 	}
 	found := &testContext{mode: mode, tests: w.suite.upTo(test)}
-	// The baseline has already shown that the whole suite passes.
+	inFile := w.suite.inFileOf(test, found.tests)
 	if !whole {
-		found.tests = w.suite.inFileOf(test, found.tests)
-		if !w.suite.isQuarantined(failure.Test) && !w.passesInFile(mode, found.tests) {
-			found.tests = nil
-		}
+		found.tests = inFile
+	}
+	// The baseline has already shown that the whole suite passes, unless it has left out this file.
+	if (!whole || w.WholeFiles && w.renewal.spare[failure.Test]) && !w.suite.isQuarantined(failure.Test) && !w.passesInFile(mode, inFile) {
+		found.tests = nil
 	}
 	if found.tests != nil && !w.suite.isQuarantined(failure.Test) {
 		w.repeatLast(found)

@@ -20,7 +20,7 @@ func (c *coverage) sharingWith(given, tests []int) []int {
 
 // inProgramsOf returns those of the tests whose programs may run a mutant.
 func (c *coverage) inProgramsOf(r reach, tests []int) []int {
-	if c.programs && (r.Untraced || r.Unswitchable) && r.SeenBy != nil {
+	if c.programs && r.Untraced && r.SeenBy != nil {
 		return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return !r.SeenBy[c.suite.tests[test].File] })
 	} else if !c.programs || r.Unproven || r.Untraced {
 		return tests

@@ -34,6 +34,8 @@ func (p *Policy) restsOn(m *model.Mutant, verdict model.Verdict) []int {
 	}
 	reach := p.coverage.reach(m)
 	if untraced || reach.Exposed || reach.Unswitchable {
+		// Outside functions it may change a type, and so keep a test that never runs it from compiling.
+		reach.Untraced = reach.Untraced || m.Function == ""
 		return p.coverage.inProgramsOf(reach, p.suite.all())
 	}
 	// These may hide the mutant from the tests that follow them.

@@ -82,16 +82,23 @@ func withSpared(traced model.Outcome, spared []model.KeptTest) model.Outcome {
 	return traced
 }
 
-// markFiles gives the first test of each file what ran outside all files, which any of them may have caused. If a test is named
-// after a file that the framework does not start, nothing shows which file runs it, so none can be left out.
-func markFiles(traced model.Outcome, started []string) {
-	isNested := started != nil && slices.ContainsFunc(traced.Tests, func(test model.Test) bool { return !slices.Contains(started, test.File) })
+// markFiles gives the first test of each file what ran outside all files, which any of them may have caused.
+// It pins the readers, since any edit may fail them.
+func markFiles(traced model.Outcome, reading readers) {
 	seen := map[string]bool{}
 	for _, test := range traced.Tests {
 		trace := traced.Traces[test.ID]
-		if trace.Pinned = isNested; !seen[test.File] && len(traced.Load) > 0 {
+		if trace.Pinned = reading.isAny || reading.tests[test.File]; !seen[test.File] && len(traced.Load) > 0 {
 			trace.Program = &model.Program{Load: traced.Load}
 		}
 		traced.Traces[test.ID], seen[test.File] = trace, true
 	}
+}
+
+func filesOf(tests []model.Test) map[string]bool {
+	files := map[string]bool{}
+	for _, test := range tests {
+		files[test.File] = true
+	}
+	return files
 }

@@ -34,7 +34,10 @@ func (r *Runner) surveyed(ctx context.Context, box lang.Box, plan model.Plan, ra
 		r.warmTest, found.start, found.wholeIsCheap = max(r.warmTest, kept.WarmTest), kept.Start, kept.WholeIsCheap
 	}
 	if found.isolated {
-		found.witnesses, traced.Notes = r.findWitnesses(traced, results, found.start), r.notes(found)
+		reading := findReaders(r.tree, filesOf(traced.Tests))
+		reading.isAny = reading.isAny || r.isNested
+		markFiles(traced, reading)
+		found.witnesses, traced.Notes = r.findWitnesses(traced, results, found.start, reading), r.notes(found)
 	}
 	// No plain run may come to list the tests.
 	if found.isolated && len(plan.Known) > 0 && len(plan.Skip) == 0 {
@@ -64,10 +67,7 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 	isContained := r.containment.holdsBeside(r.staying)
 	maySeal := isContained && !found.isolated && r.containment.needsNoControl()
 	r.isSealed, found.renews = maySeal && !found.mayInherit, len(plan.Spared) > 0
-	files := map[string]bool{}
-	for _, test := range traced.Tests {
-		files[test.File] = true
-	}
+	files := filesOf(traced.Tests)
 	found.start = startOf(traced, len(files))
 	if r.canReuse && r.kept.trust != reuseNever {
 		whole, err := r.chooseReuse(ctx, box, plan, traced, len(files))

@@ -46,6 +46,8 @@ type Runner struct {
 	staying     residue
 	canReuse    bool
 	found       codeMap
+	// isNested says that some test is named after a file that another imports, so nothing shows which file runs it.
+	isNested bool
 }
 
 // New serves any plan. It keeps the framework loaded where it can, and otherwise starts it anew for each mutant.
@@ -210,9 +212,7 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	if plan.Describe {
 		r.slowest, r.staying, r.canReuse, outcome.Tests = traced.slowest, traced.staying, traced.canReuse, runReport.Tests
 		r.afterLeaver, outcome.Runner = afterLeavers(outcome.Tests, outcome.Traces), r.name
-		if r.isolates() {
-			markFiles(outcome, traced.started)
-		}
+		r.isNested = traced.started != nil && slices.ContainsFunc(outcome.Tests, func(test model.Test) bool { return !slices.Contains(traced.started, test.File) })
 		traced.left.Discount(&outcome)
 	}
 	return outcome, nil

@@ -16,13 +16,8 @@ import (
 // Where each test file has a world of its own, one that never enters a function cannot notice its mutants, unless it reads
 // their text. So a mutant's whole suite is its witnesses: the files that enter its function or, outside functions, load its source.
 
-var (
-	// readsFiles matches the means to see a source without loading it.
-	readsFiles = regexp.MustCompile(`['"](node:)?(fs|fs-extra|graceful-fs|glob|globby|fast-glob|tinyglobby|eslint|prettier|typescript|ts-morph|tsd|madge)['"/]|` +
-		`\?raw\b|import\.meta\.glob`)
-	// printedName matches a name whose value is turned into text, which for a function is its source.
-	printedName = regexp.MustCompile(`([\w$]+)\.toString\(\)|(?:\bString\(|\btoString\.call\(|\$\{)\s*(?:[\w$]+\.)*([\w$]+)\s*[)}]`)
-)
+// printedName matches a name whose value is turned into text, which for a function is its source.
+var printedName = regexp.MustCompile(`([\w$]+)\.toString\(\)|(?:\bString\(|\btoString\.call\(|\$\{)\s*(?:[\w$]+\.)*([\w$]+)\s*[)}]`)
 
 // suiteShare is the part of the suite's time that a survivor may take for itself, since its groups would cost as much.
 const suiteShare = 6
@@ -40,15 +35,18 @@ type witnesses struct {
 }
 
 // findWitnesses returns nil if any file may notice any mutant. results has the times of the tests, and start that of a file besides.
-func (r *Runner) findWitnesses(traced model.Outcome, results []model.Result, start time.Duration) *witnesses {
+func (r *Runner) findWitnesses(traced model.Outcome, results []model.Result, start time.Duration, reading readers) *witnesses {
+	if reading.isAny {
+		return nil
+	}
 	w := &witnesses{
-		ofSource: map[*mutators.Source]map[string]bool{}, ofFunction: map[string]map[string]bool{}, readers: map[string]bool{},
+		ofSource: map[*mutators.Source]map[string]bool{}, ofFunction: map[string]map[string]bool{}, readers: maps.Clone(reading.tests),
 		functionAt: r.calls.functionAt, times: map[string]time.Duration{},
 	}
 	sources, fileOf := r.Probes.inOrder(), map[string]string{}
 	for _, test := range traced.Tests {
 		trace := traced.Traces[test.ID]
-		if len(trace.Left) > 0 || trace.Pinned {
+		if len(trace.Left) > 0 {
 			return nil
 		}
 		fileOf[test.ID], w.times[test.File] = test.File, start
@@ -64,11 +62,13 @@ func (r *Runner) findWitnesses(traced model.Outcome, results []model.Result, sta
 	for _, took := range w.times {
 		w.total += took
 	}
-	for _, name := range readersIn(r.tree) {
-		if _, isTestFile := w.times[name]; !isTestFile {
+	// A mutant may leave a file for such code to find.
+	for _, name := range reading.code {
+		at := slices.IndexFunc(sources, func(source *mutators.Source) bool { return source.Path == name })
+		if at < 0 {
 			return nil
 		}
-		w.readers[name] = true
+		maps.Copy(w.readers, w.ofSource[sources[at]])
 	}
 	w.addUnseen(r.tree, r.calls.functions)
 	return w
@@ -101,18 +101,6 @@ func (w *witnesses) addUnseen(tree *project.Tree, functions map[*mutators.Source
 		}
 		maps.Copy(loaders, w.readers)
 	}
-}
-
-// readersIn returns the files that may read a source as text, or run it where no probe is heard.
-func readersIn(tree *project.Tree) []string {
-	return project.Filter(tree.SourceFiles, func(name string) bool {
-		_, isCode := slices.BinarySearch(tree.Code, name)
-		if kind, _ := mutators.LanguageOf(name); kind != mutators.JavaScript && kind != mutators.TypeScript || !isCode && !mayServeTests.MatchString(name) {
-			return false
-		}
-		text := tree.Text(name)
-		return escapes.MatchString(text) || !isCode && !settingsFile.MatchString(name) && readsFiles.MatchString(text)
-	})
 }
 
 // of returns the witnesses of a mutant that runs with a probe. The caller must not change them.
