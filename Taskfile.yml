@@ -154,7 +154,7 @@ tasks:
       - go test ./test/e2e -count 1 -parallel 1 -timeout 2h -run TestShipping -shipping {{.CLI_ARGS}}
 
   suggestions:
-    desc: Check the tests that mutbox suggest writes for jest, vitest and mocha, which it installs
+    desc: Check suggested tests and reruns under jest, vitest and mocha, which it installs
     cmd: go test ./test/e2e -count 1 -run TestFrameworks -frameworks
 
   rails:

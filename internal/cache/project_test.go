@@ -153,7 +153,7 @@ func mutant(function string) *model.Mutant {
 // judge gives a function's mutant a verdict, after one test has called these functions with it.
 func (r *run) judge(function string, status model.VerdictStatus, test string, calls ...string) {
 	outcome := model.Outcome{Kind: model.Passed, Calls: &model.Calls{Shared: r.calls[""], ByTest: map[string][]string{test: calls}}}
-	verdict := model.Verdict{Status: status, Path: model.PathSwitched}
+	verdict := model.Verdict{Status: status, Path: model.PathSwitched, Repeated: true}
 	if verdict.Detected() {
 		outcome.Kind, outcome.Test, verdict.Killer = model.Failed, test, test
 	}

@@ -243,3 +243,19 @@ func TestAKillDoesNotRestOnTheTestsOfItsControl(t *testing.T) {
 		t.Errorf("got %q", kept)
 	}
 }
+
+func TestAFormerKillCountsAsRepeatedOnlyWithTheSameTestAndSurroundings(t *testing.T) {
+	for name, edit := range map[string]func(*project){
+		"":            func(p *project) { p.replace("shop.py", "os", "sys") },
+		"its test":    func(p *project) { p.replace("test_a.py", "ta=1", "ta=0") },
+		"its file":    func(p *project) { p.replace("test_a.py", "shop", "os") },
+		"the options": func(p *project) { p.option = "other" },
+	} {
+		p := newProject()
+		folder := judged(t, p)
+		edit(p)
+		if former := p.open(t, folder).Former()["f"]; former.Repeated != (name == "") {
+			t.Errorf("after a change of %q, got %+v", name, former)
+		}
+	}
+}

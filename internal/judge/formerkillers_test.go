@@ -13,7 +13,7 @@ func rejudging(t *testing.T, first *simulation, edit func()) *simulation {
 	verdicts, _ := standing(first.records)
 	edit()
 	second, options, _ := after(first, 1, kept)
-	options.Former = verdicts
+	options.Former, second.wording = verdicts, first.wording
 	expectTruth(t, second, options)
 	return second
 }
@@ -59,4 +59,42 @@ func TestFormerKillsThatKeepSurvivingGoToTheGroups(t *testing.T) {
 	if alone > len(first.mutants)/5 {
 		t.Errorf("%d survivors had the whole suite alone", alone)
 	}
+}
+
+func TestOnlyAKillThatRecursWordForWordGoesWithoutItsProof(t *testing.T) {
+	for _, kind := range []runnerKind{forking, fresh} {
+		plans := map[string]int{}
+		for _, wording := range [][2]string{{"", ""}, {"wrong", "wrong"}, {"wrong", "otherwise"}} {
+			first := crowded(0, 20, "a", "b", "c", "d", "e", "f")
+			first.runnerKind, first.wording = kind, wording[0]
+			for i, mutant := range first.mutants {
+				first.tests[i].writes, mutant.habit, mutant.harms = true, atLoad, []int{i + 1}
+			}
+			kept, _ := keeping(t, first, first.options(1))
+			for i := range kept.Tests {
+				kept.Tests[i].Passes, kept.Tests[i].Loads = 0, 0
+			}
+			second, options, _ := after(first, 1, kept)
+			options.Former, _ = standing(first.records)
+			second.wording = wording[1]
+			expectTruth(t, second, options)
+			plans[wording[1]] = second.plans
+		}
+		if plans["wrong"] >= plans[""] || plans["otherwise"] != plans[""] {
+			t.Errorf("%s: the plans by the failures' words are %v", kind.name, plans)
+		}
+	}
+}
+
+func TestFormerKillsMisleadNoVerdictAfterAnyEditOfTheCode(t *testing.T) {
+	forEachSeed(t, switching, func(t *testing.T, first *simulation, _ int) {
+		first.wording = "wrong"
+		rejudging(t, first, func() {
+			for test := range first.tests {
+				if first.random.IntN(2) == 0 {
+					first.rewrite(test)
+				}
+			}
+		})
+	})
 }

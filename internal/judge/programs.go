@@ -50,7 +50,11 @@ func (w *worker) narrowed(plan model.Plan, mutants ...*model.Mutant) (model.Plan
 		maps.Copy(files, seenBy)
 	}
 	tests := slices.DeleteFunc(w.suite.all(), func(test int) bool { return !files[w.suite.tests[test].File] })
-	if len(tests) == 0 || len(tests) == len(w.suite.tests) {
+	// A program may check things without naming a test.
+	for _, test := range tests {
+		delete(files, w.suite.tests[test].File)
+	}
+	if len(files) > 0 || len(tests) == 0 || len(tests) == len(w.suite.tests) {
 		return plan, nil
 	}
 	plan.Within = w.suite.pick(tests)

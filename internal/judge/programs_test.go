@@ -66,3 +66,48 @@ func TestAColdRunHasTimeForAProgramThatHasBecomeSlower(t *testing.T) {
 		t.Errorf("got %v, %v", p.budgets.Whole, err)
 	}
 }
+
+func TestFilesThatRunWholeAreLeftOutOnlyIfNoneLeavesAnythingBehind(t *testing.T) {
+	can := model.Abilities{Renews: true, WholeFiles: true}
+	for name, edit := range map[string]func(*model.KeptTest){
+		"":                   func(*model.KeptTest) {},
+		"leaves a file":      func(test *model.KeptTest) { test.Left = []string{"out"} },
+		"needs another test": func(test *model.KeptTest) { test.Dependent = true },
+	} {
+		kept := model.KeptBaseline{Load: model.Budget{Wall: model.Second}}
+		for _, id := range []string{"a1", "b1"} {
+			kept.Tests = append(kept.Tests, model.KeptTest{Result: model.Result{Test: id}, Listed: model.Test{ID: id, File: id[:1]}, Stale: id == "a1"})
+		}
+		edit(&kept.Tests[0])
+		r := newRenewal(&kept, can)
+		if r.spare["b1"] != (name == "") {
+			t.Errorf("beside a test that %q, these are left out: %v", name, r.spare)
+		}
+		leaving := model.Outcome{Tests: []model.Test{{ID: "a1"}}, Traces: map[string]model.Trace{"a1": {Left: []string{"out"}}}}
+		if name == "" && r.holds(leaving, &model.Changes{}) {
+			t.Error("a test that begins to leave a file has not brought back the others")
+		}
+	}
+}
+
+func TestAColdRunLeavesOutOnlyTheFilesThatAreKnownNotToNoticeItsMutant(t *testing.T) {
+	for name, change := range map[string]func(*simulation, *Options){
+		"":                              func(*simulation, *Options) {},
+		"a program that names no tests": func(s *simulation, _ *Options) { s.seenBy["features"] = true },
+		"a failing test":                func(s *simulation, _ *Options) { s.tests[2].broken = true },
+		"no shortcuts":                  func(_ *simulation, options *Options) { options.VerifySurvivors = true },
+	} {
+		s, within := crowded(0, 3, "a"), -1
+		s.runnerKind, s.mutants[0].habit, s.tests[1].File, s.seenBy = fresh, unswitchable, "other", map[string]bool{"file": true}
+		options := s.options(1)
+		change(s, &options)
+		s.observe = func(plan model.Plan, _ *model.Event) {
+			if plan.Files != nil {
+				within = len(plan.Within)
+			}
+		}
+		if expectTruth(t, s, options); within != map[string]int{"": 2}[name] {
+			t.Errorf("with %q, the last cold run was limited to %d tests", name, within)
+		}
+	}
+}

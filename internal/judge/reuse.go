@@ -124,14 +124,15 @@ func (p *Policy) stands(m *model.Mutant, offer model.Offer) bool {
 	})
 }
 
-// onlyOverwrites reports whether a survivor rests on a test just for state that it replaces, and not for what it hands on.
-// The basis shows that the test still writes that state, so other code that it runs may change.
+// onlyOverwrites reports whether a survivor rests on a test just for state that it replaces. That is so if neither that test nor a
+// later one runs the mutant. The basis shows that the test still writes that state, so other code that it runs may change.
 func (p *Policy) onlyOverwrites(m *model.Mutant, survivor model.Verdict, test int) bool {
 	if p.coverage == nil || p.AllTests || survivor.Path != pathSwitched {
 		return false
 	}
 	reach := p.coverage.reach(m)
-	return !reach.Exposed && !reach.Unswitchable && !holds(reach.tests, test) && !holds(p.coverage.leavers, test) && !holds(p.coverage.upToDependents(), test)
+	isRunLater := len(reach.tests) > 0 && reach.tests[len(reach.tests)-1] >= test
+	return !reach.Exposed && !reach.Unswitchable && !isRunLater && !holds(p.coverage.leavers, test) && !holds(p.coverage.upToDependents(), test)
 }
 
 // affectedTests returns the trusted tests that may end otherwise than before, in order.

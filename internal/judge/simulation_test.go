@@ -44,6 +44,8 @@ type simulation struct {
 	shimCrashes bool
 	// room, unless zero, is the number of records after which the run is cut short.
 	room int
+	// wording is what each test says as it fails.
+	wording string
 	// observe, if set, sees each plan, and may change its event.
 	observe func(model.Plan, *model.Event)
 
@@ -262,9 +264,9 @@ func (p *process) runTests(active []*worldMutant) model.Outcome {
 		}
 		result := model.Result{Test: id, Status: model.TestPassed, Time: model.Budget{Wall: p.testTime}}
 		if kind != model.Passed {
-			result.Status = model.TestFailed
+			result.Status, result.Message = model.TestFailed, p.wording
 			if outcome.Test == "" || kind == model.TimedOut {
-				outcome.Kind, outcome.Test = kind, id
+				outcome.Kind, outcome.Test, outcome.Message = kind, id, p.wording
 			}
 		}
 		if kind == model.TimedOut || kind == model.Failed && !p.plan.KeepGoing {

@@ -168,7 +168,7 @@ func (w *worker) follow(ruling ruling, m *model.Mutant, mode model.Mode, kill mo
 }
 
 func (w *worker) switchedPlan(m *model.Mutant, mode model.Mode, tests []int) model.Plan {
-	plan := model.Plan{Mode: mode, Mutant: m, Thorough: m != nil && tests == nil && mode == model.Fresh}
+	plan := model.Plan{Mode: mode, Mutant: m, AllTests: w.AllTests, Thorough: m != nil && tests == nil && mode == model.Fresh}
 	if tests != nil {
 		plan.Tests = w.suite.pick(tests)
 	}

@@ -20,6 +20,8 @@ type world struct {
 	wholeOnly, unproven bool
 	// buildsOnce says that its runner knows which mutants do not compile, and that groups are dear.
 	buildsOnce bool
+	// seenBy is what it says of the files that can notice a mutant.
+	seenBy map[string]bool
 }
 
 type worldTest struct {
@@ -218,7 +220,7 @@ func (w *world) Site(planted *model.Mutant) model.Site {
 	probe := model.Probe(mutant.line)
 	site := model.Site{
 		Runs: []model.Span{{First: probe, Last: probe}}, Unswitchable: mutant.habit == unswitchable,
-		Exposed: mutant.habit == readAsText || mutant.habit == differsFromText, WholeOnly: w.wholeOnly, Unproven: w.unproven,
+		Exposed: mutant.habit == readAsText || mutant.habit == differsFromText, WholeOnly: w.wholeOnly, Unproven: w.unproven, SeenBy: w.seenBy,
 	}
 	if mutant.usedAt != nil {
 		site.Users = []model.Span{*mutant.usedAt}

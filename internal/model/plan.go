@@ -30,6 +30,8 @@ type Plan struct {
 	Rewind bool
 	// Thorough asks the mode Fresh to load all that a cold run would, even tests that are known not to run.
 	Thorough bool
+	// AllTests keeps a run of the whole suite from leaving out the files that cannot notice its mutant.
+	AllTests bool
 	// Final says that neither the whole suite nor a group will check a pass of these tests.
 	Final bool
 	// Former, if it names a test, is how the mutant failed in an earlier run. The same failure needs no check by the runner.

@@ -23,11 +23,20 @@ type leafEdit struct {
 // gods has 23 packages with tests, of which an edit concerns few.
 var gods = project{name: "gods", version: "v1.18.1", variables: []string{"OWNER=github.com/emirpasic"}}
 
+// vestUtils has a test file for each of its 40 or so helpers, under vitest. Its package leaves out the tools of its repository.
+var (
+	vestUtils = project{name: "vest-utils", version: "2.0.17"}
+	onVitest  = contest{fetch: `npm pack "$NAME@$VERSION" && tar -xf ./*.tgz && mv package "$PROJECT" && cd "$PROJECT" && rm -r dist types && ` +
+		`sed -i /setupFiles/d vitest.config.ts && npm pkg set "scripts.test=vitest run" && ` +
+		`npm install -D --ignore-scripts vitest@3.2.4 vite@6 @faker-js/faker@9.9.0 lodash@4.17.21`}
+)
+
 var leafEdits = []leafEdit{
 	{projects[3], nil, "src/marshmallow/utils.py", "value.days * (24 * 3600) + value.seconds", "value.seconds + value.days * (24 * 3600)"},
 	{golang.projects[0], &golang, "ordinals.go", `suffix := "th"`, `var suffix = "th"`},
 	{gods, &golang, "trees/avltree/avltree.go", "func rotate(c int8, s *Node) *Node {\n\ta := (c + 1)", "func rotate(c int8, s *Node) *Node {\n\ta := (1 + c)"},
 	{node.projects[0], &node, "index.js", "return str.replace(", "return String(str).replace("},
+	{vestUtils, &onVitest, "src/mapFirst.ts", "if (broke) {", "if (broke === true) {"},
 }
 
 func editedNames() (all []string) {

@@ -108,24 +108,24 @@ func (c *callMap) overlay() []byte {
 // probed returns a source with its probes and guards, and with a mutant unless that is nil.
 func (c *callMap) probed(source *mutators.Source, m *model.Mutant) []byte {
 	var edits []mutators.Mutant
-	insert := func(at int, text string) {
-		edits = append(edits, mutators.Mutant{Start: at, End: at, Replacement: text})
-	}
 	global := "globalThis"
 	if isTypeScript(source.Path) {
 		global = "(globalThis as any)"
 	}
 	for _, f := range c.functions[source] {
-		switch probe := fmt.Sprintf(callFormat, global, f.probe); {
-		case f.isDisplacedBy(m):
-		case source.Text[f.Body] == '{':
-			insert(f.Body+1, probe)
-		default:
-			insert(f.Body, "{"+probe+"return(")
-			insert(f.End, ")}")
+		if !f.isDisplacedBy(m) {
+			edits = append(edits, f.startingWith(source, fmt.Sprintf(callFormat, global, f.probe))...)
 		}
 	}
 	return source.Apply(append(edits, c.loops.guards(source, m)...)...)
+}
+
+// startingWith returns the edits that put a statement at the top of the function.
+func (f probedFunction) startingWith(source *mutators.Source, statement string) []mutators.Mutant {
+	if source.Text[f.Body] == '{' {
+		return []mutators.Mutant{{Start: f.Body + 1, End: f.Body + 1, Replacement: statement}}
+	}
+	return []mutators.Mutant{{Start: f.Body, End: f.Body, Replacement: "{" + statement + "return("}, {Start: f.End, End: f.End, Replacement: ")}"}}
 }
 
 // isDisplacedBy reports whether a mutant touches an end of the function's body, and so leaves no place for its probe.
@@ -138,6 +138,9 @@ func (c *callMap) locate(statements *Probes) {
 	c.functionAt = map[model.Probe]string{}
 	for source, functions := range c.functions {
 		file, next := statements.statements[source], 0
+		for i, f := range functions {
+			c.functionAt[file.entry(i)] = f.Name
+		}
 		for i, span := range file.spans {
 			for next < len(functions) && functions[next].End <= span.Start {
 				next++

@@ -20,6 +20,7 @@ const probeFormat = `globalThis.process&&globalThis.process.mutboxHit&&globalThi
 type Probes struct {
 	files map[string][]byte
 	// statements has each file's statements, sorted by their start. Their probes count up from first, and one more marks the loading of the file.
+	// Then comes one at the top of each function, which may have no statement.
 	statements map[*mutators.Source]probedFile
 	// loads has those last probes.
 	loads map[model.Probe]bool
@@ -32,14 +33,23 @@ type probedFile struct {
 	showsLoad bool
 }
 
+// entry returns the probe at the top of one of the file's functions.
+func (f probedFile) entry(function int) model.Probe {
+	return model.Probe(f.first + len(f.spans) + 1 + function)
+}
+
 // newProbes instruments the sources.
-func newProbes(targets []project.Target, loops loopBodies) *Probes {
+func newProbes(targets []project.Target, loops loopBodies, functions map[*mutators.Source][]probedFunction) *Probes {
 	p, next := &Probes{map[string][]byte{}, map[*mutators.Source]probedFile{}, map[model.Probe]bool{}}, 0
 	for _, target := range targets {
 		source := target.Source
 		spans := source.Statements()
+		var probes []mutators.Mutant
+		for i, f := range functions[source] {
+			probes = append(probes, f.startingWith(source, fmt.Sprintf(probeFormat, next+len(spans)+1+i))...)
+		}
 		// The baseline thus shows that the guards do no harm.
-		probes := loops.guards(source, nil)
+		probes = append(probes, loops.guards(source, nil)...)
 		for i, span := range spans {
 			probe := fmt.Sprintf(probeFormat, next+i)
 			if span.NeedsBraces {
@@ -57,7 +67,7 @@ func newProbes(targets []project.Target, loops loopBodies) *Probes {
 		}
 		p.files[source.Path], p.statements[source] = text, probedFile{next, spans, showsLoad}
 		p.loads[model.Probe(next+len(spans))] = true
-		next += len(spans) + 1
+		next += len(spans) + 1 + len(functions[source])
 	}
 	return p
 }
@@ -112,6 +122,9 @@ func (p *Probes) regions(functions map[*mutators.Source][]probedFunction) (regio
 		}
 		cutAt(len(source.Text), "the end")
 		add("its loading", len(file.spans), len(file.spans))
+		for i, f := range functions[source] {
+			add("the top of "+f.Name, len(file.spans)+1+i, len(file.spans)+1+i)
+		}
 	}
 	return regions
 }
@@ -127,9 +140,9 @@ type codeMap struct {
 	// load has the probes that ran outside the test files.
 	load []model.Probe
 	// start is the CPU time of a test file besides its tests. renews says that the baseline has left out some, so few mutants are new.
-	start     time.Duration
-	witnesses *witnesses
-	renews    bool
+	start            time.Duration
+	witnesses        *witnesses
+	renews, compiles bool
 }
 
 // Refusal is nil: tests that load another copy reach no probe, and the plain path then says so.
@@ -153,7 +166,11 @@ func (c codeMap) Site(m *model.Mutant) model.Site {
 	var seenBy map[string]bool
 	// A file that imports only types loads nothing, and what runs outside the files belongs to none.
 	if _, isAtLoad := slices.BinarySearch(c.load, probe); c.witnesses != nil && !mayBreakTypes && !stays && !isAtLoad && file.showsLoad {
-		seenBy = c.witnesses.of(m.Source, probe)
+		seenBy = c.witnesses.of(m)
+	}
+	// The compiler sees a source that no test loads.
+	if c.compiles && len(seenBy) == 0 {
+		seenBy = nil
 	}
 	hasQuickWitnesses := seenBy != nil && !isUnproven && c.witnesses.areQuick(seenBy)
 	return model.Site{

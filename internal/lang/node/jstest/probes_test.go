@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/internal/testkit"
 	"mutbox/mutators"
@@ -32,7 +33,7 @@ console.log(seen.join())
 	source, err := mutators.Decode("a.js", []byte(text))
 	testkit.Must(t, err)
 	targets := []project.Target{{Source: source}}
-	probes := newProbes(targets, findLoops(targets))
+	probes := newProbes(targets, findLoops(targets), nil)
 	output, err := exec.CommandContext(t.Context(), "node", "-e", `process.mutboxHit = (probe) => console.log(probe);`+string(probes.files["a.js"])).CombinedOutput()
 	if err != nil || !strings.Contains(string(output), "\n2,-1,3\n") {
 		t.Fatalf("%v: %s", err, output)
@@ -45,5 +46,17 @@ console.log(seen.join())
 	}
 	if got := strings.Join(missed, " "); got != `seen.push("never") seen.pop();` {
 		t.Errorf("it has not run %s", got)
+	}
+}
+
+func TestASourceThatNoTestLoadsStillMeetsTheCompiler(t *testing.T) {
+	source, err := mutators.Decode("a.ts", []byte("export const limit = 1;\n"))
+	testkit.Must(t, err)
+	targets := []project.Target{{Source: source}}
+	for _, compiles := range []bool{false, true} {
+		found := codeMap{Probes: newProbes(targets, findLoops(targets), nil), witnesses: &witnesses{readers: map[string]bool{}}, renews: true, compiles: compiles}
+		if site := found.Site(&model.Mutant{Source: source}); site.UncoveredIsCheap == compiles {
+			t.Errorf("with a compiler %v, got %+v", compiles, site)
+		}
 	}
 }

@@ -51,7 +51,7 @@ func (r *Runner) requests(plan model.Plan) (all []request) {
 			// File by file, it can stop at a failure.
 			batch.Tests = known.Tests
 		}
-		if plan.Tests == nil && plan.Mutant != nil && batch.Tests != nil && r.found.witnesses != nil {
+		if plan.Tests == nil && plan.Mutant != nil && !plan.AllTests && batch.Tests != nil && r.found.witnesses != nil {
 			seenBy := r.found.Site(plan.Mutant).SeenBy
 			batch.Tests = slices.DeleteFunc(slices.Clone(batch.Tests), func(test model.Test) bool { return seenBy != nil && !seenBy[test.File] })
 		}

@@ -62,8 +62,9 @@ func New(plan *npm.Plan) lang.NewRunner {
 			return cold
 		}
 		loops := findLoops(s.Targets)
-		runner := &Runner{coldRunner: cold, warmPlan: *serving, Probes: newProbes(s.Targets, loops), dir: s.Dir, name: s.Runtime + ", " + titleOf(serving.Tests)}
+		runner := &Runner{coldRunner: cold, warmPlan: *serving, dir: s.Dir, name: s.Runtime + ", " + titleOf(serving.Tests)}
 		runner.calls = newCallMap(s.Project.Tree, s.Targets, loops, runner.isolates())
+		runner.Probes = newProbes(s.Targets, loops, runner.calls.functions)
 		runner.calls.locate(runner.Probes)
 		s.Units.Regions = func() []model.Region { return runner.Probes.regions(runner.calls.functions) }
 		if !runner.Abilities().Compiles {
@@ -85,7 +86,7 @@ func (r *Runner) Abilities() model.Abilities {
 
 // checksTypes reports whether a tool may check each file's types as the tests load it.
 func (r *Runner) checksTypes() bool {
-	return r.Tests.HasProgram("ts-jest") || r.Tests.HasProgram("ts-node")
+	return nameOf(r.Tests) != "vitest" && (r.Tests.HasProgram("ts-jest") || r.Tests.HasProgram("ts-node"))
 }
 
 // isolates reports whether the framework gives each test file a world of its own. A file then runs from its start.

@@ -27,8 +27,8 @@ type witnesses struct {
 	ofSource   map[*mutators.Source]map[string]bool
 	ofFunction map[string]map[string]bool
 	// readers may notice any mutant, and are in each of those sets.
-	readers    map[string]bool
-	functionAt map[model.Probe]string
+	readers   map[string]bool
+	functions map[*mutators.Source][]probedFunction
 	// times has the CPU time of each test file.
 	times map[string]time.Duration
 	total time.Duration
@@ -41,7 +41,7 @@ func (r *Runner) findWitnesses(traced model.Outcome, results []model.Result, sta
 	}
 	w := &witnesses{
 		ofSource: map[*mutators.Source]map[string]bool{}, ofFunction: map[string]map[string]bool{}, readers: maps.Clone(reading.tests),
-		functionAt: r.calls.functionAt, times: map[string]time.Duration{},
+		functions: r.calls.functions, times: map[string]time.Duration{},
 	}
 	sources, fileOf := r.Probes.inOrder(), map[string]string{}
 	for _, test := range traced.Tests {
@@ -53,7 +53,7 @@ func (r *Runner) findWitnesses(traced model.Outcome, results []model.Result, sta
 		for _, probe := range trace.Probes {
 			after := sort.Search(len(sources), func(i int) bool { return r.Probes.statements[sources[i]].first > int(probe) })
 			addTo(w.ofSource, sources[max(after-1, 0)], test.File)
-			addTo(w.ofFunction, w.functionAt[probe], test.File)
+			addTo(w.ofFunction, r.calls.functionAt[probe], test.File)
 		}
 	}
 	for _, result := range results {
@@ -70,7 +70,7 @@ func (r *Runner) findWitnesses(traced model.Outcome, results []model.Result, sta
 		}
 		maps.Copy(w.readers, w.ofSource[sources[at]])
 	}
-	w.addUnseen(r.tree, r.calls.functions)
+	w.addUnseen(r.tree)
 	return w
 }
 
@@ -82,7 +82,7 @@ func addTo[Key comparable](sets map[Key]map[string]bool, key Key, file string) {
 }
 
 // addUnseen adds the files that may notice code without running it.
-func (w *witnesses) addUnseen(tree *project.Tree, functions map[*mutators.Source][]probedFunction) {
+func (w *witnesses) addUnseen(tree *project.Tree) {
 	printers := map[string]map[string]bool{}
 	for file := range w.times {
 		for _, match := range printedName.FindAllStringSubmatch(tree.Text(file), -1) {
@@ -91,7 +91,7 @@ func (w *witnesses) addUnseen(tree *project.Tree, functions map[*mutators.Source
 	}
 	for source, loaders := range w.ofSource {
 		first := slices.Min(slices.Collect(maps.Keys(loaders)))
-		for _, f := range functions[source] {
+		for _, f := range w.functions[source] {
 			// A mutant can keep its source from loading, whether or not it runs.
 			if len(w.ofFunction[f.Name]) == 0 {
 				addTo(w.ofFunction, f.Name, first)
@@ -103,16 +103,17 @@ func (w *witnesses) addUnseen(tree *project.Tree, functions map[*mutators.Source
 	}
 }
 
-// of returns the witnesses of a mutant that runs with a probe. The caller must not change them.
-func (w *witnesses) of(source *mutators.Source, probe model.Probe) map[string]bool {
-	loaders, isLoaded := w.ofSource[source]
-	switch function := w.functionAt[probe]; {
+// of returns the witnesses of a mutant. The caller must not change them.
+func (w *witnesses) of(m *model.Mutant) map[string]bool {
+	loaders, isLoaded := w.ofSource[m.Source]
+	functions := w.functions[m.Source]
+	switch at := sort.Search(len(functions), func(i int) bool { return functions[i].End >= m.End }); {
 	case !isLoaded:
 		return w.readers
-	case function == "":
-		return loaders
+	case at < len(functions) && functions[at].Body <= m.Start:
+		return w.ofFunction[functions[at].Name]
 	default:
-		return w.ofFunction[function]
+		return loaders
 	}
 }
 
