@@ -71,7 +71,7 @@ func (w *worker) confirm(m *model.Mutant, reach reach, mode model.Mode, failed *
 
 	// A failure counts only in the test's context, because only there is the test known to pass with no mutant.
 	owed := 0
-	if !w.recurs(m, failure.Kind, failure.Test, failure.Message) {
+	if !w.recurs(m, failure) {
 		owed = w.repeatsOwed(tc, failure)
 	}
 	inContext := failure.InOrder || tests != nil && !failed.shared && slices.Equal(tests[:slices.Index(tests, culprit)+1], tc.tests)

@@ -32,19 +32,24 @@ func (p *Policy) likelyKiller(m *model.Mutant) (test int, has bool) {
 	}
 }
 
-// formerKill returns a mutant's last verdict if that was a kill with all its repeats and controls, by a test that is as it was.
-func (p *Policy) formerKill(m *model.Mutant) (kill model.Verdict, has bool) {
+// formerFailure returns how a mutant was last killed, if that kill had all its repeats and controls, and its test is as it was.
+// Otherwise it names no test.
+func (p *Policy) formerFailure(m *model.Mutant) model.Failure {
 	former := p.Former[m.ID]
-	test, isLikely := p.likelyKiller(m)
-	isTelling := former.Status == model.Timeout || former.Status == model.Killed && former.Failure != ""
-	return former, isLikely && isTelling && former.Repeated && former.Path == pathSwitched && !p.suite.flakeSeen() && !p.suite.shaky[test]
+	switch test, isLikely := p.likelyKiller(m); {
+	case !isLikely || !former.Repeated || former.Path != pathSwitched || p.suite.flakeSeen() || p.suite.shaky[test]:
+	case former.Status == model.Timeout:
+		return model.Failure{Kind: model.TimedOut, Test: former.Killer, Message: former.Failure}
+	case former.Status == model.Killed && former.Failure != "":
+		return model.Failure{Kind: model.Failed, Test: former.Killer, Message: former.Failure}
+	}
+	return model.Failure{}
 }
 
-// recurs reports whether a failure is that kill over again, word for word. It then needs no further proof, since chance
+// recurs reports whether an outcome is that kill over again, word for word. It then needs no further proof, since chance
 // would have to copy it just as the edit lets the mutant live.
-func (p *Policy) recurs(m *model.Mutant, kind model.Kind, test, message string) bool {
-	former, has := p.formerKill(m)
-	return has && former.Status == statuses[kind] && former.Killer == test && former.Failure == message
+func (p *Policy) recurs(m *model.Mutant, outcome model.Outcome) bool {
+	return model.Plan{Former: p.formerFailure(m)}.Recurs(outcome)
 }
 
 // mayNeedEarlierTests reports whether a mutant that has passed its likely killer had better get the whole suite alone.

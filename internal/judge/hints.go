@@ -73,7 +73,7 @@ func (w *worker) tryHint(m *model.Mutant, reach reach) *attempt {
 	id := w.suite.tests[hint].ID
 	passed := slices.ContainsFunc(made.Results, func(result model.Result) bool { return result.Test == id && result.Status != model.TestFailed })
 	fails, message := made.Kind == model.Failed && made.Finished && !made.LoadFailed && failsIn(made.Outcome, id) && !passed, messageOf(made.Outcome, id)
-	if fails && (after == nil || w.recurs(m, model.Failed, id, message) || w.passTogether(after)) {
+	if fails && (after == nil || w.recurs(m, model.Outcome{Kind: model.Failed, Test: id, Message: message}) || w.passTogether(after)) {
 		made.confirmed, made.Test, made.Message = true, id, message
 	}
 	return made

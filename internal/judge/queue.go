@@ -36,6 +36,12 @@ func (p *Policy) queue(mutants ...*model.Mutant) {
 				continue
 			}
 		}
+		if mode == model.Fresh && p.Former[m.ID].Status == model.Timeout {
+			// Its wait is the longest, and time enough for another worker to get ready.
+			p.pushFirst(mode, batchTask(mode, m))
+			p.headStart = headStart{}
+			continue
+		}
 		byMode[mode] = append(byMode[mode], m)
 	}
 	for mode, some := range byMode {
@@ -93,7 +99,11 @@ func (p *Policy) modeAfter(mode model.Mode) model.Mode {
 }
 
 func (p *Policy) pushBatch(mode model.Mode, batch ...*model.Mutant) {
-	p.push(mode, func(w *worker) {
+	p.push(mode, batchTask(mode, batch...))
+}
+
+func batchTask(mode model.Mode, batch ...*model.Mutant) task {
+	return func(w *worker) {
 		if w.canShare(mode) && len(batch) > 1 {
 			batch = w.judgeShared(batch)
 		}
@@ -106,7 +116,7 @@ func (p *Policy) pushBatch(mode model.Mode, batch ...*model.Mutant) {
 				}
 			})
 		}
-	})
+	}
 }
 
 // judging does work on one mutant. The loss of one box after another is a RuntimeError for it, and the run goes on.

@@ -127,7 +127,7 @@ func (w *worker) runStages(m *model.Mutant, reach reach, mode model.Mode, made *
 		// A kill that rests on one load of the project may have to be repeated at the end, by steady.go.
 		_, named := w.suite.index[made.Test]
 		kill.Repeated = mode == model.Warm || !named || made.Kind != model.Failed || made.confirmed || w.mutantPlans > max(plans, made.plans) ||
-			w.suite.flakeSeen() || w.recurs(m, made.Kind, made.Test, made.Message)
+			w.suite.flakeSeen() || w.recurs(m, made.Outcome)
 		w.follow(ruling, m, mode, kill)
 		if named && made.InOrder && ruling == upheld && mode == model.Fresh {
 			w.weighTrust(kill, made.tests == nil, w.spent-confirming)
@@ -175,9 +175,7 @@ func (w *worker) switchedPlan(m *model.Mutant, mode model.Mode, tests []int) mod
 	if m == nil {
 		return plan
 	}
-	if former, has := w.formerKill(m); has && former.Status == model.Killed {
-		plan.Former = model.Result{Test: former.Killer, Message: former.Failure}
-	}
+	plan.Former = w.formerFailure(m)
 	repeats := len(tests) > 0 && w.Steps && !w.External && w.FlakyRuns > 0
 	if repeats && (!w.suite.proven(tests[0]) || mode == model.Warm && !w.passedHere[tests[0]]) {
 		plan.Then = confirmingSteps(m, mode == model.Warm, w.FlakyRuns)

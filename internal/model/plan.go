@@ -35,7 +35,7 @@ type Plan struct {
 	// Final says that neither the whole suite nor a group will check a pass of these tests.
 	Final bool
 	// Former, if it names a test, is how the mutant failed in an earlier run. The same failure needs no check by the runner.
-	Former Result
+	Former Failure
 	// Early asks for a warm process that does without the shortcuts which a baseline shows, and so can start beside it.
 	Early bool
 	// Isolated asks for a box in which nothing has run.
@@ -60,6 +60,17 @@ type Plan struct {
 	Settled map[string]VerdictStatus
 	// Calls asks which units of the project's code run.
 	Calls bool
+}
+
+// A Failure is how a run has ended: its Kind, the test, and what that said.
+type Failure struct {
+	Kind          Kind
+	Test, Message string
+}
+
+// Recurs reports whether an outcome is the plan's Former failure over again.
+func (p Plan) Recurs(outcome Outcome) bool {
+	return p.Former.Test != "" && !outcome.LoadFailed && p.Former == Failure{outcome.Kind, outcome.Test, outcome.Message}
 }
 
 // A Step is a further run of tests in a plan's process. With no Mutant it is a control, whose failure ends the process.

@@ -55,7 +55,7 @@ func (k *keptStart) run(worker int, plan model.Plan, serve func(reuse bool) (mod
 	if !plan.Describe && (k.trust == reuseForAll || k.trust == reuseToSearch && !plan.Trace && (passSuffices || isRepeat)) {
 		reused, err = serve(true)
 		// What an earlier run has left fails no test of a contained project, but its errors may come late.
-		failureIsFinal := k.trust == reuseForAll && !reused.LoadFailed || isRepeat && latest == lastWord{plan.Mutant, reused.Kind, reused.Test} || recurs(plan, reused)
+		failureIsFinal := k.trust == reuseForAll && !reused.LoadFailed || isRepeat && latest == lastWord{plan.Mutant, reused.Kind, reused.Test} || plan.Recurs(reused)
 		if err != nil || reused.Kind == model.Passed && passSuffices || reused.Kind != model.Passed && reused.Kind != model.Inconclusive && failureIsFinal {
 			return reused, false, err
 		}
@@ -65,11 +65,6 @@ func (k *keptStart) run(worker int, plan model.Plan, serve func(reuse bool) (mod
 		k.lastWords.Store(worker, lastWord{plan.Mutant, outcome.Kind, outcome.Test})
 	}
 	return outcome, err == nil && reused.Kind == model.Failed && (outcome.Kind == model.Passed || reused.LoadFailed && !outcome.LoadFailed), err
-}
-
-// recurs reports whether a run has failed just as a confirmed one did before an edit.
-func recurs(plan model.Plan, outcome model.Outcome) bool {
-	return outcome.Kind == model.Failed && !outcome.LoadFailed && plan.Former.Test != "" && outcome.Test == plan.Former.Test && outcome.Message == plan.Former.Message
 }
 
 func (r *Runner) serveReusing(ctx context.Context, box lang.Box, plan model.Plan, asked request, files map[string][]byte) (model.Outcome, error) {
