@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -20,13 +21,21 @@ type Kept struct {
 	mu sync.Mutex
 	// cold has the times of the first plain baseline, which had to fill its box's caches.
 	cold model.Outcome
+	// traced is the time of the last traced baseline.
+	traced model.Duration
 }
 
-// ColdRun returns the time that the first baseline took, or 0 if none has run in these boxes yet.
-func (k *Kept) ColdRun() model.Duration {
+// BaselineTime returns about how long a baseline takes, or 0 if none has run in these boxes yet.
+func (k *Kept) BaselineTime() model.Duration {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.cold.Wall
+	return cmp.Or(k.cold.Wall, k.traced)
+}
+
+func (k *Kept) noteTraced(baseline model.Outcome) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.traced = baseline.Wall
 }
 
 // asInNewBox gives a plain baseline at least the times of the first. The budgets follow from those, and must

@@ -67,6 +67,8 @@ func (w *worker) run(ctx context.Context, plan model.Plan) (model.Event, error) 
 			w.log(ctx, plan, event)
 			if w.Kept != nil && plan.Describe && plan.Mode == model.Plain {
 				w.Kept.asInNewBox(&event.Outcome)
+			} else if w.Kept != nil && plan.Describe && !w.Previews {
+				w.Kept.noteTraced(event.Outcome)
 			}
 			return event, nil
 		}

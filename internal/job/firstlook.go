@@ -17,7 +17,7 @@ import (
 func (t *turn) firstLook(ctx context.Context, stop <-chan struct{}) {
 	before := t.moved.ByID()
 	for _, s := range t.suites {
-		if t.ui.Result == nil || s.Focus == nil || s.boxes.ColdRun() < s.FocusFrom || t.cfg.Isolate || reachesOut(t.cfg) {
+		if t.ui.Result == nil || s.Focus == nil || s.boxes.BaselineTime() < s.FocusFrom || t.cfg.Isolate || reachesOut(t.cfg) {
 			continue
 		}
 		// Any other mutant would cost a new load of the project, or a build.

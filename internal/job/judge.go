@@ -19,8 +19,9 @@ const networkNotice = "the tests have a network: mutants can damage whatever the
 // A pass holds the choices for one call of judge.
 type pass struct {
 	// earlier is the journal of a run that was cut short.
-	earlier            []store.Record
-	cached, rechecking bool
+	earlier []store.Record
+	// warming runs the baseline even if the cache has every verdict.
+	cached, rechecking, warming bool
 	// stop, once closed, ends the pass with the plans that are running.
 	stop <-chan struct{}
 	// survey, if set, asks only which mutants the tests that it chooses can see. See judge.Options.
@@ -63,7 +64,7 @@ func (j *job) judgeSuite(ctx context.Context, s *suite, results *results, p pass
 		if cached, err = j.recall(s, mutants); err != nil {
 			return err
 		}
-		if options.Earlier, own.allCached = cached.known.Records, cached.known.Complete; own.allCached {
+		if options.Earlier, own.allCached = cached.known.Records, cached.known.Complete && !p.warming; own.allCached {
 			own.take(options.Earlier)
 			j.notice(cached.known.Notices...)
 			own.Ready(cached.known.Baseline)

@@ -205,8 +205,12 @@ func (s *Session) Warm(ctx context.Context, stop <-chan struct{}) {
 	defer t.ui.Progress.Stop()
 	noTest := func([]model.Test) func(string) bool { return func(string) bool { return false } }
 	for _, suite := range t.suites {
-		if !t.terse && suite.boxes.ColdRun() == 0 {
-			_ = t.judgeSuite(ctx, suite, newResults(t.job), pass{rechecking: true, survey: noTest, stop: stop}) // the next turn reports any fault
+		if t.terse || suite.boxes.BaselineTime() > 0 {
+			continue
 		}
+		// A save has to wait for this run. Where turns leave out test files, it needs no more than they do.
+		can := suite.runner.Abilities()
+		p := pass{cached: UsesCache(t.cfg) && can.WholeFiles && !can.Compiles, rechecking: true, warming: true, survey: noTest, stop: stop}
+		_ = t.judgeSuite(ctx, suite, newResults(t.job), p) // the next turn reports any fault
 	}
 }

@@ -338,7 +338,8 @@ func (w *worker) ordersAreAsKept() bool {
 	if r.Reorder || len(c.blind) > 0 || 2*len(order) > len(w.suite.tests) || slices.ContainsFunc(r.Tests, wasDependent) {
 		return false
 	}
-	if len(order) > 0 {
+	// A file that runs whole has only its own order, and needs none of those that were left out.
+	if len(order) > 0 && (!r.wholeFiles || len(r.spare) == 0 || len(w.suite.inFileOf(order[0], order)) < len(order)) {
 		plan := w.backwards(order)
 		plan.Title = "changed tests backwards"
 		if outcome := w.try(plan); outcome.Kind != model.Passed || !c.behavesAsKept(order, outcome, r.isShared) {
