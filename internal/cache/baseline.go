@@ -75,7 +75,7 @@ func (r *Recall) restore(c *comparison, stale []bool) *model.KeptBaseline {
 		return nil
 	}
 	shared, allShared := moves.unpack(stored.Shared)
-	kept := &model.KeptBaseline{Shared: shared, Reorder: stored.Reorder || !allShared, NewFiles: slices.ContainsFunc(c.added, c.mayBeAnything), Notes: stored.Notes}
+	kept := &model.KeptBaseline{Shared: shared, Reorder: stored.Reorder || !allShared, RunAll: len(c.exports) > 0 || slices.ContainsFunc(c.added, c.mayBeAnything), Notes: stored.Notes}
 	if stored.Machine == digest(r.state.Machine) {
 		kept.Load, kept.Built = stored.Load.budget(), stored.Built.budget()
 	}

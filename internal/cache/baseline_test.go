@@ -91,7 +91,7 @@ func TestANewFileThatIsOpenedAffectsEveryKeptTest(t *testing.T) {
 	p := newProject()
 	folder := traced(t, p)
 	p.files["toy.ini"] = ""
-	if r := p.open(t, folder); r.before == nil || !r.before.NewFiles || r.Changes(r.opened()) != nil {
+	if r := p.open(t, folder); r.before == nil || !r.before.RunAll || r.Changes(r.opened()) != nil {
 		t.Errorf("started from %s, and the changes are %+v", describe(r.before), r.Changes(r.opened()))
 	}
 }
@@ -123,6 +123,17 @@ func TestAKeptProbeStandsForTheSameCode(t *testing.T) {
 		}
 		if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 			t.Fatalf("seed %d: got %q, want %q", seed, got, want)
+		}
+	}
+}
+
+func TestNoTestIsLeftOutAfterAFunctionIsExported(t *testing.T) {
+	for added, want := range map[string]bool{"k:()\nk=1\n": false, "k:()\nk!\nk=1\n": true} {
+		p := newProject()
+		folder := traced(t, p)
+		p.files["shop.py"] += added
+		if got := p.open(t, folder).before.RunAll; got != want {
+			t.Errorf("after %q, all tests run: %v", added, got)
 		}
 	}
 }

@@ -20,8 +20,8 @@ type comparison struct {
 	causes  []string
 	// added and removed are the paths that have come and gone, and unread the edited files that nothing opened.
 	added, removed, unread []string
-	// functions names those that have come or gone with their Header.
-	functions []string
+	// functions names those that have come or gone with their Header, and exports those of them that may be found without their names.
+	functions, exports []string
 	// changed has the names of the units that differ, and stale those of them that the entry's sets can hold.
 	changed map[string]bool
 	stale   set
@@ -104,6 +104,9 @@ func (c *comparison) compareUnit(file, unit, before, after string) {
 		return
 	}
 	c.changed[unit] = true
+	if function, isExport := strings.CutPrefix(unit, kindMarks[lang.Export]); isExport {
+		c.exports = append(c.exports, function)
+	}
 	if function, isHeader := strings.CutPrefix(unit, kindMarks[lang.Header]); isHeader && (before == "" || after == "") {
 		c.functions = append(c.functions, function)
 	} else if isHeader {
@@ -170,6 +173,10 @@ func (c *comparison) finish(r *recorder, opened sandbox.Opened) {
 		}
 	}
 	c.checkLoads(r)
+	// Code at load has found a new function, although it has not changed.
+	if r.common.meets(c.newExports()) && !c.Common.meets(c.stale) {
+		c.spoil(c.causes[0])
+	}
 	var owned set
 	for _, test := range r.tests {
 		owned.addAll(test.own)
@@ -231,6 +238,16 @@ func (c *comparison) checkLoads(r *recorder) {
 	}
 }
 
+// newExports returns the functions that have come with an Export.
+func (c *comparison) newExports() (units set) {
+	for _, function := range c.exports {
+		if at, exists := c.now.index[unitName(lang.Function, function)]; exists {
+			units.add(at)
+		}
+	}
+	return units
+}
+
 // editedUnits returns the code of today's tests that has changed.
 func (c *comparison) editedUnits() (edited set) {
 	for unit := range c.changed {
@@ -255,14 +272,14 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 	for _, test := range c.Quarantined {
 		delete(before, unmask(test.Test))
 	}
-	edited := c.editedUnits()
+	edited, come := c.editedUnits(), c.newExports()
 	common := union(c.today(c.Common), r.common, setOf(anyCode, anyTest))
 	for _, test := range r.tests {
 		old, known := before[test.ID]
 		delete(before, test.ID)
 		runsChange := c.Common.meets(c.stale) || old.Ever.meets(c.stale)
 		// A test that runs other code than before, though none of its own has changed, finds state that is not watched.
-		strays := !runsChange && !c.today(old.Calls).difference(test.calls).liesIn(common)
+		strays := !runsChange && (test.calls.meets(come) || !c.today(old.Calls).difference(test.calls).liesIn(common))
 		if isEdited := !known || strays || old.Status != test.status || test.own.meets(edited) || test.calls.meets(edited); isEdited || runsChange {
 			changes.Edited[test.ID], changes.Affected[test.ID] = isEdited, true
 			changes.Unseen = changes.Unseen || test.calls.has(anyCode) || r.common.has(anyCode)

@@ -59,6 +59,8 @@ func split(name string, raw []byte) (frame string, units []lang.Unit) {
 			units = append(units, lang.Unit{Kind: kind, Name: function, Code: code})
 		} else if function, code, isHeader := strings.Cut(line, ":"); isHeader {
 			units = append(units, lang.Unit{Kind: lang.Header, Name: function, Code: code})
+		} else if function, isExport := strings.CutSuffix(line, "!\n"); isExport {
+			units = append(units, lang.Unit{Kind: lang.Export, Name: function, Code: function})
 		} else {
 			frame += line
 		}

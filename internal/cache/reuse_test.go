@@ -26,6 +26,11 @@ func TestWhatEachEditCosts(t *testing.T) {
 	addUnread := func(name string) func(*project) {
 		return func(p *project) { p.files[name], p.unread = "new", append(p.unread, name) }
 	}
+	exporting := func(caller string) func(*project) {
+		return func(p *project) {
+			p.files["shop.py"], p.calls[caller] = p.files["shop.py"]+"k:()\nk!\nk=1\n", append(p.calls[caller], "k")
+		}
+	}
 	inF := func(code string) func(*project) { return func(p *project) { p.replace("shop.py", "f=1", "f="+code) } }
 	for name, test := range map[string]struct {
 		before, edit func(*project)
@@ -54,6 +59,9 @@ func TestWhatEachEditCosts(t *testing.T) {
 		"a new file with a listed extension":  {inF(`glob("*.md")`), addUnread("a.md"), "g|ta", "a.md and shop.py"},
 		"a new file with another":             {inF(`glob("*.md")`), addUnread("a.txt"), "f g|", ""},
 		"a new helper":                        {nil, func(p *project) { p.files["shop.py"] += "k:()\nk=1\n" }, "f g|", "shop.py"},
+		"a new export":                        {nil, exporting("nobody"), "f g|", "shop.py"},
+		"a new export that a test finds":      {nil, exporting("tb"), "f g|tb", "shop.py"},
+		"a new export that loading finds":     {nil, exporting(""), "|", "shop.py"},
 		"a new helper that hides a name":      {inF("k()"), func(p *project) { p.files["shop.py"] += "k:()\nk=1\n" }, "g|ta", "shop.py"},
 		"a helper's header":                   {func(p *project) { p.files["shop.py"] += "h:()\n" }, func(p *project) { p.replace("shop.py", "()", "(n)") }, "|", "shop.py"},
 		"a file that code measures":           {inF(`getsize("NEWS")`), func(p *project) { p.files["NEWS"] = "" }, "g|ta", "NEWS and shop.py"},

@@ -53,7 +53,7 @@ type State struct {
 }
 
 // A unit's stored name starts with its kind.
-var kindMarks = map[lang.UnitKind]string{lang.Function: "f ", lang.Test: "t ", lang.Setup: "s ", lang.Load: "l ", lang.Header: "h "}
+var kindMarks = map[lang.UnitKind]string{lang.Function: "f ", lang.Test: "t ", lang.Setup: "s ", lang.Load: "l ", lang.Header: "h ", lang.Export: "e "}
 
 func unitName(kind lang.UnitKind, name string) string { return kindMarks[kind] + name }
 
@@ -153,7 +153,7 @@ func (s *State) nameUnits() {
 	s.units = append([]string{anyCode: "any code", anyTest: "any test"}, slices.Sorted(maps.Keys(units))...)
 	s.byCall = map[string][]int{model.UnseenCall: {anyCode, anyTest}}
 	for i, unit := range s.units {
-		if s.index[unit] = i; i > anyTest && !isOfKind(unit, lang.Setup) && !isOfKind(unit, lang.Header) {
+		if s.index[unit] = i; i > anyTest && !isOfKind(unit, lang.Setup) && !isOfKind(unit, lang.Header) && !isOfKind(unit, lang.Export) {
 			_, name, _ := strings.Cut(unit, " ")
 			s.byCall[name] = append(s.byCall[name], i)
 		}

@@ -45,7 +45,7 @@ func newRenewal(kept *model.KeptBaseline, can model.Abilities) *renewal {
 		}
 	}
 	switch {
-	case !can.Renews || kept.NewFiles:
+	case !can.Renews || kept.RunAll:
 	case can.WholeFiles && slices.ContainsFunc(r.Tests, func(test model.KeptTest) bool { return len(test.Left) > 0 || test.Dependent }):
 	case r.byFile():
 		r.spareFiles()

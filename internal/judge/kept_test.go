@@ -193,7 +193,7 @@ func TestTestsThatChangePlacesAreTracedAgain(t *testing.T) {
 func TestNoTestIsLeftOutThatMayTakeOverAMemoOrOpenANewFile(t *testing.T) {
 	slow := model.KeptTest{Result: model.Result{Test: "slow", Time: model.Budget{Wall: spareTime}}}
 	stale := model.KeptTest{Result: model.Result{Test: "stale"}, Trace: model.Trace{Probes: []model.Probe{7}}, Stale: true}
-	for name, kept := range map[string]model.KeptBaseline{"": {}, "a memo": {Shared: []model.Probe{7}}, "a new file": {NewFiles: true}} {
+	for name, kept := range map[string]model.KeptBaseline{"": {}, "a memo": {Shared: []model.Probe{7}}, "a new file": {RunAll: true}} {
 		kept.Tests = []model.KeptTest{stale, slow}
 		if spared := newRenewal(&kept, forking.Abilities).spare["slow"]; spared != (name == "") {
 			t.Errorf("with %q, the slow test is left out: %v", name, spared)

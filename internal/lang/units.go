@@ -48,6 +48,8 @@ const (
 	Function UnitKind = iota
 	// Header is that of a function which only code that spells its name can reach. Such a function can come and go.
 	Header
+	// Export stands beside the Header of a function that code may also find by listing its module. If it comes or goes, every test is traced.
+	Export
 	// Test is the function of a test. It can come and go.
 	Test
 	// Setup is all else that one test file or package holds, and matters to each of its tests.

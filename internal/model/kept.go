@@ -9,8 +9,8 @@ type KeptBaseline struct {
 	// Shared has the probes whose results outlive a test. Reorder says that only a whole backward run can find them again.
 	Shared  []Probe
 	Reorder bool
-	// NewFiles says that there are new files, which any test may open.
-	NewFiles bool
+	// RunAll says that there is a new file or a new public function, which any test may find.
+	RunAll bool
 	// Load is the time that a cold run spends outside its tests, and Built that of the build before it. They are zero if
 	// the times come from another machine.
 	Load, Built Budget

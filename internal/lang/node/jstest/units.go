@@ -20,7 +20,7 @@ var (
 	startsWithDirective = regexp.MustCompile(`^\{(\s|//.*|/\*(?s:.*?)\*/)*['"]`)
 	// definesTests matches a call that may define a test or a group of them.
 	definesTests = regexp.MustCompile(`\b(it|test|specify|describe|suite|context)\s*(\.\w+\s*)*[(\x60]`)
-	// declaration matches the header of a function that is neither exported nor a value, if it starts its line.
+	// declaration matches the header of a function that is no value, if it starts its line.
 	declaration = regexp.MustCompile(`^(async )?function[\s*]+\w`)
 	projectMark = regexp.MustCompile(`^\[[^\]]*\] `)
 )
@@ -61,9 +61,19 @@ func splitCode(name string, raw []byte) (frame string, units []lang.Unit) {
 	if file == nil {
 		return "", nil
 	}
-	return lang.SplitFunctions(file.Text, followable(name, file), lang.CutComments(file.Text, file.Comments, pragma.MatchString), func(f mutators.Function) bool {
-		return (f.Start == 0 || file.Text[f.Start-1] == '\n') && declaration.MatchString(file.Text[f.Start:f.Body])
-	})
+	const keyword = "export "
+	functions := followable(name, file)
+	isDeclared := func(f mutators.Function) bool {
+		return (f.Start == 0 || file.Text[f.Start-1] == '\n') && declaration.MatchString(strings.TrimPrefix(file.Text[f.Start:f.Body], keyword))
+	}
+	var exports []lang.Unit
+	for i, f := range functions {
+		if f.Start -= len(keyword); f.Start >= 0 && strings.HasPrefix(file.Text[f.Start:], keyword) && isDeclared(f) {
+			functions[i], exports = f, append(exports, lang.Unit{Kind: lang.Export, Name: f.Name, Code: f.Name})
+		}
+	}
+	frame, units = lang.SplitFunctions(file.Text, functions, lang.CutComments(file.Text, file.Comments, pragma.MatchString), isDeclared)
+	return frame, append(units, exports...)
 }
 
 // followable returns the outermost functions that can start with a probe. Older TypeScript lets nothing come before super().

@@ -25,7 +25,8 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 	langtest.CheckUnits(t, split, []langtest.Edit{
 		{File: "shop.js", Text: sampleCode, Old: "3", New: "0", Changes: "f"},
 		{File: "shop.js", Text: sampleCode, Old: "const g", New: "function h() {}\nconst g", Changes: "h"},
-		{File: "shop.js", Text: sampleCode, Old: "const g", New: "export function h() {}\nconst g", Changes: "frame h"},
+		{File: "shop.js", Text: sampleCode, Old: "const g", New: "export function h() {}\nconst g", Changes: "h"},
+		{File: "shop.js", Text: sampleCode, Old: "const g", New: "export default function h() {}\nconst g", Changes: "frame h"},
 		{File: "shop.js", Text: sampleCode, Old: "4", New: "0", Changes: "g"},
 		{File: "shop.js", Text: sampleCode, Old: "Shop.", New: "A shop.", Changes: ""},
 		{File: "shop.js", Text: sampleCode, Old: "Shop.", New: "@ts-nocheck", Changes: "frame"},

@@ -22,8 +22,11 @@ var (
 	testFile = regexp.MustCompile(`(^|/)(test[^/]*|[^/]*_test)\.py$`)
 	// testName matches a test's name, with its keyword where it is defined.
 	testName = regexp.MustCompile(`\b(def\s+)?(test\w*)`)
-	// privateHeader matches that of a private function, if it has no decorator and calls nothing.
-	privateHeader = regexp.MustCompile(`^(async\s+)?def _[a-zA-Z]\w*\([^()]*\)[^()]*$`)
+	// plainHeader matches that of a function which has no decorator and calls nothing, and namedDefault a default that a mutant may undefine.
+	plainHeader  = regexp.MustCompile(`^(async\s+)?def _?[a-zA-Z]\w*\([^()]*\)[^()]*$`)
+	namedDefault = regexp.MustCompile(`=\s*[-\[{]*\s*([A-Za-z_]\w*)`)
+	// hookName matches the names that frameworks look for in a module.
+	hookName = regexp.MustCompile(`(?i)^(pytest_|test|setup|teardown|load_tests$)`)
 	// ownNames matches the means by which a module finds its functions without spelling their names.
 	ownNames = regexp.MustCompile(`\b(globals|locals|vars|dir)\(\)|modules\[|\beval\(`)
 	// encodingComment is the only comment that Python reads.
@@ -65,8 +68,11 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 			unit.Kind, cuts = lang.Test, append(cuts, lang.CutLines(text, f.Start, f.End))
 		case mayBeRewritten(header):
 			continue
-		case privateHeader.MatchString(header) && bare == f.Name && isAtTop(text, f.Start) && !looksUpNames && !strings.Contains(body, ">>>"):
+		case isInert(header) && bare == f.Name && isAtTop(text, f.Start) && !looksUpNames && !strings.Contains(body, ">>>") && !hookName.MatchString(bare):
 			units, cuts = append(units, lang.Unit{Kind: lang.Header, Name: f.Name, Code: header + visible}), append(cuts, lang.CutLines(text, f.Start, f.End))
+			if !strings.HasPrefix(bare, "_") {
+				units = append(units, lang.Unit{Kind: lang.Export, Name: f.Name, Code: f.Name})
+			}
 		default:
 			cuts = append(cuts, lang.Cut{Start: f.Body, End: f.End, Left: visible})
 		}
@@ -82,6 +88,13 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 		return rest, append(units, lang.Unit{Kind: lang.Load, Name: name})
 	}
 	return rest, units
+}
+
+// isInert reports whether a function's definition runs none of the project's code.
+func isInert(header string) bool {
+	return plainHeader.MatchString(header) && !slices.ContainsFunc(namedDefault.FindAllStringSubmatch(header, -1), func(match []string) bool {
+		return !slices.Contains([]string{"None", "True", "False"}, match[1])
+	})
 }
 
 func isAtTop(text string, at int) bool { return at == 0 || text[at-1] == '\n' }
