@@ -298,7 +298,7 @@ func (c *comparison) holds(m *model.Mutant, stored storedVerdict) bool {
 	case stored.Path != model.PathSwitched && stored.Status.Undetected():
 		// It rests on all code, and on each test that is built with it.
 		return !stored.Uses.meets(c.stale)
-	case rejects != nil && m.Function == "" && stored.Status != model.CompileError && c.usersChanged(m, stored):
+	case rejects != nil && stored.Status != model.CompileError && c.usersChanged(m, stored):
 		return false
 	case stored.Status != model.CompileError:
 		return !stored.Uses.meets(c.stale)
@@ -312,15 +312,15 @@ func (c *comparison) holds(m *model.Mutant, stored storedVerdict) bool {
 	return !c.stale.has(anyCode) && !c.stale.has(anyTest)
 }
 
-// usersChanged reports whether edited code may use a constant or a type in a way that the mutant keeps from compiling.
+// usersChanged reports whether edited code may use a constant, a type or an inferred result in a way that the mutant keeps from compiling.
 func (c *comparison) usersChanged(m *model.Mutant, stored storedVerdict) bool {
 	testsChanged := slices.ContainsFunc(slices.Collect(maps.Keys(c.changed)), isOfTests)
 	if c.now.Units.Users == nil {
-		return testsChanged
+		return testsChanged && m.Function == ""
 	}
 	users := c.now.Units.Users(m)
 	// On the plain path a mutant may also change a type.
-	users.Unknown = users.Unknown || stored.Path != model.PathSwitched
+	users.Unknown = users.Unknown || stored.Path != model.PathSwitched && m.Function == ""
 	return users.Unknown && len(c.changed) > 0 || users.InTests && testsChanged || slices.ContainsFunc(users.Functions, c.hasChanged)
 }
 

@@ -198,7 +198,7 @@ func (t *turn) answer(run *reports.Report, finished bool) *reports.Recheck {
 	return answer
 }
 
-// Warm follows the first turn. It runs the tests once in each suite whose verdicts all came from the cache, so that the next turn finds its boxes ready.
+// Warm follows the first turn. It runs the baseline of each suite whose verdicts all came from the cache, so that the next turn finds its boxes ready.
 func (s *Session) Warm(ctx context.Context, stop <-chan struct{}) {
 	t := s.turn
 	t.ui.Progress, t.ui.Notice, t.ui.Result = reports.NewProgress(io.Discard, false, false), func(string) {}, nil

@@ -21,7 +21,7 @@ type Units struct {
 	// Rejects is set for a language whose tests are compiled with the code. It reports whether a compiler's error
 	// would stay the same whatever the bodies of other functions hold.
 	Rejects func(message string) bool
-	// Users, if set, returns the code that a mutant outside functions may keep from compiling, if it can be switched.
+	// Users, if set, returns the other code that a mutant may keep from compiling, if it can be switched.
 	Users func(*model.Mutant) Users
 	// Regions, if set, names all probes of the runner, so that a baseline can outlast an edit.
 	Regions func() []model.Region

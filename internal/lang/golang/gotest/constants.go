@@ -38,7 +38,7 @@ func describeFiles(tree *project.Tree, names []string) (files []goswitch.Project
 // usersOf serves lang.Units.Users. A variable that can be switched keeps its type, so no other code can stop compiling.
 func (r *Runner) usersOf(m *model.Mutant) (users lang.Users) {
 	found := r.Switches.Switch(m.ID)
-	users.Unknown = found.Number == 0
+	users.Unknown = found.Number == 0 && m.Function == ""
 	for file, function := range found.Users() {
 		if strings.HasSuffix(file, "_test.go") {
 			users.InTests = true

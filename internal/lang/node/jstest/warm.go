@@ -67,7 +67,7 @@ func New(plan *npm.Plan) lang.NewRunner {
 		runner.Probes = newProbes(s.Targets, loops, runner.calls.functions)
 		runner.calls.locate(runner.Probes)
 		s.Units.Regions = func() []model.Region { return runner.Probes.regions(runner.calls.functions) }
-		if !runner.Abilities().Compiles {
+		if s.Units.Users = typedUsers(runner.calls.functions); !runner.Abilities().Compiles {
 			// With no check of types, no edit elsewhere can keep a constant's mutant from compiling.
 			s.Units.Users = func(*model.Mutant) lang.Users { return lang.Users{} }
 		}

@@ -22,9 +22,9 @@ var (
 	testFile = regexp.MustCompile(`(^|/)(test[^/]*|[^/]*_test)\.py$`)
 	// testName matches a test's name, with its keyword where it is defined.
 	testName = regexp.MustCompile(`\b(def\s+)?(test\w*)`)
-	// plainHeader matches that of a function which has no decorator and calls nothing, and namedDefault a default that a mutant may undefine.
-	plainHeader  = regexp.MustCompile(`^(async\s+)?def _?[a-zA-Z]\w*\([^()]*\)[^()]*$`)
-	namedDefault = regexp.MustCompile(`=\s*[-\[{]*\s*([A-Za-z_]\w*)`)
+	// plainHeader matches that of a function which has no decorator and calls nothing, and literalDefault a default that no mutant elsewhere can change.
+	plainHeader    = regexp.MustCompile(`^(async\s+)?def _?[a-zA-Z]\w*\([^()]*\)[^()]*$`)
+	literalDefault = regexp.MustCompile(`=\s*(None|True|False|-?\d[\w.]*|b?"[^"=]*"|b?'[^'=]*'|\[\]|\{\})\s*[,)]`)
 	// hookName matches the names that frameworks look for in a module.
 	hookName = regexp.MustCompile(`(?i)^(pytest_|test|setup|teardown|load_tests$)`)
 	// ownNames matches the means by which a module finds its functions without spelling their names.
@@ -61,16 +61,16 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 		bare, body := f.Name[strings.LastIndex(f.Name, ".")+1:], lang.Excerpt(text, f.Body, f.End, comments)
 		// These two can be seen without a call.
 		header, visible := lang.Excerpt(text, f.Start, f.Body, comments), fmt.Sprintf("%q %v", docstring.FindString(body), strings.Contains(body, "yield"))
-		switch {
+		switch isPublic := !strings.HasPrefix(bare, "_"); {
 		case !asciiName.MatchString(f.Name):
 			continue
 		case holdsTests && strings.HasPrefix(bare, "test") && !used[bare] && !strings.Contains(header, "fixture"):
 			unit.Kind, cuts = lang.Test, append(cuts, lang.CutLines(text, f.Start, f.End))
 		case mayBeRewritten(header):
 			continue
-		case isInert(header) && bare == f.Name && isAtTop(text, f.Start) && !looksUpNames && !strings.Contains(body, ">>>") && !hookName.MatchString(bare):
+		case (!holdsTests || !isPublic) && isInert(header) && bare == f.Name && isAtTop(text, f.Start) && !looksUpNames && !strings.Contains(body, ">>>") && !hookName.MatchString(bare):
 			units, cuts = append(units, lang.Unit{Kind: lang.Header, Name: f.Name, Code: header + visible}), append(cuts, lang.CutLines(text, f.Start, f.End))
-			if !strings.HasPrefix(bare, "_") {
+			if isPublic {
 				units = append(units, lang.Unit{Kind: lang.Export, Name: f.Name, Code: f.Name})
 			}
 		default:
@@ -92,9 +92,7 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 
 // isInert reports whether a function's definition runs none of the project's code.
 func isInert(header string) bool {
-	return plainHeader.MatchString(header) && !slices.ContainsFunc(namedDefault.FindAllStringSubmatch(header, -1), func(match []string) bool {
-		return !slices.Contains([]string{"None", "True", "False"}, match[1])
-	})
+	return plainHeader.MatchString(header) && len(literalDefault.FindAllString(header, -1)) == strings.Count(header, "=")
 }
 
 func isAtTop(text string, at int) bool { return at == 0 || text[at-1] == '\n' }
