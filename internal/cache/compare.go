@@ -272,14 +272,14 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 	for _, test := range c.Quarantined {
 		delete(before, unmask(test.Test))
 	}
-	edited, come := c.editedUnits(), c.newExports()
+	edited := c.editedUnits()
 	common := union(c.today(c.Common), r.common, setOf(anyCode, anyTest))
 	for _, test := range r.tests {
 		old, known := before[test.ID]
 		delete(before, test.ID)
 		runsChange := c.Common.meets(c.stale) || old.Ever.meets(c.stale)
 		// A test that runs other code than before, though none of its own has changed, finds state that is not watched.
-		strays := !runsChange && (test.calls.meets(come) || !c.today(old.Calls).difference(test.calls).liesIn(common))
+		strays := !runsChange && !c.today(old.Calls).difference(test.calls).liesIn(common)
 		if isEdited := !known || strays || old.Status != test.status || test.own.meets(edited) || test.calls.meets(edited); isEdited || runsChange {
 			changes.Edited[test.ID], changes.Affected[test.ID] = isEdited, true
 			changes.Unseen = changes.Unseen || test.calls.has(anyCode) || r.common.has(anyCode)

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"mutbox/internal/model"
@@ -15,6 +16,9 @@ const (
 	quickTest = 10 * model.Millisecond
 	// wideFixtures is how many of the slowest set-ups one test may have to pay for when it runs alone.
 	wideFixtures = 3
+
+	// tracingFactor allows for a test that spends its time in small functions, each of whose calls tracing follows.
+	tracingFactor = 10
 
 	// buildFloor is generous, since the baseline's build may have had nothing to do.
 	buildFloor = 60 * model.Second
@@ -53,6 +57,22 @@ func (p *Policy) scale(took model.Duration) model.Duration {
 
 func (p *Policy) allow(took model.Budget) model.Budget {
 	return model.Budget{CPU: cpuFloor + p.scale(took.CPU), Wall: wallFloor + p.scale(took.Wall)}
+}
+
+// tracedBudgets returns the budgets for a run with no mutant that shows what its tests reach.
+func (p *Policy) tracedBudgets() *model.Budgets {
+	if p.Timeout > 0 {
+		return p.budgets
+	}
+	lengthen := func(budget model.Budget) model.Budget {
+		return model.Budget{CPU: cpuFloor + tracingFactor*(budget.CPU-cpuFloor), Wall: wallFloor + tracingFactor*(budget.Wall-wallFloor)}
+	}
+	traced := *p.budgets
+	traced.Whole, traced.Test, traced.Slow = lengthen(traced.Whole), lengthen(traced.Test), maps.Clone(traced.Slow)
+	for id, budget := range traced.Slow {
+		traced.Slow[id] = lengthen(budget)
+	}
+	return &traced
 }
 
 // budgetsHere returns the budgets for a switched plan in this worker's box. The baseline also had to fill the box's

@@ -26,3 +26,18 @@ func TestLoadingGetsLessTimeOnceTheBoxIsWarm(t *testing.T) {
 		t.Errorf("the budgets were %v, want %v", budgets, want)
 	}
 }
+
+func TestATestThatIsSlowUnderTracingKeepsItsKills(t *testing.T) {
+	for _, factor := range []model.Duration{20, 1000} {
+		s, timeouts := crowded(0, 3, "a", "b"), 0
+		s.mutants[0].harms = []int{1}
+		s.observe = func(plan model.Plan, event *model.Event) {
+			if plan.Trace && !plan.Describe && slices.Contains(plan.Tests, s.tests[1].Test) && plan.Budgets.Slow["t1"].Wall < wallFloor+factor*s.testTime {
+				event.Outcome, timeouts = model.Outcome{Kind: model.TimedOut, Test: "t1"}, timeouts+1
+			}
+		}
+		if expectTruth(t, s, s.options(1)); factor == 20 && timeouts > 0 {
+			t.Errorf("%d traced runs had too little time", timeouts)
+		}
+	}
+}

@@ -71,6 +71,12 @@ func (w *worker) investigate(tc *testContext, unrepeatable bool) (flaky bool) {
 		passes += w.suite.passes[test]
 	}
 	w.vet(tc, passes, investigationTime)
+	// It may only be the tests before it that are slow.
+	if first && len(tc.tests) > 1 && w.suite.passes[test] < passes && !w.suite.isQuarantined(id) {
+		if shortest := w.contextOf(tc.mode, test); shortest.tests != nil && len(shortest.tests) < len(tc.tests) {
+			w.vet(shortest, passes, investigationTime)
+		}
+	}
 	switch {
 	case !first || w.suite.isQuarantined(id):
 	case w.suite.passes[test] < passes:

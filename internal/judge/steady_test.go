@@ -72,3 +72,20 @@ func TestPassesBetweenAFlakyTestsFailuresEarnItNoTrust(t *testing.T) {
 		}
 	}
 }
+
+func TestASteadyTestAfterSlowOnesIsNotTakenForAFlake(t *testing.T) {
+	s := crowded(0, 3, "a")
+	p := New(s.options(1))
+	if err := s.drive(p); err != nil {
+		t.Fatal(err)
+	}
+	s.observe = func(plan model.Plan, event *model.Event) {
+		if slices.Contains(plan.Tests, s.tests[0].Test) {
+			event.Took += investigationTime
+		}
+	}
+	p.push(model.Fresh, func(w *worker) { w.investigate(&testContext{mode: model.Fresh, tests: []int{0, 1, 2}}, true) })
+	if err := s.drive(p); err != nil || p.suite.isQuarantined("t2") {
+		t.Errorf("got %v, with %v quarantined", err, p.suite.skip)
+	}
+}

@@ -124,11 +124,18 @@ func (w *worker) contextAlone(mode model.Mode, test int) (*testContext, model.Tr
 		return found, model.Trace{}
 	}
 	times := max(2, w.affordable(test, killerPasses, vettingTime))
+	if w.Steps && w.suite.cost[test] > quickTest {
+		times = 2 // it gathers its other passes without tracing
+	}
 	plan := w.switchedPlan(nil, mode, slices.Repeat([]int{test}, times))
 	outcome := w.try(w.traced(plan, []int{test}))
 	id := w.suite.tests[test].ID
 	if outcome.Kind == model.Passed && len(outcome.Results) == times && w.coverage.behavesAsInSuite(test, outcome.Traces[id]) {
 		found.tests, found.repeatable, found.forgetful = []int{test}, true, forgets(outcome)
+	}
+	// Tracing alone can use up a test's time.
+	if outcome.Kind == model.TimedOut {
+		return found, outcome.Traces[id]
 	}
 	found.suspect = outcome.Test == id && len(outcome.Results) > 1
 	if outcome.Test == id && len(outcome.Results) == 0 {
@@ -143,7 +150,7 @@ func (w *worker) contextAlone(mode model.Mode, test int) (*testContext, model.Tr
 
 // traced asks a plan for what its tests run and, where processes are shared, for those of a context again after a rewind.
 func (w *worker) traced(plan model.Plan, context []int) model.Plan {
-	if plan.Trace = true; w.canShare(plan.Mode) {
+	if plan.Trace, plan.Budgets = true, w.tracedBudgets(); w.canShare(plan.Mode) {
 		plan.Rewind, plan.Then = true, []model.Step{{Tests: w.suite.pick(context), If: model.Passed, KeepGoing: true}}
 	}
 	return plan

@@ -97,7 +97,7 @@ func (w *worker) compareOrders() {
 }
 
 func (w *worker) backwards(order []int) model.Plan {
-	return model.Plan{Title: "tests backwards", Mode: w.modes[0], Tests: w.suite.pick(order), KeepGoing: true, Trace: true, Budgets: w.budgets}
+	return model.Plan{Title: "tests backwards", Mode: w.modes[0], Tests: w.suite.pick(order), KeepGoing: true, Trace: true, Budgets: w.tracedBudgets()}
 }
 
 func (w *worker) runBackwards() {
