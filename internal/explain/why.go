@@ -17,6 +17,9 @@ const (
 	variesByItself   = "; what varies from run to run is not compared"
 )
 
+// privateValue matches a difference in a field that a test should not read.
+var privateValue = regexp.MustCompile("^(made|did not make|removed) `[\\w.\\[\\]]*\\.(#|_[a-zA-Z])")
+
 // Compare takes the log of the mutant, and those of the original from before and after it. What differs between those
 // two, such as the time, is not the mutant's doing.
 func Compare(function string, before, mutated, after Log) reports.Why {
@@ -31,7 +34,7 @@ func Compare(function string, before, mutated, after Log) reports.Why {
 		return calls.needsAssertion("calls")
 	case definitions.differing > 0:
 		return definitions.needsAssertion("definitions")
-	case calls.compared == 0, calls.varying == calls.compared && !hasSteadyPart(before.calls[before.keys[0]], after.calls[before.keys[0]]):
+	case calls.compared == 0, calls.varying == calls.compared && !hasSteadyPart(before.calls[calls.first], after.calls[calls.first]):
 		return reports.Why{}
 	}
 	text := fmt.Sprintf("none of %d calls of `%s` behaves differently", calls.compared, function)
@@ -65,6 +68,8 @@ type tally struct {
 	isCut, unseen bool
 	plainest      difference
 	example       Call
+	// first is the first call that was compared.
+	first callKey
 	// inOwnClosure describes the first call that leaves another value in a closure whose calls are logged.
 	inOwnClosure string
 }
@@ -86,7 +91,9 @@ func tallyOf(before, mutated, after Log, noises map[callKey]noise, takes func(su
 			t.varying++
 		}
 		again = noises[callKey{key.subject, key.test, 0}].blur(again)
-		t.compared++
+		if t.compared++; t.compared == 1 {
+			t.first = key
+		}
 		t.unseen = t.unseen || slices.ContainsFunc(original.Facts, func(fact [2]string) bool { return fact[1] == opaque })
 		if found := differenceOf(original, other, again); found.text != "" {
 			if t.differing++; found.plainness > t.plainest.plainness {
@@ -106,6 +113,9 @@ func (t tally) needsAssertion(counted string) reports.Why {
 			counted = "sampled " + counted
 		}
 		text += fmt.Sprintf(" (%d of %d %s differ)", t.differing, t.compared, counted)
+	}
+	if privateValue.MatchString(t.plainest.text) {
+		text += "; that value is private, so check a public call that depends on it"
 	}
 	return reports.Why{Needs: reports.NeedsAssertion, Reason: text}
 }

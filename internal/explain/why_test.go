@@ -161,3 +161,23 @@ func TestAPatternIsJudgedByItsOwnUses(t *testing.T) {
 		}
 	}
 }
+
+func TestAReasonSaysWhenOnlyAPrivateValueDiffers(t *testing.T) {
+	for path, isPrivate := range map[string]bool{"self._size": true, "this.#size": true, "self.size": false, "result.__name__": false} {
+		run := func(value string) Log {
+			return logOf(Call{Test: "a", Index: 1, Call: "f()", Facts: [][2]string{{path, value}}})
+		}
+		if got := Compare("f", run("1"), run("2"), run("1")); got.Needs != reports.NeedsAssertion || strings.Contains(got.Reason, "private") != isPrivate {
+			t.Errorf("for %s, got %+v", path, got)
+		}
+	}
+}
+
+func TestASteadyDefinitionGivesNoReasonForCallsThatAllVary(t *testing.T) {
+	run := func(value string) Log {
+		return logOf(Call{Subject: definitionSubject, Index: 1, Gave: "f", Facts: [][2]string{{"result", "f"}}}, Call{Test: "a", Index: 1, Gave: value, Facts: [][2]string{{"result", value}}})
+	}
+	if got := Compare("f", run("1"), run("2"), run("3")); got != (reports.Why{}) {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -46,8 +46,8 @@ class Test:
     is_varied: bool = True
     # It is true if the project's tests never call that function themselves.
     is_inner: bool = False
-    # It is true if the mutant raises the same error, and only what that carries differs.
-    reads_error: bool = False
+    # It is true if only what an error carries differs, or how an object prints itself for a debugger.
+    reads_detail: bool = False
 
     def awkwardness(self) -> tuple[int, bool, bool, int]:
         """A test is better if it is telling, expects no error, has the project's own values, and is short."""
@@ -59,7 +59,7 @@ class Test:
 
     def is_telling(self) -> bool:
         """Whether it shows something that a user would meet and mind."""
-        return not (self.is_inner or self.reads_error or self.is_private())
+        return not (self.is_inner or self.reads_detail or self.is_private())
 
     def code(self, dialect: Dialect) -> str:
         """The host puts the test's name in the place of each NUL."""
@@ -98,13 +98,16 @@ def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dial
         return None
     path = "" if is_missed else paths[0]
     root = match[1] if (match := ROOT.match(path)) else ""
+    # A hash differs between versions of Python, and any other would do as well.
+    if root == "result" and scenario.steps[-1].name == "__hash__":
+        return None
     variables = frozenset({root} & {subject_name(scenario), *variables_of(scenario)})
     lines, call = lines_of(scenario, variables, EXPRESSIONS if root == "result" else STATEMENTS)
     # An operator needs no parentheses by itself or as an argument.
     if _is_operation(call) and (root != "result" or original.listed or "(result)" in path):
         call = call[1:-1]
     test, call = Test(imports_of(scenario), lines), f"list({call})" if original.listed else call
-    test.reads_error = root == "error"
+    test.reads_detail = root == "error" or path.startswith("repr(")
     expression = {"result": call, "error": dialect.caught}.get(root, root)
     if expected:
         try:

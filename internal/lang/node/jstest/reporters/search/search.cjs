@@ -182,7 +182,7 @@ class Search {
       if (test && found.push({ candidate, test }) === enoughTests) break;
     }
     for (const { candidate, test } of found.sort((a, b) => a.test.awkwardness - b.test.awkwardness).slice(0, offered)) {
-      const { code, example, imports } = (await this.#simplest(candidate, mutant, deadline)) ?? test;
+      const { code, example, imports } = (await this.#simplest(candidate, mutant, Boolean(test.example), deadline)) ?? test;
       this.log({ mutant, code, example, imports });
     }
     this.log({ mutant, tried, differs });
@@ -207,13 +207,14 @@ class Search {
    * Returns the test for the candidate without its needless parts, or undefined if it has none.
    * @param {Candidate} candidate
    * @param {string} mutant
+   * @param {boolean} isExample says that the simpler test must be one too
    * @param {number} deadline
    * @returns {Promise<ReturnType<typeof writeTest>>}
    */
-  async #simplest(candidate, mutant, deadline) {
+  async #simplest(candidate, mutant, isExample, deadline) {
     for (const simpler of until(deadline, simplerThan(candidate, this.task.style.typed))) {
       const { test } = await this.#compare(simpler, mutant);
-      if (test?.example) return (await this.#simplest(simpler, mutant, deadline)) ?? test;
+      if (test && (test.example || !isExample)) return (await this.#simplest(simpler, mutant, Boolean(test.example), deadline)) ?? test;
     }
     return undefined;
   }
