@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -32,7 +31,7 @@ type coverage struct {
 	// programs is Abilities.Programs.
 	programs bool
 	// notes are those of the traced baseline.
-	notes json.RawMessage
+	notes []byte
 }
 
 func newCoverage(s *suite, code model.Map, load []model.Probe, traces map[string]model.Trace, blind []int) *coverage {

@@ -11,13 +11,6 @@ import (
 // new or stale are traced in full and run backwards. The others run in their places if they are quick, or if they share
 // state with any test. Whatever turns out otherwise than it was kept is done again the long way.
 
-// spareTime is the time from which tests that have no reason to run are left out. Running them is the only check on
-// state that no runner watches, so quicker ones always do.
-const spareTime = model.Second
-
-// A set-up that takes longer than sharedWork may be that of a fixture, which the next test pays for once this one is gone.
-const sharedWork = 100 * model.Millisecond
-
 // A renewal is a kept baseline on its way to being today's.
 type renewal struct {
 	*model.KeptBaseline
@@ -44,53 +37,10 @@ func newRenewal(kept *model.KeptBaseline, can model.Abilities) *renewal {
 			r.known[test.Test] = test.Trace
 		}
 	}
-	switch {
-	case !can.Renews || kept.RunAll:
-	case can.WholeFiles && slices.ContainsFunc(r.Tests, func(test model.KeptTest) bool { return len(test.Left) > 0 || test.Dependent }):
-	case r.byFile():
-		r.spareFiles()
-	default:
-		r.spareTests()
+	if can.Renews && !kept.RunAll {
+		r.chooseSpared()
 	}
 	return r
-}
-
-func (r *renewal) spareTests() {
-	lastDependent, spareable, maySpare := -1, model.Duration(0), true
-	for index, test := range r.Tests {
-		if test.Dependent {
-			lastDependent = index
-		}
-	}
-	for index, test := range r.Tests {
-		switch sharesState := leavesState(test.Trace) || slices.ContainsFunc(test.Probes, r.isShared); {
-		case test.Stale:
-			// What it used to leave or set up, any later test may miss.
-			maySpare = maySpare && !sharesState && test.Setup.Wall < sharedWork
-		case maySpare && !sharesState && !test.Pinned && index > lastDependent:
-			r.spare[test.Test], spareable = true, spareable+test.Time.Wall
-		}
-	}
-	if spareable < spareTime {
-		clear(r.spare)
-	}
-}
-
-// byFile reports whether the runner can leave out only whole files or programs.
-func (r *renewal) byFile() bool { return r.programs || r.wholeFiles }
-
-// spareFiles leaves out each file in which nothing has changed, however quick, since it would also have to be built or started.
-// Its budgets come from its kept times, so those must be this machine's.
-func (r *renewal) spareFiles() {
-	needed := map[string]bool{}
-	for _, test := range r.Tests {
-		needed[test.Listed.File] = needed[test.Listed.File] || test.Stale || test.BesideEdit || test.Pinned
-	}
-	for _, test := range r.Tests {
-		if !needed[test.Listed.File] && r.Load.Wall > 0 {
-			r.spare[test.Test] = true
-		}
-	}
 }
 
 func leavesState(trace model.Trace) bool {
@@ -182,18 +132,6 @@ func (r *renewal) holds(outcome model.Outcome, changes *model.Changes) bool {
 		clear(r.spare)
 	}
 	return holds
-}
-
-// missesSpared reports whether a failure may come from what was left out, or new state may break what was.
-func (r *renewal) missesSpared(outcome model.Outcome) bool {
-	if r.byFile() {
-		return !r.programs && len(r.spare) > 0 && slices.ContainsFunc(outcome.Tests, func(test model.Test) bool { return len(outcome.Traces[test.ID].Left) > 0 })
-	}
-	failed, stirred := failedTests(outcome), false
-	return slices.ContainsFunc(outcome.Tests, func(test model.Test) bool {
-		stirred = stirred || !r.isKnown(test.ID) && leavesState(outcome.Traces[test.ID])
-		return r.spare[test.ID] && stirred || len(r.spare) > 0 && failed[test.ID] && r.byID[test.ID].Failures == 0
-	})
 }
 
 // losesState reports whether a stale test no longer leaves all that it did. Any other may now do that in its place.

@@ -6,7 +6,7 @@
 //
 //  1. baseline.go runs the suite with no mutant, and tracing.go learns which tests reach which code (coverage.go).
 //     budgets.go turns the times of that run into the limits for a Timeout. kept.go starts from an earlier run's baseline,
-//     and headstart.go then saves the starts of test processes.
+//     sparing.go leaves out tests, and headstart.go then saves the starts of test processes.
 //  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold. formerkillers.go shortens the way
 //     for the kills that do not.
 //  3. queue.go queues the mutant for the fastest mode that can serve it, and schedule.go hands it to a worker (worker.go).

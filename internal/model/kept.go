@@ -1,7 +1,5 @@
 package model
 
-import "encoding/json"
-
 // A KeptBaseline is what a finished run has learnt of its suite with no mutant. A later run starts from it.
 type KeptBaseline struct {
 	// Tests are in the suite's order.
@@ -15,7 +13,7 @@ type KeptBaseline struct {
 	// the times come from another machine.
 	Load, Built Budget
 	// Notes are those of its Outcome.
-	Notes json.RawMessage
+	Notes []byte
 }
 
 // A KeptTest is one test of a KeptBaseline.

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"encoding/json"
 	"time"
 
 	"mutbox/sandbox"
@@ -54,7 +53,7 @@ type Plan struct {
 	// Spared has the tests of the files that need not run, for a runner that has Abilities.Programs or Abilities.WholeFiles.
 	// It lists them all the same. Notes are those of the baseline in which they last ran.
 	Spared []KeptTest
-	Notes  json.RawMessage
+	Notes  []byte
 	// Settled has the statuses of the mutants whose verdicts from the switched path, or compile errors, are likely to be kept.
 	// A runner need not check again that they compile, and may leave all but the undetected ones out of the baseline's build.
 	Settled map[string]VerdictStatus
@@ -174,7 +173,7 @@ type Outcome struct {
 	Traces map[string]Trace
 	Map    Map
 	// Notes, which also come with Plan.Describe, are what the runner would miss in a baseline that leaves out files.
-	Notes json.RawMessage
+	Notes []byte
 	// Remembers says of a step that its test ran other code than it first did in that process, or made other calls.
 	Remembers bool
 }

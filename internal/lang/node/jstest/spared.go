@@ -35,7 +35,7 @@ func keptNotes(plan model.Plan) *notes {
 	return &kept
 }
 
-func (r *Runner) notes(found codeMap) json.RawMessage {
+func (r *Runner) notes(found codeMap) []byte {
 	text, _ := json.Marshal(notes{ // it holds only text and numbers
 		Test: r.slowest.test, Load: r.slowest.load, WarmTest: r.warmTest, Start: found.start,
 		WholeIsCheap: found.wholeIsCheap, RefusesReuse: r.kept.trust == reuseNever, IsUnsure: r.staying.IsUnsure,
