@@ -139,7 +139,8 @@ type codeMap struct {
 	typed map[*mutators.Source][]probedFunction
 	// load has the probes that ran outside the test files.
 	load []model.Probe
-	// start is the CPU time of a test file besides its tests. renews says that the baseline has left out some, so few mutants are new.
+	// start is the CPU time of a test file besides its tests. renews says that the baseline started from a kept one, so few mutants are new.
+	// compiles says that tsc runs before the tests.
 	start            time.Duration
 	witnesses        *witnesses
 	renews, compiles bool

@@ -66,7 +66,8 @@ func (r *Runner) mapOf(traced model.Outcome) codeMap {
 func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, traced model.Outcome, found *codeMap) error {
 	isContained := r.containment.holdsBeside(r.staying)
 	maySeal := isContained && !found.isolated && r.containment.needsNoControl()
-	r.isSealed, found.renews = maySeal && !found.mayInherit, len(plan.Spared) > 0
+	r.isSealed, found.renews = maySeal && !found.mayInherit, len(plan.Known) > 0
+	isPartial := len(plan.Spared) > 0
 	files := filesOf(traced.Tests)
 	found.start = startOf(traced, len(files))
 	if r.canReuse && r.kept.trust != reuseNever {
@@ -79,11 +80,11 @@ func (r *Runner) survey(ctx context.Context, box lang.Box, plan model.Plan, trac
 			found.wholeIsCheap, found.start = whole.CPU < max(cheapInIsolation, traced.CPU/3), startOf(whole, len(files))
 		}
 	}
-	if found.isolated && len(files) == 1 && !found.renews {
+	if found.isolated && len(files) == 1 && !isPartial {
 		found.wholeIsCheap, found.wholeOnly = true, true
 		return nil
 	}
-	if r.kept.trust == reuseForAll || found.isolated && (found.renews || len(files) > mostCheapFiles) {
+	if r.kept.trust == reuseForAll || found.isolated && (isPartial || len(files) > mostCheapFiles) {
 		return nil
 	}
 	r.deep = false
