@@ -70,7 +70,8 @@ func (r *Recall) restore(c *comparison, stale []bool) *model.KeptBaseline {
 	if json.Unmarshal(c.Baseline, &stored) != nil || len(stored.Tests) != len(c.Tests) {
 		return nil
 	}
-	moves := r.state.regions().relocate(&stored, c.hasChanged)
+	regions := r.state.regions()
+	moves := regions.relocate(&stored, c.hasChanged)
 	if moves == nil {
 		return nil
 	}
@@ -101,7 +102,7 @@ func (r *Recall) restore(c *comparison, stale []bool) *model.KeptBaseline {
 		})
 	}
 	for _, name := range c.causes {
-		markLoader(kept.Tests, r.state.regions().spansOf(name))
+		markLoader(kept.Tests, regions.spansOf(name))
 	}
 	return kept
 }

@@ -314,14 +314,14 @@ func (c *comparison) holds(m *model.Mutant, stored storedVerdict) bool {
 
 // usersChanged reports whether edited code may use a constant, a type or an inferred result in a way that the mutant keeps from compiling.
 func (c *comparison) usersChanged(m *model.Mutant, stored storedVerdict) bool {
-	testsChanged := slices.ContainsFunc(slices.Collect(maps.Keys(c.changed)), isOfTests)
+	testsChanged := func() bool { return slices.ContainsFunc(slices.Collect(maps.Keys(c.changed)), isOfTests) }
 	if c.now.Units.Users == nil {
-		return testsChanged && m.Function == ""
+		return m.Function == "" && testsChanged()
 	}
 	users := c.now.Units.Users(m)
 	// On the plain path a mutant may also change a type.
 	users.Unknown = users.Unknown || stored.Path != model.PathSwitched && m.Function == ""
-	return users.Unknown && len(c.changed) > 0 || users.InTests && testsChanged || slices.ContainsFunc(users.Functions, c.hasChanged)
+	return users.Unknown && len(c.changed) > 0 || users.InTests && testsChanged() || slices.ContainsFunc(users.Functions, c.hasChanged)
 }
 
 // hasChanged reports whether a function has, or one that holds it.

@@ -67,12 +67,19 @@ func (p *Policy) tracedBudgets() *model.Budgets {
 	lengthen := func(budget model.Budget) model.Budget {
 		return model.Budget{CPU: cpuFloor + tracingFactor*(budget.CPU-cpuFloor), Wall: wallFloor + tracingFactor*(budget.Wall-wallFloor)}
 	}
-	traced := *p.budgets
-	traced.Whole, traced.Test, traced.Slow = lengthen(traced.Whole), lengthen(traced.Test), maps.Clone(traced.Slow)
-	for id, budget := range traced.Slow {
-		traced.Slow[id] = lengthen(budget)
+	traced := p.budgetsWithTests(lengthen)
+	traced.Whole = lengthen(traced.Whole)
+	return traced
+}
+
+// budgetsWithTests returns a copy of the budgets in which that of each test is changed.
+func (p *Policy) budgetsWithTests(change func(model.Budget) model.Budget) *model.Budgets {
+	changed := *p.budgets
+	changed.Test, changed.Slow = change(changed.Test), maps.Clone(changed.Slow)
+	for id, budget := range changed.Slow {
+		changed.Slow[id] = change(budget)
 	}
-	return &traced
+	return &changed
 }
 
 // budgetsHere returns the budgets for a switched plan in this worker's box. The baseline also had to fill the box's

@@ -49,7 +49,7 @@ func (p *Policy) formerFailure(m *model.Mutant) model.Failure {
 // recurs reports whether an outcome is that kill over again, word for word. It then needs no further proof, since chance
 // would have to copy it just as the edit lets the mutant live.
 func (p *Policy) recurs(m *model.Mutant, outcome model.Outcome) bool {
-	return model.Plan{Former: p.formerFailure(m)}.Recurs(outcome)
+	return p.formerFailure(m).RecursIn(outcome)
 }
 
 // mayNeedEarlierTests reports whether a mutant that has passed its likely killer had better get the whole suite alone.

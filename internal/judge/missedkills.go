@@ -79,11 +79,7 @@ func (p *Policy) wholeTime() model.Duration {
 
 // timeOfFiles returns the time of some tests, where each of their files has a start of its own.
 func (p *Policy) timeOfFiles(tests []int) model.Duration {
-	files := map[string]bool{}
-	for _, test := range tests {
-		files[p.suite.tests[test].File] = true
-	}
-	return p.suite.timeOf(tests) + model.Duration(len(files))*p.loadTime()
+	return p.suite.timeOf(tests) + model.Duration(len(p.suite.files(tests)))*p.loadTime()
 }
 
 // diesAlone gives a mutant the whole suite to itself, and reports false if it passes.

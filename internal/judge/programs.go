@@ -15,13 +15,13 @@ func (c *coverage) sharingWith(given, tests []int) []int {
 	if !c.programs {
 		return tests
 	}
-	return c.suite.inFilesOf(given, tests)
+	return c.suite.inFiles(c.suite.files(given), tests)
 }
 
 // inProgramsOf returns those of the tests whose programs may run a mutant.
 func (c *coverage) inProgramsOf(r reach, tests []int) []int {
 	if c.programs && r.Untraced && r.SeenBy != nil {
-		return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return !r.SeenBy[c.suite.tests[test].File] })
+		return c.suite.inFiles(r.SeenBy, tests)
 	} else if !c.programs || r.Unproven || r.Untraced {
 		return tests
 	}
@@ -49,12 +49,9 @@ func (w *worker) narrowed(plan model.Plan, mutants ...*model.Mutant) (model.Plan
 		}
 		maps.Copy(files, seenBy)
 	}
-	tests := slices.DeleteFunc(w.suite.all(), func(test int) bool { return !files[w.suite.tests[test].File] })
+	tests := w.suite.inFiles(files, w.suite.all())
 	// A program may check things without naming a test.
-	for _, test := range tests {
-		delete(files, w.suite.tests[test].File)
-	}
-	if len(files) > 0 || len(tests) == 0 || len(tests) == len(w.suite.tests) {
+	if len(w.suite.files(tests)) < len(files) || len(tests) == 0 || len(tests) == len(w.suite.tests) {
 		return plan, nil
 	}
 	plan.Within = w.suite.pick(tests)

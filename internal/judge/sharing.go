@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"maps"
 	"slices"
 
 	"mutbox/internal/model"
@@ -104,12 +103,7 @@ func (p *Policy) hastyBudgets() *model.Budgets {
 		shorten := func(budget model.Budget) model.Budget {
 			return model.Budget{CPU: budget.CPU - cpuFloor + hastyCPUFloor, Wall: budget.Wall - wallFloor + hastyWallFloor}
 		}
-		hasty := *p.budgets
-		hasty.Test, hasty.Slow = shorten(hasty.Test), maps.Clone(hasty.Slow)
-		for id, budget := range hasty.Slow {
-			hasty.Slow[id] = shorten(budget)
-		}
-		p.hasty = &hasty
+		p.hasty = p.budgetsWithTests(shorten)
 	}
 	return p.hasty
 }

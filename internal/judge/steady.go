@@ -114,7 +114,7 @@ func (p *Policy) planSwitchedVouching(kills []*model.Mutant) {
 	}
 	around, each := p.wholeAround(killers...), p.wholeTime()
 	if p.WholeFiles && len(p.coverage.leavers) == 0 && len(killers) > 0 {
-		around = p.suite.inFilesOf(killers, p.suite.all())
+		around = p.suite.inFiles(p.suite.files(killers), p.suite.all())
 		each = p.timeOfFiles(around)
 	}
 	var controls int

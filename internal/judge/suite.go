@@ -168,12 +168,17 @@ func (s *suite) inFileOf(one int, tests []int) []int {
 	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return s.tests[test].File != s.tests[one].File })
 }
 
-// inFilesOf does that for several.
-func (s *suite) inFilesOf(given, tests []int) []int {
+// files returns those of some tests.
+func (s *suite) files(tests []int) map[string]bool {
 	files := map[string]bool{}
-	for _, test := range given {
+	for _, test := range tests {
 		files[s.tests[test].File] = true
 	}
+	return files
+}
+
+// inFiles returns those of the tests that are in one of some files.
+func (s *suite) inFiles(files map[string]bool, tests []int) []int {
 	return slices.DeleteFunc(slices.Clone(tests), func(test int) bool { return !files[s.tests[test].File] })
 }
 

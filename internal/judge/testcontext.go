@@ -55,11 +55,7 @@ func (w *worker) loadsAround(mode model.Mode, tests ...int) bool {
 
 // filesOf names the files of some tests, each on a line.
 func (p *Policy) filesOf(tests []int) string {
-	files := map[string]bool{}
-	for _, test := range tests {
-		files[p.suite.tests[test].File] = true
-	}
-	return strings.Join(slices.Sorted(maps.Keys(files)), "\n")
+	return strings.Join(slices.Sorted(maps.Keys(p.suite.files(tests))), "\n")
 }
 
 // A testContext is the shortest list of tests in which the last one passes with no mutant, and behaves as it does in

@@ -67,9 +67,9 @@ type Failure struct {
 	Test, Message string
 }
 
-// Recurs reports whether an outcome is the plan's Former failure over again.
-func (p Plan) Recurs(outcome Outcome) bool {
-	return p.Former.Test != "" && !outcome.LoadFailed && p.Former == Failure{outcome.Kind, outcome.Test, outcome.Message}
+// RecursIn reports whether an outcome is this failure over again.
+func (f Failure) RecursIn(outcome Outcome) bool {
+	return f.Test != "" && !outcome.LoadFailed && f == Failure{outcome.Kind, outcome.Test, outcome.Message}
 }
 
 // A Step is a further run of tests in a plan's process. With no Mutant it is a control, whose failure ends the process.

@@ -16,7 +16,7 @@ func (r *Runner) controlled(ctx context.Context, box lang.Box, plan model.Plan, 
 		return outcome, nil
 	case outcome.LoadFailed:
 		return model.Outcome{Kind: model.Inconclusive, Reason: "its load may have failed on what the server's first load left"}, nil
-	case r.isSealed || plan.Recurs(outcome):
+	case r.isSealed || plan.Former.RecursIn(outcome):
 		return outcome, nil
 	}
 	control, err := r.serve(ctx, box, plan, asked, nil)

@@ -55,7 +55,7 @@ func (k *keptStart) run(worker int, plan model.Plan, serve func(reuse bool) (mod
 	if !plan.Describe && (k.trust == reuseForAll || k.trust == reuseToSearch && !plan.Trace && (passSuffices || isRepeat)) {
 		reused, err = serve(true)
 		// What an earlier run has left fails no test of a contained project, but its errors may come late.
-		failureIsFinal := k.trust == reuseForAll && !reused.LoadFailed || isRepeat && latest == lastWord{plan.Mutant, reused.Kind, reused.Test} || plan.Recurs(reused)
+		failureIsFinal := k.trust == reuseForAll && !reused.LoadFailed || isRepeat && latest == lastWord{plan.Mutant, reused.Kind, reused.Test} || plan.Former.RecursIn(reused)
 		if err != nil || reused.Kind == model.Passed && passSuffices || reused.Kind != model.Passed && reused.Kind != model.Inconclusive && failureIsFinal {
 			return reused, false, err
 		}
