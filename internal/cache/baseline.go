@@ -17,7 +17,7 @@ func (r *Recall) Baseline() *model.KeptBaseline {
 	var bases []*comparison
 	stale := map[*comparison][]bool{}
 	for _, c := range append([]*comparison{unchanged(r.own, r.state)}, r.related...) {
-		if c.spoiler == "" && c.Baseline != nil {
+		if c.spoiler == "" && c.Baseline != nil && !c.hasOtherMethods() {
 			stale[c], bases = c.staleTests(), append(bases, c)
 		}
 	}

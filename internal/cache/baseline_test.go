@@ -137,3 +137,14 @@ func TestNoTestIsLeftOutAfterAFunctionIsExported(t *testing.T) {
 		}
 	}
 }
+
+func TestNoBaselineIsKeptAfterAMethodComesThatALibraryMayCall(t *testing.T) {
+	for added, want := range map[string]bool{"A.k~()\nA.k=1\n": true, "A.k~()\nA.k!\nA.k=1\n": false} {
+		p := newProject()
+		folder := traced(t, p)
+		p.files["shop.py"] += added
+		if isKept := p.open(t, folder).before != nil; isKept != want {
+			t.Errorf("after %q, a baseline is kept: %v", added, isKept)
+		}
+	}
+}

@@ -20,8 +20,7 @@ type comparison struct {
 	causes  []string
 	// added and removed are the paths that have come and gone, and unread the edited files that nothing opened.
 	added, removed, unread []string
-	// functions names those that have come or gone with their Header, and exports those of them that may be found without their names.
-	functions, exports []string
+	definitions
 	// changed has the names of the units that differ, and stale those of them that the entry's sets can hold.
 	changed map[string]bool
 	stale   set
@@ -89,28 +88,15 @@ func (c *comparison) compareFile(name string, before, after file) {
 		c.causes = append(c.causes, name)
 		for _, units := range []map[string]string{before.Units, after.Units} {
 			for unit := range units {
-				c.compareUnit(name, unit, before.Units[unit], after.Units[unit])
+				if before.Units[unit] != after.Units[unit] {
+					c.noteChange(name, unit, before.Units[unit] != "" && after.Units[unit] != "")
+				}
 			}
 		}
 		// What is not followed by calls may see any of a file's text, such as a comment or the number of a line.
-		if before.Digest != "" && !holdsTests(before) {
+		if !holdsTests(before) && !holdsTests(after) {
 			c.stale.add(anyCode)
 		}
-	}
-}
-
-func (c *comparison) compareUnit(file, unit, before, after string) {
-	if before == after {
-		return
-	}
-	c.changed[unit] = true
-	if function, isExport := strings.CutPrefix(unit, kindMarks[lang.Export]); isExport {
-		c.exports = append(c.exports, function)
-	}
-	if function, isHeader := strings.CutPrefix(unit, kindMarks[lang.Header]); isHeader && (before == "" || after == "") {
-		c.functions = append(c.functions, function)
-	} else if isHeader {
-		c.spoil(file)
 	}
 }
 
@@ -220,33 +206,7 @@ func (c *comparison) checkOwners(name string, hasTests func(unit string) bool) {
 	}
 }
 
-func isOfTests(unit string) bool { return isOfKind(unit, lang.Setup) || isOfKind(unit, lang.Test) }
-
-// checkLoads looks for a file that sets something as it loads, and that the tests load only then or only now.
-func (c *comparison) checkLoads(r *recorder) {
-	before, now := union(c.Common), union(r.common)
-	for _, test := range c.Tests {
-		before.addAll(test.Calls)
-	}
-	for _, test := range r.tests {
-		now.addAll(test.calls)
-	}
-	for member := range c.today(before).difference(now).members() {
-		if name, isLoad := strings.CutPrefix(c.now.units[member], kindMarks[lang.Load]); isLoad {
-			c.spoil("whether the tests load " + name)
-		}
-	}
-}
-
-// newExports returns the functions that have come with an Export.
-func (c *comparison) newExports() (units set) {
-	for _, function := range c.exports {
-		if at, exists := c.now.index[unitName(lang.Function, function)]; exists {
-			units.add(at)
-		}
-	}
-	return units
-}
+func isOfTests(unit string) bool { return isOfKind(unit, lang.Setup, lang.Test) }
 
 // editedUnits returns the code of today's tests that has changed.
 func (c *comparison) editedUnits() (edited set) {

@@ -72,17 +72,18 @@ const maxNames = 500
 // A search is what the code is searched for. cause is a file to blame for what it finds.
 type search struct {
 	// names are those of files that came, went or changed as a test file. measured are those of edited files that nothing
-	// opened, and functions those of the functions that came or went.
-	names, measured, functions []string
+	// opened, and defined those of definitions.
+	names, measured, defined []string
+	patterns                 []*regexp.Regexp
 	// listed has the paths that came or went in folders that were listed.
 	listed []string
 	cause  string
 }
 
 // followMentions marks the code that may notice a file without opening it, that imports a changed test file, or that
-// names a function which has come or gone.
+// may use a definition which has come, gone or changed.
 func (c *comparison) followMentions() error {
-	s := search{functions: c.functions}
+	s := search{defined: slices.Compact(slices.Sorted(slices.Values(c.names))), patterns: c.patterns}
 	for _, name := range slices.Concat(c.added, c.removed) {
 		s.names = append(s.names, stemOf(name))
 		if _, isCode := mutators.LanguageOf(name); !isCode && path.Dir(name) != "." {
@@ -101,7 +102,7 @@ func (c *comparison) followMentions() error {
 				s.names, followed[name] = append(s.names, stemOf(name)), true
 			}
 		}
-		count := len(s.names) + len(s.measured) + len(s.functions)
+		count := len(s.names) + len(s.measured) + len(s.defined) + len(s.patterns)
 		if count == 0 {
 			break
 		}
@@ -125,7 +126,7 @@ func (c *comparison) setupChanged(name string) bool {
 }
 
 func (c *comparison) search(s search) error {
-	names, measured, functions := anyOf(asPath, s.names), anyOf(asPath, s.measured), anyOf(`(^|\W)`, s.functions)
+	names, measured, defined := anyOf(asPath, s.names), anyOf(asPath, s.measured), anyOf(`(^|\W)`, s.defined)
 	lists := c.listing(s.listed)
 	return c.now.EachFile(func(header *tar.Header, content io.Reader) error {
 		name := header.Name
@@ -143,7 +144,8 @@ func (c *comparison) search(s search) error {
 		}
 		measures := len(s.measured) > 0 && (c.now.SeesOriginal || measuresFile.Match(raw))
 		c.markMatching(name, raw, s.cause, func(code string) bool {
-			return names(code) || measures && measured(code) || functions(code) || lists(code)
+			return names(code) || measures && measured(code) || defined(code) || lists(code) ||
+				slices.ContainsFunc(s.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(code) })
 		})
 		return err
 	})
@@ -189,10 +191,13 @@ func (c *comparison) markMatching(name string, raw []byte, cause string, matches
 		c.spoil(cause)
 	}
 	for _, unit := range units {
-		if key := unitName(unit.Kind, unit.Name); !c.changed[key] && matches(unit.Code) {
-			if c.changed[key], c.causes = true, append(c.causes, cause, name); unit.Kind == lang.Header {
-				c.spoil(cause)
-			}
+		// A header's code is also its function's.
+		switch key := unitName(unit.Kind, unit.Name); {
+		case c.changed[key] || isOfKind(key, lang.Header, lang.Method, lang.Export) || !matches(unit.Code):
+		case isOfKind(key, lang.Function, lang.Test, lang.Setup):
+			c.changed[key], c.causes = true, append(c.causes, cause, name)
+		case unit.Kind != lang.Import:
+			c.spoil(cause)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +18,7 @@ import (
 )
 
 // A project is written in a toy language. A line NAME=CODE is a function, or in a file that starts with "test" a test.
-// A line NAME:CODE is the Header of a function.
+// A line NAME:CODE is the Header of a function, and the other signs of kindSigns make other units.
 type project struct {
 	files map[string]string
 	// unread names the files that its tests never open.
@@ -46,6 +47,8 @@ func (p *project) replace(name, old, with string) {
 	p.files[name] = strings.Replace(p.files[name], old, with, 1)
 }
 
+var kindSigns = map[byte]lang.UnitKind{':': lang.Header, '~': lang.Method, '#': lang.Constant, '&': lang.Declaration, '<': lang.Import, '^': lang.Module}
+
 func split(name string, raw []byte) (frame string, units []lang.Unit) {
 	if !strings.HasSuffix(name, ".py") {
 		return "", nil
@@ -57,8 +60,8 @@ func split(name string, raw []byte) (frame string, units []lang.Unit) {
 	for line := range strings.Lines(string(raw)) {
 		if function, code, isUnit := strings.Cut(line, "="); isUnit {
 			units = append(units, lang.Unit{Kind: kind, Name: function, Code: code})
-		} else if function, code, isHeader := strings.Cut(line, ":"); isHeader {
-			units = append(units, lang.Unit{Kind: lang.Header, Name: function, Code: code})
+		} else if at := strings.IndexAny(line, ":~#&<^"); at >= 0 {
+			units = append(units, lang.Unit{Kind: kindSigns[line[at]], Name: line[:at], Code: line[at+1:]})
 		} else if function, isExport := strings.CutSuffix(line, "!\n"); isExport {
 			units = append(units, lang.Unit{Kind: lang.Export, Name: function, Code: function})
 		} else {
@@ -115,7 +118,8 @@ func (p *project) open(t *testing.T, folder cache.Folder) *run {
 	state, err := cache.Describe(cache.Suite{
 		Name: "toy", Machine: p.machine, Surroundings: map[string]string{"an option": p.option}, IsSettings: func(name string) bool { return name == "toy.toml" },
 		Units: lang.Units{Split: split, ByContent: true, OfTest: func(test model.Test) (string, string) { return test.File, test.Name },
-			Rejects: func(message string) bool { return !strings.Contains(message, "unused") }, Regions: p.regions},
+			Rejects: func(message string) bool { return !strings.Contains(message, "unused") }, Regions: p.regions,
+			Lists: regexp.MustCompile("getattr"), Inspects: regexp.MustCompile("signature")},
 		EachFile: func(visit func(*tar.Header, io.Reader) error) error {
 			for _, name := range p.names() {
 				testkit.Must(t, visit(&tar.Header{Typeflag: tar.TypeReg, Name: name, Size: int64(len(p.files[name]))}, strings.NewReader(p.files[name])))

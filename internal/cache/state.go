@@ -53,11 +53,22 @@ type State struct {
 }
 
 // A unit's stored name starts with its kind.
-var kindMarks = map[lang.UnitKind]string{lang.Function: "f ", lang.Test: "t ", lang.Setup: "s ", lang.Load: "l ", lang.Header: "h ", lang.Export: "e "}
+var kindMarks = map[lang.UnitKind]string{
+	lang.Function: "f ", lang.Test: "t ", lang.Setup: "s ", lang.Load: "l ", lang.Module: "o ", lang.Export: "e ",
+	lang.Header: "h ", lang.Method: "m ", lang.Constant: "c ", lang.Declaration: "d ", lang.Import: "i ",
+}
 
 func unitName(kind lang.UnitKind, name string) string { return kindMarks[kind] + name }
 
-func isOfKind(unit string, kind lang.UnitKind) bool { return strings.HasPrefix(unit, kindMarks[kind]) }
+func isOfKind(unit string, kinds ...lang.UnitKind) bool {
+	return slices.ContainsFunc(kinds, func(kind lang.UnitKind) bool { return strings.HasPrefix(unit, kindMarks[kind]) })
+}
+
+// ownName returns a unit's name without its kind.
+func ownName(unit string) string {
+	_, name, _ := strings.Cut(unit, " ")
+	return name
+}
 
 // The digests of a folder and of a symlink start with these.
 const (
@@ -153,9 +164,8 @@ func (s *State) nameUnits() {
 	s.units = append([]string{anyCode: "any code", anyTest: "any test"}, slices.Sorted(maps.Keys(units))...)
 	s.byCall = map[string][]int{model.UnseenCall: {anyCode, anyTest}}
 	for i, unit := range s.units {
-		if s.index[unit] = i; i > anyTest && !isOfKind(unit, lang.Setup) && !isOfKind(unit, lang.Header) && !isOfKind(unit, lang.Export) {
-			_, name, _ := strings.Cut(unit, " ")
-			s.byCall[name] = append(s.byCall[name], i)
+		if s.index[unit] = i; i > anyTest && isOfKind(unit, lang.Function, lang.Test, lang.Load, lang.Module) {
+			s.byCall[ownName(unit)] = append(s.byCall[ownName(unit)], i)
 		}
 	}
 }

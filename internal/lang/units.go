@@ -1,12 +1,10 @@
 package lang
 
 import (
-	"cmp"
+	"regexp"
 	"slices"
-	"strings"
 
 	"mutbox/internal/model"
-	"mutbox/mutators"
 )
 
 // Units are a language's rules for the pieces of code that the cache can tell apart.
@@ -23,6 +21,9 @@ type Units struct {
 	Rejects func(message string) bool
 	// Users, if set, returns the other code that a mutant may keep from compiling, if it can be switched.
 	Users func(*model.Mutant) Users
+	// Lists matches code that may reach a Method or a Constant without spelling its name, and Inspects code that may read
+	// a header or its documentation. Either may be nil.
+	Lists, Inspects *regexp.Regexp
 	// Regions, if set, names all probes of the runner, so that a baseline can outlast an edit.
 	Regions func() []model.Region
 }
@@ -44,11 +45,20 @@ type UnitKind int
 
 // The kinds of unit.
 const (
-	// Function matters to the runs that call it. The runner reports those in model.Calls, and its header stays in the frame.
+	// Function matters to the runs that call it. The runner reports those in model.Calls. Its header is a unit too, or in the frame.
 	Function UnitKind = iota
-	// Header is that of a function which only code that spells its name can reach. Such a function can come and go.
+	// Header is all that can be seen of a function without a call. Like the next two, it may come, go or change, which
+	// matters to the code that spells its name. Documentation that code can read is a Header whose name ends in a dot.
 	Header
-	// Export stands beside the Header of a function that code may also find by listing its module. If it comes or goes, every test is traced.
+	// Method is the Header of a method.
+	Method
+	// Constant is a name for a literal.
+	Constant
+	// Declaration is a type, or a name that a module passes on. It may come or go as a Header does, but not change.
+	Declaration
+	// Import is a name that a file takes from another for its own code, which counts it as part of itself. It may come or go.
+	Import
+	// Export stands beside a unit that code may also find without its name. If it differs, every test is traced.
 	Export
 	// Test is the function of a test. It can come and go.
 	Test
@@ -56,85 +66,9 @@ const (
 	Setup
 	// Load has no code. It stands among the calls for the loading of a file that may set something as it loads.
 	Load
+	// Module is the same for a file that only defines things. That may still register them, which matters if an Import comes or goes.
+	Module
 )
-
-// A Cut is a range of bytes, and the text that takes its place.
-type Cut struct {
-	Start, End int
-	Left       string
-}
-
-// Without applies cuts to a text. A cut that starts inside another is dropped.
-func Without(text string, cuts []Cut) string {
-	slices.SortStableFunc(cuts, func(a, b Cut) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
-	return Excerpt(text, 0, len(text), cuts)
-}
-
-// Excerpt returns a range of a text, without those of the cuts that lie inside it. They must be in order.
-func Excerpt(text string, start, end int, cuts []Cut) string {
-	var rest strings.Builder
-	first, _ := slices.BinarySearchFunc(cuts, start, func(cut Cut, at int) int { return cut.Start - at })
-	for _, cut := range cuts[first:] {
-		if cut.Start >= end {
-			break
-		}
-		if cut.Start >= start && cut.End <= end {
-			rest.WriteString(text[start:cut.Start] + cut.Left)
-			start = cut.End
-		}
-	}
-	return rest.String() + text[start:end]
-}
-
-// Outermost leaves out the functions that lie inside others.
-func Outermost(functions []mutators.Function) (outer []mutators.Function) {
-	for _, f := range functions {
-		if len(outer) == 0 || f.Start >= outer[len(outer)-1].End {
-			outer = append(outer, f)
-		}
-	}
-	return outer
-}
-
-// CutLines cuts a range with the blank space before it, so that the rest is the same with and without it.
-func CutLines(text string, start, end int) Cut {
-	return Cut{Start: len(strings.TrimRight(text[:start], " \t\r\n")), End: end}
-}
-
-// CutComments cuts the comments that end their line, unless they speak to a tool.
-func CutComments(text string, comments []mutators.Span, speaksToTool func(comment string) bool) (cuts []Cut) {
-	for _, comment := range comments {
-		endsLine := comment.End == len(text) || text[comment.End] == '\n' || text[comment.End] == '\r'
-		if endsLine && !speaksToTool(comment.In(text)) {
-			cuts = append(cuts, CutLines(text, comment.Start, comment.End))
-		}
-	}
-	return cuts
-}
-
-// ReadOutline reads a file for a Split. It returns nil for one that cannot be read whole.
-func ReadOutline(name string, raw []byte) *mutators.Outline {
-	source, err := mutators.Decode(name, raw)
-	if err != nil {
-		return nil
-	}
-	return source.Outline()
-}
-
-// SplitFunctions makes a unit of each of these functions. It leaves their headers in the frame, unless only code that
-// spells a function's name can reach it.
-func SplitFunctions(text string, functions []mutators.Function, comments []Cut, reachedByName func(mutators.Function) bool) (frame string, units []Unit) {
-	cuts := slices.Clone(comments)
-	for _, f := range functions {
-		units = append(units, Unit{Function, f.Name, Excerpt(text, f.Start, f.End, comments)})
-		if reachedByName(f) {
-			units, cuts = append(units, Unit{Header, f.Name, Excerpt(text, f.Start, f.Body, comments)}), append(cuts, CutLines(text, f.Start, f.End))
-		} else {
-			cuts = append(cuts, Cut{f.Body, f.End, "{}"})
-		}
-	}
-	return "\n" + strings.TrimSpace(Without(text, cuts)), units
-}
 
 // CallsAt turns probes into calls. functionAt returns "" for a probe that is in none, and unseen may run in any test.
 func CallsAt(shared []model.Probe, traces map[string]model.Trace, functionAt func(model.Probe) string, unseen []string) *model.Calls {

@@ -22,7 +22,8 @@ func CheckUnits(t *testing.T, split func(string, []byte) (string, []lang.Unit), 
 		}
 		found := map[string]string{"frame": frame}
 		for _, unit := range units {
-			found[unit.Name] += unit.Code
+			// The name of a function's documentation ends in a dot.
+			found[strings.TrimSuffix(unit.Name, ".")] += unit.Code
 		}
 		return found
 	}

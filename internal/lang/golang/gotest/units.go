@@ -14,17 +14,12 @@ import (
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/project"
-	"mutbox/mutators"
 	"mutbox/mutators/gosyntax"
 )
 
 var (
 	// notOwn matches the files that may be data, or belong to another module.
 	notOwn = regexp.MustCompile(`(^|/)(vendor|testdata)/`)
-	// directive matches a comment that the compiler may read.
-	directive = regexp.MustCompile(`^/[/*](\w| \+build)`)
-	// functionDirective matches one that belongs to the function after it.
-	functionDirective = regexp.MustCompile(`^//(go:(no|link|wasm|uintptr|fix)|export )`)
 	// testName matches the name of a function that only go test should call.
 	testName = regexp.MustCompile(`\b(Test|Example|Fuzz|Benchmark)\w*`)
 )
@@ -42,45 +37,10 @@ func unitsOf(tree *project.Tree) lang.Units {
 			return splitTests(path.Join(modfile.ModulePath([]byte(tree.Text(dir, "go.mod"))), inModule), string(raw), calledTests())
 		},
 		OfTest: func(test model.Test) (setup, unit string) { return test.File, test.File + "." + test.Name },
+		Lists:  regexp.MustCompile(`\b(MethodByName|NumMethod)\(`),
 		// Only the use of an import reaches from one body to another.
 		Rejects: func(message string) bool { return !strings.Contains(message, "imported") },
 	}
-}
-
-func splitCode(name string, raw []byte) (frame string, units []lang.Unit) {
-	file := outline(name, string(raw))
-	if file == nil {
-		return "", nil
-	}
-	hasDirectives := slices.ContainsFunc(file.Comments, func(comment mutators.Span) bool { return functionDirective.MatchString(comment.In(file.Text)) })
-	return lang.SplitFunctions(file.Text, file.Functions, lang.CutComments(file.Text, file.Comments, directive.MatchString), func(f mutators.Function) bool {
-		// Reflection finds only methods.
-		return !strings.Contains(f.Name, ".") && f.Name != "init" && f.Name != "main" && !hasDirectives
-	})
-}
-
-// outline finds the declared functions and the comments of a file of code, or returns nil. Under cgo, comments are code.
-func outline(name, text string) *mutators.Outline {
-	if path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || notOwn.MatchString(name) {
-		return nil
-	}
-	set, found := token.NewFileSet(), &mutators.Outline{Text: strings.TrimPrefix(text, "\uFEFF")}
-	file, err := gosyntax.Parse(set, name, found.Text)
-	if err != nil || slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` }) {
-		return nil
-	}
-	offset := set.File(file.Pos()).Offset
-	for _, group := range file.Comments {
-		for _, comment := range group.List {
-			found.Comments = append(found.Comments, mutators.Span{Start: offset(comment.Pos()), End: offset(comment.End())})
-		}
-	}
-	for _, declaration := range file.Decls {
-		if f, isFunction := declaration.(*ast.FuncDecl); isFunction && f.Body != nil {
-			found.Functions = append(found.Functions, mutators.Function{Name: qualifiedName(f), Start: offset(f.Pos()), Body: offset(f.Body.Pos()), End: offset(f.End())})
-		}
-	}
-	return found
 }
 
 // qualifiedName is the one that a mutant has for its function.
@@ -112,27 +72,26 @@ func testsThatAreCalled(tree *project.Tree) map[string]bool {
 	return called
 }
 
-// splitTests gives each piece of a test file the file's head, which says when it is built and what its names mean.
+// splitTests gives each piece of a test file the file's head, which says when it is built and what else is loaded.
 func splitTests(importPath, text string, called map[string]bool) (frame string, units []lang.Unit) {
 	set := token.NewFileSet()
 	file, err := gosyntax.Parse(set, "", text)
 	if err != nil {
 		return "", nil
 	}
-	offset := set.File(file.Pos()).Offset
-	head, setup := text[:offset(file.Name.End())], lang.Unit{Kind: lang.Setup, Name: importPath}
-	done := len(head)
+	offset, splitter := set.File(file.Pos()).Offset, lang.NewSplitter(text, nil)
+	done := offset(file.Name.End())
+	head, setup := text[:done]+bindImports(splitter, file), lang.Unit{Kind: lang.Setup, Name: importPath}
 	for _, declaration := range file.Decls {
 		code := text[done:offset(declaration.End())]
 		done = offset(declaration.End())
 		function, isFunction := declaration.(*ast.FuncDecl)
 		switch other, _ := declaration.(*ast.GenDecl); {
 		case other != nil && other.Tok == token.IMPORT:
-			head += code
 		case isFunction && isTest(function) && !called[function.Name.Name]:
-			units = append(units, lang.Unit{Kind: lang.Test, Name: importPath + "." + function.Name.Name, Code: head + text[offset(function.Pos()):done]})
+			units = append(units, lang.Unit{Kind: lang.Test, Name: importPath + "." + function.Name.Name, Code: head + splitter.WithOrigins(text[offset(function.Pos()):done])})
 		default:
-			setup.Code += strings.TrimSpace(code) + "\n"
+			setup.Code += splitter.WithOrigins(strings.TrimSpace(code)) + "\n"
 		}
 	}
 	forItsEffect := func(spec *ast.ImportSpec) bool { return spec.Name != nil && spec.Name.Name == "_" }

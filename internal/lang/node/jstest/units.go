@@ -20,9 +20,7 @@ var (
 	startsWithDirective = regexp.MustCompile(`^\{(\s|//.*|/\*(?s:.*?)\*/)*['"]`)
 	// definesTests matches a call that may define a test or a group of them.
 	definesTests = regexp.MustCompile(`\b(it|test|specify|describe|suite|context)\s*(\.\w+\s*)*[(\x60]`)
-	// declaration matches the header of a function that is no value, if it starts its line.
-	declaration = regexp.MustCompile(`^(async )?function[\s*]+\w`)
-	projectMark = regexp.MustCompile(`^\[[^\]]*\] `)
+	projectMark  = regexp.MustCompile(`^\[[^\]]*\] `)
 )
 
 // unitsOf returns the cache's rules for the suite of a plan.
@@ -40,6 +38,8 @@ func unitsOf(tree *project.Tree, plan *npm.Plan) lang.Units {
 		OfTest: func(test model.Test) (setup, unit string) {
 			return test.File, testUnit(test.File, projectMark.ReplaceAllString(test.Name, ""))
 		},
+		Lists:    listsMembers,
+		Inspects: readsHeaders,
 		// TypeScript infers the types of functions from their bodies.
 		Rejects: func(string) bool { return false },
 	}
@@ -54,26 +54,6 @@ func readScript(name string, raw []byte) *mutators.Outline {
 		return nil
 	}
 	return lang.ReadOutline(name, raw)
-}
-
-func splitCode(name string, raw []byte) (frame string, units []lang.Unit) {
-	file := readScript(name, raw)
-	if file == nil {
-		return "", nil
-	}
-	const keyword = "export "
-	functions := followable(name, file)
-	isDeclared := func(f mutators.Function) bool {
-		return (f.Start == 0 || file.Text[f.Start-1] == '\n') && declaration.MatchString(strings.TrimPrefix(file.Text[f.Start:f.Body], keyword))
-	}
-	var exports []lang.Unit
-	for i, f := range functions {
-		if f.Start -= len(keyword); f.Start >= 0 && strings.HasPrefix(file.Text[f.Start:], keyword) && isDeclared(f) {
-			functions[i], exports = f, append(exports, lang.Unit{Kind: lang.Export, Name: f.Name, Code: f.Name})
-		}
-	}
-	frame, units = lang.SplitFunctions(file.Text, functions, lang.CutComments(file.Text, file.Comments, pragma.MatchString), isDeclared)
-	return frame, append(units, exports...)
 }
 
 // followable returns the outermost functions that can start with a probe. Older TypeScript lets nothing come before super().
@@ -98,7 +78,8 @@ func splitTests(name string, raw []byte, sharesProcess bool) (frame string, unit
 	if file == nil {
 		return "", nil
 	}
-	cuts := lang.CutComments(file.Text, file.Comments, func(comment string) bool { return strings.Contains(comment, "@") || pragma.MatchString(comment) })
+	speaksToTool := func(comment string) bool { return strings.Contains(comment, "@") || pragma.MatchString(comment) }
+	splitter := lang.NewSplitter(file.Text, lang.CutComments(file.Text, file.Comments, speaksToTool))
 	acts, hasTests := false, false
 	var visit func(block *mutators.Node, titles string)
 	visit = func(block *mutators.Node, titles string) {
@@ -108,8 +89,8 @@ func splitTests(name string, raw []byte, sharesProcess bool) (frame string, unit
 			case title != "" && body.Is("statement_block") && slices.Contains([]string{"describe", "suite", "context"}, callee):
 				visit(body, titles+title+" ")
 			case title != "" && body != nil && slices.Contains([]string{"it", "test", "specify"}, callee) && !definesTests.MatchString(body.Text):
-				units = append(units, lang.Unit{Kind: lang.Test, Name: testUnit(name, titles+title), Code: statement.Text})
-				cuts = append(cuts, lang.CutLines(file.Text, statement.Start, statement.End))
+				splitter.Add(lang.Test, testUnit(name, titles+title), statement.Text)
+				splitter.Remove(statement.Start, statement.End)
 			default:
 				acts = acts || actsAtLoad(statement, titles != "")
 			}
@@ -118,8 +99,9 @@ func splitTests(name string, raw []byte, sharesProcess bool) (frame string, unit
 	if visit(file.Root, ""); !hasTests {
 		return "", nil
 	}
-	rest := "\n" + lang.Without(file.Text, cuts)
-	if acts && sharesProcess {
+	bindImports(splitter, file.Root)
+	rest, units := splitter.Finish()
+	if rest = "\n" + rest; acts && sharesProcess {
 		return rest, append(units, lang.Unit{Kind: lang.Setup, Name: name})
 	}
 	return "", append(units, lang.Unit{Kind: lang.Setup, Name: name, Code: rest})

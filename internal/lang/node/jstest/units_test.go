@@ -16,6 +16,7 @@ const sampleCode = "// Shop.\nconst LIMIT = 1;\nfunction f(a = 2) { return 3; }\
 func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 	const test = "const shop = require('./shop');\ndescribe('a', () => {\n  beforeEach(() => shop.reset(6));\n  it('b', () => { check(7); });\n" +
 		"  it(name, () => check(8));\n  it('c', (t) => t.test('d', () => check(9)));\n});\n"
+	const module = "import { a } from './x';\nimport { c } from './y';\nexport class A {\n  m() { return a(b); }\n}\nexport { c };\n"
 	split := func(name string, raw []byte) (string, []lang.Unit) {
 		if name == "shop.js" {
 			return splitCode(name, raw)
@@ -30,7 +31,19 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "shop.js", Text: sampleCode, Old: "4", New: "0", Changes: "g"},
 		{File: "shop.js", Text: sampleCode, Old: "Shop.", New: "A shop.", Changes: ""},
 		{File: "shop.js", Text: sampleCode, Old: "Shop.", New: "@ts-nocheck", Changes: "frame"},
-		{File: "shop.js", Text: sampleCode, Old: "1", New: "0", Changes: "frame"},
+		{File: "shop.js", Text: sampleCode, Old: "1", New: "0", Changes: "LIMIT"},
+		{File: "shop.js", Text: sampleCode + "module.exports = { LIMIT };", Old: "1", New: "0", Changes: "frame"},
+		{File: "shop.js", Text: sampleCode + "module.exports = { f };", Old: "f }", New: "f, g }", Changes: "g"},
+		{File: "shop.js", Text: sampleCode, Old: "const g", New: "export const h = () => 1;\nconst g", Changes: "h"},
+		{File: "shop.js", Text: module, Old: "{ a }", New: "{ a, b }", Changes: "A.m"},
+		{File: "shop.js", Text: module, Old: "{ a }", New: "{ a, c as b }", Changes: "frame"},
+		{File: "shop.js", Text: module, Old: "{ a } from './x';\nimport { c }", New: "{ c } from './x';\nimport { a }", Changes: "A.m c"},
+		{File: "shop.js", Text: module, Old: "'./y'", New: "'./z'", Changes: "c frame"},
+		{File: "shop.js", Text: module, Old: "m()", New: "m(n)", Changes: "A.m"},
+		{File: "shop.js", Text: module, Old: "m()", New: "static n() {}\n  m()", Changes: "A.n"},
+		{File: "shop.js", Text: module, Old: "m()", New: "toJSON() {}\n  m()", Changes: "A.toJSON frame"},
+		{File: "shop.js", Text: module, Old: "m()", New: "@route n() {}\n  m()", Changes: "A.n frame"},
+		{File: "jest.js", Text: "const { a } = require('./shop');\nit('b', () => b());\n", Old: "{ a }", New: "{ a, b }", Changes: "jest.js::b"},
 		{File: "shop.js", Text: sampleCode, Old: "5", New: "0", Changes: "frame"},
 		{File: "mocha.js", Text: test, Old: "7", New: "0", Changes: "mocha.js::a b"},
 		{File: "mocha.js", Text: test, Old: "  it('b'", New: "  it('e', () => {});\n  it('b'", Changes: "mocha.js::a e"},

@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -22,23 +24,35 @@ var (
 	testFile = regexp.MustCompile(`(^|/)(test[^/]*|[^/]*_test)\.py$`)
 	// testName matches a test's name, with its keyword where it is defined.
 	testName = regexp.MustCompile(`\b(def\s+)?(test\w*)`)
-	// plainHeader matches that of a function which has no decorator and calls nothing, and literalDefault a default that no mutant elsewhere can change.
-	plainHeader    = regexp.MustCompile(`^(async\s+)?def _?[a-zA-Z]\w*\([^()]*\)[^()]*$`)
+	// plainHeader matches that of a function which calls nothing but a builtin decorator, and literalDefault a default that no mutant elsewhere can change.
+	plainHeader    = regexp.MustCompile(`^(@(property|staticmethod|classmethod)\s+)?(async\s+)?def _?[a-zA-Z]\w*\([^()]*\)[^()]*$`)
 	literalDefault = regexp.MustCompile(`=\s*(None|True|False|-?\d[\w.]*|b?"[^"=]*"|b?'[^'=]*'|\[\]|\{\})\s*[,)]`)
 	// hookName matches the names that frameworks look for in a module.
 	hookName = regexp.MustCompile(`(?i)^(pytest_|test|setup|teardown|load_tests$)`)
 	// ownNames matches the means by which a module finds its functions without spelling their names.
 	ownNames = regexp.MustCompile(`\b(globals|locals|vars|dir)\(\)|modules\[|\beval\(`)
+	// listsMembers and readsHeaders are lang.Units.Lists and Inspects.
+	listsMembers = regexp.MustCompile(`\b(get|has)attr\([^,]*,\s*([^"'\s]|["'][^"']*["']\s*[%+.])|\b(dir|vars|globals|getmembers\w*|attrgetter|methodcaller)\(|__dict__`)
+	readsHeaders = regexp.MustCompile(`__(doc|annotations|defaults|kwdefaults|code)__|\b(getdoc|signature|getfullargspec|get_type_hints|is\w+function)\(`)
 	// encodingComment is the only comment that Python reads.
 	encodingComment = regexp.MustCompile(`coding[:=]`)
 )
 
 // unitsFrom returns the rules for a suite whose tests start in dir.
 func unitsFrom(dir string) lang.Units {
-	return lang.Units{Split: splitUnits, ByContent: true, OfTest: func(test model.Test) (setup, unit string) {
+	ofTest := func(test model.Test) (setup, unit string) {
 		_, function, _ := strings.Cut(test.Function, "::")
 		return path.Join(dir, test.File), strings.ReplaceAll(function, "::", ".")
-	}}
+	}
+	return lang.Units{Split: splitUnits, ByContent: true, OfTest: ofTest, Lists: listsMembers, Inspects: readsHeaders}
+}
+
+// A module is a file that is being split.
+type module struct {
+	*lang.Splitter
+	name string
+	// acts says that it does more than define things, and looksUpNames that it finds its own without spelling them.
+	holdsTests, acts, looksUpNames bool
 }
 
 func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
@@ -49,53 +63,87 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 	if file == nil {
 		return "", nil
 	}
-	text, holdsTests := file.Text, testFile.MatchString(name)
-	comments := lang.CutComments(text, file.Comments, encodingComment.MatchString)
-	used, looksUpNames := map[string]bool{}, ownNames.MatchString(text)
-	for _, match := range testName.FindAllStringSubmatch(text, -1) {
+	m := module{
+		Splitter: lang.NewSplitter(file.Text, lang.CutComments(file.Text, file.Comments, encodingComment.MatchString)), name: name,
+		holdsTests: testFile.MatchString(name), acts: actsAtImport(file.Root), looksUpNames: ownNames.MatchString(file.Text),
+	}
+	m.splitFunctions(file)
+	m.splitDefinitions(file.Root)
+	rest, units := m.Finish()
+	switch {
+	case m.holdsTests && m.acts:
+		return "\n" + rest, append(units, lang.Unit{Kind: lang.Setup, Name: name})
+	case m.holdsTests:
+		return "", append(units, lang.Unit{Kind: lang.Setup, Name: name, Code: "\n" + rest})
+	case m.acts:
+		return "\n" + rest, append(units, lang.Unit{Kind: lang.Load, Name: name})
+	case rest == "" && !isFoundByName(name):
+		return "", units
+	}
+	return "\n" + rest, append(units, lang.Unit{Kind: lang.Module, Name: name})
+}
+
+// isFoundByName reports whether Python or pytest loads a file that nothing imports.
+func isFoundByName(name string) bool {
+	base := path.Base(name)
+	return strings.HasPrefix(base, "__") || base == "conftest.py" || strings.HasSuffix(base, "customize.py")
+}
+
+func (m module) splitFunctions(file *mutators.Outline) {
+	used, placed := map[string]bool{}, unconditional(file.Root)
+	for _, match := range testName.FindAllStringSubmatch(file.Text, -1) {
 		used[match[2]] = used[match[2]] || match[1] == ""
 	}
-	var cuts []lang.Cut
 	for _, f := range lang.Outermost(file.Functions) {
-		unit := lang.Unit{Kind: lang.Function, Name: f.Name, Code: lang.Excerpt(text, f.Start, f.End, comments)}
-		bare, body := f.Name[strings.LastIndex(f.Name, ".")+1:], lang.Excerpt(text, f.Body, f.End, comments)
+		bare, header, body := f.Name[strings.LastIndex(f.Name, ".")+1:], m.Code(f.Start, f.Body), m.Code(f.Body, f.End)
 		// These two can be seen without a call.
-		header, visible := lang.Excerpt(text, f.Start, f.Body, comments), fmt.Sprintf("%q %v", docstring.FindString(body), strings.Contains(body, "yield"))
-		switch isPublic := !strings.HasPrefix(bare, "_"); {
-		case !asciiName.MatchString(f.Name):
-			continue
-		case holdsTests && strings.HasPrefix(bare, "test") && !used[bare] && !strings.Contains(header, "fixture"):
-			unit.Kind, cuts = lang.Test, append(cuts, lang.CutLines(text, f.Start, f.End))
-		case mayBeRewritten(header):
-			continue
-		case (!holdsTests || !isPublic) && isInert(header) && bare == f.Name && isAtTop(text, f.Start) && !looksUpNames && !strings.Contains(body, ">>>") && !hookName.MatchString(bare):
-			units, cuts = append(units, lang.Unit{Kind: lang.Header, Name: f.Name, Code: header + visible}), append(cuts, lang.CutLines(text, f.Start, f.End))
-			if isPublic {
-				units = append(units, lang.Unit{Kind: lang.Export, Name: f.Name, Code: f.Name})
-			}
-		default:
-			cuts = append(cuts, lang.Cut{Start: f.Body, End: f.End, Left: visible})
+		doc, yields := docstring.FindString(body), fmt.Sprint(strings.Contains(body, "yield"))
+		if asciiName.MatchString(f.Name) && !mayBeRewritten(header) && m.addDoc(f.Name, doc) {
+			doc = ""
 		}
-		units = append(units, unit)
+		isPublic, isMethod := !strings.HasPrefix(bare, "_"), bare != f.Name
+		needsName := placed[f.Start] && isInert(header) && !hookName.MatchString(bare) && !strings.Contains(body, ">>>")
+		switch {
+		case !asciiName.MatchString(f.Name):
+		case m.holdsTests && strings.HasPrefix(bare, "test") && !used[bare] && !strings.Contains(header, "fixture"):
+			m.Add(lang.Test, f.Name, m.Code(f.Start, f.End))
+			m.Remove(f.Start, f.End)
+		case mayBeRewritten(header):
+		case needsName && isMethod && !m.holdsTests:
+			// A base class may look for a private method too.
+			m.AddWhole(f, lang.Method, header+doc+yields, true)
+		case needsName && !isMethod && (!m.holdsTests || !isPublic) && !m.looksUpNames:
+			m.AddWhole(f, lang.Header, header+doc+yields, isPublic)
+		default:
+			m.Add(lang.Function, f.Name, m.Code(f.Start, f.End))
+			m.Replace(f.Body, f.End, doc+yields)
+		}
 	}
-	rest := "\n" + strings.TrimSpace(lang.Without(text, append(cuts, comments...)))
-	switch acts := actsAtImport(file.Root); {
-	case holdsTests && acts:
-		return rest, append(units, lang.Unit{Kind: lang.Setup, Name: name})
-	case holdsTests:
-		return "", append(units, lang.Unit{Kind: lang.Setup, Name: name, Code: rest})
-	case acts:
-		return rest, append(units, lang.Unit{Kind: lang.Load, Name: name})
+}
+
+// unconditional returns where the statements start that lie in nothing but classes.
+func unconditional(block *mutators.Node) map[int]bool {
+	starts := map[int]bool{}
+	for _, statement := range block.Parts() {
+		if starts[statement.Start] = true; classOf(statement) != nil {
+			maps.Copy(starts, unconditional(classOf(statement).Child("body")))
+		}
 	}
-	return rest, units
+	return starts
+}
+
+// classOf returns the class that a statement defines, or nil.
+func classOf(statement *mutators.Node) *mutators.Node {
+	if bare := cmp.Or(statement.Child("definition"), statement); bare.Is("class_definition") {
+		return bare
+	}
+	return nil
 }
 
 // isInert reports whether a function's definition runs none of the project's code.
 func isInert(header string) bool {
 	return plainHeader.MatchString(header) && len(literalDefault.FindAllString(header, -1)) == strings.Count(header, "=")
 }
-
-func isAtTop(text string, at int) bool { return at == 0 || text[at-1] == '\n' }
 
 func mayBeRewritten(header string) bool {
 	return slices.ContainsFunc(decorator.FindAllStringSubmatch(header, -1), func(match []string) bool { return !callsAsItIs.MatchString(match[1]) })

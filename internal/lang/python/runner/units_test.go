@@ -22,11 +22,16 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "shop.py", Text: code, Old: "def f", New: "def _h(n: int = 0) -> int:\n    return n\n\n\ndef f", Changes: "_h"},
 		{File: "shop.py", Text: code, Old: "def f", New: "def _h(n=f()):\n    return n\n\n\ndef f", Changes: "_h frame"},
 		{File: "shop.py", Text: code, Old: "def f", New: "def h(n):\n    return n\n\n\ndef f", Changes: "h"},
-		{File: "shop.py", Text: code, Old: "def f", New: "def h(n=1 / LIMIT):\n    return n\n\n\ndef f", Changes: "frame h"},
+		{File: "shop.py", Text: code, Old: "def f", New: "def h(n=1 / LIMIT):\n    return n\n\n\ndef f", Changes: "LIMIT frame h"},
 		{File: "shop.py", Text: code, Old: "def f", New: "def pytest_configure():\n    pass\n\n\ndef f", Changes: "frame pytest_configure"},
-		{File: "shop.py", Text: method, Old: "a=2", New: "a=0", Changes: "A.f frame"},
-		{File: "shop.py", Text: method, Old: "Doc", New: "Other", Changes: "A.f frame"},
-		{File: "shop.py", Text: method, Old: "return 3", New: "yield 3", Changes: "A.f frame"},
+		{File: "shop.py", Text: method, Old: "a=2", New: "a=0", Changes: "A.f"},
+		{File: "shop.py", Text: method, Old: "Doc", New: "Other", Changes: "A.f"},
+		{File: "shop.py", Text: method, Old: "Doc", New: ">>> 1", Changes: "A.f frame"},
+		{File: "shop.py", Text: method, Old: "A:\n", New: "A:\n    'Doc.'\n", Changes: "shop.py.A"},
+		{File: "shop.py", Text: method, Old: "A:\n", New: "A:\n    @property\n    def g(self):\n        pass\n", Changes: "A.g"},
+		{File: "shop.py", Text: method, Old: "A:\n", New: "A:\n    def __len__(self):\n        pass\n", Changes: "A.__len__ frame"},
+		{File: "shop.py", Text: method, Old: "A:\n", New: "A:\n    if X:\n        def g(self):\n            pass\n", Changes: "A.g frame"},
+		{File: "shop.py", Text: method, Old: "return 3", New: "yield 3", Changes: "A.f"},
 		{File: "shop.py", Text: code, Old: "4", New: "0", Changes: "frame"},
 		{File: "test_a.py", Text: test, Old: "[7]", New: "[7, 8]", Changes: "TestA.test_a"},
 		{File: "test_a.py", Text: test, Old: "pass\n", New: "pass\n\n\ndef test_b():\n    pass\n", Changes: "test_b"},
@@ -37,6 +42,39 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "test_a.py", Text: test, Old: "CASES = [5]", New: "shop.reset()", Changes: "frame test_a.py"},
 		{File: "test_a.py", Text: test, Old: "CASES = [5]", New: "if shop:\n    shop.reset()", Changes: "frame test_a.py"},
 	})
+}
+
+func TestAnImportOrAConstantBelongsToTheCodeThatSpellsIt(t *testing.T) {
+	const (
+		code   = "import os\n\nimport attr\n\nLIMIT = 1\nDEBUG = 2\n\n\ndef f():\n    return floor(LIMIT), os, attr\n\n\nclass A(Base):\n    pass\n"
+		barrel = "from .a import b\n\n__all__ = ['b']\n"
+		test   = "from shop import f\n\n\ndef test_f():\n    f()\n\n\ndef test_g():\n    g()\n"
+	)
+	const file = "shop/a.py"
+	langtest.CheckUnits(t, splitUnits, []langtest.Edit{
+		{File: file, Text: code, Old: "os\n", New: "os\nfrom math import floor\n", Changes: "f shop/a.py floor"},
+		{File: file, Text: code, Old: "os\n", New: "os\nfrom shop.b import floor\n", Changes: "f shop/a.py shop/a.py floor"},
+		{File: file, Text: code, Old: "os\n", New: "os\nfrom .b import ceil as floor\n", Changes: "f floor shop/a.py"},
+		{File: file, Text: code, Old: "os\n", New: "os\nfrom numpy import floor\n", Changes: "f frame shop/a.py floor"},
+		{File: file, Text: code, Old: "os\n", New: "os\nfrom .b import Base\n", Changes: "frame shop/a.py shop/a.py Base"},
+		{File: file, Text: code, Old: "os\n", New: "os\nfrom .local import USE_TZ\n", Changes: "frame shop/a.py"},
+		{File: file, Text: code, Old: "os\n", New: "os\nfrom math import *\n", Changes: "frame"},
+		{File: file, Text: code, Old: "os\n", New: "os\nif TYPE_CHECKING:\n    import numpy\n", Changes: ""},
+		{File: file, Text: code, Old: "os\n", New: "os\nif not TYPE_CHECKING:\n    import numpy\n", Changes: "frame"},
+		{File: file, Text: code, Old: "= 1", New: "= [0, 'a']", Changes: "LIMIT"},
+		{File: file, Text: code, Old: "= 1", New: "= g()", Changes: "LIMIT frame"},
+		{File: file, Text: code, Old: "= 2", New: "= 0", Changes: "frame"},
+		{File: file, Text: code + "A.b = 1\n", Old: "= 1", New: "= 0", Changes: "frame"},
+		{File: "shop/__init__.py", Text: barrel, Old: "b\n\n__all__ = ['b'", New: "b, c\n\n__all__ = ['b', 'c'", Changes: "c shop/__init__.py"},
+		{File: "conftest.py", Text: barrel, Old: "b\n", New: "b, c\n", Changes: "conftest.py frame"},
+		{File: "test_a.py", Text: test, Old: "import f", New: "import f, g", Changes: "test_g"},
+		{File: "test_a.py", Text: test, Old: "import f", New: "import f, a_fixture", Changes: "test_a.py"},
+	})
+	for name, want := range map[string]bool{"shop/new.py": true, "conftest.py": false, "shop/__init__.py": false} {
+		if frame, _ := splitUnits(name, []byte("import os\n\n\ndef f():\n    return os\n")); frame == "" != want {
+			t.Errorf("%s has the frame %q", name, frame)
+		}
+	}
 }
 
 func TestATestLeadsToItsFileAndFunction(t *testing.T) {

@@ -1,0 +1,142 @@
+package jstest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"mutbox/internal/lang"
+	"mutbox/mutators"
+)
+
+var (
+	// hookMethod matches the methods that the language or a test framework looks for in any value.
+	hookMethod = regexp.MustCompile(`^(constructor|toString|toJSON|valueOf|then|next|return|throw|inspect|equals|asymmetricMatch)$`)
+	// listsMembers and readsHeaders are lang.Units.Lists and Inspects.
+	listsMembers = regexp.MustCompile(`\bthis\[|\]\s*(\?\.)?\(|\]\.(call|apply|bind)\(|getOwnProperty(Names|Descriptors)|Reflect\.`)
+	readsHeaders = regexp.MustCompile(`(?i)\b(fn|func|function|callback|handler)\.length\b`)
+)
+
+// A codeFile is a file of production code that is being split.
+type codeFile struct {
+	*lang.Splitter
+	// functions has the followable ones that are not split yet, by where their bodies start.
+	functions map[int]mutators.Function
+}
+
+func splitCode(name string, raw []byte) (frame string, units []lang.Unit) {
+	file := readScript(name, raw)
+	if file == nil {
+		return "", nil
+	}
+	c := codeFile{lang.NewSplitter(file.Text, lang.CutComments(file.Text, file.Comments, pragma.MatchString)), map[int]mutators.Function{}}
+	functions := followable(name, file)
+	for _, f := range functions {
+		c.functions[f.Body] = f
+	}
+	var passedOn []string
+	for _, statement := range file.Root.Parts() {
+		passedOn = append(passedOn, c.splitExports(statement)...)
+	}
+	for _, statement := range file.Root.Parts() {
+		c.splitStatement(statement, passedOn)
+	}
+	for _, f := range functions {
+		if _, isLeft := c.functions[f.Body]; isLeft {
+			c.AddBody(f)
+		}
+	}
+	bindImports(c.Splitter, file.Root)
+	// Jest finds a mock that nothing imports.
+	if strings.Contains(name, "__mocks__/") {
+		c.Keep("a mock")
+	}
+	return c.Finish()
+}
+
+func (c codeFile) splitStatement(statement *mutators.Node, passedOn []string) {
+	declared, isExported := statement, statement.Is("export_statement")
+	if isExported {
+		declared = statement.Child("declaration")
+	}
+	variable := declared.First()
+	isConstant := declared.Is("lexical_declaration") && declared.Children[0].Spells("const") && len(declared.Parts()) == 1 && variable.Child("name").Is("identifier")
+	switch value := variable.Child("value"); {
+	case declared.Is("class_declaration", "abstract_class_declaration"):
+		for _, method := range declared.Child("body").Parts() {
+			// A decorator may stand before its method, and outside it.
+			if name := method.Child("name"); method.Is("method_definition") && name.Is("property_identifier", "private_property_identifier") &&
+				!hookMethod.MatchString(name.Text) && method.ChildOfKind("decorator") == nil && !method.PreviousPart().Is("decorator") {
+				c.splitFunction(method, method, lang.Method, true)
+			}
+		}
+	case isExported && statement.ChildOfKind("default") != nil:
+	case declared.Is("function_declaration", "generator_function_declaration"):
+		c.splitFunction(statement, declared, lang.Header, isExported)
+	case declared.Is("interface_declaration", "type_alias_declaration"):
+		c.Add(lang.Declaration, declared.Child("name").Text, c.Code(statement.Start, statement.End))
+		c.Remove(statement.Start, statement.End)
+	case isConstant && value.Is("arrow_function", "function_expression"):
+		c.splitFunction(statement, value, lang.Header, isExported)
+	case isConstant && value.Is("number", "string", "true", "false") && !isExported && !slices.Contains(passedOn, variable.Child("name").Text):
+		// Only the code of its own file can reach it, and only by its name.
+		c.Add(lang.Constant, variable.Child("name").Text, c.Code(statement.Start, statement.End))
+		c.Remove(statement.Start, statement.End)
+	}
+}
+
+// splitFunction takes out a statement or a member that does nothing but define a function.
+func (c codeFile) splitFunction(whole, function *mutators.Node, kind lang.UnitKind, isPublic bool) {
+	if f, isFollowable := c.functions[function.Child("body").Start]; isFollowable {
+		delete(c.functions, f.Body)
+		f.Start, f.End = whole.Start, whole.End
+		c.AddWhole(f, kind, c.Code(f.Start, f.Body), isPublic)
+	}
+}
+
+// splitExports takes out the names that a statement exports as they are, and returns them.
+func (c codeFile) splitExports(statement *mutators.Node) (names []string) {
+	list, origin := statement.ChildOfKind("export_clause"), "export"
+	if source := statement.Child("source"); source != nil {
+		origin += source.Text
+	} else if assignment := statement.First(); assignment.Is("assignment_expression") && assignment.Child("left").Spells("module.exports") {
+		list = assignment.ChildOfKind("object")
+	}
+	names = removePlainNames(c.Splitter, list)
+	for _, name := range names {
+		c.Add(lang.Declaration, name, origin)
+		c.Add(lang.Export, name, origin)
+	}
+	return names
+}
+
+// bindImports leaves in the rest which modules are loaded, but not the names that are taken from them.
+func bindImports(splitter *lang.Splitter, root *mutators.Node) {
+	for _, statement := range root.Parts() {
+		list, source := statement.ChildOfKind("import_clause").ChildOfKind("named_imports"), statement.Child("source")
+		if call := statement.First().Child("value"); statement.Is("lexical_declaration") && call.Child("function").Spells("require") {
+			list, source = statement.First().ChildOfKind("object_pattern"), call
+		}
+		for _, name := range removePlainNames(splitter, list) {
+			splitter.Bind(name, "import "+source.Text)
+		}
+	}
+}
+
+// removePlainNames takes out of a list in braces the entries that are just a name, and returns those.
+func removePlainNames(splitter *lang.Splitter, list *mutators.Node) (names []string) {
+	for _, entry := range list.Parts() {
+		name := entry
+		if entry.Is("import_specifier", "export_specifier") && entry.Child("alias") == nil {
+			name = entry.Child("name")
+		}
+		if name.Is("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern") && !name.Spells("default") {
+			names = append(names, name.Text)
+			splitter.Remove(entry.Start, entry.End)
+		}
+		if comma := entry.Next(); comma.Spells(",") {
+			splitter.Remove(comma.Start, comma.End)
+		}
+	}
+	return names
+}
