@@ -13,7 +13,7 @@ func rejudging(t *testing.T, first *simulation, edit func()) *simulation {
 	verdicts, _ := standing(first.records)
 	edit()
 	second, options, _ := after(first, 1, kept)
-	options.Former, second.wording = verdicts, first.wording
+	options.Former, options.Recall, second.wording = verdicts, func() map[string]model.Offer { return nil }, first.wording
 	expectTruth(t, second, options)
 	return second
 }

@@ -31,6 +31,19 @@ type pack struct {
 	taken map[place]*member
 }
 
+func newPacks(count int) (packs []*pack) {
+	for range count {
+		packs = append(packs, &pack{taken: map[place]*member{}})
+	}
+	return packs
+}
+
+func (g *pack) add(m *member) {
+	if g.members, g.last, g.taken[placeOf(m)] = append(g.members, m), m, m; m.runs {
+		g.running = append(g.running, m)
+	}
+}
+
 // admits keeps apart members that overlap, and those of one function, which easily mask each other. Members that never
 // run mask nothing, so they may share a function, and so may sociable ones.
 func (g *pack) admits(m *member) bool {
@@ -123,10 +136,7 @@ func inFileOrder(members []*member) []*member {
 
 // fill deals members, given in the order of their files, into at least count groups of about one size.
 func fill(members []*member, count int, clash func(a, b *member) bool) []*pack {
-	var packs []*pack
-	for range count {
-		packs = append(packs, &pack{taken: map[place]*member{}})
-	}
+	packs := newPacks(count)
 	for _, m := range members {
 		var best *pack
 		for _, g := range packs {
@@ -136,13 +146,10 @@ func fill(members []*member, count int, clash func(a, b *member) bool) []*pack {
 			}
 		}
 		if best == nil {
-			best = &pack{taken: map[place]*member{}}
+			best = newPacks(1)[0]
 			packs = append(packs, best)
 		}
-		best.members, best.last, best.taken[placeOf(m)] = append(best.members, m), m, m
-		if m.runs {
-			best.running = append(best.running, m)
-		}
+		best.add(m)
 	}
 	return packs
 }

@@ -24,38 +24,52 @@ type meetingsOf map[*member]meeting
 // pushMeetings lets each survivor meet its tests alone, or in two groups as it did the whole suite, whichever is cheaper.
 func (p *Policy) pushMeetings(meetings []meeting) {
 	var members []*member
-	of, share := meetingsOf{}, p.shareOfGroups(meetings)
+	var groups [][]*member
+	of, counts, size := meetingsOf{}, attendance(meetings), max(leastGroups(len(meetings)), 1)
+	// A test is rare if most groups would not run it anyway.
+	isCommon := func(test int) bool { return counts[test] >= min(size, len(meetings)/2) }
+	// share is about what one more member adds to the time of all groups.
+	share := (p.loadTime() + p.suite.timeOf(slices.DeleteFunc(slices.Collect(maps.Keys(counts)), func(test int) bool { return !isCommon(test) }))) / model.Duration(size)
 	for _, m := range meetings {
 		inGroups := share
 		if len(m.edited) > 0 {
 			inGroups += p.blameTime() / killShare
 		}
-		if p.watchesGroups() && (p.coverage.reach(m.Mutant).atLoad || forkTime+p.suite.timeOf(m.tests) > inGroups) {
-			members = append(members, &member{Mutant: m.Mutant, verdict: m.verdict, runs: true})
-			of[members[len(members)-1]] = m
-		} else {
+		took, joining := p.suite.timeOf(m.tests), &member{Mutant: m.Mutant, verdict: m.verdict, runs: true}
+		switch of[joining] = m; {
+		case !p.watchesGroups() || !p.coverage.reach(m.Mutant).atLoad && forkTime+took <= inGroups:
 			p.pushMeeting(m)
+		case p.suite.timeOf(slices.DeleteFunc(slices.Clone(m.tests), isCommon)) > p.loadTime():
+			// Its rare tests would run in both of its groups.
+			groups = append(groups, []*member{joining})
+		default:
+			members = append(members, joining)
 		}
 	}
-	for round, groups := range packTwice(members) {
-		for _, group := range groups {
-			for _, m := range group {
-				m.owed++
-			}
-			p.pushGroupMeeting(group, of, round == 0)
+	groups = append(groups, packInPairs(members)...)
+	for _, group := range groups {
+		for _, m := range group {
+			m.owed++
+		}
+	}
+	for _, group := range groups {
+		if m := group[0]; len(group) == 1 && m.owed == 1 && !p.coverage.reach(m.Mutant).atLoad {
+			p.pushMeeting(of[m])
+		} else {
+			p.pushGroupMeeting(group, of)
 		}
 	}
 }
 
-// shareOfGroups returns about what one more member adds to the time of all groups, if each runs the tests of all meetings.
-func (p *Policy) shareOfGroups(meetings []meeting) model.Duration {
-	met := map[int]bool{}
+// attendance counts the meetings that have each test.
+func attendance(meetings []meeting) map[int]int {
+	counts := map[int]int{}
 	for _, m := range meetings {
 		for _, test := range m.tests {
-			met[test] = true
+			counts[test]++
 		}
 	}
-	return (p.loadTime() + p.suite.timeOf(slices.Collect(maps.Keys(met)))) / model.Duration(max(leastGroups(len(meetings)), 1))
+	return counts
 }
 
 func (p *Policy) pushMeeting(m meeting) {
@@ -75,25 +89,21 @@ func (p *Policy) pushMeeting(m meeting) {
 }
 
 // pushGroupMeeting runs the tests of all members.
-func (p *Policy) pushGroupMeeting(group []*member, of meetingsOf, thorough bool) {
+func (p *Policy) pushGroupMeeting(group []*member, of meetingsOf) {
 	// One that owes nothing has been sent on from its other group.
 	owing := func() []*member {
 		return slices.DeleteFunc(slices.Clone(group), func(m *member) bool { return m.owed <= 0 })
-	}
-	if group = owing(); len(group) == 1 && !p.coverage.reach(group[0].Mutant).atLoad {
-		group[0].owed = 0
-		p.pushMeeting(of[group[0]])
-		return
 	}
 	p.push(model.Fresh, func(w *worker) {
 		if group = owing(); len(group) == 0 {
 			return
 		}
-		plan, tests := w.meetingPlan(group, of, thorough)
+		plan, tests := w.meetingPlan(group, of)
 		var outcome model.Outcome
 		var culprits []*member
 		_ = w.unlessLost(func() { // that is no pass, and alone each will meet its own fate
-			if outcome = w.try(plan); outcome.Kind == model.Failed && len(group) > 1 {
+			// Each member has passed the unedited tests before, so those are likely to fail by two together, which halving parts.
+			if outcome = w.try(plan); outcome.Kind == model.Failed && len(group) > 1 && w.isEdited(outcome.Test, group, of) {
 				culprits, _ = w.findCulprits(group, outcome)
 			}
 		})
@@ -106,17 +116,22 @@ func (p *Policy) pushGroupMeeting(group []*member, of meetingsOf, thorough bool)
 			for _, m := range culprits {
 				w.judgeAnew(m, outcome.Test)
 			}
-			w.pushGroupMeeting(group, of, thorough)
+			w.pushGroupMeeting(group, of)
 		default:
-			w.pushGroupMeeting(group[:len(group)/2], of, thorough)
-			w.pushGroupMeeting(group[len(group)/2:], of, thorough)
+			w.pushGroupMeeting(group[:len(group)/2], of)
+			w.pushGroupMeeting(group[len(group)/2:], of)
 		}
 	})
 }
 
-// meetingPlan also returns the plan's tests. A mutant can give an edited test further cases, which no list names, so a
-// thorough run collects the files of those tests whole, and leaves out the tests that it knows and does not need.
-func (p *Policy) meetingPlan(group []*member, of meetingsOf, thorough bool) (plan model.Plan, tests []int) {
+func (p *Policy) isEdited(id string, group []*member, of meetingsOf) bool {
+	test, named := p.suite.index[id]
+	return named && slices.ContainsFunc(group, func(m *member) bool { return holds(of[m].edited, test) })
+}
+
+// meetingPlan also returns the plan's tests. A mutant can give an edited test further cases, which no list names, so the
+// run collects the files of those tests whole, and leaves out the tests that it knows and does not need.
+func (p *Policy) meetingPlan(group []*member, of meetingsOf) (plan model.Plan, tests []int) {
 	var edited []int
 	plan = writtenPlan(model.Fresh, mutantsOf(group)...)
 	for _, m := range group {
@@ -124,7 +139,7 @@ func (p *Policy) meetingPlan(group []*member, of meetingsOf, thorough bool) (pla
 		plan.Group = append(plan.Group, model.Member{Mutant: m.Mutant, Watch: p.watched(m)})
 	}
 	tests = p.suite.trusted(slices.Compact(slices.Sorted(slices.Values(tests))))
-	if plan.Thorough = thorough && len(edited) > 0; plan.Thorough {
+	if plan.Thorough = len(edited) > 0; plan.Thorough {
 		plan.Skip, plan.Within, plan.Beside = p.suite.idsExcept(tests), p.suite.pick(distinct(edited)), p.suite.pick(tests)
 	} else {
 		plan.Tests = p.suite.pick(tests)
@@ -147,7 +162,7 @@ func (w *worker) judgeAnew(m *member, failed string) {
 func (w *worker) creditMeeting(group []*member, of meetingsOf, plan model.Plan, outcome model.Outcome) {
 	for i, m := range group {
 		if len(group) > 1 && overlap(w.missed(i, plan.Group[i].Watch, outcome), of[m].tests) {
-			w.pushGroupMeeting([]*member{m}, of, plan.Thorough)
+			w.pushGroupMeeting([]*member{m}, of)
 		} else if m.owed--; m.owed == 0 {
 			w.record(m.Mutant, m.verdict)
 		}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"mutbox/internal/model"
 )
@@ -56,7 +58,9 @@ func lastName(label string) string {
 // near returns the writers of each piece of state that is named near the mutant.
 func (w writers) near(m *model.Mutant) (lists [][]int) {
 	if text := m.Source.Text; len(w) > 0 {
-		for _, name := range identifier.FindAllString(text[max(0, m.Start-nameReach):min(len(text), m.End+nameReach)], -1) {
+		// This runs for each kept verdict, where a pattern is ten times slower.
+		endsName := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+		for name := range strings.FieldsFuncSeq(text[max(0, m.Start-nameReach):min(len(text), m.End+nameReach)], endsName) {
 			if tests := w[name]; len(tests) > 0 {
 				lists = append(lists, tests)
 			}
@@ -110,19 +114,19 @@ func (c *coverage) leaversBefore(test int) (tests []int) {
 // withOverwriters adds to a context the tests that write its state, and a forerunner, or returns nil if there are none. In the suite they
 // may replace a mutated value, or do the work that the mutant leaves out. Test files that are kept apart share only
 // what tests leave behind.
-func (w *worker) withOverwriters(m *model.Mutant, reach reach, tc *testContext, failure model.Outcome) []int {
-	tests := slices.Concat(w.suite.trusted(w.coverage.leaversBefore(tc.test())), tc.tests)
+func (p *Policy) withOverwriters(m *model.Mutant, reach reach, tc *testContext, failure model.Outcome) []int {
+	tests := slices.Concat(p.suite.trusted(p.coverage.leaversBefore(tc.test())), tc.tests)
 	// A write that puts back the old value matters only if the mutant had changed that before the first test.
-	among := w.coverage.changers
+	among := p.coverage.changers
 	if reach.atLoad || len(reach.Defined) > 0 {
-		among = w.coverage.writers
+		among = p.coverage.writers
 	}
 	if !failure.InOrder {
-		tests = append(tests, w.coverage.overwriters(among, m, tc.test())...)
+		tests = append(tests, p.coverage.overwriters(among, m, tc.test())...)
 	}
 	tests = slices.Compact(slices.Sorted(slices.Values(tests)))
 	if !failure.InOrder && failure.Kind != model.TimedOut {
-		tests = w.withForerunner(reach, tests)
+		tests = p.withForerunner(reach, tests)
 	}
 	if len(tests) == len(tc.tests) {
 		return nil

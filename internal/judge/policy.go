@@ -7,8 +7,8 @@
 //  1. baseline.go runs the suite with no mutant, and tracing.go learns which tests reach which code (coverage.go).
 //     budgets.go turns the times of that run into the limits for a Timeout. kept.go starts from an earlier run's baseline,
 //     sparing.go leaves out tests, and headstart.go then saves the starts of test processes.
-//  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold. formerkillers.go shortens the way
-//     for the kills that do not.
+//  2. verdicts.go and reuse.go take over the verdicts of earlier runs that still hold, once survivors have met the affected
+//     tests (meetings.go, pairs.go). formerkillers.go and replays.go shorten the way for the kills that do not.
 //  3. queue.go queues the mutant for the fastest mode that can serve it, and schedule.go hands it to a worker (worker.go).
 //  4. switched.go switches it on and runs its likeliest killers (order.go, firsttests.go). Where it can, search.go does
 //     that in a process that it shares with its neighbours (sharing.go), also to find a hint for a fresh load (hints.go).
@@ -129,6 +129,8 @@ type Policy struct {
 	hints map[*model.Mutant]int
 	// ranAway says that this failure was a timeout.
 	ranAway map[*model.Mutant]bool
+	// replayed has the mutants whose former kills have not recurred at once.
+	replayed map[*model.Mutant]bool
 	// passedTogether has the lists of tests, printed, that have passed after a fresh load with no mutant.
 	passedTogether map[string]bool
 	// passedFiles has the test files that have done so, and trustCosts what the kills of each have cost to confirm.
@@ -165,7 +167,7 @@ func newPolicy(options Options) *Policy {
 		verdicts: map[*model.Mutant]model.Verdict{}, members: map[*model.Mutant]*member{}, enlisted: map[neighbourhood][]*member{},
 		slowed: map[*model.Mutant]model.Mode{}, misses: missedKills{odds: map[neighbourhood]odds{}}, killYields: yields{}, hintYields: yields{},
 		spoilerYields: map[bool]yield{}, passedTogether: map[string]bool{}, renewal: newRenewal(options.KeptBaseline, options.Abilities),
-		ranAway: map[*model.Mutant]bool{}, cameTrusted: map[*model.Mutant]bool{}, doubtedPasses: map[int]int{}, passedFiles: map[string]bool{}, trustCosts: map[string]*trustCost{},
+		ranAway: map[*model.Mutant]bool{}, replayed: map[*model.Mutant]bool{}, cameTrusted: map[*model.Mutant]bool{}, doubtedPasses: map[int]int{}, passedFiles: map[string]bool{}, trustCosts: map[string]*trustCost{},
 	}
 	for range max(p.Workers, 1) {
 		p.workers = append(p.workers, &worker{Policy: p, passedHere: map[int]bool{}, controls: map[controlKey]bool{}})

@@ -11,7 +11,7 @@ const firstBatch = 4
 // queue hands each mutant to the fastest mode that can serve it, or gives it a verdict that needs no test.
 func (p *Policy) queue(mutants ...*model.Mutant) {
 	var byMode [model.Plain + 1][]*model.Mutant
-	var unhinted []*model.Mutant
+	var unhinted, replays []*model.Mutant
 	for _, m := range mutants {
 		if p.unbuilt[m.ID] {
 			p.record(m, model.Verdict{Status: model.Ignored, Reason: "the build leaves this code out"})
@@ -26,6 +26,10 @@ func (p *Policy) queue(mutants ...*model.Mutant) {
 			}
 			if !p.AllTests && !reach.atLoad && !reach.Exposed && !reach.Unswitchable && !reach.UncoveredIsCheap && len(p.suite.trusted(reach.tests)) == 0 {
 				p.record(m, model.Verdict{Status: model.NoCoverage, Path: pathSwitched})
+				continue
+			}
+			if p.replayOf(m, reach) != nil {
+				replays = append(replays, m)
 				continue
 			}
 			mode = p.fastestMode(reach)
@@ -44,6 +48,7 @@ func (p *Policy) queue(mutants ...*model.Mutant) {
 		}
 		byMode[mode] = append(byMode[mode], m)
 	}
+	p.pushReplays(replays)
 	for mode, some := range byMode {
 		p.pushBatches(model.Mode(mode), some)
 	}

@@ -120,19 +120,18 @@ func (p *Policy) stands(m *model.Mutant, offer model.Offer) bool {
 	// A kill's own run is known to be the same, even if its tests go on to changed code when the mutant is off.
 	return !slices.ContainsFunc(p.restsOn(m, offer.Verdict), func(test int) bool {
 		id := p.suite.tests[test].ID
-		return offer.Edited[id] || p.renewal.strays[id] || offer.Undetected() && offer.Affected[id] && !p.onlyOverwrites(m, offer.Verdict, test)
+		return offer.Edited[id] || p.renewal.strays[id] || offer.Undetected() && offer.Affected[id] && !p.onlyWrites(m, offer.Verdict, test)
 	})
 }
 
-// onlyOverwrites reports whether a survivor rests on a test just for state that it replaces. That is so if neither that test nor a
-// later one runs the mutant. The basis shows that the test still writes that state, so other code that it runs may change.
-func (p *Policy) onlyOverwrites(m *model.Mutant, survivor model.Verdict, test int) bool {
+// onlyWrites reports whether a survivor rests on a test just for state that is watched. The basis shows that the test still
+// writes that state. It may write other values, so the survivor must meet the later tests that run it.
+func (p *Policy) onlyWrites(m *model.Mutant, survivor model.Verdict, test int) bool {
 	if p.coverage == nil || p.AllTests || survivor.Path != pathSwitched {
 		return false
 	}
 	reach := p.coverage.reach(m)
-	isRunLater := len(reach.tests) > 0 && reach.tests[len(reach.tests)-1] >= test
-	return !reach.Exposed && !reach.Unswitchable && !isRunLater && !holds(p.coverage.leavers, test) && !holds(p.coverage.upToDependents(), test)
+	return !reach.Exposed && !reach.Unswitchable && !holds(p.coverage.leavers, test) && !holds(p.coverage.upToDependents(), test)
 }
 
 // affectedTests returns the trusted tests that may end otherwise than before, in order.
@@ -182,7 +181,7 @@ func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int)
 	} else if anyWithin(p.coverage.shared, slices.Concat(reach.Runs, reach.Defined)) {
 		tests = p.suite.trusted(reach.tests) // any of them may fill the memo
 	}
-	if len(seeing) == 0 {
+	if seeing = append(seeing, p.afterAffectedWriter(m, reach, affected)...); len(seeing) == 0 {
 		return nil, true
 	}
 	tests = slices.Concat(tests, seeing, p.coverage.sharingWith(seeing, p.coverage.upToDependents()))
@@ -190,4 +189,16 @@ func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int)
 		tests = append(tests, p.preparers(m, test)...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(tests))), true
+}
+
+// afterAffectedWriter returns the tests that run a mutant once an affected test has written state that is named near it.
+func (p *Policy) afterAffectedWriter(m *model.Mutant, reach reach, affected []int) []int {
+	first := len(p.suite.tests)
+	for _, writer := range slices.Concat(p.coverage.changers.near(m)...) {
+		if holds(affected, writer) {
+			first = min(first, writer)
+		}
+	}
+	at, _ := slices.BinarySearch(reach.tests, first)
+	return p.suite.trusted(reach.tests[at:])
 }

@@ -151,21 +151,17 @@ func TestASurvivorIsKeptHoweverManyTestsItHasToMeet(t *testing.T) {
 	}
 }
 
-func TestAnAffectedWriterCostsASurvivorOnlyIfItsValuesMayMatter(t *testing.T) {
-	for name, edit := range map[string]func(writer, next *worldTest){
-		"":                              func(writer, next *worldTest) { writer.reaches, next.reaches = nil, nil },
-		"runs the mutant":               func(_, next *worldTest) { next.reaches = nil },
-		"comes before a test that does": func(writer, _ *worldTest) { writer.reaches = nil },
-		"leaves a file":                 func(writer, next *worldTest) { writer.reaches, next.reaches, writer.leaves = nil, nil, true },
-	} {
+func TestASurvivorMeetsTheTestsThatRunItAfterAnAffectedWriter(t *testing.T) {
+	for _, leaves := range []bool{false, true} {
 		first := crowded(0, 3, "a")
-		first.tests[1].writes = true
-		edit(&first.tests[1], &first.tests[2])
-		options := firstRun(t, first, 1)
+		first.tests[1].writes, first.tests[1].leaves, first.tests[1].reaches = true, leaves, nil
+		options, affected := firstRun(t, first, 1), &model.Changes{Affected: map[string]bool{"t1": true}}
 		second := newSimulation(first.world, first.random, first.runnerKind)
-		expectTruth(t, second, offering(first, options, &model.Changes{Affected: map[string]bool{"t1": true}}))
-		if verdicts, _ := standing(second.records); verdicts["m0"].Cached != (name == "") {
-			t.Errorf("with a writer that %q, got %+v", name, verdicts["m0"])
+		expectTruth(t, second, offering(first, options, affected))
+		if verdicts, _ := standing(second.records); verdicts["m0"].Cached == leaves {
+			t.Errorf("with a writer that leaves a file: %v, got %+v", leaves, verdicts["m0"])
 		}
+		first.mutants[0].harms = []int{2}
+		expectTruth(t, newSimulation(first.world, first.random, first.runnerKind), offering(first, options, affected))
 	}
 }

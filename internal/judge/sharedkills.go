@@ -35,8 +35,13 @@ func (w *worker) confirmTogether(failures []*quarry) {
 			}
 		})
 	}
+	w.proveAll(proofs, 2)
+}
+
+// proveAll starts processes for as long as this many proofs are left.
+func (w *worker) proveAll(proofs []proof, fewest int) {
 	slices.SortStableFunc(proofs, func(a, b proof) int { return a.killer - b.killer })
-	for len(proofs) > 1 && w.canShare(model.Warm) {
+	for len(proofs) >= fewest && w.canShare(model.Warm) {
 		proofs = slices.DeleteFunc(w.prove(proofs), func(p proof) bool { return w.suite.spoils(p.killer) })
 	}
 }

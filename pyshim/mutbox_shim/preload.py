@@ -23,7 +23,7 @@ class Preload:
     def __init__(self) -> None:
         self._modules = os.environ.pop("MUTBOX_PRELOAD", "").split()
         self._libraries = os.environ.pop("MUTBOX_LIBRARIES", "").split()
-        self._patterns = os.environ.pop("MUTBOX_PATTERNS", "") or "[]"
+        self._patterns = os.environ.pop("MUTBOX_PATTERNS", "")
 
     def load(self, root: str) -> None:
         with warnings.catch_warnings():
@@ -35,11 +35,22 @@ class Preload:
             if libraries and _load_harmlessly(libraries, root):
                 for name in libraries:
                     importlib.import_module(name)
-            # A pattern that warns stays out of the cache, so that it still warns in the tests.
-            warnings.simplefilter("error")
-            for pattern, flags in json.loads(self._patterns):
-                with contextlib.suppress(Exception):
-                    re.compile(pattern, flags)
+        _compile(self._patterns)
+
+    def catch_up(self, request: bytes) -> None:
+        """Takes the patterns from the first request that has them."""
+        if not self._patterns and b'"patterns":' in request:
+            self._patterns = json.loads(request).get("patterns", "")
+            _compile(self._patterns)
+
+
+def _compile(patterns: str) -> None:
+    with warnings.catch_warnings():
+        # A pattern that warns stays out of the cache, so that it still warns in the tests.
+        warnings.simplefilter("error")
+        for pattern, flags in json.loads(patterns or "[]"):
+            with contextlib.suppress(Exception):
+                re.compile(pattern, flags)
 
 
 def _load_harmlessly(libraries: list[str], root: str) -> bool:

@@ -64,6 +64,8 @@ class Request:
     trace: bool = False
     # An earlier baseline has shown what these tests write and leave, so only their lines are traced.
     known: list[str] = field(default_factory=list)
+    # The patterns to preload, for a server that started before they were known.
+    patterns: str = ""
     load_budget: tuple[int, int] = NO_BUDGET
     setup_budget: tuple[int, int] = NO_BUDGET
     test_budget: tuple[int, int] = NO_BUDGET

@@ -66,7 +66,7 @@ class Server:
         if not self.fresh:
             self._trampoline = Trampoline(self.loader)
             self.watch = StateWatch(self.loader.catalog.root)
-        line = _fork_per_request()
+        line = _fork_per_request(self._preload)
 
         self.channel.claim()
         self.request = Request.parse(line)
@@ -144,7 +144,7 @@ class SeedWatch:
         return random.getstate() if self._seeded else None
 
 
-def _fork_per_request() -> bytes:
+def _fork_per_request(preload: Preload) -> bytes:
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
     files = _open_files()
@@ -154,6 +154,7 @@ def _fork_per_request() -> bytes:
     gc.freeze()
     os.write(SOCKET, b"ready\n")
     while line := requests.readline():
+        preload.catch_up(line)
         child = os.fork()
         if child == 0:
             requests.close()

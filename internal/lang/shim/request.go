@@ -29,6 +29,7 @@ type Request struct {
 	Describe    bool              `json:"describe,omitempty"`
 	Trace       bool              `json:"trace,omitempty"`
 	Known       []string          `json:"known,omitempty"`
+	Patterns    string            `json:"patterns,omitempty"`
 	LoadBudget  Budget            `json:"load_budget"`
 	SetupBudget Budget            `json:"setup_budget"`
 	TestBudget  Budget            `json:"test_budget"`

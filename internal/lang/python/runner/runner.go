@@ -114,6 +114,9 @@ func (r *Runner) request(plan model.Plan) shim.Request {
 	if code := r.surveyed.Load(); code != nil && len(request.Files) > 0 {
 		request.Files = append(request.Files, code.survey.Writers...)
 	}
+	if code := r.surveyed.Load(); code != nil && plan.Early {
+		request.Patterns = code.shortcuts.Patterns
+	}
 	return request
 }
 
