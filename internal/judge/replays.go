@@ -29,8 +29,10 @@ func (p *Policy) replayOf(m *model.Mutant, reach reach) []int {
 func (p *Policy) pushReplays(mutants []*model.Mutant) {
 	var warm []*model.Mutant
 	for _, m := range mutants {
-		if p.coverage.reach(m).atLoad {
-			p.push(model.Fresh, func(w *worker) { w.judging(m, func() { w.replayAtLoad(m) }) })
+		// A slow test gains nothing from a shared process, where it also needs a control.
+		if reach := p.coverage.reach(m); reach.atLoad || p.suite.timeOf(p.replayOf(m, reach)) > forkTime {
+			mode := p.fastestMode(reach)
+			p.push(mode, func(w *worker) { w.judging(m, func() { w.replayAlone(m, mode) }) })
 		} else {
 			warm = append(warm, m)
 		}
@@ -40,11 +42,11 @@ func (p *Policy) pushReplays(mutants []*model.Mutant) {
 	}
 }
 
-func (w *worker) replayAtLoad(m *model.Mutant) {
+func (w *worker) replayAlone(m *model.Mutant, mode model.Mode) {
 	var outcome model.Outcome
 	started := w.spent
 	if tests := w.replayOf(m, w.coverage.reach(m)); tests != nil {
-		outcome = w.try(model.Plan{Mode: model.Fresh, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
+		outcome = w.try(model.Plan{Mode: mode, Mutant: m, Tests: w.suite.pick(tests), KeepGoing: true})
 	}
 	if !w.recordIfRecurring(m, outcome, w.spent-started) {
 		w.queueReplayed(m)

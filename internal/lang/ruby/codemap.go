@@ -67,6 +67,11 @@ func (c *codeMap) needsLauncher() bool {
 	return launcherShare*early > all
 }
 
+// hasUnseenCalls reports whether some methods run where no server follows them. Only the baseline looks for all such ways.
+func (c *codeMap) hasUnseenCalls() bool {
+	return c.report.Calls != nil && slices.Contains(c.report.Calls.Shared, model.UnseenCall)
+}
+
 func (c *codeMap) fileOf(m *model.Mutant) *file { return c.files[c.index[m.Source]]() }
 
 func (c *codeMap) Site(m *model.Mutant) model.Site {

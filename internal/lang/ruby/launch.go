@@ -15,7 +15,7 @@ var shimFiles embed.FS
 // shimFolder is where the overlay has the shim.
 const shimFolder = "ruby"
 
-// addShim puts the shim into the overlay, with the list by which it numbers the files that have mutants.
+// addShim puts the shim into the overlay, with the lists of the files that have mutants and of all production code.
 func addShim(s *lang.Suite) {
 	for name, text := range lang.Embedded(shimFiles) {
 		s.Overlay[path.Join(shimFolder, strings.TrimPrefix(name, "shim/"))] = text
@@ -25,6 +25,7 @@ func addShim(s *lang.Suite) {
 		targets = append(targets, target.Source.Path)
 	}
 	s.Overlay[path.Join(shimFolder, "targets")] = []byte(strings.Join(targets, "\x00"))
+	s.Overlay[path.Join(shimFolder, "code")] = []byte(strings.Join(slices.Concat(targets, s.Project.Tree.Code), "\x00"))
 }
 
 // shimEnv returns the variables that load the shim.

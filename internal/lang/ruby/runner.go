@@ -38,7 +38,7 @@ const (
 // newRunner serves any command. Every Ruby process loads the shim, which names the tests of RSpec and Minitest.
 func newRunner(s *lang.Suite) lang.Runner {
 	addShim(s)
-	s.Units = units
+	s.Units = unitsOf(s.Project.Tree)
 	r := &runner{PlainRunner: s.Plain, suite: s, obstacle: obstacleIn(s)}
 	s.Plain.Test = r.launchCold
 	return r
@@ -131,6 +131,12 @@ func (r *runner) serve(ctx context.Context, box lang.Box, plan model.Plan, fork 
 		return model.Outcome{}, nil, err
 	}
 	outcome, report := shim.Outcome(plan, result)
+	if code := r.code.Load(); code != nil && code.hasUnseenCalls() {
+		outcome.Calls = nil
+		for i := range outcome.Then {
+			outcome.Then[i].Calls = nil
+		}
+	}
 	return outcome, report, nil
 }
 
@@ -146,6 +152,9 @@ func (r *runner) server(box lang.Box, plan model.Plan, fork int32) sandbox.Progr
 	}
 	program := r.Program(box, r.suite.Command)
 	program.Env = slices.Concat(program.Env, r.shimEnv(box, lang.RunOptions{}), []string{"MUTBOX_SERVE=" + role})
+	if plan.Calls {
+		program.Env = append(program.Env, "MUTBOX_CALLS=1")
+	}
 	if fork == inLauncher {
 		program.Env = append(program.Env, "MUTBOX_IN_LAUNCHER=1")
 	}

@@ -7,11 +7,24 @@ import (
 
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
+	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
-// units tell only test files apart, since nothing shows which methods a test calls.
-var units = lang.Units{Split: splitTests, OfTest: func(test model.Test) (setup, unit string) { return test.File, "" }}
+// unitsOf returns the cache's rules for a project. A test is known only by its place, so it changes with its file.
+func unitsOf(tree *project.Tree) lang.Units {
+	return lang.Units{
+		Split: func(name string, raw []byte) (string, []lang.Unit) {
+			if _, isCode := slices.BinarySearch(tree.Code, name); isCode {
+				return splitCode(name, raw)
+			}
+			return splitTests(name, raw)
+		},
+		OfTest:   func(test model.Test) (setup, unit string) { return test.File, "" },
+		Lists:    listsMethods,
+		Inspects: readsHeaders,
+	}
+}
 
 var (
 	// defers matches the calls whose blocks run only with a test, and declares those that do nothing else.

@@ -21,3 +21,23 @@ func TestOnlyATestFileThatKeepsToItselfIsAUnit(t *testing.T) {
 		{File: "shop.rb", Text: test, Old: "2", New: "0", Changes: "frame"},
 	})
 }
+
+func TestAnEditToAMethodChangesOnlyItsOwnUnits(t *testing.T) {
+	const code = "# A cart.\nclass Cart\n  LIMIT = 1\n\n  def initialize(n = 2)\n    @n = 3\n  end\n\n  def total(n) = 4\n\n  define_method(:tax) { 5 }\n  private\nend\n"
+	langtest.CheckUnits(t, splitCode, []langtest.Edit{
+		{File: "a.rb", Text: code, Old: "A cart", New: "A basket", Changes: ""},
+		{File: "a.rb", Text: code, Old: "A cart.", New: "frozen_string_literal: true", Changes: "frame"},
+		{File: "a.rb", Text: code, Old: "1", New: "0", Changes: "frame"},
+		{File: "a.rb", Text: code, Old: "2", New: "0", Changes: "Cart.initialize a.rb.initialize frame"},
+		{File: "a.rb", Text: code, Old: "3", New: "0", Changes: "Cart.initialize a.rb.initialize"},
+		{File: "a.rb", Text: code, Old: "(n) = 4", New: "(n, m) = 0", Changes: "Cart.total a.rb.total"},
+		{File: "a.rb", Text: code, Old: "5", New: "0", Changes: "frame"},
+		{File: "a.rb", Text: code, Old: "private\n", New: "private\n  def rate = 6\n", Changes: "Cart.rate a.rb.rate"},
+		{File: "a.rb", Text: code, Old: "private\n", New: "private\n  def to_s = ''\n", Changes: "Cart.to_s a.rb.to_s frame"},
+		{File: "a.rb", Text: code, Old: "private\n", New: "private\n  if LIMIT\n    def rate = 6\n  end\n", Changes: "Cart.rate a.rb.rate frame"},
+		{
+			File: "a.rb", Text: code, Old: "\n\n  def total(n) = 4\n\n  define_method(:tax) { 5 }\n  private",
+			New: "\n\n  define_method(:tax) { 5 }\n  private\n  def total(n) = 4", Changes: "a.rb.total",
+		},
+	})
+}

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-%w[credit exposure leftovers loads offspring state tracer writes].each { |name| require_relative name }
+%w[credit leftovers loads offspring state tracer writes].each { |name| require_relative name }
 
 module MutboxShim
   # All that the traced baseline finds out besides the lines of each test. Its server watches from the start.
@@ -20,9 +20,9 @@ module MutboxShim
     end
 
     # This process has turned out to be the server.
-    def settle
+    def settle(exposure)
       @offspring = Offspring.new(ENV.delete('MUTBOX_TRACE_FILE'))
-      @exposure = Exposure.new
+      @exposure = exposure
     end
 
     # No mutant can reach what has run so far.

@@ -42,7 +42,10 @@ module MutboxShim
     def line(text, budget = nil)
       return unless owned?
 
-      @length += @file.pwrite("#{text}\n", REPORT_AT + @length)
+      # Another thread may report while this one writes.
+      at = @length
+      @length += text.bytesize + 1
+      @file.pwrite("#{text}\n", REPORT_AT + at)
       budget ? step(budget) : publish
     end
 

@@ -11,7 +11,9 @@ module MutboxShim
     MAY_RUN_PROJECT = %r{\b(ruby|bundle|rake|rspec|rails|make)(\b|\d)|\.(rb|sh)\b|(\A|\s|\./)(bin|exe)/}.freeze
     HARMLESS = /\A(git|g?diff)\b/.freeze
 
-    def initialize
+    # calls, if given, is told at once of each sign that methods may run where it cannot see them.
+    def initialize(calls)
+      @calls = calls
       @read = []
       @started = 0
       READERS.each { |owner, names| names.each { |name| wrap(owner, name, method(:note_read)) } }
@@ -44,13 +46,19 @@ module MutboxShim
 
     def note_read(arguments)
       path = arguments.first.respond_to?(:to_path) ? arguments.first.to_path : arguments.first
-      file = Project.target(path) if path.is_a?(String) && path.b.end_with?('.rb')
-      @read << file if file && !caller_locations(3, 1).first&.path&.match?(BYSTANDERS)
+      return unless path.is_a?(String) && path.b.end_with?('.rb') && Project.code?(real = Project.real(path))
+      return if caller_locations(3, 1).first&.path&.match?(BYSTANDERS)
+
+      @calls&.unseen
+      @read << Project.targets[real] if Project.targets[real]
     end
 
     def note_start(arguments)
       command = arguments.flatten.grep_v(Hash).join(' ').scrub
-      @started += 1 if !command.match?(HARMLESS) && (command.match?(MAY_RUN_PROJECT) || command.include?("#{Project::ROOT}/"))
+      return if command.match?(HARMLESS) || !(command.match?(MAY_RUN_PROJECT) || command.include?("#{Project::ROOT}/"))
+
+      @calls&.unseen
+      @started += 1
     end
   end
 end

@@ -11,7 +11,8 @@ module MutboxShim
     attr_writer :around
 
     # The block is called before each file loads.
-    def initialize(keep_targets:, &before)
+    def initialize(keep_targets:, calls: nil, &before)
+      @calls = calls
       @keeps = keep_targets ? :targets : nil
       @before = before
       @own = []
@@ -37,7 +38,7 @@ module MutboxShim
 
       @own << real if Project.own?(real)
       traced = @keeps == :own ? Project.own?(real) : (@keeps || @tracer) && Project.target(real)
-      code = precompiled(path) || (compile(path) if traced || @around)
+      code = precompiled(path) || followed(path, (compile(path) if traced || @around))
       (@tracer ? @tracer.watch(real, code) : @kept << [real, code]) if traced
       return code unless @around
 
@@ -55,6 +56,11 @@ module MutboxShim
       @left_out = paths.to_h { |path| [path, true] }
     end
 
+    # Another hook, such as Bootsnap's, may have loaded a file before this one could.
+    def missed_code?
+      ([$PROGRAM_NAME, *$LOADED_FEATURES].map { |path| Project.real(path) } - @own).any? { |path| Project.code?(path) }
+    end
+
     def partial?
       @partial
     end
@@ -70,7 +76,7 @@ module MutboxShim
 
     def precompile(paths)
       (paths - $LOADED_FEATURES).each do |path|
-        @compiled[path] = [Project.own?(path) && READ.call(path), compile(path)]
+        @compiled[path] = [Project.own?(path) && READ.call(path), followed(path, compile(path))]
       rescue ScriptError, StandardError
         next
       end
@@ -81,6 +87,13 @@ module MutboxShim
     end
 
     private
+
+    # Takes nil for code that Ruby would compile. That is then done with its warnings, which a mutant may cause.
+    def followed(path, code)
+      return code unless @calls && Project.code?(real = Project.real(path))
+
+      (code || Code.compile_file(path)).tap { |compiled| @calls.follow(real, compiled) }
+    end
 
     # A mutant or a test may have changed a file of the project since.
     def precompiled(path)

@@ -32,8 +32,12 @@ module MutboxShim
 
       # The number of each target, by its real path.
       def targets
-        @targets ||= READ.call("#{__dir__}/../targets").force_encoding('UTF-8').split("\0").map { |path| absolute(path) }
-                         .each_with_index.to_h
+        @targets ||= numbered('targets')
+      end
+
+      # Whether a real path is production code, in scope or not.
+      def code?(path)
+        (@code ||= numbered('code')).key?(path)
       end
 
       def target(path)
@@ -47,6 +51,12 @@ module MutboxShim
       # Takes a list of paths that the host has put into a variable.
       def list(variable)
         ENV.delete(variable).to_s.dup.force_encoding('UTF-8').split("\n").map { |path| absolute(path) }
+      end
+
+      private
+
+      def numbered(list)
+        READ.call("#{__dir__}/../#{list}").force_encoding('UTF-8').split("\0").map { |path| absolute(path) }.each_with_index.to_h
       end
     end
   end

@@ -31,7 +31,11 @@ module MutboxShim
     # The IDs of the tests that have failed, the latest last. A failure outside any test has an empty one.
     attr_reader :failures
 
-    def initialize(channel, request)
+    # The log of calls, or nil.
+    attr_reader :calls
+
+    def initialize(channel, request, calls = nil)
+      @calls = calls
       @channel = channel
       @request = request
       @between = request[:load_budget] || NO_LIMIT
@@ -52,12 +56,14 @@ module MutboxShim
         @started = now
       end
       @channel.line("start #{test.id}", budget)
+      @calls&.start_test
     end
 
     # The block gives the reason for a failure or a skip.
     def finish(status)
       return unless @test
 
+      @calls&.end_test(@test.id)
       times = @request[:describe] ? timing : ''
       note_failure(@test.id, yield) if status == :failed
       @channel.event('skip', { test: @test.id, message: yield.to_s[0, MAX_TEXT] }) if status == :skipped && @request[:describe]

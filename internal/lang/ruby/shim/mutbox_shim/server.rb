@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
 require_relative 'baseline'
+require_relative 'calls'
+require_relative 'exposure'
 require_relative 'forking'
 require_relative 'loader'
 require_relative 'steps'
@@ -20,9 +22,10 @@ module MutboxShim
       super
       @role = ENV.fetch('MUTBOX_SERVE').to_sym
       @forking = Forking.new
-      @loader = Loader.new(keep_targets: @role == :warm) { |path| before_load(path) }
+      @calls = (Calls.new if ENV.key?('MUTBOX_CALLS'))
+      @loader = Loader.new(keep_targets: @role == :warm, calls: @calls) { |path| before_load(path) }
       @state = State.new(@loader)
-      @switch = Switch.new if @role == :warm
+      @switch = Switch.new(@calls) if @role == :warm
       @baseline = Baseline.new(@loader) if ENV.key?('MUTBOX_TRACE_FILE')
       @in_launcher = ENV.key?('MUTBOX_IN_LAUNCHER')
       @settled = @served = @request = @framework = nil
@@ -69,7 +72,8 @@ module MutboxShim
       @preload, @precompile, @optional = %w[PRELOAD PRECOMPILE OPTIONAL].map { |name| Project.list("MUTBOX_#{name}") }
       # Bundler may not have chosen the gems yet.
       @preload = [] if @in_launcher && @role != :warm && defined?(::Bundler)
-      @baseline&.settle
+      exposure = Exposure.new(@calls) if @baseline || @calls
+      @baseline&.settle(exposure)
     end
 
     # Returns in each child, with its request in force.
@@ -77,10 +81,12 @@ module MutboxShim
       settle
       @served = true
       obstacle = prepare(adapter)
+      @calls&.serve
       @request = parse(@forking.fork_per_request)
       @channel.claim
       @channel.step(@request[:load_budget])
-      @recorder = Recorder.new(@channel, @request)
+      @recorder = Recorder.new(@channel, @request, @calls)
+      @calls&.report_to(@channel, exact: @request[:trace])
       give_up(obstacle) if obstacle
       begin_request
     end
@@ -130,6 +136,7 @@ module MutboxShim
 
       @recorder.fault(error) if error && !error.is_a?(SystemExit) && !error.is_a?(SignalException)
       @recorder.credit&.close
+      @calls&.share(Calls::UNSEEN) if @request[:describe] && @loader.missed_code?
     end
   end
 end

@@ -10,6 +10,7 @@ module MutboxShim
       @recorder = recorder
       @request = request
       @adapter = adapter
+      @counted = request[:mutant]
     end
 
     # The block runs the whole suite. switch is nil in a fresh child, and partial says that it has left out test files.
@@ -50,11 +51,18 @@ module MutboxShim
         next outcome = nil unless step.fetch(:after, outcome) == outcome
         break unless rewind
 
+        recount(step)
         outcome = take_step(step)
         # A test that fails with no mutant shows that the process is spoiled.
         break if outcome == 'failed' && !step[:mutant]
       end
       leave
+    end
+
+    # Each mutant of a shared process rests only on its own calls.
+    def recount(step)
+      @recorder.calls&.recount if @leftovers && step[:mutant] && step[:mutant] != @counted
+      @counted = step[:mutant] || @counted
     end
 
     def rewind

@@ -12,7 +12,8 @@ module MutboxShim
     # What comes before this place in Code#to_a names the file and the columns.
     FIRST_LINE_AT = 8
 
-    def initialize
+    def initialize(calls)
+      @calls = calls
       @scopes = Hash.new { |all, place| all[place] = [] }
       @faithful = {}
       @mutated = {}
@@ -53,6 +54,8 @@ module MutboxShim
       alarm.enable(target: loaded)
       holders.each { |holder| holder.define(mutated) }
       @on = [mutant, holders, alarm]
+      # Its new code is not followed.
+      @calls&.share(Calls.name_of(Project.targets.key(function[:file]), function[:name]))
     end
 
     def off
