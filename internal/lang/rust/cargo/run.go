@@ -3,6 +3,7 @@ package cargo
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,8 @@ type trial struct {
 	// mutant is the number of the switch that is on, or 0.
 	mutant                          int
 	traced, keepGoing, watchesFiles bool
+	// notesCalls asks for only those probes at which functions start.
+	notesCalls bool
 	// laid are files that lie over the copy meanwhile.
 	laid map[string][]byte
 }
@@ -90,6 +93,8 @@ func (s *session) runJob(t trial, starts []start) (*runReader, sandbox.Result, e
 	}
 	if t.traced {
 		settings += " trace"
+	} else if t.notesCalls {
+		settings += " calls"
 	}
 	if t.keepGoing {
 		onFailure = "go-on"
@@ -120,6 +125,11 @@ func (s *session) runJob(t trial, starts []start) (*runReader, sandbox.Result, e
 		}
 	}
 	result, err := lang.RunByLine(s.ctx, s.box, job, reader.add)
+	if err == nil && t.notesCalls && len(reader.started) > 0 && !reader.trace.hasBegun {
+		// The script was stopped before it could print that.
+		reader.trace.hasBegun = true
+		_, err = lang.RunByLine(s.ctx, s.box, s.tool("cat", path.Join(s.inCache(switchedFolder), "trace")), func(line []byte) { reader.trace.add(trimmed(line)) })
+	}
 	return reader, result, err
 }
 

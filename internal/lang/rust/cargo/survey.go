@@ -51,7 +51,10 @@ func (s *session) survey() (model.Outcome, error) {
 		code.probes = union(code.probes, p.probes)
 	}
 	code.sourceUsers, err = s.sourceUsers(starts, all)
-	all.Map = code
+	if all.Map = code; s.plan.Calls {
+		s.calls = s.newCallMap(code.sourceUsers)
+		all.Calls = s.calls.ofBaseline(all)
+	}
 	return all, err
 }
 

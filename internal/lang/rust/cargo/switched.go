@@ -29,6 +29,7 @@ type Runner struct {
 	// The traced baseline sets these, before any other switched plan.
 	built *build
 	tests map[string]*test
+	calls *callMap
 	// hasLargeStacks says that the tests get those, because the copies have made some frame too large for the usual one.
 	hasLargeStacks bool
 	// writesFiles says that a test writes into the project, the home folder or the temporary folder.
@@ -113,7 +114,11 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 			return model.Outcome{Kind: model.Inconclusive, Reason: "this mutant cannot be switched"}, nil
 		}
 	}
+	trial.notesCalls = plan.Mutant != nil && r.calls != nil
 	run, err := s.run(trial, r.starts(plan))
+	if trial.notesCalls {
+		run.Calls = r.calls.ofRun(run, r.switches.Switch(plan.Mutant.ID).Entry)
+	}
 	return run.Outcome, err
 }
 

@@ -3,6 +3,7 @@ package cargo
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mutbox/internal/lang"
@@ -10,9 +11,9 @@ import (
 	"mutbox/mutators"
 )
 
-// units tell only tests apart, since nothing shows which functions a test calls. A Test unit is known by its bare name.
+// units are the cache's rules. A Test unit is known by its bare name.
 var units = lang.Units{
-	Split: splitTests,
+	Split: splitUnits,
 	OfTest: func(test model.Test) (setup, unit string) {
 		// A test's file is its program's name, and then the program's path in its crate.
 		if _, program, _ := strings.Cut(test.File, "/"); testProgram.MatchString(program) {
@@ -26,10 +27,17 @@ var units = lang.Units{
 var (
 	testProgram   = regexp.MustCompile(`(^|/)tests/[^/]+\.rs$`)
 	testAttribute = regexp.MustCompile(`^#\[(tokio::|async_std::)?test[\](]`)
+	hintAttribute = regexp.MustCompile(`^#\[(inline|cold|must_use|allow)\b`)
+	docComment    = regexp.MustCompile(`^/(//|/!|\*\*|\*!)`)
+	mayBeExample  = regexp.MustCompile("```|~~~|///(\t| {4})")
 )
 
-// splitTests takes out the functions that are plainly tests. What is left of a test program is its Setup.
-func splitTests(name string, raw []byte) (frame string, units []lang.Unit) {
+func isTestProgram(name string) bool {
+	return testProgram.MatchString(name) && !strings.Contains("/"+name, "/src/")
+}
+
+// splitUnits takes out the functions that are plainly tests. What is left of a test program is its Setup.
+func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 	if path.Ext(name) != ".rs" {
 		return "", nil
 	}
@@ -37,26 +45,89 @@ func splitTests(name string, raw []byte) (frame string, units []lang.Unit) {
 	if file == nil {
 		return "", nil
 	}
-	var cuts []lang.Cut
+	splitter := lang.NewSplitter(file.Text, lang.CutComments(file.Text, file.Comments, docComment.MatchString))
 	file.Root.Walk(func(n *mutators.Node) {
-		if !n.Is("function_item") {
-			return
-		}
-		start, isTest := n.Start, false
-		for attribute := n.Previous(); attribute.Is("attribute_item"); attribute = attribute.Previous() {
-			start, isTest = attribute.Start, isTest || testAttribute.MatchString(attribute.Text)
-		}
 		// One that other code calls is a helper too.
-		if function := n.Child("name").Text; isTest && !isUsed(function, file.Text) {
-			units = append(units, lang.Unit{Kind: lang.Test, Name: function, Code: file.Text[start:n.End]})
-			cuts = append(cuts, lang.CutLines(file.Text, start, n.End))
+		if start, attributes := attributesOf(n); n.Is("function_item") && slices.ContainsFunc(attributes, testAttribute.MatchString) && !isUsed(n.Child("name").Text, file.Text) {
+			splitter.Add(lang.Test, n.Child("name").Text, file.Text[start:n.End])
+			splitter.Remove(start, n.End)
 		}
 	})
-	rest := "\n" + lang.Without(file.Text, cuts)
-	if testProgram.MatchString(name) && !strings.Contains("/"+name, "/src/") {
-		return "", append(units, lang.Unit{Kind: lang.Setup, Name: "tests/" + path.Base(name), Code: rest})
+	if isTestProgram(name) {
+		rest, units := splitter.Finish()
+		return "", append(units, lang.Unit{Kind: lang.Setup, Name: "tests/" + path.Base(name), Code: "\n" + rest})
 	}
-	return rest, units
+	for _, f := range functionsOf(file) {
+		if start, attributes := attributesOf(f.node); needsName(f.node, attributes) {
+			f.Start = withDocs(file.Text, start)
+			splitter.AddWhole(f.Function, lang.Header, splitter.Code(start, f.Body), false)
+		} else {
+			splitter.AddBody(f.Function)
+		}
+	}
+	frame, units = splitter.Finish()
+	return "\n" + frame, units
+}
+
+// A function is one whose body matters only to its calls.
+type function struct {
+	mutators.Function
+	node *mutators.Node
+}
+
+// functionsOf leaves out the tests, and the functions whose bodies may show elsewhere: in a type, a constant or an item.
+func functionsOf(file *mutators.Outline) (all []function) {
+	nodes := map[int]*mutators.Node{}
+	file.Root.Walk(func(n *mutators.Node) {
+		if n.Is("function_item") {
+			nodes[n.End] = n
+		}
+	})
+	showsElsewhere := func(part *mutators.Node) bool {
+		return part.Is("abstract_type", "impl_item", "macro_definition") && part.Within("parameters") == nil
+	}
+	for _, f := range lang.Outermost(file.Functions) {
+		n := nodes[f.End]
+		if _, attributes := attributesOf(n); n != nil && !slices.ContainsFunc(attributes, testAttribute.MatchString) && !n.Any(showsElsewhere) {
+			all = append(all, function{f, n})
+		}
+	}
+	return all
+}
+
+// attributesOf also returns where an item starts with them.
+func attributesOf(item *mutators.Node) (start int, attributes []string) {
+	for ; item != nil; item = item.Previous() {
+		if start = item.Start; !item.Previous().Is("attribute_item") {
+			break
+		}
+		attributes = append(attributes, item.Previous().Text)
+	}
+	return start, attributes
+}
+
+// needsName reports whether only code that spells its name can call a function. A trait's is called through the trait.
+func needsName(n *mutators.Node, attributes []string) bool {
+	home := n.Within("impl_item", "trait_item")
+	return (home == nil || home.Is("impl_item") && home.Child("trait") == nil) && !n.Child("name").Spells("main") &&
+		!slices.ContainsFunc(attributes, func(attribute string) bool { return !hintAttribute.MatchString(attribute) })
+}
+
+// withDocs returns where the documentation before an item starts, or the item itself if that has an example.
+func withDocs(text string, start int) int {
+	first := start
+	for {
+		before := strings.TrimRight(text[:first], " \t\r\n")
+		line := strings.TrimLeft(before[strings.LastIndexByte(before, '\n')+1:], " \t")
+		if !strings.HasPrefix(line, "///") {
+			break
+		}
+		first = len(before) - len(line)
+	}
+	if mayBeExample.MatchString(text[first:start]) {
+		return start
+	}
+	return first
 }
 
 func isUsed(function, text string) bool {

@@ -18,6 +18,7 @@ type function struct {
 	body *mutators.Node
 	// start and end enclose the body, without its braces and its inner attributes.
 	start, end int
+	bodyStart  int
 	// constness is the keyword of a const fn, and empty for any other.
 	constness mutators.Span
 	// inlining is its attribute that asks for that, or empty.
@@ -91,7 +92,7 @@ func findFunctions(n *mutators.Node) (all []*function) {
 		}
 		return all
 	}
-	f := &function{Span: n.Span, name: n.Child("name").Text, body: body, start: body.Start + len("{"), end: body.End - len("}"), probes: map[site]model.Probe{}}
+	f := &function{Span: n.Span, name: n.Child("name").Text, body: body, bodyStart: body.Start, start: body.Start + len("{"), end: body.End - len("}"), probes: map[site]model.Probe{}}
 	for attribute := n.Previous(); attribute.Is("attribute_item"); attribute = attribute.Previous() {
 		if asksToInline(attribute.Text) {
 			f.inlining = attribute.Span

@@ -48,6 +48,8 @@ type Program struct {
 	probes   model.Probe
 	// constsChecked says that the copies of each const fn have compiled as such, so that it may now lose that keyword.
 	constsChecked bool
+	// atCompileTime has the probes that a build has hit.
+	atCompileTime []model.Probe
 }
 
 type file struct {
@@ -121,6 +123,23 @@ func (p *Program) RunAtCompileTime(probes []model.Probe) {
 	for _, s := range p.enteredAt(probes) {
 		s.Number, s.Probe = 0, -1
 	}
+	p.atCompileTime = append(p.atCompileTime, probes...)
+}
+
+// Entries returns the probe of each function of a file that shows all of its calls, by where its body starts.
+func (p *Program) Entries(path string) map[int]model.Probe {
+	entries := map[int]model.Probe{}
+	for _, file := range p.files {
+		if file.source.Path != path {
+			continue
+		}
+		for _, f := range file.instrumented() {
+			if !f.isConst() && !f.underMacro && !slices.Contains(p.atCompileTime, f.entry) {
+				entries[f.bodyStart] = f.entry
+			}
+		}
+	}
+	return entries
 }
 
 func (p *Program) enteredAt(probes []model.Probe) (all []*Switch) {

@@ -36,7 +36,7 @@ done
 if [ "$mutbox_watch" = files ] && [ -n "$(find "$MUTBOX_CRATES" "$HOME" "$TMPDIR" -newer "$mutbox_folder/settings" 2>/dev/null | head -n 1)" ]; then
   printf '\036wrote\n'
 fi
-if [ "${mutbox_settings#* }" = trace ]; then
+if [ "${mutbox_settings#* }" != "$mutbox_settings" ]; then
   printf '\036trace\n'
   cat "$mutbox_folder/trace"
 fi

@@ -16,7 +16,7 @@ extern "C" {
 const READ: i32 = 0;
 const APPEND: i32 = if cfg!(target_os = "linux") { 0o2001 } else { 0x9 };
 
-/// Holds the number of the mutant that is on, and then " trace" if probes are to be noted.
+/// Holds the number of the mutant that is on, and then " trace" if all probes are to be noted, or " calls" for those at which functions start.
 const SETTINGS: &str = concat!(env!("MUTBOX_SWITCH"), "/settings\0");
 /// Gets a line with a probe's number the first time that a process runs it.
 const TRACE: &str = concat!(env!("MUTBOX_SWITCH"), "/trace\0");
@@ -24,6 +24,7 @@ const TRACE: &str = concat!(env!("MUTBOX_SWITCH"), "/trace\0");
 const MAX_PROBES: usize = 1 << 20;
 const UNREAD: u32 = u32::MAX;
 const TRACING: u32 = 1 << 30;
+const CALLS: u32 = 1 << 29;
 
 static STATE: AtomicU32 = AtomicU32::new(UNREAD);
 #[allow(clippy::declare_interior_mutable_const)]
@@ -33,20 +34,25 @@ static NOTED: [AtomicBool; MAX_PROBES] = [NOT_NOTED; MAX_PROBES];
 /// Notes that a function starts, and returns whether it must look for a copy to run.
 #[inline(never)]
 pub fn enter(probe: usize) -> bool {
-    hit(probe);
+    note_once(probe, TRACING | CALLS);
     active() != 0
 }
 
 /// Returns the number of the mutant that is on, or 0.
 #[inline(never)]
 pub fn active() -> u32 {
-    state() & !TRACING
+    state() & !(TRACING | CALLS)
 }
 
 /// Notes that a probe runs.
 #[inline(never)]
 pub fn hit(probe: usize) {
-    if state() & TRACING != 0 && !NOTED.get(probe).map_or(false, |noted| noted.swap(true, Relaxed)) {
+    note_once(probe, TRACING);
+}
+
+#[inline(always)]
+fn note_once(probe: usize, wanted: u32) {
+    if state() & wanted != 0 && NOTED.get(probe).map_or(false, |noted| !noted.load(Relaxed) && !noted.swap(true, Relaxed)) {
         note(probe);
     }
 }
@@ -77,7 +83,7 @@ fn read_settings() -> u32 {
     }
     let digits = text.iter().take_while(|byte| byte.is_ascii_digit());
     let mutant = digits.fold(0, |number, digit| number * 10 + u32::from(digit - b'0'));
-    let state = if text.contains(&b't') { mutant | TRACING } else { mutant };
+    let state = mutant | if text.contains(&b't') { TRACING } else if text.contains(&b'l') { CALLS } else { 0 };
     STATE.store(state, Relaxed);
     state
 }
