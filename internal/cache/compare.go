@@ -232,7 +232,7 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 	for _, test := range c.Quarantined {
 		delete(before, unmask(test.Test))
 	}
-	edited := c.editedUnits()
+	edited, exports := c.editedUnits(), c.newExports()
 	common := union(c.today(c.Common), r.common, setOf(anyCode, anyTest))
 	for _, test := range r.tests {
 		old, known := before[test.ID]
@@ -240,6 +240,8 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 		runsChange := c.Common.meets(c.stale) || old.Ever.meets(c.stale)
 		// A test that runs other code than before, though none of its own has changed, finds state that is not watched.
 		strays := !runsChange && !c.today(old.Calls).difference(test.calls).liesIn(common)
+		// A library may find a new function, and call it before any code that has changed.
+		strays = strays || c.today(old.Calls).difference(test.calls).meets(exports)
 		if isEdited := !known || strays || old.Status != test.status || test.own.meets(edited) || test.calls.meets(edited); isEdited || runsChange {
 			changes.Edited[test.ID], changes.Affected[test.ID] = isEdited, true
 			changes.Unseen = changes.Unseen || test.calls.has(anyCode) || r.common.has(anyCode)
@@ -253,7 +255,7 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 func (c *comparison) holds(m *model.Mutant, stored storedVerdict) bool {
 	rejects := c.now.Units.Rejects
 	switch {
-	case stored.Exact || c.hasChanged(m.Function):
+	case stored.Exact || c.hasChanged(m.Function) || c.isSpelledBy(m):
 		return false
 	case stored.Path != model.PathSwitched && stored.Status.Undetected():
 		// It rests on all code, and on each test that is built with it.

@@ -1,48 +1,71 @@
 package cache
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"mutbox/internal/lang"
+	"mutbox/internal/model"
 )
 
 // No run shows who uses a header, a constant or an import. This file says what a change to one of those leads to.
 
 // definitions are those that have come, gone or changed.
 type definitions struct {
-	// names are searched for in the code, and so are the patterns of code that needs no name.
-	names    []string
-	patterns []*regexp.Regexp
-	// exports has the names of the Export units.
-	exports []string
-	// imports says that an Import or a Declaration is among them.
-	imports bool
+	names []string
+	// exports has the names of the Export units, and modules those by which their files are imported.
+	exports, modules []string
+	// These say that a Method is among them, an Import or a Declaration, and a header that was there before and still is.
+	methods, imports, headers bool
 }
 
 // noteChange takes a unit of a file that differs. stays says that it was there before, and still is.
 func (c *comparison) noteChange(file, unit string, stays bool) {
 	c.changed[unit] = true
-	switch name := ownName(unit); {
+	name := ownName(unit)
+	switch isDoc := strings.HasSuffix(name, "."); {
 	case stays && isOfKind(unit, lang.Declaration, lang.Import):
 		c.spoil(file)
 	case isOfKind(unit, lang.Export):
-		c.exports = append(c.exports, name)
-	case isOfKind(unit, lang.Header, lang.Method, lang.Constant, lang.Declaration) && !strings.HasSuffix(name, "."):
+		if c.exports = append(c.exports, name); !isDoc {
+			c.modules = append(c.modules, moduleName(file))
+		}
+	case isOfKind(unit, lang.Header, lang.Method, lang.Constant, lang.Declaration) && !isDoc:
 		c.names = append(c.names, name[strings.LastIndex(name, ".")+1:])
 	}
+	c.methods = c.methods || isOfKind(unit, lang.Method)
 	c.imports = c.imports || isOfKind(unit, lang.Declaration, lang.Import)
-	var pattern *regexp.Regexp
-	switch {
-	case stays && isOfKind(unit, lang.Header, lang.Method):
-		pattern = c.now.Units.Inspects
-	case stays && isOfKind(unit, lang.Constant), isOfKind(unit, lang.Method):
-		pattern = c.now.Units.Lists
+	c.headers = c.headers || stays && isOfKind(unit, lang.Header, lang.Method)
+}
+
+func moduleName(file string) string {
+	if stem := stemOf(file); stem != "__init__" && stem != "index" {
+		return stem
 	}
-	if pattern != nil && !slices.Contains(c.patterns, pattern) {
-		c.patterns = append(c.patterns, pattern)
+	return path.Base(path.Dir(file))
+}
+
+// relativePath matches that of an import, which may be spelled like the function that its file holds.
+var relativePath = regexp.MustCompile(`['"]\.\.?/[^'"\n]*['"]`)
+
+// mayUse returns a test of whether code may use one of the definitions, or nil if there are none.
+func (d *definitions) mayUse(units lang.Units) func(code string) bool {
+	if len(d.names)+len(d.modules) == 0 && !d.headers {
+		return nil
 	}
+	spells, namesModule := anyOf(`(^|\W)`, d.names), anyOf(`(^|\W)`, d.modules)
+	matches := func(pattern *regexp.Regexp, code string) bool { return pattern != nil && pattern.MatchString(code) }
+	return func(code string) bool {
+		return spells(code) && spells(relativePath.ReplaceAllString(code, "")) || d.headers && matches(units.Inspects, code) ||
+			(d.methods || namesModule(code)) && matches(units.Lists, code)
+	}
+}
+
+// isSpelledBy reports whether a mutant brings in one of the names, as by calling all? in place of any?.
+func (d *definitions) isSpelledBy(m *model.Mutant) bool {
+	return slices.ContainsFunc(d.names, func(name string) bool { return strings.Contains(m.Replacement, name) })
 }
 
 // hasOtherMethods reports whether a library may now call other methods than it did, in any test. Only a whole baseline shows that.

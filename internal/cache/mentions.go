@@ -72,9 +72,10 @@ const maxNames = 500
 // A search is what the code is searched for. cause is a file to blame for what it finds.
 type search struct {
 	// names are those of files that came, went or changed as a test file. measured are those of edited files that nothing
-	// opened, and defined those of definitions.
-	names, measured, defined []string
-	patterns                 []*regexp.Regexp
+	// opened.
+	names, measured []string
+	// mayUse, if set, finds the users of definitions.
+	mayUse func(code string) bool
 	// listed has the paths that came or went in folders that were listed.
 	listed []string
 	cause  string
@@ -83,7 +84,7 @@ type search struct {
 // followMentions marks the code that may notice a file without opening it, that imports a changed test file, or that
 // may use a definition which has come, gone or changed.
 func (c *comparison) followMentions() error {
-	s := search{defined: slices.Compact(slices.Sorted(slices.Values(c.names))), patterns: c.patterns}
+	s := search{mayUse: c.mayUse(c.now.Units)}
 	for _, name := range slices.Concat(c.added, c.removed) {
 		s.names = append(s.names, stemOf(name))
 		if _, isCode := mutators.LanguageOf(name); !isCode && path.Dir(name) != "." {
@@ -102,12 +103,12 @@ func (c *comparison) followMentions() error {
 				s.names, followed[name] = append(s.names, stemOf(name)), true
 			}
 		}
-		count := len(s.names) + len(s.measured) + len(s.defined) + len(s.patterns)
-		if count == 0 {
+		count := len(s.names) + len(s.measured)
+		if count == 0 && s.mayUse == nil {
 			break
 		}
 		// A command that names no tests may be any script, and so list anything.
-		if s.cause = slices.Concat(c.added, c.removed, c.causes, c.unread)[0]; count > maxNames || len(s.listed) > 0 && len(c.Tests) == 0 {
+		if s.cause = slices.Concat(c.added, c.removed, c.causes, c.unread)[0]; count+len(c.names) > maxNames || len(s.listed) > 0 && len(c.Tests) == 0 {
 			c.spoil(s.cause)
 		} else if err := c.search(s); err != nil {
 			return err
@@ -126,7 +127,7 @@ func (c *comparison) setupChanged(name string) bool {
 }
 
 func (c *comparison) search(s search) error {
-	names, measured, defined := anyOf(asPath, s.names), anyOf(asPath, s.measured), anyOf(`(^|\W)`, s.defined)
+	names, measured := anyOf(asPath, s.names), anyOf(asPath, s.measured)
 	lists := c.listing(s.listed)
 	return c.now.EachFile(func(header *tar.Header, content io.Reader) error {
 		name := header.Name
@@ -144,8 +145,7 @@ func (c *comparison) search(s search) error {
 		}
 		measures := len(s.measured) > 0 && (c.now.SeesOriginal || measuresFile.Match(raw))
 		c.markMatching(name, raw, s.cause, func(code string) bool {
-			return names(code) || measures && measured(code) || defined(code) || lists(code) ||
-				slices.ContainsFunc(s.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(code) })
+			return names(code) || measures && measured(code) || s.mayUse != nil && s.mayUse(code) || lists(code)
 		})
 		return err
 	})

@@ -61,7 +61,7 @@ func (r *recorder) Run(ctx context.Context, box lang.Box, plan model.Plan) (mode
 	case plan.Describe && !plan.Trace:
 		r.noteTests(outcome)
 	case plan.Describe:
-		r.noteBaseline(outcome)
+		r.noteBaseline(outcome, len(plan.Quarantined) > 0)
 	case plan.Trace:
 		r.noteOtherOrder(outcome.Calls)
 	case plan.Group != nil:
@@ -71,10 +71,8 @@ func (r *recorder) Run(ctx context.Context, box lang.Box, plan model.Plan) (mode
 		}
 		r.notePassedTests(outcome.Calls)
 	default:
-		r.noteStep(model.Step{Mutant: plan.Mutant, KeepGoing: plan.KeepGoing || plan.Tests == nil}, outcome)
-		for i, step := range outcome.Then[:min(len(outcome.Then), len(plan.Then))] {
-			r.noteStep(plan.Then[i], step)
-		}
+		r.noteStep(model.Step{Mutant: plan.Mutant, KeepGoing: plan.KeepGoing || plan.Tests == nil}, outcome, nil)
+		r.noteFurtherSteps(plan, outcome)
 		if m := plan.Mutant; m != nil && plan.Tests == nil && outcome.Kind == model.Failed {
 			failed := r.failed[m.ID]
 			failed.inSuite = outcome.Test
@@ -127,9 +125,10 @@ func (r *recorder) assume(c *comparison, kept *model.KeptBaseline) {
 }
 
 // noteBaseline takes a traced one. It stands for the plain one until that has run, which it may never do.
-func (r *recorder) noteBaseline(outcome model.Outcome) {
+// One that skips tests may not list them.
+func (r *recorder) noteBaseline(outcome model.Outcome, skips bool) {
 	if !r.listedPlainly {
-		if len(outcome.Tests) > 0 {
+		if len(outcome.Tests) > 0 && (!skips || len(r.tests) == 0) {
 			r.list(outcome.Tests)
 		}
 		r.noteResults(outcome.Results)
@@ -157,14 +156,38 @@ func (r *recorder) noteOtherOrder(calls *model.Calls) {
 	}
 }
 
-func (r *recorder) noteStep(step model.Step, outcome model.Outcome) {
+// noteFurtherSteps lets a step rest on the calls of those before it, if they may have filled a memo for it.
+func (r *recorder) noteFurtherSteps(plan model.Plan, outcome model.Outcome) {
+	inherits := func(step model.Step) bool { return !plan.Rewind || step.Inherits }
+	var earlier set
+	last, matters := outcome, slices.ContainsFunc(plan.Then, inherits)
+	for i, step := range outcome.Then[:min(len(outcome.Then), len(plan.Then))] {
+		if matters && last.Calls != nil {
+			earlier = union(earlier, r.inTests(last.Calls))
+		}
+		if last = step; inherits(plan.Then[i]) {
+			r.noteStep(plan.Then[i], step, earlier)
+		} else {
+			r.noteStep(plan.Then[i], step, nil)
+		}
+	}
+}
+
+func (r *recorder) inTests(calls *model.Calls) (units set) {
+	for _, names := range calls.ByTest {
+		units.addAll(r.state.called(names))
+	}
+	return units
+}
+
+func (r *recorder) noteStep(step model.Step, outcome model.Outcome, earlier set) {
 	switch m := step.Mutant; {
 	case m == nil || outcome.Kind == model.Inconclusive:
 	case outcome.Kind == model.Passed:
 		r.noteShared(m, outcome.Calls)
 		r.notePassedTests(outcome.Calls)
 	default:
-		r.noteFailure(m, outcome, step.KeepGoing)
+		r.noteFailure(m, outcome, step.KeepGoing, earlier)
 	}
 }
 
@@ -197,8 +220,8 @@ func (r *recorder) notePassedTests(calls *model.Calls) {
 }
 
 // noteFailure takes a run whose tests are in order if they were meant to show what each leaves to the next.
-func (r *recorder) noteFailure(m *model.Mutant, outcome model.Outcome, inOrder bool) {
-	uses := union(r.test(outcome.Test).own)
+func (r *recorder) noteFailure(m *model.Mutant, outcome model.Outcome, inOrder bool, earlier set) {
+	uses := union(r.test(outcome.Test).own, earlier)
 	for _, result := range upToLastFailure(outcome) {
 		uses.addAll(r.test(result.Test).own)
 	}
@@ -206,9 +229,7 @@ func (r *recorder) noteFailure(m *model.Mutant, outcome model.Outcome, inOrder b
 		if _, ended := outcome.Calls.ByTest[outcome.Test]; !ended {
 			uses.addAll(r.state.called(outcome.Calls.Rest))
 		}
-		for _, names := range outcome.Calls.ByTest {
-			uses.addAll(r.state.called(names))
-		}
+		uses.addAll(r.inTests(outcome.Calls))
 	}
 	always := union(r.failed[m.ID].always, r.shared(outcome.Calls))
 	if inOrder {

@@ -82,7 +82,9 @@ func TestWhatEachEditCosts(t *testing.T) {
 		"a new method that is named":             {inF("a.k()"), adding("A.k~()\n", nil), "g|ta", "shop.py"},
 		"a new method that code may find":        {inF("getattr"), adding("A.k~()\n", nil), "g|ta", "shop.py"},
 		"a constant":                             {adding("K#5\n", inF("K")), swapping("5", "6"), "g|ta", "shop.py"},
-		"a constant that code may find":          {adding("K#5\n", inF("getattr")), swapping("5", "6"), "g|ta", "shop.py"},
+		"a constant that code may find":          {inF("getattr(shop)"), adding("K#5\nK!\n", nil), "g|ta", "shop.py"},
+		"a constant of another module":           {inF("getattr(till)"), adding("K#5\nK!\n", nil), "f g|", "shop.py"},
+		"a function that is named like a file":   {adding("k:()\nload './k'\n", nil), swapping("()", "(n)"), "f g|", "shop.py"},
 		"a constant that the top level names":    {adding("K#5\nprint K\n", nil), swapping("5", "6"), "|", "shop.py"},
 		"a constant that a type names":           {adding("K#5\nT&K\n", nil), swapping("5", "6"), "|", "shop.py"},
 		"a new type":                             {nil, adding("T&int\n", nil), "f g|", "shop.py"},
@@ -293,5 +295,47 @@ func TestAFormerKillCountsAsRepeatedOnlyWithTheSameTestAndSurroundings(t *testin
 		if former := p.open(t, folder).Former()["f"]; former.Repeated != (name == "") {
 			t.Errorf("after a change of %q, got %+v", name, former)
 		}
+	}
+}
+
+func TestAKillRestsOnTheEarlierStepsThatMayHaveFilledAMemo(t *testing.T) {
+	for name, plan := range map[string]model.Plan{
+		"with no rewind": {Then: []model.Step{{Mutant: mutant("f")}}},
+		"that inherits":  {Rewind: true, Then: []model.Step{{Mutant: mutant("f"), Inherits: true}}},
+		"":               {Rewind: true, Then: []model.Step{{Mutant: mutant("f")}}},
+	} {
+		p, folder := newProject(), newFolder(t)
+		r := p.open(t, folder)
+		calling := func(names ...string) *model.Calls { return &model.Calls{ByTest: map[string][]string{"ta": names}} }
+		r.play(plan, model.Outcome{Kind: model.Passed, Calls: calling("f", "h"), Then: []model.Outcome{{Kind: model.Failed, Test: "ta", Calls: calling("f")}}})
+		r.records = append(r.records, model.Record{Mutant: "f", Verdict: model.Verdict{Status: model.Killed, Path: model.PathSwitched, Killer: "ta"}})
+		r.save()
+		p.replace("shop.py", "h=3", "h=0")
+		if kept := p.open(t, folder).keep("f"); (kept == "f|") != (name == "") {
+			t.Errorf("after a step %s, got %q", name, kept)
+		}
+	}
+}
+
+func TestAMutantIsJudgedAgainOnceANameThatItSpellsIsDefined(t *testing.T) {
+	p := newProject()
+	folder := judged(t, p)
+	p.files["shop.py"] += "A.all~()\n"
+	for replacement, want := range map[string]int{"all": 0, "any": 1} {
+		r, m := p.open(t, folder), mutant("f")
+		if m.Replacement = replacement; len(r.Offers([]*model.Mutant{m}, r.opened())) != want {
+			t.Errorf("with %q, want %d offers", replacement, want)
+		}
+	}
+}
+
+func TestATestThatFindsANewFunctionCountsAsEditedWhateverElseHasChanged(t *testing.T) {
+	p := newProject()
+	folder := judged(t, p)
+	p.replace("shop.py", "h=3", "h=0\nk:()\nk!\nk=1")
+	p.calls["tb"] = append(p.calls["tb"], "k")
+	r := p.open(t, folder)
+	if edited := r.Offers([]*model.Mutant{mutant("f")}, r.opened())["f"].Edited; !edited["tb"] {
+		t.Errorf("got %v", edited)
 	}
 }

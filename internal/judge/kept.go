@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -214,16 +215,15 @@ func (p *Policy) sparesPlainRun() bool {
 	return p.Renews && !p.Compiles && len(p.renewal.known) > 0 && p.renewal.Load.Wall > 0
 }
 
-// settleKept takes a traced baseline for the plain one, if just those tests fail in it that did before. It reports whether it could.
+// settleKept takes a traced baseline for the plain one, if each test that fails in it is known to fail plainly. It reports whether it could.
 func (w *worker) settleKept(traced model.Outcome) (bool, error) {
 	r, failed := w.renewal, failedTests(traced)
-	isNews := func(result model.Result) bool { return failed[result.Test] != (r.byID[result.Test].Failures > 0) }
-	if len(r.known) == 0 && !w.Previews || traced.Kind != model.Passed && len(failed) == 0 || 2*len(failed) > len(traced.Tests) || slices.ContainsFunc(traced.Results, isNews) {
+	if len(r.known) == 0 && !w.Previews || traced.Kind != model.Passed && len(failed) == 0 || 2*len(failed) > len(traced.Tests) || !w.failPlainly(traced) {
 		return false, nil
 	}
 	w.suite = newSuite(traced.Tests)
 	for _, result := range traced.Results {
-		if runs := r.byID[result.Test].Failures; failed[result.Test] {
+		if runs := cmp.Or(r.byID[result.Test].Failures, 1+countingRuns); failed[result.Test] {
 			w.quarantine(model.Quarantine{Test: result.Test, Failures: runs, Runs: runs, Message: result.Message})
 		}
 	}
@@ -248,6 +248,33 @@ func (w *worker) settleKept(traced model.Outcome) (bool, error) {
 	w.results, w.load, w.built, w.suite.coldRun = traced.Results, r.Load, r.Built, cold.Wall
 	w.budgets = w.deriveBudgets(slower(cold, traced))
 	return true, w.announce(traced, len(r.spare))
+}
+
+// failPlainly takes the tests that have begun to fail in a traced baseline. It reports whether an edit explains that, and
+// whether they fail with the same words each time that they run again, lastly from cold. That spares several runs of the whole suite.
+func (w *worker) failPlainly(traced model.Outcome) bool {
+	messages := map[string]string{}
+	for _, result := range traced.Results {
+		if kept, had := w.renewal.byID[result.Test]; result.Status == model.TestFailed && kept.Failures == 0 {
+			if messages[result.Test] = result.Message; had && !kept.Stale || w.Previews || !traced.Finished || traced.LoadFailed {
+				return false
+			}
+		}
+	}
+	tests := slices.DeleteFunc(slices.Clone(traced.Tests), func(test model.Test) bool { _, fails := messages[test.ID]; return !fails })
+	for run := 1; run <= countingRuns && len(messages) > 0; run++ {
+		plan := model.Plan{Title: "failing tests again", Mode: model.Fresh, Tests: tests, KeepGoing: true, Budgets: w.budgets}
+		if run == countingRuns {
+			plan.Mode, plan.Within = model.Plain, tests
+		}
+		outcome := w.try(plan)
+		for id, message := range messages {
+			if !failsIn(outcome, id) || messageOf(outcome, id) != message {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // inheritTrust credits each known test with its earlier passes.

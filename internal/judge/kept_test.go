@@ -200,3 +200,23 @@ func TestNoTestIsLeftOutThatMayTakeOverAMemoOrOpenANewFile(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditedTestThatFailsCostsNoWholeRunUnlessItPassesFromCold(t *testing.T) {
+	for _, passesFromCold := range []bool{false, true} {
+		first := crowded(0, 4, "a")
+		kept, _ := keeping(t, first, first.options(1))
+		first.tests[3].broken = true
+		second, options, _ := after(first, 1, kept, 3)
+		whole := 0
+		second.observe = func(plan model.Plan, event *model.Event) {
+			if plan.Mode == model.Plain && plan.Tests == nil && plan.Files == nil {
+				whole++
+			} else if plan.Mode == model.Plain && passesFromCold {
+				event.Outcome = model.Outcome{Kind: model.Passed, Finished: true}
+			}
+		}
+		if quarantined := expectTruth(t, second, options); len(quarantined) != 1 || whole > 0 != passesFromCold {
+			t.Errorf("if it passes from cold: %v, %v are quarantined after %d whole runs", passesFromCold, quarantined, whole)
+		}
+	}
+}

@@ -64,7 +64,7 @@ func (w *worker) replayTogether(batch []*model.Mutant) {
 		}
 		killer := tests[len(tests)-1]
 		control := model.Step{Tests: w.suite.pick([]int{killer}), KeepGoing: true}
-		proofs = append(proofs, proof{q, killer, []model.Step{control, {Mutant: q.Mutant, Tests: w.suite.pick(tests), If: model.Passed, KeepGoing: true}}})
+		proofs = append(proofs, proof{q, killer, []model.Step{control, {Mutant: q.Mutant, Tests: w.suite.pick(tests), If: model.Passed, KeepGoing: true, Inherits: true}}})
 	}
 	w.proveAll(proofs, 1)
 	var rest []*model.Mutant

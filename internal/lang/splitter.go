@@ -63,17 +63,21 @@ func (s *Splitter) AddWhole(f mutators.Function, kind UnitKind, header string, i
 // Bind makes the origin of an imported name part of all code that spells the name. The import can then be removed.
 func (s *Splitter) Bind(name, origin string) { s.origins[name] += "\n" + origin }
 
-// Words returns all that the functions and tests so far spell, and the rest.
-func (s *Splitter) Words() map[string]bool {
-	words := map[string]bool{}
-	for _, unit := range append(slices.Clip(s.units), Unit{Function, "", s.rest()}) {
-		if unit.Kind == Function || unit.Kind == Test {
-			for _, name := range word.FindAllString(unit.Code, -1) {
-				words[name] = true
-			}
+// Words counts what the functions and tests so far spell, and what the rest does.
+func (s *Splitter) Words() (inUnits, inRest map[string]int) {
+	inUnits, inRest = map[string]int{}, map[string]int{}
+	count := func(words map[string]int, code string) {
+		for _, name := range word.FindAllString(code, -1) {
+			words[name]++
 		}
 	}
-	return words
+	for _, unit := range s.units {
+		if unit.Kind == Function || unit.Kind == Test {
+			count(inUnits, unit.Code)
+		}
+	}
+	count(inRest, s.rest())
+	return inUnits, inRest
 }
 
 // Finish returns what is left of the text, and the units.

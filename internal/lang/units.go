@@ -21,7 +21,7 @@ type Units struct {
 	Rejects func(message string) bool
 	// Users, if set, returns the other code that a mutant may keep from compiling, if it can be switched.
 	Users func(*model.Mutant) Users
-	// Lists matches code that may reach a Method or a Constant without spelling its name, and Inspects code that may read
+	// Lists matches code that may reach a Method or an Export without spelling its name, and Inspects code that may read
 	// a header or its documentation. Either may be nil.
 	Lists, Inspects *regexp.Regexp
 	// Regions, if set, names all probes of the runner, so that a baseline can outlast an edit.

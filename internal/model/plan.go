@@ -81,6 +81,8 @@ type Step struct {
 	If Kind
 	// KeepGoing runs all of its tests in their order. Otherwise the runner may start with those that have just failed.
 	KeepGoing bool
+	// Inherits says that it may find a result of the steps before it, although the process is rewound.
+	Inherits bool
 }
 
 // A Member is a mutant in a group. A test reaches it if it runs a probe of Watch.

@@ -85,7 +85,7 @@ func splitCode(name string, raw []byte) (frame string, units []lang.Unit) {
 		}
 	}
 	splitter.Keep(bindImports(splitter, file.syntax))
-	if frame, units = splitter.Finish(); frame == "package "+file.syntax.Name.Name {
+	if frame, units = splitter.Finish(); frame == "package "+file.syntax.Name.Name && len(units) > 0 {
 		return "", units
 	}
 	return frame, units

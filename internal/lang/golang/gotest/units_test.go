@@ -37,6 +37,7 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "a.go", Text: code, Old: "Total() int", New: "Total() uint", Changes: "Cart.Total"},
 		{File: "a.go", Text: code, Old: "func f", New: "// g helps.\nfunc g() {}\n\nfunc f", Changes: "g"},
 		{File: "a.go", Text: code, Old: "func f", New: "func init() {}\n\nfunc f", Changes: "frame init"},
+		{File: "doc.go", Text: "// Package shop sells.\npackage shop\n", Old: "sells", New: "buys", Changes: ""},
 		{File: "testdata/a.go", Text: code, Old: "2", New: "0", Changes: "frame"},
 		{File: "a_test.go", Text: test, Old: "3", New: "0", Changes: "shop.TestA"},
 		{File: "a_test.go", Text: test, Old: "4", New: "0", Changes: "shop"},

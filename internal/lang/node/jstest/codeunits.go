@@ -51,7 +51,10 @@ func splitCode(name string, raw []byte) (frame string, units []lang.Unit) {
 	if strings.Contains(name, "__mocks__/") {
 		c.Keep("a mock")
 	}
-	return c.Finish()
+	if frame, units = c.Finish(); len(units) == 0 {
+		frame += "\n" // or else its comments would count
+	}
+	return frame, units
 }
 
 func (c codeFile) splitStatement(statement *mutators.Node, passedOn []string) {
@@ -76,7 +79,7 @@ func (c codeFile) splitStatement(statement *mutators.Node, passedOn []string) {
 	case declared.Is("interface_declaration", "type_alias_declaration"):
 		c.Add(lang.Declaration, declared.Child("name").Text, c.Code(statement.Start, statement.End))
 		c.Remove(statement.Start, statement.End)
-	case isConstant && value.Is("arrow_function", "function_expression"):
+	case isConstant && value.Is("arrow_function", "function_expression") && value.Child("name") == nil:
 		c.splitFunction(statement, value, lang.Header, isExported)
 	case isConstant && value.Is("number", "string", "true", "false") && !isExported && !slices.Contains(passedOn, variable.Child("name").Text):
 		// Only the code of its own file can reach it, and only by its name.
@@ -125,6 +128,10 @@ func bindImports(splitter *lang.Splitter, root *mutators.Node) {
 
 // removePlainNames takes out of a list in braces the entries that are just a name, and returns those.
 func removePlainNames(splitter *lang.Splitter, list *mutators.Node) (names []string) {
+	// Beside a spread, an entry's place matters.
+	if list.ChildOfKind("spread_element", "rest_pattern") != nil {
+		return nil
+	}
 	for _, entry := range list.Parts() {
 		name := entry
 		if entry.Is("import_specifier", "export_specifier") && entry.Child("alias") == nil {

@@ -15,7 +15,7 @@ import (
 
 var (
 	// pragma matches a comment that a compiler or a bundler may read.
-	pragma = regexp.MustCompile(`@(ts-|jsx|flow|vite|jest|internal|__|license|preserve|type|param|returns?\s*\{)|#|^///|webpack`)
+	pragma = regexp.MustCompile(`@(ts-|jsx|flow|vite|jest|internal|__|license|preserve|type|param|returns?\s*\{)|^/[/*]\s*#|#__|^#|^///|webpack`)
 	// startsWithDirective matches a body before whose first statement nothing may be put.
 	startsWithDirective = regexp.MustCompile(`^\{(\s|//.*|/\*(?s:.*?)\*/)*['"]`)
 	// definesTests matches a call that may define a test or a group of them.

@@ -35,6 +35,8 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "shop.js", Text: sampleCode + "module.exports = { LIMIT };", Old: "1", New: "0", Changes: "frame"},
 		{File: "shop.js", Text: sampleCode + "module.exports = { f };", Old: "f }", New: "f, g }", Changes: "g"},
 		{File: "shop.js", Text: sampleCode, Old: "const g", New: "export const h = () => 1;\nconst g", Changes: "h"},
+		{File: "shop.js", Text: sampleCode + "module.exports = { f, ...a };", Old: "f, ...a", New: "...a, f", Changes: "frame"},
+		{File: "shop.js", Text: sampleCode, Old: "Shop.", New: "See #12.", Changes: ""},
 		{File: "shop.js", Text: module, Old: "{ a }", New: "{ a, b }", Changes: "A.m"},
 		{File: "shop.js", Text: module, Old: "{ a }", New: "{ a, c as b }", Changes: "frame"},
 		{File: "shop.js", Text: module, Old: "{ a } from './x';\nimport { c }", New: "{ c } from './x';\nimport { a }", Changes: "A.m c"},

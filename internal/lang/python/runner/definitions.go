@@ -53,53 +53,44 @@ func isLiteral(n *mutators.Node) bool {
 	return n.Is("integer", "float", "true", "false", "none") || n.Is("string") && n.ChildOfKind("interpolation") == nil
 }
 
-// splitDefinitions follows the functions. Where a module acts as it loads, the place of each statement may matter.
+// splitDefinitions follows the functions. Where a module acts as it loads or imports a star, the place of each statement may matter.
 func (m module) splitDefinitions(root *mutators.Node) {
-	if m.splitDocs(m.name, root); m.acts || m.looksUpNames {
+	importsStar := func(statement *mutators.Node) bool { return statement.ChildOfKind("wildcard_import") != nil }
+	if m.splitDocs(m.name, root); m.acts || m.looksUpNames || slices.ContainsFunc(root.Parts(), importsStar) {
 		return
 	}
 	var imports, assignments []*mutators.Node
 	for _, statement := range root.Parts() {
 		switch body := statement.Child("consequence").Parts(); {
-		case isPlainImport(statement):
+		case isImport(statement):
 			imports = append(imports, statement)
+			m.Remove(statement.Start, statement.End)
 		case statement.Is("if_statement") && statement.Child("condition").Spells("TYPE_CHECKING", "typing.TYPE_CHECKING") && statement.Child("alternative") == nil &&
-			!slices.ContainsFunc(body, func(part *mutators.Node) bool { return !isPlainImport(part) }):
+			!slices.ContainsFunc(body, func(part *mutators.Node) bool { return !isImport(part) }):
 			m.Remove(statement.Start, statement.End)
 		case statement.Is("expression_statement") && statement.First().Is("assignment") && isLiteral(statement.First().Child("right")) && !m.holdsTests:
 			assignments = append(assignments, statement)
 		}
 	}
-	spelled := m.spelledWithout(imports, assignments)
+	inUnits, inRest := m.Words()
 	for _, statement := range assignments {
-		m.splitAssignment(statement, spelled)
-	}
-	m.splitImports(imports, spelled)
-}
-
-// spelledWithout removes statements, and returns the words of the other code.
-func (m module) spelledWithout(imports, assignments []*mutators.Node) map[string]bool {
-	for _, statement := range slices.Concat(imports, assignments) {
-		m.Remove(statement.Start, statement.End)
-	}
-	return m.Words()
-}
-
-func (m module) splitAssignment(statement *mutators.Node, spelled map[string]bool) {
-	left, right := statement.First().Child("left"), statement.First().Child("right")
-	switch code := m.Code(statement.Start, statement.End); {
-	case left.Spells("__all__") && right.Is("list", "tuple"):
-		m.Keep("__all__")
-		for _, entry := range right.Parts() {
-			m.passOn(strings.Trim(entry.Text, `"'`), "__all__")
+		left, right, code := statement.First().Child("left"), statement.First().Child("right"), m.Code(statement.Start, statement.End)
+		switch {
+		case left.Spells("__all__") && right.Is("list", "tuple"):
+			m.Replace(right.Start, right.End, "[]")
+			for _, entry := range right.Parts() {
+				name := strings.Trim(entry.Text, `"'`)
+				inRest[name]--
+				m.passOn("__all__."+name, "listed")
+			}
+		// Only a framework may read one that the module itself does not.
+		case left.Is("identifier") && inUnits[left.Text] > 0 && inRest[left.Text] == 1 && !strings.HasPrefix(left.Text, "__"):
+			m.Add(lang.Constant, left.Text, code)
+			m.Add(lang.Export, left.Text, code)
+			m.Remove(statement.Start, statement.End)
 		}
-	case left.Is("identifier") && spelled[left.Text] && !strings.HasPrefix(left.Text, "__"):
-		m.Add(lang.Constant, left.Text, code)
-		m.Add(lang.Export, left.Text, code)
-	default:
-		// Only a framework may read what the module itself does not.
-		m.Keep(code)
 	}
+	m.splitImports(imports, func(name string) bool { return inUnits[name]+inRest[name] > 0 })
 }
 
 func (m module) passOn(name, origin string) {
@@ -107,12 +98,32 @@ func (m module) passOn(name, origin string) {
 	m.Add(lang.Export, name, origin)
 }
 
-func isPlainImport(statement *mutators.Node) bool {
-	return statement.Is("import_statement", "import_from_statement") && statement.ChildOfKind("wildcard_import") == nil
+func isImport(statement *mutators.Node) bool {
+	return statement.Is("import_statement", "import_from_statement")
 }
 
 // A binding is one name of an import. member is what it takes from the module, if anything.
 type binding struct{ name, module, member string }
+
+// origin spells the module as a path, which the cache takes for no function's name, and the member only if it is renamed.
+func (b binding) origin() string {
+	origin := `import "./` + b.module + `"`
+	switch b.member {
+	case "":
+		return origin
+	case b.name:
+		return origin + " ~"
+	}
+	return origin + " " + b.member
+}
+
+// key tells apart the imports of a package's modules, which all bind its name.
+func (b binding) key() string {
+	if b.member == "" && strings.HasPrefix(b.module, b.name+".") {
+		return b.module
+	}
+	return b.name
+}
 
 func bindingsOf(statement *mutators.Node) (all []binding) {
 	for _, part := range statement.Parts() {
@@ -132,31 +143,28 @@ func bindingsOf(statement *mutators.Node) (all []binding) {
 	return all
 }
 
-func (m module) splitImports(statements []*mutators.Node, spelled map[string]bool) {
+func (m module) splitImports(statements []*mutators.Node, isSpelled func(name string) bool) {
 	var order, libraries []string
 	for _, statement := range statements {
 		for _, b := range bindingsOf(statement) {
-			origin, isRenamed := "import "+b.module, b.member != "" && b.member != b.name
-			if isRenamed {
-				origin += " " + b.member
-			}
+			origin, isRenamed := b.origin(), b.member != "" && b.member != b.name
 			top, _, _ := strings.Cut(b.module, ".")
-			if isStandard := slices.Contains(inertModules, top); !isStandard && top != "" && !m.isInPackage(top) {
-				libraries = append(libraries, "import "+b.module)
+			if isStandard := slices.Contains(inertModules, top); !isStandard && top != "" && !m.own[top] {
+				libraries = append(libraries, binding{module: b.module}.origin())
 			} else if !isStandard {
 				order = append(order, origin+" "+b.name)
 			}
 			switch m.Bind(b.name, origin); {
-			case !spelled[b.name] && (m.holdsTests || isRenamed || settingName.MatchString(b.name) || path.Base(m.name) == "conftest.py"):
+			case !isSpelled(b.name) && (m.holdsTests || isRenamed || settingName.MatchString(b.name) || path.Base(m.name) == "conftest.py"):
 				m.Keep(origin + " as " + b.name)
 			case m.holdsTests:
-			case !spelled[b.name]:
+			case !isSpelled(b.name):
 				m.passOn(b.name, origin)
 			case isRenamed:
 				// Other modules may know it by this name too.
 				m.Add(lang.Declaration, b.name, origin)
 			default:
-				m.Add(lang.Import, m.name+" "+b.name, origin)
+				m.Add(lang.Import, m.name+" "+b.key(), origin)
 			}
 		}
 	}
@@ -165,9 +173,4 @@ func (m module) splitImports(statements []*mutators.Node, spelled map[string]boo
 	if !m.holdsTests {
 		m.Add(lang.Export, m.name, strings.Join(order, "\n"))
 	}
-}
-
-// isInPackage reports whether the module lies in a package of that name.
-func (m module) isInPackage(name string) bool {
-	return slices.Contains(strings.Split(path.Dir(m.name), "/"), name)
 }

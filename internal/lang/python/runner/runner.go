@@ -40,7 +40,7 @@ var roles = map[model.Mode]pyshim.Role{model.Warm: pyshim.Warm, model.Fresh: pys
 func newRunner(s *lang.Suite, adapter pyshim.Adapter, importRoots []string, filesDir string) *Runner {
 	s.Overlay, s.BuildCache = pyshim.Overlay(s.Targets), pyshim.BuildCache
 	if s.Plain.Build == nil {
-		s.Units = unitsFrom(filesDir)
+		s.Units = unitsFrom(filesDir, outermostNames(s.Project.Tree.Code, append([]string{filesDir}, importRoots...)))
 		s.Units.Regions = func() []model.Region { return regionsOf(s.Targets) }
 	}
 	return &Runner{PlainRunner: s.Plain, Adapter: adapter, Files: s.Targets, ImportRoots: importRoots, filesDir: filesDir}

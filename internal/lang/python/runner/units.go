@@ -11,6 +11,7 @@ import (
 
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
+	"mutbox/internal/paths"
 	"mutbox/mutators"
 )
 
@@ -38,24 +39,26 @@ var (
 	encodingComment = regexp.MustCompile(`coding[:=]`)
 )
 
-// unitsFrom returns the rules for a suite whose tests start in dir.
-func unitsFrom(dir string) lang.Units {
+// unitsFrom returns the rules for a suite whose tests start in dir. own has the names of the project's outermost modules and packages.
+func unitsFrom(dir string, own map[string]bool) lang.Units {
+	split := func(name string, raw []byte) (string, []lang.Unit) { return splitUnits(name, raw, own) }
 	ofTest := func(test model.Test) (setup, unit string) {
 		_, function, _ := strings.Cut(test.Function, "::")
 		return path.Join(dir, test.File), strings.ReplaceAll(function, "::", ".")
 	}
-	return lang.Units{Split: splitUnits, ByContent: true, OfTest: ofTest, Lists: listsMembers, Inspects: readsHeaders}
+	return lang.Units{Split: split, ByContent: true, OfTest: ofTest, Lists: listsMembers, Inspects: readsHeaders}
 }
 
 // A module is a file that is being split.
 type module struct {
 	*lang.Splitter
 	name string
+	own  map[string]bool
 	// acts says that it does more than define things, and looksUpNames that it finds its own without spelling them.
 	holdsTests, acts, looksUpNames bool
 }
 
-func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
+func splitUnits(name string, raw []byte, own map[string]bool) (frame string, units []lang.Unit) {
 	if path.Ext(name) != ".py" || strings.Contains(name, "-packages/") {
 		return "", nil
 	}
@@ -64,7 +67,7 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 		return "", nil
 	}
 	m := module{
-		Splitter: lang.NewSplitter(file.Text, lang.CutComments(file.Text, file.Comments, encodingComment.MatchString)), name: name,
+		Splitter: lang.NewSplitter(file.Text, lang.CutComments(file.Text, file.Comments, encodingComment.MatchString)), name: name, own: own,
 		holdsTests: testFile.MatchString(name), acts: actsAtImport(file.Root), looksUpNames: ownNames.MatchString(file.Text),
 	}
 	m.splitFunctions(file)
@@ -81,6 +84,20 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 		return "", units
 	}
 	return "\n" + rest, append(units, lang.Unit{Kind: lang.Module, Name: name})
+}
+
+// outermostNames returns those by which some files are imported from these folders.
+func outermostNames(files, roots []string) map[string]bool {
+	names := map[string]bool{}
+	for _, root := range roots {
+		for _, file := range files {
+			if inside, is := paths.Inside(root, file); is {
+				first, _, _ := strings.Cut(inside, "/")
+				names[strings.TrimSuffix(first, ".py")] = true
+			}
+		}
+	}
+	return names
 }
 
 // isFoundByName reports whether Python or pytest loads a file that nothing imports.

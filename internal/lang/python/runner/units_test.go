@@ -7,13 +7,15 @@ import (
 	"mutbox/internal/model"
 )
 
+var splitShop = unitsFrom(".", outermostNames([]string{"src/shop/a.py", "till.py"}, []string{"src", "."})).Split
+
 func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 	const (
 		code   = "import os\n\nLIMIT = 1\n\n\ndef f(a=2):\n    '''Doc.'''\n    return 3\n\n\n@jit\ndef g():\n    return 4\n"
 		method = "class A:\n    def f(self, a=2):\n        '''Doc.'''\n        return 3\n"
 		test   = "import shop\n\nCASES = [5]\n\n\ndef helper():\n    return 6\n\n\nclass TestA:\n    @pytest.mark.parametrize('n', [7])\n    def test_a(self, n):\n        pass\n"
 	)
-	langtest.CheckUnits(t, splitUnits, []langtest.Edit{
+	langtest.CheckUnits(t, splitShop, []langtest.Edit{
 		{File: "shop.py", Text: code, Old: "3", New: "0", Changes: "f"},
 		{File: "shop.py", Text: code, Old: "3", New: "3  # why\n    # and more", Changes: ""},
 		{File: "shop.py", Text: code, Old: "= 1", New: "= 1\n# a note", Changes: ""},
@@ -22,7 +24,7 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "shop.py", Text: code, Old: "def f", New: "def _h(n: int = 0) -> int:\n    return n\n\n\ndef f", Changes: "_h"},
 		{File: "shop.py", Text: code, Old: "def f", New: "def _h(n=f()):\n    return n\n\n\ndef f", Changes: "_h frame"},
 		{File: "shop.py", Text: code, Old: "def f", New: "def h(n):\n    return n\n\n\ndef f", Changes: "h"},
-		{File: "shop.py", Text: code, Old: "def f", New: "def h(n=1 / LIMIT):\n    return n\n\n\ndef f", Changes: "LIMIT frame h"},
+		{File: "shop.py", Text: code, Old: "def f", New: "def h(n=1 / LIMIT):\n    return n\n\n\ndef f", Changes: "frame h"},
 		{File: "shop.py", Text: code, Old: "def f", New: "def pytest_configure():\n    pass\n\n\ndef f", Changes: "frame pytest_configure"},
 		{File: "shop.py", Text: method, Old: "a=2", New: "a=0", Changes: "A.f"},
 		{File: "shop.py", Text: method, Old: "Doc", New: "Other", Changes: "A.f"},
@@ -51,34 +53,38 @@ func TestAnImportOrAConstantBelongsToTheCodeThatSpellsIt(t *testing.T) {
 		test   = "from shop import f\n\n\ndef test_f():\n    f()\n\n\ndef test_g():\n    g()\n"
 	)
 	const file = "shop/a.py"
-	langtest.CheckUnits(t, splitUnits, []langtest.Edit{
+	langtest.CheckUnits(t, splitShop, []langtest.Edit{
 		{File: file, Text: code, Old: "os\n", New: "os\nfrom math import floor\n", Changes: "f shop/a.py floor"},
 		{File: file, Text: code, Old: "os\n", New: "os\nfrom shop.b import floor\n", Changes: "f shop/a.py shop/a.py floor"},
 		{File: file, Text: code, Old: "os\n", New: "os\nfrom .b import ceil as floor\n", Changes: "f floor shop/a.py"},
 		{File: file, Text: code, Old: "os\n", New: "os\nfrom numpy import floor\n", Changes: "f frame shop/a.py floor"},
 		{File: file, Text: code, Old: "os\n", New: "os\nfrom .b import Base\n", Changes: "frame shop/a.py shop/a.py Base"},
 		{File: file, Text: code, Old: "os\n", New: "os\nfrom .local import USE_TZ\n", Changes: "frame shop/a.py"},
-		{File: file, Text: code, Old: "os\n", New: "os\nfrom math import *\n", Changes: "frame"},
 		{File: file, Text: code, Old: "os\n", New: "os\nif TYPE_CHECKING:\n    import numpy\n", Changes: ""},
 		{File: file, Text: code, Old: "os\n", New: "os\nif not TYPE_CHECKING:\n    import numpy\n", Changes: "frame"},
 		{File: file, Text: code, Old: "= 1", New: "= [0, 'a']", Changes: "LIMIT"},
 		{File: file, Text: code, Old: "= 1", New: "= g()", Changes: "LIMIT frame"},
+		{File: file, Text: code, Old: "import os", New: "from os import os", Changes: "f shop/a.py os"},
+		{File: file, Text: code, Old: "import os", New: "import os\nimport os.path", Changes: "f shop/a.py os.path"},
+		{File: file, Text: code, Old: "os\n", New: "os\nfrom till import floor\n", Changes: "f shop/a.py shop/a.py floor"},
+		{File: file, Text: code + "if X:\n    LIMIT = 5\n", Old: "= 1", New: "= 0", Changes: "frame"},
+		{File: file, Text: code + "from b import *\n", Old: "= 1", New: "= 0", Changes: "frame"},
 		{File: file, Text: code, Old: "= 2", New: "= 0", Changes: "frame"},
 		{File: file, Text: code + "A.b = 1\n", Old: "= 1", New: "= 0", Changes: "frame"},
-		{File: "shop/__init__.py", Text: barrel, Old: "b\n\n__all__ = ['b'", New: "b, c\n\n__all__ = ['b', 'c'", Changes: "c shop/__init__.py"},
+		{File: "shop/__init__.py", Text: barrel, Old: "b\n\n__all__ = ['b'", New: "b, c\n\n__all__ = ['b', 'c'", Changes: "__all__.c c shop/__init__.py"},
 		{File: "conftest.py", Text: barrel, Old: "b\n", New: "b, c\n", Changes: "conftest.py frame"},
 		{File: "test_a.py", Text: test, Old: "import f", New: "import f, g", Changes: "test_g"},
 		{File: "test_a.py", Text: test, Old: "import f", New: "import f, a_fixture", Changes: "test_a.py"},
 	})
 	for name, want := range map[string]bool{"shop/new.py": true, "conftest.py": false, "shop/__init__.py": false} {
-		if frame, _ := splitUnits(name, []byte("import os\n\n\ndef f():\n    return os\n")); frame == "" != want {
+		if frame, _ := splitShop(name, []byte("import os\n\n\ndef f():\n    return os\n")); frame == "" != want {
 			t.Errorf("%s has the frame %q", name, frame)
 		}
 	}
 }
 
 func TestATestLeadsToItsFileAndFunction(t *testing.T) {
-	setup, unit := unitsFrom("api").OfTest(model.Test{File: "tests/t.py", Function: "tests/t.py::Child::test_a"})
+	setup, unit := unitsFrom("api", nil).OfTest(model.Test{File: "tests/t.py", Function: "tests/t.py::Child::test_a"})
 	if setup != "api/tests/t.py" || unit != "Child.test_a" {
 		t.Errorf("got %q and %q", setup, unit)
 	}

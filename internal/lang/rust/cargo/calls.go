@@ -1,7 +1,6 @@
 package cargo
 
 import (
-	"path"
 	"slices"
 
 	"mutbox/internal/lang"
@@ -21,10 +20,7 @@ func (r *Runner) newCallMap(sourceUsers []string) *callMap {
 	if len(sourceUsers) > 0 || r.switches.Builds || r.switches.EmbedsSource || r.built.hasUnseenExample {
 		calls.unseen = append(calls.unseen, model.UnseenCall)
 	}
-	for _, name := range tree.Files {
-		if path.Ext(name) != ".rs" || isTestProgram(name) {
-			continue
-		}
+	for _, name := range tree.Code {
 		file := lang.ReadOutline(name, []byte(tree.Text(name)))
 		if file == nil {
 			continue

@@ -60,7 +60,7 @@ func New(unbuilt Unbuilt) lang.NewRunner {
 			sayWhy(errors.New("--build is given"))
 			return s.Plain
 		}
-		s.Units = units
+		s.Units = unitsOf(s.Project.Tree)
 		r := &Runner{PlainRunner: s.Plain, suite: s, call: call, unbuilt: unbuilt, dependencies: newDependencies(s)}
 		var err error
 		if r.selection, err = call.selection(); err != nil {

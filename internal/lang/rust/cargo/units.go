@@ -8,20 +8,26 @@ import (
 
 	"mutbox/internal/lang"
 	"mutbox/internal/model"
+	"mutbox/internal/project"
 	"mutbox/mutators"
 )
 
-// units are the cache's rules. A Test unit is known by its bare name.
-var units = lang.Units{
-	Split: splitUnits,
-	OfTest: func(test model.Test) (setup, unit string) {
-		// A test's file is its program's name, and then the program's path in its crate.
-		if _, program, _ := strings.Cut(test.File, "/"); testProgram.MatchString(program) {
-			setup = program
-		}
-		return setup, test.Name[strings.LastIndex(test.Name, ":")+1:]
-	},
-	Rejects: func(string) bool { return false },
+// unitsOf returns the cache's rules for a project. A Test unit is known by its bare name.
+func unitsOf(tree *project.Tree) lang.Units {
+	return lang.Units{
+		Split: func(name string, raw []byte) (string, []lang.Unit) {
+			_, isCode := slices.BinarySearch(tree.Code, name)
+			return splitUnits(name, raw, isCode)
+		},
+		OfTest: func(test model.Test) (setup, unit string) {
+			// A test's file is its program's name, and then the program's path in its crate.
+			if _, program, _ := strings.Cut(test.File, "/"); testProgram.MatchString(program) {
+				setup = program
+			}
+			return setup, test.Name[strings.LastIndex(test.Name, ":")+1:]
+		},
+		Rejects: func(string) bool { return false },
+	}
 }
 
 var (
@@ -36,8 +42,8 @@ func isTestProgram(name string) bool {
 	return testProgram.MatchString(name) && !strings.Contains("/"+name, "/src/")
 }
 
-// splitUnits takes out the functions that are plainly tests. What is left of a test program is its Setup.
-func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
+// splitUnits takes out the functions that are plainly tests, and those of production code. What is left of a test program is its Setup.
+func splitUnits(name string, raw []byte, isCode bool) (frame string, units []lang.Unit) {
 	if path.Ext(name) != ".rs" {
 		return "", nil
 	}
@@ -45,7 +51,13 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 	if file == nil {
 		return "", nil
 	}
-	splitter := lang.NewSplitter(file.Text, lang.CutComments(file.Text, file.Comments, docComment.MatchString))
+	// Any other file may be data that a test reads.
+	var comments []lang.Cut
+	var functions []function
+	if isCode {
+		comments, functions = lang.CutComments(file.Text, file.Comments, docComment.MatchString), functionsOf(file)
+	}
+	splitter := lang.NewSplitter(file.Text, comments)
 	file.Root.Walk(func(n *mutators.Node) {
 		// One that other code calls is a helper too.
 		if start, attributes := attributesOf(n); n.Is("function_item") && slices.ContainsFunc(attributes, testAttribute.MatchString) && !isUsed(n.Child("name").Text, file.Text) {
@@ -57,7 +69,7 @@ func splitUnits(name string, raw []byte) (frame string, units []lang.Unit) {
 		rest, units := splitter.Finish()
 		return "", append(units, lang.Unit{Kind: lang.Setup, Name: "tests/" + path.Base(name), Code: "\n" + rest})
 	}
-	for _, f := range functionsOf(file) {
+	for _, f := range functions {
 		if start, attributes := attributesOf(f.node); needsName(f.node, attributes) {
 			f.Start = withDocs(file.Text, start)
 			splitter.AddWhole(f.Function, lang.Header, splitter.Code(start, f.Body), false)

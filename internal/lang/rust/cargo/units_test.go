@@ -5,11 +5,15 @@ import (
 
 	"mutbox/internal/lang/langtest"
 	"mutbox/internal/model"
+	"mutbox/internal/project"
 )
 
 func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 	const code = "pub fn f() -> u8 { 1 }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { check(2); b(); }\n    #[test]\n    fn b() { check(3); }\n}\n"
-	langtest.CheckUnits(t, splitUnits, []langtest.Edit{
+	units := unitsOf(&project.Tree{Code: []string{"src/lib.rs"}})
+	langtest.CheckUnits(t, units.Split, []langtest.Edit{
+		{File: "tests/fixtures/a.rs", Text: code, Old: "pub", New: "// A note.\npub", Changes: "frame"},
+		{File: "tests/fixtures/a.rs", Text: code, Old: "1", New: "0", Changes: "frame"},
 		{File: "src/lib.rs", Text: code, Old: "1", New: "0", Changes: "f"},
 		{File: "src/lib.rs", Text: code, Old: "-> u8", New: "-> u16", Changes: "f"},
 		{File: "src/lib.rs", Text: code, Old: "-> u8", New: "-> impl Copy", Changes: "f frame"},

@@ -3,7 +3,8 @@
 module MutboxShim
   # Spots the ways in which tests see the project's files, and not the code that is loaded.
   class Exposure
-    READERS = { IO.singleton_class => %i[read binread readlines foreach], File.singleton_class => %i[open] }.freeze
+    READERS = { IO.singleton_class => %i[read binread readlines foreach], File.singleton_class => %i[open new],
+                Kernel => %i[open] }.freeze
     STARTERS = { Kernel => %i[system spawn `], Kernel.singleton_class => %i[system spawn `],
                  Process.singleton_class => %i[spawn], IO.singleton_class => %i[popen] }.freeze
     # These read source only to word a message.
@@ -55,10 +56,10 @@ module MutboxShim
 
     def note_start(arguments)
       command = arguments.flatten.grep_v(Hash).join(' ').scrub
-      return if command.match?(HARMLESS) || !(command.match?(MAY_RUN_PROJECT) || command.include?("#{Project::ROOT}/"))
+      return if command.match?(HARMLESS)
 
       @calls&.unseen
-      @started += 1
+      @started += 1 if command.match?(MAY_RUN_PROJECT) || command.include?("#{Project::ROOT}/")
     end
   end
 end

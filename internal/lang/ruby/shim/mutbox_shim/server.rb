@@ -136,7 +136,8 @@ module MutboxShim
 
       @recorder.fault(error) if error && !error.is_a?(SystemExit) && !error.is_a?(SignalException)
       @recorder.credit&.close
-      @calls&.share(Calls::UNSEEN) if @request[:describe] && @loader.missed_code?
+      # PTY starts its programs past all hooks.
+      @calls&.share(Calls::UNSEEN) if @request[:describe] && (@loader.missed_code? || defined?(::PTY))
     end
   end
 end
