@@ -74,6 +74,14 @@ func split(name string, raw []byte) (frame string, units []lang.Unit) {
 	return frame, units
 }
 
+// patternOf takes the mutant of h for that of one pattern.
+func patternOf(m *model.Mutant) string {
+	if m.Function == "h" {
+		return "WORD"
+	}
+	return ""
+}
+
 func (p *project) names() []string { return slices.Sorted(maps.Keys(p.files)) }
 
 func (p *project) tests() (tests []model.Test) {
@@ -119,7 +127,7 @@ func (p *project) open(t *testing.T, folder cache.Folder) *run {
 		Name: "toy", Machine: p.machine, Surroundings: map[string]string{"an option": p.option}, IsSettings: func(name string) bool { return name == "toy.toml" },
 		Units: lang.Units{Split: split, ByContent: true, OfTest: func(test model.Test) (string, string) { return test.File, test.Name },
 			Rejects: func(message string) bool { return !strings.Contains(message, "unused") }, Regions: p.regions,
-			Lists: regexp.MustCompile("getattr"), Inspects: regexp.MustCompile("signature")},
+			Lists: regexp.MustCompile("getattr"), Inspects: regexp.MustCompile("signature"), PatternOf: patternOf},
 		EachFile: func(visit func(*tar.Header, io.Reader) error) error {
 			for _, name := range p.names() {
 				testkit.Must(t, visit(&tar.Header{Typeflag: tar.TypeReg, Name: name, Size: int64(len(p.files[name]))}, strings.NewReader(p.files[name])))

@@ -142,6 +142,7 @@ func (r *Recall) Offers(mutants []*model.Mutant, opened sandbox.Opened) map[stri
 			}
 		}
 	}
+	r.addReaders(mutants, offers)
 	return offers
 }
 

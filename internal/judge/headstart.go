@@ -1,6 +1,11 @@
 package judge
 
-import "mutbox/internal/model"
+import (
+	"cmp"
+	"slices"
+
+	"mutbox/internal/model"
+)
 
 // After an edit, few mutants have to run, and starting their test processes can take longer than they do. So one worker
 // gets ready while the baseline runs, and the others join it only if there proves to be enough work. In a first run, the
@@ -83,6 +88,21 @@ func (p *Policy) pushEarlyStarts(afterEdit bool) {
 			})
 		}
 	}
+}
+
+// pushFreshStart lets a second worker start the process in which survivors at load will meet the affected tests, while
+// the first is still finding out which those are.
+func (p *Policy) pushFreshStart() {
+	survivedAtLoad := func(m *model.Mutant) bool { return p.Former[m.ID].Status == model.Survived && p.Former[m.ID].AtLoad }
+	if p.headStart.worker == nil || p.headStart.mode != model.Warm || p.changes == nil || len(p.changes.Affected) == 0 || !slices.ContainsFunc(p.Mutants, survivedAtLoad) {
+		return
+	}
+	quickest := slices.MinFunc(p.suite.all(), func(a, b int) int { return cmp.Compare(p.suite.cost[a], p.suite.cost[b]) })
+	p.push(model.Fresh, func(w *worker) {
+		_ = w.unlessLost(func() { w.try(w.switchedPlan(nil, model.Fresh, []int{quickest})) }) // the meetings will meet the same loss
+		// Most of that time was the start's, and not the load's.
+		w.misses.load = 0
+	})
 }
 
 // startEarly starts a warm process, and runs no test in it. It reports whether that worked.

@@ -194,8 +194,11 @@ func (p *Policy) judgeMutants() {
 		p.push(p.modes[0], (*worker).compareOrders)
 		p.queueAll()
 	default:
-		p.push(p.modes[0], (*worker).compareOrders)
-		p.whenIdle = p.queueAll
+		p.push(p.modes[0], func(w *worker) {
+			w.compareOrders()
+			w.queueAll()
+		})
+		p.pushFreshStart()
 	}
 }
 

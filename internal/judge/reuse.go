@@ -175,6 +175,9 @@ func (p *Policy) testsToMeet(m *model.Mutant, offer model.Offer, affected []int)
 	case reach.Untraced || offer.Unseen && !p.watchesGroups():
 		return nil, false
 	}
+	if offer.Readers != nil && !reach.Exposed {
+		reach.atLoad, reach.tests = false, slices.DeleteFunc(p.suite.all(), func(test int) bool { return !offer.Readers[p.suite.tests[test].ID] })
+	}
 	seeing := p.coverage.inProgramsOf(reach, affected)
 	if !reach.atLoad && !p.coverage.isShared(m, reach) {
 		seeing = slices.DeleteFunc(slices.Clone(affected), func(test int) bool { return !overlap([]int{test}, reach.tests) })

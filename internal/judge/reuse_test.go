@@ -165,3 +165,19 @@ func TestASurvivorMeetsTheTestsThatRunItAfterAnAffectedWriter(t *testing.T) {
 		expectTruth(t, newSimulation(first.world, first.random, first.runnerKind), offering(first, options, affected))
 	}
 }
+
+func TestASurvivorAtLoadMeetsOnlyItsReaders(t *testing.T) {
+	for reader, meets := range map[string]bool{"t0": false, "t1": true} {
+		first := crowded(0, 2, "")
+		first.mutants[0].habit, first.tests[0].reaches, first.tests[1].reaches = atLoad, nil, nil
+		options := offering(first, firstRun(t, first, 1), &model.Changes{Affected: map[string]bool{"t1": true}})
+		offers := options.Recall()
+		offer := offers["m0"]
+		offer.Readers = map[string]bool{reader: true}
+		options.Recall = func() map[string]model.Offer { return map[string]model.Offer{"m0": offer} }
+		second := newSimulation(first.world, first.random, first.runnerKind)
+		if expectTruth(t, second, options); second.written[first.mutants[0]] != meets {
+			t.Errorf("with the reader %s, it has met a test: %v", reader, !meets)
+		}
+	}
+}

@@ -24,6 +24,8 @@ type Units struct {
 	// Lists matches code that may reach a Method or an Export without spelling its name, and Inspects code that may read
 	// a header or its documentation. Either may be nil.
 	Lists, Inspects *regexp.Regexp
+	// PatternOf, if set, returns the name of the constant that holds a mutant, if its whole value is a compiled pattern.
+	PatternOf func(*model.Mutant) string
 	// Regions, if set, names all probes of the runner, so that a baseline can outlast an edit.
 	Regions func() []model.Region
 }

@@ -17,6 +17,8 @@ type Calls struct {
 type Offer struct {
 	Verdict
 	*Changes
+	// Readers, unless nil, has the IDs of the only tests that can read what a survivor at load has changed.
+	Readers map[string]bool
 }
 
 // Changes say how today's tests differ from those of an earlier run.

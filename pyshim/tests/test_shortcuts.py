@@ -1,5 +1,6 @@
 """What spares a fresh child work must leave it the same code and the same warnings."""
 
+import json
 import re
 import warnings
 
@@ -80,6 +81,12 @@ def test_graft_gives_the_code_that_compiling_the_file_gives(hooked, old, new):
 )
 def test_graft_declines(hooked, old, new):
     assert grafted(hooked(LIBRARY), old, new)[1] is None
+
+
+def test_a_server_that_started_early_takes_the_patterns_from_a_request():
+    re.purge()
+    Preload().catch_up(json.dumps({"patterns": json.dumps([["caught up", 0]])}).encode())
+    assert "caught up" in compiled_patterns()
 
 
 def test_preloaded_patterns_still_warn(monkeypatch):

@@ -68,3 +68,16 @@ func placeOf(method *mutators.Node) string {
 	}
 	return body.Kind + " "
 }
+
+// patternName returns the constant to which a statement of a class or a file assigns a pattern, if that calls nothing.
+func patternName(n *mutators.Node) *mutators.Node {
+	value := n.Child("right")
+	if value.Child("method").Spells("freeze") {
+		value = value.Child("receiver")
+	}
+	if !n.Is("assignment") || !n.Child("left").Is("constant") || !value.Is("regex") || !n.Outermost("statements", "body_statement").Parent.Is("program", "class", "module") ||
+		value.Any(func(part *mutators.Node) bool { return part.Is("call", "identifier") }) {
+		return nil
+	}
+	return n.Child("left")
+}

@@ -20,9 +20,10 @@ func unitsOf(tree *project.Tree) lang.Units {
 			}
 			return splitTests(name, raw)
 		},
-		OfTest:   func(test model.Test) (setup, unit string) { return test.File, "" },
-		Lists:    listsMethods,
-		Inspects: readsHeaders,
+		OfTest:    func(test model.Test) (setup, unit string) { return test.File, "" },
+		Lists:     listsMethods,
+		Inspects:  readsHeaders,
+		PatternOf: lang.PatternsBy("=", patternName),
 	}
 }
 

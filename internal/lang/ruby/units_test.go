@@ -1,9 +1,13 @@
 package ruby
 
 import (
+	"strings"
 	"testing"
 
 	"mutbox/internal/lang/langtest"
+	"mutbox/internal/model"
+	"mutbox/internal/testkit"
+	"mutbox/mutators"
 )
 
 func TestOnlyATestFileThatKeepsToItselfIsAUnit(t *testing.T) {
@@ -40,4 +44,17 @@ func TestAnEditToAMethodChangesOnlyItsOwnUnits(t *testing.T) {
 			New: "\n\n  define_method(:tax) { 5 }\n  private\n  def total(n) = 4", Changes: "a.rb.total",
 		},
 	})
+}
+
+func TestOnlyAConstantThatIsJustAPatternHasAName(t *testing.T) {
+	for code, want := range map[string]string{
+		"WORD = /a+/": "WORD", "class A\n  WORD = /a+#{B}/i.freeze\nend": "WORD", "add(WORD = /a+/)": "", "WORD = add(/a+/)": "", "WORD = /a+#{add}/": "",
+	} {
+		source, err := mutators.Decode("a.rb", []byte(code+"\n"))
+		testkit.Must(t, err)
+		at := strings.Index(code, "a+")
+		if got := unitsOf(nil).PatternOf(&model.Mutant{Mutant: model.Edit{Start: at, End: at + 2}, Source: source}); got != want {
+			t.Errorf("%q gives %q", code, got)
+		}
+	}
 }

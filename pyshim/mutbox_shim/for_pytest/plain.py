@@ -10,7 +10,7 @@ import pytest
 
 from mutbox_shim import lints
 from mutbox_shim.channel import Channel
-from mutbox_shim.for_pytest import only_tests
+from mutbox_shim.for_pytest import cases, only_tests
 from mutbox_shim.for_pytest.reports import Reports
 from mutbox_shim.request import Request
 
@@ -42,5 +42,6 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     recorder = Reports(channel, lambda: request)
     lints.install()
     pluginmanager.register(only_tests)
+    pluginmanager.register(cases)
     pluginmanager.register(recorder)
     pluginmanager.register(Plain(recorder, request))

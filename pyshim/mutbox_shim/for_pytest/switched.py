@@ -7,7 +7,7 @@ import os
 import pytest
 
 from mutbox_shim import boot, lints
-from mutbox_shim.for_pytest import only_tests, rewritten
+from mutbox_shim.for_pytest import cases, only_tests, rewritten
 from mutbox_shim.for_pytest.collection import (
     Narrowing,
     read_bytecode_at_once,
@@ -58,6 +58,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         pluginmanager.register(LateConftests(pluginmanager, server, recorder))
     lints.install()
     pluginmanager.register(only_tests)
+    pluginmanager.register(cases)
     pluginmanager.register(rewritten)
     pluginmanager.register(recorder)
     pluginmanager.register(Switched(server, recorder))

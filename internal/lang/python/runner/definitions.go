@@ -174,3 +174,13 @@ func (m module) splitImports(statements []*mutators.Node, isSpelled func(name st
 		m.Add(lang.Export, m.name, strings.Join(order, "\n"))
 	}
 }
+
+// patternName returns the name to which a node assigns a pattern, if that calls nothing else.
+func patternName(n *mutators.Node) *mutators.Node {
+	value := n.Child("right")
+	if !n.Is("assignment") || !n.Parent.Is("expression_statement") || !value.Child("function").Spells("re.compile") ||
+		value.Child("arguments").Any(func(part *mutators.Node) bool { return part.Is("call", "named_expression") }) {
+		return nil
+	}
+	return n.Child("left")
+}

@@ -46,7 +46,7 @@ func unitsFrom(dir string, own map[string]bool) lang.Units {
 		_, function, _ := strings.Cut(test.Function, "::")
 		return path.Join(dir, test.File), strings.ReplaceAll(function, "::", ".")
 	}
-	return lang.Units{Split: split, ByContent: true, OfTest: ofTest, Lists: listsMembers, Inspects: readsHeaders}
+	return lang.Units{Split: split, ByContent: true, OfTest: ofTest, Lists: listsMembers, Inspects: readsHeaders, PatternOf: lang.PatternsBy("re.compile(", patternName)}
 }
 
 // A module is a file that is being split.

@@ -1,10 +1,13 @@
 package runner
 
 import (
+	"strings"
 	"testing"
 
 	"mutbox/internal/lang/langtest"
 	"mutbox/internal/model"
+	"mutbox/internal/testkit"
+	"mutbox/mutators"
 )
 
 var splitShop = unitsFrom(".", outermostNames([]string{"src/shop/a.py", "till.py"}, []string{"src", "."})).Split
@@ -87,5 +90,23 @@ func TestATestLeadsToItsFileAndFunction(t *testing.T) {
 	setup, unit := unitsFrom("api", nil).OfTest(model.Test{File: "tests/t.py", Function: "tests/t.py::Child::test_a"})
 	if setup != "api/tests/t.py" || unit != "Child.test_a" {
 		t.Errorf("got %q and %q", setup, unit)
+	}
+}
+
+func TestOnlyAConstantThatIsJustAPatternHasAName(t *testing.T) {
+	for code, want := range map[string]string{
+		"WORD = re.compile('a+', re.I)":          "WORD",
+		"class A:\n    _word = re.compile('a+')": "_word",
+		"class A:\n    regex = re.compile('a+')": "",
+		"WORD = add(re.compile('a+'))":           "",
+		"WORD = re.compile(add('a+'))":           "",
+		"WORD = OTHER = re.compile('a+')":        "",
+	} {
+		source, err := mutators.Decode("a.py", []byte(code+"\n"))
+		testkit.Must(t, err)
+		at := strings.Index(code, "a+")
+		if got := unitsFrom(".", nil).PatternOf(&model.Mutant{Mutant: model.Edit{Start: at, End: at + 2}, Source: source}); got != want {
+			t.Errorf("%q gives %q", code, got)
+		}
 	}
 }

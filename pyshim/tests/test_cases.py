@@ -1,0 +1,40 @@
+"""A case is known by its place, which must be the same in every process."""
+
+import os
+import pathlib
+import subprocess
+import sys
+
+import mutbox_shim
+
+TESTS = """
+import pytest
+
+class Size:
+    def __init__(self, name):
+        self.name = name
+
+    def __repr__(self):
+        return f"<Size at {id(self):#x} {self.name}>"
+
+@pytest.mark.parametrize("size", {Size(name) for name in "hgfedcba"}, ids=lambda size: size.name)
+def test_set(size):
+    pass
+
+@pytest.mark.parametrize(argnames="letter", argvalues=["z", "y"])
+def test_list(letter):
+    pass
+"""
+
+
+def test_only_the_cases_of_a_set_are_sorted(tmp_path):
+    (tmp_path / "test_a.py").write_text(TESTS)
+    listed = subprocess.run(
+        [sys.executable, "-m", "pytest", "-p", "mutbox_shim.for_pytest.cases", "--collect-only", "-q"],
+        cwd=tmp_path,
+        env={**os.environ, "PYTHONPATH": str(pathlib.Path(mutbox_shim.__file__).parent.parent)},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert "".join(line[-2] for line in listed.stdout.splitlines() if "::" in line) == "abcdefghzy"
