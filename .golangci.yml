@@ -53,7 +53,7 @@ linters:
           files: ["**/internal/judge/**", "!$test"]
           list-mode: strict
           # Nothing here touches a process, a file or a clock.
-          allow: [cmp$, crypto/sha256$, fmt$, iter$, maps$, math$, math/big$, regexp$, slices$, sort$, strings$, mutbox/internal/model, mutbox/internal/fault]
+          allow: [cmp$, crypto/sha256$, fmt$, iter$, maps$, math$, math/big$, regexp$, slices$, sort$, strings$, unicode$, mutbox/internal/model, mutbox/internal/fault]
         below-the-commands:
           files: ["**/internal/{lang,project,engine,judge,model,changes,typecheck,cache,gate,store,standing}/**", "**/{sandbox,mutators,reports,images,pyshim}/**"]
           deny:

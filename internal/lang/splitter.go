@@ -83,10 +83,12 @@ func (s *Splitter) Words() (inUnits, inRest map[string]int) {
 // Finish returns what is left of the text, and the units.
 func (s *Splitter) Finish() (rest string, units []Unit) {
 	for i, unit := range s.units {
-		if unit.Kind == Function || unit.Kind == Test {
+		if unit.Kind == Function || unit.Kind == Test || unit.Kind == Declaration {
 			s.units[i].Code = s.WithOrigins(unit.Code)
-		} else if unit.Kind == Declaration {
-			s.units[i].Code = s.WithOrigins(unit.Code) + s.origins[unit.Name]
+		}
+		// A name that is passed on may be one that is imported.
+		if unit.Kind == Declaration {
+			s.units[i].Code += s.origins[unit.Name]
 		}
 	}
 	return s.WithOrigins(s.rest()), s.units

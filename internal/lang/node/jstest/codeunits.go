@@ -1,6 +1,7 @@
 package jstest
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,21 +25,31 @@ type codeFile struct {
 	functions map[int]mutators.Function
 }
 
-func splitCode(name string, raw []byte) (frame string, units []lang.Unit) {
+func splitCode(name string, raw []byte, erasesTypes bool) (frame string, units []lang.Unit) {
 	file := readScript(name, raw)
 	if file == nil {
 		return "", nil
 	}
-	c := codeFile{lang.NewSplitter(file.Text, lang.CutComments(file.Text, file.Comments, pragma.MatchString)), map[int]mutators.Function{}}
+	speaksToTool := func(comment string) bool {
+		return pragma.MatchString(comment) || !erasesTypes && typePragma.MatchString(comment)
+	}
+	c := codeFile{lang.NewSplitter(file.Text, lang.CutComments(file.Text, file.Comments, speaksToTool)), map[int]mutators.Function{}}
+	statements := slices.DeleteFunc(file.Root.Parts(), func(statement *mutators.Node) bool {
+		isErased := erasesTypes && isOnlyTypes(statement)
+		if isErased {
+			c.Remove(statement.Start, statement.End)
+		}
+		return isErased
+	})
 	functions := followable(name, file)
 	for _, f := range functions {
 		c.functions[f.Body] = f
 	}
 	var passedOn []string
-	for _, statement := range file.Root.Parts() {
+	for _, statement := range statements {
 		passedOn = append(passedOn, c.splitExports(statement)...)
 	}
-	for _, statement := range file.Root.Parts() {
+	for _, statement := range statements {
 		c.splitStatement(statement, passedOn)
 	}
 	for _, f := range functions {
@@ -46,7 +57,7 @@ func splitCode(name string, raw []byte) (frame string, units []lang.Unit) {
 			c.AddBody(f)
 		}
 	}
-	bindImports(c.Splitter, file.Root)
+	bindImports(c.Splitter, statements)
 	// Jest finds a mock that nothing imports.
 	if strings.Contains(name, "__mocks__/") {
 		c.Keep("a mock")
@@ -55,6 +66,11 @@ func splitCode(name string, raw []byte) (frame string, units []lang.Unit) {
 		frame += "\n" // or else its comments would count
 	}
 	return frame, units
+}
+
+func isOnlyTypes(statement *mutators.Node) bool {
+	return cmp.Or(statement.Child("declaration"), statement).Is("interface_declaration", "type_alias_declaration") ||
+		statement.Is("import_statement", "export_statement") && statement.ChildOfKind("type") != nil
 }
 
 func (c codeFile) splitStatement(statement *mutators.Node, passedOn []string) {
@@ -114,8 +130,8 @@ func (c codeFile) splitExports(statement *mutators.Node) (names []string) {
 }
 
 // bindImports leaves in the rest which modules are loaded, but not the names that are taken from them.
-func bindImports(splitter *lang.Splitter, root *mutators.Node) {
-	for _, statement := range root.Parts() {
+func bindImports(splitter *lang.Splitter, statements []*mutators.Node) {
+	for _, statement := range statements {
 		list, source := statement.ChildOfKind("import_clause").ChildOfKind("named_imports"), statement.Child("source")
 		if call := statement.First().Child("value"); statement.Is("lexical_declaration") && call.Child("function").Spells("require") {
 			list, source = statement.First().ChildOfKind("object_pattern"), call

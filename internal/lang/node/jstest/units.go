@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	// pragma matches a comment that a compiler or a bundler may read.
-	pragma = regexp.MustCompile(`@(ts-|jsx|flow|vite|jest|internal|__|license|preserve|type|param|returns?\s*\{)|^/[/*]\s*#|#__|^#|^///|webpack`)
+	// pragma matches a comment that a bundler or a test framework may read, and typePragma one that a type checker may.
+	pragma     = regexp.MustCompile(`@(jsx|flow|vite|jest|__|license|preserve)|^/[/*]\s*#|#__|^#|webpack`)
+	typePragma = regexp.MustCompile(`@(ts-|internal|type(def)?\b|param|returns?\s*\{)|^///`)
 	// startsWithDirective matches a body before whose first statement nothing may be put.
 	startsWithDirective = regexp.MustCompile(`^\{(\s|//.*|/\*(?s:.*?)\*/)*['"]`)
 	// definesTests matches a call that may define a test or a group of them.
@@ -23,15 +24,15 @@ var (
 	projectMark  = regexp.MustCompile(`^\[[^\]]*\] `)
 )
 
-// unitsOf returns the cache's rules for the suite of a plan.
-func unitsOf(tree *project.Tree, plan *npm.Plan) lang.Units {
+// unitsOf returns the cache's rules for the suite of a plan. erasesTypes says that nothing checks those.
+func unitsOf(tree *project.Tree, plan *npm.Plan, erasesTypes bool) lang.Units {
 	sharesProcess := slices.ContainsFunc(plan.Tests, func(step npm.Step) bool {
 		return !slices.Contains([]string{"jest", "vitest", "node", "ava"}, nameOf(step))
 	})
 	return lang.Units{
 		Split: func(name string, raw []byte) (string, []lang.Unit) {
 			if _, isCode := slices.BinarySearch(tree.Code, name); isCode {
-				return splitCode(name, raw)
+				return splitCode(name, raw, erasesTypes)
 			}
 			return splitTests(name, raw, sharesProcess)
 		},
@@ -78,7 +79,9 @@ func splitTests(name string, raw []byte, sharesProcess bool) (frame string, unit
 	if file == nil {
 		return "", nil
 	}
-	speaksToTool := func(comment string) bool { return strings.Contains(comment, "@") || pragma.MatchString(comment) }
+	speaksToTool := func(comment string) bool {
+		return strings.Contains(comment, "@") || pragma.MatchString(comment) || typePragma.MatchString(comment)
+	}
 	splitter := lang.NewSplitter(file.Text, lang.CutComments(file.Text, file.Comments, speaksToTool))
 	acts, hasTests := false, false
 	var visit func(block *mutators.Node, titles string)
@@ -99,7 +102,7 @@ func splitTests(name string, raw []byte, sharesProcess bool) (frame string, unit
 	if visit(file.Root, ""); !hasTests {
 		return "", nil
 	}
-	bindImports(splitter, file.Root)
+	bindImports(splitter, file.Root.Parts())
 	rest, units := splitter.Finish()
 	if rest = "\n" + rest; acts && sharesProcess {
 		return rest, append(units, lang.Unit{Kind: lang.Setup, Name: name})

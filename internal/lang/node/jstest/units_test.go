@@ -1,6 +1,7 @@
 package jstest
 
 import (
+	"path"
 	"strings"
 	"testing"
 
@@ -16,10 +17,11 @@ const sampleCode = "// Shop.\nconst LIMIT = 1;\nfunction f(a = 2) { return 3; }\
 func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 	const test = "const shop = require('./shop');\ndescribe('a', () => {\n  beforeEach(() => shop.reset(6));\n  it('b', () => { check(7); });\n" +
 		"  it(name, () => check(8));\n  it('c', (t) => t.test('d', () => check(9)));\n});\n"
+	const typed = "import type { U } from './x';\nexport type T = U | 1;\n/** @param n - a size */\nexport function f(n: T) {}\n"
 	const module = "import { a } from './x';\nimport { c } from './y';\nexport class A {\n  m() { return a(b); }\n}\nexport { c };\n"
 	split := func(name string, raw []byte) (string, []lang.Unit) {
-		if name == "shop.js" {
-			return splitCode(name, raw)
+		if name == "shop.js" || path.Ext(name) == ".ts" {
+			return splitCode(name, raw, name == "erased.ts")
 		}
 		return splitTests(name, raw, name == "mocha.js")
 	}
@@ -47,6 +49,13 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "shop.js", Text: module, Old: "m()", New: "@route n() {}\n  m()", Changes: "A.n frame"},
 		{File: "jest.js", Text: "const { a } = require('./shop');\nit('b', () => b());\n", Old: "{ a }", New: "{ a, b }", Changes: "jest.js::b"},
 		{File: "shop.js", Text: sampleCode, Old: "5", New: "0", Changes: "frame"},
+		{File: "checked.ts", Text: typed, Old: "1", New: "0", Changes: "T"},
+		{File: "checked.ts", Text: typed, Old: "./x", New: "./y", Changes: "T frame"},
+		{File: "checked.ts", Text: typed, Old: "n -", New: "m -", Changes: "frame"},
+		{File: "erased.ts", Text: typed, Old: "1", New: "0", Changes: ""},
+		{File: "erased.ts", Text: typed, Old: "./x", New: "./y", Changes: ""},
+		{File: "erased.ts", Text: typed, Old: "n -", New: "m -", Changes: ""},
+		{File: "erased.ts", Text: typed, Old: "import type", New: "import", Changes: "frame"},
 		{File: "mocha.js", Text: test, Old: "7", New: "0", Changes: "mocha.js::a b"},
 		{File: "mocha.js", Text: test, Old: "  it('b'", New: "  it('e', () => {});\n  it('b'", Changes: "mocha.js::a e"},
 		{File: "mocha.js", Text: test, Old: "6", New: "0", Changes: "mocha.js"},

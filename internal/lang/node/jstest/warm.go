@@ -55,7 +55,7 @@ func New(plan *npm.Plan) lang.NewRunner {
 	return func(s *lang.Suite) lang.Runner {
 		env := s.Plain.Env
 		s.Plain.Env = func(box lang.Box) lang.Env { return env(box).WithDefaults([]string{ignoredByTSNode}) }
-		s.Units = unitsOf(s.Project.Tree, plan)
+		s.Units = unitsOf(s.Project.Tree, plan, false)
 		serving, obstacle := planWarm(plan)
 		cold := coldRunner{s.Plain, bunSettingsWithoutFloors(s.Project.Tree), &atomic.Bool{}, s.Project.Tree, plan.Tests, obstacle}
 		if serving == nil {
@@ -66,6 +66,7 @@ func New(plan *npm.Plan) lang.NewRunner {
 		runner.calls = newCallMap(s.Project.Tree, s.Targets, loops, runner.isolates())
 		runner.Probes = newProbes(s.Targets, loops, runner.calls.functions)
 		runner.calls.locate(runner.Probes)
+		s.Units = unitsOf(s.Project.Tree, plan, !runner.Abilities().Compiles)
 		s.Units.Regions = func() []model.Region { return runner.Probes.regions(runner.calls.functions) }
 		if s.Units.Users = typedUsers(runner.calls.functions); !runner.Abilities().Compiles {
 			// With no check of types, no edit elsewhere can keep a constant's mutant from compiling.

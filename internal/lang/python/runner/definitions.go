@@ -19,8 +19,24 @@ var inertModules = strings.Fields(`abc argparse array ast asyncio base64 binasci
 	shutil socket sqlite3 statistics string struct subprocess sys tempfile textwrap threading time traceback types typing unicodedata unittest urllib uuid
 	warnings weakref xml zipfile zlib zoneinfo`)
 
+var onlyForTypes = regexp.MustCompile(`^(\w+\.)?TYPE_CHECKING$`)
+
 // settingName matches a name that a framework may read from a module of settings.
 var settingName = regexp.MustCompile(`^[A-Z][A-Z\d_]*$`)
+
+// splitAnnotations takes those of a function whose header stays in the frame. Like documentation, they matter only to code that reads them.
+func (m module) splitAnnotations(owner string, function *mutators.Node) {
+	annotations := []*mutators.Node{function.Child("return_type")}
+	for _, parameter := range function.Child("parameters").Parts() {
+		annotations = append(annotations, parameter.Child("type"))
+	}
+	for _, annotation := range annotations {
+		if annotation != nil && !annotation.Any(func(part *mutators.Node) bool { return part.Is("call") }) {
+			m.addDoc(owner, annotation.Text)
+			m.Replace(annotation.Start, annotation.End, "")
+		}
+	}
+}
 
 // addDoc makes a unit of a docstring, unless it has a doctest. It reports whether it did.
 func (m module) addDoc(owner, doc string) bool {
@@ -65,7 +81,7 @@ func (m module) splitDefinitions(root *mutators.Node) {
 		case isImport(statement):
 			imports = append(imports, statement)
 			m.Remove(statement.Start, statement.End)
-		case statement.Is("if_statement") && statement.Child("condition").Spells("TYPE_CHECKING", "typing.TYPE_CHECKING") && statement.Child("alternative") == nil &&
+		case statement.Is("if_statement") && onlyForTypes.MatchString(statement.Child("condition").Text) && statement.Child("alternative") == nil &&
 			!slices.ContainsFunc(body, func(part *mutators.Node) bool { return !isImport(part) }):
 			m.Remove(statement.Start, statement.End)
 		case statement.Is("expression_statement") && statement.First().Is("assignment") && isLiteral(statement.First().Child("right")) && !m.holdsTests:

@@ -25,8 +25,8 @@ var (
 	testFile = regexp.MustCompile(`(^|/)(test[^/]*|[^/]*_test)\.py$`)
 	// testName matches a test's name, with its keyword where it is defined.
 	testName = regexp.MustCompile(`\b(def\s+)?(test\w*)`)
-	// plainHeader matches that of a function which calls nothing but a builtin decorator, and literalDefault a default that no mutant elsewhere can change.
-	plainHeader    = regexp.MustCompile(`^(@(property|staticmethod|classmethod)\s+)?(async\s+)?def _?[a-zA-Z]\w*\([^()]*\)[^()]*$`)
+	// plainHeader matches that of a function which calls nothing but a standard decorator, and literalDefault a default that no mutant elsewhere can change.
+	plainHeader    = regexp.MustCompile(`^(@(property|staticmethod|classmethod|(contextlib\.)?(async)?contextmanager)\s+)?(async\s+)?def _?[a-zA-Z]\w*\([^()]*\)[^()]*$`)
 	literalDefault = regexp.MustCompile(`=\s*(None|True|False|-?\d[\w.]*|b?"[^"=]*"|b?'[^'=]*'|\[\]|\{\})\s*[,)]`)
 	// hookName matches the names that frameworks look for in a module.
 	hookName = regexp.MustCompile(`(?i)^(pytest_|test|setup|teardown|load_tests$)`)
@@ -119,7 +119,7 @@ func (m module) splitFunctions(file *mutators.Outline) {
 			doc = ""
 		}
 		isPublic, isMethod := !strings.HasPrefix(bare, "_"), bare != f.Name
-		needsName := placed[f.Start] && isInert(header) && !hookName.MatchString(bare) && !strings.Contains(body, ">>>")
+		needsName := placed[f.Start] != nil && isInert(header) && !hookName.MatchString(bare) && !strings.Contains(body, ">>>")
 		switch {
 		case !asciiName.MatchString(f.Name):
 		case m.holdsTests && strings.HasPrefix(bare, "test") && !used[bare] && !strings.Contains(header, "fixture"):
@@ -133,16 +133,18 @@ func (m module) splitFunctions(file *mutators.Outline) {
 			m.AddWhole(f, lang.Header, header+doc+yields, isPublic)
 		default:
 			m.Add(lang.Function, f.Name, m.Code(f.Start, f.End))
-			m.Replace(f.Body, f.End, doc+yields)
+			if m.Replace(f.Body, f.End, doc+yields); placed[f.Start] != nil && !m.holdsTests && !strings.Contains(header, "@") {
+				m.splitAnnotations(f.Name, placed[f.Start])
+			}
 		}
 	}
 }
 
-// unconditional returns where the statements start that lie in nothing but classes.
-func unconditional(block *mutators.Node) map[int]bool {
-	starts := map[int]bool{}
+// unconditional returns the statements that lie in nothing but classes, by where they start.
+func unconditional(block *mutators.Node) map[int]*mutators.Node {
+	starts := map[int]*mutators.Node{}
 	for _, statement := range block.Parts() {
-		if starts[statement.Start] = true; classOf(statement) != nil {
+		if starts[statement.Start] = statement; classOf(statement) != nil {
 			maps.Copy(starts, unconditional(classOf(statement).Child("body")))
 		}
 	}
