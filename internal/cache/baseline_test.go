@@ -148,3 +148,15 @@ func TestNoBaselineIsKeptAfterAMethodComesThatALibraryMayCall(t *testing.T) {
 		}
 	}
 }
+
+func TestANewTestThatIsQuarantinedCostsNoOtherVerdict(t *testing.T) {
+	p := newProject()
+	folder := judged(t, p)
+	others := p.tests()
+	p.files["test_c.py"], p.onlyTraced = "import shop\ntc=1\n", true
+	r := p.open(t, folder)
+	r.play(model.Plan{Describe: true, Trace: true, Quarantined: []string{"tc"}}, model.Outcome{Tests: others})
+	if kept := r.keep("f", "g"); kept != "f g|tc" {
+		t.Errorf("got %q", kept)
+	}
+}

@@ -28,6 +28,8 @@ type project struct {
 	option, machine, secret string
 	// scope has the functions that get probes. Nil stands for all.
 	scope []string
+	// onlyTraced leaves out the plain baseline.
+	onlyTraced bool
 }
 
 const mask = "[masked]"
@@ -146,8 +148,10 @@ func (p *project) open(t *testing.T, folder cache.Folder) *run {
 	for _, test := range plain.Tests {
 		plain.Results, traced.ByTest[test.ID] = append(plain.Results, model.Result{Test: test.ID, Status: model.TestPassed}), p.calls[test.ID]
 	}
-	r.play(model.Plan{Describe: true}, plain)
-	r.play(model.Plan{Describe: true, Trace: true}, model.Outcome{Calls: traced})
+	if !p.onlyTraced {
+		r.play(model.Plan{Describe: true}, plain)
+	}
+	r.play(model.Plan{Describe: true, Trace: true}, model.Outcome{Tests: plain.Tests, Results: plain.Results, Calls: traced})
 	return r
 }
 

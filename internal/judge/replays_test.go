@@ -6,23 +6,33 @@ import (
 	"mutbox/internal/model"
 )
 
-func TestAKillThatRecursNeedsNoTestContext(t *testing.T) {
+func TestOnlyAKillThatRecursNeedsNoTestContext(t *testing.T) {
 	for _, habit := range []habit{inBody, atLoad} {
-		first := crowded(0, 20, "a", "b", "c", "d", "e", "f")
-		for i, mutant := range first.mutants {
-			mutant.habit, mutant.harms, first.wording = habit, []int{i + 1}, "wrong"
-		}
-		kept, _ := keeping(t, first, first.options(1))
-		second, options, _ := after(first, 1, kept)
-		options.Former, _ = standing(first.records)
-		options.Recall = func() map[string]model.Offer { return nil }
-		second.wording, second.observe = "wrong", func(plan model.Plan, _ *model.Event) {
-			if plan.Trace && plan.Title == "" {
-				t.Errorf("with the habit %d, %v was traced", habit, plan.Tests)
+		for _, wording := range []string{"wrong", "otherwise"} {
+			first := crowded(0, 20, "a", "b", "c", "d", "e", "f")
+			for i, mutant := range first.mutants {
+				mutant.habit, mutant.harms, first.wording = habit, []int{i + 1}, "wrong"
+			}
+			kept, _ := keeping(t, first, first.options(1))
+			second, options, _ := after(first, 1, kept)
+			options.Former, _ = standing(first.records)
+			options.Recall = func() map[string]model.Offer { return nil }
+			sought := false
+			second.wording, second.observe = wording, func(plan model.Plan, _ *model.Event) { sought = sought || plan.Trace && plan.Title == "" }
+			if expectTruth(t, second, options); sought != (wording != "wrong") {
+				t.Errorf("with the habit %d and the words %q, a context was sought: %v", habit, wording, sought)
 			}
 		}
-		expectTruth(t, second, options)
 	}
+}
+
+func TestAKillerThatNoLongerRunsTheMutantInTheSuiteIsNotReplayed(t *testing.T) {
+	first := crowded(0, 3, "a", "b")
+	first.wording, first.tests[0].reaches = "wrong", nil
+	for _, mutant := range first.mutants {
+		mutant.harms = []int{2}
+	}
+	rejudging(t, first, func() { first.mutants[0].habit, first.tests[2].reaches = onlyAlone, []int{1} })
 }
 
 func TestAReplayIsNoProofIfItsTestFailsThereWithNoMutant(t *testing.T) {

@@ -88,11 +88,11 @@ module MutboxShim
 
     private
 
-    # Takes nil for code that Ruby would compile. That is then done with its warnings, which a mutant may cause.
+    # Takes nil for code that Ruby would compile.
     def followed(path, code)
       return code unless @calls && Project.code?(real = Project.real(path))
 
-      (code || Code.compile_file(path)).tap { |compiled| @calls.follow(real, compiled) }
+      (code || compile(path)).tap { |compiled| @calls.follow(real, compiled) }
     end
 
     # A mutant or a test may have changed a file of the project since.
