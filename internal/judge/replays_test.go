@@ -32,7 +32,12 @@ func TestAKillerThatNoLongerRunsTheMutantInTheSuiteIsNotReplayed(t *testing.T) {
 	for _, mutant := range first.mutants {
 		mutant.harms = []int{2}
 	}
-	rejudging(t, first, func() { first.mutants[0].habit, first.tests[2].reaches = onlyAlone, []int{1} })
+	kept, _ := keeping(t, first, first.options(1))
+	first.mutants[0].habit, first.tests[2].reaches, kept.Tests[2].Stale = onlyAlone, []int{1}, true
+	second, options, _ := after(first, 1, kept)
+	options.Former, _ = standing(first.records)
+	options.Recall, second.wording = func() map[string]model.Offer { return nil }, first.wording
+	expectTruth(t, second, options)
 }
 
 func TestAReplayIsNoProofIfItsTestFailsThereWithNoMutant(t *testing.T) {
