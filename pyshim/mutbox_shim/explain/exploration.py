@@ -17,7 +17,7 @@ from typing import Any
 
 from mutbox_shim.explain import hints, testcode, trial
 from mutbox_shim.explain.scenario import Scenario, callee_of, shape_of
-from mutbox_shim.explain.swap import Swap
+from mutbox_shim.explain.swap import SettingSwap, Swap
 from mutbox_shim.explain.variation import MAX_SHAPES, Variation, simpler_than
 from mutbox_shim.functions import UnswitchableError
 
@@ -36,8 +36,8 @@ class Target:
 
     id: str
     line: int
-    swap: Swap | None
-    # A call can show the mutant only if it runs one of these lines. They are empty for a mutant in the signature.
+    swap: Swap | SettingSwap | None
+    # A call can show the mutant only if it runs one of these lines. They are empty for a mutant outside the body.
     lines: frozenset[int]
     # It has been through so many of the calls, and was tried on those of them that reach it.
     position: int = 0
@@ -66,6 +66,7 @@ class Exploration:
         self._seeds = sorted(seeds, key=lambda each: len(repr(each)))
         self._as_tested = {(seed.subject, seed.steps[-1]) for seed in others}
         self.targets: list[Target] = []
+        self._row_keys: list[str] = []
         self._turns = 0
         self._variation: Variation | None = None
         self._seen = set(seeds)
@@ -76,11 +77,15 @@ class Exploration:
         self._scopes: list[Mapping[str, Any]] = [function.__globals__]
 
     def aim_at(self, mutant: dict[str, Any], text: bytes) -> None:
-        swap, line = None, len((text[: mutant["start"]] + b".").splitlines())
+        before, after = text[: mutant["start"]], text[mutant["end"] :]
+        line = len((before + b".").splitlines())
+        swap: Swap | SettingSwap | None = None
         with contextlib.suppress(UnswitchableError, SyntaxError):
-            swap = Swap(
-                self._function, text[: mutant["start"]] + mutant["replacement"].encode() + text[mutant["end"] :]
-            )
+            if "setting" in mutant:
+                self._row_keys += hints.keys_in((before + after).splitlines()[line - 1 : line])
+                swap = SettingSwap(self._function, mutant["setting"], mutant["value"])
+            else:
+                swap = Swap(self._function, before + mutant["replacement"].encode() + after)
         self.targets.append(Target(mutant["id"], line, swap, _lines_of_statement(self._definition, line)))
 
     def turn(self, size: int, seconds: float) -> Iterator[object]:
@@ -115,7 +120,8 @@ class Exploration:
         by_shape = {shape_of(seed): seed for seed, _, _ in reversed(self._calls)}
         parents += [*list(by_shape.values())[::-1], *self._seeds][:MAX_SHAPES]
         lines = [target.line for target in self.targets]
-        variation = Variation(hints.constants(self._definition, lines, self._scopes), [*self._seeds, *self._others])
+        constants = itertools.chain(self._row_keys, hints.constants(self._definition, lines, self._scopes))
+        variation = Variation(constants, [*self._seeds, *self._others])
         for parent in dict.fromkeys(parents):
             variation.favour(parent)
         return variation

@@ -28,6 +28,11 @@ def constants(definition: Any, lines: list[int], scopes: list[Mapping[str, Any]]
             yield from _parts(_value_of(node, scope), 0)
 
 
+def keys_in(rows: list[bytes]) -> list[str]:
+    """The words by which these rows of a table may be looked up."""
+    return [key for row in rows for key in re.findall(r"""["']([^"'\\]+)["']\s*:""", row.decode(errors="replace"))]
+
+
 def _value_of(node: ast.expr, scope: Mapping[str, Any]) -> object:
     if isinstance(node, ast.Attribute):
         return inspect.getattr_static(_value_of(node.value, scope), node.attr, None)

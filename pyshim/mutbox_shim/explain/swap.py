@@ -1,9 +1,11 @@
-"""Puts a mutant into a live function for a while."""
+"""Puts a mutant into a live function, or into a variable that this reads, for a while."""
 
 from __future__ import annotations
 
 import ast
 import contextlib
+import functools
+import sys
 import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
@@ -58,6 +60,31 @@ class Swap:
             yield
         finally:
             function.__code__, function.__defaults__, function.__kwdefaults__ = saved
+
+
+class SettingSwap:
+    """What the module has derived from the variable stays as it is, so only a new process proves a difference."""
+
+    def __init__(self, function: FunctionType, setting: str, value: str) -> None:
+        """setting leads from the function's module to the variable, and value is its mutated expression."""
+        *owners, self._name = setting.split(".")
+        try:
+            self._holder: object = functools.reduce(getattr, owners, sys.modules[function.__globals__["__name__"]])
+            self._original = vars(self._holder)[self._name]
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                self._mutated = eval(f"({value}\n)", {**function.__globals__, **vars(self._holder)})
+            setattr(self._holder, self._name, self._original)  # the member of an enum refuses
+        except Exception as error:
+            raise UnswitchableError from error
+
+    @contextlib.contextmanager
+    def on(self) -> Iterator[None]:
+        setattr(self._holder, self._name, self._mutated)
+        try:
+            yield
+        finally:
+            setattr(self._holder, self._name, self._original)
 
 
 def _default(node: ast.expr, usual: object) -> object:

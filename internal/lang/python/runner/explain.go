@@ -99,7 +99,7 @@ func (search) Naming() explain.Naming {
 // Mend has nothing to do, as no compiler rejects a test.
 func (search) Mend(string, []byte) bool { return false }
 
-// A searchedMutant is in the outermost function that starts at FunctionLine. Start and End count the bytes of UTF-8.
+// A searchedMutant is in the outermost function that starts at FunctionLine, or in a Setting that this one reads. Start and End count the bytes of UTF-8.
 type searchedMutant struct {
 	ID           string `json:"id"`
 	File         string `json:"file"`
@@ -107,6 +107,37 @@ type searchedMutant struct {
 	Start        int    `json:"start"`
 	End          int    `json:"end"`
 	Replacement  string `json:"replacement"`
+	// Setting leads from the module to a variable or an attribute, and Value is the expression that the mutant gives it.
+	Setting string `json:"setting,omitempty"`
+	Value   string `json:"value,omitempty"`
+}
+
+// maxReaders is how many functions are varied for a mutant outside them.
+const maxReaders = 3
+
+// searchesFor returns one for each function in whose calls a mutant is to be sought.
+func searchesFor(m *model.Mutant, functions []mutators.Function) (all []searchedMutant) {
+	in := func(f mutators.Function, searched searchedMutant) searchedMutant {
+		searched.ID, searched.File, searched.Start, searched.End, searched.Replacement = m.ID, m.Source.Path, m.Start, m.End, m.Replacement
+		searched.FunctionLine, _ = m.Source.Position(f.Start)
+		return searched
+	}
+	if at := slices.IndexFunc(functions, func(f mutators.Function) bool { return f.Start <= m.Start && m.End <= f.End }); at >= 0 {
+		return []searchedMutant{in(functions[at], searchedMutant{})}
+	}
+	setting, found := m.Source.SettingAt(m.Start)
+	if !found || m.Start < setting.Value.Start || setting.Value.End < m.End {
+		return nil
+	}
+	text := m.Source.Text
+	mutated := searchedMutant{Setting: setting.Read, Value: text[setting.Value.Start:m.Start] + m.Replacement + text[m.End:setting.Value.End]}
+	name := regexp.MustCompile(`\b` + regexp.QuoteMeta(setting.Name[strings.LastIndex(setting.Name, ".")+1:]) + `\b`)
+	for _, f := range lang.Outermost(functions) {
+		if len(all) < maxReaders && name.MatchString(text[f.Body:f.End]) {
+			all = append(all, in(f, mutated))
+		}
+	}
+	return all
 }
 
 // Find has each mutated file start the search as it is imported.
@@ -120,10 +151,7 @@ func (s search) Find(run lang.LoggedRun, limit model.Duration) ([]byte, error) {
 			files[source.Path] = source.Apply(mutators.Mutant{Start: end, End: end, Replacement: fill("search", path.Join(s.Paths.Root, taskFile))})
 			texts[source.Path], functions[source] = source.Text, source.Functions()
 		}
-		if at := slices.IndexFunc(functions[source], func(f mutators.Function) bool { return f.Start <= m.Start && m.End <= f.End }); at >= 0 {
-			line, _ := source.Position(functions[source][at].Start)
-			searched = append(searched, searchedMutant{m.ID, source.Path, line, m.Start, m.End, m.Replacement})
-		}
+		searched = append(searched, searchesFor(m, functions[source])...)
 	}
 	files[taskFile], _ = json.Marshal(map[string]any{ // it holds only text and numbers
 		"root": s.Paths.Root, "log": s.Log, "seconds": limit.Seconds(), "unittest": s.Adapter == pyshim.Unittest, "files": texts, "mutants": searched,
