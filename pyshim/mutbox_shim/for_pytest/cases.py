@@ -1,6 +1,6 @@
 """The pytest plugin that gives the cases of a set one order in every process. PYTEST_DONT_REWRITE
 
-A test is known by its place among its function's cases, and a set's order may depend on where its members lie in memory.
+A test is known by its place among its function's cases, and a set's order may depend on addresses in memory.
 """
 
 from __future__ import annotations
