@@ -78,6 +78,9 @@ func readEarlier[T any](s *Store, header []byte) (content journalContent[T], not
 	if info, _ := file.Stat(); info != nil && info.Size() > MaxJournalSize {
 		return content, fmt.Sprintf("%s/%s is larger than %d GiB, so this run starts afresh", Folder, journalFile, MaxJournalSize>>30)
 	}
+	if isFinished(file) {
+		return content, ""
+	}
 	content = readJournal[T](file, header)
 	if content.foreign && len(content.records) > 0 {
 		return journalContent[T]{}, "the unfinished run is not resumed: the project's files, its dependencies or the settings have changed since"
@@ -89,6 +92,17 @@ func readEarlier[T any](s *Store, header []byte) (content journalContent[T], not
 		notice = fmt.Sprintf("%s/%s is torn or damaged at line %d, so the verdicts from there on are reached again", Folder, journalFile, content.damagedLine)
 	}
 	return content, notice
+}
+
+// isFinished looks only at a journal's end, since most are, and decoding their records would delay each run.
+func isFinished(file *os.File) bool {
+	mark := frame([]byte(finishMark))
+	end := make([]byte, len(mark))
+	info, err := file.Stat()
+	if err == nil {
+		_, err = file.ReadAt(end, info.Size()-int64(len(end)))
+	}
+	return err == nil && bytes.Equal(end, mark)
 }
 
 type journalContent[T any] struct {
