@@ -79,7 +79,7 @@ func split(name string, raw []byte) (frame string, units []lang.Unit) {
 // patternOf takes the mutant of h for that of one pattern.
 func patternOf(m *model.Mutant) string {
 	if m.Function == "h" {
-		return "WORD"
+		return "Shop.WORD"
 	}
 	return ""
 }

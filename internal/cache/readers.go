@@ -67,7 +67,12 @@ func (r *Recall) readersOf(p pattern, c *comparison, split splitFunc) map[string
 
 // usersOf returns the units that may use a pattern. It reports false if other code may, or if none is seen to.
 func (r *Recall) usersOf(p pattern, split splitFunc) (units set, isConfined bool) {
-	mayUse, lists := (&definitions{names: []string{p.name}, modules: []string{moduleName(p.file)}}).mayUse(r.state.Units), r.state.Units.Lists
+	owner, bare, isMember := strings.Cut(p.name, ".")
+	if !isMember {
+		bare = p.name
+	}
+	inherits := anyOf(`\b(class\s+\S+?\s*[(<]|include|extend|prepend)(.*\W)?`, []string{owner})
+	mayUse, lists := (&definitions{names: []string{bare}, modules: []string{moduleName(p.file)}}).mayUse(r.state.Units), r.state.Units.Lists
 	isConfined = true
 	err := r.state.EachFile(func(header *tar.Header, content io.Reader) error {
 		name := header.Name
@@ -75,13 +80,14 @@ func (r *Recall) usersOf(p pattern, split splitFunc) (units set, isConfined bool
 			return nil
 		}
 		raw, err := io.ReadAll(content)
-		matches := func(code string) bool { return mayUse(code) || name == p.file && lists.MatchString(code) }
+		isAtHome := name == p.file || inherits(string(raw))
+		matches := func(code string) bool { return mayUse(code) || isAtHome && lists.MatchString(code) }
 		if !matches(string(raw)) {
 			return err
 		}
 		frame, pieces := split(name, raw)
 		if name == p.file {
-			frame = strings.Replace(frame, p.name, "", 1) // its definition
+			frame = strings.Replace(frame, bare, "", 1) // its definition
 		}
 		isConfined = len(pieces) > 0 && !matches(frame)
 		for _, unit := range pieces {

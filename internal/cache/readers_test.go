@@ -18,6 +18,7 @@ func TestOnlyTheTestsThatMayUseAPatternCanSeeItsSurvivor(t *testing.T) {
 		"a look-up in its own file": {"shop.py", "g=2", "g=getattr", "ta tb"},
 		"a look-up in its module":   {"test_b.py", "tb=1", "tb=getattr(shop)", "ta tb"},
 		"a look-up elsewhere":       {"test_b.py", "tb=1", "tb=getattr(till)", "ta"},
+		"a look-up in a subclass":   {"test_b.py", "tb=1", "class Till(Shop)\ntb=getattr(self)", "ta tb"},
 		"a function at load":        {"shop.py", "setup=4", "setup=WORD", all},
 		"the top level":             {"shop.py", "os", "WORD", all},
 		"only a library":            {"shop.py", "f=WORD", "f=1", all},

@@ -94,7 +94,8 @@ func (p *Policy) pushEarlyStarts(afterEdit bool) {
 // the first is still finding out which those are.
 func (p *Policy) pushFreshStart() {
 	survivedAtLoad := func(m *model.Mutant) bool { return p.Former[m.ID].Status == model.Survived && p.Former[m.ID].AtLoad }
-	if p.headStart.worker == nil || p.headStart.mode != model.Warm || p.changes == nil || len(p.changes.Affected) == 0 || !slices.ContainsFunc(p.Mutants, survivedAtLoad) {
+	if p.headStart.worker == nil || p.headStart.mode != model.Warm || p.changes == nil || len(p.changes.Affected) == 0 || len(p.suite.all()) == 0 ||
+		!slices.ContainsFunc(p.Mutants, survivedAtLoad) {
 		return
 	}
 	quickest := slices.MinFunc(p.suite.all(), func(a, b int) int { return cmp.Compare(p.suite.cost[a], p.suite.cost[b]) })

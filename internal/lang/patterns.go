@@ -31,6 +31,9 @@ func PatternsBy(sign string, nameOf func(*mutators.Node) *mutators.Node) func(*m
 		}
 		for _, n := range definitions[m.Source] {
 			if name := nameOf(n); name.End < m.Start && m.End <= n.End {
+				if owner := n.Within("class_definition", "class", "module").Child("name"); owner != nil {
+					return owner.Text + "." + name.Text
+				}
 				return name.Text
 			}
 		}

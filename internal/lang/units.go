@@ -25,6 +25,7 @@ type Units struct {
 	// a header or its documentation. Either may be nil.
 	Lists, Inspects *regexp.Regexp
 	// PatternOf, if set, returns the name of the constant that holds a mutant, if its whole value is a compiled pattern.
+	// That of its class and a dot come before it.
 	PatternOf func(*model.Mutant) string
 	// Regions, if set, names all probes of the runner, so that a baseline can outlast an edit.
 	Regions func() []model.Region

@@ -3,6 +3,7 @@ package ruby
 import (
 	"path"
 	"regexp"
+	"slices"
 
 	"mutbox/internal/lang"
 	"mutbox/mutators"
@@ -19,7 +20,7 @@ var (
 	hookMethod  = regexp.MustCompile(`^(to_|as_|initialize|marshal_|method_|singleton_method_|const_|respond_to|deconstruct)|` +
 		`^(inspect|each|hash|call|coerce|succ|new|message|eql\?|included|extended|prepended|inherited)$`)
 	// listsMethods and readsHeaders are lang.Units.Lists and Inspects.
-	listsMethods = regexp.MustCompile(`(send|send__|\btry!?|respond_to\?|method_defined\?|method)[( ]\s*([^:\s]|:")|methods\b|method_missing`)
+	listsMethods = regexp.MustCompile(`(send|send__|\btry!?|respond_to\?|method_defined\?|method)[( ]\s*([^:\s]|:")|methods\b|method_missing|const_get|\bconstants\b`)
 	readsHeaders = regexp.MustCompile(`\.(arity|parameters|source_location)\b`)
 )
 
@@ -77,6 +78,13 @@ func patternName(n *mutators.Node) *mutators.Node {
 	}
 	if !n.Is("assignment") || !n.Child("left").Is("constant") || !value.Is("regex") || !n.Outermost("statements", "body_statement").Parent.Is("program", "class", "module") ||
 		value.Any(func(part *mutators.Node) bool { return part.Is("call", "identifier") }) {
+		return nil
+	}
+	// A class that inherits or mixes in code may have its constants looked up there.
+	mixesIn := func(statement *mutators.Node) bool {
+		return statement.Child("method").Spells("include", "extend", "prepend")
+	}
+	if n.Within("class").Child("superclass") != nil || slices.ContainsFunc(n.Parent.Parts(), mixesIn) {
 		return nil
 	}
 	return n.Child("left")

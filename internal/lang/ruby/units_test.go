@@ -48,7 +48,9 @@ func TestAnEditToAMethodChangesOnlyItsOwnUnits(t *testing.T) {
 
 func TestOnlyAConstantThatIsJustAPatternHasAName(t *testing.T) {
 	for code, want := range map[string]string{
-		"WORD = /a+/": "WORD", "class A\n  WORD = /a+#{B}/i.freeze\nend": "WORD", "add(WORD = /a+/)": "", "WORD = add(/a+/)": "", "WORD = /a+#{add}/": "",
+		"WORD = /a+/": "WORD", "class A\n  WORD = /a+#{B}/i.freeze\nend": "A.WORD",
+		"class A < B\n  WORD = /a+/\nend": "", "class A\n  include B\n  WORD = /a+/\nend": "",
+		"add(WORD = /a+/)": "", "WORD = add(/a+/)": "", "WORD = /a+#{add}/": "",
 	} {
 		source, err := mutators.Decode("a.rb", []byte(code+"\n"))
 		testkit.Must(t, err)

@@ -87,7 +87,7 @@ func (r *Runner) Abilities() model.Abilities {
 
 // checksTypes reports whether a tool may check each file's types as the tests load it.
 func (r *Runner) checksTypes() bool {
-	return nameOf(r.Tests) != "vitest" && (r.Tests.HasProgram("ts-jest") || r.Tests.HasProgram("ts-node"))
+	return nameOf(r.Tests) != "vitest" && (r.Tests.HasProgram("ts-jest") || r.Tests.HasProgram("ts-node") || r.Tests.HasProgram("tsimp"))
 }
 
 // isolates reports whether the framework gives each test file a world of its own. A file then runs from its start.

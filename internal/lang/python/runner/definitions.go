@@ -198,5 +198,20 @@ func patternName(n *mutators.Node) *mutators.Node {
 		value.Child("arguments").Any(func(part *mutators.Node) bool { return part.Is("call", "named_expression") }) {
 		return nil
 	}
+	if class := n.Within("class_definition"); class != nil && !descendsFromNothing(class) {
+		return nil
+	}
 	return n.Child("left")
+}
+
+// descendsFromNothing reports whether all code that a class inherits is in its own file. Other code, as that of Enum, may list its attributes.
+func descendsFromNothing(class *mutators.Node) bool {
+	return !class.Parent.Is("decorated_definition") && !slices.ContainsFunc(class.Child("superclasses").Parts(), func(base *mutators.Node) bool {
+		for earlier := class.PreviousPart(); earlier != nil; earlier = earlier.PreviousPart() {
+			if earlier.Is("class_definition") && earlier.Child("name").Spells(base.Text) {
+				return !descendsFromNothing(earlier)
+			}
+		}
+		return !base.Spells("object", "ABC", "abc.ABC")
+	})
 }

@@ -98,12 +98,14 @@ func TestATestLeadsToItsFileAndFunction(t *testing.T) {
 
 func TestOnlyAConstantThatIsJustAPatternHasAName(t *testing.T) {
 	for code, want := range map[string]string{
-		"WORD = re.compile('a+', re.I)":          "WORD",
-		"class A:\n    _word = re.compile('a+')": "_word",
-		"class A:\n    regex = re.compile('a+')": "",
-		"WORD = add(re.compile('a+'))":           "",
-		"WORD = re.compile(add('a+'))":           "",
-		"WORD = OTHER = re.compile('a+')":        "",
+		"WORD = re.compile('a+', re.I)":                                 "WORD",
+		"class A:\n    _word = re.compile('a+')":                        "A._word",
+		"class A(ABC): pass\nclass B(A):\n    WORD = re.compile('a+')":  "B.WORD",
+		"class A(Enum): pass\nclass B(A):\n    WORD = re.compile('a+')": "",
+		"class A:\n    regex = re.compile('a+')":                        "",
+		"WORD = add(re.compile('a+'))":                                  "",
+		"WORD = re.compile(add('a+'))":                                  "",
+		"WORD = OTHER = re.compile('a+')":                               "",
 	} {
 		source, err := mutators.Decode("a.py", []byte(code+"\n"))
 		testkit.Must(t, err)
