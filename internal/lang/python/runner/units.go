@@ -34,7 +34,7 @@ var (
 	ownNames = regexp.MustCompile(`\b(globals|locals|vars|dir)\(\)|modules\[|\beval\(`)
 	// listsMembers and readsHeaders are lang.Units.Lists and Inspects.
 	listsMembers = regexp.MustCompile(`\b(get|has)attr\([^,]*,\s*([^"'\s]|["'][^"']*["']\s*[%+.])|\b(dir|vars|globals|getmembers\w*|attrgetter|methodcaller)\(|__dict__`)
-	readsHeaders = regexp.MustCompile(`__(doc|annotations|defaults|kwdefaults|code)__|\b(getdoc|signature|getfullargspec|get_type_hints|is\w+function)\(`)
+	readsHeaders = regexp.MustCompile(`__(doc|annotations|defaults|kwdefaults|code)__|\b(getdoc|signature|getfullargspec|get_type_hints)\(`)
 	// encodingComment is the only comment that Python reads.
 	encodingComment = regexp.MustCompile(`coding[:=]`)
 )
