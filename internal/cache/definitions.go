@@ -57,9 +57,10 @@ func (d *definitions) mayUse(units lang.Units) func(code string) bool {
 	}
 	spells, namesModule := anyOf(`(^|\W)`, d.names), anyOf(`(^|\W)`, d.modules)
 	matches := func(pattern *regexp.Regexp, code string) bool { return pattern != nil && pattern.MatchString(code) }
+	listsModule := func(line string) bool { return namesModule(line) && matches(units.Lists, line) }
 	return func(code string) bool {
 		return spells(code) && spells(relativePath.ReplaceAllString(code, "")) || d.headers && matches(units.Inspects, code) ||
-			(d.methods || namesModule(code)) && matches(units.Lists, code)
+			d.methods && matches(units.Lists, code) || namesModule(code) && slices.ContainsFunc(strings.Split(code, "\n"), listsModule)
 	}
 }
 
