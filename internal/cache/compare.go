@@ -238,10 +238,11 @@ func (c *comparison) changedTests(r *recorder, unmask func(string) string) *mode
 		old, known := before[test.ID]
 		delete(before, test.ID)
 		runsChange := c.Common.meets(c.stale) || old.Ever.meets(c.stale)
+		otherCalls := c.today(old.Calls).difference(test.calls)
 		// A test that runs other code than before, though none of its own has changed, finds state that is not watched.
-		strays := !runsChange && !c.today(old.Calls).difference(test.calls).liesIn(common)
+		strays := !runsChange && !otherCalls.liesIn(common)
 		// A library may find a new function, and call it before any code that has changed.
-		strays = strays || c.today(old.Calls).difference(test.calls).meets(exports)
+		strays = strays || otherCalls.meets(exports)
 		if isEdited := !known || strays || old.Status != test.status || test.own.meets(edited) || test.calls.meets(edited); isEdited || runsChange {
 			changes.Edited[test.ID], changes.Affected[test.ID] = isEdited, true
 			changes.Unseen = changes.Unseen || test.calls.has(anyCode) || r.common.has(anyCode)

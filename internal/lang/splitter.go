@@ -27,7 +27,7 @@ func NewSplitter(text string, comments []Cut) *Splitter {
 }
 
 // Code returns a range of the text, without its comments.
-func (s *Splitter) Code(start, end int) string { return Excerpt(s.text, start, end, s.comments) }
+func (s *Splitter) Code(start, end int) string { return excerpt(s.text, start, end, s.comments) }
 
 // Add makes a unit. Its text stays in the rest until it is cut.
 func (s *Splitter) Add(kind UnitKind, name, code string) {
@@ -40,7 +40,7 @@ func (s *Splitter) Replace(start, end int, left string) {
 }
 
 // Remove leaves no trace of a range.
-func (s *Splitter) Remove(start, end int) { s.cuts = append(s.cuts, CutLines(s.text, start, end)) }
+func (s *Splitter) Remove(start, end int) { s.cuts = append(s.cuts, cutLines(s.text, start, end)) }
 
 // Keep adds a text to the rest, in place of code that is removed.
 func (s *Splitter) Keep(code string) { s.kept += "\n" + code }
@@ -95,7 +95,7 @@ func (s *Splitter) Finish() (rest string, units []Unit) {
 }
 
 func (s *Splitter) rest() string {
-	return strings.TrimSpace(Without(s.text, slices.Concat(s.cuts, s.comments)) + s.kept)
+	return strings.TrimSpace(without(s.text, slices.Concat(s.cuts, s.comments)) + s.kept)
 }
 
 // WithOrigins adds to code those of the imported names that it spells.
@@ -119,14 +119,14 @@ type Cut struct {
 	Left       string
 }
 
-// Without applies cuts to a text. A cut that starts inside another is dropped.
-func Without(text string, cuts []Cut) string {
+// without applies cuts to a text. A cut that starts inside another is dropped.
+func without(text string, cuts []Cut) string {
 	slices.SortStableFunc(cuts, func(a, b Cut) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
-	return Excerpt(text, 0, len(text), cuts)
+	return excerpt(text, 0, len(text), cuts)
 }
 
-// Excerpt returns a range of a text, without those of the cuts that lie inside it. They must be in order.
-func Excerpt(text string, start, end int, cuts []Cut) string {
+// excerpt returns a range of a text, without those of the cuts that lie inside it. They must be in order.
+func excerpt(text string, start, end int, cuts []Cut) string {
 	var rest strings.Builder
 	first, _ := slices.BinarySearchFunc(cuts, start, func(cut Cut, at int) int { return cut.Start - at })
 	for _, cut := range cuts[first:] {
@@ -151,8 +151,8 @@ func Outermost(functions []mutators.Function) (outer []mutators.Function) {
 	return outer
 }
 
-// CutLines cuts a range with the blank space before it, so that the rest is the same with and without it.
-func CutLines(text string, start, end int) Cut {
+// cutLines cuts a range with the blank space before it, so that the rest is the same with and without it.
+func cutLines(text string, start, end int) Cut {
 	return Cut{Start: len(strings.TrimRight(text[:start], " \t\r\n")), End: end}
 }
 
@@ -161,7 +161,7 @@ func CutComments(text string, comments []mutators.Span, speaksToTool func(commen
 	for _, comment := range comments {
 		endsLine := comment.End == len(text) || text[comment.End] == '\n' || text[comment.End] == '\r'
 		if endsLine && !speaksToTool(comment.In(text)) {
-			cuts = append(cuts, CutLines(text, comment.Start, comment.End))
+			cuts = append(cuts, cutLines(text, comment.Start, comment.End))
 		}
 	}
 	return cuts

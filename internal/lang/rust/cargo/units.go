@@ -59,8 +59,11 @@ func splitUnits(name string, raw []byte, isCode bool) (frame string, units []lan
 	}
 	splitter := lang.NewSplitter(file.Text, comments)
 	file.Root.Walk(func(n *mutators.Node) {
+		if !n.Is("function_item") {
+			return
+		}
 		// One that other code calls is a helper too.
-		if start, attributes := attributesOf(n); n.Is("function_item") && slices.ContainsFunc(attributes, testAttribute.MatchString) && !isUsed(n.Child("name").Text, file.Text) {
+		if start, attributes := attributesOf(n); slices.ContainsFunc(attributes, testAttribute.MatchString) && !isUsed(n.Child("name").Text, file.Text) {
 			splitter.Add(lang.Test, n.Child("name").Text, file.Text[start:n.End])
 			splitter.Remove(start, n.End)
 		}
