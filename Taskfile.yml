@@ -130,11 +130,11 @@ tasks:
       - go test ./test/e2e -count 1 -timeout 1h -run TestFlakyTests -chance-runs 20
 
   edits:
-    desc: Make 25 seeded edits in each of eight projects, and compare each cached run with a fresh one; SEED=N picks another order
+    desc: Make 28 seeded edits in each of eight projects, and compare each cached run with a fresh one; SEED=N picks another order
     deps: [venv]
     preconditions: *engine
     cmds:
-      - go test ./test/e2e -count 1 -timeout 2h -v -run TestACachedRun -cache-edits 25 -cache-seed {{.SEED | default 1}}
+      - go test ./test/e2e -count 1 -timeout 2h -v -run TestACachedRun -cache-edits 28 -cache-seed {{.SEED | default 1}}
 
   newest:
     desc: Check the sample projects on the newest Node.js, Go, pytest and npm packages; flags for cases.py go after --

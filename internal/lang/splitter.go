@@ -19,11 +19,13 @@ type Splitter struct {
 	// origins says where each imported name comes from.
 	origins map[string]string
 	kept    string
+	// rests has the range of each unit that AddRest has made, by its place among the units.
+	rests map[int]mutators.Span
 }
 
 // NewSplitter takes the comments that no unit is to have.
 func NewSplitter(text string, comments []Cut) *Splitter {
-	return &Splitter{text: text, comments: comments, origins: map[string]string{}}
+	return &Splitter{text: text, comments: comments, origins: map[string]string{}, rests: map[int]mutators.Span{}}
 }
 
 // Code returns a range of the text, without its comments.
@@ -60,6 +62,12 @@ func (s *Splitter) AddWhole(f mutators.Function, kind UnitKind, header string, i
 	}
 }
 
+// AddRest takes out a range, and makes a unit of what the other cuts leave of it. Words still counts that as part of the rest.
+func (s *Splitter) AddRest(kind UnitKind, name string, start, end int) {
+	s.rests[len(s.units)] = mutators.Span{Start: start, End: end}
+	s.Add(kind, name, "")
+}
+
 // Bind makes the origin of an imported name part of all code that spells the name. The import can then be removed.
 func (s *Splitter) Bind(name, origin string) { s.origins[name] += "\n" + origin }
 
@@ -82,6 +90,11 @@ func (s *Splitter) Words() (inUnits, inRest map[string]int) {
 
 // Finish returns what is left of the text, and the units.
 func (s *Splitter) Finish() (rest string, units []Unit) {
+	inner := inOrder(slices.Concat(s.cuts, s.comments))
+	for i, span := range s.rests {
+		s.units[i].Code = excerpt(s.text, span.Start, span.End, inner)
+		s.Remove(span.Start, span.End)
+	}
 	for i, unit := range s.units {
 		if unit.Kind == Function || unit.Kind == Test || unit.Kind == Declaration {
 			s.units[i].Code = s.WithOrigins(unit.Code)
@@ -95,7 +108,7 @@ func (s *Splitter) Finish() (rest string, units []Unit) {
 }
 
 func (s *Splitter) rest() string {
-	return strings.TrimSpace(without(s.text, slices.Concat(s.cuts, s.comments)) + s.kept)
+	return strings.TrimSpace(excerpt(s.text, 0, len(s.text), inOrder(slices.Concat(s.cuts, s.comments))) + s.kept)
 }
 
 // WithOrigins adds to code those of the imported names that it spells.
@@ -119,13 +132,14 @@ type Cut struct {
 	Left       string
 }
 
-// without applies cuts to a text. A cut that starts inside another is dropped.
-func without(text string, cuts []Cut) string {
+// inOrder sorts cuts, each before those that start inside it.
+func inOrder(cuts []Cut) []Cut {
 	slices.SortStableFunc(cuts, func(a, b Cut) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
-	return excerpt(text, 0, len(text), cuts)
+	return cuts
 }
 
-// excerpt returns a range of a text, without those of the cuts that lie inside it. They must be in order.
+// excerpt returns a range of a text, without those of the cuts that lie inside it. They must be in order,
+// and one that starts inside another is dropped.
 func excerpt(text string, start, end int, cuts []Cut) string {
 	var rest strings.Builder
 	first, _ := slices.BinarySearchFunc(cuts, start, func(cut Cut, at int) int { return cut.Start - at })

@@ -13,6 +13,8 @@ import (
 var (
 	// hookMethod matches the methods that the language or a test framework looks for in any value.
 	hookMethod = regexp.MustCompile(`^(constructor|toString|toJSON|valueOf|then|next|return|throw|inspect|equals|asymmetricMatch)$`)
+	// plainHeritage matches that of a class whose base, if it has one, no mutant can change.
+	plainHeritage = regexp.MustCompile(`^(extends (Type|Range|Syntax)?Error\b\s*)?(implements [^()]*)?$`)
 	// listsMembers and readsHeaders are lang.Units.Lists and Inspects.
 	listsMembers = regexp.MustCompile(`\bthis\[|\]\s*(\?\.)?\(|\]\.(call|apply|bind)\(|getOwnProperty(Names|Descriptors)|Reflect\.`)
 	readsHeaders = regexp.MustCompile(`(?i)\b(fn|func|function|callback|handler)\.length\b`)
@@ -57,7 +59,7 @@ func splitCode(name string, raw []byte, erasesTypes bool) (frame string, units [
 			c.AddBody(f)
 		}
 	}
-	bindImports(c.Splitter, statements)
+	bindImports(c.Splitter, name, statements)
 	// Jest finds a mock that nothing imports.
 	if strings.Contains(name, "__mocks__/") {
 		c.Keep("a mock")
@@ -89,6 +91,11 @@ func (c codeFile) splitStatement(statement *mutators.Node, passedOn []string) {
 				c.splitFunction(method, method, lang.Method, true)
 			}
 		}
+		if name := declared.Child("name").Text; isPlainClass(statement, declared) {
+			if c.AddRest(lang.Declaration, name, statement.Start, statement.End); isExported {
+				c.Add(lang.Export, name, "class")
+			}
+		}
 	case isExported && statement.ChildOfKind("default") != nil:
 	case declared.Is("function_declaration", "generator_function_declaration"):
 		c.splitFunction(statement, declared, lang.Header, isExported)
@@ -102,6 +109,18 @@ func (c codeFile) splitStatement(statement *mutators.Node, passedOn []string) {
 		c.Add(lang.Constant, variable.Child("name").Text, c.Code(statement.Start, statement.End))
 		c.Remove(statement.Start, statement.End)
 	}
+}
+
+// isPlainClass reports whether a statement defines a class, and runs no code to do so.
+func isPlainClass(statement, class *mutators.Node) bool {
+	heritage := class.ChildOfKind("class_heritage")
+	runsCode := func(member *mutators.Node) bool {
+		value := member.Child("value")
+		return member.Is("class_static_block") || member.ChildOfKind("computed_property_name") != nil ||
+			member.ChildOfKind("static") != nil && value != nil && !value.Is("number", "string", "true", "false")
+	}
+	return statement.ChildOfKind("default") == nil && (heritage == nil || plainHeritage.MatchString(heritage.Text)) &&
+		!statement.Any(func(n *mutators.Node) bool { return n.Is("decorator") }) && !slices.ContainsFunc(class.Child("body").Parts(), runsCode)
 }
 
 // splitFunction takes out a statement or a member that does nothing but define a function.
@@ -127,19 +146,6 @@ func (c codeFile) splitExports(statement *mutators.Node) (names []string) {
 		c.Add(lang.Export, name, origin)
 	}
 	return names
-}
-
-// bindImports leaves in the rest which modules are loaded, but not the names that are taken from them.
-func bindImports(splitter *lang.Splitter, statements []*mutators.Node) {
-	for _, statement := range statements {
-		list, source := statement.ChildOfKind("import_clause").ChildOfKind("named_imports"), statement.Child("source")
-		if call := statement.First().Child("value"); statement.Is("lexical_declaration") && call.Child("function").Spells("require") {
-			list, source = statement.First().ChildOfKind("object_pattern"), call
-		}
-		for _, name := range removePlainNames(splitter, list) {
-			splitter.Bind(name, "import "+source.Text)
-		}
-	}
 }
 
 // removePlainNames takes out of a list in braces the entries that are just a name, and returns those.

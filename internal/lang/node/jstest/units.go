@@ -102,7 +102,7 @@ func splitTests(name string, raw []byte, sharesProcess bool) (frame string, unit
 	if visit(file.Root, ""); !hasTests {
 		return "", nil
 	}
-	bindImports(splitter, file.Root.Parts())
+	bindImports(splitter, name, file.Root.Parts())
 	rest, units := splitter.Finish()
 	if rest = "\n" + rest; acts && sharesProcess {
 		return rest, append(units, lang.Unit{Kind: lang.Setup, Name: name})

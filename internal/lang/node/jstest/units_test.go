@@ -19,8 +19,9 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		"  it(name, () => check(8));\n  it('c', (t) => t.test('d', () => check(9)));\n});\n"
 	const typed = "import type { U } from './x';\nexport type T = U | 1;\n/** @param n - a size */\nexport function f(n: T) {}\n"
 	const module = "import { a } from './x';\nimport { c } from './y';\nexport class A {\n  m() { return a(b); }\n}\nexport { c };\n"
+	const elided = "import { U } from './x';\nexport function f(u: U) { return 0; }\n"
 	split := func(name string, raw []byte) (string, []lang.Unit) {
-		if name == "shop.js" || path.Ext(name) == ".ts" {
+		if name == "shop.js" || path.Ext(name) == ".ts" && name != "jest.ts" {
 			return splitCode(name, raw, name == "erased.ts")
 		}
 		return splitTests(name, raw, name == "mocha.js")
@@ -45,8 +46,17 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "shop.js", Text: module, Old: "'./y'", New: "'./z'", Changes: "c frame"},
 		{File: "shop.js", Text: module, Old: "m()", New: "m(n)", Changes: "A.m"},
 		{File: "shop.js", Text: module, Old: "m()", New: "static n() {}\n  m()", Changes: "A.n"},
-		{File: "shop.js", Text: module, Old: "m()", New: "toJSON() {}\n  m()", Changes: "A.toJSON frame"},
-		{File: "shop.js", Text: module, Old: "m()", New: "@route n() {}\n  m()", Changes: "A.n frame"},
+		{File: "shop.js", Text: module, Old: "m()", New: "toJSON() {}\n  m()", Changes: "A A.toJSON"},
+		{File: "shop.js", Text: module, Old: "m()", New: "@route n() {}\n  m()", Changes: "A A.n frame"},
+		{File: "shop.js", Text: module, Old: "export {", New: "export class B extends Error { static n = 1; o = a(); }\nexport {", Changes: "B"},
+		{File: "shop.js", Text: module, Old: "export {", New: "class B extends A {}\nexport {", Changes: "frame"},
+		{File: "shop.js", Text: module, Old: "export {", New: "class B { static n = add(); }\nexport {", Changes: "frame"},
+		{File: "shop.js", Text: module, Old: "export {", New: "class B { static { add(); } }\nexport {", Changes: "frame"},
+		{File: "shop.js", Text: module, Old: "export {", New: "class B { [add()] = 1; }\nexport {", Changes: "frame"},
+		{File: "shop.js", Text: module, Old: "export {", New: "export default class B {}\nexport {", Changes: "frame"},
+		{File: "erased.ts", Text: elided, Old: "0", New: "new U()", Changes: "f frame"},
+		{File: "erased.ts", Text: elided, Old: "0", New: "0 as typeof U | U.V", Changes: "f"},
+		{File: "jest.ts", Text: "import { U } from './x';\nit('b', (u: U) => 0);\n", Old: "0", New: "U", Changes: "jest.ts jest.ts::b"},
 		{File: "jest.js", Text: "const { a } = require('./shop');\nit('b', () => b());\n", Old: "{ a }", New: "{ a, b }", Changes: "jest.js::b"},
 		{File: "shop.js", Text: sampleCode, Old: "5", New: "0", Changes: "frame"},
 		{File: "checked.ts", Text: typed, Old: "1", New: "0", Changes: "T"},

@@ -31,7 +31,7 @@ func (m module) splitAnnotations(owner string, function *mutators.Node) {
 		annotations = append(annotations, parameter.Child("type"))
 	}
 	for _, annotation := range annotations {
-		if annotation != nil && !annotation.Any(func(part *mutators.Node) bool { return part.Is("call") }) {
+		if annotation != nil && !hasCall(annotation) {
 			m.addDoc(owner, annotation.Text)
 			m.Replace(annotation.Start, annotation.End, "")
 		}
@@ -107,6 +107,9 @@ func (m module) splitDefinitions(root *mutators.Node) {
 		}
 	}
 	m.splitImports(imports, func(name string) bool { return inUnits[name]+inRest[name] > 0 })
+	if !m.holdsTests {
+		m.splitClasses(root, imports)
+	}
 }
 
 func (m module) passOn(name, origin string) {

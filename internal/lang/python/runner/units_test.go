@@ -34,11 +34,11 @@ func TestAnEditChangesOnlyItsOwnUnits(t *testing.T) {
 		{File: "shop.py", Text: "def __eq__(a: int = B) -> bool:\n    pass\n", Old: "int", New: "int | None", Changes: "__eq__"},
 		{File: "shop.py", Text: "def __eq__(a: int = B) -> bool:\n    pass\n", Old: "B", New: "C", Changes: "__eq__ frame"},
 		{File: "shop.py", Text: "def __eq__(a: int = B) -> bool:\n    pass\n", Old: "int", New: "add(int)", Changes: "__eq__ frame"},
-		{File: "shop.py", Text: method, Old: "Doc", New: ">>> 1", Changes: "A.f frame"},
+		{File: "shop.py", Text: method, Old: "Doc", New: ">>> 1", Changes: "A A.f"},
 		{File: "shop.py", Text: method, Old: "A:\n", New: "A:\n    'Doc.'\n", Changes: "shop.py.A"},
 		{File: "shop.py", Text: method, Old: "A:\n", New: "A:\n    @property\n    def g(self):\n        pass\n", Changes: "A.g"},
-		{File: "shop.py", Text: method, Old: "A:\n", New: "A:\n    def __len__(self):\n        pass\n", Changes: "A.__len__ frame"},
-		{File: "shop.py", Text: method, Old: "A:\n", New: "A:\n    if X:\n        def g(self):\n            pass\n", Changes: "A.g frame"},
+		{File: "shop.py", Text: method, Old: "A:\n", New: "A:\n    def __len__(self):\n        pass\n", Changes: "A A.__len__"},
+		{File: "shop.py", Text: method, Old: "A:\n", New: "A:\n    if X:\n        def g(self):\n            pass\n", Changes: "A A.__subclasses__ A.g frame"},
 		{File: "shop.py", Text: method, Old: "return 3", New: "yield 3", Changes: "A.f"},
 		{File: "shop.py", Text: code, Old: "4", New: "0", Changes: "frame"},
 		{File: "test_a.py", Text: test, Old: "[7]", New: "[7, 8]", Changes: "TestA.test_a"},
@@ -85,6 +85,33 @@ func TestAnImportOrAConstantBelongsToTheCodeThatSpellsIt(t *testing.T) {
 	for name, want := range map[string]bool{"shop/new.py": true, "conftest.py": false, "shop/__init__.py": false} {
 		if frame, _ := splitShop(name, []byte("import os\n\n\ndef f():\n    return os\n")); frame == "" != want {
 			t.Errorf("%s has the frame %q", name, frame)
+		}
+	}
+}
+
+func TestAClassIsAUnitIfDefiningItRunsNoCodeOfTheProject(t *testing.T) {
+	const start = "import enum\nfrom dataclasses import dataclass\n\nfrom .b import Field, KeyError\n\nX = f(enum, dataclass, Field, KeyError)\n\n\n" +
+		"class Fault(Exception):\n    pass\n\n\nclass Plugin:\n    def __init_subclass__(cls):\n        pass\n\n\n"
+	before, _ := splitShop("shop/a.py", []byte(start))
+	for class, want := range map[string]bool{
+		"class A:\n    'Doc.'\n    size: int = 1\n    def __init__(self, n=0): self.n = f(n)": true,
+		"class A(Fault, ValueError): ...":               true,
+		"class A(enum.Enum):\n    RED = 1":              true,
+		"@dataclass(frozen=True)\nclass A:\n    n: int": true,
+		"@dataclass\nclass A(Fault):\n    n: int":       false,
+		"@register\nclass A: pass":                      false,
+		"class A(Plugin): pass":                         false,
+		"class A(Field): pass":                          false,
+		"class A(KeyError): pass":                       false,
+		"class A(enum.Enum('B', f())): pass":            false,
+		"class A(metaclass=enum.EnumMeta): pass":        false,
+		"class A:\n    n = X":                           false,
+		"class A:\n    n: f()":                          false,
+		"class A:\n    def g(self, n=X): pass":          false,
+		"class A:\n    @route\n    def g(self): pass":   false,
+	} {
+		if after, _ := splitShop("shop/a.py", []byte(start+class+"\n")); after == before != want {
+			t.Errorf("%q gives the frame %q", class, after)
 		}
 	}
 }
