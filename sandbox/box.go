@@ -28,6 +28,8 @@ type Box struct {
 	// holds is what the copy was last updated to, or nil, and updates is the number of that update.
 	holds   contents
 	updates int
+	// serves says that its last job has gone to a warm server, which is then likely to be running.
+	serves bool
 	remove  func() error
 	closed  atomic.Bool
 	running sync.Mutex
@@ -111,7 +113,9 @@ func (b *Box) send(ctx context.Context, message wire.Job, job Job) (Result, erro
 	if b.closed.Load() {
 		return Result{}, lost(errors.New("it is closed"))
 	}
-	return converse(ctx, b, func() (Result, error) { return b.exchange(request, job) })
+	result, err := converse(ctx, b, func() (Result, error) { return b.exchange(request, job) })
+	b.serves = message.Warm && result.Ending == Exited
+	return result, err
 }
 
 func (j Job) check() error {

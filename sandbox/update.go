@@ -12,6 +12,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"mutbox/sandbox/internal/wire"
@@ -90,19 +91,64 @@ func (s *Sandbox) Reuse(ctx context.Context) *Box {
 	}
 }
 
+// Serving returns a kept box whose warm server still runs, or nil if there is none. An update would end that server, so the
+// box holds an earlier snapshot. Its project differs from the latest in no other files than these, which a job can lay.
+func (s *Sandbox) Serving(files []string) *Box {
+	u := &s.updates
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	at := u.serving(files)
+	if at < 0 {
+		return nil
+	}
+	box := u.kept[at]
+	u.kept = slices.Delete(u.kept, at, at+1)
+	return box
+}
+
+// IsServing reports whether Serving would return a box.
+func (s *Sandbox) IsServing(files []string) bool {
+	s.updates.mu.Lock()
+	defer s.updates.mu.Unlock()
+	return s.updates.serving(files) >= 0
+}
+
+func (u *updates) serving(files []string) int {
+	return slices.IndexFunc(u.kept, func(box *Box) bool {
+		return box.serves && !box.closed.Load() && u.heldBy(box).differsOnlyIn(files, u.lastContents)
+	})
+}
+
+func (u *updates) heldBy(box *Box) contents {
+	if box.holds == nil {
+		return u.firstContents
+	}
+	return box.holds
+}
+
+func (c contents) differsOnlyIn(files []string, other contents) bool {
+	for _, entries := range []contents{c, other} {
+		for entry := range entries {
+			name, ofProject := strings.CutPrefix(entry, "project/")
+			leadsTo := func(file string) bool { return strings.HasPrefix(file+"/", name+"/") }
+			if ofProject && c[entry] != other[entry] && !slices.ContainsFunc(files, leadsTo) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // catchUp sends a box what has changed since the snapshot that it holds.
 func (s *Sandbox) catchUp(ctx context.Context, box *Box) error {
 	u := &s.updates
 	if box.updates == u.count {
 		return nil
 	}
-	if box.holds == nil {
-		box.holds = u.firstContents
-	}
 	update := u.step
 	if box.updates < u.count-1 {
 		var err error
-		if _, update, err = u.latest.since(box.holds); err != nil {
+		if _, update, err = u.latest.since(u.heldBy(box)); err != nil {
 			return err
 		}
 	}

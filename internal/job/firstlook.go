@@ -17,7 +17,8 @@ import (
 func (t *turn) firstLook(ctx context.Context, stop <-chan struct{}) {
 	before := t.moved.ByID()
 	for _, s := range t.suites {
-		if t.ui.Result == nil || s.Focus == nil || s.boxes.BaselineTime() < s.FocusFrom || t.cfg.Isolate || reachesOut(t.cfg) {
+		resumes := s.Resume != nil && s.sandbox.IsServing(t.savedTests)
+		if t.ui.Result == nil || !resumes && (s.Focus == nil || s.boxes.BaselineTime() < s.FocusFrom) || t.cfg.Isolate || reachesOut(t.cfg) {
 			continue
 		}
 		// Any other mutant would cost a new load of the project, or a build.
@@ -29,6 +30,9 @@ func (t *turn) firstLook(ctx context.Context, stop <-chan struct{}) {
 			})
 		}
 		runner, mutants := s.Focus(t.savedTests, targets), mutantsOf(targets)
+		if resumes {
+			runner = s.Resume(t.savedTests, UsesCache(t.cfg))
+		}
 		if runner == nil || len(mutants) == 0 {
 			continue
 		}
@@ -37,9 +41,22 @@ func (t *turn) firstLook(ctx context.Context, stop <-chan struct{}) {
 		look.end = sync.OnceFunc(func() { close(look.done) })
 		options := t.engineOptions(s, mutants, look)
 		options.Runner, options.Rechecking, options.Previews, options.AllTests, options.Stop = runner, true, true, false, look.done
+		if resumes {
+			options.Workers, options.Kept = 1, s.stillServing(t.savedTests)
+		}
 		t.ui.Progress.Stage("trying the saved tests")
 		_ = engine.Run(ctx, options) // the turn reports any fault
 	}
+}
+
+// stillServing hands out first the boxes whose servers have outlived a save of these files.
+func (s *suite) stillServing(files []string) *engine.Kept {
+	return &engine.Kept{Leave: s.boxes.Leave, Take: func(ctx context.Context) engine.Box {
+		if box := s.sandbox.Serving(files); box != nil {
+			return box
+		}
+		return s.boxes.Take(ctx)
+	}}
 }
 
 // A glance observes a first look. It ends the run once only the proofs of the survivors are left.

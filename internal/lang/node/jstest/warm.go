@@ -29,6 +29,9 @@ type Runner struct {
 	shunsProbes bool
 	// focus, unless nil, takes the place of the whole suite in each request.
 	focus [][2]string
+	// saved has the files that each job lays, for a server that started before they were saved. findsProbes says that it follows calls.
+	saved       map[string][]byte
+	findsProbes bool
 
 	// The traced baseline sets these, before any other switched plan. In a deep run, mocha's libraries load anew too.
 	slowest parts
@@ -75,6 +78,9 @@ func New(plan *npm.Plan) lang.NewRunner {
 		s.Overlay[probedSources] = runner.calls.overlay()
 		if runner.isolates() {
 			s.Focus, s.FocusFrom = runner.focusedOn, slowSuite
+		}
+		if name := nameOf(runner.Tests); name == "jest" || name == "vitest" {
+			s.Resume = runner.resumedFor
 		}
 		return runner
 	}
@@ -154,6 +160,11 @@ func (r *Runner) retire(ctx context.Context, box lang.Box, plan model.Plan) erro
 func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked request, files map[string][]byte) (model.Outcome, error) {
 	if asked.Tests == nil {
 		asked.Tests = r.focus
+	}
+	if r.saved != nil {
+		laid := maps.Clone(r.saved)
+		maps.Copy(laid, files)
+		files = laid
 	}
 	asked.Laid = slices.Collect(maps.Keys(files))
 	job := r.job(box, plan, asked)

@@ -32,6 +32,18 @@ const compiledBy = ({ vite }) =>
   Object.values(vite.environments ?? { vite }).flatMap(({ moduleGraph }) => [...moduleGraph.fileToModulesMap.keys()].filter(isOwn));
 
 /**
+ * @param {any} vitest
+ * @param {string[]} filter
+ */
+async function findTestFiles(vitest, filter) {
+  for (const project of vitest.projects) project.testFilesList = null;
+  /** @type {import("./vitest-reuse.cjs").Specification[]} */
+  const found = await vitest.getRelevantTestSpecifications(filter);
+  // A file may run in several projects, and a repeat must meet the same failure first.
+  return found.sort((a, b) => a.project.name.localeCompare(b.project.name));
+}
+
+/**
  * @param {string[]} args
  * @param {import("./server.cjs").Settings} settings
  */
@@ -53,10 +65,7 @@ module.exports = async (args, { mayReuse, compiles }) => {
     // This starts the compiler's process, which would end with the job that first needed it. A later plugin misses the file.
     await vite.pluginContainer.transform("", join(config.root, "mutbox.ts")).catch(() => {});
   }
-  /** @type {import("./vitest-reuse.cjs").Specification[]} */
-  const all = await vitest.getRelevantTestSpecifications(filter);
-  // A file may run in several projects, and a repeat must meet the same failure first.
-  all.sort((a, b) => a.project.name.localeCompare(b.project.name));
+  let all = await findTestFiles(vitest, filter);
   const kept = mayReuse ? await reusing.open(vitest, exported, all) : undefined;
   /** @type {string[]} */
   let changed = [];
@@ -71,6 +80,9 @@ module.exports = async (args, { mayReuse, compiles }) => {
         vitest.invalidateFile(file);
         kept?.stale.add(file);
       }
+      // Under watch, a job may lay a test file that was saved after the server started.
+      const isNew = (/** @type {string} */ name) => laid?.includes(name) && !all.some((one) => one.moduleId === join(root, name));
+      if (tests?.some(([name]) => isNew(name))) all = await findTestFiles(vitest, filter);
       const run = reuse && kept ? kept.run : reusing.runAndClosePool;
       for (const project of vitest.projects) project.provide("mutbox", { steps, isReused: run === kept?.run });
       for (const { config } of [vitest, ...vitest.projects]) config.bail = stop ? 1 : 0;
