@@ -23,6 +23,9 @@ import (
 // checks a function's borrows only once its types are right.
 const maxBuilds = 60
 
+// deferredBuildTime stands for the usual time of a build with the deferred mutants.
+const deferredBuildTime = time.Minute
+
 // A build is the test programs with all mutants in them.
 type build struct {
 	files    map[string][]byte
@@ -50,7 +53,7 @@ type cargoCall struct {
 // started. The calls share one job, since files that are laid again look edited to Cargo, which would compile them again.
 // It sends the mutants whose code ran at compile time, as that of a procedural macro does, to the plain path.
 func (s *session) cargo(b *build, calls ...cargoCall) (outcome model.Outcome, started int, err error) {
-	target := path.Join(s.inCache(switchedFolder), "target")
+	target := path.Join(s.buildFolder(), "target")
 	argv := []string{"cargo", "test", "--target-dir", target}
 	for _, setting := range []string{
 		"build.build-dir=" + strconv.Quote(target),
@@ -60,7 +63,7 @@ func (s *session) cargo(b *build, calls ...cargoCall) (outcome model.Outcome, st
 	} {
 		argv = append(argv, "--config", setting)
 	}
-	job := s.script("build.sh", s.inCache(switchedFolder), s.inCache(dependenciesFolder))
+	job := s.script("build.sh", s.buildFolder(), s.inCache(dependenciesFolder))
 	for _, call := range calls {
 		job.Program.Argv = append(job.Program.Argv, shellquote.Join(slices.Concat(argv, call.args)...))
 	}
@@ -175,20 +178,30 @@ func (s *session) finishCapture(b *build, c *capture, outcome model.Outcome) err
 	case slices.ContainsFunc(b.programs, func(p *program) bool { return !p.hasExamples && p.script == noScript }):
 		return buildFailure{model.Outcome{Reason: "the build failed", Message: "Cargo's config names a runner for the tests"}}
 	}
-	_, err := s.box.Run(s.ctx, s.script("folders.sh", "finish-programs", s.inCache(switchedFolder)))
+	_, err := s.box.Run(s.ctx, s.script("folders.sh", "finish-programs", s.buildFolder()))
 	return err
 }
 
-// provideBuild gives a box the test programs that another has built.
+// buildFolder returns the folder of the test programs that hold the session's mutant.
+func (s *session) buildFolder() string {
+	if s.deferred {
+		return path.Join(s.inCache(switchedFolder), "deferred")
+	}
+	return s.inCache(switchedFolder)
+}
+
+// provideBuild gives a box the test programs that another has built, or builds those with the deferred mutants.
 func (s *session) provideBuild() error {
 	if _, err := s.provideDependencies(); err != nil {
 		return err
 	}
-	folders := []string{s.inCache(switchedFolder), s.inCache(dependenciesFolder)}
-	if isUnpacked, err := s.unpack(s.built.packed, append([]string{"unpack-programs"}, folders...)...); isUnpacked || err != nil {
+	again := &build{files: s.built.files, took: s.built.took}
+	if s.deferred {
+		// The first build's time says little of one with so many more copies.
+		again.files, again.took.CPU, again.took.Wall = s.switches.RenderDeferred().Files, deferredBuildTime, deferredBuildTime
+	} else if isUnpacked, err := s.unpack(s.built.packed, "unpack-programs", s.buildFolder(), s.inCache(dependenciesFolder)); isUnpacked || err != nil {
 		return err
 	}
-	again := &build{files: s.built.files, took: s.built.took}
 	captured := &capture{}
 	outcome, _, err := s.cargo(again, s.capturing(captured))
 	if err != nil {
@@ -204,7 +217,10 @@ func (s *session) unswitchable(err error) (model.Outcome, error) {
 	if !is {
 		return model.Outcome{}, err
 	}
-	if _, err := s.box.Run(s.ctx, s.tool("rm", "-rf", s.inCache(switchedFolder))); err != nil {
+	if s.deferred {
+		s.lacksDeferred.Store(true)
+	}
+	if _, err := s.box.Run(s.ctx, s.tool("rm", "-rf", s.buildFolder())); err != nil {
 		return model.Outcome{}, err
 	}
 	built := failure.outcome

@@ -20,14 +20,14 @@ func (r *Runner) newCallMap(sourceUsers []string) *callMap {
 	if len(sourceUsers) > 0 || r.switches.Builds || r.switches.EmbedsSource || r.built.hasUnseenExample {
 		calls.unseen = append(calls.unseen, model.UnseenCall)
 	}
+	entries := r.switches.Entries()
 	for _, name := range tree.Code {
 		file := lang.ReadOutline(name, []byte(tree.Text(name)))
 		if file == nil {
 			continue
 		}
-		entries := r.switches.Entries(name)
 		for _, f := range functionsOf(file) {
-			if entry, probed := entries[f.Body]; probed {
+			if entry, probed := entries[name][f.Body]; probed {
 				calls.byEntry[entry] = f.Name
 			} else {
 				calls.unseen = append(calls.unseen, f.Name)

@@ -108,7 +108,7 @@ func (s *session) runJob(t trial, starts []start) (*runReader, sandbox.Result, e
 	if len(args) == 0 {
 		return reader, sandbox.Result{Ending: sandbox.Exited}, nil
 	}
-	job := s.script("run.sh", append([]string{s.inCache(switchedFolder), settings, onFailure, watched}, args...)...)
+	job := s.script("run.sh", append([]string{s.buildFolder(), settings, onFailure, watched}, args...)...)
 	if job.Files, job.Budget = t.laid, s.budget(starts); s.hasBuildScript {
 		job.Prepare = s.Step(s.box, s.Prepare)
 	}
@@ -128,7 +128,7 @@ func (s *session) runJob(t trial, starts []start) (*runReader, sandbox.Result, e
 	if err == nil && t.notesCalls && len(reader.started) > 0 && !reader.trace.hasBegun {
 		// The script was stopped before it could print that.
 		reader.trace.hasBegun = true
-		_, err = lang.RunByLine(s.ctx, s.box, s.tool("cat", path.Join(s.inCache(switchedFolder), "trace")), func(line []byte) { reader.trace.add(trimmed(line)) })
+		_, err = lang.RunByLine(s.ctx, s.box, s.tool("cat", path.Join(s.buildFolder(), "trace")), func(line []byte) { reader.trace.add(trimmed(line)) })
 	}
 	return reader, result, err
 }

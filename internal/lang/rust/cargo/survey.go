@@ -64,10 +64,11 @@ func (s *session) buildAndList() (err error) {
 	if _, err = s.provideDependencies(); err != nil {
 		return err
 	}
+	s.switches.Settle(s.plan.Settled)
 	if s.built, err = s.firstBuild(); err != nil {
 		return err
 	}
-	if s.built.packed, err = s.pack(nil, "pack-programs", s.inCache(switchedFolder), s.inCache(dependenciesFolder)); err != nil {
+	if s.built.packed, err = s.pack(nil, "pack-programs", s.buildFolder(), s.inCache(dependenciesFolder)); err != nil {
 		return err
 	}
 	starts := slices.DeleteFunc(s.wholeSuite(nil), func(st start) bool { return st.program.hasExamples })

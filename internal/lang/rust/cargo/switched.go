@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"strings"
+	"sync/atomic"
 
 	"mutbox/internal/lang"
 	"mutbox/internal/lang/rust/rustswitch"
@@ -34,6 +35,9 @@ type Runner struct {
 	hasLargeStacks bool
 	// writesFiles says that a test writes into the project, the home folder or the temporary folder.
 	writesFiles bool
+
+	// lacksDeferred says that the second build has failed.
+	lacksDeferred atomic.Bool
 }
 
 // A session is one plan in its box.
@@ -42,6 +46,8 @@ type session struct {
 	ctx  context.Context
 	box  lang.Box
 	plan model.Plan
+	// deferred says that the mutant is in the second build.
+	deferred bool
 }
 
 // New serves a suite whose command is plainly cargo test. If it cannot switch mutants, a notice says why.
@@ -101,7 +107,7 @@ func (r *Runner) Abilities() model.Abilities {
 
 // Run runs a plan. It first gives the box whatever it lacks of the dependencies and the test programs.
 func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
-	s := &session{r, ctx, box, plan}
+	s := &session{Runner: r, ctx: ctx, box: box, plan: plan}
 	switch {
 	case plan.Mode == model.Plain:
 		return s.runPlain()
@@ -110,7 +116,8 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 	}
 	trial := trial{traced: plan.Trace, keepGoing: plan.KeepGoing}
 	if plan.Mutant != nil {
-		if trial.mutant = r.switches.Switch(plan.Mutant.ID).Number; trial.mutant == 0 {
+		found := r.switches.Switch(plan.Mutant.ID)
+		if trial.mutant, s.deferred = found.Number, found.Deferred; trial.mutant == 0 || s.deferred && r.lacksDeferred.Load() {
 			return model.Outcome{Kind: model.Inconclusive, Reason: "this mutant cannot be switched"}, nil
 		}
 	}

@@ -20,7 +20,8 @@ type Rendering struct {
 	// Files has the instrumented files, and beside each a file of copies for each of its functions. So no line of the source moves.
 	Files map[string][]byte
 
-	program *Program
+	program  *Program
+	deferred bool
 	// owners has, for each of Files, the inner owners before the outer ones.
 	owners map[string][]owner
 }
@@ -40,9 +41,14 @@ type owner struct {
 
 var inLine = regexp.MustCompile(`[^\r\n]`)
 
-// Render writes the program as it stands.
-func (p *Program) Render() *Rendering {
-	r := &Rendering{Files: map[string][]byte{}, program: p, owners: map[string][]owner{}}
+// Render writes the program as it stands, without the deferred mutants.
+func (p *Program) Render() *Rendering { return p.render(false) }
+
+// RenderDeferred writes it with copies for those alone.
+func (p *Program) RenderDeferred() *Rendering { return p.render(true) }
+
+func (p *Program) render(deferred bool) *Rendering {
+	r := &Rendering{Files: map[string][]byte{}, program: p, deferred: deferred, owners: map[string][]owner{}}
 	for _, file := range p.files {
 		functions := file.instrumented()
 		if len(functions) == 0 {
@@ -117,7 +123,7 @@ func (r *Rendering) copies(name, active string, file *file, f *function) {
 	r.write(name, "match "+active+" {\n")
 	arm(Copies, text[f.start:f.end])
 	for _, s := range f.switches {
-		if m := s.mutant; s.Number != 0 && !s.isChoice {
+		if m := s.mutant; s.Number != 0 && !s.isChoice && s.Deferred == r.deferred {
 			r.owned(name, owner{file: file, function: f, mutant: s}, func() { arm(s.Number, text[f.start:m.Start]+m.Replacement+text[m.End:f.end]) })
 		}
 	}

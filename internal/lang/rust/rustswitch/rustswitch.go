@@ -30,6 +30,8 @@ type Switch struct {
 	Probe, Entry model.Probe
 	// Rejection is the compiler's error, for a mutant that is certain not to compile.
 	Rejection string
+	// Deferred says that its kill is likely to be kept, so that only a second build has its copy.
+	Deferred bool
 
 	mutant mutators.Mutant
 	// isChoice says that it has no copy, and is a choice at this site.
@@ -111,6 +113,18 @@ func (p *Program) newProbe() model.Probe {
 	return p.probes - 1
 }
 
+// Settle takes what an earlier run has shown, before the first build. Compiling the copies takes most of a build's time,
+// and each round of rejections takes a further one. A choice stays, since only a build shows whether it must become a copy.
+func (p *Program) Settle(statuses map[string]model.VerdictStatus) {
+	for id, status := range statuses {
+		if s := p.switches[id]; s != nil && status == model.CompileError {
+			s.Number = 0
+		} else if s != nil {
+			s.Deferred = status.Detected() && !s.isChoice
+		}
+	}
+}
+
 // Unswitch sends the mutants of the functions that start at these probes to the plain path.
 func (p *Program) Unswitch(probes []model.Probe) {
 	for _, s := range p.enteredAt(probes) {
@@ -126,16 +140,14 @@ func (p *Program) RunAtCompileTime(probes []model.Probe) {
 	p.atCompileTime = append(p.atCompileTime, probes...)
 }
 
-// Entries returns the probe of each function of a file that shows all of its calls, by where its body starts.
-func (p *Program) Entries(path string) map[int]model.Probe {
-	entries := map[int]model.Probe{}
+// Entries returns the probe of each function that shows all of its calls, by its file and by where its body starts.
+func (p *Program) Entries() map[string]map[int]model.Probe {
+	entries := map[string]map[int]model.Probe{}
 	for _, file := range p.files {
-		if file.source.Path != path {
-			continue
-		}
+		entries[file.source.Path] = map[int]model.Probe{}
 		for _, f := range file.instrumented() {
 			if !f.isConst() && !f.underMacro && !slices.Contains(p.atCompileTime, f.entry) {
-				entries[f.bodyStart] = f.entry
+				entries[file.source.Path][f.bodyStart] = f.entry
 			}
 		}
 	}

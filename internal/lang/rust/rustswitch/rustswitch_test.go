@@ -242,3 +242,19 @@ func TestWhatStateIsShared(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstBuildHoldsOnlyTheMutantsThatAreLikelyToRun(t *testing.T) {
+	p := instrument(t, "fn f(a: u32) -> u32 { g(a + 1, a + 2, a + 3, a + 4) }")
+	p.Settle(map[string]model.VerdictStatus{p.mutants[1].ID: model.Killed, p.mutants[2].ID: model.CompileError, p.mutants[3].ID: model.Survived})
+	for want, rendering := range map[string]*Rendering{"34": p.Render(), "1": p.RenderDeferred()} {
+		got := ""
+		for _, number := range "1234" {
+			if strings.Contains(string(rendering.Files["src/lib.rs"+copiesMark+"0"]), "a - "+string(number)) {
+				got += string(number)
+			}
+		}
+		if got != want {
+			t.Errorf("got the copies %q, want %q", got, want)
+		}
+	}
+}
