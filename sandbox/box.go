@@ -28,11 +28,12 @@ type Box struct {
 	// holds is what the copy was last updated to, or nil, and updates is the number of that update.
 	holds   contents
 	updates int
-	// serves says that its last job has gone to a warm server, which is then likely to be running.
-	serves bool
-	remove  func() error
-	closed  atomic.Bool
-	running sync.Mutex
+	// server is the warm one that has done its last job, and so is likely to be running. isPinned sends each warm job there.
+	server   *Program
+	isPinned bool
+	remove   func() error
+	closed   atomic.Bool
+	running  sync.Mutex
 }
 
 // A Node is the machine of one box, where boxes run on several that others control.
@@ -83,6 +84,9 @@ func (b *Box) Run(ctx context.Context, job Job) (Result, error) {
 	if err := job.check(); err != nil {
 		return Result{}, err
 	}
+	if b.isPinned && b.server != nil && job.Request != nil {
+		job.Program = *b.server
+	}
 	message := job.message()
 	if b.Node == nil {
 		return b.send(ctx, message, job)
@@ -114,7 +118,9 @@ func (b *Box) send(ctx context.Context, message wire.Job, job Job) (Result, erro
 		return Result{}, lost(errors.New("it is closed"))
 	}
 	result, err := converse(ctx, b, func() (Result, error) { return b.exchange(request, job) })
-	b.serves = message.Warm && result.Ending == Exited
+	if b.server = nil; message.Warm && result.Ending == Exited {
+		b.server = &message.Program
+	}
 	return result, err
 }
 

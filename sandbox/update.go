@@ -70,7 +70,7 @@ func (s *Sandbox) Update(cfg Config) bool {
 func (s *Sandbox) Keep(box *Box) {
 	s.updates.mu.Lock()
 	defer s.updates.mu.Unlock()
-	s.updates.kept = append(s.updates.kept, box)
+	s.updates.kept, box.isPinned = append(s.updates.kept, box), false
 }
 
 // Reuse returns a kept box that holds the latest snapshot, or nil if there is none.
@@ -93,6 +93,7 @@ func (s *Sandbox) Reuse(ctx context.Context) *Box {
 
 // Serving returns a kept box whose warm server still runs, or nil if there is none. An update would end that server, so the
 // box holds an earlier snapshot. Its project differs from the latest in no other files than these, which a job can lay.
+// Until it is kept again, that server takes any warm job, whichever program the job names.
 func (s *Sandbox) Serving(files []string) *Box {
 	u := &s.updates
 	u.mu.Lock()
@@ -102,7 +103,7 @@ func (s *Sandbox) Serving(files []string) *Box {
 		return nil
 	}
 	box := u.kept[at]
-	u.kept = slices.Delete(u.kept, at, at+1)
+	u.kept, box.isPinned = slices.Delete(u.kept, at, at+1), true
 	return box
 }
 
@@ -115,7 +116,7 @@ func (s *Sandbox) IsServing(files []string) bool {
 
 func (u *updates) serving(files []string) int {
 	return slices.IndexFunc(u.kept, func(box *Box) bool {
-		return box.serves && !box.closed.Load() && u.heldBy(box).differsOnlyIn(files, u.lastContents)
+		return box.server != nil && !box.closed.Load() && u.heldBy(box).differsOnlyIn(files, u.lastContents)
 	})
 }
 

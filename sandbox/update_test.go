@@ -22,7 +22,7 @@ func TestABoxGoesOnServingOnlyIfAJobCanLayAllThatHasChanged(t *testing.T) {
 		"project/t project/t/a=2":                                   false,
 		"project/a=1 project/t project/t/a=1 project/t/ab":          false,
 	} {
-		box, s := &Box{serves: true}, &Sandbox{}
+		box, s := &Box{server: &Program{}}, &Sandbox{}
 		s.updates.firstContents, s.updates.lastContents = holding("project/a=1 project/t project/t/a=1 tools/x=1"), holding(latest)
 		s.Keep(&Box{})
 		s.Keep(box)

@@ -31,7 +31,7 @@ func (t *turn) firstLook(ctx context.Context, stop <-chan struct{}) {
 		}
 		runner, mutants := s.Focus(t.savedTests, targets), mutantsOf(targets)
 		if resumes {
-			runner = s.Resume(t.savedTests, UsesCache(t.cfg))
+			runner = s.Resume(t.savedTests)
 		}
 		if runner == nil || len(mutants) == 0 {
 			continue

@@ -35,8 +35,7 @@ type Suite struct {
 	Focus     func(files []string, targets []project.Target) Runner
 	FocusFrom time.Duration
 	// Resume, if set, is Focus for a box that still has the server of the last run, and so lacks the saved files.
-	// followsCalls says that the plans of that run had Plan.Calls.
-	Resume func(files []string, followsCalls bool) Runner
+	Resume func(files []string) Runner
 	// Passed holds the variables that the image sets and the user passes in. It is set once the sandbox is ready.
 	Passed []string
 

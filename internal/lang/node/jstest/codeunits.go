@@ -92,7 +92,9 @@ func (c codeFile) splitStatement(statement *mutators.Node, passedOn []string) {
 			}
 		}
 		if name := declared.Child("name").Text; isPlainClass(statement, declared) {
-			if c.AddRest(lang.Declaration, name, statement.Start, statement.End); isExported {
+			// An export list may have a Declaration of the same name. Code that finds members by computed names may find a class too.
+			c.AddRest(lang.Declaration, "class."+name, statement.Start, statement.End)
+			if c.Add(lang.Method, "class."+name, "class"); isExported {
 				c.Add(lang.Export, name, "class")
 			}
 		}
@@ -111,13 +113,12 @@ func (c codeFile) splitStatement(statement *mutators.Node, passedOn []string) {
 	}
 }
 
-// isPlainClass reports whether a statement defines a class, and runs no code to do so.
+// isPlainClass reports whether a statement defines a class, and runs no code to do so. Like an exported constant,
+// the value of a field could be read with no call and without the name of its class.
 func isPlainClass(statement, class *mutators.Node) bool {
 	heritage := class.ChildOfKind("class_heritage")
 	runsCode := func(member *mutators.Node) bool {
-		value := member.Child("value")
-		return member.Is("class_static_block") || member.ChildOfKind("computed_property_name") != nil ||
-			member.ChildOfKind("static") != nil && value != nil && !value.Is("number", "string", "true", "false")
+		return member.Is("class_static_block") || member.ChildOfKind("computed_property_name") != nil || member.Child("value") != nil
 	}
 	return statement.ChildOfKind("default") == nil && (heritage == nil || plainHeritage.MatchString(heritage.Text)) &&
 		!statement.Any(func(n *mutators.Node) bool { return n.Is("decorator") }) && !slices.ContainsFunc(class.Child("body").Parts(), runsCode)

@@ -25,13 +25,13 @@ func (r *Runner) focusedOn(files []string, _ []project.Target) lang.Runner {
 	return focused
 }
 
-// resumedFor returns a focused runner that asks for the very server which is running, so that none has to start.
-func (r *Runner) resumedFor(files []string, followsCalls bool) lang.Runner {
+// resumedFor returns a focused runner that lays the saved files itself.
+func (r *Runner) resumedFor(files []string) lang.Runner {
 	focused, hasTests := r.focusedOn(files, nil).(*Runner)
 	if !hasTests {
 		return nil
 	}
-	focused.saved, focused.findsProbes = map[string][]byte{}, followsCalls
+	focused.saved = map[string][]byte{}
 	for _, name := range files {
 		focused.saved[name] = []byte(r.tree.Text(name))
 	}

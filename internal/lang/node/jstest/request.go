@@ -100,7 +100,7 @@ func (r *Runner) job(box lang.Box, plan model.Plan, asked request) sandbox.Job {
 	program := r.Program(box, npm.Shell(append(slices.Clip(r.CleanUps), step), false))
 	program.Env = slices.Concat(program.Env, lang.ReporterEnv(box, lang.RunOptions{}),
 		[]string{"MUTBOX_CACHE=" + s.Cache, "MUTBOX_REPORTERS=" + path.Join(s.Tools, "reporters") + "/"})
-	if plan.Calls || r.findsProbes {
+	if plan.Calls {
 		program.Env = append(program.Env, "MUTBOX_CALLS="+path.Join(s.Tools, probedSources))
 	}
 	if r.kept.trust != reuseNever && nameOf(r.Tests) == "vitest" {

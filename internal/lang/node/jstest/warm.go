@@ -29,9 +29,8 @@ type Runner struct {
 	shunsProbes bool
 	// focus, unless nil, takes the place of the whole suite in each request.
 	focus [][2]string
-	// saved has the files that each job lays, for a server that started before they were saved. findsProbes says that it follows calls.
-	saved       map[string][]byte
-	findsProbes bool
+	// saved has the files that each job lays, for a server that started before they were saved.
+	saved map[string][]byte
 
 	// The traced baseline sets these, before any other switched plan. In a deep run, mocha's libraries load anew too.
 	slowest parts

@@ -19,13 +19,23 @@ var (
 	dataclass       = regexp.MustCompile(`^@(dataclasses\.)?dataclass(\((\w+=(True|False),? ?)*\))?$`)
 )
 
+// classes is what a module has defined so far.
+type classes struct {
+	// origins has the standard module of each imported name, or "" if it comes from another.
+	origins map[string]string
+	// arePlainBases has an entry for each class.
+	arePlainBases map[string]bool
+}
+
 // splitClasses takes out the plain classes, with what is left of them once their methods and docstrings are units.
 func (m module) splitClasses(root *mutators.Node, imports []*mutators.Node) {
-	isStandard, plain := map[string]bool{}, map[string]bool{}
+	known, previous := classes{map[string]string{}, map[string]bool{}}, ""
 	for _, statement := range imports {
 		for _, b := range bindingsOf(statement) {
 			top, _, _ := strings.Cut(b.module, ".")
-			isStandard[b.name] = slices.Contains(inertModules, top) && !m.own[top]
+			if known.origins[b.name] = ""; slices.Contains(inertModules, top) && !m.own[top] {
+				known.origins[b.name] = top
+			}
 		}
 	}
 	for _, statement := range root.Parts() {
@@ -33,24 +43,37 @@ func (m module) splitClasses(root *mutators.Node, imports []*mutators.Node) {
 		if class == nil {
 			continue
 		}
-		name := class.Child("name").Text
-		isPlainBase := func(base *mutators.Node) bool {
-			first := base.FirstToken().Text
-			standard, isImported := isStandard[first]
-			if isPlain, isOwn := plain[first]; isOwn {
-				// A mutant in a base could keep a dataclass from being made.
-				return isPlain && base.Is("identifier") && class == statement
-			}
-			return !base.Is("keyword_argument") && !hasCall(base) && (standard || !isImported && builtinBase.MatchString(base.Text))
+		name, isPlain := class.Child("name").Text, known.isPlain(statement, class)
+		if known.arePlainBases[name] = isPlain && !known.isEnum(class); isPlain {
+			m.AddRest(lang.Declaration, "class."+name, statement.Start, statement.End)
+			m.Add(lang.Export, name, "class")
+			// Code may find it, and its place, by this method of its bases or among the members of its module.
+			m.Add(lang.Method, name+".__subclasses__", "after "+previous)
 		}
-		if plain[name] = all(class.Child("superclasses").Parts(), isPlainBase) && isDecoratedOnlyBy(dataclass, statement) && all(class.Child("body").Parts(), isPlainMember); !plain[name] {
-			continue
-		}
-		m.AddRest(lang.Declaration, name, statement.Start, statement.End)
-		m.Add(lang.Export, name, "class")
-		// Its bases list it by this method, so the code that spells that may use it.
-		m.Add(lang.Header, name+".__subclasses__", "class")
+		previous = name
 	}
+}
+
+func (c classes) isEnum(class *mutators.Node) bool {
+	return slices.ContainsFunc(class.Child("superclasses").Parts(), func(base *mutators.Node) bool { return c.origins[base.FirstToken().Text] == "enum" })
+}
+
+func (c classes) isPlain(statement, class *mutators.Node) bool {
+	// An enum makes its members at once, with its own special methods or those of a base.
+	isEnum := c.isEnum(class)
+	isPlainBase := func(base *mutators.Node) bool {
+		origin, isImported := c.origins[base.FirstToken().Text]
+		if isPlain, isOwn := c.arePlainBases[base.FirstToken().Text]; isOwn {
+			// A mutant in a base could keep a dataclass from being made.
+			return isPlain && base.Is("identifier") && class == statement && !isEnum
+		}
+		return !base.Is("keyword_argument") && !hasCall(base) && (origin != "" || !isImported && builtinBase.MatchString(base.Text))
+	}
+	isStandard := func(part *mutators.Node) bool {
+		return !part.Is("decorator") || c.origins[part.First().FirstToken().Text] != ""
+	}
+	return all(class.Child("superclasses").Parts(), isPlainBase) && (!isEnum || !strings.Contains(class.Text, "def _")) &&
+		isDecoratedOnlyBy(dataclass, statement) && all(statement.Parts(), isStandard) && all(class.Child("body").Parts(), isPlainMember)
 }
 
 func isPlainMember(statement *mutators.Node) bool {
