@@ -68,7 +68,7 @@ var doubts = []doubt{
 	// The tests check what follows from a condition and pass with it turned round, so its two sides agree.
 	{0.6, func(gap *Gap, lead site) bool {
 		tally := lead.onLine[gap.line]
-		return tally.turned && (tally.neverTaken != nil || tally.alwaysTaken != nil) && (lead.isChecked(gap.line) || tally.detected != nil)
+		return tally.turned && (tally.neverTaken != nil || tally.alwaysTaken != nil) && (lead.isChecked(gap.line) || tally.detected)
 	}},
 	// A guard that only gives up mostly spares work that would come to nothing.
 	{0.7, func(gap *Gap, lead site) bool {

@@ -94,7 +94,7 @@ var (
 
 // scaleSurvivors weighs what concerns all survivors of a gap alike.
 func (f *gapFinder) scaleSurvivors(gap *Gap, lead site) float64 {
-	factor := byAudience[f.usage.audienceOf(lead.function)] * scaleDoubts(gap, lead)
+	factor := scaleDoubts(gap, lead)
 	switch {
 	case gap.Function != "" || lead.function != nil || strings.HasPrefix(lead.MutatorName, "regex_"):
 		return factor
@@ -166,7 +166,6 @@ func (f *gapFinder) chanceOfBranch(gap *Gap, lead site) float64 {
 		holds  bool
 	}{
 		{byAudience[audience], true},
-		{1.25, chosenByCaller && audience == publishedCode},
 		// The project's own callers may never give such a value.
 		{0.85, chosenByCaller && audience == internalCode},
 		{0.7, givesUp.MatchString(f.code(gap.LastLine)) && gap.LastLine-gap.line <= 2},

@@ -16,9 +16,6 @@ func TestEvidenceLowersAGap(t *testing.T) {
 		"a field that only repr reads": {
 			"def f(self, a):\n    self.b = a\ndef «__repr__¦size»(self):\n    return self.b\n", []string{"f :: Survived :: statement_removal :: self.b = a :: pass"},
 		},
-		"a value that matters only when it is wrong": {
-			"def f(a):\n    b = g(a)\n", []string{"f :: Survived :: statement_removal :: b = g(a) :: pass", "lower f :: Killed :: assignment :: g(a) :: None"},
-		},
 		"a second name, and no flag":    {"STRICT = «other¦True»\n", []string{" :: Survived :: assignment :: «other¦True» :: None"}},
 		"a message in a variable":       {"def f():\n    raise E(«msg¦code»)\n", []string{"f :: Survived :: argument_removal :: «msg¦code» :: "}},
 		"an argument that is no option": {"def f(«other¦salt»):\n    g(1, salt=salt)\n", []string{"f :: Survived :: argument_removal :: , salt=salt :: "}},
@@ -134,9 +131,6 @@ func TestEvidenceLowersAGap(t *testing.T) {
 			"function f() {\n  return 1\n}\nmodule.exports = {\n  «g¦f»,\n}\n", []string{"f :: NoCoverage :: number :: 1 :: 0"},
 		},
 		"a borrowed file": {"# «Copied from¦Unlike» six.\ndef f():\n    return 1\n", []string{"f :: NoCoverage :: number :: 1 :: 0"}},
-		"a branch that no caller chooses": {
-			"export function f(«b¦a») {\n  g(2)\n  if (a) {\n    g(1)\n  }\n}\n", []string{"f :: Killed :: number :: 2 :: 0", "f :: NoCoverage :: number :: 1 :: 0"},
-		},
 		"a branch that only gives up": {
 			"def f(a):\n    g(2)\n    if a:\n        «continue¦more()»\n", []string{"f :: Killed :: number :: 2 :: 0", "f :: NoCoverage :: statement_removal :: «continue¦more()» :: pass"},
 		},

@@ -7,15 +7,10 @@ import (
 
 // The verdicts of the mutants around a survivor tell whether tests ignore that code, or check it and do not need it.
 
-// detects reports whether tests detect a mutant of an operator on a line.
-func (f *gapFinder) detects(line int, operator string) bool {
-	return f.onLine[line].detected[operator]
-}
-
 // A lineTally sums up the mutants that start on one line.
 type lineTally struct {
-	// detected has the operators with a detected mutant, and lastDetected the column of the last such mutant.
-	detected     map[string]bool
+	// detected says that tests detect one of them, and lastDetected is the column of the last such mutant.
+	detected     bool
 	lastDetected int
 	// neverTaken and alwaysTaken are the survivors that turn the line's condition or loop off, and on.
 	neverTaken, alwaysTaken *Mutant
@@ -26,10 +21,7 @@ type lineTally struct {
 func (t *lineTally) add(m *Mutant) {
 	switch {
 	case m.Status.Detected():
-		if t.detected == nil {
-			t.detected = map[string]bool{}
-		}
-		t.detected[m.MutatorName], t.lastDetected = true, m.Location.Start.Column
+		t.detected, t.lastDetected = true, m.Location.Start.Column
 	case m.Status != Survived:
 	case makesCondition(m, "false") || m.MutatorName == "loop":
 		t.neverTaken = m

@@ -71,7 +71,6 @@ var (
 	splitsOnce     = regexp.MustCompile(`\.r?(split|partition)\(`)
 	comparesToZero = regexp.MustCompile(`^ ?0\b`)
 	labelsError    = regexp.MustCompile(`^(e|\w*[eE]rr(or)?)\.(name|message|stack) = `)
-	isIndex        = regexp.MustCompile(`\[-?$`)
 )
 
 var signs = []sign{
@@ -87,8 +86,6 @@ var signs = []sign{
 	{"statement_removal", 0.6, func(s site) bool { return callsBareBase.MatchString(s.removed) }},
 	// The value mostly has that type already, or gets it again further on.
 	{"statement_removal call_removal", 0.5, func(s site) bool { c := converts.FindStringSubmatch(s.text); return c != nil && c[1] == c[2] }},
-	// Tests notice a wrong value but not the earlier one, so the two may be the same.
-	{"statement_removal", 0.8, func(s site) bool { return s.detects(s.line, "assignment") }},
 	// A local variable is often still empty where something is added to it.
 	{"compound_assignment", 0.6, func(s site) bool { return s.Replacement == "=" && !s.forgetsEarlierCalls() }},
 	{"statement_removal assignment", 0.5, site.feedsShortcut},
@@ -150,11 +147,9 @@ var signs = []sign{
 		dropped := s.droppedOperand(s.Mutant)
 		return compares.MatchString(dropped) && !onlyChecksKinds(dropped)
 	}},
-	{"boolean number", 1.2, func(s site) bool { return s.isDefault() && s.usage.audienceOf(s.function) == publishedCode }},
 	{"boundary", 1.4, site.refuses},
 	{"operand_removal logical number", 1.25, site.refuses},
 	{"boundary", 1.35, site.meetsNamedLimit},
-	{"number", 1.3, func(s site) bool { return isIndex.MatchString(s.before) }},
 }
 
 // isWording reports whether only the text of a message changes.
