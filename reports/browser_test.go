@@ -50,7 +50,7 @@ func reportWithGaps() *Report {
 
 func reportWithExample() *Report {
 	r := shopReport()
-	r.AddExamples(map[string]string{"c3000001": "with pytest.raises(ValueError):\n    label('" + strings.Repeat("x", 200) + "')"})
+	r.AddExamples(map[string]string{"c3000001": "with pytest.raises(ValueError):\n    label('" + strings.Repeat("x", 200) + "')"}, nil)
 	return r
 }
 

@@ -9,10 +9,15 @@ import (
 )
 
 // The text of a gap cannot show that its code is needed, or that a user can get there. A call that tells one of its
-// mutants from the original shows both, so it counts for more than any other evidence.
+// mutants from the original shows both, so it counts for more than any other evidence. Many calls that get to a
+// survivor and show no difference count against it.
 
 const (
 	exampleFactor = 3
+	// uncalledFactor makes up in part for the example that a function cannot get if no test calls it.
+	uncalledFactor = 2
+	// alikeFactor is for a survivor that does as the original does in at least manyCalls. Such a mutant is often equivalent.
+	alikeFactor, manyCalls = 0.7, 100
 	// A function with fewer mutants than this does so little that its test would only repeat it.
 	leastWorthCalling = 3
 	// So many gaps are tried at once, each with so many of its mutants. That is done only once one of the
@@ -28,6 +33,8 @@ type Examples struct {
 	Sources string `json:"sources"`
 	// ByMutant has an empty text for a mutant that was tried in vain.
 	ByMutant map[string]string `json:"byMutant"`
+	// CallsAlike counts the calls that were tried on each mutant which none of them told from the original.
+	CallsAlike map[string]int `json:"callsAlike,omitempty"`
 }
 
 func (r *Report) sourcesDigest() string {
@@ -47,25 +54,28 @@ func (r *Report) sourcesDigest() string {
 	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
 
-func (r *Report) examples() map[string]string {
+// examples returns those that still hold.
+func (r *Report) examples() Examples {
 	if kept := r.run().Examples; kept != nil && kept.Sources == r.sourcesDigest() {
-		return kept.ByMutant
+		return *kept
 	}
-	return nil
+	return Examples{}
 }
 
-// AddExamples takes the example for each mutant that was tried, which may be empty.
-func (r *Report) AddExamples(found map[string]string) {
-	all := maps.Clone(found)
-	maps.Insert(all, maps.All(r.examples()))
-	r.Mutbox.Examples = &Examples{r.sourcesDigest(), all}
+// AddExamples takes the example for each mutant that was tried, which may be empty, and the counts for Examples.CallsAlike.
+func (r *Report) AddExamples(found map[string]string, callsAlike map[string]int) {
+	all, kept := &Examples{r.sourcesDigest(), maps.Clone(found), map[string]int{}}, r.examples()
+	maps.Copy(all.ByMutant, kept.ByMutant)
+	maps.Copy(all.CallsAlike, callsAlike)
+	maps.Copy(all.CallsAlike, kept.CallsAlike)
+	r.Mutbox.Examples = all
 }
 
 // takeExample makes a mutant that has one the gap's lead, unless that would hide what a change has lost.
 func (f *gapFinder) takeExample(gap *Gap) {
 	gap.guess = gap.harm
 	for i, m := range gap.Mutants {
-		example, tried := f.examples[m.ID]
+		example, tried := f.examples.ByMutant[m.ID]
 		if gap.tried = gap.tried || tried; example != "" && m.details().Lost == gap.Mutants[0].details().Lost {
 			gap.Mutants[0], gap.Mutants[i] = m, gap.Mutants[0]
 			gap.Example, gap.harm = example, exampleFactor*gap.harm
@@ -73,9 +83,12 @@ func (f *gapFinder) takeExample(gap *Gap) {
 			return
 		}
 	}
+	if lead := gap.Mutants[0]; lead.Status == Survived && f.examples.CallsAlike[lead.ID] >= manyCalls {
+		gap.harm *= alikeFactor
+	}
 	// No test has a call of it to vary, and yet users can call it.
 	if gap.tried && gap.Kind == uncalledFunction && len(gap.Mutants) >= leastWorthCalling && f.usage.audienceOf(f.definitionAround(gap.LastLine)) == publishedCode {
-		gap.harm *= exampleFactor
+		gap.harm *= uncalledFactor
 	}
 }
 

@@ -72,8 +72,8 @@ type gapFinder struct {
 	*outline
 	path  string
 	usage *usage
-	// examples has those of Examples that still hold.
-	examples map[string]string
+	// examples has those of the report that still hold.
+	examples Examples
 	// partial says that the report may have only some mutants of a function.
 	partial bool
 	// judged has the mutants that count for the score, in order.

@@ -91,7 +91,7 @@ func hostileReport() *Report {
 		Command: []string{h}, Unjudged: []Unjudged{{File: h, Reason: h}}, Phases: map[string]float64{h: 1},
 		Scope: Scope{Paths: []string{h}, Diff: h, Filters: []string{h}},
 	}
-	r.AddExamples(map[string]string{h: h})
+	r.AddExamples(map[string]string{h: h}, nil)
 	r.Finish()
 	return r
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -37,12 +38,12 @@ func FindExamples(ctx context.Context, cfg *config.Config, ui UI, last *reports.
 		return err
 	}
 	started := time.Now()
-	found, err := j.seekExamples(ctx, last, byGap)
+	found, callsAlike, err := j.seekExamples(ctx, last, byGap)
 	// A search that fails only after a long time is not made again for the same results.
 	if ctx.Err() != nil || err != nil && time.Since(started) < 2*exampleTime {
 		return cmp.Or(context.Cause(ctx), err)
 	}
-	last.AddExamples(found)
+	last.AddExamples(found, callsAlike)
 	return errors.Join(err, keepExamples(cfg, last.Mutbox.Examples))
 }
 
@@ -75,9 +76,10 @@ func keepExamples(cfg *config.Config, examples *reports.Examples) error {
 	return errors.Join(err, folder.Close())
 }
 
-// seekExamples gives each mutant its example or an empty text, also if it fails.
-func (j *job) seekExamples(ctx context.Context, last *reports.Report, byGap [][]reports.Located) (found map[string]string, err error) {
-	found, gapOf := map[string]string{}, map[string]int{}
+// seekExamples gives each mutant its example or an empty text, also if it fails. It counts the calls of those that no call tells from the original.
+func (j *job) seekExamples(ctx context.Context, last *reports.Report, byGap [][]reports.Located) (found map[string]string, callsAlike map[string]int, err error) {
+	found, callsAlike = map[string]string{}, map[string]int{}
+	gapOf := map[string]int{}
 	for gap, mutants := range byGap {
 		for _, mutant := range mutants {
 			found[mutant.ID], gapOf[mutant.ID] = "", gap
@@ -96,6 +98,7 @@ func (j *job) seekExamples(ctx context.Context, last *reports.Report, byGap [][]
 		}
 		p := proof{secrets: s.secrets, stage: s.ui.Progress.Stage, try: s.try}
 		if p.search, err = s.search(ctx, own.mutants, limit); err == nil {
+			maps.Copy(callsAlike, p.callsAlike())
 			p.deadline = time.Now().Add(limit)
 			err = p.examples(ctx, own.mutants, gapOf, found)
 		}
@@ -103,7 +106,16 @@ func (j *job) seekExamples(ctx context.Context, last *reports.Report, byGap [][]
 			break
 		}
 	}
-	return found, err
+	return found, callsAlike, err
+}
+
+// callsAlike counts the calls that the search tried on each mutant which none of them told from the original.
+func (p proof) callsAlike() map[string]int {
+	counts := maps.Clone(p.search.Tried)
+	maps.DeleteFunc(counts, func(id string, calls int) bool {
+		return calls == 0 || p.search.Differs[id] || len(p.search.Offers[id]) > 0
+	})
+	return counts
 }
 
 // examples finds one for each gap, among the tests that pass in a new process and fail there on its mutant. It takes

@@ -39,6 +39,17 @@ func TestAnExampleIsCheckedAndServesEachGapThatItCan(t *testing.T) {
 	}
 }
 
+func TestCallsCountAsAlikeOnlyIfNoneDiffers(t *testing.T) {
+	p := proof{search: explain.Search{
+		Tried:   map[string]int{"alike": 300, "differs": 200, "offered": 100, "unreached": 0},
+		Differs: map[string]bool{"differs": true},
+		Offers:  map[string][]*explain.Test{"offered": {{}}},
+	}}
+	if got := p.callsAlike(); !maps.Equal(got, map[string]int{"alike": 300}) {
+		t.Errorf("it counts %v", got)
+	}
+}
+
 func TestATestThatPassedOnlyAfterAnotherIsNotOfferedBeforeIt(t *testing.T) {
 	source := &mutators.Source{Path: "shop.py"}
 	mutants := []*model.Mutant{{Mutant: mutators.Mutant{ID: "fee", Start: 9}, Source: source}, {Mutant: mutators.Mutant{ID: "tip", Start: 1}, Source: source}}
