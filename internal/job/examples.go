@@ -119,8 +119,7 @@ func (p proof) callsAlike() map[string]int {
 }
 
 // examples finds one for each gap, among the tests that pass in a new process and fail there on its mutant. It takes
-// that of an earlier gap where it can, which shows that one test closes both. Past the deadline it trusts the search's
-// word that a test fails.
+// the one that kills the mutants of most gaps, which shows that one test closes them all.
 func (p proof) examples(ctx context.Context, mutants []*model.Mutant, gapOf map[string]int, found map[string]string) error {
 	p.stage("checking the examples")
 	passing, err := p.passing(ctx, slices.DeleteFunc(slices.Clone(p.search.Tests), func(test *explain.Test) bool {
@@ -130,22 +129,50 @@ func (p proof) examples(ctx context.Context, mutants []*model.Mutant, gapOf map[
 	if slices.Reverse(passing); err == nil && len(passing) > 1 {
 		passing, err = p.passing(ctx, passing, 2)
 	}
-	var chosen []*explain.Test
-	done := map[int]bool{}
+	if err != nil {
+		return err
+	}
+	killers, err := p.killersByGap(ctx, passing, mutants, gapOf)
+	kills := map[*explain.Test]int{}
+	for _, tests := range killers {
+		for _, test := range tests {
+			kills[test]++
+		}
+	}
+	for id, tests := range killers {
+		found[id] = slices.MaxFunc(tests, func(a, b *explain.Test) int { return kills[a] - kills[b] }).Example
+	}
+	return err
+}
+
+// killersByGap returns the tests that fail on one mutant of each gap, by that mutant's ID. It tries the mutant's own tests and the
+// best of each other gap, always in the same order. Past the deadline it trusts the search's word that a test fails.
+func (p proof) killersByGap(ctx context.Context, passing []*explain.Test, mutants []*model.Mutant, gapOf map[string]int) (map[string][]*explain.Test, error) {
+	var best []*explain.Test
+	own, hasBest := map[string][]*explain.Test{}, map[int]bool{}
 	for _, m := range mutants {
-		tests := slices.DeleteFunc(slices.Clone(p.search.Offers[m.ID]), func(test *explain.Test) bool { return !slices.Contains(passing, test) })
-		if err != nil || len(tests) == 0 || done[gapOf[m.ID]] {
+		own[m.ID] = slices.DeleteFunc(slices.Clone(p.search.Offers[m.ID]), func(test *explain.Test) bool { return !slices.Contains(passing, test) })
+		if len(own[m.ID]) > 0 && !hasBest[gapOf[m.ID]] {
+			best, hasBest[gapOf[m.ID]] = joined(best, own[m.ID][:1]), true
+		}
+	}
+	killers, done := map[string][]*explain.Test{}, map[int]bool{}
+	for _, m := range mutants {
+		tests := own[m.ID]
+		if len(tests) == 0 || done[gapOf[m.ID]] {
 			continue
 		}
 		if time.Now().Before(p.deadline) {
-			var statuses map[*explain.Test]model.Status
-			tests = joined(chosen, tests)
-			statuses, err = p.try(ctx, tests, m, 1)
+			tests = joined(best, tests)
+			statuses, err := p.try(ctx, tests, m, 1)
+			if err != nil {
+				return killers, err
+			}
 			tests = slices.DeleteFunc(tests, func(test *explain.Test) bool { return statuses[test] != model.TestFailed })
 		}
 		if len(tests) > 0 {
-			found[m.ID], done[gapOf[m.ID]], chosen = tests[0].Example, true, joined(chosen, tests[:1])
+			killers[m.ID], done[gapOf[m.ID]] = tests, true
 		}
 	}
-	return err
+	return killers, nil
 }

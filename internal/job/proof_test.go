@@ -39,6 +39,28 @@ func TestAnExampleIsCheckedAndServesEachGapThatItCan(t *testing.T) {
 	}
 }
 
+func TestAGapTakesTheExampleOfALaterOneThatClosesBoth(t *testing.T) {
+	narrow, wide := &explain.Test{Example: "narrow"}, &explain.Test{Example: "wide"}
+	p := proof{
+		search:   explain.Search{Tests: []*explain.Test{narrow, wide}, Offers: map[string][]*explain.Test{"a": {narrow}, "b": {wide}}},
+		deadline: time.Now().Add(time.Hour), stage: func(string) {},
+		try: func(_ context.Context, tests []*explain.Test, m *model.Mutant, _ int) (map[*explain.Test]model.Status, error) {
+			statuses := map[*explain.Test]model.Status{}
+			for _, test := range tests {
+				if statuses[test] = model.TestPassed; m != nil && (m.ID == "a" || test == wide) {
+					statuses[test] = model.TestFailed
+				}
+			}
+			return statuses, nil
+		},
+	}
+	mutants, found := []*model.Mutant{{Mutant: mutators.Mutant{ID: "a"}}, {Mutant: mutators.Mutant{ID: "b"}}}, map[string]string{}
+	testkit.Must(t, p.examples(t.Context(), mutants, map[string]int{"b": 1}, found))
+	if !maps.Equal(found, map[string]string{"a": "wide", "b": "wide"}) {
+		t.Errorf("it finds %v", found)
+	}
+}
+
 func TestCallsCountAsAlikeOnlyIfNoneDiffers(t *testing.T) {
 	p := proof{search: explain.Search{
 		Tried:   map[string]int{"alike": 300, "differs": 200, "offered": 100, "unreached": 0},
