@@ -34,7 +34,7 @@ type Examples struct {
 	// ByMutant has an empty text for a mutant that was tried in vain.
 	ByMutant map[string]string `json:"byMutant"`
 	// CallsAlike counts the calls that were tried on each mutant which none of them told from the original.
-	CallsAlike map[string]int `json:"callsAlike,omitempty"`
+	CallsAlike map[string]int `json:"callsAlike,omitzero"`
 }
 
 func (r *Report) sourcesDigest() string {
