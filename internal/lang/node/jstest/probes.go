@@ -137,8 +137,8 @@ type codeMap struct {
 	mayInherit bool
 	// typed has the functions of each source, if a tool checks types as it loads a file. It may not check the importers again.
 	typed map[*mutators.Source][]probedFunction
-	// load has the probes that ran outside the test files.
-	load []model.Probe
+	// load has the probes that ran outside the files with tests, and inFramework those of them that ran in no test file at all.
+	load, inFramework []model.Probe
 	// start is the CPU time of a test file besides its tests. renews says that the baseline started from a kept one, so few mutants are new.
 	// compiles says that tsc runs before the tests.
 	start            time.Duration
@@ -161,12 +161,14 @@ func (c codeMap) Site(m *model.Mutant) model.Site {
 	}
 	probe := model.Probe(file.first + at)
 	// A file that the framework itself loads, as for a global set-up, stays as it was first seen.
-	_, stays := slices.BinarySearch(c.load, model.Probe(file.first+len(file.spans)))
+	_, stays := slices.BinarySearch(c.inFramework, model.Probe(file.first+len(file.spans)))
 	mayBreakTypes := c.typed != nil && m.Source.Language == mutators.TypeScript && !keepsTypes(m, c.typed[m.Source])
-	isUnproven := c.mayInherit || mayBreakTypes
+	// Only a cold run has the test files that hold no test, and those may still fail to load.
+	_, isAtLoad := slices.BinarySearch(c.load, probe)
+	isUnproven := c.mayInherit || mayBreakTypes || c.isolated && isAtLoad
 	var seenBy map[string]bool
 	// A file that imports only types loads nothing, and what runs outside the files belongs to none.
-	if _, isAtLoad := slices.BinarySearch(c.load, probe); c.witnesses != nil && !mayBreakTypes && !stays && !isAtLoad && file.showsLoad {
+	if c.witnesses != nil && !mayBreakTypes && !stays && !isAtLoad && file.showsLoad {
 		seenBy = c.witnesses.of(m)
 	}
 	// The compiler sees a source that no test loads.

@@ -49,7 +49,7 @@ func (r *Runner) surveyed(ctx context.Context, box lang.Box, plan model.Plan, ra
 
 // mapOf returns what the traces of the whole suite and the project's text show.
 func (r *Runner) mapOf(traced model.Outcome) codeMap {
-	found := codeMap{Probes: r.Probes, isolated: r.isolates(), load: traced.Load, compiles: len(r.Compilers) > 0}
+	found := codeMap{Probes: r.Probes, isolated: r.isolates(), load: traced.Load, inFramework: r.inFramework, compiles: len(r.Compilers) > 0}
 	if r.runsInServer() || r.canReuse {
 		unloaded := r.Probes.unloaded(traced)
 		r.containment, r.sharesLibraries = findContainment(r.tree, unloaded), !r.isolates() && importsLibraries(r.tree, r.dir, unloaded)

@@ -108,6 +108,16 @@ func (t traces) byTest(tests []model.Test, isolated bool) (load []model.Probe, a
 	return distinct(load), all
 }
 
+// inNoFile returns the probes that the framework has run by itself, as for a global set-up.
+func (t traces) inNoFile() (probes []model.Probe) {
+	for id, hit := range t.probes {
+		if strings.HasPrefix(id, "::") {
+			probes = append(probes, hit...)
+		}
+	}
+	return distinct(probes)
+}
+
 func distinct[T cmp.Ordered](list []T) []T {
 	slices.Sort(list)
 	return slices.Compact(list)

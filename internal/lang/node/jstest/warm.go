@@ -46,6 +46,7 @@ type Runner struct {
 	// afterLeaver has the tests for which their own file does not stand for all that comes before them.
 	afterLeaver map[string]bool
 	staying     residue
+	inFramework []model.Probe
 	canReuse    bool
 	found       codeMap
 	// isNested says that some test is named after a file that another imports, so nothing shows which file runs it.
@@ -231,6 +232,7 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	}
 	if plan.Describe {
 		r.slowest, r.staying, r.canReuse, outcome.Tests = traced.slowest, traced.staying, traced.canReuse, runReport.Tests
+		r.inFramework = traced.inNoFile()
 		r.afterLeaver, outcome.Runner = afterLeavers(outcome.Tests, outcome.Traces), r.name
 		r.isNested = traced.started != nil && slices.ContainsFunc(outcome.Tests, func(test model.Test) bool { return !slices.Contains(traced.started, test.File) })
 		traced.left.Discount(&outcome)
