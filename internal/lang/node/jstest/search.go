@@ -21,6 +21,8 @@ const (
 	searchTaskFile = ".mutbox-search.json"
 	// maxSeedFiles bounds the test files whose calls are recorded.
 	maxSeedFiles = 20
+	// maxReadSources bounds the files that are read for the names of properties.
+	maxReadSources = 20
 )
 
 // A search takes two runs, so that the project's own tools compile all its code. The first records the calls that
@@ -33,6 +35,8 @@ type search struct {
 }
 
 var isHelper = regexp.MustCompile(`(?i)(^|/)(tests?|specs?)/(.*/)?[^/]*(helper|setup|common|support|bootstrap|env|init)[^/]*$`)
+
+var isForTests = regexp.MustCompile(`(?i)(^|[/._-])(tests?|specs?|examples?|bench\w*)[/._-]`)
 
 // NewSearch takes the first test file that a known framework runs as the model for new tests.
 func (c coldRunner) NewSearch(task lang.SearchTask) lang.Search {
@@ -80,7 +84,7 @@ func (s *search) Find(run lang.LoggedRun, limit model.Duration) ([]byte, error) 
 	load := func(script string) string {
 		return fillIn("load", quoted(path.Join(s.task.Paths.Tools, "reporters/search", script)))
 	}
-	recording := s.Recording(load("recorder.cjs"), quoted(s.task.Log))
+	recording := s.Recording(load("recorder.cjs"), quoted(s.task.Log), suggest.PropertiesIn(s.sourceTexts()))
 	calls, err := run(s.only(slices.Sorted(maps.Keys(recording))), model.Plan{Files: withoutTypeChecks(recording)})
 	if err != nil || len(calls) == 0 {
 		return nil, err
@@ -91,8 +95,29 @@ func (s *search) Find(run lang.LoggedRun, limit model.Duration) ([]byte, error) 
 	files = withoutTypeChecks(files)
 	files[searchTaskFile], _ = json.Marshal(map[string]any{ // it holds only text and numbers
 		"log": s.task.Log, "seconds": limit.Seconds(), "style": s.Style, "places": places, "calls": string(calls),
+		"vocabulary": suggest.VocabularyOf(s.task.Mutants),
 	})
 	return run(s.Only(name, 0), model.Plan{Files: files})
+}
+
+// sourceTexts returns the mutants' files, and then the first few other sources of their package.
+func (s *search) sourceTexts() (texts []string) {
+	var names []string
+	for _, m := range s.task.Mutants {
+		names = append(names, m.Source.Path)
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	for _, name := range s.runner.tree.SourceFiles {
+		kind, _ := mutators.LanguageOf(name)
+		isScript := kind == mutators.JavaScript || kind == mutators.TypeScript
+		if isScript && len(names) < maxReadSources && paths.Within(name, s.step.Dir) && !slices.Contains(names, name) && !isForTests.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		texts = append(texts, s.runner.tree.Text(name))
+	}
+	return texts
 }
 
 // firstComment must stay first, as jest reads a file's environment from it.

@@ -66,22 +66,24 @@ const propertiesOf = (objectId) => ask("Runtime.getProperties", { objectId, ownP
 /**
  * Returns the inspector's handles of the variables in the functions and blocks around a function.
  * @param {string} objectId that of its list of scopes
+ * @param {boolean} withFile adds those of its file
  */
-function variablesIn(objectId) {
+function variablesIn(objectId, withFile) {
   const scopes = propertiesOf(objectId).result.map(({ value }) => value).filter((scope) => /^(Closure|Block|Catch|Module)/.test(scope?.description));
   // The last one may be that of the file, which is an ES module, or a function with no name or with one of jest's.
-  if (["Module", "Closure", "Closure (Object.<anonymous>)"].includes(scopes.at(-1)?.description)) scopes.pop();
+  if (!withFile && ["Module", "Closure", "Closure (Object.<anonymous>)"].includes(scopes.at(-1)?.description)) scopes.pop();
   // vitest puts a block around the file as well.
-  if ("__vitest_worker__" in globalThis && scopes.at(-1)?.description === "Block") scopes.pop();
+  if (!withFile && "__vitest_worker__" in globalThis && scopes.at(-1)?.description === "Block") scopes.pop();
   return scopes.flatMap((scope) => propertiesOf(scope.objectId).result);
 }
 
 /**
  * Returns what a function is bound to, or the variables around it that it names.
  * @param {Function} closure
+ * @param {boolean} withFile adds the variables of its file
  * @returns {[string, unknown][]}
  */
-function holdingsOf(closure) {
+function holdingsOf(closure, withFile = false) {
   const words = new Set(Function.prototype.toString.call(closure).match(/[\p{ID_Continue}$]+/gu));
   const carrier = { closure, values: [] };
   Reflect.set(globalThis, "mutboxCarrier", carrier);
@@ -89,7 +91,7 @@ function holdingsOf(closure) {
   const parts = (propertiesOf(handleOf("mutboxCarrier.closure")).internalProperties ?? []).flatMap(({ name, value }) => {
     if (name !== "[[Scopes]]") return /Bound|Target/.test(name) ? [{ name, value }] : [];
     // An inner variable hides an outer one, so each word is taken once.
-    return variablesIn(value.objectId).filter((each) => each.value && !each.name.startsWith("mutbox") && words.delete(each.name));
+    return variablesIn(value.objectId, withFile).filter((each) => each.value && !each.name.startsWith("mutbox") && words.delete(each.name));
   });
   ask("Runtime.callFunctionOn", {
     objectId: handleOf("mutboxCarrier"),

@@ -12,12 +12,12 @@ import (
 var leftAlone = strings.Fields("require eval jest vi expect assert describe suite context it test before after beforeEach afterEach beforeAll afterAll")
 
 // Recording returns the test files, rewritten so that they log their calls of the project's code.
-// load is an expression for recorder.cjs, and log one for a path.
-func (t *Tests) Recording(load, log string) map[string][]byte {
+// load is an expression for recorder.cjs, and log one for a path. properties are those that the project's code names.
+func (t *Tests) Recording(load, log string, properties []string) map[string][]byte {
 	files := map[string][]byte{}
 	for _, file := range t.Files {
 		r := recording{foreign: file.foreign}
-		r.insert(afterDirectives(file.outline.Root), ";"+fill("recorder", map[string]any{"Load": load, "Log": log, "Imports": file.own}))
+		r.insert(afterDirectives(file.outline.Root), ";"+fill("recorder", map[string]any{"Load": load, "Log": log, "Imports": file.own, "Properties": properties}))
 		r.visit(file.outline.Root)
 		files[file.name] = (&mutators.Source{Text: file.outline.Text}).Apply(r.insertions...)
 	}

@@ -87,7 +87,7 @@ console.log(cart.items, none?.add(1).b, curry(1)(2), strictly(), new Mine().add(
 	recorder, err := filepath.Abs("../reporters/search/recorder.cjs")
 	testkit.Must(t, err)
 	log := filepath.Join(root, "log")
-	recorded := testsOf("a.cjs", text, "node").Recording(`require("`+recorder+`")`, `"`+log+`"`)["a.cjs"]
+	recorded := testsOf("a.cjs", text, "node").Recording(`require("`+recorder+`")`, `"`+log+`"`, nil)["a.cjs"]
 	testkit.PlantFiles(t, root, map[string]string{"plain.cjs": text, "recorded.cjs": string(recorded)})
 	if want, got := runNode(t, nil, filepath.Join(root, "plain.cjs")), runNode(t, nil, filepath.Join(root, "recorded.cjs")); got != want {
 		t.Errorf("it prints %q in place of %q", got, want)

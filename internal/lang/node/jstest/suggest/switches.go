@@ -9,12 +9,8 @@ import (
 	"mutbox/mutators"
 )
 
-const (
-	// maxConstants bounds the literals, names and properties that the search is told of for each place.
-	maxConstants = 80
-	// maxCopiedBytes bounds the value of a constant times the number of its uses.
-	maxCopiedBytes = 20_000
-)
+// maxCopiedBytes bounds the value of a constant times the number of its uses.
+const maxCopiedBytes = 20_000
 
 var functionKinds = strings.Fields("function_declaration generator_function_declaration function_expression generator_function arrow_function method_definition")
 
@@ -22,9 +18,10 @@ var typeCheck = regexp.MustCompile(`\b(typeof|instanceof|isArray|hasOwn\w*|null|
 
 // A Place holds mutants. It is the body of a function, a default value, or the value of a file's constant.
 type Place struct {
-	Mutants []string `json:"mutants"`
-	// Keys are the properties that it reads.
-	Keys []string `json:"keys"`
+	Mutants []Target `json:"mutants"`
+	// Start and End are its offsets in its file.
+	Start int `json:"start"`
+	End   int `json:"end"`
 	// ChecksTypes says that it seems ready for values of several types, and ReadsCodes that its numbers may be characters.
 	ChecksTypes bool `json:"checksTypes"`
 	ReadsCodes  bool `json:"readsCodes"`
@@ -37,9 +34,19 @@ type Place struct {
 	mutants []*model.Mutant
 }
 
+// A Target is what the search is told of one mutant.
+type Target struct {
+	ID    string `json:"id"`
+	Start int    `json:"start"`
+	// Keys are the properties that its place reads, the nearest first.
+	Keys []string `json:"keys"`
+	// HasProbe says that the code reports when a call gets to the mutant's statement.
+	HasProbe bool `json:"hasProbe"`
+}
+
 func newPlace(node *mutators.Node) *Place {
 	return &Place{
-		node: node, Keys: []string{}, ChecksTypes: typeCheck.MatchString(node.Text), IsDefault: node.Field != "body" && node.Within("formal_parameters") != nil,
+		node: node, Start: node.Start, End: node.End, ChecksTypes: typeCheck.MatchString(node.Text), IsDefault: node.Field != "body" && node.Within("formal_parameters") != nil,
 		ReadsCodes: strings.Contains(node.Text, "charCodeAt") || strings.Contains(node.Text, "codePointAt"),
 	}
 }
@@ -48,6 +55,7 @@ func newPlace(node *mutators.Node) *Place {
 // The places are in the order of their first mutants. A mutant in other code that runs as its file loads has none.
 func Switched(mutants []*model.Mutant) (files map[string][]byte, places []*Place) {
 	outlines, placeAt := map[*mutators.Source]*mutators.Outline{}, map[*mutators.Node]*Place{}
+	probed := map[*mutators.Node][]string{}
 	for _, m := range mutants {
 		if _, isRead := outlines[m.Source]; !isRead && !mutators.IsComponent(m.Source.Path) {
 			outlines[m.Source] = m.Source.Outline()
@@ -65,7 +73,9 @@ func Switched(mutants []*model.Mutant) (files map[string][]byte, places []*Place
 			}
 		}
 		place := placeAt[node]
-		place.Mutants, place.mutants = append(place.Mutants, m.ID), append(place.mutants, m)
+		probe := probeOf(node, m)
+		place.Mutants = append(place.Mutants, Target{ID: m.ID, Start: m.Start, Keys: keysNear(node, m), HasProbe: probe != nil})
+		place.mutants, probed[probe] = append(place.mutants, m), append(probed[probe], m.ID)
 	}
 	for _, place := range places {
 		body := place.node.Within(functionKinds...).Child("body")
@@ -78,7 +88,7 @@ func Switched(mutants []*model.Mutant) (files map[string][]byte, places []*Place
 		if placeAt[body] == nil {
 			// A mutant that changes nothing shows when the function is called.
 			placeAt[body] = newPlace(body)
-			mark := mutators.Mutant{ID: "around " + place.Mutants[0], Start: body.Start, End: body.Start}
+			mark := mutators.Mutant{ID: "around " + place.Mutants[0].ID, Start: body.Start, End: body.Start}
 			placeAt[body].mutants = []*model.Mutant{{Mutant: mark, Source: place.mutants[0].Source}}
 		}
 		place.Around = placeAt[body].mutants[0].ID
@@ -87,7 +97,8 @@ func Switched(mutants []*model.Mutant) (files map[string][]byte, places []*Place
 	for source, outline := range outlines {
 		if outline != nil {
 			var edits insertions
-			addSwitches(&edits, outline.Root, placeAt)
+			addSwitches(&edits, outline.Root, placeAt, probed)
+			edits.insert(len(source.Text), fill("teller", nil))
 			files[source.Path] = source.Apply(edits...)
 		}
 	}
@@ -99,13 +110,22 @@ func placeOf(file *mutators.Outline, m *model.Mutant) (place *mutators.Node) {
 	if file == nil {
 		return nil
 	}
-	holds := func(n *mutators.Node) bool { return n.Contains(mutators.Span{Start: m.Start, End: m.End}) }
-	for n := file.Root; slices.ContainsFunc(n.Children, holds); {
-		if n = n.Children[slices.IndexFunc(n.Children, holds)]; isPlace(n) {
+	for _, n := range nodesAround(file.Root, m) {
+		if isPlace(n) {
 			place = n
 		}
 	}
 	return place
+}
+
+// nodesAround returns the nodes below a root that hold all of a mutant, the outermost first.
+func nodesAround(root *mutators.Node, m *model.Mutant) (nodes []*mutators.Node) {
+	holds := func(n *mutators.Node) bool { return n.Contains(mutators.Span{Start: m.Start, End: m.End}) }
+	for n := root; slices.ContainsFunc(n.Children, holds); {
+		n = n.Children[slices.IndexFunc(n.Children, holds)]
+		nodes = append(nodes, n)
+	}
+	return nodes
 }
 
 func isPlace(n *mutators.Node) bool {
@@ -147,7 +167,7 @@ func usesOf(value, root *mutators.Node) (uses []*mutators.Node) {
 	return uses
 }
 
-func addSwitches(edits *insertions, n *mutators.Node, placeAt map[*mutators.Node]*Place) {
+func addSwitches(edits *insertions, n *mutators.Node, placeAt map[*mutators.Node]*Place, probed map[*mutators.Node][]string) {
 	place, isBlock := placeAt[n], n.Is("statement_block")
 	// TypeScript puts the code that sets fields after a call of super, and may find only one that is in no block.
 	if place != nil && isBlock && place.mutants[0].Source.Language == mutators.TypeScript && strings.Contains(n.Text, "super(") {
@@ -159,9 +179,9 @@ func addSwitches(edits *insertions, n *mutators.Node, placeAt map[*mutators.Node
 		edits.insert(n.Start, "("+place.branches("", " ? (", ") : ")+"(")
 	}
 	for _, child := range n.Children {
-		before, after := markOf(child)
+		before, after := marksOf(child, probed[child])
 		edits.insert(child.Start, before)
-		addSwitches(edits, child, placeAt)
+		addSwitches(edits, child, placeAt, probed)
 		edits.insert(child.End, after)
 	}
 	if place != nil && isBlock {
@@ -171,56 +191,12 @@ func addSwitches(edits *insertions, n *mutators.Node, placeAt map[*mutators.Node
 	}
 }
 
-// markOf returns the texts around a branch that tell the search when a call takes it. They are empty for another node.
-func markOf(n *mutators.Node) (before, after string) {
-	switch {
-	case n.Field == "consequence" && n.Parent.Is("if_statement"):
-		return "{" + fill("passed", n.Start) + ";", "}"
-	case n.Field == "consequence", n.Field == "right" && n.Parent.Child("operator").Spells("&&", "||", "??"):
-		return "(" + fill("passed", n.Start) + ", ", ")"
-	}
-	return "", ""
-}
-
-// branches puts each mutant's condition and code between three texts. The first condition also offers the constants.
+// branches puts each mutant's condition and code between three texts. The condition also offers the constants near the mutant.
 func (p *Place) branches(before, between, after string) string {
 	var text strings.Builder
-	constants := p.readConstants()
-	for i, m := range p.mutants {
-		condition := fill("isOn", map[string]any{"ID": m.ID, "IsFirst": i == 0, "Constants": constants})
-		text.WriteString(before + condition + between + m.Source.Text[p.node.Start:m.Start] + m.Replacement + m.Source.Text[m.End:p.node.End] + after)
+	for _, m := range p.mutants {
+		condition := fill("isOn", map[string]any{"ID": m.ID, "Constants": constantsNear(p.node, m)})
+		text.WriteString(before + condition + between + probedCopy(p.node, m) + after)
 	}
 	return text.String()
-}
-
-// readConstants sets Keys, and returns the literals and the names in the place, those nearest to its mutants first.
-func (p *Place) readConstants() (constants []string) {
-	var nodes []*mutators.Node
-	p.node.Walk(func(n *mutators.Node) {
-		if n.Named && !strings.HasPrefix(n.Parent.Kind, "jsx_") && !n.Spells("arguments", "require") {
-			nodes = append(nodes, n)
-		}
-	})
-	distance := func(n *mutators.Node) int {
-		nearest := len(p.node.Text)
-		for _, m := range p.mutants {
-			nearest = min(nearest, max(n.Start-m.End, m.Start-n.End, 0))
-		}
-		return nearest
-	}
-	slices.SortStableFunc(nodes, func(a, b *mutators.Node) int { return distance(a) - distance(b) })
-	add := func(list *[]string, text string) {
-		if len(*list) < maxConstants && !slices.Contains(*list, text) {
-			*list = append(*list, text)
-		}
-	}
-	for _, n := range nodes {
-		isCalled := n.Parent.Field == "function"
-		if n.Is("number", "string", "regex", "identifier") && n.Field != "function" {
-			add(&constants, n.Text)
-		} else if n.Is("property_identifier") && n.Field == "property" && !isCalled && n.Text != "length" || n.Is("shorthand_property_identifier_pattern") {
-			add(&p.Keys, n.Text)
-		}
-	}
-	return constants
 }

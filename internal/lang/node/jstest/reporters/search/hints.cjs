@@ -2,7 +2,10 @@
 const { types } = require("node:util");
 const { makerOf } = require("./terms.cjs");
 
-/** @typedef {{numbers: number[], texts: string[], keys: string[]}} Hints keys are the properties that the function reads. */
+/**
+ * Each list has those nearest to the mutant first. keys are the properties that the function reads, and patterns the sources of its regular expressions.
+ * @typedef {{numbers: number[], texts: string[], keys: string[], patterns: string[]}} Hints
+ */
 
 const maxHints = 40;
 const maxText = 40;
@@ -22,14 +25,17 @@ function piecesOf(pattern) {
 
 /**
  * @param {(() => unknown)[]} readers one for each literal and each name in the function
- * @param {{keys: string[], readsCodes: boolean}} place
+ * @param {string[]} keys
+ * @param {boolean} readsCodes whether its numbers may stand for characters
  * @returns {Hints}
  */
-function hintsOf(readers, { keys, readsCodes }) {
+function hintsOf(readers, keys, readsCodes) {
   const numbers = new Set();
   const texts = new Set();
+  const patterns = new Set();
   /** @type {(value: any, depth: number) => void} */
   const add = (value, depth) => {
+    if (types.isRegExp(value)) patterns.add(value.source);
     if (typeof value === "number" && Math.abs(value) < maxNumber) numbers.add(value);
     else if (typeof value === "string" && value && value.length <= maxText) texts.add(value);
     else if (types.isRegExp(value)) for (const piece of piecesOf(value)) add(piece, depth);
@@ -49,7 +55,7 @@ function hintsOf(readers, { keys, readsCodes }) {
   for (const code of readsCodes ? [0x1f600, ...numbers] : []) {
     if (Number.isInteger(code) && code > 8 && code < 0x10ffff) texts.add(String.fromCodePoint(code));
   }
-  return { numbers: [...numbers].slice(0, maxHints), texts: [...texts].slice(0, maxHints), keys };
+  return { numbers: [...numbers].slice(0, maxHints), texts: [...texts].slice(0, maxHints), keys, patterns: [...patterns] };
 }
 
 module.exports = { hintsOf };

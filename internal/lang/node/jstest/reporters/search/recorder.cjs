@@ -3,13 +3,13 @@
 const { appendFileSync } = require("node:fs");
 const { types } = require("node:util");
 const { identifier } = require("./scenario.cjs");
-const { code, makerOf, termOf } = require("./terms.cjs");
+const { classOf, code, makerOf, standInFor, termOf } = require("./terms.cjs");
 
 /** @import {Step, Term} from "./scenario.cjs" */
 
-const maxCallsAtSite = 40;
+const maxCallsAtSite = 150;
 const maxSteps = 6;
-const maxFunctionText = 80;
+const maxFunctionText = 120;
 const { stringify } = JSON;
 
 /** @type {(value: unknown) => value is object} */
@@ -23,7 +23,7 @@ function portableSource(callback) {
   const text = Function.prototype.toString.call(callback).replace(/\s+/g, " ");
   const [, parameters, body] = /^(?:async )?(?:function ?[\w$]* ?)?(\([\w$, .]*\)|[\w$]+(?= ?=>))(.*)$/.exec(text) ?? [];
   if (!body || text.length > maxFunctionText || text.includes("//") || /^ ?(=>)? ?\{ ?\}$/.test(body)) return undefined;
-  const own = ["return", "true", "false", "null", "undefined", "typeof", "void", ...(parameters.match(/[\w$]+/g) ?? [])];
+  const own = ["return", "this", "true", "false", "null", "undefined", "typeof", "void", ...(parameters.match(/[\w$]+/g) ?? [])];
   const names = body.replace(/"[^"]*"|'[^']*'/g, "").match(/(?<![.\w$])[A-Za-z_$][\w$]*/g) ?? [];
   return names.every((name) => own.includes(name)) ? text : undefined;
 }
@@ -41,12 +41,15 @@ class Recorder {
   #sites = new Map();
   #log;
   #imports;
+  #properties;
 
   /**
    * @param {string} log
    * @param {Record<string, () => unknown>} imports what the file has from the project, by the names that a new test uses
+   * @param {string[]} properties those that the project's code names
    */
-  constructor(log, imports) {
+  constructor(log, imports, properties) {
+    this.#properties = properties;
     this.#log = log;
     this.#imports = new Map(Object.entries(imports));
   }
@@ -101,14 +104,25 @@ class Recorder {
     const origin = this.#origins.get(subject);
     // A method of an array that the project has returned is none of the project's code.
     if (!origin || /^(Array|Map|Set|Promise)$/.test(makerOf(subject))) return undefined;
-    const known = (/** @type {object} */ part) => this.#termOfObject(part);
-    // A near value will do, since a new test pins what the code does with the value that is written.
-    const args = values.map((value) => termOf(value, known) ?? termOf(value, known, true));
+    const args = values.map((value) => this.#termOfArgument(value));
     if (!args.every((arg) => arg !== undefined)) return undefined;
     const step = { ...how, args };
-    appendFileSync(this.#log, `${stringify({ subject: origin.term, steps: [...origin.steps, step] })}\n`);
+    appendFileSync(this.#log, `${stringify({ subject: origin.term, steps: [...origin.steps, step], className: classOf(subject) })}\n`);
     if (origin.term.kind === "made" && origin.steps.length < maxSteps) origin.steps.push(step);
     return { kind: "made", subject: origin.term, step };
+  }
+
+  /**
+   * A near value will do, since a new test pins what the code does with the value that is written.
+   * @param {unknown} value
+   */
+  #termOfArgument(value) {
+    const known = (/** @type {object} */ part) => this.#termOfObject(part);
+    const exact = termOf(value, known);
+    const near = exact ?? termOf(value, known, true);
+    if (exact || !isObject(value) || types.isProxy(value) || Array.isArray(value) || (near && !(classOf(value) && near.kind === "object"))) return near;
+    const standIn = standInFor(value, this.#properties, known);
+    return near?.kind === "object" ? { ...near, fields: [...new Map([...near.fields, ...standIn.fields])] } : standIn;
   }
 
   /** @param {object} value */

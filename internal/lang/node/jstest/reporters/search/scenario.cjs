@@ -2,16 +2,18 @@
 
 /**
  * A term is an expression. One of the kind "code" is never varied, and may need an import. A spy is a function that
- * notes its calls, and a term of the kind "made" is the result of a call.
+ * notes its calls, a stub one that returns a value, and a term of the kind "made" is the result of a call.
+ * An object's wants are the keys that the code has looked for in it in vain. One with a watch number reports those.
  * @typedef {{kind: "code", text: string, needs?: string}
  *   | {kind: "value", value: string | number | boolean | null}
  *   | {kind: "list", items: Term[], maker?: string}
- *   | {kind: "object", fields: [string, Term][], isInherited?: boolean}
+ *   | {kind: "object", fields: [string, Term][], isInherited?: boolean, wants?: string[], watch?: number}
  *   | {kind: "spy", id: number}
+ *   | {kind: "stub", result: Term}
  *   | {kind: "made", subject: Term, step: Step}} Term
  */
 /** @typedef {{method?: string, isNew?: boolean, isAwaited?: boolean, args: Term[]}} Step With no method, the subject itself is called. */
-/** @typedef {{subject: Term, steps: Step[]}} Scenario What its last step gives is the result. */
+/** @typedef {{subject: Term, steps: Step[], className?: string}} Scenario What its last step gives is the result. className is that of the subject. */
 /**
  * How the project writes its tests. suggest/style.go finds that out.
  * @typedef {{test: string, assertions: string, quote: string, semicolon: string, indent: string, typed: boolean}} Style
@@ -67,11 +69,15 @@ class Writer {
       }
       case "object": {
         const object = term.fields.length > 0 ? `{ ${term.fields.map(([key, value]) => `${this.#key(key)}: ${this.term(value)}`).join(", ")} }` : "{}";
+        if (term.watch !== undefined) this.needs.add("mutboxWatch");
+        if (term.watch !== undefined) return `mutboxWatch(${term.watch}, ${object})`;
         return term.isInherited ? `Object.create(${object})` : object;
       }
       case "spy":
         if (!this.spies.includes(term.id)) this.spies.push(term.id);
         return numbered("callback", this.spies.indexOf(term.id));
+      case "stub":
+        return term.result.kind === "object" ? `() => (${this.term(term.result)})` : `() => ${this.term(term.result)}`;
       case "made":
         return (term.step.isAwaited ? "await " : "") + this.call(this.operand(term.subject, term.step), term.step);
     }
@@ -150,31 +156,46 @@ function programOf({ subject, steps }, style, isWanted) {
 }
 
 /**
- * Yields every term of a scenario, with a function that puts another in its place, or removes it if given none.
+ * Returns every term of a scenario, with a function that puts another in its place, or removes it if given none.
+ * The key of a term is that of the nearest field around it.
  * @param {Scenario} scenario
- * @returns {Generator<{term: Term, put: (other?: Term) => void}>}
  */
-function* placesIn({ subject, steps }) {
-  /** @type {(terms: Term[]) => ReturnType<typeof placesIn>} */
-  function* among(terms) {
-    for (const [index, term] of terms.entries()) {
-      yield { term, put: (other) => void terms.splice(index, 1, ...(other ? [other] : [])) };
-      yield* inside(term);
+function placesIn({ subject, steps }) {
+  /** @type {{term: Term, key?: string, put: (other?: Term) => void}[]} */
+  const places = [];
+  /** @type {(terms: Term[], key?: string) => void} */
+  const among = (terms, key) => terms.forEach((term, index) => {
+    places.push({ term, key, put: (other) => void terms.splice(index, 1, ...(other ? [other] : [])) });
+    inside(term, key);
+  });
+  /** @type {(term: Term, key?: string) => void} */
+  const inside = (term, key) => {
+    if (term.kind === "list") {
+      among(term.items, key);
+    } else if (term.kind === "made") {
+      inside(term.subject);
+      among(term.step.args);
+    } else if (term.kind === "stub") {
+      places.push({ term: term.result, key, put: (other) => void (term.result = other ?? { kind: "code", text: "{}" }) });
+      inside(term.result, key);
+    } else if (term.kind === "object") {
+      term.fields.forEach((field, index) => {
+        places.push({ term: field[1], key: field[0], put: (other) => void (other ? (field[1] = other) : term.fields.splice(index, 1)) });
+        inside(field[1], field[0]);
+      });
     }
-  }
-  /** @type {(term: Term) => ReturnType<typeof placesIn>} */
-  function* inside(term) {
-    if (term.kind === "list") yield* among(term.items);
-    if (term.kind === "made") yield* placesIn({ subject: term.subject, steps: [term.step] });
-    if (term.kind !== "object") return;
-    for (const [index, field] of term.fields.entries()) {
-      yield { term: field[1], put: (other) => void (other ? (field[1] = other) : term.fields.splice(index, 1)) };
-      yield* inside(field[1]);
-    }
-  }
-  yield* inside(subject);
-  for (const step of steps) yield* among(step.args);
+  };
+  inside(subject);
+  for (const step of steps) among(step.args);
+  return places;
 }
+
+/**
+ * Returns the calls that make the subject of a scenario, and then its steps.
+ * @param {Scenario} scenario
+ * @returns {Step[]}
+ */
+const callsIn = ({ subject, steps }) => (subject.kind === "made" ? callsIn({ subject: subject.subject, steps: [subject.step, ...steps] }) : steps);
 
 /**
  * Copies it so that no two places share a term.
@@ -184,4 +205,4 @@ function* placesIn({ subject, steps }) {
  */
 const copyOf = (value) => JSON.parse(JSON.stringify(value));
 
-module.exports = { Writer, copyOf, identifier, placesIn, programOf, quoted };
+module.exports = { Writer, callsIn, copyOf, identifier, placesIn, programOf, quoted };

@@ -3,38 +3,44 @@
 const { appendFileSync, readFileSync } = require("node:fs");
 const { performance } = require("node:perf_hooks");
 const { setImmediate } = require("node:timers/promises");
+const { Caches } = require("./caches.cjs");
+const { Chance } = require("./chance.cjs");
 const { hintsOf } = require("./hints.cjs");
-const { differ, writeTest } = require("./testcode.cjs");
+const { Judge } = require("./judge.cjs");
+const { Stock } = require("./stock.cjs");
+const { Target, stages } = require("./target.cjs");
 const { Trials } = require("./trial.cjs");
-const { Variation, simplerThan } = require("./variation.cjs");
+const { Values } = require("./values.cjs");
+const { Variation } = require("./variation.cjs");
+const { Wants } = require("./wants.cjs");
 
 /** @import {Outcome} from "./trial.cjs" */
 /** @import {Candidate} from "./variation.cjs" */
 /**
- * suggest/switches.go describes a place. calls is the log of recorder.cjs.
- * @typedef {{mutants: string[], keys: string[], checksTypes: boolean, readsCodes: boolean, isDefault: boolean, around: string}} Place
- * @typedef {{log: string, seconds: number, style: import("./scenario.cjs").Style, places: Place[], calls: string}} Task
- */
-/**
- * The state of the search at one place. open has its mutants with no test yet. The calls in favoured have each taken
- * a new way through the code, and jumps has the pairs of branches that calls have taken in turn.
- * @typedef {{place: Place, open: string[], variation: Variation, seeds: Candidate[], parents: Candidate[], favoured: Candidate[],
- *   seen: Set<string>, jumps: Set<string>}} Exploration
+ * calls is the log of recorder.cjs.
+ * @typedef {{log: string, seconds: number, style: import("./scenario.cjs").Style, places: import("./target.cjs").Place[],
+ *   vocabulary: import("./values.cjs").Vocabulary, calls: string}} Task
  */
 
 const maxSeeds = 3000;
-const maxCandidates = 1500;
-const maxCost = 6;
-// After the first round, each place that has a mutant with no test gets so many more, which go further.
-const wideRounds = 2;
+const batchSize = 50;
+// The mutants take turns. In its first, each gets so many calls near to the tests' own, and then as many again that go further.
+const callsInTurn = 600;
+// A mutant is given up after so many calls that did nothing new, or three times as many as it took to get that far.
+const patience = 10_000;
+const maxCalls = 100_000;
 const maxLate = 3;
-const maxBranches = 200;
 // The best test is chosen among so many. The host gets a few, as the best may prove unsteady.
 const enoughTests = 12;
 const offered = 2;
+// After so many differences that gave no test, only one in each batch is looked into.
+const maxFruitless = 100;
 
 /** @param {Candidate} candidate */
 const keyOf = ({ subject, steps }) => JSON.stringify([subject, steps]);
+
+/** @param {Target} target */
+const isOpen = ({ found, late, made, madeAtNews }) => found.length === 0 && late < maxLate && made < Math.min(madeAtNews + Math.max(patience, 3 * madeAtNews), maxCalls);
 
 /**
  * The tests' own code may have written to the log too.
@@ -52,18 +58,10 @@ function seedsIn(calls) {
 }
 
 class Search {
-  /** The ID of the mutant that is on. */
-  #active = "";
-  /**
-   * The places that the last trial has reached, by their first mutants, each with the readers of its constants.
-   * @type {Map<string, () => (() => unknown)[]>}
-   */
-  #reached = new Map();
-  /**
-   * The branches that it has taken, up to a limit.
-   * @type {number[]}
-   */
-  #passed = [];
+  #chance = new Chance();
+  #wants = new Wants();
+  /** The ways through the code that any call has taken. @type {Set<number>} */
+  #features = new Set();
 
   /**
    * @param {Task} task
@@ -72,48 +70,27 @@ class Search {
    */
   constructor(task, scope, imports) {
     this.task = task;
-    this.trials = new Trials(scope, imports, task.style);
+    this.end = performance.now() + 1000 * task.seconds;
+    this.caches = new Caches(Object.values(imports), performance.now() + 100 * task.seconds);
+    this.trials = new Trials(scope, { ...imports, mutboxWatch: this.#wants.watch }, task.style, this.caches);
     this.seeds = seedsIn(task.calls);
-    /** @type {(id: string, readers?: () => (() => unknown)[]) => boolean} */
-    scope.mutboxIsOn = (id, readers) => {
-      if (readers) this.#reached.set(id, readers);
-      return id === this.#active;
-    };
-    scope.mutboxPassed = (/** @type {number} */ branch) => this.#passed.length < maxBranches && this.#passed.push(branch);
+    this.stock = new Stock(this.seeds);
+    this.judge = new Judge(this.trials, task.style, this.stock.texts);
+    this.targets = task.places.flatMap((place) => place.mutants.map((mutant) => new Target(mutant, place)));
   }
 
   async run() {
-    const end = performance.now() + 1000 * this.task.seconds;
-    /** @type {Map<string, {seeds: Candidate[], readers: (() => unknown)[]}>} */
-    const ways = new Map();
-    for (const seed of until(end - 700 * this.task.seconds, this.seeds)) {
-      await this.#try(seed);
-      for (const [id, readers] of this.#reached) {
-        if (!ways.has(id)) ways.set(id, { seeds: [], readers: readers() });
-        ways.get(id)?.seeds.push(seed);
-      }
+    const seedsEnd = this.end - 650 * this.task.seconds;
+    // The batches start small, since a cache shows only by growing between two of them.
+    for (let done = 0, size = 1; done < this.seeds.length && performance.now() < seedsEnd; size = Math.min(size + 1, batchSize)) {
+      done += await this.#explore(this.seeds.slice(done, done + size), undefined, seedsEnd);
     }
-    /** @type {Set<string>} */
-    const texts = new Set();
-    /** @type {Exploration[]} */
-    let due = this.task.places.flatMap((place) => {
-      const way = ways.get(place.mutants[0]) ?? ways.get(place.around);
-      if (!way) return [];
-      const hints = hintsOf(way.readers, place);
-      for (const text of hints.texts) texts.add(text);
-      const variation = new Variation(way.seeds, this.seeds, hints, { types: place.checksTypes && !this.task.style.typed, omissions: place.isDefault });
-      return [{ place, open: place.mutants, variation, seeds: way.seeds, parents: [], favoured: [], seen: new Set(), jumps: new Set() }];
-    });
-    for (let round = 0; round <= wideRounds; round++, due = due.filter(({ open }) => open.length > 0)) {
-      for (const [index, exploration] of due.entries()) {
-        if (round === 1) exploration.variation.widen([...texts], exploration.place.checksTypes);
-        // A place may take more than its share, as most need much less.
-        const share = (end - performance.now()) / Math.min(due.length - index, 4) / (exploration.open.length + 1);
-        const originals = await this.#explore(exploration, round > 0, performance.now() + share);
-        for (const mutant of exploration.open) {
-          const isDone = await this.#seekTests(mutant, originals, Math.min(performance.now() + 2 * share, end));
-          if (isDone) exploration.open = exploration.open.filter((each) => each !== mutant);
-        }
+    for (let round = 0, due; (due = this.targets.filter((each) => each.hasParents && isOpen(each))).length > 0 && performance.now() < this.end; round++) {
+      for (const [index, target] of until(this.end, due.entries())) {
+        // A mutant may take more than its share, as most need much less.
+        const share = (this.end - performance.now()) / Math.min(due.length - index + 1, 8);
+        await this.#takeTurn(target, round > 0, performance.now() + share);
+        await this.#report(target, Math.min(performance.now() + share, this.end));
       }
     }
   }
@@ -124,99 +101,104 @@ class Search {
   }
 
   /**
-   * @param {Candidate} candidate
-   * @param {string} mutant
-   */
-  #try(candidate, mutant = "") {
-    this.#active = mutant;
-    this.#reached.clear();
-    this.#passed = [];
-    return this.trials.run(candidate);
-  }
-
-  /**
-   * Returns new, sensible calls that reach a place, the nearest to the tests' own first, with what the original does in each.
-   * @param {Exploration} exploration
+   * @param {Target} target
    * @param {boolean} isWide
    * @param {number} deadline
    */
-  async #explore({ place, seeds, variation, parents, favoured, seen, jumps }, isWide, deadline) {
-    /** @type {[Candidate, Outcome][]} */
-    const found = [];
-    let late = 0;
-    const pools = isWide ? [seeds, parents, favoured, favoured] : [seeds, parents];
-    for (let round = 0; round < 4 * maxCandidates && found.length < maxCandidates && performance.now() < deadline; round++) {
-      const isSeed = !isWide && round < Math.min(seeds.length, maxCandidates / 3);
-      const candidate = isSeed ? seeds[round] : variation.vary(variation.pick(variation.pick(pools)) ?? seeds[0]);
-      if (seen.size === seen.add(keyOf(candidate)).size) continue;
-      const outcome = await this.#try(candidate);
-      // Calls that hang would use up the time of a round that seldom finds more.
-      if (isWide && outcome.isLate && ++late === maxLate) break;
-      if (!outcome.isUsable) continue;
-      if (this.#reached.has(place.mutants[0])) found.push([candidate, outcome]);
-      else if (!this.#reached.has(place.around)) continue;
-      if (candidate.cost < maxCost && outcome.thrown === undefined) parents.push(candidate);
-      const known = jumps.size;
-      for (const [index, branch] of [...this.#passed, -1].entries()) jumps.add(`${this.#passed[index - 1]} ${branch}`);
-      if (jumps.size > known) favoured.push(candidate);
+  async #takeTurn(target, isWide, deadline) {
+    const variation = (target.variation ??= this.#variationFor(target));
+    if (isWide) variation.widen(target.place.checksTypes);
+    await this.#tryMutant(target, deadline);
+    const last = target.made + callsInTurn;
+    while (target.made < last && target.found.length < enoughTests && target.late < maxLate && performance.now() < deadline) {
+      const children = Array.from({ length: batchSize }, () => {
+        const { parent, mustShow } = target.pickParent(this.#chance, isWide);
+        return variation.vary(parent, mustShow);
+      });
+      target.made += batchSize;
+      await this.#explore(children.filter((child) => target.seen.size < target.seen.add(keyOf(child)).size), target, deadline);
+      await this.#tryMutant(target, deadline);
     }
-    return found.sort(([a], [b]) => a.cost - b.cost);
+  }
+
+  /** @param {Target} target */
+  #variationFor({ mutant, place, readers, seeds }) {
+    const values = new Values(this.#chance, seeds, this.stock, hintsOf(readers ?? [], mutant.keys, place.readsCodes), this.task.vocabulary);
+    return new Variation(this.#chance, values, this.stock, { types: place.checksTypes && !this.task.style.typed, omissions: place.isDefault });
   }
 
   /**
-   * Returns whether the search is done with the mutant.
-   * @param {string} mutant
-   * @param {[Candidate, Outcome][]} originals
+   * Runs calls on the original, and returns how many it got to. One that takes a new way through the code is offered to all mutants.
+   * @param {Candidate[]} candidates
+   * @param {Target | undefined} owner the mutant for which they were made, unless they are the tests' own
    * @param {number} deadline
    */
-  async #seekTests(mutant, originals, deadline) {
-    const found = [];
-    let [tried, late, differs] = [0, 0, false];
-    for (const [candidate, original] of until(deadline, originals)) {
-      const mutated = await this.#try(candidate, mutant);
-      tried++;
-      if (mutated.isLate && ++late === maxLate) break;
-      if (!differ(original, mutated)) continue;
-      const { test, isDifferent } = await this.#compare(candidate, mutant);
-      differs ||= isDifferent;
-      if (test && found.push({ candidate, test }) === enoughTests) break;
+  async #explore(candidates, owner, deadline) {
+    const outcomes = await this.trials.runAll(candidates.map((scenario) => ({ scenario })), deadline);
+    /** @type {Set<Candidate>} */
+    const kept = new Set();
+    for (const [index, outcome] of outcomes.entries()) {
+      // Calls that hang would use up the time. A few of them are to be expected near the tests' own.
+      if (owner && outcome.isLate && owner.made > callsInTurn) owner.late++;
+      if (!outcome.isUsable) continue;
+      const [candidate, known] = [candidates[index], this.#features.size];
+      for (const feature of outcome.trace.features()) this.#features.add(feature);
+      for (const target of owner && this.#features.size === known ? [owner] : this.targets) {
+        const stage = target === owner || target.found.length === 0 ? target.stageOf(outcome) : undefined;
+        if (stage === undefined) continue;
+        if (!owner) target.seeds.push(candidate);
+        if (stage === stages.reached) target.waiting.push([candidate, outcome]);
+        if (target.admit(stage, candidate, outcome)) kept.add(candidate);
+      }
     }
-    for (const { candidate, test } of found.sort((a, b) => a.test.awkwardness - b.test.awkwardness).slice(0, offered)) {
-      const { code, example, imports } = (await this.#simplest(candidate, mutant, Boolean(test.example), deadline)) ?? test;
+    await this.trials.runAll(this.#wants.jobsFor([...kept]), deadline);
+    this.caches.notice();
+    return outcomes.length;
+  }
+
+  /**
+   * Runs the calls that wait for a mutant with that mutant on.
+   * @param {Target} target
+   * @param {number} deadline
+   */
+  async #tryMutant(target, deadline) {
+    const { id } = target.mutant;
+    while (target.waiting.length > 0 && target.found.length < enoughTests && target.late < maxLate && performance.now() < deadline) {
+      const outcomes = await this.trials.runAll(target.waiting.slice(0, batchSize).map(([scenario]) => ({ scenario, mutant: id })), deadline);
+      let looks = target.fruitless < maxFruitless ? batchSize : 1;
+      target.tried += outcomes.length;
+      for (const [index, [candidate, original]] of target.waiting.splice(0, outcomes.length).entries()) {
+        const mutated = outcomes[index];
+        const isShown = original.thrown !== mutated.thrown || original.digest?.shown !== mutated.digest?.shown;
+        if (mutated.isLate) target.late++;
+        else if (isShown || original.digest?.hidden !== mutated.digest?.hidden) target.admit(stages.lasting, candidate, original);
+        else if (original.trace.probes.get(id) !== (mutated.trace.probes.get(id) ?? 0) && target.mutant.hasProbe) target.admit(stages.changed, candidate, original);
+        const isWorthALook = isShown || (!target.differs && target.fruitless < maxFruitless && original.digest?.hidden !== mutated.digest?.hidden);
+        if (mutated.isLate || !isWorthALook || target.found.length === enoughTests || looks-- <= 0) continue;
+        const { test, isDifferent } = await this.judge.compare(candidate, id);
+        target.differs ||= isDifferent;
+        if (test) target.found.push({ candidate, test });
+        else target.fruitless++;
+      }
+    }
+  }
+
+  /**
+   * Logs what a turn has brought.
+   * @param {Target} target
+   * @param {number} deadline
+   */
+  async #report(target, deadline) {
+    const mutant = target.mutant.id;
+    const best = target.found.sort((a, b) => a.test.awkwardness - b.test.awkwardness).slice(0, offered);
+    for (const { candidate, test } of best) {
+      const { code, example, imports } = await this.judge.simplest(candidate, test, mutant, deadline);
       this.log({ mutant, code, example, imports });
     }
-    this.log({ mutant, tried, differs });
+    this.log({ mutant, tried: target.tried, differs: target.differs, unreached: !target.isReached });
+    target.tried = 0;
     // The framework's own timers and messages get their turn.
     await setImmediate();
-    return found.length > 0 || late === maxLate;
-  }
-
-  /**
-   * Leaves out what differs between two runs of the original, such as the time.
-   * @param {Candidate} candidate
-   * @param {string} mutant
-   */
-  async #compare(candidate, mutant) {
-    const [mutated, first, later] = [await this.#try(candidate, mutant), await this.#try(candidate), await this.trials.runLater(candidate)];
-    const steady = { ...first, facts: new Map([...first.facts].filter(([path, text]) => later.facts.get(path) === text)) };
-    const isDifferent = first.thrown === later.thrown && differ(steady, mutated);
-    return { isDifferent, test: isDifferent ? writeTest(candidate, steady, mutated, this.task.style) : undefined };
-  }
-
-  /**
-   * Returns the test for the candidate without its needless parts, or undefined if it has none.
-   * @param {Candidate} candidate
-   * @param {string} mutant
-   * @param {boolean} isExample says that the simpler test must be one too
-   * @param {number} deadline
-   * @returns {Promise<ReturnType<typeof writeTest>>}
-   */
-  async #simplest(candidate, mutant, isExample, deadline) {
-    for (const simpler of until(deadline, simplerThan(candidate, this.task.style.typed))) {
-      const { test } = await this.#compare(simpler, mutant);
-      if (test && (test.example || !isExample)) return (await this.#simplest(simpler, mutant, Boolean(test.example), deadline)) ?? test;
-    }
-    return undefined;
   }
 }
 

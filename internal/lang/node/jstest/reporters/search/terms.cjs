@@ -6,9 +6,12 @@ const { types } = require("node:util");
 const maxParts = 60;
 const maxText = 300;
 const nearItems = 8;
+const maxStandInFields = 12;
 
 /** @type {(text: string) => Term} */
 const code = (text) => ({ kind: "code", text });
+/** @type {(value: string | number | boolean | null) => Term} */
+const literal = (value) => ({ kind: "value", value });
 
 /**
  * Goes by the name, since a framework may give the tests an Object of their own.
@@ -59,4 +62,33 @@ function termOf(root, known = () => undefined, isNear = false) {
   return convert(root);
 }
 
-module.exports = { code, makerOf, termOf };
+/**
+ * Returns the name of the class that has made a value, unless that is plain data.
+ * @param {unknown} value
+ */
+function classOf(value) {
+  const maker = typeof value === "object" && value !== null && !types.isProxy(value) ? makerOf(value) : undefined;
+  return typeof maker === "string" && !/^(Object|Array|Map|Set|Promise|)$/.test(maker) ? maker : undefined;
+}
+
+/**
+ * Returns a plain object that stands in for one which no literal makes, such as an HTTP request. It has those of its
+ * properties that the project's code names, with a spy for each method.
+ * @param {any} value
+ * @param {string[]} names
+ * @param {(value: any) => Term | undefined} known
+ * @param {boolean} isInner an inner object gets only its data
+ * @returns {Term & {kind: "object"}}
+ */
+function standInFor(value, names, known, isInner = false) {
+  /** @type {[string, Term][]} */
+  const fields = [];
+  for (const name of names.filter((each) => each in value && !(each in Object.prototype))) {
+    const part = value[name];
+    if (part === undefined || part === null || fields.length === maxStandInFields || (isInner && Object(part) === part)) continue;
+    fields.push([name, termOf(part, known) ?? (typeof part === "object" ? standInFor(part, names, known, true) : code("undefined"))]);
+  }
+  return { kind: "object", fields };
+}
+
+module.exports = { classOf, code, literal, makerOf, standInFor, termOf };

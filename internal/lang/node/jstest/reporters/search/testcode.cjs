@@ -7,6 +7,7 @@ const maxMessage = 140;
 const isPrivate = /\._|\["[_#]/;
 // A text with these in it shows that an argument was of no use to the code.
 const nonsense = /\[object |^["'].*(undefined|NaN)/;
+const lastKey = /\.[\w$]+$|\["[^"]*"\]$/;
 // It finds the variable that a fact is about.
 const root = /^(?:[\w.]+\(|\[\.\.\.)*([\w$]+)/;
 
@@ -34,6 +35,18 @@ const fill = (form, ...values) => form.replace(/\$(\d)/g, (_, number) => values[
  * @param {Outcome} mutated
  */
 const changedFacts = (original, mutated) => [...original.facts].filter(([path, text]) => (mutated.facts.get(path) ?? "undefined") !== text || mutated.thrown !== undefined);
+
+/**
+ * Returns a fact for each property that only the mutant sets, which says that the original leaves it undefined.
+ * @param {Outcome} original
+ * @param {Outcome} mutated
+ * @returns {[string, string][]}
+ */
+function absencesIn({ facts }, mutated) {
+  // The facts stop at a limit, and a property beyond that only seems to be missing.
+  const added = facts.has("…") ? [] : [...mutated.facts.keys()].filter((path) => !facts.has(path));
+  return added.filter((path) => /^<[A-Z]/.test(facts.get(path.replace(lastKey, "")) ?? "")).map((path) => [path, "undefined"]);
+}
 
 /** @type {(original: Outcome, mutated: Outcome) => boolean} */
 const differ = (original, mutated) => original.isUsable && !mutated.isLate && (original.thrown !== mutated.thrown || changedFacts(original, mutated).length > 0);
@@ -71,11 +84,11 @@ function writeTest(candidate, original, mutated, style) {
   }
   const body = lines.map((line) => `${style.indent}${line}${style.semicolon}\n`).join("");
   const code = `${style.test}(${style.quote}\0${style.quote}, ${/\bawait /.test(body) ? "async " : ""}() => {\n${body}})${style.semicolon}`;
-  // A test is better if it is near the project's own calls, is short, and expects no error.
-  const awkwardness = 25 * candidate.cost + body.length + (original.thrown === undefined ? 0 : 30);
+  // A test is better if it is near the project's own calls, is short, has no odd characters, and expects no error.
+  const awkwardness = 25 * candidate.cost + body.length + 10 * (body.match(/\\|[^\0-~]/g)?.length ?? 0) + (original.thrown === undefined ? 0 : 30);
   // Few callers mind which of two errors they get.
   const isTelling = original.thrown === undefined || mutated.thrown === undefined;
   return { code, example: isTelling ? lines.join("\n") : "", imports: needs, awkwardness: awkwardness + (isTelling ? 0 : 100) };
 }
 
-module.exports = { differ, writeTest };
+module.exports = { absencesIn, differ, writeTest };

@@ -1,28 +1,38 @@
 // Runs a scenario, and says what came of it.
+const { performance } = require("node:perf_hooks");
 const { clearTimeout, setTimeout } = require("node:timers");
 const { types } = require("node:util");
 const { Script, createContext } = require("node:vm");
 const { factsOf } = require("../facts.cjs");
+const { Clock } = require("./clock.cjs");
+const { digestOf } = require("./digest.cjs");
 const { Writer, programOf } = require("./scenario.cjs");
-const { makerOf, termOf } = require("./terms.cjs");
+const { classOf, makerOf, termOf } = require("./terms.cjs");
+const { Trace } = require("./trace.cjs");
 
+/** @import {Scenario} from "./scenario.cjs" */
+/**
+ * A job with a timing gets the facts of its result. One without gets only a digest, and the clock stands still for it.
+ * @typedef {{scenario: Scenario, mutant?: string, timing?: "real" | "later"}} Job
+ */
 /**
  * facts has the source of each value that a test could check, by its expression. thrown is the message of an error.
  * isUsable is false if the call is no sensible one to put in a test, and isListed says that the result was an iterator.
- * @typedef {{facts: Map<string, string>, thrown?: string, isUsable: boolean, isLate?: boolean, isAsync?: boolean, isListed?: boolean}} Outcome
+ * className is that of the result.
+ * @typedef {{facts: Map<string, string>, digest?: ReturnType<typeof digestOf>, trace: Trace, thrown?: string, className?: string,
+ *   isUsable: boolean, isLate?: boolean, isAsync?: boolean, isListed?: boolean}} Outcome
  */
 
 const milliseconds = 200;
+// To start a script with a time limit takes far longer than most calls, so one script starts calls for so many milliseconds.
+const batchTime = 20;
+const maxDigested = 600;
 const maxItems = 50;
 const maxLiteral = 140;
 // The engine's own errors say that the arguments make no sense.
 const accidents = /is not (a function|a constructor|iterable|defined)|^Cannot (read|set|convert|create|destructure|use|access|assign|mix)|^Invalid (array|string|count|time)|^Maximum call|must be of type|called on|^Reduce of/;
 const privateKey = /[{,] _|[[ ]["']_/;
 const late = Symbol("late");
-// Each part of a date differs after so many milliseconds.
-const longAfter = 34_567_891_234;
-// On a busy machine, so many milliseconds may pass between two readings of the clock.
-const longPause = 250;
 
 const guard = { script: new Script("work()"), context: createContext({}) };
 
@@ -39,6 +49,9 @@ function inTime(work) {
   }
 }
 
+/** @param {any} value */
+const isIterator = (value) => typeof value?.next === "function" && Symbol.iterator in value;
+
 /** @param {PromiseLike<any>} promise */
 function settled(promise) {
   return new Promise((resolve, reject) => {
@@ -46,6 +59,9 @@ function settled(promise) {
     Promise.resolve(promise).then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
+
+/** @type {WeakMap<object, [string, PropertyDescriptor][]>} */
+const getters = new WeakMap();
 
 /**
  * Returns what the public getters of an instance give.
@@ -55,7 +71,9 @@ function settled(promise) {
  */
 function gettersOf(name, value) {
   if (Object(value) !== value || types.isProxy(value) || /^(Object|Array|Function|RegExp|undefined)$/.test(makerOf(value))) return [];
-  return Object.entries(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(value))).flatMap(([key, { get }]) => {
+  const prototype = Object.getPrototypeOf(value);
+  if (!getters.has(prototype)) getters.set(prototype, Object.entries(Object.getOwnPropertyDescriptors(prototype)).filter(([, { get }]) => get));
+  return (getters.get(prototype) ?? []).flatMap(([key, { get }]) => {
     try {
       return get && /^[a-z]\w*$/i.test(key) ? [[`${name}.${key}`, get.call(value)]] : [];
     } catch {
@@ -84,82 +102,147 @@ function observe(roots, quote) {
   return facts;
 }
 
+/**
+ * @param {Outcome} outcome
+ * @param {any} error
+ */
+function failed(outcome, error) {
+  outcome.isLate = error === late;
+  outcome.thrown = typeof error?.message === "string" ? error.message : "";
+  outcome.isUsable &&= outcome.thrown !== "" && !accidents.test(outcome.thrown ?? "");
+  return outcome;
+}
+
 class Trials {
-  /** @type {WeakMap<object, {prepare: Function, isPrepared: boolean}>} */
+  /** @type {WeakMap<Scenario, Function>} */
   #compiled = new WeakMap();
+  /** The ID of the mutant that is on. */
+  #active = "";
+  #trace = new Trace();
+  #clock;
+  #caches;
 
   /**
    * @param {any} scope the global object of the tests, whose arrays and objects the project's code expects
    * @param {Record<string, unknown>} imports
    * @param {import("./scenario.cjs").Style} style
+   * @param {import("./caches.cjs").Caches} caches
    */
-  constructor(scope, imports, style) {
+  constructor(scope, imports, style, caches) {
     this.scope = scope;
     this.imports = imports;
     this.style = { ...style, typed: false };
+    this.#clock = new Clock(scope);
+    this.#caches = caches;
+    /** @type {(id: string, readers: () => (() => unknown)[]) => boolean} */
+    scope.mutboxIsOn = (id, readers) => {
+      this.#trace.entered.set(id, readers);
+      return id === this.#active;
+    };
+    /** @type {Record<string, (site: any, value: unknown) => void>} */
+    scope.mutboxTrace = {
+      passed: (site) => this.#trace.passed(site),
+      left: (site, value) => this.#trace.left(site, value),
+      right: (site, value) => this.#trace.right(site, value),
+      reached: (site) => this.#trace.reached(site),
+      gave: (site, value) => this.#trace.gave(site, value),
+    };
   }
 
-  /** @param {import("./scenario.cjs").Scenario} scenario */
+  /**
+   * Returns the outcomes in the order of the jobs. It stops at the deadline, and after a call that is late.
+   * @param {Job[]} jobs
+   * @param {number} deadline
+   */
+  async runAll(jobs, deadline = Infinity) {
+    /** @type {Outcome[]} */
+    const outcomes = [];
+    for (let retried = -1; outcomes.length < jobs.length && performance.now() < deadline && !outcomes.at(-1)?.isLate; ) {
+      const before = process.cpuUsage();
+      try {
+        const pending = inTime(() => this.#runSome(jobs, outcomes));
+        if (pending) outcomes.push(await pending);
+      } catch (error) {
+        if (outcomes.length < jobs.length) outcomes.push(failed({ facts: new Map(), trace: this.#trace, isUsable: false }, error));
+      }
+      // A call that was late without having had the processor gets a second chance, so that a busy machine finds the same tests.
+      if (outcomes.at(-1)?.isLate && retried < outcomes.length && process.cpuUsage(before).user < 100 * milliseconds + 1000 * batchTime) {
+        retried = outcomes.length;
+        outcomes.pop();
+      }
+    }
+    return outcomes;
+  }
+
+  /**
+   * Adds outcomes until its time is up, or until a call must be waited for. It then returns the promise of that one.
+   * @param {Job[]} jobs
+   * @param {Outcome[]} outcomes
+   */
+  #runSome(jobs, outcomes) {
+    const end = performance.now() + batchTime;
+    do {
+      const outcome = this.#start(jobs[outcomes.length]);
+      if (outcome instanceof Promise) return outcome;
+      outcomes.push(outcome);
+    } while (outcomes.length < jobs.length && performance.now() < end);
+    return undefined;
+  }
+
+  /** @param {Scenario} scenario */
   #compile(scenario) {
     const { lines, call, variables, needs } = programOf(scenario, this.style, () => true);
     const body = [...lines, `return [{ ${variables} }, () => ${call}]`].join(";\n");
-    const prepare = new this.scope.Function(...needs, `return ${/\bawait /.test(body) ? "async " : ""}() => {${body}}`);
-    const compiled = { prepare: prepare(...needs.map((name) => this.imports[name])), isPrepared: !/\w\(/.test(lines.join()) };
-    this.#compiled.set(scenario, compiled);
-    return compiled;
+    const make = new this.scope.Function(...needs, `return ${/\bawait /.test(body) ? "async " : ""}() => {${body}}`);
+    const prepare = make(...needs.map((name) => this.imports[name]));
+    this.#compiled.set(scenario, prepare);
+    return prepare;
   }
 
   /**
-   * A call that was late without having had the processor gets a second chance, so that a busy machine finds the same tests.
-   * @param {import("./scenario.cjs").Scenario} scenario
+   * @param {Job} job
+   * @returns {Outcome | Promise<Outcome>}
    */
-  async run(scenario) {
-    const before = process.cpuUsage();
-    const outcome = await this.#runOnce(scenario);
-    return outcome.isLate && process.cpuUsage(before).user < 100 * milliseconds ? this.#runOnce(scenario) : outcome;
-  }
-
-  /**
-   * Runs it as if on another day and on a busy machine, which shows what a test must not pin.
-   * @param {import("./scenario.cjs").Scenario} scenario
-   */
-  async runLater(scenario) {
-    const real = this.scope.Date;
-    let ahead = longAfter;
-    const now = () => real.now() + (ahead += longPause);
-    this.scope.Date = new Proxy(real, {
-      construct: (target, args, maker) => Reflect.construct(target, args.length > 0 ? args : [now()], maker),
-      get: (target, key) => (key === "now" ? now : target[key]),
-    });
-    return this.run(scenario).finally(() => (this.scope.Date = real));
-  }
-
-  /**
-   * @param {import("./scenario.cjs").Scenario} scenario
-   * @returns {Promise<Outcome>}
-   */
-  async #runOnce(scenario) {
+  #start(job) {
+    [this.#active, this.#trace] = [job.mutant ?? "", new Trace()];
+    this.#clock.restart(job.timing ?? "still");
+    this.#caches.empty();
     /** @type {Outcome} */
-    const outcome = { facts: new Map(), isUsable: false };
-    try {
-      const { prepare, isPrepared } = this.#compiled.get(scenario) ?? this.#compile(scenario);
-      const prepared = isPrepared ? prepare() : inTime(() => prepare());
-      const [variables, call] = Array.isArray(prepared) ? prepared : await settled(prepared);
+    const outcome = { facts: new Map(), trace: this.#trace, isUsable: false };
+    const fail = (/** @type {unknown} */ error) => failed(outcome, error);
+    /** @type {(prepared: [object, () => any]) => Outcome | Promise<Outcome>} */
+    const finish = ([variables, call]) => {
       outcome.isUsable = true;
-      let result = inTime(call);
-      if ((outcome.isAsync = typeof result?.then === "function")) result = await settled(result);
-      if ((outcome.isListed = typeof result?.next === "function" && Symbol.iterator in result)) {
-        const items = [];
-        for (let item; items.length < maxItems && !(item = inTime(() => result.next())).done; ) items.push(item.value);
-        [result, outcome.isUsable] = [items, items.length < maxItems];
-      }
-      outcome.facts = observe([["result", result], ...Object.entries(variables)], this.style.quote);
+      const result = call();
+      if (!(outcome.isAsync = typeof result?.then === "function")) return this.#describe(job, outcome, result, variables);
+      const describe = (/** @type {any} */ value) => this.#describe(job, outcome, value, variables);
+      return settled(result).then((value) => (isIterator(value) ? inTime(() => describe(value)) : describe(value))).catch(fail);
+    };
+    try {
+      const prepared = (this.#compiled.get(job.scenario) ?? this.#compile(job.scenario))();
+      return Array.isArray(prepared) ? finish(/** @type {any} */ (prepared)) : settled(prepared).then((ready) => inTime(() => finish(ready))).catch(fail);
     } catch (error) {
-      const message = /** @type {any} */ (error)?.message;
-      outcome.isLate = error === late;
-      outcome.thrown = typeof message === "string" ? message : "";
-      outcome.isUsable &&= outcome.thrown !== "" && !accidents.test(outcome.thrown);
+      return fail(error);
     }
+  }
+
+  /**
+   * @param {Job} job
+   * @param {Outcome} outcome
+   * @param {any} result
+   * @param {object} variables
+   */
+  #describe(job, outcome, result, variables) {
+    if ((outcome.isListed = isIterator(result))) {
+      const items = [];
+      for (let item; items.length < maxItems && !(item = result.next()).done; ) items.push(item.value);
+      [result, outcome.isUsable] = [items, items.length < maxItems];
+    }
+    /** @type {[string, unknown][]} */
+    const roots = [["result", result], ...Object.entries(variables)];
+    outcome.className = classOf(result);
+    if (job.timing) outcome.facts = observe(roots, this.style.quote);
+    else outcome.digest = digestOf([...roots, ...roots.flatMap(([name, value]) => gettersOf(name, value))].map(([, value]) => value), maxDigested);
     return outcome;
   }
 }
