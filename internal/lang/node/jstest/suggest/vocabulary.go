@@ -49,7 +49,7 @@ func VocabularyOf(mutants []*model.Mutant) Vocabulary {
 	return words
 }
 
-var property = regexp.MustCompile(`[\w$)\]?]\.([A-Za-z]\w*)`)
+var property = regexp.MustCompile(`\.([A-Za-z]\w*)`)
 
 // PropertiesIn returns the public names that follow a dot in some sources.
 func PropertiesIn(sources []string) (names []string) {

@@ -203,6 +203,12 @@ const callsIn = ({ subject, steps }) => (subject.kind === "made" ? callsIn({ sub
  * @param {T} value
  * @returns {T}
  */
-const copyOf = (value) => JSON.parse(JSON.stringify(value));
+function copyOf(value) {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return /** @type {T} */ (value.map(copyOf));
+  const copy = { ...value };
+  for (const key in copy) copy[key] = copyOf(copy[key]);
+  return copy;
+}
 
 module.exports = { Writer, callsIn, copyOf, identifier, placesIn, programOf, quoted };

@@ -23,7 +23,7 @@ const { Wants } = require("./wants.cjs");
  */
 
 const maxSeeds = 3000;
-const batchSize = 50;
+const batchSize = 100;
 // The mutants take turns. In its first, each gets so many calls near to the tests' own, and then as many again that go further.
 const callsInTurn = 600;
 // A mutant is given up after so many calls that did nothing new, or three times as many as it took to get that far.

@@ -25,7 +25,7 @@ const { Trace } = require("./trace.cjs");
 
 const milliseconds = 200;
 // To start a script with a time limit takes far longer than most calls, so one script starts calls for so many milliseconds.
-const batchTime = 20;
+const batchTime = 50;
 const maxDigested = 600;
 const maxItems = 50;
 const maxLiteral = 140;
@@ -166,7 +166,7 @@ class Trials {
         if (outcomes.length < jobs.length) outcomes.push(failed({ facts: new Map(), trace: this.#trace, isUsable: false }, error));
       }
       // A call that was late without having had the processor gets a second chance, so that a busy machine finds the same tests.
-      if (outcomes.at(-1)?.isLate && retried < outcomes.length && process.cpuUsage(before).user < 100 * milliseconds + 1000 * batchTime) {
+      if (outcomes.at(-1)?.isLate && retried < outcomes.length && process.cpuUsage(before).user < 100 * milliseconds) {
         retried = outcomes.length;
         outcomes.pop();
       }
