@@ -42,6 +42,8 @@ type Target struct {
 	Keys []string `json:"keys"`
 	// HasProbe says that the code reports when a call gets to the mutant's statement.
 	HasProbe bool `json:"hasProbe"`
+	// Pattern has the regular expression that it changes, before and after.
+	Pattern []string `json:"pattern,omitempty"`
 }
 
 func newPlace(node *mutators.Node) *Place {
@@ -74,7 +76,7 @@ func Switched(mutants []*model.Mutant) (files map[string][]byte, places []*Place
 		}
 		place := placeAt[node]
 		probe := probeOf(node, m)
-		place.Mutants = append(place.Mutants, Target{ID: m.ID, Start: m.Start, Keys: keysNear(node, m), HasProbe: probe != nil})
+		place.Mutants = append(place.Mutants, Target{ID: m.ID, Start: m.Start, Keys: keysNear(node, m), HasProbe: probe != nil, Pattern: changedPattern(node, m)})
 		place.mutants, probed[probe] = append(place.mutants, m), append(probed[probe], m.ID)
 	}
 	for _, place := range places {

@@ -93,17 +93,25 @@ func keysNear(place *mutators.Node, m *model.Mutant) []string {
 	return keys
 }
 
-// constantsNear returns the literals and the names in a place. A pattern that the mutant changes is there in both forms.
+// constantsNear returns the literals and the names in a place.
 func constantsNear(place *mutators.Node, m *model.Mutant) (constants []string) {
 	for _, n := range nearestFirst(place, m) {
-		if n.Is("regex") && n.Contains(mutators.Span{Start: m.Start, End: m.End}) {
-			if changed := n.Text[:m.Start-n.Start] + m.Replacement + n.Text[m.End-n.Start:]; strings.HasPrefix(changed, "/") {
-				constants = withNew(constants, changed, maxConstants)
-			}
-		}
 		if n.Is("number", "string", "regex", "identifier") && n.Field != "function" {
 			constants = withNew(constants, n.Text, maxConstants)
 		}
 	}
 	return constants
+}
+
+// changedPattern returns a regular expression as it is and as a mutant has it, or nil for a mutant that makes no other one of it.
+func changedPattern(place *mutators.Node, m *model.Mutant) []string {
+	for _, n := range append(nodesAround(place, m), place) {
+		if !n.Is("regex") {
+			continue
+		}
+		if changed := n.Text[:m.Start-n.Start] + m.Replacement + n.Text[m.End-n.Start:]; strings.HasPrefix(changed, "/") {
+			return []string{n.Text, changed}
+		}
+	}
+	return nil
 }

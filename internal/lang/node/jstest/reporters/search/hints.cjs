@@ -1,10 +1,12 @@
 // Gathers the numbers and texts that a function compares its input with.
 const { types } = require("node:util");
+const { tellingTexts } = require("./samples.cjs");
 const { makerOf } = require("./terms.cjs");
 
 /**
  * Each list has those nearest to the mutant first. keys are the properties that the function reads, and patterns the sources of its regular expressions.
- * @typedef {{numbers: number[], texts: string[], keys: string[], patterns: string[]}} Hints
+ * telling has texts that a pattern treats otherwise once the mutant has changed it.
+ * @typedef {{numbers: number[], texts: string[], keys: string[], patterns: string[], telling: string[]}} Hints
  */
 
 const maxHints = 40;
@@ -25,11 +27,11 @@ function piecesOf(pattern) {
 
 /**
  * @param {(() => unknown)[]} readers one for each literal and each name in the function
- * @param {string[]} keys
+ * @param {import("./target.cjs").Mutant} mutant
  * @param {boolean} readsCodes whether its numbers may stand for characters
  * @returns {Hints}
  */
-function hintsOf(readers, keys, readsCodes) {
+function hintsOf(readers, { keys, pattern }, readsCodes) {
   const numbers = new Set();
   const texts = new Set();
   const patterns = new Set();
@@ -55,7 +57,7 @@ function hintsOf(readers, keys, readsCodes) {
   for (const code of readsCodes ? [0x1f600, ...numbers] : []) {
     if (Number.isInteger(code) && code > 8 && code < 0x10ffff) texts.add(String.fromCodePoint(code));
   }
-  return { numbers: [...numbers].slice(0, maxHints), texts: [...texts].slice(0, maxHints), keys, patterns: [...patterns] };
+  return { numbers: [...numbers].slice(0, maxHints), texts: [...texts].slice(0, maxHints), keys, patterns: [...patterns], telling: pattern ? tellingTexts(pattern) : [] };
 }
 
 module.exports = { hintsOf };

@@ -1,31 +1,35 @@
 // Looks closely at a call that seems to tell a mutant from the original, and makes the simplest test of it.
 const { performance } = require("node:perf_hooks");
-const { simplerThan } = require("./simplify.cjs");
+const { placesIn } = require("./scenario.cjs");
+const { restorationsOf, simplerThan } = require("./simplify.cjs");
 const { absencesIn, differ, writeTest } = require("./testcode.cjs");
 
 /** @import {Candidate} from "./variation.cjs" */
-/** @typedef {NonNullable<ReturnType<typeof writeTest>>} Test */
+/** @typedef {{candidate: Candidate, test: NonNullable<ReturnType<typeof writeTest>>, odds: number}} Finding odds counts its values of unusual types. */
 
 const batchSize = 16;
 
 class Judge {
   #trials;
   #style;
-  #given;
+  #stock;
 
   /**
    * @param {import("./trial.cjs").Trials} trials
    * @param {import("./scenario.cjs").Style} style
-   * @param {Set<string>} given the texts that the tests pass
+   * @param {import("./stock.cjs").Stock} stock
    */
-  constructor(trials, style, given) {
-    [this.#trials, this.#style, this.#given] = [trials, style, given];
+  constructor(trials, style, stock) {
+    this.#trials = trials;
+    this.#style = style;
+    this.#stock = stock;
   }
 
   /**
    * Leaves out what differs between two runs of the original, such as the time.
    * @param {Candidate} scenario
    * @param {string} mutant
+   * @returns {Promise<{isDifferent: boolean, finding?: Finding}>}
    */
   async compare(scenario, mutant) {
     const [mutated, first, later] = await this.#trials.runAll([{ scenario, mutant, timing: "real" }, { scenario, timing: "real" }, { scenario, timing: "later" }]);
@@ -33,23 +37,42 @@ class Judge {
     const [facts, laterFacts] = [first, later].map((outcome) => new Map([...outcome.facts, ...absencesIn(outcome, mutated)]));
     const steady = { ...first, facts: new Map([...facts].filter(([path, text]) => laterFacts.get(path) === text)) };
     const isDifferent = first.thrown === later.thrown && differ(steady, mutated);
-    return { isDifferent, test: isDifferent ? writeTest(scenario, steady, mutated, this.#style) : undefined };
+    const test = isDifferent ? writeTest(scenario, steady, mutated, this.#style) : undefined;
+    return { isDifferent, finding: test && { candidate: scenario, test, odds: this.#stock.oddsIn(scenario) } };
   }
 
   /**
-   * Returns the test for a candidate without its needless parts.
-   * @param {Candidate} candidate
-   * @param {Test} test
+   * Takes the needless parts out of a test, and gives it the tests' own values wherever those will do.
+   * @param {Finding} finding
    * @param {string} mutant
    * @param {number} deadline
-   * @returns {Promise<Test>}
    */
-  async simplest(candidate, test, mutant, deadline) {
-    for await (const simpler of this.#differing(simplerThan(candidate, this.#style.typed, this.#given), mutant, deadline)) {
-      const { test: other } = await this.compare(simpler, mutant);
-      if (other && (other.example || !test.example)) return this.simplest(simpler, other, mutant, deadline);
+  async simplest(finding, mutant, deadline) {
+    const shorten = async () => {
+      for (let simpler; (simpler = await this.#firstAsGood(simplerThan(finding.candidate, this.#style.typed, this.#stock), finding, mutant, deadline)); ) finding = simpler;
+    };
+    await shorten();
+    const shortest = finding;
+    for (let index = 0; index < placesIn(finding.candidate).length; index++) {
+      finding = (await this.#firstAsGood(restorationsOf(finding.candidate, index, this.#stock), finding, mutant, deadline)) ?? finding;
     }
-    return test;
+    if (finding !== shortest) await shorten();
+    return finding;
+  }
+
+  /**
+   * Returns the first candidate that gives a test, and an example too if an earlier finding does.
+   * @param {Iterator<Candidate>} candidates
+   * @param {Finding} earlier
+   * @param {string} mutant
+   * @param {number} deadline
+   */
+  async #firstAsGood(candidates, earlier, mutant, deadline) {
+    for await (const candidate of this.#differing(candidates, mutant, deadline)) {
+      const { finding } = await this.compare(candidate, mutant);
+      if (finding && (finding.test.example || !earlier.test.example)) return finding;
+    }
+    return undefined;
   }
 
   /**
@@ -71,4 +94,7 @@ class Judge {
   }
 }
 
-module.exports = { Judge };
+/** @type {(a: Finding, b: Finding) => number} */
+const bestFirst = (a, b) => a.odds - b.odds || a.test.awkwardness - b.test.awkwardness;
+
+module.exports = { Judge, bestFirst };

@@ -1,11 +1,13 @@
 // Logs the calls that one test file makes of the project's code. suggest/recording.go rewrites each call in that file
 // from a.b(c) to gave(site, on(site, a).b(...given(site, {method: "b"}, c))).
+// An assignment to a property, and the reading of one on which a call is made, are logged in the same way.
 const { appendFileSync } = require("node:fs");
 const { types } = require("node:util");
-const { identifier } = require("./scenario.cjs");
+const { familyOf, identifier } = require("./scenario.cjs");
 const { classOf, code, makerOf, standInFor, termOf } = require("./terms.cjs");
 
 /** @import {Step, Term} from "./scenario.cjs" */
+/** @typedef {Pick<Step, "method" | "access" | "isNew">} How */
 
 const maxCallsAtSite = 150;
 const maxSteps = 6;
@@ -14,6 +16,12 @@ const { stringify } = JSON;
 
 /** @type {(value: unknown) => value is object} */
 const isObject = (value) => Object(value) === value;
+
+/**
+ * Reports whether a term gives a new object each time, as far as its form shows.
+ * @type {(term: Term) => boolean}
+ */
+const isFresh = (term) => term.kind === "made" && (!term.step.access || isFresh(term.subject));
 
 /**
  * Returns the source of a short function that names nothing but its parameters, and so means the same anywhere.
@@ -37,7 +45,7 @@ class Recorder {
   /** @type {WeakMap<object, Term>} */
   #spies = new WeakMap();
   #spyCount = 0;
-  /** @type {Map<number, {subject?: unknown, made?: Term & {kind: "made"}, calls: number}>} */
+  /** @type {Map<number, {subject?: unknown, key?: string, made?: Term & {kind: "made"}, calls: number}>} */
   #sites = new Map();
   #log;
   #imports;
@@ -64,14 +72,38 @@ class Recorder {
   }
 
   /**
+   * Takes the name of the method in a call such as a[name]().
    * @param {number} site
-   * @param {{method?: string, isNew?: boolean}} how
+   * @param {unknown} key
+   */
+  named(site, key) {
+    Object.assign(this.#sites.get(site) ?? {}, { key: typeof key === "string" ? key : undefined });
+    return key;
+  }
+
+  /**
+   * @param {number} site
+   * @param {string} method
+   * @param {unknown} value
+   */
+  read(site, method, value) {
+    if (isObject(value) && !this.#origins.has(value)) this.given(site, { method, access: "read" });
+    this.#remember(value, this.#sites.get(site)?.made);
+    return value;
+  }
+
+  /**
+   * @param {number} site
+   * @param {How} how
    * @param {unknown[]} values
    */
   given(site, how, ...values) {
     const state = this.#sites.get(site);
+    if (state && "key" in state) how = { method: state.key };
+    // A symbol cannot be written out as the name of a method.
+    if (!state || state.calls > maxCallsAtSite || ("key" in state && !state.key)) return values;
     try {
-      if (state && isObject(state.subject) && state.calls <= maxCallsAtSite) state.made = this.#record(state.subject, how, values);
+      if (isObject(state.subject)) state.made = this.#record(state.subject, how, values);
     } catch {
       // A value that cannot be looked at must not fail the test.
     }
@@ -95,7 +127,7 @@ class Recorder {
 
   /**
    * @param {object} subject
-   * @param {{method?: string, isNew?: boolean}} how
+   * @param {How} how
    * @param {unknown[]} values
    * @returns {(Term & {kind: "made"}) | undefined}
    */
@@ -106,9 +138,14 @@ class Recorder {
     if (!origin || /^(Array|Map|Set|Promise)$/.test(makerOf(subject))) return undefined;
     const args = values.map((value) => this.#termOfArgument(value));
     if (!args.every((arg) => arg !== undefined)) return undefined;
-    const step = { ...how, args };
-    appendFileSync(this.#log, `${stringify({ subject: origin.term, steps: [...origin.steps, step], className: classOf(subject) })}\n`);
-    if (origin.term.kind === "made" && origin.steps.length < maxSteps) origin.steps.push(step);
+    // To set a property of an import would last beyond the test.
+    if (how.access === "set" && !isFresh(origin.term)) return undefined;
+    const scenario = { subject: origin.term, className: classOf(subject) };
+    const step = { ...how, args, callee: `${familyOf(scenario)}.${how.method ?? ""}` };
+    if (how.access !== "read") {
+      appendFileSync(this.#log, `${stringify({ ...scenario, steps: [...origin.steps, step] })}\n`);
+      if (origin.term.kind === "made" && origin.steps.length < maxSteps) origin.steps.push(step);
+    }
     return { kind: "made", subject: origin.term, step };
   }
 
@@ -137,10 +174,10 @@ class Recorder {
 
   /**
    * @param {unknown} value
-   * @param {Term} term
+   * @param {Term | undefined} term
    */
   #remember(value, term) {
-    if (isObject(value) && !this.#origins.has(value)) this.#origins.set(value, { term, steps: [] });
+    if (term && isObject(value) && !this.#origins.has(value)) this.#origins.set(value, { term, steps: [] });
   }
 
   /** Reads each import once it is set. A member has a term too, for a test that takes it out before it calls it. */

@@ -1,12 +1,15 @@
 // Makes texts that a regular expression is likely to match.
-
-/** @import {Chance} from "./chance.cjs" */
+const { Chance } = require("./chance.cjs");
 
 const token = /\[(?:\\.|[^\]\\])*\]|\((?:\?(?:<?[=!]|:|<\w+>))?|\\(?:u\{\w+\}|u\w{4}|x\w\w|[pP]\{[^}]*\}|k<\w+>|.)|(?:[*+?]|\{\d+(?:,\d*)?\})\??|./gsu;
 const quantifier = /^(?:([*+?])|\{(\d+)(,?)(\d*)\})/;
 const plainCharacters = [..."abfxzAFZ0129 "];
 const allCharacters = [...Array.from({ length: 95 }, (_, index) => String.fromCharCode(32 + index)), ..."\t\n\r\0\u00a0éÿ😀"];
 const maxRepeats = 40;
+const samplesToCompare = 500;
+// No time limit stops a pattern here, and one that backtracks badly would hang on a longer text.
+const maxCompared = 24;
+const maxTelling = 30;
 
 /** @type {Map<string, string[][]>} */
 const matching = new Map();
@@ -69,4 +72,24 @@ function readGroup(tokens) {
  */
 const samplerOf = (source) => readGroup(source.match(token) ?? []);
 
-module.exports = { samplerOf };
+/**
+ * Returns texts in which two patterns find different things, the shortest first.
+ * @param {string[]} literals the two patterns, each with its slashes and flags
+ */
+function tellingTexts(literals) {
+  const chance = new Chance();
+  const parts = literals.map((literal) => [literal.slice(1, literal.lastIndexOf("/")), literal.slice(literal.lastIndexOf("/") + 1)]);
+  const samplers = parts.map(([source]) => samplerOf(source));
+  const sample = () => chance.pick(samplers)(chance);
+  const makers = [sample, sample, () => `a${sample()}`, () => `${sample()}a`, () => `${sample()} ${sample()}`, () => sample().toUpperCase(), () => `a\n${sample()}\na`];
+  const texts = new Set(Array.from({ length: samplesToCompare }, () => chance.pick(makers)().slice(0, maxCompared)));
+  try {
+    const patterns = parts.map(([source, flags]) => new RegExp(source, flags));
+    const differs = (/** @type {string} */ text) => new Set(patterns.map((pattern) => JSON.stringify([text.match(pattern), text.replace(pattern, "\0")]))).size > 1;
+    return [...texts].filter(differs).sort((a, b) => a.length - b.length).slice(0, maxTelling);
+  } catch {
+    return []; // this Node.js does not know its syntax, which the project compiles away
+  }
+}
+
+module.exports = { samplerOf, tellingTexts };

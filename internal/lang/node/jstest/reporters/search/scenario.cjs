@@ -12,7 +12,11 @@
  *   | {kind: "stub", result: Term}
  *   | {kind: "made", subject: Term, step: Step}} Term
  */
-/** @typedef {{method?: string, isNew?: boolean, isAwaited?: boolean, args: Term[]}} Step With no method, the subject itself is called. */
+/**
+ * With no method, a step calls the subject itself. With an access, it reads or sets the property that method names, and calls nothing.
+ * callee is the same for all calls of one function. callsBack says that the result goes to a callback, which follows the arguments.
+ * @typedef {{method?: string, callee?: string, access?: "read" | "set", isNew?: boolean, isAwaited?: boolean, callsBack?: boolean, args: Term[]}} Step
+ */
 /** @typedef {{subject: Term, steps: Step[], className?: string}} Scenario What its last step gives is the result. className is that of the subject. */
 /**
  * How the project writes its tests. suggest/style.go finds that out.
@@ -98,7 +102,10 @@ class Writer {
    * @param {string[]} args
    */
   call(subject, step, args = step.args.map((arg) => this.term(arg))) {
-    return `${step.isNew ? "new " : ""}${subject}${step.method ? `.${step.method}` : ""}(${args.join(", ")})`;
+    const callee = subject + (step.method === undefined ? "" : identifier.test(step.method) ? `.${step.method}` : `[${quoted(step.method, this.quote)}]`);
+    if (step.access) return step.access === "read" ? callee : `${callee} = ${args[0]}`;
+    if (step.callsBack) return `new Promise((resolve) => ${callee}(${[...args, "(...args) => resolve(args)"].join(", ")}))`;
+    return `${step.isNew ? "new " : ""}${callee}(${args.join(", ")})`;
   }
 
   /** @param {string} key */
@@ -161,7 +168,7 @@ function programOf({ subject, steps }, style, isWanted) {
  * @param {Scenario} scenario
  */
 function placesIn({ subject, steps }) {
-  /** @type {{term: Term, key?: string, put: (other?: Term) => void}[]} */
+  /** @type {{term: Term, key?: string, isField?: boolean, put: (other?: Term) => void}[]} */
   const places = [];
   /** @type {(terms: Term[], key?: string) => void} */
   const among = (terms, key) => terms.forEach((term, index) => {
@@ -180,7 +187,7 @@ function placesIn({ subject, steps }) {
       inside(term.result, key);
     } else if (term.kind === "object") {
       term.fields.forEach((field, index) => {
-        places.push({ term: field[1], key: field[0], put: (other) => void (other ? (field[1] = other) : term.fields.splice(index, 1)) });
+        places.push({ term: field[1], key: field[0], isField: true, put: (other) => void (other ? (field[1] = other) : term.fields.splice(index, 1)) });
         inside(field[1], field[0]);
       });
     }
@@ -198,6 +205,19 @@ function placesIn({ subject, steps }) {
 const callsIn = ({ subject, steps }) => (subject.kind === "made" ? callsIn({ subject: subject.subject, steps: [subject.step, ...steps] }) : steps);
 
 /**
+ * It is the same for subjects that one function has made.
+ * @param {Term} subject
+ * @returns {string}
+ */
+const makingOf = (subject) => (subject.kind === "made" ? `${makingOf(subject.subject)}.${subject.step.method ?? ""}()` : new Writer().term(subject));
+
+/**
+ * Subjects of one family have the same methods.
+ * @param {Pick<Scenario, "subject" | "className">} scenario
+ */
+const familyOf = ({ subject, className }) => className ?? makingOf(subject);
+
+/**
  * Copies it so that no two places share a term.
  * @template T
  * @param {T} value
@@ -211,4 +231,4 @@ function copyOf(value) {
   return copy;
 }
 
-module.exports = { Writer, callsIn, copyOf, identifier, placesIn, programOf, quoted };
+module.exports = { Writer, callsIn, copyOf, familyOf, identifier, placesIn, programOf, quoted };

@@ -3,10 +3,11 @@
 const { appendFileSync, readFileSync } = require("node:fs");
 const { performance } = require("node:perf_hooks");
 const { setImmediate } = require("node:timers/promises");
+const { awaitCallbacks } = require("./callbacks.cjs");
 const { Caches } = require("./caches.cjs");
 const { Chance } = require("./chance.cjs");
 const { hintsOf } = require("./hints.cjs");
-const { Judge } = require("./judge.cjs");
+const { Judge, bestFirst } = require("./judge.cjs");
 const { Stock } = require("./stock.cjs");
 const { Target, stages } = require("./target.cjs");
 const { Trials } = require("./trial.cjs");
@@ -29,10 +30,14 @@ const callsInTurn = 600;
 // A mutant is given up after so many calls that did nothing new, or three times as many as it took to get that far.
 const patience = 10_000;
 const maxCalls = 100_000;
+// If its test passes a value of an unusual type, so many more calls look for a better one.
+const callsForBetter = 1800;
 const maxLate = 3;
 // The best test is chosen among so many. The host gets a few, as the best may prove unsteady.
 const enoughTests = 12;
 const offered = 2;
+// Besides one for each test, the host starts so many processes: to record, to search, and to see the tests pass.
+const fixedRuns = 6;
 // After so many differences that gave no test, only one in each batch is looked into.
 const maxFruitless = 100;
 
@@ -40,7 +45,9 @@ const maxFruitless = 100;
 const keyOf = ({ subject, steps }) => JSON.stringify([subject, steps]);
 
 /** @param {Target} target */
-const isOpen = ({ found, late, made, madeAtNews }) => found.length === 0 && late < maxLate && made < Math.min(madeAtNews + Math.max(patience, 3 * madeAtNews), maxCalls);
+function isDone({ kept, late, made, madeAtNews, madeAtTest }) {
+  return kept[0]?.odds === 0 || late >= maxLate || made >= Math.min(madeAtNews + Math.max(patience, 3 * madeAtNews), madeAtTest + callsForBetter, maxCalls);
+}
 
 /**
  * The tests' own code may have written to the log too.
@@ -70,29 +77,43 @@ class Search {
    */
   constructor(task, scope, imports) {
     this.task = task;
-    this.end = performance.now() + 1000 * task.seconds;
+    this.start = performance.now();
+    this.startupTime = 1000 * process.uptime();
     this.caches = new Caches(Object.values(imports), performance.now() + 100 * task.seconds);
     this.trials = new Trials(scope, { ...imports, mutboxWatch: this.#wants.watch }, task.style, this.caches);
     this.seeds = seedsIn(task.calls);
     this.stock = new Stock(this.seeds);
-    this.judge = new Judge(this.trials, task.style, this.stock.texts);
+    this.judge = new Judge(this.trials, task.style, this.stock);
     this.targets = task.places.flatMap((place) => place.mutants.map((mutant) => new Target(mutant, place)));
   }
 
+  /**
+   * The host has as long again to check the tests, each in a new process. If those start slowly, as under ts-jest,
+   * it needs a part of the search's time too, or more tests would be found only to be lost.
+   */
+  get end() {
+    const limit = 1000 * this.task.seconds;
+    const checkingTime = this.startupTime * (fixedRuns + this.targets.filter(({ kept }) => kept.length > 0).length);
+    return this.start + Math.max(limit / 3, Math.min(limit, 2 * limit - checkingTime));
+  }
+
   async run() {
-    const seedsEnd = this.end - 650 * this.task.seconds;
+    const seedsEnd = this.start + 300 * this.task.seconds;
+    await awaitCallbacks(this.seeds, this.trials, this.start + 150 * this.task.seconds);
     // The batches start small, since a cache shows only by growing between two of them.
     for (let done = 0, size = 1; done < this.seeds.length && performance.now() < seedsEnd; size = Math.min(size + 1, batchSize)) {
       done += await this.#explore(this.seeds.slice(done, done + size), undefined, seedsEnd);
     }
-    for (let round = 0, due; (due = this.targets.filter((each) => each.hasParents && isOpen(each))).length > 0 && performance.now() < this.end; round++) {
-      for (const [index, target] of until(this.end, due.entries())) {
+    for (let round = 0, due; (due = this.targets.filter((each) => each.hasParents && !each.isClosed)).length > 0 && performance.now() < this.end; round++) {
+      for (const [index, target] of due.entries()) {
+        if (performance.now() > this.end) break;
         // A mutant may take more than its share, as most need much less.
         const share = (this.end - performance.now()) / Math.min(due.length - index + 1, 8);
         await this.#takeTurn(target, round > 0, performance.now() + share);
-        await this.#report(target, Math.min(performance.now() + share, this.end));
+        await this.#endTurn(target, performance.now() + Math.max(share, 20 * this.task.seconds));
       }
     }
+    for (const target of this.targets.filter((each) => each.hasParents && !each.isClosed)) this.#close(target);
   }
 
   /** @param {object} record */
@@ -108,6 +129,7 @@ class Search {
   async #takeTurn(target, isWide, deadline) {
     const variation = (target.variation ??= this.#variationFor(target));
     if (isWide) variation.widen(target.place.checksTypes);
+    if (target.made === 0) await this.#explore(variation.openings(target.seeds), target, deadline);
     await this.#tryMutant(target, deadline);
     const last = target.made + callsInTurn;
     while (target.made < last && target.found.length < enoughTests && target.late < maxLate && performance.now() < deadline) {
@@ -123,7 +145,7 @@ class Search {
 
   /** @param {Target} target */
   #variationFor({ mutant, place, readers, seeds }) {
-    const values = new Values(this.#chance, seeds, this.stock, hintsOf(readers ?? [], mutant.keys, place.readsCodes), this.task.vocabulary);
+    const values = new Values(this.#chance, seeds, this.stock, hintsOf(readers ?? [], mutant, place.readsCodes), this.task.vocabulary);
     return new Variation(this.#chance, values, this.stock, { types: place.checksTypes && !this.task.style.typed, omissions: place.isDefault });
   }
 
@@ -144,7 +166,7 @@ class Search {
       const [candidate, known] = [candidates[index], this.#features.size];
       for (const feature of outcome.trace.features()) this.#features.add(feature);
       for (const target of owner && this.#features.size === known ? [owner] : this.targets) {
-        const stage = target === owner || target.found.length === 0 ? target.stageOf(outcome) : undefined;
+        const stage = target.isClosed ? undefined : target.stageOf(outcome);
         if (stage === undefined) continue;
         if (!owner) target.seeds.push(candidate);
         if (stage === stages.reached) target.waiting.push([candidate, outcome]);
@@ -174,43 +196,38 @@ class Search {
         else if (isShown || original.digest?.hidden !== mutated.digest?.hidden) target.admit(stages.lasting, candidate, original);
         else if (original.trace.probes.get(id) !== (mutated.trace.probes.get(id) ?? 0) && target.mutant.hasProbe) target.admit(stages.changed, candidate, original);
         const isWorthALook = isShown || (!target.differs && target.fruitless < maxFruitless && original.digest?.hidden !== mutated.digest?.hidden);
-        if (mutated.isLate || !isWorthALook || target.found.length === enoughTests || looks-- <= 0) continue;
-        const { test, isDifferent } = await this.judge.compare(candidate, id);
+        if (mutated.isLate || !isWorthALook || target.found.length === enoughTests) continue;
+        if ((target.kept.length > 0 && this.stock.oddsIn(candidate) >= target.kept[0].odds) || looks-- <= 0) continue;
+        const { finding, isDifferent } = await this.judge.compare(candidate, id);
         target.differs ||= isDifferent;
-        if (test) target.found.push({ candidate, test });
+        if (finding) target.found.push(finding);
         else target.fruitless++;
       }
     }
   }
 
   /**
-   * Logs what a turn has brought.
    * @param {Target} target
    * @param {number} deadline
    */
-  async #report(target, deadline) {
-    const mutant = target.mutant.id;
-    const best = target.found.sort((a, b) => a.test.awkwardness - b.test.awkwardness).slice(0, offered);
-    for (const { candidate, test } of best) {
-      const { code, example, imports } = await this.judge.simplest(candidate, test, mutant, deadline);
-      this.log({ mutant, code, example, imports });
+  async #endTurn(target, deadline) {
+    for (const finding of target.found.splice(0).sort(bestFirst).slice(0, offered)) {
+      target.kept.push(await this.judge.simplest(finding, target.mutant.id, deadline));
+      target.madeAtTest = Math.min(target.madeAtTest, target.made);
     }
-    this.log({ mutant, tried: target.tried, differs: target.differs, unreached: !target.isReached });
+    target.kept.sort(bestFirst);
+    this.log({ mutant: target.mutant.id, tried: target.tried, differs: target.differs, unreached: !target.isReached });
     target.tried = 0;
+    if (isDone(target)) this.#close(target);
     // The framework's own timers and messages get their turn.
     await setImmediate();
   }
-}
 
-/**
- * @template T
- * @param {number} deadline
- * @param {Iterable<T>} items
- */
-function* until(deadline, items) {
-  for (const item of items) {
-    if (performance.now() > deadline) return;
-    yield item;
+  /** @param {Target} target */
+  #close(target) {
+    target.isClosed = true;
+    for (const { test: { code, example, imports } } of target.kept.slice(0, offered)) this.log({ mutant: target.mutant.id, code, example, imports });
+    if (target.made === 0) this.log({ mutant: target.mutant.id, tried: 0 });
   }
 }
 

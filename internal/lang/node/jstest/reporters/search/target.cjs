@@ -1,11 +1,12 @@
 // Keeps the calls that have come nearest to showing one mutant, from which the next ones are made.
 const { distanceOf } = require("./trace.cjs");
 
+/** @import {Finding} from "./judge.cjs" */
 /** @import {Outcome} from "./trial.cjs" */
 /** @import {Candidate, Parent} from "./variation.cjs" */
 /**
  * suggest/switches.go describes both.
- * @typedef {{id: string, start: number, keys: string[], hasProbe: boolean}} Mutant
+ * @typedef {{id: string, start: number, keys: string[], hasProbe: boolean, pattern?: string[]}} Mutant
  * @typedef {{mutants: Mutant[], start: number, end: number, checksTypes: boolean, readsCodes: boolean, isDefault: boolean, around: string}} Place
  */
 
@@ -23,6 +24,8 @@ const maxSides = 12;
 class Pool {
   /** @type {Parent[]} */
   members = [];
+  /** The members by the branch that they take after the mutant's statement, so that a rare one is varied as much as a common one. @type {Map<number | undefined, Parent[]>} */
+  bySequel = new Map();
   /** @type {Set<number>} */
   features = new Set();
   /** The least distance that was seen at each comparison of numbers. @type {Map<number, number>} */
@@ -48,8 +51,13 @@ class Target {
   late = 0;
   fruitless = 0;
   differs = false;
-  /** @type {{candidate: Candidate, test: NonNullable<ReturnType<import("./testcode.cjs").writeTest>>}[]} */
+  /** The tests of this turn, as they were found. @type {Finding[]} */
   found = [];
+  /** The tests of earlier turns, made simple, the best first. @type {Finding[]} */
+  kept = [];
+  /** How many calls were made for it when it got its first test. */
+  madeAtTest = Infinity;
+  isClosed = false;
   #pools = Object.values(stages).map(() => new Pool());
 
   /**
@@ -80,7 +88,7 @@ class Target {
    * @param {Outcome} outcome
    */
   admit(stage, candidate, { trace, className, thrown }) {
-    const { members, features, distances } = this.#pools[stage];
+    const { members, bySequel, features, distances } = this.#pools[stage];
     const known = features.size;
     for (const feature of trace.features()) features.add(feature);
     let isNew = features.size > known;
@@ -94,7 +102,9 @@ class Target {
     if (!isNew && !isPlain && candidate.cost > 0) return false;
     const remoteness = (/** @type {number} */ site) => Math.abs(site - this.mutant.start);
     const sides = [...trace.compared].sort(([a], [b]) => remoteness(a) - remoteness(b)).slice(0, maxSides).map(([, each]) => each);
-    members.push({ candidate, sides, resultClass: className });
+    const [parent, sequel] = [{ candidate, sides, resultClass: className }, trace.sequels.get(this.mutant.id)];
+    members.push(parent);
+    if (!bySequel.get(sequel)?.push(parent)) bySequel.set(sequel, [parent]);
     if (isNew) this.madeAtNews = this.made;
     return true;
   }
@@ -110,11 +120,12 @@ class Target {
   /**
    * Mostly picks from the furthest stage that any call has got to.
    * @param {import("./chance.cjs").Chance} chance
-   * @param {boolean} isWide the latest calls are then preferred, and otherwise those nearest to the tests' own
+   * @param {boolean} isWide the latest calls are then as likely as those nearest to the tests' own
    */
   pickParent(chance, isWide) {
     const pool = chance.pickLate(this.#pools.filter(({ members }) => members.length > 0));
-    const parent = isWide && chance.oneIn(3) ? chance.pickLate(pool.members) : isWide ? chance.pick(pool.members) : chance.pickEarly(pool.members);
+    const members = chance.oneIn(2) ? chance.pick([...pool.bySequel.values()]) : pool.members;
+    const parent = isWide && chance.oneIn(2) ? chance.pickLate(members) : chance.pickEarly(members);
     return { parent, mustShow: this.#pools.indexOf(pool) >= stages.changed };
   }
 }

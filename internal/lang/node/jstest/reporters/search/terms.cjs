@@ -13,6 +13,12 @@ const code = (text) => ({ kind: "code", text });
 /** @type {(value: string | number | boolean | null) => Term} */
 const literal = (value) => ({ kind: "value", value });
 
+/** @param {Term} term */
+function typeOf(term) {
+  if (term.kind === "spy" || term.kind === "stub" || (term.kind === "code" && /=>|^(async )?function/.test(term.text))) return "function";
+  return term.kind === "value" ? (term.value === null ? "null" : typeof term.value) : term.kind;
+}
+
 /**
  * Goes by the name, since a framework may give the tests an Object of their own.
  * @param {object} value
@@ -91,4 +97,4 @@ function standInFor(value, names, known, isInner = false) {
   return { kind: "object", fields };
 }
 
-module.exports = { classOf, code, literal, makerOf, standInFor, termOf };
+module.exports = { classOf, code, literal, makerOf, standInFor, termOf, typeOf };

@@ -13,15 +13,18 @@ const root = /^(?:[\w.]+\(|\[\.\.\.)*([\w$]+)/;
 
 /**
  * Each form has the actual value at $1, and the expected one at $2. chai has no form for a promise that is rejected.
- * @type {Record<string, {same: string, equal: string, throws: string, rejects?: string}>}
+ * @type {Record<string, {same: string, equal: string, throws: string, passes: string, rejects?: string}>}
  */
 const forms = {
-  jest: { same: "expect($1).toBe($2)", equal: "expect($1).toStrictEqual($2)", throws: "expect(() => $1).toThrow($2)", rejects: "await expect($1).rejects.toThrow($2)" },
-  chai: { same: "expect($1).to.equal($2)", equal: "expect($1).to.deep.equal($2)", throws: "expect(() => $1).to.throw($2)" },
-  chaiAssert: { same: "assert.strictEqual($1, $2)", equal: "assert.deepEqual($1, $2)", throws: "assert.throws(() => $1, $2)" },
+  jest: {
+    same: "expect($1).toBe($2)", equal: "expect($1).toStrictEqual($2)", throws: "expect(() => $1).toThrow($2)",
+    passes: "expect(() => $1).not.toThrow()", rejects: "await expect($1).rejects.toThrow($2)",
+  },
+  chai: { same: "expect($1).to.equal($2)", equal: "expect($1).to.deep.equal($2)", throws: "expect(() => $1).to.throw($2)", passes: "expect(() => $1).not.to.throw()" },
+  chaiAssert: { same: "assert.strictEqual($1, $2)", equal: "assert.deepEqual($1, $2)", throws: "assert.throws(() => $1, $2)", passes: "assert.doesNotThrow(() => $1)" },
   node: {
     same: "assert.strictEqual($1, $2)", equal: "assert.deepStrictEqual($1, $2)",
-    throws: "assert.throws(() => $1, { message: $2 })", rejects: "await assert.rejects($1, { message: $2 })",
+    throws: "assert.throws(() => $1, { message: $2 })", passes: "assert.doesNotThrow(() => $1)", rejects: "await assert.rejects($1, { message: $2 })",
   },
 };
 forms.nodeStrict = { ...forms.node, same: "assert.equal($1, $2)", equal: "assert.deepEqual($1, $2)" };
@@ -60,14 +63,19 @@ const differ = (original, mutated) => original.isUsable && !mutated.isLate && (o
  */
 function writeTest(candidate, original, mutated, style) {
   const form = forms[style.assertions];
-  const [path, value] = changedFacts(original, mutated)
+  const [firstPath, value] = changedFacts(original, mutated)
     .filter(([each, text]) => !text.startsWith("<") && !text.startsWith("Symbol(") && !isPrivate.test(each))
     .sort(([a], [b]) => Number(root.exec(b)?.[1] === "result") - Number(root.exec(a)?.[1] === "result") || a.length - b.length)[0] ?? ["", ""];
+  // If the mutant throws, every fact has changed, and some part of the result would only hide what the test is about.
+  const isAboutThrowing = mutated.thrown !== undefined && !original.isAsync && (firstPath === "" || (value === "undefined" && firstPath !== "result"));
+  const path = isAboutThrowing ? "" : firstPath;
   const [start, variable] = root.exec(path) ?? ["", ""];
   const { lines, call, needs } = programOf(candidate, style, (name) => name === variable);
   const awaited = original.isAsync ? `await ${call}` : call;
   const result = original.isListed ? `[...${awaited}]` : awaited;
   if (!differ(original, mutated) || (candidate.cost > 0 && nonsense.test(value))) return undefined;
+  // An assignment gives only what it was given.
+  if (variable === "result" && candidate.steps.at(-1)?.access === "set") return undefined;
 
   if (original.thrown !== undefined) {
     if (original.thrown.length > maxMessage || (original.isAsync && original.isListed)) return undefined;
@@ -79,6 +87,8 @@ function writeTest(candidate, original, mutated, style) {
     const operand = variable !== "result" ? variable : original.isAsync && path !== variable ? `(${result})` : result;
     const actual = start.slice(0, -variable.length) + operand + path.slice(start.length);
     lines.push(fill(/^([[{/]|new |Buffer)/.test(value) ? form.equal : form.same, actual, value.startsWith('"') ? quoted(JSON.parse(value), style.quote) : value));
+  } else if (isAboutThrowing) {
+    lines.push(fill(form.passes, result));
   } else {
     return undefined;
   }

@@ -8,21 +8,26 @@
 
 const maxPadding = 120;
 const numeral = /\d+(?:\.\d+)?/g;
+const name = /\p{L}[\p{L}\p{N}_-]*/gu;
 const separator = /[,;&|/\n.] ?| /g;
 
 /** @type {(text: string) => string[]} */
 const wordsOf = (text) => text.match(/[\p{L}\p{N}]+|./gsu) ?? [];
 
 /**
- * Changes one of the numbers in a text.
+ * Changes one of the parts of a text that a pattern matches.
  * @param {string} text
+ * @param {RegExp} pattern
  * @param {Chance} chance
- * @param {(old: number) => number} change
+ * @param {(old: string) => string | number} change
  */
-function withNumber(text, chance, change) {
-  const found = chance.pick([...text.matchAll(numeral)]);
-  return found ? text.slice(0, found.index) + change(Number(found[0])) + text.slice(found.index + found[0].length) : text;
+function withMatch(text, pattern, chance, change) {
+  const found = chance.pick([...text.matchAll(pattern)]);
+  return found ? text.slice(0, found.index) + change(found[0]) + text.slice(found.index + found[0].length) : text;
 }
+
+/** @type {(text: string, chance: Chance, change: (old: number) => number) => string} */
+const withNumber = (text, chance, change) => withMatch(text, numeral, chance, (old) => change(Number(old)));
 
 /**
  * Makes one small change.
@@ -41,7 +46,8 @@ function nearText(old, { chance, piece, number }) {
   return chance.pick([
     piece, piece, () => piece() + old, () => old + piece(), () => spliced(0, piece()), () => spliced(1, piece()), () => spliced(1, ""),
     () => spliced(0, words[at] ?? ""), () => spliced(words.length, ""), () => words.slice(at).join(""), () => characters.slice(1).join(""),
-    () => characters.slice(0, -1).join(""), () => "", () => old.toUpperCase(), () => withNumber(old, chance, number), resized,
+    () => characters.slice(0, -1).join(""), () => "", () => old.toUpperCase(), resized,
+    () => withNumber(old, chance, number), () => withMatch(old, name, chance, piece), () => withMatch(old, name, chance, (each) => each.toUpperCase()),
   ])();
 }
 

@@ -17,6 +17,10 @@ class Trace {
   jumps = new Map();
   /** The two sides of each comparison, by its offset. Of numbers, it keeps the nearest pair. @type {Map<number, [string | number, string | number]>} */
   compared = new Map();
+  /** The first branch that was taken after each of those statements was reached. @type {Map<string, number>} */
+  sequels = new Map();
+  /** The mutants whose sequels are still to come. @type {string[]} */
+  #justReached = [];
   /** @type {Map<number, unknown>} */
   #lefts = new Map();
   #branch = 0;
@@ -28,6 +32,7 @@ class Trace {
     const jump = (Math.imul(this.#branch, 40503) ^ branch) & 0xffffff;
     this.jumps.set(jump, (this.jumps.get(jump) ?? 0) + 1);
     this.#branch = branch;
+    while (this.#justReached.length > 0) this.sequels.set(String(this.#justReached.pop()), branch);
   }
 
   /** @type {(site: number, value: unknown) => void} */
@@ -45,7 +50,9 @@ class Trace {
 
   /** @param {string} mutant */
   reached(mutant) {
-    if (!this.probes.has(mutant)) this.probes.set(mutant, 0);
+    if (this.probes.has(mutant)) return;
+    this.probes.set(mutant, 0);
+    this.#justReached.push(mutant);
   }
 
   /** @type {(mutant: string, value: unknown) => void} */

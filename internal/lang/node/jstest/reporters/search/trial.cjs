@@ -140,13 +140,14 @@ class Trials {
       return id === this.#active;
     };
     /** @type {Record<string, (site: any, value: unknown) => void>} */
-    scope.mutboxTrace = {
+    const listener = {
       passed: (site) => this.#trace.passed(site),
       left: (site, value) => this.#trace.left(site, value),
       right: (site, value) => this.#trace.right(site, value),
       reached: (site) => this.#trace.reached(site),
       gave: (site, value) => this.#trace.gave(site, value),
     };
+    scope.mutboxTrace = listener;
   }
 
   /**

@@ -1,7 +1,7 @@
 // Varies one value toward the constants in a function, the values that the tests pass, and the edges of its type.
 const { samplerOf } = require("./samples.cjs");
 const { copyOf, placesIn } = require("./scenario.cjs");
-const { code, literal } = require("./terms.cjs");
+const { code, literal, typeOf } = require("./terms.cjs");
 const { farText, nearText, wordsOf } = require("./texts.cjs");
 
 /** @import {Scenario, Term} from "./scenario.cjs" */
@@ -13,9 +13,9 @@ const rareTexts = ['"', "'", "\\", "%", "%20", "\n", "\t", ",", ";", "=", ":", "
 const rareValues = ["NaN", "Infinity", "new Date(0)", "/a/"];
 const callbacks = ["() => true", "() => false", "(value) => value", "async () => 1", '() => { throw new Error("a") }'];
 const maxText = 400;
+/** @type {Term[]} */
+const emptyValues = [literal(null), code("undefined"), literal(false), literal(""), literal(0), { kind: "list", items: [] }, { kind: "object", fields: [] }];
 
-/** @param {Term} term */
-const typeOf = (term) => (term.kind === "value" ? typeof term.value : term.kind);
 /** @type {(terms: Term[]) => string[]} */
 const textsAmong = (terms) => terms.flatMap((term) => (term.kind === "value" && typeof term.value === "string" ? [term.value] : []));
 
@@ -45,11 +45,16 @@ class Values {
    * @param {Vocabulary} vocabulary
    */
   constructor(chance, seeds, stock, hints, vocabulary) {
-    [this.#chance, this.#hints, this.#stock, this.#vocabulary] = [chance, hints, stock, vocabulary];
+    this.#chance = chance;
+    this.#hints = hints;
+    this.#stock = stock;
+    this.#vocabulary = vocabulary;
     this.#terms = seeds.flatMap((seed) => placesIn(seed).map(({ term }) => term));
     this.#texts = [...new Set(textsAmong(this.#terms))];
-    [this.#allTexts, this.#allKeys] = [[...stock.texts], [...stock.fields.keys()]];
-    [this.#nearSamplers, this.#farSamplers] = [hints.patterns.map(samplerOf), vocabulary.patterns.map(samplerOf)];
+    this.#allTexts = [...stock.texts];
+    this.#allKeys = [...stock.fields.keys()];
+    this.#nearSamplers = hints.patterns.map(samplerOf);
+    this.#farSamplers = vocabulary.patterns.map(samplerOf);
     this.#supply = { chance, piece: () => this.#piece(), whole: () => this.#whole(), number: (old) => this.number(old) };
   }
 
@@ -58,8 +63,8 @@ class Values {
     const chance = this.#chance;
     /** @type {(() => Term)[]} */
     const makers = [
-      () => chance.pick([literal(null), code("undefined"), literal(true), literal(false), literal(""), literal(0)]),
-      () => chance.pick([{ kind: "list", items: [] }, { kind: "object", fields: [] }]),
+      () => copyOf(chance.pick(emptyValues)),
+      () => copyOf(chance.pick([...emptyValues, literal(true)])),
       () => literal(this.number(1)),
       () => literal(this.#piece()),
       () => copyOf(chance.pick(this.#terms) ?? literal(null)),
@@ -120,8 +125,7 @@ class Values {
       const fields = chance.pick([more, more, fewer, term.fields.map((field) => (field === old ? [added[0], old[1]] : field))]);
       return { ...term, fields: [...new Map(/** @type {[string, Term][]} */ (fields))] };
     }
-    const isFunction = term.kind === "spy" || term.kind === "stub" || (term.kind === "code" && /=>|^(async )?function/.test(term.text));
-    if (this.isWide && isFunction) return this.callback();
+    if (this.isWide && typeOf(term) === "function") return this.callback();
     return this.isWide && term.kind === "code" && term.text === "undefined" ? copyOf(chance.pick(others()) ?? term) : term;
   }
 
@@ -146,6 +150,7 @@ class Values {
   /** @returns {string} */
   #piece() {
     const chance = this.#chance;
+    if (this.#hints.telling.length > 0 && chance.oneIn(2)) return chance.pickEarly(this.#hints.telling);
     const [hinted, sampled] = [() => chance.pickEarly(this.#hints.texts), () => chance.pickEarly(this.#nearSamplers)?.(chance)];
     const near = [hinted, hinted, sampled, () => chance.pick(edgeTexts)];
     const far = [
@@ -161,4 +166,4 @@ class Values {
   }
 }
 
-module.exports = { Values, typeOf };
+module.exports = { Values, emptyValues };

@@ -1,9 +1,8 @@
 // Varies a scenario: its values, its arguments and its steps.
-const { callsIn, copyOf, placesIn } = require("./scenario.cjs");
-const { familyOf } = require("./stock.cjs");
-const { literal } = require("./terms.cjs");
+const { callsIn, copyOf, familyOf, placesIn } = require("./scenario.cjs");
+const { literal, typeOf } = require("./terms.cjs");
 const { withNumber } = require("./texts.cjs");
-const { typeOf } = require("./values.cjs");
+const { emptyValues } = require("./values.cjs");
 
 /** @import {Scenario, Step, Term} from "./scenario.cjs" */
 /** @typedef {Scenario & {cost: number}} Candidate Its cost says how far it is from a call that the tests make. */
@@ -15,8 +14,25 @@ const { typeOf } = require("./values.cjs");
 
 const maxSteps = 12;
 const maxChain = 4;
+const maxCrossings = 200;
+const maxOpenedCallees = 8;
 // A value of another type makes a worse test than a few changes that keep the types.
 const otherTypeCost = 3;
+
+/**
+ * Returns the shortest call of each of a few functions with an empty value for each of its arguments in turn.
+ * @param {Candidate[]} seeds the shortest first
+ * @returns {Candidate[]}
+ */
+function withEmptyArguments(seeds) {
+  const callees = new Set();
+  const shortest = seeds.filter(({ steps }) => callees.size < callees.add(steps[steps.length - 1].callee).size).slice(0, maxOpenedCallees);
+  return shortest.flatMap((seed) => seed.steps[seed.steps.length - 1].args.flatMap((_, index) => emptyValues.map((value) => {
+    const copy = copyOf({ ...seed, cost: otherTypeCost });
+    copy.steps[copy.steps.length - 1].args[index] = copyOf(value);
+    return copy;
+  })));
+}
 
 /** Each change alters a scenario in place, and returns what that costs. */
 class Variation {
@@ -32,7 +48,10 @@ class Variation {
    * @param {{types?: boolean, omissions?: boolean}} allows whether a value may get another type, and an argument be left out
    */
   constructor(chance, values, stock, allows) {
-    [this.#chance, this.#values, this.#stock, this.#allows] = [chance, values, stock, allows];
+    this.#chance = chance;
+    this.#values = values;
+    this.#stock = stock;
+    this.#allows = allows;
   }
 
   /**
@@ -42,6 +61,28 @@ class Variation {
   widen(types) {
     this.#values.isWide = true;
     this.#allows = { types, omissions: this.#allows.omissions || types };
+  }
+
+  /**
+   * Returns the calls to try before any that are made by chance.
+   * @param {Candidate[]} seeds the shortest first
+   */
+  openings(seeds) {
+    return [...this.#crossings(seeds), ...(this.#allows.types ? withEmptyArguments(seeds) : [])];
+  }
+
+  /**
+   * Returns the last calls of some seeds, made on the objects of other tests. Such a test is as plausible as the project's own.
+   * @param {Candidate[]} seeds
+   * @returns {Candidate[]}
+   */
+  #crossings(seeds) {
+    const subjects = (seeds[0]?.subject.kind === "made" && this.#stock.subjects.get(familyOf(seeds[0]))) || [];
+    const alike = seeds.filter((seed) => familyOf(seed) === familyOf(seeds[0]));
+    return subjects.filter(() => this.#chance.oneIn(subjects.length / maxCrossings)).map((subject) => {
+      const seed = this.#chance.pick(alike);
+      return copyOf({ ...seed, subject, steps: seed.steps.slice(-1), cost: 1 });
+    });
   }
 
   /**
@@ -65,7 +106,9 @@ class Variation {
     const [chance, values, places] = [this.#chance, this.#values, placesIn(child)];
     values.own = places.map(({ term }) => term);
     const changeTerm = () => {
-      const { term, key, put } = chance.pick(places);
+      // Most of what a list or an object means is in its values, so it is picked less often than those.
+      const first = chance.pick(places);
+      const { term, key, put } = first.term.kind === "value" ? first : chance.pick(places);
       put(values.near(term, key));
       return 1;
     };
@@ -79,7 +122,7 @@ class Variation {
       [2, () => this.#changeArguments(child)],
       [hasTerms && 10, changeTerm],
       [hasTerms && sides.length > 0 && 2, () => this.#equalize(places, chance.pickEarly(sides))],
-      [hasTerms && this.#allows.types && 2, () => this.#changeType(places)],
+      [hasTerms && this.#allows.types && 2, () => this.#changeType(child, places)],
       [hasTerms && values.isWide && 1, () => this.#repeatTerm(places)],
       [this.#allows.omissions && 1, omit],
       [isMade && 2, () => this.#changeSteps(child)],
@@ -90,10 +133,15 @@ class Variation {
     return (weighted.find(([weight]) => (left -= Number(weight ?? 0)) < 0) ?? weighted[0])[1]();
   }
 
-  /** @param {Places} places */
-  #changeType(places) {
+  /**
+   * @param {Scenario} scenario
+   * @param {Places} places
+   */
+  #changeType(scenario, places) {
     const [chance, values] = [this.#chance, this.#values];
-    const { term, put } = chance.pick(places);
+    // Most checks of types are about a whole argument, which may be one place among many.
+    const args = callsIn(scenario).flatMap((step) => step.args);
+    const { term, put } = (chance.oneIn(2) && chance.pickLate(places.filter((place) => args.includes(place.term)))) || chance.pick(places);
     if (term.kind === "object" && chance.oneIn(3)) term.isInherited = true;
     else put(chance.pick([() => undefined, () => values.anything(), () => values.anything(), () => values.anything(), () => /** @type {Term} */ ({ kind: "list", items: [term] })])());
     return otherTypeCost;
@@ -133,7 +181,7 @@ class Variation {
    * @returns {Step | undefined}
    */
   #stepFor(family) {
-    const step = this.#chance.pick(this.#chance.pick([...(this.#stock.steps.get(family)?.values() ?? [])]) ?? []);
+    const step = this.#chance.pick(this.#stock.calls.get(this.#chance.pick(this.#stock.callees.get(family) ?? [])) ?? []);
     return step && copyOf(step);
   }
 
@@ -146,7 +194,7 @@ class Variation {
     const { subject, steps } = scenario;
     /** @type {Term} */
     const result = { kind: "made", subject, step: steps[0] };
-    const onResult = steps.length === 1 && callsIn(scenario).length < maxChain ? this.#stepFor(familyOf({ subject: result, className })) : undefined;
+    const onResult = steps.length === 1 && !steps[0].access && callsIn(scenario).length < maxChain ? this.#stepFor(familyOf({ subject: result, className })) : undefined;
     const onSubject = steps.length < maxSteps ? this.#stepFor(familyOf(scenario)) : undefined;
     if (onResult && (subject.kind !== "made" || !this.#chance.oneIn(3))) Object.assign(scenario, { subject: result, steps: [onResult], className });
     else if (onSubject) steps.push(this.#sharing(onSubject, scenario));
@@ -170,11 +218,10 @@ class Variation {
    * @param {Scenario} scenario
    */
   #changeArguments(scenario) {
-    const [chance, values, { subject, steps }] = [this.#chance, this.#values, scenario];
+    const [chance, values] = [this.#chance, this.#values];
     const step = chance.pick(callsIn(scenario));
-    const family = steps.includes(step) || subject.kind !== "made" ? familyOf(scenario) : familyOf({ subject: subject.subject });
     const at = chance.pick([...step.args.keys(), step.args.length]);
-    const borrowed = chance.pick(this.#stock.steps.get(family)?.get(step.method) ?? [])?.args[at];
+    const borrowed = chance.pick(this.#stock.calls.get(step.callee) ?? [])?.args[at];
     /** @type {Term} */
     const options = { kind: "object", fields: [values.field()] };
     if (borrowed) step.args[at] = copyOf(borrowed);
@@ -189,7 +236,7 @@ class Variation {
   #changeSubject(scenario) {
     const family = familyOf(scenario);
     const step = scenario.className && this.#values.isWide && callsIn(scenario).length < maxChain && this.#chance.oneIn(4) && this.#stepFor(family);
-    scenario.subject = step ? { kind: "made", subject: scenario.subject, step } : copyOf(this.#chance.pick(this.#stock.subjects.get(family) ?? [scenario.subject]));
+    scenario.subject = step && !step.access && !step.callsBack ? { kind: "made", subject: scenario.subject, step } : copyOf(this.#chance.pick(this.#stock.subjects.get(family) ?? [scenario.subject]));
     return 1;
   }
 
