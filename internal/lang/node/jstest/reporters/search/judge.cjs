@@ -32,7 +32,8 @@ class Judge {
    * @returns {Promise<{isDifferent: boolean, finding?: Finding}>}
    */
   async compare(scenario, mutant) {
-    const [mutated, first, later] = await this.#trials.runAll([{ scenario, mutant, timing: "real" }, { scenario, timing: "real" }, { scenario, timing: "later" }]);
+    const [mutated] = await this.#trials.runAll([{ scenario, mutant, timing: "real" }]);
+    const [first, later] = await this.#trials.runAll([{ scenario, timing: "real" }, { scenario, timing: "later" }]);
     if (!later) return { isDifferent: false };
     const [facts, laterFacts] = [first, later].map((outcome) => new Map([...outcome.facts, ...absencesIn(outcome, mutated)]));
     const steady = { ...first, facts: new Map([...facts].filter(([path, text]) => laterFacts.get(path) === text)) };

@@ -4,6 +4,7 @@ const { clearTimeout, setTimeout } = require("node:timers");
 const { types } = require("node:util");
 const { Script, createContext } = require("node:vm");
 const { factsOf } = require("../facts.cjs");
+const { Builtins } = require("./builtins.cjs");
 const { Clock } = require("./clock.cjs");
 const { digestOf } = require("./digest.cjs");
 const { Writer, programOf } = require("./scenario.cjs");
@@ -121,6 +122,7 @@ class Trials {
   #trace = new Trace();
   #clock;
   #caches;
+  #builtins;
 
   /**
    * @param {any} scope the global object of the tests, whose arrays and objects the project's code expects
@@ -134,6 +136,7 @@ class Trials {
     this.style = { ...style, typed: false };
     this.#clock = new Clock(scope);
     this.#caches = caches;
+    this.#builtins = new Builtins(scope);
     /** @type {(id: string, readers: () => (() => unknown)[]) => boolean} */
     scope.mutboxIsOn = (id, readers) => {
       this.#trace.entered.set(id, readers);
@@ -172,6 +175,8 @@ class Trials {
         outcomes.pop();
       }
     }
+    // A test that changes them would spoil the tests after it. In a batch, the call that is to blame is not known.
+    if (this.#builtins.restore() && jobs[0]?.timing) for (const outcome of outcomes) outcome.isUsable = false;
     return outcomes;
   }
 

@@ -9,7 +9,7 @@ const { farText, nearText, wordsOf } = require("./texts.cjs");
 
 const edgeNumbers = [0, 1, -1, 2, 3, 10, 100, 0.5];
 const edgeTexts = ["a", "A", " ", "1", "é", "a b", "/", ".", "-"];
-const rareTexts = ['"', "'", "\\", "%", "%20", "\n", "\t", ",", ";", "=", ":", "*", "_", "😀", "ÿ", "\0", "0", "+", "  "];
+const rareTexts = ['"', "'", "\\", "%", "%20", "\n", "\t", ",", ";", "=", ":", "*", "_", "😀", "ÿ", "\0", "0", "+", "  ", "-1", "1.5", "0x10"];
 const rareValues = ["NaN", "Infinity", "new Date(0)", "/a/"];
 const callbacks = ["() => true", "() => false", "(value) => value", "async () => 1", '() => { throw new Error("a") }'];
 const maxText = 400;
