@@ -4,7 +4,7 @@ const { holdingsOf } = require("./inspection.cjs");
 
 const maxLayers = 4;
 // The inspector is slow, so a process asks it about so many functions at most.
-let inspectionsLeft = 500;
+let inspectionsLeft = 1000;
 const holdsNothing = new WeakSet();
 
 /**

@@ -91,7 +91,10 @@ function observe(family, subject, name, given, outer) {
   /** @type {[string, unknown][]} */
   const spies = printers.filter((method) => scope.console[method]?._isMockFunction).map((method) => [`console.${method}`, scope.console[method]]);
   const look = (/** @type {[string, any][]} */ met = []) => factsOf([...Object.entries(given), ...spies, ...readOuter(outer, scope)], ofCall, met);
-  const before = look();
+  /** @type {[string, any][]} */
+  const metBefore = [];
+  const before = look(metBefore);
+  const heldBefore = heldBy(metBefore).held;
   const call = `${name}(${Object.values(given).map((value) => brief(value)).join(", ").replace(/(^|, )undefined(, undefined)*$/, "")})`;
   /** @type {string[]} */
   const effects = [];
@@ -114,7 +117,10 @@ function observe(family, subject, name, given, outer) {
     const met = [];
     const facts = [...factsOf([[threw ? "error" : "result", outcome]], ofCall, met), ...changes(before, look(met))];
     const raised = threw ? brief(outcome).replace(/^<|>$/g, "") : "";
-    append(log, { ...record, ...heldBy(met), call, gave: brief(outcome), raised, facts, passed: [...recorder.passed], effects: effects.slice(0, maxItems) });
+    const { held: heldAfter, heldByOwn } = heldBy(met);
+    // Only changes count, since a mutant may name fewer closures than the original, or more.
+    const held = heldBefore && heldAfter && changes(new Map(heldBefore), new Map(heldAfter));
+    append(log, { ...record, held, heldByOwn, call, gave: brief(outcome), raised, facts, passed: [...recorder.passed], effects: effects.slice(0, maxItems) });
   };
   return {
     ...family.hooks,

@@ -31,6 +31,26 @@ function quietly(look, patterns = watched) {
   }
 }
 
+/** @typedef {{add: (path: string, part: unknown) => void}} Use It takes the parts of a match that are read. */
+
+/**
+ * Returns a match that reports each part that is read.
+ * @param {any} match
+ * @param {string} path
+ * @param {Use} use
+ * @returns {any}
+ */
+function reporting(match, path, use) {
+  return match && new Proxy(match, {
+    get(_, key) {
+      if (typeof key === "symbol" || typeof match[key] === "function") return match[key];
+      if (key === "groups" && Array.isArray(match)) return reporting(Reflect.get(match, key), `${path}.groups`, use);
+      use.add(/^\d/.test(key) ? `${path}[${key}]` : `${path}.${key}`, match[key]);
+      return match[key];
+    },
+  });
+}
+
 /** Logs the uses of one pattern, through properties that hide those of its prototype. */
 class Uses {
   // Whatever takes a pattern first reads its Symbol.match. If no use follows, that was to copy it.
@@ -91,10 +111,11 @@ class Uses {
       const call = spell(values.filter((value) => value !== undefined).map((value) => brief(value)));
       const result = quietly(() => method.apply(pattern, values), [pattern]);
       if (key === Symbol.matchAll) return this.#each(call, result);
-      const given = key === "exec" || key === Symbol.match ? this.#noteMatch(call, result) : this.#note(call, result);
+      const isMatch = key === "exec" || key === Symbol.match;
+      const use = this.#note(call, result, isMatch);
       // A scanner goes on from there.
-      if (pattern.sticky) this.#note(`${call}, lastIndex`, pattern.lastIndex);
-      return given;
+      if (pattern.sticky) use.add("lastIndex", pattern.lastIndex);
+      return isMatch ? reporting(result, "result", use) : result;
     };
   }
 
@@ -103,34 +124,32 @@ class Uses {
    * @param {Iterable<object>} matches
    */
   *#each(call, matches) {
-    for (const match of matches) yield this.#noteMatch(`${call}.next().value`, match);
-    this.#noteMatch(`${call}.next().value`, undefined);
+    for (const match of matches) yield reporting(match, "result", this.#note(`${call}.next().value`, match, true));
+    this.#note(`${call}.next().value`, undefined, true);
   }
 
   /**
-   * @param {string} call
-   * @param {any} match
-   */
-  #noteMatch(call, match) {
-    this.#note(call, match, match ? "<match>" : undefined);
-    return match && new Proxy(match, {
-      get: (_, key) => {
-        if (typeof key === "symbol" || typeof match[key] === "function") return match[key];
-        if (key === "groups" && Array.isArray(match)) return this.#noteMatch(`${call}.groups`, Reflect.get(match, key));
-        return this.#note(/^\d/.test(key) ? `${call}[${key}]` : `${call}.${key}`, match[key]);
-      },
-    });
-  }
-
-  /**
+   * Starts the record of one use. It is logged once the running code has had its turn to read the parts of a match.
    * @param {string} call
    * @param {unknown} result
-   * @param {string} [summary] stands for the result
+   * @param {boolean} isMatch
+   * @returns {Use}
    */
-  #note(call, result, summary) {
+  #note(call, result, isMatch) {
     const record = startRecord(this.log, this.subject, this.scope);
-    if (record) append(this.log, { ...record, call, gave: summary ?? brief(result), facts: summary ? [] : [...factsOf([["result", result]])] });
-    return result;
+    const facts = isMatch && result ? new Map() : factsOf([["result", result]]);
+    const gave = isMatch && result ? "<match>" : brief(result);
+    let isLogged = false;
+    void Promise.resolve().then(() => {
+      isLogged = true;
+      if (record) append(this.log, { ...record, call, gave, facts: [...facts] });
+    });
+    return {
+      add: (path, part) => {
+        if (isLogged) this.#note(call + path.replace(/^result/, ""), part, false);
+        else for (const [name, text] of factsOf([[path, part]])) facts.set(name, text);
+      },
+    };
   }
 }
 
