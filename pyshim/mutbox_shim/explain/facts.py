@@ -11,7 +11,7 @@ import hashlib
 import io
 import itertools
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
@@ -62,8 +62,11 @@ def brief(value: object) -> str:
     return literal(value, 40) or f"<{type(value).__name__}>"
 
 
-def facts_of(roots: dict[str, object], limits: Limits = OF_CALL, met: Met | None = None) -> Facts:
-    """Goes breadth first, so that the limit costs only the deepest facts. It adds the objects that it meets to met."""
+def facts_of(roots: dict[str, object], limits: Limits = OF_CALL, met: Met | None = None, closed: Container[int] = ()) -> Facts:
+    """Goes breadth first, so that the limit costs only the deepest facts. It adds the objects that it meets to met.
+
+    It looks into an object whose ID is among the closed ones only if that is a root.
+    """
     facts: Facts = {}
     seen: dict[int, object] = {}
     waiting = deque((name, value, 0) for name, value in roots.items())
@@ -79,7 +82,7 @@ def facts_of(roots: dict[str, object], limits: Limits = OF_CALL, met: Met | None
             facts.update(_own_facts(path, value))
             if met is not None:
                 met.append((path, value))
-            if depth < limits.depth:
+            if depth < limits.depth and not (depth and id(value) in closed):
                 with contextlib.suppress(RuntimeError):  # another thread has changed it
                     parts = itertools.islice(_parts(path, value), limits.facts)
                     waiting.extend((name, part, depth + 1) for name, part in parts)

@@ -1,11 +1,13 @@
-"""Gathers the numbers and texts that a function may compare its input with."""
+"""Gathers the numbers, texts, patterns and classes that a function may compare its input with."""
 
 from __future__ import annotations
 
 import ast
+import contextlib
 import inspect
 import itertools
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -23,8 +25,8 @@ def constants(definition: Any, lines: list[int], scopes: list[Mapping[str, Any]]
     """A function's literals, and what its names stand for in each scope. Those nearest to the lines come first."""
     nodes = [node for node in ast.walk(definition) if isinstance(node, (ast.Constant, ast.Name, ast.Attribute))]
     nodes.sort(key=lambda node: min((abs(node.lineno - line) for line in lines), default=0))
-    for scope in scopes:
-        for node in nodes:
+    for node in nodes:
+        for scope in scopes:
             yield from _parts(_value_of(node, scope), 0)
 
 
@@ -42,8 +44,12 @@ def _value_of(node: ast.expr, scope: Mapping[str, Any]) -> object:
 def _parts(value: Any, depth: int) -> Iterator[object]:
     kind = type(value)
     if kind is re.Pattern and isinstance(value.pattern, str):
+        yield value
         yield from _pieces(value.pattern)
-    elif kind is str and re.search(r"\\[dsw]|\[.+\][*+]", value):
+    elif kind is str and re.search(r"\\[dsw]|\[.+\][*+]|^\^|\(\?", value):
+        with contextlib.suppress(re.error), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield re.compile(value)
         yield from _pieces(value)
     elif kind in (list, tuple, set, frozenset, dict) and depth < 2:
         for part in itertools.islice(sorted(value, key=str) if kind in (set, frozenset) else value, MAX_PARTS):

@@ -12,6 +12,7 @@ from types import FrameType
 MAX_CALLS_IN_TEST = 200
 MAX_CALLS = 5000
 MAX_CALLS_OF_ALL_SUBJECTS = 100_000
+LOADING = "the loading of the tests"
 
 # Tests replace these in their modules.
 _open, _write, _dumps, _variables = os.open, os.write, json.dumps, os.environ
@@ -21,7 +22,7 @@ _cut: set[str] = set()
 
 def start_record(log: str, subject: str) -> dict[str, object] | None:
     """Returns None for a call that is past a limit."""
-    test = _running_test()
+    test = running_test()
     limits = {(subject, test): MAX_CALLS_IN_TEST, (subject,): MAX_CALLS, (): MAX_CALLS_OF_ALL_SUBJECTS}
     if all(_calls[key] < limit for key, limit in limits.items()):
         _calls.update(limits.keys())
@@ -32,7 +33,7 @@ def start_record(log: str, subject: str) -> dict[str, object] | None:
     return None
 
 
-def _running_test() -> str:
+def running_test() -> str:
     if current := _variables.get("PYTEST_CURRENT_TEST"):
         return current.rpartition(" (")[0]
     frame: FrameType | None = sys._getframe()
@@ -40,7 +41,7 @@ def _running_test() -> str:
         if frame.f_code.co_name == "run" and frame.f_globals.get("__name__") == "unittest.case":
             return str(frame.f_locals["self"].id())
         frame = frame.f_back
-    return "the loading of the tests"
+    return LOADING
 
 
 @functools.cache

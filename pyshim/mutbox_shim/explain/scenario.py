@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from keyword import iskeyword
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,8 @@ class Code:
 
     text: str
     needs: str = ""
+    # This statement must run first, as one that writes the file whose path the expression gives.
+    setup: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,10 @@ class Step:
     arguments: tuple[Argument, ...] | None
     is_async: bool = False
     takes_any_keyword: bool = False
+    # Such a call does nothing until its items are taken.
+    is_generator: bool = False
+    # It is true if the step sets the attribute of that name to its one argument.
+    is_assignment: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,8 +66,18 @@ class Scenario:
     subject: Node
     steps: tuple[Step, ...]
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @functools.cached_property
+    def _hash(self) -> int:
+        return hash((self.subject, self.steps))
+
 
 Node = Code | Literal | Items | Scenario
+
+# As the last step, it makes the subject the result.
+ITSELF = Step("", None)
 
 _ARITHMETIC = {"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "floordiv": "//", "mod": "%"}
 _BITWISE = {"and": "&", "or": "|", "xor": "^", "lshift": "<<", "rshift": ">>"}
@@ -79,7 +97,7 @@ STATEMENTS = {**EXPRESSIONS, "__setitem__": "{0}[{1}] = {2}", "__delitem__": "de
 
 
 def source(node: Node) -> str:
-    """A scenario in an expression has one step."""
+    """It leaves out all but the last step of a scenario. program.py writes the others."""
     if isinstance(node, (Code, Literal)):
         return node.text
     if isinstance(node, Scenario):
@@ -101,6 +119,11 @@ def step_source(
         else:
             text = argument.name if argument.name in variables else source(argument.value)
             parts.append(f"{argument.name}={text}" if argument.by_name or skipped else text)
+    if step.is_assignment:
+        is_statement = forms is STATEMENTS
+        return (
+            f"{subject}.{step.name} = {parts[0]}" if is_statement else f"setattr({subject}, {step.name!r}, {parts[0]})"
+        )
     if step.name == "__getattr__" and re.fullmatch(r"'[a-z]\w*'", "".join(parts)) and not iskeyword(parts[0][1:-1]):
         return f"{subject}.{parts[0][1:-1]}"
     form = forms.get(step.name, "")
@@ -121,6 +144,32 @@ def nodes_in(node: Node) -> Iterator[Node]:
             yield from nodes_in(argument.value) if argument.value else ()
 
 
+def with_parts(node: Node, change: Callable[[Node], Node]) -> Node:
+    """Changes each node that is directly in another, in the order in which they are worked out."""
+    if isinstance(node, Items):
+        return replace(node, items=tuple(map(change, node.items)))
+    if not isinstance(node, Scenario):
+        return node
+
+    def changed(step: Step) -> Step:
+        arguments = tuple(replace(each, value=each.value and change(each.value)) for each in step.arguments or ())
+        return replace(step, arguments=arguments) if arguments else step
+
+    return Scenario(change(node.subject), tuple(map(changed, node.steps)))
+
+
+def with_item(items: tuple[Any, ...], index: int, item: object) -> tuple[Any, ...]:
+    return (*items[:index], item, *items[index + 1 :])
+
+
+def with_argument(scenario: Scenario, at: int, index: int, value: Node | None) -> Scenario:
+    """Gives another value to one argument of the step at some place."""
+    step = scenario.steps[at]
+    old = step.arguments or ()
+    step = replace(step, arguments=with_item(old, index, replace(old[index], value=value)))
+    return Scenario(scenario.subject, with_item(scenario.steps, at, step))
+
+
 def arguments_of(scenario: Scenario) -> Iterator[Argument]:
     return (argument for step in scenario.steps for argument in step.arguments or ())
 
@@ -138,6 +187,11 @@ def shape_of(node: Node) -> str:
     return re.sub(r"""'[^']*'|"[^"]*"|\d+""", "_", source(node))
 
 
+def texture_of(node: Node) -> str:
+    """It is finer than the shape: texts must also have the same signs between their words and numbers."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]{2,}", "a", source(node)))
+
+
 def callee_of(scenario: Scenario) -> str:
     """Names the function or the method that the last step calls."""
     called = scenario.subject
@@ -149,6 +203,8 @@ def subject_name(scenario: Scenario) -> str:
     made = scenario.subject
     if not isinstance(made, Scenario):
         return ""
-    kind = source(made.subject).rpartition(".")[2]
+    while isinstance(made.subject, Scenario):
+        made = made.subject
+    kind = source(made.subject).rpartition(".")[2] if made.steps[-1].name == "" or made is scenario.subject else ""
     name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", kind).lower().strip("_")
     return name if name != kind and name.isidentifier() and not iskeyword(name) else "subject"

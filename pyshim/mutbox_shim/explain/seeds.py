@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dis
 import functools
 import gc
 import inspect
@@ -10,22 +11,22 @@ import sys
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import replace
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
-from mutbox_shim.explain.facts import literal
-from mutbox_shim.explain.scenario import Argument, Node, Scenario, Step, callee_of, shape_of
-from mutbox_shim.explain.spelling import UnspeakableError, reference, spell
+from mutbox_shim.explain import closures
+from mutbox_shim.explain.origins import MAX_OBJECTS, Call, Origins
+from mutbox_shim.explain.scenario import Scenario, callee_of, texture_of
 
-MAX_SEEDS = 400
-MAX_OF_ONE_SHAPE = 40
+MAX_SEEDS = 1500
+MAX_OF_ONE_TEXTURE = 40
 # A helper is called far more often than the public functions that lead to it, and must leave room for those.
 MAX_INNER_SEEDS = 100
-# Only so many calls of each function are looked at.
+# Only so many calls of each function are looked at: those that the tests make, and those that the project does.
 MAX_CALLS = 3000
-MAX_STEPS = 6
-MAX_OBJECTS = 50_000
+MAX_INNER_CALLS = 1000
+# Looking for the closure that a frame belongs to goes through all objects.
+MAX_LOOKUPS = 8
 # Resuming one of these looks like a call.
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
@@ -35,26 +36,46 @@ Place = tuple[str, int]
 _thread_id = threading.get_ident
 
 
-@functools.cache
-def function_of(code: CodeType) -> FunctionType | None:
-    return next((each for each in gc.get_referrers(code) if type(each) is FunctionType and each.__code__ is code), None)
-
-
 class Pool:
     """Holds scenarios in their order, and not too many that are alike."""
 
     def __init__(self) -> None:
         self.scenarios: dict[Scenario, None] = {}
-        self._shapes: Counter[str] = Counter()
+        self._textures: Counter[str] = Counter()
 
     def add(self, scenario: Scenario | None) -> bool:
         """Returns whether it has taken the scenario."""
         if scenario and len(self.scenarios) < MAX_SEEDS and scenario not in self.scenarios:
-            self._shapes[shape := shape_of(scenario)] += 1
-            if self._shapes[shape] <= MAX_OF_ONE_SHAPE:
+            self._textures[texture := texture_of(scenario)] += 1
+            if self._textures[texture] <= MAX_OF_ONE_TEXTURE:
                 self.scenarios[scenario] = None
                 return True
         return False
+
+
+class Functions:
+    """Finds the function that a frame runs."""
+
+    def __init__(self) -> None:
+        self._by_code: dict[int, list[FunctionType]] = defaultdict(list)
+        self._lookups: Counter[int] = Counter()
+
+    def add(self, function: FunctionType) -> None:
+        self._by_code[id(function.__code__)].append(function)
+
+    def running_in(self, code: CodeType, values: dict[str, Any]) -> FunctionType | None:
+        """Closures share their code, so they are told apart by what they hold."""
+        known = self._by_code[id(code)]
+        found = next((each for each in reversed(known) if _holds_the_same(each, values)), None)
+        if found or self._lookups[id(code)] == MAX_LOOKUPS:
+            return found
+        self._lookups[id(code)] += 1
+        known[:] = [each for each in gc.get_referrers(code) if type(each) is FunctionType and each.__code__ is code]
+        return next((each for each in known if _holds_the_same(each, values)), None)
+
+
+def _holds_the_same(function: FunctionType, values: dict[str, Any]) -> bool:
+    return all(values.get(name, held) is held for name, held in closures.variables_of(function).items())
 
 
 class Seeds:
@@ -68,22 +89,19 @@ class Seeds:
         self._is_test, self._is_ours = functools.cache(is_test), functools.cache(is_ours)
         self._place_of = functools.cache(place_of)
         self.found: dict[Place, Pool] = defaultdict(Pool)
-        self.codes: dict[Place, CodeType] = {}
         # All calls that the tests make, wherever they lead.
         self.entries = Pool()
         self.entered: set[str] = set()
-        self._calls: Counter[int] = Counter()
-        self._made: dict[int, tuple[object, Scenario]] = {}
-        # The latest call that gave a closure with this code.
-        self._closures: dict[CodeType, Scenario] = {}
-        self._history: dict[int, tuple[Step, ...]] = defaultdict(tuple)
-        # The call from a test that is under way, and the objects that it has constructed.
-        self._entry: tuple[FrameType, Scenario | None] | None = None
-        self._constructed: set[int] = set()
-        # The wanted functions that it has reached.
+        self.origins = Origins(self._is_ours)
+        # It is told of each call that a test makes, before that starts.
+        self.on_entry: Callable[[], None] = lambda: None
+        self._functions = Functions()
+        self._calls: Counter[tuple[int, bool]] = Counter()
+        # The call from a test that is under way, and the wanted functions that it has reached.
+        self._entry: tuple[FrameType, Call | None] | None = None
         self._reached: set[Place] = set()
         self._inner_seeds: Counter[Place] = Counter()
-        self._started: dict[int, FrameType] = {}
+        self._started: dict[int, tuple[FrameType, Call | None]] = {}
         self._thread: int | None = None
 
     def watch(self) -> None:
@@ -104,139 +122,56 @@ class Seeds:
     def _profile(self, frame: FrameType, event: str, result: object) -> None:
         code = frame.f_code
         if event == "return" and self._entry and frame is self._entry[0]:
-            if self._entry[1] and not code.co_flags & RESUMABLE:
-                self._note_result(self._entry[1], result)
-            self._entry = None
+            call, self._entry = self._entry[1], None
+            if call and not code.co_flags & RESUMABLE and dis.opname[code.co_code[frame.f_lasti]].startswith("RETURN"):
+                self._note_result(call, result)
         if event != "call" or not (
-            self._is_ours(code.co_filename) or (code.co_filename == "<string>" and code.co_name == "__init__")
+            self._is_ours(code.co_filename) or (code.co_filename.startswith("<") and code.co_name == "__init__")
         ):
             return
         is_entry = self._entry is None and not self._is_test(code.co_filename)
         place = self._place_of(code.co_filename, code.co_firstlineno) if code.co_flags & inspect.CO_NEWLOCALS else None
         if not (is_entry or place or code.co_name == "__init__"):
             return
-        self._calls[id(code)] += 1
-        is_new = self._calls[id(code)] <= MAX_CALLS and not self._is_resumed(frame)
         if is_entry:
-            self._constructed.clear()
+            self.on_entry()
+        call = self._started[id(frame)][1] if id(frame) in self._started else self._start(frame, is_entry=is_entry)
+        if is_entry:
+            self._entry = frame, call
             self._reached.clear()
-        scenario = self._scenario(frame, is_entry=is_entry) if is_new else None
-        if is_entry:
-            self._entry = frame, scenario
-            self.entries.add(scenario)
-            self.entered.update([callee_of(scenario)] if scenario else [])
+        if is_entry and call:
+            self.entries.add(call.scenario)
+            self.entered.add(callee_of(call.scenario))
         if place:
-            self._note_call(place, code, scenario)
+            self._note_call(place, call)
 
-    def _note_call(self, place: Place, code: CodeType, scenario: Scenario | None) -> None:
+    def _start(self, frame: FrameType, *, is_entry: bool) -> Call | None:
+        code, call = frame.f_code, None
+        self._calls[id(code), is_entry] += 1
+        has_room = self._calls[id(code), is_entry] <= (MAX_CALLS if is_entry else MAX_INNER_CALLS)
+        if has_room and code.co_flags & inspect.CO_NEWLOCALS and not code.co_flags & inspect.CO_ASYNC_GENERATOR:
+            # A value that cannot be looked at must not fail the test.
+            with contextlib.suppress(Exception):
+                values = dict(frame.f_locals)
+                if not code.co_name.startswith("<") and (function := self._functions.running_in(code, values)):
+                    call = self.origins.call_of(function, values, is_entry=is_entry)
+        if has_room and code.co_flags & RESUMABLE and len(self._started) < MAX_OBJECTS:
+            self._started[id(frame)] = frame, call
+            if call and is_entry:
+                self._note_result(call, None)
+        return call
+
+    def _note_result(self, call: Call, result: object) -> None:
+        with contextlib.suppress(Exception):
+            self.origins.note_result(call, result)
+        if type(result) is FunctionType:
+            self._functions.add(result)
+
+    def _note_call(self, place: Place, call: Call | None) -> None:
         """Keeps the test's own call that has led to a wanted function, and the direct call of that function."""
         pool = self.found[place]
-        if code.co_firstlineno == place[1] and code.co_name.isidentifier():
-            self.codes.setdefault(place, code)
-        if self._entry and place not in self._reached:
+        if self._entry and self._entry[1] and place not in self._reached:
             self._reached.add(place)
-            pool.add(self._entry[1])
-        if self._inner_seeds[place] < MAX_INNER_SEEDS:
-            self._inner_seeds[place] += pool.add(scenario)
-
-    def _note_result(self, call: Scenario, result: Any) -> None:
-        """The call that a test makes to get an object may do more to it than its constructor did."""
-        last = Scenario(call.subject, call.steps[-1:])
-        if type(result) is FunctionType and "<locals>" in result.__qualname__ + getattr(
-            result.__code__, "co_qualname", ""
-        ):
-            self._closures[result.__code__] = last
-        elif id(result) in self._constructed:
-            self._made[id(result)] = result, last
-
-    def _is_resumed(self, frame: FrameType) -> bool:
-        if not frame.f_code.co_flags & RESUMABLE:
-            return False
-        resumed = id(frame) in self._started
-        if len(self._started) < MAX_OBJECTS:
-            self._started[id(frame)] = frame
-        return resumed
-
-    def _scenario(self, frame: FrameType, *, is_entry: bool) -> Scenario | None:
-        function = function_of(frame.f_code)
-        if function is None or frame.f_code.co_flags & inspect.CO_ASYNC_GENERATOR:
-            return None
-        # A value that cannot be looked at must not fail the test.
-        with contextlib.suppress(Exception):
-            return self._call_of(function, dict(frame.f_locals), is_entry=is_entry)
-        return None
-
-    def _call_of(self, function: FunctionType, values: dict[str, Any], *, is_entry: bool) -> Scenario:
-        name, parameters = function.__code__.co_name, _parameters(function)
-        first = values[parameters[0].name] if parameters else None
-        owner: Any = first if issubclass(type(first), type) else type(first)
-        member = inspect.getattr_static(owner, name, None) if "." in function.__qualname__ else None
-        if not _holds(member, function):
-            callee = self._closures.get(function.__code__) or reference(function.__module__, function.__qualname__)
-            return Scenario(callee, (self._step("", function, parameters, values),))
-        step = self._step(name, function, parameters[1:], values)
-        if owner is first or name == "__init__":
-            subject: Node = reference(owner.__module__, owner.__qualname__)
-            call = Scenario(subject, (replace(step, name="") if name in ("__init__", "__new__") else step,))
-            if name == "__init__" and len(self._made) < MAX_OBJECTS and id(first) not in self._made:
-                self._made[id(first)] = first, call
-                self._constructed.add(id(first))
-            return call
-        if isinstance(member, (property, functools.cached_property)):
-            step = Step(name, None)
-        elif name == "__call__":
-            step = replace(step, name="")
-        subject, history = self._subject(first), self._history[id(first)]
-        if is_entry and len(history) < MAX_STEPS:
-            self._history[id(first)] = (*history, step)
-        return Scenario(subject, (*history, step))
-
-    def _subject(self, value: object) -> Node:
-        if id(value) not in self._made and type(value).__init__ is object.__init__:
-            return Scenario(reference(type(value).__module__, type(value).__qualname__), (Step("", ()),))
-        return spell(value, self._made)
-
-    def _step(
-        self, name: str, function: FunctionType, parameters: list[inspect.Parameter], values: dict[str, Any]
-    ) -> Step:
-        arguments = []
-        has_rest = any(each.kind is each.VAR_POSITIONAL and values[each.name] for each in parameters)
-        for parameter in parameters:
-            value, kind, is_optional = values[parameter.name], parameter.kind, parameter.default is not parameter.empty
-            if kind is parameter.VAR_POSITIONAL:
-                arguments += [
-                    Argument(f"{parameter.name}_{i}", spell(each, self._made), is_rest=True)
-                    for i, each in enumerate(value)
-                ]
-            elif kind is parameter.VAR_KEYWORD:
-                arguments += [Argument(key, spell(each, self._made), by_name=True) for key, each in value.items()]
-            else:
-                in_place = kind is parameter.POSITIONAL_ONLY or (has_rest and kind is not parameter.KEYWORD_ONLY)
-                given = self._given(value, parameter, may_omit=is_optional and not (in_place and has_rest))
-                by_name = kind is parameter.KEYWORD_ONLY or (is_optional and not in_place)
-                default = literal(parameter.default) if is_optional else None
-                annotation = "" if parameter.annotation is parameter.empty else str(parameter.annotation)
-                arguments.append(Argument(parameter.name, given, by_name, default, annotation))
-        flags = function.__code__.co_flags
-        return Step(name, tuple(arguments), bool(flags & inspect.CO_COROUTINE), bool(flags & inspect.CO_VARKEYWORDS))
-
-    def _given(self, value: object, parameter: inspect.Parameter, *, may_omit: bool) -> Node | None:
-        if not may_omit:
-            return spell(value, self._made)
-        with contextlib.suppress(UnspeakableError):
-            return None if value is parameter.default else spell(value, self._made)
-        return None
-
-
-@functools.cache
-def _parameters(function: FunctionType) -> list[inspect.Parameter]:
-    return list(inspect.signature(function, follow_wrapped=False).parameters.values())
-
-
-def _holds(member: Any, function: FunctionType) -> bool:
-    """Whether a member of a class is the function, or calls it with the object or the class first."""
-    if isinstance(member, staticmethod) and function.__name__ != "__new__":
-        return False
-    for attribute in ("fget", "func", "__func__", "__wrapped__", "__wrapped__"):
-        member = getattr(member, attribute, member)
-    return member is function
+            pool.add(self._entry[1].scenario)
+        if call and self._inner_seeds[place] < MAX_INNER_SEEDS:
+            self._inner_seeds[place] += pool.add(call.scenario)

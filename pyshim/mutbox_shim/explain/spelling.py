@@ -15,9 +15,11 @@ import io
 import itertools
 import linecache
 import sys
+from collections.abc import Callable
 from types import BuiltinFunctionType, CodeType, FunctionType, GeneratorType
 from typing import Any
 
+from mutbox_shim.explain import files
 from mutbox_shim.explain.facts import literal
 from mutbox_shim.explain.scenario import Argument, Code, Items, Literal, Node, Scenario, Step
 
@@ -25,6 +27,14 @@ MAX_ITEMS = 12
 MAX_DEPTH = 4
 BRACKETS: dict[type, str] = {list: "[]", tuple: "()", dict: "{}"}
 MAX_TEXT = 120
+# A document or a token that is cut short is mostly refused, so only a very long one is.
+MAX_WHOLE_TEXT = 600
+TIME_PARTS = ["hour", "minute", "second", "microsecond", "tzinfo"]
+PARTS = {
+    "datetime.time": TIME_PARTS,
+    "datetime.datetime": ["year", "month", "day", *TIME_PARTS],
+    "datetime.timedelta": ["days", "seconds", "microseconds"],
+}
 # It stands for a mock, and for a function that cannot be written out.
 SPY = Code("Mock(return_value=None)", "from unittest.mock import Mock")
 
@@ -33,13 +43,15 @@ class UnspeakableError(Exception):
     """No short expression gives the value."""
 
 
-def spell(value: Any, made: dict[int, tuple[object, Scenario]], depth: int = 0) -> Node:
-    """made has the call that gave each object, by its ID."""
+def spell(value: Any, known: Callable[[object, int], Node | None] = lambda *_: None, depth: int = 0) -> Node:
+    """known spells the project's own objects. It also takes how deep in another value they are."""
     kind = type(value)
+    if file := files.spell_temporary(value):
+        return file
     if (text := literal(value)) is not None:
         return Literal(text)
-    if id(value) in made:
-        return made[id(value)][1]
+    if node := known(value, depth):
+        return node
     if kind.__module__ == "unittest.mock":
         return SPY
     if issubclass(kind, enum.Enum):
@@ -47,17 +59,21 @@ def spell(value: Any, made: dict[int, tuple[object, Scenario]], depth: int = 0) 
     with contextlib.suppress(UnspeakableError):
         if kind is FunctionType and value.__name__ == "<lambda>":
             return _lambda(value.__code__)
+        if kind is FunctionType and "<locals>" in value.__qualname__:
+            return _lambda_for(value)
         if issubclass(kind, (type, FunctionType, BuiltinFunctionType)):
             return reference(value.__module__, value.__qualname__)
         if kind not in BRACKETS and str(kind.__module__).partition(".")[0] in sys.stdlib_module_names:
             return _standard_value(value)
+    if kind in (str, bytes) and len(value) <= MAX_WHOLE_TEXT:
+        return Literal(repr(value))
     if issubclass(kind, (str, bytes)):
         return Literal(repr((str if issubclass(kind, str) else bytes).__getitem__(value, slice(MAX_TEXT))))
     base = next((each for each in BRACKETS if issubclass(kind, each)), None)
     if base and depth < MAX_DEPTH:
         first = list(itertools.islice(dict.items(value) if base is dict else value, MAX_ITEMS))
         items = [part for pair in first for part in pair] if base is dict else first
-        return Items(BRACKETS[base], tuple(spell(item, made, depth + 1) for item in items))
+        return Items(BRACKETS[base], tuple(spell(item, known, depth + 1) for item in items))
     if callable(value) and not issubclass(kind, type):
         return SPY
     raise UnspeakableError
@@ -87,10 +103,18 @@ def _standard_value(value: Any) -> Node:
 def _node_of(tree: ast.expr, kind: type) -> Node:
     """Takes the repr of a value apart, so that the numbers in a date, say, can be varied."""
     with contextlib.suppress(ValueError):
-        return spell(ast.literal_eval(tree), {})
+        return spell(ast.literal_eval(tree))
     if isinstance(tree, ast.Call):
         arguments = [Argument(f"{kind.__name__}_{i}", _node_of(each, kind)) for i, each in enumerate(tree.args)]
         arguments += [Argument(str(each.arg), _node_of(each.value, kind), by_name=True) for each in tree.keywords]
+        # A repr leaves out the parts that are at their defaults, which may be worth varying too.
+        named = {each.arg for each in tree.keywords}
+        parts = PARTS.get(ast.unparse(tree.func), [])[len(tree.args) :]
+        arguments += [
+            Argument(name, None, True, "None" if name == "tzinfo" else "0", name * (name == "tzinfo"))
+            for name in parts
+            if name not in named
+        ]
         return Scenario(_node_of(tree.func, kind), (Step("", tuple(arguments)),))
     text = ast.unparse(tree)
     root, dot, _ = text.partition(".")
@@ -119,13 +143,49 @@ def reference(module: str | None, qualified: str) -> Code:
     return Code(qualified, f"from {home} import {name}")
 
 
+def class_reference(kind: type) -> Code:
+    """A class that a test defines inside a function cannot be imported, so its nearest base stands for it."""
+    base = next(each for each in kind.__mro__ if "<" not in each.__qualname__)
+    if base is not kind and base.__module__.partition(".")[0] in sys.stdlib_module_names:
+        raise UnspeakableError
+    return reference(base.__module__, base.__qualname__)
+
+
 def _lambda(code: CodeType) -> Code:
     on_line = _lambdas_in(code.co_filename).get(code.co_firstlineno, [])
     same = [text for text in on_line if _is_same_code(code, text)]
-    read = {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
-    if not same or code.co_freevars or not read <= vars(builtins).keys():
+    if not (same and _stands_alone(code)):
         raise UnspeakableError
     return Code(same[0])
+
+
+def _lambda_for(function: FunctionType) -> Code:
+    """Takes the place of a test's own function that only returns something."""
+    code = function.__code__
+    text = _short_functions_in(code.co_filename).get(code.co_firstlineno)
+    if not (text and _stands_alone(code)):
+        raise UnspeakableError
+    return Code(text)
+
+
+def _stands_alone(code: CodeType) -> bool:
+    read = {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
+    return not code.co_freevars and read <= vars(builtins).keys()
+
+
+@functools.cache
+def _short_functions_in(file: str) -> dict[int, str]:
+    """Each as a lambda, by its first line."""
+    found = {}
+    for node in ast.walk(ast.parse("".join(linecache.getlines(file)))):
+        if isinstance(node, ast.FunctionDef) and isinstance(last := node.body[-1], ast.Return) and last.value:
+            for parameter in ast.walk(node.args):
+                if isinstance(parameter, ast.arg):
+                    parameter.annotation = None
+            if len(node.body) == 1 + bool(ast.get_docstring(node)):
+                line = min(each.lineno for each in (node, *node.decorator_list))
+                found[line] = ast.unparse(ast.Lambda(node.args, last.value))
+    return found
 
 
 def _is_same_code(code: CodeType, text: str) -> bool:

@@ -9,18 +9,24 @@ import gc
 import json
 import os
 import time
-from collections.abc import Callable
+import traceback
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from types import FunctionType
 from typing import Any
 
-from mutbox_shim.explain import swap, testcode, trial
+from mutbox_shim.explain import log, swap, testcode, trial
 from mutbox_shim.explain.callbacks import TEST_FILE
 from mutbox_shim.explain.exploration import Exploration
-from mutbox_shim.explain.seeds import Place, Seeds, function_of
+from mutbox_shim.explain.seeds import Place, Seeds
+from mutbox_shim.explain.variables import Variables
+from mutbox_shim.explain.vocabulary import Vocabulary
 from mutbox_shim.functions import UnswitchableError
 from mutbox_shim.state import MEMO
 
-# Each function that has a mutant with no test gets so many new calls in each round, so hard ones starve no others.
-ROUNDS = (250, 500, 1000, 1500)
+# Each mutant with no test gets so many new calls in each round, so hard ones starve no others.
+ROUNDS = (0, 150, 300, 600, 1200, 2400)
+MAX_CLOSURES = 100
 
 _clock = time.monotonic
 _real_path: Callable[[str], str] = functools.cache(os.path.realpath)
@@ -48,6 +54,12 @@ class Search:
             with contextlib.suppress(UnswitchableError):  # it is a lambda
                 self._definitions[file, line] = swap.definition_at(modules[file], line)
         self.seeds = Seeds(self._is_test, self._is_ours, self._place_of)
+        self.seeds.on_entry = self._note_variables
+        self._variables: Variables | None = None
+
+    def _note_variables(self) -> None:
+        if self._variables is None and log.running_test() != log.LOADING:
+            self._variables = Variables(self._task["root"])
 
     def _name_of(self, file: str) -> str:
         return _real_path(file).removeprefix(self._root)
@@ -67,29 +79,53 @@ class Search:
         self.seeds.stop()
         if os.getpid() != self._process:
             return
-        end, due = _clock() + self._task["seconds"], self._explorations()
-        trial.forgetters += [each.cache_clear for each in gc.get_objects() if self._is_our_memo(each)]
-        with open(self._task["log"], "a", encoding="utf-8", buffering=1) as log:
-            for size in ROUNDS:
+        end = _clock() + self._task["seconds"]
+        gc.collect()
+        objects = gc.get_objects()
+        trial.forgetters += [each.cache_clear for each in objects if self._is_our_memo(each)]
+        if self._variables:
+            self._variables.keep_only_changed()
+            trial.shared |= self._variables.shared
+            trial.forgetters.append(self._variables.restore)
+        due = self._explorations([each for each in objects if type(each) is FunctionType])
+        # To go through all that the tests have left would take so long that the call under way counts as hanging.
+        gc.freeze()
+        with open(self._task["log"], "a", encoding="utf-8", buffering=1) as file:
+            for number, size in enumerate(ROUNDS):
                 for index, exploration in enumerate(due):
-                    # A function may take more than its share, as most need much less.
-                    seconds = (end - _clock()) / min(len(due) - index, 4)
-                    log.writelines(json.dumps(record) + "\n" for record in exploration.turn(size, seconds))
+                    # A function may take more than its share, as most need much less, but leaves some for later rounds.
+                    shares = (len(due) - index) / 2 + 0.5 + len(due) / 2 * (number < len(ROUNDS) - 1)
+                    records = _surviving(exploration.turn(size, (end - _clock()) / shares))
+                    file.writelines(json.dumps(record) + "\n" for record in records)
                 due = [each for each in due if each.targets]
-            log.writelines(json.dumps(record) + "\n" for each in due for record in each.finish())
+            file.writelines(json.dumps(record) + "\n" for each in due for record in _surviving(each.finish()))
 
     def _is_our_memo(self, value: Any) -> bool:
         code = getattr(getattr(value, "__wrapped__", None), "__code__", None) if type(value) is MEMO else None
         return bool(code and self._is_ours(code.co_filename))
 
-    def _explorations(self) -> list[Exploration]:
-        others = [seed for pool in (self.seeds.entries, *self.seeds.found.values()) for seed in pool.scenarios]
-        found = []
+    def _explorations(self, functions: list[FunctionType]) -> list[Exploration]:
+        inside: dict[Place, list[FunctionType]] = defaultdict(list)
+        for each in functions:
+            code = each.__code__
+            if self._name_of(code.co_filename) in self._task["files"]:
+                inside[self._place_of(code.co_filename, code.co_firstlineno) or ("", 0)].append(each)
+        vocabulary, found = Vocabulary(self.seeds), []
         for place, definition in self._definitions.items():
             seeds = list(self.seeds.found[place].scenarios)
-            if seeds and place in self.seeds.codes and (function := function_of(self.seeds.codes[place])):
-                exploration = Exploration(function, definition, seeds, others, self.seeds.entered, self._dialect)
+            outermost = (each for each in inside[place] if each.__code__.co_name == definition.name)
+            if seeds and (function := min(outermost, key=lambda each: each.__code__.co_firstlineno, default=None)):
+                closures = [each for each in inside[place] if each.__code__ is not function.__code__][:MAX_CLOSURES]
+                exploration = Exploration(function, definition, seeds, vocabulary, self._dialect)
                 for mutant in self._by_function[place]:
-                    exploration.aim_at(mutant, self._task["files"][place[0]].encode())
+                    exploration.aim_at(mutant, self._task["files"][place[0]].encode(), closures)
                 found.append(exploration)
         return found
+
+
+def _surviving(records: Iterator[object]) -> Iterator[object]:
+    """The project's values can be of any kind, and one that breaks the search for one function must not end all."""
+    try:
+        yield from records
+    except Exception:
+        traceback.print_exc()

@@ -7,11 +7,12 @@ import contextlib
 import functools
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
 from mutbox_shim.functions import UnswitchableError, outermost_functions
+from mutbox_shim.loader import walk
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -30,8 +31,11 @@ def definition_at(module: ast.Module, first_line: int) -> Any:
 
 
 class Swap:
-    def __init__(self, function: FunctionType, text: bytes) -> None:
-        """text is that of the function's file, with the mutant in it."""
+    def __init__(self, function: FunctionType, text: bytes, closures: Iterable[FunctionType] = ()) -> None:
+        """text is that of the function's file, with the mutant in it.
+
+        closures are those that the function has made already, as a decorator does while the project is imported.
+        """
         original, module = function.__code__, parse(text)
         definition = definition_at(module, original.co_firstlineno)
         # A function can take only code with as many free variables, and a mutant may drop the last use of super().
@@ -44,7 +48,14 @@ class Swap:
             raise UnswitchableError
         arguments, usual = definition.args, function.__kwdefaults__ or {}
         named = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
-        self._function = function
+        self.definition, self._function = definition, function
+        pairs = dict(zip(walk(original), walk(code), strict=False))
+        self._closures = [
+            (each, each.__code__, other)
+            for each in closures
+            if (other := pairs.get(each.__code__))
+            and (other.co_name, other.co_freevars) == (each.__code__.co_name, each.__code__.co_freevars)
+        ]
         self._mutated = (
             code,
             tuple(map(_default, arguments.defaults, function.__defaults__ or ())) or None,
@@ -56,9 +67,13 @@ class Swap:
         function = self._function
         saved = function.__code__, function.__defaults__, function.__kwdefaults__
         function.__code__, function.__defaults__, function.__kwdefaults__ = self._mutated
+        for closure, _, mutated in self._closures:
+            closure.__code__ = mutated
         try:
             yield
         finally:
+            for closure, original, _ in self._closures:
+                closure.__code__ = original
             function.__code__, function.__defaults__, function.__kwdefaults__ = saved
 
 

@@ -6,13 +6,18 @@ import ast
 import re
 from dataclasses import dataclass
 
+from mutbox_shim.explain.program import FOLDER, lines_of, variables_of
 from mutbox_shim.explain.scenario import EXPRESSIONS, STATEMENTS, Scenario, imports_of, subject_name
 from mutbox_shim.explain.spelling import UnspeakableError, reference
-from mutbox_shim.explain.trial import Outcome, OutOfTime, lines_of, variables_of
+from mutbox_shim.explain.trial import Outcome, OutOfTime
 
 PRIVATE = re.compile(r"\._(?!_\w+__)|import _")
 # It finds the variable that a fact is about.
 ROOT = re.compile(r"^(?:\w+\()*(\w+)")
+# A text that shows a set has another order in the next process.
+SHOWS_SET = re.compile(r"""^['"].*\{[^{}:]*, [^{}:]*\}|^['"].*set\(\{""")
+FIXTURES = ("capsys", FOLDER)
+PRINTED = "capsys.readouterr().out"
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Dialect:
     raises: str
     warns: str
     caught: str
+    warning: str
     equal: str
     identical: str
     frame: str
@@ -28,11 +34,11 @@ class Dialect:
 
 
 PYTEST = Dialect(
-    *("import pytest", "pytest.raises", "pytest.warns", "caught.value"),
-    *("assert {} == {}", "assert {} is {}", "def test_\0():", 4),
+    *("import pytest", "pytest.raises", "pytest.warns", "caught.value", "str(caught[0].message)"),
+    *("assert {} == {}", "assert {} is {}", "def test_\0({}):", 4),
 )
 UNITTEST = Dialect(
-    *("import unittest", "self.assertRaises", "self.assertWarns", "caught.exception"),
+    *("import unittest", "self.assertRaises", "self.assertWarns", "caught.exception", "str(caught.warning)"),
     *("self.assertEqual({}, {})", "self.assertIs({}, {})"),
     *("class Test_\0(unittest.TestCase):\n    def test_\0(self):", 8),
 )
@@ -42,36 +48,49 @@ UNITTEST = Dialect(
 class Test:
     imports: list[str]
     lines: list[str]
-    # It is false for a call just as one of the project's tests makes it.
-    is_varied: bool = True
+    # It is so many changes away from a call that one of the project's tests makes.
+    changes: int = 0
+    # It is true if the test expects a result for a value of a type that the code is not meant for.
+    is_odd: bool = False
     # It is true if the project's tests never call that function themselves.
     is_inner: bool = False
     # It is true if only what an error carries differs, or how an object prints itself for a debugger.
     reads_detail: bool = False
 
-    def awkwardness(self) -> tuple[int, bool, bool, int]:
+    def awkwardness(self) -> tuple[int, bool, int, int]:
         """A test is better if it is telling, expects no error, has the project's own values, and is short."""
         text = "\n".join([*self.imports, *self.lines])
-        return 2 * self.is_private() + (not self.is_telling()), "aises(" in text, self.is_varied, len(text)
+        return 2 * self.is_private() + self.is_odd + (not self.is_telling()), "aises(" in text, self.changes, len(text)
 
     def is_private(self) -> bool:
         return any(map(PRIVATE.search, [*self.imports, *self.lines]))
 
     def is_telling(self) -> bool:
         """Whether it shows something that a user would meet and mind."""
-        return not (self.is_inner or self.reads_detail or self.is_private())
+        return not (self.is_inner or self.is_odd or self.reads_detail or self.is_private())
 
     def code(self, dialect: Dialect) -> str:
         """The host puts the test's name in the place of each NUL."""
-        return "\n".join([dialect.frame, *(" " * dialect.indent + line for line in self.lines)])
+        lines, fixtures = self.lines, [name for name in FIXTURES if self.uses(name)]
+        if dialect is UNITTEST and self.uses(FOLDER):
+            made = [f"{FOLDER} = pathlib.Path(tempfile.mkdtemp())", f"self.addCleanup(shutil.rmtree, {FOLDER})"]
+            lines = made + lines
+        return "\n".join([dialect.frame.format(", ".join(fixtures)), *(" " * dialect.indent + line for line in lines)])
+
+    def stands_alone(self) -> bool:
+        """Whether it needs no fixture, and so can be read as an example."""
+        return not any(map(self.uses, FIXTURES))
+
+    def uses(self, name: str) -> bool:
+        return any(name in line for line in self.lines)
 
 
 def differences(original: Outcome, mutated: Outcome) -> list[str]:
     """The facts that a test could check, the plainest first."""
     found = [path for path, text in original.facts.items() if mutated.facts.get(path) != text and text[0] != "<"]
     return sorted(
-        (path for path in found if path not in original.dated),
-        key=lambda path: (bool(PRIVATE.search(path)), path.startswith(("type(", "repr(")), len(path)),
+        (path for path in found if path not in original.dated and not SHOWS_SET.match(original.facts[path])),
+        key=lambda path: (bool(PRIVATE.search(path)), path.startswith(("type(", "repr(", "warning")), len(path)),
     )
 
 
@@ -87,8 +106,13 @@ def _is_operation(call: str) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, (ast.BinOp, ast.UnaryOp, ast.Compare))
 
 
+def _root_of(path: str) -> str:
+    return match[1] if (match := ROOT.match(path)) else ""
+
+
 def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dialect) -> Test | None:
-    paths = differences(original, mutated)
+    unreadable = ["printed"] * (dialect is UNITTEST) + ["warning"] * bool(original.raised)
+    paths = [path for path in differences(original, mutated) if _root_of(path) not in unreadable]
     # Where a project makes errors of warnings, a test must expect even one that the mutant gives too.
     expected, met, expects = original.raised, mutated.raised, dialect.raises
     if original.warned and not expected:
@@ -97,7 +121,7 @@ def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dial
     if not (paths or is_missed):
         return None
     path = "" if is_missed else paths[0]
-    root = match[1] if (match := ROOT.match(path)) else ""
+    root, match = _root_of(path), ROOT.match(path)
     # A hash differs between versions of Python, and any other would do as well.
     if root == "result" and scenario.steps[-1].name == "__hash__":
         return None
@@ -107,8 +131,10 @@ def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dial
     if _is_operation(call) and (root != "result" or original.listed or "(result)" in path):
         call = call[1:-1]
     test, call = Test(imports_of(scenario), lines), f"list({call})" if original.listed else call
-    test.reads_detail = root == "error" or path.startswith("repr(")
-    expression = {"result": call, "error": dialect.caught}.get(root, root)
+    test.reads_detail = root in ("error", "warning") or path.startswith("repr(")
+    expression = {"result": call, "error": dialect.caught, "warning": dialect.warning, "printed": PRINTED}.get(
+        root, root
+    )
     if expected:
         try:
             error = reference(expected.__module__, expected.__qualname__)
@@ -117,12 +143,13 @@ def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dial
         if root == "result":
             call, expression = f"result = {call}", root
         test.imports += filter(None, (dialect.needs, error.needs))
-        test.lines += [f"with {expects}({error.text}){' as caught' * (root == 'error')}:", f"    {call}"]
+        test.lines += [f"with {expects}({error.text}){' as caught' * (root in ('error', 'warning'))}:", f"    {call}"]
     elif root != "result":
         test.lines.append(call)
     if match:
         value = original.facts[path]
         check = dialect.identical if value in ("None", "True", "False") else dialect.equal
         test.lines.append(check.format(path[: match.start(1)] + expression + path[match.end(1) :], value))
-    test.imports += [dialect.needs] * (dialect is UNITTEST)
+    if dialect is UNITTEST:
+        test.imports += [dialect.needs, *["import pathlib", "import shutil", "import tempfile"] * test.uses(FOLDER)]
     return test

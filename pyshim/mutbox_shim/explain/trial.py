@@ -9,34 +9,31 @@ import functools
 import io
 import itertools
 import operator
+import pathlib
 import re
 import signal
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
+from mutbox_shim.explain import clock
 from mutbox_shim.explain.facts import MAX_TEXT, Facts, facts_of
-from mutbox_shim.explain.scenario import (
-    EXPRESSIONS,
-    STATEMENTS,
-    Scenario,
-    imports_of,
-    source,
-    step_source,
-    subject_name,
-)
+from mutbox_shim.explain.program import FOLDER, lines_of, variables_of
+from mutbox_shim.explain.scenario import Scenario, imports_of, subject_name
 
 SECONDS = 0.2
 MAX_ITEMS = 50
 # Unless the code raises one of these itself, it says that the arguments make no sense.
 ACCIDENTS = (TypeError, AttributeError, NameError, RecursionError, MemoryError)
-CLOCKS = frozenset({"time", "time_ns", "gmtime", "localtime", "ctime", "now", "utcnow", "today"})
 
-# Each empties one of the project's memos, which would hide a mutant.
+# Each takes back what a call has left in the project's memos or variables, which would hide a mutant.
 forgetters: list[Callable[[], object]] = []
+# The IDs of objects that all tests share. A test should not look into one that it only comes across.
+shared: set[int] = set()
 
 
 class OutOfTime(BaseException):
@@ -54,68 +51,72 @@ class Outcome:
     listed: bool = False
     # It is false if the call is no sensible one to put in a test.
     usable: bool = True
+    # It says that the code has raised its error on purpose.
+    is_refusal: bool = False
+    # These say which further calls the subject and the result could take. See kind_of.
+    subject_kind: object = None
+    result_kind: object = None
 
 
-def variables_of(scenario: Scenario) -> dict[str, str]:
-    """The source of each argument of the last step that the call could change, by its name."""
-    texts = {each.name: source(each.value) for each in scenario.steps[-1].arguments or () if each.value}
-    taken = {"result", "error", "self", subject_name(scenario)}
-    return {
-        name: text for name, text in texts.items() if text[-1] in "]})" and name not in taken and name.isidentifier()
-    }
+def kind_of(value: object) -> object:
+    """The class of an object, or the code of a closure."""
+    return value.__code__ if type(value) is FunctionType else type(value)
 
 
-def lines_of(
-    scenario: Scenario, variables: frozenset[str], forms: dict[str, str] = EXPRESSIONS
-) -> tuple[list[str], str]:
-    """The statements that prepare the last step, with these things in variables, and that step in one of the forms."""
-    subject, name, lines = source(scenario.subject), subject_name(scenario), []
-    if name and (name in variables or len(scenario.steps) > 1):
-        lines, subject = [f"{name} = {subject}"], name
-    lines += [step_source(subject, step, forms=STATEMENTS) for step in scenario.steps[:-1]]
-    own = {name: text for name, text in variables_of(scenario).items() if name in variables}
-    lines += [f"{name} = {text}" for name, text in own.items()]
-    return lines, step_source(subject, scenario.steps[-1], frozenset(own), forms)
-
-
-def run(scenario: Scenario) -> Outcome:
-    variables, preparation, call = _program(scenario)
-    names: dict[str, Any] = {}
-    outcome = Outcome()
+def run(scenario: Scenario, trace: Callable[..., Any] | None = None) -> Outcome:
+    """trace follows the statements of the scenario, and not the work of looking at what they give."""
     for forget in forgetters:
         forget()
     signal.signal(signal.SIGALRM, _time_out)
     try:
         signal.setitimer(signal.ITIMER_REAL, SECONDS, SECONDS)
-        with warnings.catch_warnings(record=True) as heard, contextlib.redirect_stdout(io.StringIO()):
-            warnings.simplefilter("always")
-            exec(_compiled(preparation, "exec"), names)
-            heard.clear()
-            roots = _call(call, names, outcome) | {name: names[name] for name in variables}
-            outcome.warned = next((each.category for each in heard if each.category is not ResourceWarning), None)
-            outcome.facts = facts_of({name: value for name, value in roots.items() if not _is_mock(value)})
-            outcome.facts |= facts_of(dict(itertools.chain.from_iterable(map(_views, roots, roots.values()))))
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        return _outcome_of(scenario, trace)
     except BaseException as error:
-        signal.setitimer(signal.ITIMER_REAL, 0)
         return Outcome(raised=type(error), usable=False)
+    finally:
+        sys.settrace(None)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def _outcome_of(scenario: Scenario, trace: Callable[..., Any] | None) -> Outcome:
+    variables, preparation, call = _program(scenario)
+    names: dict[str, Any] = {}
+    outcome = Outcome()
+    with contextlib.ExitStack() as stack:
+        heard = stack.enter_context(warnings.catch_warnings(record=True))
+        printed = stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
+        if FOLDER in preparation + call:
+            names[FOLDER] = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        warnings.simplefilter("always")
+        sys.settrace(trace)
+        exec(_compiled(preparation, "exec"), names)
+        heard.clear()
+        roots = _call(call, names, outcome) | {name: names[name] for name in variables}
+        roots |= {"printed": printed.getvalue()} if printed.tell() else {}
+        if warning := next((each for each in heard if each.category is not ResourceWarning), None):
+            outcome.warned, roots["warning"] = warning.category, str(warning.message)
+        outcome.subject_kind = kind_of(roots.get(subject_name(scenario)))
+        outcome.result_kind = kind_of(roots.get("result"))
+        views = dict(itertools.chain.from_iterable(map(_views, roots, roots.values())))
+        sys.settrace(None)
+        plain = {name: value for name, value in roots.items() if not _is_mock(value)}
+        outcome.facts = facts_of(plain, closed=shared) | facts_of(views, closed=shared)
     return outcome
 
 
+@functools.lru_cache(maxsize=512)
 def steady(scenario: Scenario) -> Outcome | None:
     """What a scenario does, without what differs between two runs."""
-    clocks: list[str] = []
-
-    def watch(frame: FrameType, event: str, called: Any) -> None:
-        if event == "c_call" and called.__name__ in CLOCKS and frame.f_globals.get("__name__") != "logging":
-            clocks.extend(re.findall("(?i)time|date", getattr(called.__self__, "__name__", "")))
-
-    sys.setprofile(watch)
-    first = run(scenario)
-    sys.setprofile(None)
+    with clock.readers() as readers:
+        first = run(scenario)
     again = run(scenario)
     again.facts = {path: text for path, text in again.facts.items() if first.facts.get(path) == text}
-    again.dated = {path for path, text in again.facts.items() if clocks and re.search(r"\d", text)}
+    for seconds in clock.SHIFTS if readers else ():
+        with clock.shifted(seconds, readers), clock.readers() as unshifted:
+            later = run(scenario)
+        again.usable &= later.raised == again.raised
+        again.dated |= {path for path, text in again.facts.items() if later.facts.get(path) != text}
+        again.dated |= {path for path, text in again.facts.items() if unshifted and re.search(r"\d", text)}
     return again if again.usable and (again.raised, again.warned) == (first.raised, first.warned) else None
 
 
@@ -140,8 +141,9 @@ def _call(expression: str, names: dict[str, Any], outcome: Outcome) -> dict[str,
             outcome.listed = True
             result = list(itertools.islice(result, MAX_ITEMS))
             outcome.usable = len(result) < MAX_ITEMS
-    except Exception as error:
-        outcome.raised, outcome.usable = type(error), _is_raised_on_purpose(error) or not isinstance(error, ACCIDENTS)
+    except (Exception, SystemExit) as error:
+        outcome.raised, outcome.is_refusal = type(error), _is_raised_on_purpose(error)
+        outcome.usable = outcome.is_refusal or not isinstance(error, ACCIDENTS)
         return {"error": error}
     return {"result": result}
 
@@ -158,6 +160,9 @@ def _views(name: str, value: Any) -> Iterator[tuple[str, object]]:
             yield from ((f"{name}.call_args.{part}", getattr(value.call_args, part)) for part in ("args", "kwargs"))
     elif type(value) in (str, bytes) and len(value) > MAX_TEXT:
         yield from ((f"len({name})", len(value)), (f"{name}[:60]", value[:60]), (f"{name}[-60:]", value[-60:]))
+        yield f"{name}.splitlines()", value.splitlines()
+    elif issubclass(type(value), BaseException) and value.__cause__:
+        yield f"type({name}.__cause__).__name__", type(value.__cause__).__name__
     for form, read in _readers(type(value)):  # type: ignore[arg-type]  # a class can be hashed
         with contextlib.suppress(Exception):
             if not (isinstance(view := read(value), str) and " at 0x" in view):
@@ -184,5 +189,9 @@ def _is_raised_on_purpose(error: Exception) -> bool:
     return bool(last and dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS")
 
 
-def _time_out(*_: object) -> None:
-    raise OutOfTime
+def _time_out(_signal: int, frame: FrameType | None) -> None:
+    """On a busy machine the signal may come after the call has ended, where nothing would catch the error."""
+    while frame:
+        if frame.f_code is _outcome_of.__code__:
+            raise OutOfTime
+        frame = frame.f_back
