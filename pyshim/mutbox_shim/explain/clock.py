@@ -8,10 +8,12 @@ import re
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
 READERS = frozenset({"time", "time_ns", "gmtime", "localtime", "ctime", "now", "utcnow", "today"})
+DRAWS = frozenset({"random", "getrandbits", "urandom"})
 # In seconds. Between them they change each part of a date, the day of the week and the half of the day.
 SHIFTS = (13 * 3600 + 1337.5, 187 * 86400 + 7 * 3600 + 2051.25, 4002 * 86400 + 19 * 3600 + 611.75)
 
@@ -56,16 +58,24 @@ def _shifted_time() -> float:
 STAND_INS = {"time": (_time, _shifted_time), "date": (_date, _Date), "datetime": (_datetime, _Datetime)}
 
 
+@dataclass
+class Sources:
+    # The globals of each piece of code that has read the real clock.
+    readers: list[dict[str, Any]] = field(default_factory=list)
+    # Whether any has drawn a random number.
+    draws: bool = False
+
+
 @contextlib.contextmanager
-def readers() -> Iterator[list[dict[str, Any]]]:
-    """Gathers the globals of the code that reads the real clock."""
-    found: list[dict[str, Any]] = []
+def watching() -> Iterator[Sources]:
+    found = Sources()
 
     def watch(frame: FrameType, event: str, called: Any) -> None:
+        found.draws |= event == "c_call" and called.__name__ in DRAWS
         is_reader = event == "c_call" and called.__name__ in READERS
         is_clock = is_reader and re.search("(?i)time|date", getattr(called.__self__, "__name__", ""))
         if is_clock and frame.f_globals.get("__name__") not in ("logging", __name__):
-            found.append(frame.f_globals)
+            found.readers.append(frame.f_globals)
 
     sys.setprofile(watch)
     try:

@@ -47,6 +47,7 @@ class Comparisons:
             with contextlib.suppress(Exception):
                 seen, other = (eval(side, frame.f_globals, frame.f_locals) for side in sides)
                 is_collection = type(other) in (list, tuple, set, frozenset, dict) and type(seen) is not type(other)
+                is_collection |= type(seen) is type(other) is str and len(seen) == 1
                 wanted = sorted(other, key=repr)[:MAX_MEMBERS] if is_collection else [other]
                 yield from [(seen, each) for each in wanted if _are_alike(seen, each)]
 

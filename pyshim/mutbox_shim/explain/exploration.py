@@ -153,8 +153,8 @@ class Exploration:
     def _first_parents(self, target: Target) -> list[Scenario]:
         """Those that show the mutant, and some that take different ways or are written differently."""
         runs = [each for each in self._runs if target.is_reached_by(each.lines)]
+        runs.sort(key=lambda run: (self._vocabulary.is_inner(run.scenario), bool(run.outcome.raised)))
         runs = runs or sorted(self._runs, key=lambda run: min(abs(line - target.line) for line in run.lines))
-        runs.sort(key=lambda run: self._vocabulary.is_inner(run.scenario))
         groups = (
             [scenario for scenario, _ in target.tests[:4]],
             _one_of_each({run.scenario: run.jumps for run in runs}),

@@ -62,7 +62,9 @@ def brief(value: object) -> str:
     return literal(value, 40) or f"<{type(value).__name__}>"
 
 
-def facts_of(roots: dict[str, object], limits: Limits = OF_CALL, met: Met | None = None, closed: Container[int] = ()) -> Facts:
+def facts_of(
+    roots: dict[str, object], limits: Limits = OF_CALL, met: Met | None = None, closed: Container[int] = ()
+) -> Facts:
     """Goes breadth first, so that the limit costs only the deepest facts. It adds the objects that it meets to met.
 
     It looks into an object whose ID is among the closed ones only if that is a root.

@@ -25,9 +25,15 @@ def constants(definition: Any, lines: list[int], scopes: list[Mapping[str, Any]]
     """A function's literals, and what its names stand for in each scope. Those nearest to the lines come first."""
     nodes = [node for node in ast.walk(definition) if isinstance(node, (ast.Constant, ast.Name, ast.Attribute))]
     nodes.sort(key=lambda node: min((abs(node.lineno - line) for line in lines), default=0))
-    for node in nodes:
-        for scope in scopes:
-            yield from _parts(_value_of(node, scope), 0)
+    checks = (node for node in ast.walk(definition) if _is_check(node))
+    checked = {part for check in checks for part in ast.walk(check)}
+    for node, scope in itertools.product(nodes, scopes):
+        yield from (each for each in _parts(_value_of(node, scope), 0) if node in checked or not inspect.isclass(each))
+
+
+def _is_check(node: ast.AST) -> bool:
+    """A class that is named anywhere else says little of what the function is given."""
+    return isinstance(node, ast.Compare) or (isinstance(node, ast.Call) and ast.unparse(node.func) == "isinstance")
 
 
 def keys_in(rows: list[bytes]) -> list[str]:

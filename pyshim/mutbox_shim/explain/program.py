@@ -38,12 +38,13 @@ def lines_of(
 ) -> tuple[list[str], str]:
     """The statements that prepare the last step, with these things in variables, and that step in one of the forms."""
     name, own = subject_name(scenario), variables.intersection(variables_of(scenario))
+    is_named = name and (name in variables or len(scenario.steps) > 1)
     nodes = list(nodes_in(scenario))
     lines = list(dict.fromkeys(each.setup for each in nodes if isinstance(each, Code) and each.setup))
     if any(isinstance(each, Scenario) and len(each.steps) > 1 for each in nodes[1:]):
-        scenario = _without_inner_steps(scenario, lines, {name, *variables_of(scenario)})
+        scenario = _without_inner_steps(scenario, lines, {name if is_named else "", *own})
     subject, last = source(scenario.subject), scenario.steps[-1]
-    if name and (name in variables or len(scenario.steps) > 1):
+    if is_named:
         lines.append(f"{name} = {subject}")
         subject = name
     lines += [_statement(subject, step) for step in scenario.steps[:-1]]

@@ -206,5 +206,5 @@ def subject_name(scenario: Scenario) -> str:
     while isinstance(made.subject, Scenario):
         made = made.subject
     kind = source(made.subject).rpartition(".")[2] if made.steps[-1].name == "" or made is scenario.subject else ""
-    name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", kind).lower().strip("_")
+    name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", kind).lower().strip("_")
     return name if name != kind and name.isidentifier() and not iskeyword(name) else "subject"

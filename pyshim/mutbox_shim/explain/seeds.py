@@ -133,17 +133,26 @@ class Seeds:
         place = self._place_of(code.co_filename, code.co_firstlineno) if code.co_flags & inspect.CO_NEWLOCALS else None
         if not (is_entry or place or code.co_name == "__init__"):
             return
-        if is_entry:
+        is_from_test = is_entry and not self._is_import(frame.f_back)
+        if is_from_test:
             self.on_entry()
-        call = self._started[id(frame)][1] if id(frame) in self._started else self._start(frame, is_entry=is_entry)
+        call = self._started[id(frame)][1] if id(frame) in self._started else self._start(frame, is_entry=is_from_test)
         if is_entry:
-            self._entry = frame, call
+            self._entry = frame, call if is_from_test else None
             self._reached.clear()
-        if is_entry and call:
+        if is_from_test and call:
             self.entries.add(call.scenario)
             self.entered.add(callee_of(call.scenario))
         if place:
             self._note_call(place, call)
+
+    def _is_import(self, caller: FrameType | None) -> bool:
+        """The watch starts while the project is being imported, whose own statements would pass for those of a test."""
+        code = caller and caller.f_code
+        is_outside_functions = code and not code.co_flags & inspect.CO_OPTIMIZED
+        return bool(
+            code and is_outside_functions and self._is_ours(code.co_filename) and not self._is_test(code.co_filename)
+        )
 
     def _start(self, frame: FrameType, *, is_entry: bool) -> Call | None:
         code, call = frame.f_code, None

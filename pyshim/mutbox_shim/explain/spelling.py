@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 import builtins
 import contextlib
+import datetime
 import dis
 import enum
 import functools
@@ -21,7 +22,7 @@ from typing import Any
 
 from mutbox_shim.explain import files
 from mutbox_shim.explain.facts import literal
-from mutbox_shim.explain.scenario import Argument, Code, Items, Literal, Node, Scenario, Step
+from mutbox_shim.explain.scenario import Argument, Code, Items, Literal, Node, Scenario, Step, with_argument
 
 MAX_ITEMS = 12
 MAX_DEPTH = 4
@@ -63,6 +64,8 @@ def spell(value: Any, known: Callable[[object, int], Node | None] = lambda *_: N
             return _lambda_for(value)
         if issubclass(kind, (type, FunctionType, BuiltinFunctionType)):
             return reference(value.__module__, value.__qualname__)
+        if kind in (datetime.datetime, datetime.time) and (zone := value.tzinfo and known(value.tzinfo, depth + 1)):
+            return _in_zone(_standard_value(value.replace(tzinfo=None)), zone)
         if kind not in BRACKETS and str(kind.__module__).partition(".")[0] in sys.stdlib_module_names:
             return _standard_value(value)
     if kind in (str, bytes) and len(value) <= MAX_WHOLE_TEXT:
@@ -98,6 +101,12 @@ def _standard_value(value: Any) -> Node:
         return _node_of(ast.parse(text if len(text) <= 2 * MAX_TEXT else "", mode="eval").body, kind)
     except SyntaxError:
         raise UnspeakableError from None
+
+
+def _in_zone(moment: Any, zone: Node) -> Node:
+    """The project's own time zone has no repr that gives it back."""
+    names = [each.name for each in moment.steps[0].arguments]
+    return with_argument(moment, 0, names.index("tzinfo"), zone)
 
 
 def _node_of(tree: ast.expr, kind: type) -> Node:

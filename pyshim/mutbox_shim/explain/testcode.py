@@ -11,7 +11,7 @@ from mutbox_shim.explain.scenario import EXPRESSIONS, STATEMENTS, Scenario, impo
 from mutbox_shim.explain.spelling import UnspeakableError, reference
 from mutbox_shim.explain.trial import Outcome, OutOfTime
 
-PRIVATE = re.compile(r"\._(?!_\w+__)|import _")
+PRIVATE = re.compile(r"\._(?!_\w+__)|import _|\.__\w+__\(")
 # It finds the variable that a fact is about.
 ROOT = re.compile(r"^(?:\w+\()*(\w+)")
 # A text that shows a set has another order in the next process.
@@ -85,11 +85,16 @@ class Test:
         return any(name in line for line in self.lines)
 
 
-def differences(original: Outcome, mutated: Outcome) -> list[str]:
+def _checkable(original: Outcome, scenario: Scenario, dialect: Dialect) -> list[str]:
     """The facts that a test could check, the plainest first."""
-    found = [path for path, text in original.facts.items() if mutated.facts.get(path) != text and text[0] != "<"]
+    last = scenario.steps[-1]
+    is_statement = last.is_assignment or last.name in STATEMENTS.keys() - EXPRESSIONS.keys()
+    # A hash differs between versions of Python, and any other would do as well.
+    unreadable = ["result"] * (is_statement or last.name == "__hash__")
+    unreadable += ["printed"] * (dialect is UNITTEST) + ["warning"] * bool(original.raised)
+    steady = (path for path, text in original.facts.items() if text[0] != "<" and not SHOWS_SET.match(text))
     return sorted(
-        (path for path in found if path not in original.dated and not SHOWS_SET.match(original.facts[path])),
+        (path for path in steady if path not in original.dated and _root_of(path) not in unreadable),
         key=lambda path: (bool(PRIVATE.search(path)), path.startswith(("type(", "repr(", "warning")), len(path)),
     )
 
@@ -111,20 +116,20 @@ def _root_of(path: str) -> str:
 
 
 def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dialect) -> Test | None:
-    unreadable = ["printed"] * (dialect is UNITTEST) + ["warning"] * bool(original.raised)
-    paths = [path for path in differences(original, mutated) if _root_of(path) not in unreadable]
+    # Where only the mutant raises an error, a check of anything fails on it.
+    fails = mutated.raised and not original.raised
+    checkable = _checkable(original, scenario, dialect)
+    paths = [path for path in checkable if mutated.facts.get(path) != original.facts[path]]
+    paths = checkable if fails and not (paths and not PRIVATE.search(paths[0])) else paths
     # Where a project makes errors of warnings, a test must expect even one that the mutant gives too.
     expected, met, expects = original.raised, mutated.raised, dialect.raises
     if original.warned and not expected:
         expected, met, expects = original.warned, mutated.warned, dialect.warns
     is_missed = expected and not (met and issubclass(met, expected))
     if not (paths or is_missed):
-        return None
+        return _without_warning(scenario, dialect) if mutated.warned and not expected else None
     path = "" if is_missed else paths[0]
     root, match = _root_of(path), ROOT.match(path)
-    # A hash differs between versions of Python, and any other would do as well.
-    if root == "result" and scenario.steps[-1].name == "__hash__":
-        return None
     variables = frozenset({root} & {subject_name(scenario), *variables_of(scenario)})
     lines, call = lines_of(scenario, variables, EXPRESSIONS if root == "result" else STATEMENTS)
     # An operator needs no parentheses by itself or as an argument.
@@ -150,6 +155,16 @@ def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dial
         value = original.facts[path]
         check = dialect.identical if value in ("None", "True", "False") else dialect.equal
         test.lines.append(check.format(path[: match.start(1)] + expression + path[match.end(1) :], value))
+    return _with_frame_imports(test, dialect)
+
+
+def _without_warning(scenario: Scenario, dialect: Dialect) -> Test:
+    lines, call = lines_of(scenario, frozenset(), STATEMENTS)
+    lines += ["with warnings.catch_warnings():", "    warnings.simplefilter('error')", f"    {call}"]
+    return _with_frame_imports(Test([*imports_of(scenario), "import warnings"], lines), dialect)
+
+
+def _with_frame_imports(test: Test, dialect: Dialect) -> Test:
     if dialect is UNITTEST:
         test.imports += [dialect.needs, *["import pathlib", "import shutil", "import tempfile"] * test.uses(FOLDER)]
     return test

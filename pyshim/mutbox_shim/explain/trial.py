@@ -2,31 +2,32 @@
 
 from __future__ import annotations
 
-import builtins
 import contextlib
 import dis
 import functools
 import io
 import itertools
-import operator
 import pathlib
 import re
 import signal
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from mutbox_shim.explain import clock
-from mutbox_shim.explain.facts import MAX_TEXT, Facts, facts_of
+from mutbox_shim.explain.facts import Facts, facts_of
 from mutbox_shim.explain.program import FOLDER, lines_of, variables_of
 from mutbox_shim.explain.scenario import Scenario, imports_of, subject_name
+from mutbox_shim.explain.views import is_mock, views_of
 
 SECONDS = 0.2
 MAX_ITEMS = 50
+# Two runs of a call that draws random numbers often agree.
+RUNS_BY_CHANCE = 12
 # Unless the code raises one of these itself, it says that the arguments make no sense.
 ACCIDENTS = (TypeError, AttributeError, NameError, RecursionError, MemoryError)
 
@@ -97,27 +98,31 @@ def _outcome_of(scenario: Scenario, trace: Callable[..., Any] | None) -> Outcome
             outcome.warned, roots["warning"] = warning.category, str(warning.message)
         outcome.subject_kind = kind_of(roots.get(subject_name(scenario)))
         outcome.result_kind = kind_of(roots.get("result"))
-        views = dict(itertools.chain.from_iterable(map(_views, roots, roots.values())))
         sys.settrace(None)
-        plain = {name: value for name, value in roots.items() if not _is_mock(value)}
-        outcome.facts = facts_of(plain, closed=shared) | facts_of(views, closed=shared)
+        outcome.facts = facts_of({name: value for name, value in roots.items() if not is_mock(value)}, closed=shared)
+        sys.settrace(trace)
+        views = dict(itertools.chain.from_iterable(map(views_of, roots, roots.values())))
+        sys.settrace(None)
+        outcome.facts |= facts_of(views, closed=shared)
     return outcome
 
 
 @functools.lru_cache(maxsize=512)
 def steady(scenario: Scenario) -> Outcome | None:
     """What a scenario does, without what differs between two runs."""
-    with clock.readers() as readers:
+    with clock.watching() as sources:
         first = run(scenario)
-    again = run(scenario)
-    again.facts = {path: text for path, text in again.facts.items() if first.facts.get(path) == text}
-    for seconds in clock.SHIFTS if readers else ():
-        with clock.shifted(seconds, readers), clock.readers() as unshifted:
+    for _ in range(RUNS_BY_CHANCE if sources.draws else 1):
+        again = run(scenario)
+        first.facts = {path: text for path, text in first.facts.items() if again.facts.get(path) == text}
+        first.usable &= again.usable and (again.raised, again.warned) == (first.raised, first.warned)
+    for seconds in clock.SHIFTS if sources.readers else ():
+        with clock.shifted(seconds, sources.readers), clock.watching() as unshifted:
             later = run(scenario)
-        again.usable &= later.raised == again.raised
-        again.dated |= {path for path, text in again.facts.items() if later.facts.get(path) != text}
-        again.dated |= {path for path, text in again.facts.items() if unshifted and re.search(r"\d", text)}
-    return again if again.usable and (again.raised, again.warned) == (first.raised, first.warned) else None
+        first.usable &= later.raised == first.raised
+        first.dated |= {path for path, text in first.facts.items() if later.facts.get(path) != text}
+        first.dated |= {path for path, text in first.facts.items() if unshifted.readers and re.search(r"\d", text)}
+    return first if first.usable else None
 
 
 @functools.lru_cache(maxsize=4096)
@@ -146,40 +151,6 @@ def _call(expression: str, names: dict[str, Any], outcome: Outcome) -> dict[str,
         outcome.usable = outcome.is_refusal or not isinstance(error, ACCIDENTS)
         return {"error": error}
     return {"result": result}
-
-
-def _is_mock(value: object) -> bool:
-    return type(value).__module__ == "unittest.mock"
-
-
-def _views(name: str, value: Any) -> Iterator[tuple[str, object]]:
-    """What a caller can learn of a value by running its code, each with the expression that gives it."""
-    if _is_mock(value):
-        yield f"{name}.call_count", value.call_count
-        if value.called:
-            yield from ((f"{name}.call_args.{part}", getattr(value.call_args, part)) for part in ("args", "kwargs"))
-    elif type(value) in (str, bytes) and len(value) > MAX_TEXT:
-        yield from ((f"len({name})", len(value)), (f"{name}[:60]", value[:60]), (f"{name}[-60:]", value[-60:]))
-        yield f"{name}.splitlines()", value.splitlines()
-    elif issubclass(type(value), BaseException) and value.__cause__:
-        yield f"type({name}.__cause__).__name__", type(value.__cause__).__name__
-    for form, read in _readers(type(value)):  # type: ignore[arg-type]  # a class can be hashed
-        with contextlib.suppress(Exception):
-            if not (isinstance(view := read(value), str) and " at 0x" in view):
-                yield form.format(name), view
-
-
-@functools.cache
-def _readers(kind: type) -> list[tuple[str, Callable[[Any], object]]]:
-    readers: dict[str, Callable[[Any], object]] = {}
-    for owner in kind.__mro__:
-        is_standard = str(owner.__module__).partition(".")[0] in sys.stdlib_module_names
-        for key, member in () if is_standard else vars(owner).items():
-            if isinstance(member, (property, functools.cached_property)) and not key.startswith("_"):
-                readers["{}." + key] = operator.attrgetter(key)
-            elif key in ("__str__", "__repr__", "__len__"):
-                readers[key.strip("_") + "({})"] = getattr(builtins, key.strip("_"))
-    return list(readers.items())
 
 
 def _is_raised_on_purpose(error: Exception) -> bool:

@@ -34,9 +34,9 @@ PLACEHOLDER = "mutbox"
 
 
 class Values:
-    def __init__(self, constants: Iterable[object], words: list[str], chance: random.Random) -> None:
-        """words are those of the texts that the tests pass."""
-        self._words, self._chance = words, chance
+    def __init__(self, constants: Iterable[object], texts: list[list[str]], chance: random.Random) -> None:
+        """texts are those that the tests pass, each as its words and signs."""
+        self._texts, self._chance = texts, chance
         self.changes_types = False
         self.constants: dict[type, list[Any]] = defaultdict(list)
         for constant in constants:
@@ -85,18 +85,27 @@ class Values:
             yield from in_turn([*map(of_key, list(value)[:4]), added])
 
     def _spliced(self, value: Any) -> object:
-        """Adds, drops, doubles or replaces one word, number or sign, or repeats or drops a few of them."""
+        """Adds, drops, doubles or replaces one word, number or sign, or a few in a row."""
         if isinstance(value, bytes):
             return str(self._spliced(value.decode("latin-1"))).encode("latin-1", "replace")
         pick, words = self._chance.choice, words_in(value)
-        piece = pick(pick([self.constants[str], self._words, EDGES[str], self._samples]) or EDGES[str])
+        piece = pick(
+            pick([self.constants[str], [self._phrase()], [self._phrase()], EDGES[str], self._samples]) or EDGES[str]
+        )
         at = self._chance.randrange(len(words) + 1)
-        end = at + pick([1, 1, 1, 2, 3, 4])
+        end = at + pick([1, 1, 1, 1, 2, 3, 4, len(words)])
         old, number = "".join(words[at:end]), str(pick(self.constants[int] + EDGES[int]))
         if old.isdecimal() and old.isascii() and len(old) < 20:
             piece = number = str(pick([int(number), int(old) + 1, int(old) - 1, 0])).zfill(len(old))
+        if len(old) == 1 and self._chance.random() < 0.2:
+            return value.replace(old, piece)
         words[at:end] = [pick([piece, piece + old, piece + old, "", old * 2, number])]
         return "".join(words)
+
+    def _phrase(self) -> str:
+        words = self._chance.choice(self._texts or [[""]])
+        at = self._chance.randrange(len(words))
+        return "".join(words[at : at + self._chance.choice([1, 1, 2, 3, 4, 4])])
 
     def _flipped(self, value: bytes) -> Iterator[bytes]:
         """Binary data has its fields at fixed places."""

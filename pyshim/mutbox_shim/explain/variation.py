@@ -26,7 +26,7 @@ class Variation:
         """changes has the calls that are known, each with the number of changes that lead there from a test's own."""
         self._chance = random.Random(0)
         self._vocabulary, self._changes = vocabulary, changes
-        self._values = Values(constants, vocabulary.words, self._chance)
+        self._values = Values(constants, vocabulary.texts, self._chance)
         self._objects = list(vocabulary.objects_of(self._values.classes))[:12]
         self.parents: list[Scenario] = []
         # Each has a parent, and the single changes to it that are still to come.

@@ -29,8 +29,10 @@ from mutbox_shim.explain.trial import Outcome
 from mutbox_shim.explain.values import in_turn, words_in
 
 MAX_VALUES = 24
-MAX_WORDS = 150
 MAX_KEYWORDS = 16
+MAX_TEXTS = 300
+# An annotation with one of these names a class whose objects the parameter does not take.
+FACTORIES = {"type", "Type", "Callable"}
 # These suit parameters whose annotations name them.
 STANDARD: dict[str, list[object]] = {
     "datetime": [datetime.datetime(2020, 1, 2, 3, 4, 5)],
@@ -60,15 +62,14 @@ class Vocabulary:
         self._subjects: dict[object, dict[str, Node]] = defaultdict(dict)
         self._kinds: dict[str, object] = {}
         self._steps: dict[object, list[Step]] = {}
-        words: set[str] = set()
+        texts: dict[str, str] = {}
         known = (seed for pool in (seeds.entries, *seeds.found.values()) for seed in pool.scenarios)
         for node in dict.fromkeys(node for seed in known for node in nodes_in(seed)):
             if isinstance(node, Scenario):
                 self._learn(node)
             elif isinstance(node, Literal) and node.text[0] in "'\"":
-                words.update(words_in(ast.literal_eval(node.text)))
-        self.words = sorted((each for each in words if not each.isdigit()), key=lambda each: (len(each), each))
-        del self.words[MAX_WORDS:]
+                texts.setdefault(texture_of(node), ast.literal_eval(node.text))
+        self.texts = [words for text in texts.values() if (words := words_in(text))][:MAX_TEXTS]
 
     def _learn(self, scenario: Scenario) -> None:
         for argument in arguments_of(scenario):
@@ -89,7 +90,7 @@ class Vocabulary:
     def values_for(self, argument: Argument) -> list[Node]:
         """Those of parameters of the same name, and objects of the classes that its annotation names."""
         named = set(re.findall(r"\w+", argument.annotation))
-        classes = [each for each in self._origins.examples if each.__name__ in named]
+        classes = [each for each in self._origins.examples if each.__name__ in named and not named & FACTORIES]
         standard = [spell(value) for name, values in STANDARD.items() if name in named for value in values]
         spies = [SPY] * ("Callable" in named)
         known = self._values.get(_name_of(argument), {}).values()
