@@ -22,7 +22,7 @@ _time, _date, _datetime = time.time, datetime.date, datetime.datetime
 
 
 class _StandIn(type):
-    """The classes of datetime cannot be changed, so one of these takes their place. It makes and accepts real objects."""
+    """The classes of datetime cannot be changed, so this takes their place. It makes and accepts real objects."""
 
     def __call__(cls, *arguments: Any, **named: Any) -> Any:
         return cls.__mro__[1](*arguments, **named)

@@ -25,6 +25,7 @@ MAX_MEMBERS = 6
 MAX_CHANGES = 100
 MAX_WRITTEN_LENGTH = 30
 MAX_LENGTH = 1 << 17
+FILLERS: dict[type, Any] = {str: "a", bytes: b"a", list: [1]}
 # An operand may call these, which change nothing.
 PURE = frozenset({"len", "abs", "int", "float", "round", "min", "max", "str", "ord"})
 
@@ -89,8 +90,8 @@ def _shifted(value: Any, seen: Any, wanted: Any) -> Iterator[object]:
     for by in (wanted - seen + each for each in (0, 1, -1)) if type(seen) in (int, float) else ():
         if type(value) is float or type(value) is type(by) is int:
             yield value + by
-        elif type(value) in (str, bytes, list) and type(by) is int and 0 <= len(value) + by <= MAX_LENGTH:
-            filler = value[-1:] or {str: "a", bytes: b"a", list: [1]}[type(value)]
+        elif type(value) in FILLERS and type(by) is int and 0 <= len(value) + by <= MAX_LENGTH:
+            filler = value[-1:] or FILLERS[type(value)]
             if by > MAX_WRITTEN_LENGTH:
                 yield Code(f"{filler!r} * {len(value) + by}")
             else:

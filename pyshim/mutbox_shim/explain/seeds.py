@@ -120,14 +120,19 @@ class Seeds:
             sys.setprofile(self._profile)
 
     def _profile(self, frame: FrameType, event: str, result: object) -> None:
-        code = frame.f_code
-        if event == "return" and self._entry and frame is self._entry[0]:
-            call, self._entry = self._entry[1], None
+        if event == "call":
+            # To read a frame's code is slow, as the audit hooks hear of it.
+            if type(file := frame.f_globals.get("__file__")) is str and self._is_ours(file):
+                self._enter(frame)
+        elif event == "return" and self._entry and frame is self._entry[0]:
+            call, self._entry, code = self._entry[1], None, frame.f_code
             if call and not code.co_flags & RESUMABLE and dis.opname[code.co_code[frame.f_lasti]].startswith("RETURN"):
                 self._note_result(call, result)
-        if event != "call" or not (
-            self._is_ours(code.co_filename) or (code.co_filename.startswith("<") and code.co_name == "__init__")
-        ):
+
+    def _enter(self, frame: FrameType) -> None:
+        code = frame.f_code
+        # Of the methods that are generated, as for a data class, only the constructor is of use.
+        if code.co_filename.startswith("<") and code.co_name != "__init__":
             return
         is_entry = self._entry is None and not self._is_test(code.co_filename)
         place = self._place_of(code.co_filename, code.co_firstlineno) if code.co_flags & inspect.CO_NEWLOCALS else None

@@ -28,7 +28,7 @@ def unwrapped(function: FunctionType, values: dict[str, Any]) -> tuple[FunctionT
     if inner is function or type(inner) is not FunctionType or not rest:
         return function, values
     first = [values[each.name] for each in parameters if each.kind < each.VAR_POSITIONAL]
-    named = next((values[each.name] for each in parameters if each.kind is each.VAR_KEYWORD), {})
+    named: dict[str, Any] = next((values[each.name] for each in parameters if each.kind is each.VAR_KEYWORD), {})
     try:
         bound = inspect.Signature(parameters_of(inner)).bind(*first, *values[rest[0]], **named)
     except TypeError:  # the wrapper adds some

@@ -192,7 +192,7 @@ def _short_functions_in(file: str) -> dict[int, str]:
                 if isinstance(parameter, ast.arg):
                     parameter.annotation = None
             if len(node.body) == 1 + bool(ast.get_docstring(node)):
-                line = min(each.lineno for each in (node, *node.decorator_list))
+                line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
                 found[line] = ast.unparse(ast.Lambda(node.args, last.value))
     return found
 

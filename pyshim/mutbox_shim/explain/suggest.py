@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
-from mutbox_shim.explain import log, swap, testcode, trial
+from mutbox_shim.explain import log, supervisor, swap, testcode, trial
 from mutbox_shim.explain.callbacks import TEST_FILE
 from mutbox_shim.explain.exploration import Exploration
 from mutbox_shim.explain.seeds import Place, Seeds
@@ -90,7 +90,16 @@ class Search:
         due = self._explorations([each for each in objects if type(each) is FunctionType])
         # To go through all that the tests have left would take so long that the call under way counts as hanging.
         gc.freeze()
-        with open(self._task["log"], "a", encoding="utf-8", buffering=1) as file:
+        supervisor.supervise(lambda: self._search(due, end))
+
+    def _search(self, due: list[Exploration], end: float) -> None:
+        with open(self._task["log"], "a+", encoding="utf-8", buffering=1) as file:
+            # A process that has ended early may have finished some mutants.
+            file.seek(0)
+            written = file.read()
+            for exploration in due:
+                exploration.targets = [each for each in exploration.targets if f'"{each.id}", "tried"' not in written]
+            due = [each for each in due if each.targets]
             for number, size in enumerate(ROUNDS):
                 for index, exploration in enumerate(due):
                     # A function may take more than its share, as most need much less, but leaves some for later rounds.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mutbox_shim.explain import testcode, trial
 from mutbox_shim.explain.scenario import Scenario
@@ -20,6 +20,8 @@ MAX_TESTS = 200
 OFFERED = 3
 MAX_LATE = 4
 MAX_SIMPLER = 120
+# So many of the facts that differ in one call are tried for a test.
+MAX_FACTS = 4
 
 
 @dataclass
@@ -71,8 +73,8 @@ class Target:
         return self.differing > before and not (test and test.is_telling())
 
     def records(self) -> Iterator[object]:
-        for scenario, found in self._best():
-            test = self._simplest(scenario, found)
+        for index, (scenario, found) in enumerate(self._best()):
+            test = self._simplest(scenario, found, MAX_SIMPLER // (1 + 3 * index))
             example = "\n".join(test.lines) * test.is_telling() * test.stands_alone()
             yield {"mutant": self.id, "imports": test.imports, "code": test.code(self.dialect), "example": example}
         unreached = self.position > 0 and not self.tried
@@ -85,9 +87,9 @@ class Target:
         chosen = dict.fromkeys([*sorted(by_name.values()), *range(len(ranked))])
         return (ranked[index] for index in sorted(itertools.islice(chosen, OFFERED)))
 
-    def _run(self, scenario: Scenario) -> trial.Outcome:
+    def _run(self, scenario: Scenario, only: str = "") -> trial.Outcome:
         with self.swap.on() if self.swap else contextlib.nullcontext():
-            mutated = trial.run(scenario)
+            mutated = trial.run(scenario, only=only)
         self.late += mutated.raised is trial.OutOfTime
         return mutated
 
@@ -96,14 +98,25 @@ class Target:
         if not (original and testcode.differ(original, mutated)):
             return None
         self.differing += 1
-        if test := testcode.write(scenario, original, mutated, self.dialect):
-            test.changes, test.is_inner = changes, self.vocabulary.is_inner(scenario)
-            test.is_odd = not original.is_refusal and self.vocabulary.is_odd(scenario)
-        return test
+        for _ in range(MAX_FACTS):
+            if not (test := testcode.write(scenario, original, mutated, self.dialect)):
+                break
+            if not test.fact or self._is_told_by(test.fact, scenario, original):
+                test.changes, test.is_inner = changes, self.vocabulary.is_inner(scenario)
+                test.is_odd = not original.is_refusal and self.vocabulary.is_odd(scenario)
+                return test
+            original = replace(original, dated=original.dated | {test.fact})
+        return None
 
-    def _simplest(self, scenario: Scenario, test: testcode.Test) -> testcode.Test:
+    def _is_told_by(self, fact: str, scenario: Scenario, original: trial.Outcome) -> bool:
+        """A fact may differ only because a property that was read before it has changed it, or only be left out."""
+        mutated, text = self._run(scenario, only=fact), original.facts[fact]
+        is_told = mutated.facts.get(fact) != text or mutated.raised != original.raised
+        return is_told and trial.run(scenario, only=fact).facts.get(fact) == text
+
+    def _simplest(self, scenario: Scenario, test: testcode.Test, tries: int) -> testcode.Test:
         options = simpler_than(scenario)
-        for _ in range(MAX_SIMPLER):
+        for _ in range(tries):
             if self.late >= 2 * MAX_LATE or not (simpler := next(options, None)):
                 break
             other = self._test_of(simpler, self._run(simpler), test.changes)

@@ -56,6 +56,8 @@ class Test:
     is_inner: bool = False
     # It is true if only what an error carries differs, or how an object prints itself for a debugger.
     reads_detail: bool = False
+    # It is the fact that the test checks, if it checks one.
+    fact: str = ""
 
     def awkwardness(self) -> tuple[int, bool, int, int]:
         """A test is better if it is telling, expects no error, has the project's own values, and is short."""
@@ -135,7 +137,7 @@ def write(scenario: Scenario, original: Outcome, mutated: Outcome, dialect: Dial
     # An operator needs no parentheses by itself or as an argument.
     if _is_operation(call) and (root != "result" or original.listed or "(result)" in path):
         call = call[1:-1]
-    test, call = Test(imports_of(scenario), lines), f"list({call})" if original.listed else call
+    test, call = Test(imports_of(scenario), lines, fact=path), f"list({call})" if original.listed else call
     test.reads_detail = root in ("error", "warning") or path.startswith("repr(")
     expression = {"result": call, "error": dialect.caught, "warning": dialect.warning, "printed": PRINTED}.get(
         root, root

@@ -14,11 +14,11 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
-from mutbox_shim.explain import clock
+from mutbox_shim.explain import clock, supervisor
 from mutbox_shim.explain.facts import Facts, facts_of
 from mutbox_shim.explain.program import FOLDER, lines_of, variables_of
 from mutbox_shim.explain.scenario import Scenario, imports_of, subject_name
@@ -64,22 +64,25 @@ def kind_of(value: object) -> object:
     return value.__code__ if type(value) is FunctionType else type(value)
 
 
-def run(scenario: Scenario, trace: Callable[..., Any] | None = None) -> Outcome:
-    """trace follows the statements of the scenario, and not the work of looking at what they give."""
+def run(scenario: Scenario, trace: Callable[..., Any] | None = None, only: str = "") -> Outcome:
+    """trace follows the project's code. With only, that one fact is read, as a test would read it."""
+    if not supervisor.enter(scenario):
+        return Outcome(raised=OutOfTime, usable=False)
     for forget in forgetters:
         forget()
     signal.signal(signal.SIGALRM, _time_out)
     try:
         signal.setitimer(signal.ITIMER_REAL, SECONDS, SECONDS)
-        return _outcome_of(scenario, trace)
+        return _outcome_of(scenario, trace, only)
     except BaseException as error:
         return Outcome(raised=type(error), usable=False)
     finally:
         sys.settrace(None)
         signal.setitimer(signal.ITIMER_REAL, 0)
+        supervisor.leave()
 
 
-def _outcome_of(scenario: Scenario, trace: Callable[..., Any] | None) -> Outcome:
+def _outcome_of(scenario: Scenario, trace: Callable[..., Any] | None, only: str) -> Outcome:
     variables, preparation, call = _program(scenario)
     names: dict[str, Any] = {}
     outcome = Outcome()
@@ -96,6 +99,8 @@ def _outcome_of(scenario: Scenario, trace: Callable[..., Any] | None) -> Outcome
         roots |= {"printed": printed.getvalue()} if printed.tell() else {}
         if warning := next((each for each in heard if each.category is not ResourceWarning), None):
             outcome.warned, roots["warning"] = warning.category, str(warning.message)
+        if only:
+            return replace(outcome, facts=facts_of({only: eval(_compiled(only, "eval"), roots)}))
         outcome.subject_kind = kind_of(roots.get(subject_name(scenario)))
         outcome.result_kind = kind_of(roots.get("result"))
         sys.settrace(None)
@@ -153,7 +158,7 @@ def _call(expression: str, names: dict[str, Any], outcome: Outcome) -> dict[str,
     return {"result": result}
 
 
-def _is_raised_on_purpose(error: Exception) -> bool:
+def _is_raised_on_purpose(error: BaseException) -> bool:
     last = error.__traceback__
     while last and last.tb_next:
         last = last.tb_next

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import threading
 from collections import OrderedDict, defaultdict, deque
 from typing import Any
 
@@ -16,6 +17,8 @@ class Variables:
         watch = StateWatch(root)
         # Python would not notice a change that is made straight to the dictionary of a class.
         holders = [each for each in watch.holders if type(each) in RESTORED and id(each) not in watch.classes]
+        held = (value for each in holders if type(each) is dict for value in each.values())
+        holders += [vars(value) for value in held if issubclass(type(value), threading.local)]
         self._saved = [(holder, holder.copy(), gc.get_referents(holder)) for holder in holders if holder]
         # The tests may fill and empty one of these, and so leave no sign that it changes.
         self._empty = [holder for holder in holders if not holder]

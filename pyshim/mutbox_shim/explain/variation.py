@@ -130,8 +130,8 @@ class Variation:
 
     def _keywords(self, given: tuple[Argument, ...]) -> Iterator[Argument]:
         def with_values(argument: Argument) -> Iterator[Argument]:
-            values = itertools.islice(filter(None, self._of_argument(argument)), 3)
-            return (replace(argument, value=each) for each in values)
+            given = (replace(argument, value=each) for each in self._of_argument(argument) if each)
+            return itertools.islice(given, 3)
 
         taken = {*keyword.kwlist, *(each.name for each in given)}
         keys = [key for key in self._values.constants[str] if key.isidentifier()]
