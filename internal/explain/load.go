@@ -24,6 +24,9 @@ func CompareLoads(before, mutated, after Log) reports.Why {
 	if found.text == "" {
 		return reports.Why{}
 	}
+	if found.plainness == inPrivate {
+		return reports.Why{Needs: reports.NeedsInput, Reason: fmt.Sprintf("loading the file %s, %s", found.text, isPrivateValue)}
+	}
 	return reports.Why{Needs: reports.NeedsAssertion, Reason: fmt.Sprintf("loading the file %s, and nothing checked it", found.text)}
 }
 
@@ -40,7 +43,7 @@ func CompareUses(name string, before, mutated, after Log) reports.Why {
 	text := fmt.Sprintf("none of %d uses of the pattern in `%s` gives a different result", uses.compared, name)
 	switch {
 	case uses.differing > 0:
-		return uses.needsAssertion("uses")
+		return uses.whyUnnoticed("uses")
 	case len(changed) == 0, copied, uses.compared == 0 && uses.logged > 0:
 		return reports.Why{}
 	case uses.compared == 0:

@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // A Call is one line of an observer's log.
 type Call struct {
-	// Subject is "" for the watched function, "closure" for any closure that it has made, "definition" for what its decorators make, or the number of a pattern.
+	// Subject is "" for the watched function, "closure" for any closure that it has made, "definition" for what its decorators make,
+	// "caller" for a test's own call that has led to the function, or the number of a pattern.
 	Subject string
 	// Index counts the subject's calls within Test.
 	Test  string
@@ -25,6 +27,8 @@ type Call struct {
 	// Held and HeldByOwn are the facts about what the closures in its reach hold afterwards. The second is for those that
 	// are written in the watched function, whose calls are logged too. Both are nil if the observer did not look.
 	Held, HeldByOwn [][2]string
+	// IsHidden says that the function is private, so that a test sees this call only through a caller, which is logged too.
+	IsHidden bool
 	// Each of the rest makes a line that is no call. Cut says that the subject had more calls than the log takes.
 	Cut bool
 	// Pattern is the text of a pattern. Copied says that code has read it, and may use it where no observer sees that.
@@ -35,7 +39,7 @@ type Call struct {
 // opaque is the value of a fact that the observer could not look into, and gone that of one which a call has removed.
 const opaque, gone = "<opaque>", "<gone>"
 
-const closureSubject, definitionSubject = "closure", "definition"
+const closureSubject, definitionSubject, callerSubject = "closure", "definition", "caller"
 
 type callKey struct {
 	subject, test string
@@ -83,6 +87,22 @@ func ReadLog(text []byte) Log {
 		return cmp.Or(testOrder[a.test]-testOrder[b.test], cmp.Compare(a.subject, b.subject), a.index-b.index)
 	})
 	return log
+}
+
+// useOf returns the use of a pattern that a record belongs to. To read a part of a match, as in `CODE.match('a').group(1)`,
+// is no further use. Any other call stands for itself.
+func (l Log) useOf(key callKey) callKey {
+	if _, isPattern := l.patterns[key.subject]; !isPattern {
+		return key
+	}
+	call := l.calls[key].Call
+	for earlier := key; earlier.index > 1; {
+		earlier.index--
+		if whole := l.calls[earlier].Call; whole != "" && whole != call && strings.HasPrefix(call, whole) {
+			return l.useOf(earlier)
+		}
+	}
+	return key
 }
 
 // IsEmpty reports whether the function was never called.

@@ -162,14 +162,63 @@ func TestAPatternIsJudgedByItsOwnUses(t *testing.T) {
 	}
 }
 
-func TestAReasonSaysWhenOnlyAPrivateValueDiffers(t *testing.T) {
-	for path, isPrivate := range map[string]bool{"self._size": true, "this.#size": true, "self.size": false, "result.__name__": false} {
+func TestAPrivateValueNeedsACallThatDependsOnIt(t *testing.T) {
+	for path, isPrivate := range map[string]bool{
+		"self._size": true, "this.#size": true, "len(result.rows['a b']._cells)": true, "_LIMIT": true, "self.__size": true,
+		"self.size": false, "result.__name__": false, "result['a._b']": false,
+	} {
 		run := func(value string) Log {
-			return logOf(Call{Test: "a", Index: 1, Call: "f()", Facts: [][2]string{{path, value}}})
+			return logOf(Call{Call: "f()", Facts: [][2]string{{path, value}}})
 		}
-		if got := Compare("f", run("1"), run("2"), run("1")); got.Needs != reports.NeedsAssertion || strings.Contains(got.Reason, "private") != isPrivate {
-			t.Errorf("for %s, got %+v", path, got)
+		want := map[bool]reports.Need{true: reports.NeedsInput, false: reports.NeedsAssertion}[isPrivate]
+		for _, got := range []reports.Why{Compare("f", run("1"), run("2"), run("1")), CompareLoads(run("1"), run("2"), run("1"))} {
+			if got.Needs != want || strings.Contains(got.Reason, "private") != isPrivate {
+				t.Errorf("for %s, got %+v", path, got)
+			}
 		}
+	}
+}
+
+func TestOnlyCallsWithAPublicDifferenceCountForAnAssertion(t *testing.T) {
+	run := func(value string) Log {
+		private, public := [2]string{"self._size", value}, [2]string{"self.size", value}
+		return logOf(Call{Index: 1, Facts: [][2]string{private}}, Call{Index: 2, Facts: [][2]string{private, public}}, Call{Index: 3, Facts: [][2]string{public}})
+	}
+	if got := Compare("f", run("1"), run("2"), run("1")).Reason; !strings.Contains(got, "`self.size`") || !strings.HasSuffix(got, "(2 of 3 compared calls differ)") {
+		t.Error(got)
+	}
+}
+
+func TestAHelperNeedsAnAssertionOnlyIfItsCallerMayDiffer(t *testing.T) {
+	run := func(helper string, caller Call) Log {
+		caller.Subject, caller.Index = callerSubject, 1
+		return logOf(Call{Index: 1, Call: "_f()", Gave: helper, IsHidden: true}, caller)
+	}
+	same, lazy := Call{Gave: "1"}, Call{Facts: [][2]string{{"result", opaque}}}
+	for name, c := range map[string]struct {
+		original, mutated Call
+		want              reports.Need
+	}{
+		"the same":       {same, same, reports.NeedsInput},
+		"another result": {same, Call{Gave: "2"}, reports.NeedsAssertion},
+		"a lazy result":  {lazy, lazy, reports.NeedsAssertion},
+	} {
+		if got := Compare("_f", run("1", c.original), run("2", c.mutated), run("1", c.original)); got.Needs != c.want {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestReadingAMatchIsNoFurtherUse(t *testing.T) {
+	run := func(pattern string) Log {
+		calls := []Call{{Subject: "1", Pattern: pattern}}
+		for i, call := range []string{"A.match('a')", "A.match('b')", "A.match('a').group(1)", "A.match('b')[0]", "A.match('a')"} {
+			calls = append(calls, Call{Subject: "1", Index: i + 1, Call: call})
+		}
+		return logOf(calls...)
+	}
+	if got := CompareUses("A", run("a"), run("b"), run("a")).Reason; !strings.HasPrefix(got, "none of 3 uses") {
+		t.Error(got)
 	}
 }
 

@@ -142,7 +142,22 @@ def _parts(path: str, value: Any) -> Iterator[tuple[str, object]]:
     elif issubclass(kind, BaseException):
         yield f"{path}.args", value.args
     if str(kind.__module__).partition(".")[0] not in VALUE_MODULES:
-        yield from ((f"{path}.{name}", item) for name, item in _attributes(value) if str(name).isidentifier())
+        named = ((name, item) for name, item in _attributes(value) if str(name).isidentifier())
+        yield from ((f"{path}.{_public_name(kind, name)}", item) for name, item in named)
+
+
+def _public_name(kind: type, name: str) -> str:
+    """A private attribute goes by the name of the property that only returns it."""
+    if not name.startswith("_"):
+        return name
+    public = name.rpartition("__")[2].lstrip("_")
+    member = next((vars(owner)[public] for owner in kind.__mro__ if public in vars(owner)), None)
+    code = getattr(member.fget, "__code__", None) if type(member) is property else None
+    return public if code and code.co_names == (name,) and code.co_code == _getter.__code__.co_code else name
+
+
+def _getter(self: Any) -> Any:
+    return self._value
 
 
 def _attributes(value: object) -> Iterator[tuple[str, object]]:

@@ -11,7 +11,7 @@ from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from mutbox_shim.explain import callbacks, closures, effects, patterns
+from mutbox_shim.explain import callbacks, callers, closures, effects, patterns
 from mutbox_shim.explain.facts import OF_LOAD, Met, brief, changes, facts_of
 from mutbox_shim.explain.log import append, start_record
 from mutbox_shim.explain.seeds import RESUMABLE
@@ -159,6 +159,7 @@ def _observed(
     record["call"] = (
         f"{function.__name__}({', '.join([*shown, *(f'{key}={brief(value)}' for key, value in named.items())])})"
     )
+    record["isHidden"] = not subject and callers.follow(log, function)
     before = facts_of(_shared_by(function) | given)
     others = [value for name, value in given.items() if name not in ("self", "cls")]
     recorder = callbacks.Recorder(function, [*others, *arguments[code.co_argcount :]], heard)

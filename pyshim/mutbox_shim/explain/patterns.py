@@ -82,7 +82,10 @@ class _StandIn:
         return self._each(call, result) if method == "finditer" else self._note(call, result)
 
     def _each(self, call: str, matches: Iterator[Any]) -> Iterator[Any]:
-        while match := self._note(f"next({call})", next(matches, None)):
+        self._note(call, None)  # the one use, of which the matches are parts
+        for index in itertools.count():
+            if not (match := self._note(f"{call}[{index}]", next(matches, None))):
+                return
             yield match
 
     def _note(self, call: str, result: Any) -> Any:

@@ -29,7 +29,7 @@ def supervise(search: Callable[[], None]) -> None:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # of threads that the tests have left
                 child = os.fork()
-        except (OSError, RuntimeError):  # some versions of Python do not fork once they are about to exit
+        except (OSError, RuntimeError):  # early releases of Python 3.12 do not fork once they are about to exit
             return search()
         if not child:
             _is_child = True
