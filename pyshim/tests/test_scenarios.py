@@ -93,6 +93,13 @@ def test_a_call_on_the_result_of_an_operator_keeps_its_parentheses():
         assert test.lines == ["with pytest.raises(ValueError):", f"    {want}"]
 
 
+def test_no_sum_is_made_with_none():
+    seed = Scenario(Code("x"), (Step("__rsub__", call_of("f", "1").steps[0].arguments),))
+    tried = set(map(source, variations(seed, [], 300, is_wide=True)))
+    assert "('a' - x)" in tried
+    assert "(None - x)" not in tried
+
+
 def test_arguments_are_varied_toward_the_constants():
     tried = set(map(source, variations(call_of("f", "1", "'a'"), [50, "-"], 300)))
     assert {"f(49, 'a')", "f(50, 'a')", "f(51, 'a')", "f(1, 'a-')", "f(1, '')"} <= tried

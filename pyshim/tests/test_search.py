@@ -170,8 +170,8 @@ def test_a_number_that_does_not_come_from_the_clock_is_pinned_though_that_is_rea
 
 
 def test_what_is_drawn_by_chance_is_not_pinned(search):
-    module = "import random\ndef draw():\n    return random.choice('ab')\n"
-    assert not search(module, "'ab'", "'cd'", "draw()")
+    module = "import random\ndice = random.Random(0)\ndef draw():\n    return dice.random() < 0.85\n"
+    assert not search(module, "0.85", "0", "draw()")
 
 
 def test_a_temporary_file_is_written_again(search):

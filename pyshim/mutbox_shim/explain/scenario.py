@@ -82,6 +82,7 @@ ITSELF = Step("", None)
 _ARITHMETIC = {"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "floordiv": "//", "mod": "%"}
 _BITWISE = {"and": "&", "or": "|", "xor": "^", "lshift": "<<", "rshift": ">>"}
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+CALCULATIONS = {f"__{side}{name}__" for side in ("", "r") for name in _ARITHMETIC | _BITWISE}
 # How people call the special methods. The subject is at {0}, and the arguments follow.
 EXPRESSIONS = {
     **{f"__{name}__": f"({{0}} {sign} {{1}})" for name, sign in (_ARITHMETIC | _BITWISE | _COMPARISONS).items()},

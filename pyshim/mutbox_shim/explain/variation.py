@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from mutbox_shim.explain.scenario import ITSELF, Argument, Items, Literal, Node, Scenario, Step, with_item
+from mutbox_shim.explain.scenario import CALCULATIONS, ITSELF, Argument, Items, Literal, Node, Scenario, Step, with_item
 from mutbox_shim.explain.values import EDGES, Values, in_turn, literals
 from mutbox_shim.explain.vocabulary import ALLOWED, Vocabulary
 
@@ -123,7 +123,9 @@ class Variation:
                 yield old[:index] + old[index + 1 :]
                 yield (*old[:index], replace(old[index], name=old[index].name + "_"), *old[index:])
             for each in self._of_argument(old[index]):
-                yield with_item(old, index, replace(old[index], value=each))
+                # Nobody would keep a test of what `None - price` does.
+                if not (step.name in CALCULATIONS and each == Literal("None")):
+                    yield with_item(old, index, replace(old[index], value=each))
 
         added = ((*old, each) for each in self._keywords(old)) if step.takes_any_keyword else ()
         return (replace(step, arguments=each) for each in in_turn([*map(of_argument, range(len(old))), added]))
