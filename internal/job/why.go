@@ -86,7 +86,11 @@ func (j *job) compareCalls(ctx context.Context, s *suite, m *model.Mutant, mutan
 	var logs []explain.Log
 	for _, source := range []*mutators.Source{m.Source, mutated, m.Source} {
 		j.ui.Progress.Stage("comparing the calls of its function, with the mutant off and on")
-		watched := s.Language.Info().Watch(source, m.Start, box.Paths(), logIn(box))
+		at := m.Start
+		if source == mutated && m.Replacement == "" && m.End == function.End {
+			at-- // the mutant has cut off the end of a function with no braces
+		}
+		watched := s.Language.Info().Watch(source, at, box.Paths(), logIn(box))
 		if watched == nil {
 			return j.compareLoads(ctx, s, box, m, mutated)
 		}
