@@ -96,7 +96,7 @@ func (j *job) seekExamples(ctx context.Context, last *reports.Report, byGap [][]
 		} else if s.language == nil {
 			continue
 		}
-		p := proof{secrets: s.secrets, stage: s.ui.Progress.Stage, try: s.try}
+		p := proof{secrets: s.secrets, paths: s.box.Paths(), stage: s.ui.Progress.Stage, try: s.try}
 		if p.search, err = s.search(ctx, own.mutants, limit); err == nil {
 			maps.Copy(callsAlike, p.callsAlike())
 			p.deadline = time.Now().Add(limit)
@@ -123,7 +123,7 @@ func (p proof) callsAlike() map[string]int {
 func (p proof) examples(ctx context.Context, mutants []*model.Mutant, gapOf map[string]int, found map[string]string) error {
 	p.stage("checking the examples")
 	passing, err := p.passing(ctx, slices.DeleteFunc(slices.Clone(p.search.Tests), func(test *explain.Test) bool {
-		return test.Example == "" || len(test.Example) > reports.MaxExampleBytes || p.holdsSecret(test)
+		return test.Example == "" || len(test.Example) > reports.MaxExampleBytes || p.isUnfit(test)
 	}), 1)
 	// A test may pass only before another, or only after it.
 	if slices.Reverse(passing); err == nil && len(passing) > 1 {

@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"mutbox/internal/explain"
 	"mutbox/internal/model"
 	"mutbox/internal/secrets"
 	"mutbox/reports"
+	"mutbox/sandbox"
 )
 
 // steadyRuns is how often a suggested test must pass on the original, each time in a new process.
@@ -24,6 +26,7 @@ type proof struct {
 	// misses is told why a mutant gets no test.
 	misses   map[string]string
 	secrets  *secrets.Masker
+	paths    sandbox.Paths
 	deadline time.Time
 	stage    func(string)
 	// try runs tests in their order, with a mutant written in unless that is nil.
@@ -33,7 +36,7 @@ type proof struct {
 // run returns the tests in the order of the source, and the one that kills each mutant.
 func (p proof) run(ctx context.Context, mutants []*model.Mutant) (offered []*explain.Test, killers map[string]*explain.Test, err error) {
 	p.stage("checking that the new tests pass")
-	steady := slices.DeleteFunc(slices.Clone(p.search.Tests), p.holdsSecret)
+	steady := slices.DeleteFunc(slices.Clone(p.search.Tests), p.isUnfit)
 	for round := 1; round <= steadyRuns; round++ {
 		if steady, err = p.passing(ctx, steady, round); err != nil {
 			return nil, nil, err
@@ -103,6 +106,15 @@ func (p proof) passing(ctx context.Context, tests []*explain.Test, round int) ([
 	return slices.DeleteFunc(slices.Clone(tests), func(test *explain.Test) bool { return statuses[test] != model.TestPassed }), err
 }
 
+func (p proof) isUnfit(test *explain.Test) bool { return p.holdsSecret(test) || p.holdsPath(test) }
+
+// holdsPath reports whether a test spells out a folder of the box, and so would pass on no other machine.
+func (p proof) holdsPath(test *explain.Test) bool {
+	return slices.ContainsFunc([]string{p.paths.Root, p.paths.Home, p.paths.Tools, p.paths.Cache}, func(folder string) bool {
+		return folder != "" && slices.ContainsFunc([]string{"/", `"`, "'"}, func(end string) bool { return strings.Contains(test.Code(), folder+end) })
+	})
+}
+
 func (p proof) holdsSecret(test *explain.Test) bool {
 	return p.secrets.Mask(test.Code()) != test.Code()
 }
@@ -115,6 +127,8 @@ func (p proof) whyNone(m *model.Mutant, steady []*explain.Test) string {
 		return "the time ran out before its test was checked"
 	case slices.ContainsFunc(p.search.Offers[m.ID], p.holdsSecret):
 		return "the test that was found holds a secret"
+	case slices.ContainsFunc(p.search.Offers[m.ID], p.holdsPath):
+		return "the test that was found holds a path of this machine"
 	case len(p.search.Offers[m.ID]) > 0:
 		return unsteady
 	case p.search.Differs[m.ID]:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"mutbox/internal/model"
 	"mutbox/internal/testkit"
 	"mutbox/mutators"
+	"mutbox/sandbox"
 )
 
 func TestAnExampleIsCheckedAndServesEachGapThatItCan(t *testing.T) {
@@ -94,5 +96,15 @@ func TestATestThatPassedOnlyAfterAnotherIsNotOfferedBeforeIt(t *testing.T) {
 	testkit.Must(t, err)
 	if !slices.Equal(offered, []*explain.Test{fee}) || len(killers) != 1 || killers["fee"] != fee || len(p.misses) != 1 || p.misses["tip"] != unsteady {
 		t.Errorf("it offers %d tests, with the killers %v and the misses %v", len(offered), killers, p.misses)
+	}
+}
+
+func TestATestThatSpellsOutAFolderOfTheBoxIsUnfit(t *testing.T) {
+	p := proof{paths: sandbox.Paths{Root: "/srv/shop"}}
+	for code, want := range map[string]bool{"load('/srv/shop/a.txt')": true, "load('/srv/shop')": true, "load('/srv/shops')": false} {
+		search := explain.ReadSearch([]byte(`{"mutant":"a","code":"`+code+`"}`), map[string]string{"a": "load"}, explain.Naming{Stem: strings.ToLower})
+		if p.isUnfit(search.Tests[0]) != want {
+			t.Errorf("%s is unfit: %v", code, !want)
+		}
 	}
 }

@@ -121,7 +121,7 @@ func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
 	if err != nil {
 		return err
 	}
-	p := proof{search: search, misses: s.found.Misses, secrets: s.secrets, deadline: s.proofDeadline(time.Now()), stage: s.ui.Progress.Stage, try: s.try}
+	p := proof{search: search, misses: s.found.Misses, secrets: s.secrets, paths: s.box.Paths(), deadline: s.proofDeadline(time.Now()), stage: s.ui.Progress.Stage, try: s.try}
 	tests, killers, err := p.run(ctx, mutants)
 	if err != nil || len(tests) == 0 {
 		return err
