@@ -65,7 +65,9 @@ var (
 	escapes         = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`, `\$`, "$", `\t`, "\t")
 	// bareToken is a line of a key file, or a file that holds one token and nothing else.
 	bareToken = regexp.MustCompile(`(?m)^[ \t]*([^\s=#\[-][^\s=]*[^\s=:]=*)[ \t]*$`)
-	withLogin = regexp.MustCompile(`://[^/@:\s]*:[^/\s]+@`)
+	// versionRange matches what a lock file has for a package such as path-key.
+	versionRange = regexp.MustCompile(`^([\^~<>=| ]*\d{1,3}\.\d{1,3}\.\d{1,3}(-(alpha|beta|rc)[.\d]*)?)+$`)
+	withLogin    = regexp.MustCompile(`://[^/@:\s]*:[^/\s]+@`)
 )
 
 // InFile returns the secrets in a file of this name.
@@ -79,7 +81,7 @@ func InFile(name string, contents []byte) (values []Value) {
 	}
 	for _, found := range assignment.FindAllStringSubmatch(text, -1) {
 		key, quoted, bare := found[1]+found[2], found[3]+found[4], strings.TrimSpace(found[5])
-		if kind == Settings && !secretKey.MatchString(key) && !withLogin.MatchString(quoted+bare) {
+		if kind == Settings && (!secretKey.MatchString(key) || versionRange.MatchString(quoted+bare)) && !withLogin.MatchString(quoted+bare) {
 			continue
 		}
 		// A loader may or may not take a # for the start of a comment.

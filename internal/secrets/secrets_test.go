@@ -64,6 +64,7 @@ func TestWhatIsNoSecret(t *testing.T) {
 	}
 	values := slices.Concat(
 		InFile(".env", []byte("DEBUG=true\nPORT=8080\nNODE_ENV=Production\n")),
+		InFile("package-lock.json", []byte(`{"path-key": "^3.1.0", "registry-auth-token": "^4.0.0 || >=5.0.0-rc.1"}`)),
 		InFile("build/info.json", []byte(`{"name": "some-package"}`)), InVariables([]string{"CI=1", "EMPTY="}),
 	)
 	if len(values) > 0 {
