@@ -28,7 +28,15 @@ const isPrivateValue = "but that value is private, so a test needs a public call
 var (
 	privateName = regexp.MustCompile(`(^|[.(])(#|_[a-zA-Z]|__\w*[a-zA-Z0-9]\b)`)
 	quoted      = regexp.MustCompile(`'[^']*'|"[^"]*"`)
+	// dataKey matches the keys of MongoDB, GraphQL and HAL that only look private. An object's own field of such a name is private.
+	dataKey  = regexp.MustCompile(`\.(_id|__v|__typename|_links|_embedded)\b`)
+	ownField = regexp.MustCompile(`\b(this|self|cls)\._[a-zA-Z]`)
 )
+
+func isPrivateFact(fact [2]string) bool {
+	name := quoted.ReplaceAllString(fact[0], "")
+	return ownField.MatchString(name) || privateName.MatchString(dataKey.ReplaceAllString(name, ""))
+}
 
 func differenceOf(original, mutated, again Call) difference {
 	switch was, is := original.outcome(), mutated.outcome(); {
@@ -38,8 +46,7 @@ func differenceOf(original, mutated, again Call) difference {
 	default:
 		return difference{is + ", where the original " + was, inOutcome}
 	}
-	isPrivate := func(fact [2]string) bool { return privateName.MatchString(quoted.ReplaceAllString(fact[0], "")) }
-	public := func(call Call) [][2]string { return slices.DeleteFunc(slices.Clone(call.Facts), isPrivate) }
+	public := func(call Call) [][2]string { return slices.DeleteFunc(slices.Clone(call.Facts), isPrivateFact) }
 	if found := differenceInFacts(public(original), public(mutated), public(again)); found.text != "" {
 		return found
 	}

@@ -166,6 +166,7 @@ func TestAPrivateValueNeedsACallThatDependsOnIt(t *testing.T) {
 	for path, isPrivate := range map[string]bool{
 		"self._size": true, "this.#size": true, "len(result.rows['a b']._cells)": true, "_LIMIT": true, "self.__size": true,
 		"self.size": false, "result.__name__": false, "result['a._b']": false,
+		"result._id": false, "result[0].__typename": false, "this._id": true, "result._idle": true, "result._cache._id": true,
 	} {
 		run := func(value string) Log {
 			return logOf(Call{Call: "f()", Facts: [][2]string{{path, value}}})
