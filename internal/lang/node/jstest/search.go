@@ -97,7 +97,9 @@ func (s *search) Find(run lang.LoggedRun, limit model.Duration) ([]byte, error) 
 		"log": s.task.Log, "seconds": limit.Seconds(), "style": s.Style, "places": places, "calls": string(calls),
 		"vocabulary": suggest.VocabularyOf(s.task.Mutants),
 	})
-	return run(s.Only(name, 0), model.Plan{Files: files})
+	guarded := *s
+	guarded.step = s.step.Preloading(path.Join(s.task.Paths.Tools, "reporters/search/effects.cjs"))
+	return run(guarded.Only(name, 0), model.Plan{Files: files})
 }
 
 // sourceTexts returns the mutants' files, and then the first few other sources of their package.

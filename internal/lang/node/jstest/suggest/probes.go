@@ -13,6 +13,9 @@ import (
 
 var comparisons = strings.Fields("< <= > >= == != === !==")
 
+// looped lets the search stop a loop whose time is up.
+const looped = ` mutboxTell("looped");`
+
 // probeOf returns the expression whose value a mutant may change, or else the statement around it. It returns nil if the place has neither.
 func probeOf(place *mutators.Node, m *model.Mutant) (probe *mutators.Node) {
 	for _, n := range nodesAround(place, m) {
@@ -32,6 +35,12 @@ func isStatement(n *mutators.Node) bool {
 
 func isBranch(n *mutators.Node) bool {
 	return n.Field == "consequence" && n.Parent.Is("if_statement") || n.Parent.Is("else_clause") && n.Named && !n.Is("comment")
+}
+
+// isWaitingLoopBody reports whether a node is the body of a loop that awaits, which the time limit of a script cannot stop.
+func isWaitingLoopBody(n *mutators.Node) bool {
+	return n.Field == "body" && n.Parent.Is("while_statement", "do_statement", "for_statement", "for_in_statement") &&
+		n.Parent.Any(func(part *mutators.Node) bool { return part.Is("await") })
 }
 
 func isCondition(n *mutators.Node) bool {
@@ -70,11 +79,21 @@ func probeAround(n *mutators.Node, id string) (before, after string) {
 // probedCopy returns the text of a place with a mutant written in.
 func probedCopy(place *mutators.Node, m *model.Mutant) string {
 	text, probe := m.Source.Text, probeOf(place, m)
+	part := func(start, end int) string {
+		var marked strings.Builder
+		place.Walk(func(n *mutators.Node) {
+			if isWaitingLoopBody(n) && n.Is("statement_block") && start <= n.Start && n.Start < end {
+				marked.WriteString(text[start:n.Start+1] + looped)
+				start = n.Start + 1
+			}
+		})
+		return marked.String() + text[start:end]
+	}
 	if probe == nil || isStatement(probe) {
-		return text[place.Start:m.Start] + m.Replacement + text[m.End:place.End]
+		return part(place.Start, m.Start) + m.Replacement + part(m.End, place.End)
 	}
 	before, after := probeAround(probe, m.ID)
-	return text[place.Start:probe.Start] + before + text[probe.Start:m.Start] + m.Replacement + text[m.End:probe.End] + after + text[probe.End:place.End]
+	return part(place.Start, probe.Start) + before + part(probe.Start, m.Start) + m.Replacement + part(m.End, probe.End) + after + part(probe.End, place.End)
 }
 
 // marksOf returns the texts that go around a node of the original, which is the probe of these mutants.
@@ -83,9 +102,11 @@ func marksOf(n *mutators.Node, probed []string) (before, after string) {
 	switch operator := n.Parent.Child("operator"); {
 	case isBranch(n):
 		before, after = "{"+passed+";", "}"
+	case isWaitingLoopBody(n):
+		before, after = "{"+looped, "}"
 	case n.Parent.Is("switch_case") && n.Field == "body":
 		before = ";" + passed + ";"
-	case n.Field == "consequence", n.Field == "right" && operator.Spells("&&", "||", "??"):
+	case n.Field == "consequence" && n.Parent.Is("ternary_expression"), n.Field == "right" && operator.Spells("&&", "||", "??"):
 		before, after = "("+passed+", ", ")"
 	case (n.Field == "left" || n.Field == "right") && operator.Spells(comparisons...):
 		before, after = fmt.Sprintf(` mutboxTell(%q, %d, `, n.Field, operator.Start), ")"

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,30 +42,62 @@ function pick(items) {
 function results() { return [scale()(4), isStrict(), new Box({}), new Box({ name: "b" }).twice, pick([5, 6, 7]), pick([9])] }
 `
 
-func TestASwitchedMutantDoesWhatAWrittenOneDoes(t *testing.T) {
-	source, err := mutators.Decode("a.js", []byte(awkwardSource))
+func mutantsOf(t *testing.T, name, text string) (mutants []*model.Mutant) {
+	t.Helper()
+	source, err := mutators.Decode(name, []byte(text))
 	testkit.Must(t, err)
 	operators, err := mutators.Select([]string{"all"}, nil)
 	testkit.Must(t, err)
 	found, err := mutators.Mutate(source, mutators.Options{Operators: operators})
 	testkit.Must(t, err)
-	var mutants []*model.Mutant
 	for _, m := range found {
 		mutants = append(mutants, &model.Mutant{Mutant: m, Source: source})
 	}
+	return mutants
+}
+
+func TestASwitchedMutantDoesWhatAWrittenOneDoes(t *testing.T) {
+	mutants := mutantsOf(t, "a.js", awkwardSource)
 	files, places := Switched(mutants)
 	written := map[string]string{"": awkwardSource}
 	for _, place := range places {
 		for _, m := range place.mutants {
-			written[m.ID] = string(source.Apply(m.Mutant))
+			written[m.ID] = string(m.Source.Apply(m.Mutant))
 		}
 	}
-	if len(written) < len(found)*9/10 || len(found) < 50 {
-		t.Fatalf("only %d of %d mutants have a switch", len(written), len(found))
+	if len(written) < len(mutants)*9/10 || len(mutants) < 50 {
+		t.Fatalf("only %d of %d mutants have a switch", len(written), len(mutants))
 	}
 	input, err := json.Marshal(map[string]any{"switched": string(files["a.js"]), "written": written})
 	testkit.Must(t, err)
 	runNode(t, input, "testdata/compare.cjs")
+}
+
+func TestTypesGetNoProbes(t *testing.T) {
+	const types = "type U<T> = T extends string ? 1 : 2\ninterface Row { [KEYS.id]: string; [KEYS.id](): void }\n"
+	files, _ := Switched(mutantsOf(t, "a.ts", "const KEYS = { id: 'id' } as const\n"+types+"export const isBig = (size: number) => size > 1\n"))
+	if got := string(files["a.ts"]); !strings.Contains(got, types) {
+		t.Errorf("the file is\n%s", got)
+	}
+}
+
+func TestATrialStopsALoopThatAwaits(t *testing.T) {
+	mutants := mutantsOf(t, "a.js", "async function count(end) { let done = 0; while (done !== end) { await null; done++ } return done }")
+	files, _ := Switched(mutants)
+	backwards := slices.IndexFunc(mutants, func(m *model.Mutant) bool { return strings.Contains(m.Replacement, "--") })
+	runNode(t, files["a.js"], "testdata/trials.cjs", "loops", mutants[backwards].ID)
+}
+
+func TestATrialChangesNoFileAndStartsNoProgram(t *testing.T) {
+	runNode(t, nil, "testdata/trials.cjs", "effects", t.TempDir())
+}
+
+func TestATrialLeavesThePrototypesAlone(t *testing.T) {
+	runNode(t, nil, "testdata/trials.cjs", "prototypes")
+}
+
+func TestADigestReadsOnlyTheStartOfALargeBuffer(t *testing.T) {
+	runNode(t, nil, "testdata/trials.cjs", "digests")
 }
 
 func testsOf(name, text, framework string) *Tests {
@@ -152,6 +185,13 @@ func TestAGlobalOfAHelperComesWithThatHelper(t *testing.T) {
 	tests.AddHelper("test/helper.js", "assert = require('assert')\nShop = require('../shop')\nglobal.cart = require('../cart')\n")
 	_, got := tests.TestFile(strings.Fields("Shop cart"), nil)
 	if strings.Count(got, "\nrequire('../helper.js')\n") != 1 || strings.Contains(got, "Shop") || len(tests.Files[0].own) != 2 {
+		t.Errorf("the calls of %v are recorded, and the file is\n%s", tests.Files[0].own, got)
+	}
+}
+
+func TestAnImportMakesWayForTheVariablesOfATest(t *testing.T) {
+	tests := testsOf("test/a.js", "const { input } = require('../form')\nit('a', () => input([]))\n", "mocha")
+	if _, got := tests.TestFile([]string{"inputImport"}, nil); !strings.Contains(got, "const { input: inputImport } = ") || tests.Files[0].own["inputImport"] != "input" {
 		t.Errorf("the calls of %v are recorded, and the file is\n%s", tests.Files[0].own, got)
 	}
 }

@@ -155,7 +155,8 @@ func usesOf(value, root *mutators.Node) (uses []*mutators.Node) {
 	}
 	name := value.Parent.Child("name").Text
 	root.Walk(func(n *mutators.Node) {
-		if !n.Is("identifier") || n.Text != name || (len(uses)+1)*len(value.Text) > maxCopiedBytes || n.Within("type_query", "decorator") != nil {
+		if !n.Is("identifier") || n.Text != name || (len(uses)+1)*len(value.Text) > maxCopiedBytes ||
+			n.Within("type_query", "property_signature", "method_signature", "decorator") != nil {
 			return
 		}
 		// With no semicolon before it, a parenthesis would continue the line above.

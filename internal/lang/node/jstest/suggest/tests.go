@@ -98,8 +98,14 @@ func (t *Tests) AddHelper(name, text string) {
 	}
 }
 
-// nameFor adds a number if another file has given the binding's name to something else.
+// ownVariable matches the names that reporters/search/scenario.cjs gives to the variables of a test.
+var ownVariable = regexp.MustCompile(`^((calls|callback|input)\d*|subject)$`)
+
+// nameFor adds a number if another file has given the binding's name to something else, and a word if a new test may do so.
 func (t *Tests) nameFor(b binding) string {
+	if ownVariable.MatchString(b.name) {
+		b.name += "Import"
+	}
 	stem := b.name
 	for number := 2; !slices.Contains(t.imports, b); number++ {
 		if _, isTaken := named(t.imports, b.name); isTaken {

@@ -1,7 +1,7 @@
 // Undoes what a varied call does to the language's own prototypes, as with the path "constructor.prototype.a".
 // Later calls would otherwise give results that no new process gives.
 
-const makers = ["Object", "Array", "Function", "String"];
+const makers = ["Object", "Array", "Function", "String", "Number", "Boolean", "Date", "RegExp", "Map", "Set", "Error", "Promise"];
 
 class Builtins {
   /** @type {[object, Map<PropertyKey, PropertyDescriptor>][]} */

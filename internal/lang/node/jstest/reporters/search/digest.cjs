@@ -28,7 +28,10 @@ function digestOf(root, maxParts) {
       else if (types.isDate(value)) add(Date.prototype.getTime.call(value), side, depth);
       else if (types.isRegExp(value) || types.isNativeError(value)) add(String(value), side, depth);
     }
-    for (const key of Object.keys(value)) {
+    const length = Array.isArray(value) || types.isTypedArray(value) ? value.length : 0;
+    digest[side] = mixed(digest[side], String(length));
+    // To list all the keys of a large buffer would take seconds.
+    for (const key of length > Math.max(maxParts, 0) ? Array.from({ length: maxParts }, (_, index) => String(index)) : Object.keys(value)) {
       if (maxParts <= 0) return;
       const keySide = key.startsWith("_") ? "hidden" : side;
       digest[keySide] = mixed(digest[keySide], key);

@@ -52,7 +52,7 @@ function absencesIn({ facts }, mutated) {
 }
 
 /** @type {(original: Outcome, mutated: Outcome) => boolean} */
-const differ = (original, mutated) => original.isUsable && !mutated.isLate && (original.thrown !== mutated.thrown || changedFacts(original, mutated).length > 0);
+const differ = (original, mutated) => original.isUsable && !mutated.isLate && !mutated.hasEffect && (original.thrown !== mutated.thrown || changedFacts(original, mutated).length > 0);
 
 /**
  * Returns undefined if no short test tells the two apart. The host puts the test's name in the place of the NUL.

@@ -1,12 +1,14 @@
 // Runs a scenario, and says what came of it.
 const { performance } = require("node:perf_hooks");
 const { clearTimeout, setTimeout } = require("node:timers");
+const { setImmediate } = require("node:timers/promises");
 const { types } = require("node:util");
 const { Script, createContext } = require("node:vm");
 const { factsOf } = require("../facts.cjs");
 const { Builtins } = require("./builtins.cjs");
 const { Clock } = require("./clock.cjs");
 const { digestOf } = require("./digest.cjs");
+const { effects } = require("./effects.cjs");
 const { Writer, programOf } = require("./scenario.cjs");
 const { classOf, makerOf, termOf } = require("./terms.cjs");
 const { Trace } = require("./trace.cjs");
@@ -19,9 +21,9 @@ const { Trace } = require("./trace.cjs");
 /**
  * facts has the source of each value that a test could check, by its expression. thrown is the message of an error.
  * isUsable is false if the call is no sensible one to put in a test, and isListed says that the result was an iterator.
- * className is that of the result.
+ * className is that of the result. hasEffect says that the call tried to change a file or to start a program.
  * @typedef {{facts: Map<string, string>, digest?: ReturnType<typeof digestOf>, trace: Trace, thrown?: string, className?: string,
- *   isUsable: boolean, isLate?: boolean, isAsync?: boolean, isListed?: boolean}} Outcome
+ *   isUsable: boolean, isLate?: boolean, isAsync?: boolean, isListed?: boolean, hasEffect?: boolean}} Outcome
  */
 
 const milliseconds = 200;
@@ -53,12 +55,11 @@ function inTime(work) {
 /** @param {any} value */
 const isIterator = (value) => typeof value?.next === "function" && Symbol.iterator in value;
 
-/** @param {PromiseLike<any>} promise */
-function settled(promise) {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(reject, milliseconds, late);
-    Promise.resolve(promise).then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+/** Waits for what calls have left running, as one may list a folder and remove its files after it has returned. */
+async function leftovers() {
+  const end = performance.now() + milliseconds;
+  do await setImmediate();
+  while (performance.now() < end && process.getActiveResourcesInfo().some((kind) => /^(FSReq|CloseReq|FileHandleCloseReq)/.test(kind)));
 }
 
 /** @type {WeakMap<object, [string, PropertyDescriptor][]>} */
@@ -114,12 +115,17 @@ function failed(outcome, error) {
   return outcome;
 }
 
+/** @type {(outcome: Outcome) => Outcome} */
+const refuse = (outcome) => Object.assign(outcome, { isUsable: false, hasEffect: true });
+
 class Trials {
   /** @type {WeakMap<Scenario, Function>} */
   #compiled = new WeakMap();
   /** The ID of the mutant that is on. */
   #active = "";
   #trace = new Trace();
+  /** The time at which the call that is being waited for is late. */
+  #expiry = Infinity;
   #clock;
   #caches;
   #builtins;
@@ -139,6 +145,7 @@ class Trials {
     this.#builtins = new Builtins(scope);
     /** @type {(id: string, readers: () => (() => unknown)[]) => boolean} */
     scope.mutboxIsOn = (id, readers) => {
+      this.#stopIfLate();
       this.#trace.entered.set(id, readers);
       return id === this.#active;
     };
@@ -149,6 +156,7 @@ class Trials {
       right: (site, value) => this.#trace.right(site, value),
       reached: (site) => this.#trace.reached(site),
       gave: (site, value) => this.#trace.gave(site, value),
+      looped: () => this.#stopIfLate(),
     };
     scope.mutboxTrace = listener;
   }
@@ -159,6 +167,27 @@ class Trials {
    * @param {number} deadline
    */
   async runAll(jobs, deadline = Infinity) {
+    const { refusals } = effects;
+    effects.areRefused = true;
+    try {
+      const outcomes = await this.#runInTime(jobs, deadline);
+      // Only a job with a timing can become a test. In a batch, the call that is to blame is not known.
+      const isJudged = Boolean(jobs[0]?.timing);
+      if (isJudged) await leftovers();
+      if (isJudged && effects.refusals > refusals) outcomes.forEach(refuse);
+      // A test that changes them would spoil the tests after it.
+      if (this.#builtins.restore() && isJudged) for (const outcome of outcomes) outcome.isUsable = false;
+      return outcomes;
+    } finally {
+      effects.areRefused = false;
+    }
+  }
+
+  /**
+   * @param {Job[]} jobs
+   * @param {number} deadline
+   */
+  async #runInTime(jobs, deadline) {
     /** @type {Outcome[]} */
     const outcomes = [];
     for (let retried = -1; outcomes.length < jobs.length && performance.now() < deadline && !outcomes.at(-1)?.isLate; ) {
@@ -169,15 +198,29 @@ class Trials {
       } catch (error) {
         if (outcomes.length < jobs.length) outcomes.push(failed({ facts: new Map(), trace: this.#trace, isUsable: false }, error));
       }
+      this.#expiry = Infinity;
       // A call that was late without having had the processor gets a second chance, so that a busy machine finds the same tests.
       if (outcomes.at(-1)?.isLate && retried < outcomes.length && process.cpuUsage(before).user < 100 * milliseconds) {
         retried = outcomes.length;
         outcomes.pop();
       }
     }
-    // A test that changes them would spoil the tests after it. In a batch, the call that is to blame is not known.
-    if (this.#builtins.restore() && jobs[0]?.timing) for (const outcome of outcomes) outcome.isUsable = false;
     return outcomes;
+  }
+
+  /** A loop that awaits only settled promises never lets a timer fire, so the sources call this in each round. */
+  #stopIfLate() {
+    if (this.#expiry < Infinity && performance.now() > this.#expiry) throw late;
+  }
+
+  /** @param {PromiseLike<any>} promise */
+  #settled(promise) {
+    this.#expiry = performance.now() + milliseconds;
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(reject, milliseconds, late);
+      // The code may have caught what stopped its loop.
+      Promise.resolve(promise).finally(() => this.#stopIfLate()).then(resolve, reject).finally(() => clearTimeout(timer));
+    });
   }
 
   /**
@@ -188,9 +231,12 @@ class Trials {
   #runSome(jobs, outcomes) {
     const end = performance.now() + batchTime;
     do {
+      const { refusals } = effects;
+      // The code may have caught the error of a refusal.
+      const checked = (/** @type {Outcome} */ outcome) => (effects.refusals > refusals ? refuse(outcome) : outcome);
       const outcome = this.#start(jobs[outcomes.length]);
-      if (outcome instanceof Promise) return outcome;
-      outcomes.push(outcome);
+      if (outcome instanceof Promise) return outcome.then(checked);
+      outcomes.push(checked(outcome));
     } while (outcomes.length < jobs.length && performance.now() < end);
     return undefined;
   }
@@ -222,11 +268,11 @@ class Trials {
       const result = call();
       if (!(outcome.isAsync = typeof result?.then === "function")) return this.#describe(job, outcome, result, variables);
       const describe = (/** @type {any} */ value) => this.#describe(job, outcome, value, variables);
-      return settled(result).then((value) => (isIterator(value) ? inTime(() => describe(value)) : describe(value))).catch(fail);
+      return this.#settled(result).then((value) => (isIterator(value) ? inTime(() => describe(value)) : describe(value))).catch(fail);
     };
     try {
       const prepared = (this.#compiled.get(job.scenario) ?? this.#compile(job.scenario))();
-      return Array.isArray(prepared) ? finish(/** @type {any} */ (prepared)) : settled(prepared).then((ready) => inTime(() => finish(ready))).catch(fail);
+      return Array.isArray(prepared) ? finish(/** @type {any} */ (prepared)) : this.#settled(prepared).then((ready) => inTime(() => finish(ready))).catch(fail);
     } catch (error) {
       return fail(error);
     }
