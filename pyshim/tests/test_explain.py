@@ -9,6 +9,7 @@ import subprocess
 import sys
 import textwrap
 
+import pytest
 from hypothesis import given
 from plain_values import seeded, values
 from shim_project import SHIM
@@ -125,3 +126,23 @@ def test_a_watched_pattern_works_as_before_and_logs_what_is_read(tmp_path) -> No
     assert [use["gave"] for use in uses] == ["'b'", "None", "<Match>", "'a'", "None"]
     assert uses[3]["call"] == "PAIR.finditer('ab')[0][1]"
     assert last["copied"]
+
+
+@pytest.mark.parametrize(
+    ("caller", "call", "fact"),
+    [
+        ("def add(): _fee()", "add()", ["shop.SEEN", "[1]"]),
+        ("def add(): _inner()\ndef _inner(): global LAST; LAST = _fee()", "add()", ["shop.LAST", "7"]),
+        ("def add(*args): args[0].append(_fee())", "add([])", ["args[0]", "[7]"]),
+        ("def add(**named): named['to'].append(_fee())", "add(to=[])", ["named['to']", "[7]"]),
+        ("def add():\n with open('out', 'w') as file: file.write(str(_fee()))", "add()", ["<file>", "<opaque>"]),
+    ],
+)
+def test_the_record_of_a_helpers_caller_has_all_that_a_test_could_check(caller, call, fact, tmp_path) -> None:
+    helper = "SEEN = []\n@watch('log')\ndef _fee():\n    SEEN.append(1)\n    return 7\n"
+    (tmp_path / "shop.py").write_text(f"from mutbox_shim.explain.observer import watch\n{helper}{caller}\n")
+    (tmp_path / "test_shop.py").write_text(f"import sys\nsys.path.insert(0, {str(SHIM)!r})\nimport shop\nshop.{call}\n")
+    subprocess.run([sys.executable, "test_shop.py"], check=True, cwd=tmp_path)
+    facts = json.loads((tmp_path / "log").read_text().splitlines()[-1])["facts"]
+    assert fact in facts
+    assert all(text != "<opaque>" for path, text in facts if path != fact[0])

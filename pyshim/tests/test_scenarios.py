@@ -5,10 +5,12 @@ import datetime
 import decimal
 import io
 import itertools
+import os
 import random
 import re
 import subprocess
 import sys
+import tempfile
 import textwrap
 
 import pytest
@@ -17,12 +19,13 @@ from hypothesis import strategies as st
 from plain_values import seeded, values
 from shim_project import SHIM
 
-from mutbox_shim.explain import samples, testcode, trial
+from mutbox_shim.explain import samples, signatures, testcode, trial
 from mutbox_shim.explain.facts import literal
 from mutbox_shim.explain.scenario import Argument, Code, Literal, Scenario, Step, imports_of, source
 from mutbox_shim.explain.seeds import Seeds
 from mutbox_shim.explain.simplification import simpler_than
-from mutbox_shim.explain.spelling import spell
+from mutbox_shim.explain.spelling import UnspeakableError, spell
+from mutbox_shim.explain.target import Target
 from mutbox_shim.explain.variation import Variation
 from mutbox_shim.explain.vocabulary import Vocabulary
 
@@ -165,3 +168,36 @@ def test_calls_are_still_kept_after_a_test_overflows_the_stack(tmp_path):
 
 def test_a_busy_helper_leaves_room_for_the_public_calls(tmp_path):
     assert calls_that_lead_to_a_helper(tmp_path, "shop.bulk(4000); shop.total([7])")[-1] == "total([7])"
+
+
+@pytest.mark.parametrize("key", ["data-id", "class", "a=print(), b"])
+def test_a_keyword_that_is_no_name_is_not_written(key: str) -> None:
+    def tag(**attributes: int) -> None: ...
+
+    with pytest.raises(UnspeakableError):
+        signatures.step_of("", tag, signatures.parameters_of(tag), {"attributes": {key: 1}}, spell)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are not lazy yet")
+def test_an_annotation_may_name_what_only_a_type_checker_imports() -> None:
+    names = {}
+    exec("def total(cart: Cart): ...", names)
+    assert [each.annotation for each in signatures.parameters_of(names["total"])] == ["Cart"]
+
+
+def test_a_temporary_path_in_a_container_is_spelled_as_a_bare_one() -> None:
+    path = os.path.join(tempfile.gettempdir(), "absent.txt")
+    assert source(spell({"files": [path, 1]})) == "{'files': [str(tmp_path / 'absent.txt'), 1]}"
+    with pytest.raises(UnspeakableError):
+        spell({path})
+
+
+def test_a_test_is_not_simplified_once_the_time_is_over(monkeypatch: pytest.MonkeyPatch) -> None:
+    tried = []
+    monkeypatch.setattr(trial, "run", lambda scenario, **_: tried.append(scenario) or trial.Outcome(usable=False))
+    target = Target("m", 1, None, frozenset(), Vocabulary(Seeds(bool, bool, lambda *_: None)), testcode.PYTEST)
+    target.tests.append((call_of("len", repr(list(range(30)))), testcode.Test([], ["found"])))
+    assert "found" in next(target.records(end=0))["code"]
+    assert not tried
+    next(target.records(end=float("inf")))
+    assert tried

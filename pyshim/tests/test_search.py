@@ -212,3 +212,8 @@ def test_a_search_starts_again_without_a_call_that_ends_its_process_or_hangs_in_
 def test_a_fact_that_the_mutant_only_leaves_out_is_not_checked(search):
     module = "def key():\n    return [(1, int)]\n"
     assert "len(key())," not in search(module, "int", "2", "key()")
+
+
+def test_an_attribute_whose_name_cannot_be_written_spoils_no_later_call(search) -> None:
+    test = "order = Order().wrapped(); order.note = 'X'; setattr(order, 'a-b', 1); order.add(2); fee(order)"
+    assert "assertEqual(fee(order), 7)" in search(ORDER, "7", "8", test)

@@ -72,6 +72,12 @@ def _holdings(value: Any) -> dict[str, object]:
     return held | {name: part for name, part in defaults.items() if part}
 
 
+@functools.cache
+def names_in(code: CodeType) -> frozenset[str]:
+    """The global variables and the attributes that some code names, or the code within it."""
+    return frozenset(name for nested in walk(code) for name in nested.co_names)
+
+
 def variables_of(function: FunctionType) -> dict[str, object]:
     """The variables of the functions around it that a function names."""
     variables = {}

@@ -45,8 +45,12 @@ def _noting(name: str, function: Callable[..., Any], *, skipped: int = 0) -> Cal
     return noting
 
 
+def is_for_writing(mode: str | None) -> bool:
+    return not set(mode or "").isdisjoint("wax+")
+
+
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if listeners and (event != "open" or set(str(arguments[1])) & set("wax+")):
+    if listeners and (event != "open" or is_for_writing(arguments[1])):
         _note(event, arguments[:2], {})
 
 

@@ -81,8 +81,11 @@ class Exploration:
                 target.swap = Swap(self._function, before + mutant["replacement"].encode() + after, closures)
         self.targets.append(target)
 
-    def turn(self, size: int, seconds: float) -> Iterator[object]:
-        """Tries so many more calls for each mutant, and yields the records of those that are done."""
+    def turn(self, size: int, seconds: float, end: float) -> Iterator[object]:
+        """Tries so many more calls for each mutant, and yields the records of those that are done.
+
+        seconds is the time for this turn, and end is when the whole search must be over.
+        """
         self._turns += 1
         start = _clock()
         for _ in range(min(SEEDS_IN_TURN + 2 * size, len(self._seeds))):
@@ -93,10 +96,10 @@ class Exploration:
             target.turns_with_test += bool(target.tests)
             if target.is_done():
                 self.targets.remove(target)
-                yield from target.records()
+                yield from target.records(end)
 
-    def finish(self) -> Iterator[object]:
-        return (record for target in self.targets for record in target.records())
+    def finish(self, end: float) -> Iterator[object]:
+        return (record for target in self.targets for record in target.records(end))
 
     def _pursue(self, target: Target, size: int, deadline: float) -> None:
         self._catch_up(target, deadline)

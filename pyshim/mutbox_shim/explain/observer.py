@@ -8,14 +8,13 @@ import enum
 import functools
 import inspect
 from collections.abc import AsyncGenerator, Callable, Generator, Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from mutbox_shim.explain import callbacks, callers, closures, effects, patterns
 from mutbox_shim.explain.facts import OF_LOAD, Met, brief, changes, facts_of
 from mutbox_shim.explain.log import append, start_record
 from mutbox_shim.explain.seeds import RESUMABLE
-from mutbox_shim.loader import walk
 
 MAX_ITEMS = 100
 CLOSURE, DEFINITION = "closure", "definition"
@@ -27,6 +26,7 @@ _decorated: set[FunctionType] = set()
 def watch(log: str) -> Callable[[Any], Any]:
     """Returns the decorator."""
     effects.listen()
+    callers.listen()
     vars(builtins)["__mutbox_noting__"] = callbacks.noting
     vars(builtins)["__mutbox_closure__"] = functools.partial(_watched, log, CLOSURE)
 
@@ -188,11 +188,7 @@ def _shared_by(function: Any) -> dict[str, object]:
     """The data of its module and of the functions around it that a function names."""
     if function in _decorated:
         return {}
-    shared = {name: function.__globals__[name] for name in _names_in(function.__code__) & function.__globals__.keys()}
+    names = closures.names_in(function.__code__) & function.__globals__.keys()
+    shared = {name: function.__globals__[name] for name in names}
     shared |= closures.variables_of(function)
     return {name: shared[name] for name in sorted(shared) if not issubclass(type(shared[name]), (ModuleType, type))}
-
-
-@functools.cache
-def _names_in(code: CodeType) -> frozenset[str]:
-    return frozenset(name for nested in walk(code) for name in nested.co_names)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from mutbox_shim.explain import signatures, spelling
 from mutbox_shim.explain.facts import literal
 from mutbox_shim.explain.scenario import EXPRESSIONS, ITSELF, Argument, Node, Scenario, Step, nodes_in, source
-from mutbox_shim.explain.spelling import UnspeakableError, class_reference, reference
+from mutbox_shim.explain.spelling import UnspeakableError, checked_name, class_reference, reference
 from mutbox_shim.explain.trial import kind_of
 
 MAX_STEPS = 8
@@ -154,7 +154,7 @@ def _is_short(node: Node) -> bool:
 
 
 def _assignment(name: str, value: Node | None) -> Step:
-    return Step(name, (Argument(name, value),), is_assignment=True)
+    return Step(checked_name(name), (Argument(name, value),), is_assignment=True)
 
 
 def _public_attributes(value: object) -> dict[str, object]:

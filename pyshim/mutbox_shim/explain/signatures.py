@@ -5,20 +5,29 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any
 
 from mutbox_shim.explain.facts import literal
 from mutbox_shim.explain.scenario import Argument, Node, Step
-from mutbox_shim.explain.spelling import UnspeakableError
+from mutbox_shim.explain.spelling import UnspeakableError, checked_name
 
 Speller = Callable[[object], Node]
+
+if sys.version_info >= (3, 14):
+    from annotationlib import Format
+
+    # An annotation may name something that only a type checker imports, so it must not be evaluated.
+    _signature = functools.partial(inspect.signature, annotation_format=Format.STRING)
+else:
+    _signature = inspect.signature
 
 
 @functools.cache
 def parameters_of(function: FunctionType) -> list[inspect.Parameter]:
-    return list(inspect.signature(function, follow_wrapped=False).parameters.values())
+    return list(_signature(function, follow_wrapped=False).parameters.values())
 
 
 def unwrapped(function: FunctionType, values: dict[str, Any]) -> tuple[FunctionType, dict[str, Any]]:
@@ -47,7 +56,7 @@ def step_of(
         if kind is parameter.VAR_POSITIONAL:
             arguments += [Argument(f"{parameter.name}_{i}", spell(each), is_rest=True) for i, each in enumerate(value)]
         elif kind is parameter.VAR_KEYWORD:
-            arguments += [Argument(key, spell(each), by_name=True) for key, each in value.items()]
+            arguments += [Argument(checked_name(key), spell(each), by_name=True) for key, each in value.items()]
         else:
             in_place = kind is parameter.POSITIONAL_ONLY or (has_rest and kind is not parameter.KEYWORD_ONLY)
             given = _optional(value, parameter, spell) if is_optional and not (in_place and has_rest) else spell(value)
@@ -57,7 +66,7 @@ def step_of(
             arguments.append(Argument(parameter.name, given, by_name, default, annotation))
     flags = function.__code__.co_flags
     return Step(
-        name,
+        name and checked_name(name),
         tuple(arguments),
         is_async=bool(flags & inspect.CO_COROUTINE),
         takes_any_keyword=bool(flags & inspect.CO_VARKEYWORDS),

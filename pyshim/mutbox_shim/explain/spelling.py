@@ -14,6 +14,7 @@ import enum
 import functools
 import io
 import itertools
+import keyword
 import linecache
 import sys
 from collections.abc import Callable
@@ -44,13 +45,23 @@ class UnspeakableError(Exception):
     """No short expression gives the value."""
 
 
+def checked_name(name: str) -> str:
+    """Any text can be a key of **kwargs or the name of an attribute, but not any can be written with no quotes."""
+    if not name.isidentifier() or keyword.iskeyword(name):
+        raise UnspeakableError
+    return name
+
+
 def spell(value: Any, known: Callable[[object, int], Node | None] = lambda *_: None, depth: int = 0) -> Node:
     """known spells the project's own objects. It also takes how deep in another value they are."""
     kind = type(value)
     if file := files.spell_temporary(value):
         return file
     if (text := literal(value)) is not None:
-        return Literal(text)
+        if not files.holds_temporary(value):
+            return Literal(text)
+        if kind not in BRACKETS:
+            raise UnspeakableError
     if node := known(value, depth):
         return node
     if kind.__module__ == "unittest.mock":
@@ -138,9 +149,9 @@ def _node_of(tree: ast.expr, kind: type) -> Node:
 
 def reference(module: str | None, qualified: str) -> Code:
     """Imports it from the outermost package that has it, as its users would."""
-    name = qualified.partition(".")[0]
+    name, *_ = map(checked_name, qualified.split("."))
     found = vars(sys.modules[module]) if module in sys.modules else {}
-    if "<" in qualified or name not in found or module == "__main__":
+    if name not in found or module == "__main__":
         raise UnspeakableError
     if vars(builtins).get(name) is found[name]:
         return Code(qualified)

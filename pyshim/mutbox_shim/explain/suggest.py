@@ -104,10 +104,10 @@ class Search:
                 for index, exploration in enumerate(due):
                     # A function may take more than its share, as most need much less, but leaves some for later rounds.
                     shares = (len(due) - index) / 2 + 0.5 + len(due) / 2 * (number < len(ROUNDS) - 1)
-                    records = _surviving(exploration.turn(size, (end - _clock()) / shares))
+                    records = _surviving(exploration.turn(size, (end - _clock()) / shares, end))
                     file.writelines(json.dumps(record) + "\n" for record in records)
                 due = [each for each in due if each.targets]
-            file.writelines(json.dumps(record) + "\n" for each in due for record in _surviving(each.finish()))
+            file.writelines(json.dumps(record) + "\n" for each in due for record in _surviving(each.finish(end)))
 
     def _is_our_memo(self, value: Any) -> bool:
         code = getattr(getattr(value, "__wrapped__", None), "__code__", None) if type(value) is MEMO else None

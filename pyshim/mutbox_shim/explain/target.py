@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -22,6 +23,8 @@ MAX_LATE = 4
 MAX_SIMPLER = 120
 # So many of the facts that differ in one call are tried for a test.
 MAX_FACTS = 4
+
+_clock = time.monotonic
 
 
 @dataclass
@@ -72,9 +75,10 @@ class Target:
             self.telling += test.is_telling()
         return self.differing > before and not (test and test.is_telling())
 
-    def records(self) -> Iterator[object]:
+    def records(self, end: float) -> Iterator[object]:
+        """Past the end of the search it simplifies no test, since the host may soon stop the process."""
         for index, (scenario, found) in enumerate(self._best()):
-            test = self._simplest(scenario, found, MAX_SIMPLER // (1 + 3 * index))
+            test = self._simplest(scenario, found, MAX_SIMPLER // (1 + 3 * index), end)
             example = "\n".join(test.lines) * test.is_telling() * test.stands_alone()
             yield {"mutant": self.id, "imports": test.imports, "code": test.code(self.dialect), "example": example}
         unreached = self.position > 0 and not self.tried
@@ -114,10 +118,10 @@ class Target:
         is_told = mutated.facts.get(fact) != text or mutated.raised != original.raised
         return is_told and trial.run(scenario, only=fact).facts.get(fact) == text
 
-    def _simplest(self, scenario: Scenario, test: testcode.Test, tries: int) -> testcode.Test:
+    def _simplest(self, scenario: Scenario, test: testcode.Test, tries: int, end: float) -> testcode.Test:
         options = simpler_than(scenario)
         for _ in range(tries):
-            if self.late >= 2 * MAX_LATE or not (simpler := next(options, None)):
+            if _clock() > end or self.late >= 2 * MAX_LATE or not (simpler := next(options, None)):
                 break
             other = self._test_of(simpler, self._run(simpler), test.changes)
             if other and other.awkwardness()[:2] <= test.awkwardness()[:2]:

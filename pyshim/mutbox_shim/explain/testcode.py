@@ -6,6 +6,7 @@ import ast
 import re
 from dataclasses import dataclass
 
+from mutbox_shim.explain.guard import Forbidden
 from mutbox_shim.explain.program import FOLDER, lines_of, variables_of
 from mutbox_shim.explain.scenario import EXPRESSIONS, STATEMENTS, Scenario, imports_of, subject_name
 from mutbox_shim.explain.spelling import UnspeakableError, reference
@@ -103,7 +104,8 @@ def _checkable(original: Outcome, scenario: Scenario, dialect: Dialect) -> list[
 
 def differ(original: Outcome, mutated: Outcome) -> bool:
     is_alike = (original.raised, original.warned) == (mutated.raised, mutated.warned)
-    return mutated.raised is not OutOfTime and not (is_alike and original.facts.items() <= mutated.facts.items())
+    is_stopped = mutated.raised in (OutOfTime, Forbidden)
+    return not is_stopped and not (is_alike and original.facts.items() <= mutated.facts.items())
 
 
 def _is_operation(call: str) -> bool:

@@ -13,12 +13,12 @@ import signal
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
-from mutbox_shim.explain import clock, supervisor
+from mutbox_shim.explain import clock, guard, supervisor
 from mutbox_shim.explain.facts import Facts, facts_of
 from mutbox_shim.explain.program import FOLDER, lines_of, variables_of
 from mutbox_shim.explain.scenario import Scenario, imports_of, subject_name
@@ -73,7 +73,8 @@ def run(scenario: Scenario, trace: Callable[..., Any] | None = None, only: str =
     signal.signal(signal.SIGALRM, _time_out)
     try:
         signal.setitimer(signal.ITIMER_REAL, SECONDS, SECONDS)
-        return _outcome_of(scenario, trace, only)
+        with _folder_for(scenario) as folder, guard.confined(folder):
+            return _outcome_of(scenario, folder, trace, only)
     except BaseException as error:
         return Outcome(raised=type(error), usable=False)
     finally:
@@ -82,15 +83,25 @@ def run(scenario: Scenario, trace: Callable[..., Any] | None = None, only: str =
         supervisor.leave()
 
 
-def _outcome_of(scenario: Scenario, trace: Callable[..., Any] | None, only: str) -> Outcome:
+@contextlib.contextmanager
+def _folder_for(scenario: Scenario) -> Iterator[pathlib.Path | None]:
+    _, preparation, call = _program(scenario)
+    if FOLDER in preparation + call:
+        with tempfile.TemporaryDirectory() as name:
+            yield pathlib.Path(name)
+    else:
+        yield None
+
+
+def _outcome_of(
+    scenario: Scenario, folder: pathlib.Path | None, trace: Callable[..., Any] | None, only: str
+) -> Outcome:
     variables, preparation, call = _program(scenario)
-    names: dict[str, Any] = {}
+    names: dict[str, Any] = {FOLDER: folder}
     outcome = Outcome()
     with contextlib.ExitStack() as stack:
         heard = stack.enter_context(warnings.catch_warnings(record=True))
         printed = stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
-        if FOLDER in preparation + call:
-            names[FOLDER] = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory()))
         warnings.simplefilter("always")
         sys.settrace(trace)
         exec(_compiled(preparation, "exec"), names)
