@@ -26,7 +26,7 @@ const (
 const isPrivateValue = "but that value is private, so a test needs a public call whose result depends on it"
 
 var (
-	privateName = regexp.MustCompile(`(^|[.(])(#|_[a-zA-Z]|__\w*[a-zA-Z0-9]\b)`)
+	privateName = regexp.MustCompile(`(^|[.( ])(#|_[a-zA-Z]|__\w*[a-zA-Z0-9]\b)`)
 	quoted      = regexp.MustCompile(`'[^']*'|"[^"]*"`)
 	// dataKey matches the keys of MongoDB, GraphQL and HAL that only look private. An object's own field of such a name is private.
 	dataKey  = regexp.MustCompile(`\.(_id|__v|__typename|_links|_embedded)\b`)
@@ -67,6 +67,8 @@ func differenceInFacts(original, mutated, again [][2]string) difference {
 		case was[name] == "" && hasVaryingKey(name, was, steady):
 		case is[name] == "" && was[name] == "undefined":
 			missing = cmp.Or(missing, difference{fmt.Sprintf("left out the key `%s`, which the original sets to undefined", name), inFact})
+		case is[name] == "" && was[name] == gone:
+			missing = cmp.Or(missing, difference{fmt.Sprintf("did not remove `%s`", name), inFact})
 		case is[name] == "", is[name] == gone && was[name] != "":
 			missing = cmp.Or(missing, difference{fmt.Sprintf("did not make `%s` %s", name, was[name]), inFact})
 		case is[name] == gone:

@@ -44,6 +44,13 @@ func TestTheReasonNamesThePlainestDifference(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyTheOriginalRemovesIsSaidPlainly(t *testing.T) {
+	removes := [][2]string{{"cart.coupon", gone}}
+	if got := differenceInFacts(removes, nil, removes).text; got != "did not remove `cart.coupon`" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestWhatVariesInOneCallOfATestCountsInNone(t *testing.T) {
 	run := func(test string, values ...string) (calls []Call) {
 		for i, value := range values {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"mutbox/internal/config"
 	"mutbox/internal/explain"
@@ -42,6 +43,10 @@ func Why(ctx context.Context, cfg *config.Config, ui UI, last *reports.Report, m
 	for _, s := range j.suites {
 		if found := s.mutants(); len(found) > 0 && s.Language.Info().Watch != nil {
 			why, err = j.compareCalls(ctx, s, found[0], mutant)
+			// Only Python's log shows whether the difference gets to the test's own call.
+			if why.Needs == reports.NeedsAssertion && found[0].Source.Language != mutators.Python && j.isOutOfSight(found[0].Function, last) {
+				why.Reason += "; no test names that function, so if the tests already check all that they get back, it needs a new input"
+			}
 			why.Reason = j.secrets.Mask(why.Reason)
 		}
 	}
@@ -118,6 +123,17 @@ func (j *job) compareCalls(ctx context.Context, s *suite, m *model.Mutant, mutan
 		why.Reason += "; the run had no coverage, so they may not even get to its line"
 	}
 	return why, nil
+}
+
+// isOutOfSight reports whether no test file spells any part of a function's name.
+func (j *job) isOutOfSight(function string, last *reports.Report) bool {
+	for file := range last.TestFiles {
+		text := j.tree.Text(file)
+		if slices.ContainsFunc(strings.Split(function, "."), func(name string) bool { return strings.Contains(text, name) }) {
+			return false
+		}
+	}
+	return function != "" && len(last.TestFiles) > 0
 }
 
 func (j *job) compareLoads(ctx context.Context, s *suite, box lang.Box, m *model.Mutant, mutated *mutators.Source) (reports.Why, error) {

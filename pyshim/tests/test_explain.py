@@ -146,3 +146,16 @@ def test_the_record_of_a_helpers_caller_has_all_that_a_test_could_check(caller, 
     facts = json.loads((tmp_path / "log").read_text().splitlines()[-1])["facts"]
     assert fact in facts
     assert all(text != "<opaque>" for path, text in facts if path != fact[0])
+
+
+def test_a_set_in_a_table_is_told_member_by_member():
+    facts = facts_of({"ALLOWED": {str: {f"method_{number}" for number in range(50)}}}, OF_LOAD)
+    assert facts["'method_49' in ALLOWED[str]"] == "True"
+
+
+def test_only_a_module_that_was_not_imported_is_looked_into():
+    made = type(json)("api")
+    made.limit, made.json = 3, json
+    facts = facts_of({"result": made})
+    assert facts["result.limit"] == "3"
+    assert [name for name in facts if name.startswith("result.json.")] == ["result.json.__name__"]

@@ -5,11 +5,13 @@ The name of a fact is an expression, and its text is a literal unless it starts 
 
 from __future__ import annotations
 
+import builtins
 import contextlib
 import enum
 import hashlib
 import io
 import itertools
+import sys
 from collections import deque
 from collections.abc import Container, Iterator
 from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, MethodType, ModuleType
@@ -74,7 +76,10 @@ def facts_of(
     waiting = deque((name, value, 0) for name, value in roots.items())
     while waiting and len(facts) < limits.facts:
         path, value, depth = waiting.popleft()
-        if (text := literal(value)) is not None:
+        # A set's own text is cut short, which would hide the member that differs.
+        if limits is OF_LOAD and (members := _members(path, value)):
+            facts.update(members)
+        elif (text := literal(value)) is not None:
             facts[path] = text
             # One item may differ by itself, such as the time, and hide what the others say.
             if type(value) not in SCALARS and depth < MAX_DEPTH // 2:
@@ -91,6 +96,13 @@ def facts_of(
     if waiting:
         facts["…"] = OPAQUE
     return facts
+
+
+def _members(path: str, value: Any) -> Facts:
+    """One for each member of a set that has only literals."""
+    if type(value) not in (set, frozenset) or len(value) > MAX_FACTS or not all(map(literal, value)):
+        return {}
+    return {f"{member} in {path}": "True" for member in sorted(map(str, map(literal, value)))}
 
 
 def _own_facts(path: str, value: Any) -> Facts:
@@ -131,11 +143,13 @@ def text_of(value: Any) -> str:
 
 def _parts(path: str, value: Any) -> Iterator[tuple[str, object]]:
     kind = type(value)
-    if issubclass(kind, (type, FunctionType, MethodType, ModuleType, enum.Enum)) or kind.__module__ == "logging":
+    # A module that the code has just made is a result like any other.
+    is_imported = issubclass(kind, ModuleType) and (kind is not ModuleType or id(value) in map(id, list(sys.modules.values())))
+    if is_imported or issubclass(kind, (type, FunctionType, MethodType, enum.Enum)) or kind.__module__ == "logging":
         return
     if issubclass(kind, dict):
         for index, (key, item) in enumerate(list(dict.items(value))):
-            name = literal(key)
+            name = key.__name__ if type(key) is type and vars(builtins).get(key.__name__) is key else literal(key)
             yield (f"{path}[{name}]" if name else f"list({path}.values())[{index}]"), item
     elif base := _base_among(kind, SEQUENCES):
         yield from ((f"{path}[{index}]", item) for index, item in enumerate(base.__iter__(value)))
