@@ -31,7 +31,8 @@ func (r *Runner) resumedFor(files []string) lang.Runner {
 	if !hasTests {
 		return nil
 	}
-	focused.saved = map[string][]byte{}
+	// It has no choice of starts to make.
+	focused.saved, focused.kept.trust = map[string][]byte{}, reuseNever
 	for _, name := range files {
 		focused.saved[name] = []byte(r.tree.Text(name))
 	}

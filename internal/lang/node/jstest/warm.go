@@ -172,7 +172,8 @@ func (r *Runner) serve(ctx context.Context, box lang.Box, plan model.Plan, asked
 	if r.saved != nil {
 		laid := maps.Clone(r.saved)
 		maps.Copy(laid, files)
-		files = laid
+		// A first look gives no verdict, so no new start has to confirm what the kept one shows.
+		files, asked.Reuse = laid, true
 	}
 	asked.Laid = slices.Collect(maps.Keys(files))
 	job := r.job(box, plan, asked)
