@@ -30,7 +30,7 @@ type headStart struct {
 func (w *worker) nextTask() task {
 	h := w.headStart
 	// Where boxes are scarce, the worker that is ready may lose its own, and the others must not wait for it.
-	if w.Scarce || h.worker == nil || h.worker == w || w.startedEarly || h.worker.spent >= h.until || w.coverage == nil {
+	if w.Scarce || h.worker == nil || h.worker == w || h.worker.spent >= h.until || w.coverage == nil {
 		return w.take(w.mode)
 	}
 	for _, mode := range []model.Mode{model.Fresh, model.Plain} {
@@ -71,11 +71,7 @@ func (w *worker) traceFirst() model.Outcome {
 // so few mutants that starting is much of its work.
 func (p *Policy) pushEarlyStarts(afterEdit bool) {
 	switch {
-	case len(p.modes) == 0 || len(p.workers) == 1:
-	case p.modes[0] != model.Warm:
-		if afterEdit && p.WholeFiles && !p.Previews {
-			p.push(model.Plain, (*worker).startFramework)
-		}
+	case len(p.modes) == 0 || p.modes[0] != model.Warm || len(p.workers) == 1:
 	case afterEdit:
 		p.push(model.Plain, func(w *worker) {
 			if before := w.spent; w.startEarly() {
@@ -117,15 +113,6 @@ func (w *worker) startEarly() bool {
 		w.earlyPlans = 0
 	}
 	return w.earlyPlans > 0
-}
-
-// startFramework has the runner start the process that the traced baseline does, and run no test in it.
-func (w *worker) startFramework() {
-	// The worker that has run the baseline takes this task if no other is free.
-	if traced := w.tracingPlan(); w.spent == 0 {
-		plan := model.Plan{Mode: model.Fresh, Early: true, Tests: []model.Test{}, Spared: traced.Spared, Notes: traced.Notes}
-		w.startedEarly = w.try(plan).Kind == model.Passed
-	}
 }
 
 // staysEarly reports whether the worker's next plan goes to the warm process that it has started early.

@@ -81,15 +81,3 @@ func TestNoWorkerWaitsForOneWhoseBoxMayNeverCome(t *testing.T) {
 		t.Errorf("the workers ran %v", counts)
 	}
 }
-
-func TestAfterAnEditASecondWorkerStartsTheFrameworkBesideTheBaseline(t *testing.T) {
-	kind := inOrder
-	kind.Renews = true
-	first := calm(kind)
-	kept, _ := keeping(t, first, first.options(3))
-	second, options, _ := after(first, 3, kept)
-	options.WholeFiles = true
-	if counts, _ := byWorker(t, second, options, model.Fresh, 1000*model.Second); len(counts) != 2 {
-		t.Errorf("the workers ran %v", counts)
-	}
-}

@@ -58,9 +58,7 @@ func (r *renewal) sharedAmong(probes []model.Probe) []model.Probe {
 }
 
 // tryTracing runs the traced baseline, or as much of it as is not known. Its outcome must go through borneOut.
-func (w *worker) tryTracing() model.Outcome { return w.try(w.tracingPlan()) }
-
-func (w *worker) tracingPlan() model.Plan {
+func (w *worker) tryTracing() model.Outcome {
 	r, plan := w.renewal, tracedBaseline
 	var quarantined []string
 	if w.suite != nil {
@@ -75,7 +73,7 @@ func (w *worker) tracingPlan() model.Plan {
 	} else {
 		plan.Skip = slices.Concat(slices.Sorted(maps.Keys(r.spare)), quarantined)
 	}
-	return plan
+	return w.try(plan)
 }
 
 // borneOut returns an outcome for the whole suite, however little of it had to run. It traces again what is in doubt.

@@ -20,8 +20,6 @@ type worker struct {
 	mutantPlans int
 	// earlyPlans counts down the plans that its early warm process will still serve.
 	earlyPlans int
-	// startedEarly says that it has started the framework beside the baseline, and so need not wait for a head start.
-	startedEarly bool
 	// isolating gives each plan a box of its own.
 	isolating bool
 	// box and server are those of the last event, and passedHere has the tests that have passed in that warm process.
@@ -114,7 +112,7 @@ func (w *worker) try(plan model.Plan) model.Outcome {
 			plan.Budgets = w.budgetsHere()
 		}
 	}
-	plan.Early = w.staysEarly(plan.Mode) || plan.Early
+	plan.Early = w.staysEarly(plan.Mode)
 	w.headStart.note(w, plan.Mode)
 	w.mode, plan.Tidy, plan.Isolated = plan.Mode, w.External, w.isolating
 	if !w.running.suspend(plan) {

@@ -36,7 +36,6 @@ type Plan struct {
 	// Former, if it names a test, is how the mutant failed in an earlier run. The same failure needs no check by the runner.
 	Former Failure
 	// Early asks for a warm process that does without the shortcuts which a baseline shows, and so can start beside it.
-	// A runner with Abilities.WholeFiles then only starts its framework.
 	Early bool
 	// Isolated asks for a box in which nothing has run.
 	Isolated bool

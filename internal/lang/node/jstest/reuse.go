@@ -45,13 +45,6 @@ type keptStart struct {
 	lastWords sync.Map
 }
 
-// follow takes the notes of an earlier baseline, which may be nil.
-func (k *keptStart) follow(kept *notes) {
-	if kept != nil && kept.RefusesReuse {
-		k.trust = reuseNever
-	}
-}
-
 // run serves a plan in the kept start, and again in a new one if that must decide. isSpoilt says that the kept one has failed wrongly.
 func (k *keptStart) run(worker int, plan model.Plan, serve func(reuse bool) (model.Outcome, error)) (outcome model.Outcome, isSpoilt bool, err error) {
 	stored, _ := k.lastWords.Load(worker)

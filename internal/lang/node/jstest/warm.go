@@ -106,8 +106,6 @@ func (r *Runner) runsInServer() bool { return !r.isolates() || nameOf(r.Tests) =
 func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
 	if plan.Mode == model.Plain {
 		return r.coldRunner.Run(ctx, box, plan)
-	} else if plan.Early {
-		return r.startServer(ctx, box, plan)
 	}
 	plan.Calls = plan.Calls && !r.shunsProbes
 	outcome, err := r.runSwitched(ctx, box, plan)
@@ -122,7 +120,9 @@ func (r *Runner) Run(ctx context.Context, box lang.Box, plan model.Plan) (model.
 
 func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
 	kept := keptNotes(plan)
-	r.kept.follow(kept)
+	if kept != nil && kept.RefusesReuse {
+		r.kept.trust = reuseNever
+	}
 	var files map[string][]byte
 	switch m := plan.Mutant; {
 	case m != nil && plan.Calls:
@@ -149,14 +149,6 @@ func (r *Runner) runSwitched(ctx context.Context, box lang.Box, plan model.Plan)
 		return r.surveyed(ctx, box, plan, outcome, kept)
 	}
 	return outcome, err
-}
-
-// startServer runs no test. The baseline is under way in another box, so it reads nothing that the baseline sets.
-func (r *Runner) startServer(ctx context.Context, box lang.Box, plan model.Plan) (model.Outcome, error) {
-	starter := &Runner{coldRunner: r.coldRunner, warmPlan: r.warmPlan}
-	starter.kept.follow(keptNotes(plan))
-	result, err := starter.adapted(box).Run(ctx, starter.job(box, plan, request{Tests: [][2]string{}}))
-	return lang.ByEnding(result), err
 }
 
 // retire ends the server, so that the next run gets a new one.
