@@ -143,9 +143,10 @@ def text_of(value: Any) -> str:
 
 def _parts(path: str, value: Any) -> Iterator[tuple[str, object]]:
     kind = type(value)
+    if issubclass(kind, (type, FunctionType, MethodType, enum.Enum)) or kind.__module__ == "logging":
+        return
     # A module that the code has just made is a result like any other.
-    is_imported = issubclass(kind, ModuleType) and (kind is not ModuleType or id(value) in map(id, list(sys.modules.values())))
-    if is_imported or issubclass(kind, (type, FunctionType, MethodType, enum.Enum)) or kind.__module__ == "logging":
+    if issubclass(kind, ModuleType) and (kind is not ModuleType or id(value) in map(id, list(sys.modules.values()))):
         return
     if issubclass(kind, dict):
         for index, (key, item) in enumerate(list(dict.items(value))):
