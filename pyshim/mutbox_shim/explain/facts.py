@@ -150,7 +150,7 @@ def _parts(path: str, value: Any) -> Iterator[tuple[str, object]]:
         return
     if issubclass(kind, dict):
         for index, (key, item) in enumerate(list(dict.items(value))):
-            name = key.__name__ if type(key) is type and vars(builtins).get(key.__name__) is key else literal(key)
+            name = _builtin_name(key) or literal(key)
             yield (f"{path}[{name}]" if name else f"list({path}.values())[{index}]"), item
     elif base := _base_among(kind, SEQUENCES):
         yield from ((f"{path}[{index}]", item) for index, item in enumerate(base.__iter__(value)))
@@ -159,6 +159,11 @@ def _parts(path: str, value: Any) -> Iterator[tuple[str, object]]:
     if str(kind.__module__).partition(".")[0] not in VALUE_MODULES:
         named = ((name, item) for name, item in _attributes(value) if str(name).isidentifier())
         yield from ((f"{path}.{_public_name(kind, name)}", item) for name, item in named)
+
+
+def _builtin_name(key: object) -> str | None:
+    name = key.__name__ if type(key) is type else ""
+    return name if name and getattr(builtins, name, None) is key else None
 
 
 def _public_name(kind: type, name: str) -> str:
