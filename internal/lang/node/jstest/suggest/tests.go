@@ -99,7 +99,7 @@ func (t *Tests) AddHelper(name, text string) {
 }
 
 // ownVariable matches the names that reporters/search/scenario.cjs gives to the variables of a test.
-var ownVariable = regexp.MustCompile(`^((calls|callback|input)\d*|subject)$`)
+var ownVariable = regexp.MustCompile(`^(calls|callback|input)\d*$`)
 
 // nameFor adds a number if another file has given the binding's name to something else, and a word if a new test may do so.
 func (t *Tests) nameFor(b binding) string {

@@ -124,7 +124,9 @@ function nameOf({ subject, step }) {
   const callee = new Writer().term(subject);
   const maker = step.method ?? callee.slice(callee.lastIndexOf(".") + 1);
   const name = maker.replace(/^(create|make|build|new)(?=[A-Z])|^\$/, "").replace(/^[A-Z]+(?![a-z])|^[A-Z]/, (start) => start.toLowerCase());
-  return name !== maker && name !== callee && identifier.test(name) && !keywords.test(name) ? name : "subject";
+  if (name !== maker && name !== callee && identifier.test(name) && !keywords.test(name)) return name;
+  // Many tests import what they test under that name.
+  return /^subject\b/.test(callee) ? "instance" : "subject";
 }
 
 /**
