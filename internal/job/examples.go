@@ -96,7 +96,7 @@ func (j *job) seekExamples(ctx context.Context, last *reports.Report, byGap [][]
 		} else if s.language == nil {
 			continue
 		}
-		p := proof{secrets: s.secrets, paths: s.box.Paths(), stage: s.ui.Progress.Stage, try: s.try}
+		p := s.newProof()
 		if p.search, err = s.search(ctx, own.mutants, limit); err == nil {
 			maps.Copy(callsAlike, p.callsAlike())
 			p.deadline = time.Now().Add(limit)

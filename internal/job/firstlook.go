@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"mutbox/internal/engine"
+	"mutbox/internal/lang"
 	"mutbox/internal/model"
 	"mutbox/internal/project"
 	"mutbox/mutators"
@@ -29,10 +30,13 @@ func (t *turn) firstLook(ctx context.Context, stop <-chan struct{}) {
 				return !was.Status.Undetected() || was.Static || was.Mutbox == nil || was.Mutbox.Path != model.PathSwitched
 			})
 		}
-		runner, mutants := s.Focus(t.savedTests, targets), mutantsOf(targets)
+		var runner lang.Runner
 		if resumes {
 			runner = s.Resume(t.savedTests)
+		} else {
+			runner = s.Focus(t.savedTests, targets)
 		}
+		mutants := mutantsOf(targets)
 		if runner == nil || len(mutants) == 0 {
 			continue
 		}

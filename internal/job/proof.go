@@ -110,8 +110,9 @@ func (p proof) isUnfit(test *explain.Test) bool { return p.holdsSecret(test) || 
 
 // holdsPath reports whether a test spells out a folder of the box, and so would pass on no other machine.
 func (p proof) holdsPath(test *explain.Test) bool {
+	code := test.Code()
 	return slices.ContainsFunc([]string{p.paths.Root, p.paths.Home, p.paths.Tools, p.paths.Cache}, func(folder string) bool {
-		return folder != "" && slices.ContainsFunc([]string{"/", `"`, "'"}, func(end string) bool { return strings.Contains(test.Code(), folder+end) })
+		return folder != "" && slices.ContainsFunc([]string{"/", `"`, "'"}, func(end string) bool { return strings.Contains(code, folder+end) })
 	})
 }
 

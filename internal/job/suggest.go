@@ -116,12 +116,18 @@ func (s *suggesting) proofDeadline(now time.Time) time.Time {
 	return now.Add(max(s.deadline.Sub(now), s.limit/2))
 }
 
+// newProof returns one that runs its tests in this search's box.
+func (s *suggesting) newProof() proof {
+	return proof{secrets: s.secrets, paths: s.box.Paths(), stage: s.ui.Progress.Stage, try: s.try}
+}
+
 func (s *suggesting) run(ctx context.Context, mutants []*model.Mutant) error {
 	search, err := s.search(ctx, mutants, time.Until(s.deadline)/2)
 	if err != nil {
 		return err
 	}
-	p := proof{search: search, misses: s.found.Misses, secrets: s.secrets, paths: s.box.Paths(), deadline: s.proofDeadline(time.Now()), stage: s.ui.Progress.Stage, try: s.try}
+	p := s.newProof()
+	p.search, p.misses, p.deadline = search, s.found.Misses, s.proofDeadline(time.Now())
 	tests, killers, err := p.run(ctx, mutants)
 	if err != nil || len(tests) == 0 {
 		return err

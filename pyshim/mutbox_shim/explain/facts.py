@@ -100,9 +100,10 @@ def facts_of(
 
 def _members(path: str, value: Any) -> Facts:
     """One for each member of a set that has only literals."""
-    if type(value) not in (set, frozenset) or len(value) > MAX_FACTS or not all(map(literal, value)):
+    if type(value) not in (set, frozenset) or len(value) > MAX_FACTS:
         return {}
-    return {f"{member} in {path}": "True" for member in sorted(map(str, map(literal, value)))}
+    members = sorted(literal(member) or "" for member in value)
+    return {f"{member} in {path}": "True" for member in members} if all(members) else {}
 
 
 def _own_facts(path: str, value: Any) -> Facts:

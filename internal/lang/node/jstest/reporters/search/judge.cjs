@@ -9,6 +9,12 @@ const { absencesIn, differ, writeTest } = require("./testcode.cjs");
 
 const batchSize = 16;
 
+/**
+ * Reports whether the digests of two runs differ in what a test may check.
+ * @type {(original: import("./trial.cjs").Outcome, mutated: import("./trial.cjs").Outcome) => boolean}
+ */
+const seemToDiffer = (original, mutated) => original.thrown !== mutated.thrown || original.digest?.shown !== mutated.digest?.shown;
+
 class Judge {
   #trials;
   #style;
@@ -89,7 +95,7 @@ class Judge {
       const outcomes = await this.#trials.runAll(batch.flatMap((scenario) => [{ scenario }, { scenario, mutant }]), deadline);
       yield* batch.filter((_, index) => {
         const [original, mutated] = outcomes.slice(2 * index);
-        return mutated && original.isUsable && (original.thrown !== mutated.thrown || original.digest?.shown !== mutated.digest?.shown);
+        return mutated && original.isUsable && seemToDiffer(original, mutated);
       });
     }
   }
@@ -98,4 +104,4 @@ class Judge {
 /** @type {(a: Finding, b: Finding) => number} */
 const bestFirst = (a, b) => a.odds - b.odds || a.test.awkwardness - b.test.awkwardness;
 
-module.exports = { Judge, bestFirst };
+module.exports = { Judge, bestFirst, seemToDiffer };

@@ -7,7 +7,7 @@ const { awaitCallbacks } = require("./callbacks.cjs");
 const { Caches } = require("./caches.cjs");
 const { Chance } = require("./chance.cjs");
 const { hintsOf } = require("./hints.cjs");
-const { Judge, bestFirst } = require("./judge.cjs");
+const { Judge, bestFirst, seemToDiffer } = require("./judge.cjs");
 const { Stock } = require("./stock.cjs");
 const { Target, stages } = require("./target.cjs");
 const { Trials } = require("./trial.cjs");
@@ -191,7 +191,7 @@ class Search {
       target.tried += outcomes.length;
       for (const [index, [candidate, original]] of target.waiting.splice(0, outcomes.length).entries()) {
         const mutated = outcomes[index];
-        const isShown = original.thrown !== mutated.thrown || original.digest?.shown !== mutated.digest?.shown;
+        const isShown = seemToDiffer(original, mutated);
         if (mutated.isLate) target.late++;
         else if (isShown || original.digest?.hidden !== mutated.digest?.hidden) target.admit(stages.lasting, candidate, original);
         else if (original.trace.probes.get(id) !== (mutated.trace.probes.get(id) ?? 0) && target.mutant.hasProbe) target.admit(stages.changed, candidate, original);
